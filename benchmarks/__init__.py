@@ -1,0 +1,1 @@
+"""Greenroom beside its peers. Each file in `cases` has a function `measure` that yields rows."""

@@ -1,0 +1,45 @@
+"""The greenroom command."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from ...errors import GreenroomError
+from . import commands
+
+app = typer.Typer(
+    help="Edit, play, render and check Greenroom scenes. With a file and no command, or nothing, it opens the editor.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+NAMES = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+for _name in NAMES:
+    app.command(_name)(importlib.import_module(f"{commands.__name__}.{_name}").command)
+
+
+@app.callback()
+def _root(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exits with 0 for success, 1 for a problem and 2 for wrong usage."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"greenroom {version('greenroom')}")
+        sys.exit(0)
+    # A bare word is more likely a misspelt command than a file.
+    if not words or (not words[0].startswith("-") and any(mark in words[0] for mark in ".:/\\")):
+        words.insert(0, "edit")
+    try:
+        app(words, prog_name="greenroom")
+    except GreenroomError as error:
+        print(f"greenroom: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""What the editor works on: document, selection, history, operations. No ImGui."""

@@ -1,0 +1,137 @@
+"""Undo and redo: the scene's changes, gathered into one step a gesture."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...scene import undo
+from ...scene.changes import BatchChange, Change, FieldChange, OverrideChange
+from ...scene.graph import Graph
+
+
+@dataclass(eq=False)
+class Step:
+    label: str
+    changes: list[Change]
+
+
+class History:
+    """Hears every edit to a scene. Edits stay in the open step until `commit` or `rollback`."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+        self.version = 0
+        """Changes with every edit, undo and redo."""
+        self.observers: list[Callable[[list[Change]], None]] = []
+        """Called with the changes of each step that was committed, undone or redone."""
+        self._open: list[Change] = []
+        self._mergeable: dict[Hashable, FieldChange | BatchChange | OverrideChange] = {}
+        self._saved: Step | None = None
+        self._depth = 0
+        graph.listener = self._hear
+
+    @property
+    def has_open_edits(self) -> bool:
+        return any(map(_has_effect, self._open))
+
+    @property
+    def unsaved(self) -> bool:
+        return self.has_open_edits or self._saved is not (self.done[-1] if self.done else None)
+
+    def mark_saved(self) -> None:
+        self.commit()
+        self._saved = self.done[-1] if self.done else None
+
+    def mark_unsaved(self) -> None:
+        """No state in the history is the one on disk."""
+        self._saved = Step("", [])
+
+    def commit(self, label: str = "Edit") -> None:
+        """Close the open step. One that changed nothing leaves no trace."""
+        changes = [change for change in self._open if _has_effect(change)]
+        self._open, self._mergeable = [], {}
+        if changes:
+            self.done.append(Step(label, changes))
+            self.undone.clear()
+            self._tell(changes)
+
+    def rollback(self) -> None:
+        """Take back the open step's edits."""
+        changes, self._open, self._mergeable = self._open, [], {}
+        undo.revert(self._graph, changes)
+        self.version += 1
+
+    @contextmanager
+    def step(self, label: str) -> Iterator[None]:
+        """One undo step, or none at all if the block raises. A step inside another joins it."""
+        if not self._depth:
+            self.commit()
+        self._depth += 1
+        try:
+            yield
+        except BaseException:
+            if self._depth == 1:
+                self.rollback()
+            raise
+        finally:
+            self._depth -= 1
+        if not self._depth:
+            self.commit(label)
+
+    def undo(self) -> None:
+        self._travel(self.done, self.undone, undo.revert)
+
+    def redo(self) -> None:
+        self._travel(self.undone, self.done, undo.repeat)
+
+    def _travel(self, source: list[Step], target: list[Step], play: Callable[[Graph, list[Change]], None]) -> None:
+        self.commit()
+        if source:
+            play(self._graph, source[-1].changes)
+            target.append(source.pop())
+            self._tell(target[-1].changes)
+
+    def _tell(self, changes: list[Change]) -> None:
+        self.version += 1
+        for observer in self.observers:
+            observer(changes)
+
+    def _hear(self, change: Change) -> None:
+        """A drag writes a value every frame; only its first old value and last new one are kept."""
+        self.version += 1
+        key: Hashable
+        if isinstance(change, FieldChange) and change.field != "name":
+            key = (change.id, change.component, change.field)
+            if self._mergeable.pop(change.field, None):
+                self._mergeable.clear()
+        elif isinstance(change, OverrideChange):
+            key = (change.id, change.source_id)
+        elif isinstance(change, BatchChange):
+            key = change.field
+            earlier = self._mergeable.get(key)
+            if not (isinstance(earlier, BatchChange) and np.array_equal(earlier.ids, change.ids)):
+                # It may write a value that an earlier change wrote, so their order must stay.
+                self._mergeable = {other: each for other, each in self._mergeable.items() if not _writes(each, key)}
+        else:
+            # Names, places and what exists depend on order, so nothing merges across them.
+            self._mergeable.clear()
+            self._open.append(change)
+            return
+        if (first := self._mergeable.setdefault(key, change)) is change:
+            self._open.append(change)
+        else:
+            first.new = change.new
+
+
+def _writes(change: FieldChange | BatchChange | OverrideChange, field: str) -> bool:
+    return not isinstance(change, OverrideChange) and change.field == field
+
+
+def _has_effect(change: Change) -> bool:
+    if isinstance(change, BatchChange):
+        return not np.array_equal(change.old, change.new, equal_nan=True)
+    return change.old != change.new

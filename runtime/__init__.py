@@ -1,0 +1,47 @@
+"""Greenroom's runtime: load, build, step and render scenes. Importing it loads no GL, ImGui or numba."""
+
+from .api import Scene
+from .components.actions import Action, Actions
+from .components.animator3d import Animator3D
+from .components.body import Body
+from .components.camera import Camera
+from .components.collider2d import Collider2D
+from .components.collider3d import Collider3D
+from .components.environment import Environment
+from .components.light3d import Light3D
+from .components.mesh_renderer import MeshRenderer
+from .components.script import Script
+from .components.text import Text
+from .errors import GreenroomError
+from .render.frame import Frame
+from .render.headless import Renderer, render
+from .scene.component import Component
+from .scene.fields import field
+from .scene.kinds import Asset, Color
+from .scene.objects import Actor, GameObject
+
+__all__ = [
+    "Action",
+    "Actions",
+    "Actor",
+    "Animator3D",
+    "Asset",
+    "Body",
+    "Camera",
+    "Collider2D",
+    "Collider3D",
+    "Color",
+    "Component",
+    "Environment",
+    "Frame",
+    "GameObject",
+    "GreenroomError",
+    "Light3D",
+    "MeshRenderer",
+    "Renderer",
+    "Scene",
+    "Script",
+    "Text",
+    "field",
+    "render",
+]

@@ -1,0 +1,162 @@
+"""Scene: the public face that wires the runtime's folders together."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Unpack
+
+from .assets.cache import is_model
+from .components.mesh_renderer import MeshRenderer
+from .errors import InvalidTypeError, InvalidValueError
+from .files import write_file
+from .scene.batch import Batch
+from .scene.component import Component
+from .scene.graph import Graph
+from .scene.names import checked_name
+from .scene.objects import Actor, GameObject, Initial
+from .scene.records import Link, ObjectRecord
+from .scene.subtrees import collector_paused, snapshot
+from .scene.values import resolved_path, shown
+from .simulation.loop import Simulation
+from .simulation.physics.queries import Queries
+from .stats import Stats, measure
+from .storage import linking
+from .storage.instances import instance_records
+from .storage.links import collapse
+from .storage.problems import Problem, find_problems
+from .storage.scene_format import SUFFIX, write_scene
+from .storage.sources import Sources, refuse_cycle, stem
+
+if TYPE_CHECKING:
+    from pathlib import Path, PurePath
+
+
+def absolute(path: str | PurePath, folder: str = "") -> str:
+    """A path from the API as Greenroom holds paths. A relative one starts from `folder` or the working one."""
+    if not isinstance(path, (str, os.PathLike)) or "\0" in os.fspath(path):
+        raise InvalidTypeError(f"{shown(path)} is not a path.")
+    return resolved_path(folder or os.getcwd().replace("\\", "/"), os.fspath(path))
+
+
+class Scene(Queries):
+    """A tree of objects below one root Actor. It needs no window and no GL."""
+
+    __iter__ = None  # Python would otherwise try scene[0].
+
+    def __init__(self) -> None:
+        self._begin(None, None, Sources())
+
+    def _begin(self, records: list[ObjectRecord] | None, path: str | None, sources: Sources) -> None:
+        self._sources = sources
+        self._assets = sources.assets
+        self._graph = Graph(self, records, path)
+        self._simulation = Simulation(self._graph, self._assets)
+
+    @classmethod
+    def _from_records(cls, records: list[ObjectRecord], path: str | None, sources: Sources) -> Scene:
+        scene = cls.__new__(cls)
+        scene._begin(records, path, sources)
+        return scene
+
+    @classmethod
+    def load(cls, path: str | PurePath) -> Scene:
+        """Open a scene file, or a model as an unsaved scene whose root is linked to it. No script runs."""
+        return cls._load(absolute(path), Sources())
+
+    @classmethod
+    def _load(cls, file: str, sources: Sources) -> Scene:
+        with collector_paused():
+            if not is_model(file):
+                return cls._from_records(sources.read_scene(file), file, sources)
+            root = ObjectRecord(cls().root.id, 0, checked_name(stem(file)))
+            return cls._from_records(instance_records(root, Link(file, {}), sources.get(file)), None, sources)
+
+    def _copy(self) -> Scene:
+        """An independent scene with the same objects, ids and path, that has never been stepped."""
+        with collector_paused():
+            return self._from_records(snapshot(self.root), self._graph.path, self._sources)
+
+    def save(self, path: str | PurePath | None = None) -> None:
+        """Write the scene, in one step, to `path` or to where it came from. It then belongs there."""
+        file = self._graph.path if path is None else absolute(path, self._graph.folder)
+        if file is None:
+            raise InvalidValueError(f"This scene has no file yet. Give save a path that ends in {SUFFIX}.")
+        if is_model(file):
+            raise InvalidValueError(f"{file} would be a model. Save the scene under a name that ends in {SUFFIX}.")
+        refuse_cycle(file, {link.source for link in self._graph.links.values()})
+        write_file(file, self._to_bytes(file))
+        self._graph.path = file
+
+    def _to_bytes(self, file: str) -> bytes:
+        """What `save` would write to that place."""
+        with collector_paused():
+            return write_scene(collapse(snapshot(self.root)), file)
+
+    @property
+    def path(self) -> Path | None:
+        """The scene's file, or None while it is unsaved."""
+        from pathlib import Path
+
+        return Path(self._graph.path) if self._graph.path else None
+
+    @property
+    def root(self) -> Actor:
+        """The Actor that everything lies below."""
+        return self._graph.root
+
+    def find(self, name: str) -> GameObject | None:
+        """The root's object of that name, or None."""
+        return self._graph.root.find(name)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._graph.root[name]
+
+    def __contains__(self, item: object) -> bool:
+        return item in self._graph.root
+
+    def create(self, name: str | None = None, *components: Component, **initial: Unpack[Initial]) -> GameObject:
+        """Make an object below the root."""
+        return self._graph.root._create(False, name, components, initial)
+
+    def create_actor(self, name: str | None = None, *components: Component, **initial: Unpack[Initial]) -> Actor:
+        """Make an Actor below the root."""
+        return self.root.create_actor(name, *components, **initial)
+
+    def instantiate(self, path: str | PurePath, name: str | None = None, **initial: Unpack[Initial]) -> Actor:
+        """Place a scene file or a model below the root, linked to its source."""
+        return self.root.instantiate(path, name, **initial)
+
+    def _instantiate(self, parent: GameObject, path: str | PurePath, name: str | None, given: dict[str, Any]) -> Actor:
+        return linking.instantiate(parent, self._sources, absolute(path, self._graph.folder), name, given)
+
+    def _system(self, family: type[Component]) -> Any:
+        return self._simulation.system_for(family)
+
+    def step(self, dt: float = 1 / 60) -> None:
+        """Move the scene on by `dt` seconds."""
+        self._simulation.step(dt)
+
+    def _wake(self, script: Component) -> Component:
+        return script
+
+    def walk(self) -> Iterator[GameObject]:
+        """Every object but the root, parents first."""
+        return self.root.walk()
+
+    def batch(self, objects: Iterable[GameObject]) -> Batch:
+        """The transforms of many objects as arrays. Keep it: making one costs a Python loop, using it none."""
+        return Batch(self._graph, objects)
+
+    def update_transforms(self) -> None:
+        """Bring every world matrix up to date now. Reading a world value never needs this."""
+        self._graph.transforms.settle()
+
+    def stats(self) -> Stats:
+        """How many objects and triangles there are, and their exact bounds."""
+        return measure(self._graph, self._assets, self._graph.tables.of(MeshRenderer))
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Missing files, unknown components and fields, and overrides with no target, as things stand now."""
+        return find_problems(self._graph, self._assets)

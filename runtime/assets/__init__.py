@@ -1,0 +1,1 @@
+"""Meshes, materials, images and clips, their readers, and the cache. No GL."""

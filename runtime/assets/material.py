@@ -1,0 +1,50 @@
+"""How a surface looks: glTF's metallic-roughness model. Colours here are linear."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .image import Image
+
+Wrap = Literal["repeat", "clamp", "mirror"]
+
+
+@dataclass(frozen=True)
+class Texture:
+    """An image and how it is sampled. UV (0, 0) is its top left corner."""
+
+    image: Image
+    uv_set: int = 0
+    offset: tuple[float, float] = (0.0, 0.0)
+    rotation: float = 0.0
+    """Radians, as in KHR_texture_transform."""
+    scale: tuple[float, float] = (1.0, 1.0)
+    wrap_u: Wrap = "repeat"
+    wrap_v: Wrap = "repeat"
+    smooth_magnify: bool = True
+    smooth_minify: bool = True
+    mipmaps: Literal["none", "nearest", "linear"] = "linear"
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    name: str = ""
+    base_color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
+    base_color_texture: Texture | None = None
+    metallic: float = 0.0
+    roughness: float = 0.6
+    metallic_roughness_texture: Texture | None = None
+    """Roughness in green, metalness in blue."""
+    normal_texture: Texture | None = None
+    normal_scale: float = 1.0
+    occlusion_texture: Texture | None = None
+    occlusion_strength: float = 1.0
+    emissive: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    emissive_strength: float = 1.0
+    emissive_texture: Texture | None = None
+    alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+    unlit: bool = False
+
+
+PLAIN = Material()

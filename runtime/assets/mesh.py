@@ -1,0 +1,69 @@
+"""Geometry, in the object's own space."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .material import PLAIN, Material
+
+Attribute = NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class MorphTarget:
+    """Offsets, (vertices, 3) each."""
+
+    positions: Attribute | None = None
+    normals: Attribute | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive:
+    """Vertices with one material. Readers turn strips, fans and loops into plain lists."""
+
+    positions: Attribute
+    indices: NDArray[np.uint32]
+    """Flat: three a triangle, anticlockwise from the front; two a line; one a point."""
+    mode: Literal["triangles", "lines", "points"] = "triangles"
+    material: Material = PLAIN
+    normals: Attribute | None = None
+    """Without them, triangles are shaded flat."""
+    tangents: Attribute | None = None
+    """(vertices, 4), with the handedness in w."""
+    uv0: Attribute | None = None
+    uv1: Attribute | None = None
+    colors: Attribute | None = None
+    """(vertices, 4), linear."""
+    joints: NDArray[np.uint16] | None = None
+    """(vertices, 4) indices into the joints of the object's skin."""
+    weights: Attribute | None = None
+    targets: tuple[MorphTarget, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    primitives: tuple[Primitive, ...]
+    name: str = ""
+    inverse_binds: NDArray[np.float64] | None = None
+    """(joints, 4, 4) with the translation in `[:, :3, 3]`, for a skinned mesh. A vertex goes to the world by its
+    weighted sum of each joint's world matrix times this; the object's own matrix plays no part."""
+
+    @cached_property
+    def triangle_count(self) -> int:
+        return sum(len(each.indices) // 3 for each in self.primitives if each.mode == "triangles")
+
+    @cached_property
+    def points(self) -> NDArray[np.float64]:
+        """The vertices that the primitives use, (N, 3)."""
+        used = [each.positions[np.unique(each.indices)] for each in self.primitives]
+        return np.concatenate([np.zeros((0, 3)), *used])
+
+    @cached_property
+    def bounds(self) -> NDArray[np.float64]:
+        """The least and the greatest corner, (2, 3); zeros if there is no vertex."""
+        if not len(self.points):
+            return np.zeros((2, 3))
+        return np.array([self.points.min(axis=0), self.points.max(axis=0)])

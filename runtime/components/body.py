@@ -1,0 +1,5 @@
+from ..scene.component import Component
+
+
+class Body(Component):
+    __slots__ = ()

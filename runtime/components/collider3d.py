@@ -1,0 +1,5 @@
+from ..scene.component import Component
+
+
+class Collider3D(Component):
+    __slots__ = ()

@@ -1,0 +1,5 @@
+from ..scene.component import Component
+
+
+class Environment(Component):
+    __slots__ = ()

@@ -1,0 +1,5 @@
+from ..scene.component import Component
+
+
+class Text(Component):
+    __slots__ = ()

@@ -1,0 +1,1 @@
+"""The window and loop that play a scene."""

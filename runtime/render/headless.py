@@ -1,0 +1,6 @@
+class Renderer:
+    pass
+
+
+def render() -> None:
+    raise NotImplementedError

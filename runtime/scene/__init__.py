@@ -1,0 +1,1 @@
+"""Objects, transforms, fields and changes. No GL and no files."""

@@ -1,0 +1,200 @@
+"""The transforms of a scene, as float64 columns with one row an object."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .transform_kernels import BY_NEW_EULER, BY_QUATERNION, compose, derive_eulers, derive_quaternions
+from .values import ZERO, Rotation, Vec3
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.int32]
+
+_LAYOUT: dict[str, tuple[tuple[int, ...], type]] = {
+    "position": ((3,), np.float64),
+    "euler": ((3,), np.float64),
+    "quaternion": ((4,), np.float64),
+    "scale": ((3,), np.float64),
+    "world": ((3, 4), np.float64),
+    "ids": ((), np.int64),
+    "parent": ((), np.uint32),
+    "shear_slot": ((), np.uint32),
+    "truth": ((), np.uint8),
+    "dirty": ((), np.uint8),
+    "active": ((), np.uint8),
+    "live": ((), np.uint8),
+}
+NO_ROWS = np.zeros(0, np.uint32)
+
+
+class Cells:
+    """Each column as a flat memoryview, the quick way to one number."""
+
+    __slots__ = tuple(_LAYOUT)
+    position: Any
+    euler: Any
+    quaternion: Any
+    scale: Any
+    world: Any
+    ids: Any
+    parent: Any
+    shear_slot: Any
+    truth: Any
+    dirty: Any
+    active: Any
+    live: Any
+
+
+class Columns:
+    """Row 0 is the identity that the root hangs from, and is never live.
+
+    The arrays are replaced when they grow or are put in order, so hold this object rather than them.
+    """
+
+    position: Floats
+    euler: Floats
+    quaternion: Floats
+    scale: Floats
+    world: Floats
+    """(rows, 3, 4), right after a settle."""
+    ids: NDArray[np.int64]
+    parent: NDArray[np.uint32]
+    shear_slot: NDArray[np.uint32]
+    truth: NDArray[np.uint8]
+    dirty: NDArray[np.uint8]
+    active: NDArray[np.uint8]
+    live: NDArray[np.uint8]
+    """1 where the object is alive and active in the hierarchy."""
+
+    def __init__(self) -> None:
+        self.cells = Cells()
+        self.capacity = 64
+        self._shears = np.zeros((4, 3))
+        self._spare_shear_slots = [3, 2, 1]
+        for name, (shape, kind) in _LAYOUT.items():
+            setattr(self, name, np.zeros((self.capacity, *shape), kind))
+        self.world[0, :, :3] = np.eye(3)
+        self._expose()
+
+    def _expose(self) -> None:
+        flat = {name: getattr(self, name).reshape(-1) for name in _LAYOUT}
+        flat["shear"] = self._shears.reshape(-1)
+        for name in _LAYOUT:
+            setattr(self.cells, name, flat[name].data)
+        order = ("parent", "dirty", "truth", "position", "euler", "quaternion", "scale", "shear_slot")
+        self._compose_columns = [flat[name] for name in (*order, "shear", "world")]
+        self._rotation_columns = [flat[name] for name in ("euler", "quaternion", "truth")]
+
+    def rebuild(self, kept: Rows | slice, capacity: int) -> None:
+        """Move the kept rows, in that order, to the start of new columns."""
+        for name, (shape, kind) in _LAYOUT.items():
+            old = getattr(self, name)[kept]
+            new: NDArray[Any] = np.zeros((capacity, *shape), kind)
+            new[: len(old)] = old
+            setattr(self, name, new)
+        self.capacity = capacity
+        self._expose()
+
+    def copy_rows(self, source: Rows, target: Rows) -> None:
+        for name in _LAYOUT:
+            column = getattr(self, name)
+            column[target] = column[source]
+
+    def compose_rows(self, rows: NDArray[np.uint32]) -> None:
+        if len(rows):
+            compose(len(rows), rows, 0, len(rows), *self._compose_columns)
+
+    def compose_dirty(self, start: int, stop: int) -> None:
+        compose(stop - start, NO_ROWS, start, stop, *self._compose_columns)
+
+    def read(self, row: int, field: str) -> Any:
+        """The stored value of position, rotation, scale or shear."""
+        cells = self.cells
+        if field == "shear":
+            slot = cells.shear_slot[row]
+            return tuple(self._shears[slot].tolist()) if slot else ZERO
+        if field != "rotation":
+            column = getattr(cells, field)
+        elif cells.truth[row] == BY_QUATERNION:
+            return tuple(cells.quaternion[row * 4 : row * 4 + 4])
+        else:
+            column = cells.euler
+        at = row * 3
+        return column[at], column[at + 1], column[at + 2]
+
+    def write(self, row: int, field: str, value: Any) -> None:
+        if field == "rotation":
+            self.write_rotation(row, value)
+        elif field == "shear":
+            self.write_shear(row, value)
+        else:
+            column, at = getattr(self.cells, field), row * 3
+            column[at], column[at + 1], column[at + 2] = value
+
+    def write_rotation(self, row: int, value: Rotation) -> None:
+        cells = self.cells
+        if len(value) == 3:
+            column, at = cells.euler, row * 3
+            column[at], column[at + 1], column[at + 2] = value
+            cells.truth[row] = BY_NEW_EULER
+        else:
+            column, at = cells.quaternion, row * 4
+            column[at], column[at + 1], column[at + 2], column[at + 3] = value
+            cells.truth[row] = BY_QUATERNION
+
+    def write_shear(self, row: int, value: Vec3) -> None:
+        slot = self.cells.shear_slot[row]
+        if value == ZERO:
+            if slot:
+                self._spare_shear_slots.append(slot)
+                self.cells.shear_slot[row] = 0
+            return
+        if not slot:
+            if not self._spare_shear_slots:
+                count = len(self._shears)
+                self._shears = np.concatenate([self._shears, np.zeros((count, 3))])
+                self._spare_shear_slots = list(range(count, count * 2))
+                self._expose()
+            slot = self.cells.shear_slot[row] = self._spare_shear_slots.pop()
+        self._shears[slot] = value
+
+    def eulers(self, rows: Rows) -> Floats:
+        derive_eulers(len(rows), rows, *self._rotation_columns)
+        return self.euler.take(rows, axis=0)
+
+    def quaternions(self, rows: Rows) -> Floats:
+        derive_quaternions(len(rows), rows, *self._rotation_columns)
+        return self.quaternion.take(rows, axis=0)
+
+    def read_many(self, rows: Rows, field: str) -> Floats:
+        """Stored values. Rotations are (N, 4), with NaN in the last place of one that is Euler angles."""
+        if field != "rotation":
+            values: Floats = getattr(self, field).take(rows, axis=0)
+            return values
+        values = self.quaternion.take(rows, axis=0)
+        by_euler = self.truth[rows] != BY_QUATERNION
+        values[by_euler, :3] = self.euler[rows[by_euler]]
+        values[by_euler, 3] = np.nan
+        return values
+
+    def write_many(self, rows: Rows, field: str, values: Floats) -> None:
+        """The reverse of `read_many`. Rotations may also be (N, 3), all Euler angles."""
+        if field != "rotation":
+            _scatter(getattr(self, field), rows, values)
+        elif values.shape[1] == 3:
+            _scatter(self.euler, rows, values)
+            self.truth.put(rows, BY_NEW_EULER)
+        else:
+            _scatter(self.quaternion, rows, values)
+            self.truth.put(rows, BY_QUATERNION)
+            if (by_euler := np.isnan(values[:, 3])).any():
+                self.write_many(rows[by_euler], field, values[by_euler, :3])
+
+
+def _scatter(column: Floats, rows: Rows, values: Floats) -> None:
+    # Seen as one opaque item, a row is copied several times quicker than number by number.
+    item = np.dtype((np.void, column.strides[0]))
+    column.view(item).put(rows, np.ascontiguousarray(values).view(item))

@@ -1,0 +1,223 @@
+"""The base of everything that can be added to an object."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ..errors import GreenroomError, InvalidValueError, UnknownFieldError, did_you_mean
+from .changes import FieldChange
+from .fields import Field, declared_fields, field
+from .overrides import note_field
+from .records import ComponentRecord
+from .values import UNSET, Handle, resolved_path
+from .vectors import with_part
+
+if TYPE_CHECKING:
+    from ..api import Scene
+    from .objects import GameObject
+
+BUILT_IN: dict[str, type[Component]] = {}
+"""Greenroom's own components by name. Defining one in `components/` puts it here."""
+NO_FILE = "<no file>"
+_PACKAGE = __name__.partition(".")[0]
+_NO_STRAYS: Any = MappingProxyType({})
+
+
+class Component:
+    """Data on an object, declared as annotated class attributes and given by keyword."""
+
+    __slots__ = ("__weakref__", "_key", "_object", "_slot", "_strays", "_values")
+    _fields: ClassVar[dict[str, Field]]
+    _class_key: ClassVar[str]
+    _family: ClassVar[type[Component]]
+    """The direct subclass of Component whose table this class shares."""
+    _key: str
+    _object: GameObject | None
+    _slot: int
+    _strays: dict[str, Any]
+    _values: dict[str, Any]
+    """Only what was assigned."""
+
+    enabled: bool = field(True, help="A component that is switched off does nothing.")
+
+    def __init_subclass__(cls, *, abstract: bool = False) -> None:
+        _declare(cls)
+        ours = cls.__module__.startswith(f"{_PACKAGE}.") and not cls.__module__.startswith(f"{_PACKAGE}.scenes.")
+        cls._class_key = cls.__name__ if ours else _key_of_users_class(cls)
+        if Component in cls.__bases__:
+            cls._family = cls
+        if ours and not abstract:
+            BUILT_IN[cls.__name__] = cls
+
+    def __new__(cls, *_arguments: Any, **_values: Any) -> Any:
+        # Here, so that a script's own __init__ need not call ours.
+        self = super().__new__(cls)
+        self._key, self._object, self._slot = cls._class_key, None, -1
+        self._values, self._strays = {}, _NO_STRAYS
+        return self
+
+    def __init__(self, **values: Any) -> None:
+        for name, value in values.items():
+            self._assign(self._field(name), value)
+
+    def __repr__(self) -> str:
+        assigned = ", ".join(f"{name}={value!r}" for name, value in self._values.items())
+        return f"{type(self).__name__}({assigned})"
+
+    @property
+    def object(self) -> GameObject:
+        """The object that this is on."""
+        if self._object is None:
+            raise InvalidValueError(f"This {type(self).__name__} is on no object. Add it to one first.")
+        return self._object
+
+    @property
+    def scene(self) -> Scene:
+        """The scene that this is in."""
+        return self.object.scene
+
+    @property
+    def _system(self) -> Any:
+        """The scene's system for this family of components."""
+        return self.object._graph.host._system(self._family)
+
+    @classmethod
+    def _field(cls, name: str) -> Field:
+        if name not in cls._fields:
+            raise UnknownFieldError(f"{cls.__name__} has no field {name!r}.{did_you_mean(name, cls._fields)}")
+        return cls._fields[name]
+
+    def _stored(self, name: str) -> Any:
+        return self._values.get(name, self._fields[name].default)
+
+    def _assign(self, declared: Field, value: Any) -> None:
+        stored = declared.kind.check(value, declared.label)
+        if (obj := self._object) is not None:
+            for item in value if isinstance(value, (list, tuple)) else (value,):
+                if isinstance(item, Handle) and getattr(item, "_graph", None) is not obj._graph:
+                    raise InvalidValueError(f"{declared.label} cannot refer to an object of another scene.")
+            stored = declared.kind.anchored(stored, obj._graph.folder)
+        self._edit(declared.name, stored)
+
+    def _set_part(self, path: str, axis: int, value: Any) -> None:
+        name, _, index = path.partition(".")
+        stored = self._stored(name)
+        if index:
+            stored = list(stored)
+            stored[int(index)] = with_part(stored[int(index)], axis, value, name)
+        else:
+            stored = with_part(stored, axis, value, name)
+        self._assign(self._fields[name], stored)
+
+    def _reset(self, name: str) -> None:
+        """Give a field its default. Inside a link that is an override like any other."""
+        linked = self._object is not None and self._object._origin is not None
+        self._edit(name, self._fields[name].default if linked and name in self._fields else UNSET)
+
+    def _edit(self, name: str, stored: Any) -> None:
+        """The path of every edit to a field: record it, note the override, store it."""
+        obj = self._object
+        if obj is not None and obj._alive:
+            listener = obj._graph.listener
+            if listener is not None:
+                old = self._values.get(name, self._strays.get(name, UNSET))
+                if old != stored:
+                    listener(FieldChange(obj._id, self._key, name, old, stored))
+            if obj._origin is not None:
+                note_field(obj, self._key, name, stored)
+        elif obj is not None and not obj._row:
+            obj._gone()
+        self._pose(name, stored)
+
+    def _pose(self, name: str, stored: Any) -> None:
+        """Store a checked value without making it an edit."""
+        if name in self._strays:
+            self._strays = {other: value for other, value in self._strays.items() if other != name}
+        if stored is UNSET:
+            self._values.pop(name, None)
+        else:
+            self._values[name] = stored
+        if self._slot >= 0 and self._object is not None:
+            self._object._graph.tables.of(self._family).note_changed(self._slot)
+
+    def _restore(self, name: str, stored: Any) -> None:
+        """Put back a recorded value, which this class may not accept."""
+        record = component_record(self._key, type(self), {} if stored is UNSET else {name: stored})
+        self._pose(name, record.values.get(name, UNSET))
+        if record.strays:
+            self._strays = {**self._strays, **record.strays}
+
+    def _record(self) -> ComponentRecord:
+        return ComponentRecord(self._key, type(self), self._values.copy(), self._strays.copy())
+
+    def _take(self, record: ComponentRecord) -> None:
+        self._key, self._values = record.key, record.values.copy()
+        self._strays = record.strays or _NO_STRAYS
+
+
+def _declare(cls: type[Component]) -> None:
+    inherited: dict[str, Field] = {}
+    for base in reversed(cls.__mro__[1:]):
+        inherited |= vars(base).get("_fields", {})
+    own = declared_fields(cls, inherited)
+    for name, declared in own.items():
+        if name in ("object", "scene"):
+            raise InvalidValueError(f"{cls.__name__} cannot have a field called {name!r}: that name is taken.")
+        setattr(cls, name, declared)
+    cls._fields = inherited | own
+
+
+def _key_of_users_class(cls: type) -> str:
+    file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    if not file or "<locals>" in cls.__qualname__ or not os.path.isfile(file):
+        return f"{NO_FILE}{id(cls)}:{cls.__name__}"
+    return f"{resolved_path(NO_FILE, os.path.abspath(file))}:{cls.__qualname__}"
+
+
+_declare(Component)
+
+
+class Placeholder(Component, abstract=True):
+    """Stands for a component whose class is unknown, or a script that is not loaded, and keeps its data."""
+
+    __slots__ = ()
+
+
+def is_script_key(key: str) -> bool:
+    return ":" in key
+
+
+def short_name(key: str) -> str:
+    """The class name in a component's key."""
+    return key.rpartition(":")[2]
+
+
+def key_order(key: str) -> tuple[bool, str, str]:
+    """Components have one order everywhere: built-ins by name, then scripts by name."""
+    return is_script_key(key), short_name(key), key
+
+
+def component_record(key: str, cls: type[Component], data: dict[str, Any], folder: str = "") -> ComponentRecord:
+    """Sort data into what `cls` accepts and what it does not. Relative paths start from `folder`."""
+    values, strays = {}, {}
+    for name, value in data.items():
+        try:
+            kind = cls._fields[name].kind
+            stored = kind.check(value, name)
+            values[name] = kind.anchored(stored, folder) if folder else stored
+        except (KeyError, GreenroomError):
+            strays[name] = value
+    return ComponentRecord(key, cls, values, strays)
+
+
+def built(record: ComponentRecord) -> Component:
+    component = record.cls()
+    # What a script's own __init__ assigned gives way to what was recorded.
+    assigned = component._values
+    component._take(record)
+    if assigned:
+        component._values = assigned | component._values
+    return component

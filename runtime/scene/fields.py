@@ -1,0 +1,109 @@
+"""Field declarations: one of them gives validation, widget, file form, undo and reference page."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InvalidTypeError
+from .kinds import Kind, Range, kind_of
+from .values import UNSET
+
+if TYPE_CHECKING:
+    from .component import Component
+
+
+@dataclass(frozen=True)
+class Declaration:
+    default: Any = UNSET
+    min: float | None = None
+    max: float | None = None
+    unit: str = ""
+    help: str = ""
+    accepts: str = ""
+    when: Mapping[str, tuple[Any, ...]] | None = None
+
+
+def field(
+    default: Any = UNSET,
+    *,
+    min: float | None = None,
+    max: float | None = None,
+    unit: str = "",
+    help: str = "",
+    accepts: str = "",
+    when: Mapping[str, tuple[Any, ...]] | None = None,
+) -> Any:
+    """Declare a field with more than a default: `speed: float = field(2.0, min=0, unit="m/s")`.
+
+    A value outside `min` and `max` is refused. `accepts` says what an Asset field holds: "mesh", "material",
+    "image" or "scene". With `when={"shape": ("box",)}` the inspector shows the field for those shapes only.
+    """
+    return Declaration(default, min, max, unit, help, accepts, when)
+
+
+class Field:
+    """The descriptor behind a declared field."""
+
+    def __init__(self, owner: str, name: str, kind: Kind, declared: Declaration) -> None:
+        self.name = name
+        self.kind = kind
+        self.declared = declared
+        self.label = f"{owner}.{name}"
+        self.default = kind.check(kind.blank if declared.default is UNSET else declared.default, self.label)
+        self._plain = type(kind).present is Kind.present
+
+    def __get__(self, component: Component | None, owner: type | None = None) -> Any:
+        if component is None:
+            return self
+        stored = component._values.get(self.name, self.default)
+        return stored if self._plain else self.kind.present(stored, component, self.name)
+
+    def __set__(self, component: Component, value: Any) -> None:
+        component._assign(self, value)
+
+    def applies_to(self, component: Component) -> bool:
+        when = self.declared.when or {}
+        return all(component._stored(other) in allowed for other, allowed in when.items())
+
+
+def _evaluated(annotation: Any, cls: type) -> Any:
+    if not isinstance(annotation, str):
+        return annotation
+    try:
+        return eval(annotation, getattr(sys.modules.get(cls.__module__), "__dict__", {}), dict(vars(cls)))
+    except (NameError, AttributeError):
+        # A name imported for type checkers only, or defined further down: no kind of field.
+        return None
+
+
+def declared_fields(cls: type, inherited: dict[str, Field]) -> dict[str, Field]:
+    """The fields that a class body declares, or gives a new default."""
+    annotations, body = inspect.get_annotations(cls), vars(cls)
+    found = {}
+    for name in {**annotations, **body}:
+        value = body.get(name, UNSET)
+        explicit = isinstance(value, Declaration)
+        if name.startswith("_") or not (explicit or name in annotations or name in inherited):
+            continue
+        base = inherited.get(name)
+        if explicit:
+            declared = value
+        else:
+            declared = Declaration(**vars(base.declared if base else Declaration()) | {"default": value})
+        annotation = _evaluated(annotations[name], cls) if name in annotations else type(declared.default)
+        if base and name not in annotations:
+            kind: Kind | None = base.kind
+        else:
+            kind = kind_of(annotation, Range(declared.min, declared.max), declared.accepts)
+        if kind is not None:
+            found[name] = Field(cls.__name__, name, kind, declared)
+        elif explicit:
+            raise InvalidTypeError(
+                f"{cls.__name__}.{name} cannot be a field. Annotate it as bool, int, float, str, a Literal, "
+                "an Enum, glm.dvec2, glm.dvec3, Color, Asset, GameObject, or a list of one of them."
+            )
+    return found

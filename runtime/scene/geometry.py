@@ -1,0 +1,135 @@
+"""Rotations and matrices, one at a time."""
+
+from math import hypot
+from typing import Any
+
+from pyglm import glm
+
+from ..errors import InvalidTypeError, InvalidValueError
+from .transform_kernels import euler_of, quaternion_of
+from .values import Rotation, Vec3, Vec4, numbers, shown
+
+UNIT_TOLERANCE = 1e-6
+"""A quaternion this near to length 1 is kept as given, so that it reads back and saves unchanged."""
+NOISE = 1e-12
+
+_AXES = (glm.dvec3(1, 0, 0), glm.dvec3(0, 1, 0), glm.dvec3(0, 0, 1))
+
+
+def unit_quaternion(parts: Any, what: str) -> Vec4:
+    """x, y, z, w, checked and brought to length 1."""
+    x, y, z, w = numbers(parts, 4, what)
+    length = hypot(x, y, z, w)
+    if length < NOISE:
+        raise InvalidValueError(f"{what} has length zero, which is no rotation.")
+    if abs(length - 1.0) <= UNIT_TOLERANCE:
+        return x, y, z, w
+    return x / length, y / length, z / length, w / length
+
+
+def checked_quaternion(value: Any, what: str) -> Vec4:
+    if not isinstance(value, (glm.dquat, glm.quat)):
+        raise InvalidTypeError(
+            f"{what} takes a glm quaternion, such as glm.dquat(w, x, y, z), not {shown(value)}: "
+            "bare numbers do not say where w is."
+        )
+    return unit_quaternion((value.x, value.y, value.z, value.w), what)
+
+
+def as_quaternion(rotation: Rotation) -> glm.dquat:
+    x, y, z, w = rotation if len(rotation) == 4 else quaternion_of(*rotation)
+    return glm.dquat(w, x, y, z)
+
+
+def rotation_matrix(rotation: Rotation) -> glm.dmat3:
+    return glm.dmat3(glm.mat3_cast(glm.normalize(as_quaternion(rotation))))
+
+
+def shear_matrix(shear: Vec3) -> glm.dmat3:
+    xy, xz, yz = shear
+    return glm.dmat3(1, 0, 0, xy, 1, 0, xz, yz, 1)
+
+
+def rotation_like(matrix: glm.dmat3, former: Rotation) -> Rotation:
+    """A rotation matrix in the form that `former` has, or `former` itself if it is that rotation."""
+    if nearly_equal(matrix, rotation_matrix(former)):
+        return former
+    q = glm.quat_cast(matrix)
+    return (q.x + 0.0, q.y + 0.0, q.z + 0.0, q.w + 0.0) if len(former) == 4 else euler_of(q.x, q.y, q.z, q.w)
+
+
+def nearly_equal(a: glm.dmat3, b: glm.dmat3) -> bool:
+    return all(glm.distance(a[axis], b[axis]) <= NOISE * glm.length(b[axis]) for axis in range(3))
+
+
+def tidy(vector: Any) -> Vec3:
+    """Without the rounding noise that would turn a 3 into 2.9999999999999996."""
+    x, y, z = vector
+    noise = 4e-15 * max(abs(x), abs(y), abs(z), 1.0)
+    x, y, z = (round(part, 6) if abs(round(part, 6) - part) <= noise else part for part in (x, y, z))
+    return x + 0.0, y + 0.0, z + 0.0
+
+
+def is_flat(matrix: glm.dmat3) -> bool:
+    """Whether a matrix squeezes space into a plane or less, and so has no inverse."""
+    volume = glm.length(matrix[0]) * glm.length(matrix[1]) * glm.length(matrix[2])
+    return not abs(glm.determinant(matrix)) > 1e-14 * volume
+
+
+def _across(vector: glm.dvec3, taken: list[glm.dvec3]) -> glm.dvec3 | None:
+    """The direction of `vector` at right angles to the unit vectors in `taken`, if it has one."""
+    rest = glm.dvec3(vector)
+    # The second pass removes what rounding left of the first.
+    for axis in taken * 2:
+        rest = rest - axis * glm.dot(axis, rest)
+    return glm.normalize(rest) if glm.length(rest) > 1e-13 * glm.length(vector) else None
+
+
+def _orthonormal(columns: list[glm.dvec3], spares: tuple[glm.dvec3, ...]) -> list[glm.dvec3]:
+    """Gram-Schmidt. A column that adds no direction takes one from `spares`."""
+    found: dict[int, glm.dvec3] = {}
+    for index, column in enumerate(columns):
+        if (axis := _across(column, list(found.values()))) is not None:
+            found[index] = axis
+    for index in range(len(columns)):
+        for spare in (spares[index], *spares):
+            if index not in found and (axis := _across(spare, list(found.values()))) is not None:
+                found[index] = axis
+    return [found[index] for index in range(len(columns))]
+
+
+def facing(back: glm.dvec3, up: glm.dvec3) -> glm.dmat3:
+    """The rotation whose +Z lies along `back` and whose +Y leans towards `up`."""
+    z, y = _orthonormal([back, up], (_AXES[2], _AXES[1], -_AXES[2] * glm.sign(back.y), _AXES[0]))
+    return glm.dmat3(*glm.cross(y, z), *y, *z)
+
+
+def decompose(matrix: glm.dmat3) -> tuple[glm.dmat3, Vec3, Vec3]:
+    """Split a matrix into rotation, shear and scale, whose product in that order it is."""
+    columns = [glm.dvec3(matrix[axis]) for axis in range(3)]
+    axes = _orthonormal(columns, _AXES)
+    if glm.dot(glm.cross(axes[0], axes[1]), axes[2]) < 0:
+        # A mirror can go on any axis; this one leaves the least rotation.
+        mirrored = min(range(3), key=lambda axis: axes[axis][axis])
+        axes[mirrored] = -axes[mirrored]
+    sx, sy, sz = (glm.dot(axis, column) for axis, column in zip(axes, columns, strict=True))
+
+    def lean(axis: int, column: int, size: float) -> float:
+        amount = glm.dot(axes[axis], columns[column]) / size if size else 0.0
+        return amount if abs(amount) > NOISE else 0.0
+
+    return glm.dmat3(*axes[0], *axes[1], *axes[2]), (lean(0, 1, sy), lean(0, 2, sz), lean(1, 2, sz)), (sx, sy, sz)
+
+
+def rebased(change: glm.dmat3, rotation: Rotation, shear: Vec3, scale: Vec3) -> tuple[Rotation, Vec3, Vec3]:
+    """The rotation, shear and scale whose product is `change` times that of those given.
+
+    The scale stays out of the decomposition, so its signs and zeros survive.
+    """
+    turn, new_shear, stretch = decompose(glm.dmat3(change * rotation_matrix(rotation) * shear_matrix(shear)))
+    if all(abs(new - old) <= NOISE for new, old in zip(new_shear, shear, strict=True)):
+        new_shear = shear
+    sx, sy, sz = (
+        size if abs(factor - 1.0) <= NOISE else size * factor + 0.0 for size, factor in zip(scale, stretch, strict=True)
+    )
+    return rotation_like(turn, rotation), new_shear, (sx, sy, sz)

@@ -1,0 +1,91 @@
+"""The state of one scene, which its handles and the systems above share."""
+
+from __future__ import annotations
+
+import os
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from .changes import Change
+from .component import Component
+from .objects import Actor, GameObject
+from .records import Kept, Link, ObjectRecord
+from .subtrees import collector_paused, put_in
+from .tables import Tables, Watcher
+from .transforms import Transforms
+
+if TYPE_CHECKING:
+    from pathlib import PurePath
+
+C = TypeVar("C", bound=Component)
+Listener = Callable[[Change], None]
+
+
+class Host(Protocol):
+    """What objects need from the layers above. The public Scene provides it."""
+
+    def _instantiate(
+        self, parent: GameObject, path: str | PurePath, name: str | None, given: dict[str, Any]
+    ) -> Actor: ...
+
+    def _system(self, family: type[Component]) -> Any:
+        """The system that serves a family of components. The component declares what it needs of it."""
+        ...
+
+    def _wake(self, script: Component) -> Component:
+        """Load a dormant script's class, and give the component that took its place, or it again."""
+        ...
+
+
+class Graph:
+    root: Actor
+
+    def __init__(self, host: Host, records: list[ObjectRecord] | None = None, path: str | None = None) -> None:
+        self.host = host
+        self.path = path
+        """The file that the scene was loaded from or last saved to."""
+        self.objects: dict[int, GameObject] = {}
+        self.tables = Tables()
+        self.transforms = Transforms(self.tables)
+        self.cells = self.transforms.cells
+        self.links: dict[int, Link] = {}
+        self.kept: dict[int, Kept] = {}
+        self.listener: Listener | None = None
+        """Hears of every edit."""
+        self.on_destroyed: Callable[[list[GameObject]], None] | None = None
+        """Takes over a destroyed subtree, which stays readable until it is given to `subtrees.free`."""
+        self.id_source = random.Random()
+        """A step puts a seeded one here, so that spawned ids repeat."""
+        self.structure_version = 0
+        """Changes when an object comes, goes or moves in the hierarchy."""
+        self.names_version = 0
+        with collector_paused():
+            put_in(self, records or [ObjectRecord(self.new_id(), 0, "Scene", actor=True)])
+
+    @property
+    def folder(self) -> str:
+        """Where relative paths start."""
+        return os.path.dirname(self.path) if self.path else os.getcwd().replace("\\", "/")
+
+    def new_id(self) -> int:
+        while True:
+            identity = self.id_source.getrandbits(63)
+            if identity and identity not in self.objects:
+                return identity
+
+    @staticmethod
+    def blank(actor: bool) -> GameObject:
+        return object.__new__(Actor if actor else GameObject)
+
+    def watch(self, family: type[C]) -> Watcher[C]:
+        return Watcher(family, self.tables, self.transforms)
+
+    @contextmanager
+    def listening(self, listener: Listener | None) -> Iterator[None]:
+        former, self.listener = self.listener, listener
+        try:
+            yield
+        finally:
+            self.listener = former

@@ -1,0 +1,81 @@
+"""Hot loops, written once: Python while the work is small, numba once it is large.
+
+A kernel indexes C-contiguous arrays one cell at a time and allocates none. As Python it gets memoryviews,
+which are several times quicker for that than numpy arrays. numba's disk cache notices a change to the
+kernel's own file only, so keep helpers beside the kernels that call them.
+"""
+
+import threading
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+
+LARGE_WORK = 10_000
+"""Items in one call from which loading the compiler is quicker than running as Python."""
+PATIENCE = 1.0
+"""Seconds of small calls after which a kernel is compiled all the same."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_kernels: list["Kernel"] = []
+_new_helpers: list[Callable[..., Any]] = []
+_compiling = threading.Lock()
+
+
+class Kernel:
+    def __init__(self, loop: Callable[..., Any], signature: str) -> None:
+        self._loop = loop
+        self._signature = signature
+        self._compiled: Callable[..., Any] | None = None
+        self._spent = 0.0
+
+    def __call__(self, work: int, *arguments: Any) -> Any:
+        """Run the loop. `work` is about how many items it will handle, at a few microseconds each."""
+        if self._compiled is not None:
+            return self._compiled(*arguments)
+        if work >= LARGE_WORK or self._spent > PATIENCE:
+            return self.compiled()(*arguments)
+        start = perf_counter()
+        result = self.interpreted(*arguments)
+        self._spent += perf_counter() - start
+        return result
+
+    def interpreted(self, *arguments: Any) -> Any:
+        return self._loop(*[each.data if type(each) is np.ndarray else each for each in arguments])
+
+    def compiled(self) -> Callable[..., Any]:
+        with _compiling:
+            if self._compiled is None:
+                import numba
+                from numba.extending import register_jitable
+
+                # Nothing is allocated, so numba's reference counting would only cost time.
+                options = {"_nrt": False, "error_model": "numpy"}
+                while _new_helpers:
+                    register_jitable(**options)(_new_helpers.pop())
+                self._compiled = numba.njit(self._signature, cache=True, nogil=True, **options)(self._loop)
+        return self._compiled
+
+
+def kernel(signature: str) -> Callable[[Callable[..., Any]], Kernel]:
+    """Declare a hot loop with its numba signature, such as `"void(f8[::1], i8)"`."""
+
+    def declare(loop: Callable[..., Any]) -> Kernel:
+        _kernels.append(Kernel(loop, signature))
+        return _kernels[-1]
+
+    return declare
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call this function. It stays an ordinary function for everyone else."""
+    _new_helpers.append(function)
+    return function
+
+
+def warm_kernels() -> None:
+    """Compile every kernel imported so far, or load it from the disk cache. Safe on a thread."""
+    for each in tuple(_kernels):
+        each.compiled()

@@ -1,0 +1,419 @@
+"""GameObject and Actor: the handles through which a scene is read and edited."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from math import isfinite
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypedDict, TypeVar, Unpack, cast
+from unicodedata import normalize
+
+from pyglm import glm
+
+from ..errors import (
+    DestroyedError,
+    InvalidTypeError,
+    InvalidValueError,
+    NotFoundError,
+    UnknownFieldError,
+    did_you_mean,
+)
+from . import attachment, edits, geometry, subtrees, tree, world
+from .component import Component, key_order
+from .names import checked_name, name_taken, unique_name
+from .records import ObjectRecord
+from .transform_kernels import BY_NEW_EULER, BY_QUATERNION, euler_of
+from .values import Handle, flag, shown, triple
+from .vectors import FrozenMatrix, FrozenQuaternion, vector3, with_part
+
+if TYPE_CHECKING:
+    from pathlib import PurePath
+
+    from ..api import Scene
+    from .graph import Graph
+
+C = TypeVar("C", bound=Component)
+Numbers = Iterable[float]
+
+
+class Initial(TypedDict, total=False):
+    """The keywords that `create`, `create_actor`, `instantiate` and `clone` share."""
+
+    position: Numbers
+    rotation: Numbers
+    quaternion: glm.dquat | glm.quat
+    scale: Numbers
+    shear: Numbers
+    active: bool
+    tags: Iterable[str]
+
+
+def checked_tags(tags: Any) -> tuple[str, ...]:
+    if isinstance(tags, str) or not isinstance(tags, Iterable):
+        raise InvalidTypeError(f"tags takes a set of words, such as {{'enemy'}}, not {shown(tags)}.")
+    return tuple(sorted({checked_name(tag, "A tag") for tag in tags}))
+
+
+def checked_initial(given: Any) -> dict[str, Any]:
+    """Stored values by field."""
+    stored: dict[str, Any] = {}
+    for field, value in given.items():
+        if field in edits.TRANSFORM_FIELDS:
+            stored[field] = triple(value, field)
+        elif field == "quaternion":
+            if "rotation" in given:
+                raise InvalidValueError("Give rotation or quaternion, not both: they are the same thing.")
+            stored["rotation"] = geometry.checked_quaternion(value, field)
+        elif field == "active":
+            stored[field] = flag(value, field)
+        elif field == "tags":
+            stored[field] = checked_tags(value)
+        else:
+            raise UnknownFieldError(f"An object has no {field!r}.{did_you_mean(field, Initial.__annotations__)}")
+    return stored
+
+
+class GameObject(Handle):
+    """A named thing with a transform, children and components. It comes from `create`, `clone` or `instantiate`."""
+
+    __slots__ = (
+        "_actor",
+        "_alive",
+        "_components",
+        "_first",
+        "_graph",
+        "_last",
+        "_name",
+        "_next",
+        "_origin",
+        "_parent",
+        "_previous",
+        "_row",
+        "_tags",
+    )
+    _is_actor: ClassVar[bool] = False
+    _actor: Actor
+    _alive: bool
+    _components: dict[str, Component]
+    _first: GameObject | None
+    _graph: Graph
+    _last: GameObject | None
+    _name: str
+    _next: GameObject | None
+    _origin: tuple[int, int] | None
+    _parent: GameObject | None
+    _previous: GameObject | None
+    _row: int
+    """0 once the object is freed."""
+    _tags: tuple[str, ...]
+
+    def __init__(self, *_arguments: Any, **_options: Any) -> None:
+        raise InvalidTypeError("An object cannot exist outside a scene. Use scene.create or scene.create_actor.")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._name!r}{'' if self._alive else ', destroyed'}>"
+
+    def _gone(self) -> NoReturn:
+        raise DestroyedError(f"{self._name!r} was destroyed. Check `alive` before using an object that may be.")
+
+    def _readable(self) -> GameObject:
+        return self if self._row else self._gone()
+
+    def _living(self) -> GameObject:
+        return self if self._alive else self._gone()
+
+    @property
+    def id(self) -> int:
+        """A positive integer that stays the same through saves, renames and undo."""
+        return self._id
+
+    @property
+    def alive(self) -> bool:
+        """False from the moment the object is destroyed."""
+        return self._alive
+
+    @property
+    def name(self) -> str:
+        """Any non-empty text, unique within the object's Actor."""
+        return self._name
+
+    @name.setter
+    def name(self, value: str) -> None:
+        edits.rename(self._living(), checked_name(value))
+
+    @property
+    def scene(self) -> Scene:
+        """The scene that the object is in."""
+        return cast("Scene", self._readable()._graph.host)
+
+    @property
+    def parent(self) -> GameObject | None:
+        """None for the root."""
+        return self._readable()._parent
+
+    @property
+    def children(self) -> tuple[GameObject, ...]:
+        """The objects directly below, in order."""
+        return tuple(tree.children(self._readable()))
+
+    @property
+    def actor(self) -> Actor:
+        """The nearest Actor above, whose `find` knows this object. The root's is the root."""
+        return self._readable()._actor
+
+    @property
+    def components(self) -> tuple[Component, ...]:
+        """Built-in components by name, then scripts by name."""
+        components = self._readable()._components
+        if len(components) < 2:
+            return tuple(components.values())
+        return tuple([components[key] for key in sorted(components, key=key_order)])
+
+    @property
+    def active(self) -> bool:
+        """An inactive object, and all below it, is not drawn, updated or collided with."""
+        return bool(self._graph.cells.active[self._row or self._gone()])
+
+    @active.setter
+    def active(self, value: bool) -> None:
+        edits.edit(self, "active", flag(value, "active"))
+
+    @property
+    def active_in_hierarchy(self) -> bool:
+        """Whether this object and all above it are active."""
+        return bool(self._graph.cells.live[self._row or self._gone()])
+
+    @property
+    def tags(self) -> frozenset[str]:
+        """Words to group objects by. Add one with `obj.tags |= {"enemy"}`."""
+        return frozenset(self._readable()._tags)
+
+    @tags.setter
+    def tags(self, value: Iterable[str]) -> None:
+        edits.edit(self, "tags", checked_tags(value))
+
+    @property
+    def position(self) -> glm.dvec3:
+        """Metres from the parent, along its axes."""
+        cells, at = self._graph.cells.position, (self._row or self._gone()) * 3
+        return vector3(self, "position", cells[at], cells[at + 1], cells[at + 2])
+
+    @position.setter
+    def position(self, value: Numbers) -> None:
+        edits.edit(self, "position", triple(value, "position"))
+
+    @property
+    def rotation(self) -> glm.dvec3:
+        """Euler angles in degrees, applied about Z, then X, then Y."""
+        cells, row = self._graph.cells, self._row or self._gone()
+        if cells.truth[row] == BY_QUATERNION:
+            return vector3(self, "rotation", *euler_of(*cells.quaternion[row * 4 : row * 4 + 4]))
+        euler, at = cells.euler, row * 3
+        return vector3(self, "rotation", euler[at], euler[at + 1], euler[at + 2])
+
+    @rotation.setter
+    def rotation(self, value: Numbers) -> None:
+        edits.edit(self, "rotation", triple(value, "rotation"))
+
+    @property
+    def quaternion(self) -> glm.dquat:
+        """The same rotation as `rotation`. Whichever was assigned last is stored."""
+        return FrozenQuaternion(geometry.as_quaternion(edits.read(self._readable(), "rotation")))
+
+    @quaternion.setter
+    def quaternion(self, value: glm.dquat | glm.quat) -> None:
+        edits.edit(self, "rotation", geometry.checked_quaternion(value, "quaternion"))
+
+    @property
+    def scale(self) -> glm.dvec3:
+        """A factor along each of the object's own axes. A negative one mirrors."""
+        return vector3(self, "scale", *edits.read(self._readable(), "scale"))
+
+    @scale.setter
+    def scale(self, value: Numbers) -> None:
+        edits.edit(self, "scale", triple(value, "scale"))
+
+    @property
+    def shear(self) -> glm.dvec3:
+        """xy, xz and yz. Reparenting under an uneven scale sets it, to keep the world pose exact."""
+        return vector3(self, "shear", *edits.read(self._readable(), "shear"))
+
+    @shear.setter
+    def shear(self, value: Numbers) -> None:
+        edits.edit(self, "shear", triple(value, "shear"))
+
+    @property
+    def world_position(self) -> glm.dvec3:
+        """Metres from the scene's origin."""
+        self._graph.transforms.refresh(self)
+        cells, at = self._graph.cells.world, (self._row or self._gone()) * 12
+        return vector3(self, "world_position", cells[at + 3], cells[at + 7], cells[at + 11])
+
+    @world_position.setter
+    def world_position(self, value: Numbers) -> None:
+        world.set_position(self._living(), glm.dvec3(*triple(value, "world_position")))
+
+    @property
+    def world_quaternion(self) -> glm.dquat:
+        """The way the object faces in the scene."""
+        return FrozenQuaternion(world.quaternion(self._readable()))
+
+    @world_quaternion.setter
+    def world_quaternion(self, value: glm.dquat | glm.quat) -> None:
+        world.set_quaternion(self._living(), geometry.checked_quaternion(value, "world_quaternion"))
+
+    @property
+    def world_matrix(self) -> glm.dmat4:
+        """From the object's space to the scene's."""
+        return FrozenMatrix(self._graph.transforms.world_matrix(self._readable()))
+
+    @world_matrix.setter
+    def world_matrix(self, value: glm.dmat4 | glm.mat4) -> None:
+        world.set_matrix(self._living(), value)
+
+    def _set_part(self, field: str, axis: int, value: Any) -> None:
+        graph, row = self._graph, self._row
+        plain = type(value) is float and isfinite(value) and self._alive
+        # Scripts do this for many objects a step, so it skips `edit` when nothing is to be recorded.
+        if plain and graph.listener is None and self._origin is None:
+            cells = graph.cells
+            if field == "position":
+                cells.position[row * 3 + axis] = value + 0.0
+                return graph.transforms.touch(row)
+            if field == "rotation" and cells.truth[row] != BY_QUATERNION:
+                cells.euler[row * 3 + axis] = value + 0.0
+                cells.truth[row] = BY_NEW_EULER
+                return graph.transforms.touch(row)
+        return setattr(self, field, with_part(getattr(self, field), axis, value, field))
+
+    def look_at(self, target: GameObject | Numbers, up: Numbers = (0, 1, 0)) -> None:
+        """Turn so that -Z points at an object or a point of the scene."""
+        point = target.world_position if isinstance(target, GameObject) else triple(target, "target")
+        world.look_at(self._living(), glm.dvec3(*point), glm.dvec3(*triple(up, "up")))
+
+    def create(self, name: str | None = None, *components: Component, **initial: Unpack[Initial]) -> GameObject:
+        """Make a child. A name that is taken raises; one left out is made unique."""
+        return self._create(False, name, components, initial)
+
+    def create_actor(self, name: str | None = None, *components: Component, **initial: Unpack[Initial]) -> Actor:
+        """Make a child with a name scope of its own."""
+        return cast(Actor, self._create(True, name, components, initial))
+
+    def _create(self, actor: bool, name: str | None, components: tuple[Component, ...], initial: Any) -> GameObject:
+        graph, scope = self._graph, edits.scope_below(self if self._alive else self._gone())
+        stored = checked_initial(initial) if initial else initial
+        if name is not None and (name := checked_name(name)) in scope._names:
+            raise name_taken(name, scope._name)
+        if components:
+            attachment.check_new(components, name or "The new object", attachment.NO_COMPONENTS)
+        name = name or unique_name("Actor" if actor else "Object", scope._names, scope._counters)
+        child = graph.blank(actor)
+        subtrees.bring_in(graph, child, ObjectRecord(graph.new_id(), self._id, name, actor, **stored), self, None)
+        graph.structure_version += 1
+        for component in components:
+            attachment.anchor_paths(component, graph.folder)
+            attachment.put_on(child, component)
+        if graph.listener is not None:
+            subtrees.note_arrival(child)
+        return child
+
+    def instantiate(self, path: str | PurePath, name: str | None = None, **initial: Unpack[Initial]) -> Actor:
+        """Place a scene file or a model as a child Actor that stays linked to it."""
+        name = None if name is None else checked_name(name)
+        return self._graph.host._instantiate(self._living(), path, name, checked_initial(initial))
+
+    def clone(
+        self, name: str | None = None, *, parent: GameObject | None = None, **initial: Unpack[Initial]
+    ) -> GameObject:
+        """Copy this object and all below it, as the last child of its parent or of `parent`.
+
+        References among the copied objects point to the copies.
+        """
+        parent = self._living()._parent if parent is None else _object(parent)._living()
+        if parent is None:
+            raise InvalidValueError("The root has no parent to put a copy under. Say which with parent=.")
+        stored = checked_initial(initial)
+        records = subtrees.snapshot(self._living())
+        (copy,) = subtrees.paste(records, parent, name=None if name is None else checked_name(name))
+        for field, value in stored.items():
+            edits.edit(copy, field, value)
+        return copy
+
+    def add_child(self, child: GameObject, keep_world: bool = True, index: int | None = None) -> None:
+        """Move `child` here, last or at `index`. It stays where it is in the world unless told otherwise."""
+        before = None
+        if index is not None:
+            if not hasattr(index, "__index__"):
+                raise InvalidTypeError(f"index must be a whole number, not {shown(index)}.")
+            following = [each for each in self.children if each is not child][index:]
+            before = following[0] if following else None
+        edits.move(_object(child)._living(), self._living(), before, keep_world)
+
+    def destroy(self) -> None:
+        """Take this object and all below it out of the scene."""
+        if self._readable()._alive:
+            subtrees.destroy(self)
+
+    def walk(self) -> Iterator[GameObject]:
+        """All below this object, parents first. One that is destroyed on the way is left out."""
+        below = tree.subtree(self._readable())[1:]
+        return (obj for obj in below if obj._alive) if self._alive else iter(below)
+
+    def add(self, component: C) -> C:
+        """Put a component on this object, and give it back."""
+        attachment.add(self._living(), component)
+        return component
+
+    def get(self, cls: type[C]) -> C | None:
+        """The component of that class or of a subclass, or None."""
+        if not (isinstance(cls, type) and issubclass(cls, Component)):
+            raise InvalidTypeError(f"get takes a component class, such as Camera, not {shown(cls)}.")
+        return cast("C | None", attachment.find(self._readable(), cls))
+
+    def remove(self, component: Component | type[Component]) -> None:
+        """Take off a component, given itself or its class."""
+        found = component if isinstance(component, Component) else self.get(component)
+        if found is None or found._object is not self._living():
+            label = (component if isinstance(component, type) else type(component)).__name__
+            raise InvalidValueError(f"{self._name!r} has no such {label}.")
+        attachment.remove(self, found)
+
+
+class Actor(GameObject):
+    """A GameObject that finds every object below it by name, down to and including other Actors."""
+
+    __slots__ = ("_counters", "_names")
+    _is_actor = True
+    _counters: dict[str, int]
+    _names: dict[str, GameObject]
+    __iter__ = None  # Python would otherwise try actor[0].
+
+    def find(self, name: str) -> GameObject | None:
+        """The object of that name, or None."""
+        found = self._names.get(name) if self._row else self._gone()
+        if found is None and isinstance(name, str) and not name.isascii():
+            return self._names.get(normalize("NFC", name))
+        return found
+
+    def __getitem__(self, name: str) -> Any:
+        """Like `find`, but a missing name raises KeyError. Typed Any, so that `scene["Sun"]["Earth"]` checks."""
+        found = self.find(name)
+        if found is None:
+            raise NotFoundError(f"{self._name!r} has no object named {name!r}.{self._hint(str(name))}")
+        return found
+
+    def __contains__(self, item: object) -> bool:
+        if isinstance(item, GameObject):
+            return self.find(item._name) is item
+        return isinstance(item, str) and self.find(item) is not None
+
+    def _hint(self, name: str) -> str:
+        for inner in self._names.values():
+            if isinstance(inner, Actor) and name in inner:
+                return f" There is one inside the Actor {inner._name!r}: use [{inner._name!r}][{name!r}]."
+        return did_you_mean(name, list(self._names)[:5000])
+
+
+def _object(value: Any) -> GameObject:
+    if not isinstance(value, GameObject):
+        raise InvalidTypeError(f"{shown(value)} is not a GameObject.")
+    return value

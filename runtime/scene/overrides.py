@@ -1,0 +1,54 @@
+"""Recording that an edit inside a link is an override."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .changes import OverrideChange
+from .records import STATE, ComponentRecord, Overrides
+from .values import UNSET
+
+if TYPE_CHECKING:
+    from .graph import Graph
+    from .objects import GameObject
+
+
+def overrides_of(obj: GameObject) -> Overrides:
+    """Empty for an object outside any link. Do not change the result."""
+    if obj._origin is None or not obj._alive:
+        return {}
+    instance, source_id = obj._origin
+    return obj._graph.links[instance].overrides.get(source_id, {})
+
+
+def set_overrides(graph: Graph, instance: int, source_id: int, new: Overrides) -> None:
+    overrides = graph.links[instance].overrides
+    if graph.listener is not None and (old := overrides.get(source_id, {})) != new:
+        graph.listener(OverrideChange(instance, source_id, old, new))
+    if new:
+        overrides[source_id] = new
+    else:
+        overrides.pop(source_id, None)
+
+
+def note_field(obj: GameObject, component: str, field: str, value: Any) -> None:
+    if obj._origin is not None:
+        new = {**overrides_of(obj), (component, field): value}
+        if value is UNSET:
+            del new[component, field]
+        set_overrides(obj._graph, *obj._origin, new)
+
+
+def note_component(obj: GameObject, key: str, added: ComponentRecord | None) -> None:
+    """Note that a component was added or, given None, removed."""
+    if obj._origin is None:
+        return
+    old = overrides_of(obj)
+    new = {where: value for where, value in old.items() if where[0] != key}
+    state = old.get((key, STATE))
+    if added is not None:
+        new[key, STATE] = "replaced" if state == "removed" else "added"
+        new.update({(key, field): value for field, value in (added.strays | added.values).items()})
+    elif state != "added":
+        new[key, STATE] = "removed"
+    set_overrides(obj._graph, *obj._origin, new)

@@ -1,0 +1,130 @@
+"""Objects as plain data: what undo, clones, the clipboard, links and files are made from.
+
+Nothing here is changed once it is made, except a live Link's `overrides` mapping, which snapshots copy.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .values import MAX_ID, ONE, ZERO, Rotation, Vec3, remap_refs
+
+if TYPE_CHECKING:
+    from .component import Component
+
+OBJECT = ""
+"""Stands where a component's key would, for the fields of the object itself."""
+LINK_ROOT = 0
+"""The source id under which a linked Actor's own overrides are kept."""
+STATE = "$state"
+"""The override that says what became of a component: "added", "replaced" or "removed"."""
+
+Overrides = dict[tuple[str, str], Any]
+"""Stored values by (component key, field), for one object."""
+
+
+class ComponentRecord(Struct, frozen=True, gc=False):
+    key: str
+    """A built-in's class name, or `path:Class` for a user's."""
+    cls: type[Component]
+    values: dict[str, Any]
+    strays: dict[str, Any]
+    """Values that the class does not accept, kept to be written back."""
+
+
+class Link(Struct, frozen=True, gc=False):
+    source: str
+    overrides: dict[int, Overrides]
+    """By the object's id in the source."""
+    notes: tuple[str, ...] = ()
+    """What went wrong when the source was put in."""
+    revision: object = None
+    """Identifies the reading of the source that the objects came from."""
+
+
+class Kept(Struct, frozen=True, gc=False):
+    """What a file said of an object that could not be honoured, and goes back into the file."""
+
+    strays: dict[str, Any] = {}
+    under: tuple[int, int, int | None] | None = None
+    """Instance id, source id and sibling index of a place in a link that is not there now."""
+    notes: tuple[str, ...] = ()
+    header: dict[str, Any] = {}
+    """On the root: unknown keys at the top of the file."""
+
+
+class ObjectRecord(Struct, gc=False):
+    id: int
+    parent: int
+    """0 for a scene's root."""
+    name: str
+    actor: bool = False
+    active: bool = True
+    position: Vec3 = ZERO
+    rotation: Rotation = ZERO
+    scale: Vec3 = ONE
+    shear: Vec3 = ZERO
+    tags: tuple[str, ...] = ()
+    components: tuple[ComponentRecord, ...] = ()
+    link: Link | None = None
+    origin: tuple[int, int] | None = None
+    """(instance id, source id) of an object that a link provides."""
+    kept: Kept | None = None
+    under: int = 0
+    """In a file only: the real parent is this object of the source that `parent` links to."""
+    index: int | None = None
+    """In a file only: the place among siblings, where objects of a link come after it."""
+
+
+def derived_id(instance: int, source: int) -> int:
+    """The id that an object of a source has inside one instance. Scene files depend on this formula."""
+    if source == LINK_ROOT:
+        return instance
+    mask = (1 << 64) - 1
+    mixed = (instance * 0x9E3779B97F4A7C15 + source) & mask
+    mixed = ((mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93) & mask
+    mixed = ((mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93) & mask
+    return (mixed ^ mixed >> 32) & MAX_ID or 1
+
+
+def remapped_components(
+    components: tuple[ComponentRecord, ...], new_id: Callable[[int], int]
+) -> tuple[ComponentRecord, ...]:
+    return tuple(
+        [
+            ComponentRecord(each.key, each.cls, remap_refs(each.values, new_id), remap_refs(each.strays, new_id))
+            for each in components
+        ]
+    )
+
+
+def with_new_ids(records: list[ObjectRecord], fresh_id: Callable[[], int]) -> list[ObjectRecord]:
+    """A copy of some subtrees. References among them follow; references to anything else stay.
+
+    An object of a link whose Actor is not copied becomes an ordinary one.
+    """
+    ids: dict[int, int] = {}
+    for record in records:
+        origin = record.origin
+        ids[record.id] = derived_id(ids[origin[0]], origin[1]) if origin and origin[0] in ids else fresh_id()
+
+    def new_id(old: int) -> int:
+        return ids.get(old, old)
+
+    copies = []
+    for record in records:
+        copy = replace(record, id=ids[record.id], parent=new_id(record.parent))
+        if record.components:
+            copy.components = remapped_components(record.components, new_id)
+        if origin := record.origin:
+            copy.origin = (ids[origin[0]], origin[1]) if origin[0] in ids else None
+        if record.link:
+            copy.link = replace(record.link, overrides=remap_refs(record.link.overrides, new_id))
+        if record.kept and (under := record.kept.under):
+            copy.kept = replace(record.kept, under=(new_id(under[0]), under[1], under[2]))
+        copies.append(copy)
+    return copies

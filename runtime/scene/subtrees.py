@@ -1,0 +1,282 @@
+"""Objects coming into a scene and going, one at a time or from records."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ..errors import InvalidValueError
+from . import tree
+from .attachment import NO_COMPONENTS, put_on
+from .changes import SubtreeChange
+from .component import built, component_record
+from .edits import scope_below
+from .names import name_taken, unique_name
+from .overrides import note_field, overrides_of
+from .records import LINK_ROOT, OBJECT, ComponentRecord, ObjectRecord, with_new_ids
+from .transform_kernels import BY_NEW_EULER, BY_QUATERNION
+from .values import ZERO
+
+if TYPE_CHECKING:
+    from .component import Component
+    from .graph import Graph
+    from .objects import GameObject
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python's cycle collector would scan the whole heap again and again while a large scene is built."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def snapshot(top: GameObject) -> list[ObjectRecord]:
+    """An object and all below it, parents first."""
+    return [record_of(obj) for obj in tree.subtree(top)]
+
+
+def record_of(obj: GameObject) -> ObjectRecord:
+    graph, row = obj._graph, obj._row
+    cells, at = graph.transforms.cells, row * 3
+    position, euler, scale = cells.position, cells.euler, cells.scale
+    record = ObjectRecord(
+        obj._id,
+        obj._parent._id if obj._parent is not None else 0,
+        obj._name,
+        obj._is_actor,
+        cells.active[row] == 1,
+        (position[at], position[at + 1], position[at + 2]),
+        (euler[at], euler[at + 1], euler[at + 2]),
+        (scale[at], scale[at + 1], scale[at + 2]),
+        ZERO,
+        obj._tags,
+    )
+    if cells.truth[row] == BY_QUATERNION:
+        record.rotation = tuple(cells.quaternion[row * 4 : row * 4 + 4])
+    if cells.shear_slot[row]:
+        record.shear = graph.transforms.columns.read(row, "shear")
+    if obj._components:
+        record.components = tuple([component._record() for component in obj.components])
+    if obj._origin is not None:
+        record.origin = obj._origin
+        if link := graph.links.get(obj._id):
+            record.link = replace(link, overrides=link.overrides.copy())
+    if graph.kept:
+        record.kept = graph.kept.get(obj._id)
+    return record
+
+
+def bring_in(
+    graph: Graph, obj: GameObject, record: ObjectRecord, parent: GameObject | None, before: GameObject | None
+) -> None:
+    """Make a blank handle the object that a record describes, but for its components."""
+    obj._graph, obj._alive, obj._components = graph, True, NO_COMPONENTS
+    obj._id = identity = record.id
+    obj._name, obj._tags, obj._origin = record.name, record.tags, record.origin
+    obj._first = obj._last = None
+    graph.objects[identity] = obj
+    if record.actor:
+        obj._names, obj._counters = {}, {}  # type: ignore[attr-defined]
+    transforms = graph.transforms
+    cells = transforms.cells
+    if parent is None:
+        obj._parent = obj._previous = obj._next = None
+        graph.root = obj._actor = scope_below(obj)
+        row = transforms.claim(obj, 0)
+        cells.live[row] = record.active
+    else:
+        obj._actor = scope = scope_below(parent)
+        scope._names[record.name] = obj
+        tree.attach(obj, parent, before)
+        row = transforms.claim(obj, parent._row)
+        cells.live[row] = record.active and cells.live[parent._row]
+    cells.active[row] = record.active
+    at = row * 3
+    position, euler, scale = cells.position, cells.euler, cells.scale
+    position[at], position[at + 1], position[at + 2] = record.position
+    scale[at], scale[at + 1], scale[at + 2] = record.scale
+    if len(record.rotation) == 3:
+        euler[at], euler[at + 1], euler[at + 2] = record.rotation
+        cells.truth[row] = BY_NEW_EULER
+    else:
+        transforms.columns.write_rotation(row, record.rotation)
+    if record.shear is not ZERO:
+        transforms.columns.write_shear(row, record.shear)
+    if record.link is not None:
+        graph.links[identity] = replace(record.link, overrides=record.link.overrides.copy())
+    if record.kept is not None:
+        graph.kept[identity] = record.kept
+
+
+def put_in(
+    graph: Graph,
+    records: list[ObjectRecord],
+    before: GameObject | None = None,
+    former: dict[int, GameObject] | None = None,
+) -> GameObject:
+    """Build one subtree, whose ids and names are free. `former` has handles to use again."""
+    former = former or {}
+
+    def component_for(identity: int, record: ComponentRecord) -> Component:
+        component = former[identity]._components.get(record.key) if identity in former else None
+        if component is None:
+            return built(record)
+        if type(component) is not record.cls:
+            record = component_record(record.key, type(component), record.strays | record.values)
+        component._take(record)
+        return component
+
+    # A script's __init__ may raise, so components are made before anything changes.
+    components = {
+        record.id: [component_for(record.id, each) for each in record.components]
+        for record in records
+        if record.components
+    }
+    objects = graph.objects
+    for record in records:
+        obj = former.get(record.id) if former else None
+        if obj is None or obj._is_actor != record.actor:
+            obj = graph.blank(record.actor)
+        bring_in(graph, obj, record, objects.get(record.parent), before)
+        before = None
+        if record.components:
+            for component in components[record.id]:
+                put_on(obj, component)
+    graph.structure_version += 1
+    return objects[records[0].id]
+
+
+def _take_out(top: GameObject) -> list[GameObject]:
+    graph = top._graph
+    gone = tree.subtree(top)
+    if top._parent is not None:
+        for obj in tree.subtree(top, enter_actors=False) if top._first is not None else gone:
+            del top._actor._names[obj._name]
+    tree.detach(top)
+    for obj in gone:
+        obj._alive = False
+        del graph.objects[obj._id]
+        for component in obj._components.values():
+            graph.tables.of(component._family).discard(component)
+        if obj._origin is not None:
+            graph.links.pop(obj._id, None)
+        if graph.kept:
+            graph.kept.pop(obj._id, None)
+    graph.transforms.freeze(gone)
+    graph.structure_version += 1
+    return gone
+
+
+def free(gone: list[GameObject]) -> None:
+    """End a destroyed subtree: from now on its handles raise."""
+    gone[0]._graph.transforms.release(gone)
+    for obj in gone:
+        obj._parent = obj._first = obj._last = obj._previous = obj._next = None
+
+
+def remove(top: GameObject) -> None:
+    graph = top._graph
+    if graph.on_destroyed is None:
+        free(_take_out(top))
+        return
+    # They stay readable for a while, so their world matrices must be right before they freeze.
+    for obj in tree.subtree(top):
+        graph.transforms.refresh(obj)
+    graph.on_destroyed(_take_out(top))
+
+
+def swap(top: GameObject, records: list[ObjectRecord]) -> None:
+    """Rebuild a subtree in place. Objects and components that remain keep their handles."""
+    graph, before = top._graph, top._next
+    gone = _take_out(top)
+    held = [(obj, component) for obj in gone for component in obj._components.values()]
+    free(gone)
+    put_in(graph, records, before, {obj._id: obj for obj in gone})
+    for obj, component in held:
+        if obj._alive and component._slot < 0:
+            component._object = None
+
+
+def note_arrival(top: GameObject) -> None:
+    if (listener := top._graph.listener) is not None:
+        listener(SubtreeChange(top._id, top._next._id if top._next else 0, None, snapshot(top)))
+
+
+def insert(graph: Graph, records: list[ObjectRecord], before: GameObject | None = None) -> GameObject:
+    """`put_in`, as an edit."""
+    top = put_in(graph, records, before)
+    note_arrival(top)
+    return top
+
+
+def replace_subtree(top: GameObject, records: list[ObjectRecord]) -> None:
+    """`swap`, as an edit."""
+    if (listener := top._graph.listener) is not None:
+        listener(SubtreeChange(top._id, top._next._id if top._next else 0, snapshot(top), records))
+    swap(top, records)
+
+
+def destroy(top: GameObject) -> None:
+    graph = top._graph
+    if top._parent is None:
+        raise InvalidValueError("The root of a scene cannot be destroyed.")
+    if graph.links:
+        _note_removals(top)
+    if graph.listener is not None:
+        graph.listener(SubtreeChange(top._id, top._next._id if top._next else 0, snapshot(top), None))
+    remove(top)
+
+
+def _note_removals(top: GameObject) -> None:
+    """Mark as removed each object that a surviving link would bring back."""
+    doomed_links = set()
+    for obj in tree.subtree(top):
+        if obj._origin is None:
+            continue
+        instance, source_id = obj._origin
+        if source_id == LINK_ROOT:
+            doomed_links.add(instance)
+        elif instance not in doomed_links and (obj is top or (OBJECT, "parent") in overrides_of(obj)):
+            note_field(obj, OBJECT, "removed", True)
+
+
+def paste(
+    records: list[ObjectRecord], parent: GameObject, before: GameObject | None = None, name: str | None = None
+) -> list[GameObject]:
+    """Put copies of whole subtrees under `parent`, with new ids and free names. `name` is for the first."""
+    graph, scope = parent._graph, scope_below(parent)
+    if name is not None and name in scope._names:
+        raise name_taken(name, scope._name)
+    copies = with_new_ids(records, graph.new_id)
+    copies[0].name = name or copies[0].name
+    subtrees: list[list[ObjectRecord]] = []
+    shares_scope: dict[int, bool] = {}
+    taken = _Either(scope._names, set())
+    for copy in copies:
+        if copy.parent not in shares_scope:
+            copy.parent = parent._id
+            subtrees.append([])
+        subtrees[-1].append(copy)
+        listed = shares_scope.get(copy.parent, True)
+        shares_scope[copy.id] = listed and not copy.actor
+        if listed:
+            copy.name = unique_name(copy.name, taken, scope._counters)
+            taken.new.add(copy.name)
+    return [insert(graph, subtree, before) for subtree in subtrees]
+
+
+class _Either:
+    def __init__(self, old: dict[str, GameObject], new: set[str]) -> None:
+        self.old, self.new = old, new
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.old or name in self.new

@@ -1,0 +1,127 @@
+"""The loops over transform columns. Columns arrive flat; a world matrix is three rows of four."""
+
+from math import atan2, cos, floor, pi, sin, sqrt
+from typing import Any
+
+from .kernel import helper, kernel
+from .values import Vec3, Vec4
+
+# Which view of a row's rotation is the truth.
+BY_QUATERNION = 0
+BY_EULER = 1
+BY_NEW_EULER = 2  # and the quaternion has yet to be derived from it
+
+
+@helper
+def quaternion_of(x: float, y: float, z: float) -> Vec4:
+    """Ry * Rx * Rz, from degrees."""
+    half = pi / 360.0
+    sx, cx = sin(x * half), cos(x * half)
+    sy, cy = sin(y * half), cos(y * half)
+    sz, cz = sin(z * half), cos(z * half)
+    return (
+        cy * sx * cz + sy * cx * sz,
+        sy * cx * cz - cy * sx * sz,
+        cy * cx * sz - sy * sx * cz,
+        cy * cx * cz + sy * sx * sz,
+    )
+
+
+@helper
+def _tidy_degrees(radians: float) -> float:
+    """Rounded far below any visible error, so that a derived 30 reads 30."""
+    return floor(radians * (180.0 / pi) * 1e11 + 0.5) / 1e11
+
+
+@helper
+def euler_of(x: float, y: float, z: float, w: float) -> Vec3:
+    k = 2.0 / (x * x + y * y + z * z + w * w)
+    m00, m01, m02 = 1.0 - k * (y * y + z * z), k * (x * y - z * w), k * (x * z + y * w)
+    m20, m21, m22 = k * (x * z - y * w), k * (y * z + x * w), 1.0 - k * (x * x + y * y)
+    level = sqrt(m02 * m02 + m22 * m22)
+    yaw = atan2(m02, m22) if level > 1e-13 else atan2(-m20, m00)
+    # Roll is what is left once this yaw is taken out, which stays exact at the poles.
+    roll = atan2(sin(yaw) * m21 - cos(yaw) * m01, cos(yaw) * m00 - sin(yaw) * m20)
+    return _tidy_degrees(atan2(k * (x * w - y * z), level)), _tidy_degrees(yaw), _tidy_degrees(roll)
+
+
+@kernel("void(i4[::1], f8[::1], f8[::1], u1[::1])")
+def derive_quaternions(rows: Any, euler: Any, quaternion: Any, truth: Any) -> None:
+    for row in rows:
+        if truth[row] == BY_NEW_EULER:
+            e, q = row * 3, row * 4
+            x, y, z, w = quaternion_of(euler[e], euler[e + 1], euler[e + 2])
+            quaternion[q], quaternion[q + 1], quaternion[q + 2], quaternion[q + 3] = x, y, z, w
+            truth[row] = BY_EULER
+
+
+@kernel("void(i4[::1], f8[::1], f8[::1], u1[::1])")
+def derive_eulers(rows: Any, euler: Any, quaternion: Any, truth: Any) -> None:
+    for row in rows:
+        if truth[row] == BY_QUATERNION:
+            e, q = row * 3, row * 4
+            x, y, z = euler_of(quaternion[q], quaternion[q + 1], quaternion[q + 2], quaternion[q + 3])
+            euler[e], euler[e + 1], euler[e + 2] = x, y, z
+
+
+@kernel(
+    "void(u4[::1], i8, i8, u4[::1], u1[::1], u1[::1], f8[::1], f8[::1], f8[::1], f8[::1], u4[::1], f8[::1], f8[::1])"
+)
+def compose(
+    listed: Any,
+    start: int,
+    stop: int,
+    parent: Any,
+    dirty: Any,
+    truth: Any,
+    position: Any,
+    euler: Any,
+    quaternion: Any,
+    scale: Any,
+    shear_slot: Any,
+    shear: Any,
+    world: Any,
+) -> None:
+    """world = parent's world * T * R * shear * S.
+
+    It takes the listed rows, or with none listed every row from `start` to `stop` that is dirty or lies
+    below a dirty one, which it marks dirty too.
+    """
+    sweeping = len(listed) == 0
+    for step in range(start, stop):
+        # The mask changes no row; it tells the compiler that no index is negative.
+        row = (step if sweeping else listed[step]) & 0x7FFFFFFF
+        above = parent[row]
+        if sweeping:
+            if not (dirty[row] | dirty[above]):
+                continue
+            dirty[row] = 1
+        v, q = row * 3, row * 4
+        if truth[row] == BY_NEW_EULER:
+            x, y, z, w = quaternion_of(euler[v], euler[v + 1], euler[v + 2])
+            quaternion[q], quaternion[q + 1], quaternion[q + 2], quaternion[q + 3] = x, y, z, w
+            truth[row] = BY_EULER
+        else:
+            x, y, z, w = quaternion[q], quaternion[q + 1], quaternion[q + 2], quaternion[q + 3]
+        k = 2.0 / (x * x + y * y + z * z + w * w)
+        kx, ky, kz = k * x, k * y, k * z
+        a0, b0, c0 = 1.0 - (ky * y + kz * z), kx * y - kz * w, kx * z + ky * w
+        a1, b1, c1 = kx * y + kz * w, 1.0 - (kx * x + kz * z), ky * z - kx * w
+        a2, b2, c2 = kx * z - ky * w, ky * z + kx * w, 1.0 - (kx * x + ky * y)
+        h = shear_slot[row] * 3
+        if h:
+            xy, xz, yz = shear[h], shear[h + 1], shear[h + 2]
+            c0, c1, c2 = c0 + a0 * xz + b0 * yz, c1 + a1 * xz + b1 * yz, c2 + a2 * xz + b2 * yz
+            b0, b1, b2 = b0 + a0 * xy, b1 + a1 * xy, b2 + a2 * xy
+        sx, sy, sz = scale[v], scale[v + 1], scale[v + 2]
+        a0, a1, a2 = a0 * sx, a1 * sx, a2 * sx
+        b0, b1, b2 = b0 * sy, b1 * sy, b2 * sy
+        c0, c1, c2 = c0 * sz, c1 * sz, c2 * sz
+        t0, t1, t2 = position[v], position[v + 1], position[v + 2]
+        for line in range(3):
+            p, out = above * 12 + line * 4, row * 12 + line * 4
+            p0, p1, p2, p3 = world[p], world[p + 1], world[p + 2], world[p + 3]
+            world[out] = p0 * a0 + p1 * a1 + p2 * a2
+            world[out + 1] = p0 * b0 + p1 * b1 + p2 * b2
+            world[out + 2] = p0 * c0 + p1 * c1 + p2 * c2
+            world[out + 3] = p0 * t0 + p1 * t1 + p2 * t2 + p3

@@ -1,0 +1,218 @@
+"""Which row each object has, and when world matrices are brought up to date.
+
+A parent's row always comes before its children's, so one pass in row order settles the scene.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pyglm import glm
+
+from .columns import Columns, Rows
+from .tree import subtree
+from .values import ZERO
+
+if TYPE_CHECKING:
+    from .objects import GameObject
+    from .tables import Tables
+
+_FEW_ROWS = 64
+_SWEEP_ADVANTAGE = 256
+"""About how many clean rows a compiled sweep passes while Python visits one object."""
+_VISITED = 2
+
+
+class Transforms:
+    def __init__(self, tables: Tables) -> None:
+        self.columns = Columns()
+        self.cells = self.columns.cells
+        self.owners: list[GameObject | None] = [None]
+        """The object in each row."""
+        self.pending: list[int] = []
+        """The rows marked dirty one at a time since the last settle."""
+        self.layout_version = 0
+        """Changes whenever an object leaves its row."""
+        self._tables = tables
+        self._holes: list[int] = []
+        self._sweep_from = 0
+        self._disorder = 0
+
+    def claim(self, obj: GameObject, parent_row: int) -> int:
+        """Give an object a row after its parent's. Its local values are the caller's to write."""
+        owners, holes = self.owners, self._holes
+        if holes and holes[-1] > parent_row:
+            row = holes.pop()
+            owners[row] = obj
+        else:
+            row = len(owners)
+            owners.append(obj)
+            if row == self.columns.capacity:
+                self.columns.rebuild(slice(row), row * 2)
+        cells = self.cells
+        cells.parent[row] = parent_row
+        cells.ids[row] = obj._id
+        cells.dirty[row] = 1
+        self.pending.append(row)
+        obj._row = row
+        return row
+
+    def release(self, objects: list[GameObject]) -> None:
+        """Take back the rows of objects that are frozen, listed parents first."""
+        cells = self.cells
+        # In reverse, so that the next subtree finds the holes in rising order.
+        for obj in reversed(objects):
+            row = obj._row
+            if cells.shear_slot[row]:
+                self.columns.write_shear(row, ZERO)
+            self.owners[row] = None
+            self._holes.append(row)
+            obj._row = 0
+
+    def freeze(self, objects: list[GameObject]) -> None:
+        """Stop a subtree's world matrices following anything, or anything following them."""
+        cells = self.cells
+        for obj in objects:
+            row = obj._row
+            cells.parent[row] = cells.dirty[row] = cells.live[row] = cells.ids[row] = 0
+        self.layout_version += 1
+
+    def touch(self, row: int) -> None:
+        dirty = self.cells.dirty
+        if not dirty[row]:
+            dirty[row] = 1
+            self.pending.append(row)
+
+    def touch_many(self, rows: Rows) -> None:
+        if len(rows) <= self._walk_budget():
+            for row in rows.tolist():
+                self.touch(row)
+        else:
+            self.columns.dirty.put(rows, 1)
+            self._sweep_from = min(int(rows.min()), self._sweep_from or len(self.owners))
+
+    def follow_parent(self, top: GameObject, parent: GameObject) -> None:
+        """Hang an object's row from a new parent, moving its subtree to later rows if need be."""
+        self._disorder += 1
+        if parent._row < top._row:
+            self.cells.parent[top._row] = parent._row
+            self.touch(top._row)
+            return
+        moved = subtree(top)
+        source = np.array([obj._row for obj in moved], np.int32)
+        for obj in moved:
+            self.claim(obj, (obj._parent or parent)._row)
+        target = np.array([obj._row for obj in moved], np.int32)
+        columns = self.columns
+        parents = columns.parent[target]
+        columns.copy_rows(source, target)
+        columns.parent[target] = parents
+        columns.dirty[target] = 1
+        for column in (columns.parent, columns.dirty, columns.live, columns.ids, columns.shear_slot):
+            column[source] = 0
+        for row in reversed(source.tolist()):
+            self.owners[row] = None
+            self._holes.append(row)
+        self._tables.follow_objects(moved)
+        self.layout_version += 1
+
+    def refresh_live(self, top: GameObject) -> None:
+        cells = self.cells
+        if cells.live[top._row] != (cells.active[top._row] and (not top._parent or cells.live[top._parent._row])):
+            for obj in subtree(top):
+                row, parent = obj._row, obj._parent
+                cells.live[row] = cells.active[row] and (parent is None or cells.live[parent._row])
+            # Watchers hear of it as a move.
+            self.touch(top._row)
+
+    def settle(self) -> None:
+        """Bring every world matrix up to date, and tell the watchers which ones changed."""
+        if not self.pending and not self._sweep_from:
+            return
+        count = len(self.owners)
+        if len(self._holes) + self._disorder > count // 2 + 1024:
+            self._put_in_order()
+        dirty = self.columns.dirty
+        if (few := self._few_dirty_rows()) is not None:
+            rows = np.array(few, np.uint32)
+            self.columns.compose_rows(rows)
+            dirty.put(rows, 0)
+            self._tables.note_moved(rows)
+        else:
+            count = len(self.owners)
+            start = min(min(self.pending, default=count), self._sweep_from or count)
+            self.columns.compose_dirty(start, count)
+            self._tables.note_swept(dirty[:count])
+            dirty[start:count] = 0
+        self.pending.clear()
+        self._sweep_from = 0
+
+    def refresh(self, obj: GameObject) -> None:
+        """Make one world matrix right, at the cost of the object's depth."""
+        if not obj._alive or not (self.pending or self._sweep_from):
+            return
+        cells = self.cells
+        chain, stale, row = [], 0, obj._row
+        while row:
+            chain.append(row)
+            if cells.dirty[row]:
+                stale = len(chain)
+            if len(chain) > _FEW_ROWS:
+                # Settling once keeps a walk down a long chain from costing the square of its length.
+                self.settle()
+                return
+            row = cells.parent[row]
+        if stale:
+            self.columns.compose_rows(np.array(chain[stale - 1 :: -1], np.uint32))
+
+    def world_matrix(self, obj: GameObject) -> glm.dmat4:
+        self.refresh(obj)
+        at = obj._row * 12
+        a0, b0, c0, t0, a1, b1, c1, t1, a2, b2, c2, t2 = self.cells.world[at : at + 12]
+        return glm.dmat4(a0, a1, a2, 0, b0, b1, b2, 0, c0, c1, c2, 0, t0, t1, t2, 1)
+
+    def _walk_budget(self) -> int:
+        return max(_FEW_ROWS, len(self.owners) // _SWEEP_ADVANTAGE)
+
+    def _few_dirty_rows(self) -> list[int] | None:
+        """The dirty rows and all below them, parents first, unless a sweep would be quicker."""
+        budget = self._walk_budget()
+        if self._sweep_from or len(self.pending) > budget * 4:
+            return None
+        budget += len(self.pending)
+        dirty, rows = self.cells.dirty, []
+        for top in sorted(self.pending):
+            owner = self.owners[top]
+            if dirty[top] != 1 or owner is None:
+                continue
+            queue = [owner]
+            for obj in queue:
+                dirty[obj._row] = _VISITED
+                rows.append(obj._row)
+                child = obj._first
+                while child is not None:
+                    if len(rows) + len(queue) > budget * 2:
+                        return None
+                    queue.append(child)
+                    child = child._next
+        return rows
+
+    def _put_in_order(self) -> None:
+        """Close the holes and lay the rows out as the hierarchy is, which the cache likes best."""
+        tops = [obj for obj in self.owners if obj is not None and obj._parent is None]
+        ordered = [obj for top in tops for obj in subtree(top)]
+        kept = np.array([0, *(obj._row for obj in ordered)], np.int32)
+        new_row = np.zeros(len(self.owners), np.int32)
+        new_row[kept] = np.arange(len(kept))
+        self.columns.rebuild(kept, len(kept) * 3 // 2 + 64)
+        self.columns.parent[:] = new_row[self.columns.parent]
+        for row, obj in enumerate(ordered, 1):
+            obj._row = row
+        self.owners[1:] = ordered
+        self._tables.follow_rows(new_row)
+        self._holes.clear()
+        self.pending.clear()
+        self._sweep_from = 1
+        self._disorder = 0
+        self.layout_version += 1

@@ -1,0 +1,67 @@
+"""Siblings as doubly linked lists, so that one joins or leaves any number of them in constant time."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .objects import GameObject
+
+
+def attach(obj: GameObject, parent: GameObject, before: GameObject | None) -> None:
+    after = parent._last if before is None else before._previous
+    obj._parent, obj._previous, obj._next = parent, after, before
+    if after is None:
+        parent._first = obj
+    else:
+        after._next = obj
+    if before is None:
+        parent._last = obj
+    else:
+        before._previous = obj
+
+
+def detach(obj: GameObject) -> None:
+    parent, after, before = obj._parent, obj._previous, obj._next
+    if parent is None:
+        return
+    if after is None:
+        parent._first = before
+    else:
+        after._next = before
+    if before is None:
+        parent._last = after
+    else:
+        before._previous = after
+    obj._parent = obj._previous = obj._next = None
+
+
+def children(parent: GameObject) -> list[GameObject]:
+    found, child = [], parent._first
+    while child is not None:
+        found.append(child)
+        child = child._next
+    return found
+
+
+def subtree(top: GameObject, *, enter_actors: bool = True) -> list[GameObject]:
+    """An object and all below it, depth first. Without `enter_actors`, only those in its name scope."""
+    found, obj = [], top
+    while True:
+        found.append(obj)
+        if obj._first is not None and (enter_actors or not obj._is_actor):
+            obj = obj._first
+            continue
+        while obj is not top and obj._next is None:
+            obj = obj._parent or top
+        if obj is top:
+            return found
+        obj = obj._next or top
+
+
+def is_within(obj: GameObject, top: GameObject) -> bool:
+    """Whether `obj` is `top` or lies below it."""
+    above: GameObject | None = obj
+    while above is not None and above._row > top._row:
+        above = above._parent
+    return above is top

@@ -1,0 +1,139 @@
+"""Stored values: the immutable data that fields, changes, overrides and records hold.
+
+A stored value is None, a bool, a number, text, a Ref, an AssetPath, or a tuple of stored values. Ref and
+AssetPath say what they are, so ids and paths can be rewritten in a script whose class was never loaded.
+"""
+
+import enum
+import os
+import reprlib
+from collections.abc import Callable
+from functools import lru_cache
+from math import isfinite
+from typing import Any, NamedTuple
+
+from ..errors import InvalidTypeError, InvalidValueError
+
+Vec3 = tuple[float, float, float]
+Vec4 = tuple[float, float, float, float]
+Rotation = tuple[float, ...]
+"""Three Euler angles in degrees, or a quaternion as x, y, z, w: whichever was assigned."""
+
+ZERO: Vec3 = (0.0, 0.0, 0.0)
+ONE: Vec3 = (1.0, 1.0, 1.0)
+BUILTIN = "builtin:"
+MAX_ID = (1 << 63) - 1
+
+
+class Unset(enum.Enum):
+    UNSET = enum.auto()
+
+
+UNSET = Unset.UNSET
+"""The stored value of a field that was never assigned."""
+
+
+class Ref(NamedTuple):
+    """A reference to an object."""
+
+    id: int
+
+
+class AssetPath(str):
+    """An absolute path with forward slashes, and perhaps `#part` after it."""
+
+    __slots__ = ()
+
+
+class Handle:
+    """What field kinds need to know of a GameObject."""
+
+    __slots__ = ("_id",)
+    _id: int
+
+
+def remap_refs(value: Any, new_id: Callable[[int], int]) -> Any:
+    kind = type(value)
+    if kind is Ref:
+        return Ref(new_id(value.id))
+    if kind is tuple:
+        return tuple([remap_refs(item, new_id) for item in value])
+    if kind is dict:
+        return {key: remap_refs(item, new_id) for key, item in value.items()}
+    return value
+
+
+def asset_paths(value: Any) -> list[AssetPath]:
+    if type(value) is AssetPath:
+        return [value]
+    if type(value) is tuple:
+        return [path for item in value for path in asset_paths(item)]
+    return []
+
+
+def joined_path(folder: str, text: str) -> AssetPath:
+    """A path as a file spells it, made absolute from that file's folder."""
+    return AssetPath(os.path.normpath(os.path.join(folder, text.replace("\\", "/"))).replace("\\", "/"))
+
+
+@lru_cache(maxsize=4096)
+def resolved_path(folder: str, text: str) -> AssetPath:
+    """A path given to the API, made absolute.
+
+    Links are followed outside `folder`, so that a project reached through one still saves short paths.
+    """
+    path = joined_path(folder, os.path.expanduser(text))
+    if path.startswith(folder + "/"):
+        return path
+    return joined_path(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+
+
+def shown(value: object) -> str:
+    """A value, short enough for a message."""
+    return reprlib.repr(value)
+
+
+def finite(value: Any, what: str) -> float:
+    try:
+        if not isfinite(value):
+            raise InvalidValueError(f"{what} must be a finite number, not {value}.")
+    except (TypeError, OverflowError):
+        raise InvalidTypeError(f"{what} must be a number, not {shown(value)}.") from None
+    # Adding zero turns -0.0 into 0.0, so equal values are written alike.
+    return float(value) + 0.0
+
+
+def numbers(value: Any, count: int, what: str) -> tuple[float, ...]:
+    try:
+        parts = tuple(value)
+    except TypeError:
+        parts = ()
+    if len(parts) != count:
+        raise InvalidTypeError(f"{what} takes {count} numbers, not {shown(value)}.")
+    return tuple([finite(part, what) for part in parts])
+
+
+def triple(value: Any, what: str) -> Vec3:
+    try:
+        x, y, z = value
+        if isfinite(x) and isfinite(y) and isfinite(z):
+            return float(x) + 0.0, float(y) + 0.0, float(z) + 0.0
+    except (TypeError, ValueError, OverflowError):
+        raise InvalidTypeError(f"{what} takes three numbers, not {shown(value)}.") from None
+    raise InvalidValueError(f"{what} must be finite, not ({x}, {y}, {z}).")
+
+
+def text(value: Any, what: str) -> str:
+    if not isinstance(value, str):
+        raise InvalidTypeError(f"{what} must be text, not {shown(value)}.")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise InvalidValueError(f"{what} holds half of a surrogate pair: {value!a}.") from None
+    return str.__str__(value) if type(value) is str else "".join(value)
+
+
+def flag(value: Any, what: str) -> bool:
+    if getattr(value, "ndim", 0) or value not in (True, False):
+        raise InvalidTypeError(f"{what} must be True or False, not {shown(value)}.")
+    return bool(value)

@@ -1,0 +1,150 @@
+"""Values that are snapshots when read, and write a part through to their owner when it is assigned."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from pyglm import glm
+
+from ..errors import InvalidTypeError, UnknownFieldError
+from .values import finite
+
+AXES = {"x": 0, "y": 1, "z": 2}
+_ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul")
+
+
+def _frees_on_arithmetic(cls: Any, plain: Any) -> None:
+    """glm's `+=` works in place, which would change the snapshot and nothing else."""
+
+    def in_place(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+        return lambda self, other: operation(plain(self), other)
+
+    for name in _ARITHMETIC:
+        setattr(cls, f"__i{name}__", in_place(getattr(operator, name)))
+    cls.__reduce__ = lambda self: (plain, tuple(self))
+
+
+def _takes_tuples_exactly(cls: Any, plain: Any) -> None:
+    """glm rounds a tuple or a list to float32 on the way in, so that `position == (0.1, 0, 0)` would never hold."""
+    size = len(plain())
+
+    def exact(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+        def operate(self: Any, other: Any) -> Any:
+            if type(other) in (tuple, list) and len(other) == size:
+                other = plain(*other)
+            return method(self, other)
+
+        return operate
+
+    for name in ("add", "sub", "mul", "truediv"):
+        for method in (f"__{name}__", f"__r{name}__"):
+            setattr(cls, method, exact(getattr(plain, method)))
+        setattr(cls, f"__i{name}__", getattr(cls, f"__{name}__"))
+    cls.__eq__, cls.__ne__, cls.__hash__ = exact(plain.__eq__), exact(plain.__ne__), plain.__hash__
+
+
+def _write_through(plain: Any) -> Any:
+    size = len(plain())
+    set_part = plain.__setitem__
+
+    class Vector(plain):  # type: ignore[misc]
+        __slots__ = ("_source",)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            axis = AXES.get(name, size)
+            if axis >= size:
+                raise UnknownFieldError(f"Assign one of {', '.join('xyz'[:size])} at a time, not {name!r}.")
+            owner, field = self._source
+            owner._set_part(field, axis, value)
+            set_part(self, axis, float(value))
+
+        def __setitem__(self, index: int, value: Any) -> None:
+            setattr(self, "xyz"[:size][operator.index(index)], value)
+
+    Vector.__name__ = Vector.__qualname__ = plain.__name__
+    _frees_on_arithmetic(Vector, plain)
+    _takes_tuples_exactly(Vector, plain)
+    return Vector
+
+
+Vector2, Vector3 = _write_through(glm.dvec2), _write_through(glm.dvec3)
+_own2, _own3 = Vector2._source.__set__, Vector3._source.__set__
+
+
+def vector3(owner: Any, field: str, x: float, y: float, z: float) -> glm.dvec3:
+    """A vector that calls `owner._set_part(field, axis, value)`."""
+    vector: glm.dvec3 = Vector3(x, y, z)
+    _own3(vector, (owner, field))
+    return vector
+
+
+def vector2(owner: Any, field: str, x: float, y: float) -> glm.dvec2:
+    vector: glm.dvec2 = Vector2(x, y)
+    _own2(vector, (owner, field))
+    return vector
+
+
+def with_part(parts: Any, axis: int, value: Any, what: str) -> tuple[float, ...]:
+    changed = list(parts)
+    changed[axis] = finite(value, what)
+    return tuple(changed)
+
+
+def _refuse(self: Any, *_: Any) -> NoReturn:
+    raise InvalidTypeError(
+        "This is a snapshot, and changing a part would not reach the object. "
+        f"Assign a whole value, or make a free copy with glm.{type(self).__name__}(value)."
+    )
+
+
+class FrozenQuaternion(glm.dquat):
+    __slots__ = ()
+    __setattr__ = __setitem__ = _refuse
+
+
+class FrozenColumn(glm.dvec4):
+    __slots__ = ()
+    __setattr__ = __setitem__ = _refuse
+
+
+class FrozenMatrix(glm.dmat4):
+    __slots__ = ()
+    __setattr__ = __setitem__ = _refuse
+
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        return part if isinstance(part, float) else FrozenColumn(*part)
+
+
+for _frozen, _plain in ((FrozenQuaternion, glm.dquat), (FrozenColumn, glm.dvec4), (FrozenMatrix, glm.dmat4)):
+    _frozen.__name__ = _plain.__name__
+    _frees_on_arithmetic(_frozen, _plain)
+
+
+class FieldList(list[Any]):
+    """The value of a list field. Changing it assigns the field, so the change is checked and recorded."""
+
+    __slots__ = ("_field", "_owner")
+
+    def __init__(self, owner: Any, field: str, items: list[Any]) -> None:
+        super().__init__(items)
+        self._owner, self._field = owner, field
+
+
+def _assigning(name: str) -> Callable[..., Any]:
+    def change(self: FieldList, *arguments: Any, **options: Any) -> Any:
+        # Start from the field, not from this snapshot, which may be out of date.
+        items = list(getattr(self._owner, self._field))
+        result = getattr(items, name)(*arguments, **options)
+        setattr(self._owner, self._field, items)
+        list.__setitem__(self, slice(None), getattr(self._owner, self._field))
+        return self if result is items else result
+
+    return change
+
+
+_CHANGERS = "append extend insert pop remove clear sort reverse __setitem__ __delitem__ __iadd__ __imul__"
+for _name in _CHANGERS.split():
+    setattr(FieldList, _name, _assigning(_name))

@@ -1,0 +1,1 @@
+"""Colliders, their events, queries and bodies."""

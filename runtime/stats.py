@@ -1,0 +1,52 @@
+"""The size of a scene."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from pyglm import glm
+
+from .assets.cache import Assets
+from .components.mesh_renderer import MeshRenderer
+from .errors import GreenroomError
+from .scene.graph import Graph
+
+_POINTS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Stats:
+    objects: int
+    """All but the root, active or not."""
+    triangles: int
+    """Of the meshes that are drawn, once for each object."""
+    bounds: tuple[glm.dvec3, glm.dvec3] | None
+    """The least and the greatest corner around their vertices; None if there are none."""
+
+
+def measure(graph: Graph, assets: Assets, renderers: Iterable[MeshRenderer]) -> Stats:
+    graph.transforms.settle()
+    rows_by_mesh = defaultdict(list)
+    for renderer in renderers:
+        if renderer.enabled and renderer.mesh and renderer.object.active_in_hierarchy:
+            rows_by_mesh[renderer.mesh].append(renderer.object._row)
+    triangles, corners = 0, []
+    for reference, rows in rows_by_mesh.items():
+        try:
+            mesh = assets.mesh(reference)
+        except GreenroomError:
+            continue
+        triangles += mesh.triangle_count * len(rows)
+        step = _POINTS_AT_ONCE // (len(mesh.points) + 1) + 1
+        for start in range(0, len(rows) if len(mesh.points) else 0, step):
+            world = graph.transforms.columns.world[rows[start : start + step]]
+            turned = world[:, :, :3] @ mesh.points.T
+            corners += [
+                (turned.min(axis=2) + world[:, :, 3]).min(axis=0),
+                (turned.max(axis=2) + world[:, :, 3]).max(axis=0),
+            ]
+    if not corners:
+        return Stats(len(graph.objects) - 1, triangles, None)
+    bounds = glm.dvec3(*np.min(corners, axis=0).tolist()), glm.dvec3(*np.max(corners, axis=0).tolist())
+    return Stats(len(graph.objects) - 1, triangles, bounds)

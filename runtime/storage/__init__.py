@@ -1,0 +1,1 @@
+"""Scene files and linked Actors. No GL."""

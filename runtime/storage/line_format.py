@@ -1,0 +1,163 @@
+"""One object of a scene file: a record as JSON data, and back."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..errors import InvalidValueError
+from ..scene.component import key_order
+from ..scene.geometry import unit_quaternion
+from ..scene.names import checked_name
+from ..scene.objects import checked_tags
+from ..scene.records import LINK_ROOT, OBJECT, Kept, Link, ObjectRecord, Overrides
+from ..scene.values import ONE, ZERO, Ref, flag, joined_path, shown, text, triple
+from .value_format import (
+    read_component,
+    read_id,
+    write_component,
+    write_fields,
+    write_id,
+    write_key,
+    write_path,
+)
+
+
+def _index(value: Any, what: str) -> int:
+    if type(value) is not int or value < 0:
+        raise InvalidValueError(f"{what} must be a whole number from 0, not {shown(value)}.")
+    return value
+
+
+_FIELDS: dict[str, Callable[[Any, str], Any]] = {
+    "active": flag,
+    "tags": lambda value, _: checked_tags(value),
+    "position": triple,
+    "rotation": triple,
+    "quaternion": unit_quaternion,
+    "scale": triple,
+    "shear": triple,
+}
+_OVERRIDE_FIELDS: dict[str, Callable[[Any, str], Any]] = {
+    "removed": flag,
+    "name": checked_name,
+    "parent": lambda value, _: Ref(read_id(value)),
+    "index": _index,
+    **_FIELDS,
+}
+LINE_KEYS = ("id", "parent", "under", "index", "name", "actor", "link", *_FIELDS, "components", "overrides")
+
+
+def write_line(record: ObjectRecord, folder: str) -> dict[str, Any]:
+    line: dict[str, Any] = {"id": write_id(record.id)}
+    if record.parent:
+        line["parent"] = write_id(record.parent)
+    if record.under:
+        line["under"] = write_id(record.under)
+    if record.index is not None:
+        line["index"] = record.index
+    line["name"] = record.name
+    if (link := record.link) is not None:
+        line["link"] = write_path(link.source, folder)
+        line |= _write_overrides(link.overrides.get(LINK_ROOT, {}), folder)
+        if targets := sorted(link.overrides.keys() - {LINK_ROOT}):
+            line["overrides"] = {write_id(each): _write_overrides(link.overrides[each], folder) for each in targets}
+    else:
+        _write_own_fields(line, record, folder)
+    if record.kept is not None:
+        line |= record.kept.strays
+    return line
+
+
+def _write_own_fields(line: dict[str, Any], record: ObjectRecord, folder: str) -> None:
+    if record.actor:
+        line["actor"] = True
+    if not record.active:
+        line["active"] = False
+    if record.tags:
+        line["tags"] = record.tags
+    if record.position != ZERO:
+        line["position"] = record.position
+    if record.rotation != ZERO:
+        line["rotation" if len(record.rotation) == 3 else "quaternion"] = record.rotation
+    if record.scale != ONE:
+        line["scale"] = record.scale
+    if record.shear != ZERO:
+        line["shear"] = record.shear
+    if record.components:
+        line["components"] = {write_key(each.key, folder): write_component(each, folder) for each in record.components}
+
+
+def _write_overrides(overrides: Overrides, folder: str) -> dict[str, Any]:
+    grouped: dict[str, dict[str, Any]] = {}
+    for (key, field), value in overrides.items():
+        grouped.setdefault(key, {})[field] = value
+    own = grouped.pop(OBJECT, {})
+    if len(own.get("rotation", ())) == 4:
+        own["quaternion"] = own.pop("rotation")
+    if "parent" in own:
+        own["parent"] = write_id(own["parent"].id)
+    data = {field: own.pop(field) for field in _OVERRIDE_FIELDS if field in own}
+    if grouped:
+        keys = sorted(grouped, key=key_order)
+        data["components"] = {write_key(key, folder): write_fields(key, grouped[key], folder) for key in keys}
+    return data | own
+
+
+def read_line(line: Any, folder: str) -> ObjectRecord:
+    """Raises a GreenroomError that says what is wrong, but not where."""
+    rest = dict(_braces(line, "An object"))
+    if "id" not in rest or "name" not in rest:
+        raise InvalidValueError('Every object needs an "id" and a "name".')
+    parent = rest.pop("parent", None)
+    record = ObjectRecord(
+        read_id(rest.pop("id")), 0 if parent is None else read_id(parent), checked_name(rest.pop("name"))
+    )
+    if "under" in rest:
+        record.under = read_id(rest.pop("under"))
+    if "index" in rest:
+        record.index = _index(rest.pop("index"), "index")
+    if "actor" in rest:
+        record.actor = flag(rest.pop("actor"), "actor")
+    if "rotation" in rest and "quaternion" in rest:
+        raise InvalidValueError('It has both "rotation" and "quaternion". Keep one.')
+    if "link" in rest:
+        record.actor, record.link = True, _read_link(rest, folder)
+    elif rest:
+        for field in [field for field in rest if field in _FIELDS]:
+            setattr(record, "rotation" if field == "quaternion" else field, _FIELDS[field](rest.pop(field), field))
+        if "components" in rest:
+            listed = _braces(rest.pop("components"), "components").items()
+            components = [read_component(key, data, folder) for key, data in listed]
+            record.components = tuple(sorted(components, key=lambda each: key_order(each.key)))
+    if rest:
+        record.kept = Kept(strays=rest)
+    return record
+
+
+def _read_link(rest: dict[str, Any], folder: str) -> Link:
+    """Takes the keys that it knows out of `rest`."""
+    own = {key: rest.pop(key) for key in (*_FIELDS, "components") if key in rest}
+    overrides = {LINK_ROOT: _read_overrides(own, folder)}
+    for target, data in _braces(rest.pop("overrides", {}), "overrides").items():
+        overrides[read_id(target)] = _read_overrides(_braces(data, "An override"), folder)
+    source = joined_path(folder, text(rest.pop("link"), "link"))
+    return Link(source, {target: found for target, found in overrides.items() if found})
+
+
+def _read_overrides(data: dict[str, Any], folder: str) -> Overrides:
+    overrides: Overrides = {}
+    for field, value in data.items():
+        if field == "components":
+            for key, fields in _braces(value, field).items():
+                record = read_component(key, fields, folder)
+                overrides |= {(record.key, name): each for name, each in (record.values | record.strays).items()}
+        elif field in _OVERRIDE_FIELDS:
+            overrides[OBJECT, "rotation" if field == "quaternion" else field] = _OVERRIDE_FIELDS[field](value, field)
+        else:
+            overrides[OBJECT, field] = value
+    return overrides
+
+
+def _braces(data: Any, what: str) -> dict[str, Any]:
+    if type(data) is not dict:
+        raise InvalidValueError(f"{what} must be in braces, not {shown(data)}.")
+    return data

@@ -1,0 +1,33 @@
+"""Placing a source in a live scene, and bringing an instance into line with its source again."""
+
+from typing import Any, cast
+
+from ..scene import subtrees
+from ..scene.edits import scope_below
+from ..scene.names import checked_name, name_taken, unique_name
+from ..scene.objects import Actor, GameObject
+from ..scene.records import LINK_ROOT, OBJECT, Link, ObjectRecord
+from .instances import instance_records
+from .links import collapse, expand
+from .sources import Sources, stem
+
+
+def instantiate(parent: GameObject, sources: Sources, path: str, name: str | None, given: dict[str, Any]) -> Actor:
+    graph, scope = parent._graph, scope_below(parent)
+    if name is not None and name in scope._names:
+        raise name_taken(name, scope._name)
+    source = sources.get(path)
+    name = name or unique_name(checked_name(stem(path)), scope._names, scope._counters)
+    overrides = {LINK_ROOT: {(OBJECT, field): value for field, value in given.items()}} if given else {}
+    records = instance_records(ObjectRecord(graph.new_id(), parent._id, name), Link(path, overrides), source)
+    return cast(Actor, subtrees.insert(graph, records))
+
+
+def relink(actor: GameObject, sources: Sources, link: Link | None = None) -> None:
+    """Rebuild a linked Actor from its source as it is now, or from another link. It is one edit.
+
+    Objects that remain keep their ids and handles, and what was added below them stays.
+    """
+    own = collapse(subtrees.snapshot(actor))
+    own[0].link = link or own[0].link
+    subtrees.replace_subtree(actor, expand(own, sources.get_or_stand_in, actor._name))

@@ -1,0 +1,186 @@
+"""Between what a file holds (own objects, links and overrides) and every object of the scene."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from ..errors import FormatError
+from ..scene.names import unique_name
+from ..scene.records import LINK_ROOT, OBJECT, Kept, ObjectRecord, derived_id
+from .instances import Source, instance_records
+from .value_format import write_id
+
+MAX_OBJECTS = 10_000_000
+
+
+def collapse(records: list[ObjectRecord]) -> list[ObjectRecord]:
+    """Leave out of a snapshot what its links provide. The records are used up."""
+    links = {record.id: record.link for record in records if record.link is not None}
+    if not links:
+        return records
+    members = {
+        record.id: origin
+        for record in records
+        if (origin := record.origin) and origin[0] in links and origin[1] != LINK_ROOT
+    }
+    siblings: defaultdict[int, list[ObjectRecord]] = defaultdict(list)
+    for record in records[1:]:
+        siblings[record.parent].append(record)
+    for parent, children in siblings.items():
+        last_member = max((index for index, child in enumerate(children) if child.id in members), default=-1)
+        for index, child in enumerate(children):
+            if child.id in members:
+                instance, source_id = members[child.id]
+                overrides = links[instance].overrides
+                if (OBJECT, "parent") in overrides.get(source_id, ()):
+                    overrides[source_id] = overrides[source_id] | {(OBJECT, "index"): index}
+            elif child.kept and child.kept.under and child.kept.under[0] == parent:
+                _, child.under, child.index = child.kept.under
+            else:
+                child.parent, child.under = members.get(parent, (parent, 0))
+                child.index = index if index < last_member else None
+    return [record for record in records if record.id not in members]
+
+
+def expand(own: list[ObjectRecord], source_of: Callable[[str], Source], where: str) -> list[ObjectRecord]:
+    """Put in what the links provide, and order everything depth first. The records are used up."""
+    sources = {record.link.source: source_of(record.link.source) for record in own if record.link}
+    count = len(own) + sum(len(sources[record.link.source].records) - 1 for record in own if record.link)
+    if count > MAX_OBJECTS:
+        raise FormatError(f"{where} comes to {count:,} objects with its links; the limit is {MAX_OBJECTS:,}.")
+    layout = _Layout(where)
+    for record in own:
+        if record.link is None:
+            layout.own.append(record)
+        else:
+            layout.add_instance(instance_records(record, record.link, sources[record.link.source]))
+    return layout.arranged()
+
+
+class _Layout:
+    """Settles who is whose child. A source may have changed, so a place that was asked for may be gone."""
+
+    def __init__(self, where: str) -> None:
+        self.where = where
+        self.own: list[ObjectRecord] = []
+        self._members: list[ObjectRecord] = []
+        self._moved: list[tuple[ObjectRecord, int, int]] = []
+        self._removed: set[int] = set()
+        self._by_id: dict[int, ObjectRecord] = {}
+
+    def add_instance(self, records: list[ObjectRecord]) -> None:
+        actor, *members = records
+        self.own.append(actor)
+        self._members += members
+        link = actor.link
+        for member in members if link and link.overrides.keys() - {LINK_ROOT} else ():
+            overrides = link.overrides.get(member.origin[1], {}) if link and member.origin else {}
+            if overrides.get((OBJECT, "removed")):
+                self._removed.add(member.id)
+            elif parent := overrides.get((OBJECT, "parent")):
+                self._moved.append((member, actor.id, member.parent))
+                member.parent, member.index = parent.id, overrides.get((OBJECT, "index"))
+
+    def arranged(self) -> list[ObjectRecord]:
+        for record in (*self.own, *self._members):
+            if (first := self._by_id.setdefault(record.id, record)) is not record:
+                raise FormatError(
+                    f"{self.where}: {first.name!r} and {record.name!r} both have the id {write_id(record.id)}. "
+                    "Give one of them another."
+                )
+        self._settle_places()
+        ordered = self._depth_first()
+        if len(ordered) < len(self._by_id):
+            self._refuse_unplaced({record.id for record in ordered})
+        self._free_names(ordered)
+        return ordered
+
+    def _settle_places(self) -> None:
+        guests = [(record, record.parent) for record in self.own[1:] if record.under]
+        for record, instance in guests:
+            record.parent = derived_id(instance, record.under)
+            if record.parent not in self._by_id:
+                self._shelter(record, instance)
+        for member, instance, source_parent in self._moved:
+            if not self._reaches(member, instance):
+                member.parent, member.index = source_parent, None
+                if not self._reaches(member, instance):
+                    member.parent = instance
+                _note(member, "It cannot be where its override puts it, so it is where its source has it.")
+        for record, instance in guests:
+            if record.under and not self._reaches(record, instance):
+                self._shelter(record, instance)
+            record.under = 0
+
+    def _shelter(self, record: ObjectRecord, instance: int) -> None:
+        record.kept = replace(record.kept or Kept(), under=(instance, record.under, record.index))
+        record.parent, record.under, record.index = instance, 0, None
+
+    def _reaches(self, record: ObjectRecord, instance: int) -> bool:
+        seen, above = {record.id}, record.parent
+        while above != instance:
+            if above in seen or above in self._removed or above not in self._by_id:
+                return False
+            seen.add(above)
+            above = self._by_id[above].parent
+        return True
+
+    def _depth_first(self) -> list[ObjectRecord]:
+        children: defaultdict[int, list[ObjectRecord]] = defaultdict(list)
+        indexed = []
+        for record in (*self._members, *self.own[1:]):
+            if record.index is not None:
+                indexed.append((record.index, record))
+                record.index = None
+            elif record.id not in self._removed:
+                children[record.parent].append(record)
+        for index, record in sorted(indexed, key=lambda pair: pair[0]):
+            siblings = children[record.parent]
+            siblings.insert(min(index, len(siblings)), record)
+        ordered, stack = [], [self.own[0]]
+        while stack:
+            record = stack.pop()
+            ordered.append(record)
+            if record.id in children:
+                stack += children[record.id][::-1]
+        return ordered
+
+    def _refuse_unplaced(self, placed: set[int]) -> None:
+        unplaced = [record for record in self.own if record.id not in placed]
+        for record in unplaced:
+            if record.parent not in self._by_id:
+                raise FormatError(
+                    f"{self.where}: the parent of {record.name!r} is {write_id(record.parent)}, "
+                    "and no object has that id."
+                )
+        if unplaced:
+            raise FormatError(
+                f"{self.where}: the parents of {unplaced[0].name!r} form a cycle, or never lead to the root."
+            )
+
+    def _free_names(self, ordered: list[ObjectRecord]) -> None:
+        """Where names clash, the file's own objects keep theirs, so that saving changes nothing."""
+        top = ordered[0]
+        below: dict[int, dict[str, ObjectRecord]] = {top.id: {}}
+        clashes = []
+        members = {member.id for member in self._members}
+        for record in ordered[1:]:
+            scope = below[record.parent]
+            below[record.id] = {} if record.actor else scope
+            holder = scope.setdefault(record.name, record)
+            if holder is not record:
+                if holder.id in members and record.id not in members:
+                    scope[record.name], record = record, holder
+                clashes.append((record, scope))
+        counters: defaultdict[int, dict[str, int]] = defaultdict(dict)
+        for record, scope in clashes:
+            _note(record, f"Its name {record.name!r} was taken, so it has another.")
+            record.name = unique_name(record.name, scope, counters[id(scope)])
+            scope[record.name] = record
+
+
+def _note(record: ObjectRecord, note: str) -> None:
+    kept = record.kept or Kept()
+    if note not in kept.notes:
+        record.kept = replace(kept, notes=(*kept.notes, note))

@@ -1,0 +1,88 @@
+"""What is wrong in a scene that loaded all the same. Looking runs none of its code."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..assets.cache import Assets, split_part
+from ..errors import GreenroomError, did_you_mean
+from ..files import missing
+from ..scene.component import BUILT_IN, NO_FILE, Component, Placeholder, is_script_key, short_name
+from ..scene.graph import Graph
+from ..scene.kinds import AssetKind
+from ..scene.values import asset_paths
+from .line_format import LINE_KEYS
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something to mend. Whatever it concerns is kept, and is written back as it was."""
+
+    message: str
+    object_id: int
+    object_name: str
+
+    def __str__(self) -> str:
+        return f"{self.object_name}: {self.message}"
+
+
+def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
+    found = [(identity, note) for identity, link in graph.links.items() for note in link.notes]
+    for identity, kept in graph.kept.items():
+        found += [(identity, note) for note in kept.notes]
+        for key in (*kept.strays, *kept.header):
+            found.append((identity, f"The key {key!r} is unknown.{did_you_mean(key, LINE_KEYS)}"))
+        parent = graph.objects[identity]._parent
+        if kept.under and parent is not None and parent._id == kept.under[0]:
+            found.append((identity, f"Its parent is gone from the file that {parent._name!r} links to."))
+    inspector = _Inspector(assets)
+    for component in graph.tables.components():
+        found += [(component.object._id, message) for message in inspector.faults(component)]
+    return [Problem(message, identity, graph.objects[identity]._name) for identity, message in found]
+
+
+class _Inspector:
+    def __init__(self, assets: Assets) -> None:
+        self._assets = assets
+        self._verdicts: dict[tuple[str, str], str] = {}
+
+    def faults(self, component: Component) -> Iterator[str]:
+        key = component._key
+        if type(component) is not Placeholder:
+            yield from (_stray_fault(component, name) for name in component._strays)
+        elif not is_script_key(key):
+            yield f"The component {key!r} is unknown.{did_you_mean(key, BUILT_IN)}"
+        elif not key.startswith(NO_FILE) and (fault := self._verdict(key.rpartition(":")[0], "")):
+            yield f"The script {short_name(key)}: {fault}"
+        for name, value in (*component._values.items(), *component._strays.items()):
+            kind = component._fields[name].kind if name in component._values else None
+            accepts = kind.accepts if isinstance(kind, AssetKind) else ""
+            for path in [value] if accepts == "mesh" and value else asset_paths(value):
+                if fault := self._verdict(path, accepts):
+                    yield f"{short_name(key)}.{name}: {fault}"
+
+    def _verdict(self, path: str, accepts: str) -> str:
+        if (path, accepts) not in self._verdicts:
+            self._verdicts[path, accepts] = self._try(path, accepts)
+        return self._verdicts[path, accepts]
+
+    def _try(self, path: str, accepts: str) -> str:
+        try:
+            if accepts == "mesh":
+                self._assets.mesh(path)
+            elif accepts == "image":
+                _ = self._assets.image(path).pixels
+            elif not os.path.exists(file := split_part(path)[0]):
+                return missing(file)
+        except GreenroomError as error:
+            return str(error)
+        return ""
+
+
+def _stray_fault(component: Component, name: str) -> str:
+    try:
+        declared = component._field(name)
+        declared.kind.check(component._strays[name], declared.label)
+    except GreenroomError as error:
+        return f"{error} The value is kept."
+    return f"{short_name(component._key)}.{name} holds a value that is not used."

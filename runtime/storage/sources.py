@@ -1,0 +1,79 @@
+"""The files that links point to, each read once."""
+
+import os
+
+from ..assets.cache import Assets, is_model
+from ..errors import FormatError, GreenroomError, InvalidValueError
+from ..files import read_file
+from ..scene.records import ObjectRecord
+from .instances import Source
+from .links import expand
+from .scene_format import SUFFIX, read_scene
+
+MAX_DEPTH = 32
+
+
+def stem(path: str) -> str:
+    """What to call an object that is placed from a file."""
+    name = os.path.basename(path)
+    return (name[: -len(SUFFIX)] if name.lower().endswith(SUFFIX) else os.path.splitext(name)[0]) or name
+
+
+def _chain(paths: list[str]) -> str:
+    return " -> ".join(map(os.path.basename, paths))
+
+
+class Sources:
+    """Scenes may share one, along with its assets."""
+
+    def __init__(self) -> None:
+        self.assets = Assets()
+        self._read: dict[str, Source] = {}
+        self._assets_version = 0
+        self._reading: list[str] = []
+
+    def get(self, path: str) -> Source:
+        """Raises a GreenroomError if the file cannot be read. Forgetting any asset has it read again."""
+        if self._assets_version != self.assets.version:
+            self._read, self._assets_version = {}, self.assets.version
+        if path not in self._read:
+            records = self.read_scene(path)
+            notes = [note for record in records if record.link for note in record.link.notes]
+            self._read[path] = Source(records, tuple(dict.fromkeys(notes)))
+        return self._read[path]
+
+    def get_or_stand_in(self, path: str) -> Source:
+        try:
+            return self.get(path)
+        except GreenroomError as error:
+            return Source([ObjectRecord(1, 0, stem(path), actor=True)], failure=str(error))
+
+    def read_scene(self, path: str) -> list[ObjectRecord]:
+        """Every object of a scene file, read afresh. A link that cannot be followed is a bare Actor."""
+        if path in self._reading:
+            raise FormatError(f"These links form a cycle: {_chain([*self._reading, path])}.")
+        if len(self._reading) > MAX_DEPTH:
+            raise FormatError(f"{path} is linked more than {MAX_DEPTH} files deep.")
+        self._reading.append(path)
+        try:
+            return expand(read_scene(read_file(path), path), self.get_or_stand_in, path)
+        finally:
+            self._reading.pop()
+
+
+def refuse_cycle(path: str, linked: set[str]) -> None:
+    """Raise if a scene at `path` would hold itself by linking to these files, as they are on disk now."""
+    target = os.path.realpath(path)
+    trails = [[path, source] for source in sorted(linked)]
+    seen = set(linked)
+    for trail in trails:
+        if is_model(source := trail[-1]):
+            continue
+        if os.path.realpath(source) == target:
+            raise InvalidValueError(f"A scene cannot hold itself, and these links would form a cycle: {_chain(trail)}.")
+        try:
+            further = {record.link.source for record in read_scene(read_file(source), source) if record.link}
+        except GreenroomError:
+            continue
+        trails += [[*trail, each] for each in sorted(further - seen)]
+        seen |= further

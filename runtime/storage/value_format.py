@@ -1,0 +1,109 @@
+"""Stored values and components as JSON data, and back."""
+
+import os
+from functools import lru_cache
+from typing import Any
+
+from ..errors import FormatError, InvalidValueError
+from ..scene.component import (
+    BUILT_IN,
+    NO_FILE,
+    Component,
+    Placeholder,
+    component_record,
+    is_script_key,
+    short_name,
+)
+from ..scene.records import ComponentRecord
+from ..scene.values import MAX_ID, AssetPath, Ref, joined_path, shown
+
+
+def write_id(identity: int) -> str:
+    """As text, because many JSON tools round integers above 2**53."""
+    return f"{identity:016x}"
+
+
+def read_id(data: Any) -> int:
+    try:
+        identity = data if type(data) is int else int(data, 16)
+    except (TypeError, ValueError):
+        identity = 0
+    if not 0 < identity <= MAX_ID:
+        raise InvalidValueError(f"{shown(data)} is not an id: up to 16 hex digits, from 1 to 7fffffffffffffff.")
+    return identity
+
+
+@lru_cache(maxsize=4096)
+def write_path(path: str, folder: str) -> str:
+    try:
+        return os.path.relpath(path, folder).replace("\\", "/")
+    except ValueError:
+        # On Windows no relative path leads to another drive.
+        return str(path)
+
+
+def write_value(value: Any, folder: str, *, tag_paths: bool) -> Any:
+    kind = type(value)
+    if kind is Ref:
+        return {"object": write_id(value.id)}
+    if kind is AssetPath:
+        return {"asset": write_path(value, folder)} if tag_paths else write_path(value, folder)
+    if kind is tuple:
+        return [write_value(item, folder, tag_paths=tag_paths) for item in value]
+    if kind is dict:
+        return {key: write_value(item, folder, tag_paths=True) for key, item in value.items()}
+    return value
+
+
+def read_value(data: Any, folder: str) -> Any:
+    if type(data) is list:
+        return tuple([read_value(item, folder) for item in data])
+    if type(data) is not dict:
+        return data
+    if len(data) == 1 and type(data.get("asset")) is str:
+        return joined_path(folder, data["asset"])
+    if len(data) == 1 and type(data.get("object")) is str:
+        try:
+            return Ref(read_id(data["object"]))
+        except InvalidValueError:
+            return data
+    return {key: read_value(item, folder) for key, item in data.items()}
+
+
+def write_key(key: str, folder: str) -> str:
+    if key.startswith(NO_FILE):
+        raise FormatError(
+            f"The script {short_name(key)} cannot be saved, because no file can give it back. "
+            "Define it at the top level of a .py file."
+        )
+    return f"{write_path(key.rpartition(':')[0], folder)}:{short_name(key)}" if is_script_key(key) else key
+
+
+def read_key(key: str, folder: str) -> str:
+    return f"{joined_path(folder, key.rpartition(':')[0])}:{short_name(key)}" if is_script_key(key) else key
+
+
+def class_of(key: str) -> type[Component]:
+    return BUILT_IN.get(key, Placeholder)
+
+
+def write_fields(key: str, data: dict[str, Any], folder: str) -> dict[str, Any]:
+    """A built-in's fields in declared order; a script's by name, which is the same whether or not it is loaded."""
+    declared = class_of(key)._fields if key in BUILT_IN else {}
+    names = [name for name in declared if name in data] + sorted(data.keys() - declared.keys())
+    return {name: write_value(data[name], folder, tag_paths=name not in declared) for name in names}
+
+
+def write_component(record: ComponentRecord, folder: str) -> dict[str, Any]:
+    values = record.values
+    if record.key in BUILT_IN:
+        values = {name: value for name, value in values.items() if value != record.cls._fields[name].default}
+    return write_fields(record.key, values | record.strays if record.strays else values, folder)
+
+
+def read_component(key: str, data: Any, folder: str) -> ComponentRecord:
+    if type(data) is not dict:
+        raise InvalidValueError(f"The fields of {key} must be in braces, {{}} for none, not {shown(data)}.")
+    key = read_key(key, folder)
+    values = {name: read_value(value, folder) for name, value in data.items()}
+    return component_record(key, class_of(key), values, folder)

@@ -1,0 +1,115 @@
+"""Seeded random edits through the public API, over every registered component."""
+
+import numpy as np
+from pyglm import glm
+
+import greenroom as gr
+from greenroom.scene import kinds
+from greenroom.scene.component import BUILT_IN
+
+WORDS = ["Cube", "Lamp", "나무", "é", "a##b", "100%", 'say "hi"', "two\nlines", "Cube 2", "x/y"]
+
+
+class Everything(gr.Script):
+    """A script with a field of every kind that users can declare."""
+
+    count: int = 3
+    speed: float = gr.field(1.0, min=0)
+    title: str = ""
+    offset: glm.dvec3 = (0, 1, 0)
+    tint: gr.Color = "#ff8000"
+    picture: gr.Asset = ""
+    limit: float | None = None
+    target: gr.GameObject | None = None
+    friends: list[gr.GameObject] = gr.field([])
+    path: list[glm.dvec2] = gr.field([])
+
+
+def number(rng, limits):
+    low = -5 if limits.min is None else limits.min
+    return rng.uniform(low, max(low, 0) + 5 if limits.max is None else limits.max)
+
+
+VALUES = {
+    kinds.FlagKind: lambda rng, kind, objects: rng.random() < 0.5,
+    kinds.NumberKind: lambda rng, kind, objects: (round if kind.whole else float)(number(rng, kind.range)),
+    kinds.TextKind: lambda rng, kind, objects: rng.choice(WORDS),
+    kinds.ChoiceKind: lambda rng, kind, objects: rng.choice(kind.choices),
+    kinds.VectorKind: lambda rng, kind, objects: [number(rng, kind.range) for _ in range(kind.size)],
+    kinds.ColorKind: lambda rng, kind, objects: [rng.random() for _ in range(4)],
+    kinds.AssetKind: lambda rng, kind, objects: rng.choice(["", "builtin:cone", "art/a b.png", "../m.glb#Leg"]),
+    kinds.ReferenceKind: lambda rng, kind, objects: rng.choice([None, *objects]),
+    kinds.OptionalKind: lambda rng, kind, objects: rng.choice([None, value_for(rng, kind.inner, objects)]),
+    kinds.ListKind: lambda rng, kind, objects: [value_for(rng, kind.item, objects) for _ in range(rng.randrange(3))],
+}
+"""A new kind of field needs a line here; a new component needs nothing."""
+
+
+def value_for(rng, kind, objects):
+    return VALUES[type(kind)](rng, kind, objects)
+
+
+def vector(rng, reach):
+    return tuple(rng.uniform(-reach, reach) for _ in range(3))
+
+
+def scale(rng):
+    return tuple(rng.choice([1, 1, -1]) * rng.uniform(0.6, 1.6) for _ in range(3))
+
+
+def quaternion(rng):
+    return glm.normalize(glm.dquat(*(rng.gauss(0, 1) for _ in range(4))))
+
+
+def edit_component(rng, obj, objects):
+    cls = rng.choice([*BUILT_IN.values(), Everything])
+    component = obj.get(cls)
+    if component is None:
+        component = obj.add(cls())
+    elif rng.random() < 0.3:
+        obj.remove(component)
+        return
+    for field in rng.sample(list(cls._fields.values()), min(2, len(cls._fields))):
+        setattr(component, field.name, value_for(rng, field.kind, objects))
+
+
+def edit_batch(rng, scene, objects):
+    batch = scene.batch(rng.sample(objects, min(4, len(objects))))
+    field, make = rng.choice(
+        [
+            ("position", lambda: vector(rng, 3)),
+            ("rotation", lambda: vector(rng, 400)),
+            ("scale", lambda: scale(rng)),
+            ("quaternion", lambda: [rng.gauss(0, 1) for _ in range(4)]),
+        ]
+    )
+    setattr(batch, field, np.array([make() for _ in range(len(batch))]))
+
+
+def random_edit(rng, scene, sources=()):
+    """Make one edit. It may be one that is refused, and then raises a GreenroomError."""
+    objects = [scene.root, *scene.walk()]
+    obj, other = rng.choice(objects), rng.choice(objects)
+    name = rng.choice([None, None, *WORDS])
+    edits = [
+        lambda: obj.create(name, position=vector(rng, 3), rotation=vector(rng, 400), scale=scale(rng)),
+        lambda: obj.create(name, quaternion=quaternion(rng)),
+        lambda: obj.create_actor(name),
+        lambda: obj.clone(name) if len(objects) < 60 else obj.destroy(),
+        lambda: obj.destroy(),
+        lambda: obj.add_child(other, keep_world=rng.random() < 0.7, index=rng.choice([None, 0, 1, -1])),
+        lambda: (other.parent or other).add_child(other, index=rng.randrange(3)),
+        lambda: setattr(obj, "name", rng.choice(WORDS)),
+        lambda: setattr(obj, "active", rng.random() < 0.6),
+        lambda: setattr(obj, "tags", rng.sample(WORDS, rng.randrange(3))),
+        lambda: setattr(obj, rng.choice(["position", "world_position", "rotation"]), vector(rng, 5)),
+        lambda: setattr(obj, rng.choice(["quaternion", "world_quaternion"]), quaternion(rng)),
+        lambda: setattr(obj.rotation, rng.choice("xyz"), rng.uniform(-400, 400)),
+        lambda: setattr(obj, "scale", scale(rng)),
+        lambda: setattr(obj, "shear", rng.choice([(0, 0, 0), vector(rng, 0.5)])),
+        lambda: edit_batch(rng, scene, objects),
+        *[lambda: edit_component(rng, obj, objects)] * 4,
+    ]
+    if sources:
+        edits += [lambda: obj.instantiate(rng.choice(sources), name, position=vector(rng, 3))] * 2
+    rng.choice(edits)()
