@@ -9,6 +9,7 @@ import numpy as np
 from ...scene import undo
 from ...scene.changes import BatchChange, Change, FieldChange, OverrideChange
 from ...scene.graph import Graph
+from .labels import label_for
 
 
 @dataclass(eq=False)
@@ -50,12 +51,14 @@ class History:
         """No state in the history is the one on disk."""
         self._saved = Step("", [])
 
-    def commit(self, label: str = "Edit") -> None:
-        """Close the open step. One that changed nothing leaves no trace."""
+    def commit(self, label: str = "") -> None:
+        """Close the open step. One that changed nothing leaves no trace; one with no label is named for its changes."""
+        if not self._open:
+            return
         changes = [change for change in self._open if _has_effect(change)]
         self._open, self._mergeable = [], {}
         if changes:
-            self.done.append(Step(label, changes))
+            self.done.append(Step(label or label_for(changes, self._graph), changes))
             self.undone.clear()
             self._tell(changes)
 
@@ -82,18 +85,21 @@ class History:
         if not self._depth:
             self.commit(label)
 
-    def undo(self) -> None:
-        self._travel(self.done, self.undone, undo.revert)
+    def undo(self) -> list[Change]:
+        """Gives the changes that were taken back."""
+        return self._travel(self.done, self.undone, undo.revert)
 
-    def redo(self) -> None:
-        self._travel(self.undone, self.done, undo.repeat)
+    def redo(self) -> list[Change]:
+        return self._travel(self.undone, self.done, undo.repeat)
 
-    def _travel(self, source: list[Step], target: list[Step], play: Callable[[Graph, list[Change]], None]) -> None:
+    def _travel(self, source: list[Step], target: list[Step], play: Callable[[Graph, list[Change]], None]) -> list[Change]:
         self.commit()
-        if source:
-            play(self._graph, source[-1].changes)
-            target.append(source.pop())
-            self._tell(target[-1].changes)
+        if not source:
+            return []
+        play(self._graph, source[-1].changes)
+        target.append(source.pop())
+        self._tell(target[-1].changes)
+        return target[-1].changes
 
     def _tell(self, changes: list[Change]) -> None:
         self.version += 1

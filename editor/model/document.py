@@ -1,0 +1,74 @@
+"""A scene that is being edited, with its history and selection."""
+
+import os
+from collections.abc import Callable
+
+from ...api import Scene, absolute
+from ...components.camera import Camera
+from ...components.light3d import Light3D
+from ...scene.changes import SubtreeChange
+from .history import History
+from .selection import Selection
+
+
+class Document:
+    def __init__(self, scene: Scene, opened_from: str | None = None) -> None:
+        self.scene = scene
+        self.graph = scene._graph
+        self.history = History(self.graph)
+        self.selection = Selection(self.graph)
+        self.opened_from = opened_from
+        """The scene file or model that was opened."""
+        self.hidden: set[int] = set()
+        """Ids of objects that the viewport leaves out, with all below them. This is not saved."""
+        self.locked: set[int] = set()
+        """Ids of objects that the viewport does not pick or move, with all below them. This is not saved."""
+        self.on_saved: list[Callable[[], None]] = []
+
+    @classmethod
+    def new(cls) -> "Document":
+        scene = Scene()
+        scene.create("Camera", Camera(), position=(0, 3, 8), rotation=(-15, 0, 0))
+        scene.create("Sun", Light3D(), position=(0, 4, 0), rotation=(-50, 30, 0))
+        return cls(scene)
+
+    @classmethod
+    def open(cls, path: str) -> "Document":
+        return cls(Scene.load(path), absolute(path))
+
+    @property
+    def path(self) -> str | None:
+        return self.graph.path
+
+    @property
+    def folder(self) -> str:
+        """Where the scene's files are, or will probably be."""
+        return os.path.dirname(self.opened_from) if self.opened_from and not self.path else self.graph.folder
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.path or self.opened_from or "Untitled")
+
+    @property
+    def unsaved(self) -> bool:
+        return self.history.unsaved
+
+    def save(self, path: str | None = None) -> None:
+        """If this raises, the old file is intact and the document still counts as unsaved."""
+        self.history.commit()
+        self.scene.save(path)
+        self.history.mark_saved()
+        for observer in self.on_saved:
+            observer()
+
+    def undo(self) -> None:
+        """Undo a step, and select what it had deleted."""
+        self._select([each.id for each in self.history.undo() if isinstance(each, SubtreeChange) and not each.new])
+
+    def redo(self) -> None:
+        """Redo a step, and select what it had made."""
+        self._select([each.id for each in self.history.redo() if isinstance(each, SubtreeChange) and not each.old])
+
+    def _select(self, ids: list[int]) -> None:
+        if any(each in self.graph.objects for each in ids):
+            self.selection.set_ids(ids)

@@ -1,0 +1,50 @@
+"""Words for undo steps and for fields."""
+
+from ...scene.changes import (
+    BatchChange,
+    Change,
+    ComponentChange,
+    FieldChange,
+    OverrideChange,
+    PlaceChange,
+    SubtreeChange,
+)
+from ...scene.component import short_name
+from ...scene.graph import Graph
+from ...scene.records import OBJECT
+
+_VERBS = {"position": "Move", "rotation": "Rotate", "scale": "Scale", "shear": "Shear", "name": "Rename"}
+
+
+def field_label(name: str) -> str:
+    """`cast_shadows` as "Cast shadows"."""
+    words = name.replace("_", " ").strip()
+    return words[:1].upper() + words[1:]
+
+
+def label_for(changes: list[Change], graph: Graph) -> str:
+    """Such as "Move Lamp" or "Set color of 3 objects"."""
+    edits = [change for change in changes if not isinstance(change, OverrideChange)] or changes
+    first = edits[0]
+    ids = first.ids if isinstance(first, BatchChange) else [*{getattr(each, "id", first.id) for each in edits}]
+    if len(ids) > 1:
+        return f"{_verb(first)} {len(ids):,} objects"
+    if isinstance(first, SubtreeChange) and (records := first.new or first.old):
+        return f"{_verb(first)} {records[0].name}"
+    obj = graph.objects.get(int(ids[0]))
+    return f"{_verb(first)} {obj._name if obj else 'an object'}"
+
+
+def _verb(change: Change) -> str:
+    match change:
+        case BatchChange() | FieldChange() if change.field in _VERBS and getattr(change, "component", OBJECT) == OBJECT:
+            return _VERBS[change.field]
+        case FieldChange():
+            return f"Set {change.field.replace('_', ' ')} of"
+        case PlaceChange():
+            return "Reorder" if change.old[0] == change.new[0] else "Reparent"
+        case ComponentChange():
+            return f"Add {short_name(change.key)} to" if change.new else f"Remove {short_name(change.key)} from"
+        case SubtreeChange() if not (change.old and change.new):
+            return "Create" if change.new else "Delete"
+    return "Change"

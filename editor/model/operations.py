@@ -1,0 +1,124 @@
+"""Edits to the hierarchy as a designer means them: each is one undo step, and selects what it made."""
+
+from collections.abc import Iterable, Sequence
+
+from pyglm import glm
+
+from ...errors import InvalidValueError
+from ...scene import edits, subtrees, tree
+from ...scene.component import Component
+from ...scene.names import unique_name
+from ...scene.objects import GameObject
+from ...scene.records import ObjectRecord, with_new_ids
+from .document import Document
+from .selection import topmost
+
+
+def free_name(name: str, parent: GameObject) -> str:
+    scope = edits.scope_below(parent)
+    return unique_name(name, scope._names, scope._counters)
+
+
+def in_tree_order(objects: Sequence[GameObject]) -> list[GameObject]:
+    if len(objects) < 2:
+        return list(objects)
+    chosen, parents = set(objects), {obj._parent for obj in objects}
+    only_parent = parents.pop() if len(parents) == 1 else None
+    candidates = tree.children(only_parent) if only_parent else tree.subtree(objects[0]._graph.root)
+    return [obj for obj in candidates if obj in chosen]
+
+
+def selected_subtrees(document: Document) -> list[GameObject]:
+    """The tops of what is selected, in the hierarchy's order. The root is never one."""
+    return in_tree_order(topmost([obj for obj in document.selection.objects if obj._parent is not None]))
+
+
+def create(
+    document: Document,
+    name: str,
+    *components: Component,
+    parent: GameObject | None = None,
+    at: glm.dvec3 | None = None,
+    actor: bool = False,
+) -> GameObject:
+    """`at` is a point of the scene; without it the object is at its parent's origin."""
+    parent = parent or document.scene.root
+    with document.history.step(f"Create {name}"):
+        obj = (parent.create_actor if actor else parent.create)(free_name(name, parent), *components)
+        if at is not None:
+            obj.world_position = at
+    document.selection.set([obj])
+    return obj
+
+
+def place_files(
+    document: Document, paths: Iterable[str], parent: GameObject | None = None, at: glm.dvec3 | None = None
+) -> list[GameObject]:
+    """Instantiate models or scene files."""
+    placed: list[GameObject] = []
+    with document.history.step(""):
+        for path in paths:
+            if path == document.path:
+                raise InvalidValueError(f"{document.name} cannot be placed in itself: that would be a cycle.")
+            placed.append((parent or document.scene.root).instantiate(path))
+            if at is not None and at != placed[-1].world_position:
+                placed[-1].world_position = at
+    document.selection.set(placed)
+    return placed
+
+
+def delete(document: Document) -> None:
+    with document.history.step(""), subtrees.collector_paused():
+        for obj in selected_subtrees(document):
+            obj.destroy()
+
+
+def duplicate(document: Document) -> list[GameObject]:
+    """Each copy comes straight after its original. References among the originals lead to the copies."""
+    originals = selected_subtrees(document)
+    if not originals:
+        return []
+    label = f"Duplicate {originals[0].name if len(originals) == 1 else f'{len(originals):,} objects'}"
+    with document.history.step(label), subtrees.collector_paused():
+        snapshots = [subtrees.snapshot(obj) for obj in originals]
+        fresh = iter(with_new_ids([record for records in snapshots for record in records], document.graph.new_id))
+        copies = [_insert_after(obj, [next(fresh) for _ in records]) for obj, records in zip(originals, snapshots, strict=True)]
+    document.selection.set(copies)
+    return copies
+
+
+def _insert_after(original: GameObject, records: list[ObjectRecord]) -> GameObject:
+    scope = original._actor
+    listed = set(tree.subtree(original, enter_actors=False))
+    for source, record in zip(tree.subtree(original), records, strict=True):
+        if source in listed:
+            record.name = unique_name(record.name, scope._names, scope._counters)
+    return subtrees.insert(original._graph, records, original._next)
+
+
+def paste(document: Document, records: list[ObjectRecord], parent: GameObject | None = None) -> list[GameObject]:
+    with document.history.step("Paste"), subtrees.collector_paused():
+        copies = subtrees.paste(records, parent or document.scene.root)
+    document.selection.set(copies)
+    return copies
+
+
+def reparent(
+    document: Document, objects: Sequence[GameObject], parent: GameObject, before: GameObject | None = None
+) -> None:
+    """Move objects under `parent`, before one of its children or last. They stay where they are in the world.
+
+    An object whose name is taken in the Actor that it enters is given another, as a duplicate would be.
+    """
+    moving = in_tree_order(topmost(list(objects)))
+    chosen = set(moving)
+    while before in chosen and before is not None:
+        before = before._next
+    scope = edits.scope_below(parent)
+    with document.history.step(""):
+        for obj in moving:
+            if obj._actor is not scope and not tree.is_within(parent, obj):
+                for each in tree.subtree(obj, enter_actors=False):
+                    while each._name in scope._names:
+                        each.name = unique_name(each._name, each._actor._names, scope._counters)
+            edits.move(obj, parent, before, keep_world=True)

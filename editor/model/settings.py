@@ -1,0 +1,53 @@
+"""What the editor remembers between runs."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import platformdirs
+
+from ...errors import GreenroomError
+from ...files import read_file, write_file
+
+RECENT_FILES = 10
+
+
+def data_folder() -> Path:
+    """Holds settings, recovery journals and the user's copies of the samples."""
+    return Path(os.environ.get("GREENROOM_HOME") or platformdirs.user_data_dir("greenroom", appauthor=False))
+
+
+class Settings:
+    """JSON values by name. Each change is written at once, over what other editors have written meanwhile."""
+
+    def __init__(self) -> None:
+        self._path = str(data_folder() / "settings.json")
+        self._values = self._read()
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            return msgspec.json.decode(read_file(self._path), type=dict[str, Any])
+        except (GreenroomError, msgspec.DecodeError, UnicodeDecodeError):
+            return {}
+
+    def get(self, name: str, default: Any) -> Any:
+        """The default also stands in for a value of another type than its own."""
+        value = self._values.get(name)
+        return value if isinstance(value, type(default)) else default
+
+    def set(self, name: str, value: Any) -> None:
+        if self._values.get(name) == value:
+            return
+        self._values |= self._read() | {name: value}
+        # A read-only home must not get in the way of editing.
+        with suppress(GreenroomError):
+            write_file(self._path, msgspec.json.format(msgspec.json.encode(self._values)))
+
+    @property
+    def recent_files(self) -> list[str]:
+        return [path for path in self.get("recent_files", []) if isinstance(path, str)]
+
+    def note_recent(self, path: str) -> None:
+        self.set("recent_files", [path, *(each for each in self.recent_files if each != path)][:RECENT_FILES])

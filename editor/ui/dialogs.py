@@ -1,0 +1,92 @@
+"""Modal dialogs, shown one at a time."""
+
+from collections.abc import Callable, Mapping
+
+from imgui_bundle import imgui
+
+from .widgets import em, literal, primary_button
+
+Action = Callable[[], object]
+
+
+class Dialog:
+    title = ""
+    size = (0.0, 0.0)
+    """In font heights; zeros to fit the content."""
+    closed = False
+    outcome: Action | None = None
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def close(self, then: Action | None = None) -> None:
+        """`then` runs once the dialog is gone, and may show another."""
+        self.closed, self.outcome = True, then
+
+    def escape(self) -> None:
+        self.close()
+
+    def buttons(self, labels: list[str]) -> str | None:
+        """A row of buttons at the right, the first one marked. Gives the label that was pressed."""
+        spacing = imgui.get_style().item_spacing.x
+        widths = [max(em(5.5), imgui.calc_text_size(label).x + em(1.5)) for label in labels]
+        spare = imgui.get_content_region_avail().x - sum(widths) - spacing * (len(labels) - 1)
+        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
+        pressed = None
+        for index, (label, width) in enumerate(zip(labels, widths, strict=True)):
+            if index:
+                imgui.same_line()
+            if imgui.button(label, (width, 0)) if index else primary_button(label, width):
+                pressed = label
+        return pressed
+
+
+class Question(Dialog):
+    """Enter takes the first answer. Escape takes "Cancel" if there is one, and else none."""
+
+    def __init__(self, title: str, text: str, answers: Mapping[str, Action | None]) -> None:
+        self.title, self._text, self._answers = title, text, answers
+
+    def draw(self) -> None:
+        imgui.push_text_wrap_pos(em(30))
+        imgui.text_unformatted(self._text)
+        imgui.pop_text_wrap_pos()
+        imgui.dummy((em(22), em(0.4)))
+        if pressed := self.buttons(list(self._answers)):
+            self.close(self._answers[pressed])
+        elif enter_pressed():
+            self.close(next(iter(self._answers.values())))
+
+    def escape(self) -> None:
+        self.close(self._answers.get("Cancel"))
+
+
+def enter_pressed() -> bool:
+    """Not in a dialog's first frame: that Enter was meant for whatever opened it."""
+    keys = (imgui.Key.enter, imgui.Key.keypad_enter)
+    return not imgui.is_window_appearing() and any(imgui.is_key_pressed(key, False) for key in keys)
+
+
+def draw_modal(dialog: Dialog) -> None:
+    name, viewport = f"{literal(dialog.title)}###dialog {id(dialog)}", imgui.get_main_viewport()
+    if not imgui.is_popup_open(name):
+        imgui.open_popup(name)
+    imgui.set_next_window_pos(viewport.get_center(), imgui.Cond_.always, (0.5, 0.5))
+    flags = imgui.WindowFlags_.no_saved_settings | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_resize
+    if any(dialog.size):
+        width, height = dialog.size
+        imgui.set_next_window_size((min(em(width), viewport.size.x * 0.95), min(em(height), viewport.size.y * 0.95)))
+    else:
+        flags |= imgui.WindowFlags_.always_auto_resize
+    imgui.push_style_var(imgui.StyleVar_.window_padding, (em(1), em(0.9)))
+    shown = imgui.begin_popup_modal(name, None, flags)[0]
+    imgui.pop_style_var()
+    if not shown:
+        return
+    inner_popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup_id)
+    dialog.draw()
+    if not dialog.closed and not inner_popup and imgui.is_key_pressed(imgui.Key.escape, False):
+        dialog.escape()
+    if dialog.closed:
+        imgui.close_current_popup()
+    imgui.end_popup()

@@ -1,0 +1,225 @@
+"""The editor without its window: one ImGui context, the open document, and the parts that work on it."""
+
+import importlib
+import os
+import pkgutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+import moderngl
+from imgui_bundle import imgui
+from pyglm import glm
+
+from ...scene.objects import GameObject
+from ..model.document import Document
+from ..model.settings import Settings
+from . import panels, services, theme
+from .dialogs import Dialog, draw_modal
+from .layout import Layout
+from .menus import Shortcuts
+from .messages import Messages
+from .painter import Painter
+from .parts import PARTS, Command, Service
+
+S = TypeVar("S", bound=Service)
+
+for _package in (panels, services):
+    for _module in pkgutil.walk_packages(_package.__path__, f"{_package.__name__}."):
+        importlib.import_module(_module.name)
+
+
+class Editor:
+    """A panel edits `shown.scene` through its API. What is edited until the gesture ends is one undo step."""
+
+    def __init__(self, ctx: moderngl.Context, screen_scale: float = 1.0) -> None:
+        self.ctx = ctx
+        self.settings = Settings()
+        self.messages = Messages()
+        self.document = Document.new()
+        """The scene that is being edited, and that Save writes."""
+        self.playing: Document | None = None
+        self.dialogs: list[Dialog] = []
+        """The first is on screen."""
+        self.focus_point = glm.dvec3()
+        """Where a new object goes. The viewport keeps it in view."""
+        self.screen_scale = screen_scale
+        self.finished = False
+        self.awake_until = 0.0
+        self.capture_mouse: Callable[[bool], None] = lambda captured: None
+        """Hides the cursor and frees it from the screen's edges, where there is a window."""
+        self._later: list[tuple[Callable[[], object], str]] = []
+        self._keys_taken = self._gesture_held = self._in_frame = False
+        self._gesture_label, self._gesture_item = "", 0
+        self._style_scale = 0.0
+        self.imgui_context = imgui.create_context()
+        imgui.set_current_context(self.imgui_context)
+        _configure(imgui.get_io())
+        self.fonts = theme.load_fonts(_fallback_fonts())
+        self.painter = Painter(ctx)
+        self._parts: dict[type[Service], Service] = {}
+        self.parts = [self.part(cls) for cls in sorted(PARTS, key=lambda cls: cls.__module__)]
+        self.layout = Layout(self)
+        self._shortcuts = Shortcuts(self.commands())
+        self.menus_in_use = {command.menu.partition("/")[0] for command in self.commands()}
+        self._hooks: dict[str, list[tuple[str, Callable[..., Any]]]] = {}
+        self._started = False
+        self.tell_parts("opened")
+
+    @property
+    def shown(self) -> Document:
+        """What the panels show and edit: the playing copy while there is one."""
+        return self.playing or self.document
+
+    def part(self, cls: type[S]) -> S:
+        if cls not in self._parts:
+            self._parts[cls] = cls(self)
+        return cast(S, self._parts[cls])
+
+    def commands(self) -> list[Command]:
+        return [command for part in (*self.parts, self.layout) for command in part.commands()]
+
+    def tell_parts(self, hook: str, *arguments: Any) -> None:
+        if hook not in self._hooks:
+            defining = [part for part in self.parts if getattr(type(part), hook) is not getattr(Service, hook)]
+            self._hooks[hook] = [(type(part).__name__, getattr(part, hook)) for part in defining]
+        for name, method in self._hooks[hook]:
+            with self.guard(name):
+                method(*arguments)
+
+    def replace_document(self, document: Document) -> None:
+        """Asks nothing: see `Files.unless_unsaved`."""
+        self.tell_parts("closing")
+        self.document = document
+        self.tell_parts("opened")
+
+    def finish(self) -> None:
+        self.tell_parts("closing")
+        self.finished = True
+
+    def show_objects(self, objects: list[GameObject]) -> None:
+        """Select them, and have the panels bring them into view."""
+        self.shown.selection.set(objects)
+        self.tell_parts("focus_on", objects)
+
+    def drop_files(self, paths: list[str]) -> None:
+        def hand_out() -> None:
+            left = [os.path.abspath(path).replace("\\", "/") for path in paths]
+            for part in self.parts:
+                left = part.take_files(left) if left else left
+            for path in left:
+                self.messages.add("warning", f"{os.path.basename(path)} is not a kind of file that can be placed.")
+
+        self.later(hand_out, "Dropping files")
+
+    def ask(self, dialog: Dialog) -> None:
+        self.dialogs.append(dialog)
+        self.keep_awake()
+
+    def later(self, action: Callable[[], object], name: str = "An action") -> None:
+        """Run something before the next frame's panels, when none of them is halfway through the scene."""
+        self._later.append((action, name))
+        self.keep_awake()
+
+    def keep_awake(self, seconds: float = 0.1) -> None:
+        """Go on drawing though there is no input. Safe on a thread."""
+        self.awake_until = max(self.awake_until, time.monotonic() + seconds)
+
+    def take_keys(self) -> None:
+        """Hold back shortcuts without Ctrl for the next frame, as flying and playing need."""
+        self._keys_taken = True
+
+    def hold_gesture(self, label: str = "") -> None:
+        """Keep the undo step open past this frame, though no button is down, and perhaps name it."""
+        self._gesture_held, self._gesture_label = True, label or self._gesture_label
+
+    @contextmanager
+    def guard(self, name: str) -> Iterator[None]:
+        """Turn a failure into a message, and leave ImGui as it was at the start."""
+        state = imgui.internal.ErrorRecoveryState() if self._in_frame else None
+        if state:
+            imgui.internal.error_recovery_store_state(state)
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            self.messages.add_failure(error, name)
+            if state:
+                imgui.internal.error_recovery_try_to_recover_state(state)
+
+    def frame(self) -> None:
+        """Take the input that ImGui was given, and lay out one frame for `painter.paint`."""
+        if self._style_scale != (scale := self.screen_scale * min(max(self.settings.get("zoom", 1.0), 0.5), 3.0)):
+            self._style_scale = scale
+            theme.apply_style(scale)
+        self.painter.begin_frame()
+        imgui.new_frame()
+        self._in_frame = True
+        if not self._started:
+            self._started = True
+            self.tell_parts("started")
+        self._run_actions()
+        self.tell_parts("update")
+        self.layout.draw()
+        self.tell_parts("overlay")
+        self._draw_dialog()
+        self._end_gesture()
+        self._in_frame = False
+        imgui.render()
+        self.painter.update_atlases()
+        if self._later:
+            self.keep_awake()
+
+    def _run_actions(self) -> None:
+        if not self.dialogs and not imgui.is_any_mouse_down():
+            with self.guard("A shortcut"):
+                self._later += [(each.run, each.label) for each in self._shortcuts.pressed(plain_keys=not self._keys_taken)]
+        actions, self._later, self._keys_taken = self._later, [], False
+        for action, name in actions:
+            with self.guard(name):
+                action()
+
+    def _draw_dialog(self) -> None:
+        if not self.dialogs:
+            return
+        dialog, drawn = self.dialogs[0], False
+        with self.guard(dialog.title):
+            draw_modal(dialog)
+            drawn = True
+        if dialog.closed or not drawn:
+            self.dialogs.remove(dialog)
+            self.keep_awake()
+            if dialog.outcome:
+                self.later(dialog.outcome, dialog.title)
+
+    def _end_gesture(self) -> None:
+        """A gesture lasts while one item is active or a button is down. Losing the focus lets go of both."""
+        item, held = imgui.internal.get_active_id(), self._gesture_held
+        same_item = item and self._gesture_item in (0, item)
+        self._gesture_item, self._gesture_held = item, False
+        if not (held or same_item or (not item and imgui.is_any_mouse_down())):
+            with self.guard("Recording an edit"):
+                self.shown.history.commit(self._gesture_label)
+            self._gesture_label = ""
+
+    def release(self) -> None:
+        imgui.set_current_context(self.imgui_context)
+        self.tell_parts("release")
+        self.layout.remember()
+        self.painter.release()
+        imgui.destroy_context(self.imgui_context)
+
+
+def _configure(io: imgui.IO) -> None:
+    io.set_ini_filename("")
+    io.config_flags |= imgui.ConfigFlags_.docking_enable
+    io.config_drag_click_to_input_text = True
+    io.config_windows_move_from_title_bar_only = True
+    io.config_error_recovery_enable_assert = False
+    io.config_error_recovery_enable_tooltip = False
+
+
+def _fallback_fonts() -> list[str]:
+    import glob
+
+    return glob.glob("/usr/share/fonts/truetype/nanum/NanumGothic.ttf")

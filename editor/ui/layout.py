@@ -1,0 +1,134 @@
+"""The menu bar, the status bar and the docked panels between them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from imgui_bundle import imgui
+
+from . import menus
+from .parts import Command, Panel
+
+if TYPE_CHECKING:
+    from .editor import Editor
+
+_SPLITS = (("right", imgui.Dir.right, 0.23), ("bottom", imgui.Dir.down, 0.24), ("left", imgui.Dir.left, 0.25))
+
+
+class Layout:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        panels = [part for part in editor.parts if isinstance(part, Panel)]
+        self._panels = sorted(panels, key=lambda panel: (panel.order, panel.title))
+        self._open: dict[str, bool] = {}
+        self._to_front: list[str] = []
+        self._toolbar_width = 0.0
+        remembered = editor.settings.get("panels", {})
+        # A panel that the remembered layout does not know would float over the others.
+        self._rebuild = any(panel.title not in remembered for panel in self._panels)
+        if not self._rebuild:
+            self._open = {panel.title: bool(remembered[panel.title]) for panel in self._panels}
+            imgui.load_ini_settings_from_memory(editor.settings.get("layout", ""))
+
+    def commands(self) -> list[Command]:
+        def toggling(panel: Panel) -> Command:
+            def is_open() -> bool:
+                return self._open.get(panel.title, False)
+
+            def toggle() -> None:
+                self.hide(panel) if is_open() else self.show(panel)
+
+            return Command("Window", panel.title, toggle, icon=panel.icon, checked=is_open, group=10)
+
+        return [*map(toggling, self._panels), Command("Window", "Reset layout", self._reset, group=90)]
+
+    def show(self, panel: Panel) -> None:
+        """Open a panel, and bring it to the front of its tabs."""
+        self._open[panel.title] = True
+        self._to_front.append(panel.title)
+
+    def hide(self, panel: Panel) -> None:
+        self._open[panel.title] = False
+
+    def _reset(self) -> None:
+        self._rebuild, self._open = True, {}
+
+    def remember(self) -> None:
+        imgui.get_io().want_save_ini_settings = False
+        if not self._rebuild:
+            self._editor.settings.set("layout", imgui.save_ini_settings_to_memory())
+            self._editor.settings.set("panels", dict(self._open))
+
+    def draw(self) -> None:
+        editor = self._editor
+        with editor.guard("The menu bar"):
+            self._draw_menu_bar()
+        with editor.guard("The status bar"):
+            self._draw_status_bar()
+        space = imgui.get_id("Dock space")
+        to_front, self._to_front = self._to_front, []
+        if self._rebuild or not imgui.internal.dock_builder_get_node(space):
+            self._to_front, to_front = self._build(space) + to_front, []
+        imgui.dock_space_over_viewport(space, None, imgui.internal.DockNodeFlagsPrivate_.no_close_button)
+        for panel in self._panels:
+            if self._open[panel.title]:
+                self._draw_panel(panel)
+        for title in to_front:
+            imgui.set_window_focus(f"###{title}")
+            editor.keep_awake()
+        if imgui.get_io().want_save_ini_settings:
+            self.remember()
+
+    def _build(self, space: int) -> list[str]:
+        """Gives the panels to bring to the front."""
+        builder = imgui.internal
+        builder.dock_builder_remove_node(space)
+        builder.dock_builder_add_node(space, builder.DockNodeFlagsPrivate_.dock_space)
+        builder.dock_builder_set_node_size(space, imgui.get_main_viewport().work_size)
+        nodes = {"centre": space}
+        for name, direction, share in _SPLITS:
+            split = builder.dock_builder_split_node(nodes["centre"], direction, share)
+            nodes[name], nodes["centre"] = split.id_at_dir, split.id_at_opposite_dir
+        for panel in self._panels:
+            builder.dock_builder_dock_window(f"###{panel.title}", nodes[panel.dock])
+        builder.dock_builder_finish(space)
+        self._rebuild = False
+        self._open = {panel.title: panel.open_at_first for panel in self._panels} | self._open
+        first = {panel.dock: panel.title for panel in reversed(self._panels) if panel.open_at_first}
+        return [first[dock] for dock in ("bottom", "right", "left", "centre") if dock in first]
+
+    def _draw_panel(self, panel: Panel) -> None:
+        with self._editor.guard(panel.title):
+            if not panel.padded:
+                imgui.push_style_var(imgui.StyleVar_.window_padding, (0, 0))
+            title = f"{panel.icon}  {panel.title} {panel.badge()}###{panel.title}"
+            visible, still_open = imgui.begin(title, True, panel.flags | imgui.WindowFlags_.no_focus_on_appearing)
+            if not panel.padded:
+                imgui.pop_style_var()
+            self._open[panel.title] = bool(still_open)
+            if visible:
+                panel.draw()
+            imgui.end()
+
+    def _draw_menu_bar(self) -> None:
+        editor = self._editor
+        if not imgui.begin_main_menu_bar():
+            return
+        for menu in menus.MENUS:
+            if menu in editor.menus_in_use and imgui.begin_menu(menu):
+                menus.draw_items(editor, editor.commands(), menu)
+                imgui.end_menu()
+        start = max(imgui.get_cursor_pos_x(), (imgui.get_window_width() - self._toolbar_width) / 2)
+        imgui.set_cursor_pos_x(start)
+        editor.tell_parts("toolbar")
+        self._toolbar_width = imgui.get_cursor_pos_x() - start
+        imgui.dummy((0, 0))
+        imgui.end_main_menu_bar()
+
+    def _draw_status_bar(self) -> None:
+        flags = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_saved_settings | imgui.WindowFlags_.menu_bar
+        viewport, height = imgui.get_main_viewport(), imgui.get_frame_height()
+        if imgui.internal.begin_viewport_side_bar("Status", viewport, imgui.Dir.down, height, flags) and imgui.begin_menu_bar():
+            self._editor.tell_parts("status")
+            imgui.end_menu_bar()
+        imgui.end()

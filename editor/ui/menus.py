@@ -1,0 +1,86 @@
+"""Commands as menus and as shortcuts."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from imgui_bundle import imgui
+
+from .parts import Command
+from .widgets import literal
+
+if TYPE_CHECKING:
+    from .editor import Editor
+
+MENUS = ("File", "Edit", "Create", "Object", "View", "Play", "Window", "Help")
+_KEY_NAMES = {"ctrl": "mod_ctrl", "shift": "mod_shift", "alt": "mod_alt", "=": "equal", "-": "minus", ".": "period"}
+
+
+def chord(keys: str) -> int:
+    """ImGui's code for text such as "Ctrl+Shift+Z", "F5" or "Keypad 1"."""
+    code = 0
+    for name in keys.lower().split("+"):
+        name = _KEY_NAMES.get(name) or (f"_{name}" if name.isdigit() else name.replace("keypad ", "keypad"))
+        code |= int(getattr(imgui.Key, name.replace(" ", "_")))
+    return code
+
+
+def keys_text(keys: str) -> str:
+    return keys.replace("Ctrl", "Cmd").replace("Alt", "Option") if sys.platform == "darwin" else keys
+
+
+def draw_items(editor: Editor, commands: Iterable[Command], menu: str) -> None:
+    """The commands of a menu, with those further down in submenus."""
+    inside = [each for each in commands if f"{each.menu}/".startswith(f"{menu}/")]
+    group, submenus = None, set()
+    for command in sorted(inside, key=lambda each: each.group):
+        submenu = command.menu[len(menu) + 1 :].partition("/")[0]
+        if submenu in submenus:
+            continue
+        if group not in (None, command.group):
+            imgui.separator()
+        group = command.group
+        if not submenu:
+            _draw_item(editor, command)
+            continue
+        submenus.add(submenu)
+        if imgui.begin_menu(submenu):
+            draw_items(editor, inside, f"{menu}/{submenu}")
+            imgui.end_menu()
+
+
+def _draw_item(editor: Editor, command: Command) -> None:
+    keys = keys_text(command.keys[0]) if command.keys else ""
+    if imgui.internal.menu_item_ex(literal(command.label), command.icon, keys, command.checked(), bool(command.enabled())):
+        editor.later(command.run, command.label)
+
+
+def draw_context_menu(editor: Editor) -> None:
+    """The items for the selected objects, inside a popup that the caller has begun."""
+    commands = editor.commands()
+    if imgui.begin_menu("Create child" if editor.shown.selection.active else "Create"):
+        draw_items(editor, [each for each in commands if each.context], "Create child")
+        imgui.end_menu()
+    for menu in ("Edit", "Object", "View"):
+        if chosen := [each for each in commands if each.context and each.menu.partition("/")[0] == menu]:
+            imgui.separator()
+            draw_items(editor, chosen, menu)
+
+
+class Shortcuts:
+    def __init__(self, commands: Iterable[Command]) -> None:
+        self._bound = [(chord(keys), keys, command) for command in commands for keys in command.keys]
+
+    def pressed(self, *, plain_keys: bool) -> list[Command]:
+        """A text field that is being typed in keeps the keys that it uses."""
+        found = []
+        for code, keys, command in self._bound:
+            plain = "Ctrl" not in keys and not (keys.rpartition("+")[2][1:].isdigit() and "F" in keys)
+            if plain and (not plain_keys or imgui.get_io().want_text_input):
+                continue
+            repeats = imgui.InputFlags_.repeat if command.label in ("Undo", "Redo") else 0
+            if imgui.shortcut(code, imgui.InputFlags_.route_global | repeats) and command.enabled():
+                found.append(command)
+        return found

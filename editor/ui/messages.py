@@ -1,0 +1,51 @@
+"""What the editor has to tell the designer."""
+
+import time
+import traceback
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...errors import GreenroomError
+
+Level = Literal["print", "info", "warning", "error"]
+KEPT = 5000
+
+
+@dataclass(eq=False)
+class Message:
+    level: Level
+    """A "print" goes to the console only; the others also show for a while in a corner."""
+    text: str
+    details: str = ""
+    object_id: int = 0
+    count: int = 1
+    time: float = field(default_factory=time.monotonic)
+
+
+class Messages:
+    def __init__(self) -> None:
+        self.all: deque[Message] = deque(maxlen=KEPT)
+        self.version = 0
+
+    def add(self, level: Level, text: str, details: str = "", object_id: int = 0) -> None:
+        """A repeat of a recent message is counted, so that a fault in every frame does not bury the rest."""
+        self.version += 1
+        for back in range(1, min(1 if level == "print" else 8, len(self.all)) + 1):
+            earlier = self.all[-back]
+            if (earlier.level, earlier.text, earlier.object_id) == (level, text, object_id):
+                earlier.count += 1
+                earlier.time = time.monotonic()
+                return
+        self.all.append(Message(level, text, details, object_id))
+
+    def add_failure(self, error: BaseException, where: str) -> None:
+        if isinstance(error, GreenroomError):
+            self.add("error", str(error))
+        else:
+            details = "".join(traceback.format_exception(error))
+            self.add("error", f"{where} failed: {type(error).__name__}: {error}", details)
+
+    def clear(self) -> None:
+        self.all.clear()
+        self.version += 1

@@ -1,0 +1,1 @@
+"""Parts of the editor that have commands or a task, and no panel."""

@@ -1,0 +1,86 @@
+"""The Edit and Create menus."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from ....assets.shapes import SHAPES
+from ....components.light3d import Light3D
+from ....components.mesh_renderer import MeshRenderer
+from ....scene.component import BUILT_IN, Component
+from ....scene.tree import subtree
+from ...model import clipboard, operations
+from ..icons import component_icon
+from ..parts import Command, Service
+
+_ON_EXISTING_OBJECTS = {"Actions", "Animator2D", "Animator3D", "Body", "MeshRenderer", "Light3D"}
+"""Components that the Create menu does not offer as they are."""
+
+
+class Editing(Service):
+    def commands(self) -> Iterator[Command]:
+        editor = self.editor
+        edit = partial(Command, "Edit")
+        on_selection = partial(edit, enabled=self._has_subtrees, group=20, context=True)
+        yield edit("Undo", lambda: editor.shown.undo(), ("Ctrl+Z",), fa.ICON_FA_ROTATE_LEFT, self._can_undo, group=10)
+        keys = ("Ctrl+Shift+Z", "Ctrl+Y")
+        yield edit("Redo", lambda: editor.shown.redo(), keys, fa.ICON_FA_ROTATE_RIGHT, lambda: editor.shown.history.undone, group=10)
+        yield on_selection("Cut", self._cut, ("Ctrl+X",), fa.ICON_FA_SCISSORS)
+        yield on_selection("Copy", self._copy, ("Ctrl+C",), fa.ICON_FA_COPY)
+        yield edit("Paste", self._paste, ("Ctrl+V",), fa.ICON_FA_PASTE, group=20, context=True)
+        yield on_selection("Duplicate", lambda: operations.duplicate(editor.shown), ("Ctrl+D",), fa.ICON_FA_CLONE)
+        yield on_selection("Delete", lambda: operations.delete(editor.shown), ("Delete", "Ctrl+Backspace"), fa.ICON_FA_TRASH)
+        yield edit("Select all", lambda: editor.shown.selection.set(subtree(editor.shown.scene.root)[1:]), ("Ctrl+A",), group=30)
+        yield edit("Select none", lambda: editor.shown.selection.set([]), ("Ctrl+Shift+A",), group=30)
+        for menu, label, icon, group, make in _creatable():
+            keys_of_empty = ("Ctrl+Shift+N",) if label == "Empty" else ()
+            yield Command(f"Create{menu}", label, partial(self._create, label, make, False), keys_of_empty, icon, group=group)
+            yield Command(f"Create child{menu}", label, partial(self._create, label, make, True), (), icon, group=group, context=True)
+
+    def _can_undo(self) -> bool:
+        history = self.editor.shown.history
+        return bool(history.done) or history.has_open_edits
+
+    def _has_subtrees(self) -> bool:
+        return any(obj.parent for obj in self.editor.shown.selection.objects[:2])
+
+    def _copy(self) -> None:
+        imgui.set_clipboard_text(clipboard.to_text(operations.selected_subtrees(self.editor.shown)))
+
+    def _cut(self) -> None:
+        self._copy()
+        operations.delete(self.editor.shown)
+
+    def _paste(self) -> None:
+        text, document = imgui.get_clipboard_text() or "", self.editor.shown
+        if clipboard.holds_objects(text):
+            operations.paste(document, clipboard.from_text(text, document.scene))
+        else:
+            self.editor.messages.add("warning", "The clipboard holds no objects.")
+
+    def _create(self, label: str, make: Callable[[], Component] | None, as_child: bool) -> None:
+        document = self.editor.shown
+        parent = document.selection.active if as_child else None
+        with document.history.step(f"Create {label}"):
+            at = None if parent else self.editor.focus_point
+            components = [make()] if make else []
+            obj = operations.create(document, label, *components, parent=parent, at=at, actor=label == "Actor")
+            if (light := obj.get(Light3D)) and light.kind != "point":
+                obj.rotation = (-90, 0, 0) if light.kind == "spot" else (-50, 30, 0)
+            if light and not parent:
+                obj.position.y += 3
+
+
+def _creatable() -> Iterator[tuple[str, str, str, int, Callable[[], Component] | None]]:
+    """Submenu, label, icon, group, and what makes the component."""
+    yield "", "Empty", fa.ICON_FA_CIRCLE_DOT, 10, None
+    yield "", "Actor", fa.ICON_FA_SITEMAP, 10, None
+    for mesh in SHAPES:
+        yield "/Mesh", mesh.partition(":")[2].capitalize(), fa.ICON_FA_CUBE, 20, partial(MeshRenderer, mesh=mesh)
+    yield "/Light", "Sun", fa.ICON_FA_SUN, 20, Light3D
+    yield "/Light", "Point light", fa.ICON_FA_LIGHTBULB, 20, partial(Light3D, kind="point", intensity=30)
+    yield "/Light", "Spot light", fa.ICON_FA_LIGHTBULB, 20, partial(Light3D, kind="spot", intensity=60, inner_angle=25, outer_angle=35)
+    for name in sorted(BUILT_IN.keys() - _ON_EXISTING_OBJECTS):
+        yield "", name, component_icon(name), 30, BUILT_IN[name]

@@ -1,0 +1,159 @@
+"""New, Open, Save, import and Quit."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from pyglm import glm
+
+from ....assets.cache import MODEL_SUFFIXES, is_model
+from ....errors import GreenroomError
+from ....scene.objects import GameObject
+from ....storage.scene_format import SUFFIX
+from ....storage.sources import stem
+from ...model import operations, samples
+from ...model.document import Document
+from ...model.settings import data_folder
+from ..dialogs import Question
+from ..file_dialog import FileDialog
+from ..parts import Command, Service
+from .jobs import Jobs, Progress
+
+PLACEABLE = (SUFFIX, *MODEL_SUFFIXES)
+
+
+class Files(Service):
+    def commands(self) -> Iterator[Command]:
+        yield Command("File", "New", self.new, ("Ctrl+N",), fa.ICON_FA_FILE, group=10)
+        yield Command("File", "Open…", self.choose_and_open, ("Ctrl+O",), fa.ICON_FA_FOLDER_OPEN, group=10)
+        for path in self.editor.settings.recent_files:
+            yield Command("File/Open recent", path, partial(self.open, path), group=10)
+        for name in samples.sample_names():
+            yield Command("File/Open sample", name.capitalize(), partial(self.open, samples.PREFIX + name), group=10)
+        yield Command("File", "Save", self.save, ("Ctrl+S",), fa.ICON_FA_FLOPPY_DISK, group=20)
+        yield Command("File", "Save as…", self.save_as, ("Ctrl+Shift+S",), group=20)
+        yield Command("File", "Import…", self._choose_and_place, ("Ctrl+I",), fa.ICON_FA_FILE_IMPORT, group=30)
+        yield Command("File", "Quit", self.quit, ("Ctrl+Q",), group=90)
+
+    def unless_unsaved(self, action: Callable[[], object]) -> None:
+        """Run something that discards the document, once its changes are saved or knowingly given up."""
+        document = self.editor.document
+        if not document.unsaved:
+            action()
+            return
+        answers = {"Save": lambda: self.save(action), "Don't save": action, "Cancel": None}
+        self.editor.ask(Question("Unsaved changes", f"Save the changes to {document.name}?", answers))
+
+    def new(self) -> None:
+        self.unless_unsaved(lambda: self.editor.replace_document(Document.new()))
+
+    def quit(self) -> None:
+        if not any(dialog.title == "Unsaved changes" for dialog in self.editor.dialogs):
+            self.editor.dialogs.clear()
+            self.unless_unsaved(self.editor.finish)
+
+    def choose_and_open(self) -> None:
+        self.editor.ask(FileDialog("Open", self.editor.document.folder, PLACEABLE, lambda paths: self.open(paths[0])))
+
+    def open(self, path: str) -> None:
+        """A sample opens as the user's own copy. The open document stays if the file cannot be read."""
+
+        def read(progress: Progress) -> Document:
+            if path.startswith(samples.PREFIX):
+                return Document.open(str(samples.own_copy(path.removeprefix(samples.PREFIX), data_folder() / "samples")))
+            return Document.open(path)
+
+        def start() -> None:
+            former, version = self.editor.document, self.editor.document.history.version
+
+            def show(document: Document) -> None:
+                if self.editor.document is former and former.history.version == version:
+                    self.show(document)
+                else:
+                    self.unless_unsaved(lambda: self.show(document))
+
+            self.editor.part(Jobs).start(f"Opening {os.path.basename(path)}", read, show)
+
+        self.unless_unsaved(start)
+
+    def show(self, document: Document) -> None:
+        self.editor.replace_document(document)
+        if document.opened_from:
+            self.editor.settings.note_recent(document.opened_from)
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        """`then` runs only if the file was written."""
+        if path := self.editor.document.path:
+            self._write(path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        document = self.editor.document
+        name = stem(document.name) + SUFFIX
+        self.editor.ask(FileDialog("Save as", document.folder, (SUFFIX,), lambda paths: self._write(paths[0], then), save_as=name))
+
+    def _write(self, path: str, then: Callable[[], object] | None) -> None:
+        editor = self.editor
+        if not all(part.before_save(path, lambda: self._write(path, then)) for part in editor.parts):
+            return
+        try:
+            editor.document.save(path)
+        except GreenroomError as error:
+            editor.messages.add("error", str(error))
+            answers = {"Save elsewhere…": lambda: self.save_as(then), "Cancel": None}
+            editor.ask(Question("The scene was not saved", str(error), answers))
+            return
+        editor.settings.note_recent(editor.document.path or path)
+        editor.messages.add("info", f"Saved {editor.document.name}")
+        if then:
+            then()
+
+    def _choose_and_place(self) -> None:
+        settings = self.editor.settings
+
+        def chosen(paths: list[str]) -> None:
+            settings.set("import_folder", os.path.dirname(paths[0]))
+            self.place(paths)
+
+        folder = settings.get("import_folder", self.editor.document.folder)
+        self.editor.ask(FileDialog("Import", folder, PLACEABLE, chosen, several=True))
+
+    def place(self, paths: list[str], parent: GameObject | None = None, at: glm.dvec3 | None = None) -> None:
+        """Read models or scenes on a thread, then place them as one undo step: at `at`, else on `parent`, else in view."""
+        editor, document = self.editor, self.editor.shown
+        at = glm.dvec3(editor.focus_point) if at is None and parent is None else at
+
+        def read(progress: Progress) -> list[GreenroomError | None]:
+            return [_preload(document, path, lambda share, done=done: progress((done + share) / len(paths))) for done, path in enumerate(paths)]
+
+        def put_in(failures: list[GreenroomError | None]) -> None:
+            for failure in filter(None, failures):
+                editor.messages.add("error", str(failure))
+            good = [path for path, failure in zip(paths, failures, strict=True) if not failure]
+            if good and editor.shown is document:
+                for obj in operations.place_files(document, good, parent if parent and parent.alive else None, at):
+                    for note in document.graph.links[obj.id].notes:
+                        editor.messages.add("warning", note, object_id=obj.id)
+
+        label = os.path.basename(paths[0]) if len(paths) == 1 else f"{len(paths)} files"
+        editor.part(Jobs).start(f"Importing {label}", read, put_in)
+
+    def take_files(self, paths: list[str]) -> list[str]:
+        """A scene file that is dropped on an untouched new scene opens. Otherwise it is placed, as models are."""
+        placeable = [path for path in paths if path.lower().endswith(PLACEABLE)]
+        document = self.editor.document
+        if len(placeable) == 1 and not is_model(placeable[0]) and not (document.path or document.opened_from or document.unsaved):
+            self.open(placeable[0])
+        elif placeable:
+            self.place(placeable)
+        return [path for path in paths if path not in placeable]
+
+
+def _preload(document: Document, path: str, progress: Callable[..., None]) -> GreenroomError | None:
+    try:
+        document.scene._sources.get(path)
+    except GreenroomError as error:
+        return error
+    return None

@@ -1,0 +1,64 @@
+"""Slow work on a thread, with its progress in the status bar."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from threading import Thread
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from imgui_bundle import imgui
+
+from ..parts import Service
+from ..widgets import em
+
+if TYPE_CHECKING:
+    from ..editor import Editor
+
+T = TypeVar("T")
+Progress = Callable[[float], None]
+"""Takes the share that is done, from 0 to 1."""
+
+
+@dataclass(eq=False)
+class Job:
+    label: str
+    then: Callable[[Any], object]
+    result: Future[Any] = field(default_factory=Future)
+    share: float = 0.0
+
+
+class Jobs(Service):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.running: list[Job] = []
+
+    def start(self, label: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
+        """`work` must not touch a scene that is open. `then` gets its result before a later frame's panels."""
+        job = Job(label, then)
+
+        def run() -> None:
+            try:
+                job.result.set_result(work(lambda share: setattr(job, "share", share)))
+            except Exception as error:
+                job.result.set_exception(error)
+
+        self.running.append(job)
+        Thread(target=run, daemon=True).start()
+        self.editor.keep_awake()
+
+    def update(self) -> None:
+        if self.running:
+            self.editor.keep_awake(0.5)
+        # In order, and not into the middle of a drag's undo step.
+        while self.running and self.running[0].result.done() and not imgui.is_any_mouse_down():
+            job = self.running.pop(0)
+            with self.editor.guard(job.label):
+                job.then(job.result.result())
+
+    def status(self) -> None:
+        for job in self.running[:3]:
+            imgui.progress_bar(job.share or -imgui.get_time(), (em(8), 0), "")
+            imgui.text_unformatted(job.label)
+            imgui.separator()

@@ -1,0 +1,79 @@
+"""Small pieces that many panels use."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from imgui_bundle import ImVec4, imgui
+from imgui_bundle import icons_fontawesome_6 as fa
+
+from . import theme
+
+LEVELS = {
+    "print": ("", theme.TEXT),
+    "info": (fa.ICON_FA_CIRCLE_CHECK, theme.ACCENT),
+    "warning": (fa.ICON_FA_TRIANGLE_EXCLAMATION, theme.WARNING),
+    "error": (fa.ICON_FA_CIRCLE_EXCLAMATION, theme.ERROR),
+}
+"""The icon and colour of each level of message."""
+
+
+def literal(text: str) -> str:
+    """A user's text as a one-line label. ImGui would hide what follows `##`, so a zero-width space parts them."""
+    return text.replace("#", "#\u200b").replace("\n", "\u00b6").replace("\0", "\ufffd")
+
+
+def em(count: float) -> float:
+    """A length in font heights, which follows the interface's scale."""
+    return count * imgui.get_font_size()
+
+
+def tooltip(text: str) -> None:
+    """For the item just drawn."""
+    if text and imgui.begin_item_tooltip():
+        imgui.push_text_wrap_pos(em(28))
+        imgui.text_unformatted(text)
+        imgui.pop_text_wrap_pos()
+        imgui.end_tooltip()
+
+
+@contextmanager
+def colored(**colors: ImVec4) -> Iterator[None]:
+    """Such as `with colored(text=theme.DIM)`."""
+    for name, color in colors.items():
+        imgui.push_style_color(getattr(imgui.Col_, name), color)
+    yield
+    imgui.pop_style_color(len(colors))
+
+
+def note(text: str) -> None:
+    with colored(text=theme.DIM):
+        imgui.text_wrapped(text)
+
+
+def icon_button(icon: str, name: str, *, on: bool = False, enabled: bool = True, keys: str = "") -> bool:
+    """A flat square button. `name` is its id and its tooltip."""
+    imgui.begin_disabled(not enabled)
+    with colored(button=imgui.get_style_color_vec4(imgui.Col_.header) if on else theme.CLEAR):
+        pressed = imgui.button(f"{icon}###{name}", (imgui.get_frame_height() * 1.15, 0))
+    imgui.end_disabled()
+    tooltip(f"{name}  ({keys})" if keys else name)
+    return pressed
+
+
+def primary_button(label: str, width: float = 0) -> bool:
+    with colored(button=imgui.get_style_color_vec4(imgui.Col_.header)):
+        return imgui.button(label, (width, 0))
+
+
+def search_box(name: str, text: str, width: float = -1) -> str:
+    imgui.set_next_item_width(width)
+    flags = imgui.InputTextFlags_.escape_clears_all
+    return imgui.input_text_with_hint(f"##{name}", f"{fa.ICON_FA_MAGNIFYING_GLASS}  {name}", text, flags)[1]
+
+
+def visible_rows(count: int, height: float = -1) -> Iterator[int]:
+    """The indices of the rows of a long list that are in view. Do not leave the loop early."""
+    clipper = imgui.ListClipper()
+    clipper.begin(count, height)
+    while clipper.step():
+        yield from range(clipper.display_start, clipper.display_end)
