@@ -23,7 +23,9 @@ def to_text(objects: list[GameObject]) -> str:
         top, *below = subtrees.snapshot(obj)
         above = world.parent_matrix(obj)
         turned = geometry.rebased(glm.dmat3(above), top.rotation, top.shear, top.scale)
-        pose = zip(("position", "rotation", "shear", "scale"), (geometry.tidy(obj.world_position), *turned), strict=True)
+        pose = zip(
+            ("position", "rotation", "shear", "scale"), (geometry.tidy(obj.world_position), *turned), strict=True
+        )
         for field, value in pose if above != glm.dmat4() else ():
             if top.link and value != getattr(top, field):
                 top.link.overrides[LINK_ROOT] = top.link.overrides.get(LINK_ROOT, {}) | {(OBJECT, field): value}

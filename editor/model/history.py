@@ -92,7 +92,9 @@ class History:
     def redo(self) -> list[Change]:
         return self._travel(self.undone, self.done, undo.repeat)
 
-    def _travel(self, source: list[Step], target: list[Step], play: Callable[[Graph, list[Change]], None]) -> list[Change]:
+    def _travel(
+        self, source: list[Step], target: list[Step], play: Callable[[Graph, list[Change]], None]
+    ) -> list[Change]:
         self.commit()
         if not source:
             return []

@@ -82,7 +82,10 @@ def duplicate(document: Document) -> list[GameObject]:
     with document.history.step(label), subtrees.collector_paused():
         snapshots = [subtrees.snapshot(obj) for obj in originals]
         fresh = iter(with_new_ids([record for records in snapshots for record in records], document.graph.new_id))
-        copies = [_insert_after(obj, [next(fresh) for _ in records]) for obj, records in zip(originals, snapshots, strict=True)]
+        copies = [
+            _insert_after(obj, [next(fresh) for _ in records])
+            for obj, records in zip(originals, snapshots, strict=True)
+        ]
     document.selection.set(copies)
     return copies
 

@@ -173,7 +173,9 @@ class Editor:
     def _run_actions(self) -> None:
         if not self.dialogs and not imgui.is_any_mouse_down():
             with self.guard("A shortcut"):
-                self._later += [(each.run, each.label) for each in self._shortcuts.pressed(plain_keys=not self._keys_taken)]
+                self._later += [
+                    (each.run, each.label) for each in self._shortcuts.pressed(plain_keys=not self._keys_taken)
+                ]
         actions, self._later, self._keys_taken = self._later, [], False
         for action, name in actions:
             with self.guard(name):

@@ -56,7 +56,9 @@ class FileDialog(Dialog):
 
     def draw(self) -> None:
         self._draw_places()
-        if imgui.begin_child("Files", (0, -imgui.get_frame_height_with_spacing() * 2 - em(0.3)), imgui.ChildFlags_.frame_style):
+        if imgui.begin_child(
+            "Files", (0, -imgui.get_frame_height_with_spacing() * 2 - em(0.3)), imgui.ChildFlags_.frame_style
+        ):
             entries = self._entries
             for index in visible_rows(len(entries)):
                 self._draw_entry(entries, index)
@@ -139,7 +141,9 @@ class FileDialog(Dialog):
     def _accept(self) -> None:
         if not self._picked and not self._name.strip():
             return
-        paths = [os.path.join(self._folder, each).replace("\\", "/") for each in self._picked] or [self._resolved(self._name)]
+        paths = [os.path.join(self._folder, each).replace("\\", "/") for each in self._picked] or [
+            self._resolved(self._name)
+        ]
         self._focus_name = True
         if len(paths) == 1 and os.path.isdir(paths[0]):
             self._name = self._name if self._saving and self._picked else ""

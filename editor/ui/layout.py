@@ -128,7 +128,10 @@ class Layout:
     def _draw_status_bar(self) -> None:
         flags = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_saved_settings | imgui.WindowFlags_.menu_bar
         viewport, height = imgui.get_main_viewport(), imgui.get_frame_height()
-        if imgui.internal.begin_viewport_side_bar("Status", viewport, imgui.Dir.down, height, flags) and imgui.begin_menu_bar():
+        if (
+            imgui.internal.begin_viewport_side_bar("Status", viewport, imgui.Dir.down, height, flags)
+            and imgui.begin_menu_bar()
+        ):
             self._editor.tell_parts("status")
             imgui.end_menu_bar()
         imgui.end()

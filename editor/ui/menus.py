@@ -53,7 +53,9 @@ def draw_items(editor: Editor, commands: Iterable[Command], menu: str) -> None:
 
 def _draw_item(editor: Editor, command: Command) -> None:
     keys = keys_text(command.keys[0]) if command.keys else ""
-    if imgui.internal.menu_item_ex(literal(command.label), command.icon, keys, command.checked(), bool(command.enabled())):
+    if imgui.internal.menu_item_ex(
+        literal(command.label), command.icon, keys, command.checked(), bool(command.enabled())
+    ):
         editor.later(command.run, command.label)
 
 

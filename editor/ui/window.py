@@ -24,7 +24,9 @@ def run_editor(document: Document | None) -> None:
     import moderngl_window.context.glfw
 
     try:
-        window = moderngl_window.context.glfw.Window(title="Greenroom", size=(1500, 900), gl_version=(3, 3), resizable=True)
+        window = moderngl_window.context.glfw.Window(
+            title="Greenroom", size=(1500, 900), gl_version=(3, 3), resizable=True
+        )
     except Exception as error:
         raise GraphicsError(str(error)) from error
     handle = window._window
@@ -50,12 +52,25 @@ def _connect(handle: object, editor: Editor) -> None:
         editor.later(editor.part(Files).quit, "Quit")
 
     # These take the place of moderngl-window's, and ImGui's pass each event on to them.
-    for event in ("key", "char", "cursor_pos", "cursor_enter", "mouse_button", "scroll", "window_focus", "window_size", "window_refresh", "window_iconify"):
+    for event in (
+        "key",
+        "char",
+        "cursor_pos",
+        "cursor_enter",
+        "mouse_button",
+        "scroll",
+        "window_focus",
+        "window_size",
+        "window_refresh",
+        "window_iconify",
+    ):
         getattr(glfw, f"set_{event}_callback")(handle, wake)
     glfw.set_window_close_callback(handle, close)
     glfw.set_drop_callback(handle, lambda _, paths: editor.drop_files(paths))
     imgui.backends.glfw_init_for_opengl(ctypes.cast(handle, ctypes.c_void_p).value or 0, True)  # type: ignore[arg-type]
-    editor.capture_mouse = lambda captured: glfw.set_input_mode(handle, glfw.CURSOR, glfw.CURSOR_DISABLED if captured else glfw.CURSOR_NORMAL)
+    editor.capture_mouse = lambda captured: glfw.set_input_mode(
+        handle, glfw.CURSOR, glfw.CURSOR_DISABLED if captured else glfw.CURSOR_NORMAL
+    )
 
 
 def _loop(handle: object, editor: Editor) -> None:

@@ -35,7 +35,9 @@ class Item:
     def names(self):
         """What is shown, without icons, and the id after `##`."""
         shown, _, hidden = self.label.partition("##")
-        return "".join(each for each in shown if not "\ue000" <= each <= "\uf8ff" and each != "\u200b").strip(), hidden.lstrip("#")
+        return "".join(
+            each for each in shown if not "\ue000" <= each <= "\uf8ff" and each != "\u200b"
+        ).strip(), hidden.lstrip("#")
 
     def at(self, across=0.5, down=0.5):
         left, top, right, bottom = self.box

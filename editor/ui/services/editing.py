@@ -26,18 +26,42 @@ class Editing(Service):
         on_selection = partial(edit, enabled=self._has_subtrees, group=20, context=True)
         yield edit("Undo", lambda: editor.shown.undo(), ("Ctrl+Z",), fa.ICON_FA_ROTATE_LEFT, self._can_undo, group=10)
         keys = ("Ctrl+Shift+Z", "Ctrl+Y")
-        yield edit("Redo", lambda: editor.shown.redo(), keys, fa.ICON_FA_ROTATE_RIGHT, lambda: editor.shown.history.undone, group=10)
+        yield edit(
+            "Redo",
+            lambda: editor.shown.redo(),
+            keys,
+            fa.ICON_FA_ROTATE_RIGHT,
+            lambda: editor.shown.history.undone,
+            group=10,
+        )
         yield on_selection("Cut", self._cut, ("Ctrl+X",), fa.ICON_FA_SCISSORS)
         yield on_selection("Copy", self._copy, ("Ctrl+C",), fa.ICON_FA_COPY)
         yield edit("Paste", self._paste, ("Ctrl+V",), fa.ICON_FA_PASTE, group=20, context=True)
         yield on_selection("Duplicate", lambda: operations.duplicate(editor.shown), ("Ctrl+D",), fa.ICON_FA_CLONE)
-        yield on_selection("Delete", lambda: operations.delete(editor.shown), ("Delete", "Ctrl+Backspace"), fa.ICON_FA_TRASH)
-        yield edit("Select all", lambda: editor.shown.selection.set(subtree(editor.shown.scene.root)[1:]), ("Ctrl+A",), group=30)
+        yield on_selection(
+            "Delete", lambda: operations.delete(editor.shown), ("Delete", "Ctrl+Backspace"), fa.ICON_FA_TRASH
+        )
+        yield edit(
+            "Select all",
+            lambda: editor.shown.selection.set(subtree(editor.shown.scene.root)[1:]),
+            ("Ctrl+A",),
+            group=30,
+        )
         yield edit("Select none", lambda: editor.shown.selection.set([]), ("Ctrl+Shift+A",), group=30)
         for menu, label, icon, group, make in _creatable():
             keys_of_empty = ("Ctrl+Shift+N",) if label == "Empty" else ()
-            yield Command(f"Create{menu}", label, partial(self._create, label, make, False), keys_of_empty, icon, group=group)
-            yield Command(f"Create child{menu}", label, partial(self._create, label, make, True), (), icon, group=group, context=True)
+            yield Command(
+                f"Create{menu}", label, partial(self._create, label, make, False), keys_of_empty, icon, group=group
+            )
+            yield Command(
+                f"Create child{menu}",
+                label,
+                partial(self._create, label, make, True),
+                (),
+                icon,
+                group=group,
+                context=True,
+            )
 
     def _can_undo(self) -> bool:
         history = self.editor.shown.history
@@ -81,6 +105,12 @@ def _creatable() -> Iterator[tuple[str, str, str, int, Callable[[], Component] |
         yield "/Mesh", mesh.partition(":")[2].capitalize(), fa.ICON_FA_CUBE, 20, partial(MeshRenderer, mesh=mesh)
     yield "/Light", "Sun", fa.ICON_FA_SUN, 20, Light3D
     yield "/Light", "Point light", fa.ICON_FA_LIGHTBULB, 20, partial(Light3D, kind="point", intensity=30)
-    yield "/Light", "Spot light", fa.ICON_FA_LIGHTBULB, 20, partial(Light3D, kind="spot", intensity=60, inner_angle=25, outer_angle=35)
+    yield (
+        "/Light",
+        "Spot light",
+        fa.ICON_FA_LIGHTBULB,
+        20,
+        partial(Light3D, kind="spot", intensity=60, inner_angle=25, outer_angle=35),
+    )
     for name in sorted(BUILT_IN.keys() - _ON_EXISTING_OBJECTS):
         yield "", name, component_icon(name), 30, BUILT_IN[name]

@@ -61,7 +61,9 @@ class Files(Service):
 
         def read(progress: Progress) -> Document:
             if path.startswith(samples.PREFIX):
-                return Document.open(str(samples.own_copy(path.removeprefix(samples.PREFIX), data_folder() / "samples")))
+                return Document.open(
+                    str(samples.own_copy(path.removeprefix(samples.PREFIX), data_folder() / "samples"))
+                )
             return Document.open(path)
 
         def start() -> None:
@@ -92,7 +94,9 @@ class Files(Service):
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         document = self.editor.document
         name = stem(document.name) + SUFFIX
-        self.editor.ask(FileDialog("Save as", document.folder, (SUFFIX,), lambda paths: self._write(paths[0], then), save_as=name))
+        self.editor.ask(
+            FileDialog("Save as", document.folder, (SUFFIX,), lambda paths: self._write(paths[0], then), save_as=name)
+        )
 
     def _write(self, path: str, then: Callable[[], object] | None) -> None:
         editor = self.editor
@@ -126,7 +130,10 @@ class Files(Service):
         at = glm.dvec3(editor.focus_point) if at is None and parent is None else at
 
         def read(progress: Progress) -> list[GreenroomError | None]:
-            return [_preload(document, path, lambda share, done=done: progress((done + share) / len(paths))) for done, path in enumerate(paths)]
+            return [
+                _preload(document, path, lambda share, done=done: progress((done + share) / len(paths)))
+                for done, path in enumerate(paths)
+            ]
 
         def put_in(failures: list[GreenroomError | None]) -> None:
             for failure in filter(None, failures):
@@ -144,7 +151,11 @@ class Files(Service):
         """A scene file that is dropped on an untouched new scene opens. Otherwise it is placed, as models are."""
         placeable = [path for path in paths if path.lower().endswith(PLACEABLE)]
         document = self.editor.document
-        if len(placeable) == 1 and not is_model(placeable[0]) and not (document.path or document.opened_from or document.unsaved):
+        if (
+            len(placeable) == 1
+            and not is_model(placeable[0])
+            and not (document.path or document.opened_from or document.unsaved)
+        ):
             self.open(placeable[0])
         elif placeable:
             self.place(placeable)
