@@ -1,3 +1,4 @@
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -24,3 +25,26 @@ def cli(capsys):
         return SimpleNamespace(code=stopped.value.code or 0, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def ui_context():
+    import moderngl
+
+    ctx = moderngl.create_context(330, standalone=True, **({"backend": "egl"} if sys.platform == "linux" else {}))
+    yield ctx
+    ctx.release()
+
+
+@pytest.fixture
+def ui(ui_context, monkeypatch, tmp_path):
+    """The real editor, on a new scene, in an empty working folder."""
+    from support.ui import Driver
+
+    monkeypatch.chdir(tmp_path)
+    with ui_context:
+        driver = Driver(ui_context, monkeypatch)
+        yield driver
+        errors = driver.take_errors()
+        driver.editor.release()
+    assert not errors

@@ -50,4 +50,4 @@ class Settings:
         return [path for path in self.get("recent_files", []) if isinstance(path, str)]
 
     def note_recent(self, path: str) -> None:
-        self.set("recent_files", [path, *(each for each in self.recent_files if each != path)][:RECENT_FILES])
+        self.set("recent_files", [str(path), *(each for each in self.recent_files if each != path)][:RECENT_FILES])

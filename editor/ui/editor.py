@@ -78,7 +78,7 @@ class Editor:
         return cast(S, self._parts[cls])
 
     def commands(self) -> list[Command]:
-        return [command for part in (*self.parts, self.layout) for command in part.commands()]
+        return [command for part in self.parts for command in part.commands()] + self.layout.commands()
 
     def tell_parts(self, hook: str, *arguments: Any) -> None:
         if hook not in self._hooks:

@@ -53,7 +53,7 @@ class Painter:
         framebuffer.clear(0, 0, 0, 1)
         ctx.enable_only(ctx.BLEND)
         ctx.clear_samplers(0, 1)
-        ctx.blend_func = (ctx.SRC_ALPHA, ctx.ONE_MINUS_SRC_ALPHA, ctx.ZERO, ctx.ONE)
+        ctx.blend_func = (ctx.SRC_ALPHA, ctx.ONE_MINUS_SRC_ALPHA, ctx.ZERO, ctx.ONE)  # type: ignore[assignment]
         self._program["display_size"] = (data.display_size.x, data.display_size.y)
         textures = self._atlases | self._shown
         for draw_list in data.cmd_lists:
@@ -75,8 +75,12 @@ class Painter:
         framebuffer.scissor = (0, 0, width, height)
 
     def release(self) -> None:
-        for each in (self._array, self._program, self._vertices, self._indices, *self._atlases.values()):
+        self._array.release()
+        self._program.release()
+        for each in (self._vertices, self._indices):
             each.release()
+        for atlas in self._atlases.values():
+            atlas.release()
 
 
 def _upload(buffer: moderngl.Buffer, address: int, size: int) -> None:

@@ -3,6 +3,7 @@
 import ctypes
 import time
 from threading import Thread
+from typing import Any
 
 # Before glfw, or on Wayland the two load different copies of the library.
 from imgui_bundle import imgui  # isort: skip
@@ -43,7 +44,7 @@ def run_editor(document: Document | None) -> None:
         window.destroy()
 
 
-def _connect(handle: object, editor: Editor) -> None:
+def _connect(handle: Any, editor: Editor) -> None:
     def wake(*_: object) -> None:
         editor.keep_awake(_AWAKE_AFTER_INPUT)
 
@@ -73,7 +74,7 @@ def _connect(handle: object, editor: Editor) -> None:
     )
 
 
-def _loop(handle: object, editor: Editor) -> None:
+def _loop(handle: Any, editor: Editor) -> None:
     title, next_poll, owed_frames = "", 0.0, 4
     while not editor.finished:
         glfw.poll_events() if owed_frames else glfw.wait_events_timeout(_POLL_SECONDS)

@@ -125,7 +125,7 @@ class Files(Service):
         self.editor.ask(FileDialog("Import", folder, PLACEABLE, chosen, several=True))
 
     def place(self, paths: list[str], parent: GameObject | None = None, at: glm.dvec3 | None = None) -> None:
-        """Read models or scenes on a thread, then place them as one undo step: at `at`, else on `parent`, else in view."""
+        """Read files on a thread, then place them as one undo step: at `at`, else on `parent`, else in view."""
         editor, document = self.editor, self.editor.shown
         at = glm.dvec3(editor.focus_point) if at is None and parent is None else at
 

@@ -6,6 +6,7 @@ from itertools import islice
 from imgui_bundle import imgui
 
 from .. import theme
+from ..messages import Level
 from ..parts import Service
 from ..widgets import LEVELS, em, tooltip
 
@@ -23,7 +24,7 @@ _FLAGS = (
 class Notices(Service):
     _drawn: tuple[int, int] = (0, 0)
 
-    def _current(self) -> list[tuple[str, str]]:
+    def _current(self) -> list[tuple[Level, str]]:
         now, recent = time.monotonic(), islice(reversed(self.editor.messages.all), 200)
         return [(each.level, each.text) for each in recent if now < each.time + _SECONDS[each.level]][:4]
 
