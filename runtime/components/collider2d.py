@@ -1,5 +1,24 @@
+from typing import Literal
+
+from pyglm import glm
+
 from ..scene.component import Component
+from ..scene.fields import field
+from .collider import Collider
 
 
-class Collider2D(Component):
+class Collider2D(Collider, Component):
+    """A shape in the scene's XY plane. It meets other 2D colliders, whatever their Z."""
+
     __slots__ = ()
+    _flat = True
+
+    shape: Literal["rectangle", "circle"] = field(
+        "rectangle", help="A rectangle follows any scale exactly. A circle stays round."
+    )
+    size: glm.dvec2 = field((1, 1), min=0, unit="m", help="Full width and height.", when={"shape": ("rectangle",)})
+    radius: float = field(
+        0.5, min=0, unit="m", help="Grows with the larger of the X and Y scales.", when={"shape": ("circle",)}
+    )
+    center: glm.dvec2 = field((0, 0), unit="m", help="Where the shape is, in the object's own space.")
+    fast: bool = field(False, help="Test the whole way that it went in a step, so that it misses nothing thin.")
