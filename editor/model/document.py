@@ -7,6 +7,7 @@ from ...api import Scene, absolute
 from ...components.camera import Camera
 from ...components.light3d import Light3D
 from ...scene.changes import SubtreeChange
+from ...storage.linking import follow_sources
 from .history import History
 from .selection import Selection
 
@@ -24,6 +25,7 @@ class Document:
         self.locked: set[int] = set()
         """Ids of objects that the viewport does not pick or move, with all below them. This is not saved."""
         self.on_saved: list[Callable[[], None]] = []
+        self.history.catch_up = self.follow_sources
 
     @classmethod
     def new(cls) -> "Document":
@@ -60,6 +62,12 @@ class Document:
         self.history.mark_saved()
         for observer in self.on_saved:
             observer()
+
+    def follow_sources(self) -> None:
+        """Bring linked Actors into line with sources that were read afresh. That is no edit."""
+        if self.scene._assets.version:
+            with self.history.aside():
+                follow_sources(self.graph, self.scene._sources)
 
     def undo(self) -> None:
         """Undo a step, and select what it had deleted."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -11,11 +12,22 @@ from ...scene.changes import BatchChange, Change, FieldChange, OverrideChange
 from ...scene.graph import Graph
 from .labels import label_for
 
+Side = Literal["old", "new"]
+
+
+class Effect(Protocol):
+    """Something that a step did outside the scene."""
+
+    def restore(self, side: Side) -> None: ...
+
 
 @dataclass(eq=False)
 class Step:
     label: str
     changes: list[Change]
+    effects: list[Effect] = field(default_factory=list)
+    lead: list[Change] = field(default_factory=list)
+    """What was set aside before it. Going back through that too, each step meets the very scene it left."""
 
 
 class History:
@@ -29,6 +41,12 @@ class History:
         """Changes with every edit, undo and redo."""
         self.observers: list[Callable[[list[Change]], None]] = []
         """Called with the changes of each step that was committed, undone or redone."""
+        self.on_played: list[Callable[[list[Change], Side], None]] = []
+        """Called with all that happens to the scene, in order, and before `observers`. Open edits are not told."""
+        self.catch_up: Callable[[], None] = lambda: None
+        """Makes again the changes that were set aside, after an undo or a redo took them back."""
+        self._aside: list[Change] = []
+        self._effects: list[Effect] = []
         self._open: list[Change] = []
         self._mergeable: dict[Hashable, FieldChange | BatchChange | OverrideChange] = {}
         self._saved: Step | None = None
@@ -58,8 +76,10 @@ class History:
         changes = [change for change in self._open if _has_effect(change)]
         self._open, self._mergeable = [], {}
         if changes:
-            self.done.append(Step(label or label_for(changes, self._graph), changes))
+            self.done.append(Step(label or label_for(changes, self._graph), changes, self._effects, self._aside))
+            self._effects, self._aside = [], []
             self.undone.clear()
+            self._note_played(changes, "new")
             self._tell(changes)
 
     def rollback(self) -> None:
@@ -67,6 +87,24 @@ class History:
         changes, self._open, self._mergeable = self._open, [], {}
         undo.revert(self._graph, changes)
         self.version += 1
+        while self._effects:
+            self._effects.pop().restore("old")
+
+    def add_effect(self, effect: Effect) -> None:
+        """Inside `step`: have something that was just done be undone and redone with it."""
+        self._effects.append(effect)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For changes that make no step and leave the scene saved, as when links follow their sources."""
+        self.commit()
+        changes: list[Change] = []
+        try:
+            with self._graph.listening(changes.append):
+                yield
+        finally:
+            self._aside += changes
+            self._note_played(changes, "new")
 
     @contextmanager
     def step(self, label: str) -> Iterator[None]:
@@ -87,21 +125,35 @@ class History:
 
     def undo(self) -> list[Change]:
         """Gives the changes that were taken back."""
-        return self._travel(self.done, self.undone, undo.revert)
+        return self._travel(self.done, self.undone, "old")
 
     def redo(self) -> list[Change]:
-        return self._travel(self.undone, self.done, undo.repeat)
+        return self._travel(self.undone, self.done, "new")
 
-    def _travel(
-        self, source: list[Step], target: list[Step], play: Callable[[Graph, list[Change]], None]
-    ) -> list[Change]:
+    def _travel(self, source: list[Step], target: list[Step], side: Side) -> list[Change]:
         self.commit()
         if not source:
             return []
-        play(self._graph, source[-1].changes)
+        step = source[-1]
+        for effect in reversed(step.effects) if side == "old" else step.effects:
+            effect.restore(side)
+        aside, self._aside = self._aside, []
+        self._play(aside, "old")
+        self._play(step.lead + step.changes, side)
         target.append(source.pop())
-        self._tell(target[-1].changes)
-        return target[-1].changes
+        self.catch_up()
+        self._tell(step.changes)
+        return step.changes
+
+    def _play(self, changes: list[Change], side: Side) -> None:
+        (undo.revert if side == "old" else undo.repeat)(self._graph, changes)
+        self._note_played(changes, side)
+
+    def _note_played(self, changes: list[Change], side: Side) -> None:
+        if changes:
+            self.version += 1
+            for observer in self.on_played:
+                observer(changes, side)
 
     def _tell(self, changes: list[Change]) -> None:
         self.version += 1

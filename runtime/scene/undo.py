@@ -41,7 +41,8 @@ def _apply(graph: Graph, change: Change, side: str) -> None:
         graph.transforms.columns.write_many(rows[rows > 0], change.field, value[rows > 0])
         graph.transforms.touch_many(rows[rows > 0])
         return
-    obj = objects.get(change.id)
+    whole_scene = isinstance(change, SubtreeChange) and value and not value[0].parent
+    obj = graph.root if whole_scene else objects.get(change.id)
     if obj is None:
         if isinstance(change, SubtreeChange) and value and (parent := objects.get(value[0].parent)):
             before = objects.get(change.before)

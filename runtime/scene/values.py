@@ -63,6 +63,14 @@ def remap_refs(value: Any, new_id: Callable[[int], int]) -> Any:
     return value
 
 
+def referred_ids(value: Any) -> list[int]:
+    if type(value) is Ref:
+        return [value.id]
+    if type(value) is tuple:
+        return [identity for item in value for identity in referred_ids(item)]
+    return []
+
+
 def asset_paths(value: Any) -> list[AssetPath]:
     if type(value) is AssetPath:
         return [value]

@@ -2,12 +2,15 @@
 
 from typing import Any, cast
 
+from msgspec.structs import replace
+
 from ..scene import subtrees
 from ..scene.edits import scope_below
+from ..scene.graph import Graph
 from ..scene.names import checked_name, name_taken, unique_name
 from ..scene.objects import Actor, GameObject
 from ..scene.records import LINK_ROOT, OBJECT, Link, ObjectRecord
-from .instances import instance_records
+from .instances import Source, instance_records
 from .links import collapse, expand
 from .sources import Sources, stem
 
@@ -31,3 +34,26 @@ def relink(actor: GameObject, sources: Sources, link: Link | None = None) -> Non
     own = collapse(subtrees.snapshot(actor))
     own[0].link = link or own[0].link
     subtrees.replace_subtree(actor, expand(own, sources.get_or_stand_in, actor._name))
+
+
+def follow_sources(graph: Graph, sources: Sources) -> None:
+    """Relink each Actor whose source now holds something else than it did."""
+    verdicts: dict[tuple[str, object], bool] = {}
+
+    def is_behind(link: Link) -> bool:
+        if (key := (link.source, link.revision)) not in verdicts:
+            now = sources.get_or_stand_in(link.source)
+            verdicts[key] = now is not link.revision and _content(now) != _content(cast(Source, link.revision))
+        return verdicts[key]
+
+    behind = [graph.objects[identity] for identity, link in graph.links.items() if is_behind(link)]
+    with subtrees.collector_paused():
+        # Parents first, because relinking one Actor relinks those below it.
+        for actor in sorted(behind, key=lambda each: each._row):
+            if is_behind(graph.links[actor._id]):
+                relink(actor, sources)
+
+
+def _content(source: Source) -> object:
+    records = [replace(each, link=replace(each.link, revision=None)) if each.link else each for each in source.records]
+    return records, source.notes, source.failure

@@ -1,0 +1,81 @@
+"""Turning an instance into ordinary objects."""
+
+from msgspec.structs import replace
+
+from ....errors import InvalidValueError
+from ....scene import subtrees, tree
+from ....scene.objects import GameObject
+from ....scene.records import LINK_ROOT, OBJECT, STATE, Link, ObjectRecord, Overrides, derived_id, remapped_components
+from ....scene.values import remap_refs
+from ..document import Document
+from .marks import INDEX, PARENT, REMOVED, link_of, source_of
+from .references import redirect
+
+
+def unpack(document: Document, actor: GameObject, *, completely: bool = False) -> None:
+    """Cut a linked Actor loose from its source. Links inside that source become this scene's, unless `completely`."""
+    if failure := source_of(actor).failure:
+        raise InvalidValueError(f"{actor.name!r} cannot be unpacked while its source is unreadable. {failure}")
+    records = subtrees.snapshot(actor)
+    for record in records:
+        if record.origin and record.origin[0] == actor._id:
+            record.origin = record.link = None
+        if record.kept and record.kept.under and record.kept.under[0] == actor._id:
+            record.kept = replace(record.kept, under=None)
+    new_ids = {} if completely else _keep_inner_links(actor, {record.id: record for record in records})
+
+    def new_id(old: int) -> int:
+        return new_ids.get(old, old)
+
+    for record in records if new_ids else ():
+        record.id, record.parent = new_id(record.id), new_id(record.parent)
+        record.components = remapped_components(record.components, new_id)
+        if record.link:
+            record.link = replace(record.link, overrides=remap_refs(record.link.overrides, new_id))
+    with document.history.step(f"Unpack {actor.name}"):
+        subtrees.replace_subtree(actor, records)
+        redirect(document.graph, new_ids)
+
+
+def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> dict[int, int]:
+    """Link the records again that came from links in the source. Gives the ids that those must now have."""
+    objects, source, outer = actor._graph.objects, source_of(actor), link_of(actor).overrides
+    here = {record.id: derived_id(actor._id, target) for target, record in source.by_id.items()}
+    members: dict[int, list[tuple[int, int, ObjectRecord]]] = {}
+    for target, record in source.by_id.items():
+        if record.origin:
+            members.setdefault(record.origin[0], []).append((target, record.origin[1], record))
+    new_ids = {}
+    for inner_id, group in members.items():
+        instance, link = objects.get(here[inner_id]), group[0][2].link
+        present = [objects[here[record.id]] for _, _, record in group if here[record.id] in objects]
+        # An object that was moved out of its own link could not be saved as part of it.
+        if instance is None or link is None or not all(tree.is_within(obj, instance) for obj in present):
+            continue
+        overrides = remap_refs(link.overrides, lambda old: here.get(old, old))
+        for target, inner_target, record in group:
+            found = _stacked(overrides.get(inner_target, {}), outer.get(target, {}))
+            if inner_target == LINK_ROOT:
+                found = {slot: value for slot, value in found.items() if slot not in (PARENT, INDEX, (OBJECT, "name"))}
+            if here[record.id] in records:
+                records[here[record.id]].origin = (instance._id, inner_target)
+                new_ids[here[record.id]] = derived_id(instance._id, inner_target)
+            elif PARENT in found:
+                found[REMOVED] = True
+            overrides[inner_target] = found
+        overrides = {target: found for target, found in overrides.items() if found}
+        records[instance._id].link = Link(link.source, overrides, link.notes, link.revision)
+    return new_ids
+
+
+def _stacked(inner: Overrides, outer: Overrides) -> Overrides:
+    """One set of overrides with the effect of two."""
+    states = {key: state for (key, field), state in outer.items() if field == STATE}
+    both = {slot: value for slot, value in inner.items() if slot[0] not in states} | outer
+    for key, state in states.items():
+        earlier = inner.get((key, STATE))
+        if earlier == "added" and state == "removed":
+            del both[key, STATE]
+        elif earlier and state != "removed":
+            both[key, STATE] = "added" if earlier == "added" else "replaced"
+    return both
