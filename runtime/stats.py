@@ -5,9 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from pyglm import glm
 
 from .assets.cache import Assets
+from .assets.mesh import Mesh
+from .assets.posing import posed_points
 from .components.mesh_renderer import MeshRenderer
 from .errors import GreenroomError
 from .scene.graph import Graph
@@ -27,17 +30,24 @@ class Stats:
 
 def measure(graph: Graph, assets: Assets, renderers: Iterable[MeshRenderer]) -> Stats:
     graph.transforms.settle()
-    rows_by_mesh = defaultdict(list)
+    by_mesh = defaultdict(list)
     for renderer in renderers:
         if renderer.enabled and renderer.mesh and renderer.object.active_in_hierarchy:
-            rows_by_mesh[renderer.mesh].append(renderer.object._row)
+            by_mesh[renderer.mesh].append(renderer)
     triangles, corners = 0, []
-    for reference, rows in rows_by_mesh.items():
+    for reference, users in by_mesh.items():
         try:
             mesh = assets.mesh(reference)
         except GreenroomError:
             continue
-        triangles += mesh.triangle_count * len(rows)
+        triangles += mesh.triangle_count * len(users)
+        rows = []
+        for renderer in users:
+            if (mesh.inverse_binds is not None or renderer._stored("morph_weights")) and len(mesh.points):
+                points = _bent_points(graph, mesh, renderer)
+                corners += [points.min(axis=0), points.max(axis=0)]
+            else:
+                rows.append(renderer.object._row)
         step = _POINTS_AT_ONCE // (len(mesh.points) + 1) + 1
         for start in range(0, len(rows) if len(mesh.points) else 0, step):
             world = graph.transforms.columns.world[rows[start : start + step]]
@@ -50,3 +60,15 @@ def measure(graph: Graph, assets: Assets, renderers: Iterable[MeshRenderer]) -> 
         return Stats(len(graph.objects) - 1, triangles, None)
     bounds = glm.dvec3(*np.min(corners, axis=0).tolist()), glm.dvec3(*np.max(corners, axis=0).tolist())
     return Stats(len(graph.objects) - 1, triangles, bounds)
+
+
+def _bent_points(graph: Graph, mesh: Mesh, renderer: MeshRenderer) -> NDArray[np.float64]:
+    """The vertices of a skinned or morphed mesh. Where a joint is missing, its vertices follow the object."""
+    worlds = graph.transforms.columns.world
+    own, joints = worlds[renderer.object._row], None
+    if mesh.inverse_binds is not None:
+        joints = own @ np.linalg.pinv(mesh.inverse_binds)
+        for index, joint in enumerate(renderer.joints[: len(joints)]):
+            if joint is not None:
+                joints[index] = worlds[joint._row]
+    return posed_points(mesh, own, renderer._stored("morph_weights"), joints)

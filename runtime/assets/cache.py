@@ -3,14 +3,20 @@
 import os
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
+from unicodedata import normalize
 
-from ..errors import FormatError, GreenroomError, MissingFileError
-from ..files import missing, read_file
-from ..scene.values import BUILTIN
+from ..errors import FormatError, GreenroomError, MissingFileError, NotFoundError, did_you_mean
+from ..files import missing
+from ..scene.subtrees import collector_paused
+from ..scene.values import BUILTIN, UNSET
 from .clip import Clip
+from .companions import Companions
 from .image import Image
+from .limits import read_asset
 from .material import Material
 from .mesh import Mesh
+from .model import Model, Progress
+from .posing import merged
 from .shapes import builtin_mesh
 
 T = TypeVar("T")
@@ -34,43 +40,83 @@ class Assets:
     """Every reader raises a GreenroomError that names the file, again on each call until it is forgotten."""
 
     def __init__(self) -> None:
-        self._loaded: dict[tuple[str, Callable[..., Any]], Any] = {}
+        self._loaded: dict[tuple[str, object], Any] = {}
+        self._companions: dict[str, Companions] = {}
         self.version = 0
         """Changes when something is forgotten, so that whoever holds an asset asks for it again."""
 
     def load(self, path: str, reader: Callable[[str], T]) -> T:
         """What `reader` makes of a file."""
-        if (path, reader) not in self._loaded:
+        return self._cached(path, reader, lambda: reader(path))
+
+    def _cached(self, path: str, kind: object, make: Callable[[], T]) -> T:
+        if (found := self._loaded.get((path, kind), UNSET)) is UNSET:
             try:
-                self._loaded[path, reader] = reader(path)
+                found = make()
             except GreenroomError as error:
-                self._loaded[path, reader] = error
-        found = self._loaded[path, reader]
+                found = error
+            # Another thread may have read it meanwhile, and all must share one.
+            found = self._loaded.setdefault((path, kind), found)
         if isinstance(found, GreenroomError):
             raise found.with_traceback(None)
         return cast(T, found)
 
     def forget(self, path: str) -> None:
-        """Read a file afresh when it is next needed."""
-        self._loaded = {key: asset for key, asset in self._loaded.items() if key[0] != path}
+        """Read a file afresh when it is next needed, along with whatever was made from it."""
+        stale = {path, *self.users_of(path)}
+        self._loaded = {key: asset for key, asset in self._loaded.copy().items() if key[0] not in stale}
         self.version += 1
 
+    def users_of(self, path: str) -> list[str]:
+        """The models and material files, among those read, that name a file as a buffer, texture or library."""
+        return [user for user, companions in list(self._companions.items()) if path in companions.files]
+
+    def model(self, path: str, progress: Progress = lambda _done: None) -> Model:
+        if not is_model(path):
+            raise FormatError(f"{path} is not a model: its name must end in one of {', '.join(MODEL_SUFFIXES)}.")
+        return self._cached(path, Model, lambda: _read_model(self._companions_of(path), progress))
+
     def mesh(self, reference: str) -> Mesh:
+        """A built-in shape, one mesh of a model (`tree.glb#Trunk`), or a whole model at rest (`tree.glb`)."""
         if reference.startswith(BUILTIN):
             return builtin_mesh(reference)
-        raise FormatError(f"{reference} holds no mesh.")
+        path, part = split_part(reference)
+        model = self.model(path)
+        if part:
+            return _part(model.meshes, part, f"{path} has no mesh")
+        return self._cached(path, Mesh, lambda: merged(model, os.path.splitext(os.path.basename(path))[0]))
 
-    def material(self, path: str) -> Material:
-        raise FormatError(f"{path} holds no material.")
+    def material(self, reference: str) -> Material:
+        """A material file, or one material of a model (`tree.glb#Bark`)."""
+        path, part = split_part(reference)
+        return _part(self.model(path).materials, part, f"{path} has no material")
 
     def clips(self, path: str) -> tuple[Clip, ...]:
-        raise FormatError(f"{path} holds no clips.")
+        return self.model(path).clips
 
     def image(self, path: str) -> Image:
         return self.load(path, _image)
+
+    def _companions_of(self, path: str) -> Companions:
+        self._companions[path] = companions = Companions(path, self.image)
+        return companions
+
+
+def _part(parts: dict[str, T], name: str, complaint: str) -> T:
+    if (found := parts.get(name) or parts.get(normalize("NFC", name))) is None:
+        raise NotFoundError(f"{complaint} {name!r}.{did_you_mean(name, parts)}")
+    return found
+
+
+def _read_model(companions: Companions, progress: Progress) -> Model:
+    # The readers are imported when needed, to keep `import greenroom` quick.
+    from .gltf.reader import read_gltf
+
+    with collector_paused():
+        return read_gltf(companions, progress)
 
 
 def _image(path: str) -> Image:
     if not os.path.isfile(path):
         raise MissingFileError(missing(path))
-    return Image(path, lambda: read_file(path))
+    return Image(path, lambda: read_asset(path), path)

@@ -1,29 +1,92 @@
 """Images, decoded when their pixels are first needed."""
 
 import io
+import warnings
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FormatError
+from ..errors import FormatError, GreenroomError
+from .limits import MAX_PIXELS, hold
+
+Pixels = NDArray[np.uint8]
+# Pillow knows more, and starts another program for some.
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "TGA")
 
 
 class Image:
-    def __init__(self, name: str, read: Callable[[], bytes]) -> None:
+    def __init__(self, name: str, read: Callable[[], bytes], path: str = "") -> None:
         self.name = name
         self.read = read
         """Gives the encoded file."""
+        self.path = path
+        """Its file, if it is one by itself."""
+
+    @property
+    def pixels(self) -> Pixels:
+        """(height, width, 4), top row first. Raises a GreenroomError if the image is missing or broken."""
+        if isinstance(self._outcome, GreenroomError):
+            raise self._outcome.with_traceback(None)
+        return self._outcome
 
     @cached_property
-    def pixels(self) -> NDArray[np.uint8]:
-        """(height, width, 4), top row first. Raises a GreenroomError if the image is missing or broken."""
+    def _outcome(self) -> Pixels | GreenroomError:
+        try:
+            return self._decode()
+        except GreenroomError as error:
+            return error
+
+    def _decode(self) -> Pixels:
         import PIL.Image
 
         data = self.read()
         try:
-            with PIL.Image.open(io.BytesIO(data)) as image:
+            with warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+                hold(image.width * image.height, MAX_PIXELS, self.name, "pixels")
+                if image.mode.startswith("I"):
+                    # Pillow would clip 16-bit grey to white rather than scale it.
+                    return _scaled_grey(np.asarray(image), image.info.get("transparency"))
                 return np.asarray(image.convert("RGBA"))
-        except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
+        except FormatError:
+            raise
+        except PIL.Image.DecompressionBombError:
+            raise FormatError(f"{self.name} has too many pixels; the limit is {MAX_PIXELS:,}.") from None
+        except PIL.UnidentifiedImageError:
+            raise FormatError(f"{self.name} is not an image of a known kind: {', '.join(_FORMATS)}.") from None
+        except Exception as error:  # Each of Pillow's decoders has errors of its own.
             raise FormatError(f"{self.name} is not an image that can be read: {error}") from error
+
+
+class ComputedImage(Image):
+    """An image that no file holds. It is encoded only if someone asks for its bytes."""
+
+    def __init__(self, name: str, compute: Callable[[], Pixels]) -> None:
+        super().__init__(name, lambda: png_bytes(self.pixels))
+        self._compute = compute
+
+    def _decode(self) -> Pixels:
+        return self._compute()
+
+
+def _scaled_grey(levels: NDArray[np.integer], clear_level: int | None) -> Pixels:
+    grey = (np.clip(levels, 0, 65535) / 257).round().astype(np.uint8)
+    return np.dstack([grey, grey, grey, np.where(levels == clear_level, 0, 255).astype(np.uint8)])
+
+
+def png_bytes(pixels: Pixels) -> bytes:
+    import PIL.Image
+
+    file = io.BytesIO()
+    PIL.Image.fromarray(pixels).save(file, "PNG")
+    return file.getvalue()
+
+
+def _chequers() -> Pixels:
+    squares = np.array([(255, 0, 255, 255), (64, 64, 64, 255)], np.uint8)
+    return squares[(np.indices((64, 64)) // 8).sum(axis=0) % 2]
+
+
+PLACEHOLDER = ComputedImage("placeholder", _chequers)
+"""Stands for a colour texture that is missing."""

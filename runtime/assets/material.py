@@ -46,5 +46,10 @@ class Material:
     double_sided: bool = False
     unlit: bool = False
 
+    @property
+    def textures(self) -> dict[str, Texture]:
+        """Those that it has, by field."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, Texture)}
+
 
 PLAIN = Material()

@@ -42,6 +42,13 @@ class Primitive:
     weights: Attribute | None = None
     targets: tuple[MorphTarget, ...] = ()
 
+    @property
+    def used(self) -> NDArray[np.bool_]:
+        """Which vertices the indices name."""
+        used = np.zeros(len(self.positions), np.bool_)
+        used[self.indices] = True
+        return used
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
@@ -58,7 +65,7 @@ class Mesh:
     @cached_property
     def points(self) -> NDArray[np.float64]:
         """The vertices that the primitives use, (N, 3)."""
-        used = [each.positions[np.unique(each.indices)] for each in self.primitives]
+        used = [each.positions[each.used] for each in self.primitives]
         return np.concatenate([np.zeros((0, 3)), *used])
 
     @cached_property

@@ -8,6 +8,7 @@ from ..files import read_file
 from ..scene.records import ObjectRecord
 from .instances import Source
 from .links import expand
+from .model_records import model_records
 from .scene_format import SUFFIX, read_scene
 
 MAX_DEPTH = 32
@@ -36,7 +37,10 @@ class Sources:
         """Raises a GreenroomError if the file cannot be read. Forgetting any asset has it read again."""
         if self._assets_version != self.assets.version:
             self._read, self._assets_version = {}, self.assets.version
-        if path not in self._read:
+        if path not in self._read and is_model(path):
+            model = self.assets.model(path)
+            self._read[path] = Source(model_records(model, path, stem(path)), model.notes)
+        elif path not in self._read:
             records = self.read_scene(path)
             notes = [note for record in records if record.link for note in record.link.notes]
             self._read[path] = Source(records, tuple(dict.fromkeys(notes)))

@@ -1,0 +1,15 @@
+"""Between the sRGB that fields and images hold and the linear light of materials."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def to_linear(srgb: ArrayLike) -> NDArray[np.float64]:
+    value = np.clip(np.asarray(srgb, np.float64), 0, 1)
+    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+
+
+def to_srgb(linear: ArrayLike) -> NDArray[np.float64]:
+    value = np.clip(np.asarray(linear, np.float64), 0, 1)
+    # Rounding keeps white at exactly 1.
+    return np.where(value <= 0.0031308, value * 12.92, 1.055 * value ** (1 / 2.4) - 0.055).round(12)

@@ -1,0 +1,132 @@
+"""Buffers, views and accessors, as arrays."""
+
+import binascii
+import os
+from typing import Any
+from urllib.parse import unquote, unquote_to_bytes
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import FormatError
+from ..companions import Companions
+from ..limits import MAX_ELEMENTS, MAX_NUMBERS, hold, read_asset
+from . import schema
+from .container import item
+from .schema import DTYPES, WIDTHS
+
+Array = NDArray[Any]
+
+
+def is_inline(uri: str) -> bool:
+    return uri[:5].lower() == "data:"
+
+
+def inline_bytes(uri: str) -> bytes:
+    kind, _, payload = uri.partition(",")
+    data = unquote_to_bytes(payload) if "%" in payload else payload.encode()
+    try:
+        return binascii.a2b_base64(data + b"==") if kind.endswith(";base64") else data
+    except binascii.Error as error:
+        raise FormatError(f"A data URI is damaged: {error}.") from None
+
+
+def written_path(uri: str, model: str) -> str:
+    """The path in a URI. Some exporters leave `%` unescaped, so a file that is really called that comes first."""
+    return uri if "%" in uri and os.path.basename(uri) == uri and _beside(model, uri) else unquote(uri)
+
+
+def _beside(model: str, name: str) -> bool:
+    return os.path.isfile(os.path.join(os.path.dirname(model), name))
+
+
+def as_floats(values: Array, normalized: bool) -> NDArray[np.float32]:
+    if normalized and values.dtype.kind in "iu":
+        return np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1).astype(np.float32)
+    return np.ascontiguousarray(values, np.float32)
+
+
+class Accessors:
+    def __init__(self, gltf: schema.Gltf, binary: memoryview | None, companions: Companions) -> None:
+        self._gltf, self._binary, self._companions = gltf, binary, companions
+        self._buffers: dict[int, memoryview] = {}
+        self._floats: dict[int, NDArray[np.float32]] = {}
+        self._numbers = 0
+        for index, accessor in enumerate(gltf.accessors):
+            hold(accessor.count, MAX_ELEMENTS, f"Accessor {index}", "elements")
+        hold(sum(each.count * WIDTHS[each.type] for each in gltf.accessors), MAX_NUMBERS, "It", "numbers")
+
+    def spend(self, numbers: int) -> None:
+        """Call before making an array: a small file can ask for the same large one many times."""
+        self._numbers += numbers
+        hold(self._numbers, MAX_NUMBERS, "Unpacked, it", "numbers or more")
+
+    def floats(self, index: int, *types: str) -> NDArray[np.float32]:
+        """(count, width). Primitives that share an accessor share the array."""
+        accessor = self.checked(index, *types)
+        if index not in self._floats:
+            self._floats[index] = as_floats(self.raw(index, *types), accessor.normalized)
+        return self._floats[index]
+
+    def finite(self, index: int, *types: str) -> NDArray[np.float64]:
+        values = self.floats(index, *types)
+        if not np.isfinite(values).all():
+            raise FormatError(f"Accessor {index} holds NaN or infinity.")
+        self.spend(values.size)
+        return values.astype(np.float64)
+
+    def checked(self, index: int, *types: str) -> schema.Accessor:
+        accessor = item(self._gltf.accessors, index, "accessor")
+        if accessor.type not in types:
+            raise FormatError(f"Accessor {index} is {accessor.type} where {' or '.join(types)} is needed.")
+        return accessor
+
+    def raw(self, index: int, *types: str) -> Array:
+        """(count, width), in the file's own number type."""
+        accessor = self.checked(index, *types)
+        dtype, width = np.dtype(DTYPES[accessor.component_type]), WIDTHS[accessor.type]
+        self.spend(accessor.count * width)
+        if accessor.buffer_view is None:
+            values = np.zeros((accessor.count, width), dtype)
+        else:
+            values = self._rows(index, accessor.buffer_view, accessor.byte_offset, accessor.count, width, dtype)
+        if sparse := accessor.sparse:
+            at, new, index_type = sparse.indices, sparse.values, np.dtype(DTYPES[sparse.indices.component_type])
+            rows = self._rows(index, at.buffer_view, at.byte_offset, sparse.count, 1, index_type)[:, 0]
+            if len(rows) and rows.max() >= accessor.count:
+                raise FormatError(f"Sparse accessor {index} replaces element {rows.max()} of {accessor.count}.")
+            values[rows] = self._rows(index, new.buffer_view, new.byte_offset, sparse.count, width, dtype)
+        return values
+
+    def _rows(self, accessor: int, view: int, offset: int, count: int, width: int, dtype: np.dtype[Any]) -> Array:
+        data, size = self.view(view), width * dtype.itemsize
+        stride = self._gltf.buffer_views[view].byte_stride or size
+        if not count:
+            return np.zeros((0, width), dtype)
+        if offset + (count - 1) * stride + size > len(data):
+            raise FormatError(f"Accessor {accessor} reaches past the end of buffer view {view}.")
+        return np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize)).copy()
+
+    def view(self, index: int) -> memoryview:
+        view = item(self._gltf.buffer_views, index, "buffer view")
+        return self._slice(index, view)
+
+    def _slice(self, index: int, view: schema.BufferView | schema.Meshopt) -> memoryview:
+        if view.buffer not in self._buffers:
+            self._buffers[view.buffer] = self._buffer(view.buffer)
+        data, end = self._buffers[view.buffer], view.byte_offset + view.byte_length
+        if end > len(data):
+            raise FormatError(f"Buffer view {index} ends at byte {end:,}, and its buffer has {len(data):,}.")
+        return data[view.byte_offset : end]
+
+    def _buffer(self, index: int) -> memoryview:
+        uri = item(self._gltf.buffers, index, "buffer").uri
+        if uri is None:
+            if self._binary is None:
+                raise FormatError(f"Buffer {index} has no data.")
+            return self._binary
+        if is_inline(uri):
+            return memoryview(inline_bytes(uri))
+        data = read_asset(self._companions.path(written_path(uri, self._companions.model)))
+        self.spend(len(data) // 16)
+        return memoryview(data)
