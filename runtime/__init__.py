@@ -12,7 +12,7 @@ from .components.light3d import Light3D
 from .components.mesh_renderer import MeshRenderer
 from .components.script import Script
 from .components.text import Text
-from .errors import GreenroomError
+from .errors import GreenroomError, ScriptError
 from .render.frame import Frame
 from .render.headless import Renderer, render
 from .scene.component import Component
@@ -41,6 +41,7 @@ __all__ = [
     "Renderer",
     "Scene",
     "Script",
+    "ScriptError",
     "Text",
     "field",
     "render",

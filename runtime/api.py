@@ -17,7 +17,8 @@ from .scene.names import checked_name
 from .scene.objects import Actor, GameObject, Initial
 from .scene.records import Link, ObjectRecord
 from .scene.subtrees import collector_paused, snapshot
-from .scene.values import resolved_path, shown
+from .scene.values import finite, flag, resolved_path, shown
+from .simulation.input import Input
 from .simulation.loop import Simulation
 from .simulation.physics.queries import Queries
 from .stats import Stats, measure
@@ -30,6 +31,7 @@ from .storage.sources import Sources, refuse_cycle, stem
 
 if TYPE_CHECKING:
     from pathlib import Path, PurePath
+    from random import Random
 
 
 def absolute(path: str | PurePath, folder: str = "") -> str:
@@ -37,6 +39,12 @@ def absolute(path: str | PurePath, folder: str = "") -> str:
     if not isinstance(path, (str, os.PathLike)) or "\0" in os.fspath(path):
         raise InvalidTypeError(f"{shown(path)} is not a path.")
     return resolved_path(folder or os.getcwd().replace("\\", "/"), os.fspath(path))
+
+
+def _not_negative(value: float, what: str) -> float:
+    if finite(value, what) < 0:
+        raise InvalidValueError(f"{what} cannot be negative, as {value} is.")
+    return float(value)
 
 
 class Scene(Queries):
@@ -134,11 +142,49 @@ class Scene(Queries):
         return self._simulation.system_for(family)
 
     def step(self, dt: float = 1 / 60) -> None:
-        """Move the scene on by `dt` seconds."""
-        self._simulation.step(dt)
+        """Move the scene on by `dt` seconds. If a script raises, the step is finished and then raises ScriptError."""
+        self._simulation.step(_not_negative(dt, "dt"))
+
+    @property
+    def time(self) -> float:
+        """Seconds of game time since the first step. It follows `time_scale` and stands still while paused."""
+        return self._simulation.time
+
+    @property
+    def time_scale(self) -> float:
+        """What each step's length is multiplied by: 0.5 is slow motion."""
+        return self._simulation.time_scale
+
+    @time_scale.setter
+    def time_scale(self, value: float) -> None:
+        self._simulation.time_scale = _not_negative(value, "time_scale")
+
+    @property
+    def paused(self) -> bool:
+        """While True, a step only reads input and runs the scripts that have `runs_while_paused`."""
+        return self._simulation.paused
+
+    @paused.setter
+    def paused(self, value: bool) -> None:
+        self._simulation.paused = flag(value, "paused")
+
+    @property
+    def input(self) -> Input:
+        """Keys, mouse and named axes, as they were when the step began."""
+        return self._simulation.input
+
+    @property
+    def random(self) -> Random:
+        """The scene's own random numbers. They start from seed 0, so that a run can be repeated."""
+        return self._simulation.random
+
+    def switch_level(self, path: str | PurePath) -> None:
+        """Replace every object by those of another scene file, once the step is over."""
+        file = absolute(path, self._graph.folder)
+        self._simulation.switch_level(self._sources.read_scene(file), file)
 
     def _wake(self, script: Component) -> Component:
-        return script
+        return self._simulation.scripts.wake(script)
 
     def walk(self) -> Iterator[GameObject]:
         """Every object but the root, parents first."""

@@ -44,7 +44,11 @@ class MissingFileError(FileError, FileNotFoundError):
 
 
 class ScriptError(GreenroomError, RuntimeError):
-    """A script could not be loaded, or raised."""
+    """A script could not be loaded, or raised. What it raised is the `__cause__`."""
+
+    file = ""
+    line = 0
+    object_id = 0
 
 
 class GraphicsError(GreenroomError, RuntimeError):

@@ -1,4 +1,35 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from ..errors import InvalidTypeError, InvalidValueError
 from ..scene.component import Component
+from ..scene.values import finite, shown
+
+SHORTEST_PERIOD = 0.001
+
+
+class Timer:
+    """A call that waits for its time. `Script.after` and `Script.every` make one."""
+
+    __slots__ = ("_callback", "_owner", "_period")
+
+    def __init__(self, owner: Script, callback: Callable[[], object], period: float) -> None:
+        if not callable(callback):
+            raise InvalidTypeError(f"A timer takes a function, not {shown(callback)}. Leave out the brackets after it.")
+        self._owner = owner
+        self._callback: Callable[[], object] | None = callback
+        self._period = period
+
+    @property
+    def pending(self) -> bool:
+        """Whether a call is still to come."""
+        return self._callback is not None and self._owner._slot >= 0
+
+    def cancel(self) -> None:
+        """Make no further call."""
+        self._callback = None
 
 
 class Script(Component, abstract=True):
@@ -6,8 +37,41 @@ class Script(Component, abstract=True):
 
     __slots__ = ()
 
+    runs_while_paused: ClassVar[bool] = False
+    """Set it in a class that must go on while `scene.paused`, such as a pause menu."""
+
     def start(self) -> None:
-        """Called once, before the script's first update."""
+        """Called once, before the script's first other hook."""
 
     def update(self, dt: float) -> None:
         """Called every step, with its length in seconds."""
+
+    def late_update(self, dt: float) -> None:
+        """Called every step, after all updates, animators and bodies: the place to follow something."""
+
+    def on_collision_enter(self, hit: Any) -> None:
+        """The object has begun to touch `hit.other`."""
+
+    def on_collision_stay(self, hit: Any) -> None:
+        """The object still touches `hit.other`."""
+
+    def on_collision_exit(self, hit: Any) -> None:
+        """The object no longer touches `hit.other`, which may be destroyed but can still be read."""
+
+    def on_destroy(self) -> None:
+        """The last hook of a script that has started. Its object is destroyed, but can still be read."""
+
+    def after(self, seconds: float, callback: Callable[[], object]) -> Timer:
+        """Call a function once, after that much game time, unless this script has gone by then."""
+        return self._schedule(Timer(self, callback, 0.0), finite(seconds, "seconds"))
+
+    def every(self, seconds: float, callback: Callable[[], object]) -> Timer:
+        """Call a function each time that much game time has passed, for as long as this script is there."""
+        if finite(seconds, "seconds") < SHORTEST_PERIOD:
+            raise InvalidValueError(f"A timer cannot repeat every {seconds:g} s. The least is {SHORTEST_PERIOD} s.")
+        return self._schedule(Timer(self, callback, seconds), seconds)
+
+    def _schedule(self, timer: Timer, delay: float) -> Timer:
+        simulation = self.scene._simulation
+        simulation.timers.add(timer, simulation.time + delay)
+        return timer

@@ -1,14 +1,22 @@
 """The order of a step."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from random import Random
 from typing import Any, TypeVar, cast
 
 from ..assets.cache import Assets
-from ..components.script import Script
-from ..scene import subtrees
+from ..errors import InvalidValueError, ScriptError
+from ..scene import attachment, subtrees
 from ..scene.component import Component
 from ..scene.graph import Graph
 from ..scene.objects import GameObject
+from ..scene.records import ObjectRecord
+from .input import Input
+from .scripting.runner import Scripts
 from .system import SYSTEMS, Phase, System
+from .timers import Timers
+from .timings import Timings
 
 S = TypeVar("S", bound=System)
 
@@ -17,9 +25,26 @@ class Simulation:
     def __init__(self, graph: Graph, assets: Assets) -> None:
         self.graph = graph
         self.assets = assets
+        self.scripts = Scripts(graph)
+        self.timers = Timers()
+        self.input = Input()
+        self.random = Random(0)
         self.time = 0.0
+        self.time_scale = 1.0
+        self.paused = False
+        self.steps = 0
+        self.level = 0
+        """How many times the level has been switched."""
+        self.timings: Timings | None = None
+        self._time_error = 0.0
+        self._spawned_ids = Random("spawned ids")
         self._systems: dict[type[System], System] = {}
         self._doomed: list[list[GameObject]] = []
+        self._next_level: tuple[list[ObjectRecord], str] | None = None
+
+    @property
+    def stepping(self) -> bool:
+        return self.scripts.failures is not None
 
     def system(self, cls: type[S]) -> S:
         if cls not in self._systems:
@@ -30,30 +55,134 @@ class Simulation:
         return self.system(next(cls for cls in SYSTEMS if family in cls.serves))
 
     def listeners(self, hook: str) -> set[int]:
-        """The ids of the objects that have a script which defines a hook."""
-        return {
-            script.object._id
-            for script in self.graph.tables.of(Script)
-            if getattr(type(script), hook, None) is not getattr(Script, hook, None)
-        }
+        """The ids of the objects, destroyed ones too, with a script that defines a hook. Do not change the set."""
+        return self.scripts.listeners(hook)
 
     def send(self, obj: GameObject, hook: str, *arguments: Any) -> None:
-        """Call a hook of each script on an object, which may be destroyed but not yet freed."""
-        for script in obj.components:
-            if isinstance(script, Script) and script.enabled and hasattr(script, hook):
-                getattr(script, hook)(*arguments)
+        """Call a hook of each script on an object, which may be destroyed but not yet freed.
+
+        Within a step this never raises: a failure waits for the step's end, so no system is left halfway.
+        """
+        self.scripts.send(obj, hook, *arguments)
+
+    def call(self, obj: GameObject, function: Callable[..., object], *arguments: Any) -> bool:
+        """Call a user's function as a hook of `obj` is called, and say whether it ended well."""
+        owner, _, name = getattr(function, "__qualname__", type(function).__name__).partition(".")
+        return self.scripts.call(obj, owner if name else "", name or owner, function, arguments)
+
+    def load_class(self, key: str) -> type:
+        """The user's class for `path:Class`. This runs its file, and raises ScriptError."""
+        return self.scripts.loader.load_class(key)
+
+    def reload_scripts(self, files: Sequence[str]) -> None:
+        with self.graph.listening(None):
+            self.scripts.reload(files)
+        self.timers.follow_reload()
 
     def step(self, dt: float) -> None:
+        scripts = self.scripts
+        with self._running() as failures:
+            scripts.seconds = self.timings.scripts if self.timings else None
+            if self.timings:
+                self.timings.begin_step()
+            self.steps += 1
+            self.input._sample()
+            # Both hold for the whole step, so that it does not matter which script changes them.
+            paused, scaled = self.paused, dt * self.time_scale
+            failures += scripts.wake_all()[:1]
+            scripts.start_new(paused=paused)
+            updating, late = scripts.running("update", paused=paused), scripts.running("late_update", paused=paused)
+            self._end_phase("start")
+            if paused:
+                scripts.run(updating, "update", dt)
+                scripts.run(late, "late_update", dt)
+                self._end_phase("update")
+            else:
+                self._pass_time(scaled)
+                scripts.run(updating, "update", scaled)
+                self._end_phase("update")
+                self._run_systems(scaled, lambda phase: phase < Phase.COLLISIONS)
+                scripts.run(late, "late_update", scaled)
+                # What was spawned in this step can already be hit.
+                scripts.wake_all()
+                self._end_phase("late update")
+                self.graph.transforms.settle()
+                self._end_phase("transforms")
+                self._run_systems(scaled, lambda phase: phase >= Phase.COLLISIONS)
+            self._free_destroyed()
+            self._enter_next_level()
+            self._end_phase("freeing")
+
+    @contextmanager
+    def _running(self) -> Iterator[list[ScriptError]]:
+        """While scene code runs nothing is an edit, ids repeat, and the first failure waits for the end."""
+        if self.stepping:
+            raise InvalidValueError("A scene cannot be stepped from inside its own step.")
         graph = self.graph
-        graph.on_destroyed = self._doomed.append
-        self.time += dt
-        for script in graph.tables.of(Script):
-            if script._slot >= 0 and script.enabled and script.object.active_in_hierarchy:
-                script.update(dt)
+        failures = self.scripts.failures = []
+        outside = graph.listener, graph.id_source
+        graph.listener, graph.id_source, graph.on_destroyed = None, self._spawned_ids, self._doomed.append
+        try:
+            yield failures
+        finally:
+            graph.listener, graph.id_source = outside
+            self.scripts.failures = self.scripts.seconds = None
+        if failures:
+            raise failures[0]
+
+    def _end_phase(self, name: str) -> None:
+        if self.timings:
+            self.timings.end_phase(name)
+
+    def _pass_time(self, dt: float) -> None:
+        # A compensated sum, so that sixty steps come to exactly one second.
+        corrected = dt - self._time_error
+        total = self.time + corrected
+        self._time_error, self.time = total - self.time - corrected, total
+        for timer in self.timers.due(self.time):
+            callback = cast(Callable[[], object], timer._callback)
+            if not timer._period:
+                timer.cancel()
+            self.call(timer._owner.object, callback)
+
+    def _run_systems(self, dt: float, chosen: Callable[[Phase], bool]) -> None:
+        tables = self.graph.tables
         for cls in SYSTEMS:
-            if cls.phase is Phase.COLLISIONS:
-                graph.transforms.settle()
-            if cls in self._systems or any(graph.tables.of(family) for family in cls.serves):
+            if chosen(cls.phase) and (cls in self._systems or any(tables.of(family) for family in cls.serves)):
                 self.system(cls).update(dt)
+                self._end_phase(cls.phase.name.lower())
+
+    def _free_destroyed(self) -> None:
+        """An exit or an `on_destroy` may destroy more, which goes in a further round."""
         while self._doomed:
-            subtrees.free(self._doomed.pop())
+            count = len(self._doomed)
+            for cls in SYSTEMS:
+                if cls in self._systems:
+                    self._systems[cls].send_exits()
+            for gone in self._doomed[:count]:
+                self.scripts.bury(gone)
+            for gone in self._doomed[:count]:
+                subtrees.free(gone)
+            del self._doomed[:count]
+
+    def switch_level(self, records: list[ObjectRecord], path: str) -> None:
+        self._next_level = records, path
+        if not self.stepping:
+            with self._running():
+                self._enter_next_level()
+
+    def _enter_next_level(self) -> None:
+        """The graph stays the same one, so that every system, renderer and panel follows by itself."""
+        if self._next_level is None:
+            return
+        (records, path), root = self._next_level, self.graph.root
+        self.scripts.bury([root])
+        for child in root.children:
+            subtrees.remove(child)
+        self._free_destroyed()
+        for component in root.components:
+            attachment.take_off(root, component)
+        with subtrees.collector_paused():
+            subtrees.swap(root, records)
+        self.graph.path, self._next_level, self.paused = path, None, False
+        self.level += 1

@@ -41,3 +41,6 @@ class System:
 
     def update(self, dt: float) -> None:
         raise NotImplementedError
+
+    def send_exits(self) -> None:
+        """Destroyed objects are about to be freed: send whatever is still owed about them."""

@@ -1,0 +1,182 @@
+"""Python files beside a scene, as modules that belong to that scene alone.
+
+They never go through `sys.path`, so two projects can each have a `player.py`, every run starts with fresh
+globals, and no `__pycache__` is written. A file that the program has imported for itself is used as it is.
+"""
+
+import builtins
+import os
+import sys
+import weakref
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from types import ModuleType
+from typing import Any
+
+from ...errors import FileError, ScriptError, did_you_mean
+from ...files import read_file
+from .failures import script_error
+
+_PACKAGE_FILE = "__init__.py"
+
+
+class _ScriptModule(ModuleType):
+    pass
+
+
+class Loader:
+    def __init__(self, scene_folder: Callable[[], str]) -> None:
+        self._scene_folder = scene_folder
+        self._modules: dict[str, ModuleType] = {}
+        """By real path. A folder without a package file is listed under the one that it would have."""
+        self._importers: defaultdict[str, set[str]] = defaultdict(set)
+        self._classes: dict[str, type | ScriptError] = {}
+        self._changed: set[str] = set()
+        self.retired: weakref.WeakSet[type] = weakref.WeakSet()
+        """Classes whose file has been loaded again since."""
+
+    @property
+    def files(self) -> list[str]:
+        """Every file that has been loaded or tried."""
+        tried = {os.path.realpath(key.rpartition(":")[0]) for key in self._classes}
+        return sorted(tried | self._modules.keys() | self._importers.keys())
+
+    def load_class(self, key: str) -> type:
+        """The class for `path:Class`. A failure is a ScriptError, and the same one until `reload`."""
+        if key not in self._classes:
+            try:
+                self._classes[key] = self._find_class(*key.rsplit(":", 1))
+            except ScriptError as error:
+                self._classes[key] = error
+        if isinstance(found := self._classes[key], ScriptError):
+            raise found.with_traceback(None)
+        return found
+
+    def module(self, file: str) -> ModuleType:
+        """Raises a ScriptError that names the file and the line."""
+        try:
+            return self._module(file)
+        except FileError as error:
+            raise ScriptError(str(error)) from None
+        except Exception as error:
+            raise script_error(error, "") from error
+
+    def reload(self, files: Sequence[str]) -> None:
+        """Load changed files again, and those that import them. If that raises, the old code stays."""
+        self._changed.update(map(os.path.realpath, files))
+        stale = sorted(self._changed)
+        for file in stale:
+            stale += sorted(self._importers.get(file, set()).difference(stale))
+        self._classes.clear()
+        before = self._modules.copy()
+        old = {file: self._modules.pop(file) for file in stale if file in before}
+        try:
+            for file in filter(os.path.isfile, old):
+                self._module(file, fresh=True)
+        except Exception as error:
+            self._modules = before
+            raise script_error(error, "") from error
+        self._changed.clear()
+        for module in old.values():
+            self.retired.update(each for each in vars(module).values() if _is_class_of(each, module))
+
+    def _find_class(self, file: str, name: str) -> type:
+        module = self.module(file)
+        found = reduce(lambda holder, part: getattr(holder, part, None), name.split("."), module)
+        if not isinstance(found, type):
+            known = [other for other, each in vars(module).items() if _is_class_of(each, module)]
+            raise ScriptError(f"{file} has no class {name!r}.{did_you_mean(name, known)}")
+        return found
+
+    def _module(self, file: str, *, fresh: bool = False) -> ModuleType:
+        real = os.path.realpath(file)
+        if real in self._modules:
+            return self._modules[real]
+        if not fresh and (imported := _imported_by_program(file, real)):
+            self._modules[real] = imported
+            return imported
+        folder, name = os.path.split(file)
+        is_package = name == _PACKAGE_FILE
+        source = b"" if is_package and not os.path.exists(file) else read_file(file)
+        code = compile(source, file, "exec", dont_inherit=True)
+        stem = os.path.basename(folder) if is_package else name.partition(".")[0]
+        module = _ScriptModule(f"{stem}_{zlib.crc32(os.fsencode(real)):08x}")
+        module.__file__ = file
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": partial(self._import, file)}
+        # Dataclasses, pickle and field declarations look a class's module up by name.
+        self._modules[real] = sys.modules[module.__name__] = module
+        try:
+            exec(code, vars(module))
+        except BaseException:
+            del self._modules[real]
+            raise
+        return module
+
+    def _import(
+        self,
+        importer: str,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        """`__import__` for one script: its own folder first, then the scene's, then Python's usual places."""
+        own_folder = os.path.dirname(importer)
+        if level:
+            folder = os.path.normpath(os.path.join(own_folder, *[".."] * (level - 1)))
+            return self._import_from(folder, importer, name, fromlist)
+        top, folders = name.partition(".")[0], (own_folder, self._scene_folder())
+        for folder in folders:
+            # A script called random.py still means Python's by `import random`.
+            if (file := _file_of(folder, top)) and os.path.isfile(file) and not os.path.samefile(file, importer):
+                return self._import_from(folder, importer, name, fromlist)
+        try:
+            return builtins.__import__(name, globals, locals, fromlist or ())
+        except ModuleNotFoundError as error:
+            plain_folder = next((folder for folder in folders if _file_of(folder, top)), None)
+            if error.name != top or plain_folder is None:
+                raise
+        return self._import_from(plain_folder, importer, name, fromlist)
+
+    def _import_from(self, folder: str, importer: str, name: str, fromlist: Sequence[str] | None) -> ModuleType:
+        def take(file: str) -> ModuleType:
+            self._importers[os.path.realpath(file)].add(os.path.realpath(importer))
+            return self._module(file)
+
+        chain = [] if name else [take(os.path.join(folder, _PACKAGE_FILE))]
+        for part in name.split(".") if name else ():
+            if not (file := _file_of(folder, part)):
+                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+            chain.append(take(file))
+            if len(chain) > 1:
+                setattr(chain[-2], part, chain[-1])
+            folder = os.path.join(folder, part)
+        for wanted in fromlist or ():
+            if (file := _file_of(folder, wanted)) and isinstance(getattr(chain[-1], wanted, sys), ModuleType):
+                setattr(chain[-1], wanted, take(file))
+        return chain[-1] if fromlist else chain[0]
+
+
+def _file_of(folder: str, name: str) -> str:
+    """Where a module of that name is in a folder, or "". A folder's package file need not exist."""
+    package, plain = os.path.join(folder, name, _PACKAGE_FILE), os.path.join(folder, f"{name}.py")
+    if os.path.isfile(plain) and not os.path.isfile(package):
+        return plain
+    return package if os.path.isdir(os.path.dirname(package)) else ""
+
+
+def _imported_by_program(file: str, real: str) -> ModuleType | None:
+    name = os.path.basename(file)
+    for module in list(sys.modules.values()):
+        # Through `vars`, because a lazy module would answer `getattr` by importing.
+        theirs = vars(module).get("__file__") if type(module) is ModuleType else None
+        if isinstance(theirs, str) and theirs.endswith(name) and os.path.realpath(theirs) == real:
+            return module
+    return None
+
+
+def _is_class_of(value: object, module: ModuleType) -> bool:
+    return isinstance(value, type) and value.__module__ == module.__name__

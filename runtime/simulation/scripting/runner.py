@@ -1,0 +1,239 @@
+"""Which scripts a scene has, which of them have started, and the calling of their hooks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from time import perf_counter
+from typing import Any
+
+from ...components.script import Script
+from ...errors import ScriptError
+from ...scene.attachment import rebind
+from ...scene.component import NO_FILE, Component, Placeholder, component_record, is_script_key, key_order, short_name
+from ...scene.graph import Graph
+from ...scene.objects import GameObject
+from .failures import script_error
+from .loader import Loader
+
+_EVERY_STEP = ("update", "late_update")
+
+
+def _defines(cls: type, hook: str) -> bool:
+    return getattr(cls, hook, None) is not getattr(Script, hook, None)
+
+
+def _place_in_scene(component: Component) -> tuple[int, tuple[bool, str, str]]:
+    """Slots would not do: they depend on which scripts a test has asked for before the first step."""
+    return component.object._row, key_order(component._key)
+
+
+class Scripts:
+    """Scripts are listed by `id`, because a user's class may define equality."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self.loader = Loader(lambda: graph.folder)
+        self.seconds: defaultdict[str, float] | None = None
+        """Time spent by class, while someone measures."""
+        self.failures: list[ScriptError] | None = None
+        """Collects a step's first failure. Outside a step it is raised."""
+        self._placeholders, self._scripts = graph.watch(Placeholder), graph.watch(Script)
+        self._dormant: dict[int, Component] = {}
+        self._by_slot: dict[int, Script] = {}
+        self._owners: dict[int, tuple[Script, GameObject]] = {}
+        self._waiting: dict[int, Script] = {}
+        self._running: dict[str, dict[int, Script]] = {hook: {} for hook in _EVERY_STEP}
+        self._listeners: dict[str, set[int]] = {}
+
+    def wake(self, placeholder: Component) -> Component:
+        """The script that a placeholder stands for, or the placeholder again if it cannot be loaded."""
+        with suppress(ScriptError):
+            return self._woken(placeholder)
+        return placeholder
+
+    def _woken(self, placeholder: Component) -> Component:
+        try:
+            return rebind(placeholder, self._class_for(placeholder._key))
+        except Exception as error:
+            raise script_error(error, f"Loading {short_name(placeholder._key)}", placeholder.object) from error
+
+    def _class_for(self, key: str) -> type[Component]:
+        cls = self.loader.load_class(key)
+        if not issubclass(cls, Component):
+            raise ScriptError(f"{key} is not a script. Derive it from greenroom.Script.")
+        return cls
+
+    def wake_all(self) -> list[ScriptError]:
+        """Load every dormant script, and give the failures of those that are switched on."""
+        items, failures = self._placeholders.table.items, []
+        for slot in self._placeholders.changed():
+            self._dormant.pop(slot, None)
+            if (placeholder := items[slot]) is not None and is_script_key(placeholder._key):
+                self._dormant[slot] = placeholder
+        for slot, dormant in list(self._dormant.items()):
+            try:
+                self._woken(dormant)
+                del self._dormant[slot]
+            except ScriptError as failure:
+                if dormant.enabled and dormant.object.active_in_hierarchy:
+                    failures.append(failure)
+        self._follow_table()
+        return failures
+
+    def _follow_table(self) -> None:
+        items, new = self._scripts.table.items, []
+        for slot in self._scripts.changed():
+            script, former = items[slot], self._by_slot.get(slot)
+            if script is former:
+                continue
+            self._by_slot.pop(slot, None)
+            if former is not None and former._slot < 0 and id(former) in self._owners:
+                owner = self._owners[id(former)][1]
+                # A destroyed object's scripts still hear of its exits: `bury` drops those.
+                if owner._alive or not owner._row:
+                    self._drop(former)
+            if script is not None:
+                self._by_slot[slot] = script
+                new.append(script)
+        for script in sorted(new, key=_place_in_scene):
+            if type(script) in self.loader.retired:
+                self._renew(script)
+            if id(script) not in self._owners:
+                self._waiting[id(script)] = script
+            elif (owner := self._owners[id(script)][1]) is not script._object:
+                self._note_hooks(owner)
+            self._owners[id(script)] = script, script.object
+            self._note_hooks(script.object)
+
+    def _drop(self, script: Script) -> None:
+        _, owner = self._owners.pop(id(script))
+        for listed in (self._waiting, *self._running.values()):
+            listed.pop(id(script), None)
+        self._note_hooks(owner)
+
+    def _note_hooks(self, obj: GameObject) -> None:
+        # Undo can give a destroyed object's id to a new one before the old is freed.
+        components = self._graph.objects.get(obj._id, obj)._components.values()
+        classes = [type(each) for each in components if id(each) in self._owners]
+        for hook, ids in self._listeners.items():
+            if any(_defines(cls, hook) for cls in classes):
+                ids.add(obj._id)
+            else:
+                ids.discard(obj._id)
+
+    def listeners(self, hook: str) -> set[int]:
+        self._follow_table()
+        if hook not in self._listeners:
+            self._listeners[hook] = {obj._id for script, obj in self._owners.values() if _defines(type(script), hook)}
+        return self._listeners[hook]
+
+    def start_new(self, *, paused: bool) -> None:
+        for script in list(self._waiting.values()):
+            if script._slot >= 0 and script.enabled and script.object.active_in_hierarchy:
+                if script.runs_while_paused or not paused:
+                    self._start(script)
+
+    def _start(self, script: Script) -> bool:
+        """One whose `start` raises is tried again in the next step, by when its file may be mended."""
+        del self._waiting[id(script)]
+        if not self._call_hook(script, "start"):
+            if id(script) in self._owners:
+                self._waiting[id(script)] = script
+            return False
+        self._enlist(script)
+        return True
+
+    def _enlist(self, script: Script) -> None:
+        for hook, running in self._running.items():
+            if _defines(type(script), hook) and id(script) in self._owners:
+                running[id(script)] = script
+
+    def running(self, hook: str, *, paused: bool) -> list[Script]:
+        """The started scripts that define `update` or `late_update`, in the order in which they started."""
+        scripts = self._running[hook].values()
+        return [script for script in scripts if script.runs_while_paused] if paused else list(scripts)
+
+    def run(self, scripts: list[Script], hook: str, dt: float) -> None:
+        cells, seconds = self._graph.cells, self.seconds
+        for script in scripts:
+            obj = script._object
+            if obj is None or script._slot < 0 or not cells.live[obj._row] or not script.enabled:
+                continue
+            if seconds is not None:
+                self._call_hook(script, hook, dt)
+                continue
+            try:
+                getattr(script, hook)(dt)
+            except Exception as error:
+                self._fail(error, f"{type(script).__name__}.{hook}", obj)
+
+    def send(self, obj: GameObject, hook: str, *arguments: Any) -> None:
+        self._follow_table()
+        for script in obj.components:
+            if isinstance(script, Script) and script._object is obj and script.enabled and _defines(type(script), hook):
+                if id(script) not in self._waiting or self._start(script):
+                    self._call_hook(script, hook, *arguments)
+
+    def _call_hook(self, script: Script, hook: str, *arguments: Any) -> bool:
+        return self.call(script.object, type(script).__name__, hook, getattr(script, hook), arguments)
+
+    def call(
+        self, obj: GameObject, owner: str, name: str, function: Callable[..., object], arguments: Sequence[Any]
+    ) -> bool:
+        """Run a user's code, and say whether it ended well."""
+        seconds = self.seconds
+        began = perf_counter() if seconds is not None else 0.0
+        try:
+            function(*arguments)
+        except Exception as error:
+            self._fail(error, f"{owner}.{name}" if owner else name, obj)
+            return False
+        finally:
+            if seconds is not None:
+                seconds[owner or name] += perf_counter() - began
+        return True
+
+    def _fail(self, error: Exception, doing: str, obj: GameObject) -> None:
+        if self.failures is None:
+            raise script_error(error, doing, obj) from error
+        if not self.failures:
+            self.failures.append(script_error(error, doing, obj))
+
+    def bury(self, gone: list[GameObject]) -> None:
+        """Give the scripts of destroyed objects their last hook, and forget them."""
+        for obj in gone:
+            for script in obj.components if obj._components else ():
+                if isinstance(script, Script) and id(script) in self._owners:
+                    if id(script) not in self._waiting and _defines(type(script), "on_destroy"):
+                        self._call_hook(script, "on_destroy")
+                    self._drop(script)
+
+    def reload(self, files: Sequence[str]) -> None:
+        """Give running scripts the code that is now in these files. They keep their fields and attributes."""
+        self.loader.reload(files)
+        for component in self._graph.tables.components():
+            if type(component) in self.loader.retired:
+                self._renew(component)
+        self._listeners.clear()
+        for key, (script, _) in self._owners.items():
+            if key not in self._waiting:
+                self._enlist(script)
+
+    def _renew(self, component: Component) -> None:
+        """In place, so that whoever holds the script goes on holding it."""
+        key, folder = component._key, self._graph.folder
+        try:
+            if key.startswith(NO_FILE):
+                return
+            cls = self._class_for(key)
+            fresh = cls()
+            if cls._family is not component._family:
+                raise TypeError("It has another base class.")
+            component.__class__ = cls
+        except Exception:
+            # As a placeholder it keeps its data, and the next attempt to wake it says what is wrong.
+            rebind(component, Placeholder)
+            return
+        component._take(component_record(key, cls, component._strays | component._values, folder))
+        for name, value in getattr(fresh, "__dict__", {}).items():
+            vars(component).setdefault(name, value)

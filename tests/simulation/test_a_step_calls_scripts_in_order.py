@@ -1,0 +1,232 @@
+import gc
+import weakref
+
+import pytest
+
+import greenroom as gr
+from greenroom.simulation.timings import Timings
+
+
+class Diary(gr.Script):
+    def __init__(self, log=None, **hooks):
+        self.log, self.hooks = [] if log is None else log, hooks
+
+    def note(self, hook):
+        self.log.append(f"{self.object.name}.{hook}")
+        self.hooks.get(hook, lambda _: None)(self)
+
+    def start(self):
+        self.note("start")
+
+    def update(self, dt):
+        self.dt = dt
+        self.note("update")
+
+    def late_update(self, dt):
+        self.note("late")
+
+    def on_destroy(self):
+        self.note("destroy")
+
+
+@pytest.fixture
+def scene():
+    return gr.Scene()
+
+
+def steps(scene, count):
+    for _ in range(count):
+        scene.step()
+
+
+def test_all_start_then_all_update_then_all_late_update(scene):
+    log = []
+    scene.create("A", Diary(log))
+    scene.create("B", Diary(log))
+    steps(scene, 2)
+    each_step = ["A.update", "B.update", "A.late", "B.late"]
+    assert log == ["A.start", "B.start", *each_step, *each_step]
+
+
+@pytest.mark.parametrize("hook", ["start", "update", "late"])
+def test_what_a_step_creates_first_updates_in_the_next(scene, hook):
+    log = []
+    scene.create("A", Diary(**{hook: lambda _: "B" in scene or scene.create("B", Diary(log))}))
+    scene.step()
+    assert "B" in scene and log == []
+    scene.step()
+    assert log == ["B.start", "B.update", "B.late"]
+
+
+def test_a_destroyed_object_gets_no_update_and_is_readable_until_its_last_hook(scene):
+    log, seen = [], []
+    scene.create("A", Diary(update=lambda _: victim.alive and victim.destroy()))
+    victim = scene.create("B", position=(1, 2, 3))
+    victim.create("C", Diary(log, destroy=lambda script: seen.append(tuple(script.object.world_position))))
+    steps(scene, 2)
+    assert log == ["C.start", "C.destroy"] and seen == [(1, 2, 3)]
+    with pytest.raises(ReferenceError):
+        _ = victim.position
+
+
+def test_on_destroy_can_destroy_more(scene):
+    log = []
+    last = scene.create("B", Diary(log))
+    first = scene.create("A", Diary(log, destroy=lambda _: last.destroy()))
+    scene.step()
+    first.destroy()
+    scene.step()
+    assert log[-2:] == ["A.destroy", "B.destroy"]
+
+
+def test_inactive_disabled_and_removed_scripts_rest(scene):
+    log = []
+    parent = scene.create("Parent", active=False)
+    script = parent.create("A").add(Diary(log))
+    scene.step()
+    assert log == []
+    parent.active = True
+    scene.step()
+    script.enabled = False
+    scene.step()
+    script.enabled = True
+    scene.step()
+    script.object.remove(script)
+    scene.step()
+    assert log == ["A.start", *["A.update", "A.late"] * 2]
+
+
+def test_a_step_is_no_edit_and_its_ids_repeat():
+    def run():
+        scene, heard = gr.Scene(), []
+        scene.create("A", Diary(update=lambda script: script.object.create(position=(scene.random.random(), 0, 0))))
+        scene._graph.listener = heard.append
+        steps(scene, 5)
+        assert heard == []
+        authored = scene.create()
+        assert len(heard) == 1
+        return [(each.id, each.position.x) for each in scene["A"].children], authored.id
+
+    (first, first_authored), (second, second_authored) = run(), run()
+    assert first == second and len(set(first)) == 5
+    assert first_authored != second_authored
+
+
+def test_a_failure_names_object_file_and_line_and_the_step_still_ends(scene):
+    log = []
+    culprit = scene.create("Culprit", Diary(update=lambda _: 1 / 0))
+    line = test_a_failure_names_object_file_and_line_and_the_step_still_ends.__code__.co_firstlineno + 2
+    scene.create("B", Diary(log))
+    with pytest.raises(gr.ScriptError, match=rf"Diary.update on 'Culprit': ZeroDivisionError.*line {line}\)") as raised:
+        scene.step()
+    error = raised.value
+    assert (error.file, error.line, error.object_id) == (__file__, line, culprit.id)
+    assert isinstance(error.__cause__, ZeroDivisionError)
+    assert log == ["B.start", "B.update", "B.late"]
+
+
+def test_a_script_whose_start_failed_does_not_update_until_it_has_started(scene):
+    script = scene.create("A").add(Diary(start=lambda _: [][0]))
+    with pytest.raises(gr.ScriptError, match=r"Diary\.start"):
+        scene.step()
+    script.hooks.clear()
+    scene.step()
+    assert script.log == ["A.start", "A.start", "A.update", "A.late"]
+
+
+def test_a_step_inside_a_step_and_a_bad_length_are_refused(scene):
+    for dt in (-1, float("nan"), "soon"):
+        with pytest.raises(gr.GreenroomError, match="dt"):
+            scene.step(dt)
+    scene.create("A", Diary(update=lambda _: scene.step()))
+    with pytest.raises(gr.ScriptError, match="inside its own step"):
+        scene.step()
+
+
+def test_time_follows_the_scale_and_stands_still_in_a_pause(scene):
+    class Menu(Diary):
+        runs_while_paused = True
+
+    plain, menu = scene.create("A").add(Diary()), scene.create("Menu").add(Menu())
+    steps(scene, 60)
+    assert scene.time == 1
+    scene.time_scale = 0.5
+    scene.step(1)
+    assert (scene.time, plain.dt) == (1.5, 0.5)
+    scene.paused = True
+    scene.step(2)
+    assert (scene.time, plain.dt, menu.dt) == (1.5, 0.5, 2)
+
+
+def test_timers_fire_on_the_step_that_reaches_their_time(scene):
+    fired = []
+
+    def start(script):
+        script.after(0.5, lambda: fired.append(("once", round(scene.time * 60))))
+        script.ticker = script.every(0.2, lambda: fired.append(("tick", round(scene.time * 60))))
+        script.after(0.3, lambda: fired.append("cancelled")).cancel()
+
+    script = scene.create("A").add(Diary(start=start))
+    steps(scene, 40)
+    assert fired == [("tick", 12), ("tick", 24), ("once", 30), ("tick", 36)]
+    assert script.ticker.pending
+    script.object.destroy()
+    steps(scene, 40)
+    assert len(fired) == 4 and not script.ticker.pending
+
+
+def test_a_long_step_makes_up_for_ticks_and_a_timer_cannot_loop_within_one(scene):
+    script, ticks, chain = scene.create("A").add(Diary()), [], []
+
+    def again():
+        chain.append(scene.time)
+        script.after(0, again)
+
+    script.every(0.25, lambda: ticks.append(scene.time))
+    script.after(0, again)
+    scene.step(1)
+    assert (ticks, chain) == ([1] * 4, [1])
+    with pytest.raises(gr.GreenroomError, match="least"):
+        script.every(0, again)
+    with pytest.raises(gr.GreenroomError, match="brackets"):
+        script.after(1, None)
+
+
+def test_destroyed_scripts_are_let_go_though_their_timers_are_far_off(scene):
+    held = []
+    for _ in range(300):
+        script = scene.create().add(Diary(start=lambda script: script.after(1e6, script.start)))
+        held.append(weakref.ref(script))
+        scene.step()
+        script.object.destroy()
+    scene.step()
+    gc.collect()
+    assert sum(each() is not None for each in held) < 70
+
+
+def test_a_level_is_switched_after_the_step(scene, tmp_path):
+    second = gr.Scene()
+    second.create("Goal", position=(5, 0, 0))
+    second.save(tmp_path / "second.scene.json")
+    log = []
+    scene.root.add(Diary(log))
+    old = scene.create("A", Diary(log, update=lambda _: scene.switch_level(tmp_path / "second.scene.json")))
+    scene.step()
+    assert log[-4:] == ["Scene.late", "A.late", "Scene.destroy", "A.destroy"]
+    assert not old.alive and [each.name for each in scene.walk()] == ["Goal"]
+    assert scene["Goal"].world_position.x == 5 and scene.path.name == "second.scene.json"
+    log.clear()
+    scene.step()
+    assert log == []
+    with pytest.raises(FileNotFoundError, match=r"third\.scene\.json"):
+        scene.switch_level("third.scene.json")
+    assert "Goal" in scene
+
+
+def test_timings_are_kept_by_phase_and_by_script(scene):
+    scene.create("A", Diary(update=lambda _: sum(range(20_000))))
+    timings = scene._simulation.timings = Timings()
+    steps(scene, 3)
+    assert timings.steps == 3 and list(timings.scripts) == ["Diary"]
+    assert list(timings.phases) == ["start", "update", "late update", "transforms", "freeing"]
+    assert sum(timings.phases.values()) >= timings.scripts["Diary"] > 0
