@@ -137,7 +137,9 @@ class Input:
         self._queue.append(("wheel", 0.0, finite(notches, "notches")))
 
     def _all_of(self, names: str | Iterable[str]) -> tuple[str, ...]:
-        return tuple(button for name in ([names] if isinstance(names, str) else names) for button in self._buttons(name))
+        return tuple(
+            button for name in ([names] if isinstance(names, str) else names) for button in self._buttons(name)
+        )
 
     def _buttons(self, name: str) -> tuple[str, ...]:
         found = self._bindings.get(text(name, "A button's name")) or self._bindings.get(name.lower())

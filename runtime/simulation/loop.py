@@ -19,6 +19,7 @@ from .timers import Timers
 from .timings import Timings
 
 S = TypeVar("S", bound=System)
+_BEFORE_LATE_UPDATE = [phase for phase in Phase if phase < Phase.COLLISIONS]
 
 
 class Simulation:
@@ -89,6 +90,8 @@ class Simulation:
             self.input._sample()
             # Both hold for the whole step, so that it does not matter which script changes them.
             paused, scaled = self.paused, dt * self.time_scale
+            for system in () if paused else self._active_systems(*Phase):
+                system.begin_step()
             failures += scripts.wake_all()[:1]
             scripts.start_new(paused=paused)
             updating, late = scripts.running("update", paused=paused), scripts.running("late_update", paused=paused)
@@ -101,14 +104,14 @@ class Simulation:
                 self._pass_time(scaled)
                 scripts.run(updating, "update", scaled)
                 self._end_phase("update")
-                self._run_systems(scaled, lambda phase: phase < Phase.COLLISIONS)
+                self._run_systems(scaled, *_BEFORE_LATE_UPDATE)
                 scripts.run(late, "late_update", scaled)
                 # What was spawned in this step can already be hit.
                 scripts.wake_all()
                 self._end_phase("late update")
                 self.graph.transforms.settle()
                 self._end_phase("transforms")
-                self._run_systems(scaled, lambda phase: phase >= Phase.COLLISIONS)
+                self._run_systems(scaled, Phase.COLLISIONS)
             self._free_destroyed()
             self._enter_next_level()
             self._end_phase("freeing")
@@ -145,20 +148,23 @@ class Simulation:
                 timer.cancel()
             self.call(timer._owner.object, callback)
 
-    def _run_systems(self, dt: float, chosen: Callable[[Phase], bool]) -> None:
+    def _active_systems(self, *phases: Phase) -> Iterator[System]:
         tables = self.graph.tables
         for cls in SYSTEMS:
-            if chosen(cls.phase) and (cls in self._systems or any(tables.of(family) for family in cls.serves)):
-                self.system(cls).update(dt)
-                self._end_phase(cls.phase.name.lower())
+            if cls.phase in phases and (cls in self._systems or any(tables.of(family) for family in cls.serves)):
+                yield self.system(cls)
+
+    def _run_systems(self, dt: float, *phases: Phase) -> None:
+        for system in self._active_systems(*phases):
+            system.update(dt)
+            self._end_phase(system.phase.name.lower())
 
     def _free_destroyed(self) -> None:
         """An exit or an `on_destroy` may destroy more, which goes in a further round."""
         while self._doomed:
             count = len(self._doomed)
-            for cls in SYSTEMS:
-                if cls in self._systems:
-                    self._systems[cls].send_exits()
+            for system in self._active_systems(*Phase):
+                system.send_exits()
             for gone in self._doomed[:count]:
                 self.scripts.bury(gone)
             for gone in self._doomed[:count]:

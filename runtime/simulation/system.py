@@ -39,6 +39,9 @@ class System:
         self.simulation = simulation
         self.graph = simulation.graph
 
+    def begin_step(self) -> None:
+        """A step begins, and no script has run in it yet."""
+
     def update(self, dt: float) -> None:
         raise NotImplementedError
 

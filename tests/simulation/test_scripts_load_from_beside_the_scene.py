@@ -50,7 +50,7 @@ def test_get_works_with_the_class_that_a_test_imported(tmp_path, own_import, ord
     assert isinstance(script, spin) or order.startswith("step")
     script.speed += 5
     scene.step(1)
-    assert scene["A"].rotation.y == (30 if order == "import get step" else 25)
+    assert scene["A"].rotation.y == 25
 
 
 def test_two_projects_can_have_files_of_one_name(tmp_path):

@@ -129,9 +129,10 @@ class Scripts:
 
     def start_new(self, *, paused: bool) -> None:
         for script in list(self._waiting.values()):
-            if script._slot >= 0 and script.enabled and script.object.active_in_hierarchy:
-                if script.runs_while_paused or not paused:
-                    self._start(script)
+            if script._slot < 0 or (paused and not script.runs_while_paused):
+                continue
+            if script.enabled and script.object.active_in_hierarchy:
+                self._start(script)
 
     def _start(self, script: Script) -> bool:
         """One whose `start` raises is tried again in the next step, by when its file may be mended."""
@@ -170,9 +171,10 @@ class Scripts:
     def send(self, obj: GameObject, hook: str, *arguments: Any) -> None:
         self._follow_table()
         for script in obj.components:
-            if isinstance(script, Script) and script._object is obj and script.enabled and _defines(type(script), hook):
-                if id(script) not in self._waiting or self._start(script):
-                    self._call_hook(script, hook, *arguments)
+            if not isinstance(script, Script) or script._object is not obj or not _defines(type(script), hook):
+                continue
+            if script.enabled and (id(script) not in self._waiting or self._start(script)):
+                self._call_hook(script, hook, *arguments)
 
     def _call_hook(self, script: Script, hook: str, *arguments: Any) -> bool:
         return self.call(script.object, type(script).__name__, hook, getattr(script, hook), arguments)
