@@ -1,8 +1,12 @@
 """Timing, and one line of the table."""
 
 import gc
+import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from time import perf_counter
 
 
@@ -28,3 +32,13 @@ def best_ms(work: Callable[[], object], repeats: int = 7, prepare: Callable[[], 
         work()
         times.append(perf_counter() - start)
     return min(times) * 1000
+
+
+def node_with_three() -> str | None:
+    """The node program, once `package.json`'s packages are installed beside it; None where there is no node."""
+    node, npm = shutil.which("node"), shutil.which("npm")
+    if not (node and npm):
+        print("node is not installed, so three.js is left out.", file=sys.stderr)
+        return None
+    subprocess.run([npm, "install", "--silent", "--no-package-lock"], cwd=Path(__file__).parent, check=True)
+    return node

@@ -1,0 +1,68 @@
+"""Building, saving and loading a tree, what it weighs, and how that grows. Each engine gets a process of its own."""
+
+import gc
+import multiprocessing
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from ..harness import Row, best_ms
+from ..trees import Greenroom, Panda3D, Threepp, agree
+
+COUNT = 100_000
+
+
+def figures(engine, count):
+    import psutil
+
+    tree, process, repeats = engine(), psutil.Process(), 4 if count <= COUNT else 2
+    # A small tree first, so that imports and compiled code are not counted as objects.
+    tree.build(10_000)
+    tree.turn_root(1.0)
+    warm_up, tree = tree, engine()
+    gc.collect()
+    before = process.memory_info().rss
+    tree.build(count)
+    tree.turn_root(0.0)
+    gc.collect()
+    found = {"bytes": (process.memory_info().rss - before) / count, "tip": tree.tip()}
+    del warm_up
+    if engine is Greenroom:
+        found["turn"] = best_ms(lambda: tree.turn_root(1.0), 20)
+    kept = []
+
+    def forget():
+        kept.clear()
+        gc.collect()
+
+    with tempfile.TemporaryDirectory() as name:
+        if engine is Threepp:
+            tree.write_gltf(Path(name))
+        else:
+            found["save"] = best_ms(lambda: tree.save(Path(name)), repeats)
+        vars(tree).pop("scene", None), vars(tree).pop("nodes")
+        if engine is not Panda3D:
+            found["load"] = best_ms(lambda: kept.append(tree.load(Path(name))), repeats, forget)
+    found["build"] = best_ms(lambda: kept[0].build(count), repeats, lambda: (forget(), kept.append(engine())))
+    return found
+
+
+def apart(engine, count=COUNT):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(figures, engine, count).result()
+
+
+def measure():
+    ours, threepp, panda = apart(Greenroom), apart(Threepp), apart(Panda3D)
+    agree(ours["tip"], "threepp", threepp["tip"])
+    agree(ours["tip"], "Panda3D", panda["tip"])
+    yield Row("Build through `create`", ours["build"], "threepp", threepp["build"], 2)
+    yield Row("Build through `create`", ours["build"], "Panda3D", panda["build"], 1)
+    yield Row("Save", ours["save"], "Panda3D", panda["save"], 1)
+    yield Row("Load", ours["load"], "threepp", threepp["load"], 1)
+    yield Row("Memory an object", ours["bytes"], "the budget", 650, 1, "bytes")
+    yield Row("Memory an object", ours["bytes"], "threepp", threepp["bytes"], 2, "bytes")
+    large = apart(Greenroom, COUNT * 10)
+    yield Row("1,000,000 objects: memory", large["bytes"], "100,000", ours["bytes"] / 10, 1 / 11, "MB")
+    for work in ("build", "turn", "save", "load"):
+        yield Row(f"1,000,000 objects: {work}", large[work], "100,000", ours[work], 1 / 15)
