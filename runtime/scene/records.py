@@ -5,7 +5,7 @@ Nothing here is changed once it is made, except a live Link's `overrides` mappin
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -44,6 +44,8 @@ class Link(Struct, frozen=True, gc=False):
     """What went wrong when the source was put in."""
     revision: object = None
     """Identifies the reading of the source that the objects came from."""
+    source_ids: Collection[int] = ()
+    """Of all objects of the source, those removed from this instance too."""
 
 
 class Kept(Struct, frozen=True, gc=False):
@@ -111,6 +113,9 @@ def with_new_ids(records: list[ObjectRecord], fresh_id: Callable[[], int]) -> li
     for record in records:
         origin = record.origin
         ids[record.id] = derived_id(ids[origin[0]], origin[1]) if origin and origin[0] in ids else fresh_id()
+        if record.link and record.link.overrides.keys() - {LINK_ROOT}:
+            # A reference to an object that an override removed must not go on pointing into the original.
+            ids |= {derived_id(record.id, each): derived_id(ids[record.id], each) for each in record.link.source_ids}
 
     def new_id(old: int) -> int:
         return ids.get(old, old)

@@ -53,9 +53,10 @@ class Handle:
 
 
 def remap_refs(value: Any, new_id: Callable[[int], int]) -> Any:
+    """A reference whose new id is 0 becomes None."""
     kind = type(value)
     if kind is Ref:
-        return Ref(new_id(value.id))
+        return Ref(identity) if (identity := new_id(value.id)) else None
     if kind is tuple:
         return tuple([remap_refs(item, new_id) for item in value])
     if kind is dict:

@@ -45,7 +45,8 @@ def instance_records(actor: ObjectRecord, link: Link, source: Source) -> list[Ob
     ids = {record.id: derived_id(instance, source_id) for source_id, record in source.by_id.items()}
 
     def new_id(old: int) -> int:
-        return ids.get(old) or derived_id(instance, old)
+        # What the source refers to but does not hold is nothing, and not some object of the outer scene.
+        return ids.get(old, 0)
 
     notes = [source.failure] if source.failure else list(source.notes)
     records = []
@@ -68,7 +69,7 @@ def instance_records(actor: ObjectRecord, link: Link, source: Source) -> list[Ob
             for target, overrides in link.overrides.items()
             if target not in source.by_id and not overrides.get((OBJECT, "removed"))
         ]
-    records[0].link = Link(link.source, link.overrides, tuple(notes), source)
+    records[0].link = Link(link.source, link.overrides, tuple(notes), source, source.by_id.keys())
     return records
 
 

@@ -19,7 +19,8 @@ from greenroom.editor.ui.services.jobs import Jobs
 WIDGETS = """button small_button invisible_button arrow_button image_button checkbox radio_button selectable menu_item
 menu_item_simple tree_node tree_node_ex collapsing_header combo color_button color_edit3 color_edit4 drag_float drag_int
 drag_scalar slider_float slider_int input_text input_text_with_hint input_text_multiline input_float input_double
-input_int text_link begin_tab_item text text_unformatted text_disabled text_wrapped text_colored separator_text""".split()  # noqa: SIM905
+input_int text_link begin_tab_item text text_unformatted
+text_disabled text_wrapped text_colored separator_text""".split()  # noqa: SIM905
 OPENERS = ("begin_menu", "begin_combo")
 MODIFIERS = ("Ctrl", "Shift", "Alt")
 
