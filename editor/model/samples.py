@@ -22,6 +22,10 @@ def sample_path(name: str) -> Path:
     return _FOLDER / name / f"{name}{SUFFIX}"
 
 
+def preview_path(name: str) -> Path:
+    return sample_path(name).with_name("preview.jpg")
+
+
 def own_copy(name: str, folder: Path) -> Path:
     """The user's copy of a sample in `folder`, made unless it is there already."""
     original = sample_path(name)

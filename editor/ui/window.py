@@ -15,6 +15,7 @@ from ...scene.kernel import warm_kernels
 from ..model.document import Document
 from .editor import Editor
 from .services.files import Files
+from .services.welcome import Welcome
 
 _POLL_SECONDS = 0.25
 _AWAKE_AFTER_INPUT = 0.7
@@ -35,6 +36,9 @@ def run_editor(document: Document | None) -> None:
     _connect(handle, editor)
     if document is not None:
         editor.part(Files).show(document)
+    else:
+        # Later, so that an offer to recover work comes first.
+        editor.later(lambda: editor.dialogs or editor.part(Welcome).show())
     Thread(target=warm_kernels, daemon=True).start()
     try:
         _loop(handle, editor)
