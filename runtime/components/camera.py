@@ -25,3 +25,4 @@ class Camera(Component):
     )
     near: float = field(0.1, min=1e-6, unit="m", help="Nothing nearer is drawn.")
     far: float = field(1000.0, min=1e-6, unit="m", help="Nothing further is drawn.")
+    priority: int = field(0, help="The scene is seen through the active camera with the highest priority.")

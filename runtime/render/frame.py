@@ -1,2 +1,83 @@
+"""A rendered picture, and what each of its pixels shows."""
+
+from __future__ import annotations
+
+import io
+import os
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InvalidValueError
+from ..files import write_file
+
+if TYPE_CHECKING:
+    from pathlib import PurePath
+
+    from ..scene.graph import Graph
+    from ..scene.objects import GameObject
+    from .surface import Surface
+    from .view import View
+
+
 class Frame:
-    pass
+    """What `render` gives. Its arrays are top row first, and stay as they are when the scene moves on."""
+
+    __slots__ = ("_color", "_graph", "_surface", "_view")
+
+    def __init__(self, color: NDArray[np.uint8], surface: Surface, view: View, graph: Graph) -> None:
+        self._color, self._surface, self._view, self._graph = color, surface, view, graph
+
+    def __repr__(self) -> str:
+        return f"<Frame {self._view.size[0]} x {self._view.size[1]}>"
+
+    @property
+    def color(self) -> NDArray[np.uint8]:
+        """(height, width, 4): sRGB, and alpha that is not premultiplied."""
+        return self._color
+
+    @property
+    def depth(self) -> NDArray[np.float32]:
+        """(height, width): metres along the view axis, inf where there is nothing."""
+        return self._surface.depth
+
+    @property
+    def normals(self) -> NDArray[np.float32]:
+        """(height, width, 3): unit normals in world space, zero where there is nothing."""
+        return self._surface.normals
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """(height, width): the id of the object at each pixel's centre, 0 where there is none."""
+        return self._surface.ids
+
+    @property
+    def intrinsics(self) -> NDArray[np.float64]:
+        """[[fx, 0, cx], [0, fy, cy], [0, 0, 1]] in pixels, whose centres are at +0.5.
+
+        For an orthographic camera fx and fy are pixels a metre.
+        """
+        return self._view.intrinsics
+
+    def object_at(self, x: float, y: float) -> GameObject | None:
+        """The object seen at a pixel, counted from the top left. None if there is none, or it is destroyed."""
+        width, height = self._view.size
+        if not (0 <= x < width and 0 <= y < height):
+            raise InvalidValueError(f"({x}, {y}) is outside this frame of {width} x {height} pixels.")
+        return self._graph.objects.get(int(self.ids[int(y), int(x)]))
+
+    def save(self, path: str | PurePath) -> None:
+        """Write the colours, in the format that the name ends in: .png, .jpg, .webp and others."""
+        import PIL.Image
+
+        file = os.fspath(path)
+        kind = PIL.Image.registered_extensions().get(os.path.splitext(file)[1].lower())
+        if kind is None or kind not in PIL.Image.SAVE:
+            raise InvalidValueError(f"{file} does not end in a kind of image that can be written, such as .png.")
+        image, encoded = PIL.Image.fromarray(self._color), io.BytesIO()
+        try:
+            (image.convert("RGB") if kind == "JPEG" else image).save(encoded, kind)
+        except (OSError, ValueError) as error:
+            raise InvalidValueError(f"{file} cannot hold this picture ({error}). Use .png.") from error
+        write_file(file, encoded.getvalue())

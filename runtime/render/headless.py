@@ -1,6 +1,139 @@
+"""Pictures of a scene with no window. GL is loaded when the first Renderer is made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
+
+import numpy as np
+
+from ..api import Scene
+from ..errors import GraphicsError, InvalidTypeError, InvalidValueError
+from ..scene.kinds import ChoiceKind
+from ..scene.objects import GameObject
+from ..scene.values import shown
+from .frame import Frame
+from .options import Options, Quality
+from .view import View
+
+if TYPE_CHECKING:
+    from .pipeline import Pipeline
+
+PictureMode = Literal["lit", "unlit", "wireframe", "normals"]
+MOST_PIXELS = 8192 * 8192
+_SCENES_KEPT = 4
+
+
 class Renderer:
-    pass
+    """Renders frame after frame, and keeps shaders, meshes and textures on the GPU until `close`."""
+
+    def __init__(self) -> None:
+        from .context import current_context_kept, headless_context
+        from .graphics import Graphics
+        from .target import Target
+
+        with current_context_kept():
+            self._graphics = Graphics(headless_context())
+            self._target = Target(self._graphics)
+        self._pipelines: dict[Scene, Pipeline] = {}
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def render(
+        self,
+        scene: Scene,
+        size: tuple[int, int] = (640, 480),
+        camera: GameObject | View | None = None,
+        *,
+        transparent: bool = False,
+        quality: Quality = "high",
+        mode: PictureMode = "lit",
+    ) -> Frame:
+        """Draw a scene as it is now. The arguments are those of `greenroom.render`."""
+        if not isinstance(scene, Scene):
+            raise InvalidTypeError(f"render takes a Scene, not {shown(scene)}. Scene.load opens a file.")
+        if not isinstance(camera, GameObject | View | None):
+            raise InvalidTypeError(f"camera takes the GameObject that has the Camera, not {shown(camera)}.")
+        if isinstance(camera, GameObject) and camera._graph is not scene._graph:
+            raise InvalidValueError(f"The camera {camera.name!r} is in another scene.")
+        size = _checked_size(size)
+        options = Options(
+            mode=ChoiceKind(get_args(PictureMode)).check(mode, "mode"),
+            quality=ChoiceKind(get_args(Quality)).check(quality, "quality"),
+            transparent=transparent,
+        )
+        with self._current():
+            pipeline = self._pipeline(scene)
+            if isinstance(camera, GameObject):
+                camera = View.of_camera(camera, size)
+            view = camera or pipeline.default_view(size)
+            pipeline.draw(view, self._target, options)
+            color, surface = self._target.read_color(), self._target.read_surface(0, 0, *view.size)
+        if transparent:
+            color[..., :3] = np.minimum(color[..., :3] * (255 / np.maximum(color[..., 3:], 1)) + 0.5, 255)
+        return Frame(color, surface, view, scene._graph)
+
+    def close(self) -> None:
+        """Free the GL context and all that is in it. Frames stay usable."""
+        if self._closed:
+            return
+        with self._current():
+            while self._pipelines:
+                self._pipelines.popitem()[1].release()
+            self._target.release()
+            self._graphics.release()
+            self._graphics.ctx.release()
+        self._closed = True
+
+    def _pipeline(self, scene: Scene) -> Pipeline:
+        from .pipeline import Pipeline
+
+        # Put last, as the most recently used.
+        self._pipelines[scene] = self._pipelines.pop(scene, None) or Pipeline(self._graphics, scene)
+        if len(self._pipelines) > _SCENES_KEPT:
+            self._pipelines.pop(next(iter(self._pipelines))).release()
+        return self._pipelines[scene]
+
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        from .context import current_context_kept
+
+        if self._closed:
+            raise GraphicsError("This Renderer is closed. Make a new one.")
+        with current_context_kept():
+            self._graphics.ctx.__enter__()
+            yield
 
 
-def render() -> None:
-    raise NotImplementedError
+def render(
+    scene: Scene,
+    size: tuple[int, int] = (640, 480),
+    camera: GameObject | View | None = None,
+    *,
+    transparent: bool = False,
+    quality: Quality = "high",
+    mode: PictureMode = "lit",
+) -> Frame:
+    """Draw a scene once, with no window. For many frames a Renderer is much quicker.
+
+    `size` is width and height. `camera` is an object with a Camera: by default the scene's, or else a view that
+    frames the scene. `transparent` leaves the background out.
+    """
+    with Renderer() as renderer:
+        return renderer.render(scene, size, camera, transparent=transparent, quality=quality, mode=mode)
+
+
+def _checked_size(size: Any) -> tuple[int, int]:
+    if not hasattr(size, "__len__") or len(size) != 2 or not all(isinstance(side, Integral) for side in size):
+        raise InvalidTypeError(f"size takes a width and a height in whole pixels, not {shown(size)}.")
+    width, height = map(int, size)
+    if min(width, height) < 1 or width * height > MOST_PIXELS:
+        raise InvalidValueError(f"size must be at least 1 x 1, and {MOST_PIXELS:,} pixels at most, not {size}.")
+    return width, height

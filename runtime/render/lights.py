@@ -1,0 +1,146 @@
+"""The lights that reach a view, packed for include/lighting.glsl."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..components.light3d import Light3D
+from ..scene.columns import Floats
+from ..scene.graph import Graph
+from .colors import linear
+from .drawing import Drawing
+from .graphics import Graphics
+from .programs import BLOCKS
+from .shadows import MOST_TILES, Tile, lamp_tiles, place_tiles, sun_tiles
+
+MOST_LIGHTS = 128
+_GRID = 16
+"""The picture is cut into this many cells each way, and each has one bit for every light that may reach it."""
+_FAINTEST = 0.002
+"""Exposed lux at which a light with no range is cut off: less than one step of an 8-bit colour."""
+_MOST_SUN_SHADOWS = 4
+_DIRECTIONAL, _POINT, _SPOT = range(3)
+_KINDS = {"directional": _DIRECTIONAL, "point": _POINT, "spot": _SPOT}
+_LIGHT = np.dtype(
+    [
+        *((name, float, 3) for name in ("color", "position", "back")),
+        *((name, float) for name in ("range", "inner", "outer", "reach")),
+        ("kind", int),
+        ("shadows", bool),
+    ]
+)
+_STAND_IN_BACK = (-0.33, 0.80, 0.50)
+_STAND_IN_COLOR = (2.3, 2.2, 2.05)
+
+
+class Lights:
+    def __init__(self, graphics: Graphics, graph: Graph) -> None:
+        self._graph = graph
+        self._watcher = graph.watch(Light3D)
+        self._by_slot = np.zeros(0, _LIGHT)
+        size = (1 + MOST_LIGHTS * 4 + _GRID * _GRID) * 16
+        self._buffer = graphics.resources.shared(Lights, lambda: graphics.ctx.buffer(reserve=size, dynamic=True))
+        self.sun: Floats = np.zeros((2, 3))
+        """The way to the brightest directional light of the last picture, and its exposed colour."""
+
+    def bind(self, drawing: Drawing, bounds: Callable[[], Floats | None]) -> list[Tile]:
+        """Send the lights of this picture, and give the shadow maps that they need."""
+        lights, environment = self._in_view(drawing), drawing.environment
+        has_sun = len(lights) and lights["kind"][0] == _DIRECTIONAL
+        self.sun = np.array([lights["back"][0], lights["color"][0]]) if has_sun else np.zeros((2, 3))
+        tiles, spans = _shadow_tiles(drawing, lights, bounds)
+        header = np.zeros(4, np.float32)
+        turn = math.radians(environment.rotation % 360)
+        header[:] = environment.intensity * environment.exposure, turn, len(lights), drawing.preset.shadow_taps
+        packed = np.zeros((MOST_LIGHTS, 4, 4), np.float32)
+        used, spot = packed[: len(lights)], lights["kind"] == _SPOT
+        used[:, 0, :3], used[:, 0, 3] = lights["position"], lights["kind"]
+        used[:, 1, :3], used[:, 1, 3] = np.minimum(lights["color"], 1e30), lights["reach"]
+        used[:, 2, :3] = lights["back"]
+        # KHR_lights_punctual: the cone's fade is (cosine * scale + offset) squared.
+        scale = 1 / np.maximum(np.cos(lights["inner"]) - np.cos(lights["outer"]), 0.001)
+        used[:, 3, 0], used[:, 3, 1] = scale * spot, np.where(spot, -np.cos(lights["outer"]) * scale, 1)
+        used[:, 3, 2:] = spans
+        self._buffer.write(header.tobytes() + packed.tobytes() + _cells(drawing, lights))
+        self._buffer.bind_to_uniform_block(BLOCKS["Lights"])
+        return tiles
+
+    def _sync(self) -> None:
+        items = self._watcher.table.items
+        if len(items) > len(self._by_slot):
+            self._by_slot = np.concatenate([self._by_slot, np.zeros(len(items), _LIGHT)])
+        for slot in self._watcher.changed():
+            if (light := items[slot]) is not None:
+                color = np.multiply(linear(light.color), light.intensity * light.enabled)
+                cone = math.radians(light.inner_angle), math.radians(light.outer_angle)
+                self._by_slot[slot] = (color, 0, 0, light.range, *cone, 0, _KINDS[light.kind], light.shadows)
+
+    def _in_view(self, drawing: Drawing) -> NDArray[Any]:
+        """Suns first, then the lamps that matter most, with positions relative to the camera."""
+        self._sync()
+        table, environment = self._watcher.table, drawing.environment
+        if len(table) or environment.hdr:
+            lights = self._by_slot[: len(table.rows)].copy()
+            world = self._graph.transforms.columns.world[table.rows]
+            lights["position"], lights["back"] = world[:, :, 3] - drawing.origin, world[:, :, 2]
+            lights = lights[drawing.shown(table.rows)]
+        else:
+            lights = np.zeros(1, _LIGHT)
+            lights["back"], lights["shadows"] = _STAND_IN_BACK, True
+            lights["color"] = np.multiply(_STAND_IN_COLOR, environment.intensity)
+        lights["back"][~lights["back"].any(axis=1)] = (0, 0, 1)
+        lights["back"] /= np.linalg.norm(lights["back"], axis=1, keepdims=True)
+        lights["color"] *= environment.exposure
+        brightness, sun = lights["color"].max(axis=1), lights["kind"] == _DIRECTIONAL
+        lights["reach"] = np.where(lights["range"] > 0, lights["range"], np.sqrt(brightness / _FAINTEST))
+        planes = drawing.planes / np.linalg.norm(drawing.planes[:, :3], axis=1, keepdims=True).clip(1e-300)
+        inside = ((lights["position"] + drawing.origin) @ planes[:, :3].T + planes[:, 3]).min(axis=1)
+        kept = (brightness > 0) & (sun | (inside > -lights["reach"]))
+        weight = brightness / np.where(sun, 1, 1 + (lights["position"] ** 2).sum(axis=1))
+        order = np.lexsort((-weight, ~sun))
+        return lights[order[kept[order]][:MOST_LIGHTS]]
+
+
+def _shadow_tiles(
+    drawing: Drawing, lights: NDArray[Any], bounds: Callable[[], Floats | None]
+) -> tuple[list[Tile], Floats]:
+    """All the tiles, and for each light its first one and how many it has."""
+    spans = np.zeros((len(lights), 2))
+    if not lights["shadows"].any() or (box := bounds()) is None:
+        return [], spans
+    casting, sun = lights["shadows"], lights["kind"] == _DIRECTIONAL
+    suns: list[Tile] = []
+    lamps: list[Tile] = []
+    for index in np.flatnonzero(casting & sun)[:_MOST_SUN_SHADOWS]:
+        own = sun_tiles(drawing, lights["back"][index], box)
+        spans[index] = len(suns), len(own)
+        suns += own
+    for index in np.flatnonzero(casting & ~sun)[: drawing.preset.shadowed_lamps]:
+        light = lights[index]
+        cone = light["outer"] if light["kind"] == _SPOT else math.pi
+        own = lamp_tiles(light["position"], light["back"], cone, light["reach"], box - drawing.origin)
+        if len(suns) + len(lamps) + len(own) <= MOST_TILES:
+            spans[index] = len(suns) + len(lamps), len(own)
+            lamps += own
+    place_tiles(suns, lamps, drawing)
+    return suns + lamps, spans
+
+
+def _cells(drawing: Drawing, lights: NDArray[Any]) -> bytes:
+    """Each light's sphere is tested against the planes between the grid's columns, and between its rows."""
+    lines = np.linspace(-1, 1, _GRID + 1)[:, None]
+    reach = np.where(lights["kind"] == _DIRECTIONAL, np.inf, lights["reach"])
+    touched = []
+    for axis in (0, 1):
+        planes = drawing.clip[axis] - lines * drawing.clip[3]
+        planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        beyond = planes[:, :3] @ lights["position"].T + planes[:, 3:]
+        touched.append((beyond[:-1] > -reach) & (beyond[1:] < reach))
+    bits = np.zeros((_GRID, _GRID, MOST_LIGHTS), np.bool_)
+    bits[..., : len(lights)] = touched[0][None] & touched[1][:, None]
+    return np.packbits(bits, bitorder="little").tobytes()

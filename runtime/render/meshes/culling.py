@@ -1,0 +1,99 @@
+"""Which instances a view or a light sees, in batches that are each drawn at once."""
+
+from __future__ import annotations
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from ...scene.columns import Floats
+from ..drawing import Drawing
+from ..graphics import Graphics, Resources
+from .instances import Instances
+
+Slots = NDArray[np.intp]
+_AT_ONCE = 8192
+"""Boxes in one test, so that its temporaries stay in the cache."""
+
+
+class DrawList:
+    """Slots in a buffer, and the runs of them that share a batch."""
+
+    def __init__(self, graphics: Graphics, resources: Resources) -> None:
+        self.buffer: moderngl.Buffer = resources.own(graphics.ctx.buffer(reserve=4, dynamic=True))
+        self.slots: Slots = np.zeros(0, np.intp)
+        self.runs: list[tuple[int, int, int]] = []
+        """The batch, the first place in the buffer, and the count."""
+        self.made_for: object = None
+
+    def fill(self, slots: Slots, batches: NDArray[np.int32]) -> None:
+        """`batches` has one entry for each of `slots`."""
+        self.slots, self.runs = slots, []
+        if len(slots):
+            self.buffer.orphan(len(slots) * 4)
+            self.buffer.write(slots.astype(np.int32))
+            firsts = np.flatnonzero(np.diff(batches, prepend=-1))
+            counts = np.diff(firsts, append=len(slots))
+            self.runs = list(zip(batches[firsts].tolist(), firsts.tolist(), counts.tolist(), strict=True))
+
+
+class Culling:
+    """A list is made again only when the scene or the view has changed, and not even then while all is in view."""
+
+    def __init__(self, graphics: Graphics, resources: Resources, instances: Instances) -> None:
+        self._instances = instances
+        self._whole = [DrawList(graphics, resources) for _casters in range(2)]
+        self._partial = [DrawList(graphics, resources) for _casters in range(2)]
+        self._hidden: NDArray[np.int64] | None = None
+        self._hidings = 0
+        self._bounds: Floats | None = None
+        self._bounds_version = -1
+
+    def bounds(self) -> Floats | None:
+        instances = self._instances
+        if self._bounds_version != instances.version:
+            self._bounds_version, count = instances.version, len(instances.table.items)
+            boxes, drawn = instances.boxes[:, :count], instances.batches[:count] >= 0
+            if not drawn.all():
+                boxes = boxes.compress(drawn, axis=1)
+            self._bounds = None
+            if boxes.size:
+                corners = [(boxes[:3] - boxes[3:]).min(axis=1), (boxes[:3] + boxes[3:]).max(axis=1)]
+                self._bounds = np.clip(np.nan_to_num(corners), -1e15, 1e15)
+        return self._bounds
+
+    def within(self, drawing: Drawing, planes: Floats, casters: bool) -> DrawList:
+        instances, whole, bounds = self._instances, self._everything(drawing, casters), self.bounds()
+        normals, offsets = planes[:, :3], planes[:, 3:]
+        if bounds is None or (np.minimum(normals * bounds[0], normals * bounds[1]).sum(axis=1) >= -offsets.T).all():
+            return whole
+        partial, key = self._partial[casters], (whole.made_for, instances.version, planes.tobytes())
+        if partial.made_for != key:
+            partial.made_for, count = key, len(instances.table.items)
+            reach, inside = np.hstack([normals, np.abs(normals)]), np.empty(count, np.bool_)
+            for start in range(0, count, _AT_ONCE):
+                stop = min(start + _AT_ONCE, count)
+                inside[start:stop] = (reach @ instances.boxes[:, start:stop] >= -offsets).all(axis=0)
+            slots = whole.slots[inside[whole.slots]]
+            partial.fill(slots, instances.batches[slots])
+        return partial
+
+    def _everything(self, drawing: Drawing, casters: bool) -> DrawList:
+        if drawing.hidden is not self._hidden:
+            self._hidden, self._hidings = drawing.hidden, self._hidings + 1
+        instances, whole = self._instances, self._whole[casters]
+        # While some are hidden, a slot that passes to another object may change sides.
+        key = instances.grouping_version, self._hidings, len(drawing.hidden) and instances.version
+        if whole.made_for != key:
+            whole.made_for, count = key, len(instances.table.items)
+            drawn = instances.batches[:count] >= 0
+            if casters:
+                drawn &= instances.casts[:count]
+            if len(drawing.hidden):
+                drawn &= drawing.shown(instances.table.rows)
+            slots = np.flatnonzero(drawn)
+            batches = instances.batches[slots]
+            # numpy sorts small integers by radix.
+            order = np.argsort(batches.astype(np.min_scalar_type(batches.max(initial=0))), kind="stable")
+            whole.fill(slots[order], batches[order])
+        return whole

@@ -1,0 +1,99 @@
+"""Objects with one mesh and one material form a group, which is drawn with one call for each of its parts."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ...assets.cache import Assets
+from ...assets.image import Image
+from ...assets.material import Material, Texture
+from ...assets.mesh import Mesh
+from ...errors import GreenroomError, MissingFileError
+from ...scene.columns import Floats
+from ..graphics import Graphics, Resources
+from .parts import Part
+
+_MISSING = Material("Missing", base_color=(1.0, 0.0, 1.0, 1.0), unlit=True, double_sided=True)
+
+
+class Group:
+    def __init__(self, mesh: Mesh, parts: list[Part]) -> None:
+        self.mesh, self.parts = mesh, parts
+        self.opaque = [part for part in parts if not part.blended]
+        self.blended = [part for part in parts if part.blended]
+        self.target_count = max((len(each.targets) for each in mesh.primitives), default=0)
+        skinned = mesh.inverse_binds is not None and any(each.joints is not None for each in mesh.primitives)
+        self.joint_count = len(mesh.inverse_binds) if skinned and mesh.inverse_binds is not None else 0
+
+    @cached_property
+    def box(self) -> tuple[float, ...]:
+        """The centre and the half size of the mesh as it was modelled."""
+        low, high = np.nan_to_num(self.mesh.bounds)
+        return (*((low + high) / 2).tolist(), *((high - low) / 2).tolist())
+
+    @cached_property
+    def morph_reach(self) -> Floats:
+        """(targets, 3): the furthest that each target moves a vertex."""
+        reach = np.zeros((self.target_count, 3))
+        for primitive in self.mesh.primitives:
+            for row, target in zip(reach, primitive.targets, strict=False):
+                if target.positions is not None:
+                    np.maximum(row, np.abs(target.positions).max(axis=0, initial=0), out=row)
+        return reach
+
+    @cached_property
+    def joint_boxes(self) -> Floats:
+        """(joints, 2, 3): the centre and half size of the vertices that each joint moves; NaN if it moves none."""
+        low, high = np.full((2, self.joint_count, 3), np.nan)
+        for primitive in self.mesh.primitives:
+            if primitive.joints is not None and primitive.weights is not None:
+                vertices, places = np.nonzero((primitive.weights > 0) & (primitive.joints < self.joint_count))
+                joints = primitive.joints[vertices, places]
+                np.fmin.at(low, joints, primitive.positions[vertices])
+                np.fmax.at(high, joints, primitive.positions[vertices])
+        return np.stack([(low + high) / 2, (high - low) / 2], axis=1)
+
+
+class Groups:
+    def __init__(self, graphics: Graphics, resources: Resources, assets: Assets) -> None:
+        self._graphics, self._resources, self._assets = graphics, resources, assets
+        self.all: list[Group] = []
+        self._indices: dict[tuple[str, str, str, bool], int] = {}
+
+    def index(self, mesh: str, material: str, texture: str, faded: bool) -> int:
+        key = mesh, material, texture, faded
+        if key not in self._indices:
+            self.all.append(self._make(*key))
+            self._indices[key] = len(self.all) - 1
+        return self._indices[key]
+
+    def _make(self, mesh_path: str, material_path: str, texture_path: str, faded: bool) -> Group:
+        mesh, shared = None, None
+        try:
+            mesh = self._assets.mesh(mesh_path)
+            shared = self._assets.material(material_path) if material_path else None
+        except GreenroomError:
+            mesh, shared, texture_path = mesh or self._assets.mesh("builtin:cube"), _MISSING, ""
+        parts = []
+        for primitive in mesh.primitives:
+            material = shared or primitive.material
+            if texture_path:
+                image, former = self._image(texture_path), material.base_color_texture
+                texture = replace(former, image=image) if former else Texture(image)
+                material = replace(material, base_color_texture=texture)
+            if len(primitive.indices):
+                parts.append(Part(self._graphics, self._resources, primitive, material, faded))
+        return Group(mesh, parts)
+
+    def _image(self, path: str) -> Image:
+        try:
+            return self._assets.image(path)
+        except GreenroomError:
+            return Image(path, _unreadable)
+
+
+def _unreadable() -> bytes:
+    raise MissingFileError("The image is missing.")

@@ -1,0 +1,128 @@
+"""Every MeshRenderer of a scene as packed arrays by slot, which are touched only where something changed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...components.mesh_renderer import MeshRenderer
+from ...scene.graph import Graph
+from ..colors import linear
+from ..graphics import Graphics, Resources
+from ..textures import TableTexture
+from .groups import Groups
+from .parts import UNITS
+from .placing import place
+from .poses import Poses, morph_margin
+
+_NO_LOOK = (-1, 0, *(0.0,) * 18)
+
+
+class Instances:
+    def __init__(self, graphics: Graphics, resources: Resources, graph: Graph, groups: Groups) -> None:
+        self._graph, self._groups = graph, groups
+        self._watcher = graph.watch(MeshRenderer)
+        self.table = self._watcher.table
+        self._placements = resources.own(TableTexture(graphics.ctx, 4))
+        self._looks = resources.own(TableTexture(graphics.ctx, 4))
+        """Colour; emission; metalness and roughness; the id, and where the joints and weights start."""
+        self._poses = Poses(graphics, resources, graph)
+        self._group = np.zeros(0, np.int32)
+        self._local_boxes = np.zeros((0, 6), np.float32)
+        self.casts = np.zeros(0, np.bool_)
+        self.batches = np.zeros(0, np.int32)
+        """Twice the group, plus one if mirrored; -1 for a slot that is not drawn."""
+        self.boxes = np.zeros((6, 0))
+        """The centres and half sizes in the world."""
+        self.version = 0
+        """Changes with `boxes`."""
+        self.grouping_version = 0
+        """Changes with `batches` and `casts`."""
+
+    def sync(self) -> None:
+        changed, slots = self._watcher.changed(), self._watcher.moved()
+        if changed:
+            edited = np.array(changed, np.intp)
+            self._reserve(len(self.table.items))
+            self._restyle(edited)
+            if len(slots) < len(self.table.items):
+                slots = np.union1d(slots, edited)
+        if len(slots):
+            columns, placements = self._graph.transforms.columns, self._placements.words.reshape(-1)
+            self.grouping_version += place(
+                len(slots),
+                slots,
+                self.table.rows,
+                columns.world.reshape(-1),
+                columns.live,
+                self._group,
+                self._local_boxes.reshape(-1),
+                placements.view(np.float32),
+                placements.view(np.int32),
+                self.boxes,
+                self.batches,
+            )
+            self._placements.upload(slots)
+            self.version += 1
+        self.version += self._poses.sync(self.table.rows, self._looks, self.boxes)
+
+    def bind(self) -> None:
+        self._placements.use(UNITS["u_placements"])
+        self._looks.use(UNITS["u_looks"])
+        self._poses.table.use(UNITS["u_poses"])
+
+    def _reserve(self, count: int) -> None:
+        if count <= len(self.batches):
+            return
+        more = max(count - len(self.batches), len(self.batches) // 2, 16)
+        self._group = np.pad(self._group, (0, more), constant_values=-1)
+        self.batches = np.pad(self.batches, (0, more), constant_values=-1)
+        self.casts = np.pad(self.casts, (0, more))
+        self._local_boxes = np.pad(self._local_boxes, ((0, more), (0, 0)))
+        self.boxes = np.pad(self.boxes, ((0, 0), (0, more)))
+        self._placements.reserve(len(self.batches))
+        self._looks.reserve(len(self.batches))
+
+    def _restyle(self, slots: NDArray[np.intp]) -> None:
+        """Components with equal fields are worked out once."""
+        items, poses, groups = self.table.items, self._poses, self._groups.all
+        looks: list[tuple[float, ...]] = [_NO_LOOK]
+        known: dict[Any, int] = {}
+        chosen = []
+        for slot in slots.tolist():
+            renderer, index = items[slot], 0
+            if renderer is not None:
+                index = known.setdefault(tuple(renderer._values.items()), len(looks))
+                if index == len(looks):
+                    looks.append(self._look(renderer))
+            chosen.append(index)
+            group = groups[int(looks[index][0])] if looks[index][0] >= 0 else None
+            if renderer is not None and group is not None and (group.joint_count or group.target_count):
+                poses.set(slot, renderer, group)
+            elif slot in poses.posed:
+                poses.discard(slot)
+        rows = np.array(looks, np.float32)[chosen]
+        casts = rows[:, 1] != 0
+        self.grouping_version += bool((self.casts[slots] != casts).any())
+        self._group[slots], self.casts[slots], self._local_boxes[slots] = rows[:, 0], casts, rows[:, 2:8]
+        self._looks.floats[slots, :12] = rows[:, 8:]
+        self._looks.words.view(np.int64)[slots, 6] = self._graph.transforms.columns.ids[self.table.rows[slots]]
+        self._looks.upload(slots)
+
+    def _look(self, renderer: MeshRenderer) -> tuple[float, ...]:
+        if not renderer.enabled or not renderer.mesh:
+            return _NO_LOOK
+        color, metallic, roughness = renderer.color, renderer.metallic, renderer.roughness
+        index = self._groups.index(renderer.mesh, renderer.material, renderer.texture, color[3] < 1)
+        group, strength = self._groups.all[index], min(renderer.emissive_strength, 1e30)
+        box = group.box
+        if group.target_count:
+            box = (*box[:3], *(box[3:] + morph_margin(renderer, group)))
+        return (
+            *(index if group.parts else -1, renderer.cast_shadows, *box),
+            *linear(color),
+            *(*(part * strength for part in linear(renderer.emissive)), strength),
+            *(-1 if metallic is None else metallic, -1 if roughness is None else roughness, 0, 0),
+        )

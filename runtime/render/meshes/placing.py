@@ -1,0 +1,54 @@
+"""The loop that turns world matrices into what the GPU and the culling read."""
+
+from math import floor
+from typing import Any
+
+from ...scene.kernel import kernel
+from ..drawing import CELL, FURTHEST_CELL
+
+
+@kernel("b1(i8[::1], i4[::1], f8[::1], u1[::1], i4[::1], f4[::1], f4[::1], i4[::1], f8[:, ::1], i4[::1])")
+def place(
+    slots: Any,
+    rows: Any,
+    world: Any,
+    live: Any,
+    groups: Any,
+    local_boxes: Any,
+    floats: Any,
+    ints: Any,
+    boxes: Any,
+    batches: Any,
+) -> bool:
+    """Write each slot's placement, world box and batch, and say whether any batch changed.
+
+    A placement is three rows of the matrix, with the translation within its cell, then the cell. `floats` and
+    `ints` are the same memory. A batch is twice the group, plus one if mirrored; -1 is not drawn.
+    """
+    regrouped = False
+    for slot in slots:
+        row, batch = rows[slot], -1
+        if live[row] and groups[slot] >= 0:
+            at, out, box = row * 12, slot * 16, slot * 6
+            x, y, z = local_boxes[box], local_boxes[box + 1], local_boxes[box + 2]
+            half_x, half_y, half_z = local_boxes[box + 3], local_boxes[box + 4], local_boxes[box + 5]
+            for line in range(3):
+                source, target = at + line * 4, out + line * 4
+                a, b, c, offset = world[source], world[source + 1], world[source + 2], world[source + 3]
+                cell = offset / CELL + 0.5
+                whole = floor(cell) if -FURTHEST_CELL < cell < FURTHEST_CELL else 0
+                floats[target], floats[target + 1], floats[target + 2] = a, b, c
+                floats[target + 3] = offset - whole * CELL
+                ints[out + 12 + line] = whole
+                boxes[line, slot] = a * x + b * y + c * z + offset
+                boxes[line + 3, slot] = abs(a) * half_x + abs(b) * half_y + abs(c) * half_z
+            determinant = (
+                world[at] * (world[at + 5] * world[at + 10] - world[at + 6] * world[at + 9])
+                - world[at + 1] * (world[at + 4] * world[at + 10] - world[at + 6] * world[at + 8])
+                + world[at + 2] * (world[at + 4] * world[at + 9] - world[at + 5] * world[at + 8])
+            )
+            batch = groups[slot] * 2 + (1 if determinant < 0 else 0)
+        if batches[slot] != batch:
+            batches[slot] = batch
+            regrouped = True
+    return regrouped

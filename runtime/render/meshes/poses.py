@@ -1,0 +1,121 @@
+"""The joint matrices and morph weights of all deformed meshes, in one table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...components.mesh_renderer import MeshRenderer
+from ...scene.columns import Floats, Rows
+from ...scene.graph import Graph
+from ..graphics import Graphics, Resources
+from ..textures import TableTexture
+from .groups import Group
+
+
+@dataclass
+class _Posed:
+    group: Group
+    joint_ids: tuple[int, ...]
+    """Empty if the mesh is not skinned, or its object does not list every joint."""
+    weights: Floats
+
+
+def _weights(renderer: MeshRenderer, group: Group) -> Floats:
+    weights, given = np.zeros(group.target_count), renderer._stored("morph_weights")[: group.target_count]
+    weights[: len(given)] = given
+    return weights
+
+
+def morph_margin(renderer: MeshRenderer, group: Group) -> Floats:
+    """How far, along each axis, the morph targets may have moved a vertex."""
+    return np.abs(_weights(renderer, group)) @ group.morph_reach
+
+
+class Poses:
+    """The table holds three texels for each joint of each object, then one for each weight."""
+
+    def __init__(self, graphics: Graphics, resources: Resources, graph: Graph) -> None:
+        self._graph = graph
+        self.table = resources.own(TableTexture(graphics.ctx))
+        self.posed: dict[int, _Posed] = {}
+        self._needs_layout = self._needs_weights = False
+        self._versions = (-1, -1)
+
+    def set(self, slot: int, renderer: MeshRenderer, group: Group) -> None:
+        joints = renderer._stored("joints")[: group.joint_count]
+        ids = tuple(0 if each is None else each.id for each in joints) if len(joints) == group.joint_count else ()
+        former = self.posed.get(slot)
+        self._needs_layout |= former is None or former.group is not group or former.joint_ids != ids
+        self._needs_weights = True
+        self.posed[slot] = _Posed(group, ids, _weights(renderer, group))
+
+    def discard(self, slot: int) -> None:
+        del self.posed[slot]
+        self._needs_layout = self._needs_weights = True
+
+    def sync(self, rows: Rows, looks: TableTexture, boxes: Floats) -> bool:
+        """Send the table, put the boxes of skinned slots round their joints, and say whether any may have moved."""
+        if not self.posed:
+            return False
+        if self._needs_layout:
+            self._lay_out(looks)
+        if self._needs_weights:
+            self._gather_weights()
+        self._needs_layout = self._needs_weights = False
+        if len(self._joint_ids):
+            self._skin(rows, boxes)
+        self.table.replace(self._texels)
+        return bool(len(self._joint_ids))
+
+    def _lay_out(self, looks: TableTexture) -> None:
+        slots, posed = np.array(list(self.posed), np.intp), list(self.posed.values())
+        joints = np.array([len(each.joint_ids) for each in posed])
+        weights = np.array([len(each.weights) for each in posed])
+        first_joints = np.cumsum(joints) - joints
+        starts = looks.words.view(np.int32)
+        starts[slots, 14] = np.where(joints > 0, first_joints * 3, -1)
+        starts[slots, 15] = joints.sum() * 3 + np.cumsum(weights) - weights
+        looks.upload(np.sort(slots))
+        self._texels = np.zeros((joints.sum() * 3 + weights.sum(), 4), np.float32)
+        self._skinned = [slot for slot, each in self.posed.items() if each.joint_ids]
+        self._first_joints, self._slot_of_joint = first_joints[joints > 0], np.repeat(slots, joints)
+        self._joint_ids = np.array([identity for each in posed for identity in each.joint_ids], np.int64)
+        self._joint_rows = np.zeros(len(self._joint_ids), np.int32)
+        self._versions = (-1, -1)
+        groups = [each.group for each in posed if each.joint_ids]
+        self._binds = np.concatenate([np.zeros((0, 4, 4)), *(np.asarray(each.mesh.inverse_binds) for each in groups)])
+        self._joint_boxes = np.concatenate([np.zeros((0, 2, 3)), *(each.joint_boxes for each in groups)])
+
+    def _gather_weights(self) -> None:
+        self._texels[len(self._joint_ids) * 3 :, 0] = np.concatenate([each.weights for each in self.posed.values()])
+        skinned = [self.posed[slot] for slot in self._skinned]
+        margins = np.reshape([np.abs(each.weights) @ each.group.morph_reach for each in skinned], (-1, 3))
+        self._half_sizes = self._joint_boxes[:, 1] + margins.repeat([len(each.joint_ids) for each in skinned], axis=0)
+
+    def _find_joints(self) -> None:
+        graph = self._graph
+        if self._versions != (versions := (graph.structure_version, graph.transforms.layout_version)):
+            self._versions = versions
+            stale = graph.transforms.columns.ids.take(self._joint_rows, mode="clip") != self._joint_ids
+            for index in np.flatnonzero(stale).tolist():
+                joint = graph.objects.get(int(self._joint_ids[index]))
+                self._joint_rows[index] = 0 if joint is None else joint._row
+
+    def _skin(self, rows: Rows, boxes: Floats) -> None:
+        self._find_joints()
+        world = self._graph.transforms.columns.world
+        owners = world.take(rows[self._slot_of_joint], axis=0)
+        matrices = world.take(self._joint_rows, axis=0) @ self._binds
+        # The vertices of a joint that is gone stay with the object, as they were modelled.
+        gone = self._joint_rows == 0
+        matrices[gone] = owners[gone]
+        centers = np.einsum("nij,nj->ni", matrices[:, :, :3], self._joint_boxes[:, 0]) + matrices[:, :, 3]
+        halves = np.einsum("nij,nj->ni", np.abs(matrices[:, :, :3]), self._half_sizes)
+        low = np.nan_to_num(np.fmin.reduceat(centers - halves, self._first_joints))
+        high = np.nan_to_num(np.fmax.reduceat(centers + halves, self._first_joints))
+        boxes[:, self._skinned] = np.concatenate([low + high, high - low], axis=1).T / 2
+        # Relative to the object, whose own place the shader knows exactly.
+        matrices[:, :, 3] -= owners[:, :, 3]
+        self._texels[: len(matrices) * 3] = matrices.reshape(-1, 4)

@@ -1,0 +1,53 @@
+"""GLSL from the shaders folder, with its includes, and the places of what all shaders share."""
+
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import Any
+
+import moderngl
+
+from ..errors import GraphicsError
+
+BLOCKS = {"Eye": 1, "Lights": 2, "Shadows": 3, "Material": 4}
+UNITS = {"u_environment": 11, "u_split_sum": 12, "u_shadow_atlas": 13, "u_surfaces": 14}
+"""Texture units 0 to 10 are each pass's own. moderngl uploads through the last one, which may be 15."""
+
+_INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
+_VERSION = "#version 330 core\n"
+
+
+def shader_source(name: str, defines: Iterable[str] = ()) -> str:
+    """A file with its includes in place, each once, and the defines after its version line."""
+    seen: set[str] = set()
+
+    def expand(path: str) -> str:
+        if path in seen:
+            return ""
+        seen.add(path)
+        text = files("greenroom.shaders").joinpath(path).read_text("utf-8")
+        return _INCLUDE.sub(lambda match: expand(match[1]), text)
+
+    return _VERSION + "".join(f"#define {each}\n" for each in defines) + expand(name).replace(_VERSION, "")
+
+
+def compile_program(ctx: moderngl.Context, vertex: str, fragment: str, defines: tuple[str, ...]) -> moderngl.Program:
+    try:
+        program = ctx.program(shader_source(vertex, defines), shader_source(fragment, defines))
+    except moderngl.Error as error:
+        raise GraphicsError(f"The graphics driver refused {vertex} with {fragment}: {error}") from error
+    for name, binding in BLOCKS.items():
+        if isinstance(block := program.get(name, None), moderngl.UniformBlock):
+            block.binding = binding
+    set_uniforms(program, **UNITS)
+    return program
+
+
+def set_uniforms(program: moderngl.Program, **values: Any) -> None:
+    """Set those that the compiler kept. A matrix or an array is given as bytes."""
+    for name, value in values.items():
+        if isinstance(uniform := program.get(name, None), moderngl.Uniform):
+            if isinstance(value, bytes):
+                uniform.write(value)
+            else:
+                uniform.value = value

@@ -1,0 +1,162 @@
+"""Shadow maps: the view of each from its light, and its square in the one atlas that they share."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import moderngl
+import numpy as np
+
+from ..scene.columns import Floats
+from .drawing import Drawing
+from .graphics import Graphics, Resources
+from .programs import BLOCKS, UNITS
+
+MOST_TILES = 96
+_CUBE_BACKS = np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)], float)
+"""In the order in which include/shadows.glsl picks a face."""
+_WIDEST_SPOT = math.radians(65)
+"""A wider cone takes six faces, as a point light does."""
+_BORDER = 4
+"""Texels round each map, for the filter."""
+_SIZE_STEPS = 4
+"""A cascade's size changes in this many steps a doubling, so that its texels stay put while the camera moves."""
+
+
+@dataclass
+class Tile:
+    axes: Floats
+    """The light's right, up and back, as rows."""
+    center: Floats
+    """Relative to the camera: where a lamp is, or the middle of a cascade."""
+    half_width: float
+    """In metres for a cascade; for a lamp, at one metre from it."""
+    near: float
+    far: float
+    perspective: bool
+    viewport: tuple[int, int, int, int] = (0, 0, 1, 1)
+
+    @property
+    def texel(self) -> float:
+        return 2 * self.half_width / (self.viewport[2] - 2 * _BORDER)
+
+    @property
+    def clip(self) -> Floats:
+        """From camera-relative positions."""
+        view = np.eye(4)
+        view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.center
+        zoom, span = 2 / (self.texel * self.viewport[2]), self.near - self.far
+        lens = np.diag([zoom, zoom, 0, 0])
+        if self.perspective:
+            lens[2:, 2:] = ((self.far + self.near) / span, 2 * self.far * self.near / span), (-1, 0)
+        else:
+            lens[2:, 2:] = (2 / span, (self.far + self.near) / span), (0, 1)
+        return lens @ view
+
+
+def _axes(back: Floats) -> Floats:
+    x, y, z = back
+    right = np.array((z, 0, -x) if abs(y) < 0.999 else (y, -x, 0)) / math.hypot(x, z if abs(y) < 0.999 else y)
+    return np.array([right, np.cross(back, right), back])
+
+
+def _stepped(size: float) -> float:
+    return float(2 ** (math.ceil(math.log2(max(size, 1e-9)) * _SIZE_STEPS) / _SIZE_STEPS))
+
+
+def sun_tiles(drawing: Drawing, back: Floats, bounds: Floats) -> list[Tile]:
+    """Cascades round slices of the view, nearest first. Spheres keep their size as the camera turns."""
+    view, axes, forward = drawing.view, _axes(back), np.array(drawing.view.forward)
+    middle, extent = bounds.mean(axis=0) - drawing.origin, (bounds[1] - bounds[0]) / 2
+    whole = _stepped(float(np.linalg.norm(extent)))
+    start = max(view.near, float(middle @ forward - extent @ np.abs(forward)))
+    stop = min(view.far, float(middle @ forward + extent @ np.abs(forward)))
+    if stop < start:
+        return []
+    corner = math.hypot(*view.half_extent)
+    if view.orthographic:
+        depths = np.linspace(start, stop, drawing.preset.cascades + 1)
+    else:
+        stop = min(stop, start + drawing.environment.shadow_distance)
+        shares = np.linspace(0, 1, drawing.preset.cascades + 1)
+        first = max(start, stop / 100)
+        depths = 0.8 * first * (stop / first) ** shares + 0.2 * (start + (stop - start) * shares)
+        depths[0] = start
+    tiles = []
+    for near, far in pairwise(depths.tolist()):
+        along = (near + far) / 2 if view.orthographic else min((near + far) / 2 * (1 + corner**2), far)
+        radius = _stepped(math.hypot(far - along, corner * (1 if view.orthographic else far)))
+        # The shader fades a cascade out towards its edge.
+        center, radius = (middle, whole) if radius >= whole * 0.7 else (forward * along, radius)
+        towards_light = float((middle - center) @ back + extent @ np.abs(back))
+        tiles.append(Tile(axes, center, radius * 1.1, -max(towards_light, 0) - radius * 0.1, radius * 1.1, False))
+        if center is middle:
+            break
+    return tiles
+
+
+def lamp_tiles(position: Floats, back: Floats, cone: float, reach: float, bounds: Floats) -> list[Tile]:
+    """One map down a cone, or six round a point. `position` and `bounds` are relative to the camera."""
+    furthest = float(np.linalg.norm(np.abs(bounds - position).max(axis=0)))
+    far = max(min(reach, furthest) * 1.01, 1e-6)
+    near = min(far / 200, max(0.05, far / 5000))
+    if cone <= _WIDEST_SPOT:
+        return [Tile(_axes(back), position, math.tan(cone), near, far, True)]
+    return [Tile(_axes(face), position, 1.0, near, far, True) for face in _CUBE_BACKS]
+
+
+def place_tiles(suns: list[Tile], lamps: list[Tile], drawing: Drawing) -> None:
+    """Suns share the atlas's left square, and lamps its right one."""
+    side = drawing.preset.shadow_size
+    for left, tiles, fewest in ((0, suns, 2), (side, lamps, 4)):
+        across = max(math.ceil(math.sqrt(len(tiles))), fewest)
+        size = side // across
+        for index, tile in enumerate(tiles):
+            tile.viewport = (left + index % across * size, index // across * size, size, size)
+    for tile in suns:
+        # Whole texels from the world's origin: an edge then falls on the same texels from any camera.
+        across_light = tile.axes[:2] @ (tile.center + drawing.origin)
+        tile.center = tile.center - (across_light % tile.texel) @ tile.axes[:2]
+
+
+class ShadowAtlas:
+    """One for a context: it is drawn anew for each picture."""
+
+    def __init__(self, graphics: Graphics) -> None:
+        self._ctx = graphics.ctx
+        self._buffer = graphics.ctx.buffer(reserve=MOST_TILES * 6 * 16, dynamic=True)
+        self._resources = Resources(graphics)
+        self._size = (0, 0)
+
+    def prepare(self, tiles: list[Tile]) -> moderngl.Framebuffer:
+        """Clear the tiles' squares, and bind the atlas for include/shadows.glsl."""
+        width = max(tile.viewport[0] + tile.viewport[2] for tile in tiles)
+        height = max(tile.viewport[1] + tile.viewport[3] for tile in tiles)
+        if width > self._size[0] or height > self._size[1]:
+            self._grow((max(width, self._size[0]), max(height, self._size[1])))
+        packed = np.zeros((len(tiles), 6, 4), np.float32)
+        for record, tile in zip(packed, tiles, strict=True):
+            record[:4] = tile.clip.T
+            record[4] = np.divide(tile.viewport, self._size * 2)
+            record[5, 0] = tile.texel
+        self._framebuffer.viewport = (0, 0, *self._size)
+        self._framebuffer.clear(viewport=None if (width, height) == self._size else (0, 0, width, height))
+        self._buffer.write(packed)
+        self._buffer.bind_to_uniform_block(BLOCKS["Shadows"])
+        self._texture.use(UNITS["u_shadow_atlas"])
+        return self._framebuffer
+
+    def _grow(self, size: tuple[int, int]) -> None:
+        self._resources.release()
+        self._size = size
+        self._texture = self._resources.own(self._ctx.depth_texture(size))
+        self._texture.compare_func = "<="
+        self._texture.filter = (moderngl.LINEAR, moderngl.LINEAR)
+        self._texture.repeat_x = self._texture.repeat_y = False
+        self._framebuffer = self._resources.own(self._ctx.framebuffer(depth_attachment=self._texture))
+
+    def release(self) -> None:
+        self._resources.release()
+        self._buffer.release()

@@ -1,0 +1,119 @@
+"""The surroundings: the background, and the light that comes from all round."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from functools import cached_property
+
+import moderngl
+import numpy as np
+
+from ..assets.cache import Assets
+from ..assets.hdr import read_hdr
+from ..components.environment import Environment
+from ..errors import GreenroomError
+from ..scene.columns import Floats
+from ..scene.graph import Graph
+from .colors import linear
+from .drawing import Drawing
+from .graphics import Graphics, Resources
+from .prefilter import Panorama, blurred_by_roughness, polar_angles, resized, split_sum
+from .programs import UNITS, set_uniforms
+
+_LARGEST_HALF_FLOAT = 65000.0
+_BACKGROUND_ROWS = 2048
+
+
+class SkyTextures:
+    def __init__(self, ctx: moderngl.Context, panorama: Panorama, lighting_size: tuple[int, int]) -> None:
+        self._ctx, self._lighting_size = ctx, lighting_size
+        self.panorama = panorama
+        rows, columns = panorama.shape[:2]
+        shown = resized(panorama, min(rows, _BACKGROUND_ROWS), min(columns, _BACKGROUND_ROWS * 2))
+        self.background = ctx.texture((shown.shape[1], shown.shape[0]), 4, _half_floats(shown), dtype="f2")
+        self.background.repeat_y = False
+
+    @cached_property
+    def lighting(self) -> moderngl.Texture3D:
+        rows, columns = self._lighting_size
+        levels = blurred_by_roughness(self.panorama, rows, columns)
+        texture = self._ctx.texture3d((columns, rows, len(levels)), 4, _half_floats(levels), dtype="f2")
+        texture.repeat_y = texture.repeat_z = False
+        return texture
+
+    def release(self) -> None:
+        self.background.release()
+        if "lighting" in vars(self):
+            self.lighting.release()
+
+
+class Sky:
+    def __init__(self, graphics: Graphics, resources: Resources, graph: Graph, assets: Assets) -> None:
+        self._graphics, self._resources, self._assets = graphics, resources, assets
+        self._table = graph.tables.of(Environment)
+        self._default = Environment()
+        self._key: Hashable = None
+
+    def environment(self) -> Environment:
+        """The scene's own before one in a linked Actor; the defaults if it has none."""
+        usable = [each for each in self._table if each.enabled and each.object.active_in_hierarchy]
+        return min(usable, key=lambda each: (each.object._origin is not None, each.object.id), default=self._default)
+
+    def bind(self, drawing: Drawing) -> None:
+        self._textures(drawing.environment).lighting.use(UNITS["u_environment"])
+        self._graphics.resources.shared(split_sum, self._response).use(UNITS["u_split_sum"])
+
+    def draw(self, drawing: Drawing, sun: Floats) -> None:
+        """Cover the target, with no object anywhere. `sun` is the way to it, and its colour."""
+        environment, options = drawing.environment, drawing.options
+        if environment.background == "sky" and options.mode == "lit" and not options.transparent:
+            program = self._graphics.program("fullscreen.vert", "background.frag", "SKY")
+            self._textures(environment).background.use(0)
+            set_uniforms(
+                program,
+                u_strength=environment.intensity * environment.exposure,
+                u_turn=math.radians(environment.rotation % 360),
+                u_to_sun=tuple(sun[0]),
+                u_sun_color=(0, 0, 0) if environment.hdr else tuple(sun[1]),
+            )
+        else:
+            program = self._graphics.program("fullscreen.vert", "background.frag")
+            color = (0, 0, 0, 0) if options.transparent else (*linear(environment.background_color), 1)
+            set_uniforms(program, u_color=color)
+        drawing.fill(program)
+
+    def _textures(self, environment: Environment) -> SkyTextures:
+        ctx = self._graphics.ctx
+        try:
+            picture = self._assets.load(environment.hdr, read_hdr) if environment.hdr else None
+        except GreenroomError:
+            picture = None
+        colors = environment.sky_color, environment.horizon_color, environment.ground_color
+        # The textures hold the picture, so its id is not used again while they last.
+        key = (SkyTextures, colors if picture is None else id(picture))
+        if self._key not in (key, None):
+            self._resources.drop(self._key)
+        self._key = key
+        if picture is None:
+            return self._resources.shared(key, lambda: SkyTextures(ctx, _gradient(*colors), (32, 1)))
+        return self._resources.shared(key, lambda: SkyTextures(ctx, picture, (256, 512)))
+
+    def _response(self) -> moderngl.Texture:
+        table = split_sum()
+        texture = self._graphics.ctx.texture((table.shape[1], table.shape[0]), 2, table, dtype="f2")
+        texture.repeat_x = texture.repeat_y = False
+        return texture
+
+
+def _gradient(*colors: tuple[float, ...]) -> Panorama:
+    sky, horizon, ground = (np.array(linear(color)) for color in colors)
+    height = np.cos(polar_angles(512))[:, None, None]
+    haze = (1 - np.abs(height)) ** np.where(height > 0, 5, 24)
+    return np.asarray(np.where(height > 0, sky, ground) * (1 - haze) + horizon * haze, np.float32)
+
+
+def _half_floats(colors: Panorama) -> bytes:
+    padded = np.ones((*colors.shape[:-1], 4), np.float16)
+    padded[..., :3] = np.minimum(colors, _LARGEST_HALF_FLOAT)
+    return padded.tobytes()

@@ -1,0 +1,80 @@
+"""Pass: what draws one family of components. Defining one in `passes/` is all it takes to add it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..assets.cache import Assets
+from ..scene.columns import Floats
+from ..scene.component import Component
+from ..scene.graph import Graph
+from .drawing import Drawing
+from .graphics import Graphics, Resources
+
+PASSES: list[type[Pass]] = []
+
+
+@dataclass(frozen=True)
+class Sorted:
+    """A pass's see-through items, which are drawn among those of other passes from the back to the front."""
+
+    depths: NDArray[np.floating]
+    """Of each item, along the view axis."""
+    draw: Callable[[NDArray[np.intp]], None]
+    """Draws the items with these indices, in that order. It may be called several times in one picture."""
+    layers: NDArray[np.integer] | int = 0
+    """A higher layer is drawn later, whatever its depth."""
+    has_surface: bool = True
+    """Whether the items count in ids, depth and normals. If not, they can read those: include/surfaces.glsl."""
+
+
+class Pass:
+    """Override the stages that apply. Each is called with its framebuffer bound and the state it describes.
+
+    One is made for each scene, once that holds a component of `family`, and made anew when an asset changes.
+    """
+
+    family: ClassVar[type[Component]]
+    order: ClassVar[int] = 0
+    """Within a stage, the lower is drawn first."""
+
+    def __init_subclass__(cls) -> None:
+        PASSES.append(cls)
+        PASSES.sort(key=lambda each: (each.order, each.__name__))
+
+    def __init__(self, graphics: Graphics, resources: Resources, graph: Graph, assets: Assets) -> None:
+        self.graphics, self.resources, self.graph, self.assets = graphics, resources, graph, assets
+        self.ctx = graphics.ctx
+        self.name = type(self).__name__.removesuffix("Pass").lower()
+        self.setup()
+
+    def setup(self) -> None:
+        """Start watching the scene. GL objects that are given to `self.resources` are freed with the pass."""
+
+    def sync(self) -> None:
+        """Take in what has changed. Transforms are settled."""
+
+    def bounds(self) -> Floats | None:
+        """The least and the greatest corner of what is drawn in the world, (2, 3)."""
+        return None
+
+    def shadow(self, drawing: Drawing, planes: Floats) -> None:
+        """Draw depth alone, for one view of one light, whose planes these are. `to_clip` is now the light's."""
+
+    def opaque(self, drawing: Drawing) -> None:
+        """Depth is tested and written. Nothing is blended or culled."""
+
+    def after_opaque(self, drawing: Drawing) -> None:
+        """Blended, with premultiplied alpha; depth is tested but not written; include/surfaces.glsl can be read."""
+
+    def transparent(self, drawing: Drawing) -> Sorted | None:
+        """List what is see-through. It is drawn blended, with depth tested but not written."""
+        return None
+
+    def overlay(self, drawing: Drawing) -> None:
+        """Blended over the finished picture, in premultiplied sRGB, with no depth test."""

@@ -1,0 +1,101 @@
+"""The textures that one view is drawn into."""
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InvalidValueError
+from .graphics import Graphics, Resources
+from .options import Ids
+from .surface import Surface
+from .textures import blank_texture
+
+
+class Target:
+    """Its textures are bottom row first, and are made anew when the size changes."""
+
+    color: moderngl.Texture
+    """The finished picture: sRGB, with premultiplied alpha."""
+    depth: moderngl.Texture
+    """GL's depth buffer, from 0 to 1."""
+    selection: moderngl.Texture
+    """1 where a selected object is seen."""
+    light: moderngl.Texture
+    """Linear and exposed, before tone mapping."""
+    plain: moderngl.Texture
+    """How much of each pixel is to be shown as it is, with no tone mapping."""
+    surfaces: moderngl.Texture
+    """What Surface unpacks."""
+    framebuffer: moderngl.Framebuffer
+    """`color` and `depth`, for drawing over the finished picture."""
+    scene_framebuffer: moderngl.Framebuffer
+    light_framebuffer: moderngl.Framebuffer
+    """The scene's framebuffer without `surfaces`, which can then be read."""
+    selection_framebuffer: moderngl.Framebuffer
+
+    def __init__(self, graphics: Graphics) -> None:
+        self._graphics = graphics
+        self.resources = Resources(graphics)
+        self.size = (0, 0)
+        self.resize((1, 1))
+
+    def resize(self, size: tuple[int, int]) -> None:
+        if size == self.size:
+            return
+        ctx, own, largest = self._graphics.ctx, self.resources.own, self._graphics.largest_texture
+        if not 1 <= min(size) <= max(size) <= largest:
+            raise InvalidValueError(f"A picture's sides must be from 1 to {largest} pixels, not {size}.")
+        self.release()
+        self.size = size
+        self.color = own(blank_texture(ctx, size, 4, "f1", smooth=True))
+        self.selection = own(blank_texture(ctx, size, 1, "f1"))
+        self.light = own(blank_texture(ctx, size, 4, "f2", smooth=True))
+        self.plain = own(blank_texture(ctx, size, 1, "f1"))
+        self.surfaces = own(blank_texture(ctx, size, 4, "u4"))
+        self.depth = own(ctx.depth_texture(size))
+        self.depth.compare_func = ""
+        self.depth.filter = (moderngl.NEAREST, moderngl.NEAREST)
+        self.depth.repeat_x = self.depth.repeat_y = False
+        self.framebuffer = own(ctx.framebuffer([self.color], self.depth))
+        self.scene_framebuffer = own(ctx.framebuffer([self.light, self.plain, self.surfaces], self.depth))
+        self.light_framebuffer = own(ctx.framebuffer([self.light, self.plain], self.depth))
+        self.selection_framebuffer = own(ctx.framebuffer([self.selection]))
+        self.selection_framebuffer.clear()
+        self.marked: Ids = frozenset()
+        """The ids that `selection` was last drawn for."""
+        self._scratch: dict[tuple[int, str], tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
+
+    def scratch(self, halvings: int, dtype: str) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+        """A spare picture for an effect, of this size or a smaller one."""
+        if (halvings, dtype) not in self._scratch:
+            ctx, own = self._graphics.ctx, self.resources.own
+            size = max(self.size[0] >> halvings, 1), max(self.size[1] >> halvings, 1)
+            texture = own(blank_texture(ctx, size, 4, dtype, smooth=True))
+            self._scratch[halvings, dtype] = texture, own(ctx.framebuffer([texture]))
+        return self._scratch[halvings, dtype]
+
+    def show(self, framebuffer: moderngl.Framebuffer) -> None:
+        """Stretch the picture over a framebuffer's viewport."""
+        framebuffer.use()
+        self._graphics.ctx.enable_only(moderngl.NOTHING)
+        self.color.use(0)
+        self._graphics.fill(self._graphics.program("fullscreen.vert", "copy.frag"))
+
+    def read_color(self) -> NDArray[np.uint8]:
+        """(height, width, 4), top row first."""
+        pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
+        self.framebuffer.read_into(pixels, components=4)
+        return pixels[::-1].copy()
+
+    def read_surface(self, x: int, y: int, width: int = 1, height: int = 1) -> Surface:
+        """The part of a rectangle that lies within the picture. `x` and `y` are its top left pixel."""
+        left, top = max(x, 0), max(y, 0)
+        right, bottom = min(x + width, self.size[0]), min(y + height, self.size[1])
+        packed = np.empty((max(bottom - top, 0), max(right - left, 0), 4), np.uint32)
+        if packed.size:
+            viewport = (left, self.size[1] - bottom, right - left, bottom - top)
+            self.scene_framebuffer.read_into(packed, viewport, components=4, attachment=2, dtype="u4")
+        return Surface(packed)
+
+    def release(self) -> None:
+        self.resources.release()

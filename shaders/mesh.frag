@@ -1,0 +1,64 @@
+#version 330 core
+#include "include/lighting.glsl"
+#include "include/mesh_color.glsl"
+
+in vec3 v_position;
+in vec3 v_normal;
+flat in vec4 v_emission;  // The object's own, and what multiplies the material's.
+flat in vec2 v_finish;
+flat in uvec2 v_id;
+
+#ifdef DETAIL_MAPS
+in vec4 v_tangent;
+uniform sampler2D u_metal_rough_map;
+uniform sampler2D u_normal_map;
+uniform sampler2D u_occlusion_map;
+uniform sampler2D u_emissive_map;
+
+// `normal` is that of the front, whichever side is seen.
+vec3 bumped(vec3 normal) {
+    // With no tangents, the ways in which u and v grow are found from the neighbouring pixels. A map's up is -v.
+    vec2 uv = mapped(u_mappings[2], v_uv);
+    vec3 along_x = cross(dFdy(v_position), normal);
+    vec3 along_y = cross(normal, dFdx(v_position));
+    vec3 tangent = along_x * dFdx(uv.x) + along_y * dFdy(uv.x);
+    vec3 bitangent = -(along_x * dFdx(uv.y) + along_y * dFdy(uv.y));
+    float scale = sign(dot(dFdx(v_position), along_x))
+        * inversesqrt(max(max(dot(tangent, tangent), dot(bitangent, bitangent)), 1e-36));
+    tangent *= scale;
+    bitangent *= scale;
+    if (u_has_tangents > 0.5) {
+        tangent = unit_or(v_tangent.xyz, tangent);
+        bitangent = unit_or(cross(normal, tangent) * v_tangent.w, bitangent);
+    }
+    vec3 bump = (read_map(u_normal_map, u_mappings[2], v_uv).xyz * 2.0 - 1.0) * vec3(u_normal_scale, u_normal_scale, 1.0);
+    return u_mappings[2].flags.w > 0.5 ? unit_or(mat3(tangent, bitangent, normal) * bump, normal) : normal;
+}
+#endif
+
+void main() {
+    vec4 color = mesh_color();
+    vec3 to_eye = towards_eye(v_position);
+    vec3 facet = unit_or(cross(dFdx(v_position), dFdy(v_position)), to_eye);
+    float side = gl_FrontFacing || u_triangles < 0.5 ? 1.0 : -1.0;
+    vec3 front = unit_or(v_normal, u_triangles > 0.5 ? facet * side : to_eye);
+    Surface surface = Surface(
+        v_position, front * side, front * side, color.rgb, v_finish.x, v_finish.y, 1.0, u_emission.rgb * v_emission.w
+    );
+#ifdef DETAIL_MAPS
+    vec4 finish = read_map(u_metal_rough_map, u_mappings[1], v_uv);
+    surface.metallic *= finish.b;
+    surface.roughness *= finish.g;
+    surface.normal = bumped(front) * side;
+    surface.occlusion += u_occlusion_strength * (read_map(u_occlusion_map, u_mappings[3], v_uv).r - 1.0);
+    surface.emission *= read_map(u_emissive_map, u_mappings[4], v_uv).rgb;
+#endif
+    surface.emission += v_emission.rgb;
+    vec3 light = u_unlit > 0.5 ? color.rgb + v_emission.rgb : shade(surface);
+#ifdef CUTOUT
+    if (color.a < 0.002) discard;
+#else
+    color.a = 1.0;
+#endif
+    write_fragment(vec4(light, color.a), u_unlit, v_position, surface.normal, v_id);
+}

@@ -1,0 +1,107 @@
+#version 330 core
+#include "include/eye.glsl"
+#include "include/material.glsl"
+#include "include/table.glsl"
+
+layout(location = 0) in vec3 a_position;
+layout(location = 1) in vec3 a_normal;
+layout(location = 2) in vec4 a_tangent;
+layout(location = 3) in vec2 a_uv0;
+layout(location = 4) in vec2 a_uv1;
+layout(location = 5) in vec4 a_color;
+layout(location = 6) in vec4 a_joints;
+layout(location = 7) in vec4 a_weights;
+layout(location = 8) in int a_slot;
+
+uniform usampler2D u_placements;
+uniform usampler2D u_looks;
+
+#if !defined(DEPTH_ONLY) || defined(CUTOUT)
+#define COLORED
+out vec4 v_color;
+flat out vec4 v_tint;
+#endif
+#ifdef COLOR_MAP
+out vec4 v_uv;
+#endif
+#ifndef DEPTH_ONLY
+out vec3 v_position;
+out vec3 v_normal;
+flat out vec4 v_emission;
+flat out vec2 v_finish;
+flat out uvec2 v_id;
+#endif
+#ifdef DETAIL_MAPS
+out vec4 v_tangent;
+#endif
+
+// The columns of a mat3x4 here are the rows of the world matrix.
+mat3x4 matrix_at(usampler2D table, int texel) {
+    return mat3x4(table_floats(table, texel), table_floats(table, texel + 1), table_floats(table, texel + 2));
+}
+
+#ifdef DEFORMED
+uniform usampler2D u_poses;
+uniform usampler2D u_morphs;
+
+void morph(int first_weight, inout vec3 position, inout vec3 normal) {
+    for (int target = 0; target < int(u_target_count); target++) {
+        float weight = table_floats(u_poses, first_weight + target).x;
+        if (weight != 0.0) {
+            int texel = (target * int(u_vertex_count) + gl_VertexID) * 2;
+            position += weight * table_floats(u_morphs, texel).xyz;
+            normal += weight * table_floats(u_morphs, texel + 1).xyz;
+        }
+    }
+}
+
+mat3x4 skin(int first_joint) {
+    vec4 weights = a_weights / max(dot(a_weights, vec4(1.0)), 1e-9);
+    mat3x4 blended = mat3x4(0.0);
+    for (int each = 0; each < 4; each++) {
+        if (weights[each] > 0.0) blended += weights[each] * matrix_at(u_poses, first_joint + int(a_joints[each]) * 3);
+    }
+    return blended;
+}
+#endif
+
+void main() {
+    int record = a_slot * 4;
+    mat3x4 matrix = matrix_at(u_placements, record);
+    vec3 origin = from_cell(ivec3(table_words(u_placements, record + 3).xyz), vec3(matrix[0].w, matrix[1].w, matrix[2].w));
+    uvec4 identity = table_words(u_looks, record + 3);
+    vec3 position = a_position;
+    vec3 normal = u_has_normals > 0.5 ? a_normal : vec3(0.0);
+#ifdef DEFORMED
+    morph(int(identity.w), position, normal);
+    if (u_has_joints > 0.5 && int(identity.z) >= 0) {
+        matrix = skin(int(identity.z));
+        origin += vec3(matrix[0].w, matrix[1].w, matrix[2].w);
+    }
+#endif
+    mat3 axes = transpose(mat3(matrix));
+    position = axes * position + origin;
+    gl_Position = to_clip(position);
+
+#ifdef COLORED
+    v_color = u_has_colors > 0.5 ? u_base_color * a_color : u_base_color;
+    v_tint = table_floats(u_looks, record);
+#endif
+#ifdef COLOR_MAP
+    v_uv = vec4(a_uv0, a_uv1);
+#endif
+#ifndef DEPTH_ONLY
+    // Cofactors carry normals through any scale or shear, and need no inverse.
+    mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    float handedness = dot(axes[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
+    v_position = position;
+    v_normal = unit_or(cofactors * normal, vec3(0.0)) * (handedness * u_has_normals);
+    v_emission = table_floats(u_looks, record + 1);
+    vec2 finish = table_floats(u_looks, record + 2).xy;
+    v_finish = mix(finish, vec2(u_metallic, u_roughness), lessThan(finish, vec2(0.0)));
+    v_id = identity.xy;
+#endif
+#ifdef DETAIL_MAPS
+    v_tangent = vec4(unit_or(axes * a_tangent.xyz, vec3(0.0)), a_tangent.w * handedness);
+#endif
+}
