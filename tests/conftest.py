@@ -5,6 +5,8 @@ import pytest
 
 from greenroom.editor.cli.main import main
 
+pytest_plugins = ["support.gl"]
+
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):

@@ -1,11 +1,9 @@
 """From linear light to the finished picture: bloom, tone mapping, smooth edges, and the selection mask."""
 
 from itertools import pairwise
-from typing import get_args
 
 import moderngl
 
-from ..components.environment import ToneMapping
 from .drawing import Drawing
 from .graphics import Graphics, Resources
 from .options import Ids, sorted_ids
@@ -31,7 +29,9 @@ class Finishing:
             if bloom:
                 bloom /= self._spread_glow(drawing)
                 target.scratch(1, "f2")[0].use(2)
-            program = self._program("develop.frag", f"TONE_{environment.tone_mapping.upper()}", *["BLOOM"] * (bloom > 0))
+            program = self._program(
+                "develop.frag", f"TONE_{environment.tone_mapping.upper()}", *["BLOOM"] * (bloom > 0)
+            )
             set_uniforms(program, u_light=0, u_plain=1, u_glow=2, u_bloom=bloom, u_weight=1 / samples)
             smooth = environment.antialiasing and drawing.preset.smooth_edges
             second = "copy.frag" if samples > 1 else "smooth_edges.frag" if smooth else None

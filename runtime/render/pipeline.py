@@ -23,7 +23,9 @@ from .target import Target
 from .view import View, frustum_planes, scene_camera
 
 _DEFAULTS = Options()
-_SHIFTS = [((index % 3 - 1) / 3 + (index // 3 - 1) / 9, (index // 3 - 1) / 3 - (index % 3 - 1) / 9) for index in range(9)]
+_SHIFTS = [
+    ((index % 3 - 1) / 3 + (index // 3 - 1) / 9, (index // 3 - 1) / 3 - (index % 3 - 1) / 9) for index in range(9)
+]
 _SHIFTS.sort(key=any, reverse=True)
 """A tilted grid within a pixel. The centre comes last, so that it leaves its ids and depth behind."""
 

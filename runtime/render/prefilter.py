@@ -27,7 +27,9 @@ def resized(panorama: Panorama, rows: int, columns: int) -> Panorama:
             panorama = np.add.reduceat(panorama, edges[:-1], axis) * shares
         elif new > old:
             before, part = np.divmod((np.arange(new) + 0.5) * old / new - 0.5, 1)
-            first, second = (panorama.take(before.astype(int) + k, axis, mode="wrap" if axis else "clip") for k in (0, 1))
+            first, second = (
+                panorama.take(before.astype(int) + k, axis, mode="wrap" if axis else "clip") for k in (0, 1)
+            )
             panorama = first + (second - first) * np.expand_dims(part, (1 - axis, 2)).astype(np.float32)
     return panorama
 

@@ -6,13 +6,20 @@ import greenroom as gr
 
 
 @pytest.fixture(scope="session")
-def gl():
-    """A moderngl context. It stays current: a Renderer puts it back after every call."""
-    from greenroom.render.context import headless_context
+def session_context():
+    from greenroom.render.context import current_context_kept, headless_context
 
-    ctx = headless_context()
+    with current_context_kept():
+        ctx = headless_context()
     yield ctx
     ctx.release()
+
+
+@pytest.fixture
+def gl(session_context):
+    """A moderngl context that is current throughout the test."""
+    with session_context:
+        yield session_context
 
 
 @pytest.fixture(scope="session")
