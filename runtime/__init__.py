@@ -15,6 +15,7 @@ from .components.text import Text
 from .errors import GreenroomError, ScriptError
 from .render.frame import Frame
 from .render.headless import Renderer, render
+from .replays import replay
 from .scene.component import Component
 from .scene.fields import field
 from .scene.kinds import Asset, Color
@@ -45,4 +46,5 @@ __all__ = [
     "Text",
     "field",
     "render",
+    "replay",
 ]

@@ -51,6 +51,10 @@ class ScriptError(GreenroomError, RuntimeError):
     object_id = 0
 
 
+class ReplayError(GreenroomError, AssertionError):
+    """A run did not repeat its recording."""
+
+
 class GraphicsError(GreenroomError, RuntimeError):
     """OpenGL or a window is not to be had."""
 

@@ -12,6 +12,7 @@ import moderngl
 from imgui_bundle import imgui
 from pyglm import glm
 
+from ...assets.fonts import fallback_fonts
 from ...scene.objects import GameObject
 from ..model.document import Document
 from ..model.settings import Settings
@@ -56,7 +57,7 @@ class Editor:
         self.imgui_context = imgui.create_context()
         imgui.set_current_context(self.imgui_context)
         _configure(imgui.get_io())
-        self.fonts = theme.load_fonts(_fallback_fonts())
+        self.fonts = theme.load_fonts(fallback_fonts())
         self.painter = Painter(ctx)
         self._parts: dict[type[Service], Service] = {}
         self.parts = [self.part(cls) for cls in sorted(PARTS, key=lambda cls: cls.__module__)]
@@ -219,9 +220,3 @@ def _configure(io: imgui.IO) -> None:
     io.config_windows_move_from_title_bar_only = True
     io.config_error_recovery_enable_assert = False
     io.config_error_recovery_enable_tooltip = False
-
-
-def _fallback_fonts() -> list[str]:
-    import glob
-
-    return glob.glob("/usr/share/fonts/truetype/nanum/NanumGothic.ttf")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from string import ascii_lowercase, digits
+from typing import Literal
 
 from pyglm import glm
 
@@ -26,7 +27,8 @@ KEYS = (
 _BUTTONS = {name: (name,) for name in (*KEYS, *MOUSE_BUTTONS)}
 _EITHER_SIDE = {name: (f"left_{name}", f"right_{name}") for name in ("shift", "ctrl", "alt", "super")}
 
-Event = tuple[str, str | float, float]
+EventKind = Literal["button", "axis", "position", "motion", "wheel", "view"]
+Event = tuple[EventKind, str | float, float]
 """("button", name, 0 or 1), ("axis", name, value), or ("position" | "motion" | "wheel" | "view", x, y)."""
 
 

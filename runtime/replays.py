@@ -1,0 +1,67 @@
+"""Running a scene again on recorded input."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from .api import Scene, absolute
+from .errors import ReplayError
+from .simulation.input import Event
+from .simulation.recording import Recording, fingerprint, read_recording
+
+if TYPE_CHECKING:
+    from pathlib import PurePath
+
+
+class Playback:
+    """Steps a scene that has not been stepped yet through a recording."""
+
+    def __init__(self, scene: Scene, recording: Recording, *, exact: bool) -> None:
+        self._scene, self._recording = scene, recording
+        self._checks = dict(recording.checks) if exact else {}
+        self._events: defaultdict[int, list[Event]] = defaultdict(list)
+        for step, kind, first, value in recording.events:
+            self._events[step].append((kind, first, value))
+        self.steps = self._agreed = 0
+        scene.random.seed(recording.seed)
+
+    @property
+    def finished(self) -> bool:
+        return self.steps >= self._recording.steps
+
+    def step(self) -> None:
+        self._scene.input._queue += self._events.pop(self.steps, ())
+        self.steps += 1
+        self._scene.step(self._recording.dt)
+        if self.steps in self._checks:
+            if fingerprint(self._scene._simulation) != self._checks[self.steps]:
+                raise ReplayError(
+                    f"The run left its recording between steps {self._agreed} and {self.steps}. The scene or a script "
+                    "has changed, the recording is from another machine, or a script reads a clock or other random "
+                    "numbers than scene.random."
+                )
+            self._agreed = self.steps
+
+
+def replay(
+    path: str | PurePath,
+    *,
+    steps: int | None = None,
+    exact: bool = False,
+    each_step: Callable[[Scene], object] | None = None,
+) -> Scene:
+    """Load the scene that a recording names, run it on the recorded input, and give it as it then stands.
+
+    `steps` stops early, and `each_step` is called after every step. With `exact`, a run that differs from the
+    recorded one by a single bit raises; leave it off in the test of a bug, whose fix changes the run.
+    """
+    recording = read_recording(absolute(path))
+    scene = Scene.load(recording.scene)
+    playback = Playback(scene, recording, exact=exact)
+    while not playback.finished and (steps is None or playback.steps < steps):
+        playback.step()
+        if each_step is not None:
+            each_step(scene)
+    return scene

@@ -1,0 +1,131 @@
+"""The input of a run: taking it down, and the `*.replay.json` file that holds it."""
+
+import hashlib
+import os
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from ..errors import FormatError, InvalidValueError, did_you_mean
+from ..files import read_file, write_file
+from ..scene.values import joined_path
+from ..storage.value_format import write_path
+from .input import KEYS, MOUSE_BUTTONS, EventKind
+from .loop import Simulation
+
+FORMAT = "greenroom-replay"
+VERSION = 1
+SUFFIX = ".replay.json"
+MAX_BYTES = 256 << 20
+MAX_STEPS = 60 * 60 * 60 * 24
+"""A day, at sixty steps a second."""
+_CHECK_EVERY = 60
+_BUTTONS = frozenset((*KEYS, *MOUSE_BUTTONS))
+
+Step = Annotated[int, Meta(ge=0, le=MAX_STEPS)]
+Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
+
+
+class _Header(Struct):
+    format: object = None
+    version: object = None
+
+
+class Recording(Struct, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    scene: Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
+    """Absolute here, and relative in the file."""
+    seed: int = 0
+    dt: Annotated[float, Meta(gt=0, le=1)] = 1 / 60
+    steps: Step = 0
+    events: list[tuple[Step, EventKind, str | Number, Number]] = []
+    """Each with the number of steps that came before it."""
+    checks: list[tuple[Step, str]] = []
+    """The fingerprint of the scene after that many steps."""
+
+
+def fingerprint(simulation: Simulation) -> str:
+    """A hash of the time, the random numbers, and every bit of every active object's world matrix."""
+    graph = simulation.graph
+    graph.transforms.settle()
+    columns = graph.transforms.columns
+    ids, rows = columns.ids, np.flatnonzero(columns.live[: len(graph.transforms.owners)])
+    # By id, because an object's row depends on the history of the whole scene.
+    rows = rows[np.argsort(ids[rows])]
+    digest = hashlib.sha256(repr((simulation.time, simulation.random.getstate())).encode())
+    digest.update(columns.world[rows].tobytes())
+    return digest.hexdigest()[:16]
+
+
+class Recorder:
+    """Steps a scene that has not been stepped yet, and notes the input that it was given."""
+
+    def __init__(self, simulation: Simulation, scene_file: str, seed: int, dt: float) -> None:
+        self.recording = Recording(scene=scene_file, seed=seed, dt=dt)
+        self._simulation = simulation
+        self._fed_by_scripts = 0
+
+    def step(self) -> None:
+        recording, queue = self.recording, self._simulation.input._queue
+        if recording.steps >= MAX_STEPS:
+            raise InvalidValueError(f"A recording cannot be longer than {MAX_STEPS:,} steps.")
+        # What scripts press, they will press again in the replay.
+        recording.events += [(recording.steps, *event) for event in queue[self._fed_by_scripts :]]
+        recording.steps += 1
+        try:
+            self._simulation.step(recording.dt)
+        finally:
+            self._fed_by_scripts = len(queue)
+            if recording.steps % _CHECK_EVERY == 0:
+                self._check()
+
+    def _check(self) -> None:
+        self.recording.checks.append((self.recording.steps, fingerprint(self._simulation)))
+
+    def save(self, path: str) -> None:
+        if self.recording.steps % _CHECK_EVERY:
+            self._check()
+        write_recording(self.recording, path)
+
+
+def write_recording(recording: Recording, path: str) -> None:
+    """A line an event, so that a run can be cut short or mended by hand."""
+    header = msgspec.structs.asdict(recording) | {"scene": write_path(recording.scene, os.path.dirname(path))}
+    events, checks = (b",\n".join(map(msgspec.json.encode, header.pop(key))) for key in ("events", "checks"))
+    write_file(
+        path, b'%b,\n"events":[\n%b\n],\n"checks":[\n%b\n]}\n' % (msgspec.json.encode(header)[:-1], events, checks)
+    )
+
+
+def read_recording(path: str) -> Recording:
+    if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
+        raise FormatError(f"{path} is larger than a replay may be, which is {MAX_BYTES >> 20} MB.")
+    data = read_file(path)
+    try:
+        text = data.decode("utf-8-sig")
+        header = msgspec.json.decode(text, type=_Header)
+        if header.format != FORMAT:
+            raise FormatError(f'{path} is not a replay: it lacks "format": "{FORMAT}".')
+        if header.version != VERSION:
+            raise FormatError(f"{path} has replay version {header.version}, and this Greenroom reads {VERSION}.")
+        recording = msgspec.json.decode(text, type=Recording)
+    except UnicodeDecodeError:
+        raise FormatError(f"{path} is not UTF-8 text. Save the file as UTF-8.") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise FormatError(f"{path} cannot be read as a replay: {error}.") from None
+    for number, event in enumerate(recording.events, 1):
+        if fault := _fault(*event[1:]):
+            raise FormatError(f"{path}, event {number}: {fault}")
+    recording.scene = joined_path(os.path.dirname(path), recording.scene)
+    return recording
+
+
+def _fault(kind: str, first: str | float, value: float) -> str:
+    if isinstance(first, str) != (kind in ("button", "axis")):
+        return f"{kind!r} takes {'two numbers' if isinstance(first, str) else 'a name and a number'}."
+    if kind == "button" and first not in _BUTTONS:
+        return f"there is no button {first!r}.{did_you_mean(str(first), _BUTTONS)}"
+    return "an axis goes from -1 to 1." if kind == "axis" and abs(value) > 1 else ""
