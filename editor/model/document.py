@@ -4,22 +4,36 @@ import os
 from collections.abc import Callable
 
 from ...api import Scene, absolute
+from ...assets.cache import is_model
 from ...components.camera import Camera
 from ...components.light3d import Light3D
+from ...errors import GreenroomError
+from ...files import read_file
 from ...scene.changes import SubtreeChange
 from ...storage.linking import follow_sources
+from ...storage.sources import Sources
 from .history import History
 from .selection import Selection
 
 
+def content_of(path: str | None) -> bytes | None:
+    """None if there is no such file, or it cannot be read."""
+    try:
+        return read_file(path) if path else None
+    except GreenroomError:
+        return None
+
+
 class Document:
-    def __init__(self, scene: Scene, opened_from: str | None = None) -> None:
+    def __init__(self, scene: Scene, opened_from: str | None = None, on_disk: bytes | None = None) -> None:
         self.scene = scene
         self.graph = scene._graph
         self.history = History(self.graph)
         self.selection = Selection(self.graph)
         self.opened_from = opened_from
         """The scene file or model that was opened."""
+        self.on_disk = (on_disk or content_of(self.path)) if self.path else None
+        """The file as it was last read or written. If it differs now, someone else changed it."""
         self.hidden: set[int] = set()
         """Ids of objects that the viewport leaves out, with all below them. This is not saved."""
         self.locked: set[int] = set()
@@ -35,8 +49,10 @@ class Document:
         return cls(scene)
 
     @classmethod
-    def open(cls, path: str) -> "Document":
-        return cls(Scene.load(path), absolute(path))
+    def open(cls, path: str, sources: Sources | None = None) -> "Document":
+        # Read first: a change during the load must count as one that was not seen.
+        content = None if is_model(file := absolute(path)) else content_of(file)
+        return cls(Scene._load(file, sources or Sources()), file, content)
 
     @property
     def path(self) -> str | None:
@@ -59,7 +75,12 @@ class Document:
         """If this raises, the old file is intact and the document still counts as unsaved."""
         self.history.commit()
         self.scene.save(path)
-        self.history.mark_saved()
+        self.note_on_disk(content_of(self.path), saved=True)
+
+    def note_on_disk(self, content: bytes | None, *, saved: bool) -> None:
+        """Take `content` as what the file holds, and say whether the scene is the same."""
+        self.on_disk = content
+        self.history.mark_saved() if saved else self.history.mark_unsaved()
         for observer in self.on_saved:
             observer()
 

@@ -40,6 +40,8 @@ class Editor:
         self.messages = Messages()
         self.document = Document.new()
         """The scene that is being edited, and that Save writes."""
+        self.behind: list[Document] = []
+        """The documents that wait while a prefab of theirs is being edited, outermost first."""
         self.playing: Document | None = None
         self.dialogs: list[Dialog] = []
         """The first is on screen."""
@@ -91,11 +93,25 @@ class Editor:
 
     def replace_document(self, document: Document) -> None:
         """Asks nothing: see `Files.unless_unsaved`."""
+        self._switch(document, [])
+
+    def enter(self, document: Document) -> None:
+        """Edit another document, while this one waits with its edits and its history."""
+        self.document.history.commit()
+        self._switch(document, [*self.behind, self.document])
+
+    def go_back(self) -> None:
+        """Asks nothing: see `Files.unless_unsaved`."""
+        self._switch(self.behind[-1], self.behind[:-1])
+
+    def _switch(self, document: Document, behind: list[Document]) -> None:
+        self.behind = behind
         self.tell_parts("closing")
         self.document = document
         self.tell_parts("opened")
 
     def finish(self) -> None:
+        self.behind = []
         self.tell_parts("closing")
         self.finished = True
 

@@ -57,7 +57,7 @@ class Service:
         """`editor.document` is a new one."""
 
     def closing(self) -> None:
-        """`editor.document` is about to go, saved or knowingly discarded."""
+        """`editor.document` is about to go, saved or knowingly discarded, unless it now waits in `editor.behind`."""
 
     def update(self) -> None:
         """Called each frame, before the panels."""

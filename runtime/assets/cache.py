@@ -61,6 +61,10 @@ class Assets:
             raise found.with_traceback(None)
         return cast(T, found)
 
+    def files(self) -> set[str]:
+        """Every file that was read or tried."""
+        return {path for path, _ in list(self._loaded)}
+
     def forget(self, path: str) -> None:
         """Read a file afresh when it is next needed, along with whatever was made from it."""
         stale = {path, *self.users_of(path)}

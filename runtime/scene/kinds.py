@@ -38,6 +38,14 @@ class Kind:
         """What reading the field gives."""
         return stored
 
+    def describe_change(self, old: Any, new: Any) -> str:
+        """For diffs and conflicts: words such as "12 tiles changed", where showing both values would not do."""
+        return ""
+
+    def merged(self, base: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
+        """Each side's value, with those changes of the other's that fit. Unless the two are equal, they conflict."""
+        return ours, theirs
+
 
 @dataclass(frozen=True)
 class Range:

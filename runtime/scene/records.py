@@ -48,6 +48,16 @@ class Link(Struct, frozen=True, gc=False):
     """Of all objects of the source, those removed from this instance too."""
 
 
+class Conflict(Struct, frozen=True, gc=False):
+    """Two versions of part of an object, between which a merge could not choose. What one lacks, it leaves unset."""
+
+    kind: str
+    ours: Overrides
+    theirs: Overrides
+    target: int = LINK_ROOT
+    """On a linked Actor: the id in the source of the object that it is about."""
+
+
 class Kept(Struct, frozen=True, gc=False):
     """What a file said of an object that could not be honoured, and goes back into the file."""
 
@@ -57,6 +67,7 @@ class Kept(Struct, frozen=True, gc=False):
     notes: tuple[str, ...] = ()
     header: dict[str, Any] = {}
     """On the root: unknown keys at the top of the file."""
+    conflicts: tuple[Conflict, ...] = ()
 
 
 class ObjectRecord(Struct, gc=False):

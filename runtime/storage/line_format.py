@@ -8,7 +8,7 @@ from ..scene.component import key_order
 from ..scene.geometry import unit_quaternion
 from ..scene.names import checked_name
 from ..scene.objects import checked_tags
-from ..scene.records import LINK_ROOT, OBJECT, Kept, Link, ObjectRecord, Overrides
+from ..scene.records import LINK_ROOT, OBJECT, Conflict, Kept, Link, ObjectRecord, Overrides
 from ..scene.values import ONE, ZERO, Ref, flag, joined_path, shown, text, triple
 from .value_format import (
     read_component,
@@ -43,6 +43,7 @@ _OVERRIDE_FIELDS: dict[str, Callable[[Any, str], Any]] = {
     "index": _index,
     **_FIELDS,
 }
+_SIDES = ("ours", "theirs")
 LINE_KEYS = ("id", "parent", "under", "index", "name", "actor", "link", *_FIELDS, "components", "overrides")
 
 
@@ -63,6 +64,8 @@ def write_line(record: ObjectRecord, folder: str) -> dict[str, Any]:
     else:
         _write_own_fields(line, record, folder)
     if record.kept is not None:
+        if record.kept.conflicts:
+            line["conflicts"] = [_write_conflict(each, folder) for each in record.kept.conflicts]
         line |= record.kept.strays
     return line
 
@@ -129,8 +132,29 @@ def read_line(line: Any, folder: str) -> ObjectRecord:
             components = [read_component(key, data, folder) for key, data in listed]
             record.components = tuple(sorted(components, key=lambda each: key_order(each.key)))
     if rest:
-        record.kept = Kept(strays=rest)
+        if type(conflicts := rest.pop("conflicts", [])) is not list:
+            raise InvalidValueError(f"conflicts must be a list, not {shown(conflicts)}.")
+        record.kept = Kept(strays=rest, conflicts=tuple([_read_conflict(each, folder) for each in conflicts]))
     return record
+
+
+def _write_conflict(conflict: Conflict, folder: str) -> dict[str, Any]:
+    data: dict[str, Any] = {"kind": conflict.kind} | ({"target": write_id(conflict.target)} if conflict.target else {})
+    for name, side in zip(_SIDES, (conflict.ours, conflict.theirs), strict=True):
+        data[name] = _write_overrides(side, folder)
+        if "link" in data[name]:
+            data[name]["link"] = write_path(data[name]["link"], folder)
+    return data
+
+
+def _read_conflict(data: Any, folder: str) -> Conflict:
+    data = _braces(data, "A conflict")
+    ours, theirs = (_read_overrides(_braces(data.get(name), f"{name!r} in a conflict"), folder) for name in _SIDES)
+    for side in (ours, theirs):
+        if (OBJECT, "link") in side:
+            side[OBJECT, "link"] = joined_path(folder, text(side[OBJECT, "link"], "link"))
+    target = read_id(data["target"]) if "target" in data else LINK_ROOT
+    return Conflict(text(data.get("kind"), "The kind of a conflict"), ours, theirs, target)
 
 
 def _read_link(rest: dict[str, Any], folder: str) -> Link:

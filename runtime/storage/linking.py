@@ -1,5 +1,6 @@
 """Placing a source in a live scene, and bringing an instance into line with its source again."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 from msgspec.structs import replace
@@ -34,6 +35,18 @@ def relink(actor: GameObject, sources: Sources, link: Link | None = None) -> Non
     own = collapse(subtrees.snapshot(actor))
     own[0].link = link or own[0].link
     subtrees.replace_subtree(actor, expand(own, sources.get_or_stand_in, actor._name))
+
+
+def sources_behind(links: Iterable[Link]) -> dict[str, Source]:
+    """By path, the readings that these links came from, and those of the links inside them."""
+    found: dict[str, Source] = {}
+    waiting = {link.source: link.revision for link in links}
+    while waiting:
+        path, source = waiting.popitem()
+        if path not in found and isinstance(source, Source):
+            found[path] = source
+            waiting |= {record.link.source: record.link.revision for record in source.records if record.link}
+    return found
 
 
 def follow_sources(graph: Graph, sources: Sources) -> None:

@@ -37,7 +37,19 @@ class Files(Service):
         yield Command("File", "Quit", self.quit, ("Ctrl+Q",), group=90)
 
     def unless_unsaved(self, action: Callable[[], object]) -> None:
-        """Run something that discards the document, once its changes are saved or knowingly given up."""
+        """Run something that discards every open document, once their changes are saved or knowingly given up."""
+
+        def next_document() -> None:
+            if any(each.unsaved for each in self.editor.behind):
+                self.editor.go_back()
+                self.unless_unsaved(action)
+            else:
+                action()
+
+        self.once_settled(next_document)
+
+    def once_settled(self, action: Callable[[], object]) -> None:
+        """Run something once the changes to the document in front are saved or knowingly given up."""
         document = self.editor.document
         if not document.unsaved:
             action()

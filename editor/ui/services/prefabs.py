@@ -1,0 +1,127 @@
+"""The Prefab menu, and the way into a prefab and back."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from ....assets.cache import is_model
+from ....errors import InvalidValueError
+from ....scene.objects import GameObject
+from ....storage.scene_format import SUFFIX
+from ...model import operations, prefabs
+from ...model.document import Document
+from .. import theme
+from ..file_dialog import FileDialog
+from ..parts import Command, Service
+from ..widgets import colored, literal, tooltip
+from .files import Files
+
+_BACK = "Back to the scene"
+
+
+class Prefabs(Service):
+    def commands(self) -> Iterator[Command]:
+        item = partial(Command, "Object/Prefab", context=True, group=70)
+        yield item("Make prefab…", self._choose_and_make, icon=fa.ICON_FA_CUBES, enabled=self._can_make)
+        yield item("Open prefab", self._for_each(self.open, 1), icon=fa.ICON_FA_PEN, enabled=self._can_write)
+        yield Command("Object/Prefab", _BACK, self.go_back, ("Alt+Left arrow",), enabled=self._can_go_back, group=70)
+        item = partial(item, enabled=self._active_instance, group=71)
+        yield item("Apply all overrides", self._for_each(self.apply_all, 1), enabled=self._can_write)
+        yield item("Revert all overrides", self._for_each(self.revert_all))
+        yield item("Unpack", self._for_each(self.unpack), group=72)
+        yield item("Unpack completely", self._for_each(partial(self.unpack, completely=True)), group=72)
+
+    def _active_instance(self) -> GameObject | None:
+        active = self.editor.shown.selection.active
+        return prefabs.instance_of(active) if active else None
+
+    def _can_make(self) -> bool:
+        return not self.editor.playing and any(obj.parent for obj in self.editor.shown.selection.objects[:2])
+
+    def _can_write(self) -> bool:
+        actor = self._active_instance()
+        return actor is not None and not self.editor.playing and not prefabs.why_not_apply(actor)
+
+    def _can_go_back(self) -> bool:
+        return bool(self.editor.behind) and not self.editor.playing
+
+    def _for_each(self, action: Callable[[GameObject], object], most: int | None = None) -> Callable[[], None]:
+        """A command over the instances that the selected objects belong to, the active one first."""
+
+        def run() -> None:
+            document = self.editor.shown
+            found = dict.fromkeys(filter(None, map(prefabs.instance_of, document.selection.objects[::-1])))
+            if len(actors := list(found)[:most]) == 1:
+                action(actors[0])
+                return
+            with document.history.step(f"Change {len(actors):,} instances"):
+                for actor in actors:
+                    if actor.alive:
+                        action(actor)
+
+        return run
+
+    def _choose_and_make(self) -> None:
+        document = self.editor.document
+        objects = operations.selected_subtrees(document)
+        name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", objects[0].name) if len(objects) == 1 else "Prefab"
+
+        def make(paths: list[str]) -> None:
+            if any(each.path == paths[0] for each in self.editor.behind):
+                raise InvalidValueError(f"{paths[0]} is open, and holds this prefab. Choose another name.")
+            prefabs.make_prefab(document, objects, paths[0])
+            self.editor.messages.add("info", f"Made the prefab {os.path.basename(paths[0])}")
+
+        folder = next(filter(os.path.isdir, [os.path.join(document.folder, "prefabs")]), document.folder)
+        self.editor.ask(FileDialog("Make prefab", folder, (SUFFIX,), make, save_as=name + SUFFIX))
+
+    def open(self, actor: GameObject) -> None:
+        """Edit a linked Actor's source. The scene waits meanwhile, with its edits and its history."""
+        editor, path = self.editor, actor._graph.links[actor._id].source
+        if editor.playing:
+            raise InvalidValueError("Stop playing before you open a prefab.")
+        if is_model(path):
+            raise InvalidValueError(prefabs.why_not_apply(actor))
+        if any(each.path == path for each in (*editor.behind, editor.document)):
+            raise InvalidValueError(f"{os.path.basename(path)} is open already.")
+        editor.enter(Document.open(path, editor.document.scene._sources))
+
+    def go_back(self) -> None:
+        self.editor.part(Files).once_settled(self.editor.go_back)
+
+    def closing(self) -> None:
+        """Instances follow at once, without waiting for the file to be noticed."""
+        document, behind = self.editor.document, self.editor.behind
+        if document.path and document.history.version and document not in behind:
+            document.scene._assets.forget(document.path)
+
+    def opened(self) -> None:
+        self.editor.document.follow_sources()
+
+    def apply_all(self, actor: GameObject) -> None:
+        if self.editor.playing:
+            raise InvalidValueError("Stop playing before you apply overrides.")
+        if left := prefabs.apply_all(self.editor.document, actor):
+            text = f"Overrides that depend on objects outside the prefab stay on {actor.name!r}: {left}."
+            self.editor.messages.add("warning", text, object_id=actor.id)
+
+    def revert_all(self, actor: GameObject) -> None:
+        prefabs.revert_all(self.editor.shown, actor)
+
+    def unpack(self, actor: GameObject, *, completely: bool = False) -> None:
+        prefabs.unpack(self.editor.shown, actor, completely=completely)
+
+    def toolbar(self) -> None:
+        if not self.editor.behind:
+            return
+        imgui.begin_disabled(not self._can_go_back())
+        with colored(text=theme.LINKED):
+            if imgui.button(f"{fa.ICON_FA_ARROW_LEFT}  {literal(self.editor.behind[-1].name)}###{_BACK}"):
+                self.editor.later(self.go_back, _BACK)
+            tooltip("Leave the prefab. Its instances follow what you saved.")
+            imgui.text_unformatted(f"Editing the prefab {self.editor.document.name}")
+        imgui.end_disabled()
