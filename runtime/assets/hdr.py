@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import FormatError
 from ..files import read_file
+from .limits import hold
 
 MOST_PIXELS = 8192 * 4096
 _MOST_BYTES = MOST_PIXELS * 5
@@ -18,8 +19,8 @@ _HEADER = re.compile(rb"(#\?.*?)\r?\n\r?\n([-+])([XY]) +(\d{1,9}) +([-+])([XY]) 
 
 def read_hdr(path: str) -> NDArray[np.float32]:
     """(height, width, 3) of linear light, top row first."""
-    if os.path.isfile(path) and os.path.getsize(path) > _MOST_BYTES:
-        raise FormatError(f"{path} is larger than {_MOST_BYTES:,} bytes. Use a picture of 8192 x 4096 or less.")
+    if os.path.isfile(path):
+        hold(os.path.getsize(path), _MOST_BYTES, path, "bytes")
     return decode_hdr(read_file(path), path)
 
 

@@ -13,10 +13,10 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from ..assets.color import to_linear
 from ..components.environment import Environment
 from ..scene.columns import Floats, Rows
 from ..scene.graph import Graph
-from .colors import linear
 from .graphics import Graphics
 from .options import Mode, Options
 from .programs import BLOCKS
@@ -107,6 +107,6 @@ class Drawing:
         eye.view(np.int32)[7] = (*cell, get_args(Mode).index(self.options.mode))
         eye[8] = (*(self.origin - cell * CELL), environment.exposure)
         eye[9] = (*view.size, *offset)
-        eye[10] = (*linear(environment.fog_color), environment.fog_density)
+        eye[10] = (*to_linear(environment.fog_color), environment.fog_density)
         eye[11, 0] = environment.fog_start
         self._eye.write(eye)

@@ -51,7 +51,7 @@ class Graphics:
     def rest(self) -> None:
         """Leave GL as it starts out, with none of our framebuffers bound."""
         self.ctx.enable_only(moderngl.NOTHING)
-        self.ctx.blend_func = moderngl.DEFAULT_BLENDING
+        self.ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         self.ctx.depth_func = "<"
         self.ctx.wireframe = False
         self.ctx.polygon_offset = (0.0, 0.0)

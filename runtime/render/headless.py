@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
@@ -19,7 +20,9 @@ from .options import Options, Quality
 from .view import View
 
 if TYPE_CHECKING:
+    from .graphics import Graphics
     from .pipeline import Pipeline
+    from .target import Target
 
 PictureMode = Literal["lit", "unlit", "wireframe", "normals"]
 MOST_PIXELS = 8192 * 8192
@@ -38,7 +41,9 @@ class Renderer:
             self._graphics = Graphics(headless_context())
             self._target = Target(self._graphics)
         self._pipelines: dict[Scene, Pipeline] = {}
-        self._closed = False
+        # Also when the Renderer is dropped without being closed. At exit the system frees it all.
+        self._release = weakref.finalize(self, _release, self._graphics, self._target, self._pipelines)
+        self._release.atexit = False
 
     def __enter__(self) -> Self:
         return self
@@ -82,21 +87,15 @@ class Renderer:
 
     def close(self) -> None:
         """Free the GL context and all that is in it. Frames stay usable."""
-        if self._closed:
-            return
-        with self._current():
-            while self._pipelines:
-                self._pipelines.popitem()[1].release()
-            self._target.release()
-            self._graphics.release()
-            self._graphics.ctx.release()
-        self._closed = True
+        self._release()
 
     def _pipeline(self, scene: Scene) -> Pipeline:
         from .pipeline import Pipeline
 
         # Put last, as the most recently used.
-        self._pipelines[scene] = self._pipelines.pop(scene, None) or Pipeline(self._graphics, scene)
+        self._pipelines[scene] = (
+            self._pipelines.pop(scene) if scene in self._pipelines else Pipeline(self._graphics, scene)
+        )
         if len(self._pipelines) > _SCENES_KEPT:
             self._pipelines.pop(next(iter(self._pipelines))).release()
         return self._pipelines[scene]
@@ -105,10 +104,9 @@ class Renderer:
     def _current(self) -> Iterator[None]:
         from .context import current_context_kept
 
-        if self._closed:
+        if not self._release.alive:
             raise GraphicsError("This Renderer is closed. Make a new one.")
-        with current_context_kept():
-            self._graphics.ctx.__enter__()
+        with current_context_kept(), self._graphics.ctx:
             yield
 
 
@@ -128,6 +126,18 @@ def render(
     """
     with Renderer() as renderer:
         return renderer.render(scene, size, camera, transparent=transparent, quality=quality, mode=mode)
+
+
+def _release(graphics: Graphics, target: Target, pipelines: dict[Scene, Pipeline]) -> None:
+    from .context import current_context_kept
+
+    with current_context_kept():
+        with graphics.ctx:
+            while pipelines:
+                pipelines.popitem()[1].release()
+            target.release()
+            graphics.release()
+        graphics.ctx.release()
 
 
 def _checked_size(size: Any) -> tuple[int, int]:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..assets.color import to_linear
 from ..components.light3d import Light3D
 from ..scene.columns import Floats
 from ..scene.graph import Graph
-from .colors import linear
 from .drawing import Drawing
 from .graphics import Graphics
 from .programs import BLOCKS
@@ -35,7 +35,7 @@ _LIGHT = np.dtype(
     ]
 )
 _STAND_IN_BACK = (-0.33, 0.80, 0.50)
-_STAND_IN_COLOR = (2.3, 2.2, 2.05)
+_STAND_IN_COLOR = (2.6, 2.4, 2.1)
 
 
 class Lights:
@@ -76,7 +76,7 @@ class Lights:
             self._by_slot = np.concatenate([self._by_slot, np.zeros(len(items), _LIGHT)])
         for slot in self._watcher.changed():
             if (light := items[slot]) is not None:
-                color = np.multiply(linear(light.color), light.intensity * light.enabled)
+                color = np.multiply(to_linear(light.color), light.intensity * light.enabled)
                 cone = math.radians(light.inner_angle), math.radians(light.outer_angle)
                 self._by_slot[slot] = (color, 0, 0, light.range, *cone, 0, _KINDS[light.kind], light.shadows)
 
@@ -103,7 +103,7 @@ class Lights:
         kept = (brightness > 0) & (sun | (inside > -lights["reach"]))
         weight = brightness / np.where(sun, 1, 1 + (lights["position"] ** 2).sum(axis=1))
         order = np.lexsort((-weight, ~sun))
-        return lights[order[kept[order]][:MOST_LIGHTS]]
+        return lights.take(order[kept[order]][:MOST_LIGHTS])
 
 
 def _shadow_tiles(

@@ -10,12 +10,12 @@ import moderngl
 import numpy as np
 
 from ..assets.cache import Assets
+from ..assets.color import to_linear
 from ..assets.hdr import read_hdr
 from ..components.environment import Environment
 from ..errors import GreenroomError
 from ..scene.columns import Floats
 from ..scene.graph import Graph
-from .colors import linear
 from .drawing import Drawing
 from .graphics import Graphics, Resources
 from .prefilter import Panorama, blurred_by_roughness, polar_angles, resized, split_sum
@@ -79,7 +79,7 @@ class Sky:
             )
         else:
             program = self._graphics.program("fullscreen.vert", "background.frag")
-            color = (0, 0, 0, 0) if options.transparent else (*linear(environment.background_color), 1)
+            color = (0, 0, 0, 0) if options.transparent else (*to_linear(environment.background_color), 1)
             set_uniforms(program, u_color=color)
         drawing.fill(program)
 
@@ -107,7 +107,7 @@ class Sky:
 
 
 def _gradient(*colors: tuple[float, ...]) -> Panorama:
-    sky, horizon, ground = (np.array(linear(color)) for color in colors)
+    sky, horizon, ground = to_linear(colors)
     height = np.cos(polar_angles(512))[:, None, None]
     haze = (1 - np.abs(height)) ** np.where(height > 0, 5, 24)
     return np.asarray(np.where(height > 0, sky, ground) * (1 - haze) + horizon * haze, np.float32)

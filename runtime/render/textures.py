@@ -7,14 +7,13 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assets.image import Image
+from ..assets.image import PLACEHOLDER, Image
 from ..errors import GraphicsError, GreenroomError
 
 TABLE_WIDTH = 2048
 """As in include/table.glsl."""
 _SRGB8_ALPHA8 = 0x8C43
 _FEW_RECORDS = 32
-_CHECKS = np.array([(255, 0, 255, 255), (40, 40, 40, 255)], np.uint8)[np.indices((8, 8)).sum(axis=0) % 2]
 _MINIFY = {
     "none": (moderngl.NEAREST, moderngl.LINEAR),
     "nearest": (moderngl.NEAREST_MIPMAP_NEAREST, moderngl.LINEAR_MIPMAP_NEAREST),
@@ -43,7 +42,7 @@ def readable_pixels(image: Image | None) -> NDArray[np.uint8] | None:
 def upload_image(ctx: moderngl.Context, image: Image | None, how: Sampling) -> moderngl.Texture:
     pixels = readable_pixels(image)
     if pixels is None:
-        pixels = _CHECKS.repeat(8, axis=0).repeat(8, axis=1)
+        pixels = PLACEHOLDER.pixels
     largest = ctx.info["GL_MAX_TEXTURE_SIZE"]
     pixels = np.ascontiguousarray(pixels[:: -(-pixels.shape[0] // largest), :: -(-pixels.shape[1] // largest)])
     size = pixels.shape[1], pixels.shape[0]

@@ -40,8 +40,7 @@ class View:
         camera = obj.get(Camera)
         if camera is None:
             raise InvalidValueError(f"{obj.name!r} has no Camera. Add one, or leave `camera` out.")
-        matrix = glm.dmat4(glm.mat4_cast(obj.world_quaternion))
-        matrix[3] = glm.dvec4(*obj.world_position, 1)
+        matrix = _placed(glm.dmat3(glm.mat3_cast(obj.world_quaternion)), obj.world_position)
         # While the two are being typed, far may be the nearer.
         far = max(camera.far, camera.near * 1.001)
         return cls(matrix, size, camera.projection, camera.fov, camera.size, camera.near, far)
@@ -54,8 +53,7 @@ class View:
         narrowest = math.atan(math.tan(math.radians(_FRAMING_FOV / 2)) * min(1.0, size[0] / size[1]))
         distance = radius * _FRAMING_MARGIN / math.sin(narrowest)
         axes = rotation_matrix((pitch, yaw, 0.0))
-        matrix = glm.dmat4(axes)
-        matrix[3] = glm.dvec4(*((low + high) / 2 + axes[2] * distance), 1)
+        matrix = _placed(axes, (low + high) / 2 + axes[2] * distance)
         return cls(matrix, size, fov=_FRAMING_FOV, height=2 * radius, near=distance / 50, far=distance * 20)
 
     @property
@@ -92,7 +90,7 @@ class View:
     @cached_property
     def clip_matrix(self) -> glm.dmat4:
         """From a world position minus the camera's, to clip space."""
-        return glm.dmat4(self.projection_matrix * glm.dmat4(glm.transpose(glm.dmat3(self.matrix))))
+        return glm.dmat4(self.projection_matrix * _placed(glm.transpose(glm.dmat3(self.matrix)), (0, 0, 0)))
 
     @property
     def intrinsics(self) -> Floats:
@@ -119,6 +117,10 @@ class View:
         spread = self.half_extent[1] * (1.0 if self.orthographic else depth) / self.size[1]
         local = glm.dvec3((2 * x - self.size[0]) * spread, (self.size[1] - 2 * y) * spread, -depth)
         return glm.dvec3(glm.dmat3(self.matrix) * local)
+
+
+def _placed(axes: Any, position: Any) -> glm.dmat4:
+    return glm.dmat4(*axes[0], 0, *axes[1], 0, *axes[2], 0, *position, 1)
 
 
 def frustum_planes(clip: Floats, origin: Floats) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..assets.cache import Assets, split_part
+from ..assets.hdr import read_hdr
 from ..errors import GreenroomError, did_you_mean
 from ..files import missing
 from ..scene.component import BUILT_IN, NO_FILE, Component, Placeholder, is_script_key, short_name
@@ -72,6 +73,8 @@ class _Inspector:
                 self._assets.mesh(path)
             elif accepts == "image":
                 _ = self._assets.image(path).pixels
+            elif accepts == "hdr":
+                self._assets.load(path, read_hdr)
             elif not os.path.exists(file := split_part(path)[0]):
                 return missing(file)
         except GreenroomError as error:

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from ...assets.cache import Assets
-from ...assets.image import Image
+from ...assets.image import PLACEHOLDER, Image
 from ...assets.material import Material, Texture
 from ...assets.mesh import Mesh
-from ...errors import GreenroomError, MissingFileError
+from ...errors import GreenroomError
 from ...scene.columns import Floats
 from ..graphics import Graphics, Resources
 from .parts import Part
@@ -92,8 +92,4 @@ class Groups:
         try:
             return self._assets.image(path)
         except GreenroomError:
-            return Image(path, _unreadable)
-
-
-def _unreadable() -> bytes:
-    raise MissingFileError("The image is missing.")
+            return PLACEHOLDER

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...assets.color import to_linear
 from ...components.mesh_renderer import MeshRenderer
 from ...scene.graph import Graph
-from ..colors import linear
 from ..graphics import Graphics, Resources
 from ..textures import TableTexture
 from .groups import Groups
@@ -18,6 +18,8 @@ from .placing import place
 from .poses import Poses, morph_margin
 
 _NO_LOOK = (-1, 0, *(0.0,) * 18)
+"""A look is the group, whether it casts shadows, the local box, then the first three texels of its record."""
+_COLOR, _EMISSION, _STRENGTH = slice(8, 11), slice(12, 15), slice(15, 16)
 
 
 class Instances:
@@ -103,7 +105,10 @@ class Instances:
                 poses.set(slot, renderer, group)
             elif slot in poses.posed:
                 poses.discard(slot)
-        rows = np.array(looks, np.float32)[chosen]
+        distinct = np.array(looks, np.float32)
+        distinct[:, _COLOR] = to_linear(distinct[:, _COLOR])
+        distinct[:, _EMISSION] = to_linear(distinct[:, _EMISSION]) * distinct[:, _STRENGTH]
+        rows = distinct[chosen]
         casts = rows[:, 1] != 0
         self.grouping_version += bool((self.casts[slots] != casts).any())
         self._group[slots], self.casts[slots], self._local_boxes[slots] = rows[:, 0], casts, rows[:, 2:8]
@@ -122,7 +127,6 @@ class Instances:
             box = (*box[:3], *(box[3:] + morph_margin(renderer, group)))
         return (
             *(index if group.parts else -1, renderer.cast_shadows, *box),
-            *linear(color),
-            *(*(part * strength for part in linear(renderer.emissive)), strength),
+            *(*color, *renderer.emissive, strength),
             *(-1 if metallic is None else metallic, -1 if roughness is None else roughness, 0, 0),
         )

@@ -58,8 +58,10 @@ class Geometry:
         return self._arrays[program.glo]
 
     def release(self) -> None:
-        for each in (*self._arrays.values(), self._vertices, self._indices):
-            each.release()
+        for array in self._arrays.values():
+            array.release()
+        self._vertices.release()
+        self._indices.release()
         if self.morphs:
             self.morphs.release()
 
