@@ -16,7 +16,7 @@ class Environment(Component):
     hdr: Asset = field("", accepts="hdr", help="An equirectangular .hdr picture, in place of the painted sky.")
     sky_color: OpaqueColor = field((0.53, 0.62, 0.76), help="Straight up.", when=_GRADIENT)
     horizon_color: OpaqueColor = field((0.8, 0.82, 0.85), help="Where sky and ground meet.", when=_GRADIENT)
-    ground_color: OpaqueColor = field((0.47, 0.46, 0.46), help="Below the horizon.", when=_GRADIENT)
+    ground_color: OpaqueColor = field((0.42, 0.42, 0.43), help="Below the horizon.", when=_GRADIENT)
     intensity: float = field(1.0, min=0, max=1e9, help="Multiplies the sky and the light it gives.")
     rotation: float = field(0.0, unit="°", help="Turns the .hdr picture about the vertical.")
     background: Literal["sky", "color"] = field("sky", help="What is seen behind everything. The sky lights either.")

@@ -109,7 +109,7 @@ class Sky:
 def _gradient(*colors: tuple[float, ...]) -> Panorama:
     sky, horizon, ground = to_linear(colors)
     height = np.cos(polar_angles(512))[:, None, None]
-    haze = (1 - np.abs(height)) ** np.where(height > 0, 5, 24)
+    haze = (1 - np.abs(height)) ** np.where(height > 0, 5, 7)
     return np.asarray(np.where(height > 0, sky, ground) * (1 - haze) + horizon * haze, np.float32)
 
 

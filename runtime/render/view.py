@@ -18,7 +18,7 @@ from ..scene.graph import Graph
 from ..scene.objects import GameObject
 
 _FRAMING_FOV = 40.0
-_FRAMING_MARGIN = 1.15
+_FRAMING_MARGIN = 1.05
 
 
 @dataclass(frozen=True)
