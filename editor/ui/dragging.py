@@ -14,6 +14,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from ...scene.objects import GameObject
+from ..model.project_files import fits
 from .icons import object_icon
 from .parts import Service
 
@@ -91,4 +92,4 @@ class Dragging(Service):
 
 
 def _fitting(paths: list[str], suffixes: tuple[str, ...]) -> list[str]:
-    return [path for path in paths if path.lower().endswith(suffixes or "")]
+    return [path for path in paths if fits(path, suffixes)]

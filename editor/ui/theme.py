@@ -14,6 +14,8 @@ def _rgb(code: int, alpha: float = 1.0) -> ImVec4:
 
 
 TEXT, DIM = _rgb(0xDFE3E6), _rgb(0x8A929B)
+LABEL = _rgb(0xB4BBC2)
+"""The name beside a value."""
 ACCENT, WARNING, ERROR = _rgb(0x4CC38A), _rgb(0xF0B849), _rgb(0xF2726B)
 LINKED = _rgb(0x74B3F5)
 """Marks what comes from a prefab or a model."""

@@ -77,3 +77,26 @@ def visible_rows(count: int, height: float = -1) -> Iterator[int]:
     clipper.begin(count, height)
     while clipper.step():
         yield from range(clipper.display_start, clipper.display_end)
+
+
+def elided(text: str, width: float) -> str:
+    """One line of text, cut short with an ellipsis if it is wider."""
+    text = text[:400].replace("\n", "\u00b6").replace("\0", "\ufffd")
+    if (full := imgui.calc_text_size(text).x) <= width:
+        return text
+    count = int(len(text) * max(width, 0) / full)
+    while count and imgui.calc_text_size(f"{text[:count]}…").x > width:
+        count -= 1
+    return f"{text[:count]}…"
+
+
+def glyph_button(icon: str, name: str, color: ImVec4, width: float) -> bool:
+    """An icon with no frame, which lights up under the mouse. `name` is its id and its tooltip."""
+    corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
+    pressed = imgui.invisible_button(f"##{name}", (width, height))
+    size, lit = imgui.calc_text_size(icon), imgui.is_item_hovered()
+    at = (corner.x + (width - size.x) // 2, corner.y + (height - size.y) // 2)
+    imgui.get_window_draw_list().add_text(at, imgui.get_color_u32(theme.TEXT if lit else color), icon)
+    if lit:
+        tooltip(name)
+    return pressed

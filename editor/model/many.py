@@ -1,0 +1,199 @@
+"""Several selected objects, or one component of each, read and edited as one."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...scene import edits
+from ...scene.batch import Batch
+from ...scene.component import Component, key_order
+from ...scene.objects import GameObject
+from ...scene.subtrees import collector_paused
+from ...scene.values import UNSET
+from .typed_numbers import Change
+
+FEW = 200
+"""Up to this many are compared in every frame, and follow a drag one by one."""
+
+
+class Objects:
+    """The last is the one whose values are shown. What is found out about them holds until `forget`."""
+
+    def __init__(self, objects: list[GameObject]) -> None:
+        self.objects = objects
+        self.last = objects[-1]
+        self._known: dict[object, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    def forget(self) -> None:
+        self._known = {}
+
+    def _remembered(self, key: object, find: Callable[[], Any]) -> Any:
+        if key not in self._known:
+            self._known[key] = find()
+        return self._known[key]
+
+    @cached_property
+    def _batch(self) -> Batch:
+        return Batch(self.last._graph, self.objects)
+
+    def vector(self, field: str) -> tuple[float, ...]:
+        """Position, rotation, scale, shear or world_position."""
+        return tuple(getattr(self.last, field))
+
+    def mixed_axes(self, field: str) -> list[bool]:
+        if len(self) == 1:
+            return [False] * 3
+        mixed: list[bool] = self._remembered(field, lambda: np.ptp(self._array(field).T.copy(), axis=1).astype(bool))
+        return list(map(bool, mixed))
+
+    def _array(self, field: str) -> Any:
+        if field == "world_position":
+            transforms = self.last._graph.transforms
+            transforms.settle()
+            return transforms.columns.world[self._batch._current_rows(), :, 3]
+        if field == "shear":
+            columns = self.last._graph.transforms.columns
+            return columns._shears[columns.shear_slot[self._batch._current_rows()]]
+        return np.asarray(getattr(self._batch, field))
+
+    def change_axis(self, field: str, axis: int, change: Change) -> None:
+        """The other two axes keep every bit."""
+        if len(self) > FEW and field in ("position", "rotation", "scale"):
+            values = self._array(field).copy()
+            values[:, axis] = change(values[:, axis])
+            setattr(self._batch, field, values)
+        else:
+            # Parents first, as a child's world position depends on theirs.
+            olds = [(obj, list(getattr(obj, field))) for obj in sorted(self.objects, key=lambda obj: obj._row)]
+            for obj, parts in olds:
+                parts[axis] = change(parts[axis])
+                if parts != list(getattr(obj, field)):
+                    setattr(obj, field, parts)
+        self._known.pop(field, None)
+
+    def scale_evenly(self, axis: int, change: Change) -> None:
+        """Change one axis of the scale, and the others in proportion. A zero would lose that, and is passed over."""
+        old = self._array("scale")
+        new = np.broadcast_to(change(old[:, axis]), len(self))
+        ratio = np.divide(new, old[:, axis], out=np.ones(len(self)), where=old[:, axis] != 0)
+        values = np.round(old * ratio[:, None], 12)
+        values[:, axis] = new
+        self._batch.scale = np.where(new[:, None] == 0, old, values)
+        self._known.pop("scale", None)
+
+    def assign(self, field: str, stored: Any) -> None:
+        """Give active, or a transform field, one value in all."""
+        with collector_paused():
+            for obj in self.objects:
+                if edits.read(obj, field) != stored:
+                    edits.edit(obj, field, stored)
+        self.forget()
+
+    @property
+    def mixed_active(self) -> bool:
+        if len(self) == 1:
+            return False
+        active = self.last._graph.transforms.columns.active
+        return bool(self._remembered("active", lambda: np.ptp(active[self._batch._current_rows()])))
+
+    def tags(self) -> dict[str, bool]:
+        """Every tag that any of them has, and whether all have it."""
+
+        def find() -> dict[str, bool]:
+            sets = {obj._tags for obj in self.objects}
+            return {tag: all(tag in each for each in sets) for tag in sorted(set().union(*sets))}
+
+        found: dict[str, bool] = self._remembered("tags", find)
+        return found
+
+    def components(self) -> tuple[list["Components"], int]:
+        """The components that all of them have, and how many more only some have."""
+
+        def find() -> tuple[list[Components], int]:
+            held = [obj._components for obj in self.objects]
+            shared = []
+            for key in sorted(held[-1], key=key_order):
+                found = [each[key] for each in held if key in each]
+                if len(found) == len(held):
+                    shared.append(Components(found))
+            others = sum(map(len, held)) > len(shared) * len(held)
+            return shared, len(set().union(*filter(None, held))) - len(shared) if others else 0
+
+        shared, others = self._remembered("components", find)
+        if any(each.last._object is not self.last for each in shared):
+            self.forget()
+            return self.components()
+        return shared, others
+
+
+class Components:
+    """One component of each of several objects, all of one class."""
+
+    def __init__(self, components: list[Component]) -> None:
+        self.all = components
+        self.last = components[-1]
+        self.key = self.last._key
+        self._samples: dict[str, list[Any]] = {}
+
+    @cached_property
+    def _assigned(self) -> set[str]:
+        return set().union(*[component._values for component in self.all])
+
+    def samples(self, name: str) -> list[Any]:
+        """A few of a field's values, among which is every way in which they differ."""
+        if len(self.all) == 1 or name not in self._assigned:
+            return []
+        if name not in self._samples:
+            default = self.last._fields[name].default
+            self._samples[name] = _telling([component._values.get(name, default) for component in self.all])
+        return self._samples[name]
+
+    def change(self, name: str, change: Change, among: Sequence[Component] | None = None) -> None:
+        """Each different value is checked once, and all before any is written."""
+        declared, folder = self.last._fields[name], self.last.object._graph.folder
+        among = [each for each in (self.all if among is None else among) if name in each._fields and each._object]
+        olds = [component._stored(name) for component in among]
+        news = {
+            old: declared.kind.anchored(declared.kind.check(change(old), declared.label), folder) for old in {*olds}
+        }
+        with collector_paused():
+            for component, old in zip(among, olds, strict=True):
+                if news[old] != old or name in component._strays:
+                    component._edit(name, news[old])
+        if len(among) == len(self.all):
+            self._samples[name] = _telling(list(news.values()))
+        else:
+            self._samples[name] = []
+        self._assigned.add(name)
+
+    def objects(self) -> list[GameObject]:
+        return [obj for component in self.all if (obj := component._object) is not None and obj._alive]
+
+    def discard_kept(self, name: str) -> None:
+        for component in self.all:
+            if name in component._strays:
+                component._edit(name, UNSET)
+
+    def reset(self, names: Sequence[str]) -> None:
+        with collector_paused():
+            for component in self.all:
+                for name in names:
+                    if name in component._values or name in component._strays:
+                        component._reset(name)
+
+
+def _telling(values: list[Any]) -> list[Any]:
+    first = values[0]
+    if values.count(first) == len(values):
+        return [first]
+    found = [first, next(value for value in values if value != first)]
+    vectors = [value for value in values if type(value) is tuple]
+    for axis in range(min(len(vectors[0]), 4) if vectors else 0):
+        part = vectors[0][axis : axis + 1]
+        found += [vectors[0], next((value for value in vectors if value[axis : axis + 1] != part), first)]
+    return found

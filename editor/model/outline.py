@@ -1,0 +1,171 @@
+"""The rows of the hierarchy, for a panel that shows a page of them."""
+
+from ...scene import tree
+from ...scene.graph import Graph
+from ...scene.objects import GameObject
+
+SLICE = 3000
+"""How many rows are counted in one frame."""
+
+
+class Outline:
+    """A page is read from the tree itself, starting at its top row, so it is right at once in a scene of any size.
+
+    Only the scroll bar needs all the rows. They are counted a slice at a time, and may lag behind.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._all_open: bool | None = None
+        """None leaves all open but linked Actors."""
+        self._open = {graph.root._id: True}
+        self._rows: list[GameObject] = [graph.root]
+        self._counted = 0
+        self._counting_for = self._checked_for = -1
+        self._depths: dict[GameObject | None, int] = {None: -1}
+        self._top: GameObject = graph.root
+        self._page: list[GameObject] = []
+        self.first = 0
+        """The number of the top row."""
+        self.refresh(len(graph.objects))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def is_open(self, obj: GameObject) -> bool:
+        chosen = self._open.get(obj._id, self._all_open)
+        return obj._id not in self._graph.links if chosen is None else chosen
+
+    def set_open(self, obj: GameObject, is_open: bool, *, below_too: bool = False) -> None:
+        for each in tree.subtree(obj) if below_too else [obj]:
+            if each._first is not None:
+                self._open[each._id] = is_open
+        self._start_again()
+
+    def set_all_open(self, is_open: bool) -> None:
+        self._all_open, self._open = is_open, {self._graph.root._id: True}
+        self._start_again()
+        self.refresh(len(self._graph.objects))
+
+    def copy_from(self, other: "Outline") -> None:
+        """Show the same rows as an outline of another copy of the scene."""
+        self._all_open, self._open = other._all_open, other._open.copy()
+        self._top, self.first = self._graph.objects.get(other._top._id, self._top), other.first
+        self._start_again()
+
+    def _start_again(self) -> None:
+        self._counted, self._counting_for, self._checked_for = 0, -1, -1
+
+    def refresh(self, most: int = SLICE) -> bool:
+        """Follow the scene's changes. Gives whether there are rows left to count."""
+        version = self._graph.structure_version
+        if self._checked_for != version:
+            self._checked_for, self._depths = version, {None: -1}
+            nearby = [self._top, *self._page, *reversed(self._rows[max(self.first - 50, 0) : self.first])]
+            self._top = self._shown_for(next((obj for obj in nearby if obj._alive), self._graph.root))
+        if self._counted or self._counting_for != version:
+            self._count(most)
+        return bool(self._counted) or self._counting_for != version
+
+    def _count(self, most: int) -> None:
+        rows, start = self._rows, self._counted
+        while start and not rows[start - 1]._alive:
+            start -= 1
+        if not start:
+            self._counting_for = self._graph.structure_version
+        found = self._run(self._after(rows[start - 1]) if start else self._graph.root, most + 1)
+        rows[start : start + len(found)] = found
+        finished = len(found) <= most
+        self._counted = 0 if finished else start + len(found)
+        if finished:
+            del rows[start + len(found) :]
+        if finished and not start:
+            self.jump(self.first)
+        elif self._top in found:
+            self.first = start + found.index(self._top)
+
+    def _run(self, obj: GameObject | None, most: int) -> list[GameObject]:
+        found: list[GameObject] = []
+        while obj is not None and len(found) < most:
+            found.append(obj)
+            obj = obj._next if obj._first is None and obj._next is not None else self._after(obj)
+        return found
+
+    def _after(self, obj: GameObject) -> GameObject | None:
+        if obj._first is not None and self.is_open(obj):
+            return obj._first
+        while obj._next is None and obj._parent is not None:
+            obj = obj._parent
+        return obj._next
+
+    def _before(self, obj: GameObject) -> GameObject | None:
+        return obj._parent if obj._previous is None else self._last_within(obj._previous)
+
+    def _last_within(self, obj: GameObject) -> GameObject:
+        while obj._last is not None and self.is_open(obj):
+            obj = obj._last
+        return obj
+
+    def _shown_for(self, obj: GameObject) -> GameObject:
+        """The object, or the closed one that it lies in."""
+        above = obj._parent
+        while above is not None:
+            obj, above = obj if self.is_open(above) else above, above._parent
+        return obj
+
+    def depth(self, obj: GameObject) -> int:
+        trail, depths = [], self._depths
+        above: GameObject | None = obj
+        while above is not None and above not in depths:
+            trail.append(above)
+            above = above._parent
+        depths.update((each, depth) for depth, each in enumerate(reversed(trail), depths[above] + 1))
+        return depths[obj]
+
+    def page(self, count: int) -> list[GameObject]:
+        self._page = self._run(self._top, count)
+        return self._page
+
+    def ends(self) -> list[GameObject]:
+        """The first row and the last."""
+        return [self._graph.root, self._last_within(self._graph.root)]
+
+    def neighbour(self, obj: GameObject, steps: int) -> GameObject:
+        """The row that many further down, or as far as there are any."""
+        obj = self._shown_for(obj)
+        for _ in range(abs(steps)):
+            obj = (self._after(obj) if steps > 0 else self._before(obj)) or obj
+        return obj
+
+    def between(self, start: GameObject, end: GameObject) -> list[GameObject]:
+        """The rows from one to the other, in that order."""
+        down, up, end = [self._shown_for(start)], [self._shown_for(start)], self._shown_for(end)
+        while down[-1] is not end and up[-1] is not end:
+            for run, following in ((down, self._after(down[-1])), (up, self._before(up[-1]))):
+                if following is not None:
+                    run.append(following)
+        return down if down[-1] is end else up
+
+    def scroll(self, steps: int) -> None:
+        self._top = self.neighbour(self._top, steps)
+        self.first = 0 if self._top._parent is None else min(max(self.first + steps, 1), len(self) - 1)
+
+    def jump(self, index: int) -> None:
+        self.first = min(max(index, 0), len(self) - 1)
+        if (row := self._rows[self.first])._alive:
+            self._top = self._shown_for(row)
+
+    def uncover(self, obj: GameObject) -> bool:
+        """Open all above an object. Gives whether it has a row now, which here it always has."""
+        above = obj._parent
+        while above is not None:
+            if not self.is_open(above):
+                self.set_open(above, True)
+            above = above._parent
+        self.refresh()
+        return True
+
+    def put_on_top(self, obj: GameObject) -> None:
+        self._top = obj
+        if obj in self._rows:
+            self.first = self._rows.index(obj)

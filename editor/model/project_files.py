@@ -1,0 +1,43 @@
+"""The files near a scene that its fields can name."""
+
+import os
+from itertools import islice
+
+from ...assets.cache import MODEL_SUFFIXES
+from ...storage.scene_format import SUFFIX
+
+SUFFIXES: dict[str, tuple[str, ...]] = {
+    "mesh": MODEL_SUFFIXES,
+    "material": (".material.json",),
+    "image": (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif", ".hdr"),
+    "scene": (SUFFIX, *MODEL_SUFFIXES),
+    "font": (".ttf", ".otf", ".ttc"),
+    "script": (".py",),
+}
+"""By what an Asset field `accepts`. Any file fits one that is not listed."""
+
+_MOST_FOLDERS = 500
+_NOT_THE_PROJECTS = ("__pycache__", "node_modules", "site-packages")
+
+
+def project_files(folder: str, suffixes: tuple[str, ...]) -> list[str]:
+    """Nearest first. The walk is bounded, as an unsaved scene's folder may be the whole home folder."""
+    found, folders = [], [folder]
+    for each in islice(folders, _MOST_FOLDERS):
+        _, inner, files = next(os.walk(each), ("", [], []))
+        if "pyvenv.cfg" not in files:
+            folders += [f"{each}/{name}" for name in sorted(inner) if _is_listed(name)]
+            found += [f"{each}/{name}" for name in sorted(files) if _is_listed(name) and fits(name, suffixes)]
+    return found
+
+
+def fits(path: str, suffixes: tuple[str, ...]) -> bool:
+    return path.lower().endswith(suffixes or "")
+
+
+def _is_listed(name: str) -> bool:
+    return name.isprintable() and not name.startswith(".") and name not in _NOT_THE_PROJECTS
+
+
+def short_path(path: str, folder: str) -> str:
+    return path.removeprefix(f"{folder}/")

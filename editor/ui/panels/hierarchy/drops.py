@@ -1,0 +1,81 @@
+"""Objects and files that are dropped on the hierarchy."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from imgui_bundle import imgui
+
+from .....scene.objects import GameObject
+from ....model import applying, operations
+from ... import theme
+from ...dragging import Dragging
+from ...services.files import PLACEABLE, Files
+from ...widgets import em
+from .view import View
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_EDGE = 0.25
+"""The share of a row's height, at its top and at its bottom, where a drop goes beside it rather than into it."""
+
+
+def onto_row(editor: Editor, view: View, obj: GameObject, left: float) -> None:
+    """For the row just drawn, whose label starts at `left`."""
+    dragging = editor.part(Dragging)
+    low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    draw, color = imgui.get_window_draw_list(), imgui.get_color_u32(theme.ACCENT)
+    parent, before, line = obj, None, None
+    if dragging.objects and obj._parent is not None and view.matches is None:
+        down = (imgui.get_mouse_pos().y - low.y) / (high.y - low.y)
+        if down < _EDGE:
+            parent, before, line = obj._parent, obj, low.y
+        elif down > 1 - _EDGE and obj._first is not None and view.outline.is_open(obj):
+            before, line, left = obj._first, high.y, left + imgui.get_style().indent_spacing
+        elif down > 1 - _EDGE:
+            parent, before, line = obj._parent, obj._next, high.y
+    if dragging.objects:
+        move = partial(_move, view, parent, before)
+        held = not _would_hold_itself(dragging.objects, parent) and dragging.accept_objects(move, outline=False)
+    else:
+        take = partial(give_files, editor, view.with_selected(obj), obj)
+        held = dragging.accept_files_from_anywhere((*PLACEABLE, *applying.APPLICABLE), take, outline=False)
+    if held and line is None:
+        draw.add_rect((low.x + 1, low.y), (high.x - 1, high.y), color, em(0.2))
+    elif held and line is not None:
+        draw.add_rect_filled((left, line - em(0.07)), (high.x, line + em(0.07)), color)
+        draw.add_circle_filled((left, line), em(0.2), color)
+
+
+def onto_empty_space(editor: Editor, view: View) -> None:
+    dragging, root = editor.part(Dragging), view.document.scene.root
+    dragging.accept_objects(partial(_move, view, root, None))
+    dragging.accept_files(PLACEABLE, editor.part(Files).place)
+
+
+def give_files(editor: Editor, objects: list[GameObject], parent: GameObject, paths: list[str]) -> None:
+    """Models and scenes become children of `parent`. The rest is put on each of the objects."""
+    if placeable := [path for path in paths if path.lower().endswith(PLACEABLE)]:
+        editor.part(Files).place(placeable, parent)
+    with editor.shown.history.step(""):
+        for path in paths:
+            for obj in objects if path not in placeable else ():
+                applying.apply_file(editor.shown, obj, path)
+
+
+def _would_hold_itself(objects: list[GameObject], parent: GameObject) -> bool:
+    above: GameObject | None = parent
+    line = set()
+    while above is not None:
+        line.add(above)
+        above = above._parent
+    return not line.isdisjoint(objects)
+
+
+def _move(view: View, parent: GameObject, before: GameObject | None, objects: list[GameObject]) -> None:
+    moving = [obj for obj in objects if obj._parent is not None]
+    if moving and parent.alive:
+        operations.reparent(view.document, moving, parent, before if before and before._parent is parent else None)
+        view.document.selection.set(moving)

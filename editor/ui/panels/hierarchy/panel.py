@@ -1,0 +1,178 @@
+"""The Hierarchy panel: its toolbar, commands and context menu, round the rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from .....scene.objects import GameObject
+from ... import menus
+from ...dialogs import enter_pressed
+from ...parts import Command, Panel
+from ...widgets import em, icon_button, note, search_box, tooltip
+from . import drops
+from .rows import Rows
+from .scrolling import Scrolling
+from .view import TRANSFORM_ROWS, View
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_NO_SCROLLING = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
+
+
+class Hierarchy(Panel):
+    title = "Hierarchy"
+    icon = fa.ICON_FA_LIST
+    dock = "left"
+    order = 10
+    padded = False
+    flags = _NO_SCROLLING
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._rows, self._scrolling = Rows(editor), Scrolling()
+        self._edited: View | None = None
+        self._playing: View | None = None
+        self._search = ""
+        self._focus_search_in = 0
+
+    @property
+    def view(self) -> View:
+        """The playing copy has its own, which starts with the same rows open."""
+        editor = self.editor
+        if self._edited is None or self._edited.document is not editor.document:
+            self._edited = View(editor.document)
+        if editor.playing is None:
+            self._playing = None
+        elif self._playing is None or self._playing.document is not editor.playing:
+            self._playing = View(editor.playing)
+            self._playing.outline.copy_from(self._edited.outline)
+            self._playing.unfolded = self._edited.unfolded
+        return self._playing or self._edited
+
+    def opened(self) -> None:
+        self._search, self._edited, self._playing = "", None, None
+
+    def update(self) -> None:
+        if self.editor.playing is None:
+            self._playing = None
+
+    def commands(self) -> Iterator[Command]:
+        def selected() -> object:
+            return self.editor.shown.selection.active
+
+        yield Command("Edit", "Rename", self._rename, ("F2",), fa.ICON_FA_PEN, selected, group=20, context=True)
+        yield Command("Edit", "Find object", self._find, ("Ctrl+F",), fa.ICON_FA_MAGNIFYING_GLASS, group=30)
+        yield Command("View", "Expand hierarchy", partial(self._open_all, True), group=80)
+        yield Command("View", "Collapse hierarchy", partial(self._open_all, False), group=80)
+
+    def gestures(self) -> Iterator[tuple[str, str]]:
+        yield "Ctrl+click, Shift+click", "Add a row to the selection, or a range"
+        yield "Double click", "Frame the object in the viewport"
+        yield "Drag", "Onto a row to reparent, between rows to reorder"
+        yield "Up, Down, Page keys, Home, End", "Move the selection; with Shift, extend it"
+        yield "Left, Right", "Close or open; with Alt, all below too"
+        yield "Ctrl+Up, Ctrl+Down", "Move the selected among their siblings"
+
+    def focus_on(self, objects: list[GameObject]) -> None:
+        self.view.reveal(objects[-1] if objects else None)
+
+    def _open_all(self, is_open: bool) -> None:
+        self.view.outline.set_all_open(is_open)
+
+    def _rename(self) -> None:
+        if obj := self.editor.shown.selection.active:
+            if not self.view.rows.uncover(obj):
+                self._search = ""
+            self.editor.layout.show(self)
+            # A frame later, as bringing the panel to the front would end the typing.
+            self.editor.later(partial(self.view.rename, obj))
+
+    def _find(self) -> None:
+        self.editor.layout.show(self)
+        self._focus_search_in = 2
+
+    def draw(self) -> None:
+        view = self.view
+        self._draw_toolbar(view)
+        imgui.push_style_var(imgui.StyleVar_.item_spacing, (0, 0))
+        imgui.push_style_var_y(imgui.StyleVar_.frame_padding, round(em(0.22)))
+        imgui.push_style_var(imgui.StyleVar_.frame_rounding, em(0.15))
+        if imgui.begin_child("Rows", (0, 0), 0, _NO_SCROLLING):
+            self._draw_rows(view)
+        imgui.end_child()
+        imgui.pop_style_var(3)
+        if self._rows.wants_menu:
+            self._rows.wants_menu = False
+            imgui.open_popup("Row menu")
+        if imgui.begin_popup("Row menu"):
+            menus.draw_context_menu(self.editor)
+            imgui.end_popup()
+
+    def _draw_toolbar(self, view: View) -> None:
+        imgui.set_cursor_pos(imgui.get_cursor_pos() + imgui.ImVec2(em(0.3), em(0.4)))
+        if icon_button(fa.ICON_FA_PLUS, "Create an object"):
+            imgui.open_popup("Create")
+        if imgui.begin_popup("Create"):
+            menus.draw_items(self.editor, self.editor.commands(), "Create")
+            imgui.end_popup()
+        imgui.same_line(0, em(0.2))
+        self._focus_search_in -= 1
+        if self._focus_search_in == 0:
+            imgui.set_keyboard_focus_here()
+        self._search = search_box("Search", self._search, -imgui.get_frame_height() * 1.15 - em(0.5))
+        if not imgui.is_item_active():
+            tooltip("Parts of a name, t:Light for a component, tag:enemy")
+        view.search(self._search)
+        down = imgui.is_item_active() and imgui.is_key_pressed(imgui.Key.down_arrow, False)
+        if (down or (imgui.is_item_deactivated() and enter_pressed())) and view.matches:
+            view.choose(view.matches.rows[0])
+            self.editor.later(imgui.internal.clear_active_id)
+        imgui.same_line(0, em(0.2))
+        if view.matches is None:
+            if icon_button(fa.ICON_FA_COMPRESS, "Collapse all"):
+                self._open_all(False)
+        elif icon_button(fa.ICON_FA_XMARK, "Clear the search"):
+            self._search = ""
+        if view.matches is not None:
+            imgui.set_cursor_pos_x(em(0.6))
+            note(f"{len(view.matches):,} found" if view.matches else "No object fits.")
+
+    def _draw_rows(self, view: View) -> None:
+        view.lines = max(int(imgui.get_window_height() / imgui.get_frame_height()), 1)
+        if view.refresh():
+            self.editor.keep_awake()
+        focused = imgui.is_window_focused(imgui.FocusedFlags_.child_windows | imgui.FocusedFlags_.no_popup_hierarchy)
+        if (focused or self._panel_has_focus()) and not imgui.is_any_item_active():
+            view.take_keys()
+        if dragging := imgui.internal.is_drag_drop_active():
+            self.editor.keep_awake()
+        self._scrolling.follow_mouse(view, dragging)
+        view.fill_page()
+        page, whole = view.page(1 + len(TRANSFORM_ROWS)), len(view.page())
+        scrolls = view.rows.first > 0 or len(view.rows) > whole
+        right = imgui.get_window_pos().x + imgui.get_window_width() - imgui.get_style().scrollbar_size * scrolls
+        if view.renaming is not None and view.renaming not in page:
+            view.renaming = None
+        self._rows.draw(view, page, right)
+        self._draw_empty_space(view, right)
+        if scrolls:
+            self._scrolling.draw_bar(view, whole)
+        imgui.set_scroll_y(0)
+
+    def _panel_has_focus(self) -> bool:
+        focused = self.editor.imgui_context.nav_window
+        return focused is not None and focused.name.endswith(f"###{self.title}")
+
+    def _draw_empty_space(self, view: View, right: float) -> None:
+        size = (max(right - imgui.get_cursor_screen_pos().x, 1), max(imgui.get_content_region_avail().y, 1))
+        buttons = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
+        if imgui.invisible_button("##Empty space", size, buttons):
+            view.document.selection.set([])
+            self._rows.wants_menu = imgui.is_mouse_released(1)
+        drops.onto_empty_space(self.editor, view)

@@ -1,0 +1,48 @@
+"""The Add component button and its list."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from .....scene.component import BUILT_IN, Component
+from .....scene.objects import GameObject
+from .....scene.subtrees import collector_paused
+from ....model.many import Objects
+from ...icons import component_icon
+from ...picker import Option, Picker, narrowed
+from ...widgets import em
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+
+def draw_add_button(editor: Editor, chosen: Objects, open_now: bool) -> None:
+    imgui.dummy((0, em(0.3)))
+    if imgui.button(f"{fa.ICON_FA_PLUS}  Add component", (-1, 0)) or open_now:
+        imgui.open_popup("Add component")
+    editor.part(Picker).popup("Add component", lambda: partial(narrowed, _options(editor, chosen)))
+
+
+def _options(editor: Editor, chosen: Objects) -> list[Option]:
+    shared = {group.key for group in chosen.components()[0]}
+    options = []
+    for key, cls in sorted(BUILT_IN.items()):
+        if key not in shared:
+            summary = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
+            options.append(
+                Option(component_icon(key), key, partial(_add, editor, chosen.objects, key, cls), "", summary)
+            )
+    return options
+
+
+def _add(editor: Editor, objects: list[GameObject], key: str, make: Callable[[], Component]) -> None:
+    with editor.shown.history.step(""), collector_paused():
+        for obj in objects:
+            if obj.alive and key not in obj._components:
+                obj.add(make())

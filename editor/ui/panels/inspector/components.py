@@ -1,0 +1,149 @@
+"""One component of the selected objects, drawn from its fields."""
+
+from __future__ import annotations
+
+import inspect
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from .....errors import GreenroomError
+from .....scene import attachment
+from .....scene.component import Placeholder, is_script_key, short_name
+from .....scene.fields import Field
+from .....scene.subtrees import collector_paused
+from ....model import prefabs
+from ....model.labels import field_label
+from ....model.many import FEW, Components
+from ... import theme
+from ...icons import component_icon
+from . import kept, lines, overrides
+from .registry import Slot, draw_widget, sections_of
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+
+class ComponentGroups:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._closed: set[str] = set()
+        self._copied: tuple[str, dict[str, Any]] = ("", {})
+        """A component's key, and its values."""
+
+    def draw(self, group: Components) -> None:
+        editor, key, obj = self._editor, group.key, group.last.object
+        state, top = (
+            prefabs.component_state(obj, key),
+            imgui.get_cursor_screen_pos().y + imgui.get_style().item_spacing.y,
+        )
+        is_open = lines.bar(
+            component_icon(key),
+            short_name(key),
+            key not in self._closed,
+            partial(self._draw_menu, group),
+            help=_summary(group),
+            color=theme.LINKED if prefabs.is_overridden(obj, key) else theme.TEXT if group.last.enabled else theme.DIM,
+            switch=partial(self._draw_switch, group),
+        )
+        if state or prefabs.is_overridden(obj, key, "enabled"):
+            lines.mark_override(top, imgui.get_item_rect_max().y, added=bool(state))
+        (self._closed.discard if is_open else self._closed.add)(key)
+        if not is_open:
+            return
+        for declared in group.last._fields.values():
+            if declared.name != "enabled" and _applies(declared, group):
+                self._draw_field(group, declared)
+        kept.draw_kept(editor, group)
+        for draw in sections_of(key):
+            with editor.guard(short_name(key)):
+                draw(editor, group.all)
+
+    def _draw_switch(self, group: Components) -> None:
+        mixed = len(set(group.samples("enabled"))) > 1
+        if (on := lines.check_box(f"##{short_name(group.key)} enabled", group.last.enabled, mixed)) is not None:
+            group.change("enabled", lambda old: on)
+
+    def _draw_field(self, group: Components, declared: Field) -> None:
+        editor, name, last = self._editor, declared.name, group.last
+        preview = partial(group.change, name, among=[last]) if len(group.all) > FEW else None
+        value, samples = last._stored(name), group.samples(name)
+        slot = Slot(
+            editor, name, declared.kind, declared.declared, last, value, samples, partial(group.change, name), preview
+        )
+        linked = last.object._origin is not None and not prefabs.component_state(last.object, group.key)
+        overridden = linked and prefabs.is_overridden(last.object, group.key, name)
+        restore: lines.Action | None = None
+        if overridden:
+            restore = lambda: overrides.revert(editor, group.objects(), group.key, name)  # noqa: E731
+        elif not linked and (value != declared.default or slot.mixed):
+            restore = partial(group.reset, [name])
+        imgui.push_id(name)
+        menu = partial(self._draw_field_menu, group, name)
+        width = lines.label(field_label(name), help=_help(declared), overridden=overridden, restore=restore, menu=menu)
+        with editor.guard(declared.label):
+            draw_widget(slot, width)
+        imgui.pop_id()
+
+    def _draw_field_menu(self, group: Components, name: str) -> None:
+        if lines.menu_item("Reset", fa.ICON_FA_ARROW_ROTATE_LEFT):
+            group.reset([name])
+        if lines.menu_item("Copy value", fa.ICON_FA_COPY):
+            self._copied = "", {"": group.last._stored(name)}
+        if lines.menu_item("Paste value", fa.ICON_FA_PASTE, self._fits(group.last._fields[name])):
+            group.change(name, lambda old: self._copied[1][""])
+        if group.last.object._origin:
+            overrides.draw_menu_items(self._editor, group.objects(), group.key, (name,))
+
+    def _fits(self, declared: Field) -> bool:
+        try:
+            declared.kind.check(self._copied[1][""], declared.label)
+        except (KeyError, GreenroomError):
+            return False
+        return True
+
+    def _draw_menu(self, group: Components) -> None:
+        editor, last, title = self._editor, group.last, short_name(group.key)
+        has_class = type(last) is not Placeholder
+        if lines.menu_item("Reset", fa.ICON_FA_ARROW_ROTATE_LEFT, has_class):
+            with editor.shown.history.step(f"Reset {title}"):
+                group.reset([name for name in last._fields if name != "enabled"])
+        if lines.menu_item("Copy values", fa.ICON_FA_COPY, has_class):
+            self._copied = group.key, {name: last._stored(name) for name in last._fields}
+        if lines.menu_item("Paste values", fa.ICON_FA_PASTE, self._copied[0] == group.key):
+            with editor.shown.history.step(f"Paste {title}"):
+                for name in filter(self._copied[1].__contains__, last._fields):
+                    group.change(name, lambda old, name=name: self._copied[1][name])  # type: ignore[misc]
+        if lines.menu_item("Remove", fa.ICON_FA_TRASH):
+            editor.later(partial(_remove, group), f"Removing {title}")
+        if last.object._origin:
+            overrides.draw_menu_items(editor, group.objects(), group.key, (None,))
+
+
+def _remove(group: Components) -> None:
+    with collector_paused():
+        for obj in group.objects():
+            attachment.remove(obj, obj._components[group.key])
+
+
+def _applies(declared: Field, group: Components) -> bool:
+    """With mixed values, a field shows if it applies to any."""
+    when = (declared.declared.when or {}).items()
+    return all(
+        any(each in allowed for each in group.samples(other) or [group.last._stored(other)]) for other, allowed in when
+    )
+
+
+def _help(declared: Field) -> str:
+    low, high, unit = declared.declared.min, declared.declared.max, declared.declared.unit
+    limits = [f"{word} {limit:g}" for word, limit in (("at least", low), ("at most", high)) if limit is not None]
+    facts = ", ".join([declared.name, *([f"in {unit}"] if unit else []), *limits])
+    return f"{declared.declared.help}\n{facts}".strip()
+
+
+def _summary(group: Components) -> str:
+    own = None if type(group.last) is Placeholder else type(group.last).__doc__
+    text = inspect.cleandoc(own or "").partition("\n\n")[0].replace("\n", " ")
+    return f"{text}\n{group.key.rpartition(':')[0]}".strip() if is_script_key(group.key) else text

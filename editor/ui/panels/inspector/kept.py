@@ -1,0 +1,68 @@
+"""Data that has no field to go into: that of an unknown component or an unloaded script, or of a renamed field."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from .....errors import did_you_mean
+from .....scene.component import BUILT_IN, NO_FILE, Placeholder, is_script_key
+from .....scene.graph import Graph
+from .....scene.values import AssetPath, Ref
+from ....model.labels import field_label
+from ....model.many import Components
+from ....model.project_files import short_path
+from ....model.typed_numbers import exact_text
+from ... import theme
+from ...widgets import colored, elided, em, glyph_button, tooltip
+from . import lines
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_MOST_SHOWN = 40
+
+
+def draw_kept(editor: Editor, group: Components) -> None:
+    last = group.last
+    if type(last) is not Placeholder and not last._strays:
+        return
+    reason, is_fault = _reason(group)
+    with colored(text=theme.WARNING if is_fault else theme.DIM):
+        imgui.text_wrapped(reason)
+    for name, value in list(last._strays.items())[:_MOST_SHOWN]:
+        imgui.push_id(name)
+        width, text = lines.label(field_label(name), help=name), _described(value, last.object._graph)
+        right = imgui.get_cursor_pos_x() + width
+        imgui.align_text_to_frame_padding()
+        imgui.text_disabled(elided(text, width - em(1.5)))
+        tooltip(text[:600])
+        imgui.same_line(right - em(1.3))
+        if glyph_button(fa.ICON_FA_XMARK, f"Discard {name}", theme.DIM, em(1.3)):
+            editor.later(partial(group.discard_kept, name))
+        imgui.pop_id()
+
+
+def _reason(group: Components) -> tuple[str, bool]:
+    key, file = group.key, group.key.rpartition(":")[0]
+    if type(group.last) is not Placeholder:
+        return "These values fit no field. They are kept, and saved as they are.", True
+    if not is_script_key(key):
+        return f"This component is unknown.{did_you_mean(key, BUILT_IN)} Its data is kept.", True
+    if not file.startswith(NO_FILE) and not os.path.isfile(file):
+        return f"{os.path.basename(file)} is missing. The script's data is kept.", True
+    return "The script is not loaded. Its data is kept.", False
+
+
+def _described(value: Any, graph: Graph) -> str:
+    if type(value) is Ref:
+        return graph.objects[value.id].name if value.id in graph.objects else "a missing object"
+    if type(value) is AssetPath:
+        return short_path(value, graph.folder)
+    if type(value) is tuple:
+        return f"[{', '.join(_described(item, graph) for item in value[:_MOST_SHOWN])}]"
+    return exact_text(value) if type(value) is float else str(value)

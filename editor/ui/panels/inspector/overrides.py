@@ -1,0 +1,148 @@
+"""What the inspector offers for the objects of a linked Actor: reverting overrides, and applying them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from .....scene.component import short_name
+from .....scene.objects import GameObject
+from .....scene.overrides import overrides_of
+from .....scene.records import OBJECT, STATE
+from .....scene.tree import subtree
+from ....model import prefabs
+from ....model.labels import field_label
+from ... import theme
+from ...widgets import colored, elided, em, literal, note, tooltip
+from .lines import menu_item
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_MOST_LISTED = 30
+
+
+def revert(editor: Editor, objects: list[GameObject], key: str | None, field: str | None = None) -> None:
+    def run() -> None:
+        with editor.shown.history.step(f"Revert {field_label(field or short_name(key or '') or 'object').lower()}"):
+            for obj in objects:
+                if obj.alive and prefabs.is_overridden(obj, key, field):
+                    prefabs.revert(editor.shown, obj, key, field)
+
+    editor.later(run, "Reverting")
+
+
+def draw_menu_items(editor: Editor, objects: list[GameObject], key: str | None, fields: tuple[str | None, ...]) -> None:
+    """Revert and Apply, for some fields of a component or, given None, all of it. Apply takes the shown object's."""
+    obj = objects[-1]
+    if not (actor := prefabs.instance_of(obj)):
+        return
+    overridden = [field for field in fields if prefabs.is_overridden(obj, key, field)]
+    imgui.separator()
+
+    def for_each(action: Callable[[str | None], object], label: str) -> None:
+        with editor.shown.history.step(label):
+            for field in overridden:
+                action(field)
+
+    def revert_in_all(field: str | None) -> None:
+        for each in objects:
+            prefabs.revert(editor.shown, each, key, field)
+
+    if menu_item("Revert", fa.ICON_FA_ARROW_ROTATE_LEFT, bool(overridden)):
+        editor.later(partial(for_each, revert_in_all, f"Revert {obj.name}"), "Reverting")
+    apply = partial(for_each, partial(prefabs.apply, editor.shown, obj, key), f"Apply {obj.name}")
+    _apply_item(editor, actor, f"Apply to {_file_name(actor)}", apply, bool(overridden))
+
+
+def _apply_item(editor: Editor, actor: GameObject, label: str, apply: Callable[[], object], any_left: bool) -> None:
+    reason = "Stop playing first." if editor.playing else prefabs.why_not_apply(actor)
+    if menu_item(label, fa.ICON_FA_UPLOAD, any_left and not reason):
+        editor.later(apply, "Applying")
+    tooltip(reason)
+
+
+def _file_name(actor: GameObject) -> str:
+    return os.path.basename(actor._graph.links[actor._id].source)
+
+
+def draw_link(editor: Editor, obj: GameObject) -> None:
+    """The line that names the file which an object comes from, or was added to."""
+    actor = prefabs.instance_of(obj) or (prefabs.instance_of(obj._parent or obj) if prefabs.is_added(obj) else None)
+    if actor is None:
+        return
+    link, whole = actor._graph.links[actor._id], imgui.get_content_region_avail().x
+    text = _file_name(actor) if obj._origin else f"Added to {_file_name(actor)}"
+    imgui.align_text_to_frame_padding()
+    with colored(text=theme.LINKED if obj._origin else theme.ACCENT):
+        imgui.text_unformatted(f"{fa.ICON_FA_BOX}  {elided(text, whole - em(8))}")
+    tooltip(link.source)
+    imgui.same_line(imgui.get_cursor_pos_x() + whole - em(6))
+    if imgui.button(f"Overrides  {fa.ICON_FA_CARET_DOWN}", (em(6), 0)):
+        imgui.open_popup("Overrides")
+    if imgui.begin_popup("Overrides"):
+        _draw_overrides(editor, actor)
+        imgui.end_popup()
+    with colored(text=theme.WARNING):
+        for text in link.notes[:3] if obj is actor else ():
+            imgui.text_wrapped(text)
+
+
+def _draw_overrides(editor: Editor, actor: GameObject) -> None:
+    document = editor.shown
+    entries: list[tuple[str, str, Callable[[], object], Callable[[], object]]] = []
+    for obj in subtree(actor):
+        if prefabs.instance_of(obj) is actor and prefabs.is_overridden(obj):
+            actions = partial(prefabs.revert, document, obj), partial(prefabs.apply, document, obj)
+            entries.append((obj.name, _summary(obj), *actions))
+        elif obj is not actor and prefabs.is_added(obj) and prefabs.instance_of(obj._parent or obj) is actor:
+            entries.append((obj.name, "added", obj.destroy, partial(prefabs.apply_added, document, obj)))
+    for source_id, name in prefabs.removed_children(actor):
+        restore, remove = (
+            partial(each, document, actor, source_id) for each in (prefabs.restore_child, prefabs.apply_removal)
+        )
+        entries.append((name, "deleted", restore, remove))
+    for index, (name, what, take_back, apply) in enumerate(entries[:_MOST_LISTED]):
+        if imgui.begin_menu(f"{literal(elided(f'{name}: {what}', em(22)))}###{index}"):
+            if menu_item("Revert", fa.ICON_FA_ARROW_ROTATE_LEFT):
+                editor.later(take_back, "Reverting")
+            _apply_item(editor, actor, f"Apply to {_file_name(actor)}", apply, True)
+            imgui.end_menu()
+    if not entries or len(entries) > _MOST_LISTED:
+        imgui.text_disabled(f"and {len(entries) - _MOST_LISTED:,} more" if entries else "No overrides")
+    imgui.separator()
+    if menu_item("Revert all", fa.ICON_FA_ARROW_ROTATE_LEFT, bool(entries)):
+        editor.later(partial(prefabs.revert_all, document, actor), "Reverting")
+    _apply_item(editor, actor, "Apply all", partial(prefabs.apply_all, document, actor), bool(entries))
+
+
+def _summary(obj: GameObject) -> str:
+    words = []
+    for (key, field), value in overrides_of(obj).items():
+        if field == STATE:
+            words.append(f"{short_name(key)} {value}")
+        elif key == OBJECT and (
+            field == "index" or (obj._id in obj._graph.links and field in ("position", "rotation"))
+        ):
+            continue
+        elif not prefabs.component_state(obj, key):
+            words.append(field_label(field).lower())
+    return ", ".join(words)
+
+
+def draw_removed_components(editor: Editor, obj: GameObject) -> None:
+    for key in prefabs.removed_components(obj):
+        imgui.push_id(key)
+        if imgui.button("Restore"):
+            revert(editor, [obj], key)
+        if imgui.begin_popup_context_item():
+            draw_menu_items(editor, [obj], key, (None,))
+            imgui.end_popup()
+        imgui.same_line()
+        note(f"{short_name(key)} was removed from this instance.")
+        imgui.pop_id()

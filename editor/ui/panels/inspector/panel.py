@@ -1,0 +1,104 @@
+"""The Inspector panel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from .....scene.component import short_name
+from ....model.applying import APPLICABLE
+from ....model.many import FEW, Objects
+from ...dragging import Dragging
+from ...parts import Command, Panel
+from ...widgets import em, note
+from ..hierarchy.drops import give_files
+from . import overrides
+from .adding import draw_add_button
+from .components import ComponentGroups
+from .heading import draw_heading
+from .transform import TransformGroup
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+
+class Inspector(Panel):
+    title = "Inspector"
+    icon = fa.ICON_FA_SLIDERS
+    dock = "right"
+    order = 10
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._transform, self._components = TransformGroup(editor), ComponentGroups(editor)
+        self._chosen: Objects | None = None
+        self._compared_at: object = None
+        self._add_in = 0
+
+    def commands(self) -> Iterator[Command]:
+        def selected() -> object:
+            return self.editor.shown.selection.active
+
+        yield Command(
+            "Object", "Add component…", self._add, ("Ctrl+K",), fa.ICON_FA_PLUS, selected, group=10, context=True
+        )
+
+    def gestures(self) -> Iterator[tuple[str, str]]:
+        yield "Drag a number", "Change it; with Shift finely, with Ctrl in steps"
+        yield "Click a number", "Type a value, a sum such as 360/7, or +=1"
+        yield "Escape", "Take back the drag or the typing"
+        yield "Right click a line", "Reset, copy, paste, revert or apply it"
+
+    def opened(self) -> None:
+        self._chosen = None
+
+    def _add(self) -> None:
+        self.editor.layout.show(self)
+        self._add_in = 2
+
+    def _selected(self) -> Objects | None:
+        """Comparing very many objects takes longer than a frame, so it waits for the end of a gesture."""
+        document, chosen = self.editor.shown, self._chosen
+        objects = document.selection.objects
+        if chosen is None or (chosen.objects is not objects and chosen.objects != objects):
+            self._chosen = Objects(objects) if objects else None
+            self._compared_at = document.history.version
+            return self._chosen
+        chosen.objects = objects
+        in_gesture = imgui.is_any_mouse_down() or imgui.is_any_item_active()
+        if len(chosen) <= FEW or (self._compared_at != document.history.version and not in_gesture):
+            self._compared_at = document.history.version
+            chosen.forget()
+        return chosen
+
+    def draw(self) -> None:
+        editor, chosen = self.editor, self._selected()
+        self._add_in -= 1
+        if chosen is None:
+            imgui.dummy((0, em(0.5)))
+            note("Select an object, in the hierarchy or the viewport, to see its fields here.")
+            return
+        # A field that is in use must not pass to the next selection.
+        imgui.push_id(f"{chosen.last.id} {len(chosen)}")
+        draw_heading(editor, chosen)
+        self._transform.draw(chosen)
+        shared, others = chosen.components()
+        for group in shared:
+            with editor.guard(short_name(group.key)):
+                imgui.push_id(group.key.replace("#", " "))
+                self._components.draw(group)
+                imgui.pop_id()
+        if others:
+            imgui.dummy((0, em(0.2)))
+            note(f"{others} more component{' is' if others == 1 else 's are'} on only some of these objects.")
+        if len(chosen) == 1:
+            overrides.draw_removed_components(editor, chosen.last)
+        draw_add_button(editor, chosen, self._add_in == 0)
+        imgui.invisible_button("##Empty space", (-1, max(imgui.get_content_region_avail().y, em(1))))
+        editor.part(Dragging).accept_files_from_anywhere(
+            APPLICABLE, lambda paths: give_files(editor, chosen.objects, chosen.last, paths)
+        )
+        imgui.pop_id()

@@ -1,0 +1,135 @@
+"""Position, rotation, scale and shear, and what they come to in the world."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+from pyglm import glm
+
+from .....scene import edits, geometry
+from .....scene.objects import GameObject
+from .....scene.records import OBJECT
+from .....scene.values import ONE, ZERO
+from ....model import prefabs
+from ....model.labels import field_label
+from ....model.many import FEW, Objects
+from ....model.typed_numbers import short_text
+from ... import theme
+from ...entry import MIXED, Entry, NumberStyle
+from ...widgets import em
+from . import lines, overrides
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_DEFAULTS = {"position": ZERO, "rotation": ZERO, "scale": ONE, "shear": ZERO}
+_UNITS = {"position": "m", "world_position": "m", "rotation": "°"}
+_HELP = {
+    "position": "Metres from the parent, along its axes.",
+    "rotation": "Degrees, applied about Z, then X, then Y.",
+    "scale": "A factor along each of the object's own axes. A negative one mirrors.",
+    "shear": "xy, xz and yz. Reparenting under an uneven scale sets it, to keep the world pose exact.",
+}
+
+
+def draw_axes(editor: Editor, chosen: Objects, field: str, width: float, *, evenly: bool = False) -> None:
+    """Three numbers on one line."""
+    entry, values, mixed = editor.part(Entry), chosen.vector(field), chosen.mixed_axes(field)
+    step, unit = 0.5 if field == "rotation" else 0.01, _UNITS.get(field, "")
+    for axis, room in enumerate(lines.columns(width, 3)):
+        if axis:
+            lines.beside()
+        write = partial(chosen.scale_evenly, axis) if evenly else partial(chosen.change_axis, field, axis)
+        style = NumberStyle(step, unit, axis=None if field == "shear" else axis, keeps_spread=True)
+        imgui.set_next_item_width(room)
+        entry.number(f"##{field}.{'xyz'[axis]}", values[axis], write, style, mixed[axis])
+
+
+class TransformGroup:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._open = True
+        self._sheared = False
+        self._copied: dict[str, object] = {}
+
+    def draw(self, chosen: Objects) -> None:
+        editor = self._editor
+        imgui.push_id("Transform")
+        menu = partial(self._draw_menu, chosen, tuple(_DEFAULTS))
+        self._open = lines.bar(fa.ICON_FA_UP_DOWN_LEFT_RIGHT, "Transform", self._open, menu)
+        # The line must not vanish from under a drag that passes through zero.
+        held = self._sheared and imgui.is_any_item_active()
+        self._sheared = held or any(chosen.vector("shear")) or any(chosen.mixed_axes("shear"))
+        for field in list(_DEFAULTS)[: 3 + self._sheared] if self._open else ():
+            overridden = prefabs.is_overridden(chosen.last, OBJECT, field)
+            restore: lines.Action | None = None
+            if overridden:
+                restore = partial(overrides.revert, editor, chosen.objects, OBJECT, field)
+            elif not chosen.last._origin and (
+                chosen.vector(field) != _DEFAULTS[field] or any(chosen.mixed_axes(field))
+            ):
+                restore = partial(chosen.assign, field, _DEFAULTS[field])
+            evenly = field == "scale" and editor.settings.get("scale_evenly", False)
+            text = f"Scale {fa.ICON_FA_LINK}" if evenly else field_label(field)
+            menu = partial(self._draw_menu, chosen, (field,))
+            width = lines.label(text, help=_HELP[field], overridden=overridden, restore=restore, menu=menu, narrow=True)
+            draw_axes(editor, chosen, field, width, evenly=evenly)
+        if self._open:
+            self._draw_world(chosen)
+        imgui.pop_id()
+
+    def _draw_menu(self, chosen: Objects, fields: tuple[str, ...]) -> None:
+        settings = self._editor.settings
+        if lines.menu_item("Reset", fa.ICON_FA_ARROW_ROTATE_LEFT):
+            for field in fields:
+                chosen.assign(field, _DEFAULTS[field])
+        if lines.menu_item("Copy values", fa.ICON_FA_COPY):
+            self._copied = {field: edits.read(chosen.last, field) for field in fields}
+        if lines.menu_item("Paste values", fa.ICON_FA_PASTE, not self._copied.keys().isdisjoint(fields)):
+            for field in filter(self._copied.__contains__, fields):
+                chosen.assign(field, self._copied[field])
+        evenly = settings.get("scale_evenly", False)
+        if "scale" in fields and imgui.internal.menu_item_ex("Scale evenly", fa.ICON_FA_LINK, "", evenly):
+            settings.set("scale_evenly", not evenly)
+        # As a whole, an instance's place is its own: only naming its position or rotation reverts or applies them.
+        overrides.draw_menu_items(self._editor, chosen.objects, OBJECT, fields)
+
+    def _draw_world(self, chosen: Objects) -> None:
+        imgui.push_style_color(imgui.Col_.text, theme.DIM)
+        imgui.separator_text("World")
+        imgui.pop_style_color()
+        imgui.push_id("World")
+        width = lines.label("Position", help="Metres from the scene's origin.", narrow=True)
+        if len(chosen) <= FEW:
+            draw_axes(self._editor, chosen, "world_position", width)
+        else:
+            _draw_read_only([None] * 3, width, "")
+        worlds = [_world_turn_and_scale(obj) for obj in chosen.objects] if len(chosen) <= 16 else []
+        for index, (name, unit) in enumerate((("Rotation", "°"), ("Scale", ""))):
+            width = lines.label(name, help=f"The {name.lower()} that results from this and all above it.", narrow=True)
+            found = [{round(world[index][axis], 9) for world in worlds} for axis in range(3)]
+            _draw_read_only([each.pop() if len(each) == 1 else None for each in found], width, unit)
+        imgui.pop_id()
+
+
+def _world_turn_and_scale(obj: GameObject) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    above = glm.dmat3(obj._parent.world_matrix) if obj._parent else glm.dmat3()
+    if above == glm.dmat3():
+        return tuple(obj.rotation), tuple(obj.scale)
+    turn, _, scale = geometry.decompose(glm.dmat3(obj.world_matrix))
+    return geometry.rotation_like(turn, ZERO), tuple(scale)
+
+
+def _draw_read_only(values: list[float | None], width: float, unit: str) -> None:
+    left, gap = imgui.get_cursor_pos_x(), imgui.get_style().item_inner_spacing.x
+    for axis, (value, room) in enumerate(zip(values, lines.columns(width, 3), strict=True)):
+        if axis:
+            imgui.same_line()
+        imgui.set_cursor_pos_x(left + em(1.05))
+        imgui.align_text_to_frame_padding()
+        digits = int((room - em(1.25)) / imgui.calc_text_size("0").x)
+        imgui.text_disabled(MIXED if value is None else short_text(value, digits) + unit)
+        left += room + gap

@@ -1,0 +1,106 @@
+"""A list that narrows as the designer types, for a popup. Reach it by `editor.part(Picker)`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from ...scene.objects import GameObject
+from ..model.search import folded, place_of
+from . import theme
+from .dialogs import enter_pressed
+from .icons import object_icon
+from .parts import Service
+from .widgets import elided, em, literal, note, tooltip, visible_rows
+
+if TYPE_CHECKING:
+    from .editor import Editor
+
+MOST_OBJECTS = 500
+"""Past this many, a list is narrowed by typing rather than scrolled through."""
+
+
+@dataclass(frozen=True)
+class Option:
+    icon: str
+    label: str
+    choose: Callable[[], object]
+    detail: str = ""
+    """Dim, at the right."""
+    help: str = ""
+
+
+def object_option(obj: GameObject, choose: Callable[[GameObject], object]) -> Option:
+    return Option(object_icon(obj), obj.name, lambda: choose(obj), place_of(obj))
+
+
+def narrowed(options: Sequence[Option], text: str) -> list[Option]:
+    """Those with every word in their label or detail. A label that starts with the text comes first."""
+    words, start = folded(text).split(), folded(text).strip()
+    found = [each for each in options if all(word in folded(f"{each.label} {each.detail}") for word in words)]
+    return sorted(found, key=lambda each: (not folded(each.label).startswith(start), start not in folded(each.label)))
+
+
+class Picker(Service):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._text = ""
+        self._find: Callable[[str], Sequence[Option]] = lambda text: ()
+        self._options: Sequence[Option] = ()
+        self._cursor = 0
+
+    def popup(self, name: str, prepare: Callable[[], Callable[[str], Sequence[Option]]], **layout: Any) -> None:
+        """Draw the popup of that name if it is open. `prepare` runs as it opens, and gives what answers a text."""
+        if not imgui.begin_popup(name, imgui.WindowFlags_.no_move):
+            return
+        if imgui.is_window_appearing():
+            self._text, self._find, self._cursor = "", prepare(), 0
+            self._options = self._find("")
+        chosen = self._draw(**layout)
+        if chosen or imgui.is_key_pressed(imgui.Key.escape):
+            imgui.close_current_popup()
+        if chosen:
+            self.editor.later(chosen.choose, chosen.label)
+        imgui.end_popup()
+
+    def _draw(self, hint: str = "Search", width: float = 21, lines: int = 12) -> Option | None:
+        if not imgui.is_any_item_active() and not imgui.is_any_mouse_down() and not imgui.is_mouse_released(0):
+            imgui.set_keyboard_focus_here()
+        imgui.set_next_item_width(em(width))
+        changed, self._text = imgui.input_text_with_hint("##Pick", f"{fa.ICON_FA_MAGNIFYING_GLASS}  {hint}", self._text)
+        if changed:
+            self._options, self._cursor = self._find(self._text), 0
+        options, height = self._options, imgui.get_frame_height()
+        steps = imgui.is_key_pressed(imgui.Key.down_arrow) - imgui.is_key_pressed(imgui.Key.up_arrow)
+        self._cursor = (self._cursor + steps) % max(len(options), 1)
+        chosen = options[self._cursor] if options and enter_pressed() else None
+        imgui.begin_child("Options", (em(width), height * lines))
+        if steps or changed or imgui.is_window_appearing():
+            top = self._cursor * height
+            imgui.set_scroll_y(min(max(imgui.get_scroll_y(), top - height * (lines - 1)), top))
+        imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 0)
+        imgui.push_style_var_y(imgui.StyleVar_.selectable_text_align, 0.5)
+        for index in visible_rows(len(options), height):
+            chosen = options[index] if self._draw_option(index, height) else chosen
+        imgui.pop_style_var(2)
+        if not options:
+            note("Nothing fits.")
+        imgui.end_child()
+        return chosen
+
+    def _draw_option(self, index: int, height: float) -> bool:
+        option, corner, room = self._options[index], imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
+        label = elided(option.label, room - em(2.5))
+        clicked = imgui.selectable(f"{' ' * 8}{literal(label)}###{index}", index == self._cursor, 0, (0, height))[0]
+        tooltip(option.help)
+        draw, top = imgui.get_window_draw_list(), corner.y + imgui.get_style().frame_padding.y
+        dim = imgui.get_color_u32(theme.TEXT if index == self._cursor else theme.DIM)
+        draw.add_text((corner.x + em(0.9) - imgui.calc_text_size(option.icon).x / 2, top), dim, option.icon)
+        if (spare := room - imgui.calc_text_size(label).x - em(3.2)) > em(2):
+            detail = elided(option.detail, spare)
+            draw.add_text((corner.x + room - imgui.calc_text_size(detail).x - em(0.4), top), dim, detail)
+        return clicked
