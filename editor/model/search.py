@@ -50,7 +50,8 @@ def _candidates(graph: Graph) -> Sequence[GameObject | None]:
 
 def place_of(obj: GameObject) -> str:
     """The nearest names above an object, to tell it from others of its name."""
-    names, above = [], obj._parent
+    names: list[str] = []
+    above = obj._parent
     while above is not None and above._parent is not None and len(names) < 3:
         names.append(above._name)
         above = above._parent

@@ -97,7 +97,7 @@ class Entry(Service):
         flags = imgui.InputTextFlags_.auto_select_all | imgui.InputTextFlags_.callback_always
 
         def begin_with_original(data: imgui.InputTextCallbackData) -> int:
-            if data.event_activated and data.buf == shown != original:
+            if data.event_activated and str(data.buf) == shown != original:
                 data.delete_chars(0, data.buf_text_len)
                 data.insert_chars(0, original)
                 data.select_all()

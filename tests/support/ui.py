@@ -31,6 +31,8 @@ class Item:
     label: str
     window: str
     box: tuple[float, float, float, float]
+    text: str = ""
+    """What a text field holds, or its hint while it is empty."""
 
     @property
     def names(self):
@@ -78,7 +80,8 @@ class Driver:
             if kind in OPENERS and result:
                 self.items.append(Item(kind, label, name, (start.x, start.y, start.x + width, start.y + 15)))
             elif imgui.is_item_visible():
-                self.items.append(Item(kind, label, name, (*imgui.get_item_rect_min(), *imgui.get_item_rect_max())))
+                box = (*imgui.get_item_rect_min(), *imgui.get_item_rect_max())
+                self.items.append(Item(kind, label, name, box, next(filter(None, texts[:0:-1]), "")))
             return result
 
         return noting
@@ -138,6 +141,9 @@ class Driver:
         found = self.find_all(label, window)
         assert found, f"no {label!r} among {[item.names for item in self.items if window in item.window]}"
         return ([item for item in found if not item.kind.startswith("text")] or found)[-1]
+
+    def field_text(self, label, window=""):
+        return self.find(label, window).text
 
     def shows(self, text, window=""):
         return any(text in item.names[0] for item in self.items if window in item.window)

@@ -76,7 +76,8 @@ class View:
 
     def page(self, extra_lines: int = 0) -> list[GameObject]:
         """The rows that fit whole."""
-        rows, room = [], self.lines + extra_lines
+        rows: list[GameObject] = []
+        room = self.lines + extra_lines
         for obj in self.rows.page(room):
             room -= self.height(obj)
             if room < 0 and rows:

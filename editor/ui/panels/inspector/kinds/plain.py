@@ -24,7 +24,11 @@ def draw_flag(slot: Slot) -> None:
 
 
 @widget_for(NumberKind)
-def draw_number(slot: Slot, axis: int | None = None) -> None:
+def draw_number(slot: Slot) -> None:
+    _draw_number(slot, None)
+
+
+def _draw_number(slot: Slot, axis: int | None) -> None:
     kind = cast(NumberKind, slot.kind)
     style = NumberStyle(_step(kind, slot), slot.declared.unit, kind.range, kind.whole, axis)
     slot.editor.part(Entry).number(slot.id, slot.value, slot.change, style, slot.mixed, slot.preview)
@@ -47,7 +51,7 @@ def draw_vector(slot: Slot) -> None:
         if axis:
             lines.beside()
         imgui.set_next_item_width(width)
-        draw_number(slot.part(axis, NumberKind(False, kind.range), "xyz"[axis]), axis)
+        _draw_number(slot.part(axis, NumberKind(False, kind.range), "xyz"[axis]), axis)
 
 
 @widget_for(TextKind)
