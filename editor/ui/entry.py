@@ -212,7 +212,7 @@ class Entry(Service):
             self._dragged = True
             self._drag_value += pixels / self.editor.screen_scale * step
             self._drag_value = NumberStyle(range=style.range).held(float)(self._drag_value)
-            digits = -math.floor(math.log10(step)) - (2 if io.key_ctrl and step < 0.1 else 1 if io.key_ctrl else 0)
+            digits = -math.floor(math.log10(step)) - (2 if io.key_ctrl else 0)
             new = round(self._drag_value, digits)
             shift = new - value
             # Twelve decimals keep the sums of many small shifts from growing tails such as 1.3000000000000003.

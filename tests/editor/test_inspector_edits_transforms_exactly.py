@@ -171,9 +171,9 @@ def test_several_objects_are_edited_together_an_axis_at_a_time(ui, count):
     assert [tuple(obj.position) for obj in objects] == [(index + 0.5, index / 7, 2) for index in range(count)]
     ui.enter("position.x", "*=2")
     assert [obj.position.x for obj in objects] == [index * 2 + 1 for index in range(count)]
-    ui.enter("position.x", "3")
-    assert [tuple(obj.position) for obj in objects] == [(3, index / 7, 2) for index in range(count)]
-    assert (ui.field_text("position.x"), steps(ui)) == ("3", [f"Move {count} objects"] * 3)
+    ui.enter("position.x", "4")
+    assert [tuple(obj.position) for obj in objects] == [(4, index / 7, 2) for index in range(count)]
+    assert (ui.field_text("position.x"), steps(ui)) == ("4", [f"Move {count} objects"] * 3)
     ui.press("Ctrl+Z")
     assert ui.field_text("position.x") == "—"
 

@@ -140,7 +140,8 @@ class Driver:
         """The last one drawn, which is a popup's or a dialog's if one is open."""
         found = self.find_all(label, window)
         assert found, f"no {label!r} among {[item.names for item in self.items if window in item.window]}"
-        return ([item for item in found if not item.kind.startswith("text")] or found)[-1]
+        in_menus = [item for item in found if "Menu_" in item.window]
+        return (in_menus or [item for item in found if not item.kind.startswith("text")] or found)[-1]
 
     def field_text(self, label, window=""):
         return self.find(label, window).text

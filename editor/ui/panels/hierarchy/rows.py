@@ -59,6 +59,8 @@ class Rows:
         levels = max(int((right - margin) * 0.5 / indent), 1)
         slid = min(max(max(depths, default=0) - levels, 0), min(depths, default=0))
         guides: list[float] = []
+        if imgui.is_mouse_clicked(0):
+            self._pressed = None
         for obj, depth in zip(page, depths, strict=True):
             level, top = min(depth - slid, levels), imgui.get_cursor_screen_pos().y
             _end_guides(guides, level, top, margin, indent)
@@ -93,8 +95,8 @@ class Rows:
         imgui.pop_style_color()
         if branches and is_open != was_open:
             view.outline.set_open(obj, is_open, below_too=imgui.get_io().key_alt)
-        elif near:
-            self._take_mouse(view, obj)
+        elif near and view.renaming is not obj:
+            self._take_mouse(view, obj, right - columns * em(1.3) - em(0.15))
         self._editor.part(Dragging).offer_objects(partial(view.with_selected, obj))
         if near:
             drops.onto_row(self._editor, view, obj, start)
@@ -113,10 +115,10 @@ class Rows:
             draw.add_text(at, imgui.get_color_u32(_FAINT), elided(place_of(obj), spare))
         self._draw_toggles(view, obj, marks, pointed, (right, top))
 
-    def _take_mouse(self, view: View, obj: GameObject) -> None:
+    def _take_mouse(self, view: View, obj: GameObject, toggles_from: float) -> None:
         """A row is selected when the button comes up, so that dragging it leaves the inspector as it is."""
         io = imgui.get_io()
-        if imgui.is_item_activated():
+        if imgui.is_item_clicked() and io.mouse_pos.x < toggles_from:
             self._pressed = obj
         if self._pressed is obj and imgui.is_mouse_released(0):
             self._pressed = None
