@@ -2,6 +2,7 @@
 
 from .api import Scene
 from .components.actions import Action, Actions
+from .components.animator2d import Animator2D
 from .components.animator3d import Animator3D
 from .components.body import Body
 from .components.camera import Camera
@@ -11,6 +12,7 @@ from .components.environment import Environment
 from .components.light3d import Light3D
 from .components.mesh_renderer import MeshRenderer
 from .components.script import Script
+from .components.sprite import Sprite
 from .components.text import Text
 from .errors import GreenroomError, ScriptError
 from .render.frame import Frame
@@ -25,6 +27,7 @@ __all__ = [
     "Action",
     "Actions",
     "Actor",
+    "Animator2D",
     "Animator3D",
     "Asset",
     "Body",
@@ -43,6 +46,7 @@ __all__ = [
     "Scene",
     "Script",
     "ScriptError",
+    "Sprite",
     "Text",
     "field",
     "render",

@@ -11,6 +11,7 @@ import msgspec
 from ..errors import FormatError
 from ..files import read_file
 from ..scene.values import joined_path, shown
+from .limits import hold
 from .sheet import MAX_FRAMES, MAX_PIXEL, Cell, Flipbook, Sheet, frame_name, numbered_runs
 
 ATLAS_SUFFIXES = (".json", ".xml")
@@ -22,8 +23,8 @@ def is_atlas(path: str) -> bool:
 
 
 def read_atlas(path: str) -> Sheet:
-    if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
-        raise FormatError(f"{path} is past the limit of {MAX_BYTES >> 20} MB for an atlas.")
+    if os.path.isfile(path):
+        hold(os.path.getsize(path), MAX_BYTES, path, "bytes")
     data = read_file(path)
     sheet = _XmlReader(path).read(data) if path.lower().endswith(".xml") else _read_json(path, data)
     if not sheet.cells:
@@ -32,7 +33,7 @@ def read_atlas(path: str) -> Sheet:
 
 
 def _image_of(path: str, named: str) -> str:
-    """Exporters write a path of the artist's machine, or a name that was changed since, so look beside the atlas too."""
+    """Exporters may name a place on the artist's machine, or a file since renamed, so look beside the atlas too."""
     folder, written = os.path.dirname(path), PureWindowsPath(named.replace("\0", ""))
     names = [written.name] if written.anchor else [written.as_posix(), written.name]
     places = [joined_path(folder, name) for name in names if written.name] + [os.path.splitext(path)[0] + ".png"]
@@ -183,7 +184,9 @@ def _read_json(path: str, data: bytes) -> Sheet:
         tuple(frame.cell() for _, frame in frames),
         names,
         tuple(frame.duration and frame.duration / 1000 for _, frame in frames),
-        _tagged_clips(path, atlas.meta.frame_tags, len(frames)) if timed or atlas.meta.frame_tags else numbered_runs(names),
+        _tagged_clips(path, atlas.meta.frame_tags, len(frames))
+        if timed or atlas.meta.frame_tags
+        else numbered_runs(names),
     )
 
 
@@ -193,7 +196,7 @@ def _tagged_clips(path: str, tags: list[_Tag], count: int) -> dict[str, Flipbook
     for number, tag in enumerate(tags, 1):
         if not tag.first <= tag.last < count:
             raise FormatError(
-                f"{path}: the tag {tag.name!r} runs from frame {tag.first} to {tag.last}, and there are {count} frames. "
+                f"{path}: the tag {tag.name!r} runs from frame {tag.first} to {tag.last}, of {count} frames. "
                 "Export the sheet again, with its empty frames."
             )
         if (total := total + (tag.last - tag.first + 1) * max(tag.repeat, 1)) > MAX_FRAMES:

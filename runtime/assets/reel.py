@@ -66,7 +66,9 @@ class Reel:
         self.first = np.array([0, *accumulate(len(clip.frames) for clip in self.clips.values())])
         """The first place of each clip, and then the count of places."""
         self._starts = np.array([0, *accumulate(self.durations.values())])
-        self._ends = np.concatenate([np.add(edges[1:], self._starts[at]) for at, edges in enumerate(self.edges.values())])
+        self._ends = np.concatenate(
+            [np.add(edges[1:], self._starts[at]) for at, edges in enumerate(self.edges.values())]
+        )
 
     def _read(self, lines: tuple[str, ...]) -> dict[str, Flipbook]:
         clips, total = {}, 0

@@ -88,7 +88,9 @@ class ActionKind(Kind):
             raise InvalidTypeError(f"{what} takes a subclass of Action or 'file.py:Class', not {shown(value)}.")
         file, _, name = text(value, what).rpartition(":")
         if value and (not file or "\0" in file or not all(part.isidentifier() for part in name.split("."))):
-            raise InvalidValueError(f"{what} names a file and a class in it, such as 'hero.py:Idle', not {shown(value)}.")
+            raise InvalidValueError(
+                f"{what} names a file and a class in it, such as 'hero.py:Idle', not {shown(value)}."
+            )
         return value
 
     def anchored(self, stored: Any, folder: str) -> Any:
@@ -123,7 +125,8 @@ class Actions(Component):
     classes: list[ActionClass] = field([], help="The actions, each a subclass of Action, as 'hero.py:Idle'.")
     initial: str = field("", help="The name of the action to start with. Leave it empty for the first.")
     animator: GameObject | None = field(
-        None, help="The object whose animator plays the clips. By default this one, or the first below it that has one."
+        None,
+        help="The object whose animator plays the clips. By default this one, or the nearest below it that has one.",
     )
 
     def __init__(self, *classes: type[Action] | str, **values: Any) -> None:
@@ -158,7 +161,7 @@ class Actions(Component):
         return self._director.action(self)
 
     def set(self, action: str | type[Action], *, restart: bool = False) -> None:
-        """End the current action and start another, now. Setting the current one again does nothing, unless `restart`."""
+        """End the current action and start another, now. Setting the current one does nothing, unless `restart`."""
         self._director.set(self, self._name_of(action), restart)
 
     def _name_of(self, action: str | type[Action]) -> str:
@@ -179,7 +182,7 @@ class Actions(Component):
         return self._listen(text(event, "event"), callback)
 
     def on_change(self, callback: Callable[[str | None, str], Any]) -> Callable[[], None]:
-        """Call `callback(former, current)`, with their names, when an action starts. Gives a function that cancels this."""
+        """Call `callback(former, current)`, by name, when an action starts. Gives a function that cancels this."""
         return self._listen(None, callback)
 
     def _listen(self, event: str | None, callback: Callable[..., Any]) -> Callable[[], None]:

@@ -59,7 +59,7 @@ class Animator2D(Playback, Component):
         self.custom_clips = [*(each for each in self.custom_clips if each.partition(":")[0].strip() != name), line]
 
     def on_frame(self, clip: str | int, frame: int, callback: Callable[[], Any]) -> Callable[[], None]:
-        """Call `callback()` whenever a clip enters one of its frames, counted from 0. Gives a function that cancels this."""
+        """Call `callback()` whenever a clip enters a frame, counted from 0. Gives a function that cancels this."""
         name = self._clip_name(clip)
         count = len(self._projector.reel(self).clips[name].frames)
         if not hasattr(frame, "__index__") or not 0 <= frame < count:

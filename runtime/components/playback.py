@@ -109,7 +109,7 @@ class Playback:
             raise InvalidTypeError(f"A clip is chosen by name or index, not by {shown(clip)}.")
         elif -len(names) <= clip < len(names):
             return names[clip]
-        raise NotFoundError(f"{self.object.name!r} has no clip {clip!r}.{clip_hint(str(clip), names)}")
+        raise NotFoundError(f"{self.object.name!r} has no clip {clip!r}.{_clip_hint(str(clip), names)}")
 
     def duration(self, clip: str | int) -> float:
         """The length of a clip in seconds, at a speed of 1."""
@@ -137,7 +137,7 @@ class Playback:
         self._player.play(self, Request(name, loops, rate, not_negative(fade, "fade"), flag(restart, "restart")))
 
     def sample(self, clip: str | int, time: float) -> None:
-        """Show a clip now as it is at a time, held to its length. No event fires, and what is playing is not stopped."""
+        """Show a clip now as it is at a time, held to its length. No event fires, and what is playing goes on."""
         self._player.sample(self, self._clip_name(clip), finite(time, "time"))
 
     def pause(self) -> None:
@@ -185,7 +185,8 @@ class Playback:
 
     def _autoplay_faults(self, names: tuple[str, ...]) -> Iterator[str]:
         if self.autoplay and self.autoplay not in names:
-            yield f"{type(self).__name__}.autoplay: there is no clip {self.autoplay!r}.{clip_hint(self.autoplay, names)}"
+            hint = _clip_hint(self.autoplay, names)
+            yield f"{type(self).__name__}.autoplay: there is no clip {self.autoplay!r}.{hint}"
 
     def _wait(self, cue: Cue) -> Callable[[], None]:
         def cancel() -> None:
@@ -198,7 +199,7 @@ class Playback:
         return cancel
 
 
-def clip_hint(missing: str, names: tuple[str, ...]) -> str:
+def _clip_hint(missing: str, names: tuple[str, ...]) -> str:
     """A sentence, with a space before it, for someone who asked for a clip that is not among `names`."""
     if not names:
         return " There are no clips at all."

@@ -35,7 +35,9 @@ class Sprite(Component):
     region: Region = field(
         unit="px", help="The part of an image to use: x, y, width, height from the top left. A size of 0 is the rest."
     )
-    pivot: glm.dvec2 = field((0.5, 0.5), help="The point that sits on the object: (0, 0) bottom left, (1, 1) top right.")
+    pivot: glm.dvec2 = field(
+        (0.5, 0.5), help="The point that sits on the object: (0, 0) bottom left, (1, 1) top right."
+    )
     flip_x: bool = field(False, help="Mirror it left to right, about the pivot.")
     flip_y: bool = field(False, help="Mirror it top to bottom, about the pivot.")
     tint: Color = field((1, 1, 1, 1), help="Multiplies the picture's colours and its alpha.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -17,6 +18,7 @@ from .vectors import with_part
 
 if TYPE_CHECKING:
     from ..api import Scene
+    from ..assets.cache import Assets
     from .objects import GameObject
 
 BUILT_IN: dict[str, type[Component]] = {}
@@ -46,7 +48,7 @@ class Component:
     def __init_subclass__(cls, *, abstract: bool = False) -> None:
         _declare(cls)
         ours = cls.__module__.startswith(f"{_PACKAGE}.") and not cls.__module__.startswith(f"{_PACKAGE}.scenes.")
-        cls._class_key = cls.__name__ if ours else _key_of_users_class(cls)
+        cls._class_key = cls.__name__ if ours else key_of_users_class(cls)
         if Component in cls.__bases__:
             cls._family = cls
         if ours and not abstract:
@@ -150,6 +152,10 @@ class Component:
         if record.strays:
             self._strays = {**self._strays, **record.strays}
 
+    def _faults(self, assets: Assets) -> Iterable[str]:
+        """For `Scene.problems`: what is wrong with a built-in component whose fields and files are each in order."""
+        return ()
+
     def _record(self) -> ComponentRecord:
         return ComponentRecord(self._key, type(self), self._values.copy(), self._strays.copy())
 
@@ -170,7 +176,7 @@ def _declare(cls: type[Component]) -> None:
     cls._fields = inherited | own
 
 
-def _key_of_users_class(cls: type) -> str:
+def key_of_users_class(cls: type) -> str:
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)
     if not file or "<locals>" in cls.__qualname__ or not os.path.isfile(file):
         return f"{NO_FILE}{id(cls)}:{cls.__name__}"

@@ -1,6 +1,6 @@
 """Stored values: the immutable data that fields, changes, overrides and records hold.
 
-A stored value is None, a bool, a number, text, a Ref, an AssetPath, or a tuple of stored values. Ref and
+A stored value is None, a bool, a number, text, a Ref, an AssetPath, a ClassKey, or a tuple of stored values. Ref and
 AssetPath say what they are, so ids and paths can be rewritten in a script whose class was never loaded.
 """
 
@@ -43,6 +43,12 @@ class AssetPath(str):
     """An absolute path with forward slashes, and perhaps `#part` after it."""
 
     __slots__ = ()
+
+
+class ClassKey(str):
+    """A user's class, as an absolute `path:Class`. One that has no file carries the class itself."""
+
+    cls: type | None = None
 
 
 class Handle:

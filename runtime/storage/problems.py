@@ -38,7 +38,10 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
             found.append((identity, f"Its parent is gone from the file that {parent._name!r} links to."))
     inspector = _Inspector(assets)
     for component in graph.tables.components():
-        found += [(component.object._id, message) for message in inspector.faults(component)]
+        messages = list(inspector.faults(component))
+        if not messages and component._key in BUILT_IN:
+            messages += component._faults(assets)
+        found += [(component.object._id, message) for message in messages]
     return [Problem(message, identity, graph.objects[identity]._name) for identity, message in found]
 
 

@@ -15,7 +15,7 @@ from ..scene.component import (
     short_name,
 )
 from ..scene.records import ComponentRecord
-from ..scene.values import MAX_ID, AssetPath, Ref, joined_path, shown
+from ..scene.values import MAX_ID, AssetPath, ClassKey, Ref, joined_path, shown
 
 
 def write_id(identity: int) -> str:
@@ -48,6 +48,8 @@ def write_value(value: Any, folder: str, *, tag_paths: bool) -> Any:
         return {"object": write_id(value.id)}
     if kind is AssetPath:
         return {"asset": write_path(value, folder)} if tag_paths else write_path(value, folder)
+    if kind is ClassKey:
+        return write_key(value, folder)
     if kind is tuple:
         return [write_value(item, folder, tag_paths=tag_paths) for item in value]
     if kind is dict:

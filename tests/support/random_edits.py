@@ -4,6 +4,8 @@ import numpy as np
 from pyglm import glm
 
 import greenroom as gr
+from greenroom.components.actions import ActionKind
+from greenroom.components.sprite import RegionKind
 from greenroom.scene import kinds
 from greenroom.scene.component import BUILT_IN
 
@@ -36,6 +38,8 @@ VALUES = {
     kinds.TextKind: lambda rng, kind, objects: rng.choice(WORDS),
     kinds.ChoiceKind: lambda rng, kind, objects: rng.choice(kind.choices),
     kinds.VectorKind: lambda rng, kind, objects: [number(rng, kind.range) for _ in range(kind.size)],
+    RegionKind: lambda rng, kind, objects: [rng.randrange(64) for _ in range(4)],
+    ActionKind: lambda rng, kind, objects: rng.choice(["", "hero.py:Idle", "../a b/foe.py:Run"]),
     kinds.ColorKind: lambda rng, kind, objects: [rng.random() for _ in range(4)],
     kinds.AssetKind: lambda rng, kind, objects: rng.choice(["", "builtin:cone", "art/a b.png", "../m.glb#Leg"]),
     kinds.ReferenceKind: lambda rng, kind, objects: rng.choice([None, *objects]),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ...components.actions import Action, Actions
@@ -56,7 +55,9 @@ class Machine:
                 self._switch()
                 if self._wanted is None:
                     return
-            raise InvalidValueError(f"The actions {self.name} and {self._wanted} keep setting each other as they start.")
+            raise InvalidValueError(
+                f"The actions {self.name} and {self._wanted} keep setting each other as they start."
+            )
         finally:
             self._switching, self._wanted = False, None
 
@@ -138,14 +139,12 @@ class Machine:
 
 
 def _animator_at(top: GameObject) -> Animator2D | Animator3D:
-    for obj in chain((top,), _below(top)):
+    queue = [top]
+    for obj in queue:
         if (animator := obj.get(Animator2D) or obj.get(Animator3D)) is not None:
             return animator
+        queue += obj.children
     raise InvalidValueError(f"There is no Animator2D or Animator3D on or below {top.name!r} to play it.")
-
-
-def _below(top: GameObject) -> Any:
-    yield from top.walk()
 
 
 class Machines(System):

@@ -41,6 +41,8 @@ class Player(Generic[A]):
         self._watcher = self.graph.watch(family)
         self._seats: dict[int, Seat[A]] = {}
         self._enabled = np.zeros(0, np.bool_)
+        self._due = np.zeros(0, np.bool_)
+        """Whether the animator was there when the step began: one that is spawned first moves in the next."""
         self._posed = np.zeros(0, np.bool_)
         self._samples: dict[A, tuple[str, float]] = {}
         self._newcomers: set[int] = set()
@@ -79,10 +81,15 @@ class Player(Generic[A]):
     def _pass_time(self, slots: Slots, dt: float) -> None:
         """These animators are about to be shown `dt` later."""
 
+    def begin_step(self) -> None:
+        self._sync()
+        self._due[:] = True
+
     def update(self, dt: float) -> None:
         self._sync()
         heads, count = self.heads, len(self._watcher.table.items)
         awake = self._enabled[:count] & (self.graph.transforms.columns.live[self._watcher.table.rows] != 0)
+        awake &= self._due[:count]
         if self._newcomers:
             self._autoplay(awake)
         slots = np.flatnonzero(awake & (heads.clip[:count] >= 0) & ~heads.paused[:count])
@@ -163,7 +170,7 @@ class Player(Generic[A]):
         items = self._watcher.table.items
         self.heads.make_room(len(items))
         self._enabled = with_room(self._enabled, len(items))
-        self._posed = with_room(self._posed, len(items))
+        self._due, self._posed = with_room(self._due, len(items)), with_room(self._posed, len(items))
         for slot in slots:
             animator, seat = items[slot], self._seats.get(slot)
             if seat is not None and seat.animator is not animator:
@@ -175,7 +182,8 @@ class Player(Generic[A]):
                 self._refresh(slot, None)
             self._enabled[slot] = animator is not None and animator.enabled
             if animator is not None:
-                self._seats.setdefault(slot, Seat(animator))
+                if slot not in self._seats:
+                    self._seats[slot], self._due[slot] = Seat(animator), False
                 self._follow_edits(slot)
 
     def _follow_edits(self, slot: int) -> None:
