@@ -27,8 +27,9 @@ def apply_file(document: Document, obj: GameObject, path: str) -> None:
 
 
 def _first_field(obj: GameObject, accepts: str) -> tuple[Component, str] | None:
+    takers = ("image", "sprite") if accepts == "image" else (accepts,)
     for component in obj.components:
         for name, declared in component._fields.items():
-            if isinstance(declared.kind, AssetKind) and declared.kind.accepts == accepts:
+            if isinstance(declared.kind, AssetKind) and declared.kind.accepts in takers:
                 return component, name
     return None

@@ -3,6 +3,7 @@
 import os
 from itertools import islice
 
+from ...assets.atlas import ATLAS_SUFFIXES
 from ...assets.cache import MODEL_SUFFIXES
 from ...storage.scene_format import SUFFIX
 
@@ -10,6 +11,8 @@ SUFFIXES: dict[str, tuple[str, ...]] = {
     "mesh": MODEL_SUFFIXES,
     "material": (".material.json",),
     "image": (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif", ".hdr"),
+    "sprite": (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif", *ATLAS_SUFFIXES),
+    "model": MODEL_SUFFIXES,
     "scene": (SUFFIX, *MODEL_SUFFIXES),
     "font": (".ttf", ".otf", ".ttc"),
     "script": (".py",),

@@ -56,7 +56,8 @@ class Animator2D(Playback, Component):
         line = "; ".join(parts)
         if self._object is not None:
             read_clip(line, self._projector.reel(self).sheet)
-        self.custom_clips = [*(each for each in self.custom_clips if each.partition(":")[0].strip() != name), line]
+        others = [each for each in self.custom_clips if each.partition(":")[0].strip() != name]
+        self._assign(self._fields["custom_clips"], [*others, line])
 
     def on_frame(self, clip: str | int, frame: int, callback: Callable[[], Any]) -> Callable[[], None]:
         """Call `callback()` whenever a clip enters a frame, counted from 0. Gives a function that cancels this."""

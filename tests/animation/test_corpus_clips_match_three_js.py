@@ -7,6 +7,19 @@ from support.corpus import CORPUS, EXPECTED, needs_corpus
 
 pytestmark = needs_corpus
 ANIMATED = [name for name, facts in EXPECTED["gltf"].items() if facts["animations"]]
+BYTE_ROTATIONS = "Animation_SamplerType_01.gltf"
+
+
+def squared_length_of_slerp(time):
+    """That file's keys are bytes: every other one is (0, 90, 0, 90) / 127, which is a little too long.
+
+    three.js builds a matrix from their slerp as it is, which gives I + length² (R - I). Greenroom gives R.
+    """
+    long, share = np.array([90, 90]) / 127, abs(time % 2 - 1)
+    angle = np.arccos(long[1])
+    return np.sum(
+        ((long * np.sin(angle * share) + np.array([0, 1]) * np.sin(angle * (1 - share))) / np.sin(angle)) ** 2
+    )
 
 
 @pytest.mark.parametrize("name", ANIMATED)
@@ -21,7 +34,10 @@ def test_samples_match_the_recorded_matrices_and_weights(name):
             animator.sample(clip["index"], sample["time"])
             for node in sample["nodes"]:
                 obj = scene[names[node["index"]]]
-                np.testing.assert_allclose(np.ravel(obj.world_matrix.to_list()), node["world"], rtol=2e-5, atol=2e-5)
+                world = np.array(obj.world_matrix.to_list())
+                if name.endswith(BYTE_ROTATIONS):
+                    world = np.eye(4) + (world - np.eye(4)) * squared_length_of_slerp(sample["time"])
+                np.testing.assert_allclose(world.ravel(), node["world"], rtol=2e-5, atol=2e-5)
                 if "weights" in node:
                     np.testing.assert_allclose(obj.get(gr.MeshRenderer).morph_weights, node["weights"], atol=2e-5)
 

@@ -3,18 +3,10 @@
 import numpy as np
 
 from ...assets.clip import Clip
-from ...scene.columns import Floats
 from .sampling import CUBIC, LINEAR, POSITION, ROTATION, SCALE, STEP, WEIGHT
 
 _PATHS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE, "weights": WEIGHT}
 _INTERPOLATIONS = {"step": STEP, "linear": LINEAR, "cubic": CUBIC}
-
-
-def _near_unit(rotations: Floats) -> Floats:
-    """Keys that were rounded to bytes are used as they are, as glTF's formulas do. Any further off are mended."""
-    lengths = np.linalg.norm(rotations, axis=1, keepdims=True)
-    mended = np.where(lengths > 1e-12, rotations / np.maximum(lengths, 1e-12), (0.0, 0.0, 0.0, 1.0))
-    return np.where(abs(lengths - 1) < 0.01, rotations, mended)
 
 
 class Keys:
@@ -35,9 +27,7 @@ class Keys:
                     tracks = found.setdefault((track.node, path, part), {})
                     tracks[index] = first_key, count, first_value + part, width, kind
                 times.append(track.times)
-                values.append(
-                    (_near_unit(track.values) if path == ROTATION and kind != CUBIC else track.values).ravel()
-                )
+                values.append(track.values.reshape(-1))
                 first_key, first_value = first_key + count, first_value + track.values.size
         channels = sorted(found)
         self.times = np.concatenate(times, dtype=np.float64)

@@ -164,8 +164,8 @@ class Machines(System):
         items = self._watcher.table.items
         for slot in self._watcher.changed():
             former, actions = self._by_slot.pop(slot, None), items[slot]
-            if former is not None and former.actions._slot < 0 and self._machines.pop(former.actions, None):
-                self._gone.append(former)
+            if former is not None and former.actions._slot < 0 and former.actions in self._machines:
+                self._gone.append(self._machines.pop(former.actions))
             if actions is not None:
                 if actions not in self._machines:
                     self._machines[actions] = Machine(self.simulation, actions)
@@ -198,7 +198,7 @@ class Machines(System):
 
     def current(self, actions: Actions) -> str | None:
         machine = self._machine(actions)
-        return machine and (machine.name or machine.initial)
+        return None if machine is None else machine.name or machine.initial
 
     def action(self, actions: Actions) -> Action | None:
         if (machine := self._machine(actions)) is None:

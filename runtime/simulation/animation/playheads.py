@@ -43,7 +43,7 @@ class Passage(NamedTuple):
 def within(time: Floats, duration: Floats, loop: NDArray[np.bool_]) -> Floats:
     """Times brought into their clips: round again for a loop, or else held at the nearer end."""
     laps = np.floor((time + SLACK) / np.where(duration > 0, duration, np.inf))
-    return np.minimum(np.maximum(time - laps * duration * loop, 0.0), duration)  # type: ignore[no-any-return]
+    return np.minimum(np.maximum(time - laps * duration * loop, 0.0), duration)
 
 
 class Playheads:

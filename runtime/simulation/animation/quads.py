@@ -83,8 +83,9 @@ class SpriteQuads:
         for slot in edited:
             self._read(slot, self.table.items[slot])
         animated, cells = self._animators.shown()
-        released = np.setdiff1d(self._animated, animated) if not np.array_equal(self._animated, animated) else []
-        own: Any = np.array([*edited, *released], np.intp)
+        own: Any = np.array(edited, np.intp)
+        if not np.array_equal(self._animated, animated):
+            own = np.union1d(own, np.setdiff1d(self._animated, animated))
         self._cells[own] = self._own_cells[own]
         working = ~self.broken[animated]
         turned_over = animated[working & (self._cells[animated] != cells).any(axis=1)]

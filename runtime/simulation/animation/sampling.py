@@ -47,8 +47,8 @@ def _mix(a: Vec4, b: Vec4, share: float, path: int) -> Vec4:
     if dot * side > 1.0 - 1e-6:
         return _unit(_sum(a, 1.0 - share, b, share * side))
     angle = acos(dot * side)
-    inverse = 1.0 / sqrt((1.0 - dot) * (1.0 + dot))
-    return _sum(a, sin(angle * (1.0 - share)) * inverse, b, sin(angle * share) * side * inverse)
+    # Scaling to unit length stands in for the division by sin(angle).
+    return _unit(_sum(a, sin(angle * (1.0 - share)), b, sin(angle * share) * side))
 
 
 @helper
@@ -72,7 +72,7 @@ def _sample(tracks: Any, track: int, times: Any, values: Any, time: float, path:
         rise = t * t * (3.0 - 2.0 * t)
         ends = _sum(value, 1.0 - rise, _read(values, at + 3 * width, path), rise)
         value = _sum(ends, 1.0, _sum(leaving, t * (t - 1.0) * (t - 1.0), arriving, t * t * (t - 1.0)), span)
-    return _unit(value) if path == ROTATION and kind == CUBIC else value
+    return _unit(value) if path == ROTATION else value
 
 
 @helper
