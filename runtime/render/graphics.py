@@ -34,7 +34,9 @@ class Graphics:
         self._users: Counter[Hashable] = Counter()
         self.resources = Resources(self)
         """What lasts as long as this does."""
-        self._idle = ctx.framebuffer([self.resources.own(ctx.renderbuffer((1, 1)))])
+        if ctx.screen is None and ctx.extra is None:
+            # moderngl keeps binding the last framebuffer again, so one must last as long as the context.
+            ctx.extra = ctx.framebuffer([ctx.renderbuffer((1, 1))])
 
     def preset(self, quality: Quality) -> Preset:
         return PRESETS[("low" if self.software else "high") if quality == "auto" else quality]
@@ -55,12 +57,11 @@ class Graphics:
         self.ctx.depth_func = "<"
         self.ctx.wireframe = False
         self.ctx.polygon_offset = (0.0, 0.0)
-        (self.ctx.screen or self._idle).use()
+        (self.ctx.screen or self.ctx.extra).use()
 
     def release(self) -> None:
         """Free what is shared. Release the pipelines and targets first."""
         self.resources.release()
-        self._idle.release()
 
 
 class Resources:

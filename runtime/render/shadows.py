@@ -90,8 +90,9 @@ def sun_tiles(drawing: Drawing, back: Floats, bounds: Floats) -> list[Tile]:
         radius = _stepped(math.hypot(far - along, corner * (1 if view.orthographic else far)))
         # The shader fades a cascade out towards its edge.
         center, radius = (middle, whole) if radius >= whole * 0.7 else (forward * along, radius)
-        towards_light = float((middle - center) @ back + extent @ np.abs(back))
-        tiles.append(Tile(axes, center, radius * 1.1, -max(towards_light, 0) - radius * 0.1, radius * 1.1, False))
+        # Along the light it spans the whole scene, so it misses no caster.
+        beyond, reach = float((center - middle) @ back), float(extent @ np.abs(back)) + radius * 0.1
+        tiles.append(Tile(axes, center, radius * 1.1, beyond - reach, beyond + reach, False))
         if center is middle:
             break
     return tiles

@@ -98,4 +98,5 @@ class Target:
         return Surface(packed)
 
     def release(self) -> None:
+        self._graphics.rest()
         self.resources.release()

@@ -30,8 +30,8 @@ float light_let_through(int first, int count, int taps, vec3 position, vec3 norm
         float grain = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
         for (int cascade = 0; cascade < count; cascade++) {
             index = first + cascade;
-            vec3 place = (u_tiles[index].clip * vec4(position, 1.0)).xyz;
-            strength = clamp((0.97 - max(max(abs(place.x), abs(place.y)), place.z)) / 0.07, 0.0, 1.0);
+            vec2 place = abs((u_tiles[index].clip * vec4(position, 1.0)).xy);
+            strength = clamp((0.97 - max(place.x, place.y)) / 0.07, 0.0, 1.0);
             if (cascade < count - 1 && strength > grain) {
                 strength = 1.0;
                 break;
