@@ -39,10 +39,22 @@ def object_option(obj: GameObject, choose: Callable[[GameObject], object]) -> Op
 
 
 def narrowed(options: Sequence[Option], text: str) -> list[Option]:
-    """Those with every word in their label or detail. A label that starts with the text comes first."""
-    words, start = folded(text).split(), folded(text).strip()
-    found = [each for each in options if all(word in folded(f"{each.label} {each.detail}") for word in words)]
-    return sorted(found, key=lambda each: (not folded(each.label).startswith(start), start not in folded(each.label)))
+    """Those with every word in their label or detail, the likeliest first."""
+    words = folded(text).split()
+    return ranked(
+        [each for each in options if all(word in folded(f"{each.label} {each.detail}") for word in words)], text
+    )
+
+
+def ranked(options: Sequence[Option], text: str) -> list[Option]:
+    """A label that is the text, then those that start with it, then those that hold it."""
+    wanted = folded(text).strip()
+
+    def distance(option: Option) -> tuple[bool, ...]:
+        label = folded(option.label).rstrip("…")
+        return label != wanted, not label.startswith(wanted), wanted not in label
+
+    return sorted(options, key=distance)
 
 
 class Picker(Service):

@@ -10,6 +10,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from .....scene.objects import GameObject
+from ....model.document import Document
 from ... import menus
 from ...dialogs import enter_pressed
 from ...parts import Command, Panel
@@ -36,31 +37,27 @@ class Hierarchy(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._rows, self._scrolling = Rows(editor), Scrolling()
-        self._edited: View | None = None
-        self._playing: View | None = None
+        self._views: dict[Document, View] = {}
         self._search = ""
         self._focus_search_in = 0
 
     @property
     def view(self) -> View:
-        """The playing copy has its own, which starts with the same rows open."""
-        editor = self.editor
-        if self._edited is None or self._edited.document is not editor.document:
-            self._edited = View(editor.document)
-        if editor.playing is None:
-            self._playing = None
-        elif self._playing is None or self._playing.document is not editor.playing:
-            self._playing = View(editor.playing)
-            self._playing.outline.copy_from(self._edited.outline)
-            self._playing.unfolded = self._edited.unfolded
-        return self._playing or self._edited
+        """Each document has its own. That of the playing copy starts with the same rows open."""
+        shown, edited = self.editor.shown, self._views.get(self.editor.document)
+        if shown not in self._views:
+            view = self._views[shown] = View(shown)
+            if edited is not None:
+                view.outline.copy_from(edited.outline)
+                view.unfolded = edited.unfolded
+        return self._views[shown]
 
     def opened(self) -> None:
-        self._search, self._edited, self._playing = "", None, None
+        self._search = ""
 
     def update(self) -> None:
-        if self.editor.playing is None:
-            self._playing = None
+        for gone in self._views.keys() - {*self.editor.behind, self.editor.document, self.editor.playing}:
+            del self._views[gone]
 
     def commands(self) -> Iterator[Command]:
         def selected() -> object:

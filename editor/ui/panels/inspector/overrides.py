@@ -18,6 +18,7 @@ from .....scene.tree import subtree
 from ....model import prefabs
 from ....model.labels import field_label
 from ... import theme
+from ...services.prefabs import Prefabs
 from ...widgets import colored, elided, em, literal, note, tooltip
 from .lines import menu_item
 
@@ -94,7 +95,7 @@ def draw_link(editor: Editor, obj: GameObject) -> None:
 
 
 def _draw_overrides(editor: Editor, actor: GameObject) -> None:
-    document = editor.shown
+    document, service = editor.shown, editor.part(Prefabs)
     entries: list[tuple[str, str, Callable[[], object], Callable[[], object]]] = []
     for obj in subtree(actor):
         if prefabs.instance_of(obj) is actor and prefabs.is_overridden(obj):
@@ -117,8 +118,13 @@ def _draw_overrides(editor: Editor, actor: GameObject) -> None:
         imgui.text_disabled(f"and {len(entries) - _MOST_LISTED:,} more" if entries else "No overrides")
     imgui.separator()
     if menu_item("Revert all", fa.ICON_FA_ARROW_ROTATE_LEFT, bool(entries)):
-        editor.later(partial(prefabs.revert_all, document, actor), "Reverting")
-    _apply_item(editor, actor, "Apply all", partial(prefabs.apply_all, document, actor), bool(entries))
+        editor.later(partial(service.revert_all, actor), "Reverting")
+    _apply_item(editor, actor, "Apply all", partial(service.apply_all, actor), bool(entries))
+    imgui.separator()
+    if menu_item("Open prefab", fa.ICON_FA_PEN, not (editor.playing or prefabs.why_not_apply(actor))):
+        editor.later(partial(service.open, actor), "Opening the prefab")
+    if menu_item("Unpack", fa.ICON_FA_BOX_OPEN):
+        editor.later(partial(service.unpack, actor), "Unpacking")
 
 
 def _summary(obj: GameObject) -> str:

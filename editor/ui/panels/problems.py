@@ -1,0 +1,143 @@
+"""What is wrong in the open scene. A row leads to its object, and a missing file can be relinked."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from ....files import missing
+from ....scene.changes import BatchChange, Change, FieldChange
+from ....scene.component import Placeholder
+from ....scene.records import OBJECT
+from ...model.document import Document
+from ...model.project_files import SUFFIXES, fits, short_path
+from ...model.relinking import missing_files, relink_file
+from .. import theme
+from ..dragging import Dragging
+from ..file_dialog import FileDialog
+from ..parts import Panel
+from ..services.watching import Watching
+from ..widgets import LEVELS, elided, em, icon_button, literal, note, tooltip, visible_rows
+
+if TYPE_CHECKING:
+    from ..editor import Editor
+
+_CHECKED_UNASKED = 20_000
+"""With more components than this, checking after each edit would be felt."""
+
+
+@dataclass(frozen=True)
+class _Row:
+    text: str
+    ids: list[int]
+    file: str = ""
+    """The file that is missing, if that is the problem."""
+
+
+class Problems(Panel):
+    title = "Problems"
+    icon = fa.ICON_FA_TRIANGLE_EXCLAMATION
+    order = 30
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._rows: list[_Row] = []
+        self._stale = True
+        self._seen: object = None
+        editor.part(Watching).subscribers.append(lambda paths: self._mark_stale())
+
+    def opened(self) -> None:
+        self._rows, self._stale = [], True
+        if self._hear not in (observers := self.editor.document.history.observers):
+            observers.append(self._hear)
+
+    def _hear(self, changes: list[Change]) -> None:
+        if not all(
+            isinstance(each, BatchChange) or (isinstance(each, FieldChange) and each.component == OBJECT)
+            for each in changes
+        ):
+            self._mark_stale()
+
+    def _mark_stale(self) -> None:
+        self._stale = True
+        self.editor.keep_awake()
+
+    def update(self) -> None:
+        document = self.editor.document
+        tables = document.graph.tables
+        # Loading a script is no edit, and may show that its fields have changed.
+        if self._seen != (seen := (document.scene._assets.version, len(tables.of(Placeholder)))):
+            self._seen, self._stale = seen, True
+        if self._stale and sum(map(len, tables._by_family.values())) <= _CHECKED_UNASKED:
+            self._check()
+
+    def _check(self) -> None:
+        document, self._stale = self.editor.document, False
+        gone = missing_files(document.graph)
+        reasons = {file: missing(file) for file in gone}
+        self._rows = [_Row(short_path(reasons[file], document.folder), ids, file) for file, ids in gone.items()]
+        told = {(identity, reasons[file]) for file, ids in gone.items() for identity in ids}
+        for each in document.scene.problems:
+            if not any((each.object_id, reason) in told for reason in _endings(each.message)):
+                self._rows.append(_Row(each.message.replace(f"{document.folder}/", ""), [each.object_id]))
+
+    def badge(self) -> str:
+        return f"({len(self._rows):,})" if self._rows else ""
+
+    def draw(self) -> None:
+        if icon_button(fa.ICON_FA_ARROWS_ROTATE, "Check again"):
+            self.editor.later(self._check, "Checking")
+        imgui.same_line()
+        count = f"{len(self._rows):,} problem{'s' * (len(self._rows) != 1)}. Whatever they concern is kept, and saved as it is."
+        large = "This scene is large, and is checked only when you ask."
+        note(large if self._stale else count if self._rows else "No problems.")
+        imgui.begin_child("List")
+        rows = self._rows
+        for index in visible_rows(len(rows), imgui.get_frame_height_with_spacing()):
+            imgui.push_id(index)
+            self._draw_row(rows[index])
+            imgui.pop_id()
+        imgui.end_child()
+
+    def _draw_row(self, row: _Row) -> None:
+        editor, objects = self.editor, self.editor.shown.graph.objects
+        left, whole = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
+        first = objects.get(row.ids[0])
+        who = f"{len(row.ids):,} objects" if row.ids[1:] else first.name if first else ""
+        text = elided(row.text, whole - em(19 if row.file else 13))
+        imgui.align_text_to_frame_padding()
+        icon, color = LEVELS["error" if row.file else "warning"]
+        imgui.text_colored(color, icon)
+        imgui.same_line(left + em(1.6))
+        if imgui.selectable(f"{literal(elided(who, em(10)))}###row", False, imgui.SelectableFlags_.allow_overlap)[0]:
+            editor.show_objects([objects[each] for each in row.ids if each in objects])
+        tooltip(row.text if text != row.text else "")
+        if row.file and not editor.playing:
+            relink = partial(self._relink, editor.document, row.file)
+            editor.part(Dragging).accept_files_from_anywhere(_suffixes_like(row.file), relink)
+        imgui.same_line(left + em(12))
+        imgui.text_colored(theme.LABEL, text)
+        if row.file and not editor.playing:
+            imgui.same_line(left + whole - em(5.5))
+            if imgui.button("Relink…", (em(5.5), 0)):
+                title = f"Find {os.path.basename(row.file)}"
+                editor.ask(FileDialog(title, editor.document.folder, _suffixes_like(row.file), relink))
+
+    def _relink(self, document: Document, old: str, paths: list[str]) -> None:
+        others = len(relink_file(document, old, paths[0])) - 1
+        also = f", and {others} more that moved with it" if others else ""
+        self.editor.messages.add("info", f"Relinked {os.path.basename(old)}{also}")
+
+
+def _endings(message: str) -> list[str]:
+    """A problem may put the field's name before the reason."""
+    return [message, message.partition(": ")[2]]
+
+
+def _suffixes_like(path: str) -> tuple[str, ...]:
+    return next((suffixes for suffixes in SUFFIXES.values() if fits(path, suffixes)), ())
