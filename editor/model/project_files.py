@@ -5,16 +5,19 @@ from itertools import islice
 
 from ...assets.atlas import ATLAS_SUFFIXES
 from ...assets.cache import MODEL_SUFFIXES
+from ...assets.fonts import FONT_SUFFIXES
 from ...storage.scene_format import SUFFIX
 
+_IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif")
 SUFFIXES: dict[str, tuple[str, ...]] = {
     "mesh": MODEL_SUFFIXES,
     "material": (".material.json",),
-    "image": (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif", ".hdr"),
-    "sprite": (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif", *ATLAS_SUFFIXES),
+    "image": _IMAGES,
+    "hdr": (".hdr",),
+    "sprite": (*_IMAGES, *ATLAS_SUFFIXES),
     "model": MODEL_SUFFIXES,
     "scene": (SUFFIX, *MODEL_SUFFIXES),
-    "font": (".ttf", ".otf", ".ttc"),
+    "font": FONT_SUFFIXES,
     "script": (".py",),
 }
 """By what an Asset field `accepts`. Any file fits one that is not listed."""

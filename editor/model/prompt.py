@@ -93,7 +93,7 @@ class Interpreter:
             if word
             else []
         )
-        return os.path.commonprefix(ways)[len(word) :], ways
+        return os.path.commonprefix(ways)[len(word) :], ways  # noqa: RUF071
 
 
 def _described(error: BaseException) -> str:

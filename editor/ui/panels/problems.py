@@ -93,9 +93,9 @@ class Problems(Panel):
         if icon_button(fa.ICON_FA_ARROWS_ROTATE, "Check again"):
             self.editor.later(self._check, "Checking")
         imgui.same_line()
-        count = f"{len(self._rows):,} problem{'s' * (len(self._rows) != 1)}. Whatever they concern is kept, and saved as it is."
+        kept = "Whatever a problem concerns is kept, and saved as it is."
         large = "This scene is large, and is checked only when you ask."
-        note(large if self._stale else count if self._rows else "No problems.")
+        note(large if self._stale else kept if self._rows else "No problems.")
         imgui.begin_child("List")
         rows = self._rows
         for index in visible_rows(len(rows), imgui.get_frame_height_with_spacing()):

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import cast
 
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ......assets.cache import split_part
+from ......assets.cache import is_model, split_part
 from ......assets.shapes import SHAPES
+from ......errors import GreenroomError
 from ......scene.kinds import AssetKind, ReferenceKind
 from ......scene.objects import GameObject
-from ......scene.values import BUILTIN
+from ......scene.values import BUILTIN, AssetPath
 from .....model.project_files import SUFFIXES, project_files, short_path
 from .....model.search import find_objects
 from .... import theme
@@ -31,6 +33,8 @@ _ICONS = {
     "mesh": fa.ICON_FA_CUBE,
     "material": fa.ICON_FA_PALETTE,
     "image": fa.ICON_FA_IMAGE,
+    "hdr": fa.ICON_FA_PANORAMA,
+    "model": fa.ICON_FA_BOX,
     "scene": fa.ICON_FA_BOX,
     "font": fa.ICON_FA_FONT,
 }
@@ -55,7 +59,11 @@ def draw_asset(slot: Slot) -> None:
     is_file = bool(path) and not path.startswith(BUILTIN)
     file, part = split_part(path)
     missing = is_file and not os.path.exists(file)
-    name = os.path.basename(file) + f"#{part}" * bool(part) if is_file else path.removeprefix(BUILTIN).capitalize()
+    name = (
+        (f"{part} ({os.path.basename(file)})" if part else os.path.basename(file))
+        if is_file
+        else path.removeprefix(BUILTIN).capitalize()
+    )
     _draw_button(slot, _ICONS.get(accepts, fa.ICON_FA_FILE), name or "None", missing=missing)
     tooltip(f"{path} does not exist." if missing else path)
     dragging = slot.editor.part(Dragging)
@@ -74,10 +82,21 @@ def _asset_options(slot: Slot, accepts: str) -> list[Option]:
     options = [_none_option(slot, ""), Option(fa.ICON_FA_FOLDER_OPEN, "Browse…", browse)]
     for shape in SHAPES if accepts == "mesh" else ():
         options.append(Option(icon, shape.removeprefix(BUILTIN).capitalize(), partial(slot.set, shape), "built in"))
+    for model, part in _parts_of_models(slot, accepts):
+        options.append(Option(icon, part, partial(slot.set, AssetPath(f"{model}#{part}")), os.path.basename(model)))
     for path in project_files(folder, suffixes):
         place, name = os.path.split(short_path(path, folder))
         options.append(Option(icon, name, partial(slot.set, path), place))
     return options
+
+
+def _parts_of_models(slot: Slot, accepts: str) -> Iterator[tuple[str, str]]:
+    """The meshes or the materials of the models that the scene has read already."""
+    assets = slot.editor.shown.scene._assets
+    for path in sorted(filter(is_model, assets.files())) if accepts in ("mesh", "material") else ():
+        with suppress(GreenroomError):
+            model = assets.model(path)
+            yield from ((path, part) for part in (model.meshes if accepts == "mesh" else model.materials))
 
 
 @widget_for(ReferenceKind)

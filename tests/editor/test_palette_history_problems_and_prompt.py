@@ -1,0 +1,158 @@
+import PIL.Image
+import pytest
+
+import greenroom as gr
+
+
+def names(ui):
+    return [obj.name for obj in ui.scene.walk()]
+
+
+def palette(ui, text, *keys):
+    ui.press("Ctrl+Shift+P")
+    ui.type(text)
+    ui.press(*keys, "Enter")
+
+
+def test_the_palette_runs_actions_and_finds_objects(ui):
+    palette(ui, "mesh torus")
+    assert (names(ui), ui.scene["Torus"].parent) == (["Camera", "Sun", "Torus"], ui.scene.root)
+    palette(ui, "@sun")
+    assert ui.selected == ["Sun"]
+    palette(ui, "undo")
+    assert names(ui) == ["Camera", "Sun"]
+    ui.press("F3")
+    assert next(item.names[0] for item in ui.items if "Options" in item.window) == "Torus"
+    ui.press("Escape")
+    assert not ui.find_all("Pick")
+
+
+def test_the_palette_offers_every_action_that_can_run(ui):
+    for command in ui.editor.commands()[::9]:
+        ui.press("F3")
+        ui.type(f">{command.menu.replace('/', ' ')} {command.label}")
+        assert bool(ui.find_all(command.label, "Options")) == (
+            bool(command.enabled()) and "palette" not in command.label
+        )
+        ui.press("Escape")
+
+
+def test_arrow_keys_choose_in_the_palette_and_typing_fires_no_shortcut(ui):
+    for name in ("Key a", "Key b"):
+        ui.scene.create(name)
+    ui.select(ui.scene["Sun"])
+    palette(ui, "@key", "Delete", "Down Arrow")
+    assert (ui.selected, "Sun" in ui.scene) == (["Key b"], True)
+
+
+def test_the_history_panel_travels_both_ways(ui):
+    for shape in ("Cube", "Sphere", "Cone"):
+        ui.menu("Create", "Mesh", shape)
+    ui.editor.layout.show(next(part for part in ui.editor.parts if getattr(part, "title", "") == "History"))
+    ui.settle()
+    ui.click("As opened")
+    assert (names(ui), ui.document.unsaved) == (["Camera", "Sun"], False)
+    ui.click("Create Sphere", "History")
+    assert names(ui) == ["Camera", "Sun", "Cube", "Sphere"]
+    assert ui.shows("Create Cone", "History")
+
+
+@pytest.fixture
+def broken(ui, tmp_path):
+    """A level whose art folder has since been renamed."""
+    (art := tmp_path / "art").mkdir()
+    PIL.Image.new("RGB", (1, 1)).save(art / "wood.png")
+    (art / "spin.py").write_text("import greenroom as gr\nclass Spin(gr.Script):\n    speed: float = 1.0\n")
+    prefab = gr.Scene()
+    prefab.create("Leg")
+    prefab.save(art / "table.scene.json")
+    scene, path = gr.Scene(), tmp_path / "level.scene.json"
+    for name in ("Crate", "Barrel"):
+        scene.create(name, gr.MeshRenderer(texture=art / "wood.png"))
+    scene.instantiate(art / "table.scene.json")["Leg"].position.y = 4
+    scene.create("Fan", gr.Camera(fov=50))
+    scene.create("Odd", gr.Light3D())
+    scene.save(path)
+    text = path.read_text().replace("Camera", "art/spin.py:Spin").replace("fov", "speed")
+    path.write_text(text.replace("Light3D", "Lihgt3D"))
+    art.rename(tmp_path / "new art")
+    ui.load(gr.Scene.load(path))
+    ui.editor.layout.show(next(part for part in ui.editor.parts if getattr(part, "title", "") == "Problems"))
+    ui.settle()
+    return path
+
+
+def problems(ui):
+    return [item.names[0] for item in ui.items if "Problems" in item.window and item.kind == "selectable"]
+
+
+def test_a_problem_leads_to_its_objects(ui, broken):
+    assert problems(ui) == ["Fan", "table", "2 objects", "Odd"]
+    assert ui.shows("art/wood.png does not exist.", "Problems")
+    ui.click("2 objects", "Problems")
+    assert ui.selected == ["Crate", "Barrel"]
+    ui.click("Odd", "Problems")
+    ui.press("Delete")
+    assert problems(ui) == ["Fan", "table", "2 objects"]
+
+
+def test_relinking_one_file_mends_every_use_and_the_files_beside_it_in_one_step(ui, broken):
+    before = broken.read_text()
+    ui.click("Relink…")
+    ui.type("new art/wood.png")
+    ui.press("Enter")
+    assert problems(ui) == ["Odd"]
+    assert ui.scene["table"]["Leg"].position.y == 4
+    assert ui.scene._to_bytes(str(broken)).decode() == before.replace('"art/', '"new art/')
+    ui.press("Ctrl+Z")
+    assert ui.scene._to_bytes(str(broken)).decode() == before
+    assert len(problems(ui)) == 4
+
+
+def run(ui, *lines):
+    for line in lines:
+        ui.type(line)
+        ui.press("Enter")
+
+
+def output(ui):
+    return [item.names[0] for item in ui.items if "Output" in item.window]
+
+
+@pytest.fixture
+def prompt(ui):
+    ui.press("Ctrl+J")
+    return ui
+
+
+def test_an_entry_of_several_lines_is_one_undo_step(prompt):
+    run(prompt, "for i in range(3):", "scene.create(f'기둥 {i}', position=(i, 0, 0))", "")
+    assert names(prompt)[2:] == ["기둥 0", "기둥 1", "기둥 2"]
+    run(prompt, "i * 21")
+    assert (output(prompt)[-1], len(prompt.document.history.done)) == ("42", 1)
+    prompt.menu("Edit", "Undo")
+    assert names(prompt) == ["Camera", "Sun"]
+
+
+def test_an_entry_that_fails_changes_nothing(prompt):
+    run(prompt, "scene.create('A'); print('so far'); scene['Snu']")
+    assert (names(prompt), prompt.document.history.done) == (["Camera", "Sun"], [])
+    assert output(prompt)[-2] == "so far"
+    assert "Did you mean 'Sun'" in output(prompt)[-1]
+    for source, error in (("1 +* 2", "SyntaxError"), ("raise SystemExit", "SystemExit"), ("input()", "EOFError")):
+        run(prompt, source)
+        assert output(prompt)[-1].startswith(error)
+
+
+def test_selection_is_read_and_assigned(prompt):
+    run(prompt, "selection = [scene['Sun']]", "selection[0].position.x = 7", "selection.append(scene['Camera'])")
+    assert (prompt.selected, prompt.scene["Sun"].position.x) == (["Sun", "Camera"], 7)
+
+
+def test_completion_recall_and_shift_enter(prompt):
+    prompt.type("scene.create_a")
+    prompt.press("Tab")
+    run(prompt, ")")
+    prompt.press("Up Arrow", "Shift+Enter")
+    run(prompt, "len(scene.root.children)")
+    assert (names(prompt)[2:], output(prompt)[-1]) == (["Actor", "Actor 2"], "4")
