@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 def draw_add_button(editor: Editor, chosen: Objects, open_now: bool) -> None:
     imgui.dummy((0, em(0.3)))
-    if imgui.button(f"{fa.ICON_FA_PLUS}  Add component", (-1, 0)) or open_now:
+    if imgui.button(f"{fa.ICON_FA_CIRCLE_PLUS}  Add component", (-1, 0)) or open_now:
         imgui.open_popup("Add component")
     editor.part(Picker).popup("Add component", lambda: partial(narrowed, _options(editor, chosen)))
 

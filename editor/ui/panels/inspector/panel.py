@@ -43,7 +43,7 @@ class Inspector(Panel):
             return self.editor.shown.selection.active
 
         yield Command(
-            "Object", "Add component…", self._add, ("Ctrl+K",), fa.ICON_FA_PLUS, selected, group=10, context=True
+            "Object", "Add component…", self._add, ("Ctrl+K",), fa.ICON_FA_CIRCLE_PLUS, selected, group=10, context=True
         )
 
     def gestures(self) -> Iterator[tuple[str, str]]:
