@@ -103,7 +103,7 @@ class Lights:
         kept = (brightness > 0) & (sun | (inside > -lights["reach"]))
         weight = brightness / np.where(sun, 1, 1 + (lights["position"] ** 2).sum(axis=1))
         order = np.lexsort((-weight, ~sun))
-        return lights.take(order[kept[order]][:MOST_LIGHTS])
+        return np.asarray(lights[order[kept[order]][:MOST_LIGHTS]])
 
 
 def _shadow_tiles(
