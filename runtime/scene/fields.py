@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InvalidTypeError
+from ..errors import GreenroomError, InvalidTypeError
 from .kinds import Kind, Range, kind_of
 from .values import UNSET
 
@@ -64,6 +64,14 @@ class Field:
 
     def __set__(self, component: Component, value: Any) -> None:
         component._assign(self, value)
+
+    def accepts(self, stored: Any) -> bool:
+        """Whether something that a file or a record holds is a value of this field."""
+        try:
+            self.kind.check(stored, self.label)
+        except GreenroomError:
+            return False
+        return True
 
     def applies_to(self, component: Component) -> bool:
         when = self.declared.when or {}

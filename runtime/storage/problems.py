@@ -12,6 +12,7 @@ from ..scene.component import BUILT_IN, NO_FILE, Component, Placeholder, is_scri
 from ..scene.graph import Graph
 from ..scene.kinds import AssetKind
 from ..scene.values import asset_paths
+from .comparing.wording import Wording
 from .line_format import LINE_KEYS
 
 
@@ -31,6 +32,10 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
     found = [(identity, note) for identity, link in graph.links.items() for note in link.notes]
     for identity, kept in graph.kept.items():
         found += [(identity, note) for note in kept.notes]
+        for conflict in kept.conflicts:
+            found.append(
+                (identity, f"Merge conflict: {Wording.live(graph).conflict(conflict, identity in graph.links)}")
+            )
         for key in (*kept.strays, *kept.header):
             found.append((identity, f"The key {key!r} is unknown.{did_you_mean(key, LINE_KEYS)}"))
         parent = graph.objects[identity]._parent

@@ -15,15 +15,12 @@ from ....scene.names import unique_name
 from ....scene.objects import GameObject
 from ....scene.records import OBJECT, STATE, ObjectRecord, derived_id, remapped_components, with_new_ids
 from ....scene.values import remap_refs
+from ....storage.comparing.slots import DEFAULTS, INDEX, NAME, PARENT, REMOVED, Slot
 from ....storage.links import collapse, expand
 from ....storage.sources import refuse_cycle
 from ....storage.value_format import class_of
 from ..document import Document
 from .marks import (
-    INDEX,
-    PARENT,
-    REMOVED,
-    Slot,
     added_objects,
     all_slots,
     chosen_slots,
@@ -37,9 +34,6 @@ from .marks import (
 from .references import assign, cut_outside, leads_outside, override_outside, redirect
 from .reverting import without
 from .rewriting import write_source
-
-_NAME = (OBJECT, "name")
-_PLAIN_FIELDS = ("active", "tags", *edits.TRANSFORM_FIELDS)
 
 
 def why_not_apply(actor: GameObject) -> str:
@@ -133,7 +127,7 @@ class _Transfer:
         for target, slots in self._slots.items():
             if REMOVED in slots:
                 self._remove(target)
-        self._rename([obj for obj in objects if obj in copies or _NAME in self._chosen(obj)])
+        self._rename([obj for obj in objects if obj in copies or NAME in self._chosen(obj)])
         for obj in objects:
             if (twin := self._twin(obj)) and obj._origin and (slots := self._chosen(obj)):
                 self._set_fields(twin, obj._origin[1], slots)
@@ -218,7 +212,7 @@ class _Transfer:
             if twin._actor._names.get(obj._name, twin) is twin:
                 if former.pop(twin, None):
                     twin.name = obj._name
-                self._done(obj, _NAME)
+                self._done(obj, NAME)
         for twin, name in former.items():
             twin.name = unique_name(name, twin._actor._names, {})
 
@@ -230,7 +224,7 @@ class _Transfer:
         }
         for (key, field), value in sorted(values.items(), key=lambda each: each[0][1] != STATE):
             component = twin._components.get(key)
-            if key == OBJECT and field in _PLAIN_FIELDS:
+            if key == OBJECT and field in DEFAULTS:
                 edits.edit(twin, field, value)
             elif field == STATE:
                 if component is not None:

@@ -7,14 +7,9 @@ from ....scene import tree
 from ....scene.objects import GameObject
 from ....scene.overrides import overrides_of
 from ....scene.records import LINK_ROOT, OBJECT, STATE, Link
+from ....storage.comparing.slots import INDEX, PARENT, REMOVED, Slot
 from ....storage.instances import Source
 
-Slot = tuple[str, str]
-"""A component's key and a field."""
-
-REMOVED = (OBJECT, "removed")
-PARENT = (OBJECT, "parent")
-INDEX = (OBJECT, "index")
 PLACEMENT = ((OBJECT, "position"), (OBJECT, "rotation"))
 """Where an instance stands is its own affair: only when one of these is named is it reverted or applied."""
 

@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from ....scene.objects import GameObject
 from ....scene.records import Link
+from ....storage.comparing.slots import REMOVED, Slot
 from ....storage.linking import relink
 from ..document import Document
-from .marks import REMOVED, Slot, added_objects, all_slots, chosen_slots, instance_of, link_of
+from .marks import added_objects, all_slots, chosen_slots, instance_of, link_of
 
 
 def without(link: Link, slots: dict[int, set[Slot]]) -> Link:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ....assets.cache import Assets
 from ....files import read_file, write_file
-from ..document import Document
+from ....storage.comparing.merge import merge_files
+from ..document import Document, content_of
 from ..history import Side
 
 
@@ -17,7 +18,11 @@ class _Rewrite:
     new: bytes
 
     def restore(self, side: Side) -> None:
-        write_file(self.path, self.old if side == "old" else self.new)
+        """Whatever was saved to the file since is kept, as a merge keeps it."""
+        expected, wanted = (self.new, self.old) if side == "old" else (self.old, self.new)
+        if (found := content_of(self.path)) not in (None, expected):
+            wanted = merge_files(expected, wanted, found or b"", self.path).content
+        write_file(self.path, wanted)
         self.assets.forget(self.path)
 
 

@@ -5,10 +5,11 @@ from msgspec.structs import replace
 from ....errors import InvalidValueError
 from ....scene import subtrees, tree
 from ....scene.objects import GameObject
-from ....scene.records import LINK_ROOT, OBJECT, STATE, Link, ObjectRecord, Overrides, derived_id, remapped_components
+from ....scene.records import LINK_ROOT, STATE, Link, ObjectRecord, Overrides, derived_id, remapped_components
 from ....scene.values import remap_refs
+from ....storage.comparing.slots import INDEX, NAME, PARENT, REMOVED
 from ..document import Document
-from .marks import INDEX, PARENT, REMOVED, link_of, source_of
+from .marks import link_of, source_of
 from .references import redirect
 
 
@@ -56,7 +57,7 @@ def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> di
         for target, inner_target, record in group:
             found = _stacked(overrides.get(inner_target, {}), outer.get(target, {}))
             if inner_target == LINK_ROOT:
-                found = {slot: value for slot, value in found.items() if slot not in (PARENT, INDEX, (OBJECT, "name"))}
+                found = {slot: value for slot, value in found.items() if slot not in (PARENT, INDEX, NAME)}
             if here[record.id] in records:
                 records[here[record.id]].origin = (instance._id, inner_target)
                 new_ids[here[record.id]] = derived_id(instance._id, inner_target)

@@ -1,0 +1,173 @@
+"""What changed between two scene files."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import UNSET as ABSENT
+from msgspec import Struct
+
+from ...scene.component import short_name
+from ...scene.records import LINK_ROOT, OBJECT, STATE, ObjectRecord, Overrides
+from ...scene.values import UNSET
+from ..line_format import write_line
+from ..scene_format import read_scene
+from ..sources import Sources
+from ..value_format import write_fields, write_id, write_key, write_value
+from .order import stayed
+from .slots import INDEX, LINK, NAME, PARENT, POSE, REMOVED, Slot, by_component, conflicts_of, slots_of
+from .versions import Version, versions_of
+from .wording import Wording, default_of, label, own_words
+
+_VERBS = dict(
+    zip((*POSE, NAME, PARENT), ("moved", "rotated", "scaled", "sheared", "renamed", "reparented"), strict=True)
+)
+
+
+class Difference(Struct, omit_defaults=True):
+    """As `greenroom diff --json` prints it. Values are as a scene file spells them."""
+
+    change: str
+    id: str
+    object: str
+    text: str
+    component: str | None = None
+    field: str | None = None
+    old: Any = ABSENT
+    new: Any = ABSENT
+
+
+def diff_files(old: bytes, old_path: str, new: bytes, new_path: str) -> list[Difference]:
+    """The paths are absolute. The old file may be a copy, as git makes, whose links only fit the new one's folder."""
+    before, after = read_scene(old, old_path), read_scene(new, new_path)
+    readings = [(before, after, new_path)]
+    if os.path.dirname(old_path) != os.path.dirname(new_path):
+        readings += [(read_scene(old, new_path), after, new_path), (before, read_scene(new, old_path), old_path)]
+        readings.sort(key=lambda reading: -sum(os.path.exists(each.link.source) for each in reading[1] if each.link))
+    source_of = Sources().get_or_stand_in
+    found = [
+        list(_Diff(*versions_of({f"{old_path} ": first, new_path: second}, source_of), path).differences())
+        for first, second, path in readings
+    ]
+    return min(found, key=len)
+
+
+class _Diff:
+    def __init__(self, old: Version, new: Version, path: str) -> None:
+        self._old, self._new, self._folder = old, new, os.path.dirname(path)
+        self._words = Wording.of(path, new, old)
+
+    def differences(self) -> Iterator[Difference]:
+        old, new = self._old, self._new
+        reordered = self._reordered()
+        for identity in new.depth_first(new.root):
+            record, former = new.records[identity], old.records.get(identity)
+            if former is None:
+                yield self._came_or_went("added", record)
+                continue
+            if record != former:
+                yield from self._edits(former, record)
+            if identity in reordered:
+                first, second = reordered[identity]
+                text = f"reordered from place {first + 1} to {second + 1}"
+                yield self._note("reordered", identity, text, old=first, new=second)
+        yield from (self._came_or_went("deleted", each) for each in old.records.values() if each.id not in new.records)
+
+    def _note(self, change: str, node: int, text: str, **details: Any) -> Difference:
+        return Difference(change, write_id(node), self._words.name(node), text, **details)
+
+    def _reordered(self) -> dict[int, tuple[int, int]]:
+        """The old and new places of those that moved among their siblings."""
+        old, new, found = self._old, self._new, {}
+        for parent, children in new.children.items():
+            former = old.children.get(parent, [])
+            places = {each: place for place, each in enumerate(former)}
+            still = stayed(former, children) if former != children else places.keys()
+            for place, each in enumerate(children):
+                if each not in places or old.records[each].under != new.records[each].under:
+                    continue
+                first, second = old.records[each].index, new.records[each].index
+                if each not in still:
+                    found[each] = places[each], place
+                elif first != second and former == children and old.records[parent].link == new.records[parent].link:
+                    last = max(len(new.originals(parent)) + len(children) - 2, (first or second or 0) + 1)
+                    found[each] = last if first is None else first, last if second is None else second
+        return found
+
+    def _came_or_went(self, change: str, record: ObjectRecord) -> Difference:
+        words, slots = self._words, slots_of(record)[LINK_ROOT]
+        text = f"{change} {'under' if change == 'added' else 'from'} {words.value(slots[PARENT])}"
+        if change == "added":
+            parts = (
+                [words.value(slots[LINK])] if LINK in slots else [short_name(each.key) for each in record.components]
+            )
+            text += f" at {words.value(slots[POSE[0]])}" if POSE[0] in slots else ""
+            text += f", {'linked to' if LINK in slots else 'with'} {', '.join(parts)}" if parts else ""
+        line = write_line(record, self._folder)
+        return self._note(change, record.id, text, **{"new" if change == "added" else "old": line})
+
+    def _edits(self, former: ObjectRecord, record: ObjectRecord) -> Iterator[Difference]:
+        was, now = slots_of(former), slots_of(record)
+        linked = (former.link is not None, record.link is not None)
+        for target in sorted(was.keys() | now.keys()):
+            node = self._new.member(record.id, target)
+            old, new = by_component(was.get(target, {})), by_component(now.get(target, {}))
+            for key in sorted(old.keys() | new.keys()):
+                yield from self._component_edits(node, key, old.get(key, {}), new.get(key, {}), linked)
+        for change, first, second in (("conflict", former, record), ("conflict resolved", record, former)):
+            for conflict in conflicts_of(second):
+                if conflict not in conflicts_of(first):
+                    yield self._note(change, record.id, f"{change}: {self._words.conflict(conflict, linked[1])}")
+
+    def _component_edits(
+        self, node: int, key: str, old: Overrides, new: Overrides, linked: tuple[bool, bool]
+    ) -> Iterator[Difference]:
+        first, second = old.get((key, STATE)), new.get((key, STATE))
+        if first != second:
+            verb = second or ("removed" if first == "added" else "restored")
+            text = f"{verb} {short_name(key)}{self._words.fields(new)}"
+            yield self._note(f"component {verb}", node, text, component=write_key(key, self._folder))
+            return
+        for slot in old | new:
+            # A link's object has an index only beside a parent, and that says more.
+            if old.get(slot, UNSET) != new.get(slot, UNSET) and (slot != INDEX or old.get(PARENT) == new.get(PARENT)):
+                yield self._value_edit(node, slot, old, new, linked)
+
+    def _value_edit(
+        self, node: int, slot: Slot, old: Overrides, new: Overrides, linked: tuple[bool, bool]
+    ) -> Difference:
+        words, sides = self._words, (old, new)
+        if slot == REMOVED:
+            change = "deleted" if new.get(slot) else "restored"
+            return self._note(change, node, f"{change} in this instance")
+        values = [side.get(slot, UNSET if link else default_of(slot)) for side, link in zip(sides, linked, strict=True)]
+        first, second = (words.held(side, slot, link) for side, link in zip(sides, linked, strict=True))
+        change = _VERBS.get(slot, "changed")
+        if slot == LINK and not all(linked):
+            change, text = ("linked", f"linked to {second}") if linked[1] else ("unpacked", f"unpacked from {first}")
+        elif slot == INDEX:
+            change, text = "reordered", "reordered in this instance"
+        elif linked[1] and slot not in new:
+            change, text = "reverted", f"{label(slot)} reverted from {first} to its source's"
+        elif told := own_words(slot, *values):
+            text = f"{label(slot)}: {told}"
+        else:
+            verb = change if slot in _VERBS else f"{label(slot)} changed"
+            text = (
+                f"{verb} to {second}, as an override"
+                if linked[0] and slot not in old
+                else f"{verb} from {first} to {second}"
+            )
+        spelt = {
+            name: self._spelt(slot, each)
+            for name, each in zip(("old", "new"), values, strict=True)
+            if each is not UNSET
+        }
+        return self._note(
+            change, node, text, component=write_key(slot[0], self._folder) or None, field=slot[1], **spelt
+        )
+
+    def _spelt(self, slot: Slot, value: Any) -> Any:
+        if slot[0] == OBJECT:
+            return write_id(value.id) if slot == PARENT else write_value(value, self._folder, tag_paths=False)
+        return write_fields(slot[0], {slot[1]: value}, self._folder)[slot[1]]

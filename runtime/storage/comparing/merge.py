@@ -1,0 +1,218 @@
+"""The three-way merge of scene files.
+
+The result always opens. Where the sides cannot both be honoured it holds ours, or the object that one of them
+deleted, and the object's line lists the conflict with both sides.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from ...scene.names import unique_name
+from ...scene.records import LINK_ROOT, Conflict, ObjectRecord, Overrides
+from ...scene.values import Ref, referred_ids
+from ..scene_format import read_scene, write_scene
+from ..sources import Sources
+from .merge_values import merged_index, merged_slots
+from .order import merged_order
+from .slots import INDEX, NAME, PARENT, POSE, REMOVED, conflicts_of, excepting, only, parent_id, record_from, slots_of
+from .versions import Version, versions_of
+from .wording import Wording
+
+
+@dataclass(frozen=True)
+class Merged:
+    content: bytes
+    conflicts: list[str]
+    """In words, with the object and both values."""
+
+
+def merge_files(base: bytes, ours: bytes, theirs: bytes, path: str, sources: Sources | None = None) -> Merged:
+    """All three are read as if they stood at `path`. An empty base means that both sides made the file."""
+    files = {}
+    for side, content in {"base": base, "ours": ours, "theirs": theirs}.items():
+        files[f"{path} ({side})"] = read_scene(content, f"{path} ({side})") if content.strip() or side != "base" else []
+    versions = versions_of(files, (sources or Sources()).get_or_stand_in)
+    records = _Merge(*versions).records()
+    result = versions[0].alike(records)
+    wording = Wording.of(path, result, *versions)
+    conflicts = [
+        f"{wording.name(result.member(record.id, each.target))}: {wording.conflict(each, record.link is not None)}"
+        for record in records
+        for each in conflicts_of(record)
+    ]
+    return Merged(write_scene(records, path), conflicts)
+
+
+class _Merge:
+    def __init__(self, base: Version, ours: Version, theirs: Version) -> None:
+        self._base, self._ours, self._theirs = base, ours, theirs
+        self._members = base.members
+        self._result: dict[int, ObjectRecord] = {}
+
+    def records(self) -> list[ObjectRecord]:
+        base, ours, theirs = self._base.records, self._ours.records, self._theirs.records
+        for identity, record in (theirs | ours).items():
+            if identity in ours and identity in theirs:
+                self._result[identity] = self._merged(base.get(identity), record, theirs[identity])
+            elif identity not in base:
+                self._result[identity] = record
+        restored = [self._keep_what_is_needed(*sides) for sides in self._each_way()]
+        for (deleter, _), nodes in zip(self._each_way(), restored, strict=True):
+            for identity in [each for each, record in self._result.items() if nodes and parent_id(record) in nodes]:
+                # Left there, it would be lost if the designer chose to delete its parent after all.
+                if identity in deleter.records:
+                    self._contest_place(identity, deleter)
+        self._break_cycles()
+        self._part_names()
+        return self._in_order()
+
+    def _each_way(self) -> tuple[tuple[Version, Version], ...]:
+        return (self._ours, self._theirs), (self._theirs, self._ours)
+
+    def _merged(self, base: ObjectRecord | None, ours: ObjectRecord, theirs: ObjectRecord) -> ObjectRecord:
+        if ours in (base, theirs) or theirs == base:
+            return theirs if ours == base else ours
+        slots, conflicts = merged_slots(slots_of(base) if base else {}, slots_of(ours), slots_of(theirs))
+        was, our, their = map(conflicts_of, (base, ours, theirs))
+        still_open = [each for each in our if each in their or each not in was]
+        still_open += [each for each in their if each not in our and each not in was]
+        record = record_from(ours.id, slots, (*still_open, *conflicts))
+        if len(placed := [side for side in (ours, theirs) if parent_id(side) == record.parent]) == 1:
+            record.index = placed[0].index
+        else:
+            record.index = merged_index(base.index if base else None, ours.index, theirs.index)
+        return record
+
+    def _amend(self, node: int, conflict: Conflict | None, values: Overrides, *unset: tuple[str, str]) -> None:
+        """Change the result's values for an object, its own or a link's, and note a conflict on its line."""
+        identity, target = (node, LINK_ROOT) if node in self._result else self._members[node]
+        record = self._result[identity]
+        slots = slots_of(record)
+        slots[target] = excepting(slots.get(target, {}), *unset) | values
+        noted = conflicts_of(record)
+        if conflict and (conflict := replace(conflict, target=target)) not in noted:
+            noted += (conflict,)
+        self._result[identity] = record_from(identity, slots, noted)
+        self._result[identity].index = None if target == LINK_ROOT and PARENT in values else record.index
+
+    def _line_parent(self, record: ObjectRecord) -> tuple[int, int]:
+        """The `parent` and `under` that a line of the result must have."""
+        node = parent_id(record)
+        return (node, 0) if node in self._result else self._members.get(node, (node, 0))
+
+    def _needed_by(self, side: Version) -> Iterator[int]:
+        """The nodes that a side edited, put something below, or made something refer to."""
+        for identity, record in side.records.items():
+            if record == (former := self._base.records.get(identity)):
+                continue
+            was, now = slots_of(former) if former else {}, slots_of(record)
+            for target in was.keys() | now.keys():
+                old, new = (excepting(each.get(target, {}), INDEX) for each in (was, now))
+                if old != new and not new.get(REMOVED):
+                    yield side.member(identity, target)
+                    yield from referred_ids(tuple(value for slot, value in new.items() if value != old.get(slot)))
+
+    def _keep_what_is_needed(self, deleter: Version, keeper: Version) -> set[int]:
+        """Bring back each subtree that one side deleted and the other needs any of. Gives the nodes in them."""
+        base = self._base
+        deleted = [each for each in base.records if each not in deleter.records]
+        removed = [
+            each
+            for each in self._members
+            if deleter.overrides(each).get(REMOVED) and not base.overrides(each).get(REMOVED)
+        ]
+        for instance in {*deleted, *(self._members[each][0] for each in removed)}:
+            for target in keeper.originals(instance):
+                keeper.member(instance, target)
+        tops: dict[int, int] = {}
+
+        def top_of(node: int) -> int:
+            """The highest object above it, or it, that went along with it. 0 if it did not go."""
+            trail: dict[int, None] = {}
+            while node not in tops and node not in trail and not deleter.holds(node) and keeper.holds(node):
+                if not base.holds(node):
+                    break
+                trail[node] = None
+                node = keeper.parent_of(node)
+            top = tops.get(node) or next(reversed(trail), 0)
+            tops.update(dict.fromkeys(trail, top))
+            return top
+
+        needed = dict.fromkeys(filter(None, map(top_of, self._needed_by(keeper))))
+        for identity in deleted if needed else ():
+            if top_of(identity) in needed:
+                self._result[identity] = keeper.records[identity]
+        for node in removed if needed else ():
+            if top_of(node) in needed and self._members[node][0] in self._result:
+                self._amend(node, None, {}, REMOVED)
+        sides = ({REMOVED: True}, {}) if deleter is self._ours else ({}, {REMOVED: True})
+        for node in needed:
+            self._amend(node, Conflict("deleted", *sides), {})
+        return {node for node, top in tops.items() if top in needed}
+
+    def _contest_place(self, identity: int, winner: Version) -> None:
+        """Put an object that both sides have where one has it, or as near as there is, and note the conflict."""
+        ours, theirs = (slots_of(side.records[identity])[LINK_ROOT] for side in (self._ours, self._theirs))
+        conflict = Conflict("parent", only(ours, PARENT, *POSE), only(theirs, PARENT, *POSE))
+        above = winner.records[identity]
+        while above.parent not in self._result:
+            above = winner.records[above.parent]
+        place = (conflict.ours if winner is self._ours else conflict.theirs) | {PARENT: Ref(parent_id(above))}
+        self._amend(identity, conflict, place, *POSE)
+
+    def _break_cycles(self) -> None:
+        """Each side may have put one object below the other. Then they go where ours has them."""
+        rooted = {0}
+        for start in list(self._result):
+            trail: dict[int, None] = {}
+            node = start
+            while node not in rooted:
+                if node not in trail:
+                    trail[node] = None
+                    node = self._line_parent(self._result[node])[0]
+                    continue
+                for each in list(trail)[list(trail).index(node) :]:
+                    ours, theirs = self._ours.records.get(each), self._theirs.records.get(each)
+                    if ours and theirs and parent_id(ours) != parent_id(theirs):
+                        self._contest_place(each, self._ours)
+                trail, node = {}, start
+            rooted.update(trail)
+
+    def _placed(self) -> list[ObjectRecord]:
+        """The result's records, the root first, with `parent` and `under` as a file has them."""
+        for identity, record in self._result.items():
+            if (place := self._line_parent(record)) != (record.parent, record.under):
+                self._result[identity] = replace(record, parent=place[0], under=place[1])
+        root = self._ours.root
+        return [self._result[root], *(record for record in self._result.values() if record.id != root)]
+
+    def _part_names(self) -> None:
+        """Where the merge gave two objects of an Actor one name, ours keeps it."""
+        result = self._ours.alike(self._placed())
+        holders: dict[tuple[int, str], list[int]] = {}
+        for node, where in result.names.items():
+            holders.setdefault(where, []).append(node)
+        for where, nodes in holders.items():
+            if len(nodes) < 2 or any(
+                all(side.names.get(each) == where for each in nodes) for side, _ in self._each_way()
+            ):
+                continue
+            taken = {name for scope, name in result.names.values() if scope == where[0]}
+            for node in sorted(nodes, key=lambda each: self._ours.names.get(each) != where)[1:]:
+                name = unique_name(where[1], taken, {})
+                taken.add(name)
+                result.names[node] = where[0], name
+                self._amend(node, Conflict("name", {NAME: name}, {NAME: where[1]}), {NAME: name})
+
+    def _in_order(self) -> list[ObjectRecord]:
+        result = self._ours.alike(self._placed())
+        for parent, children in result.children.items():
+            base, ours, theirs = (side.children.get(parent, []) for side in (self._base, self._ours, self._theirs))
+            if not children == ours == theirs:
+                children[:], contested = merged_order(set(children), base, ours, theirs)
+                for each in contested:
+                    self._amend(each, Conflict("order", {INDEX: ours.index(each)}, {INDEX: theirs.index(each)}), {})
+        self._placed()
+        return [self._result[identity] for identity in result.depth_first(result.root)]

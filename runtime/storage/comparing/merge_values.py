@@ -1,0 +1,76 @@
+"""Merging three versions of one object, value by value."""
+
+from typing import Any
+
+from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Overrides
+from ...scene.values import UNSET
+from .slots import INDEX, LINK, PARENT, POSE, Slot, Slots, by_component, declared, excepting, only
+
+
+def merged_slots(base: Slots, ours: Slots, theirs: Slots) -> tuple[Slots, list[Conflict]]:
+    """Where there is a conflict, the result holds ours."""
+    merged: Slots = {}
+    conflicts: list[Conflict] = []
+    for target in sorted(base.keys() | ours.keys() | theirs.keys()):
+        was, our, their = (side.get(target, {}) for side in (base, ours, theirs))
+        if target == LINK_ROOT or LINK in merged[LINK_ROOT]:
+            merged[target] = _merged_target(was, our, their, target, conflicts)
+        elif changed := [slot for slot, value in (our | their).items() if was.get(slot) != value and slot != INDEX]:
+            # One side unpacked the link, so the other's new overrides have nowhere to go.
+            conflicts.append(Conflict("override", only(our, *changed), only(their, *changed), target))
+    return merged, conflicts
+
+
+def merged_index(base: int | None, ours: int | None, theirs: int | None) -> int | None:
+    """A place among a link's objects shifts whenever a sibling comes or goes, so it is never a conflict."""
+    if ours == base or theirs == base:
+        return theirs if ours == base else ours
+    return min((index for index in (ours, theirs) if index is not None), default=None)
+
+
+def _merged_target(
+    base: Overrides, ours: Overrides, theirs: Overrides, target: int, conflicts: list[Conflict]
+) -> Overrides:
+    whole = _contested_wholes(base, ours, theirs)
+    conflicts += [Conflict(kind, only(ours, *slots), only(theirs, *slots), target) for kind, slots in whole]
+    settled = [slot for _, slots in whole for slot in slots]
+    merged = only(ours, *settled)
+    for slot in excepting(base | ours | theirs, *settled):
+        was, our, their = (side.get(slot, UNSET) for side in (base, ours, theirs))
+        if slot == INDEX:
+            our = merged_index(base.get(slot), ours.get(slot), theirs.get(slot))
+            our = their = UNSET if our is None else our
+        elif our == was or their == was:
+            our = their = their if our == was else our
+        elif our != their:
+            our, their = _merged_by_kind(slot, was, our, their, linked=target != LINK_ROOT or LINK in ours | theirs)
+        if our != their:
+            our_side, their_side = ({} if value is UNSET else {slot: value} for value in (our, their))
+            conflicts.append(Conflict("field", our_side, their_side, target))
+        if our is not UNSET:
+            merged[slot] = our
+    return merged
+
+
+def _merged_by_kind(slot: Slot, base: Any, ours: Any, theirs: Any, *, linked: bool) -> tuple[Any, Any]:
+    if (field := declared(slot)) is None:
+        return ours, theirs
+    values = [field.default if value is UNSET and not linked else value for value in (base, ours, theirs)]
+    return field.kind.merged(*values) if all(map(field.accepts, values)) else (ours, theirs)
+
+
+def _contested_wholes(base: Overrides, ours: Overrides, theirs: Overrides) -> list[tuple[str, list[Slot]]]:
+    """Groups of slots that mean nothing apart, of which each side changed some."""
+    found = []
+    if len({side.get(PARENT) for side in (base, ours, theirs)}) == 3:
+        found.append(("parent", [PARENT, INDEX, *POSE]))
+    groups = [by_component(side) for side in (base, ours, theirs)]
+    for key in sorted((groups[1].keys() | groups[2].keys()) - {OBJECT}):
+        was, our, their = (side.get(key, {}) for side in groups)
+        gone = [
+            side.get((key, STATE)) == "removed" or ((key, STATE) in was and (key, STATE) not in side)
+            for side in (our, their)
+        ]
+        if any(gone) and was != our != their != was:
+            found.append(("component", list(our | their)))
+    return found

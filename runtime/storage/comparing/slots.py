@@ -1,0 +1,91 @@
+"""An object of a file as a flat table of values, which is the same for an ordinary object and a linked one."""
+
+from typing import Any
+
+from ...scene.component import BUILT_IN, component_record, key_order
+from ...scene.fields import Field
+from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Kept, Link, ObjectRecord, Overrides, derived_id
+from ...scene.values import ONE, ZERO, Ref
+from ..value_format import class_of
+
+Slot = tuple[str, str]
+"""A component's key, or OBJECT, and a field."""
+Slots = dict[int, Overrides]
+"""The object's own under LINK_ROOT, and a link's overrides under their targets. What is unset is left out."""
+
+NAME, PARENT, INDEX, REMOVED, LINK, ACTOR, HEADER = (
+    (OBJECT, field) for field in ("name", "parent", "index", "removed", "link", "actor", "$header")
+)
+POSE = tuple((OBJECT, field) for field in ("position", "rotation", "scale", "shear"))
+DEFAULTS: dict[str, Any] = {"active": True, "tags": (), "position": ZERO, "rotation": ZERO, "scale": ONE, "shear": ZERO}
+
+
+def declared(slot: Slot) -> Field | None:
+    """Only a built-in component's fields are known without running code."""
+    return BUILT_IN[slot[0]]._fields.get(slot[1]) if slot[0] in BUILT_IN else None
+
+
+def parent_id(record: ObjectRecord) -> int:
+    """The id that the parent has in the loaded scene, where it may be an object of a link."""
+    return derived_id(record.parent, record.under)
+
+
+def slots_of(record: ObjectRecord) -> Slots:
+    own: Overrides = {NAME: record.name}
+    if record.parent:
+        own[PARENT] = Ref(parent_id(record))
+    if record.actor:
+        own[ACTOR] = True
+    if record.kept:
+        own |= {(OBJECT, key): value for key, value in record.kept.strays.items()}
+        own |= {HEADER: record.kept.header} if record.kept.header else {}
+    if link := record.link:
+        own |= {LINK: link.source} | link.overrides.get(LINK_ROOT, {})
+        return {target: dict(found) for target, found in link.overrides.items()} | {LINK_ROOT: own}
+    own |= {(OBJECT, name): value for name, default in DEFAULTS.items() if (value := getattr(record, name)) != default}
+    for component in record.components:
+        own[component.key, STATE] = "added"
+        for name, value in (component.strays | component.values).items():
+            if (field := declared((component.key, name))) is None or value != field.default:
+                own[component.key, name] = value
+    return {LINK_ROOT: own}
+
+
+def record_from(identity: int, slots: Slots, conflicts: tuple[Conflict, ...]) -> ObjectRecord:
+    """The reverse of `slots_of`, but that `parent` is the id in the loaded scene."""
+    own = dict(slots[LINK_ROOT])
+    record = ObjectRecord(identity, own.pop(PARENT, Ref(0)).id, own.pop(NAME), own.pop(ACTOR, False))
+    source, header = own.pop(LINK, None), own.pop(HEADER, {})
+    strays = {field: own.pop((key, field)) for key, field in list(own) if key == OBJECT and field not in DEFAULTS}
+    if strays or header or conflicts:
+        record.kept = Kept(strays=strays, header=header, conflicts=conflicts)
+    if source is not None:
+        record.actor = True
+        record.link = Link(source, {target: found for target, found in (slots | {LINK_ROOT: own}).items() if found})
+        return record
+    grouped = by_component(own)
+    for (_, field), value in grouped.pop(OBJECT, {}).items():
+        setattr(record, field, value)
+    data = {key: {field: value for (_, field), value in grouped[key].items()} for key in sorted(grouped, key=key_order)}
+    present = [key for key, fields in data.items() if fields.pop(STATE, "removed") != "removed"]
+    record.components = tuple([component_record(key, class_of(key), data[key]) for key in present])
+    return record
+
+
+def by_component(values: Overrides) -> dict[str, Overrides]:
+    grouped: dict[str, Overrides] = {}
+    for slot, value in values.items():
+        grouped.setdefault(slot[0], {})[slot] = value
+    return grouped
+
+
+def only(values: Overrides, *slots: Slot) -> Overrides:
+    return {slot: values[slot] for slot in slots if slot in values}
+
+
+def excepting(values: Overrides, *slots: Slot) -> Overrides:
+    return {slot: value for slot, value in values.items() if slot not in slots}
+
+
+def conflicts_of(record: ObjectRecord | None) -> tuple[Conflict, ...]:
+    return record.kept.conflicts if record and record.kept else ()

@@ -1,0 +1,166 @@
+"""Versions of one scene file, as trees that take in the objects of their links where those are known."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from ...errors import FormatError
+from ...scene.records import LINK_ROOT, ObjectRecord, Overrides, derived_id, remapped_components
+from ...scene.values import remap_refs
+from ..instances import Source
+from ..value_format import write_id
+from .slots import NAME, PARENT, REMOVED, parent_id
+
+SourceOf = Callable[[str], Source]
+"""Gives a stand-in for a source that cannot be read."""
+
+
+class Version:
+    """A node is the id that an object has in the loaded scene. Versions that are compared share `members`."""
+
+    def __init__(self, records: list[ObjectRecord], source_of: SourceOf, members: dict[int, tuple[int, int]]) -> None:
+        self.records = {record.id: record for record in records}
+        self.root = records[0].id if records else 0
+        self.members = members
+        """The instance and the id in its source of each node that a link is known to provide."""
+        self._source_of = source_of
+        self._sources: dict[str, Source] = {}
+        for record in records:
+            if record.under:
+                self.member(record.parent, record.under)
+            for target in record.link.overrides if record.link else ():
+                self.member(record.id, target)
+
+    def alike(self, records: list[ObjectRecord]) -> "Version":
+        """Another version of the same scene."""
+        return Version(records, self._source_of, self.members)
+
+    def member(self, instance: int, target: int) -> int:
+        if target != LINK_ROOT:
+            self.members[derived_id(instance, target)] = instance, target
+        return derived_id(instance, target)
+
+    def originals(self, instance: int) -> dict[int, ObjectRecord]:
+        """What a link's source holds, as far as it can be read."""
+        if instance not in self.records or (link := self.records[instance].link) is None:
+            return {}
+        if link.source not in self._sources:
+            self._sources[link.source] = self._source_of(link.source)
+        return self._sources[link.source].by_id
+
+    def overrides(self, node: int) -> Overrides:
+        instance, target = self.members.get(node, (0, 0))
+        link = self.records[instance].link if instance in self.records else None
+        return link.overrides.get(target, {}) if link else {}
+
+    def parent_of(self, node: int) -> int:
+        if node in self.records:
+            return parent_id(self.records[node])
+        if node not in self.members:
+            return 0
+        if moved := self.overrides(node).get(PARENT):
+            return int(moved.id)
+        instance, target = self.members[node]
+        originals = self.originals(instance)
+        above = originals[target].parent if target in originals else LINK_ROOT
+        return self.member(instance, above if above in originals else LINK_ROOT)
+
+    def holds(self, node: int) -> bool:
+        seen = set()
+        while node not in self.records and node in self.members and node not in seen:
+            owner = self.records.get(self.members[node][0])
+            if owner is None or owner.link is None or self.overrides(node).get(REMOVED):
+                return False
+            if not any(found.get(REMOVED) for found in owner.link.overrides.values()):
+                return True
+            seen.add(node)
+            node = self.parent_of(node)
+            # A parent that nothing else names is an object of the same link.
+            if node not in self.records and node not in self.members:
+                return True
+        return node in self.records or node in seen
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        """The file's own objects, in order, by the own object that their line names as parent."""
+        found: dict[int, list[int]] = {}
+        for record in self.records.values():
+            found.setdefault(record.parent, []).append(record.id)
+        return found
+
+    def depth_first(self, top: int) -> list[int]:
+        found, stack = [], [top]
+        while stack:
+            found.append(stack.pop())
+            stack += self.children.get(found[-1], [])[::-1]
+        return found
+
+    @cached_property
+    def scopes(self) -> dict[int, int]:
+        """The Actor that lists each own object. Inside a link that is taken to be the linked one."""
+        found = {self.root: 0}
+        for identity in self.depth_first(self.root)[1:]:
+            parent = self.records[self.records[identity].parent]
+            found[identity] = parent.id if parent.actor else found[parent.id]
+        return found
+
+    @cached_property
+    def names(self) -> dict[int, tuple[int, str]]:
+        """The scope and the name of each node that the file names."""
+        found = {identity: (self.scopes[identity], record.name) for identity, record in self.records.items()}
+        for node, (instance, _) in list(self.members.items()):
+            if (name := self.overrides(node).get(NAME)) and self.holds(node):
+                found[node] = instance, name
+        return found
+
+    def name_of(self, node: int) -> str:
+        """With the Actors that it lies in, such as "Guard/Hand". "" if this version does not know it."""
+        names = []
+        if node not in self.records and node in self.members:
+            instance, target = self.members[node]
+            original = self.originals(instance).get(target)
+            names.append(self.overrides(node).get(NAME) or (original.name if original else f"#{write_id(target)}"))
+            node = instance
+        if node not in self.records:
+            return ""
+        while node and (node != self.root or not names):
+            names.append(self.records[node].name)
+            node = self.scopes[node]
+        return "/".join(reversed(names))
+
+
+def versions_of(files: dict[str, list[ObjectRecord]], source_of: SourceOf) -> list[Version]:
+    """From each file's records by what to call it. Their roots count as one object, whatever their ids."""
+    roots = [records[0].id for records in files.values() if records]
+    root = next((each for each in roots if each != roots[0]), roots[0])
+    members: dict[int, tuple[int, int]] = {}
+    versions = []
+    for label, records in files.items():
+        version = Version(_with_root(records, root) if records else [], source_of, members)
+        if len(version.records) < len(records):
+            raise FormatError(f"{label}: two objects have the same id. Give one of them another.")
+        if records and len(reached := version.depth_first(root)) < len(records):
+            lost = version.records[min(version.records.keys() - set(reached))]
+            raise FormatError(f"{label}: the parents of {lost.name!r} form a cycle, or never lead to the root.")
+        versions.append(version)
+    return versions
+
+
+def _with_root(records: list[ObjectRecord], root: int) -> list[ObjectRecord]:
+    if (former := records[0].id) == root:
+        return records
+
+    def new_id(old: int) -> int:
+        return root if old == former else old
+
+    return [
+        replace(
+            record,
+            id=new_id(record.id),
+            parent=new_id(record.parent),
+            components=remapped_components(record.components, new_id),
+            link=record.link and replace(record.link, overrides=remap_refs(record.link.overrides, new_id)),
+        )
+        for record in records
+    ]

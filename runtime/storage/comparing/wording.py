@@ -1,0 +1,113 @@
+"""Values and conflicts in a designer's words."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from ...scene.component import short_name
+from ...scene.graph import Graph
+from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Overrides
+from ...scene.values import UNSET, AssetPath, Ref
+from ..value_format import write_id, write_path
+from .slots import DEFAULTS, INDEX, NAME, PARENT, REMOVED, Slot, declared
+from .versions import Version
+
+_LONGEST = 160
+_MOST_ITEMS = 12
+
+
+def label(slot: Slot) -> str:
+    return slot[1].lstrip("$") if slot[0] == OBJECT else f"{short_name(slot[0])}.{slot[1]}"
+
+
+def default_of(slot: Slot) -> Any:
+    """UNSET where only a script could say."""
+    if slot[0] == OBJECT:
+        return (DEFAULTS | {"actor": False}).get(slot[1], UNSET)
+    return field.default if (field := declared(slot)) else UNSET
+
+
+def own_words(slot: Slot, old: Any, new: Any) -> str:
+    """What the field's kind has to say of a change, if anything."""
+    field = declared(slot)
+    return field.kind.describe_change(old, new) if field and field.accepts(old) and field.accepts(new) else ""
+
+
+class Wording:
+    def __init__(self, folder: str, name_of: Callable[[int], str]) -> None:
+        self._folder, self._name_of = folder, name_of
+
+    @classmethod
+    def of(cls, path: str, *versions: Version) -> "Wording":
+        """An object is called as the first version that has it calls it."""
+        return cls(
+            os.path.dirname(path), lambda node: next(filter(None, (each.name_of(node) for each in versions)), "")
+        )
+
+    @classmethod
+    def live(cls, graph: Graph) -> "Wording":
+        return cls(graph.folder, lambda node: graph.objects[node]._name if node in graph.objects else "")
+
+    def name(self, node: int) -> str:
+        return self._name_of(node) or f"#{write_id(node)}"
+
+    def value(self, value: Any) -> str:
+        if type(value) is Ref:
+            return f'"{self.name(value.id)}"'
+        if type(value) is AssetPath:
+            return write_path(value, self._folder)
+        if type(value) is tuple:
+            more = [f"and {len(value) - _MOST_ITEMS:,} more"] if len(value) > _MOST_ITEMS else []
+            return f"({', '.join([*map(self.value, value[:_MOST_ITEMS]), *more])})"
+        if value is None or type(value) is bool:
+            return {None: "none", True: "on", False: "off"}[value]
+        if type(value) is str:
+            words = f'"{value}"' if value.isprintable() else repr(value)
+        else:
+            words = repr(value).removesuffix(".0")
+        return words if len(words) <= _LONGEST else f"{words[:_LONGEST]}..."
+
+    def held(self, values: Overrides, slot: Slot, linked: bool) -> str:
+        """A slot's value, or what stands in while it is unset."""
+        if (value := values.get(slot, UNSET if linked else default_of(slot))) is not UNSET:
+            return self.value(value)
+        return "as in its source" if linked else "not set"
+
+    def sides(self, conflict: Conflict, linked: bool) -> tuple[str, str, str]:
+        """What a conflict is about, what ours has, and what theirs has."""
+        linked, sides = linked or conflict.target != LINK_ROOT, (conflict.ours, conflict.theirs)
+        slots = list(conflict.ours | conflict.theirs)
+        if conflict.kind == "deleted":
+            subject = "deleted on one side, but changed or used on the other"
+            words = ["deleted" if side.get(REMOVED) else "kept" for side in sides]
+        elif conflict.kind == "name" and all(NAME in side for side in sides):
+            subject = f"two objects would be named {self.value(conflict.theirs[NAME])}"
+            words = [f"this one is {self.value(side[NAME])}" for side in sides]
+        elif conflict.kind == "order":
+            subject, words = "order", [f"place {side.get(INDEX, 0) + 1} among its siblings" for side in sides]
+        elif conflict.kind == "parent":
+            subject, words = "parent", [self.held(side, PARENT, linked) for side in sides]
+        elif conflict.kind == "component" and slots:
+            subject, words = short_name(slots[0][0]), [self._component(side, linked) for side in sides]
+        elif conflict.kind == "field" and len(slots) == 1:
+            told = own_words(slots[0], *(side.get(slots[0], UNSET) for side in sides))
+            subject = f"{label(slots[0])} ({told})" if told else label(slots[0])
+            words = [self.held(side, slots[0], linked) for side in sides]
+        else:
+            subject = "unpacked on one side, but overridden on the other"
+            words = [", ".join(f"{label(slot)} {self.value(side[slot])}" for slot in side) for side in sides]
+        return subject, words[0] or "unchanged", words[1] or "unchanged"
+
+    def conflict(self, conflict: Conflict, linked: bool) -> str:
+        return "{}. Ours: {}. Theirs: {}.".format(*self.sides(conflict, linked))
+
+    def fields(self, values: Overrides) -> str:
+        """One component's, to follow its name."""
+        listed = [f"{field} {self.value(value)}" for (_, field), value in values.items() if field != STATE]
+        return f" with {', '.join(listed)}" if listed else ""
+
+    def _component(self, side: Overrides, linked: bool) -> str:
+        if not side:
+            return "as in its source" if linked else "removed"
+        removed = any(field == STATE and value == "removed" for (_, field), value in side.items())
+        return "removed" if removed else f"kept{self.fields(side)}"
