@@ -1,0 +1,91 @@
+import math
+import re
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from ....render.headless import MOST_PIXELS, PictureMode, Renderer
+from ..arguments import SceneFile, load
+from ..filming import Clock, find_camera, start_clips, turntable, viewpoint
+from ..pictures import ANIMATED, PASSES, Output
+
+MOST_FRAMES, MOST_SECONDS = 1_000_000, 86_400
+TURNTABLE_FRAMES = 75
+
+
+def command(
+    file: SceneFile,
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="An image. Several frames make one .gif or .webp, or numbered files."
+        ),
+    ],
+    size: Annotated[str, typer.Option(metavar="WxH", help="Width and height in pixels.")] = "1280x720",
+    camera: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default the scene's camera, or else a view that frames it.")
+    ] = None,
+    time: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="How far into their clips animators are in the first frame.")
+    ] = None,
+    clip: Annotated[str | None, typer.Option(metavar="NAME", help="Play this on every animator that has it.")] = None,
+    frames: Annotated[int | None, typer.Option(min=1, max=MOST_FRAMES, help="How many frames to render.")] = None,
+    fps: Annotated[float, typer.Option(help="Frames a second.")] = 25,
+    turn: Annotated[bool, typer.Option("--turntable", help="Go once round the scene.")] = False,
+    passes: Annotated[
+        list[str] | None, typer.Option(metavar="LIST", help=f"Also write any of {', '.join(PASSES)}, beside OUT.")
+    ] = None,
+    transparent: Annotated[bool, typer.Option("--transparent", help="Leave the background out.")] = False,
+    quality: Annotated[Literal["low", "medium", "high", "ultra"], typer.Option(help="Shadows and edges.")] = "high",
+    mode: Annotated[PictureMode, typer.Option(help="How surfaces are shown.")] = "lit",
+    run_scripts: Annotated[
+        bool, typer.Option("--run-scripts", help="Step the whole scene, and so run its code. Only for one you trust.")
+    ] = False,
+) -> None:
+    """Render a picture, a sequence or a turntable, with no window. Runs no script unless told to."""
+    from rich.console import Console
+    from rich.progress import track
+
+    shape, count = _size(size), frames or (TURNTABLE_FRAMES if turn else 1)
+    _hold(time or 0, 0, MOST_SECONDS, "--time")
+    _hold(fps, 0.01, 50 if count > 1 and output.lower().endswith(ANIMATED) else 1000, "--fps")
+    out = Output(output, shape, count, fps, _passes(passes or []), transparent)
+    scene = load(file)
+    for problem in scene.problems:
+        print(f"greenroom: warning: {problem}", file=sys.stderr)
+    lens = None if camera is None else find_camera(scene, camera)
+    timed = time is not None or (count > 1 and not turn)
+    start_clips(scene, clip, first_of_a_model=timed)
+    clock = Clock(scene, run_scripts)
+    if timed or clip is not None or run_scripts or count > 1:
+        clock.go_to(time or 0)
+    console = Console(stderr=True)
+    with Renderer() as renderer:
+        view_at = (turntable if turn else viewpoint)(renderer, scene, lens, shape)
+        for index in track(range(count), "Rendering", console=console, disable=count == 1):
+            if index:
+                clock.go_to((time or 0) + index / fps)
+            view = view_at(index / count)
+            out.add(renderer.render(scene, shape, view, transparent=transparent, quality=quality, mode=mode))
+    print(out.finish())
+
+
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*([0-9]{1,9})(?:\s*[xX\u00d7,* ]\s*([0-9]{1,9}))?\s*", text)
+    size = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+    if not 0 < math.prod(size) <= MOST_PIXELS:
+        raise typer.BadParameter(f"give one such as 640x480, of {MOST_PIXELS:,} pixels at most.", param_hint="--size")
+    return size
+
+
+def _hold(value: float, least: float, most: float, option: str) -> None:
+    if not least <= value <= most:
+        raise typer.BadParameter(f"it must be from {least:g} to {most:g}, not {value:g}.", param_hint=option)
+
+
+def _passes(given: list[str]) -> list[str]:
+    names = list(dict.fromkeys(" ".join(given).replace(",", " ").lower().split()))
+    if unknown := [name for name in names if name not in PASSES]:
+        raise typer.BadParameter(f"{unknown[0]!r} is not one of {', '.join(PASSES)}.", param_hint="--passes")
+    return names
