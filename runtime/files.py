@@ -1,10 +1,15 @@
 """Reading and writing whole files, with errors that name the file."""
 
+import json
 import os
+import re
 import shutil
 from contextlib import suppress
+from typing import Any
 
-from .errors import FileError, MissingFileError
+import msgspec
+
+from .errors import FileError, FormatError, MissingFileError
 
 
 def read_file(path: str) -> bytes:
@@ -29,6 +34,23 @@ def missing(path: str) -> str:
             if entry != name and entry.casefold() == name.casefold():
                 return f"{path} does not exist: the letter case of {name!r} differs from {entry!r} on disk."
     return f"{path} does not exist."
+
+
+def decode_json(data: bytes, path: str) -> Any:
+    try:
+        content = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FormatError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    try:
+        return msgspec.json.decode(content)
+    except (msgspec.DecodeError, RecursionError) as error:
+        if marker := re.search(r"^(<{7}|={7}|>{7})", content, re.MULTILINE):
+            line = content.count("\n", 0, marker.start()) + 1
+            raise FormatError(f"{path}, line {line}: git conflict markers. Resolve the conflict first.") from None
+        at = re.search(r" \(byte (\d+)\)", str(error))
+        line = content.encode().count(b"\n", 0, int(at[1]) if at else None) + 1
+        raise FormatError(f"{path}, line {line}: {str(error).replace(at[0], '') if at else error}.") from None
 
 
 def write_file(path: str, data: bytes) -> None:

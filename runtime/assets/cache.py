@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 from unicodedata import normalize
 
+import numpy as np
+
 from ..errors import FormatError, GreenroomError, MissingFileError, NotFoundError, did_you_mean
 from ..files import missing
 from ..scene.subtrees import collector_paused
@@ -13,7 +15,7 @@ from .clip import Clip
 from .companions import Companions
 from .image import Image
 from .limits import read_asset
-from .material import Material
+from .material import MATERIAL_SUFFIX, Material
 from .mesh import Mesh
 from .model import Model, Progress
 from .posing import merged
@@ -26,6 +28,10 @@ MODEL_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl")
 
 def is_model(path: str) -> bool:
     return path.lower().endswith(MODEL_SUFFIXES)
+
+
+def is_material(path: str) -> bool:
+    return path.lower().endswith(MATERIAL_SUFFIX)
 
 
 def split_part(reference: str) -> tuple[str, str]:
@@ -62,8 +68,9 @@ class Assets:
         return cast(T, found)
 
     def files(self) -> set[str]:
-        """Every file that was read or tried."""
-        return {path for path, _ in list(self._loaded)}
+        """Every file that was read or tried, with the buffers, textures and libraries that they name."""
+        named = (each.files.copy() for each in list(self._companions.values()))
+        return {path for path, _ in list(self._loaded)}.union(*named)
 
     def forget(self, path: str) -> None:
         """Read a file afresh when it is next needed, along with whatever was made from it."""
@@ -93,7 +100,32 @@ class Assets:
     def material(self, reference: str) -> Material:
         """A material file, or one material of a model (`tree.glb#Bark`)."""
         path, part = split_part(reference)
-        return _part(self.model(path).materials, part, f"{path} has no material")
+        if part:
+            return _part(self.model(path).materials, part, f"{path} has no material")
+        if not is_material(path):
+            raise FormatError(f"{path} is not a material: name a *{MATERIAL_SUFFIX} file, or model.glb#Material.")
+        from .material_file import read_material
+
+        return self._cached(path, Material, lambda: read_material(path, self._companions_of(path)))
+
+    def preview_material(self, path: str, material: Material) -> None:
+        """Have this stand for a material file's content until the file is forgotten."""
+        self._loaded[path, Material] = material
+        self.version += 1
+
+    def images_of(self, reference: str, accepts: str) -> list[Image]:
+        """The images that come with what an Asset field names, by what the field accepts."""
+        if accepts == "image":
+            return [self.image(reference)]
+        materials = [self.material(reference)] if accepts == "material" else []
+        if accepts == "mesh":
+            materials = [each.material for each in self.mesh(reference).primitives]
+        return list({texture.image: None for each in materials for texture in each.textures.values()})
+
+    def notes(self, reference: str) -> list[str]:
+        """What could not be honoured when the model or material file behind a reference was read."""
+        companions = self._companions.get(split_part(reference)[0])
+        return list(companions.notes) if companions else []
 
     def clips(self, path: str) -> tuple[Clip, ...]:
         return self.model(path).clips
@@ -114,10 +146,18 @@ def _part(parts: dict[str, T], name: str, complaint: str) -> T:
 
 def _read_model(companions: Companions, progress: Progress) -> Model:
     # The readers are imported when needed, to keep `import greenroom` quick.
-    from .gltf.reader import read_gltf
-
-    with collector_paused():
-        return read_gltf(companions, progress)
+    match companions.model.lower().rpartition(".")[2]:
+        case "obj":
+            from .wavefront.obj import read_obj as read
+        case "ply":
+            from .ply.reader import read_ply as read
+        case "stl":
+            from .stl import read_stl as read
+        case _:
+            from .gltf.reader import read_gltf as read
+    # Damaged numbers are found by looking at the results, not by numpy's warnings.
+    with collector_paused(), np.errstate(all="ignore"):
+        return read(companions, progress)
 
 
 def _image(path: str) -> Image:

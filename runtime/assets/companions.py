@@ -17,6 +17,7 @@ class Companions:
 
     def __init__(self, model: str, image_at: Callable[[str], Image]) -> None:
         self.model = model
+        self.stem = os.path.splitext(os.path.basename(model))[0]
         self.notes: dict[str, None] = {}
         self.files: dict[str, None] = {}
         self._image_at = image_at

@@ -1,9 +1,7 @@
 """Images, decoded when their pixels are first needed."""
 
 import io
-import warnings
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,27 +21,27 @@ class Image:
         """Gives the encoded file."""
         self.path = path
         """Its file, if it is one by itself."""
+        # Not a cached_property, whose lock in Python 3.11 would make a frame wait for another thread's image.
+        self._outcome: Pixels | GreenroomError | None = None
 
     @property
     def pixels(self) -> Pixels:
         """(height, width, 4), top row first. Raises a GreenroomError if the image is missing or broken."""
+        if self._outcome is None:
+            try:
+                self._outcome = self._decode()
+            except GreenroomError as error:
+                self._outcome = error
         if isinstance(self._outcome, GreenroomError):
             raise self._outcome.with_traceback(None)
         return self._outcome
-
-    @cached_property
-    def _outcome(self) -> Pixels | GreenroomError:
-        try:
-            return self._decode()
-        except GreenroomError as error:
-            return error
 
     def _decode(self) -> Pixels:
         import PIL.Image
 
         data = self.read()
         try:
-            with warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+            with PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as image:
                 hold(image.width * image.height, MAX_PIXELS, self.name, "pixels")
                 if image.mode.startswith("I"):
                     # Pillow would clip 16-bit grey to white rather than scale it.
@@ -62,8 +60,8 @@ class Image:
 class ComputedImage(Image):
     """An image that no file holds. It is encoded only if someone asks for its bytes."""
 
-    def __init__(self, name: str, compute: Callable[[], Pixels]) -> None:
-        super().__init__(name, lambda: png_bytes(self.pixels))
+    def __init__(self, name: str, compute: Callable[[], Pixels], path: str = "") -> None:
+        super().__init__(name, lambda: png_bytes(self.pixels), path)
         self._compute = compute
 
     def _decode(self) -> Pixels:
@@ -83,9 +81,17 @@ def png_bytes(pixels: Pixels) -> bytes:
     return file.getvalue()
 
 
+def portable(image: Image) -> tuple[bytes, str]:
+    """A file that any program reads, and "png" or "jpeg". One that is either already is not encoded again."""
+    pixels, data = image.pixels, image.read()
+    if data.startswith(b"\xff\xd8"):
+        return data, "jpeg"
+    return data if data.startswith(b"\x89PNG") else png_bytes(pixels), "png"
+
+
 def _chequers() -> Pixels:
     squares = np.array([(255, 0, 255, 255), (64, 64, 64, 255)], np.uint8)
-    return squares[(np.indices((64, 64)) // 8).sum(axis=0) % 2]
+    return np.asarray(squares[(np.indices((64, 64)) // 8).sum(axis=0) % 2])
 
 
 PLACEHOLDER = ComputedImage("placeholder", _chequers)

@@ -5,6 +5,8 @@ from typing import Literal
 
 from .image import Image
 
+MATERIAL_SUFFIX = ".material.json"
+
 Wrap = Literal["repeat", "clamp", "mirror"]
 
 

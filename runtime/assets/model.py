@@ -61,6 +61,17 @@ def part_name(wanted: str, taken: Container[str], counters: dict[str, int]) -> s
     return unique_name(normalize("NFC", wanted).translate(_UNSAFE_IN_A_PATH).rstrip(". ") or "_", taken, counters)
 
 
+def flat_model(meshes: Sequence[Mesh], materials: Sequence[Material] = (), notes: tuple[str, ...] = ()) -> Model:
+    """For formats with no hierarchy: a node at the origin for each mesh."""
+    parts: dict[str, Mesh] = {}
+    counters: dict[str, int] = {}
+    for mesh in meshes:
+        parts[part_name(mesh.name, parts, counters)] = mesh
+    nodes = [Node(mesh.name, mesh=part) for part, mesh in parts.items()]
+    identify(nodes)
+    return Model(nodes, parts, named_materials(materials), notes=notes)
+
+
 def named_materials(materials: Sequence[Material]) -> dict[str, Material]:
     named: dict[str, Material] = {}
     counters: dict[str, int] = {}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +79,7 @@ def _joined(alike: list[Primitive]) -> Primitive:
     starts = np.cumsum([0, *(len(each.positions) for each in alike)], dtype=np.uint32)
     indices = np.concatenate([each.indices + start for each, start in zip(alike, starts, strict=False)])
     present = [name for name in _VERTEX_DATA if getattr(alike[0], name) is not None]
-    data = {name: np.concatenate([getattr(each, name) for each in alike]) for name in present}
+    data: dict[str, Any] = {name: np.concatenate([getattr(each, name) for each in alike]) for name in present}
     return replace(alike[0], indices=indices, **data)
 
 

@@ -41,7 +41,7 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
         parent = graph.objects[identity]._parent
         if kept.under and parent is not None and parent._id == kept.under[0]:
             found.append((identity, f"Its parent is gone from the file that {parent._name!r} links to."))
-    inspector = _Inspector(assets)
+    inspector = _Inspector(assets, {note for _, note in found})
     for component in graph.tables.components():
         messages = list(inspector.faults(component))
         if not messages and component._key in BUILT_IN:
@@ -51,8 +51,9 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
 
 
 class _Inspector:
-    def __init__(self, assets: Assets) -> None:
+    def __init__(self, assets: Assets, told: set[str]) -> None:
         self._assets = assets
+        self._told = told
         self._verdicts: dict[tuple[str, str], str] = {}
 
     def faults(self, component: Component) -> Iterator[str]:
@@ -77,11 +78,11 @@ class _Inspector:
 
     def _try(self, path: str, accepts: str) -> str:
         try:
-            if accepts == "mesh":
-                self._assets.mesh(path)
-            elif accepts == "image":
-                _ = self._assets.image(path).pixels
-            elif accepts == "hdr":
+            if accepts in ("mesh", "material", "image"):
+                for image in self._assets.images_of(path, accepts):
+                    _ = image.pixels
+                return " ".join(note for note in self._assets.notes(path) if note not in self._told)
+            if accepts == "hdr":
                 self._assets.load(path, read_hdr)
             elif not os.path.exists(file := split_part(path)[0]):
                 return missing(file)

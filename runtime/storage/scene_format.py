@@ -1,14 +1,12 @@
 """A whole scene file as bytes, and back. Links are not followed here."""
 
-import json
 import os
-import re
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from ..errors import FormatError, GreenroomError
+from ..files import decode_json
 from ..scene.records import Kept, ObjectRecord
 from ..scene.values import shown
 from .line_format import read_line, write_line
@@ -28,7 +26,7 @@ def write_scene(records: list[ObjectRecord], path: str) -> bytes:
 
 def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     """The records of a file that stands at `path`, the root first."""
-    header = _decode(data, path)
+    header = decode_json(data, path)
     if type(header) is not dict or header.pop("format", None) != FORMAT:
         raise FormatError(f'{path} is not a scene file: it lacks "format": "{FORMAT}".')
     version, lines = header.pop("version", None), header.pop("objects", None)
@@ -56,20 +54,3 @@ def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     if header:
         root.kept = replace(root.kept or Kept(), header=header)
     return records if records[0] is root else [root, *(record for record in records if record is not root)]
-
-
-def _decode(data: bytes, path: str) -> Any:
-    try:
-        content = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FormatError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-    try:
-        return msgspec.json.decode(content)
-    except (msgspec.DecodeError, RecursionError) as error:
-        if marker := re.search(r"^(<{7}|={7}|>{7})", content, re.MULTILINE):
-            line = content.count("\n", 0, marker.start()) + 1
-            raise FormatError(f"{path}, line {line}: git conflict markers. Resolve the conflict first.") from None
-        at = re.search(r" \(byte (\d+)\)", str(error))
-        line = content.encode().count(b"\n", 0, int(at[1]) if at else None) + 1
-        raise FormatError(f"{path}, line {line}: {str(error).replace(at[0], '') if at else error}.") from None

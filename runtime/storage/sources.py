@@ -1,6 +1,8 @@
 """The files that links point to, each read once."""
 
 import os
+import threading
+from typing import cast
 
 from ..assets.cache import Assets, is_model
 from ..errors import FormatError, GreenroomError, InvalidValueError
@@ -31,20 +33,29 @@ class Sources:
         self.assets = Assets()
         self._read: dict[str, Source] = {}
         self._assets_version = 0
-        self._reading: list[str] = []
+        self._threads = threading.local()
+
+    @property
+    def _reading(self) -> list[str]:
+        """The chain of scene files that this thread is in the middle of. The editor imports on several."""
+        return cast(list[str], vars(self._threads).setdefault("reading", []))
 
     def get(self, path: str) -> Source:
         """Raises a GreenroomError if the file cannot be read. Forgetting any asset has it read again."""
         if self._assets_version != self.assets.version:
             self._read, self._assets_version = {}, self.assets.version
-        if path not in self._read and is_model(path):
+        read = self._read
+        if path not in read:
+            read[path] = self._source(path)
+        return read[path]
+
+    def _source(self, path: str) -> Source:
+        if is_model(path):
             model = self.assets.model(path)
-            self._read[path] = Source(model_records(model, path, stem(path)), model.notes)
-        elif path not in self._read:
-            records = self.read_scene(path)
-            notes = [note for record in records if record.link for note in record.link.notes]
-            self._read[path] = Source(records, tuple(dict.fromkeys(notes)))
-        return self._read[path]
+            return Source(model_records(model, path, stem(path)), model.notes)
+        records = self.read_scene(path)
+        notes = [note for record in records if record.link for note in record.link.notes]
+        return Source(records, tuple(dict.fromkeys(notes)))
 
     def get_or_stand_in(self, path: str) -> Source:
         try:

@@ -7,11 +7,13 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 from pyglm import glm
 
+from ....api import absolute
 from ....assets.cache import MODEL_SUFFIXES, is_model
 from ....errors import GreenroomError
 from ....scene.objects import GameObject
+from ....storage.preloading import preload, preload_used
 from ....storage.scene_format import SUFFIX
-from ....storage.sources import stem
+from ....storage.sources import Sources, stem
 from ...model import operations, samples
 from ...model.document import Document
 from ...model.settings import data_folder
@@ -72,11 +74,16 @@ class Files(Service):
         """A sample opens as the user's own copy. The open document stays if the file cannot be read."""
 
         def read(progress: Progress) -> Document:
+            file, sources = path, Sources()
             if path.startswith(samples.PREFIX):
-                return Document.open(
-                    str(samples.own_copy(path.removeprefix(samples.PREFIX), data_folder() / "samples"))
-                )
-            return Document.open(path)
+                file = str(samples.own_copy(path.removeprefix(samples.PREFIX), data_folder() / "samples"))
+            if is_model(file):
+                preload(sources, absolute(file), progress)
+                return Document.open(file, sources)
+            document = Document.open(file, sources)
+            components = document.graph.tables.components()
+            preload_used(sources.assets, ((type(each), each._values) for each in components), progress)
+            return document
 
         def start() -> None:
             former, version = self.editor.document, self.editor.document.history.version
@@ -176,7 +183,7 @@ class Files(Service):
 
 def _preload(document: Document, path: str, progress: Callable[..., None]) -> GreenroomError | None:
     try:
-        document.scene._sources.get(path)
+        preload(document.scene._sources, path, progress)
     except GreenroomError as error:
         return error
     return None

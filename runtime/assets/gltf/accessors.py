@@ -50,6 +50,7 @@ class Accessors:
     def __init__(self, gltf: schema.Gltf, binary: memoryview | None, companions: Companions) -> None:
         self._gltf, self._binary, self._companions = gltf, binary, companions
         self._buffers: dict[int, memoryview] = {}
+        self._unpacked: dict[int, memoryview] = {}
         self._floats: dict[int, NDArray[np.float32]] = {}
         self._numbers = 0
         for index, accessor in enumerate(gltf.accessors):
@@ -109,7 +110,14 @@ class Accessors:
 
     def view(self, index: int) -> memoryview:
         view = item(self._gltf.buffer_views, index, "buffer view")
-        return self._slice(index, view)
+        if view.extensions is None or (packed := view.extensions.meshopt) is None:
+            return self._slice(index, view)
+        if index not in self._unpacked:
+            from .meshopt import unpacked
+
+            self.spend(packed.count * packed.byte_stride // 2)
+            self._unpacked[index] = unpacked(self._slice(index, packed), packed)
+        return self._unpacked[index]
 
     def _slice(self, index: int, view: schema.BufferView | schema.Meshopt) -> memoryview:
         if view.buffer not in self._buffers:

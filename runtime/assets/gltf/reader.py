@@ -1,7 +1,5 @@
 """A .gltf or .glb file as a Model."""
 
-import numpy as np
-
 from ...errors import FormatError, InvalidValueError, MissingFileError
 from ..companions import Companions
 from ..limits import read_asset
@@ -17,9 +15,7 @@ from .nodes import Nodes
 def read_gltf(companions: Companions, progress: Progress) -> Model:
     data = read_asset(companions.model)
     try:
-        # Damaged floats are found by looking at the results.
-        with np.errstate(all="ignore"):
-            return _model(data, companions, progress)
+        return _model(data, companions, progress)
     except MissingFileError as error:
         raise MissingFileError(f"{companions.model} needs a buffer: {error}") from None
     except (FormatError, InvalidValueError) as error:

@@ -43,7 +43,8 @@ def from_specular_glossiness(material: Material, shine: tuple[float, ...], shine
     if shine_map is None and (diffuse_map is None or max(shine[:3]) <= _DIELECTRIC):
         # With no metal in it the base colour is proportional to the diffuse, so a texture can stay as it is.
         base, metal = _solved(np.array(material.base_color[:3]), np.array(shine[:3]))
-        return replace(material, base_color=(*base.tolist(), alpha), metallic=metal.item(), roughness=1 - shine[3])
+        red, green, blue = base.tolist()
+        return replace(material, base_color=(red, green, blue, alpha), metallic=metal.item(), roughness=1 - shine[3])
     maps = cache(lambda: _converted_maps(material, shine, shine_map))
     layout = diffuse_map or shine_map
     assert layout is not None

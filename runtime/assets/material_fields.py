@@ -1,0 +1,82 @@
+"""A material as a person sees it: the fields of a material file and of the inspector. Colours here are sRGB."""
+
+from dataclasses import replace
+from math import degrees, radians
+from typing import Any, Literal, TypeVar
+
+from ..scene.fields import Field, declared_fields, field
+from ..scene.kinds import Asset, Color, ColorKind, OpaqueColor
+from .color import to_linear, to_srgb
+from .material import Material, Texture, Wrap
+
+Owner = TypeVar("Owner", Material, Texture)
+
+_DIGITS = 9
+"""Enough for anything typed, and few enough to drop the noise of converting there and back."""
+
+
+def _image(purpose: str) -> Any:
+    return field("", accepts="image", help=purpose)
+
+
+class _MaterialFields:
+    base_color: Color = field((1, 1, 1, 1), help="The colour of the surface, and its opacity.")
+    base_color_texture: Asset = _image("Multiplies the base colour.")
+    metallic: float = field(0.0, min=0, max=1, help="0 for paint, wood or stone; 1 for bare metal.")
+    roughness: float = field(0.6, min=0, max=1, help="0 for a mirror; 1 for chalk.")
+    metallic_roughness_texture: Asset = _image("Its green multiplies the roughness, and its blue the metalness.")
+    normal_texture: Asset = _image("A tangent-space normal map, with green pointing up.")
+    normal_scale: float = field(1.0, help="How strongly the normal map bends the light.")
+    occlusion_texture: Asset = _image("Its red darkens the light from the surroundings.")
+    occlusion_strength: float = field(1.0, min=0, max=1, help="How much of the occlusion map is applied.")
+    emissive: OpaqueColor = field((0, 0, 0), help="Light that the surface gives off.")
+    emissive_strength: float = field(1.0, min=0, help="Multiplies the emissive colour.")
+    emissive_texture: Asset = _image("Multiplies the emissive colour.")
+    alpha_mode: Literal["opaque", "mask", "blend"] = field(
+        "opaque", help="Ignore alpha, cut holes by it, or fade by it."
+    )
+    alpha_cutoff: float = field(0.5, min=0, help="Less alpha than this is a hole.", when={"alpha_mode": ("mask",)})
+    double_sided: bool = field(False, help="Whether the back of each face is drawn too.")
+    unlit: bool = field(False, help="Show the base colour as it is, whatever the light.")
+
+
+class _TextureFields:
+    uv_set: int = field(0, min=0, max=1, help="Which of the mesh's two sets of texture coordinates is used.")
+    offset: tuple[float, float] = field((0, 0), help="Shifts the texture coordinates.")
+    rotation: float = field(0.0, unit="°", help="Turns the texture coordinates.")
+    scale: tuple[float, float] = field((1, 1), help="How many times the image repeats.")
+    wrap_u: Wrap = field("repeat", help="What lies beyond the image's left and right edges.")
+    wrap_v: Wrap = field("repeat", help="What lies beyond the image's top and bottom edges.")
+    smooth_magnify: bool = field(True, help="Blend pixels seen from close by. Switch it off for pixel art.")
+    smooth_minify: bool = field(True, help="Blend pixels seen from far away.")
+    mipmaps: Literal["none", "nearest", "linear"] = field("linear", help="How smaller copies stand in at a distance.")
+
+
+MATERIAL_FIELDS = declared_fields(_MaterialFields, {})
+TEXTURE_FIELDS = declared_fields(_TextureFields, {})
+
+
+def is_texture(declared: Field) -> bool:
+    return declared.declared.accepts == "image"
+
+
+def value_of(owner: Material | Texture, declared: Field) -> Any:
+    """The stored value of a field that is not a texture."""
+    value = getattr(owner, declared.name)
+    if isinstance(declared.kind, ColorKind):
+        return (*to_srgb(value[:3]).round(_DIGITS).tolist(), *value[3:])
+    return round(degrees(value), _DIGITS) if declared.name == "rotation" else value
+
+
+def with_value(owner: Owner, declared: Field, value: Any) -> Owner:
+    """A copy with one such field changed. Raises if the value does not fit."""
+    value = declared.kind.check(value, declared.name)
+    if isinstance(declared.kind, ColorKind):
+        value = (*to_linear(value[:3]).tolist(), *value[3:])
+    changed: dict[str, Any] = {declared.name: radians(value) if declared.name == "rotation" else value}
+    return replace(owner, **changed)
+
+
+def with_texture(material: Material, name: str, texture: Texture | None) -> Material:
+    changed: dict[str, Any] = {name: texture}
+    return replace(material, **changed)

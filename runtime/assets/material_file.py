@@ -1,0 +1,60 @@
+"""Reading material files, `*.material.json`."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from ..errors import FormatError, GreenroomError, did_you_mean
+from ..files import decode_json
+from ..scene.fields import Field
+from ..scene.values import shown
+from .companions import Companions
+from .image import PLACEHOLDER, ComputedImage, Image
+from .limits import read_asset
+from .material import MATERIAL_SUFFIX, Material, Texture
+from .material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, with_texture, with_value
+
+FORMAT = "greenroom-material"
+VERSION = 1
+
+
+def read_material(path: str, companions: Companions) -> Material:
+    data = decode_json(read_asset(path), path)
+    if type(data) is not dict or data.pop("format", None) != FORMAT:
+        raise FormatError(f'{path} is not a material file: it lacks "format": "{FORMAT}".')
+    if (version := data.pop("version", None)) != VERSION:
+        raise FormatError(f"{path} has format version {shown(version)}, and this Greenroom reads version {VERSION}.")
+    material = Material(name=os.path.basename(path)[: -len(MATERIAL_SUFFIX)])
+    try:
+        for name, value in data.items():
+            if is_texture(declared := _declared(MATERIAL_FIELDS, name)):
+                material = with_texture(material, name, _texture(name, value, companions) if value else None)
+            else:
+                material = with_value(material, declared, value)
+    except GreenroomError as error:
+        raise FormatError(f"{path}: {error}") from None
+    return material
+
+
+def _declared(fields: dict[str, Field], name: str) -> Field:
+    if name not in fields:
+        raise FormatError(f"There is no field {name!r}.{did_you_mean(name, fields)}")
+    return fields[name]
+
+
+def _texture(name: str, data: Any, companions: Companions) -> Texture:
+    settings = dict(data) if type(data) is dict else {"image": data}
+    if type(written := settings.pop("image", None)) is not str:
+        raise FormatError(f'{name} takes a path, or braces with "image" and its settings, not {shown(data)}.')
+    path = companions.path(written)
+    texture = Texture(companions.image(written) or _stand_in(name, path))
+    for setting, value in settings.items():
+        texture = with_value(texture, _declared(TEXTURE_FIELDS, setting), value)
+    return texture
+
+
+def _stand_in(name: str, path: str) -> Image:
+    """It keeps the missing file's path, to be written back. Only colour gets the placeholder's pattern."""
+    neutral = np.array([[(128, 128, 255, 255) if name == "normal_texture" else (255,) * 4]], np.uint8)
+    return ComputedImage(path, lambda: PLACEHOLDER.pixels if name == "base_color_texture" else neutral, path)

@@ -1,0 +1,46 @@
+"""An STL file, binary or text, as a Model. Its triangles are shaded flat, so its normals are not read."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from ..errors import FormatError
+from .companions import Companions
+from .limits import MAX_NODES, hold, read_asset
+from .mesh import Mesh, Primitive
+from .model import Model, Progress, flat_model
+
+_HEADER = 84
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", 9), ("spare", "<u2")])
+_SOLID = re.compile(r"^[ \t]*solid\b(.*)", re.IGNORECASE | re.MULTILINE)
+_VERTEX = re.compile(r"\bvertex\s+(\S+\s+\S+\s+\S+)", re.IGNORECASE)
+
+
+def read_stl(companions: Companions, progress: Progress) -> Model:
+    path, data = companions.model, read_asset(companions.model)
+    count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
+    # Binary files may start with "solid" too, but no text this small spells a count that fits.
+    if len(data) >= _HEADER + count * _FACET.itemsize:
+        return flat_model([_mesh(path, companions.stem, np.frombuffer(data, _FACET, count, _HEADER)["corners"])])
+    text = "\n".join(data.decode("utf-8-sig", "replace").splitlines())
+    _, *solids = _SOLID.split(text)
+    if not solids or "\0" in text.rstrip("\0") or "endsolid" not in solids[-1].lower():
+        raise FormatError(f"{path} is cut short, or is not an STL file in binary or UTF-8 text.")
+    hold(len(solids) // 2, MAX_NODES, path, "solids")
+    meshes = []
+    for name, body in zip(solids[::2], solids[1::2], strict=True):
+        try:
+            corners = np.array(" ".join(_VERTEX.findall(body)).split(), np.float64).reshape(-1, 9)
+        except ValueError:
+            raise FormatError(f"{path}: a facet does not have three vertices of three numbers each.") from None
+        meshes.append(_mesh(path, name.strip() or companions.stem, corners))
+        progress(len(meshes) * 2 / len(solids))
+    return flat_model(meshes)
+
+
+def _mesh(path: str, name: str, corners: Any) -> Mesh:
+    positions = np.array(corners, np.float32).reshape(-1, 3)
+    if not np.isfinite(positions).all():
+        raise FormatError(f"{path}: a vertex is NaN or infinite.")
+    return Mesh((Primitive(positions, np.arange(len(positions), dtype=np.uint32)),) if len(positions) else (), name)

@@ -1,0 +1,45 @@
+"""Writing material files: one field a line, with defaults left out."""
+
+import json
+import os
+from dataclasses import replace
+from typing import Any
+
+from ..assets.image import Image, portable
+from ..assets.limits import read_asset
+from ..assets.material import MATERIAL_SUFFIX, Material
+from ..assets.material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, value_of, with_texture
+from ..assets.material_file import FORMAT, VERSION
+from ..files import write_file
+from .value_format import write_path
+
+
+def material_bytes(material: Material, path: str) -> bytes:
+    """The file for a material whose images are all files, with paths relative to `path`."""
+    data: dict[str, Any] = {"format": FORMAT, "version": VERSION}
+    for name, declared in MATERIAL_FIELDS.items():
+        if texture := material.textures.get(name):
+            image = write_path(texture.image.path, os.path.dirname(path))
+            settings = {
+                key: v for key, each in TEXTURE_FIELDS.items() if (v := value_of(texture, each)) != each.default
+            }
+            data[name] = {"image": image, **settings} if settings else image
+        elif not is_texture(declared) and (value := value_of(material, declared)) != declared.default:
+            data[name] = value
+    lines = [f'  "{name}": {json.dumps(value, ensure_ascii=False)}' for name, value in data.items()]
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def with_image_files(material: Material, path: str) -> Material:
+    """Write the images that lie inside a model beside the material file `path`. No other file is overwritten."""
+    files: dict[Image, Image] = {}
+    for name, texture in material.textures.items():
+        if not texture.image.path and texture.image not in files:
+            data, suffix = portable(texture.image)
+            start, number = f"{path[: -len(MATERIAL_SUFFIX)]}.{name.removesuffix('_texture')}", 1
+            while os.path.exists(file := f"{start}{f' {number}' * (number > 1)}.{suffix}") and read_asset(file) != data:
+                number += 1
+            write_file(file, data)
+            files[texture.image] = Image(file, texture.image.read, file)
+        material = with_texture(material, name, replace(texture, image=files.get(texture.image, texture.image)))
+    return material

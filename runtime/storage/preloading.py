@@ -1,0 +1,54 @@
+"""Reading and decoding ahead of time what drawing some objects will need. It is meant for a thread."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from ..assets.cache import Assets, is_model
+from ..assets.image import Image
+from ..assets.model import Progress
+from ..errors import GreenroomError
+from ..scene.component import Component
+from ..scene.kinds import AssetKind
+from .sources import Sources
+
+
+def _share(progress: Progress, start: float, size: float) -> Progress:
+    return lambda done: progress(start + done * size)
+
+
+def _asset_fields(cls: type[Component]) -> list[tuple[str, str]]:
+    return [(name, each.kind.accepts) for name, each in cls._fields.items() if isinstance(each.kind, AssetKind)]
+
+
+def preload(sources: Sources, path: str, progress: Progress) -> None:
+    """Raises if this scene file or model cannot be read. Faults in what it uses are left to `Scene.problems`."""
+    if is_model(path):
+        sources.assets.model(path, _share(progress, 0, 0.5))
+        progress = _share(progress, 0.5, 0.5)
+    components = (each for record in sources.get(path).records for each in record.components)
+    preload_used(sources.assets, ((each.cls, each.values) for each in components), progress)
+
+
+def preload_used(
+    assets: Assets, components: Iterable[tuple[type[Component], dict[str, Any]]], progress: Progress
+) -> None:
+    """`components` gives the class and the stored values of each."""
+    fields_of: Callable[[type[Component]], list[tuple[str, str]]] = cache(_asset_fields)
+    used = {
+        (accepts, values[name]): None
+        for cls, values in components
+        for name, accepts in fields_of(cls)
+        if values.get(name)
+    }
+    images: dict[Image, None] = {}
+    for done, (accepts, reference) in enumerate(used):
+        with suppress(GreenroomError):
+            progress(0.25 * done / len(used))
+            images |= dict.fromkeys(assets.images_of(reference, accepts))
+    for done, image in enumerate(images):
+        progress(0.25 + 0.75 * done / len(images))
+        with suppress(GreenroomError):
+            _ = image.pixels
+    progress(1.0)
