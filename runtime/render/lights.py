@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,13 @@ from ..scene.graph import Graph
 from .drawing import Drawing
 from .graphics import Graphics
 from .programs import BLOCKS
-from .shadows import MOST_TILES, Tile, lamp_tiles, place_tiles, sun_tiles
+from .shadows import Tile, lamp_tiles, place_tiles, sun_tiles
 
 MOST_LIGHTS = 128
 _GRID = 16
 """The picture is cut into this many cells each way, and each has one bit for every light that may reach it."""
 _FAINTEST = 0.002
 """Exposed lux at which a light with no range is cut off: less than one step of an 8-bit colour."""
-_MOST_SUN_SHADOWS = 4
 _DIRECTIONAL, _POINT, _SPOT = range(3)
 _KINDS = {"directional": _DIRECTIONAL, "point": _POINT, "spot": _SPOT}
 _LIGHT = np.dtype(
@@ -46,14 +46,17 @@ class Lights:
         size = (1 + MOST_LIGHTS * 4 + _GRID * _GRID) * 16
         self._buffer = graphics.resources.shared(Lights, lambda: graphics.ctx.buffer(reserve=size, dynamic=True))
         self.sun: Floats = np.zeros((2, 3))
-        """The way to the brightest directional light of the last picture, and its exposed colour."""
+        """The way to the sun of the last picture, and its exposed colour."""
 
     def bind(self, drawing: Drawing, bounds: Callable[[], Floats | None]) -> list[Tile]:
-        """Send the lights of this picture, and give the shadow maps that they need."""
-        lights, environment = self._in_view(drawing), drawing.environment
-        has_sun = len(lights) and lights["kind"][0] == _DIRECTIONAL
-        self.sun = np.array([lights["back"][0], lights["color"][0]]) if has_sun else np.zeros((2, 3))
-        tiles, spans = _shadow_tiles(drawing, lights, bounds)
+        """Send the lights of this picture, set its defines, and give the shadow maps that they need."""
+        lights, environment = self._shining(drawing), drawing.environment
+        # These follow the scene and not the view, so that turning the camera never compiles a shader.
+        wanted = len(lights) > 1, lights["shadows"].any(), lights["shadows"][1:].any()
+        drawing.defines = tuple(compress(("MORE_LIGHTS", "SHADOWS", "MORE_SHADOWS"), wanted))
+        self.sun = np.array([lights["back"][0], lights["color"][0]])
+        lights = _in_view(drawing, lights) if len(lights) > 1 else lights
+        tiles, spans = _shadow_tiles(drawing, lights, bounds() if lights["shadows"].any() else None)
         header = np.zeros(4, np.float32)
         turn = math.radians(environment.rotation % 360)
         header[:] = environment.intensity * environment.exposure, turn, len(lights), drawing.preset.shadow_taps
@@ -66,7 +69,7 @@ class Lights:
         scale = 1 / np.maximum(np.cos(lights["inner"]) - np.cos(lights["outer"]), 0.001)
         used[:, 3, 0], used[:, 3, 1] = scale * spot, np.where(spot, -np.cos(lights["outer"]) * scale, 1)
         used[:, 3, 2:] = spans
-        self._buffer.write(header.tobytes() + packed.tobytes() + _cells(drawing, lights))
+        self._buffer.write(header.tobytes() + packed.tobytes() + (_cells(drawing, lights) if len(lights) > 1 else b""))
         self._buffer.bind_to_uniform_block(BLOCKS["Lights"])
         return tiles
 
@@ -80,55 +83,58 @@ class Lights:
                 cone = math.radians(light.inner_angle), math.radians(light.outer_angle)
                 self._by_slot[slot] = (color, 0, 0, light.range, *cone, 0, _KINDS[light.kind], light.shadows)
 
-    def _in_view(self, drawing: Drawing) -> NDArray[Any]:
-        """Suns first, then the lamps that matter most, with positions relative to the camera."""
+    def _shining(self, drawing: Drawing) -> NDArray[Any]:
+        """With exposed colours and positions relative to the camera. The first is the sun, black if there is none."""
         self._sync()
         table, environment = self._watcher.table, drawing.environment
-        if len(table) or environment.hdr:
-            lights = self._by_slot[: len(table.rows)].copy()
-            world = self._graph.transforms.columns.world[table.rows]
-            lights["position"], lights["back"] = world[:, :, 3] - drawing.origin, world[:, :, 2]
-            lights = lights[drawing.shown(table.rows)]
-        else:
-            lights = np.zeros(1, _LIGHT)
-            lights["back"], lights["shadows"] = _STAND_IN_BACK, True
-            lights["color"] = np.multiply(_STAND_IN_COLOR, environment.intensity)
+        lights = np.zeros(len(table.rows) + 1, _LIGHT)
+        world = self._graph.transforms.columns.world[table.rows]
+        own = lights[1:]
+        own[:] = self._by_slot[: len(own)]
+        own["position"], own["back"] = world[:, :, 3] - drawing.origin, world[:, :, 2]
+        own["color"] *= drawing.shown(table.rows)[:, None] * environment.exposure
+        if not len(table) and not environment.hdr:
+            lights["back"][0], lights["shadows"][0] = _STAND_IN_BACK, environment.intensity > 0
+            lights["color"][0] = np.multiply(_STAND_IN_COLOR, environment.intensity * environment.exposure)
         lights["back"][~lights["back"].any(axis=1)] = (0, 0, 1)
         lights["back"] /= np.linalg.norm(lights["back"], axis=1, keepdims=True)
-        lights["color"] *= environment.exposure
-        brightness, sun = lights["color"].max(axis=1), lights["kind"] == _DIRECTIONAL
+        brightness = lights["color"].max(axis=1)
         lights["reach"] = np.where(lights["range"] > 0, lights["range"], np.sqrt(brightness / _FAINTEST))
-        planes = drawing.planes / np.linalg.norm(drawing.planes[:, :3], axis=1, keepdims=True).clip(1e-300)
-        inside = ((lights["position"] + drawing.origin) @ planes[:, :3].T + planes[:, 3]).min(axis=1)
-        kept = (brightness > 0) & (sun | (inside > -lights["reach"]))
-        weight = brightness / np.where(sun, 1, 1 + (lights["position"] ** 2).sum(axis=1))
-        order = np.lexsort((-weight, ~sun))
-        return np.asarray(lights[order[kept[order]][:MOST_LIGHTS]])
+        lit = np.flatnonzero(brightness).tolist()
+        suns = np.flatnonzero(brightness * (lights["kind"] == _DIRECTIONAL)).tolist()
+        sun = max(suns, key=lambda index: (lights["shadows"][index], brightness[index]), default=0)
+        return np.asarray(lights[[sun, *(index for index in lit if index != sun)]])
 
 
-def _shadow_tiles(
-    drawing: Drawing, lights: NDArray[Any], bounds: Callable[[], Floats | None]
-) -> tuple[list[Tile], Floats]:
+def _in_view(drawing: Drawing, lights: NDArray[Any]) -> NDArray[Any]:
+    """The sun, then those that matter most."""
+    directional = lights["kind"] == _DIRECTIONAL
+    planes = drawing.planes / np.linalg.norm(drawing.planes[:, :3], axis=1, keepdims=True).clip(1e-300)
+    inside = ((lights["position"] + drawing.origin) @ planes[:, :3].T + planes[:, 3]).min(axis=1)
+    weight = lights["color"].max(axis=1) / np.where(directional, 1, 1 + (lights["position"] ** 2).sum(axis=1))
+    weight[0] = np.inf
+    order = np.argsort(-weight, kind="stable")
+    return np.asarray(lights[order[(directional | (inside > -lights["reach"]))[order]][:MOST_LIGHTS]])
+
+
+def _shadow_tiles(drawing: Drawing, lights: NDArray[Any], bounds: Floats | None) -> tuple[list[Tile], Floats]:
     """All the tiles, and for each light its first one and how many it has."""
-    spans = np.zeros((len(lights), 2))
-    if not lights["shadows"].any() or (box := bounds()) is None:
+    spans, preset = np.zeros((len(lights), 2)), drawing.preset
+    if bounds is None:
         return [], spans
-    casting, sun = lights["shadows"], lights["kind"] == _DIRECTIONAL
-    suns: list[Tile] = []
-    lamps: list[Tile] = []
-    for index in np.flatnonzero(casting & sun)[:_MOST_SUN_SHADOWS]:
-        own = sun_tiles(drawing, lights["back"][index], box)
-        spans[index] = len(suns), len(own)
-        suns += own
-    for index in np.flatnonzero(casting & ~sun)[: drawing.preset.shadowed_lamps]:
+    tiles = sun_tiles(drawing, lights["back"][0], bounds, preset.cascades) if lights["shadows"][0] else []
+    cascades = spans[0, 1] = len(tiles)
+    for index in np.flatnonzero(lights["shadows"][1:])[: preset.more_shadows] + 1:
         light = lights[index]
-        cone = light["outer"] if light["kind"] == _SPOT else math.pi
-        own = lamp_tiles(light["position"], light["back"], cone, light["reach"], box - drawing.origin)
-        if len(suns) + len(lamps) + len(own) <= MOST_TILES:
-            spans[index] = len(suns) + len(lamps), len(own)
-            lamps += own
-    place_tiles(suns, lamps, drawing)
-    return suns + lamps, spans
+        if light["kind"] == _DIRECTIONAL:
+            own = sun_tiles(drawing, light["back"], bounds, 1)
+        else:
+            cone = light["outer"] if light["kind"] == _SPOT else math.pi
+            own = lamp_tiles(light["position"], light["back"], cone, light["reach"], bounds - drawing.origin)
+        spans[index] = len(tiles), len(own)
+        tiles += own
+    place_tiles(tiles, cascades, drawing)
+    return tiles, spans
 
 
 def _cells(drawing: Drawing, lights: NDArray[Any]) -> bytes:

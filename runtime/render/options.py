@@ -29,12 +29,12 @@ class Options:
 @dataclass(frozen=True)
 class Preset:
     shadow_size: int
-    """The side of the square that the suns' cascades share. Other lights share a second one."""
+    """The side of the square that the sun's cascades share. Other lights share a second one."""
     cascades: int
     shadow_taps: int
     """Along each side of the filter."""
-    shadowed_lamps: int
-    """How many point and spot lights cast shadows at once."""
+    more_shadows: int
+    """How many lights besides the sun cast shadows at once."""
     smooth_edges: bool
     samples: int
     """How many times the scene is drawn, each a part of a pixel apart."""
@@ -42,7 +42,7 @@ class Preset:
 
 
 PRESETS = {
-    "low": Preset(1024, 2, 1, 2, smooth_edges=False, samples=1, anisotropy=1),
+    "low": Preset(2048, 2, 2, 2, smooth_edges=False, samples=1, anisotropy=1),
     "medium": Preset(2048, 3, 2, 4, smooth_edges=True, samples=1, anisotropy=4),
     "high": Preset(4096, 4, 3, 8, smooth_edges=True, samples=1, anisotropy=8),
     "ultra": Preset(4096, 4, 4, 16, smooth_edges=False, samples=9, anisotropy=16),

@@ -119,8 +119,7 @@ class Pipeline:
         with drawing.counting("lights"):
             self._sky.bind(drawing)
             tiles = self._lights.bind(drawing, self._bounds)
-        drawing.defines = ("SHADOWS",) if tiles else ()
-        if not tiles:
+        if "SHADOWS" not in drawing.defines:
             return
         atlas = self._graphics.resources.shared(ShadowAtlas, lambda: ShadowAtlas(self._graphics))
         with drawing.counting("shadows"):

@@ -14,7 +14,8 @@ from .drawing import Drawing
 from .graphics import Graphics, Resources
 from .programs import BLOCKS, UNITS
 
-MOST_TILES = 96
+_MOST_TILES = 4 + 16 * 6
+"""As in include/shadows.glsl: the cascades, and the most lights that a preset allows."""
 _CUBE_BACKS = np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)], float)
 """In the order in which include/shadows.glsl picks a face."""
 _WIDEST_SPOT = math.radians(65)
@@ -66,7 +67,7 @@ def _stepped(size: float) -> float:
     return float(2 ** (math.ceil(math.log2(max(size, 1e-9)) * _SIZE_STEPS) / _SIZE_STEPS))
 
 
-def sun_tiles(drawing: Drawing, back: Floats, bounds: Floats) -> list[Tile]:
+def sun_tiles(drawing: Drawing, back: Floats, bounds: Floats, cascades: int) -> list[Tile]:
     """Cascades round slices of the view, nearest first. Spheres keep their size as the camera turns."""
     view, axes, forward = drawing.view, _axes(back), np.array(drawing.view.forward)
     middle, extent = bounds.mean(axis=0) - drawing.origin, (bounds[1] - bounds[0]) / 2
@@ -77,10 +78,10 @@ def sun_tiles(drawing: Drawing, back: Floats, bounds: Floats) -> list[Tile]:
         return []
     corner = math.hypot(*view.half_extent)
     if view.orthographic:
-        depths = np.linspace(start, stop, drawing.preset.cascades + 1)
+        depths = np.linspace(start, stop, cascades + 1)
     else:
         stop = min(stop, start + drawing.environment.shadow_distance)
-        shares = np.linspace(0, 1, drawing.preset.cascades + 1)
+        shares = np.linspace(0, 1, cascades + 1)
         first = max(start, stop / 100)
         depths = 0.8 * first * (stop / first) ** shares + 0.2 * (start + (stop - start) * shares)
         depths[0] = start
@@ -108,18 +109,18 @@ def lamp_tiles(position: Floats, back: Floats, cone: float, reach: float, bounds
     return [Tile(_axes(face), position, 1.0, near, far, True) for face in _CUBE_BACKS]
 
 
-def place_tiles(suns: list[Tile], lamps: list[Tile], drawing: Drawing) -> None:
-    """Suns share the atlas's left square, and lamps its right one."""
+def place_tiles(tiles: list[Tile], cascades: int, drawing: Drawing) -> None:
+    """The sun's cascades, which come first, share the atlas's left square, and the rest its right one."""
     side = drawing.preset.shadow_size
-    for left, tiles, fewest in ((0, suns, 2), (side, lamps, 4)):
-        across = max(math.ceil(math.sqrt(len(tiles))), fewest)
+    for left, sharing, fewest in ((0, tiles[:cascades], 2), (side, tiles[cascades:], 4)):
+        across = max(math.ceil(math.sqrt(len(sharing))), fewest)
         size = side // across
-        for index, tile in enumerate(tiles):
+        for index, tile in enumerate(sharing):
             tile.viewport = (left + index % across * size, index // across * size, size, size)
-    for tile in suns:
-        # Whole texels from the world's origin: an edge then falls on the same texels from any camera.
-        across_light = tile.axes[:2] @ (tile.center + drawing.origin)
-        tile.center = tile.center - (across_light % tile.texel) @ tile.axes[:2]
+            if not tile.perspective:
+                # Whole texels from the world's origin: an edge then falls on the same texels from any camera.
+                across_light = tile.axes[:2] @ (tile.center + drawing.origin)
+                tile.center = tile.center - (across_light % tile.texel) @ tile.axes[:2]
 
 
 class ShadowAtlas:
@@ -127,18 +128,18 @@ class ShadowAtlas:
 
     def __init__(self, graphics: Graphics) -> None:
         self._ctx = graphics.ctx
-        self._buffer = graphics.ctx.buffer(reserve=MOST_TILES * 6 * 16, dynamic=True)
+        self._buffer = graphics.ctx.buffer(reserve=_MOST_TILES * 6 * 16, dynamic=True)
         self._resources = Resources(graphics)
         self._size = (0, 0)
 
     def prepare(self, tiles: list[Tile]) -> moderngl.Framebuffer:
         """Clear the tiles' squares, and bind the atlas for include/shadows.glsl."""
-        width = max(tile.viewport[0] + tile.viewport[2] for tile in tiles)
-        height = max(tile.viewport[1] + tile.viewport[3] for tile in tiles)
+        width = max((tile.viewport[0] + tile.viewport[2] for tile in tiles), default=1)
+        height = max((tile.viewport[1] + tile.viewport[3] for tile in tiles), default=1)
         if width > self._size[0] or height > self._size[1]:
             self._grow((max(width, self._size[0]), max(height, self._size[1])))
-        packed = np.zeros((len(tiles), 6, 4), np.float32)
-        for record, tile in zip(packed, tiles, strict=True):
+        packed = np.zeros((_MOST_TILES, 6, 4), np.float32)
+        for record, tile in zip(packed, tiles, strict=False):
             record[:4] = tile.clip.T
             record[4] = np.divide(tile.viewport, self._size * 2)
             record[5, 0] = tile.texel

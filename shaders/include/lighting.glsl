@@ -30,7 +30,7 @@ layout(std140) uniform Lights {
     float u_sky_turn;
     float u_light_count;
     float u_shadow_taps;
-    Light u_lights[128];
+    Light u_lights[128];  // The first is the sun, which is black if there is none.
     uvec4 u_light_cells[256];  // For each of 16 x 16 parts of the picture, a bit for each light that reaches it.
 };
 
@@ -57,55 +57,70 @@ vec3 rebounds(vec3 f0, vec2 response) {
     return (f0 * response.x + response.y) * mean_fresnel * lost / (1.0 - lost * mean_fresnel);
 }
 
-vec3 direct_light(Surface surface, vec3 to_eye, float nv, float roughness) {
+// What one lux from `to_light` sends to the eye.
+vec3 reflected(Surface surface, vec3 to_light, vec3 to_eye, float nv) {
+    float nl = clamp(dot(surface.normal, to_light), 0.0, 1.0);
+    vec3 halfway = unit_or(to_light + to_eye, surface.normal);
+    float nh = clamp(dot(surface.normal, halfway), 0.0, 1.0);
+    float grazing = 1.0 - clamp(dot(to_eye, halfway), 0.0, 1.0);
     vec3 f0 = mix(vec3(0.04), surface.color, surface.metallic);
+    vec3 fresnel = mix(f0, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
     vec3 diffuse = surface.color * (1.0 - surface.metallic) / PI;
+    return nl * (diffuse + fresnel * microfacets(surface.roughness * surface.roughness, nl, nv, nh));
+}
+
+vec3 sunlight(Surface surface, vec3 to_eye, float nv) {
+    Light sun = u_lights[0];
+    vec3 light = sun.color.rgb * reflected(surface, sun.back.xyz, to_eye, nv);
+#ifdef SHADOWS
+    int cascades = int(sun.cone_and_tiles.w);
+    light *= sun_let_through(cascades, int(u_shadow_taps), surface.position, surface.smooth_normal, sun.back.xyz);
+#endif
+    return light;
+}
+
+vec3 other_light(Light other, Surface surface, vec3 to_eye, float nv) {
+    vec3 to_light = other.back.xyz;
+    vec3 light = other.color.rgb;
+    float away = 0.0;
+    if (other.position.w > 0.5) {
+        away = max(distance(other.position.xyz, surface.position), 1e-4);
+        to_light = (other.position.xyz - surface.position) / away;
+        float part = away * away / (other.color.w * other.color.w);
+        float cone = clamp(dot(other.back.xyz, to_light) * other.cone_and_tiles.x + other.cone_and_tiles.y, 0.0, 1.0);
+        light *= cone * cone * clamp(1.0 - part * part, 0.0, 1.0) / (away * away);
+    }
+    light *= reflected(surface, to_light, to_eye, nv);
+#if defined(SHADOWS) && defined(MORE_SHADOWS)
+    ivec2 tiles = ivec2(other.cone_and_tiles.zw);
+    if (tiles.y > 0 && light != vec3(0.0)) {
+        light *= other_let_through(tiles, int(u_shadow_taps), surface.position, surface.smooth_normal, to_light, away);
+    }
+#endif
+    return light;
+}
+
+vec3 direct_light(Surface surface, vec3 to_eye, float nv) {
+    vec3 total = sunlight(surface, to_eye, nv);
+#ifdef MORE_LIGHTS
     ivec2 cell = min(ivec2(gl_FragCoord.xy / u_size * 16.0), ivec2(15));
     uvec4 reaching = u_light_cells[cell.y * 16 + cell.x];
-    vec3 total = vec3(0.0);
-    int count = int(u_light_count);
-    int index = 0;
-    while (index < count) {
+    for (int index = 1; index < int(u_light_count); index++) {
         uint bits = reaching[index >> 5] >> uint(index & 31);
         if (bits == 0u) {
-            index = (index | 31) + 1;
-            continue;
+            index |= 31;
+        } else {
+            // On to the lowest bit that is set, by the exponent of it as a float.
+            index += (floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127;
+            total += other_light(u_lights[index & 127], surface, to_eye, nv);
         }
-        // On to the lowest bit that is set, by the exponent of it as a float.
-        index += (floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127;
-        Light light = u_lights[min(index, 127)];
-        index++;
-
-        vec3 to_light = light.back.xyz;
-        vec3 lux = light.color.rgb;
-        float away = 0.0;
-        if (light.position.w > 0.5) {
-            away = max(distance(light.position.xyz, surface.position), 1e-4);
-            to_light = (light.position.xyz - surface.position) / away;
-            float part = away * away / (light.color.w * light.color.w);
-            float cone = clamp(dot(light.back.xyz, to_light) * light.cone_and_tiles.x + light.cone_and_tiles.y, 0.0, 1.0);
-            lux *= cone * cone * clamp(1.0 - part * part, 0.0, 1.0) / (away * away);
-        }
-        float nl = clamp(dot(surface.normal, to_light), 0.0, 1.0);
-        lux *= nl;
-#ifdef SHADOWS
-        ivec2 tiles = ivec2(light.cone_and_tiles.zw);
-        if (tiles.y > 0 && lux != vec3(0.0)) {
-            lux *= light_let_through(
-                tiles.x, tiles.y, int(u_shadow_taps), surface.position, surface.smooth_normal, to_light, away
-            );
-        }
-#endif
-        vec3 halfway = unit_or(to_light + to_eye, surface.normal);
-        float grazing = 1.0 - clamp(dot(to_eye, halfway), 0.0, 1.0);
-        vec3 fresnel = mix(f0, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
-        float nh = clamp(dot(surface.normal, halfway), 0.0, 1.0);
-        total += lux * (diffuse + fresnel * microfacets(roughness * roughness, nl, nv, nh));
     }
+#endif
     return total;
 }
 
-vec3 ambient_light(Surface surface, vec3 to_eye, float nv, float roughness) {
+vec3 ambient_light(Surface surface, vec3 to_eye, float nv) {
+    float roughness = surface.roughness;
     vec2 response = textureLod(u_split_sum, vec2(nv, roughness), 0.0).xy;
     vec3 f0 = mix(vec3(0.04), surface.color, surface.metallic);
     vec3 mirrored = f0 * response.x + response.y;
@@ -126,9 +141,8 @@ vec3 shade(Surface surface) {
     float nv = clamp(dot(surface.normal, to_eye), 1e-4, 1.0);
     // Where the normal turns quickly from pixel to pixel, a sharp highlight would sparkle.
     vec3 turning = max(abs(dFdx(surface.smooth_normal)), abs(dFdy(surface.smooth_normal)));
-    float roughness = min(max(surface.roughness, 0.0525) + max(max(turning.x, turning.y), turning.z), 1.0);
-    return direct_light(surface, to_eye, nv, roughness) + ambient_light(surface, to_eye, nv, roughness)
-        + surface.emission * u_exposure;
+    surface.roughness = min(max(surface.roughness, 0.0525) + max(max(turning.x, turning.y), turning.z), 1.0);
+    return direct_light(surface, to_eye, nv) + ambient_light(surface, to_eye, nv) + surface.emission * u_exposure;
 }
 #else
 vec3 shade(Surface surface) {

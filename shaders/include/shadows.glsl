@@ -7,10 +7,52 @@ struct ShadowTile {
 };
 
 layout(std140) uniform Shadows {
-    ShadowTile u_tiles[96];
+    ShadowTile u_tiles[100];
 };
 
 uniform sampler2DShadow u_shadow_atlas;
+
+// 1 in the light, 0 in shadow. `spread` is the distance to a lamp, or 1 for a directional light.
+float let_through(ShadowTile tile, int taps, vec3 position, vec3 normal, vec3 to_light, float spread) {
+    // Lifted off the surface by as much as the surface slopes under the filter, so that it does not shade itself.
+    float facing = clamp(dot(normal, to_light), 0.0, 1.0);
+    float lift = sqrt(1.0 - facing * facing) * (0.71 * float(taps) + 0.8) + 0.2;
+    vec4 clip = tile.clip * vec4(position + (normal * lift + to_light * 0.7) * (tile.texel.x * spread), 1.0);
+    vec3 place = clamp(clip.xyz / clip.w * 0.5 + 0.5, 0.0, 1.0);
+    vec2 pitch = 1.0 / vec2(textureSize(u_shadow_atlas, 0));
+    vec2 margin = pitch * (0.5 * float(taps));
+    vec2 corner = tile.square.xy + clamp(place.xy * tile.square.zw, margin, tile.square.zw - margin) - margin;
+    float lit = 0.0;
+    for (int y = 0; y < taps; y++) {
+        for (int x = 0; x < taps; x++) {
+            lit += textureLod(u_shadow_atlas, vec3(corner + (vec2(x, y) + 0.5) * pitch, place.z - 2e-7), 0.0);
+        }
+    }
+    return lit / float(taps * taps);
+}
+
+// 1 well inside a cascade, falling to 0 over its rim.
+float cover(ShadowTile tile, vec3 position) {
+    vec2 place = abs((tile.clip * vec4(position, 1.0)).xy);
+    return clamp((0.97 - max(place.x, place.y)) / 0.07, 0.0, 1.0);
+}
+
+// The first tiles are the sun's. Its loop has fixed bounds, because a computed index is slow in software.
+float sun_let_through(int cascades, int taps, vec3 position, vec3 normal, vec3 to_light) {
+    // Over a cascade's rim the next one takes over, pixel by pixel, and the last fades out.
+    float grain = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+    ShadowTile finest = u_tiles[0];
+    float strength = 0.0;
+    for (int cascade = 3; cascade >= 0; cascade--) {
+        float here = cover(u_tiles[cascade], position);
+        bool last = cascade == cascades - 1;
+        if (last || (cascade < cascades && here > grain)) {
+            finest = u_tiles[cascade];
+            strength = last ? here : 1.0;
+        }
+    }
+    return strength > 0.0 ? mix(1.0, let_through(finest, taps, position, normal, to_light, 1.0), strength) : 1.0;
+}
 
 int cube_face(vec3 away) {
     vec3 size = abs(away);
@@ -19,40 +61,9 @@ int cube_face(vec3 away) {
     return away.z > 0.0 ? 4 : 5;
 }
 
-// 1 in the light, 0 in shadow. `to_light` is a unit vector, and `distance_to_lamp` is 0 for a sun.
-float light_let_through(int first, int count, int taps, vec3 position, vec3 normal, vec3 to_light, float distance_to_lamp) {
-    int index = first;
-    float strength = 1.0;
-    if (distance_to_lamp > 0.0) {
-        if (count == 6) index += cube_face(-to_light);
-    } else {
-        // The finest cascade that holds the point. Over its rim the next takes over, pixel by pixel.
-        float grain = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
-        for (int cascade = 0; cascade < count; cascade++) {
-            index = first + cascade;
-            vec2 place = abs((u_tiles[index].clip * vec4(position, 1.0)).xy);
-            strength = clamp((0.97 - max(place.x, place.y)) / 0.07, 0.0, 1.0);
-            if (cascade < count - 1 && strength > grain) {
-                strength = 1.0;
-                break;
-            }
-        }
-    }
-    vec4 square = u_tiles[index].square;
-    float texel = u_tiles[index].texel.x * (distance_to_lamp > 0.0 ? distance_to_lamp : 1.0);
-    // Lifted off the surface by as much as the surface slopes under the filter, so that it does not shade itself.
-    float facing = clamp(dot(normal, to_light), 0.0, 1.0);
-    float lift = sqrt(1.0 - facing * facing) * (0.71 * float(taps) + 0.8) + 0.2;
-    vec4 clip = u_tiles[index].clip * vec4(position + (normal * lift + to_light * 0.7) * texel, 1.0);
-    vec3 place = clamp(clip.xyz / clip.w * 0.5 + 0.5, 0.0, 1.0);
-    vec2 pitch = 1.0 / vec2(textureSize(u_shadow_atlas, 0));
-    vec2 margin = pitch * (0.5 * float(taps));
-    vec2 middle = clamp(square.xy + place.xy * square.zw, square.xy + margin, square.xy + square.zw - margin);
-    float lit = 0.0;
-    for (int y = 0; y < taps; y++) {
-        for (int x = 0; x < taps; x++) {
-            lit += textureLod(u_shadow_atlas, vec3(middle - margin + (vec2(x, y) + 0.5) * pitch, place.z - 2e-7), 0.0);
-        }
-    }
-    return mix(1.0, lit / float(taps * taps), strength);
+// Any light but the sun has one tile, or six. `away` is 0 for a directional one.
+float other_let_through(ivec2 tiles, int taps, vec3 position, vec3 normal, vec3 to_light, float away) {
+    ShadowTile tile = u_tiles[tiles.x + (tiles.y == 6 ? cube_face(-to_light) : 0)];
+    float lit = let_through(tile, taps, position, normal, to_light, away > 0.0 ? away : 1.0);
+    return away > 0.0 ? lit : mix(1.0, lit, cover(tile, position));
 }

@@ -66,6 +66,7 @@ def test_a_light_that_is_off_gives_nothing_and_no_stand_in_takes_over(studio):
 
 LIGHTS = {
     "sun": ({"rotation": (0, 45, 0), "intensity": 2}, (-1, 0, 0), 0.3),
+    "second sun": ({"rotation": (0, 45, 0), "intensity": 2}, (-1, 0, 0), 0.3),
     "spot": ({"kind": "spot", "position": (1, 0, 2), "intensity": 10, "outer_angle": 60}, (-1, 0, 0), 0.6),
     "bulb": ({"kind": "point", "position": (1, 0, 2), "intensity": 10}, (-1, 0, 0), 0.6),
 }
@@ -77,6 +78,8 @@ def test_a_shadow_falls_where_geometry_says_and_nowhere_else(studio, kind, quali
     fields, (x, y, _), half = LIGHTS[kind]
     floor = studio.add(square())
     blocker = studio.add(square(half=0.3), position=(0, 0, 1))
+    if kind == "second sun":
+        studio.light(rotation=(0, 180, 0), intensity=9, shadows=True)
     light = studio.light(**fields)
     unshadowed = studio.render(quality=quality)
     light.get(gr.Light3D).shadows = True
