@@ -133,15 +133,17 @@ class Pipeline:
 
     def _draw_world(self, drawing: Drawing) -> None:
         target = drawing.target
-        with drawing.counting("sky"):
-            self._set_state(target.scene_framebuffer, moderngl.NOTHING)
-            target.framebuffer.clear()
-            self._sky.draw(drawing, self._lights.sun)
+        # The sky covers whatever the opaque passes leave, so of the scene's textures only depth needs clearing.
+        self._set_state(target.framebuffer, moderngl.NOTHING)
+        target.framebuffer.clear()
         wireframe = drawing.options.mode == "wireframe"
         for each in self._having("opaque"):
             self._set_state(target.scene_framebuffer, moderngl.DEPTH_TEST, wireframe)
             with drawing.counting(each.name):
                 each.opaque(drawing)
+        self._set_state(target.scene_framebuffer, moderngl.DEPTH_TEST)
+        with drawing.counting("sky"):
+            self._sky.draw(drawing, self._lights.sun)
         target.surfaces.use(UNITS["u_surfaces"])
         for each in self._having("after_opaque"):
             self._set_state(target.light_framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND)

@@ -65,7 +65,7 @@ class Sky:
         self._graphics.resources.shared(split_sum, self._response).use(UNITS["u_split_sum"])
 
     def draw(self, drawing: Drawing, sun: Floats) -> None:
-        """Cover the target, with no object anywhere. `sun` is the way to it, and its colour."""
+        """Cover the pixels that show no object. `sun` is the way to it, and its colour."""
         environment, options = drawing.environment, drawing.options
         if environment.background == "sky" and options.mode == "lit" and not options.transparent:
             program = self._graphics.program("fullscreen.vert", "background.frag", "SKY")
