@@ -78,9 +78,9 @@ def _rearrange(document: Document, obj: GameObject, values: Overrides) -> None:
         return
     if name := values.get(NAME):
         if (other := obj._actor._names.get(name, obj)) is not obj and obj._parent is not None:
-            # They trade names, so that the one which the merge made up is used and no third.
-            former, obj.name = obj.name, operations.free_name(name, obj._parent)
-            other.name = former
+            # The name that this one gives up is free for the other, if the merge made it up.
+            former, obj.name = obj.name, f"{obj._id}"
+            other.name = former if former.startswith(name) else operations.free_name(name, obj._parent)
         obj.name = name
     if place := values.get(PARENT):
         if (parent := obj._graph.objects.get(place.id)) is None:

@@ -58,9 +58,9 @@ def write_line(record: ObjectRecord, folder: str) -> dict[str, Any]:
     line["name"] = record.name
     if (link := record.link) is not None:
         line["link"] = write_path(link.source, folder)
-        line |= _write_overrides(link.overrides.get(LINK_ROOT, {}), folder)
+        line |= write_overrides(link.overrides.get(LINK_ROOT, {}), folder)
         if targets := sorted(link.overrides.keys() - {LINK_ROOT}):
-            line["overrides"] = {write_id(each): _write_overrides(link.overrides[each], folder) for each in targets}
+            line["overrides"] = {write_id(each): write_overrides(link.overrides[each], folder) for each in targets}
     else:
         _write_own_fields(line, record, folder)
     if record.kept is not None:
@@ -89,7 +89,7 @@ def _write_own_fields(line: dict[str, Any], record: ObjectRecord, folder: str) -
         line["components"] = {write_key(each.key, folder): write_component(each, folder) for each in record.components}
 
 
-def _write_overrides(overrides: Overrides, folder: str) -> dict[str, Any]:
+def write_overrides(overrides: Overrides, folder: str) -> dict[str, Any]:
     grouped: dict[str, dict[str, Any]] = {}
     for (key, field), value in overrides.items():
         grouped.setdefault(key, {})[field] = value
@@ -141,7 +141,7 @@ def read_line(line: Any, folder: str) -> ObjectRecord:
 def _write_conflict(conflict: Conflict, folder: str) -> dict[str, Any]:
     data: dict[str, Any] = {"kind": conflict.kind} | ({"target": write_id(conflict.target)} if conflict.target else {})
     for name, side in zip(_SIDES, (conflict.ours, conflict.theirs), strict=True):
-        data[name] = _write_overrides(side, folder)
+        data[name] = write_overrides(side, folder)
         if "link" in data[name]:
             data[name]["link"] = write_path(data[name]["link"], folder)
     return data
@@ -149,7 +149,7 @@ def _write_conflict(conflict: Conflict, folder: str) -> dict[str, Any]:
 
 def _read_conflict(data: Any, folder: str) -> Conflict:
     data = _braces(data, "A conflict")
-    ours, theirs = (_read_overrides(_braces(data.get(name), f"{name!r} in a conflict"), folder) for name in _SIDES)
+    ours, theirs = (read_overrides(_braces(data.get(name), f"{name!r} in a conflict"), folder) for name in _SIDES)
     for side in (ours, theirs):
         if (OBJECT, "link") in side:
             side[OBJECT, "link"] = joined_path(folder, text(side[OBJECT, "link"], "link"))
@@ -160,14 +160,14 @@ def _read_conflict(data: Any, folder: str) -> Conflict:
 def _read_link(rest: dict[str, Any], folder: str) -> Link:
     """Takes the keys that it knows out of `rest`."""
     own = {key: rest.pop(key) for key in (*_FIELDS, "components") if key in rest}
-    overrides = {LINK_ROOT: _read_overrides(own, folder)}
+    overrides = {LINK_ROOT: read_overrides(own, folder)}
     for target, data in _braces(rest.pop("overrides", {}), "overrides").items():
-        overrides[read_id(target)] = _read_overrides(_braces(data, "An override"), folder)
+        overrides[read_id(target)] = read_overrides(_braces(data, "An override"), folder)
     source = joined_path(folder, text(rest.pop("link"), "link"))
     return Link(source, {target: found for target, found in overrides.items() if found})
 
 
-def _read_overrides(data: dict[str, Any], folder: str) -> Overrides:
+def read_overrides(data: dict[str, Any], folder: str) -> Overrides:
     overrides: Overrides = {}
     for field, value in data.items():
         if field == "components":

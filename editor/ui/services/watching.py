@@ -26,10 +26,15 @@ class Watching(Service):
         self._in_use: set[str] = set()
         self._listed_for: object = None
 
+    @property
+    def is_quiet(self) -> bool:
+        """Whether no gesture is under way, and no job that may be reading the very sources a reload would drop."""
+        editor = self.editor
+        return not (imgui.is_any_mouse_down() or editor.document.history.has_open_edits or editor.part(Jobs).running)
+
     def poll(self) -> None:
         editor = self.editor
-        # A job may be reading the very sources that a reload would drop.
-        if imgui.is_any_mouse_down() or editor.document.history.has_open_edits or editor.part(Jobs).running:
+        if not self.is_quiet:
             return
         documents = [*editor.behind, editor.document]
         state = [(id(each), each.path, each.history.version, each.scene._assets.files()) for each in documents]

@@ -1,0 +1,149 @@
+"""Changes as JSON data, and back. Values are spelt as in a scene file, so every kind of field is covered."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...scene.changes import (
+    BatchChange,
+    Change,
+    ComponentChange,
+    FieldChange,
+    OverrideChange,
+    PlaceChange,
+    SubtreeChange,
+)
+from ...scene.component import NO_FILE
+from ...scene.records import Kept, ObjectRecord, Overrides
+from ...scene.values import UNSET
+from ...storage.line_format import read_line, read_overrides, write_line, write_overrides
+from ...storage.value_format import read_component, write_component
+from .history import Side
+
+Data = dict[str, Any]
+
+
+class Whole(Struct, array_like=True, omit_defaults=True, gc=False):
+    """A live object's record: its line, and what a line leaves out."""
+
+    line: Data
+    origin: tuple[int, int] | None = None
+    link: Data | None = None
+    under: tuple[int, int, int | None] | None = None
+    header: Data | None = None
+
+
+class _Entry(Struct, array_like=True, tag=True, gc=False):
+    pass
+
+
+class Value(_Entry):
+    id: int
+    key: str
+    field: str
+    data: Data | None
+
+
+class Values(_Entry):
+    ids: bytes
+    field: str
+    rows: bytes
+
+
+class Place(_Entry):
+    id: int
+    place: tuple[int, int]
+
+
+class Part(_Entry):
+    id: int
+    key: str
+    data: Data | None
+
+
+class Subtree(_Entry):
+    id: int
+    before: int
+    records: list[Whole] | None
+
+
+class Overridden(_Entry):
+    id: int
+    source_id: int
+    data: Data
+
+
+Entry = Value | Values | Place | Part | Subtree | Overridden
+
+
+def _savable(overrides: Overrides) -> Overrides:
+    """A script that no file defines cannot be saved, nor recovered. The rest still can."""
+    return {slot: value for slot, value in overrides.items() if not slot[0].startswith(NO_FILE)}
+
+
+def write_record(record: ObjectRecord, folder: str) -> Whole:
+    plain = record
+    if record.link or any(each.key.startswith(NO_FILE) for each in record.components):
+        components = tuple(each for each in record.components if not each.key.startswith(NO_FILE))
+        plain = replace(record, link=None, components=components)
+    whole = Whole(write_line(plain, folder), record.origin)
+    if link := record.link:
+        link = replace(link, overrides={target: _savable(found) for target, found in link.overrides.items()})
+        whole.link = write_line(ObjectRecord(record.id, 0, record.name, link=link), folder)
+    if record.kept:
+        whole.under, whole.header = record.kept.under, record.kept.header
+    return whole
+
+
+def read_record(whole: Whole, folder: str) -> ObjectRecord:
+    record = read_line(whole.line, folder)
+    record.origin = whole.origin
+    if whole.link:
+        record.link = read_line(whole.link, folder).link
+    if whole.under or whole.header:
+        record.kept = replace(record.kept or Kept(), under=whole.under, header=whole.header or {})
+    return record
+
+
+def write_changes(changes: list[Change], side: Side, folder: str) -> Iterator[Entry]:
+    """What it takes to make the changes or, for the old side, to take them back."""
+    for change in changes if side == "new" else reversed(changes):
+        value = getattr(change, side)
+        match change:
+            case FieldChange(identity, key, field) if not key.startswith(NO_FILE):
+                data = None if value is UNSET else write_overrides({(key, field): value}, folder)
+                yield Value(identity, key, field, data)
+            case BatchChange(ids, field):
+                yield Values(ids.astype("<i8").tobytes(), field, value.astype("<f8").tobytes())
+            case PlaceChange(identity):
+                yield Place(identity, value)
+            case ComponentChange(identity, key) if not key.startswith(NO_FILE):
+                yield Part(identity, key, value and write_component(value, folder))
+            case SubtreeChange(identity, before):
+                yield Subtree(identity, before, value and [write_record(record, folder) for record in value])
+            case OverrideChange(identity, source_id):
+                yield Overridden(identity, source_id, write_overrides(_savable(value), folder))
+
+
+def read_change(entry: Entry, folder: str) -> Change:
+    """A change that has only its new side, for `undo.repeat`."""
+    match entry:
+        case Value(identity, key, field, data):
+            (value,) = [UNSET] if data is None else read_overrides(data, folder).values()
+            return FieldChange(identity, key, field, UNSET, value)
+        case Values(ids, field, rows):
+            identities = np.frombuffer(ids, "<i8").astype(np.int64)
+            values = np.frombuffer(rows, "<f8").astype(np.float64).reshape(len(identities), -1)
+            return BatchChange(identities, field, values, values)
+        case Place(identity, place):
+            return PlaceChange(identity, place, place)
+        case Part(identity, key, data):
+            return ComponentChange(identity, key, None, None if data is None else read_component(key, data, folder))
+        case Subtree(identity, before, records):
+            found = None if records is None else [read_record(each, folder) for each in records]
+            return SubtreeChange(identity, before, None, found)
+        case Overridden(identity, source_id, data):
+            return OverrideChange(identity, source_id, {}, read_overrides(data, folder))

@@ -1,0 +1,104 @@
+"""Finding the journals that editors left behind, and making documents of them. No script runs."""
+
+import os
+import sqlite3
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from glob import escape
+from pathlib import Path
+
+import msgspec
+
+from ...api import Scene
+from ...errors import FormatError
+from ...scene import undo
+from ...scene.subtrees import collector_paused, snapshot
+from ...storage.instances import Source
+from ...storage.links import collapse, expand
+from ...storage.scene_format import read_scene
+from ...storage.sources import Sources
+from .document import Document, content_of
+from .journal import SUFFIX, VERSION, Header, connect, journal_folder, remove_journal
+from .journal_format import Entry, Whole, read_change, read_record
+
+_STILLBORN_SECONDS = 3600
+"""A journal that has had no row for this long will never have one."""
+
+
+@dataclass(frozen=True)
+class Leftover:
+    file: Path
+    header: Header
+    time: float
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.header.path or self.header.opened_from or "Untitled")
+
+    def discard(self) -> None:
+        remove_journal(self.file)
+
+
+def leftovers() -> list[Leftover]:
+    """The unsaved work that no running editor holds, newest first."""
+    found = []
+    for file in journal_folder().glob(f"*{SUFFIX}"):
+        # One that is locked is in use. One that is damaged, or of a later version, is left as it is.
+        with suppress(OSError, sqlite3.Error, msgspec.DecodeError):
+            written = max(each.stat().st_mtime for each in file.parent.glob(f"{file.name}*"))
+            with closing(connect(file, "rw", 0)) as connection:
+                ready = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'steps'").fetchone()
+                query = "SELECT header, unsaved FROM start, steps ORDER BY steps.rowid DESC LIMIT 1"
+                row = ready and connection.execute(query).fetchone()
+            os.utime(file, (written, written))
+            if not row:
+                if written < time.time() - _STILLBORN_SECONDS:
+                    remove_journal(file)
+            elif not row[1]:
+                remove_journal(file)
+            elif (header := msgspec.json.decode(row[0], type=Header)).version == VERSION:
+                found.append(Leftover(file, header, written))
+    return sorted(found, key=lambda each: -each.time)
+
+
+def recover(leftover: Leftover) -> Document:
+    """The scene as its last finished gesture left it. The journal stays, until another holds the work."""
+    header = leftover.header
+    try:
+        with closing(connect(leftover.file, "rw", 1)) as connection, collector_paused():
+            sources, on_disk = connection.execute("SELECT sources, file FROM start").fetchone()
+            scene = _start(header, msgspec.json.decode(sources, type=dict[str, list[Whole]]), on_disk)
+            for (data,) in connection.execute("SELECT entries FROM steps ORDER BY rowid"):
+                entries = msgspec.json.decode(data, type=list[Entry])
+                undo.repeat(scene._graph, [read_change(entry, header.folder) for entry in entries])
+    except (sqlite3.Error, msgspec.DecodeError) as error:
+        raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}.") from error
+    current = Sources()
+    with collector_paused():
+        records = expand(collapse(snapshot(scene.root)), current.get_or_stand_in, leftover.name)
+        document = Document(Scene._from_records(records, header.path, current), header.opened_from)
+    # The editor may have died with the file written and the journal not yet dropped.
+    saved = header.path is not None and (found := content_of(header.path)) == document.scene._to_bytes(header.path)
+    document.note_on_disk(found if saved else on_disk, saved=saved)
+    _remove_half_written(header.path)
+    return document
+
+
+def _start(header: Header, sources: dict[str, list[Whole]], on_disk: bytes) -> Scene:
+    if not (header.from_file and header.path):
+        return Scene()
+    read = {path: Source([read_record(each, header.folder) for each in found]) for path, found in sources.items()}
+    fresh = Sources()
+    own = read_scene(on_disk, header.path)
+    records = expand(own, lambda path: read.get(path) or fresh.get_or_stand_in(path), header.path)
+    return Scene._from_records(records, header.path, fresh)
+
+
+def _remove_half_written(path: str | None) -> None:
+    """A save that was killed leaves its scratch file beside the scene."""
+    if path:
+        target = Path(os.path.realpath(path))
+        for scratch in target.parent.glob(f".{escape(target.name[:100])}.????????.tmp"):
+            with suppress(OSError):
+                scratch.unlink()

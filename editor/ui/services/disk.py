@@ -1,0 +1,102 @@
+"""What happens when git, a script or another editor changes the open scene's file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ....errors import GreenroomError
+from ....storage.scene_format import read_scene
+from ...model import disk
+from ...model.document import content_of
+from ..dialogs import Action, Question
+from ..parts import Service
+from .watching import Watching
+
+if TYPE_CHECKING:
+    from ..editor import Editor
+
+_TITLE = "Changed on disk"
+
+
+class DiskChanges(Service):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._due = False
+        self._told: tuple[bytes | None, bytes | None] | None = None
+        """From what to what the file had changed when the designer was last told."""
+        editor.part(Watching).subscribers.append(self._changed)
+
+    def opened(self) -> None:
+        self._due, self._told = True, None
+
+    def _changed(self, paths: set[str]) -> None:
+        self._due |= self.editor.document.path in paths
+
+    def poll(self) -> None:
+        editor, document = self.editor, self.editor.document
+        if not self._due or editor.playing or editor.dialogs or not editor.part(Watching).is_quiet:
+            return
+        self._due = False
+        content = content_of(document.path)
+        told, self._told = self._told, (document.on_disk, content)
+        if document.path is None or content == document.on_disk or told == self._told:
+            return
+        editor.keep_awake()
+        if content is None:
+            editor.messages.add("warning", f"{document.path} is gone from disk. Save to write it again.")
+        elif document.unsaved:
+            self._ask(document.path, content, None)
+        else:
+            try:
+                self._reload(document.path, content)
+            except GreenroomError as error:
+                editor.messages.add("warning", f"The file changed on disk, and was not reloaded. {error}")
+
+    def before_save(self, path: str, resume: Callable[[], None]) -> bool:
+        """The file is read afresh: nothing here relies on the change having been noticed."""
+        document = self.editor.document
+        if document.path is None or os.path.realpath(path) != os.path.realpath(document.path):
+            return True
+        if (content := content_of(document.path)) is None or content == document.on_disk:
+            return True
+        self._told = document.on_disk, content
+        self._ask(document.path, content, resume)
+        return False
+
+    def _ask(self, path: str, content: bytes, save: Callable[[], None] | None) -> None:
+        document = self.editor.document
+
+        def merge() -> None:
+            if conflicts := disk.merge(document, path, content):
+                self.editor.messages.add("warning", f"Merged, with conflicts to settle: {len(conflicts):,}.")
+            elif save:
+                save()
+            else:
+                self.editor.messages.add("info", f"Merged your edits with {document.name}")
+
+        def keep() -> None:
+            document.note_on_disk(content, saved=False)
+            if save:
+                save()
+
+        overwrite = "Overwrite" if save else "Keep mine"
+        answers: dict[str, Action | None]
+        try:
+            read_scene(content, path)
+        except GreenroomError as error:
+            text = f"Something else changed {document.name}, and it cannot be read now.\n\n{error}"
+            answers = {"Cancel": None, overwrite: keep}
+        else:
+            text = (
+                f"Something else changed {document.name} while you were editing it.\n\n"
+                f"Merge keeps both sets of changes. {overwrite} gives up the file's{'' if save else ' when you save'}. "
+                "Reload gives up yours. Merge and Reload can be undone."
+            )
+            answers = {"Merge": merge, overwrite: keep, "Reload": lambda: self._reload(path, content), "Cancel": None}
+        self.editor.ask(Question(_TITLE, text, answers))
+
+    def _reload(self, path: str, content: bytes) -> None:
+        disk.reload(self.editor.document, path, content)
+        self.editor.messages.add("info", f"Reloaded {self.editor.document.name}")
