@@ -1,0 +1,1 @@
+"""The same models rendered by Greenroom and by three.js, compared pixel by pixel."""
