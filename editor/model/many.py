@@ -6,16 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from ...scene import edits
+from ...scene import changes, edits
 from ...scene.batch import Batch
 from ...scene.component import Component, key_order
 from ...scene.objects import GameObject
+from ...scene.records import OBJECT
 from ...scene.subtrees import collector_paused
 from ...scene.values import UNSET
 from .typed_numbers import Change
 
 FEW = 200
 """Up to this many are compared in every frame, and follow a drag one by one."""
+_IN_A_BATCH = ("position", "rotation", "scale")
+
+
+def is_about_transforms(change: changes.Change) -> bool:
+    if isinstance(change, changes.FieldChange):
+        return change.component == OBJECT and change.field in edits.TRANSFORM_FIELDS
+    return isinstance(change, (changes.BatchChange, changes.OverrideChange))
 
 
 class Objects:
@@ -24,15 +32,19 @@ class Objects:
     def __init__(self, objects: list[GameObject]) -> None:
         self.objects = objects
         self.last = objects[-1]
-        self._known: dict[object, Any] = {}
+        self._known: dict[str, Any] = {}
+        self._mixed: dict[str, list[bool]] = {}
 
     def __len__(self) -> int:
         return len(self.objects)
 
     def forget(self) -> None:
-        self._known = {}
+        self._known, self._mixed = {}, {}
 
-    def _remembered(self, key: object, find: Callable[[], Any]) -> Any:
+    def forget_transforms(self) -> None:
+        self._mixed = {}
+
+    def _remembered(self, key: str, find: Callable[[], Any]) -> Any:
         if key not in self._known:
             self._known[key] = find()
         return self._known[key]
@@ -48,8 +60,9 @@ class Objects:
     def mixed_axes(self, field: str) -> list[bool]:
         if len(self) == 1:
             return [False] * 3
-        mixed: list[bool] = self._remembered(field, lambda: np.ptp(self._array(field).T.copy(), axis=1).astype(bool))
-        return list(map(bool, mixed))
+        if field not in self._mixed:
+            self._mixed[field] = [bool(np.ptp(axis)) for axis in self._array(field).T]
+        return self._mixed[field]
 
     def _array(self, field: str) -> Any:
         if field == "world_position":
@@ -63,7 +76,7 @@ class Objects:
 
     def change_axis(self, field: str, axis: int, change: Change) -> None:
         """The other two axes keep every bit."""
-        if len(self) > FEW and field in ("position", "rotation", "scale"):
+        if len(self) > FEW and field in _IN_A_BATCH:
             values = self._array(field).copy()
             values[:, axis] = change(values[:, axis])
             setattr(self._batch, field, values)
@@ -74,7 +87,7 @@ class Objects:
                 parts[axis] = change(parts[axis])
                 if parts != list(getattr(obj, field)):
                     setattr(obj, field, parts)
-        self._known.pop(field, None)
+        self._mixed.pop(field, None)
 
     def scale_evenly(self, axis: int, change: Change) -> None:
         """Change one axis of the scale, and the others in proportion. A zero would lose that, and is passed over."""
@@ -84,15 +97,17 @@ class Objects:
         values = np.round(old * ratio[:, None], 12)
         values[:, axis] = new
         self._batch.scale = np.where(new[:, None] == 0, old, values)
-        self._known.pop("scale", None)
+        self._mixed.pop("scale", None)
 
     def assign(self, field: str, stored: Any) -> None:
-        """Give active, or a transform field, one value in all."""
+        """Give active, tags or a transform field, one value in all."""
+        if len(self) > FEW and field in _IN_A_BATCH and len(stored) == 3:
+            setattr(self._batch, field, stored)
+            return
         with collector_paused():
             for obj in self.objects:
                 if edits.read(obj, field) != stored:
                     edits.edit(obj, field, stored)
-        self.forget()
 
     @property
     def mixed_active(self) -> bool:
@@ -139,6 +154,7 @@ class Components:
         self.last = components[-1]
         self.key = self.last._key
         self._samples: dict[str, list[Any]] = {}
+        self.previewed = ""
 
     @cached_property
     def _assigned(self) -> set[str]:
@@ -150,13 +166,24 @@ class Components:
             return []
         if name not in self._samples:
             default = self.last._fields[name].default
-            self._samples[name] = _telling([component._values.get(name, default) for component in self.all])
+            self._samples[name] = _telling([*{component._values.get(name, default) for component in self.all}])
         return self._samples[name]
 
-    def change(self, name: str, change: Change, among: Sequence[Component] | None = None) -> None:
-        """Each different value is checked once, and all before any is written."""
-        declared, folder = self.last._fields[name], self.last.object._graph.folder
-        among = [each for each in (self.all if among is None else among) if name in each._fields and each._object]
+    def change(self, name: str, change: Change) -> None:
+        self._samples[name] = _telling(self._write(name, change, self.all))
+        self._assigned.add(name)
+
+    def preview(self, name: str, change: Change) -> None:
+        """Change the last one only."""
+        self.previewed = name
+        self._write(name, change, [self.last])
+
+    def _write(self, name: str, change: Change, among: list[Component]) -> list[Any]:
+        """Each different value is checked once, and all before any is written. Gives the new ones."""
+        # A popup or a dialog may outlast the component that it was opened for.
+        if not (among := [each for each in among if each._slot >= 0 and name in each._fields]):
+            return []
+        declared, folder = among[0]._fields[name], among[0].object._graph.folder
         olds = [component._stored(name) for component in among]
         news = {
             old: declared.kind.anchored(declared.kind.check(change(old), declared.label), folder) for old in {*olds}
@@ -165,11 +192,7 @@ class Components:
             for component, old in zip(among, olds, strict=True):
                 if news[old] != old or name in component._strays:
                     component._edit(name, news[old])
-        if len(among) == len(self.all):
-            self._samples[name] = _telling(list(news.values()))
-        else:
-            self._samples[name] = []
-        self._assigned.add(name)
+        return [*{*news.values()}]
 
     def objects(self) -> list[GameObject]:
         return [obj for component in self.all if (obj := component._object) is not None and obj._alive]
@@ -188,12 +211,10 @@ class Components:
 
 
 def _telling(values: list[Any]) -> list[Any]:
-    first = values[0]
-    if values.count(first) == len(values):
-        return [first]
-    found = [first, next(value for value in values if value != first)]
+    """Of different values, two, and for each axis two that differ in it if any do."""
+    found = values[:2]
     vectors = [value for value in values if type(value) is tuple]
     for axis in range(min(len(vectors[0]), 4) if vectors else 0):
         part = vectors[0][axis : axis + 1]
-        found += [vectors[0], next((value for value in vectors if value[axis : axis + 1] != part), first)]
+        found += [vectors[0], next((value for value in vectors if value[axis : axis + 1] != part), vectors[0])]
     return found

@@ -11,10 +11,10 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from ....files import missing
-from ....scene.changes import BatchChange, Change, FieldChange
+from ....scene.changes import Change
 from ....scene.component import Placeholder
-from ....scene.records import OBJECT
 from ...model.document import Document
+from ...model.many import is_about_transforms
 from ...model.project_files import SUFFIXES, fits, short_path
 from ...model.relinking import missing_files, relink_file
 from .. import theme
@@ -57,10 +57,7 @@ class Problems(Panel):
             observers.append(self._hear)
 
     def _hear(self, changes: list[Change]) -> None:
-        if not all(
-            isinstance(each, BatchChange) or (isinstance(each, FieldChange) and each.component == OBJECT)
-            for each in changes
-        ):
+        if not all(map(is_about_transforms, changes)):
             self._mark_stale()
 
     def _mark_stale(self) -> None:

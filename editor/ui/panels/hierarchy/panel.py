@@ -36,7 +36,7 @@ class Hierarchy(Panel):
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._rows, self._scrolling = Rows(editor), Scrolling()
+        self._scrolling = Scrolling()
         self._views: dict[Document, View] = {}
         self._search = ""
         self._focus_search_in = 0
@@ -104,8 +104,8 @@ class Hierarchy(Panel):
             self._draw_rows(view)
         imgui.end_child()
         imgui.pop_style_var(3)
-        if self._rows.wants_menu:
-            self._rows.wants_menu = False
+        if view.wants_menu:
+            view.wants_menu = False
             imgui.open_popup("Row menu")
         if imgui.begin_popup("Row menu"):
             menus.draw_context_menu(self.editor)
@@ -156,7 +156,7 @@ class Hierarchy(Panel):
         right = imgui.get_window_pos().x + imgui.get_window_width() - imgui.get_style().scrollbar_size * scrolls
         if view.renaming is not None and view.renaming not in page:
             view.renaming = None
-        self._rows.draw(view, page, right)
+        Rows(self.editor, view, right).draw(page)
         self._draw_empty_space(view, right)
         if scrolls:
             self._scrolling.draw_bar(view, whole)
@@ -171,5 +171,5 @@ class Hierarchy(Panel):
         buttons = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
         if imgui.invisible_button("##Empty space", size, buttons):
             view.document.selection.set([])
-            self._rows.wants_menu = imgui.is_mouse_released(1)
+            view.wants_menu = imgui.is_mouse_released(1)
         drops.onto_empty_space(self.editor, view)

@@ -27,164 +27,177 @@ from .view import TRANSFORM_ROWS, View
 if TYPE_CHECKING:
     from ...editor import Editor
 
-_NODE = (
+# Plain numbers, as joining enum flags for each row would show in the frame time.
+_BRANCH = int(
     imgui.TreeNodeFlags_.no_tree_push_on_open
     | imgui.TreeNodeFlags_.open_on_arrow
     | imgui.TreeNodeFlags_.span_full_width
     | imgui.TreeNodeFlags_.frame_padding
     | imgui.TreeNodeFlags_.allow_overlap
 )
+_LEAF, _SELECTED = _BRANCH | int(imgui.TreeNodeFlags_.leaf), int(imgui.TreeNodeFlags_.selected)
+_TEXT_COLOR = int(imgui.Col_.text)
 _ROOM_FOR_ICON = " " * 7
-_FAINT = ImVec4(theme.DIM.x, theme.DIM.y, theme.DIM.z, 0.55)
+_TEXT, _DIM, _LINKED, _ACCENT, _WARM, _FAINT = map(
+    imgui.color_convert_float4_to_u32,
+    (theme.TEXT, theme.DIM, theme.LINKED, theme.ACCENT, theme.WARNING, ImVec4(*[*theme.DIM][:3], 0.55)),
+)
 _TINTS = {
-    fa.ICON_FA_LIGHTBULB: theme.WARNING,
-    fa.ICON_FA_CLOUD_SUN: theme.WARNING,
-    fa.ICON_FA_BOX: theme.LINKED,
-    fa.ICON_FA_SITEMAP: theme.ACCENT,
-    fa.ICON_FA_CIRCLE_DOT: theme.DIM,
+    fa.ICON_FA_LIGHTBULB: _WARM,
+    fa.ICON_FA_CLOUD_SUN: _WARM,
+    fa.ICON_FA_SITEMAP: _ACCENT,
+    fa.ICON_FA_CIRCLE_DOT: _DIM,
 }
+_TOGGLES = (
+    ((fa.ICON_FA_SLIDERS, "Unfold transform"), (fa.ICON_FA_SLIDERS, "Fold transform")),
+    ((fa.ICON_FA_LOCK_OPEN, "Lock"), (fa.ICON_FA_LOCK, "Unlock")),
+    ((fa.ICON_FA_EYE, "Hide"), (fa.ICON_FA_EYE_SLASH, "Show")),
+    ((fa.ICON_FA_SQUARE_CHECK, "Deactivate"), (fa.ICON_FA_SQUARE, "Activate")),
+)
+"""From left to right: the icon and name of each toggle as it usually is, and when it is switched."""
 
 
 class Rows:
-    def __init__(self, editor: Editor) -> None:
-        self._editor = editor
-        self._pressed: GameObject | None = None
-        self.wants_menu = False
+    """Made for each frame, with what is the same for all its rows. `right` is where they end on screen."""
 
-    def draw(self, view: View, page: list[GameObject], right: float) -> None:
-        """`right` is where the rows end on screen."""
+    def __init__(self, editor: Editor, view: View, right: float) -> None:
+        self._editor, self._view, self._right = editor, view, right
+        self._draw, self._em, self._height = imgui.get_window_draw_list(), em(1), imgui.get_frame_height()
+        self._pad_x, self._pad_y = imgui.get_style().frame_padding
+        self._left, self._indent = imgui.get_window_pos().x + em(0.15), imgui.get_style().indent_spacing * 0.875
+        self._dragging = editor.part(Dragging)
+        inside = imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
+        self._mouse_y = imgui.get_mouse_pos().y if inside and imgui.get_mouse_pos().x < right else -1.0
+        self._button_down = imgui.is_mouse_down(0)
+
+    def draw(self, page: list[GameObject]) -> None:
+        view, top = self._view, imgui.get_cursor_screen_pos().y
         depths = [view.outline.depth(obj) if view.matches is None else 0 for obj in page]
-        margin, indent = imgui.get_window_pos().x + em(0.15), imgui.get_style().indent_spacing * 0.875
         # Deep in a tree the shallowest levels slide out at the left, so that the names stay in view.
-        levels = max(int((right - margin) * 0.5 / indent), 1)
+        levels = max(int((self._right - self._left) * 0.5 / self._indent), 1)
         slid = min(max(max(depths, default=0) - levels, 0), min(depths, default=0))
         guides: list[float] = []
         if imgui.is_mouse_clicked(0):
-            self._pressed = None
+            view.pressed = None
         for obj, depth in zip(page, depths, strict=True):
-            level, top = min(depth - slid, levels), imgui.get_cursor_screen_pos().y
-            _end_guides(guides, level, top, margin, indent)
+            level = min(depth - slid, levels)
+            self._end_guides(guides, level, top)
             guides += [top] * (level - len(guides))
-            self._draw_row(view, obj, margin + level * indent, top, right)
+            self._draw_row(obj, self._left + level * self._indent, top)
             if obj._id in view.unfolded:
-                self._draw_transform(obj, margin + level * indent + em(1.3), top, right)
-            imgui.set_cursor_screen_pos((margin, top + imgui.get_frame_height() * view.height(obj)))
-        _end_guides(guides, 0, imgui.get_cursor_screen_pos().y, margin, indent)
+                self._draw_transform(obj, self._left + level * self._indent + em(1.3), top)
+            top += self._height * view.height(obj)
+        self._end_guides(guides, 0, top)
+        imgui.set_cursor_screen_pos((self._left, top))
 
-    def _draw_row(self, view: View, obj: GameObject, left: float, top: float, right: float) -> None:
-        document, height, padding = view.document, imgui.get_frame_height(), imgui.get_style().frame_padding
-        near = imgui.is_mouse_hovering_rect((imgui.get_window_pos().x, top), (right, top + height))
-        pointed = near and imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
-        pointed = pointed and not imgui.internal.is_drag_drop_active()
-        marks = (obj._id in view.unfolded, obj._id in document.locked, obj._id in document.hidden, True)
-        columns = len(marks) - (0 if pointed else marks.index(True))
-        start = left + em(1) + padding.x * 2
-        room = right - columns * em(1.3) - start - em(1.6)
+    def _end_guides(self, guides: list[float], level: int, bottom: float) -> None:
+        """Draw the line beside each run of children that ends here. `guides` has where each level's run began."""
+        while len(guides) > level:
+            top, x = guides.pop(), round(self._left + len(guides) * self._indent + self._pad_x + self._em / 2)
+            color = imgui.get_color_u32(imgui.Col_.tree_lines)
+            self._draw.add_rect_filled((x - 1, top), (x, bottom - self._em / 4), color)
+
+    def _draw_row(self, obj: GameObject, left: float, top: float) -> None:
+        view, document, unit, identity = self._view, self._view.document, self._em, obj._id
+        near = top <= self._mouse_y < top + self._height
+        pointed = near and not imgui.internal.is_drag_drop_active()
+        switched = (identity in view.unfolded, identity in document.locked, identity in document.hidden, not obj.active)
+        toggles_from = self._toggle_left(0 if pointed else (*switched[:3], True).index(True))
+        start = left + unit + self._pad_x * 2
+        room = toggles_from - start - unit * 1.5
         name = "" if view.renaming is obj else elided(obj._name, room)
         live = obj.active_in_hierarchy
-        color = _FAINT if not live else theme.DIM if marks[2] else theme.LINKED if obj._origin else theme.TEXT
+        color = _FAINT if not live else _DIM if switched[2] else _LINKED if obj._origin else _TEXT
 
         branches = obj._first is not None and view.matches is None
         was_open = branches and view.outline.is_open(obj)
-        flags = _NODE | (0 if branches else imgui.TreeNodeFlags_.leaf)
-        flags |= imgui.TreeNodeFlags_.selected if obj._id in document.selection.ids else 0
+        flags = (_BRANCH if branches else _LEAF) | (_SELECTED if identity in document.selection.ids else 0)
         imgui.set_cursor_screen_pos((left, top))
         imgui.set_next_item_open(was_open)
-        imgui.push_style_color(imgui.Col_.text, color)
-        is_open = imgui.tree_node_ex(f"{_ROOM_FOR_ICON}{literal(name)}###{obj._id}", flags)
+        imgui.push_style_color(_TEXT_COLOR, color)
+        is_open = imgui.tree_node_ex(f"{_ROOM_FOR_ICON}{literal(name)}###{identity}", flags)
         imgui.pop_style_color()
         if branches and is_open != was_open:
             view.outline.set_open(obj, is_open, below_too=imgui.get_io().key_alt)
         elif near and view.renaming is not obj:
-            self._take_mouse(view, obj, right - columns * em(1.3) - em(0.15))
-        self._editor.part(Dragging).offer_objects(partial(view.with_selected, obj))
+            self._take_mouse(obj, toggles_from)
+        if self._button_down:
+            self._dragging.offer_objects(partial(view.with_selected, obj))
         if near:
             drops.onto_row(self._editor, view, obj, start)
-            tooltip(obj._name[:400] if name != obj._name else "")
+            tooltip(obj._name[:400] if pointed and name != obj._name else "")
 
-        draw, icon = imgui.get_window_draw_list(), object_icon(obj)
-        tint = imgui.get_color_u32(_TINTS.get(icon, color) if live else color)
-        draw.add_text((start + (em(1.1) - imgui.calc_text_size(icon).x) // 2, top + padding.y), tint, icon)
-        if (added := prefabs.is_added(obj)) or prefabs.is_overridden(obj):
-            mark_override(top, top + height, added=added)
+        icon = object_icon(obj)
+        self._draw_icon(icon, start, unit * 1.1, top, _TINTS.get(icon, color) if live else color)
+        if document.graph.links and ((added := prefabs.is_added(obj)) or prefabs.is_overridden(obj)):
+            mark_override(top, top + self._height, added=added)
         if view.renaming is obj:
-            self._draw_rename(view, obj, (start + em(1.3), top), right)
+            self._draw_rename(obj, start + unit * 1.3, top)
             return
-        if view.matches is not None and (spare := room - imgui.calc_text_size(name).x - em(0.6)) > em(2):
-            at = (start + em(1.6) + room - spare, top + padding.y)
-            draw.add_text(at, imgui.get_color_u32(_FAINT), elided(place_of(obj), spare))
-        self._draw_toggles(view, obj, marks, pointed, (right, top))
+        if view.matches is not None and (spare := room - imgui.calc_text_size(name).x - unit * 0.6) > unit * 2:
+            self._draw.add_text((toggles_from - spare, top + self._pad_y), _FAINT, elided(place_of(obj), spare))
+        if pointed:
+            self._draw_toggles(obj, switched, top)
+            return
+        for column, on in enumerate(switched):
+            if on or column == 3:
+                color = _FAINT if column == 3 else _TEXT
+                self._draw_icon(_TOGGLES[column][on][0], self._toggle_left(column), unit * 1.3, top, color)
 
-    def _take_mouse(self, view: View, obj: GameObject, toggles_from: float) -> None:
+    def _draw_icon(self, icon: str, left: float, width: float, top: float, color: int) -> None:
+        self._draw.add_text((left + (width - imgui.calc_text_size(icon).x) // 2, top + self._pad_y), color, icon)
+
+    def _toggle_left(self, column: int) -> float:
+        return round(self._right - ((len(_TOGGLES) - column) * 1.3 + 0.15) * self._em)
+
+    def _take_mouse(self, obj: GameObject, toggles_from: float) -> None:
         """A row is selected when the button comes up, so that dragging it leaves the inspector as it is."""
-        io = imgui.get_io()
+        view, io = self._view, imgui.get_io()
         if imgui.is_item_clicked() and io.mouse_pos.x < toggles_from:
-            self._pressed = obj
-        if self._pressed is obj and imgui.is_mouse_released(0):
-            self._pressed = None
+            view.pressed = obj
+        if view.pressed is obj and imgui.is_mouse_released(0):
+            view.pressed = None
             if not imgui.internal.is_drag_drop_active():
                 view.choose(obj, toggle=io.key_ctrl, extend=io.key_shift)
                 if io.mouse_clicked_last_count[0] == 2 and not (io.key_ctrl or io.key_shift):
                     self._editor.later(partial(self._editor.show_objects, [obj]))
-        if imgui.is_item_hovered() and imgui.is_mouse_released(1):
+        if imgui.is_mouse_released(1):
             if obj not in view.document.selection:
                 view.choose(obj)
-            self.wants_menu = True
+            view.wants_menu = True
 
-    def _draw_rename(self, view: View, obj: GameObject, at: tuple[float, float], right: float) -> None:
-        imgui.set_cursor_screen_pos(at)
-        imgui.set_next_item_width(max(right - at[0] - em(0.3), em(3)))
+    def _draw_rename(self, obj: GameObject, left: float, top: float) -> None:
+        view = self._view
+        imgui.set_cursor_screen_pos((left, top))
+        imgui.set_next_item_width(max(self._right - left - em(0.3), em(3)))
         begins, view.rename_begins = view.rename_begins, False
         if not self._editor.part(Entry).text("##New name", obj._name, partial(rename, obj), start=begins):
             view.renaming = None
 
-    def _draw_toggles(
-        self, view: View, obj: GameObject, marks: tuple[bool, ...], pointed: bool, corner: tuple[float, float]
-    ) -> None:
-        """Each shows while it is on, and all while the mouse is on the row."""
-        unfolded, locked, hidden, _ = marks
-        document, active = view.document, obj.active
-        toggles = (
-            (view.unfolded, fa.ICON_FA_SLIDERS, "Fold transform" if unfolded else "Unfold transform"),
-            (document.locked, *((fa.ICON_FA_LOCK, "Unlock") if locked else (fa.ICON_FA_LOCK_OPEN, "Lock"))),
-            (document.hidden, *((fa.ICON_FA_EYE_SLASH, "Show") if hidden else (fa.ICON_FA_EYE, "Hide"))),
-            (None, *((fa.ICON_FA_SQUARE_CHECK, "Deactivate") if active else (fa.ICON_FA_SQUARE, "Activate"))),
-        )
+    def _draw_toggles(self, obj: GameObject, switched: tuple[bool, ...], top: float) -> None:
+        view = self._view
         imgui.push_id(str(obj._id))
-        for column, ((ids, icon, name), on) in enumerate(zip(toggles, marks, strict=True)):
-            if not (on or pointed):
-                continue
-            imgui.set_cursor_screen_pos((corner[0] - (len(toggles) - column) * em(1.3) - em(0.15), corner[1]))
-            color = theme.TEXT if on and ids is not None else theme.DIM if pointed else _FAINT
-            if not glyph_button(icon, name, color, em(1.3)):
+        for column, ids in enumerate((view.unfolded, view.document.locked, view.document.hidden, None)):
+            on = switched[column]
+            imgui.set_cursor_screen_pos((self._toggle_left(column), top))
+            if not glyph_button(*_TOGGLES[column][on], theme.TEXT if on and ids else theme.DIM, em(1.3)):
                 continue
             objects = [obj] if ids is view.unfolded else view.with_selected(obj)
             if ids is None:
-                Objects(objects).assign("active", not active)
+                Objects(objects).assign("active", on)
             else:
                 (ids.difference_update if on else ids.update)([each._id for each in objects])
-            self._editor.keep_awake()
         imgui.pop_id()
 
-    def _draw_transform(self, obj: GameObject, left: float, top: float, right: float) -> None:
-        height, one = imgui.get_frame_height(), Objects([obj])
-        left = min(left, right - em(14))
+    def _draw_transform(self, obj: GameObject, left: float, top: float) -> None:
+        left, one = max(min(left, self._right - em(14)), self._left), Objects([obj])
         imgui.push_id(str(obj._id))
-        imgui.push_style_var_y(imgui.StyleVar_.frame_padding, imgui.get_style().frame_padding.y - 1)
+        imgui.push_style_var_y(imgui.StyleVar_.frame_padding, self._pad_y - 1)
         for line, field in enumerate(TRANSFORM_ROWS, 1):
-            imgui.set_cursor_screen_pos((max(left, imgui.get_window_pos().x + em(0.3)), top + line * height + 1))
+            imgui.set_cursor_screen_pos((left, top + line * self._height + 1))
             imgui.align_text_to_frame_padding()
             imgui.text_disabled(field_label(field))
-            imgui.set_cursor_screen_pos((imgui.get_item_rect_min().x + em(3.7), top + line * height + 1))
-            draw_axes(self._editor, one, field, right - imgui.get_cursor_screen_pos().x - em(0.3))
+            imgui.set_cursor_screen_pos((left + em(3.7), top + line * self._height + 1))
+            draw_axes(self._editor, one, field, self._right - left - em(4))
         imgui.pop_style_var()
         imgui.pop_id()
-
-
-def _end_guides(guides: list[float], level: int, bottom: float, margin: float, indent: float) -> None:
-    """Draw the line beside each run of children that ends here. `guides` has where each level's run began."""
-    while len(guides) > level:
-        top = guides.pop()
-        x = round(margin + len(guides) * indent + imgui.get_style().frame_padding.x + em(0.5))
-        color = imgui.get_color_u32(imgui.Col_.tree_lines)
-        imgui.get_window_draw_list().add_rect_filled((x - 1, top), (x, bottom - em(0.25)), color)

@@ -20,6 +20,9 @@ class View:
         """Ids of the objects whose transform shows in the tree."""
         self.renaming: GameObject | None = None
         self.rename_begins = False
+        self.pressed: GameObject | None = None
+        """The row on which the mouse button went down."""
+        self.wants_menu = False
         self.lines = 20
         """How many fit in the panel."""
         self._to_reveal: GameObject | None = None

@@ -68,8 +68,9 @@ class ComponentGroups:
 
     def _draw_field(self, group: Components, declared: Field) -> None:
         editor, name, last = self._editor, declared.name, group.last
-        preview = partial(group.change, name, among=[last]) if len(group.all) > FEW else None
-        value, samples = last._stored(name), group.samples(name)
+        preview = partial(group.preview, name) if len(group.all) > FEW else None
+        in_preview = group.previewed == name and editor.shown.history.has_open_edits
+        value, samples = last._stored(name), [] if in_preview else group.samples(name)
         slot = Slot(
             editor, name, declared.kind, declared.declared, last, value, samples, partial(group.change, name), preview
         )

@@ -100,4 +100,3 @@ def _retag(chosen: Objects, added: set[str], removed: set[str]) -> None:
     for obj in chosen.objects:
         if obj.alive and (tags := (obj.tags | added) - removed) != obj.tags:
             obj.tags = tags
-    chosen.forget()

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from .....scene.changes import Change
 from .....scene.component import short_name
 from ....model.applying import APPLICABLE
-from ....model.many import FEW, Objects
+from ....model.many import FEW, Objects, is_about_transforms
 from ...dragging import Dragging
 from ...parts import Command, Panel
 from ...widgets import em, note
@@ -62,17 +63,23 @@ class Inspector(Panel):
     def _selected(self) -> Objects | None:
         """Comparing very many objects takes longer than a frame, so it waits for the end of a gesture."""
         document, chosen = self.editor.shown, self._chosen
-        objects = document.selection.objects
+        objects, moment = document.selection.objects, (document.history.version, int(document.scene.time))
         if chosen is None or (chosen.objects is not objects and chosen.objects != objects):
-            self._chosen = Objects(objects) if objects else None
-            self._compared_at = document.history.version
+            self._chosen, self._compared_at = Objects(objects) if objects else None, moment
+            if self._hear not in document.history.on_played:
+                document.history.on_played.append(self._hear)
             return self._chosen
         chosen.objects = objects
-        in_gesture = imgui.is_any_mouse_down() or imgui.is_any_item_active()
-        if len(chosen) <= FEW or (self._compared_at != document.history.version and not in_gesture):
-            self._compared_at = document.history.version
+        if len(chosen) <= FEW:
             chosen.forget()
+        elif self._compared_at != moment and not (imgui.is_any_mouse_down() or imgui.is_any_item_active()):
+            self._compared_at = moment
+            chosen.forget_transforms()
         return chosen
+
+    def _hear(self, changes: list[Change], side: str) -> None:
+        if self._chosen is not None and not all(map(is_about_transforms, changes)):
+            self._chosen.forget()
 
     def draw(self) -> None:
         editor, chosen = self.editor, self._selected()
