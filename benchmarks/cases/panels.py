@@ -1,9 +1,9 @@
-"""The editor's panels on very large scenes: whole frames, laid out but not rasterised, with the viewport closed."""
+"""The editor's panels on very large scenes: CPU time of whole frames, laid out, not rasterised, viewport closed."""
 
 import os
 import tempfile
 from statistics import median
-from time import perf_counter
+from time import thread_time
 from unittest import mock
 
 from imgui_bundle import imgui
@@ -33,9 +33,9 @@ def frame_ms(editor, prepare=lambda: None, frames=100):
     times = []
     for _ in range(frames):
         prepare()
-        start = perf_counter()
+        start = thread_time()
         editor.frame()
-        times.append(perf_counter() - start)
+        times.append(thread_time() - start)
     return median(times) * 1000
 
 

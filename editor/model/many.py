@@ -1,6 +1,7 @@
 """Several selected objects, or one component of each, read and edited as one."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from ...scene import changes, edits
 from ...scene.batch import Batch
+from ...scene.columns import Floats, Rows
 from ...scene.component import Component, key_order
 from ...scene.objects import GameObject
 from ...scene.records import OBJECT
@@ -34,6 +36,7 @@ class Objects:
         self.last = objects[-1]
         self._known: dict[str, Any] = {}
         self._mixed: dict[str, list[bool]] = {}
+        self._rows_for: tuple[int, Rows] = (-1, np.zeros(0, np.int32))
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -64,20 +67,30 @@ class Objects:
             self._mixed[field] = [bool(np.ptp(axis)) for axis in self._array(field).T]
         return self._mixed[field]
 
-    def _array(self, field: str) -> Any:
+    @property
+    def _rows(self) -> Rows:
+        """A Batch has them too, but takes several times as long to make, and is only needed for an edit."""
+        if self._rows_for[0] != (layout := self.last._graph.transforms.layout_version):
+            self._rows_for = layout, np.array([obj._row for obj in self.objects], np.int32)
+        return self._rows_for[1]
+
+    def _array(self, field: str) -> Floats:
+        transforms = self.last._graph.transforms
         if field == "world_position":
-            transforms = self.last._graph.transforms
             transforms.settle()
-            return transforms.columns.world[self._batch._current_rows(), :, 3]
+            return transforms.columns.world[self._rows, :, 3]
         if field == "shear":
-            columns = self.last._graph.transforms.columns
-            return columns._shears[columns.shear_slot[self._batch._current_rows()]]
-        return np.asarray(getattr(self._batch, field))
+            return transforms.columns._shears.take(transforms.columns.shear_slot[self._rows], axis=0)
+        return (
+            transforms.columns.eulers(self._rows)
+            if field == "rotation"
+            else transforms.columns.read_many(self._rows, field)
+        )
 
     def change_axis(self, field: str, axis: int, change: Change) -> None:
         """The other two axes keep every bit."""
         if len(self) > FEW and field in _IN_A_BATCH:
-            values = self._array(field).copy()
+            values = self._array(field)
             values[:, axis] = change(values[:, axis])
             setattr(self._batch, field, values)
         else:
@@ -114,7 +127,7 @@ class Objects:
         if len(self) == 1:
             return False
         active = self.last._graph.transforms.columns.active
-        return bool(self._remembered("active", lambda: np.ptp(active[self._batch._current_rows()])))
+        return bool(self._remembered("active", lambda: np.ptp(active[self._rows])))
 
     def tags(self) -> dict[str, bool]:
         """Every tag that any of them has, and whether all have it."""
@@ -133,9 +146,8 @@ class Objects:
             held = [obj._components for obj in self.objects]
             shared = []
             for key in sorted(held[-1], key=key_order):
-                found = [each[key] for each in held if key in each]
-                if len(found) == len(held):
-                    shared.append(Components(found))
+                with suppress(KeyError):
+                    shared.append(Components([each[key] for each in held]))
             others = sum(map(len, held)) > len(shared) * len(held)
             return shared, len(set().union(*filter(None, held))) - len(shared) if others else 0
 
@@ -157,8 +169,12 @@ class Components:
         self.previewed = ""
 
     @cached_property
+    def _values(self) -> list[dict[str, Any]]:
+        return [component._values for component in self.all]
+
+    @cached_property
     def _assigned(self) -> set[str]:
-        return set().union(*[component._values for component in self.all])
+        return set().union(*self._values)
 
     def samples(self, name: str) -> list[Any]:
         """A few of a field's values, among which is every way in which they differ."""
@@ -166,7 +182,7 @@ class Components:
             return []
         if name not in self._samples:
             default = self.last._fields[name].default
-            self._samples[name] = _telling([*{component._values.get(name, default) for component in self.all}])
+            self._samples[name] = _telling([*{values.get(name, default) for values in self._values}])
         return self._samples[name]
 
     def change(self, name: str, change: Change) -> None:

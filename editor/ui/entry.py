@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 MIXED = "\N{EM DASH}"
 Write = Callable[[Change], object]
 _ANY = Range()
+_TEXT_FLAGS = int(imgui.InputTextFlags_.auto_select_all | imgui.InputTextFlags_.callback_always)
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,6 @@ class Entry(Service):
         original = shown if exact is None else exact
         if start:
             context.nav_activate_id, context.nav_activate_flags = item, imgui.internal.ActivateFlags_.prefer_input
-        flags = imgui.InputTextFlags_.auto_select_all | imgui.InputTextFlags_.callback_always
 
         def begin_with_original(data: imgui.InputTextCallbackData) -> int:
             if data.event_activated and str(data.buf) == shown != original:
@@ -105,7 +105,7 @@ class Entry(Service):
 
         typing = self._typing if self._typing and self._typing.item == item else None
         changed, text = imgui.input_text_with_hint(
-            name, hint, typing.text if typing else shown, flags, begin_with_original
+            name, hint, typing.text if typing else shown, _TEXT_FLAGS, begin_with_original
         )
         if typing is None and imgui.internal.get_active_id() == item:
             self.finish()

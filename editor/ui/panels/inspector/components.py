@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -84,8 +84,7 @@ class ComponentGroups:
         imgui.push_id(name)
         menu = partial(self._draw_field_menu, group, name)
         width = lines.label(field_label(name), help=_help(declared), overridden=overridden, restore=restore, menu=menu)
-        with editor.guard(declared.label):
-            draw_widget(slot, width)
+        draw_widget(slot, width)
         imgui.pop_id()
 
     def _draw_field_menu(self, group: Components, name: str) -> None:
@@ -137,6 +136,7 @@ def _applies(declared: Field, group: Components) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def _help(declared: Field) -> str:
     low, high, unit = declared.declared.min, declared.declared.max, declared.declared.unit
     limits = [f"{word} {limit:g}" for word, limit in (("at least", low), ("at most", high)) if limit is not None]

@@ -39,8 +39,7 @@ def label(
     shown = elided(text, width - indent - em(1.3 if restore else 0.3))
     imgui.set_cursor_screen_pos((corner.x + indent, corner.y))
     imgui.align_text_to_frame_padding()
-    with colored(text=theme.LINKED if overridden else theme.LABEL):
-        imgui.text_unformatted(shown)
+    imgui.text_colored(theme.LINKED if overridden else theme.LABEL, shown)
     tooltip(help if shown == text else f"{text}\n{help}".strip())
     if overridden:
         mark_override(corner.y, end[1])

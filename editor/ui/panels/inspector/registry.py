@@ -45,7 +45,7 @@ class Slot:
 
     @property
     def mixed(self) -> bool:
-        return any(sample != self.samples[0] for sample in self.samples)
+        return bool(self.samples) and any(sample != self.samples[0] for sample in self.samples)
 
     def set(self, value: Any) -> None:
         self.change(lambda old: value)
