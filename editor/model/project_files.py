@@ -6,12 +6,13 @@ from itertools import islice
 from ...assets.atlas import ATLAS_SUFFIXES
 from ...assets.cache import MODEL_SUFFIXES
 from ...assets.fonts import FONT_SUFFIXES
+from ...assets.material import MATERIAL_SUFFIX
 from ...storage.scene_format import SUFFIX
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif")
 SUFFIXES: dict[str, tuple[str, ...]] = {
     "mesh": MODEL_SUFFIXES,
-    "material": (".material.json",),
+    "material": (MATERIAL_SUFFIX,),
     "image": _IMAGES,
     "hdr": (".hdr",),
     "sprite": (*_IMAGES, *ATLAS_SUFFIXES),

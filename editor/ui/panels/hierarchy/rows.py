@@ -40,7 +40,14 @@ _TEXT_COLOR = int(imgui.Col_.text)
 _ROOM_FOR_ICON = " " * 7
 _TEXT, _DIM, _LINKED, _ACCENT, _WARM, _FAINT = map(
     imgui.color_convert_float4_to_u32,
-    (theme.TEXT, theme.DIM, theme.LINKED, theme.ACCENT, theme.WARNING, ImVec4(*[*theme.DIM][:3], 0.55)),
+    (
+        theme.TEXT,
+        theme.DIM,
+        theme.LINKED,
+        theme.ACCENT,
+        theme.WARNING,
+        ImVec4(theme.DIM.x, theme.DIM.y, theme.DIM.z, 0.55),
+    ),
 )
 _TINTS = {
     fa.ICON_FA_LIGHTBULB: _WARM,
