@@ -1,0 +1,55 @@
+"""What a window's keys and mouse mean to a scene. The player and the editor's game view share it."""
+
+from ..simulation.input import Input
+
+
+class Devices:
+    """Passes on changes only, and holds the cursor while a script asks for it and the player has not freed it."""
+
+    def __init__(self, target: Input) -> None:
+        self._input = target
+        self.down: set[str] = set()
+        self._freed = False
+        self._cursor: tuple[float, float] | None = None
+        self._was_captured = False
+        self._view = (0, 0)
+
+    @property
+    def captured(self) -> bool:
+        return self._input.mouse_captured and not self._freed
+
+    def button(self, name: str, down: bool) -> None:
+        if down == (name in self.down):
+            return
+        if down and name == "escape":
+            self._freed = True
+        elif down and name.startswith("mouse_"):
+            self._freed = False
+        self.down ^= {name}
+        self._input._queue.append(("button", name, int(down)))
+
+    def cursor(self, x: float, y: float) -> None:
+        former, self._cursor = self._cursor, (x, y)
+        # Taking hold of the cursor, or letting go, makes it jump.
+        jumped, self._was_captured = self._was_captured != self.captured, self.captured
+        if former == (x, y):
+            return
+        if not self._input.mouse_captured:
+            self._input.move_mouse(x, y)
+        elif self.captured and former is not None and not jumped:
+            self._input._queue.append(("motion", x - former[0], y - former[1]))
+
+    def wheel(self, notches: float) -> None:
+        if notches:
+            self._input.scroll(notches)
+
+    def view(self, size: tuple[int, int]) -> None:
+        if size != self._view:
+            self._view = size
+            self._input._queue.append(("view", float(size[0]), float(size[1])))
+
+    def lose_focus(self) -> None:
+        """No key stays down whose release would go to another window."""
+        for name in sorted(self.down):
+            self.button(name, False)
+        self._freed = self._input.mouse_captured

@@ -1,0 +1,110 @@
+"""A run in a window."""
+
+from time import perf_counter, sleep
+from typing import Any
+
+from ..render.drawing import PassStats
+from ..render.graphics import Graphics
+from ..render.options import Options, Quality
+from ..render.pipeline import Pipeline
+from ..render.target import Target
+from ..scene.kernel import warm_kernels
+from ..simulation.input import KEYS, MOUSE_BUTTONS
+from .devices import Devices
+from .pacing import Pacer
+from .runs import Run
+from .statistics import Statistics
+from .window import open_window
+
+STATISTICS_KEY, FULLSCREEN_KEY = "f3", "f11"
+
+
+def play(run: Run, title: str, size: tuple[int, int], quality: Quality = "auto") -> None:
+    """Until the run is finished or the window is closed."""
+    window = open_window(title, size)
+    try:
+        _Player(window, run, Options(quality=quality)).loop(title)
+    finally:
+        window.destroy()
+
+
+class _Player:
+    def __init__(self, window: Any, run: Run, options: Options) -> None:
+        import glfw
+
+        self._glfw, self._window, self._handle = glfw, window, window._window
+        self._run, self._options = run, options
+        graphics = Graphics(window.ctx)
+        self._pipeline, self._target = Pipeline(graphics, run.scene), Target(graphics)
+        self._statistics = Statistics(graphics)
+        self._devices = Devices(run.scene.input) if run.live else None
+        self._captured = False
+        self._connect()
+
+    def _connect(self) -> None:
+        glfw, handle, devices = self._glfw, self._handle, self._devices
+        names = {getattr(glfw, f"KEY_{name.replace('keypad', 'kp').replace('ctrl', 'control').upper()}"): name for name in KEYS}
+
+        def key(_: Any, code: int, scancode: int, action: int, modifiers: int) -> None:
+            name = names.get(code)
+            if action == glfw.PRESS and name == STATISTICS_KEY:
+                self._statistics.shown = not self._statistics.shown
+            elif action == glfw.PRESS and name == FULLSCREEN_KEY:
+                self._window.fullscreen = not self._window.fullscreen
+            if devices and name and action != glfw.REPEAT:
+                devices.button(name, action == glfw.PRESS)
+
+        def mouse_button(_: Any, button: int, action: int, modifiers: int) -> None:
+            if devices and button < len(MOUSE_BUTTONS):
+                devices.button(MOUSE_BUTTONS[button], action == glfw.PRESS)
+
+        glfw.set_key_callback(handle, key)
+        glfw.set_mouse_button_callback(handle, mouse_button)
+        glfw.set_scroll_callback(handle, lambda _, x, y: devices and devices.wheel(y))
+        glfw.set_window_focus_callback(handle, lambda _, focused: focused or (devices and devices.lose_focus()))
+        for unused in ("char", "cursor_pos", "window_size"):
+            getattr(glfw, f"set_{unused}_callback")(handle, None)
+
+    def loop(self, title: str) -> None:
+        glfw, run, pacer = self._glfw, self._run, Pacer(self._run.dt)
+        glfw.set_window_title(self._handle, f"{title} (preparing)")
+        self._draw()
+        warm_kernels()
+        glfw.set_window_title(self._handle, title)
+        last = perf_counter()
+        while not (run.finished or glfw.window_should_close(self._handle)):
+            glfw.poll_events()
+            began, before = perf_counter(), run.steps
+            elapsed, last = began - last, began
+            if self._devices:
+                self._read_mouse(self._devices)
+            for _ in range(pacer.steps_for(elapsed)):
+                if not run.finished:
+                    run.step()
+            stepping = perf_counter() - began
+            self._statistics.note(elapsed, run.steps - before, stepping, self._draw(), len(run.scene._graph.objects) - 1)
+            # With no vertical sync, as when the window is hidden, nothing else would hold the loop back.
+            sleep(max(began + run.dt / 4 - perf_counter(), 0))
+
+    def _read_mouse(self, devices: Devices) -> None:
+        glfw, handle = self._glfw, self._handle
+        if self._captured != devices.captured:
+            self._captured = devices.captured
+            glfw.set_input_mode(handle, glfw.CURSOR, glfw.CURSOR_DISABLED if self._captured else glfw.CURSOR_NORMAL)
+        width, height = glfw.get_framebuffer_size(handle)
+        if width and height:
+            # On a Retina screen the cursor is counted in points, and the view in pixels.
+            density = width / max(glfw.get_window_size(handle)[0], 1)
+            devices.view((width, height))
+            devices.cursor(*(each * density for each in glfw.get_cursor_pos(handle)))
+
+    def _draw(self) -> dict[str, PassStats]:
+        size, screen = self._glfw.get_framebuffer_size(self._handle), self._window.ctx.screen
+        if not all(size):
+            return {}
+        passes = self._pipeline.draw(self._pipeline.default_view(size), self._target, self._options)
+        self._statistics.draw(self._target)
+        screen.viewport = screen.scissor = (0, 0, *size)
+        self._target.show(screen)
+        self._glfw.swap_buffers(self._handle)
+        return passes

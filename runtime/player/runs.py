@@ -1,0 +1,51 @@
+"""One run of a scene at the fixed rate: live, recorded or replayed. It needs no window."""
+
+from ..api import Scene
+from ..errors import InvalidValueError
+from ..replays import Playback
+from ..simulation.recording import Recorder, Recording
+from .pacing import STEP
+
+
+class Run:
+    def __init__(
+        self,
+        scene: Scene,
+        *,
+        seed: int = 0,
+        record: str | None = None,
+        replay: Recording | None = None,
+        steps: int | None = None,
+    ) -> None:
+        """`record` is the file that `end` writes, and `steps` the most that are run."""
+        self.scene, self.record = scene, record
+        self.dt = replay.dt if replay else STEP
+        self.live = replay is None
+        """Whether the input is to come from keys and mouse."""
+        self._most_steps = steps
+        scene.random.seed(seed)
+        self._playback = Playback(scene, replay, exact=True) if replay else None
+        self._recorder = None
+        if record is not None:
+            if scene._graph.path is None:
+                raise InvalidValueError("A recording names the scene file that it ran on. Save this as a scene first.")
+            self._recorder = Recorder(scene._simulation, scene._graph.path, seed, self.dt)
+
+    @property
+    def steps(self) -> int:
+        return self.scene._simulation.steps
+
+    @property
+    def finished(self) -> bool:
+        return self.steps == self._most_steps or (self._playback is not None and self._playback.finished)
+
+    def step(self) -> None:
+        if stepper := self._playback or self._recorder:
+            stepper.step()
+        else:
+            self.scene.step(self.dt)
+
+    def end(self) -> None:
+        """Call it however the run ended: one that failed is the one worth keeping."""
+        if self._recorder is not None and self.record is not None:
+            self._recorder.save(self.record)

@@ -1,0 +1,31 @@
+"""Opening a window with an OpenGL context, for the player and the editor."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+from ..errors import GraphicsError
+
+
+def open_window(title: str, size: tuple[int, int]) -> Any:
+    """A moderngl-window on GLFW, whose handle is `_window`. The caller sets the callbacks, and destroys it."""
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise GraphicsError(
+            "There is no display to open a window on. `greenroom play --headless` and `greenroom render` need none."
+        )
+    from moderngl_window.context.glfw import Window
+
+    # GLFW gives its reasons as warnings.
+    with warnings.catch_warnings(record=True) as complaints:
+        warnings.simplefilter("always")
+        try:
+            window = Window(title=title, size=size, gl_version=(3, 3), resizable=True)
+        except Exception as error:
+            reason = complaints[-1].message if complaints else error
+            cure = "On Debian or Ubuntu install libgl1 and libgl1-mesa-dri." if sys.platform == "linux" else ""
+            raise GraphicsError(
+                f"A window with OpenGL 3.3 could not be opened: {reason}. Check the display and its driver. {cure}"
+            ) from error
+    window.exit_key = window.fullscreen_key = None
+    return window

@@ -1,0 +1,156 @@
+"""Labels as quads over an atlas of their pictures, so that any number of them is one draw."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from math import ceil
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from ..assets.cache import Assets
+from ..assets.fonts import read_font
+from ..assets.lettering import MARGIN, lay_out
+from ..components.text import Text
+from ..errors import GreenroomError
+from .graphics import Graphics, Resources
+from .programs import set_uniforms
+
+QUAD = np.dtype(
+    [
+        *((name, "f4", 3) for name in ("corner", "across", "upward")),
+        *((name, "f4", 4) for name in ("tile", "color", "outline_color")),
+        ("outline", "f4"),
+        ("id", "i8"),
+    ]
+)
+_LAYOUT = "3f 3f 3f 4f 4f 4f 1f 2u/i"
+_FIRST_SIDE, _LARGEST_SIDE, _LARGEST_TILE = 512, 8192, 4000
+_MIP_LEVELS = 4
+
+
+class Look(NamedTuple):
+    """All that a label's picture depends on."""
+
+    text: str
+    font: str
+    bold: bool
+    align: float
+    wrap: float
+    pixels_per_em: float
+
+
+class Tile(NamedTuple):
+    box: tuple[int, int, int, int]
+    """Left, bottom, width and height in the atlas, with the margin."""
+    pixels_per_em: float
+    """Less than was asked for, if that did not fit."""
+    margin: int
+    text_size: tuple[float, float]
+    """In ems."""
+
+
+def _share(anchor: str, start: str, end: str) -> float:
+    return 0.0 if start in anchor else 1.0 if end in anchor else 0.5
+
+
+def look_of(text: Text, pixels_per_em: float) -> Look:
+    side = text.align if text.align != "auto" else text.anchor if text.space == "screen" else "center"
+    return Look(text.text, text.font, text.bold, _share(side, "left", "right"), text.wrap, pixels_per_em)
+
+
+def paint(quad: np.void, text: Text, tile: Tile) -> None:
+    """Fill in what does not depend on where the quad is."""
+    quad["tile"], quad["color"], quad["outline_color"] = tile.box, text.color, text.outline_color
+    quad["outline"] = text.outline * tile.pixels_per_em
+
+
+class Labels:
+    """One atlas, filled shelf by shelf. When it is full its owner gives `refill` the looks that are still in use."""
+
+    def __init__(self, graphics: Graphics, resources: Resources, assets: Assets, *, on_screen: bool) -> None:
+        self._ctx, self._resources, self._assets, self._on_screen = graphics.ctx, resources, assets, on_screen
+        self._largest = min(graphics.largest_texture, _LARGEST_SIDE)
+        self._program = graphics.program("text.vert", "text.frag", *["ON_SCREEN"] * on_screen)
+        self._buffer = resources.own(self._ctx.buffer(reserve=QUAD.itemsize, dynamic=True))
+        content = [(self._buffer, _LAYOUT, *(QUAD.names or ()))]
+        self._array = resources.own(self._ctx.vertex_array(self._program, content, skip_errors=True))
+        self._array.mode = moderngl.TRIANGLE_STRIP
+        self._detail = 1.0
+        self._make_atlas(_FIRST_SIDE)
+
+    def _make_atlas(self, side: int) -> None:
+        self._atlas = self._resources.own(self._ctx.texture((side, side), 1, bytes(side * side)))
+        self._tiles: dict[Look, Tile] = {}
+        self._x = self._shelf = self._shelf_top = 0
+        self._stale_mipmaps = True
+
+    def tile(self, look: Look) -> Tile | None:
+        """None if the atlas is full."""
+        if look in self._tiles:
+            return self._tiles[look]
+        face = None
+        # A font that cannot be read is among the scene's problems; the default one stands in.
+        with suppress(GreenroomError):
+            face = self._assets.load(look.font, read_font) if look.font else None
+        lettering = lay_out(look.text, face, bold=look.bold, align=look.align, wrap=look.wrap)
+        longest = max(lettering.width, lettering.height) + 2 * MARGIN
+        resolution = min(look.pixels_per_em, _LARGEST_TILE / longest) * self._detail
+        picture = lettering.picture(resolution)
+        (height, width), side = picture.shape, self._atlas.width
+        if self._x + width > side:
+            self._x, self._shelf = 0, self._shelf_top
+        if width > side or self._shelf + height > side:
+            return None
+        box = self._x, self._shelf, width, height
+        self._atlas.write(picture, box)
+        self._x, self._shelf_top, self._stale_mipmaps = self._x + width, max(self._shelf_top, box[1] + height), True
+        tile = self._tiles[look] = Tile(box, resolution, ceil(MARGIN * resolution), (lettering.width, lettering.height))
+        return tile
+
+    def refill(self, looks: Sequence[Look]) -> list[Tile]:
+        """Start again with these alone, and room to spare. Past the largest atlas, they are drawn coarser."""
+        side = self._atlas.width
+        while True:
+            self._resources.free(self._atlas)
+            self._make_atlas(side)
+            tiles = []
+            for look in looks:
+                if (tile := self.tile(look)) is None:
+                    break
+                tiles.append(tile)
+            if len(tiles) == len(looks) and self._shelf_top <= side * 0.75:
+                return tiles
+            if side < self._largest:
+                side *= 2
+            else:
+                self._detail /= 2
+
+    def prepared(self, quads: NDArray[np.void], view_size: tuple[int, int]) -> moderngl.VertexArray:
+        """The array to draw, with four vertices and an instance a quad."""
+        if self._stale_mipmaps and not self._on_screen:
+            self._atlas.build_mipmaps(0, _MIP_LEVELS)
+        self._stale_mipmaps = False
+        self._buffer.orphan(quads.nbytes)
+        self._buffer.write(quads.tobytes())
+        self._atlas.use(0)
+        set_uniforms(self._program, u_view_size=view_size)
+        return self._array
+
+    def screen_quads(self, texts: Sequence[Text], view_size: tuple[int, int]) -> NDArray[np.void]:
+        """Each on whole pixels, and drawn at its true size, so that it is sharp."""
+        scales = [view_size[1] / text.reference_height if text.reference_height else 1.0 for text in texts]
+        looks = [look_of(text, min(text.size * scale, _LARGEST_TILE)) for text, scale in zip(texts, scales, strict=True)]
+        tiles = [tile for look in looks if (tile := self.tile(look))]
+        tiles = tiles if len(tiles) == len(looks) else self.refill(looks)
+        quads = np.zeros(len(texts), QUAD)
+        for quad, text, scale, look, tile in zip(quads, texts, scales, looks, tiles, strict=True):
+            paint(quad, text, tile)
+            stretch = look.pixels_per_em / tile.pixels_per_em
+            place = np.array([_share(text.anchor, "left", "right"), _share(text.anchor, "bottom", "top")])
+            room = view_size - np.multiply(tile.text_size, look.pixels_per_em) - 2 * text.margin * scale
+            corner = room * place + (text.margin + np.multiply(text.offset, (1, -1))) * scale
+            quad["corner"][:2] = np.clip(np.round(corner - tile.margin * stretch), -1e9, 1e9)
+            quad["across"][0], quad["upward"][1] = tile.box[2] * stretch, tile.box[3] * stretch
+        return quads
