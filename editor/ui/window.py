@@ -10,7 +10,7 @@ from imgui_bundle import imgui  # isort: skip
 
 import glfw
 
-from ...errors import GraphicsError
+from ...player.window import open_window
 from ...scene.kernel import warm_kernels
 from ..model.document import Document
 from .editor import Editor
@@ -23,14 +23,7 @@ _AWAKE_AFTER_INPUT = 0.7
 
 
 def run_editor(document: Document | None) -> None:
-    import moderngl_window.context.glfw
-
-    try:
-        window = moderngl_window.context.glfw.Window(
-            title="Greenroom", size=(1500, 900), gl_version=(3, 3), resizable=True
-        )
-    except Exception as error:
-        raise GraphicsError(str(error)) from error
+    window = open_window("Greenroom", (1500, 900))
     handle = window._window
     editor = Editor(window.ctx)
     _connect(handle, editor)

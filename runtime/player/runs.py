@@ -3,7 +3,7 @@
 from ..api import Scene
 from ..errors import InvalidValueError
 from ..replays import Playback
-from ..simulation.recording import Recorder, Recording
+from ..simulation.recording import SUFFIX, Recorder, Recording
 from .pacing import STEP
 
 
@@ -18,7 +18,9 @@ class Run:
         steps: int | None = None,
     ) -> None:
         """`record` is the file that `end` writes, and `steps` the most that are run."""
-        self.scene, self.record = scene, record
+        self.scene = scene
+        # With the suffix always there, a slip cannot put a recording in place of a scene.
+        self.record = record if record is None or record.lower().endswith(SUFFIX) else record + SUFFIX
         self.dt = replay.dt if replay else STEP
         self.live = replay is None
         """Whether the input is to come from keys and mouse."""
@@ -47,5 +49,5 @@ class Run:
 
     def end(self) -> None:
         """Call it however the run ended: one that failed is the one worth keeping."""
-        if self._recorder is not None and self.record is not None:
+        if self._recorder is not None and self.record is not None and self.steps:
             self._recorder.save(self.record)

@@ -22,6 +22,8 @@ class Options:
     hidden: Ids = frozenset()
     selected: Ids = frozenset()
     """The objects that `Target.selection` marks."""
+    overlays: bool = True
+    """Whether what lies on the screen, such as a HUD, is drawn."""
     timed: bool = False
     """Wait for the GPU after each pass, so that its time counts. Otherwise the times are the CPU's."""
 

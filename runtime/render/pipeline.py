@@ -109,7 +109,7 @@ class Pipeline:
             self._draw_world(drawing)
             if mode != "ids":
                 self._finishing.develop(drawing, sample, len(shifts))
-        for each in self._having("overlay") if mode != "ids" else ():
+        for each in self._having("overlay") if mode != "ids" and drawing.options.overlays else ():
             self._set_state(target.framebuffer, moderngl.BLEND)
             with drawing.counting(each.name):
                 each.overlay(drawing)

@@ -35,7 +35,8 @@ class Kernel:
         """Run the loop. `work` is about how many items it will handle, at a few microseconds each."""
         if self._compiled is not None:
             return self._compiled(*arguments)
-        if work >= LARGE_WORK or self._spent > PATIENCE:
+        # Small work does not wait for a thread that is warming the kernels.
+        if work >= LARGE_WORK or (self._spent > PATIENCE and not _compiling.locked()):
             return self.compiled()(*arguments)
         start = perf_counter()
         result = self.interpreted(*arguments)

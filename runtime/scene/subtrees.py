@@ -259,19 +259,30 @@ def paste(
     copies = with_new_ids(records, graph.new_id)
     copies[0].name = name or copies[0].name
     subtrees: list[list[ObjectRecord]] = []
-    shares_scope: dict[int, bool] = {}
-    taken = _Either(scope._names, set())
-    for copy in copies:
-        if copy.parent not in shares_scope:
+    seen: set[int] = set()
+    for copy in with_free_names(copies, parent):
+        if copy.parent not in seen:
             copy.parent = parent._id
             subtrees.append([])
         subtrees[-1].append(copy)
-        listed = shares_scope.get(copy.parent, True)
-        shares_scope[copy.id] = listed and not copy.actor
-        if listed:
-            copy.name = unique_name(copy.name, taken, scope._counters)
-            taken.new.add(copy.name)
+        seen.add(copy.id)
     return [insert(graph, subtree, before) for subtree in subtrees]
+
+
+def with_free_names(records: list[ObjectRecord], parent: GameObject) -> list[ObjectRecord]:
+    """Subtrees that are to go under `parent`, with another name for each object whose own is taken there."""
+    scope, named = scope_below(parent), []
+    shares_scope: dict[int, bool] = {}
+    taken = _Either(scope._names, set())
+    for record in records:
+        listed = shares_scope.get(record.parent, True)
+        shares_scope[record.id] = listed and not record.actor
+        if listed:
+            if record.name in taken:
+                record = replace(record, name=unique_name(record.name, taken, scope._counters))
+            taken.new.add(record.name)
+        named.append(record)
+    return named
 
 
 class _Either:

@@ -75,10 +75,11 @@ class Simulation:
         """The user's class for `path:Class`. This runs its file, and raises ScriptError."""
         return self.scripts.loader.load_class(key)
 
-    def reload_scripts(self, files: Sequence[str]) -> None:
-        with self.graph.listening(None):
-            self.scripts.reload(files)
+    def reload_scripts(self, files: Sequence[str]) -> bool:
+        """Says whether any of the files was in use."""
+        reloaded = self.scripts.reload(files)
         self.timers.follow_reload()
+        return reloaded
 
     def step(self, dt: float) -> None:
         scripts = self.scripts

@@ -35,3 +35,12 @@ def script_error(error: BaseException, doing: str, obj: GameObject | None = None
     failure.file, failure.line, failure.object_id = file, line, obj._id if obj else 0
     failure.__cause__ = cause
     return failure
+
+
+def users_traceback(error: ScriptError) -> str:
+    """How the script came to fail, without Greenroom's own calls."""
+    if error.__cause__ is None:
+        return ""
+    report = traceback.TracebackException.from_exception(error.__cause__)
+    report.stack[:] = [frame for frame in report.stack if _is_users(frame.filename)]
+    return "".join(report.format())

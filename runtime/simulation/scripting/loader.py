@@ -34,37 +34,29 @@ class Loader:
         self._importers: defaultdict[str, set[str]] = defaultdict(set)
         self._classes: dict[str, type | ScriptError] = {}
         self._changed: set[str] = set()
+        self.permit: Callable[[str], None] = lambda file: None
+        """Raises a ScriptError for a script's file that is not to be run."""
         self.retired: weakref.WeakSet[type] = weakref.WeakSet()
         """Classes whose file has been loaded again since."""
-
-    @property
-    def files(self) -> list[str]:
-        """Every file that has been loaded or tried."""
-        tried = {os.path.realpath(key.rpartition(":")[0]) for key in self._classes}
-        return sorted(tried | self._modules.keys() | self._importers.keys())
 
     def load_class(self, key: str) -> type:
         """The class for `path:Class`. A failure is a ScriptError, and the same one until `reload`."""
         if key not in self._classes:
+            file, _, name = key.rpartition(":")
+            self.permit(file)
             try:
-                self._classes[key] = self._find_class(*key.rsplit(":", 1))
+                self._classes[key] = self._find_class(file, name)
             except ScriptError as error:
                 self._classes[key] = error
         if isinstance(found := self._classes[key], ScriptError):
             raise found.with_traceback(None)
         return found
 
-    def module(self, file: str) -> ModuleType:
-        """Raises a ScriptError that names the file and the line."""
-        try:
-            return self._module(file)
-        except FileError as error:
-            raise ScriptError(str(error)) from None
-        except Exception as error:
-            raise script_error(error, "") from error
+    def reload(self, files: Sequence[str]) -> bool:
+        """Load changed files again, and those that import them, and say if there were any.
 
-    def reload(self, files: Sequence[str]) -> None:
-        """Load changed files again, and those that import them. If that raises, the old code stays."""
+        If that raises, the old code stays, and the files are tried again with the next change.
+        """
         self._changed.update(map(os.path.realpath, files))
         stale = sorted(self._changed)
         for file in stale:
@@ -75,15 +67,21 @@ class Loader:
         try:
             for file in filter(os.path.isfile, old):
                 self._module(file, fresh=True)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._modules = before
             raise script_error(error, "") from error
         self._changed.clear()
         for module in old.values():
             self.retired.update(each for each in vars(module).values() if _is_class_of(each, module))
+        return bool(old)
 
     def _find_class(self, file: str, name: str) -> type:
-        module = self.module(file)
+        try:
+            module = self._module(file)
+        except FileError as error:
+            raise ScriptError(str(error)) from None
+        except (Exception, SystemExit) as error:
+            raise script_error(error, "") from error
         found = reduce(lambda holder, part: getattr(holder, part, None), name.split("."), module)
         if not isinstance(found, type):
             known = [other for other, each in vars(module).items() if _is_class_of(each, module)]

@@ -9,7 +9,7 @@ from typing import Any
 from ...components.script import Script
 from ...errors import ScriptError
 from ...scene.attachment import rebind
-from ...scene.component import NO_FILE, Component, Placeholder, component_record, is_script_key, key_order, short_name
+from ...scene.component import Component, Placeholder, component_record, is_script_key, key_order, short_name
 from ...scene.graph import Graph
 from ...scene.objects import GameObject
 from .failures import script_error
@@ -48,10 +48,11 @@ class Scripts:
     def wake(self, placeholder: Component) -> Component:
         """The script that a placeholder stands for, or the placeholder again if it cannot be loaded."""
         with suppress(ScriptError):
-            return self._woken(placeholder)
+            return self.load(placeholder)
         return placeholder
 
-    def _woken(self, placeholder: Component) -> Component:
+    def load(self, placeholder: Component) -> Component:
+        """Like `wake`, but a failure is raised."""
         try:
             return rebind(placeholder, self._class_for(placeholder._key))
         except Exception as error:
@@ -72,15 +73,16 @@ class Scripts:
                 self._dormant[slot] = placeholder
         for slot, dormant in list(self._dormant.items()):
             try:
-                self._woken(dormant)
+                self.load(dormant)
                 del self._dormant[slot]
             except ScriptError as failure:
                 if dormant.enabled and dormant.object.active_in_hierarchy:
                     failures.append(failure)
-        self._follow_table()
+        self.follow_table()
         return failures
 
-    def _follow_table(self) -> None:
+    def follow_table(self) -> None:
+        """Take in the scripts that have come and gone."""
         items, new = self._scripts.table.items, []
         for slot in self._scripts.changed():
             script, former = items[slot], self._by_slot.get(slot)
@@ -98,6 +100,8 @@ class Scripts:
         for script in sorted(new, key=_place_in_scene):
             if type(script) in self.loader.retired:
                 self._renew(script)
+                if script._object is None:
+                    continue
             if id(script) not in self._owners:
                 self._waiting[id(script)] = script
             elif (owner := self._owners[id(script)][1]) is not script._object:
@@ -122,7 +126,7 @@ class Scripts:
                 ids.discard(obj._id)
 
     def listeners(self, hook: str) -> set[int]:
-        self._follow_table()
+        self.follow_table()
         if hook not in self._listeners:
             self._listeners[hook] = {obj._id for script, obj in self._owners.values() if _defines(type(script), hook)}
         return self._listeners[hook]
@@ -169,7 +173,7 @@ class Scripts:
                 self._fail(error, f"{type(script).__name__}.{hook}", obj)
 
     def send(self, obj: GameObject, hook: str, *arguments: Any) -> None:
-        self._follow_table()
+        self.follow_table()
         for script in obj.components:
             if not isinstance(script, Script) or script._object is not obj or not _defines(type(script), hook):
                 continue
@@ -210,9 +214,10 @@ class Scripts:
                         self._call_hook(script, "on_destroy")
                     self._drop(script)
 
-    def reload(self, files: Sequence[str]) -> None:
+    def reload(self, files: Sequence[str]) -> bool:
         """Give running scripts the code that is now in these files. They keep their fields and attributes."""
-        self.loader.reload(files)
+        if not self.loader.reload(files):
+            return False
         for component in self._graph.tables.components():
             if type(component) in self.loader.retired:
                 self._renew(component)
@@ -220,13 +225,12 @@ class Scripts:
         for key, (script, _) in self._owners.items():
             if key not in self._waiting:
                 self._enlist(script)
+        return True
 
     def _renew(self, component: Component) -> None:
         """In place, so that whoever holds the script goes on holding it."""
         key, folder = component._key, self._graph.folder
         try:
-            if key.startswith(NO_FILE):
-                return
             cls = self._class_for(key)
             fresh = cls()
             if cls._family is not component._family:

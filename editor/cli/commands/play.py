@@ -1,0 +1,49 @@
+import re
+from typing import Annotated
+
+import typer
+
+from ....api import absolute
+from ....player.runs import Run
+from ....render.options import Quality
+from ....simulation.recording import MAX_STEPS, read_recording
+from ....storage.sources import stem
+from ..arguments import SceneFile, load
+
+
+def command(
+    file: SceneFile,
+    headless: Annotated[bool, typer.Option("--headless", help="Step with no window, as fast as possible.")] = False,
+    frames: Annotated[int | None, typer.Option(metavar="N", min=0, max=MAX_STEPS, help="Stop after N steps.")] = None,
+    record: Annotated[str | None, typer.Option(metavar="OUT", help="Save the input, as OUT.replay.json.")] = None,
+    replay: Annotated[str | None, typer.Option(metavar="IN", help="Take the input from a recording.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=(1 << 63) - 1, help="The seed of scene.random.")] = 0,
+    size: Annotated[str, typer.Option(metavar="WxH", help="The window's size.")] = "1280x720",
+    quality: Annotated[Quality, typer.Option(help="How finely it is drawn.")] = "auto",
+) -> None:
+    """Run a scene with its scripts. F3 shows frame statistics, and F11 fills the screen.
+
+    A replay exits with 1 if it differs from the run that was recorded.
+    """
+    if headless and frames is None and replay is None:
+        raise typer.BadParameter("with no window to close, it needs --frames N or --replay.", param_hint="--headless")
+    if record and replay:
+        raise typer.BadParameter("a replay cannot be recorded again.", param_hint="--record")
+    if not (sides := re.fullmatch(r"([1-9]\d{0,3})[xX]([1-9]\d{0,3})", size)):
+        raise typer.BadParameter("it takes a width and a height, such as 1280x720.", param_hint="--size")
+    recording = read_recording(absolute(replay)) if replay else None
+    run = Run(load(file), seed=seed, record=absolute(record) if record else None, replay=recording, steps=frames)
+    try:
+        if headless:
+            while not run.finished:
+                run.step()
+        else:
+            from ....player.player import play
+
+            play(run, stem(file), (int(sides[1]), int(sides[2])), quality)
+    finally:
+        run.end()
+        if run.record and run.steps:
+            print(f"Recorded {run.steps:,} steps in {run.record}")
+    if recording:
+        print(f"Replayed {run.steps:,} steps, with no difference from the recording.")

@@ -1,0 +1,115 @@
+"""A project's scripts as the editor knows them without running any: their classes, and whether they may run."""
+
+import ast
+import keyword
+import os
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from ...errors import FileError, InvalidValueError
+from ...files import read_file, write_file
+from ...scene.component import NO_FILE, Placeholder, built, component_record, is_script_key
+from ...scene.objects import GameObject
+from ...scene.records import ComponentRecord, ObjectRecord
+from ...scene.values import resolved_path
+from .project_files import project_files
+from .settings import Settings, data_folder
+
+_TEMPLATE = '''import greenroom as gr
+
+
+class {name}(gr.Script):
+    speed: float = 60.0
+
+    def start(self) -> None:
+        print(f"{name} started on {{self.object.name}}")
+
+    def update(self, dt: float) -> None:
+        self.object.rotation.y += self.speed * dt
+'''
+_TRUSTED = "trusted_folders"
+
+
+def file_of(key: str) -> str:
+    """The file of a component's script; "" for a built-in component or a class that has none."""
+    return key.rpartition(":")[0] if is_script_key(key) and not key.startswith(NO_FILE) else ""
+
+
+def script_keys(folder: str) -> list[str]:
+    """`file:Class` for every script class below a folder."""
+    return _script_classes(project_files(folder, (".py",)))
+
+
+def keys_in(file: str) -> list[str]:
+    """Those of one file, whose classes may derive from scripts beside it."""
+    folder = os.path.dirname(file)
+    files = dict.fromkeys([file, *project_files(folder, (".py",))])
+    return [key for key in _script_classes(files) if file_of(key) == resolved_path(NO_FILE, file)]
+
+
+def _script_classes(files: Iterable[str]) -> list[str]:
+    """Bases are matched by name alone, which is all that can be known without running the files."""
+    bases: dict[tuple[str, str], set[str]] = {}
+    for file in files:
+        try:
+            body = ast.parse(read_file(file)).body
+        except (FileError, SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+        for node in body:
+            if isinstance(node, ast.ClassDef):
+                names = {ast.unparse(base).rpartition(".")[2] for base in node.bases}
+                bases[resolved_path(NO_FILE, file), node.name] = names
+    scripts = {"Script", "Component"}
+    while derived := {name for (_, name), names in bases.items() if names & scripts} - scripts:
+        scripts |= derived
+    return [f"{file}:{name}" for (file, name), names in bases.items() if names & scripts and not name.startswith("_")]
+
+
+def add_script(obj: GameObject, key: str) -> None:
+    obj.add(built(ComponentRecord(key, Placeholder, {}, {})))
+
+
+def write_new_script(path: str) -> str:
+    """Start a script that is named after its file, and give its key."""
+    words = re.findall(r"[^\W_]+", os.path.splitext(os.path.basename(path))[0])
+    name = "".join(word[0].upper() + word[1:] for word in words)
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise InvalidValueError(f"{os.path.basename(path)} cannot name a class. Begin the name with a letter.")
+    write_file(path, _TEMPLATE.format(name=name).encode())
+    return f"{resolved_path(NO_FILE, path)}:{name}"
+
+
+def dormant(record: ComponentRecord) -> ComponentRecord:
+    """A script as data again, to be loaded afresh by whichever scene it goes into."""
+    if record.cls is Placeholder or not file_of(record.key):
+        return record
+    return component_record(record.key, Placeholder, record.strays | record.values)
+
+
+def all_dormant(records: list[ObjectRecord]) -> list[ObjectRecord]:
+    return [replace(each, components=tuple(map(dormant, each.components))) if each.components else each for each in records]
+
+
+class Trust:
+    """The folders whose scripts the designer has agreed to run."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def missing(self, file: str, scene_folder: str) -> str:
+        """The folder to ask about before a file may run, or "". That is the scene's, unless the file lies outside."""
+        folder, project = os.path.realpath(os.path.dirname(file)), os.path.realpath(scene_folder)
+        trusted = self._settings.get(_TRUSTED, [])
+        if folder in trusted or _is_within(folder, os.path.realpath(data_folder() / "samples")):
+            return ""
+        wanted = project if _is_within(folder, project) else folder
+        return "" if wanted in trusted else wanted
+
+    def grant(self, folders: Iterable[str]) -> None:
+        self._settings.set(_TRUSTED, [*self._settings.get(_TRUSTED, []), *folders])
+
+
+def _is_within(folder: str, top: str) -> bool:
+    return os.path.join(folder, "").startswith(os.path.join(top, ""))

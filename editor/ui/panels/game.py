@@ -1,0 +1,159 @@
+"""The scene through its own camera, and the keys and mouse of whoever plays it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from imgui_bundle import ImVec2, ImVec4, imgui
+from imgui_bundle import icons_fontawesome_6 as fa
+
+from ....player.devices import Devices
+from ....player.runs import Run
+from ....render.drawing import PassStats
+from ....render.options import Options
+from ....render.target import Target
+from ....render.view import scene_camera
+from ....simulation.input import KEYS, MOUSE_BUTTONS
+from .. import theme
+from ..parts import Panel
+from ..services.pictures import Pictures
+from ..services.play import Play
+from ..services.poses import Poses
+from ..widgets import colored, em
+
+if TYPE_CHECKING:
+    from ..editor import Editor
+
+
+def _imgui_key(name: str) -> imgui.Key:
+    if name in ("left", "right", "up", "down"):
+        name += "_arrow"
+    elif name[-1].isdigit():
+        name = f"_{name}" if name.isdigit() else name.replace("_", "")
+    key: imgui.Key = getattr(imgui.Key, name)
+    return key
+
+
+_KEYS = {name: _imgui_key(name) for name in KEYS}
+
+
+class Game(Panel):
+    title, icon, dock, order, padded = "Game", fa.ICON_FA_GAMEPAD, "centre", 60, False
+    flags = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse | imgui.WindowFlags_.no_nav
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.options = Options()
+        self.passes: dict[str, PassStats] = {}
+        """What the last picture cost."""
+        self._play = editor.part(Play)
+        self._run: Run | None = None
+        self._devices: Devices | None = None
+        self._target: Target | None = None
+        self._drawn_for: object = None
+        self._corner, self._size = ImVec2(), (0, 0)
+        self._visible = self._focused = self._hovered = self._captured = self._was_hidden = False
+
+    def gestures(self) -> Iterator[tuple[str, str]]:
+        yield "Escape", "Free the cursor from a game that holds it"
+
+    def update(self) -> None:
+        """Before Play's, so that a step has the input of its own frame."""
+        if self._run is not self._play.run:
+            self._follow_run()
+        playing = self._devices is not None and not self._play.paused
+        has_input = playing and (self._focused or self._captured) and not self.editor.dialogs
+        has_input = has_input and not imgui.get_io().app_focus_lost
+        if self._devices and all(self._size):
+            self._devices.view(self._size)
+        if self._devices and has_input:
+            self._feed(self._devices)
+        elif self._devices and (self._devices.down or self._captured):
+            self._devices.lose_focus()
+        self._capture(has_input and self._devices is not None and self._devices.captured)
+        self._visible = self._focused = self._hovered = False
+
+    def _follow_run(self) -> None:
+        layout, self._run = self.editor.layout, self._play.run
+        self._devices = Devices(self._run.scene.input) if self._run else None
+        self._drawn_for = None
+        if self._run is not None:
+            self._was_hidden = not self._visible
+            layout.show(self)
+        elif self._was_hidden and self._visible:
+            centre = [each for each in self.editor.parts if isinstance(each, Panel) and each.dock == self.dock]
+            layout.show(min(centre, key=lambda each: each.order))
+
+    def _feed(self, devices: Devices) -> None:
+        io = imgui.get_io()
+        self.editor.take_keys()
+        for name, key in _KEYS.items():
+            devices.button(name, imgui.is_key_down(key))
+        inside = self._hovered or self._captured
+        for button, name in enumerate(MOUSE_BUTTONS):
+            if not imgui.is_mouse_down(button) or (inside and imgui.is_mouse_clicked(button)):
+                devices.button(name, imgui.is_mouse_down(button))
+        if inside:
+            devices.wheel(io.mouse_wheel)
+        if imgui.is_mouse_pos_valid():
+            devices.cursor(*((io.mouse_pos - self._corner) * io.display_framebuffer_scale))
+
+    def _capture(self, wanted: bool) -> None:
+        if wanted != self._captured:
+            self._captured = wanted
+            self.editor.capture_mouse(wanted)
+            # The hidden cursor wanders over the other panels, which must not take its clicks.
+            imgui.get_io().config_flags ^= imgui.ConfigFlags_.no_mouse
+
+    def draw(self) -> None:
+        if self._captured:
+            imgui.set_window_focus()
+        self._corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
+        if min(room.x, room.y) < 1:
+            return
+        scale = imgui.get_io().display_framebuffer_scale
+        self._size = max(round(room.x * scale.x), 1), max(round(room.y * scale.y), 1)
+        picture = self.editor.painter.ref(self._picture().color)
+        imgui.get_window_draw_list().add_image(picture, self._corner, self._corner + room, (0, 1), (1, 0))
+        imgui.invisible_button("game view", room)
+        self._visible, self._hovered = True, imgui.is_item_hovered()
+        if self._hovered and any(map(imgui.is_mouse_clicked, range(len(MOUSE_BUTTONS)))):
+            imgui.set_window_focus()
+        self._focused = imgui.is_window_focused()
+        if self._play.failure:
+            self._banner(f"{self._play.failure}\nMend the script and save it, then press F5 to go on.", theme.ERROR)
+        elif scene_camera(self.editor.shown.graph) is None:
+            self._banner("The scene has no Camera, so this view frames all of it.", theme.WARNING)
+        elif self._run and not self._play.paused and not self._focused:
+            self._banner("Click here to give the game the keys.", theme.TEXT)
+
+    def _picture(self) -> Target:
+        editor, pictures = self.editor, self.editor.part(Pictures)
+        document, poses = editor.shown, editor.part(Poses)
+        self._target = self._target or Target(pictures.graphics)
+        scene = document.scene
+        state = (scene._simulation.steps, document.history.version, scene._assets.version, document.graph.structure_version)
+        if self._drawn_for != (wanted := (state, self._size, self.options, poses.version)):
+            self._drawn_for, pipeline = wanted, pictures.pipeline(document)
+            with poses.shown():
+                self.passes = pipeline.draw(pipeline.default_view(self._size), self._target, self.options)
+        return self._target
+
+    def opened(self) -> None:
+        self._drawn_for = None
+
+    def _banner(self, text: str, color: ImVec4) -> None:
+        room = imgui.get_item_rect_size()
+        size = imgui.calc_text_size(text, wrap_width=max(room.x - em(3), em(4)))
+        corner, padding = self._corner + ImVec2((room.x - size.x) / 2, room.y - size.y - em(1.2)), ImVec2(em(0.7), em(0.4))
+        imgui.get_window_draw_list().add_rect_filled(corner - padding, corner + size + padding, 0xE0141210, em(0.3))
+        imgui.set_cursor_screen_pos(corner)
+        imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + size.x + 1)
+        with colored(text=color):
+            imgui.text_unformatted(text)
+        imgui.pop_text_wrap_pos()
+
+    def release(self) -> None:
+        if self._target:
+            self._target.release()

@@ -1,0 +1,34 @@
+"""What the editor's views share on the GPU, so that a scene is sent there once."""
+
+from functools import cached_property
+
+from ....render.graphics import Graphics
+from ....render.pipeline import Pipeline
+from ...model.document import Document
+from ..parts import Service
+
+
+class Pictures(Service):
+    @cached_property
+    def graphics(self) -> Graphics:
+        return Graphics(self.editor.ctx)
+
+    @cached_property
+    def _pipelines(self) -> dict[Document, Pipeline]:
+        return {}
+
+    def pipeline(self, document: Document) -> Pipeline:
+        """It lasts for as long as the document is the edited or the playing one. Ask for it in each frame."""
+        if document not in self._pipelines:
+            self._pipelines[document] = Pipeline(self.graphics, document.scene)
+        return self._pipelines[document]
+
+    def overlay(self) -> None:
+        for document in self._pipelines.keys() - {self.editor.document, self.editor.playing}:
+            self._pipelines.pop(document).release()
+
+    def release(self) -> None:
+        while self._pipelines:
+            self._pipelines.popitem()[1].release()
+        if "graphics" in vars(self):
+            self.graphics.release()

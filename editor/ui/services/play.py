@@ -1,0 +1,191 @@
+"""Play, Pause, Step and Stop, on a copy of the scene."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from ....errors import ScriptError
+from ....player.pacing import Pacer
+from ....player.runs import Run
+from ....simulation.recording import SUFFIX
+from ....storage.sources import stem
+from ...model.document import Document
+from ...model.history import Step
+from ...model.playing import keep_steps, playing_copy, steps_to_offer
+from .. import theme
+from ..dialogs import Dialog, Question, enter_pressed
+from ..file_dialog import FileDialog
+from ..menus import keys_text
+from ..parts import Command, Service
+from ..widgets import colored, em, icon_button, literal, visible_rows
+from .files import Files
+from .scripts import Scripts
+
+if TYPE_CHECKING:
+    from ..editor import Editor
+
+
+class Play(Service):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.run: Run | None = None
+        self.paused = False
+        self.failure: ScriptError | None = None
+        """What paused the run, if a script did."""
+        self._pacer = Pacer()
+        self._scripts = editor.part(Scripts)
+
+    def commands(self) -> Iterator[Command]:
+        yield from self._transport()
+        yield Command("Play", "Play and record…", self._choose_recording, ("Shift+F5",), fa.ICON_FA_CIRCLE, self._idle)
+
+    def _idle(self) -> bool:
+        return self.run is None
+
+    def _transport(self) -> Iterator[Command]:
+        def running() -> bool:
+            return self.run is not None
+
+        yield Command("Play", "Play", self.play, ("F5",), fa.ICON_FA_PLAY, checked=running, group=10)
+        yield Command("Play", "Pause", self.toggle_pause, ("F7",), fa.ICON_FA_PAUSE, running, lambda: self.paused, 10)
+        yield Command("Play", "Step", self.step, ("F10",), fa.ICON_FA_FORWARD_STEP, group=10)
+        yield Command("Play", "Stop", self.stop, ("F8",), fa.ICON_FA_STOP, running, group=10)
+
+    def toolbar(self) -> None:
+        for each in self._transport():
+            keys = keys_text(each.keys[0])
+            if icon_button(each.icon, each.label, on=each.checked(), enabled=bool(each.enabled()), keys=keys):
+                self.editor.later(each.run, each.label)
+
+    def status(self) -> None:
+        if self.run is not None:
+            state = "Paused" if self.paused else "Recording" if self.run.record else "Playing"
+            with colored(text=theme.WARNING if self.paused else theme.ACCENT):
+                imgui.text_unformatted(f"{state} a copy: {self.run.scene.time:.1f} s, step {self.run.steps:,}")
+
+    def play(self) -> None:
+        """Start, or go on after a pause."""
+        self._scripts.ask_trust(self._resume if self.run else self._start)
+
+    def toggle_pause(self) -> None:
+        if self.paused:
+            self.play()
+        else:
+            self.paused = self.run is not None
+
+    def step(self) -> None:
+        """One step, and then a pause. It starts the run if there is none."""
+
+        def once() -> None:
+            if self.run is None:
+                self._start()
+            self.paused, self.failure = True, None
+            self._advance(1)
+
+        self._scripts.ask_trust(once)
+
+    def _resume(self) -> None:
+        self.paused, self.failure = False, None
+
+    def _start(self, record: str | None = None) -> None:
+        editor = self.editor
+        editor.document.history.commit()
+        copy = playing_copy(editor.document)
+        self._scripts.guard(copy)
+        self.run, self._pacer, editor.playing = Run(copy.scene, record=record), Pacer(), copy
+        self._resume()
+
+    def _choose_recording(self) -> None:
+        editor, document = self.editor, self.editor.document
+        if document.unsaved or not document.path:
+            text = "A recording is replayed on the scene's file, so the scene must be saved first."
+            answers = {"Save": lambda: editor.part(Files).save(self._choose_recording), "Cancel": None}
+            editor.ask(Question("Save before recording", text, answers))
+            return
+
+        def chosen(paths: list[str]) -> None:
+            self._scripts.ask_trust(lambda: self._start(paths[0]))
+
+        editor.ask(FileDialog("Record to", document.folder, (SUFFIX,), chosen, save_as=stem(document.name) + SUFFIX))
+
+    def update(self) -> None:
+        if self.run is not None and not self.paused:
+            self.editor.keep_awake()
+            if not self.editor.dialogs:
+                self._advance(self._pacer.steps_for(imgui.get_io().delta_time))
+
+    def _advance(self, steps: int) -> None:
+        try:
+            with self._scripts.console():
+                for _ in range(steps):
+                    if self.run is not None:
+                        self.run.step()
+        except ScriptError as error:
+            self.paused, self.failure = True, error
+            self._scripts.report(error)
+        except SystemExit:
+            self.editor.messages.add("info", "A script ended the game.")
+            self.stop()
+        except Exception:
+            self.paused = True
+            raise
+
+    def stop(self) -> None:
+        editor, played = self.editor, self.editor.playing
+        if played is None:
+            return
+        offered = steps_to_offer(played, editor.document)
+        if offered:
+            editor.ask(KeepEdits(editor, editor.document, offered))
+        kept = [identity for identity in played.selection.ids if identity in editor.document.graph.objects]
+        if kept or not played.selection.ids:
+            editor.document.selection.set_ids(kept)
+        self.closing()
+
+    def closing(self) -> None:
+        editor, run, played = self.editor, self.run, self.editor.playing
+        self.run = editor.playing = None
+        self._resume()
+        if run is None or played is None or not (run.record and run.steps):
+            return
+        run.end()
+        editor.messages.add("info", f"Recorded {run.steps:,} steps in {run.record}")
+        if played.history.done:
+            editor.messages.add("warning", "A recording holds input only. Its replay will lack your edits.")
+
+    release = closing
+
+
+class KeepEdits(Dialog):
+    title = "Keep your edits?"
+
+    def __init__(self, editor: Editor, document: Document, steps: list[Step]) -> None:
+        self._editor, self._document, self._steps = editor, document, steps
+        self._wanted = [True] * len(steps)
+
+    def draw(self) -> None:
+        imgui.text_unformatted("You made these edits while playing. They can be kept as one undo step.")
+        height = imgui.get_frame_height_with_spacing() * min(len(self._steps), 10) + em(0.6)
+        if imgui.begin_child("Edits", (em(32), height), imgui.ChildFlags_.frame_style):
+            for index in visible_rows(len(self._steps)):
+                label = f"{literal(self._steps[index].label)}###{index}"
+                with colored(frame_bg=imgui.get_style_color_vec4(imgui.Col_.button)):
+                    self._wanted[index] = imgui.checkbox(label, self._wanted[index])[1]
+        imgui.end_child()
+        pressed = self.buttons(["Keep", "Discard"])
+        if pressed == "Keep" or enter_pressed():
+            self.close(self._keep)
+        elif pressed:
+            self.close()
+
+    def escape(self) -> None:
+        """Escape is the key that frees the cursor, so one press too many must not throw work away."""
+
+    def _keep(self) -> None:
+        chosen = [step for step, wanted in zip(self._steps, self._wanted, strict=True) if wanted]
+        for step in keep_steps(chosen, self._document):
+            self._editor.messages.add("warning", f"{step.label} depended on the run, and was not kept in full.")

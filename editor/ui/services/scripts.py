@@ -1,0 +1,168 @@
+"""Scripts in the editor: asking before they run, loading them to show their fields, and following their files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from io import StringIO
+from typing import TYPE_CHECKING
+
+import typer
+from imgui_bundle import icons_fontawesome_6 as fa
+
+from ....components.actions import Actions
+from ....components.script import Script
+from ....errors import ScriptError
+from ....scene.component import Placeholder
+from ....scene.objects import GameObject
+from ....simulation.scripting.failures import users_traceback
+from ...model import scripts
+from ...model.document import Document
+from ..dialogs import Question
+from ..file_dialog import FileDialog
+from ..parts import Command, Service
+from .watching import Watching
+
+if TYPE_CHECKING:
+    from ..editor import Editor
+
+_MOST_LINES = 200
+"""Of what is printed in one frame. The console keeps the last."""
+
+
+class Scripts(Service):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._trust = scripts.Trust(editor.settings)
+        self._refused: set[str] = set()
+        self._failures: dict[str, str] = {}
+        editor.part(Watching).subscribers.append(self._reload)
+
+    def commands(self) -> Iterator[Command]:
+        yield Command("Create", "New script…", self.new_script, icon=fa.ICON_FA_CODE, group=90)
+        yield Command("Play", "Load scripts…", self.ask_trust, enabled=lambda: self._refused, group=90)
+
+    def opened(self) -> None:
+        self._refused.clear()
+        self.guard(self.editor.document)
+        self._try_all_again()
+
+    def guard(self, document: Document) -> None:
+        """See that a scene loads no script from a folder that is not trusted."""
+
+        def permit(file: str) -> None:
+            if folder := self._trust.missing(file, document.folder):
+                self._refused.add(folder)
+                raise ScriptError(f"The scripts in {folder} have not been allowed to run.")
+
+        document.scene._simulation.scripts.loader.permit = permit
+
+    def _try_all_again(self) -> None:
+        self._failures.clear()
+        self._dormant = self.editor.document.graph.watch(Placeholder)
+
+    def is_trusted(self, key: str) -> bool:
+        return not self._trust.missing(scripts.file_of(key), self.editor.document.folder)
+
+    def failure(self, key: str) -> str:
+        """Why a trusted script did not load, or ""."""
+        return self._failures.get(key, "")
+
+    def ask_trust(self, then: Callable[[], object] = lambda: None) -> None:
+        """`then` runs once every script of the scene may run, which is at once if that was agreed before."""
+        document = self.editor.shown
+        tables = document.graph.tables
+        keys = {each._key for family in (Script, Placeholder) for each in tables.of(family)}
+        keys.update(key for actions in tables.of(Actions) for key in actions._keys.values())
+        files = set(filter(None, map(scripts.file_of, keys)))
+        folders = sorted({self._trust.missing(file, document.folder) for file in files} - {""} | self._refused)
+
+        def grant() -> None:
+            self._trust.grant(folders)
+            self._refused.clear()
+            self._try_all_again()
+            then()
+
+        if not folders:
+            then()
+            return
+        text = (
+            "This scene has Python scripts in\n\n{}\n\nA script can do whatever a program on this computer can. "
+            "Run them only if you trust who wrote them. You will not be asked about these folders again."
+        ).format("\n".join(folders))
+        self.editor.ask(Question("Run this folder's scripts?", text, {"Trust and run": grant, "Cancel": None}))
+
+    def update(self) -> None:
+        """Load the trusted scripts that have come into the edited scene, so that their fields show."""
+        runner, items = self.editor.document.scene._simulation.scripts, self._dormant.table.items
+        if self.editor.playing:
+            with self.console():
+                self.editor.playing.scene._simulation.scripts.wake_all()
+        # Undo can bring back a script whose file has been saved since.
+        runner.follow_table()
+        passed_over = set(self._failures)
+        for slot in self._dormant.changed():
+            dormant = items[slot]
+            if dormant is None or dormant._key in passed_over or not scripts.file_of(dormant._key):
+                continue
+            try:
+                with self.console():
+                    runner.load(dormant)
+            except ScriptError as error:
+                passed_over.add(dormant._key)
+                if self.is_trusted(dormant._key):
+                    self._failures[dormant._key] = str(error)
+                    self.report(error)
+
+    @contextmanager
+    def console(self) -> Iterator[None]:
+        """Send what scripts print to the editor's messages."""
+        printed = StringIO()
+        try:
+            with redirect_stdout(printed), redirect_stderr(printed):
+                yield
+        finally:
+            for line in printed.getvalue().splitlines()[-_MOST_LINES:]:
+                self.editor.messages.add("print", line)
+
+    def report(self, error: ScriptError) -> None:
+        self.editor.messages.add("error", str(error), users_traceback(error), error.object_id)
+
+    def _reload(self, paths: set[str]) -> None:
+        editor, files = self.editor, sorted(path for path in paths if path.lower().endswith(".py"))
+        if not files:
+            return
+        failures, reloaded = {}, False
+        for document in filter(None, (*editor.behind, editor.document, editor.playing)):
+            try:
+                with self.console():
+                    reloaded |= document.scene._simulation.reload_scripts(files)
+            except ScriptError as error:
+                failures[str(error)] = error
+        for failure in failures.values():
+            self.report(failure)
+        if reloaded and not failures:
+            editor.messages.add("info", f"Reloaded {', '.join(map(os.path.basename, files))}")
+        self._try_all_again()
+        editor.keep_awake()
+
+    def add(self, objects: Iterable[GameObject], key: str) -> None:
+        """Put a script on each of the objects that lacks it."""
+        for obj in objects:
+            if key not in obj._components:
+                scripts.add_script(obj, key)
+        if not self.is_trusted(key):
+            self.ask_trust()
+
+    def new_script(self) -> None:
+        def create(paths: list[str]) -> None:
+            key = scripts.write_new_script(paths[0])
+            self.editor.messages.add("info", f"Wrote {paths[0]}. Whenever you save it, it is loaded again.")
+            self.add(self.editor.shown.selection.objects, key)
+
+        self.editor.ask(FileDialog("New script", self.editor.document.folder, (".py",), create, save_as="script.py"))
+
+    def edit(self, file: str) -> None:
+        # Windows would run a .py file that it is told to open, so there its folder is shown.
+        typer.launch(file, locate=os.name == "nt")
