@@ -17,7 +17,7 @@ from ...scene.values import resolved_path
 from .project_files import project_files
 from .settings import Settings, data_folder
 
-_TEMPLATE = '''import greenroom as gr
+_TEMPLATE = """import greenroom as gr
 
 
 class {name}(gr.Script):
@@ -28,7 +28,7 @@ class {name}(gr.Script):
 
     def update(self, dt: float) -> None:
         self.object.rotation.y += self.speed * dt
-'''
+"""
 _TRUSTED = "trusted_folders"
 
 
@@ -89,7 +89,9 @@ def dormant(record: ComponentRecord) -> ComponentRecord:
 
 
 def all_dormant(records: list[ObjectRecord]) -> list[ObjectRecord]:
-    return [replace(each, components=tuple(map(dormant, each.components))) if each.components else each for each in records]
+    return [
+        replace(each, components=tuple(map(dormant, each.components))) if each.components else each for each in records
+    ]
 
 
 class Trust:

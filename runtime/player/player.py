@@ -43,7 +43,10 @@ class _Player:
 
     def _connect(self) -> None:
         glfw, handle, devices = self._glfw, self._handle, self._devices
-        names = {getattr(glfw, f"KEY_{name.replace('keypad', 'kp').replace('ctrl', 'control').upper()}"): name for name in KEYS}
+        names = {
+            getattr(glfw, f"KEY_{name.replace('keypad', 'kp').replace('ctrl', 'control').upper()}"): name
+            for name in KEYS
+        }
 
         def key(_: Any, code: int, scancode: int, action: int, modifiers: int) -> None:
             name = names.get(code)
@@ -82,7 +85,9 @@ class _Player:
                 if not run.finished:
                     run.step()
             stepping = perf_counter() - began
-            self._statistics.note(elapsed, run.steps - before, stepping, self._draw(), len(run.scene._graph.objects) - 1)
+            self._statistics.note(
+                elapsed, run.steps - before, stepping, self._draw(), len(run.scene._graph.objects) - 1
+            )
             # With no vertical sync, as when the window is hidden, nothing else would hold the loop back.
             sleep(max(began + run.dt / 4 - perf_counter(), 0))
 

@@ -141,7 +141,9 @@ class Labels:
     def screen_quads(self, texts: Sequence[Text], view_size: tuple[int, int]) -> NDArray[np.void]:
         """Each on whole pixels, and drawn at its true size, so that it is sharp."""
         scales = [view_size[1] / text.reference_height if text.reference_height else 1.0 for text in texts]
-        looks = [look_of(text, min(text.size * scale, _LARGEST_TILE)) for text, scale in zip(texts, scales, strict=True)]
+        looks = [
+            look_of(text, min(text.size * scale, _LARGEST_TILE)) for text, scale in zip(texts, scales, strict=True)
+        ]
         tiles = [tile for look in looks if (tile := self.tile(look))]
         tiles = tiles if len(tiles) == len(looks) else self.refill(looks)
         quads = np.zeros(len(texts), QUAD)

@@ -17,6 +17,15 @@ WALK = """
 """
 
 
+PIXELS_A_POINT = 0.125
+
+
+@pytest.fixture(autouse=True)
+def coarse_screen(ui):
+    """Drawing the game view is most of the work, when it is done in software."""
+    ui.io.display_framebuffer_scale = (PIXELS_A_POINT, PIXELS_A_POINT)
+
+
 def open_project(ui, folder, source=WALK, **others):
     write_scripts(folder, walk=source)
     objects = {"Hero": {"walk.py:Walk": {}}, "Lamp": {}, **others}
@@ -126,7 +135,9 @@ def test_edits_made_by_hand_are_offered_and_kept_as_one_step(ui, tmp_path):
     assert [each.name for each in scene.walk()] == ["Hero", "Shelf", "Lamp", "Twin"]
     assert scene["Hero"].position.x == 0 and scene["Hero"].components[0].speed == 7
     assert scene["Lamp"].position == (0, 4, 0) and scene["Shelf"].rotation == (0, 370, 0)
-    assert scene["Twin"].get(gr.Camera).fov == 30 and type(scene["Twin"].components[1]) is type(scene["Hero"].components[0])
+    assert scene["Twin"].get(gr.Camera).fov == 30 and type(scene["Twin"].components[1]) is type(
+        scene["Hero"].components[0]
+    )
     assert len(ui.document.history.done) == 1 and ui.messages("warning") == []
     ui.press("Ctrl+Z")
     assert saved(scene) == before
@@ -170,7 +181,9 @@ def test_an_exception_pauses_and_saving_the_mended_script_lets_the_run_go_on(ui,
     assert "'Hero'" in error and "position.x < 30" in error and "runner.py" not in error
     script, reached = ui.scene["Hero"].components[0], ui.scene["Hero"].position.x
     script.speed = 120
-    write_scripts(tmp_path, walk=WALK.replace("+=", "-=").replace("speed: float", "size: int = 3\n        speed: float"))
+    write_scripts(
+        tmp_path, walk=WALK.replace("+=", "-=").replace("speed: float", "size: int = 3\n        speed: float")
+    )
     ui.until(lambda: "Reloaded walk.py" in ui.messages("info"))
     ui.press("F10")
     assert ui.scene["Hero"].position.x == pytest.approx(reached - 2)
@@ -231,7 +244,9 @@ def test_a_game_that_holds_the_cursor_keeps_its_clicks_from_the_panels_until_esc
     ui.move((700, 300))
     before = ui.scene["Hero"].position.x
     ui.click("Lamp", "Hierarchy")
-    assert ui.selected == [] and ui.scene["Hero"].position.x - before == pytest.approx(ui.mouse[0] - 700, abs=1)
+    assert ui.selected == [] and ui.scene["Hero"].position.x - before == pytest.approx(
+        (ui.mouse[0] - 700) * PIXELS_A_POINT, abs=0.2
+    )
     ui.press("Escape")
     ui.click("Lamp", "Hierarchy")
     assert ui.selected == ["Lamp"] and captures == [True, False]

@@ -133,7 +133,12 @@ class Game(Panel):
         document, poses = editor.shown, editor.part(Poses)
         self._target = self._target or Target(pictures.graphics)
         scene = document.scene
-        state = (scene._simulation.steps, document.history.version, scene._assets.version, document.graph.structure_version)
+        state = (
+            scene._simulation.steps,
+            document.history.version,
+            scene._assets.version,
+            document.graph.structure_version,
+        )
         if self._drawn_for != (wanted := (state, self._size, self.options, poses.version)):
             self._drawn_for, pipeline = wanted, pictures.pipeline(document)
             with poses.shown():
@@ -146,7 +151,10 @@ class Game(Panel):
     def _banner(self, text: str, color: ImVec4) -> None:
         room = imgui.get_item_rect_size()
         size = imgui.calc_text_size(text, wrap_width=max(room.x - em(3), em(4)))
-        corner, padding = self._corner + ImVec2((room.x - size.x) / 2, room.y - size.y - em(1.2)), ImVec2(em(0.7), em(0.4))
+        corner, padding = (
+            self._corner + ImVec2((room.x - size.x) / 2, room.y - size.y - em(1.2)),
+            ImVec2(em(0.7), em(0.4)),
+        )
         imgui.get_window_draw_list().add_rect_filled(corner - padding, corner + size + padding, 0xE0141210, em(0.3))
         imgui.set_cursor_screen_pos(corner)
         imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + size.x + 1)

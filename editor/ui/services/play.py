@@ -50,7 +50,7 @@ class Play(Service):
         def running() -> bool:
             return self.run is not None
 
-        yield Command("Play", "Play", self.play, ("F5",), fa.ICON_FA_PLAY, checked=running, group=10)
+        yield Command("Play", "Play scene", self.play, ("F5",), fa.ICON_FA_PLAY, checked=running, group=10)
         yield Command("Play", "Pause", self.toggle_pause, ("F7",), fa.ICON_FA_PAUSE, running, lambda: self.paused, 10)
         yield Command("Play", "Step", self.step, ("F10",), fa.ICON_FA_FORWARD_STEP, group=10)
         yield Command("Play", "Stop", self.stop, ("F8",), fa.ICON_FA_STOP, running, group=10)
