@@ -31,7 +31,7 @@ def steps_to_offer(played: Document, edited: Document) -> list[Step]:
     played.history.commit()
     known, offered = set(edited.graph.objects) if played.history.done else set(), []
     for step in played.history.done:
-        concerned = []
+        concerned: list[int] = []
         for change in step.changes:
             if isinstance(change, SubtreeChange) and change.new and change.new[0].parent in known:
                 known.update(record.id for record in change.new)

@@ -26,7 +26,7 @@ _WORDS = re.compile(r"[\u2e80-\u9fff][\u3001\u3002]?\s*|[^\s\u2e80-\u9fff]+\s*|\
 
 class Glyph(NamedTuple):
     font: Any
-    index: int
+    number: int
     x: float
     y: float
 
@@ -124,8 +124,8 @@ class _Shaper:
         """The glyphs of one line from left to right, and its width."""
         import uharfbuzz
 
-        marked = zip(line, _levels(line, leftwards), self._fonts_of(line), strict=True)
-        runs = [(*key, "".join(each[0] for each in run)) for key, run in groupby(marked, lambda each: each[1:])]
+        marked = zip(_levels(line, leftwards), self._fonts_of(line), line, strict=True)
+        runs = [(*key, "".join(each[2] for each in run)) for key, run in groupby(marked, lambda each: each[:2])]
         for least in (2, 1):
             stretches = [(turn, list(each)) for turn, each in groupby(runs, lambda run: run[0] >= least)]  # noqa: B023
             runs = [run for turn, stretch in stretches for run in (stretch[::-1] if turn else stretch)]

@@ -63,8 +63,9 @@ class _Player:
 
         glfw.set_key_callback(handle, key)
         glfw.set_mouse_button_callback(handle, mouse_button)
-        glfw.set_scroll_callback(handle, lambda _, x, y: devices and devices.wheel(y))
-        glfw.set_window_focus_callback(handle, lambda _, focused: focused or (devices and devices.lose_focus()))
+        if devices is not None:
+            glfw.set_scroll_callback(handle, lambda _, x, y: devices.wheel(y))
+            glfw.set_window_focus_callback(handle, lambda _, focused: None if focused else devices.lose_focus())
         for unused in ("char", "cursor_pos", "window_size"):
             getattr(glfw, f"set_{unused}_callback")(handle, None)
 

@@ -152,7 +152,7 @@ class Labels:
             stretch = look.pixels_per_em / tile.pixels_per_em
             place = np.array([_share(text.anchor, "left", "right"), _share(text.anchor, "bottom", "top")])
             room = view_size - np.multiply(tile.text_size, look.pixels_per_em) - 2 * text.margin * scale
-            corner = room * place + (text.margin + np.multiply(text.offset, (1, -1))) * scale
+            corner = room * place + (text.margin + np.array([text.offset.x, -text.offset.y])) * scale
             quad["corner"][:2] = np.clip(np.round(corner - tile.margin * stretch), -1e9, 1e9)
             quad["across"][0], quad["upward"][1] = tile.box[2] * stretch, tile.box[3] * stretch
         return quads

@@ -31,7 +31,9 @@ _NO_STRAYS: Any = MappingProxyType({})
 class Component:
     """Data on an object, declared as annotated class attributes and given by keyword."""
 
-    __slots__ = ("__weakref__", "_key", "_object", "_slot", "_strays", "_values")
+    if not TYPE_CHECKING:
+        # A type checker that saw these would refuse every assignment to a built-in component's field.
+        __slots__ = ("__weakref__", "_key", "_object", "_slot", "_strays", "_values")
     _fields: ClassVar[dict[str, Field]]
     _class_key: ClassVar[str]
     _family: ClassVar[type[Component]]

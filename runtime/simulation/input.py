@@ -36,7 +36,7 @@ class Input:
     """What is fed in between steps takes effect when the next one begins, and stays the same all through it."""
 
     def __init__(self) -> None:
-        self._bindings: dict[str, tuple[str, ...]] = _BUTTONS | _EITHER_SIDE
+        self._bindings: dict[str, tuple[str, ...]] = {**_BUTTONS, **_EITHER_SIDE}
         self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
             "horizontal": (("a", "left"), ("d", "right")),
             "vertical": (("s", "down"), ("w", "up")),

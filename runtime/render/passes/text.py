@@ -37,10 +37,9 @@ class TextPass(Pass):
     def sync(self) -> None:
         items, full = self._watcher.table.items, False
         if len(items) > len(self._kinds):
-            self._kinds, self._quads, self._boxes = (
-                np.concatenate([each, np.zeros((len(items), *each.shape[1:]), each.dtype)])
-                for each in (self._kinds, self._quads, self._boxes)
-            )
+            self._kinds = np.pad(self._kinds, (0, len(items)))
+            self._quads = np.concatenate([self._quads, np.zeros(len(items), QUAD)])
+            self._boxes = np.pad(self._boxes, ((0, len(items)), (0, 0)))
         for slot in self._watcher.changed():
             text = items[slot]
             if text is None or not (text.enabled and text.text):

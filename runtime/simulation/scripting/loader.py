@@ -11,7 +11,7 @@ import weakref
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -82,7 +82,9 @@ class Loader:
             raise ScriptError(str(error)) from None
         except (Exception, SystemExit) as error:
             raise script_error(error, "") from error
-        found = reduce(lambda holder, part: getattr(holder, part, None), name.split("."), module)
+        found: object = module
+        for part in name.split("."):
+            found = getattr(found, part, None)
         if not isinstance(found, type):
             known = [other for other, each in vars(module).items() if _is_class_of(each, module)]
             raise ScriptError(f"{file} has no class {name!r}.{did_you_mean(name, known)}")
