@@ -17,6 +17,7 @@ from .graph import Graph
 from .objects import GameObject
 from .overrides import note_field
 from .records import OBJECT
+from .transform_kernels import all_unit
 from .values import shown
 
 
@@ -80,20 +81,25 @@ class Batch:
             self._layout_version = transforms.layout_version
         return self._rows
 
-    def _checked(self, values: ArrayLike, width: int, what: str) -> Floats:
+    def _shaped(self, values: ArrayLike, width: int, what: str) -> Floats:
+        """Perhaps the caller's own array."""
         try:
             given = np.asarray(values)
             if given.dtype.kind not in "biuf" or (given.ndim and given.shape[-1] != width):
                 raise ValueError
-            array = np.broadcast_to(given, (len(self), width)) + 0.0
+            shape = len(self), width
+            return np.require(given if given.shape == shape else np.broadcast_to(given, shape), np.float64, "CW")
         except ValueError:
             raise InvalidTypeError(
                 f"{what} takes numbers of shape ({len(self)}, {width}) or ({width},), not {shown(values)}."
             ) from None
+
+    def _checked(self, values: ArrayLike, width: int, what: str) -> Floats:
+        array = self._shaped(values, width, what)
         if not np.isfinite(array).all():
             culprit = self._objects[int(np.argmin(np.isfinite(array).all(axis=1)))]
             raise InvalidValueError(f"{what} must be finite, and is not for {culprit._name!r}.")
-        return np.asarray(array, np.float64)
+        return array
 
     def _pose(self, field: str, values: Floats) -> None:
         """Write checked values without making them an edit."""
@@ -143,12 +149,12 @@ class Batch:
             values = (values.x, values.y, values.z, values.w)
         elif isinstance(values, (list, tuple)) and values and hasattr(values[0], "w"):
             values = [(each.x, each.y, each.z, each.w) for each in values]
-        array = self._checked(values, 4, "quaternion")
-        lengths = np.sqrt(np.einsum("ij,ij->i", array, array))
-        if (off := np.abs(lengths - 1.0) > UNIT_TOLERANCE).any():
+        array = self._shaped(values, 4, "quaternion")
+        if not all_unit(len(self) // 8, array.reshape(-1), UNIT_TOLERANCE):
+            lengths = np.sqrt(np.einsum("ij,ij->i", array, self._checked(array, 4, "quaternion")))
             if not NOISE <= lengths.min() <= lengths.max() < np.inf:
                 raise InvalidValueError("A quaternion has length zero, or one too great, and is no rotation.")
-            array[off] /= lengths[off, None]
+            array = array / np.where(np.abs(lengths - 1.0) > UNIT_TOLERANCE, lengths, 1.0)[:, None]
         self._edit("rotation", array)
 
     @property

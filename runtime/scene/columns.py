@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
+import mmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .transform_kernels import BY_NEW_EULER, BY_QUATERNION, compose, derive_eulers, derive_quaternions
+from .transform_kernels import BY_NEW_EULER, BY_QUATERNION, compose, derive_eulers, derive_quaternions, store_rotations
 from .values import ZERO, Rotation, Vec3
 
 Floats = NDArray[np.float64]
@@ -27,6 +29,7 @@ _LAYOUT: dict[str, tuple[tuple[int, ...], type]] = {
     "active": ((), np.uint8),
     "live": ((), np.uint8),
 }
+_MAPPED_FROM = 1 << 18
 NO_ROWS = np.zeros(0, np.uint32)
 
 
@@ -92,7 +95,7 @@ class Columns:
         """Move the kept rows, in that order, to the start of new columns."""
         for name, (shape, kind) in _LAYOUT.items():
             old = getattr(self, name)[kept]
-            new: NDArray[Any] = np.zeros((capacity, *shape), kind)
+            new = _zeros((capacity, *shape), kind)
             new[: len(old)] = old
             setattr(self, name, new)
         self.capacity = capacity
@@ -182,19 +185,18 @@ class Columns:
 
     def write_many(self, rows: Rows, field: str, values: Floats) -> None:
         """The reverse of `read_many`. Rotations may also be (N, 3), all Euler angles."""
-        if field != "rotation":
-            _scatter(getattr(self, field), rows, values)
-        elif values.shape[1] == 3:
-            _scatter(self.euler, rows, values)
-            self.truth.put(rows, BY_NEW_EULER)
+        if field == "rotation":
+            rows, flat = np.require(rows, np.int32, "CW"), np.require(values, np.float64, "CW").reshape(-1)
+            store_rotations(len(rows) // 4, rows, flat, values.shape[1], *self._rotation_columns)
         else:
-            _scatter(self.quaternion, rows, values)
-            self.truth.put(rows, BY_QUATERNION)
-            if (by_euler := np.isnan(values[:, 3])).any():
-                self.write_many(rows[by_euler], field, values[by_euler, :3])
+            # Seen as one opaque item, a row is copied several times quicker than number by number.
+            item = np.dtype((np.void, 3 * 8))
+            getattr(self, field).view(item).put(rows, np.add(values, 0.0, order="C").view(item))
 
 
-def _scatter(column: Floats, rows: Rows, values: Floats) -> None:
-    # Seen as one opaque item, a row is copied several times quicker than number by number.
-    item = np.dtype((np.void, column.strides[0]))
-    column.view(item).put(rows, np.ascontiguousarray(values).view(item))
+def _zeros(shape: tuple[int, ...], kind: type) -> NDArray[Any]:
+    """A large column is mapped, so that its spare rows take no memory and an outgrown one goes back to the system."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    if size < _MAPPED_FROM:
+        return np.zeros(shape, kind)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind).reshape(shape)

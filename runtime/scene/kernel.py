@@ -25,8 +25,9 @@ _compiling = threading.Lock()
 
 
 class Kernel:
-    def __init__(self, loop: Callable[..., Any], signature: str) -> None:
+    def __init__(self, loop: Callable[..., Any], signature: str, vectorize: bool) -> None:
         self._loop = loop
+        self._vectorize = vectorize
         self._signature = signature
         self._compiled: Callable[..., Any] | None = None
         self._spent = 0.0
@@ -56,15 +57,22 @@ class Kernel:
                 options = {"_nrt": False, "error_model": "numpy"}
                 while _new_helpers:
                     register_jitable(**options)(_new_helpers.pop())
-                self._compiled = numba.njit(self._signature, cache=True, nogil=True, **options)(self._loop)
+                usual, numba.config.SLP_VECTORIZE = numba.config.SLP_VECTORIZE, self._vectorize
+                try:
+                    self._compiled = numba.njit(self._signature, cache=True, nogil=True, **options)(self._loop)
+                finally:
+                    numba.config.SLP_VECTORIZE = usual
         return self._compiled
 
 
-def kernel(signature: str) -> Callable[[Callable[..., Any]], Kernel]:
-    """Declare a hot loop with its numba signature, such as `"void(f8[::1], i8)"`."""
+def kernel(signature: str, *, vectorize: bool = False) -> Callable[[Callable[..., Any]], Kernel]:
+    """Declare a hot loop with its numba signature, such as `"void(f8[::1], i8)"`.
+
+    `vectorize` lets the compiler join like statements into vector operations, which rounds nothing differently.
+    """
 
     def declare(loop: Callable[..., Any]) -> Kernel:
-        _kernels.append(Kernel(loop, signature))
+        _kernels.append(Kernel(loop, signature, vectorize))
         return _kernels[-1]
 
     return declare

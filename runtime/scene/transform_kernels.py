@@ -1,6 +1,6 @@
 """The loops over transform columns. Columns arrive flat; a world matrix is three rows of four."""
 
-from math import atan2, cos, floor, pi, sin, sqrt
+from math import atan2, cos, floor, isnan, pi, sin, sqrt
 from typing import Any
 
 from .kernel import helper, kernel
@@ -64,8 +64,40 @@ def derive_eulers(rows: Any, euler: Any, quaternion: Any, truth: Any) -> None:
             euler[e], euler[e + 1], euler[e + 2] = x, y, z
 
 
+@kernel("void(i4[::1], f8[::1], i8, f8[::1], f8[::1], u1[::1])")
+def store_rotations(rows: Any, values: Any, width: int, euler: Any, quaternion: Any, truth: Any) -> None:
+    """Three numbers a row are Euler angles, and so are four that end in NaN. Adding zero turns -0.0 into 0.0."""
+    for index in range(len(rows)):
+        at, row = index * (width & 7), rows[index] & 0x7FFFFFFF
+        x, y, z = values[at] + 0.0, values[at + 1] + 0.0, values[at + 2] + 0.0
+        if width == 3 or isnan(values[at + 3]):
+            euler[row * 3], euler[row * 3 + 1], euler[row * 3 + 2] = x, y, z
+            truth[row] = BY_NEW_EULER
+        else:
+            q = row * 4
+            quaternion[q], quaternion[q + 1], quaternion[q + 2], quaternion[q + 3] = x, y, z, values[at + 3] + 0.0
+            truth[row] = BY_QUATERNION
+
+
+@kernel("void(i4[::1], u1[::1])")
+def mark(rows: Any, flags: Any) -> None:
+    for row in rows:
+        flags[row & 0x7FFFFFFF] = 1
+
+
+@kernel("b1(f8[::1], f8)")
+def all_unit(quaternions: Any, tolerance: float) -> bool:
+    for index in range(len(quaternions) // 4):
+        q = index * 4
+        x, y, z, w = quaternions[q], quaternions[q + 1], quaternions[q + 2], quaternions[q + 3]
+        if not abs(x * x + y * y + z * z + w * w - 1.0) <= tolerance:
+            return False
+    return True
+
+
 @kernel(
-    "void(u4[::1], i8, i8, u4[::1], u1[::1], u1[::1], f8[::1], f8[::1], f8[::1], f8[::1], u4[::1], f8[::1], f8[::1])"
+    "void(u4[::1], i8, i8, u4[::1], u1[::1], u1[::1], f8[::1], f8[::1], f8[::1], f8[::1], u4[::1], f8[::1], f8[::1])",
+    vectorize=True,
 )
 def compose(
     listed: Any,
@@ -121,7 +153,8 @@ def compose(
         for line in range(3):
             p, out = above * 12 + line * 4, row * 12 + line * 4
             p0, p1, p2, p3 = world[p], world[p + 1], world[p + 2], world[p + 3]
-            world[out] = p0 * a0 + p1 * a1 + p2 * a2
-            world[out + 1] = p0 * b0 + p1 * b1 + p2 * b2
-            world[out + 2] = p0 * c0 + p1 * c1 + p2 * c2
+            # Adding zero gives the four lines one shape, which the compiler turns into one vector operation.
+            world[out] = p0 * a0 + p1 * a1 + p2 * a2 + 0.0
+            world[out + 1] = p0 * b0 + p1 * b1 + p2 * b2 + 0.0
+            world[out + 2] = p0 * c0 + p1 * c1 + p2 * c2 + 0.0
             world[out + 3] = p0 * t0 + p1 * t1 + p2 * t2 + p3

@@ -11,6 +11,7 @@ import numpy as np
 from pyglm import glm
 
 from .columns import Columns, Rows
+from .transform_kernels import mark
 from .tree import subtree
 from .values import ZERO
 
@@ -89,7 +90,7 @@ class Transforms:
             for row in rows.tolist():
                 self.touch(row)
         else:
-            self.columns.dirty.put(rows, 1)
+            mark(len(rows) // 8, np.require(rows, np.int32, "CW"), self.columns.dirty)
             self._sweep_from = min(int(rows.min()), self._sweep_from or len(self.owners))
 
     def follow_parent(self, top: GameObject, parent: GameObject) -> None:
