@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -36,14 +37,14 @@ def missing(path: str) -> str:
     return f"{path} does not exist."
 
 
-def decode_json(data: bytes, path: str) -> Any:
+def decode_json(data: bytes, path: str, decode: Callable[[str], Any] = msgspec.json.decode) -> Any:
     try:
         content = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FormatError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
     try:
-        return msgspec.json.decode(content)
+        return decode(content)
     except (msgspec.DecodeError, RecursionError) as error:
         if marker := re.search(r"^(<{7}|={7}|>{7})", content, re.MULTILINE):
             line = content.count("\n", 0, marker.start()) + 1

@@ -9,8 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .transform_kernels import BY_NEW_EULER, BY_QUATERNION, compose, derive_eulers, derive_quaternions, store_rotations
-from .values import ZERO, Rotation, Vec3
+from .transform_kernels import (
+    BY_EULER,
+    BY_NEW_EULER,
+    BY_QUATERNION,
+    compose,
+    derive_eulers,
+    derive_quaternions,
+    store_rotations,
+)
+from .values import ONE, ZERO, Rotation, Vec3
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.int32]
@@ -30,6 +38,7 @@ _LAYOUT: dict[str, tuple[tuple[int, ...], type]] = {
     "live": ((), np.uint8),
 }
 _MAPPED_FROM = 1 << 18
+_CLEARED_AHEAD = 256
 NO_ROWS = np.zeros(0, np.uint32)
 
 
@@ -75,6 +84,8 @@ class Columns:
     def __init__(self) -> None:
         self.cells = Cells()
         self.capacity = 64
+        self.cleared = 0
+        """Rows below this that were never used hold a new object's values."""
         self._shears = np.zeros((4, 3))
         self._spare_shear_slots = [3, 2, 1]
         for name, (shape, kind) in _LAYOUT.items():
@@ -98,8 +109,24 @@ class Columns:
             new = _zeros((capacity, *shape), kind)
             new[: len(old)] = old
             setattr(self, name, new)
-        self.capacity = capacity
+        self.capacity, self.cleared = capacity, 0
         self._expose()
+
+    def clear_from(self, first: int, count: int = 1) -> None:
+        """Give unused rows a new object's values, some more than asked for, so that `create` need not write them."""
+        if first + count > self.capacity:
+            self.rebuild(slice(first), max(first + count + _CLEARED_AHEAD, first * 2))
+        self.cleared = min(first + count + _CLEARED_AHEAD, self.capacity)
+        rows = slice(first, self.cleared)
+        self.scale[rows], self.quaternion[rows, 3], self.truth[rows] = 1.0, 1.0, BY_EULER
+        self.dirty[rows] = self.active[rows] = self.live[rows] = 1
+
+    def clear_row(self, row: int) -> None:
+        """The same for a row that was used before."""
+        cells = self.cells
+        self.write_rotation(row, ZERO)
+        self.write(row, "scale", ONE)
+        cells.dirty[row] = cells.active[row] = cells.live[row] = 1
 
     def copy_rows(self, source: Rows, target: Rows) -> None:
         for name in _LAYOUT:

@@ -20,9 +20,8 @@ from ..errors import (
 from . import attachment, edits, geometry, subtrees, tree, world
 from .component import Component, key_order
 from .names import checked_name, name_taken, unique_name
-from .records import ObjectRecord
 from .transform_kernels import BY_NEW_EULER, BY_QUATERNION, euler_of
-from .values import Handle, flag, shown, triple
+from .values import ZERO, Handle, flag, shown, triple
 from .vectors import FrozenMatrix, FrozenQuaternion, vector3, with_part
 
 if TYPE_CHECKING:
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
 
 C = TypeVar("C", bound=Component)
 Numbers = Iterable[float]
+_blank = object.__new__
 
 
 class Initial(TypedDict, total=False):
@@ -299,16 +299,21 @@ class GameObject(Handle):
         return cast(Actor, self._create(True, name, components, initial))
 
     def _create(self, actor: bool, name: str | None, components: tuple[Component, ...], initial: Any) -> GameObject:
+        """`initial` is used up."""
         graph, scope = self._graph, edits.scope_below(self if self._alive else self._gone())
-        stored = checked_initial(initial) if initial else initial
+        position = triple(initial.pop("position"), "position") if "position" in initial else ZERO
+        stored = checked_initial(initial) if initial else None
         if name is not None and (name := checked_name(name)) in scope._names:
             raise name_taken(name, scope._name)
         if components:
             attachment.check_new(components, name or "The new object", attachment.NO_COMPONENTS)
         name = name or unique_name("Actor" if actor else "Object", scope._names, scope._counters)
-        child = graph.blank(actor)
-        subtrees.bring_in(graph, child, ObjectRecord(graph.new_id(), self._id, name, actor, **stored), self, None)
+        child = _blank(Actor if actor else GameObject)
+        subtrees.bring_in(graph, child, graph.new_id(), name, self, None, position)
         graph.structure_version += 1
+        if stored:
+            for field, value in stored.items():
+                subtrees.set_initial(child, field, value)
         for component in components:
             attachment.anchor_paths(component, graph.folder)
             attachment.put_on(child, component)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import gc
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from ..errors import InvalidValueError
-from . import tree
+from . import bulk, tree
 from .attachment import NO_COMPONENTS, put_on
 from .changes import SubtreeChange
 from .component import built, component_record
@@ -18,13 +19,15 @@ from .edits import scope_below
 from .names import name_taken, unique_name
 from .overrides import note_field, overrides_of
 from .records import LINK_ROOT, OBJECT, ComponentRecord, ObjectRecord, with_new_ids
-from .transform_kernels import BY_NEW_EULER, BY_QUATERNION
-from .values import ZERO
+from .transform_kernels import BY_QUATERNION
+from .values import ONE, ZERO, Vec3
 
 if TYPE_CHECKING:
     from .component import Component
     from .graph import Graph
     from .objects import GameObject
+
+_pack_vector = struct.Struct("3d").pack_into
 
 
 @contextmanager
@@ -41,7 +44,14 @@ def collector_paused() -> Iterator[None]:
 
 def snapshot(top: GameObject) -> list[ObjectRecord]:
     """An object and all below it, parents first."""
-    return [record_of(obj) for obj in tree.subtree(top)]
+    objects = tree.subtree(top)
+    if len(objects) < bulk.MANY:
+        return [record_of(obj) for obj in objects]
+    records, kept = bulk.bare_records(objects), top._graph.kept
+    for obj, record in zip(objects, records, strict=True):
+        if obj._components or obj._origin is not None or (kept and obj._id in kept):
+            _complete(record, obj)
+    return records
 
 
 def record_of(obj: GameObject) -> ObjectRecord:
@@ -64,6 +74,12 @@ def record_of(obj: GameObject) -> ObjectRecord:
         record.rotation = tuple(cells.quaternion[row * 4 : row * 4 + 4])
     if cells.shear_slot[row]:
         record.shear = graph.transforms.columns.read(row, "shear")
+    _complete(record, obj)
+    return record
+
+
+def _complete(record: ObjectRecord, obj: GameObject) -> None:
+    graph = obj._graph
     if obj._components:
         record.components = tuple([component._record() for component in obj.components])
     if obj._origin is not None:
@@ -72,49 +88,60 @@ def record_of(obj: GameObject) -> ObjectRecord:
             record.link = replace(link, overrides=link.overrides.copy())
     if graph.kept:
         record.kept = graph.kept.get(obj._id)
-    return record
 
 
 def bring_in(
-    graph: Graph, obj: GameObject, record: ObjectRecord, parent: GameObject | None, before: GameObject | None
+    graph: Graph,
+    obj: GameObject,
+    identity: int,
+    name: str,
+    parent: GameObject | None,
+    before: GameObject | None = None,
+    position: Vec3 = ZERO,
 ) -> None:
-    """Make a blank handle the object that a record describes, but for its components."""
+    """Make a blank handle an active object with no components, no turn and no scale."""
     obj._graph, obj._alive, obj._components = graph, True, NO_COMPONENTS
-    obj._id = identity = record.id
-    obj._name, obj._tags, obj._origin = record.name, record.tags, record.origin
-    obj._first = obj._last = None
+    obj._id, obj._name, obj._tags = identity, name, ()
+    obj._origin = obj._first = obj._last = None
     graph.objects[identity] = obj
-    if record.actor:
+    if obj._is_actor:
         obj._names, obj._counters = {}, {}  # type: ignore[attr-defined]
-    transforms = graph.transforms
-    cells = transforms.cells
     if parent is None:
         obj._parent = obj._previous = obj._next = None
         graph.root = obj._actor = scope_below(obj)
-        row = transforms.claim(obj, 0)
-        cells.live[row] = record.active
+        above = 0
     else:
-        obj._actor = scope = scope_below(parent)
-        scope._names[record.name] = obj
+        obj._actor = scope = parent if parent._is_actor else parent._actor  # type: ignore[assignment]
+        scope._names[name] = obj  # type: ignore[union-attr]
         tree.attach(obj, parent, before)
-        row = transforms.claim(obj, parent._row)
-        cells.live[row] = record.active and cells.live[parent._row]
-    cells.active[row] = record.active
-    at = row * 3
-    position, euler, scale = cells.position, cells.euler, cells.scale
-    position[at], position[at + 1], position[at + 2] = record.position
-    scale[at], scale[at + 1], scale[at + 2] = record.scale
-    if len(record.rotation) == 3:
-        euler[at], euler[at + 1], euler[at + 2] = record.rotation
-        cells.truth[row] = BY_NEW_EULER
-    else:
-        transforms.columns.write_rotation(row, record.rotation)
-    if record.shear is not ZERO:
-        transforms.columns.write_shear(row, record.shear)
-    if record.link is not None:
-        graph.links[identity] = replace(record.link, overrides=record.link.overrides.copy())
-    if record.kept is not None:
-        graph.kept[identity] = record.kept
+        above = parent._row
+    row, cells = graph.transforms.claim(obj, above), graph.cells
+    _pack_vector(cells.position, row * 24, *position)
+    if above and not cells.live[above]:
+        cells.live[row] = 0
+
+
+def set_initial(obj: GameObject, field: str, stored: Any) -> None:
+    """Give a value to an object that was just brought in, and has no children yet."""
+    if field == "tags":
+        obj._tags = stored
+    elif field != "active":
+        obj._graph.transforms.columns.write(obj._row, field, stored)
+    elif not stored:
+        obj._graph.cells.active[obj._row] = obj._graph.cells.live[obj._row] = 0
+
+
+def _build(graph: Graph, obj: GameObject, record: ObjectRecord, before: GameObject | None) -> None:
+    bring_in(graph, obj, record.id, record.name, graph.objects.get(record.parent), before, record.position)
+    obj._tags, obj._origin = record.tags, record.origin
+    if record.rotation != ZERO:
+        set_initial(obj, "rotation", record.rotation)
+    if record.scale != ONE:
+        set_initial(obj, "scale", record.scale)
+    if record.shear != ZERO:
+        set_initial(obj, "shear", record.shear)
+    if not record.active:
+        set_initial(obj, "active", False)
 
 
 def put_in(
@@ -142,15 +169,23 @@ def put_in(
         if record.components
     }
     objects = graph.objects
-    for record in records:
-        obj = former.get(record.id) if former else None
+    in_bulk = len(records) >= bulk.MANY and not former
+    for record in records[:1] if in_bulk else records:
+        obj = former.get(record.id)
         if obj is None or obj._is_actor != record.actor:
             obj = graph.blank(record.actor)
-        bring_in(graph, obj, record, objects.get(record.parent), before)
+        _build(graph, obj, record, before)
         before = None
+    if in_bulk:
+        bulk.append_all(graph, records[1:])
+    for record in records:
         if record.components:
             for component in components[record.id]:
-                put_on(obj, component)
+                put_on(objects[record.id], component)
+        if record.link is not None:
+            graph.links[record.id] = replace(record.link, overrides=record.link.overrides.copy())
+        if record.kept is not None:
+            graph.kept[record.id] = record.kept
     graph.structure_version += 1
     return objects[records[0].id]
 

@@ -41,23 +41,29 @@ class Transforms:
         self._disorder = 0
 
     def claim(self, obj: GameObject, parent_row: int) -> int:
-        """Give an object a row after its parent's. Its local values are the caller's to write."""
-        owners, holes = self.owners, self._holes
+        """Give an object a row after its parent's, dirty, live and with no turn or scale."""
+        owners, holes, cells = self.owners, self._holes, self.cells
         if holes and holes[-1] > parent_row:
             row = holes.pop()
             owners[row] = obj
+            self.columns.clear_row(row)
         else:
             row = len(owners)
             owners.append(obj)
-            if row == self.columns.capacity:
-                self.columns.rebuild(slice(row), row * 2)
-        cells = self.cells
+            if row >= self.columns.cleared:
+                self.columns.clear_from(row)
         cells.parent[row] = parent_row
         cells.ids[row] = obj._id
-        cells.dirty[row] = 1
         self.pending.append(row)
         obj._row = row
         return row
+
+    def reserve(self, count: int) -> int:
+        """Make room for new owners at the end, and give the first one's row. They will be settled."""
+        first = len(self.owners)
+        self.columns.clear_from(first, count)
+        self._sweep_from = self._sweep_from or first
+        return first
 
     def release(self, objects: list[GameObject]) -> None:
         """Take back the rows of objects that are frozen, listed parents first."""

@@ -8,7 +8,7 @@ from ..scene.component import key_order
 from ..scene.geometry import unit_quaternion
 from ..scene.names import checked_name
 from ..scene.objects import checked_tags
-from ..scene.records import LINK_ROOT, OBJECT, Conflict, Kept, Link, ObjectRecord, Overrides
+from ..scene.records import LINK_ROOT, OBJECT, ComponentRecord, Conflict, Kept, Link, ObjectRecord, Overrides
 from ..scene.values import ONE, ZERO, Ref, flag, joined_path, shown, text, triple
 from .value_format import (
     read_component,
@@ -86,7 +86,16 @@ def _write_own_fields(line: dict[str, Any], record: ObjectRecord, folder: str) -
     if record.shear != ZERO:
         line["shear"] = record.shear
     if record.components:
-        line["components"] = {write_key(each.key, folder): write_component(each, folder) for each in record.components}
+        line["components"] = write_components(record.components, folder)
+
+
+def write_components(components: tuple[ComponentRecord, ...], folder: str) -> dict[str, Any]:
+    return {write_key(each.key, folder): write_component(each, folder) for each in components}
+
+
+def read_components(data: Any, folder: str) -> tuple[ComponentRecord, ...]:
+    components = [read_component(key, fields, folder) for key, fields in _braces(data, "components").items()]
+    return tuple(sorted(components, key=lambda each: key_order(each.key)))
 
 
 def write_overrides(overrides: Overrides, folder: str) -> dict[str, Any]:
@@ -128,9 +137,7 @@ def read_line(line: Any, folder: str) -> ObjectRecord:
         for field in [field for field in rest if field in _FIELDS]:
             setattr(record, "rotation" if field == "quaternion" else field, _FIELDS[field](rest.pop(field), field))
         if "components" in rest:
-            listed = _braces(rest.pop("components"), "components").items()
-            components = [read_component(key, data, folder) for key, data in listed]
-            record.components = tuple(sorted(components, key=lambda each: key_order(each.key)))
+            record.components = read_components(rest.pop("components"), folder)
     if rest:
         if type(conflicts := rest.pop("conflicts", [])) is not list:
             raise InvalidValueError(f"conflicts must be a list, not {shown(conflicts)}.")

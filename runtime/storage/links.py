@@ -49,6 +49,8 @@ def expand(own: list[ObjectRecord], source_of: Callable[[str], Source], where: s
     count = len(own) + sum(len(sources[record.link.source].records) - 1 for record in own if record.link)
     if count > MAX_OBJECTS:
         raise FormatError(f"{where} comes to {count:,} objects with its links; the limit is {MAX_OBJECTS:,}.")
+    if not sources and _is_laid_out(own):
+        return own
     layout = _Layout(where)
     for record in own:
         if record.link is None:
@@ -56,6 +58,20 @@ def expand(own: list[ObjectRecord], source_of: Callable[[str], Source], where: s
         else:
             layout.add_instance(instance_records(record, record.link, sources[record.link.source]))
     return layout.arranged()
+
+
+def _is_laid_out(records: list[ObjectRecord]) -> bool:
+    """Whether they are depth first with no id or name twice, as in any file that Greenroom wrote."""
+    path, scopes = [records[0].id], [set[str]()]
+    for record in records[1:]:
+        while path and path[-1] != record.parent:
+            del path[-1], scopes[-1]
+        if not path or record.under or record.index is not None or record.name in (names := scopes[-1]):
+            return False
+        names.add(record.name)
+        path.append(record.id)
+        scopes.append(set() if record.actor else names)
+    return len({record.id for record in records}) == len(records)
 
 
 class _Layout:

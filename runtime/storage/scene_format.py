@@ -1,6 +1,8 @@
 """A whole scene file as bytes, and back. Links are not followed here."""
 
 import os
+import re
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -9,7 +11,7 @@ from ..errors import FormatError, GreenroomError
 from ..files import decode_json
 from ..scene.records import Kept, ObjectRecord
 from ..scene.values import shown
-from .line_format import read_line, write_line
+from .plain_lines import read_lines, write_lines
 
 FORMAT = "greenroom-scene"
 VERSION = 1
@@ -20,31 +22,31 @@ def write_scene(records: list[ObjectRecord], path: str) -> bytes:
     """The file for records as `links.collapse` gives them, with paths relative to `path`."""
     folder, kept = os.path.dirname(path), records[0].kept
     header = msgspec.json.encode({"format": FORMAT, "version": VERSION, **(kept.header if kept else {})})
-    lines = msgspec.json.Encoder().encode_lines([write_line(record, folder) for record in records])
+    lines = write_lines(records, folder)
     return b'%b,"objects":[\n%b\n]}\n' % (header[:-1], lines[:-1].replace(b"\n", b",\n"))
 
 
 def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     """The records of a file that stands at `path`, the root first."""
-    header = decode_json(data, path)
-    if type(header) is not dict or header.pop("format", None) != FORMAT:
+    header, lines = decode_json(data, path, _split)
+    if header.pop("format", None) != FORMAT:
         raise FormatError(f'{path} is not a scene file: it lacks "format": "{FORMAT}".')
-    version, lines = header.pop("version", None), header.pop("objects", None)
+    version = header.pop("version", None)
     if version != VERSION:
         if isinstance(version, (int, float)) and version > VERSION:
             raise FormatError(
                 f"{path} has format version {version}, and this Greenroom reads up to {VERSION}. Upgrade Greenroom."
             )
         raise FormatError(f'{path} must say "version": {VERSION}, not {shown(version)}.')
-    if type(lines) is not list:
+    if lines is None:
         raise FormatError(f'{path} must have a list of "objects".')
-    folder, records = os.path.dirname(path), []
+    records: list[ObjectRecord] = []
     try:
-        for line in lines:
-            records.append(read_line(line, folder))
-    except (GreenroomError, RecursionError) as error:
-        name = f" ({shown(line['name'])})" if type(line) is dict and "name" in line else ""
-        raise FormatError(f"{path}, object {len(records) + 1}{name}: {error}") from None
+        read_lines(lines, os.path.dirname(path), records)
+    except (GreenroomError, msgspec.DecodeError, RecursionError) as error:
+        name = re.search(rb'"name"\s*:\s*"([^"\\]*)"', lines[len(records)])
+        known_as = f" ({shown(name[1].decode())})" if name else ""
+        raise FormatError(f"{path}, object {len(records) + 1}{known_as}: {error}") from None
     roots = [record for record in records if not record.parent]
     if len(roots) != 1:
         found = f"{shown([root.name for root in roots])} have none" if roots else "there is no such object"
@@ -54,3 +56,14 @@ def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     if header:
         root.kept = replace(root.kept or Kept(), header=header)
     return records if records[0] is root else [root, *(record for record in records if record is not root)]
+
+
+def _split(content: str) -> tuple[dict[str, Any], list[msgspec.Raw] | None]:
+    """What the top of the file says, and its objects still as text."""
+    try:
+        parts = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
+    except msgspec.ValidationError:
+        return {}, None
+    listed = parts.pop("objects", b"")
+    lines = msgspec.json.decode(listed, type=list[msgspec.Raw]) if bytes(memoryview(listed)[:1]) == b"[" else None
+    return {key: msgspec.json.decode(value) for key, value in parts.items()}, lines

@@ -20,7 +20,7 @@ from ..scene.values import MAX_ID, AssetPath, ClassKey, Ref, joined_path, shown
 
 def write_id(identity: int) -> str:
     """As text, because many JSON tools round integers above 2**53."""
-    return f"{identity:016x}"
+    return identity.to_bytes(8).hex()
 
 
 def read_id(data: Any) -> int:

@@ -1,14 +1,26 @@
 import contextlib
 import random
 
+import msgspec
 import numpy as np
 import pytest
 
 import greenroom as gr
 from greenroom.editor.model.history import History
+from greenroom.scene import bulk
 from greenroom.scene.subtrees import snapshot
+from greenroom.storage.line_format import read_line, write_line
 from greenroom.storage.linking import relink
+from greenroom.storage.links import collapse
+from greenroom.storage.plain_lines import read_lines, write_lines
 from support.random_edits import random_edit
+
+
+@pytest.fixture(autouse=True)
+def both_paths(seed, monkeypatch):
+    """Odd seeds take the bulk path for every subtree, however small."""
+    if seed % 2:
+        monkeypatch.setattr(bulk, "MANY", 2)
 
 
 def turn(axis, degrees):
@@ -154,3 +166,15 @@ def test_a_refused_edit_changes_nothing(seed, tmp_path):
             assert not history.has_open_edits
         history.commit()
     assert refused
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_quick_line_codec_agrees_with_the_general_one(seed, tmp_path):
+    rng = random.Random(seed)
+    scene, sources = scene_with_sources(rng, tmp_path)
+    shuffle(rng, scene, 200, sources)
+    records, folder = collapse(snapshot(scene.root)), scene._graph.folder
+    lines = [msgspec.json.encode(write_line(record, folder)) for record in records]
+    assert write_lines(records, folder).splitlines() == lines
+    read_lines([msgspec.Raw(line) for line in lines], folder, found := [])
+    assert found == [read_line(msgspec.json.decode(line), folder) for line in lines]

@@ -1,0 +1,84 @@
+"""The usual line of a scene file, read and written by msgspec's typed codec, which is several times as quick.
+
+`line_format` defines the format. A line that says anything more, or anything wrong, is left to it.
+"""
+
+from typing import Any
+
+import msgspec
+
+from ..scene.geometry import unit_quaternion
+from ..scene.names import checked_name
+from ..scene.records import ComponentRecord, ObjectRecord
+from ..scene.values import MAX_ID, ONE, ZERO, Vec3, Vec4
+from .line_format import read_components, read_line, write_components, write_line
+from .value_format import write_id
+
+_NO_COMPONENTS = msgspec.Raw(b"{}")
+
+
+class _Line(msgspec.Struct, gc=False, omit_defaults=True, forbid_unknown_fields=True):
+    """Its fields are in the order that `write_line` writes them."""
+
+    id: str
+    parent: str
+    name: str
+    actor: bool = False
+    active: bool = True
+    position: Vec3 = ZERO
+    rotation: Vec3 = ZERO
+    quaternion: Vec4 | None = None
+    scale: Vec3 = ONE
+    components: msgspec.Raw = _NO_COMPONENTS
+
+
+def write_lines(records: list[ObjectRecord], folder: str) -> bytes:
+    lines: list[Any] = []
+    parent, parent_text = 0, ""
+    for each in records:
+        usual = each.parent and each.link is each.kept is each.index is None and not (each.under or each.tags)
+        if not usual or each.shear != ZERO:
+            lines.append(write_line(each, folder))
+            continue
+        if each.parent != parent:
+            parent, parent_text = each.parent, write_id(each.parent)
+        line = _Line(write_id(each.id), parent_text, each.name, each.actor, each.active)
+        # msgspec leaves out a value only if it is the very default.
+        if each.position != ZERO:
+            line.position = each.position
+        if each.rotation != ZERO:
+            setattr(line, "rotation" if len(each.rotation) == 3 else "quaternion", each.rotation)
+        if each.scale != ONE:
+            line.scale = each.scale
+        if each.components:
+            line.components = write_components(each.components, folder)  # type: ignore[assignment]
+        lines.append(line)
+    return msgspec.json.Encoder().encode_lines(lines)
+
+
+def read_lines(lines: list[msgspec.Raw], folder: str, records: list[ObjectRecord]) -> None:
+    """Adds to `records`, so that their count tells which line an error is about."""
+    decode = msgspec.json.Decoder(_Line).decode
+    components: dict[bytes, tuple[ComponentRecord, ...]] = {}
+    parent_text, parent = "", 0
+    for raw in lines:
+        try:
+            line = decode(raw)
+            identity = int(line.id, 16)
+            if line.parent != parent_text:
+                parent, parent_text = int(line.parent, 16), line.parent
+            if not (0 < identity <= MAX_ID and 0 < parent <= MAX_ID) or (line.quaternion and line.rotation is not ZERO):
+                raise ValueError
+        except ValueError:
+            records.append(read_line(msgspec.json.decode(raw), folder))
+            continue
+        name = line.name if line.name.isascii() and line.name else checked_name(line.name)
+        record = ObjectRecord(identity, parent, name, line.actor, line.active, line.position, line.rotation, line.scale)
+        if line.quaternion:
+            record.rotation = unit_quaternion(line.quaternion, "quaternion")
+        if line.components is not _NO_COMPONENTS:
+            # A thousand trees say the same, and records are never changed.
+            if (text := bytes(line.components)) not in components:
+                components[text] = read_components(msgspec.json.decode(text), folder)
+            record.components = components[text]
+        records.append(record)
