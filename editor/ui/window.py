@@ -30,8 +30,7 @@ def run_editor(document: Document | None) -> None:
     if document is not None:
         editor.part(Files).show(document)
     else:
-        # Later, so that an offer to recover work comes first.
-        editor.later(lambda: editor.dialogs or editor.part(Welcome).show())
+        editor.later(editor.part(Welcome).greet)
     Thread(target=warm_kernels, daemon=True).start()
     try:
         _loop(handle, editor)
@@ -64,8 +63,8 @@ def _connect(handle: Any, editor: Editor) -> None:
     ):
         getattr(glfw, f"set_{event}_callback")(handle, wake)
     glfw.set_window_close_callback(handle, close)
-    glfw.set_drop_callback(handle, lambda _, paths: editor.drop_files(paths))
-    imgui.backends.glfw_init_for_opengl(ctypes.cast(handle, ctypes.c_void_p).value or 0, True)  # type: ignore[arg-type]
+    glfw.set_drop_callback(handle, lambda _, paths: editor.drop_files(paths))  # type: ignore[arg-type, misc]
+    imgui.backends.glfw_init_for_opengl(ctypes.cast(handle, ctypes.c_void_p).value or 0, True)
     editor.capture_mouse = lambda captured: glfw.set_input_mode(
         handle, glfw.CURSOR, glfw.CURSOR_DISABLED if captured else glfw.CURSOR_NORMAL
     )

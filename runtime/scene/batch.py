@@ -88,7 +88,7 @@ class Batch:
             if given.dtype.kind not in "biuf" or (given.ndim and given.shape[-1] != width):
                 raise ValueError
             shape = len(self), width
-            return np.require(given if given.shape == shape else np.broadcast_to(given, shape), np.float64, "CW")
+            return np.require(given if given.shape == shape else np.broadcast_to(given, shape), np.float64, ("C", "W"))
         except ValueError:
             raise InvalidTypeError(
                 f"{what} takes numbers of shape ({len(self)}, {width}) or ({width},), not {shown(values)}."

@@ -74,7 +74,7 @@ def append_all(graph: Graph, records: list[ObjectRecord]) -> None:
         obj._first = obj._last = obj._next = None
         name = obj._name = record.name
         scope = obj._actor = parent if parent._is_actor else parent._actor  # type: ignore[assignment]
-        scope._names[name] = obj  # type: ignore[union-attr]
+        scope._names[name] = obj  # type: ignore[attr-defined]
         if record.actor:
             obj._names, obj._counters = {}, {}  # type: ignore[attr-defined]
         if (after := parent._last) is None:

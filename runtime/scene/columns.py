@@ -213,7 +213,7 @@ class Columns:
     def write_many(self, rows: Rows, field: str, values: Floats) -> None:
         """The reverse of `read_many`. Rotations may also be (N, 3), all Euler angles."""
         if field == "rotation":
-            rows, flat = np.require(rows, np.int32, "CW"), np.require(values, np.float64, "CW").reshape(-1)
+            rows, flat = np.require(rows, np.int32, ("C", "W")), np.require(values, np.float64, ("C", "W")).reshape(-1)
             store_rotations(len(rows) // 4, rows, flat, values.shape[1], *self._rotation_columns)
         else:
             # Seen as one opaque item, a row is copied several times quicker than number by number.

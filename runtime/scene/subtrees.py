@@ -112,7 +112,7 @@ def bring_in(
         above = 0
     else:
         obj._actor = scope = parent if parent._is_actor else parent._actor  # type: ignore[assignment]
-        scope._names[name] = obj  # type: ignore[union-attr]
+        scope._names[name] = obj  # type: ignore[attr-defined]
         tree.attach(obj, parent, before)
         above = parent._row
     row, cells = graph.transforms.claim(obj, above), graph.cells

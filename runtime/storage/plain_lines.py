@@ -36,8 +36,8 @@ def write_lines(records: list[ObjectRecord], folder: str) -> bytes:
     lines: list[Any] = []
     parent, parent_text = 0, ""
     for each in records:
-        usual = each.parent and each.link is each.kept is each.index is None and not (each.under or each.tags)
-        if not usual or each.shear != ZERO:
+        unusual = each.link or each.kept or each.under or each.tags or each.index is not None or each.shear != ZERO
+        if unusual or not each.parent:
             lines.append(write_line(each, folder))
             continue
         if each.parent != parent:

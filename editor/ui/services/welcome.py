@@ -36,6 +36,11 @@ class Welcome(Service):
     def show(self) -> None:
         self.editor.ask(StartScreen(self))
 
+    def greet(self) -> None:
+        """At a start with no file, unless there is something more pressing to ask, such as recovering work."""
+        if not self.editor.dialogs:
+            self.show()
+
     def preview(self, name: str) -> imgui.ImTextureRef:
         if name not in self._previews:
             pixels = self.editor.document.scene._assets.image(samples.preview_path(name).as_posix()).pixels
