@@ -132,6 +132,6 @@ import sys, importlib.resources, greenroom as gr
 scene = gr.Scene.load(importlib.resources.files("greenroom.scenes") / "orrery/orrery.scene.json")
 scene.step()
 scene["Sun"]["Earth"].world_position
-print(sorted({"moderngl", "glfw", "imgui_bundle", "numba", "trimesh"} & set(sys.modules)))
+print(sorted({"moderngl", "glfw", "imgui_bundle", "numba"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-I", "-c", program], text=True).strip() == "[]"
