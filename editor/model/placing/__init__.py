@@ -1,0 +1,1 @@
+"""Where things are, and the edits that put them in place."""

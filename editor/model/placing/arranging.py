@@ -1,0 +1,141 @@
+"""Commands that lay objects out. Each is one undo step, and passes over what is locked."""
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from ...errors import InvalidValueError
+from ...scene import edits, subtrees, tree
+from ...scene.columns import Floats
+from .. import operations
+from ..document import Document
+from .marks import Marks, Mask
+from .rays import AXES, Ray
+from .shapes import Pieces, Shapes, Surface, around
+from .transforming import Transforming, tidied
+
+MOST_DROPPED = 5_000
+MOST_IN_AN_ARRAY = 200_000
+"""New objects, children included."""
+_FEET = np.array([(0.5, 0.5), (0.02, 0.02), (0.02, 0.98), (0.98, 0.02), (0.98, 0.98)])
+"""Where under an object's box the floor is looked for, as shares of its width and depth."""
+
+
+def resting_point(box: Floats, origin: Floats, normal: Floats) -> Floats:
+    """The point of a box, in line with its object's origin, that touches a surface facing `normal`."""
+    axis, point = int(np.argmax(np.abs(normal) * (1, 1.5, 1))), origin.copy()
+    point[axis] = box[int(normal[axis] < 0), axis]
+    return point
+
+
+class Arranging:
+    def __init__(self, document: Document, marks: Marks, shapes: Shapes) -> None:
+        self._document, self._marks, self._shapes = document, marks, shapes
+        marks.refresh()
+        self._objects = marks.movable
+
+    def _move(self, label: str, offsets: Floats) -> None:
+        with self._document.history.step(label):
+            Transforming(self._objects).move(offsets)
+
+    def align(self, axis: int, share: float) -> None:
+        """Line up the least sides (0), the centres (0.5) or the greatest sides (1) with the last selected one's."""
+        edges = self._shapes.boxes_of(self._objects, fitted=True)[:, :, axis] @ (1 - share, share)
+        active = self._document.selection.objects[-1:]
+        goal = self._shapes.boxes_of(active, fitted=True)[0, :, axis] @ (1 - share, share)
+        self._move("Align", np.outer(goal - edges, AXES[axis]))
+
+    def distribute(self, axis: int, *, gaps: bool) -> None:
+        """Space the centres, or the gaps, evenly between the two outermost objects."""
+        spans = self._shapes.boxes_of(self._objects, fitted=True)[:, :, axis]
+        order = np.argsort(spans.mean(axis=1), kind="stable")
+        centres, sizes = spans.mean(axis=1)[order], (spans[:, 1] - spans[:, 0])[order] * gaps
+        packed = np.cumsum(sizes) - sizes / 2 - sizes[0] / 2
+        offsets = np.zeros((len(order), 3))
+        offsets[order, axis] = packed + np.linspace(centres[0], centres[-1] - packed[-1], len(order)) - centres
+        self._move("Distribute", offsets)
+
+    def snap_to_grid(self, step: float) -> None:
+        origins = Transforming(self._objects).origins
+        self._move("Snap to grid", (origins / step).round() * step - origins)
+
+    def drop_to_floor(self) -> None:
+        """Rest each object on what lies below its middle, the others included, or else on the grid."""
+        if len(self._objects) > MOST_DROPPED:
+            raise InvalidValueError(f"At most {MOST_DROPPED:,} objects can be dropped at once. Select fewer.")
+        boxes = self._shapes.boxes_of(self._objects, fitted=True)
+        still = self._shapes.pieces(~(self._marks.selected | self._marks.hidden))
+        offsets, landed = np.zeros((len(boxes), 3)), np.zeros(len(boxes), np.bool_)
+        for index in np.argsort(boxes[:, 0, 1], kind="stable").tolist():
+            box = boxes[index]
+            floors = self._floors_under(box, still) + boxes[landed & _over(boxes, box, 1e-9), 1, 1].tolist()
+            offsets[index, 1] = max(floors, default=0.0) - box[0, 1]
+            boxes[index], landed[index] = box + offsets[index], True
+        self._move("Drop to floor", offsets)
+
+    def _floors_under(self, box: Floats, pieces: Pieces) -> list[float]:
+        at = np.flatnonzero(_over(pieces.boxes, box, -1e-9))
+        near = Pieces(pieces.rows[at], pieces.boxes[at], pieces.families[at], pieces.slots[at])
+        starts = [box[0] + (box[1] - box[0]) * (x, 0.5, z) + (0, 1e-9, 0) for x, z in _FEET] if len(at) else []
+        found = (self._shapes.cast(Ray(start, -AXES[1]), self._marks.hidden, near) for start in starts)
+        return [float(surface.point[1]) for surface in found if surface]
+
+    def set_down(self, surface: Surface, sideways: Floats) -> None:
+        """Rest the objects on a surface, in a row from its point along one of the world's axes."""
+        boxes, moving = self._shapes.boxes_of(self._objects, fitted=True), Transforming(self._objects)
+        feet = np.array([resting_point(*each, surface.normal) for each in zip(boxes, moving.origins, strict=True)])
+        spans = np.sort((boxes - moving.origins[:, None]) @ sideways, axis=1)
+        shifts = np.cumsum([0, *(spans[:-1, 1] - spans[1:, 0])])
+        self._move("Place", surface.point - feet + np.outer(shifts, sideways))
+
+    def duplicate_in_array(self, counts: Sequence[int], spacing: Sequence[float]) -> None:
+        """Fill a block of `counts` cells along the world's axes. The selection is the first cell."""
+        document, originals = self._document, operations.selected_subtrees(self._document)
+        snapshots = [subtrees.snapshot(obj) for obj in originals]
+        if (total := (prod(counts) - 1) * sum(map(len, snapshots))) > MOST_IN_AN_ARRAY:
+            raise InvalidValueError(f"That would make {total:,} objects; an array makes at most {MOST_IN_AN_ARRAY:,}.")
+        cells = [cell[::-1] for cell in product(*map(range, reversed(counts)))][1:]
+        if not (cells and originals):
+            return
+        with document.history.step("Duplicate in an array"), subtrees.collector_paused():
+            blocks = [operations.copies_after(originals, snapshots, originals)]
+            for _ in cells[1:]:
+                blocks.append(operations.copies_after(originals, snapshots, blocks[-1]))
+            copies = [obj for block in blocks for obj in block]
+            Transforming(copies).move(np.repeat(np.array(cells) * spacing, len(originals), axis=0))
+        document.selection.set([*originals, *copies])
+
+    def group(self) -> None:
+        """Put the selection under a new object, at the middle of its base."""
+        document, members = self._document, operations.selected_subtrees(self._document)
+        first = members[0]
+        for member in members:
+            while first._parent is not None and not tree.is_within(member, first._parent):
+                first = first._parent
+        parent, box = first._parent or first, around(self._shapes.boxes_of(members))
+        with document.history.step("Group"):
+            group = parent.create(operations.free_name("Group", parent))
+            group.world_position = tidied(resting_point(box, box.mean(axis=0), AXES[1])).tolist()
+            edits.move(group, parent, first, keep_world=False)
+            operations.reparent(document, members, group)
+        document.selection.set([group])
+
+    def ungroup(self) -> None:
+        """Hand the children up, and delete each holder that has no component."""
+        document, freed = self._document, []
+        with document.history.step("Ungroup"):
+            for holder in operations.selected_subtrees(document):
+                if holder._parent is not None and (children := tree.children(holder)):
+                    operations.reparent(document, children, holder._parent, holder)
+                    freed += children
+                    if not holder._components:
+                        holder.destroy()
+        document.selection.set(freed or document.selection.objects)
+
+
+def _over(boxes: Floats, box: Floats, least: float) -> Mask:
+    """Which of the boxes share more than `least` metres of both width and depth with one."""
+    shared = np.minimum(boxes[:, 1, ::2], box[1, ::2]) - np.maximum(boxes[:, 0, ::2], box[0, ::2])
+    return (shared[:, 0] > least) & (shared[:, 1] > least)
