@@ -105,6 +105,10 @@ class Transforming:
             self._written.add(field)
             self._batch._edit(field, values if field == "rotation" else self._batch._checked(values, 3, field))
 
+    def reset(self) -> None:
+        for field in self._written:
+            self._write(field, self._first[field])
+
     def move(self, offsets: Floats) -> None:
         """By one offset, or by one for each object."""
         if offsets.ndim == 1:
@@ -122,10 +126,11 @@ class Transforming:
 
     def turn(self, axis: Floats, degrees: float) -> None:
         """Each about its own origin. Euler angles stay Euler angles, and 350 turned by 20 reads 370."""
-        quaternions, first = self._first_quaternions, self._first["rotation"]
         if not degrees:
-            self._write("rotation", first)
+            if "rotation" in self._written:
+                self._write("rotation", self._first["rotation"])
             return
+        quaternions, first = self._first_quaternions, self._first["rotation"]
         axes = (unit(self._inverse @ axis) * self._handedness[:, None]).take(self._parent_of, axis=0)
         result, by_euler = first.copy(), np.isnan(first[:, 3])
         left = np.ones(len(first), np.bool_)

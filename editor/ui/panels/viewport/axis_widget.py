@@ -1,0 +1,56 @@
+"""The compass in the corner: click an axis to look along it, drag to orbit."""
+
+from functools import partial
+
+import numpy as np
+from imgui_bundle import ImVec4, imgui
+
+from ... import theme
+from ...widgets import em
+from .extending import StagePart
+from .navigation import Navigation
+from .pen import SHADE, packed
+from .stage import Drag
+
+_SIDES = ("Right", "Top", "Front", "Left", "Bottom", "Back")
+"""From +X, +Y, +Z, -X, -Y and -Z."""
+_ARM, _BALL = 2.1, 0.6
+_LETTER = ImVec4(0.06, 0.07, 0.08, 1.0)
+
+
+class AxisWidget(StagePart):
+    def draw(self) -> None:
+        stage, lens, pen = self.stage, self.stage.lens, self.stage.pen
+        radius = em(_ARM + _BALL + 0.25)
+        if stage.camera.pose.flat or lens.size.min() < radius * 3:
+            return
+        centre = lens.corner + (lens.size[0] - radius - em(0.5), radius + em(0.5))
+        inside = np.hypot(*(stage.mouse - centre)) < radius
+        self.handles.offer("Compass", centre, -em(3) if inside else np.inf, partial(self._press, -1))
+        pen.flat.add_circle_filled(centre.tolist(), radius, packed(SHADE, 0.7 if inside and stage.hovered else 0.35))
+        tips = np.vstack([lens.axes.T, -lens.axes.T])
+        for index in np.argsort(tips[:, 2]).tolist():
+            pixel, color = centre + tips[index, :2] * (1, -1) * em(_ARM), theme.AXES[index % 3]
+            distance = -em(5) - tips[index, 2] if np.hypot(*(stage.mouse - pixel)) < em(_BALL) else np.inf
+            hot = self.handles.offer(f"Compass {_SIDES[index]}", pixel, distance, partial(self._press, index))
+            alpha = 0.85 + 0.15 * float(tips[index, 2])
+            if index < 3:
+                pen.stroke(np.array([centre, pixel]), color, 2, alpha)
+            pen.flat.add_circle_filled(pixel.tolist(), em(_BALL), packed(color, 1 if index < 3 else 0.3 * alpha))
+            if hot or index >= 3:
+                pen.flat.add_circle(pixel.tolist(), em(_BALL), packed(theme.TEXT if hot else color, alpha), 0, em(0.09))
+            if index < 3:
+                imgui.push_font(self.editor.fonts.bold, theme.FONT_SIZE * 0.85)
+                pen.text(pixel.tolist(), "XYZ"[index], _LETTER)
+                imgui.pop_font()
+
+    def _press(self, index: int) -> Drag:
+        """A click on the side that is already shown gives the opposite one."""
+        drag, camera = self.editor.part(Navigation).orbiting(), self.stage.camera
+
+        def finish() -> None:
+            if index >= 0 and not drag.moved:
+                camera.show_side(_SIDES[(index + 3) % 6 if camera.goal.side == _SIDES[index] else index])
+
+        drag.finish = finish
+        return drag

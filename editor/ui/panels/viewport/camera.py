@@ -1,0 +1,140 @@
+"""The editor's own camera, which circles a target. It is no part of the scene."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import cos, radians, sin, tan
+
+import numpy as np
+
+from .....scene.columns import Floats
+from .lens import Lens
+
+FOV = 50.0
+SIDES = {
+    "Front": (0.0, 0.0),
+    "Back": (180.0, 0.0),
+    "Right": (90.0, 0.0),
+    "Left": (-90.0, 0.0),
+    "Top": (0.0, -90.0),
+    "Bottom": (0.0, 90.0),
+}
+"""Yaw and pitch."""
+NEAREST, FURTHEST = 1e-3, 1e7
+_GLIDE_SECONDS = 0.18
+
+
+@dataclass(frozen=True)
+class Pose:
+    target: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    yaw: float = 35.0
+    pitch: float = -25.0
+    distance: float = 16.0
+    orthographic: bool = False
+    flat: bool = False
+    """2D mode: an orthographic view of the XY plane. Yaw and pitch wait for the return to 3D."""
+
+    @cached_property
+    def axes(self) -> Floats:
+        yaw, pitch = (0.0, 0.0) if self.flat else (radians(self.yaw), radians(self.pitch))
+        right, level = np.array([cos(yaw), 0, -sin(yaw)]), np.array([sin(yaw), 0, cos(yaw)])
+        up = np.array([0.0, 1, 0])
+        axes = np.array([right, up * cos(pitch) + level * sin(pitch), level * cos(pitch) - up * sin(pitch)])
+        return np.where(np.abs(axes) < 1e-15, 0.0, axes)
+
+    @property
+    def eye(self) -> Floats:
+        eye: Floats = self.axes[2] * self.distance + self.target
+        return eye
+
+    @property
+    def parallel(self) -> bool:
+        return self.orthographic or self.flat
+
+    @property
+    def side(self) -> str:
+        """The name of the side that is looked at squarely, if one is."""
+        return next((name for name, angles in SIDES.items() if angles == (self.yaw, self.pitch)), "")
+
+    def aimed(self, target: Floats, distance: float | None = None) -> "Pose":
+        x, y, z = target.tolist()
+        return replace(self, target=(x, y, z), distance=min(max(distance or self.distance, NEAREST), FURTHEST))
+
+    def turned(self, yaw: float, pitch: float) -> "Pose":
+        return replace(self, yaw=(self.yaw + yaw + 180) % 360 - 180, pitch=min(max(self.pitch + pitch, -90.0), 90.0))
+
+
+class EditorCamera:
+    def __init__(self, pose: Pose | None = None) -> None:
+        self.pose = self.goal = self._left = pose or Pose()
+        self._share = 1.0
+        self._parallel_for_a_side = False
+
+    @property
+    def gliding(self) -> bool:
+        return self._share < 1
+
+    def jump(self, pose: Pose) -> None:
+        self.pose, self.goal, self._share = pose, pose, 1.0
+
+    def glide(self, pose: Pose) -> None:
+        self._left, self.goal, self._share = self.pose, pose, 0.0
+
+    def advance(self, seconds: float) -> None:
+        self._share = min(self._share + seconds / _GLIDE_SECONDS, 1.0)
+        left, goal, rest = self._left, self.goal, (1 - self._share) ** 3
+        if not self.gliding:
+            self.pose = goal
+            return
+        target = np.array(goal.target) * (1 - rest) + np.array(left.target) * rest
+        between = goal.aimed(target, goal.distance * (left.distance / goal.distance) ** rest)
+        self.pose = between.turned(((left.yaw - goal.yaw + 180) % 360 - 180) * rest, (left.pitch - goal.pitch) * rest)
+
+    def lens(self, corner: Floats, size: Floats) -> Lens:
+        pose = self.pose
+        far = max(pose.distance * 200, 1000.0) if pose.parallel else max(pose.distance * 1000, 10_000.0)
+        # A parallel view also shows what is behind the eye, or zooming in would cut into the scene.
+        near = -far if pose.parallel else pose.distance / 100
+        height = 2 * pose.distance * tan(radians(FOV) / 2)
+        return Lens(pose.eye, pose.axes, pose.parallel, FOV, height, near, far, corner, size)
+
+    def orbit(self, yaw: float, pitch: float) -> None:
+        if self._parallel_for_a_side:
+            self.set_orthographic(False)
+        self.jump(self.goal.turned(yaw, pitch))
+
+    def look(self, yaw: float, pitch: float) -> None:
+        """Turn on the spot."""
+        turned = self.goal.turned(yaw, pitch)
+        self.jump(turned.aimed(self.goal.eye - turned.axes[2] * turned.distance))
+
+    def shift(self, offset: Floats) -> None:
+        self.jump(self.goal.aimed(offset + self.goal.target))
+
+    def zoom(self, factor: float, anchor: Floats) -> None:
+        """Scale the distance to a point, which stays where it is in the picture."""
+        pose = self.goal
+        if not pose.parallel:
+            # The target moves to the anchor's depth, so that zooming never stalls short of it.
+            depth = max(float((pose.eye - anchor) @ pose.axes[2]), NEAREST)
+            pose = pose.aimed(pose.eye - pose.axes[2] * depth, depth)
+        factor = min(max(factor, NEAREST / pose.distance), FURTHEST / pose.distance)
+        self.jump(pose.aimed(anchor + (pose.target - anchor) * factor, pose.distance * factor))
+
+    def framing(self, box: Floats, aspect: float) -> Pose:
+        """The pose that shows all of a box, from the present direction."""
+        radius = float(np.linalg.norm(box[1] - box[0])) / 2 or 2.0
+        slope = tan(radians(FOV) / 2) * min(aspect, 1.0)
+        return self.goal.aimed(box.mean(axis=0), 1.15 * radius * (1 + slope**2) ** 0.5 / slope)
+
+    def show_side(self, name: str) -> None:
+        """An orthographic view, until the next orbit if it was in perspective."""
+        self._parallel_for_a_side |= not self.goal.orthographic
+        yaw, pitch = SIDES[name]
+        self.glide(replace(self.goal, yaw=yaw, pitch=pitch, orthographic=True, flat=False))
+
+    def set_orthographic(self, orthographic: bool) -> None:
+        self._parallel_for_a_side = False
+        self.jump(replace(self.goal, orthographic=orthographic, flat=False))
+
+    def set_flat(self, flat: bool) -> None:
+        self.jump(replace(self.goal, flat=flat))

@@ -1,0 +1,86 @@
+"""The two ways to add to the viewport. A subclass in a file under `overlays/` or `tools/` adds itself.
+
+Both are Services, so they may also have `commands`, `gestures`, `opened` and the rest.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from .....scene.component import Component
+from ....model.placing.shapes import Extent
+from ...parts import Service
+from .handles import Handles
+from .pen import Color
+from .stage import Drag, Stage
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+C = TypeVar("C", bound=Component)
+
+
+class StagePart(Service, abstract=True):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.stage = editor.part(Stage)
+        self.handles = editor.part(Handles)
+
+
+class Overlay(Extent[C], StagePart, abstract=True):
+    """How one class of component, `family`, shows. `bounds` and `hit` give it a shape: see Extent."""
+
+    def icon(self, component: C) -> tuple[str, Color] | None:
+        """A glyph to show at the object's origin, which a click selects."""
+        return None
+
+    def draw_all(self) -> None:
+        """Called each frame while the scene has such a component. Work on arrays: there may be many."""
+
+    def draw_selected(self, component: C) -> None:
+        """Called for each selected object that has one, up to a few dozen."""
+
+    def draw_handles(self, component: C) -> None:
+        """Called for the object selected last, unless it is locked or the tool has taken over the mouse."""
+
+
+class Tool(StagePart, abstract=True):
+    """A button in the viewport's toolbar, and what the left mouse button does while it is chosen."""
+
+    name: ClassVar[str]
+    icon: ClassVar[str]
+    keys: ClassVar[tuple[str, ...]] = ()
+    order: ClassVar[int] = 50
+    needs: ClassVar[type[Component] | None] = None
+    """The tool is offered only while the object selected last has this component, and can be edited."""
+    selects: ClassVar[bool] = False
+    """Whether icons, components' handles, clicks and box select work beside it."""
+    palette_width: ClassVar[float] = 0.0
+    """In font heights; 0 for no palette."""
+
+    @property
+    def available(self) -> bool:
+        if self.needs is None:
+            return True
+        obj, marks = self.stage.document.selection.active, self.stage.marks
+        return bool(obj and obj.get(self.needs) and not (marks.locked[obj._row] or marks.hidden[obj._row]))
+
+    def subject(self, family: type[C]) -> C:
+        """The component that the tool `needs`."""
+        obj = self.stage.document.selection.active
+        component = obj.get(family) if obj else None
+        assert component is not None, "a tool is called only while it is available"
+        return component
+
+    def draw_bar(self) -> None:
+        """ImGui items for the toolbar, each followed by `imgui.same_line()`."""
+
+    def draw_palette(self) -> None:
+        """ImGui items for a panel that floats over the picture's left side."""
+
+    def draw(self) -> None:
+        """Called each frame: draw with `stage.pen`, and offer handles."""
+
+    def press(self) -> Drag | None:
+        """The left button went down on no handle. Edit the scene in the Drag, not here."""
+        return None

@@ -1,0 +1,156 @@
+"""Things to take hold of. Each frame they are offered afresh, and a press goes to the nearest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import floor, inf, log10
+from typing import TYPE_CHECKING
+
+import numpy as np
+from imgui_bundle import imgui
+
+from .....scene.columns import Floats
+from ....model.placing.transforming import tidied
+from ...parts import Service
+from ...widgets import em
+from .pen import HOT, Color
+from .stage import Drag, Stage
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+Begin = Callable[[], Drag | None]
+REACH = 0.55
+"""How near the mouse must come to a handle, in font heights."""
+
+
+def distance_to_path(pixel: Floats, pixels: Floats) -> float:
+    starts, runs = pixels[:-1], np.diff(pixels, axis=0)
+    shares = (((pixel - starts) * runs).sum(axis=1) / ((runs * runs).sum(axis=1) + 1e-12)).clip(0, 1)
+    return float(np.fmin.reduce(np.hypot(*(starts + runs * shares[:, None] - pixel).T), initial=inf))
+
+
+def is_inside(pixel: Floats, polygon: Floats) -> bool:
+    """Of a convex one."""
+    runs, offsets = np.roll(polygon, -1, axis=0) - polygon, pixel - polygon
+    sides = runs[:, 0] * offsets[:, 1] - runs[:, 1] * offsets[:, 0]
+    return bool((sides > 0).all() or (sides < 0).all())
+
+
+def stepped(amount: float, step: float) -> float:
+    return float(tidied(np.array(round(amount / step) * step)))
+
+
+class Handles(Service):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._stage = editor.part(Stage)
+        self.places: dict[str, Floats] = {}
+        """Where in the window each handle of this frame can be taken hold of."""
+        self._nearest: tuple[float, str, Begin] | None = None
+        self._hot = ""
+
+    def begin_frame(self) -> None:
+        if not self._stage.drag:
+            self._hot = self._nearest[1] if self._nearest else ""
+        self.places, self._nearest = {}, None
+
+    def offer(self, name: str, place: Floats, distance: float, begin: Begin) -> bool:
+        """`distance` is from the mouse, in pixels; less than 0 to come before others. Gives whether it is hot."""
+        self.places[name] = place
+        free = self._stage.hovered and not self._stage.drag
+        if free and distance < (self._nearest[0] if self._nearest else em(REACH)):
+            self._nearest = distance, name, begin
+        return name == self._hot
+
+    def take(self) -> Begin | None:
+        """What a press now begins."""
+        self._hot = self._nearest[1] if self._nearest else ""
+        return self._nearest[2] if self._nearest else None
+
+    def let_go(self) -> None:
+        """A drag has begun that is no handle's."""
+        self._hot, self._nearest = "", None
+
+    def holds(self, prefix: str) -> bool:
+        """Whether a handle whose name starts so is being dragged."""
+        return self._stage.drag is not None and self._hot.startswith(prefix)
+
+    def step_at(self, point: Floats) -> float:
+        """The snap step, or else a power of ten finer than a pixel, which keeps dragged numbers short."""
+        stage = self._stage
+        if stage.snapping:
+            return stage.preferences.move_step
+        return 10.0 ** floor(log10(stage.lens.pixel_size(point) / 2))
+
+    def along(self, point: Floats, direction: Floats) -> float | None:
+        """How many `direction`s from `point` the mouse is, as seen in the picture."""
+        lens = self._stage.lens
+        start, end = lens.project(np.array([point, point + direction * lens.pixel_size(point) / np.abs(direction).max()]))
+        run = end - start
+        if not run @ run > 1e-4:
+            return None
+        return lens.ray(start + run * ((self._stage.mouse - start) @ run / (run @ run))).along_line(point, direction)
+
+    def slider(
+        self, name: str, point: Floats, direction: Floats, value: float, apply: Callable[[float], object], color: Color
+    ) -> None:
+        """A dot that sets a number of at least 0. `direction` is how far the dot goes as the number grows by 1.
+
+        `apply` is the one from the frame of the press, so it may hold the values that the drag started from.
+        """
+        stage, length = self._stage, float(np.linalg.norm(direction))
+        if not length or abs(direction @ stage.lens.towards_eye(point)) > 0.99 * length:
+            return
+
+        def begin() -> Drag:
+            grip = self.along(point, direction) or 0.0
+
+            def update() -> None:
+                if drag.moved and (now := self.along(point, direction)) is not None:
+                    step = self.step_at(point)
+                    if not stage.snapping:
+                        step /= 10.0 ** round(log10(length))
+                    amount = max(stepped(value + now - grip, step), 0.0)
+                    apply(amount)
+                    stage.readout = f"{name}  {amount:g}"
+
+            drag = Drag("", update)
+            return drag
+
+        pixel = stage.lens.project(point)
+        hot = self.offer(name, pixel, _dot_distance(stage.mouse, pixel), begin)
+        stage.pen.dot(pixel, HOT if hot else color, em(0.33 if hot else 0.24))
+
+    def box(
+        self,
+        matrix: Floats,
+        centre: Sequence[float],
+        size: Sequence[float],
+        apply: Callable[[list[float], list[float]], object],
+        color: Color,
+    ) -> None:
+        """A dot on each side of a box or rectangle in the space of a (3, 4) matrix. `apply` takes centre and size.
+
+        The opposite side stays where it is, unless Shift is held.
+        """
+        axes = matrix[:, : len(size)].T
+        middle = matrix[:, 3] + np.array(centre) @ axes
+        for axis, sign in ((axis, sign) for axis in range(len(size)) for sign in (1, -1)):
+
+            def resize(length: float, axis: int = axis, sign: int = sign) -> None:
+                new_centre, new_size, growth = list(centre), list(size), length - size[axis]
+                if imgui.get_io().key_shift:
+                    new_size[axis] = max(float(tidied(np.array(length + growth))), 0.0)
+                else:
+                    new_size[axis], new_centre[axis] = length, float(tidied(np.array(centre[axis] + sign * growth / 2)))
+                apply(new_centre, new_size)
+
+            name, outwards = f"Size {'+' if sign > 0 else '-'}{'XYZ'[axis]}", axes[axis] * sign
+            self.slider(name, middle + outwards * size[axis] / 2, outwards, size[axis], resize, color)
+
+
+def _dot_distance(mouse: Floats, pixel: Floats) -> float:
+    """A dot is small, so within its own disc it comes before the gizmo's arrows."""
+    distance = float(np.hypot(*(mouse - pixel)))
+    return distance - em(1) if distance < em(0.35) else distance

@@ -1,0 +1,89 @@
+"""Between points of the scene and points of the window, for one frame."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import atan, degrees, radians, tan
+
+import numpy as np
+from pyglm import glm
+
+from .....render.view import View
+from .....scene.columns import Floats
+from ....model.placing.rays import Ray, cross, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    eye: Floats
+    axes: Floats
+    """Right, up and back, a row each."""
+    orthographic: bool
+    fov: float
+    height: float
+    """Of an orthographic view, in metres."""
+    near: float
+    far: float
+    corner: Floats
+    """The top left of the picture in the window."""
+    size: Floats
+
+    @cached_property
+    def _pixel(self) -> float:
+        """A pixel's size in metres; in perspective, one metre from the eye."""
+        return (self.height if self.orthographic else 2 * tan(radians(self.fov) / 2)) / float(self.size[1])
+
+    @cached_property
+    def middle(self) -> Floats:
+        return self.corner + self.size / 2
+
+    def project(self, points: Floats) -> Floats:
+        """(..., 3) points as x and y in the window. Those nearer than the near plane give NaN."""
+        local = (points - self.eye) @ self.axes.T
+        depth = np.where(local[..., 2:] < -self.near, 1.0 if self.orthographic else -local[..., 2:], np.nan)
+        return self.middle + local[..., :2] * (1, -1) / (depth * self._pixel)
+
+    def depth(self, points: Floats) -> Floats:
+        return (self.eye - points) @ self.axes[2]
+
+    def shows(self, pixels: Floats, margin: float | Floats = 0.0) -> Floats:
+        """Whether projected points lie in the picture."""
+        beyond = np.abs(pixels - self.middle) - self.size / 2
+        inside: Floats = np.maximum(beyond[..., 0], beyond[..., 1]) <= margin
+        return inside
+
+    def pixel_size(self, point: Floats) -> float:
+        """How many metres a pixel covers there."""
+        return self._pixel * (1.0 if self.orthographic else max(float(self.depth(point)), self.near))
+
+    def towards_eye(self, point: Floats) -> Floats:
+        return self.axes[2] if self.orthographic else unit(self.eye - point)
+
+    def ray(self, pixel: Floats) -> Ray:
+        x, y = (pixel - self.middle) * self._pixel
+        aside = self.axes[0] * x - self.axes[1] * y
+        if self.orthographic:
+            return Ray(self.eye + aside - self.axes[2] * self.near, -self.axes[2])
+        return Ray(self.eye, unit(aside - self.axes[2]))
+
+    def narrowed(self, pixel: Floats, pixels: int) -> "Lens":
+        """A small square view of what lies around one pixel."""
+        ray, small = self.ray(pixel), replace(self, size=np.full(2, float(pixels)))
+        if self.orthographic:
+            return replace(small, eye=ray.at(-self.near), height=self._pixel * pixels)
+        right = unit(cross(ray.direction, self.axes[1]))
+        axes = np.array([right, cross(right, ray.direction), -ray.direction])
+        return replace(small, axes=axes, fov=2 * degrees(atan(self._pixel * pixels / 2)))
+
+    def view(self, density: float = 1.0) -> View:
+        """For the renderer. `density` is the screen's pixels for each of the window's."""
+        right, up, back = self.axes.tolist()
+        width, height = (max(round(each * density), 1) for each in self.size.tolist())
+        return View(
+            glm.dmat4(*right, 0, *up, 0, *back, 0, *self.eye.tolist(), 1),
+            (width, height),
+            "orthographic" if self.orthographic else "perspective",
+            self.fov,
+            self.height,
+            self.near,
+            self.far,
+        )

@@ -1,0 +1,1 @@
+"""How components show in the viewport, one class of component a file."""

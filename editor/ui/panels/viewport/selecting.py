@@ -1,0 +1,144 @@
+"""Selecting by a click or a box, and the icons of things that have no shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from imgui_bundle import imgui
+
+from .....scene.columns import Floats
+from .....scene.objects import GameObject
+from ....model.placing.marks import labels_below, rows_of
+from ....model.placing.shapes import corners, merged
+from ... import theme
+from ...widgets import em
+from .extending import Overlay, StagePart
+from .pen import SHADE, packed
+from .picture import OUTLINE, Picture
+from .stage import Drag
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_MOST_ICONS = 150
+"""Of one class of component; the nearest are drawn."""
+_ICON_RADIUS = 0.85
+
+
+class Selecting(StagePart):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._icons: list[tuple[GameObject, float, float]] = []
+        self._box: Floats | None = None
+
+    def gestures(self) -> Iterator[tuple[str, str]]:
+        yield "Click", "Select a whole model or prefab; click again for the part"
+        yield "Drag", "Select with a box"
+        yield "Shift or Ctrl and click", "Add to the selection, or take from it"
+        yield "Ctrl during a drag", "Turn snapping on or off"
+        yield "Escape", "Cancel a drag"
+
+    def _with_icons(self) -> Iterator[tuple[Overlay[Any], Any]]:
+        for part in self.editor.parts if self.stage.preferences.icons else ():
+            if isinstance(part, Overlay) and type(part).icon is not Overlay.icon:
+                yield part, self.stage.document.graph.tables.of(part.family)
+
+    def draw_icons(self) -> None:
+        stage, marks, lens = self.stage, self.stage.marks, self.stage.lens
+        columns, drawn = stage.document.graph.transforms.columns, {}
+        for overlay, table in self._with_icons():
+            if not len(table):
+                continue
+            points = columns.world[table.rows, :, 3]
+            pixels, depths = lens.project(points), lens.depth(points)
+            slots = np.flatnonzero(lens.shows(pixels, em(1)) & (columns.live[table.rows] > 0) & ~marks.hidden[table.rows])
+            for slot in slots[np.argsort(depths[slots])[:_MOST_ICONS]].tolist():
+                if icon := overlay.icon(component := table.items[slot]):
+                    drawn[component.object] = (-depths[slot], *pixels[slot].tolist(), *icon, component.enabled)
+        self._icons, flat, radius = [], stage.pen.flat, em(_ICON_RADIUS)
+        for obj, (_, x, y, glyph, color, enabled) in sorted(drawn.items(), key=lambda each: each[1][0]):
+            flat.add_circle_filled((x, y), radius, packed(SHADE))
+            if marks.selected[obj._row]:
+                flat.add_circle((x, y), radius, packed(OUTLINE), 0, em(0.12))
+            stage.pen.text((x, y), glyph, color if enabled else theme.DIM)
+            self._icons.append((obj, x, y))
+
+    def draw_box(self) -> None:
+        if self._box is not None and self.stage.drag:
+            low, high = self._box.tolist()
+            self.stage.pen.flat.add_rect_filled(low, high, packed(theme.ACCENT, 0.14))
+            self.stage.pen.flat.add_rect(low, high, packed(theme.ACCENT))
+        else:
+            self._box = None
+
+    def press(self) -> Drag:
+        def update() -> None:
+            if drag.moved:
+                self._box = np.sort([drag.start, self.stage.mouse], axis=0)
+
+        def finish() -> None:
+            if not imgui.get_io().app_focus_lost:
+                self.click() if self._box is None else self._take(self._in_box(self._box))
+
+        drag = Drag("", update, finish)
+        return drag
+
+    def under_mouse(self) -> GameObject | None:
+        """An icon's object, or the one whose surface is seen there. A click goes through what is locked."""
+        (mouse_x, mouse_y), locked = self.stage.mouse.tolist(), self.stage.marks.locked
+        for obj, x, y in reversed(self._icons):
+            if np.hypot(x - mouse_x, y - mouse_y) <= em(_ICON_RADIUS) and obj._alive and not locked[obj._row]:
+                return obj
+        return self.editor.part(Picture).pick()
+
+    def click(self) -> None:
+        selection, io = self.stage.document.selection, imgui.get_io()
+        obj, extending = self.under_mouse(), io.key_shift or io.key_ctrl
+        if obj is None:
+            self._take([])
+            return
+        levels = [*_links_around(obj), obj]
+        chosen = [index for index, each in enumerate(levels) if each in selection]
+        if extending:
+            selection.toggle(levels[chosen[-1] if chosen else 0])
+        else:
+            deeper = chosen and len(selection) == 1
+            selection.set([levels[min(chosen[-1] + 1, len(levels) - 1) if deeper else 0]])
+
+    def choose_for_menu(self) -> None:
+        """A right click on something that is not selected selects it."""
+        if (obj := self.under_mouse()) and not self.stage.marks.selected[obj._row]:
+            self.stage.document.selection.set([*_links_around(obj), obj][:1])
+
+    def _take(self, objects: list[GameObject]) -> None:
+        selection, io = self.stage.document.selection, imgui.get_io()
+        (selection.remove if io.key_ctrl else selection.add if io.key_shift else selection.set)(objects)
+
+    def _in_box(self, box: Floats) -> list[GameObject]:
+        """What is at least half inside, covered or not, so that a box drawn on a floor leaves the floor out."""
+        stage, graph, marks = self.stage, self.stage.document.graph, self.stage.marks
+        pieces, world = stage.shapes.pieces(), graph.transforms.columns.world
+        icons = np.concatenate([np.zeros(0, np.int32), *(table.rows for _, table in self._with_icons())])
+        rows = np.concatenate([pieces.rows, icons])
+        boxes = np.concatenate([pieces.boxes, world[icons, None, :, 3].repeat(2, axis=1)])
+        free = (graph.transforms.columns.live[rows] > 0) & ~(marks.hidden | marks.locked)[rows]
+        links = rows_of(graph.objects[each] for each in graph.links if each != graph.root._id)
+        labels = labels_below(graph, links)[rows[free]]
+        owners, groups = np.unique(np.where(labels, np.append(0, links)[labels], rows[free]), return_inverse=True)
+        seen = stage.lens.project(corners(merged(boxes[free], groups, len(owners))).swapaxes(0, 1))
+        low, high = seen.min(axis=0) - 0.5, seen.max(axis=0) + 0.5
+        shares = (np.minimum(high, box[1]) - np.maximum(low, box[0])).clip(0) / (high - low)
+        found = map(graph.transforms.owners.__getitem__, owners[shares[:, 0] * shares[:, 1] >= 0.5].tolist())
+        return list(filter(None, found))
+
+
+def _links_around(obj: GameObject) -> list[GameObject]:
+    """The models and prefabs that an object lies in, outermost first. The root is never one."""
+    found, above = [], obj._actor
+    while above._parent is not None:
+        if above._id in obj._graph.links:
+            found.append(above)
+        above = above._actor
+    return found[::-1]

@@ -1,0 +1,52 @@
+"""The surface and the vertex that the mouse means."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .....scene.columns import Floats
+from ....model.placing.marks import Mask
+from ....model.placing.rays import Ray, unit
+from ....model.placing.shapes import Surface
+from ....model.placing.transforming import tidied
+from .handles import Handles
+from .stage import Stage
+
+_MOST_PIECES = 48
+_MOST_SIGHT_LINES = 8
+
+
+def snapped_surface(stage: Stage, handles: Handles, ignored: Mask | None = None) -> Surface:
+    """The point under the mouse, slid along its surface to the nearest whole step."""
+    surface = stage.surface(ignored=ignored)
+    step, normal = handles.step_at(surface.point), surface.normal
+    if surface.object is None and stage.lens.orthographic and stage.grid_axis != 1:
+        return replace(surface, point=tidied((surface.point / step).round() * step))
+    axis = int(np.argmax(np.abs(normal)))
+    slide = (surface.point / step).round() * step - surface.point
+    slide[axis] = 0
+    slide[axis] = -(slide @ normal) / normal[axis]
+    return replace(surface, point=tidied(surface.point + slide))
+
+
+def nearest_vertex(stage: Stage, rows: Mask, within: float = np.inf, covered_by: Mask | None = None) -> Floats | None:
+    """The vertex of the marked objects that is nearest to the mouse, and not hidden behind `covered_by`."""
+    lens, shapes, ray, hidden = stage.lens, stage.shapes, stage.ray, stage.marks.hidden
+    pieces = shapes.pieces(rows & ~hidden)
+    centres = pieces.boxes.mean(axis=1) - ray.origin
+    aside = np.linalg.norm(centres - np.outer(centres @ ray.direction, ray.direction), axis=1)
+    gaps = aside - np.linalg.norm(pieces.boxes[:, 1] - pieces.boxes[:, 0], axis=1) / 2
+    near = np.argsort(gaps)[:_MOST_PIECES].tolist()
+    points = np.concatenate([np.zeros((0, 3)), *(shapes.vertices(pieces, index) for index in near)])
+    distances = np.hypot(*(lens.project(points) - stage.mouse).T)
+    close = np.flatnonzero(distances < within)
+    close = close[np.argsort(distances[close])[: _MOST_SIGHT_LINES * 8]]
+    points = points[close[np.lexsort((lens.depth(points[close]), distances[close].round(3)))]]
+    for point in map(np.array, list(dict.fromkeys(map(tuple, points.tolist())))[:_MOST_SIGHT_LINES]):
+        sight = unit(lens.towards_eye(point))
+        cover = covered_by is not None and shapes.cast(
+            Ray(point + sight * lens.pixel_size(point), sight), ~covered_by | hidden, pieces
+        )
+        if not cover or lens.depth(cover.point) < lens.near:
+            return point
+    return None

@@ -1,0 +1,182 @@
+"""What the viewport's tools and overlays share: the camera, the mouse, the pen and the drag in progress."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from imgui_bundle import imgui
+
+from .....scene.columns import Floats
+from ....model.document import Document
+from ....model.placing.marks import Marks, Mask
+from ....model.placing.rays import AXES, Ray
+from ....model.placing.shapes import Extent, Shapes, Surface
+from ...parts import Service
+from .camera import EditorCamera
+from .pen import Pen
+from .preferences import Preferences
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_CLICK_SLACK = 4.0
+"""Pixels that the mouse may stray during a click."""
+
+
+@dataclass(eq=False)
+class Drag:
+    """From a press to its release: one undo step, or none if Escape ends it."""
+
+    label: str
+    """Of the undo step; "" to name it for its edits."""
+    update: Callable[[], object]
+    """Called each frame after that of the press, the release's included."""
+    finish: Callable[[], object] = lambda: None
+    """Called on release, or when the window loses the focus. Its edits are part of the step."""
+    cancel: Callable[[], object] = lambda: None
+    """Called instead of `finish`, once the edits have been taken back."""
+    button: int = 0
+    start: Floats = field(init=False)
+    """Where the button went down."""
+    moved: bool = field(init=False, default=False)
+    """Whether it has become more than a click."""
+
+
+class Stage(Service):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.preferences = Preferences.read(editor.settings)
+        self.camera = EditorCamera()
+        self.lens = self.camera.lens(np.zeros(2), np.array([800.0, 600.0]))
+        self.pen = Pen()
+        self.mouse: Floats = np.zeros(2)
+        """The last place in the window where it was seen."""
+        self.hovered = False
+        self.drag: Drag | None = None
+        self.readout = ""
+        """Shown beside the mouse for this frame."""
+        self.mark: Floats | None = None
+        """A point of the scene that is ringed for this frame, such as the one snapped to."""
+        self.redraws = 0
+        self._drawn_in = -1
+        self._dragged_in: Document | None = None
+        self._drag_frames = 0
+        self._surveys: dict[Document, tuple[Marks, Shapes]] = {}
+
+    @property
+    def document(self) -> Document:
+        return self.editor.shown
+
+    @property
+    def marks(self) -> Marks:
+        marks = self._survey()[0]
+        marks.refresh()
+        return marks
+
+    @property
+    def shapes(self) -> Shapes:
+        return self._survey()[1]
+
+    def _survey(self) -> tuple[Marks, Shapes]:
+        if (document := self.document) not in self._surveys:
+            extents = [part for part in self.editor.parts if isinstance(part, Extent)]
+            self._surveys[document] = Marks(document), Shapes(document, extents)
+        return self._surveys[document]
+
+    @property
+    def visible(self) -> bool:
+        """Whether the viewport was drawn in this frame or the last."""
+        return self._drawn_in >= imgui.get_frame_count() - 1
+
+    @property
+    def ray(self) -> Ray:
+        """Through the mouse."""
+        return self.lens.ray(self.mouse)
+
+    @property
+    def snapping(self) -> bool:
+        """Ctrl turns the switch around while it is held."""
+        return self.preferences.snap != imgui.get_io().key_ctrl
+
+    @property
+    def grid_axis(self) -> int:
+        """The axis that the grid faces: Y, unless a parallel view looks along another."""
+        facing = np.abs(self.lens.axes[2])
+        return int(np.argmax(facing)) if self.lens.orthographic and facing.max() > 0.9999 else 1
+
+    def surface(self, ray: Ray | None = None, ignored: Mask | None = None) -> Surface:
+        """What lies under the mouse: an object, else the grid, else a point as far away as the camera's target."""
+        ray, pose, hidden = ray or self.ray, self.camera.pose, self.marks.hidden
+        found = None if pose.flat else self.shapes.cast(ray, hidden if ignored is None else hidden | ignored)
+        return found or self.on_grid(ray)
+
+    def on_grid(self, ray: Ray) -> Surface:
+        pose, axis = self.camera.pose, self.grid_axis
+        point = ray.on_plane(np.zeros(3), AXES[axis])
+        if point is None or np.linalg.norm(point - pose.target) > max(pose.distance * 20, 100):
+            return Surface(ray.at(float((pose.target - ray.origin) @ ray.direction)), AXES[1])
+        point[axis] = 0.0
+        return Surface(point, AXES[1])
+
+    def redraw(self) -> None:
+        """The picture has changed in a way that the scene's objects and fields do not show."""
+        self.redraws += 1
+        self.editor.keep_awake()
+
+    def update(self) -> None:
+        editor = self.editor
+        self._surveys = {each: kept for each, kept in self._surveys.items() if each in (editor.document, editor.playing)}
+        if self.drag and (self._dragged_in is not self.document or not self.visible):
+            self.cancel_drag()
+        if self.camera.gliding:
+            self.camera.advance(imgui.get_io().delta_time)
+            editor.keep_awake()
+        if not imgui.is_any_mouse_down():
+            self.preferences.write(editor.settings)
+
+    def begin_frame(self, corner: Floats, size: Floats, hovered: bool) -> None:
+        self._drawn_in, self.hovered, self.pen, self.readout = imgui.get_frame_count(), hovered, Pen(), ""
+        self.lens, self.mark = self.camera.lens(corner, size), None
+        if imgui.is_mouse_pos_valid():
+            self.mouse = np.array([*imgui.get_mouse_pos()])
+
+    def follow_camera(self) -> None:
+        self.lens = self.camera.lens(self.lens.corner, self.lens.size)
+
+    def begin_drag(self, drag: Drag) -> None:
+        drag.start, self.drag, self._dragged_in, self._drag_frames = self.mouse, drag, self.document, 0
+
+    def run_drag(self) -> None:
+        if (drag := self.drag) is None:
+            return
+        if not self._drag_frames:
+            # A field that the press took the keyboard from made its edit after the press; that is a step of its own.
+            self.document.history.commit()
+        self._drag_frames += 1
+        self.editor.take_keys()
+        if imgui.is_key_pressed(imgui.Key.escape, False):
+            self.cancel_drag()
+            return
+        drag.moved |= bool(np.abs(self.mouse - drag.start).max() > _CLICK_SLACK)
+        try:
+            # Losing the focus lets go of Ctrl and Shift too, which must not move anything at the last moment.
+            if not imgui.get_io().app_focus_lost:
+                drag.update()
+            if imgui.is_mouse_down(drag.button):
+                self.editor.hold_gesture()
+                return
+            drag.finish()
+        except BaseException:
+            self.cancel_drag()
+            raise
+        self.drag = None
+        self.document.history.commit(drag.label)
+
+    def cancel_drag(self) -> None:
+        drag, self.drag = self.drag, None
+        if drag and self._dragged_in:
+            self._dragged_in.history.rollback()
+            drag.cancel()

@@ -1,0 +1,1 @@
+"""What the left button does in the viewport, one tool a file."""

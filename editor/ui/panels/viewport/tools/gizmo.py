@@ -1,0 +1,140 @@
+"""What the move, rotate and scale tools have in common."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+from pyglm import glm
+
+from ......scene.columns import Floats
+from ......scene.world import parent_matrix
+from .....model.placing.rays import AXES, unit
+from .....model.placing.shapes import around
+from .....model.placing.transforming import Transforming
+from .... import theme
+from ....widgets import em, flat_button
+from ..extending import Tool
+from ..handles import Begin, distance_to_path, is_inside
+from ..pen import HOT, Color
+from ..selecting import Selecting
+from ..stage import Drag
+
+_SIZE = 6.2
+"""An axis's length on screen, in font heights."""
+_PATCH = np.array([(0.24, 0.24), (0.44, 0.24), (0.44, 0.44), (0.24, 0.44)])
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    pivot: Floats
+    axes: Floats
+    """A row each, of length 1. Under an uneven scale, local axes are not square."""
+    length: float
+    """Of an axis, in metres."""
+    view: Floats
+    """From the pivot towards the eye."""
+
+
+class Gizmo(Tool, abstract=True):
+    selects = True
+    local = False
+    _centre: tuple[object, Floats] = (None, np.zeros(3))
+    _held: Placement | None = None
+    """Where the gizmo stays during a drag, unless it follows the objects."""
+
+    def draw_bar(self) -> None:
+        preferences = self.stage.preferences
+        space = f"{fa.ICON_FA_CUBE}  Local" if self.local else f"{fa.ICON_FA_GLOBE}  World"
+        if flat_button(f"{space}###Space", "Use the world's axes or the object's own  (X)", em(5)):
+            self.local = not self.local
+        imgui.same_line()
+        about = f"{fa.ICON_FA_ARROWS_TO_DOT}  Centre" if preferences.about_centre else f"{fa.ICON_FA_THUMBTACK}  Pivot"
+        if flat_button(f"{about}###About", "Turn and scale about each pivot, or the selection's centre  (Z)", em(5)):
+            preferences.toggle("about_centre")
+        imgui.same_line()
+
+    def draw(self) -> None:
+        if not self.stage.drag:
+            self._held = None
+        if (at := self._held or self.placement()) and np.isfinite(self.stage.lens.project(at.pivot)).all():
+            self.draw_gizmo(at)
+
+    def draw_gizmo(self, at: Placement) -> None:
+        raise NotImplementedError
+
+    def placement(self) -> Placement | None:
+        stage, marks = self.stage, self.stage.marks
+        if not marks.movable:
+            return None
+        obj, axes = marks.movable[-1], AXES
+        if self.local:
+            axes = unit(np.array(glm.dmat3(parent_matrix(obj)) * glm.mat3_cast(obj.quaternion)).T)
+        pivot = np.array([*obj.world_position])
+        if stage.preferences.about_centre:
+            # In a drag the centre goes along with one object, which saves measuring all of them each frame.
+            if not stage.drag and self._centre[0] != (key := (id(marks), marks.version, stage.shapes.stamp)):
+                self._centre = key, around(stage.shapes.boxes_of(marks.movable)).mean(axis=0) - pivot
+            pivot = pivot + self._centre[1]
+        return Placement(pivot, axes, stage.lens.pixel_size(pivot) * em(_SIZE), stage.lens.towards_eye(pivot))
+
+    def transforming(self, update: Callable[[Transforming], object], hold: Placement | None = None) -> Drag:
+        """A drag that transforms the selection from the moment it is more than a click."""
+        objects, begun = self.stage.marks.movable, []
+        self._held = hold
+
+        def step() -> None:
+            if drag.moved and not begun:
+                begun.append(Transforming([obj for obj in objects if obj._alive]))
+            if begun and begun[0].intact:
+                update(begun[0])
+
+        def finish() -> None:
+            if not drag.moved and not imgui.get_io().app_focus_lost:
+                self.editor.part(Selecting).click()
+
+        drag = Drag("", step, finish)
+        return drag
+
+    def offer(self, name: str, place: Floats, distance: float, begin: Begin, color: Color) -> tuple[Color, float]:
+        """The colour and the alpha to draw a handle with. During a drag the others fade."""
+        hot = self.handles.offer(f"{self.name} {name}", place, distance, begin)
+        return (HOT, 1.0) if hot else (color, 0.25 if self.handles.holds(self.name) else 1.0)
+
+    def shafts(self, at: Placement, begin: Callable[[int], Drag | None]) -> Iterator[tuple[Floats, Color, float]]:
+        """Draw and offer each axis that does not point at the eye, furthest first. Gives its ends and its look."""
+        stage = self.stage
+        for axis in np.argsort(at.axes @ at.view).tolist():
+            ends = stage.lens.project(at.pivot + np.outer((0.14, 1.0), at.axes[axis] * at.length))
+            if np.hypot(*(ends[1] - ends[0])) > em(_SIZE) * 0.13:
+                distance, place = distance_to_path(stage.mouse, ends), ends[0] * 0.2 + ends[1] * 0.8
+                color, alpha = self.offer("XYZ"[axis], place, distance, partial(begin, axis), theme.AXES[axis])
+                stage.pen.stroke(np.array([ends[0], ends[1] - unit(ends[1] - ends[0]) * em(0.5)]), color, 2.5, alpha)
+                yield ends, color, alpha
+
+    def patches(self, at: Placement, begin: Callable[[list[int]], Drag | None]) -> None:
+        """A square between each two axes, on the eye's side of them."""
+        stage = self.stage
+        for normal, pair in enumerate(([1, 2], [0, 2], [0, 1])):
+            if abs(at.axes[normal] @ at.view) < 0.2:
+                continue
+            sides = at.axes[pair] * np.where(at.axes[pair] @ at.view < -0.1, -at.length, at.length)[:, None]
+            square = stage.lens.project(at.pivot + _PATCH @ sides)
+            distance = 0.0 if is_inside(stage.mouse, square) else np.inf
+            name = "".join("XYZ"[axis] for axis in pair)
+            color, alpha = self.offer(name, square.mean(axis=0), distance, partial(begin, pair), theme.AXES[normal])
+            stage.pen.fill(square, color, 0.4 * alpha)
+            stage.pen.stroke(square[[0, 1, 2, 3, 0]], color, 1.2, alpha)
+
+    def hub(self, at: Placement, begin: Begin) -> tuple[Floats, Color, float]:
+        """Offer the middle. Gives its place and its look."""
+        pixel = self.stage.lens.project(at.pivot)
+        distance = -1.0 if np.hypot(*(self.stage.mouse - pixel)) < em(0.65) else np.inf
+        return pixel, *self.offer("centre", pixel, distance, begin, theme.TEXT)
+
+    def guide(self, at: Placement, axis: int) -> None:
+        """The line that a drag is held to."""
+        reach = at.axes[axis] * at.length * 200
+        self.stage.pen.lines(np.array([[at.pivot, at.pivot + reach], [at.pivot, at.pivot - reach]]), theme.AXES[axis], 1)

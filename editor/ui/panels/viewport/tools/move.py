@@ -1,0 +1,123 @@
+"""Arrows and planes, and snapping to surfaces and to vertices."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import acos, degrees
+
+import numpy as np
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from ......scene.columns import Floats
+from .....model.placing.arranging import resting_point
+from .....model.placing.rays import AXES, across, cross, unit
+from .....model.placing.shapes import around
+from .....model.placing.transforming import Transforming, rotation_about
+from ....widgets import em
+from ..handles import stepped
+from ..pen import matrix_of, packed
+from ..snapping import nearest_vertex, snapped_surface
+from ..stage import Drag
+from .gizmo import Gizmo, Placement
+
+
+class Move(Gizmo):
+    name, icon, keys, order = "Move", fa.ICON_FA_UP_DOWN_LEFT_RIGHT, ("W",), 1
+
+    def gestures(self) -> Iterator[tuple[str, str]]:
+        yield "Shift while moving", "Snap to the surface under the mouse"
+        yield "V and drag", "Move a vertex of the selection onto another object's"
+
+    def draw_gizmo(self, at: Placement) -> None:
+        stage, pen = self.stage, self.stage.pen
+        if self.handles.holds("Vertex"):
+            return
+        if imgui.is_key_down(imgui.Key.v) and stage.hovered and not (stage.drag or imgui.get_io().key_ctrl):
+            self._offer_vertex(at)
+            return
+        self.patches(at, lambda pair: self._in_plane(at, unit(cross(*at.axes[pair])), at.axes[pair]))
+        for (start, tip), color, alpha in self.shafts(at, partial(self._along, at)):
+            ahead = unit(tip - start)
+            base, wing = tip - ahead * em(1.05), np.array([-ahead[1], ahead[0]]) * em(0.38)
+            pen.fill(np.array([tip, base + wing, base - wing]), color, alpha)
+        pixel, color, alpha = self.hub(at, lambda: self._in_plane(at, stage.lens.axes[2], AXES))
+        pen.flat.add_circle(pixel.tolist(), em(0.45), packed(color, alpha), 0, em(0.12))
+
+    def _along(self, at: Placement, axis: int) -> Drag:
+        direction = at.axes[axis]
+        grip = self.handles.along(at.pivot, direction) or 0.0
+
+        def offset() -> Floats | None:
+            self.guide(at, axis)
+            now = self.handles.along(at.pivot, direction)
+            return None if now is None else direction * stepped(now - grip, self.handles.step_at(at.pivot))
+
+        return self._moving(at, offset)
+
+    def _in_plane(self, at: Placement, normal: Floats, sides: Floats) -> Drag | None:
+        """The offset is a whole number of steps along each of the sides."""
+        measures = np.linalg.pinv(sides)
+        if (grip := self.stage.ray.on_plane(at.pivot, normal)) is None:
+            return None
+
+        def offset() -> Floats | None:
+            if (now := self.stage.ray.on_plane(at.pivot, normal)) is None:
+                return None
+            step = self.handles.step_at(at.pivot)
+            return np.array([stepped(each, step) for each in (now - grip) @ measures]) @ sides
+
+        return self._moving(at, offset)
+
+    def _moving(self, at: Placement, offset: Callable[[], Floats | None]) -> Drag:
+        stage, preferences = self.stage, self.stage.preferences
+        up, boxes = unit(matrix_of(stage.marks.movable[-1])[:, 1]), []
+        last = [np.zeros(3)]
+
+        def update(objects: Transforming) -> None:
+            if imgui.get_io().key_shift or (preferences.snap_to_surface and self.handles.holds("Move centre")):
+                if not boxes:
+                    objects.reset()
+                    boxes.append(around(stage.shapes.boxes_of(stage.marks.movable, fitted=True)))
+                last[0] = self._onto_surface(objects, at.pivot, boxes[0], up)
+            elif (now := offset()) is not None:
+                objects.turn(AXES[1], 0)
+                objects.move(now)
+                last[0] = now
+            stage.readout = _words(last[0])
+
+        return self.transforming(update)
+
+    def _onto_surface(self, objects: Transforming, pivot: Floats, box: Floats, up: Floats) -> Floats:
+        surface = snapped_surface(self.stage, self.handles, self.stage.marks.selected)
+        if self.stage.preferences.turn_to_surface:
+            foot, axis = resting_point(box, pivot, up), cross(up, surface.normal)
+            axis = unit(axis) if axis @ axis > 1e-20 else across(up)[0]
+            angle = round(degrees(acos(min(max(float(up @ surface.normal), -1), 1))), 5)
+        else:
+            foot, axis, angle = resting_point(box, pivot, surface.normal), AXES[1], 0.0
+        objects.turn(axis, angle)
+        objects.move_about(foot, rotation_about(axis, angle), surface.point - foot)
+        return surface.point - foot
+
+    def _offer_vertex(self, at: Placement) -> None:
+        stage, marks = self.stage, self.stage.marks
+        found = nearest_vertex(stage, marks.selected)
+        source = at.pivot if found is None else found
+
+        def update(objects: Transforming) -> None:
+            others = ~stage.marks.selected
+            goal = nearest_vertex(stage, others, within=em(3), covered_by=others)
+            if goal is not None:
+                stage.mark = goal
+            elif (goal := stage.ray.on_plane(source, stage.lens.axes[2])) is None:
+                return
+            objects.move(goal - source)
+            stage.readout = _words(goal - source)
+
+        stage.mark = source
+        self.handles.offer("Vertex", stage.lens.project(source), -em(2), lambda: self.transforming(update))
+
+
+def _words(offset: Floats) -> str:
+    parts = [f"{name} {part:+.4g}" for name, part in zip("XYZ", offset.round(4).tolist(), strict=True) if part]
+    return "   ".join(parts or ["0"]) + " m"
