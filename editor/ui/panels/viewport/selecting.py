@@ -16,7 +16,8 @@ from ... import theme
 from ...widgets import em
 from .extending import Overlay, StagePart
 from .pen import SHADE, packed
-from .picture import OUTLINE, Picture
+from .picture import Picture
+from .compositing import OUTLINE
 from .stage import Drag
 
 if TYPE_CHECKING:

@@ -1,0 +1,80 @@
+"""The Object menu: aligning, grouping, hiding and locking."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from imgui_bundle import icons_fontawesome_6 as fa
+
+from ....model.placing.arranging import Arranging
+from ....model.placing.shapes import around
+from ...parts import Command
+from .array_dialog import ArrayDialog
+from .extending import StagePart
+
+_EDGES = {"least": 0.0, "centre": 0.5, "greatest": 1.0}
+
+
+class LayoutCommands(StagePart):
+    def commands(self) -> Iterator[Command]:
+        yield from self._arranging_commands()
+        stage = self.stage
+        marking = partial(Command, "Object", enabled=lambda: stage.document.selection.active, group=20, context=True)
+        yield marking("Hide", lambda: self._toggle(stage.document.hidden), ("H",), fa.ICON_FA_EYE_SLASH)
+        yield marking("Lock", lambda: self._toggle(stage.document.locked), ("L",), fa.ICON_FA_LOCK)
+        yield marking(
+            "Isolate",
+            self._isolate,
+            ("Shift+H",),
+            fa.ICON_FA_BULLSEYE,
+            enabled=lambda: stage.document.selection.active or stage.document.isolated,
+            checked=lambda: bool(stage.document.isolated),
+        )
+        undoing = partial(Command, "Object", group=20)
+        yield undoing("Show all", self._show_all, ("Alt+H",), enabled=lambda: stage.document.hidden or stage.document.isolated)
+        yield undoing("Unlock all", lambda: stage.document.locked.clear(), ("Alt+L",), enabled=lambda: stage.document.locked)
+
+    def _arranging_commands(self) -> Iterator[Command]:
+        stage = self.stage
+
+        def command(menu: str, label: str, act: Callable[[Arranging], object], least: int = 1, *keys: str, icon: str = "") -> Command:
+            def run() -> None:
+                act(self._arranging())
+
+            def enabled() -> bool:
+                movable = stage.marks.movable
+                return bool(movable and movable[0]._parent) and len(stage.document.selection) >= least
+
+            return Command(f"Object{menu}", label, run, keys, icon, enabled, group=10, context=True)
+
+        yield command("", "Group", Arranging.group, 1, "Ctrl+G", icon=fa.ICON_FA_OBJECT_GROUP)
+        yield command("", "Ungroup", Arranging.ungroup, 1, "Ctrl+Shift+G", icon=fa.ICON_FA_OBJECT_UNGROUP)
+        yield command("", "Duplicate in an array…", self._ask_for_array, 1, "Ctrl+Shift+D", icon=fa.ICON_FA_TABLE_CELLS)
+        yield command("", "Drop to floor", Arranging.drop_to_floor, 1, "G", icon=fa.ICON_FA_ARROWS_DOWN_TO_LINE)
+        yield command("", "Snap to grid", lambda each: each.snap_to_grid(stage.preferences.move_step), 1, "Shift+G")
+        for axis, name in enumerate("XYZ"):
+            for edge, share in _EDGES.items():
+                yield command("/Align", f"Align {edge} {name}", partial(Arranging.align, axis=axis, share=share), 2)
+            for what in ("centres", "gaps"):
+                act = partial(Arranging.distribute, axis=axis, gaps=what == "gaps")
+                yield command("/Distribute", f"Even {what} along {name}", act, 3)
+
+    def _arranging(self) -> Arranging:
+        return Arranging(self.stage.document, self.stage.marks, self.stage.shapes)
+
+    def _ask_for_array(self, _: Arranging) -> None:
+        low, high = around(self.stage.shapes.boxes_of(self.stage.document.selection.tops, fitted=True))
+        spacing = [round(size, 4) or 1.0 for size in (high - low).tolist()]
+        self.editor.ask(ArrayDialog(spacing, lambda *block: self._arranging().duplicate_in_array(*block)))
+
+    def _toggle(self, marked: set[int]) -> None:
+        """Mark the selection, or clear the marks if all of it has one."""
+        ids = {obj._id for obj in self.stage.document.selection.objects}
+        marked.difference_update(ids) if ids <= marked else marked.update(ids)
+
+    def _isolate(self) -> None:
+        document = self.stage.document
+        document.isolated = set() if document.isolated else {obj._id for obj in document.selection.objects}
+
+    def _show_all(self) -> None:
+        self.stage.document.hidden.clear()
+        self.stage.document.isolated.clear()

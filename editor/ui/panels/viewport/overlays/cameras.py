@@ -1,0 +1,43 @@
+"""A camera's icon, its frustum, and a preview of what it sees."""
+
+import numpy as np
+from imgui_bundle import icons_fontawesome_6 as fa
+
+from ......components.camera import Camera
+from ......render.view import View
+from .... import theme
+from ....widgets import em
+from ..extending import Overlay
+from ..pen import BOX, SHADE, SQUARE, Color, frame, packed, rigid_frame
+from ..picture import Picture
+
+_COLOR = (0.72, 0.84, 1.0, 1.0)
+_ASPECT = (16, 9)
+_UP_MARK = np.array([[[-0.25, 1.1, 0], [0, 1.45, 0]], [[0, 1.45, 0], [0.25, 1.1, 0]], [[0.25, 1.1, 0], [-0.25, 1.1, 0]]])
+
+
+class Cameras(Overlay[Camera]):
+    family = Camera
+
+    def icon(self, component: Camera) -> tuple[str, Color]:
+        return fa.ICON_FA_VIDEO, _COLOR
+
+    def draw_selected(self, component: Camera) -> None:
+        stage, view = self.stage, View.of_camera(component.object, _ASPECT)
+        origin, axes = rigid_frame(component.object)
+        # The far plane is mostly too far to see, so a cross-section close by shows the shape.
+        close = min(max(stage.lens.pixel_size(origin) * em(8), view.near), view.far)
+        for far, shape, alpha in ((view.far, BOX, 0.45), (close, np.concatenate([BOX, _UP_MARK - (0, 0, 1)]), 1.0)):
+            depths = np.where(shape[..., 2:] > 0, view.near, far)
+            spread = shape[..., :2] * view.half_extent * (1.0 if view.orthographic else depths)
+            stage.pen.wire(np.concatenate([spread, -depths], axis=2), frame(origin, axes), (*_COLOR[:3], alpha))
+        if stage.preferences.camera_preview and component.object is stage.document.selection.active:
+            self._draw_preview(component)
+
+    def _draw_preview(self, camera: Camera) -> None:
+        lens, pen = self.stage.lens, self.stage.pen
+        size = (np.array(_ASPECT) * min(em(1.2), *(lens.size * 0.4 / _ASPECT))).round()
+        corner, title = (lens.corner + lens.size - size - em(0.6)).round(), em(1.5)
+        pen.flat.add_rect_filled((corner - (2, title)).tolist(), (corner + size + 2).tolist(), packed(SHADE, 1.3), em(0.3))
+        pen.flat.add_text((corner + (em(0.3), -em(1.25))).tolist(), packed(theme.TEXT), camera.object.name[:36])
+        self.editor.part(Picture).show_camera(camera.object, corner, size)

@@ -1,0 +1,147 @@
+"""The viewport's window: the order in which its parts draw, and who gets a press."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from ... import menus, theme
+from ...parts import Panel
+from ...widgets import colored, em
+from .axis_widget import AxisWidget
+from .bar import Bar
+from .dropping import Dropping
+from .extending import Overlay, Tool
+from .handles import Handles
+from .navigation import Navigation
+from .pen import HOT, SHADE, packed
+from .picture import Picture
+from .selecting import Selecting
+from .stage import Drag, Stage
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_MOST_OVERLAID = 40
+"""Selected objects whose components are drawn."""
+_ANY_BUTTON = (
+    imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right | imgui.ButtonFlags_.mouse_button_middle
+)
+
+
+class Viewport(Panel):
+    title, icon, dock, order, padded = "Viewport", fa.ICON_FA_CUBES, "centre", 0, False
+    flags = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._stage, self._handles = editor.part(Stage), editor.part(Handles)
+
+    @cached_property
+    def _overlays(self) -> list[Overlay[Any]]:
+        return [part for part in self.editor.parts if isinstance(part, Overlay)]
+
+    def draw(self) -> None:
+        stage, part = self._stage, self.editor.part
+        part(Bar).draw()
+        corner, size = np.array([*imgui.get_cursor_screen_pos()]), np.floor([*imgui.get_content_region_avail()])
+        if size.min() < 2:
+            return
+        imgui.invisible_button("Scene view", size.tolist(), _ANY_BUTTON)
+        stage.begin_frame(corner, size, imgui.is_item_hovered())
+        self._handles.begin_frame()
+        part(Navigation).scroll()
+        stage.run_drag()
+        stage.follow_camera()
+        imgui.push_clip_rect(corner.tolist(), (corner + size).tolist(), True)
+        part(Picture).show_scene()
+        part(Dropping).accept()
+        tool = part(Bar).tool
+        part(Selecting).draw_icons()
+        self._draw_overlays(tool)
+        with self.editor.guard(tool.name):
+            tool.draw()
+        part(Selecting).draw_box()
+        part(AxisWidget).draw()
+        self._draw_notes()
+        imgui.pop_clip_rect()
+        self._take_press(tool)
+        self._draw_palette(tool)
+        if imgui.begin_popup("Context menu"):
+            menus.draw_context_menu(self.editor)
+            imgui.end_popup()
+
+    def _draw_overlays(self, tool: Tool) -> None:
+        document, marks = self._stage.document, self._stage.marks
+        chosen = [obj for obj in document.selection.objects[-_MOST_OVERLAID:] if not marks.hidden[obj._row]]
+        for overlay in self._overlays:
+            if not len(document.graph.tables.of(overlay.family)):
+                continue
+            with self.editor.guard(type(overlay).__name__):
+                overlay.draw_all()
+                for obj in chosen:
+                    if (component := obj.get(overlay.family)) is not None:
+                        overlay.draw_selected(component)
+                        if tool.selects and obj is document.selection.active and not marks.locked[obj._row]:
+                            overlay.draw_handles(component)
+
+    def _draw_notes(self) -> None:
+        stage, pen, lens = self._stage, self._stage.pen, self._stage.lens
+        if stage.mark is not None and np.isfinite(pixel := lens.project(stage.mark)).all():
+            pen.flat.add_circle(pixel.tolist(), em(0.55), packed(HOT), 0, em(0.12))
+            pen.dot(pixel, HOT, em(0.16))
+        pen.label((lens.corner + (em(0.5), lens.size[1] - em(2))).tolist(), "  ·  ".join(self._facts()))
+        if stage.readout:
+            width = imgui.calc_text_size(stage.readout).x + em(1.4)
+            corner = np.clip(stage.mouse + em(1.2), lens.corner, lens.corner + lens.size - (width, em(2)))
+            pen.label(corner.tolist(), stage.readout)
+
+    def _facts(self) -> Iterator[str]:
+        stage, document, pose = self._stage, self._stage.document, self._stage.camera.goal
+        yield "2D" if pose.flat else f"{pose.side} {'Orthographic' if pose.orthographic else 'Perspective'}".strip()
+        if stage.drag and stage.drag.button == 1 and stage.drag.moved and not pose.parallel:
+            yield f"Fly at {stage.preferences.fly_speed:.2g} m/s"
+        if document.isolated:
+            yield "Isolated (Shift+H to leave)"
+        if document.hidden:
+            yield f"{len(document.hidden):,} hidden"
+        if document.selection.active and not stage.marks.movable:
+            yield f"{fa.ICON_FA_LOCK} Locked"
+
+    def _take_press(self, tool: Tool) -> None:
+        stage, part = self._stage, self.editor.part
+        button = next((each for each in range(3) if imgui.is_mouse_clicked(each)), None)
+        if button is None or stage.drag or not stage.hovered:
+            return
+        imgui.set_window_focus()
+        drag: Drag | None = part(Navigation).press(button, self._open_menu)
+        if not drag and (begin := self._handles.take()):
+            drag = begin()
+        else:
+            self._handles.let_go()
+            drag = drag or tool.press() or (part(Selecting).press() if tool.selects else None)
+        if drag:
+            stage.begin_drag(drag)
+
+    def _open_menu(self) -> None:
+        self.editor.part(Selecting).choose_for_menu()
+        imgui.open_popup("Context menu")
+
+    def _draw_palette(self, tool: Tool) -> None:
+        if not tool.palette_width:
+            return
+        lens = self._stage.lens
+        imgui.set_cursor_screen_pos((lens.corner + em(0.5)).tolist())
+        imgui.set_next_window_size_constraints((0, 0), (em(tool.palette_width), max(lens.size[1] - em(3), em(2))))
+        flags = imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.always_use_window_padding
+        with colored(child_bg=imgui.get_style_color_vec4(imgui.Col_.window_bg)):
+            shown = imgui.begin_child("Palette", (em(tool.palette_width), 0), flags)
+        if shown:
+            with self.editor.guard(tool.name):
+                tool.draw_palette()
+        imgui.end_child()

@@ -1,0 +1,125 @@
+"""The viewport's pictures. One is drawn when the window is painted, and only if it can have changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import moderngl
+import numpy as np
+from imgui_bundle import imgui
+
+from .....render.options import Ids, Options
+from .....render.target import Target
+from .....render.view import View
+from .....scene.columns import Floats
+from .....scene.objects import GameObject
+from ....model.placing.marks import Mask
+from ... import theme
+from ...services.gpu import Gpu
+from ...services.poses import Poses
+from ...widgets import em
+from .compositing import Compositor, Grid
+from .extending import StagePart
+from .pen import Wires
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_PICKED_PIXELS = 7
+"""A click that narrowly misses something thin still finds it."""
+
+
+class Picture(StagePart):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.scenes_drawn = 0
+        self._targets: dict[str, Target] = {}
+        self._drawn: dict[str, object] = {}
+        self._ids: dict[str, tuple[Mask, Ids]] = {}
+        self._composed: tuple[object, list[Wires]] = (None, [])
+
+    @cached_property
+    def _compositor(self) -> Compositor:
+        return Compositor(self.editor.part(Gpu).graphics)
+
+    def _target(self, name: str) -> Target:
+        if name not in self._targets:
+            self._targets[name] = Target(self.editor.part(Gpu).graphics)
+        return self._targets[name]
+
+    def _ids_of(self, name: str, rows: Mask) -> Ids:
+        """The same object while the mask is, which the renderer relies on."""
+        if name not in self._ids or self._ids[name][0] is not rows:
+            self._ids[name] = rows, self.stage.document.graph.transforms.columns.ids[: len(rows)][rows]
+        return self._ids[name][1]
+
+    def _draw_scene(self, name: str, view: View, options: Options) -> Target:
+        stage, target, poses = self.stage, self._target(name), self.editor.part(Poses)
+
+        def state() -> object:
+            scene = id(stage.marks), stage.marks.version, stage.shapes.stamp, stage.document.scene.time
+            return scene, poses.version, stage.redraws, view, options.mode, options.quality
+
+        if self._drawn.get(name) != state():
+            with poses.shown():
+                self.editor.part(Gpu).pipeline(stage.document).draw(view, target, options)
+            self._drawn[name] = state()
+            self.scenes_drawn += 1
+        return target
+
+    def _show(self, texture: moderngl.Texture, corner: Floats, size: Floats, fill: Callable[[], object]) -> None:
+        def guarded() -> None:
+            with self.editor.guard("Drawing the scene"):
+                fill()
+
+        reference = self.editor.painter.ref(texture, guarded)
+        self.stage.pen.flat.add_image(reference, corner.tolist(), (corner + size).tolist(), (0, 1), (1, 0))
+
+    def show_scene(self) -> None:
+        """With the lines that the pen is given until the end of this frame."""
+        stage, lens, pen, preferences = self.stage, self.stage.lens, self.stage.pen, self.stage.preferences
+        density = imgui.get_io().display_framebuffer_scale.x
+        view, scale = lens.view(density), density * em(1 / theme.FONT_SIZE)
+        # From far above the grid, its cells must suit that height rather than a target close by.
+        height = 0.0 if lens.orthographic else abs(float(lens.eye[1]))
+        pixel = lens.pixel_size(lens.eye - lens.axes[2] * max(stage.camera.pose.distance, height))
+        grid = Grid(stage.grid_axis, pixel * scale / density) if preferences.grid else None
+
+        def fill() -> None:
+            marks = stage.marks
+            hidden, selected = self._ids_of("hidden", marks.hidden), self._ids_of("selected", marks.selected)
+            options = Options(preferences.mode, preferences.quality, hidden=hidden, selected=selected)
+            target = self._draw_scene("scene", view, options)
+            (state, wires), now = self._composed, (self._drawn["scene"], grid, scale)
+            if state != now or len(wires) != len(pen.wires) or not all(map(Wires.same_as, wires, pen.wires)):
+                self._compositor.draw(target, lens, view, grid, bool(len(selected)), pen.wires, density)
+                self._composed = now, pen.wires
+
+        self._compositor.resize(view.size)
+        self._show(self._compositor.texture, lens.corner, lens.size, fill)
+
+    def show_camera(self, camera: GameObject, corner: Floats, size: Floats) -> None:
+        """What a camera of the scene sees, hidden objects included."""
+        width, height = (max(round(each * imgui.get_io().display_framebuffer_scale.x), 1) for each in size.tolist())
+        view, options = View.of_camera(camera, (width, height)), Options(quality=self.stage.preferences.quality)
+        self._target("camera").resize(view.size)
+        self._show(self._target("camera").color, corner, size, lambda: self._draw_scene("camera", view, options))
+
+    def pick(self) -> GameObject | None:
+        """The object seen under the mouse, through those that are locked."""
+        stage, marks = self.stage, self.stage.marks
+        view = stage.lens.narrowed(stage.mouse, _PICKED_PIXELS).view()
+        options = Options("ids", hidden=self._ids_of("hidden", marks.hidden))
+        if marks.locked.any():
+            options = replace(options, hidden=self._ids_of("unpicked", marks.hidden | marks.locked))
+        ids = self._draw_scene("pick", view, options).read_surface(0, 0, *view.size).ids
+        distances = np.where(ids, np.hypot(*(np.indices(ids.shape) - _PICKED_PIXELS // 2)), np.inf)
+        return stage.document.graph.objects.get(int(ids.flat[np.argmin(distances)]))
+
+    def release(self) -> None:
+        self._compositor.release()
+        for target in self._targets.values():
+            target.release()

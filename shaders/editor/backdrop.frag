@@ -1,0 +1,73 @@
+#version 330 core
+// The scene's picture, with the grid and the selection's outline over it. Positions are relative to the eye.
+
+uniform sampler2D u_picture;
+uniform sampler2D u_depth;
+uniform sampler2D u_selection;
+#include "editor/lens.glsl"
+
+uniform mat3 u_to_grid;      // from the eye's axes to the grid's two, and its normal
+uniform vec3 u_eye_on_grid;  // less whole numbers of the widest cell, which keeps it small
+uniform vec2 u_origin_on_grid;
+uniform float u_cell;        // the finest
+uniform float u_fineness;    // 1 when the finest lines are at full strength, 0 when they are gone
+uniform float u_reach;
+uniform vec3 u_first_axis_color;
+uniform vec3 u_second_axis_color;
+uniform vec3 u_outline_color;
+uniform float u_line_width;
+
+in vec2 v_uv;
+
+out vec4 color;
+
+float lines(vec2 at, vec2 pixel, float cell) {
+    vec2 away = abs(fract(at / cell + 0.5) - 0.5) * cell / pixel;
+    // Lines that crowd to within a few pixels of each other would shimmer.
+    vec2 cover = clamp(0.5 + 0.5 * u_line_width - away, 0.0, 1.0) * smoothstep(2.0, 9.0, cell / pixel);
+    return max(cover.x, cover.y);
+}
+
+vec3 with_grid(vec3 under) {
+    vec2 aside = (v_uv * 2.0 - 1.0) * u_half_extent;
+    vec3 start = u_to_grid * (u_orthographic ? vec3(aside, 0.0) : vec3(0.0));
+    vec3 direction = u_to_grid * (u_orthographic ? vec3(0.0, 0.0, -1.0) : vec3(aside, -1.0));
+    float depth = -(u_eye_on_grid.z + start.z) / direction.z;
+    vec2 offset = start.xy + direction.xy * depth;
+    vec2 pixel = vec2(length(vec2(dFdx(offset.x), dFdy(offset.x))), length(vec2(dFdx(offset.y), dFdy(offset.y))));
+    float stored = texture(u_depth, v_uv).r;
+    // A floor that lies in the grid's plane covers it.
+    float slack = depth_slack(depth) + 0.25 * length(pixel) * (u_orthographic ? length(direction.xy) : 1.0);
+    if (!(depth > u_near && depth < u_far) || (stored < 1.0 && metres(stored) < depth + slack)) {
+        return under;
+    }
+    vec2 at = u_eye_on_grid.xy + offset;
+    float fine = lines(at, pixel, u_cell) * 0.2 * u_fineness;
+    float middling = lines(at, pixel, u_cell * 10.0) * mix(0.2, 0.38, u_fineness);
+    float fade = u_orthographic ? 1.0 : 1.0 - smoothstep(0.2, 1.0, length(offset) / u_reach);
+    vec3 ink = dot(under, vec3(0.3, 0.6, 0.1)) > 0.55 ? vec3(0.1) : vec3(0.85);
+    vec3 result = mix(under, ink, max(max(fine, middling), lines(at, pixel, u_cell * 100.0) * 0.38) * fade);
+    vec2 axes = clamp(0.5 + 0.7 * u_line_width - abs(offset - u_origin_on_grid) / pixel, 0.0, 1.0) * 0.85 * fade;
+    return mix(mix(result, u_first_axis_color, axes.y), u_second_axis_color, axes.x);
+}
+
+float outline() {
+    vec2 pixel = u_line_width / vec2(textureSize(u_selection, 0));
+    float near = 0.0;
+    for (int turn = 0; turn < 8; turn++) {
+        float angle = float(turn) * 0.785398;
+        near += texture(u_selection, v_uv + vec2(cos(angle), sin(angle)) * pixel * 2.1).r;
+    }
+    return min(near * 0.55, 1.0) * (1.0 - texture(u_selection, v_uv).r);
+}
+
+void main() {
+    vec3 result = texture(u_picture, v_uv).rgb;
+#ifdef GRID
+    result = with_grid(result);
+#endif
+#ifdef OUTLINE
+    result = mix(result, u_outline_color, outline());
+#endif
+    color = vec4(result, 1.0);
+}
