@@ -36,6 +36,8 @@ class Document:
         """The file as it was last read or written. If it differs now, someone else changed it."""
         self.hidden: set[int] = set()
         """Ids of objects that the viewport leaves out, with all below them. This is not saved."""
+        self.isolated: set[int] = set()
+        """While there are any, the viewport shows only these objects and all below them. This is not saved."""
         self.locked: set[int] = set()
         """Ids of objects that the viewport does not pick or move, with all below them. This is not saved."""
         self.on_saved: list[Callable[[], None]] = []

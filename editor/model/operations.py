@@ -80,14 +80,18 @@ def duplicate(document: Document) -> list[GameObject]:
         return []
     label = f"Duplicate {originals[0].name if len(originals) == 1 else f'{len(originals):,} objects'}"
     with document.history.step(label), subtrees.collector_paused():
-        snapshots = [subtrees.snapshot(obj) for obj in originals]
-        fresh = iter(with_new_ids([record for records in snapshots for record in records], document.graph.new_id))
-        copies = [
-            _insert_after(obj, [next(fresh) for _ in records])
-            for obj, records in zip(originals, snapshots, strict=True)
-        ]
+        copies = copies_of(originals)
     document.selection.set(copies)
     return copies
+
+
+def copies_of(originals: list[GameObject]) -> list[GameObject]:
+    """Each straight after its original."""
+    snapshots = [subtrees.snapshot(obj) for obj in originals]
+    fresh = iter(with_new_ids([record for records in snapshots for record in records], originals[0]._graph.new_id))
+    return [
+        _insert_after(obj, [next(fresh) for _ in records]) for obj, records in zip(originals, snapshots, strict=True)
+    ]
 
 
 def _insert_after(original: GameObject, records: list[ObjectRecord]) -> GameObject:

@@ -1,6 +1,7 @@
 """Draws ImGui's triangles with moderngl."""
 
 import ctypes
+from collections.abc import Callable
 from importlib.resources import files
 
 import moderngl
@@ -19,15 +20,19 @@ class Painter:
         self._array = ctx.vertex_array(self._program, layout, self._indices, imgui.INDEX_SIZE)
         self._atlases: dict[int, moderngl.Texture] = {}
         self._shown: dict[int, moderngl.Texture] = {}
+        self._fills: list[Callable[[], object]] = []
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
-    def ref(self, texture: moderngl.Texture) -> imgui.ImTextureRef:
-        """What `imgui.image` takes, good for this frame."""
+    def ref(self, texture: moderngl.Texture, fill: Callable[[], object] | None = None) -> imgui.ImTextureRef:
+        """What `imgui.image` takes, good for this frame. `fill` draws into the texture, if the frame is painted."""
+        if fill:
+            self._fills.append(fill)
         self._shown[texture.glo] = texture
         return imgui.ImTextureRef(texture.glo)
 
     def begin_frame(self) -> None:
         self._shown.clear()
+        self._fills.clear()
 
     def update_atlases(self) -> None:
         for request in imgui.get_platform_io().textures:
@@ -45,6 +50,8 @@ class Painter:
                 request.set_status(imgui.ImTextureStatus.destroyed)
 
     def paint(self, framebuffer: moderngl.Framebuffer) -> None:
+        for fill in self._fills:
+            fill()
         ctx, data = self._ctx, imgui.get_draw_data()
         scale = data.framebuffer_scale
         width, height = round(data.display_size.x * scale.x), round(data.display_size.y * scale.y)

@@ -52,11 +52,16 @@ def note(text: str) -> None:
 
 def icon_button(icon: str, name: str, *, on: bool = False, enabled: bool = True, keys: str = "") -> bool:
     """A flat square button. `name` is its id and its tooltip."""
+    hint = f"{name}  ({keys})" if keys else name
+    return flat_button(f"{icon}###{name}", hint, imgui.get_frame_height() * 1.15, on=on, enabled=enabled)
+
+
+def flat_button(label: str, hint: str, width: float, *, on: bool = False, enabled: bool = True) -> bool:
     imgui.begin_disabled(not enabled)
     with colored(button=imgui.get_style_color_vec4(imgui.Col_.header) if on else theme.CLEAR):
-        pressed = imgui.button(f"{icon}###{name}", (imgui.get_frame_height() * 1.15, 0))
+        pressed = imgui.button(label, (width, 0))
     imgui.end_disabled()
-    tooltip(f"{name}  ({keys})" if keys else name)
+    tooltip(hint)
     return pressed
 
 

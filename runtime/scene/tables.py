@@ -30,6 +30,7 @@ class Table(Generic[C]):
         self.items: list[C | None] = []
         self._rows: Rows = np.zeros(16, np.int32)
         self._spare: list[int] = []
+        self.version = 0
         self._watchers: list[weakref.ref[Watcher[C]]] = []
 
     @property
@@ -64,6 +65,7 @@ class Table(Generic[C]):
         self.note_changed(slot)
 
     def note_changed(self, slot: int) -> None:
+        self.version += 1
         for reference in self._watchers:
             if watcher := reference():
                 watcher._changed.add(slot)
@@ -131,6 +133,12 @@ class Tables:
     def __init__(self) -> None:
         self._by_family: dict[type[Component], Table[Any]] = {}
         self._followers: list[weakref.ref[Watcher[Any]]] = []
+        self._moves = 0
+
+    @property
+    def version(self) -> int:
+        """Grows when a component changes or a settle moves anything, whether by an edit or by a pose."""
+        return self._moves + sum([table.version for table in self._by_family.values()])
 
     def of(self, family: type[C]) -> Table[C]:
         """The table of a direct subclass of Component. It holds that class's own subclasses too."""
@@ -154,11 +162,13 @@ class Tables:
 
     def note_moved(self, rows: NDArray[Any] | None) -> None:
         """None stands for every row."""
+        self._moves += 1
         for reference in self._followers:
             if watcher := reference():
                 watcher._note_moved(rows)
 
     def note_swept(self, dirty: NDArray[np.uint8]) -> None:
+        self._moves += 1
         if self._followers:
             nearly_all = np.count_nonzero(dirty) * 10 > len(dirty) * 9
             self.note_moved(None if nearly_all else np.flatnonzero(dirty))

@@ -6,9 +6,9 @@ from math import prod
 
 import numpy as np
 
-from ...errors import InvalidValueError
-from ...scene import edits, subtrees, tree
-from ...scene.columns import Floats
+from ....errors import InvalidValueError
+from ....scene import edits, subtrees, tree
+from ....scene.columns import Floats
 from .. import operations
 from ..document import Document
 from .marks import Marks, Mask
@@ -93,17 +93,16 @@ class Arranging:
     def duplicate_in_array(self, counts: Sequence[int], spacing: Sequence[float]) -> None:
         """Fill a block of `counts` cells along the world's axes. The selection is the first cell."""
         document, originals = self._document, operations.selected_subtrees(self._document)
-        snapshots = [subtrees.snapshot(obj) for obj in originals]
-        if (total := (prod(counts) - 1) * sum(map(len, snapshots))) > MOST_IN_AN_ARRAY:
+        if (total := (prod(counts) - 1) * sum(len(tree.subtree(obj)) for obj in originals)) > MOST_IN_AN_ARRAY:
             raise InvalidValueError(f"That would make {total:,} objects; an array makes at most {MOST_IN_AN_ARRAY:,}.")
         cells = [cell[::-1] for cell in product(*map(range, reversed(counts)))][1:]
         if not (cells and originals):
             return
         with document.history.step("Duplicate in an array"), subtrees.collector_paused():
-            blocks = [operations.copies_after(originals, snapshots, originals)]
-            for _ in cells[1:]:
-                blocks.append(operations.copies_after(originals, snapshots, blocks[-1]))
-            copies = [obj for block in blocks for obj in block]
+            blocks = [originals]
+            for _ in cells:
+                blocks.append(operations.copies_of(blocks[-1]))
+            copies = [obj for block in blocks[1:] for obj in block]
             Transforming(copies).move(np.repeat(np.array(cells) * spacing, len(originals), axis=0))
         document.selection.set([*originals, *copies])
 

@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...scene.columns import Rows
-from ...scene.graph import Graph
-from ...scene.kernel import kernel
-from ...scene.objects import GameObject
+from ....scene.columns import Rows
+from ....scene.component import BUILT_IN
+from ....scene.graph import Graph
+from ....scene.kernel import kernel
+from ....scene.objects import GameObject
 from ..document import Document
 
 Mask = NDArray[np.bool_]
+_LIGHTING = {"Light2D", "Light3D"}
+"""What is isolated stays lit."""
 
 
 @kernel("void(u4[::1], i4[::1])")
@@ -64,6 +67,8 @@ class Marks:
             self._layout, self._sets, self._selection = layout, tuple(map(set, sets)), -1
             self.hidden, self.locked = self._below(document.hidden), self._below(document.locked)
             if (isolated := self._below(document.isolated)).any():
+                for name in _LIGHTING & BUILT_IN.keys():
+                    isolated[graph.tables.of(BUILT_IN[name]).rows] = True
                 self.hidden |= ~isolated
         if self._selection != document.selection.version:
             self._selection, objects = document.selection.version, document.selection.objects

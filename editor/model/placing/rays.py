@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...scene.columns import Floats
+from ....scene.columns import Floats
 
 AXES: Floats = np.eye(3)
 _PARALLEL = 1e-9

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...components.mesh_renderer import MeshRenderer
-from ...errors import GreenroomError
-from ...scene.columns import Floats, Rows
-from ...scene.component import Component
-from ...scene.objects import GameObject
+from ....assets.mesh import Mesh
+from ....components.mesh_renderer import MeshRenderer
+from ....errors import GreenroomError
+from ....scene.columns import Floats, Rows
+from ....scene.component import Component
+from ....scene.objects import GameObject
+from ....stats import _bent_points
 from ..document import Document
 from .marks import Mask, labels_below, rows_of
 from .rays import Ray, unit
@@ -57,16 +60,29 @@ class MeshExtent(Extent[MeshRenderer]):
     family = MeshRenderer
 
     def __init__(self, document: Document) -> None:
-        self._mesh = document.scene._assets.mesh
+        self._graph, self._mesh = document.graph, document.scene._assets.mesh
+        self._skinned: WeakKeyDictionary[Mesh, Floats] = WeakKeyDictionary()
 
     def bounds(self, component: MeshRenderer) -> Floats | None:
-        return self._mesh(reference).bounds if (reference := component._stored("mesh")) else None
+        if not (reference := component._stored("mesh")):
+            return None
+        if (mesh := self._mesh(reference)).inverse_binds is None or not len(mesh.points):
+            return mesh.bounds
+        # One character's pose stands for that of all with this mesh.
+        if mesh not in self._skinned:
+            self._skinned[mesh] = around(self.vertices(component)[:, None].repeat(2, axis=1))
+        return self._skinned[mesh]
 
     def vertices(self, component: MeshRenderer) -> Floats:
-        return self._mesh(component.mesh).points
+        if (mesh := self._mesh(component.mesh)).inverse_binds is None:
+            return mesh.points
+        world = self._graph.transforms.columns.world[component.object._row]
+        points: Floats = (_bent_points(self._graph, mesh, component) - world[:, 3]) @ np.linalg.pinv(world[:, :3]).T
+        return points
 
     def hit(self, component: MeshRenderer, ray: Ray) -> tuple[float, Floats] | None:
-        solid = [each for each in self._mesh(component.mesh).primitives if each.mode == "triangles"]
+        primitives = self._mesh(component.mesh).primitives
+        solid = [each for each in primitives if each.mode == "triangles" and each.joints is None]
         hits = filter(None, [ray.on_triangles(each.positions, each.indices) for each in solid])
         return min(hits, key=lambda hit: hit[0], default=None)
 
@@ -127,10 +143,11 @@ class Shapes:
         """Changes whenever anything in the scene moves or is edited, by a pose too."""
         graph = self._graph
         graph.transforms.settle()
-        return graph.transforms.version, graph.structure_version, graph.tables.version, self._document.scene._assets.version
+        return graph.structure_version, graph.tables.version, self._document.scene._assets.version
 
     def pieces(self, within: Mask | None = None) -> Pieces:
         """All of them, or those on the marked rows."""
+        self._graph.transforms.settle()
         if within is not None:
             return self._gather(within)
         if self._cached is None or self._cached[0] != self.stamp:

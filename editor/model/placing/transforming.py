@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 from pyglm import glm
 
-from ...errors import InvalidValueError
-from ...scene import edits, geometry
-from ...scene.columns import Floats
-from ...scene.geometry import NOISE
-from ...scene.objects import GameObject
-from ...scene.transform_kernels import derive_eulers
+from ....errors import InvalidValueError
+from ....scene import edits, geometry
+from ....scene.columns import Floats
+from ....scene.geometry import NOISE
+from ....scene.objects import GameObject
+from ....scene.transform_kernels import derive_eulers
 from .rays import AXES, unit
 
 
@@ -54,7 +54,9 @@ def _eulers_near(quaternions: Floats, former: Floats) -> Floats:
     rows = np.arange(count, dtype=np.int32)
     derive_eulers(count, rows, angles.reshape(-1), quaternions.reshape(-1), np.zeros(count, np.uint8))
     first, second = (each + 360 * ((former - each) / 360).round() for each in (angles, angles * (-1, 1, 1) + 180))
-    angles = np.where((np.abs(first - former).sum(axis=1) <= np.abs(second - former).sum(axis=1))[:, None], first, second)
+    angles = np.where(
+        (np.abs(first - former).sum(axis=1) <= np.abs(second - former).sum(axis=1))[:, None], first, second
+    )
     return np.where(np.abs(angles - former) < 1e-9, former, angles)
 
 

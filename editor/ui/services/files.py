@@ -143,8 +143,17 @@ class Files(Service):
         folder = settings.get("import_folder", self.editor.document.folder)
         self.editor.ask(FileDialog("Import", folder, PLACEABLE, chosen, several=True))
 
-    def place(self, paths: list[str], parent: GameObject | None = None, at: glm.dvec3 | None = None) -> None:
-        """Read files on a thread, then place them as one undo step: at `at`, else on `parent`, else in view."""
+    def place(
+        self,
+        paths: list[str],
+        parent: GameObject | None = None,
+        at: glm.dvec3 | None = None,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Read files on a thread, then place them as one undo step: at `at`, else on `parent`, else in view.
+
+        `then` runs within that step, once they are selected.
+        """
         editor, document = self.editor, self.editor.shown
         at = glm.dvec3(editor.focus_point) if at is None and parent is None else at
 
@@ -159,7 +168,10 @@ class Files(Service):
                 editor.messages.add("error", str(failure))
             good = [path for path, failure in zip(paths, failures, strict=True) if not failure]
             if good and editor.shown is document:
-                for obj in operations.place_files(document, good, parent if parent and parent.alive else None, at):
+                with document.history.step(f"Place {label}"):
+                    placed = operations.place_files(document, good, parent if parent and parent.alive else None, at)
+                    then()
+                for obj in placed:
                     for note in document.graph.links[obj.id].notes:
                         editor.messages.add("warning", note, object_id=obj.id)
 

@@ -24,7 +24,7 @@ class AxisWidget(StagePart):
         radius = em(_ARM + _BALL + 0.25)
         if stage.camera.pose.flat or lens.size.min() < radius * 3:
             return
-        centre = lens.corner + (lens.size[0] - radius - em(0.5), radius + em(0.5))
+        centre = lens.corner + np.array([lens.size[0] - radius - em(0.5), radius + em(0.5)])
         inside = np.hypot(*(stage.mouse - centre)) < radius
         self.handles.offer("Compass", centre, -em(3) if inside else np.inf, partial(self._press, -1))
         pen.flat.add_circle_filled(centre.tolist(), radius, packed(SHADE, 0.7 if inside and stage.hovered else 0.35))

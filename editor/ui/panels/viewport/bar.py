@@ -21,7 +21,11 @@ if TYPE_CHECKING:
     from ...editor import Editor
 
 _SHOWN = {"grid": "Grid", "icons": "Icons", "colliders": "Colliders", "camera_preview": "Camera preview"}
-_STEPS = (("move_step", "Move", "%g m", 0.01), ("turn_step", "Rotate", "%g°", 0.2), ("scale_step", "Scale", "%g", 0.005))
+_STEPS = (
+    ("move_step", "Move", "%g m", 0.01),
+    ("turn_step", "Rotate", "%g°", 0.2),
+    ("scale_step", "Scale", "%g", 0.005),
+)
 
 
 class Bar(StagePart):
@@ -55,7 +59,9 @@ class Bar(StagePart):
             def is_chosen() -> bool:
                 return bool(getattr(preferences, name) == value)
 
-            return Command(menu, value.capitalize(), partial(setattr, preferences, name, value), checked=is_chosen, group=20)
+            return Command(
+                menu, value.capitalize(), partial(setattr, preferences, name, value), checked=is_chosen, group=20
+            )
 
         yield from (choice("View/Shading", "mode", each) for each in get_args(Mode))
         yield from (choice("View/Quality", "quality", each) for each in get_args(Quality))
@@ -104,7 +110,9 @@ class Bar(StagePart):
             for name, label, shown, speed in _STEPS:
                 imgui.set_next_item_width(em(7))
                 flags = imgui.SliderFlags_.always_clamp
-                changed, step = imgui.drag_float(label, getattr(preferences, name), speed, LEAST_STEP, GREATEST_STEP, shown, flags)
+                changed, step = imgui.drag_float(
+                    label, getattr(preferences, name), speed, LEAST_STEP, GREATEST_STEP, shown, flags
+                )
                 if changed:
                     # ImGui's field is float32, in which 0.1 is not 0.1.
                     setattr(preferences, name, float(f"{step:.6g}"))

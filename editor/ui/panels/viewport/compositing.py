@@ -76,12 +76,17 @@ class Compositor:
         if self._wires is None:
             ctx, own = self._graphics.ctx, self._lasting.own
             ends, instances = own(ctx.buffer(reserve=4, dynamic=True)), own(ctx.buffer(reserve=4, dynamic=True))
-            layout = [(ends, "3f 3f", "a_start", "a_end"), (instances, "4f 4f 4f 4f/i", "a_right", "a_up", "a_back", "a_color")]
+            layout = [
+                (ends, "3f 3f", "a_start", "a_end"),
+                (instances, "4f 4f 4f 4f/i", "a_right", "a_up", "a_back", "a_color"),
+            ]
             self._wires = ends, instances, own(ctx.vertex_array(program, layout))
         relative, records = wires.matrices.copy(), np.empty((len(wires.matrices), 4, 4), np.float32)
         relative[:, :, 3] -= lens.eye
         records[:, :3], records[:, 3] = lens.axes @ relative, wires.colors
-        for buffer, data in zip(self._wires[:2], (wires.segments.astype(np.float32).repeat(6, axis=0), records), strict=True):
+        for buffer, data in zip(
+            self._wires[:2], (wires.segments.astype(np.float32).repeat(6, axis=0), records), strict=True
+        ):
             buffer.orphan(data.nbytes)
             buffer.write(np.ascontiguousarray(data))
         self._wires[2].render(vertices=len(wires.segments) * 6, instances=len(records))

@@ -46,7 +46,9 @@ class Dropping(StagePart):
         over = imgui.is_mouse_pos_valid() and stage.visible and stage.lens.shows(np.array([*imgui.get_mouse_pos()]))
         untouched = not (document.path or document.opened_from or document.unsaved)
         # A scene file that is dropped on an untouched new scene is opened instead.
-        if not over or (untouched and len(paths) == 1 and not is_model(paths[0]) and paths[0].lower().endswith(PLACEABLE)):
+        if not over or (
+            untouched and len(paths) == 1 and not is_model(paths[0]) and paths[0].lower().endswith(PLACEABLE)
+        ):
             return paths
         stage.mouse = np.array([*imgui.get_mouse_pos()])
         return self._take(paths)

@@ -86,7 +86,9 @@ class Handles(Service):
     def along(self, point: Floats, direction: Floats) -> float | None:
         """How many `direction`s from `point` the mouse is, as seen in the picture."""
         lens = self._stage.lens
-        start, end = lens.project(np.array([point, point + direction * lens.pixel_size(point) / np.abs(direction).max()]))
+        start, end = lens.project(
+            np.array([point, point + direction * lens.pixel_size(point) / np.abs(direction).max()])
+        )
         run = end - start
         if not run @ run > 1e-4:
             return None

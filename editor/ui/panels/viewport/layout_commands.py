@@ -30,13 +30,19 @@ class LayoutCommands(StagePart):
             checked=lambda: bool(stage.document.isolated),
         )
         undoing = partial(Command, "Object", group=20)
-        yield undoing("Show all", self._show_all, ("Alt+H",), enabled=lambda: stage.document.hidden or stage.document.isolated)
-        yield undoing("Unlock all", lambda: stage.document.locked.clear(), ("Alt+L",), enabled=lambda: stage.document.locked)
+        yield undoing(
+            "Show all", self._show_all, ("Alt+H",), enabled=lambda: stage.document.hidden or stage.document.isolated
+        )
+        yield undoing(
+            "Unlock all", lambda: stage.document.locked.clear(), ("Alt+L",), enabled=lambda: stage.document.locked
+        )
 
     def _arranging_commands(self) -> Iterator[Command]:
         stage = self.stage
 
-        def command(menu: str, label: str, act: Callable[[Arranging], object], least: int = 1, *keys: str, icon: str = "") -> Command:
+        def command(
+            menu: str, label: str, act: Callable[[Arranging], object], least: int = 1, *keys: str, icon: str = ""
+        ) -> Command:
             def run() -> None:
                 act(self._arranging())
 

@@ -215,7 +215,9 @@ class Navigation(StagePart):
             right, up, back = (imgui.is_key_down(more) - imgui.is_key_down(less) for more, less in _FLYING)
             if right or up or back:
                 axes, speed = stage.camera.goal.axes, stage.preferences.fly_speed * (4 if io.key_shift else 1)
-                stage.camera.shift(unit(axes[0] * right + axes[2] * back + (0, up, 0)) * speed * min(io.delta_time, 0.25))
+                stage.camera.shift(
+                    unit(axes[0] * right + axes[2] * back + (0, up, 0)) * speed * min(io.delta_time, 0.25)
+                )
                 self.editor.keep_awake()
                 drag.moved = True
             if drag.moved:

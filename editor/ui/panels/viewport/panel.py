@@ -10,7 +10,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ... import menus, theme
+from ... import menus
 from ...parts import Panel
 from ...widgets import colored, em
 from .axis_widget import AxisWidget
@@ -19,7 +19,7 @@ from .dropping import Dropping
 from .extending import Overlay, Tool
 from .handles import Handles
 from .navigation import Navigation
-from .pen import HOT, SHADE, packed
+from .pen import HOT, packed
 from .picture import Picture
 from .selecting import Selecting
 from .stage import Drag, Stage
@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 _MOST_OVERLAID = 40
 """Selected objects whose components are drawn."""
 _ANY_BUTTON = (
-    imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right | imgui.ButtonFlags_.mouse_button_middle
+    imgui.ButtonFlags_.mouse_button_left
+    | imgui.ButtonFlags_.mouse_button_right
+    | imgui.ButtonFlags_.mouse_button_middle
 )
 
 
@@ -95,7 +97,7 @@ class Viewport(Panel):
         if stage.mark is not None and np.isfinite(pixel := lens.project(stage.mark)).all():
             pen.flat.add_circle(pixel.tolist(), em(0.55), packed(HOT), 0, em(0.12))
             pen.dot(pixel, HOT, em(0.16))
-        pen.label((lens.corner + (em(0.5), lens.size[1] - em(2))).tolist(), "  ·  ".join(self._facts()))
+        pen.label((lens.corner[0] + em(0.5), lens.corner[1] + lens.size[1] - em(2)), "  ·  ".join(self._facts()))
         if stage.readout:
             width = imgui.calc_text_size(stage.readout).x + em(1.4)
             corner = np.clip(stage.mouse + em(1.2), lens.corner, lens.corner + lens.size - (width, em(2)))

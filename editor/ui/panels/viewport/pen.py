@@ -99,14 +99,18 @@ class Pen:
 
     def stroke(self, pixels: Floats, color: Color, width: float = 2.0, alpha: float = 1.0) -> None:
         if np.isfinite(pixels).all():
-            self.flat.add_polyline(_points(pixels), packed(color, alpha), thickness=em(width / theme.FONT_SIZE), flags=0)
+            self.flat.add_polyline(
+                _points(pixels), packed(color, alpha), thickness=em(width / theme.FONT_SIZE), flags=0
+            )
 
     def fill(self, pixels: Floats, color: Color, alpha: float = 1.0) -> None:
         """A convex shape."""
         if np.isfinite(pixels).all():
             # ImGui smooths the edge outwards only if the corners run clockwise.
             (ax, ay), (bx, by) = pixels[1] - pixels[0], pixels[2] - pixels[1]
-            self.flat.add_convex_poly_filled(_points(pixels if ax * by > ay * bx else pixels[::-1]), packed(color, alpha))
+            self.flat.add_convex_poly_filled(
+                _points(pixels if ax * by > ay * bx else pixels[::-1]), packed(color, alpha)
+            )
 
     def dot(self, pixel: Floats, color: Color, radius: float) -> None:
         if np.isfinite(pixel).all():

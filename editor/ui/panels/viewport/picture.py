@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -60,7 +61,7 @@ class Picture(StagePart):
         stage, target, poses = self.stage, self._target(name), self.editor.part(Poses)
 
         def state() -> object:
-            scene = id(stage.marks), stage.marks.version, stage.shapes.stamp, stage.document.scene.time
+            scene = weakref.ref(stage.marks), stage.marks.version, stage.shapes.stamp, stage.document.scene.time
             return scene, poses.version, stage.redraws, view, options.mode, options.quality
 
         if self._drawn.get(name) != state():

@@ -14,10 +14,10 @@ from ....model.placing.marks import labels_below, rows_of
 from ....model.placing.shapes import corners, merged
 from ... import theme
 from ...widgets import em
+from .compositing import OUTLINE
 from .extending import Overlay, StagePart
 from .pen import SHADE, packed
 from .picture import Picture
-from .compositing import OUTLINE
 from .stage import Drag
 
 if TYPE_CHECKING:
@@ -54,7 +54,9 @@ class Selecting(StagePart):
                 continue
             points = columns.world[table.rows, :, 3]
             pixels, depths = lens.project(points), lens.depth(points)
-            slots = np.flatnonzero(lens.shows(pixels, em(1)) & (columns.live[table.rows] > 0) & ~marks.hidden[table.rows])
+            slots = np.flatnonzero(
+                lens.shows(pixels, em(1)) & (columns.live[table.rows] > 0) & ~marks.hidden[table.rows]
+            )
             for slot in slots[np.argsort(depths[slots])[:_MOST_ICONS]].tolist():
                 if icon := overlay.icon(component := table.items[slot]):
                     drawn[component.object] = (-depths[slot], *pixels[slot].tolist(), *icon, component.enabled)

@@ -128,7 +128,9 @@ class Stage(Service):
 
     def update(self) -> None:
         editor = self.editor
-        self._surveys = {each: kept for each, kept in self._surveys.items() if each in (editor.document, editor.playing)}
+        self._surveys = {
+            each: kept for each, kept in self._surveys.items() if each in (editor.document, editor.playing)
+        }
         if self.drag and (self._dragged_in is not self.document or not self.visible):
             self.cancel_drag()
         if self.camera.gliding:

@@ -8,12 +8,14 @@ from ......render.view import View
 from .... import theme
 from ....widgets import em
 from ..extending import Overlay
-from ..pen import BOX, SHADE, SQUARE, Color, frame, packed, rigid_frame
+from ..pen import BOX, SHADE, Color, frame, packed, rigid_frame
 from ..picture import Picture
 
 _COLOR = (0.72, 0.84, 1.0, 1.0)
 _ASPECT = (16, 9)
-_UP_MARK = np.array([[[-0.25, 1.1, 0], [0, 1.45, 0]], [[0, 1.45, 0], [0.25, 1.1, 0]], [[0.25, 1.1, 0], [-0.25, 1.1, 0]]])
+_UP_MARK = np.array(
+    [[[-0.25, 1.1, 0], [0, 1.45, 0]], [[0, 1.45, 0], [0.25, 1.1, 0]], [[0.25, 1.1, 0], [-0.25, 1.1, 0]]]
+)
 
 
 class Cameras(Overlay[Camera]):
@@ -38,6 +40,8 @@ class Cameras(Overlay[Camera]):
         lens, pen = self.stage.lens, self.stage.pen
         size = (np.array(_ASPECT) * min(em(1.2), *(lens.size * 0.4 / _ASPECT))).round()
         corner, title = (lens.corner + lens.size - size - em(0.6)).round(), em(1.5)
-        pen.flat.add_rect_filled((corner - (2, title)).tolist(), (corner + size + 2).tolist(), packed(SHADE, 1.3), em(0.3))
-        pen.flat.add_text((corner + (em(0.3), -em(1.25))).tolist(), packed(theme.TEXT), camera.object.name[:36])
+        pen.flat.add_rect_filled(
+            (corner - (2, title)).tolist(), (corner + size + 2).tolist(), packed(SHADE, 1.3), em(0.3)
+        )
+        pen.flat.add_text((corner[0] + em(0.3), corner[1] - em(1.25)), packed(theme.TEXT), camera.object.name[:36])
         self.editor.part(Picture).show_camera(camera.object, corner, size)

@@ -1,5 +1,6 @@
 """What the move, rotate and scale tools have in common."""
 
+import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -75,7 +76,7 @@ class Gizmo(Tool, abstract=True):
         pivot = np.array([*obj.world_position])
         if stage.preferences.about_centre:
             # In a drag the centre goes along with one object, which saves measuring all of them each frame.
-            if not stage.drag and self._centre[0] != (key := (id(marks), marks.version, stage.shapes.stamp)):
+            if not stage.drag and self._centre[0] != (key := (weakref.ref(marks), marks.version, stage.shapes.stamp)):
                 self._centre = key, around(stage.shapes.boxes_of(marks.movable)).mean(axis=0) - pivot
             pivot = pivot + self._centre[1]
         return Placement(pivot, axes, stage.lens.pixel_size(pivot) * em(_SIZE), stage.lens.towards_eye(pivot))
@@ -137,4 +138,6 @@ class Gizmo(Tool, abstract=True):
     def guide(self, at: Placement, axis: int) -> None:
         """The line that a drag is held to."""
         reach = at.axes[axis] * at.length * 200
-        self.stage.pen.lines(np.array([[at.pivot, at.pivot + reach], [at.pivot, at.pivot - reach]]), theme.AXES[axis], 1)
+        self.stage.pen.lines(
+            np.array([[at.pivot, at.pivot + reach], [at.pivot, at.pivot - reach]]), theme.AXES[axis], 1
+        )

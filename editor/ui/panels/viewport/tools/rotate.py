@@ -62,7 +62,11 @@ class Rotate(Gizmo):
 
         def update(objects: Transforming) -> None:
             if grip is None:
-                turned[0] = turned[0] if (now := self.handles.along(at.pivot, second * radius)) is None else degrees(now - start)
+                turned[0] = (
+                    turned[0]
+                    if (now := self.handles.along(at.pivot, second * radius)) is None
+                    else degrees(now - start)
+                )
             elif (point := stage.ray.on_plane(at.pivot, axis)) is not None:
                 angle = degrees(atan2((point - at.pivot) @ second, (point - at.pivot) @ first))
                 turned[0] += (angle - turned[0] + 180) % 360 - 180
