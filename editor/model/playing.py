@@ -22,7 +22,7 @@ def playing_copy(document: Document) -> Document:
         records = all_dormant(subtrees.snapshot(document.scene.root))
         copy = Document(Scene._from_records(records, document.path, document.scene._sources), document.opened_from)
     copy.selection.set_ids(document.selection.ids)
-    copy.hidden, copy.locked = document.hidden.copy(), document.locked.copy()
+    copy.hidden, copy.locked, copy.isolated = document.hidden.copy(), document.locked.copy(), document.isolated.copy()
     return copy
 
 

@@ -71,7 +71,7 @@ class Transforming:
     """None of the objects may lie below another. Vectors and points are the world's."""
 
     def __init__(self, objects: Sequence[GameObject]) -> None:
-        self._objects, self._graph = objects, objects[0]._graph
+        self.objects, self._graph = objects, objects[0]._graph
         self._graph.transforms.settle()
         self._batch = objects[0].scene.batch(objects)
         rows, columns = self._batch._current_rows(), self._graph.transforms.columns
@@ -91,7 +91,7 @@ class Transforming:
     @property
     def intact(self) -> bool:
         """False once a playing scene has destroyed one of the objects."""
-        if self._structure != self._graph.structure_version and all(obj._alive for obj in self._objects):
+        if self._structure != self._graph.structure_version and all(obj._alive for obj in self.objects):
             self._structure = self._graph.structure_version
         return self._structure == self._graph.structure_version
 
@@ -154,7 +154,7 @@ class Transforming:
 
     def stretch(self, factors: Floats) -> None:
         """Along the world's axes, exactly: an object that stands at an angle to them is sheared."""
-        quaternions, count = self._first_quaternions, len(self._objects)
+        quaternions, count = self._first_quaternions, len(self.objects)
         changes = (self._inverse * factors @ self._above).take(self._parent_of, axis=0)
         own, askew = np.empty((count, 3)), np.zeros(count, np.bool_)
         for axis in range(3):
@@ -166,7 +166,7 @@ class Transforming:
         first, rotations = self._first["scale"], self._first["rotation"].copy()
         scales = np.where(np.abs(own - 1) <= NOISE, first, tidied(first * own))
         for index in np.flatnonzero(askew).tolist():
-            obj, width = self._objects[index], 3 if np.isnan(rotations[index, 3]) else 4
+            obj, width = self.objects[index], 3 if np.isnan(rotations[index, 3]) else 4
             shear = self._shears.setdefault(index, edits.read(obj, "shear"))
             change = glm.dmat3(*changes[index].T.ravel().tolist())
             rotation, scale = tuple(rotations[index, :width].tolist()), tuple(first[index].tolist())

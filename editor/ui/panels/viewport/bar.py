@@ -32,7 +32,7 @@ class Bar(StagePart):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._chosen: Tool = editor.part(Move)
-        self._usual = self._chosen
+        self._usual: Tool = self._chosen
 
     @cached_property
     def _tools(self) -> list[Tool]:

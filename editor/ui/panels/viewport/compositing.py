@@ -107,7 +107,7 @@ def _place_grid(program: moderngl.Program, lens: Lens, grid: Grid) -> None:
         u_origin_on_grid=tuple((-eye[:2]).tolist()),
         u_cell=cell,
         u_fineness=min((1 - level % 1) * 2, 1.0),
-        u_reach=grid.pixel * float(lens.size[1]) * 9,
+        u_reach=grid.pixel * float(lens.size[1]) * 6,
         u_first_axis_color=tuple(theme.AXES[order[0]])[:3],
         u_second_axis_color=tuple(theme.AXES[order[1]])[:3],
     )

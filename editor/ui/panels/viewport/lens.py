@@ -9,6 +9,7 @@ from pyglm import glm
 
 from .....render.view import View
 from .....scene.columns import Floats
+from ....model.placing.marks import Mask
 from ....model.placing.rays import Ray, cross, unit
 
 
@@ -43,12 +44,13 @@ class Lens:
         return self.middle + local[..., :2] * (1, -1) / (depth * self._pixel)
 
     def depth(self, points: Floats) -> Floats:
-        return (self.eye - points) @ self.axes[2]
+        depths: Floats = (self.eye - points) @ self.axes[2]
+        return depths
 
-    def shows(self, pixels: Floats, margin: float | Floats = 0.0) -> Floats:
+    def shows(self, pixels: Floats, margin: float | Floats = 0.0) -> Mask:
         """Whether projected points lie in the picture."""
         beyond = np.abs(pixels - self.middle) - self.size / 2
-        inside: Floats = np.maximum(beyond[..., 0], beyond[..., 1]) <= margin
+        inside: Mask = np.maximum(beyond[..., 0], beyond[..., 1]) <= margin
         return inside
 
     def pixel_size(self, point: Floats) -> float:
@@ -76,10 +78,10 @@ class Lens:
 
     def view(self, density: float = 1.0) -> View:
         """For the renderer. `density` is the screen's pixels for each of the window's."""
-        right, up, back = self.axes.tolist()
+        columns = np.column_stack([np.vstack([self.axes, self.eye]), (0, 0, 0, 1)])
         width, height = (max(round(each * density), 1) for each in self.size.tolist())
         return View(
-            glm.dmat4(*right, 0, *up, 0, *back, 0, *self.eye.tolist(), 1),
+            glm.dmat4(*columns.ravel().tolist()),
             (width, height),
             "orthographic" if self.orthographic else "perspective",
             self.fov,

@@ -19,7 +19,7 @@ from .....scene.columns import Floats
 from .....scene.objects import GameObject
 from ....model.placing.marks import Mask
 from ... import theme
-from ...services.gpu import Gpu
+from ...services.pictures import Pictures
 from ...services.poses import Poses
 from ...widgets import em
 from .compositing import Compositor, Grid
@@ -44,11 +44,11 @@ class Picture(StagePart):
 
     @cached_property
     def _compositor(self) -> Compositor:
-        return Compositor(self.editor.part(Gpu).graphics)
+        return Compositor(self.editor.part(Pictures).graphics)
 
     def _target(self, name: str) -> Target:
         if name not in self._targets:
-            self._targets[name] = Target(self.editor.part(Gpu).graphics)
+            self._targets[name] = Target(self.editor.part(Pictures).graphics)
         return self._targets[name]
 
     def _ids_of(self, name: str, rows: Mask) -> Ids:
@@ -66,7 +66,7 @@ class Picture(StagePart):
 
         if self._drawn.get(name) != state():
             with poses.shown():
-                self.editor.part(Gpu).pipeline(stage.document).draw(view, target, options)
+                self.editor.part(Pictures).pipeline(stage.document).draw(view, target, options)
             self._drawn[name] = state()
             self.scenes_drawn += 1
         return target
@@ -92,7 +92,7 @@ class Picture(StagePart):
         def fill() -> None:
             marks = stage.marks
             hidden, selected = self._ids_of("hidden", marks.hidden), self._ids_of("selected", marks.selected)
-            options = Options(preferences.mode, preferences.quality, hidden=hidden, selected=selected)
+            options = Options(preferences.mode, preferences.quality, hidden=hidden, selected=selected, overlays=False)
             target = self._draw_scene("scene", view, options)
             (state, wires), now = self._composed, (self._drawn["scene"], grid, scale)
             if state != now or len(wires) != len(pen.wires) or not all(map(Wires.same_as, wires, pen.wires)):
@@ -121,6 +121,7 @@ class Picture(StagePart):
         return stage.document.graph.objects.get(int(ids.flat[np.argmin(distances)]))
 
     def release(self) -> None:
-        self._compositor.release()
+        if "_compositor" in vars(self):
+            self._compositor.release()
         for target in self._targets.values():
             target.release()

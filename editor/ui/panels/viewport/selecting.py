@@ -16,7 +16,7 @@ from ... import theme
 from ...widgets import em
 from .compositing import OUTLINE
 from .extending import Overlay, StagePart
-from .pen import SHADE, packed
+from .pen import SHADE, Color, packed
 from .picture import Picture
 from .stage import Drag
 
@@ -48,7 +48,8 @@ class Selecting(StagePart):
 
     def draw_icons(self) -> None:
         stage, marks, lens = self.stage, self.stage.marks, self.stage.lens
-        columns, drawn = stage.document.graph.transforms.columns, {}
+        columns = stage.document.graph.transforms.columns
+        drawn: dict[GameObject, tuple[float, list[float], str, Color]] = {}
         for overlay, table in self._with_icons():
             if not len(table):
                 continue
@@ -59,13 +60,14 @@ class Selecting(StagePart):
             )
             for slot in slots[np.argsort(depths[slots])[:_MOST_ICONS]].tolist():
                 if icon := overlay.icon(component := table.items[slot]):
-                    drawn[component.object] = (-depths[slot], *pixels[slot].tolist(), *icon, component.enabled)
+                    color = icon[1] if component.enabled else theme.DIM
+                    drawn[component.object] = -depths[slot], pixels[slot].tolist(), icon[0], color
         self._icons, flat, radius = [], stage.pen.flat, em(_ICON_RADIUS)
-        for obj, (_, x, y, glyph, color, enabled) in sorted(drawn.items(), key=lambda each: each[1][0]):
+        for obj, (_, (x, y), glyph, color) in sorted(drawn.items(), key=lambda each: each[1][0]):
             flat.add_circle_filled((x, y), radius, packed(SHADE))
             if marks.selected[obj._row]:
                 flat.add_circle((x, y), radius, packed(OUTLINE), 0, em(0.12))
-            stage.pen.text((x, y), glyph, color if enabled else theme.DIM)
+            stage.pen.text((x, y), glyph, color)
             self._icons.append((obj, x, y))
 
     def draw_box(self) -> None:
@@ -139,7 +141,8 @@ class Selecting(StagePart):
 
 def _links_around(obj: GameObject) -> list[GameObject]:
     """The models and prefabs that an object lies in, outermost first. The root is never one."""
-    found, above = [], obj._actor
+    found: list[GameObject] = []
+    above = obj._actor
     while above._parent is not None:
         if above._id in obj._graph.links:
             found.append(above)

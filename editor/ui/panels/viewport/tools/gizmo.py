@@ -83,14 +83,15 @@ class Gizmo(Tool, abstract=True):
 
     def transforming(self, update: Callable[[Transforming], object], hold: Placement | None = None) -> Drag:
         """A drag that transforms the selection from the moment it is more than a click."""
-        objects, begun = self.stage.marks.movable, []
-        self._held = hold
+        objects, self._held = self.stage.marks.movable, hold
+        begun: Transforming | None = None
 
         def step() -> None:
-            if drag.moved and not begun:
-                begun.append(Transforming([obj for obj in objects if obj._alive]))
-            if begun and begun[0].intact:
-                update(begun[0])
+            nonlocal begun
+            if drag.moved and not begun and (living := [obj for obj in objects if obj._alive]):
+                begun = Transforming(living)
+            if begun and begun.intact:
+                update(begun)
 
         def finish() -> None:
             if not drag.moved and not imgui.get_io().app_focus_lost:

@@ -64,26 +64,28 @@ class Move(Gizmo):
             if (now := self.stage.ray.on_plane(at.pivot, normal)) is None:
                 return None
             step = self.handles.step_at(at.pivot)
-            return np.array([stepped(each, step) for each in (now - grip) @ measures]) @ sides
+            moved: Floats = np.array([stepped(each, step) for each in (now - grip) @ measures]) @ sides
+            return moved
 
         return self._moving(at, offset)
 
     def _moving(self, at: Placement, offset: Callable[[], Floats | None]) -> Drag:
         stage, preferences = self.stage, self.stage.preferences
-        up, boxes = unit(matrix_of(stage.marks.movable[-1])[:, 1]), []
-        last = [np.zeros(3)]
+        up, moved = unit(matrix_of(stage.marks.movable[-1])[:, 1]), np.zeros(3)
+        box: Floats | None = None
 
         def update(objects: Transforming) -> None:
+            nonlocal box, moved
             if imgui.get_io().key_shift or (preferences.snap_to_surface and self.handles.holds("Move centre")):
-                if not boxes:
+                if box is None:
                     objects.reset()
-                    boxes.append(around(stage.shapes.boxes_of(stage.marks.movable, fitted=True)))
-                last[0] = self._onto_surface(objects, at.pivot, boxes[0], up)
+                    box = around(stage.shapes.boxes_of(objects.objects, fitted=True))
+                moved = self._onto_surface(objects, at.pivot, box, up)
             elif (now := offset()) is not None:
                 objects.turn(AXES[1], 0)
                 objects.move(now)
-                last[0] = now
-            stage.readout = _words(last[0])
+                moved = now
+            stage.readout = _words(moved)
 
         return self.transforming(update)
 
