@@ -31,7 +31,8 @@ vec3 bumped(vec3 normal) {
         tangent = unit_or(v_tangent.xyz, tangent);
         bitangent = unit_or(cross(normal, tangent) * v_tangent.w, bitangent);
     }
-    vec3 bump = (read_map(u_normal_map, u_mappings[2], v_uv).xyz * 2.0 - 1.0) * vec3(u_normal_scale, u_normal_scale, 1.0);
+    vec3 bump = read_map(u_normal_map, u_mappings[2], v_uv).xyz * 2.0 - 1.0;
+    bump.xy *= u_normal_scale;
     return u_mappings[2].flags.w > 0.5 ? unit_or(mat3(tangent, bitangent, normal) * bump, normal) : normal;
 }
 #endif
@@ -50,7 +51,7 @@ void main() {
     surface.metallic *= finish.b;
     surface.roughness *= finish.g;
     surface.normal = bumped(front) * side;
-    surface.occlusion += u_occlusion_strength * (read_map(u_occlusion_map, u_mappings[3], v_uv).r - 1.0);
+    surface.occlusion = max(mix(1.0, read_map(u_occlusion_map, u_mappings[3], v_uv).r, u_occlusion_strength), 0.0);
     surface.emission *= read_map(u_emissive_map, u_mappings[4], v_uv).rgb;
 #endif
     surface.emission += v_emission.rgb;

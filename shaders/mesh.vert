@@ -68,7 +68,8 @@ mat3x4 skin(int first_joint) {
 void main() {
     int record = a_slot * 4;
     mat3x4 matrix = matrix_at(u_placements, record);
-    vec3 origin = from_cell(ivec3(table_words(u_placements, record + 3).xyz), vec3(matrix[0].w, matrix[1].w, matrix[2].w));
+    ivec3 cell = ivec3(table_words(u_placements, record + 3).xyz);
+    vec3 origin = from_cell(cell, vec3(matrix[0].w, matrix[1].w, matrix[2].w));
     uvec4 identity = table_words(u_looks, record + 3);
     vec3 position = a_position;
     vec3 normal = u_has_normals > 0.5 ? a_normal : vec3(0.0);

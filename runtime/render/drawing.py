@@ -58,6 +58,8 @@ class Drawing:
         """The hidden ids in order. It is the same array until they change."""
         self.defines: tuple[str, ...] = ()
         """What a program that includes lighting.glsl is to be compiled with, for this picture."""
+        self.from_lamp = False
+        """Whether the shadow map being drawn is that of a point or a spot light."""
         self.stats: dict[str, PassStats] = defaultdict(PassStats)
         self._counting = PassStats()
         self._graphics, self._graph = graphics, graph

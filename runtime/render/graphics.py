@@ -54,7 +54,7 @@ class Graphics:
         """Leave GL as it starts out, with none of our framebuffers bound."""
         self.ctx.enable_only(moderngl.NOTHING)
         self.ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
-        self.ctx.depth_func = "<"
+        self.ctx.depth_func, self.ctx.front_face, self.ctx.cull_face = "<", "ccw", "back"
         self.ctx.wireframe = False
         self.ctx.polygon_offset = (0.0, 0.0)
         (self.ctx.screen or self.ctx.extra).use()

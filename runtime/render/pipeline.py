@@ -82,7 +82,9 @@ class Pipeline:
         try:
             with drawing.counting("sync"):
                 self.sync()
-            self._draw(drawing)
+            # Absurd values in a scene make a useless picture, and need no warning besides.
+            with np.errstate(all="ignore"):
+                self._draw(drawing)
         finally:
             self._graphics.rest()
         self._outgoing.release()
@@ -127,6 +129,7 @@ class Pipeline:
             for tile in tiles:
                 framebuffer.viewport = tile.viewport
                 drawing.look_through(tile.clip)
+                drawing.from_lamp = tile.perspective
                 for each in self._having("shadow"):
                     self._set_state(framebuffer, moderngl.DEPTH_TEST)
                     each.shadow(drawing, frustum_planes(tile.clip, drawing.origin))

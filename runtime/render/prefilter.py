@@ -11,6 +11,7 @@ Panorama = NDArray[np.float32]
 _ROWS_BY_ROUGHNESS = (128, 128, 64, 32, 32, 32, 32, 32, 32, 32)
 """For roughness 0.1 to 1: a wider lobe needs fewer."""
 _RESPONSE_SIZE = 32
+"""As in include/lighting.glsl."""
 
 
 def polar_angles(rows: int) -> NDArray[np.float64]:
@@ -64,7 +65,7 @@ def _convolved(panorama: Panorama, roughness: float) -> Panorama:
 @cache
 def split_sum() -> NDArray[np.float16]:
     """(roughness, n . v, 2): under an even sky a surface reflects `f0 * first + second`."""
-    steps = (np.arange(_RESPONSE_SIZE, dtype=np.float32) + 0.5) / _RESPONSE_SIZE
+    steps = np.linspace(0, 1, _RESPONSE_SIZE).clip(0.005)
     alpha2, nv = steps[:, None, None] ** 4, steps[None, :, None]
     # Half vectors on a golden spiral, as dense as GGX is.
     index = np.arange(256, dtype=np.float32) + 0.5

@@ -83,7 +83,7 @@ def sun_tiles(drawing: Drawing, back: Floats, bounds: Floats, cascades: int) -> 
         stop = min(stop, start + drawing.environment.shadow_distance)
         shares = np.linspace(0, 1, cascades + 1)
         first = max(start, stop / 100)
-        depths = 0.8 * first * (stop / first) ** shares + 0.2 * (start + (stop - start) * shares)
+        depths = 0.9 * first * (stop / first) ** shares + 0.1 * (start + (stop - start) * shares)
         depths[0] = start
     tiles = []
     for near, far in pairwise(depths.tolist()):

@@ -50,28 +50,30 @@ float microfacets(float alpha, float nl, float nv, float nh) {
     return alpha2 / (PI * spread * spread) * 0.5 / max(masking, 1e-6);
 }
 
-// Fdez-Aguera: light that bounces between facets several times, which one bounce alone would lose.
-vec3 rebounds(vec3 f0, vec2 response) {
-    float lost = 1.0 - response.x - response.y;
-    vec3 mean_fresnel = f0 + (1.0 - f0) / 21.0;
-    return (f0 * response.x + response.y) * mean_fresnel * lost / (1.0 - lost * mean_fresnel);
-}
+// How a surface is seen, which is the same for every light.
+struct Sight {
+    vec3 to_eye;
+    float nv;
+    vec2 response;  // Under an even sky, one bounce off the facets gives f0 * x + y.
+};
 
 // What one lux from `to_light` sends to the eye.
-vec3 reflected(Surface surface, vec3 to_light, vec3 to_eye, float nv) {
+vec3 reflected(Surface surface, Sight sight, vec3 to_light) {
     float nl = clamp(dot(surface.normal, to_light), 0.0, 1.0);
-    vec3 halfway = unit_or(to_light + to_eye, surface.normal);
+    vec3 halfway = unit_or(to_light + sight.to_eye, surface.normal);
     float nh = clamp(dot(surface.normal, halfway), 0.0, 1.0);
-    float grazing = 1.0 - clamp(dot(to_eye, halfway), 0.0, 1.0);
+    float grazing = 1.0 - clamp(dot(sight.to_eye, halfway), 0.0, 1.0);
+    float schlick = grazing * grazing * grazing * grazing * grazing;
     vec3 f0 = mix(vec3(0.04), surface.color, surface.metallic);
-    vec3 fresnel = mix(f0, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
-    vec3 diffuse = surface.color * (1.0 - surface.metallic) / PI;
-    return nl * (diffuse + fresnel * microfacets(surface.roughness * surface.roughness, nl, nv, nh));
+    vec3 specular = mix(f0, vec3(1.0), schlick) * microfacets(surface.roughness * surface.roughness, nl, sight.nv, nh);
+    // Turquin: give back what bounces between facets more than once.
+    specular *= 1.0 + f0 * (1.0 / (sight.response.x + sight.response.y) - 1.0);
+    return nl * (specular + surface.color * ((1.0 - surface.metallic) * 0.96 * (1.0 - schlick) / PI));
 }
 
-vec3 sunlight(Surface surface, vec3 to_eye, float nv) {
+vec3 sunlight(Surface surface, Sight sight) {
     Light sun = u_lights[0];
-    vec3 light = sun.color.rgb * reflected(surface, sun.back.xyz, to_eye, nv);
+    vec3 light = sun.color.rgb * reflected(surface, sight, sun.back.xyz);
 #ifdef SHADOWS
     int cascades = int(sun.cone_and_tiles.w);
     light *= sun_let_through(cascades, int(u_shadow_taps), surface.position, surface.smooth_normal, sun.back.xyz);
@@ -79,7 +81,7 @@ vec3 sunlight(Surface surface, vec3 to_eye, float nv) {
     return light;
 }
 
-vec3 other_light(Light other, Surface surface, vec3 to_eye, float nv) {
+vec3 other_light(Light other, Surface surface, Sight sight) {
     vec3 to_light = other.back.xyz;
     vec3 light = other.color.rgb;
     float away = 0.0;
@@ -90,7 +92,7 @@ vec3 other_light(Light other, Surface surface, vec3 to_eye, float nv) {
         float cone = clamp(dot(other.back.xyz, to_light) * other.cone_and_tiles.x + other.cone_and_tiles.y, 0.0, 1.0);
         light *= cone * cone * clamp(1.0 - part * part, 0.0, 1.0) / (away * away);
     }
-    light *= reflected(surface, to_light, to_eye, nv);
+    light *= reflected(surface, sight, to_light);
 #if defined(SHADOWS) && defined(MORE_SHADOWS)
     ivec2 tiles = ivec2(other.cone_and_tiles.zw);
     if (tiles.y > 0 && light != vec3(0.0)) {
@@ -100,8 +102,8 @@ vec3 other_light(Light other, Surface surface, vec3 to_eye, float nv) {
     return light;
 }
 
-vec3 direct_light(Surface surface, vec3 to_eye, float nv) {
-    vec3 total = sunlight(surface, to_eye, nv);
+vec3 direct_light(Surface surface, Sight sight) {
+    vec3 total = sunlight(surface, sight);
 #ifdef MORE_LIGHTS
     ivec2 cell = min(ivec2(gl_FragCoord.xy / u_size * 16.0), ivec2(15));
     uvec4 reaching = u_light_cells[cell.y * 16 + cell.x];
@@ -112,27 +114,37 @@ vec3 direct_light(Surface surface, vec3 to_eye, float nv) {
         } else {
             // On to the lowest bit that is set, by the exponent of it as a float.
             index += (floatBitsToInt(float(bits & (~bits + 1u))) >> 23) - 127;
-            total += other_light(u_lights[index & 127], surface, to_eye, nv);
+            total += other_light(u_lights[index & 127], surface, sight);
         }
     }
 #endif
     return total;
 }
 
-vec3 ambient_light(Surface surface, vec3 to_eye, float nv) {
-    float roughness = surface.roughness;
-    vec2 response = textureLod(u_split_sum, vec2(nv, roughness), 0.0).xy;
-    vec3 f0 = mix(vec3(0.04), surface.color, surface.metallic);
-    vec3 mirrored = f0 * response.x + response.y;
-    vec3 scattered = mix(rebounds(vec3(0.04), response), rebounds(surface.color, response), surface.metallic);
-    vec3 entering = 1.0 - (0.04 * response.x + response.y) - rebounds(vec3(0.04), response);
+// Fdez-Aguera: the part of an even sky that the facets reflect, after any number of bounces.
+vec3 specular_albedo(vec3 f0, vec2 response) {
+    vec3 mean_fresnel = f0 + (1.0 - f0) / 21.0;
+    return (f0 * response.x + response.y) / (1.0 - (1.0 - response.x - response.y) * mean_fresnel);
+}
+
+// Jimenez: a crevice in a bright surface lights itself.
+vec3 with_bounces(float open, vec3 albedo) {
+    vec3 fitted = ((2.0404 * albedo - 0.3324) * open + (0.6417 - 4.7951 * albedo)) * open + (2.7552 * albedo + 0.6903);
+    return open * max(fitted, 1.0);
+}
+
+vec3 ambient_light(Surface surface, Sight sight) {
+    vec3 coat = specular_albedo(vec3(0.04), sight.response);
+    vec3 specular = mix(coat, specular_albedo(surface.color, sight.response), surface.metallic);
+    vec3 diffuse = surface.color * (1.0 - surface.metallic);
     // A rough lobe leans from the mirror direction towards the normal.
-    float alpha = roughness * roughness;
-    vec3 lobe = unit_or(mix(reflect(-to_eye, surface.normal), surface.normal, alpha * alpha), surface.normal);
+    float alpha = surface.roughness * surface.roughness;
+    vec3 lobe = unit_or(mix(reflect(-sight.to_eye, surface.normal), surface.normal, alpha * alpha), surface.normal);
     // Lagarde: occlusion hides less of a sharp reflection seen head on.
-    float open = clamp(pow(nv + surface.occlusion, exp2(-16.0 * roughness - 1.0)) - 1.0 + surface.occlusion, 0.0, 1.0);
-    vec3 diffuse = surface.color * (1.0 - surface.metallic) * entering * surface.occlusion;
-    return sky_light(lobe, roughness) * mirrored * open + sky_light(surface.normal, 1.0) * (scattered * open + diffuse);
+    float open = pow(sight.nv + surface.occlusion, exp2(-16.0 * surface.roughness - 1.0)) - 1.0 + surface.occlusion;
+    specular *= with_bounces(clamp(open, 0.0, 1.0), mix(vec3(0.04), surface.color, surface.metallic));
+    diffuse *= (1.0 - coat) * with_bounces(surface.occlusion, diffuse);
+    return sky_light(lobe, surface.roughness) * specular + sky_light(surface.normal, 1.0) * diffuse;
 }
 
 // Exposed light towards the eye.
@@ -141,8 +153,9 @@ vec3 shade(Surface surface) {
     float nv = clamp(dot(surface.normal, to_eye), 1e-4, 1.0);
     // Where the normal turns quickly from pixel to pixel, a sharp highlight would sparkle.
     vec3 turning = max(abs(dFdx(surface.smooth_normal)), abs(dFdy(surface.smooth_normal)));
-    surface.roughness = min(max(surface.roughness, 0.0525) + max(max(turning.x, turning.y), turning.z), 1.0);
-    return direct_light(surface, to_eye, nv) + ambient_light(surface, to_eye, nv) + surface.emission * u_exposure;
+    surface.roughness = min(max(surface.roughness, 0.045) + max(max(turning.x, turning.y), turning.z), 1.0);
+    Sight sight = Sight(to_eye, nv, textureLod(u_split_sum, (vec2(nv, surface.roughness) * 31.0 + 0.5) / 32.0, 0.0).xy);
+    return direct_light(surface, sight) + ambient_light(surface, sight) + surface.emission * u_exposure;
 }
 #else
 vec3 shade(Surface surface) {

@@ -129,3 +129,17 @@ def test_a_masked_surface_casts_the_shadow_of_its_mask(studio):
     studio.light(intensity=2, shadows=True)
     assert not studio.color(-0.55).any()
     assert studio.color(0.55) == pytest.approx(encoded(reflected((0, 0, 1)) * 2), abs=1)
+
+
+def test_a_lamp_shines_out_of_its_bulb_and_casts_shadows_on_every_side(studio):
+    studio.add(square())
+    studio.add("builtin:sphere", position=(0, 0, 0.5), scale=(0.3,) * 3)
+    studio.light(kind="point", position=(0, 0, 0.5), intensity=5, shadows=True)
+    sides = [(1, 0), (-1, 0), (0, 1), (0, -1)]
+    for x, y in sides:
+        studio.add(position=(x, y, 0.25), scale=(0.3, 0.3, 0.5))
+    color = studio.render().color[..., 0]
+    assert [color[pixel(x * 1.6, y * 1.6)] for x, y in sides] == [0] * 4
+    lux = 5 / (1.25**2 * 2 + 0.5**2)
+    corners = color[[7, 7, 32, 32], [7, 32, 7, 32]]
+    assert corners == pytest.approx(encoded(reflected((1.25, 1.25, 0.5))[0] * lux), abs=1)

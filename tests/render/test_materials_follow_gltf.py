@@ -70,9 +70,12 @@ def test_occlusion_dims_the_sky_and_not_a_light(studio):
     white = dict.fromkeys(("sky_color", "horizon_color", "ground_color"), (1, 1, 1))
     for name, value in (white | {"intensity": 1}).items():
         setattr(studio.environment, name, value)
-    studio.add(square(Material(roughness=1, occlusion_texture=texture([[(0, 9, 9, 255)]]), occlusion_strength=0.75)))
-    studio.light(intensity=1)
-    assert studio.color() == pytest.approx(encoded(0.25 + reflected((0, 0, 1), roughness=1)), abs=1)
+    shaded = Material(base_color=(0.1, 0.1, 0.1, 1), roughness=1, occlusion_texture=texture([[(0, 9, 9, 255)]]))
+    studio.light(intensity=4)
+    for strength in (0, 0.75, 1):
+        studio.add(square(replace(shaded, occlusion_strength=strength)), position=(0, 0, strength))
+        sky, sun = 0.1 + 0.9 * 0.013, reflected((0, 0, 1), (0.1,) * 3, roughness=1) * 4
+        assert studio.color() == pytest.approx(encoded(sky * (1 - strength) + sun), abs=1)
 
 
 @pytest.mark.parametrize("tangents", [None, [(1, 0, 0, 1)] * 4])

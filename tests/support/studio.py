@@ -74,15 +74,25 @@ def decoded(color):
     return np.where(color < 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
 
 
-def reflected(to_light, color=(1, 1, 1), metallic=0.0, roughness=0.6, normal=(0, 0, 1), to_eye=(0, 0, 1)):
-    """Of one lux: Lambert's term, and the specular one of appendix B of the glTF specification."""
-    n, v, light = (np.divide(each, np.linalg.norm(each)) for each in (normal, to_eye, to_light))
-    h, color, a2 = (v + light) / np.linalg.norm(v + light), np.array(color, float), roughness**4
-    distribution = a2 / (np.pi * ((n @ h) ** 2 * (a2 - 1) + 1) ** 2)
-    nl, nv = max(n @ light, 0), n @ v
+def _lobe(to_light, to_eye, roughness):
+    """Appendix B of the glTF specification, for a surface that faces +Z: D * V * cosine, and Schlick's weight."""
+    half, a2 = (to_eye + to_light) / np.linalg.norm(to_eye + to_light, axis=-1, keepdims=True), roughness**4
+    distribution = a2 / (np.pi * (half[..., 2] ** 2 * (a2 - 1) + 1) ** 2)
+    nl, nv = np.maximum(to_light[..., 2], 0), to_eye[2]
     visibility = 0.5 / (nl * np.sqrt(a2 + (1 - a2) * nv**2) + nv * np.sqrt(a2 + (1 - a2) * nl**2))
+    return distribution * visibility * nl, (1 - half @ to_eye) ** 5
+
+
+def reflected(to_light, color=(1, 1, 1), metallic=0.0, roughness=0.6, to_eye=(0, 0, 1)):
+    """Of one lux on a surface that faces +Z, with what one bounce off its facets would lose given back."""
+    to_light, to_eye = (np.divide(each, np.linalg.norm(each)) for each in (to_light, to_eye))
+    polar, turn = (np.indices((64, 16)) + 0.5) * np.array([np.pi / 128, np.pi / 8])[:, None, None]
+    everywhere = np.dstack([np.sin(polar) * np.cos(turn), np.sin(polar) * np.sin(turn), np.cos(polar)])
+    kept = (_lobe(everywhere, to_eye, roughness)[0] * np.sin(polar)).mean() * np.pi**2
+    color, (lobe, schlick) = np.array(color, float), _lobe(to_light, to_eye, roughness)
     f0 = 0.04 * (1 - metallic) + color * metallic
-    return nl * (color * (1 - metallic) / np.pi + (f0 + (1 - f0) * (1 - v @ h) ** 5) * distribution * visibility)
+    diffuse = color * (1 - metallic) / np.pi * max(to_light[2], 0) * (1 - (0.04 + 0.96 * schlick))
+    return diffuse + (f0 + (1 - f0) * schlick) * lobe * (1 + f0 * (1 / kept - 1))
 
 
 def hdr_bytes(light, order="-Y {} +X {}"):

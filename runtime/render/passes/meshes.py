@@ -37,6 +37,9 @@ class MeshPass(Pass):
         self._instances.bind()
         for batch, first, count in seen.runs:
             for part in groups[batch >> 1].parts:
+                # So that a lamp shines out of the bulb that it is in.
+                if drawing.from_lamp:
+                    self._cull(None if part.double_sided else "back", batch)
                 _draw(drawing, part, part.array(None), seen.buffer, first, count)
 
     def opaque(self, drawing: Drawing) -> None:
@@ -58,7 +61,7 @@ class MeshPass(Pass):
         return Sorted((self._instances.boxes[:3, slots].T - drawing.origin) @ np.array(drawing.view.forward), draw)
 
     def _draw_runs(self, drawing: Drawing, seen: DrawList, blended: bool) -> None:
-        ctx, groups, lighting = self.ctx, self._groups.all, drawing.defines
+        groups, lighting = self._groups.all, drawing.defines
         wireframe, state = drawing.options.mode == "wireframe", None
         # The far side of a see-through surface goes first.
         both_sides = ("front", "back") if blended and not wireframe else (None,)
@@ -69,9 +72,12 @@ class MeshPass(Pass):
                 for culled in both_sides if part.double_sided or wireframe else ("back",):
                     if state != (culled, batch & 1):
                         state = culled, batch & 1
-                        (ctx.enable if culled else ctx.disable)(moderngl.CULL_FACE)
-                        ctx.cull_face, ctx.front_face = culled or "back", "cw" if batch & 1 else "ccw"
+                        self._cull(culled, batch)
                     _draw(drawing, part, part.array(lighting), seen.buffer, first, count)
+
+    def _cull(self, side: str | None, batch: int) -> None:
+        (self.ctx.enable if side else self.ctx.disable)(moderngl.CULL_FACE)
+        self.ctx.cull_face, self.ctx.front_face = side or "back", "cw" if batch & 1 else "ccw"
 
     def _set_anisotropy(self, drawing: Drawing) -> None:
         # llvmpipe's anisotropic filter is many times slower than its plain one.
