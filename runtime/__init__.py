@@ -6,6 +6,7 @@ from .components.animator2d import Animator2D
 from .components.animator3d import Animator3D
 from .components.body import Body
 from .components.camera import Camera
+from .components.collider import Hit, RayHit
 from .components.collider2d import Collider2D
 from .components.collider3d import Collider3D
 from .components.environment import Environment
@@ -40,8 +41,10 @@ __all__ = [
     "Frame",
     "GameObject",
     "GreenroomError",
+    "Hit",
     "Light3D",
     "MeshRenderer",
+    "RayHit",
     "Renderer",
     "Scene",
     "Script",

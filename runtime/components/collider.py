@@ -1,12 +1,18 @@
-"""What all that can be collided with has in common."""
+"""What all that can be collided with has in common, and what is told of meeting it."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import ClassVar, Protocol
+
+from pyglm import glm
 
 from ..scene.component import Component
 from ..scene.fields import field
 from ..scene.objects import GameObject
+
+FAMILIES: list[type[Collider]] = []
+"""Each class of collider that has a table. Defining one puts it here."""
 
 
 class _Contacts(Protocol):
@@ -26,8 +32,41 @@ class Collider(Component, abstract=True):
     )
     solid: bool = field(True, help="Whether it stops Bodies. One that is not solid is a trigger: it only sends events.")
 
+    def __init_subclass__(cls, *, abstract: bool = False) -> None:
+        super().__init_subclass__(abstract=abstract)
+        if cls._family is cls:
+            FAMILIES.append(cls)
+
     @property
     def touching(self) -> list[GameObject]:
         """The objects whose colliders touch this one now. It needs no step."""
         contacts: _Contacts = self.object._graph.host._system(Collider)
         return contacts.partners(self)
+
+
+@dataclass(slots=True)
+class Hit:
+    """What a script's collision hooks are given."""
+
+    other: GameObject
+    """The object that the other collider is on."""
+    normal: glm.dvec3
+    """Of length 1, from the other collider towards this one."""
+    depth: float
+    """How far this collider would have to go along the normal to be clear. 0 in an exit."""
+    collider: Collider
+    """The collider on this side, which may be on an object below the script's."""
+    other_collider: Collider
+
+
+@dataclass(slots=True)
+class RayHit:
+    """Where a ray met a collider."""
+
+    object: GameObject
+    collider: Collider
+    point: glm.dvec3
+    normal: glm.dvec3
+    """Of length 1, out of the surface on the ray's side."""
+    distance: float
+    """Metres from the ray's origin."""

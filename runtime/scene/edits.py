@@ -95,6 +95,7 @@ def put_under(obj: GameObject, parent: GameObject, before: GameObject | None) ->
     if parent is not former:
         graph.transforms.follow_parent(obj, parent)
         graph.transforms.refresh_live(obj)
+        graph.parents_version += 1
     graph.structure_version += 1
 
 

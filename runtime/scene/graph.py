@@ -60,6 +60,8 @@ class Graph:
         """A step puts a seeded one here, so that spawned ids repeat."""
         self.structure_version = 0
         """Changes when an object comes, goes or moves in the hierarchy."""
+        self.parents_version = 0
+        """Changes when an object is given another parent."""
         self.names_version = 0
         with collector_paused():
             put_in(self, records or [ObjectRecord(self.new_id(), 0, "Scene", actor=True)])

@@ -1,0 +1,215 @@
+"""The system that moves Bodies."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import radians, tan
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pyglm import glm
+
+from ...components.body import Body, Footing
+from ...scene import edits, geometry, world
+from ...scene.columns import Floats
+from ...scene.objects import GameObject
+from ...scene.values import ZERO
+from ..system import Phase, System
+from .collisions import Collisions
+from .convex import FLAT, TINY
+from .mover import Ground, Mover, Obstacles, Vector
+from .shapes import SKIN, shrunk
+from .tree import NO_INDICES, Indices
+
+if TYPE_CHECKING:
+    from ..loop import Simulation
+
+
+@dataclass(slots=True)
+class _Stance:
+    """How a Body was left standing."""
+
+    floor: GameObject
+    carrier: int
+    """The id of the Body that the floor belongs to, or 0."""
+    normal: Vector
+    height: float
+    """Of the point that bears it, above the object's origin."""
+    point: Vector
+    floor_matrix: glm.dmat4
+    parent: GameObject | None
+    parent_matrix: glm.dmat4
+    at_rest_among: Any = None
+
+
+class Bodies(System):
+    phase = Phase.BODIES
+    serves = (Body,)
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self._space = simulation.system(Collisions).space
+        self._stances: dict[Body, _Stance] = {}
+        self._riders: dict[int, list[int]] = {}
+
+    def update(self, dt: float) -> None:
+        if not dt:
+            return
+        self._space.refresh()
+        live, matrices = self.graph.cells.live, self.graph.cells.world
+        bodies = [body for body in self.graph.tables.of(Body) if live[body.object._row] and body.enabled]
+        stances, self._stances, self._riders = self._stances, {}, {}
+        for body, stance in stances.items():
+            if stance.carrier and body._object is not None:
+                self._riders.setdefault(stance.carrier, []).append(body._object._id)
+        if self._riders:
+            # One that bears another moves first.
+            bodies.sort(key=lambda body: matrices[body.object._row * 12 + 7])
+        for body in bodies:
+            self._move(body, stances.get(body), dt)
+
+    def _move(self, body: Body, stance: _Stance | None, dt: float) -> None:
+        space, obj, stored = self._space, body.object, body._stored
+        gravity, velocity = stored("gravity"), Vector(*stored("velocity"))
+        motion = velocity * dt - Vector(0, gravity * dt * dt / 2, 0)
+        jumps = velocity.y > 0
+        velocity.y -= gravity * dt
+        carried = sorted(space.carried.get(obj._id, ()), key=space.ranks.item)
+        own = [
+            each for each in carried if space.solid[each] and space.boxes[each, 0] < np.inf and not space.pieced[each]
+        ]
+        if not own:
+            body._footing = Footing()
+            self._put(body, motion, velocity, carried)
+            return
+        if stance is not None and not stance.floor._alive:
+            stance = None
+        ride = self._ride(obj, stance) if stance is not None else Vector(0)
+        shapes, step_height, max_slope = space.shapes[own], stored("step_height"), stored("max_slope")
+        if flat := bool(shapes[:, FLAT].all()):
+            self._put(body, Vector(0, 0, motion.z), None, ())
+            motion.z = ride.z = 0
+        across = glm.length(motion + ride) + glm.length(ride)
+        box = _around(space.boxes[own], across, step_height + across * tan(radians(max_slope)))
+        near = self._near(obj, box)
+        scenery = near.tobytes(), space.stamps[near].tobytes(), tuple(body._values.items())
+        if stance is not None and stance.at_rest_among == scenery:
+            self._stances[body] = stance
+            return
+        mover = Mover(self._obstacles(own, shapes, near, box), step_height, max_slope)
+        if glm.length2(ride):
+            mover.offset = self._carry(mover.obstacles, ride, stance, step_height, max_slope)
+        before = mover.offset
+        mover.get_clear()
+        if glm.distance(before, mover.offset) > 4 * SKIN:
+            # It has been pushed towards things that were too far away to matter.
+            offset, reach = mover.offset, glm.length(mover.offset) + across
+            box = _around(space.boxes[own], reach, step_height + reach * (1 + tan(radians(max_slope))))
+            mover = Mover(self._obstacles(own, shapes, self._near(obj, box), box), step_height, max_slope)
+            mover.offset = offset
+            mover.get_clear()
+        mover.velocity = Vector(velocity.x, velocity.y, 0) if flat else velocity
+        origin = Vector(self.graph.transforms.world_matrix(obj)[3])
+        if not gravity:
+            mover.fly(motion)
+        elif stance is None or jumps:
+            mover.walk(motion, None)
+        else:
+            mover.walk(motion, Ground(stance.normal, -1, origin.y + mover.offset.y + stance.height))
+        if flat:
+            mover.velocity = Vector(mover.velocity.x, mover.velocity.y, velocity.z)
+        self._put(body, mover.offset, mover.velocity, carried)
+        self._note_footing(body, mover, origin + mover.offset)
+        if body in self._stances and stored("velocity") == ZERO and not glm.length2(mover.offset):
+            self._stances[body].at_rest_among = scenery
+
+    def _ride(self, obj: GameObject, stance: _Stance) -> Vector:
+        """How far the floor has taken the point that the Body stood at, beyond what its own parent did."""
+        moved = _displacement(stance.point, stance.floor_matrix, self.graph.transforms.world_matrix(stance.floor))
+        if obj._parent is stance.parent:
+            moved = moved - _displacement(stance.point, stance.parent_matrix, world.parent_matrix(obj))
+        return moved if glm.length(moved) > TINY else Vector(0)
+
+    def _carry(self, around: Obstacles, ride: Vector, stance: Any, step_height: float, max_slope: float) -> Vector:
+        """The floor is already where it went, and other riders are going there: neither is in the way."""
+        space = self._space
+        floors = [space.colliders[proxy].object is stance.floor for proxy in around.proxies.tolist()]
+        kept = ~np.array(floors, np.bool_) & (space.carriers[around.proxies] == 0)
+        fixed = around._replace(own_rows=around.own_rows[kept], rows=around.rows[kept], proxies=around.proxies[kept])
+        mover = Mover(fixed, step_height, max_slope)
+        mover.fly(ride)
+        return mover.offset
+
+    def _near(self, obj: GameObject, box: Floats) -> Indices:
+        space = self._space
+        near = space.near(box[None])
+        near = near[space.solid[near]]
+        for rider in self._riders.get(obj._id, ()):
+            near = near[space.carriers[near] != rider]
+        return near
+
+    def _obstacles(self, own: list[int], shapes: Floats, near: Indices, box: Floats) -> Obstacles:
+        space = self._space
+        own_rows, columns = space.may_meet(np.array(own)[:, None], near).nonzero()
+        proxies = near[columns]
+        if not space.pieced[proxies].any():
+            return Obstacles(shrunk(shapes), own_rows.copy(), space.shapes, proxies, proxies)
+        batches: dict[int, Indices] = {}
+        parts, count = [space.shapes[:0]], 0
+        for proxy in dict.fromkeys(proxies.tolist()):
+            first = count
+            for part in space.placed(proxy).within(box) if space.pieced[proxy] else (space.shapes[proxy : proxy + 1],):
+                parts.append(part)
+                count += len(part)
+            batches[proxy] = np.arange(first, count)
+        rows = [batches[proxy] for proxy in proxies.tolist()]
+        counts = [len(each) for each in rows]
+        joined = np.concatenate([NO_INDICES, *rows])
+        return Obstacles(shrunk(shapes), own_rows.repeat(counts), np.concatenate(parts), joined, proxies.repeat(counts))
+
+    def _put(self, body: Body, offset: Vector, velocity: Vector | None, carried: Any) -> None:
+        """Write a pose, which is no edit."""
+        obj = body.object
+        if velocity is not None and (stored := tuple(velocity + 0.0)) != body._stored("velocity"):
+            body._pose("velocity", stored)
+        if not glm.length2(offset) or geometry.is_flat(above := glm.dmat3(world.parent_matrix(obj))):
+            return
+        edits.store(obj, "position", tuple(Vector(*edits.read(obj, "position")) + glm.inverse(above) * offset))
+        if blocking := [proxy for proxy in carried if self._space.solid[proxy]]:
+            self._space.shift(np.array(blocking), tuple(offset))
+
+    def _note_footing(self, body: Body, mover: Mover, origin: Vector) -> None:
+        footing = body._footing = Footing(on_wall=mover.on_wall, on_ceiling=mover.on_ceiling)
+        if (ground := mover.ground) is None:
+            return
+        obj, proxy = body.object, mover.obstacles.proxies[ground.pair]
+        floor = footing.floor = self._space.colliders[proxy].object
+        footing.normal = ground.normal.x, ground.normal.y, ground.normal.z
+        self._stances[body] = _Stance(
+            floor,
+            int(self._space.carriers[proxy]),
+            ground.normal,
+            ground.level - origin.y,
+            origin,
+            self.graph.transforms.world_matrix(floor),
+            obj._parent,
+            world.parent_matrix(obj),
+        )
+
+
+def _displacement(point: Vector, before: glm.dmat4, now: glm.dmat4) -> Vector:
+    if before == now:
+        return Vector(0)
+    shift, linear = Vector(now[3]) - Vector(before[3]), glm.dmat3(before)
+    if linear == glm.dmat3(now) or geometry.is_flat(linear):
+        return shift
+    return shift + (glm.dmat3(now) - linear) * (glm.inverse(linear) * (point - Vector(before[3])))
+
+
+def _around(boxes: Floats, reach: float, climb: float) -> Floats:
+    x0, y0, z0, x1, y1, z1 = zip(*boxes.tolist(), strict=True)
+    reach += 200 * SKIN
+    climb += reach
+    return np.array(
+        [min(x0) - reach, min(y0) - climb, min(z0) - reach, max(x1) + reach, max(y1) + climb, max(z1) + reach]
+    )

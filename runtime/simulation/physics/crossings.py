@@ -1,0 +1,92 @@
+"""What fast colliders ran into on their way from where the last step left them."""
+
+from collections.abc import Callable, Iterator
+from math import inf
+
+import numpy as np
+
+from ...scene.columns import Floats
+from .contacts import present
+from .convex import GAP, NORMAL, TIME, TINY, meet
+from .space import Space
+from .surfaces import meet_pieces
+from .tree import Indices
+
+Crossing = tuple[int, int, float, float, list[float]]
+"""Two proxies, the part of the step after which they met, how far beyond that they went, and the normal."""
+
+
+class Crossings:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._changed = space.follow()
+
+    def begin_step(self) -> None:
+        """A collider that came or went between steps has no way behind it."""
+        space = self._space
+        if len(changed := self._changed.items):
+            starts = space.starts[changed, 0]
+            self._mark(changed[np.isnan(starts) | (space.boxes[changed, 0] == inf)])
+
+    def end_step(self) -> None:
+        self._mark(self._changed.take())
+
+    def _mark(self, proxies: Indices) -> None:
+        if len(proxies):
+            space = self._space
+            space.starts[proxies] = space.shapes[proxies, :3]
+            space.starts[proxies[space.boxes[proxies, 0] == inf]] = np.nan
+
+    def find(self, heard: Callable[[Indices, Indices], Indices]) -> Iterator[Crossing]:
+        """`heard` chooses the pairs that are worth the work. A pair that overlapped at the start has the time -1."""
+        space, movers = self._space, self._changed.items
+        if not space.fast_ones or not space.fast[movers].any():
+            return
+        movers, boxes = present(movers, space.boxes[movers])
+        ways = self._ways(movers)
+        lengths = np.abs(ways).max(axis=1)
+        ways[lengths > lengths[space.fast[movers]].max(initial=0)] = 0
+        boxes[:, :3] -= np.maximum(ways, 0)
+        boxes[:, 3:] -= np.minimum(ways, 0)
+        ones, others = space.pairs(movers, boxes)
+        swept = (space.fast[ones] | space.fast[others]).nonzero()[0]
+        if not len(swept):
+            return
+        swept = swept[heard(ones[swept], others[swept])]
+        ones, others = ones[swept], others[swept]
+        one_ways, other_ways = self._ways(ones), self._ways(others)
+        # What is not fast, and yet went further, is taken to have been put there.
+        longer = np.abs(one_ways).max(axis=1) - np.abs(other_ways).max(axis=1)
+        one_ways[(longer > 0) & ~space.fast[ones]] = other_ways[(longer < 0) & ~space.fast[others]] = 0
+        motions = one_ways - other_ways
+        paths = np.hstack([-motions, motions])
+        results = meet(space.shapes, ones, space.shapes, others, paths)
+        for pair in ((results[:, TIME] <= 1) | (results[:, GAP] < TINY)).nonzero()[0].tolist():
+            one, other, result = int(ones[pair]), int(others[pair]), results[pair]
+            if space.pieced[other]:
+                result = self._through_pieces(one, other, paths[pair])
+            elif space.pieced[one]:
+                result = self._through_pieces(other, one, -paths[pair]) * (1, 1, -1, -1, -1)
+            gap, time, normal = float(result[GAP]), float(result[TIME]), result[NORMAL:]
+            closing = -float(normal @ motions[pair]) if min(gap, time) < inf else 0.0
+            if gap < -TINY:
+                yield one, other, -1.0, max(closing - gap, 0.0), normal.tolist()
+            elif time <= 1 and (beyond := closing * (1 - time)) > TINY:
+                yield one, other, time, beyond, normal.tolist()
+
+    def _ways(self, proxies: Indices) -> Floats:
+        ways: Floats = self._space.shapes[proxies, :3] - self._space.starts[proxies]
+        ways[np.isnan(ways)] = 0
+        return ways
+
+    def _through_pieces(self, proxy: int, pieced: int, path: Floats) -> Floats:
+        space = self._space
+        box, best = space.boxes[proxy], np.full(5, inf)
+        box = np.concatenate([box[:3] + np.minimum(path[:3], 0), box[3:] + np.maximum(path[:3], 0)])
+        for pieces in space.placed(pieced).within(box):
+            results = meet_pieces(space.shapes[proxy : proxy + 1], pieces, path)
+            if results[:, GAP].min() < -TINY:
+                return np.array(results[results[:, GAP].argmin()])
+            if (first := results[results[:, TIME].argmin()])[TIME] < best[TIME]:
+                best = first
+        return best

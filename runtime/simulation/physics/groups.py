@@ -1,0 +1,42 @@
+"""Which groups meet which, as a table that arrays of colliders can index."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .tree import Indices
+
+
+class Groups:
+    """2D and 3D groups are numbered apart, and no list of one kind accepts a group of the other."""
+
+    def __init__(self) -> None:
+        self._groups: dict[tuple[bool, str], int] = {}
+        self._lists: dict[tuple[bool, tuple[str, ...] | None], int] = {}
+        self._accepts = np.zeros((4, 4), np.bool_)
+
+    def group(self, flat: bool, name: str) -> int:
+        number = self._groups.get((flat, name))
+        if number is None:
+            number = self._groups[flat, name] = len(self._groups)
+            if number == self._accepts.shape[1]:
+                self._accepts = np.pad(self._accepts, ((0, 0), (0, number)))
+            if (everything := self._lists.get((flat, None))) is not None:
+                self._accepts[everything, number] = True
+        return number
+
+    def wanted(self, flat: bool, names: tuple[str, ...] | None) -> int:
+        """The number of a list of groups. None stands for all."""
+        number = self._lists.get((flat, names))
+        if number is None:
+            if names is None:
+                groups = [group for (its_flat, _), group in self._groups.items() if its_flat == flat]
+            else:
+                groups = [self.group(flat, name) for name in names]
+            number = self._lists[flat, names] = len(self._lists)
+            if number == len(self._accepts):
+                self._accepts = np.pad(self._accepts, ((0, number), (0, 0)))
+            self._accepts[number, groups] = True
+        return number
+
+    def accept(self, lists: Indices | int, groups: Indices) -> NDArray[np.bool_]:
+        return self._accepts[lists, groups]

@@ -1,0 +1,323 @@
+"""Every collider of a scene as a shape in the world, kept in arrays by proxy.
+
+A proxy is a number that stands for one slot of one family's table. `refresh` costs what changed since the last.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...assets.cache import Assets
+from ...assets.mesh import Mesh
+from ...components.body import Body
+from ...components.collider import FAMILIES, Collider
+from ...components.mesh_renderer import MeshRenderer
+from ...components.surface import Surface
+from ...errors import GreenroomError
+from ...scene.columns import Floats
+from ...scene.graph import Graph
+from ...scene.objects import GameObject
+from ...scene.tables import Watcher
+from ...scene.tree import subtree
+from .convex import BOX, WIDTH
+from .groups import Groups
+from .index import Index, Roster
+from .shapes import FORM, NO_FORM, form_of, place
+from .surfaces import Placed, Source, Triangles
+from .tree import EMPTY_BOX, NO_INDICES, NO_RAY, Indices
+
+_COLUMNS: dict[str, tuple[tuple[int, ...], type, Any]] = {
+    "forms": ((FORM,), np.float64, NO_FORM),
+    "shapes": ((WIDTH,), np.float64, 0),
+    "boxes": ((6,), np.float64, EMPTY_BOX),
+    "starts": ((3,), np.float64, np.nan),
+    "ranks": ((), np.int64, 0),
+    "groups": ((), np.int64, 0),
+    "wants": ((), np.int64, 0),
+    "carriers": ((), np.int64, 0),
+    "stamps": ((), np.int64, 0),
+    "solid": ((), np.bool_, False),
+    "fast": ((), np.bool_, False),
+    "pieced": ((), np.bool_, False),
+}
+_RANKS_A_FAMILY = 1 << 40
+
+
+def carrier_of(obj: GameObject | None) -> GameObject | None:
+    """The nearest object with a Body that is switched on, from this one up."""
+    while obj is not None and not ((body := obj._components.get("Body")) and body.enabled):
+        obj = obj._parent
+    return obj
+
+
+class Space:
+    forms: Floats
+    shapes: Floats
+    """For a collider of pieces, the box of its bounds."""
+    boxes: Floats
+    starts: Floats
+    """Where each centre was when collisions were last found in a step; NaN if it was not there."""
+    ranks: Indices
+    """An order that depends only on how the scene was built. Proxies also depend on when it was asked about."""
+    groups: Indices
+    wants: Indices
+    carriers: Indices
+    """The id of the object whose Body carries each collider, or 0."""
+    stamps: Indices
+    """The `clock` at each collider's last change."""
+    solid: NDArray[np.bool_]
+    fast: NDArray[np.bool_]
+    pieced: NDArray[np.bool_]
+
+    def __init__(self, graph: Graph, assets: Assets) -> None:
+        self.graph = graph
+        self.colliders: list[Any] = []
+        """The collider of each proxy, or None."""
+        self.carried: dict[int, set[int]] = {}
+        self.fast_ones: set[int] = set()
+        self.filter = Groups()
+        self.index = Index()
+        self.clock = 0
+        self._rosters = [self.index.loose]
+        self._assets, self._assets_version = assets, assets.version
+        self._parents_version = graph.parents_version
+        self._watchers: list[Watcher[Any]] = [graph.watch(family) for family in FAMILIES]
+        self._proxies = [NO_INDICES for _ in FAMILIES]
+        self._family_numbers: dict[type, int] = {family: number for number, family in enumerate(FAMILIES)}
+        self._bodies, self._carrying = graph.watch(Body), dict[int, GameObject]()
+        self._renderers: Watcher[MeshRenderer] | None = None
+        self._borrowed: dict[int, str] = {}
+        """For a mesh collider that names no mesh, the one that it took from its MeshRenderer."""
+        self._lenders: dict[int, int] = {}
+        self._sources: dict[int, tuple[Source, Floats]] = {}
+        self._placed: dict[int, tuple[int, Placed]] = {}
+        self._triangles: dict[Mesh, Triangles] = {}
+        for name, (shape, kind, _) in _COLUMNS.items():
+            setattr(self, name, np.zeros((0, *shape), kind))
+
+    def follow(self) -> Roster:
+        """A roster to which every proxy that changes is added. Ask before the first `refresh`."""
+        self._rosters.append(Roster())
+        return self._rosters[-1]
+
+    def proxies_of(self, family: type) -> Indices:
+        number = self._family_numbers[family]
+        return self._proxies[number][: len(self._watchers[number].table.items)]
+
+    def proxy_of(self, collider: Collider) -> int:
+        return int(self._proxies[self._family_numbers[collider._family]][collider._slot])
+
+    def rows_of(self, proxies: Indices) -> Indices:
+        numbers, slots = np.divmod(self.ranks[proxies], _RANKS_A_FAMILY)
+        rows = np.zeros(len(proxies), np.int64)
+        for number, watcher in enumerate(self._watchers):
+            if watcher.table.items:
+                rows += watcher.table.rows.take(slots, mode="clip") * (numbers == number)
+        return rows
+
+    def objects_of(self, proxies: Indices) -> list[GameObject]:
+        return list(dict.fromkeys(self.colliders[proxy].object for proxy in proxies.tolist()))
+
+    def refresh(self) -> None:
+        self._follow_carriers()
+        self._follow_meshes()
+        reparented, self._parents_version = (
+            self._parents_version != self.graph.parents_version,
+            self.graph.parents_version,
+        )
+        for number, watcher in enumerate(self._watchers):
+            if not watcher.table.items:
+                continue
+            slots, changed = watcher.moved(), watcher.changed()
+            if changed:
+                self._make_room(number)
+                for slot, proxy in zip(changed, self._proxies[number][changed].tolist(), strict=True):
+                    self._read(proxy, watcher.table.items[slot])
+                if len(slots) < len(watcher.table.items):
+                    slots = np.union1d(slots, changed) if len(slots) > 200 else np.array([*{*slots.tolist(), *changed}])
+            if not len(slots):
+                continue
+            proxies, columns = self._proxies[number][slots], self.graph.transforms.columns
+            if reparented and self._carrying:
+                for proxy in proxies.tolist():
+                    self._find_carrier(proxy)
+            arrays = columns.world.ravel(), columns.live, self.forms.ravel(), self.shapes.ravel(), self.boxes.ravel()
+            place(len(slots) * 2, proxies, watcher.table.rows[slots], *arrays)
+            self._note_moved(proxies)
+
+    def shift(self, proxies: Indices, offset: tuple[float, ...]) -> None:
+        """Move shapes ahead of their objects, so that the next Body meets them where they now are."""
+        self.shapes[proxies, :3] += offset
+        self.boxes[proxies] += offset * 2
+        self._note_moved(proxies)
+
+    def _note_moved(self, proxies: Indices) -> None:
+        self.clock += 1
+        self.stamps[proxies] = self.clock
+        for roster in self._rosters:
+            roster.add(proxies)
+
+    def near(self, box: Floats, ray: Floats = NO_RAY) -> Indices:
+        """The proxies, by rank, whose boxes meet a box and, if there is one, a ray."""
+        found = self.index.near(self.boxes, box, ray)
+        return found[self.ranks[found].argsort()]
+
+    def pairs(self, movers: Indices, reaches: Floats) -> tuple[Indices, Indices]:
+        """The pairs with a mover in them whose boxes overlap and that may meet, the lower rank first."""
+        ones, others = self.index.pairs(self.boxes, movers, reaches)
+        if len(ones):
+            allowed = self.may_meet(ones, others)
+            ones, others = ones[allowed], others[allowed]
+            swapped = self.ranks[ones] > self.ranks[others]
+            ones, others = np.where(swapped, others, ones), np.where(swapped, ones, others)
+        return ones, others
+
+    def may_meet(self, ones: Indices, others: Indices) -> NDArray[np.bool_]:
+        accept, carriers = self.filter.accept, self.carriers[ones]
+        agree = accept(self.wants[ones], self.groups[others]) & accept(self.wants[others], self.groups[ones])
+        allowed: NDArray[np.bool_] = agree & ((carriers != self.carriers[others]) | (carriers == 0))
+        return allowed
+
+    def placed(self, proxy: int) -> Placed:
+        """The pieces of a collider that is `pieced`."""
+        stamp, known = int(self.stamps[proxy]), self._placed.get(proxy)
+        if known is None or known[0] != stamp:
+            collider, (source, bounds) = self.colliders[proxy], self._sources[proxy]
+            matrix = self.graph.transforms.columns.world[collider.object._row].copy()
+            if isinstance(source, Triangles):
+                matrix[:, 3] += matrix[:, :3] @ collider._stored("center")
+            known = self._placed[proxy] = stamp, Placed(source, bounds, matrix, collider._flat)
+        return known[1]
+
+    def mesh_of(self, collider: Collider) -> Mesh | None:
+        """The mesh of a Collider3D of that shape. One that cannot be read is in `scene.problems`."""
+        reference = collider._stored("mesh") or _drawn_mesh(collider.object)
+        try:
+            return self._assets.mesh(reference) if reference else None
+        except GreenroomError:
+            return None
+
+    def _make_room(self, number: int) -> None:
+        had, needed = len(self._proxies[number]), len(self._watchers[number].table.items)
+        if needed <= had:
+            return
+        first, added = len(self.colliders), max(needed - had, had // 4, 8)
+        self.colliders += [None] * added
+        for name, (shape, kind, blank) in _COLUMNS.items():
+            setattr(self, name, np.concatenate([getattr(self, name), np.full((added, *shape), blank, kind)]))
+        for roster in self._rosters:
+            roster.grow(first + added)
+        self._proxies[number] = np.concatenate([self._proxies[number], np.arange(first, first + added)])
+        self.ranks[first:] = np.arange(had, had + added) + number * _RANKS_A_FAMILY
+
+    def _read(self, proxy: int, collider: Collider | None) -> None:
+        if self.colliders[proxy] is not collider:
+            self.colliders[proxy], self.starts[proxy] = collider, np.nan
+        if self.pieced[proxy]:
+            self.pieced[proxy] = False
+            del self._sources[proxy]
+            self._placed.pop(proxy, None)
+        self._borrowed.pop(proxy, None)
+        self._find_carrier(proxy)
+        self.fast_ones.discard(proxy)
+        self.fast[proxy] = False
+        if collider is None or not collider.enabled:
+            self.forms[proxy] = NO_FORM
+            return
+        stored, flat = collider._stored, collider._flat
+        self.groups[proxy] = self.filter.group(flat, stored("group"))
+        self.wants[proxy] = self.filter.wanted(flat, stored("collides_with"))
+        self.solid[proxy] = stored("solid")
+        if isinstance(collider, Surface):
+            self._read_pieces(proxy, collider, (0.0, 0.0, 0.0))
+        elif stored("shape") == "mesh":
+            self._read_mesh(proxy, collider)
+        else:
+            self.forms[proxy] = form_of(collider)
+            if stored("fast"):
+                self.fast_ones.add(proxy)
+                self.fast[proxy] = True
+
+    def _read_mesh(self, proxy: int, collider: Collider) -> None:
+        if not collider._stored("mesh"):
+            if self._renderers is None:
+                self._renderers = self.graph.watch(MeshRenderer)
+                self._renderers.changed()
+            self._borrowed[proxy] = _drawn_mesh(collider.object)
+            if renderer := collider.object._components.get("MeshRenderer"):
+                self._lenders[renderer._slot] = proxy
+        if (mesh := self.mesh_of(collider)) is None:
+            self.forms[proxy] = NO_FORM
+        else:
+            self._read_pieces(proxy, self._triangles.setdefault(mesh, Triangles(mesh)), collider._stored("center"))
+
+    def _read_pieces(self, proxy: int, source: Source, offset: tuple[float, ...]) -> None:
+        if (bounds := source._bounds()) is None:
+            self.forms[proxy] = NO_FORM
+            return
+        low, high = bounds
+        self.forms[proxy] = *((low + high) / 2 + offset), *((high - low) / 2), 0, BOX, self.colliders[proxy]._flat
+        self.pieced[proxy], self._sources[proxy] = True, (source, bounds)
+
+    def _read_again(self, collider: Any) -> None:
+        if collider is not None and collider._slot >= 0:
+            self._watchers[self._family_numbers[collider._family]]._changed.add(collider._slot)
+
+    def _follow_meshes(self) -> None:
+        if self._assets_version != self._assets.version:
+            self._assets_version = self._assets.version
+            former, self._triangles = self._triangles, {}
+            for collider in self.colliders:
+                if isinstance(collider, Surface):
+                    self._read_again(collider)
+                elif collider is not None and collider._slot >= 0 and collider._stored("shape") == "mesh":
+                    self._read_again(collider)
+                    if (mesh := self.mesh_of(collider)) is not None and mesh in former:
+                        self._triangles[mesh] = former[mesh]
+        for slot in self._renderers.changed() if self._renderers else ():
+            renderer = self.graph.tables.of(MeshRenderer).items[slot]
+            collider = renderer.object._components.get("Collider3D") if renderer else None
+            lent_to = self._lenders.get(slot)
+            if lent_to is not None and self.colliders[lent_to] is not collider:
+                self._read_again(self.colliders[self._lenders.pop(slot)])
+            takes = renderer and collider and collider._stored("shape") == "mesh"
+            if takes and self._borrowed.get(lent_to) != _drawn_mesh(renderer.object):
+                self._read_again(collider)
+
+    def _follow_carriers(self) -> None:
+        for slot in self._bodies.changed():
+            body, former = self._bodies.table.items[slot], self._carrying.get(slot)
+            obj = body._object if body is not None and body.enabled else None
+            if obj is former:
+                continue
+            if former is not None:
+                del self._carrying[slot]
+                for proxy in self.carried.get(former._id, ()):
+                    self._read_again(self.colliders[proxy])
+            if obj is not None:
+                self._carrying[slot] = obj
+                for below in subtree(obj):
+                    for component in below._components.values():
+                        if isinstance(component, Collider):
+                            self._read_again(component)
+
+    def _find_carrier(self, proxy: int) -> None:
+        collider, former = self.colliders[proxy], int(self.carriers[proxy])
+        carrier = carrier_of(collider._object) if collider is not None and self._carrying else None
+        if (identity := carrier._id if carrier else 0) == former:
+            return
+        self.carriers[proxy] = identity
+        if former:
+            self.carried[former].discard(proxy)
+            if not self.carried[former]:
+                del self.carried[former]
+        if identity:
+            self.carried.setdefault(identity, set()).add(proxy)
+
+
+def _drawn_mesh(obj: GameObject) -> str:
+    renderer = obj._components.get("MeshRenderer")
+    return str(renderer._stored("mesh")) if renderer else ""
