@@ -45,10 +45,10 @@ def diff_files(old: bytes, old_path: str, new: bytes, new_path: str) -> list[Dif
         readings += [(read_scene(old, new_path), after, new_path), (before, read_scene(new, old_path), old_path)]
         readings.sort(key=lambda reading: -sum(os.path.exists(each.link.source) for each in reading[1] if each.link))
     source_of = Sources().get_or_stand_in
-    found = [
-        list(_Diff(*versions_of({f"{old_path} ": first, new_path: second}, source_of), path).differences())
-        for first, second, path in readings
-    ]
+    found = []
+    for first, second, path in readings:
+        older, newer = versions_of([(old_path, first), (new_path, second)], source_of)
+        found.append(list(_Diff(older, newer, path).differences()))
     return min(found, key=len)
 
 

@@ -30,9 +30,9 @@ class Merged:
 
 def merge_files(base: bytes, ours: bytes, theirs: bytes, path: str, sources: Sources | None = None) -> Merged:
     """All three are read as if they stood at `path`. An empty base means that both sides made the file."""
-    files = {}
-    for side, content in {"base": base, "ours": ours, "theirs": theirs}.items():
-        files[f"{path} ({side})"] = read_scene(content, f"{path} ({side})") if content.strip() or side != "base" else []
+    labels = [f"{path} ({side})" for side in ("base", "ours", "theirs")]
+    files = [(labels[0], read_scene(base, labels[0]) if base.strip() else [])]
+    files += [(label, read_scene(content, label)) for label, content in zip(labels[1:], (ours, theirs), strict=True)]
     versions = versions_of(files, (sources or Sources()).get_or_stand_in)
     records = _Merge(*versions).records()
     result = versions[0].alike(records)

@@ -130,13 +130,13 @@ class Version:
         return "/".join(reversed(names))
 
 
-def versions_of(files: dict[str, list[ObjectRecord]], source_of: SourceOf) -> list[Version]:
-    """From each file's records by what to call it. Their roots count as one object, whatever their ids."""
-    roots = [records[0].id for records in files.values() if records]
+def versions_of(files: list[tuple[str, list[ObjectRecord]]], source_of: SourceOf) -> list[Version]:
+    """From what to call each file, and its records. Their roots count as one object, whatever their ids."""
+    roots = [records[0].id for _, records in files if records]
     root = next((each for each in roots if each != roots[0]), roots[0])
     members: dict[int, tuple[int, int]] = {}
     versions = []
-    for label, records in files.items():
+    for label, records in files:
         version = Version(_with_root(records, root) if records else [], source_of, members)
         if len(version.records) < len(records):
             raise FormatError(f"{label}: two objects have the same id. Give one of them another.")

@@ -1,0 +1,21 @@
+import os
+import shlex
+from typing import Annotated
+
+import typer
+
+from ....api import absolute
+from ....errors import FileError
+from ...model import projects
+
+
+def command(folder: Annotated[str, typer.Argument(metavar="FOLDER", help="Made if it does not exist.")]) -> None:
+    """Start a project with a scene, a script, a test, and git set up to merge scenes."""
+    place = os.path.realpath(absolute(folder)).replace("\\", "/")
+    projects.create_project(place)
+    print(f"Made a project in {place}.")
+    try:
+        print(f"Git now merges scenes by object and field in {projects.set_up_git(place)}.")
+    except FileError as error:
+        print(f"{error} README.md says how to set up merging later.")
+    print(f"\n  cd {shlex.quote(folder)}\n  greenroom {projects.SCENE}\n  pytest")
