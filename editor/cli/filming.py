@@ -11,7 +11,7 @@ from ...components.animator2d import Animator2D
 from ...components.animator3d import Animator3D
 from ...components.camera import Camera
 from ...components.playback import Playback
-from ...errors import GreenroomError, InvalidValueError, NotFoundError, did_you_mean
+from ...errors import InvalidValueError, NotFoundError, did_you_mean
 from ...render.headless import Renderer
 from ...render.view import View, scene_camera
 from ...scene.names import checked_name
@@ -46,22 +46,15 @@ class Clock:
                 system.update(span / moves)
 
 
-def _clips(animator: Playback) -> tuple[str, ...]:
-    try:
-        return animator.clips
-    except GreenroomError:
-        return ()
-
-
 def start_clips(scene: Scene, clip: str | None, *, first_of_a_model: bool) -> None:
     if clip is None:
-        if first_of_a_model and scene.path is None and (own := scene.root.get(Animator3D)) and _clips(own):
+        if first_of_a_model and scene.path is None and (own := scene.root.get(Animator3D)) and own._known_clips:
             own.play(0)
         return
     animators: list[Playback] = [*scene._graph.tables.of(Animator3D), *scene._graph.tables.of(Animator2D)]
-    having = [animator for animator in animators if clip in _clips(animator)]
+    having = [animator for animator in animators if clip in animator._known_clips]
     if not having:
-        names = list(dict.fromkeys(name for animator in animators for name in _clips(animator)))
+        names = list(dict.fromkeys(name for animator in animators for name in animator._known_clips))
         hint = did_you_mean(clip, names) or f" The clips are: {', '.join(map(repr, names[:40])) or 'none'}."
         raise NotFoundError(f"No animator has a clip {clip!r}.{hint}")
     for animator in having:

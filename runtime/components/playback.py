@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ..errors import InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
+from ..errors import GreenroomError, InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
 from ..scene.values import finite, flag, shown
 
 if TYPE_CHECKING:
@@ -99,6 +99,14 @@ class Playback:
     def clips(self) -> tuple[str, ...]:
         """The names of the clips, in order."""
         return tuple(self._player.durations(self))
+
+    @property
+    def _known_clips(self) -> dict[str, float]:
+        """Seconds by name. A file that cannot be read has none: that is one of the scene's problems, no error."""
+        try:
+            return self._player.durations(self)
+        except GreenroomError:
+            return {}
 
     def _clip_name(self, clip: str | int) -> str:
         names = self.clips

@@ -12,12 +12,15 @@ from ..parts import Service
 class Poses(Service):
     """A pose is put on for one picture and lifted again, so no save, copy or undo step can catch it.
 
-    What `sample` poses from the Python prompt is lifted too, and becomes a preview.
+    What `sample` poses from the Python prompt is lifted too, and becomes a preview. A new selection ends them all.
     """
 
     def opened(self) -> None:
         self.previews: dict[Playback, tuple[str, float]] = {}
         """The clip and time that each previewed animator of the edited scene shows."""
+        self.running: Playback | None = None
+        """The one whose preview plays on."""
+        self._selection = self.editor.document.selection.version
 
     @property
     def version(self) -> object:
@@ -26,22 +29,27 @@ class Poses(Service):
 
     @contextmanager
     def shown(self) -> Iterator[None]:
-        self.update()
-        if self.editor.playing is None:
-            for animator, (clip, time) in list(self.previews.items()):
-                # Only one that still has its object and its clip is sampled, and so comes back.
-                del self.previews[animator]
-                with suppress(GreenroomError):
-                    animator.sample(clip, time)
+        self._lift()
+        for animator, (clip, time) in list(self.previews.items()):
+            # Only one that still has its object and its clip is sampled, and so comes back.
+            del self.previews[animator]
+            with suppress(GreenroomError):
+                animator.sample(clip, time)
         try:
             yield
         finally:
-            self.update()
+            self._lift()
 
     def update(self) -> None:
+        if self.editor.playing or self._selection != self.editor.document.selection.version:
+            self.opened()
+        self._lift()
+
+    def overlay(self) -> None:
+        self._lift()
+
+    def _lift(self) -> None:
         scene = self.editor.document.scene
         families: list[Any] = Playback.__subclasses__()
         for family in families:
             self.previews |= scene._system(family).lift_poses()
-
-    overlay = update

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from ...components.playback import Cue, Playback, Request
-from ...errors import GreenroomError, InvalidValueError
+from ...errors import InvalidValueError
 from ...scene.tables import Slots
 from .arrays import with_room
 from .playheads import Passage, Playheads
@@ -116,15 +116,8 @@ class Player(Generic[A]):
         for slot in np.sort(waiting[awake[waiting]]).tolist():
             self._newcomers.discard(slot)
             animator = self._seats[slot].animator
-            if animator.autoplay in self._known_clips(animator):
+            if animator.autoplay in animator._known_clips:
                 self.play(animator, Request(animator.autoplay))
-
-    def _known_clips(self, animator: A) -> dict[str, float]:
-        """No clips for a file that cannot be read: that is among the scene's problems, and stops no step."""
-        try:
-            return self.durations(animator)
-        except GreenroomError:
-            return {}
 
     def _tell(self, passages: list[Passage]) -> None:
         self._started.clear()
@@ -193,7 +186,7 @@ class Player(Generic[A]):
             self._newcomers.add(slot)
         if (request := seat.request) is None:
             return
-        clips = self._known_clips(seat.animator)
+        clips = seat.animator._known_clips
         if request.clip not in clips:
             self._drop_clip(slot)
             return
@@ -227,7 +220,7 @@ class Player(Generic[A]):
     def _begun(self, animator: A) -> int:
         """The slot of an animator whose `autoplay` has started, so that a script's `start` can pause or move it."""
         slot = self._slot_of(animator)
-        if slot in self._newcomers and animator.autoplay in self._known_clips(animator):
+        if slot in self._newcomers and animator.autoplay in animator._known_clips:
             self.play(animator, Request(animator.autoplay))
         return slot
 
