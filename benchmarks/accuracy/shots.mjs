@@ -22,6 +22,26 @@ const environment = await new HDRLoader().loadAsync(hdr);
 environment.mapping = THREE.EquirectangularReflectionMapping;
 const draco = new DRACOLoader().setDecoderPath("/three/examples/jsm/libs/draco/gltf/");
 const loader = new GLTFLoader().setDRACOLoader(draco).setMeshoptDecoder(MeshoptDecoder);
+loader.register((parser) => ({
+  name: "specular-glossiness",
+  beforeRoot: () => parser.json.materials?.forEach(restateSpecularGlossiness),
+}));
+
+// three.js does not read this extension, and would draw the model white. Its factors have an exact equal in
+// two that it does read: with a very high index of refraction, the specular colour is the reflectance itself.
+function restateSpecularGlossiness(material) {
+  const old = material.extensions?.KHR_materials_pbrSpecularGlossiness;
+  if (!old) return;
+  if (old.specularGlossinessTexture) throw new Error("A specular-glossiness texture cannot be given to three.js.");
+  material.pbrMetallicRoughness = {
+    baseColorFactor: old.diffuseFactor,
+    baseColorTexture: old.diffuseTexture,
+    metallicFactor: 0,
+    roughnessFactor: 1 - (old.glossinessFactor ?? 1),
+  };
+  material.extensions.KHR_materials_specular = { specularColorFactor: old.specularFactor };
+  material.extensions.KHR_materials_ior = { ior: 1000 };
+}
 
 for (const shot of shots) {
   const model = await loader.loadAsync(shot.url);

@@ -29,6 +29,7 @@ class {name}(gr.Script):
     def update(self, dt: float) -> None:
         self.object.rotation.y += self.speed * dt
 """
+_SCRIPT_ROOTS = ("Script", "Component")
 _TRUSTED = "trusted_folders"
 
 
@@ -37,9 +38,9 @@ def file_of(key: str) -> str:
     return key.rpartition(":")[0] if is_script_key(key) and not key.startswith(NO_FILE) else ""
 
 
-def script_keys(folder: str) -> list[str]:
-    """`file:Class` for every script class below a folder."""
-    return _script_classes(project_files(folder, (".py",)))
+def script_keys(folder: str, roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
+    """`file:Class` for every class below a folder that derives from one of `roots`."""
+    return _script_classes(project_files(folder, (".py",)), roots)
 
 
 def keys_in(file: str) -> list[str]:
@@ -49,7 +50,7 @@ def keys_in(file: str) -> list[str]:
     return [key for key in _script_classes(files) if file_of(key) == resolved_path(NO_FILE, file)]
 
 
-def _script_classes(files: Iterable[str]) -> list[str]:
+def _script_classes(files: Iterable[str], roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
     """Bases are matched by name alone, which is all that can be known without running the files."""
     bases: dict[tuple[str, str], set[str]] = {}
     for file in files:
@@ -61,7 +62,7 @@ def _script_classes(files: Iterable[str]) -> list[str]:
             if isinstance(node, ast.ClassDef):
                 names = {ast.unparse(base).rpartition(".")[2] for base in node.bases}
                 bases[resolved_path(NO_FILE, file), node.name] = names
-    scripts = {"Script", "Component"}
+    scripts = set(roots)
     while derived := {name for (_, name), names in bases.items() if names & scripts} - scripts:
         scripts |= derived
     return [f"{file}:{name}" for (file, name), names in bases.items() if names & scripts and not name.startswith("_")]
