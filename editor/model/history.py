@@ -21,6 +21,16 @@ class Effect(Protocol):
     def restore(self, side: Side) -> None: ...
 
 
+class Draft(Protocol):
+    """An edit outside the scene, such as to a material file, that ends with the open step."""
+
+    def keep(self) -> str:
+        """Carry it out, add its effect, and give a label for the step."""
+        ...
+
+    def discard(self) -> None: ...
+
+
 @dataclass(eq=False)
 class Step:
     label: str
@@ -45,6 +55,7 @@ class History:
         """Called with all that happens to the scene, in order, and before `observers`. Open edits are not told."""
         self.catch_up: Callable[[], None] = lambda: None
         """Makes again the changes that were set aside, after an undo or a redo took them back."""
+        self.draft: Draft | None = None
         self._aside: list[Change] = []
         self._effects: list[Effect] = []
         self._open: list[Change] = []
@@ -59,11 +70,16 @@ class History:
 
     @property
     def unsaved(self) -> bool:
-        return self.has_open_edits or self._saved is not (self.done[-1] if self.done else None)
+        return self.has_open_edits or self._saved is not self._last_edit
+
+    @property
+    def _last_edit(self) -> Step | None:
+        """A step with effects alone leaves the scene as it was."""
+        return next((step for step in reversed(self.done) if step.changes), None)
 
     def mark_saved(self) -> None:
         self.commit()
-        self._saved = self.done[-1] if self.done else None
+        self._saved = self._last_edit
 
     def mark_unsaved(self) -> None:
         """No state in the history is the one on disk."""
@@ -71,11 +87,13 @@ class History:
 
     def commit(self, label: str = "") -> None:
         """Close the open step. One that changed nothing leaves no trace; one with no label is named for its changes."""
-        if not self._open:
+        draft, self.draft = self.draft, None
+        label = (draft and draft.keep()) or label
+        if not (self._open or self._effects):
             return
         changes = [change for change in self._open if _has_effect(change)]
         self._open, self._mergeable = [], {}
-        if changes:
+        if changes or self._effects:
             self.done.append(Step(label or label_for(changes, self._graph), changes, self._effects, self._aside))
             self._effects, self._aside = [], []
             self.undone.clear()
@@ -87,6 +105,9 @@ class History:
         changes, self._open, self._mergeable = self._open, [], {}
         undo.revert(self._graph, changes)
         self.version += 1
+        draft, self.draft = self.draft, None
+        if draft:
+            draft.discard()
         while self._effects:
             self._effects.pop().restore("old")
 

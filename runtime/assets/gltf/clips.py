@@ -1,6 +1,5 @@
 """glTF's animations."""
 
-from typing import Any, cast
 from unicodedata import normalize
 
 import numpy as np
@@ -38,7 +37,7 @@ def read_clips(gltf: schema.Gltf, accessors: Accessors, nodes: Nodes) -> tuple[t
                 times, values = _keys(keys, _TYPES[path], width, accessors)
             except FormatError as error:
                 raise FormatError(f"Clip {name!r}: {error}") from None
-            kind, interpolation = cast(Any, schema.PATHS[path]), cast(Any, schema.INTERPOLATIONS[keys.interpolation])
+            kind, interpolation = schema.PATHS[path], schema.INTERPOLATIONS[keys.interpolation]
             accessors.spend(len(moved) * 100)
             for place in moved if len(times) else ():
                 tracks[place, path] = Track(targets.setdefault(place, len(targets)), kind, times, values, interpolation)

@@ -25,8 +25,8 @@ MINIFIERS = {
     9987: (True, "linear"),
 }
 """Whether texels are blended, and how mipmaps are."""
-PATHS = {"translation": "position", "rotation": "rotation", "scale": "scale", "weights": "weights"}
-INTERPOLATIONS = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
+PATHS: dict[str, Any] = {"translation": "position", "rotation": "rotation", "scale": "scale", "weights": "weights"}
+INTERPOLATIONS: dict[Any, Any] = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
 
 
 class Part(Struct, rename="camel", omit_defaults=True, kw_only=True):

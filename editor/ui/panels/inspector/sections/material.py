@@ -1,0 +1,151 @@
+"""Under a MeshRenderer: the fields of its material file, or a way to make one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from ......assets.cache import is_material
+from ......assets.material import MATERIAL_SUFFIX, Material, Texture
+from ......assets.material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, value_of, with_texture, with_value
+from ......components.mesh_renderer import MeshRenderer
+from ......errors import GreenroomError
+from ......scene.component import Component
+from ......scene.fields import Field
+from .....model.labels import field_label
+from .....model.materials import edit_material, save_material
+from .... import theme
+from ....file_dialog import FileDialog
+from ....widgets import colored, em, literal, tooltip
+from .. import lines
+from ..registry import Slot, draw_widget, section
+
+if TYPE_CHECKING:
+    from ....editor import Editor
+
+_NEEDS = {"normal_scale": "normal_texture", "occlusion_strength": "occlusion_texture"}
+_COMPARED = 1000
+"""Of a larger selection, only so many are looked at each frame."""
+
+
+@section("MeshRenderer")
+def draw_material(editor: Editor, components: list[Component]) -> None:
+    renderers = cast(list[MeshRenderer], components)
+    last, assets = renderers[-1], editor.shown.scene._assets
+    if any(each.material != last.material for each in renderers[:_COMPARED]):
+        return
+    try:
+        if last.material:
+            materials = [assets.material(last.material)]
+        elif last.mesh and all(each.mesh == last.mesh for each in renderers[:_COMPARED]):
+            materials = list(dict.fromkeys(each.material for each in assets.mesh(last.mesh).primitives))
+        else:
+            return
+    except GreenroomError as error:
+        with colored(text=theme.ERROR):
+            imgui.push_text_wrap_pos(0)
+            imgui.text_unformatted(str(error))
+            imgui.pop_text_wrap_pos()
+        return
+    if is_material(last.material):
+        _Fields(editor, last).draw(materials[0])
+    if materials:
+        _draw_saving(editor, renderers, materials)
+
+
+def _draw_saving(editor: Editor, renderers: list[MeshRenderer], materials: list[Material]) -> None:
+    def choose(material: Material) -> None:
+        def save(paths: list[str]) -> None:
+            save_material(editor.shown, material, paths[0], [each for each in renderers if each.object.alive])
+
+        name = "".join(each if each.isalnum() or each in " -" else "_" for each in material.name) or "Material"
+        suggested = name + " copy" * is_material(renderers[-1].material) + MATERIAL_SUFFIX
+        editor.ask(FileDialog("Save material", editor.document.folder, (MATERIAL_SUFFIX,), save, save_as=suggested))
+
+    text = "Save a copy…" if is_material(renderers[-1].material) else "Save material as a file…"
+    if imgui.button(f"{fa.ICON_FA_PALETTE}  {text}", (imgui.get_content_region_avail().x, 0)):
+        if len(materials) == 1:
+            choose(materials[0])
+        else:
+            imgui.open_popup("Materials")
+    tooltip("The whole mesh then uses that file, which can be edited here and shared with other objects.")
+    if imgui.begin_popup("Materials"):
+        for index, material in enumerate(materials):
+            imgui.push_id(index)
+            if lines.menu_item(material.name or f"Material {index + 1}", fa.ICON_FA_PALETTE):
+                choose(material)
+            imgui.pop_id()
+        imgui.end_popup()
+
+
+class _Fields:
+    def __init__(self, editor: Editor, renderer: MeshRenderer) -> None:
+        self._editor, self._renderer, self._path = editor, renderer, renderer.material
+        self._edit = partial(edit_material, editor.shown, self._path)
+
+    def draw(self, material: Material) -> None:
+        flags = imgui.TreeNodeFlags_.default_open | imgui.TreeNodeFlags_.no_tree_push_on_open
+        is_open = imgui.tree_node_ex(f"{literal(os.path.basename(self._path))}###material file", flags)
+        tooltip("A change here is written to the file, and shows on everything that uses it.")
+        for name, declared in MATERIAL_FIELDS.items() if is_open else ():
+            when = (declared.declared.when or {}).items()
+            if is_texture(declared):
+                self._draw_texture(declared, material.textures.get(name))
+            elif all(getattr(material, other) in allowed for other, allowed in when) and (
+                name not in _NEEDS or _NEEDS[name] in material.textures
+            ):
+                self._draw_line(name, declared, value_of(material, declared), partial(self._set, declared))
+
+    def _draw_texture(self, declared: Field, texture: Texture | None) -> None:
+        name, path = declared.name, texture.image.path if texture else ""
+        self._draw_line(name, declared, path, lambda change: self._set_image(name, change(path)))
+        if texture is None:
+            return
+        imgui.indent(em(0.6))
+        is_open = imgui.tree_node_ex(
+            f"Tiling and filtering###{name} settings", imgui.TreeNodeFlags_.no_tree_push_on_open
+        )
+        imgui.unindent(em(0.6))
+        for key, setting in TEXTURE_FIELDS.items() if is_open else ():
+            write = partial(self._set_setting, name, setting)
+            self._draw_line(f"{name}.{key}", setting, value_of(texture, setting), write, indent=em(1.2))
+
+    def _draw_line(
+        self, name: str, declared: Field, value: Any, write: Callable[[Any], None], indent: float = 0
+    ) -> None:
+        name = f"material.{name}"
+        restore = partial(write, lambda old: declared.default) if value != declared.default else None
+        imgui.push_id(name)
+        width = lines.label(field_label(declared.name), help=declared.declared.help, restore=restore, indent=indent)
+        with self._editor.guard(os.path.basename(self._path)):
+            slot = Slot(self._editor, name, declared.kind, declared.declared, self._renderer, value, [value], write)
+            draw_widget(slot, width)
+        imgui.pop_id()
+
+    def _set(self, declared: Field, change: Callable[[Any], Any]) -> None:
+        self._edit(lambda old: with_value(old, declared, change(value_of(old, declared))))
+
+    def _set_image(self, name: str, path: str) -> None:
+        """The texture keeps its settings. An empty path removes it."""
+
+        def changed(material: Material) -> Material:
+            if not path:
+                return with_texture(material, name, None)
+            image, former = self._editor.shown.scene._assets.image(path), material.textures.get(name)
+            return with_texture(material, name, replace(former, image=image) if former else Texture(image))
+
+        self._edit(changed)
+
+    def _set_setting(self, name: str, setting: Field, change: Callable[[Any], Any]) -> None:
+        def changed(material: Material) -> Material:
+            if (texture := material.textures.get(name)) is None:
+                return material
+            return with_texture(material, name, with_value(texture, setting, change(value_of(texture, setting))))
+
+        self._edit(changed)

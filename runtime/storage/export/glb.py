@@ -1,0 +1,122 @@
+"""The export itself."""
+
+import os
+from collections.abc import Iterator
+
+from ...assets.cache import Assets, split_part
+from ...assets.gltf import schema
+from ...assets.gltf.packing import Glb, appended
+from ...assets.model import Progress
+from ...errors import InvalidValueError
+from ...files import write_file
+from ...scene.component import is_script_key, short_name
+from ...scene.records import ComponentRecord, ObjectRecord
+from ...scene.values import ONE, ZERO, asset_paths
+from . import parts
+from .animations import put_animations
+from .hierarchy import Hierarchy
+from .losses import Losses
+from .meshes import Meshes
+
+SUFFIX = ".glb"
+_CARRIED = {
+    "Animator3D": ("model", "targets"),
+    "Camera": ("projection", "fov", "size", "near", "far"),
+    "Light3D": ("kind", "color", "intensity", "range", "inner_angle", "outer_angle"),
+    "MeshRenderer": (
+        *("mesh", "material", "color", "texture", "metallic", "roughness", "emissive", "emissive_strength"),
+        *("joints", "morph_weights"),
+    ),
+}
+
+
+def export_glb(
+    records: list[ObjectRecord], assets: Assets, path: str, progress: Progress = lambda _done: None
+) -> list[str]:
+    """Write a snapshot of a scene, in one step. Gives a line for each kind of thing that the file does not carry."""
+    _refuse_own_source(records, path)
+    glb, losses = Glb(), Losses()
+    carried = list(_carried(records, losses))
+    animators = [(record.name, values) for record, key, values in carried if key == "Animator3D"]
+    animated = {target.id for _, values in animators for target in values["targets"] if target}
+    with_root = records[0].id in animated or _needs_root(records, carried)
+    hierarchy = Hierarchy(glb.gltf.nodes, records if with_root else records[1:], animated)
+    meshes, lights = Meshes(glb, assets, hierarchy, losses), schema.Lights()
+    for done, (record, key, values) in enumerate(carried):
+        progress(done / len(carried))
+        if key == "MeshRenderer":
+            meshes.put(record, values)
+        elif key == "Camera":
+            hierarchy.nodes[hierarchy.inner[record.id]].camera = appended(glb.gltf.cameras, parts.camera(values))
+        elif key == "Light3D":
+            use = schema.LightUse(light=appended(lights.lights, parts.light(values)))
+            hierarchy.nodes[hierarchy.inner[record.id]].extensions = schema.NodeExtensions(light=use)
+    if lights.lights:
+        glb.uses("KHR_lights_punctual")
+        glb.gltf.extensions = schema.Extensions(lights=lights)
+    put_animations(glb, assets, hierarchy, animators, losses)
+    glb.gltf.scene, glb.gltf.scenes = 0, [schema.Scene(name=records[0].name, nodes=hierarchy.tops)]
+    write_file(path, glb.to_bytes())
+    return losses.lines()
+
+
+def _refuse_own_source(records: list[ObjectRecord], path: str) -> None:
+    if not os.path.exists(path):
+        return
+    used = {record.link.source for record in records if record.link}
+    for record in records:
+        used.update(*(asset_paths(value) for each in record.components for value in each.values.values()))
+    for file in {split_part(each)[0] for each in used}:
+        if os.path.exists(file) and os.path.samefile(file, path):
+            raise InvalidValueError(
+                f"The scene is made from {path}, so the export cannot replace it. Choose another name."
+            )
+
+
+def _carried(records: list[ObjectRecord], losses: Losses) -> Iterator[tuple[ObjectRecord, str, parts.Values]]:
+    """The components that go into the file. The rest go on the list of losses."""
+    inactive: set[int] = set()
+    for record in records:
+        if not record.active or record.parent in inactive:
+            inactive.add(record.id)
+        if not record.active:
+            losses.add("What is on and below an inactive object; the bare nodes are there", record.name)
+        if record.tags:
+            losses.add("Tags", record.name)
+        for note in record.link.notes if record.link else ():
+            losses.add(note)
+        for component in () if record.id in inactive else record.components:
+            if values := _carried_values(component, record.name, losses):
+                yield record, component.key, values
+
+
+def _carried_values(component: ComponentRecord, name: str, losses: Losses) -> parts.Values | None:
+    key = component.key
+    if key not in _CARRIED:
+        losses.add(f"The {'script' if is_script_key(key) else 'component'} {short_name(key)}", name)
+        return None
+    if not component.values.get("enabled", True):
+        losses.add(f"A {key} that is switched off", name)
+        return None
+    for field, value in component.values.items():
+        if field not in _CARRIED[key] and value != component.cls._fields[field].default:
+            losses.add(f"{key}.{field}", name)
+    return parts.values_of(component)
+
+
+def _needs_root(records: list[ObjectRecord], carried: list[tuple[ObjectRecord, str, parts.Values]]) -> bool:
+    """The root becomes a node only if it must, so that a model comes back with the hierarchy that it had."""
+    root = records[0]
+    if (root.position, root.scale, root.shear) != (ZERO, ONE, ZERO) or any(root.rotation[:3]):
+        return True
+    tops = {root.id: root.id}
+    for record in records[1:]:
+        tops[record.id] = record.id if record.parent == root.id else tops[record.parent]
+    for record, key, values in carried:
+        if record is root and key != "Animator3D":
+            return True
+        # The joints of a skin must have a node above them all. The object stands in for those that are gone.
+        above = {tops.get(joint.id if joint else 0, tops[record.id]) for joint in values.get("joints", ())}
+        if len(above) > 1 or root.id in above:
+            return True
+    return False
