@@ -17,7 +17,7 @@ def statements(path: str, progress: Progress) -> Iterator[tuple[int, str, str]]:
     if "\0" in text.rstrip("\0"):
         raise FormatError(f"{path} is not UTF-8 text. Save or export it as that.")
     lines, held = text.splitlines(), ""
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(map(str.strip, lines), 1):
         if not number % 10_000:
             progress(number / len(lines))
         if line.endswith("\\") and not line.startswith("#"):
