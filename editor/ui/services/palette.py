@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 
 from ....scene.objects import GameObject
 from ...model.search import find_objects
-from ..menus import keys_text
+from ..menus import MENUS, keys_text
 from ..parts import Command, Service
 from ..picker import MOST_OBJECTS, Option, Picker, narrowed, object_option, ranked
 from ..widgets import em
@@ -40,6 +40,7 @@ class Palette(Service):
     def _prepare(self) -> Callable[[str], list[Option]]:
         recent = self.editor.settings.get("palette", [])
         commands = [each for each in self.editor.commands() if each.label != _TITLE and each.enabled()]
+        commands.sort(key=lambda each: (_menu_order(each), each.group))
         commands.sort(key=lambda each: recent.index(_key(each)) if _key(each) in recent else len(recent))
         return partial(self._find, [self._option(command) for command in commands])
 
@@ -71,3 +72,8 @@ class Palette(Service):
 
 def _key(command: Command) -> str:
     return f"{command.menu}/{command.label}"
+
+
+def _menu_order(command: Command) -> int:
+    menu = command.menu.partition("/")[0]
+    return MENUS.index(menu) if menu in MENUS else len(MENUS)

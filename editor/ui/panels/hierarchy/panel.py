@@ -113,7 +113,7 @@ class Hierarchy(Panel):
 
     def _draw_toolbar(self, view: View) -> None:
         imgui.set_cursor_pos(imgui.get_cursor_pos() + imgui.ImVec2(em(0.3), em(0.4)))
-        if icon_button(fa.ICON_FA_PLUS, "Create an object"):
+        if icon_button(fa.ICON_FA_CIRCLE_PLUS, "Create an object"):
             imgui.open_popup("Create")
         if imgui.begin_popup("Create"):
             menus.draw_items(self.editor, self.editor.commands(), "Create")

@@ -9,6 +9,7 @@ from imgui_bundle import ImVec4, imgui
 from imgui_bundle import icons_fontawesome_6 as fa
 
 from .....scene.objects import GameObject
+from .....scene.records import LINK_ROOT
 from ....model import prefabs
 from ....model.labels import field_label
 from ....model.many import Objects
@@ -122,8 +123,13 @@ class Rows:
         imgui.set_cursor_screen_pos((left, top))
         imgui.set_next_item_open(was_open)
         imgui.push_style_color(_TEXT_COLOR, color)
+        if near:
+            imgui.push_style_color(
+                imgui.Col_.header_hovered,
+                imgui.get_color_u32(imgui.Col_.header if flags & _SELECTED else imgui.Col_.button),
+            )
         is_open = imgui.tree_node_ex(f"{_ROOM_FOR_ICON}{literal(name)}###{identity}", flags)
-        imgui.pop_style_color()
+        imgui.pop_style_color(1 + near)
         if branches and is_open != was_open:
             view.outline.set_open(obj, is_open, below_too=imgui.get_io().key_alt)
         elif near and view.renaming is not obj:
@@ -136,7 +142,7 @@ class Rows:
 
         icon = object_icon(obj)
         self._draw_icon(icon, start, unit * 1.1, top, _TINTS.get(icon, color) if live else color)
-        if document.graph.links and ((added := prefabs.is_added(obj)) or prefabs.is_overridden(obj)):
+        if document.graph.links and ((added := prefabs.is_added(obj)) or _holds_overrides(obj)):
             mark_override(top, top + self._height, added=added)
         if view.renaming is obj:
             self._draw_rename(obj, start + unit * 1.3, top)
@@ -208,3 +214,9 @@ class Rows:
             draw_axes(self._editor, one, field, self._right - left - em(4))
         imgui.pop_style_var()
         imgui.pop_id()
+
+
+def _holds_overrides(obj: GameObject) -> bool:
+    """A linked Actor is marked for those below it too, as its row is often closed."""
+    link = obj._graph.links.get(obj._id)
+    return prefabs.is_overridden(obj) or (link is not None and len(link.overrides) > (LINK_ROOT in link.overrides))

@@ -86,6 +86,7 @@ def draw_link(editor: Editor, obj: GameObject) -> None:
     imgui.same_line(imgui.get_cursor_pos_x() + whole - em(6))
     if imgui.button(f"Overrides  {fa.ICON_FA_CARET_DOWN}", (em(6), 0)):
         imgui.open_popup("Overrides")
+    imgui.set_next_window_pos(imgui.get_item_rect_max(), imgui.Cond_.appearing, (1, 0))
     if imgui.begin_popup("Overrides"):
         _draw_overrides(editor, actor)
         imgui.end_popup()

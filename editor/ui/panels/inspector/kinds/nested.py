@@ -54,7 +54,7 @@ def draw_list(slot: Slot) -> None:
     if lines.field_button(text, slot.name, imgui.calc_item_width() - em(1.3), theme.DIM):
         storage.set_bool(key, not is_open)
     imgui.same_line(0, 0)
-    if glyph_button(fa.ICON_FA_PLUS, f"Add to {slot.name}", theme.DIM, em(1.3)):
+    if glyph_button(fa.ICON_FA_CIRCLE_PLUS, f"Add to {slot.name}", theme.DIM, em(1.3)):
         slot.change(lambda old: (*old, first_value(item)))
         storage.set_bool(key, True)
     for index in visible_rows(count if is_open else 0, imgui.get_frame_height_with_spacing()):
@@ -62,7 +62,7 @@ def draw_list(slot: Slot) -> None:
         width = lines.label(str(index), menu=partial(_draw_item_menu, slot, index), indent=em(1))
         draw_widget(slot.part(index, item, str(index)), width - em(1.3))
         imgui.same_line(0, 0)
-        if glyph_button(fa.ICON_FA_MINUS, f"Remove {slot.name}.{index}", theme.DIM, em(1.3)):
+        if glyph_button(fa.ICON_FA_XMARK, f"Remove {slot.name}.{index}", theme.DIM, em(1.3)):
             slot.change(partial(_without, index))
         imgui.pop_id()
 
