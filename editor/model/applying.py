@@ -4,9 +4,10 @@ import os
 
 from ...errors import InvalidValueError
 from ...scene import tree
-from ...scene.component import Component
+from ...scene.component import Component, short_name
 from ...scene.kinds import AssetKind
 from ...scene.objects import GameObject
+from . import scripts
 from .document import Document
 from .project_files import SUFFIXES, fits
 
@@ -14,16 +15,36 @@ APPLICABLE = (*SUFFIXES["material"], *SUFFIXES["image"], *SUFFIXES["script"])
 
 
 def apply_file(document: Document, obj: GameObject, path: str) -> None:
+    apply_to_each(document, [obj], path)
+
+
+def apply_to_each(document: Document, objects: list[GameObject], path: str) -> None:
     """One undo step. An object with no field for the file hands it to all below it, as a model's Actor must."""
-    name = os.path.basename(path)
-    with document.history.step(f"Put {name} on {obj.name}"):
+    name, who = os.path.basename(path), objects[0].name if len(objects) == 1 else f"{len(objects):,} objects"
+    with document.history.step(f"Put {name} on {who}"):
+        if fits(path, SUFFIXES["script"]):
+            key = _script_in(path)
+            for obj in objects:
+                if key not in obj._components:
+                    scripts.add_script(obj, key)
+            return
         accepts = "material" if fits(path, SUFFIXES["material"]) else "image"
-        own = _first_field(obj, accepts)
-        fields = [own] if own else [found for each in tree.subtree(obj) if (found := _first_field(each, accepts))]
-        if not fields:
-            raise InvalidValueError(f"{obj.name!r} has no component that takes {name}. Add a MeshRenderer first.")
+        takers = [each for obj in objects for each in ([obj] if _first_field(obj, accepts) else tree.subtree(obj))]
+        if not (fields := [found for each in takers if (found := _first_field(each, accepts))]):
+            raise InvalidValueError(f"No component of {who} takes {name}. Add a MeshRenderer first.")
         for component, field in fields:
             setattr(component, field, path)
+
+
+def _script_in(path: str) -> str:
+    """The key of the file's only script, or of the one that is named after it."""
+    keys, name = scripts.keys_in(path), os.path.basename(path)
+    namesakes = [key for key in keys if short_name(key).lower() == name[:-3].lower().replace("_", "")]
+    if len(chosen := namesakes or keys) == 1:
+        return chosen[0]
+    if keys:
+        raise InvalidValueError(f"{name} holds {' and '.join(map(short_name, keys))}. Choose one with Add component.")
+    raise InvalidValueError(f"{name} holds no class that derives from greenroom.Script, or has a syntax error.")
 
 
 def _first_field(obj: GameObject, accepts: str) -> tuple[Component, str] | None:

@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from ...assets.cache import split_part
 from ...scene import attachment
-from ...scene.component import NO_FILE, Placeholder, built, component_record, is_script_key, short_name
+from ...scene.component import Placeholder, built, component_record, short_name
 from ...scene.graph import Graph
-from ...scene.values import AssetPath, asset_paths, resolved_path
+from ...scene.values import AssetPath, ClassKey, resolved_path
 from ...storage.linking import relink
 from ...storage.sources import refuse_cycle
 from .document import Document
 from .prefabs.references import assign
+from .scripts import file_of
 
 
 def missing_files(graph: Graph) -> dict[str, list[int]]:
@@ -23,14 +24,8 @@ def missing_files(graph: Graph) -> dict[str, list[int]]:
     for identity, link in graph.links.items():
         users[link.source][identity] = None
     for component in graph.tables.components():
-        files = [
-            split_part(path)[0]
-            for value in (component._strays | component._values).values()
-            for path in asset_paths(value)
-        ]
-        if is_script_key(key := component._key) and not key.startswith(NO_FILE):
-            files.append(key.rpartition(":")[0])
-        for file in files:
+        values = (ClassKey(component._key), *component._strays.values(), *component._values.values())
+        for file in _files_in(values):
             users[file][component.object._id] = None
     return {str(file): list(ids) for file, ids in sorted(users.items()) if not os.path.exists(file)}
 
@@ -67,13 +62,21 @@ def _relink_components(graph: Graph, moves: dict[str, str]) -> None:
             if (moved := _moved(value, moves)) != value:
                 assign(component, name, moved)
         obj, key = component.object, component._key
-        if (file := key.rpartition(":")[0]) in moves:
+        if (file := file_of(key)) in moves:
             data = component._strays | component._values
             attachment.remove(obj, component)
             attachment.add(obj, built(component_record(f"{moves[file]}:{short_name(key)}", Placeholder, data)))
 
 
+def _files_in(value: Any) -> list[str]:
+    if type(value) is tuple:
+        return [file for item in value for file in _files_in(item)]
+    file = split_part(value)[0] if type(value) is AssetPath else file_of(value) if type(value) is ClassKey else ""
+    return [file] if file else []
+
+
 def _moved(value: Any, moves: dict[str, str]) -> Any:
-    if type(value) is AssetPath and (file := split_part(value)[0]) in moves:
-        return AssetPath(moves[file] + value[len(file) :])
-    return tuple(_moved(item, moves) for item in value) if type(value) is tuple else value
+    if type(value) is tuple:
+        return tuple(_moved(item, moves) for item in value)
+    file = next(iter(_files_in(value)), "")
+    return type(value)(moves[file] + value[len(file) :]) if file in moves else value

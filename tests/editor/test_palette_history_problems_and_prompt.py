@@ -2,6 +2,8 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
+from greenroom.editor.ui.panels.history import HistoryList
+from greenroom.editor.ui.panels.problems import Problems
 
 
 def names(ui):
@@ -48,7 +50,7 @@ def test_arrow_keys_choose_in_the_palette_and_typing_fires_no_shortcut(ui):
 def test_the_history_panel_travels_both_ways(ui):
     for shape in ("Cube", "Sphere", "Cone"):
         ui.menu("Create", "Mesh", shape)
-    ui.editor.layout.show(next(part for part in ui.editor.parts if getattr(part, "title", "") == "History"))
+    ui.editor.layout.show(ui.editor.part(HistoryList))
     ui.settle()
     ui.click("As opened")
     assert (names(ui), ui.document.unsaved) == (["Camera", "Sun"], False)
@@ -77,7 +79,7 @@ def broken(ui, tmp_path):
     path.write_text(text.replace("Light3D", "Lihgt3D"))
     art.rename(tmp_path / "new art")
     ui.load(gr.Scene.load(path))
-    ui.editor.layout.show(next(part for part in ui.editor.parts if getattr(part, "title", "") == "Problems"))
+    ui.editor.layout.show(ui.editor.part(Problems))
     ui.settle()
     return path
 
@@ -107,6 +109,19 @@ def test_relinking_one_file_mends_every_use_and_the_files_beside_it_in_one_step(
     ui.press("Ctrl+Z")
     assert ui.scene._to_bytes(str(broken)).decode() == before
     assert len(problems(ui)) == 4
+
+
+def test_the_file_of_an_action_is_relinked_too(ui, tmp_path):
+    (tmp_path / "found.py").write_text("import greenroom as gr\nclass Idle(gr.Action): ...\n")
+    scene = gr.Scene()
+    scene.create("Hero", gr.Actions(classes=[f"{tmp_path.as_posix()}/lost.py:Idle"]))
+    ui.load(scene)
+    ui.editor.layout.show(ui.editor.part(Problems))
+    ui.settle()
+    assert problems(ui) == ["Hero"]
+    ui.move("Hero", "Problems")
+    ui.drop(tmp_path / "found.py")
+    assert (problems(ui), b"found.py:Idle" in scene._to_bytes(f"{tmp_path.as_posix()}/a.scene.json")) == ([], True)
 
 
 def run(ui, *lines):

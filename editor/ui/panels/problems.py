@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -133,7 +134,7 @@ class Problems(Panel):
 
 def _endings(message: str) -> list[str]:
     """A problem may put the field's name before the reason."""
-    return [message, message.partition(": ")[2]]
+    return [message, *(message[found.end() :] for found in re.finditer(": ", message))]
 
 
 def _suffixes_like(path: str) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -59,10 +60,10 @@ def give_files(editor: Editor, objects: list[GameObject], parent: GameObject, pa
     """Models and scenes become children of `parent`. The rest is put on each of the objects."""
     if placeable := [path for path in paths if path.lower().endswith(PLACEABLE)]:
         editor.part(Files).place(placeable, parent)
-    with editor.shown.history.step(""):
-        for path in paths:
-            for obj in objects if path not in placeable else ():
-                applying.apply_file(editor.shown, obj, path)
+    if others := [path for path in paths if path not in placeable]:
+        with editor.shown.history.step(f"Put {os.path.basename(others[0])} on {parent.name}"):
+            for path in others:
+                applying.apply_to_each(editor.shown, objects, path)
 
 
 def _would_hold_itself(objects: list[GameObject], parent: GameObject) -> bool:

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....scene.component import BUILT_IN, Component
+from .....scene.component import BUILT_IN, Component, short_name
 from .....scene.objects import GameObject
 from .....scene.subtrees import collector_paused
 from ....model.many import Objects
+from ....model.project_files import short_path
+from ....model.scripts import file_of, script_keys
 from ...icons import component_icon
 from ...picker import Option, Picker, narrowed
+from ...services.scripts import Scripts
 from ...widgets import em
 
 if TYPE_CHECKING:
@@ -38,7 +41,12 @@ def _options(editor: Editor, chosen: Objects) -> list[Option]:
             options.append(
                 Option(component_icon(key), key, partial(_add, editor, chosen.objects, key, cls), "", summary)
             )
-    return options
+    scripts, folder = editor.part(Scripts), editor.document.folder
+    for key in script_keys(folder):
+        if key not in shared:
+            add = partial(scripts.add, chosen.objects, key)
+            options.append(Option(component_icon(key), short_name(key), add, short_path(file_of(key), folder)))
+    return [*options, Option(fa.ICON_FA_FILE_CODE, "New script…", scripts.new_script)]
 
 
 def _add(editor: Editor, objects: list[GameObject], key: str, make: Callable[[], Component]) -> None:

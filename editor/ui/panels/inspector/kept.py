@@ -10,14 +10,16 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from .....errors import did_you_mean
-from .....scene.component import BUILT_IN, NO_FILE, Placeholder, is_script_key
+from .....scene.component import BUILT_IN, Placeholder, is_script_key
 from .....scene.graph import Graph
 from .....scene.values import AssetPath, Ref
 from ....model.labels import field_label
 from ....model.many import Components
 from ....model.project_files import short_path
+from ....model.scripts import file_of
 from ....model.typed_numbers import exact_text
 from ... import theme
+from ...services.scripts import Scripts
 from ...widgets import colored, elided, em, glyph_button, tooltip
 from . import lines
 
@@ -31,9 +33,12 @@ def draw_kept(editor: Editor, group: Components) -> None:
     last = group.last
     if type(last) is not Placeholder and not last._strays:
         return
-    reason, is_fault = _reason(group)
+    scripts = editor.part(Scripts)
+    reason, is_fault = _reason(group, scripts.failure(group.key))
     with colored(text=theme.WARNING if is_fault else theme.DIM):
         imgui.text_wrapped(reason)
+    if not is_fault and file_of(group.key) and not scripts.is_trusted(group.key) and imgui.button("Load scripts…"):
+        editor.later(scripts.ask_trust)
     for name, value in list(last._strays.items())[:_MOST_SHOWN]:
         imgui.push_id(name)
         width, text = lines.label(field_label(name), help=name), _described(value, last.object._graph)
@@ -47,14 +52,16 @@ def draw_kept(editor: Editor, group: Components) -> None:
         imgui.pop_id()
 
 
-def _reason(group: Components) -> tuple[str, bool]:
-    key, file = group.key, group.key.rpartition(":")[0]
+def _reason(group: Components, failure: str) -> tuple[str, bool]:
+    key, file = group.key, file_of(group.key)
     if type(group.last) is not Placeholder:
         return "These values fit no field. They are kept, and saved as they are.", True
     if not is_script_key(key):
         return f"This component is unknown.{did_you_mean(key, BUILT_IN)} Its data is kept.", True
-    if not file.startswith(NO_FILE) and not os.path.isfile(file):
+    if file and not os.path.isfile(file):
         return f"{os.path.basename(file)} is missing. The script's data is kept.", True
+    if failure:
+        return f"{failure.replace(os.path.dirname(file) + '/', '')}\nThe script's data is kept.", True
     return "The script is not loaded. Its data is kept.", False
 
 
