@@ -33,8 +33,8 @@ def project_files(folder: str, suffixes: tuple[str, ...]) -> list[str]:
     for each in islice(folders, _MOST_FOLDERS):
         _, inner, files = next(os.walk(each), ("", [], []))
         if "pyvenv.cfg" not in files:
-            folders += [f"{each}/{name}" for name in sorted(inner) if _is_listed(name)]
-            found += [f"{each}/{name}" for name in sorted(files) if _is_listed(name) and fits(name, suffixes)]
+            folders += [f"{each}/{name}" for name in sorted(inner) if is_listed(name)]
+            found += [f"{each}/{name}" for name in sorted(files) if is_listed(name) and fits(name, suffixes)]
     return found
 
 
@@ -42,7 +42,7 @@ def fits(path: str, suffixes: tuple[str, ...]) -> bool:
     return path.lower().endswith(suffixes or "")
 
 
-def _is_listed(name: str) -> bool:
+def is_listed(name: str) -> bool:
     return name.isprintable() and not name.startswith(".") and name not in _NOT_THE_PROJECTS
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 import moderngl
@@ -22,6 +24,8 @@ from .stages import PASSES, Pass
 from .target import Target
 from .view import View, frustum_planes, scene_camera
 
+Observer = Callable[[dict[str, PassStats]], None]
+
 _DEFAULTS = Options()
 _SHIFTS = [
     ((index % 3 - 1) / 3 + (index // 3 - 1) / 9, (index // 3 - 1) / 3 - (index % 3 - 1) / 9) for index in range(9)
@@ -36,6 +40,8 @@ class Pipeline:
         self._hidden: Ids = _DEFAULTS.hidden
         self._hidden_in_order = sorted_ids(self._hidden)
         self._outgoing = Resources(graphics)
+        self.observer: Observer | None = None
+        """Has every picture timed, and is told what its passes cost."""
         self._begin()
 
     def _begin(self) -> None:
@@ -75,6 +81,8 @@ class Pipeline:
     def draw(self, view: View, target: Target, options: Options = _DEFAULTS) -> dict[str, PassStats]:
         """Draw the scene as it is now, and say what each pass cost."""
         target.resize(view.size)
+        if self.observer:
+            options = replace(options, timed=True)
         if options.hidden is not self._hidden:
             self._hidden, self._hidden_in_order = options.hidden, sorted_ids(options.hidden)
         environment = self._sky.environment()
@@ -88,6 +96,8 @@ class Pipeline:
         finally:
             self._graphics.rest()
         self._outgoing.release()
+        if self.observer and options.mode != "ids":
+            self.observer(dict(drawing.stats))
         return dict(drawing.stats)
 
     def release(self) -> None:

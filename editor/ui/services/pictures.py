@@ -3,12 +3,15 @@
 from functools import cached_property
 
 from ....render.graphics import Graphics
-from ....render.pipeline import Pipeline
+from ....render.pipeline import Observer, Pipeline
 from ...model.document import Document
 from ..parts import Service
 
 
 class Pictures(Service):
+    observer: Observer | None = None
+    """For the profiler."""
+
     @cached_property
     def graphics(self) -> Graphics:
         return Graphics(self.editor.ctx)
@@ -21,6 +24,7 @@ class Pictures(Service):
         """It lasts for as long as the document is the edited or the playing one. Ask for it in each frame."""
         if document not in self._pipelines:
             self._pipelines[document] = Pipeline(self.graphics, document.scene)
+        self._pipelines[document].observer = self.observer
         return self._pipelines[document]
 
     def overlay(self) -> None:

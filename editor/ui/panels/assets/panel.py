@@ -1,0 +1,195 @@
+"""The project's files as tiles, to be dragged into the scene."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as fa
+
+from .....scene.values import resolved_path
+from .....storage.sources import stem
+from ....model.applying import APPLICABLE, apply_file
+from ....model.browsing import Entry, listing
+from ....model.project_files import fits, short_path
+from ... import theme
+from ...dragging import Dragging
+from ...parts import Panel
+from ...services.files import Files
+from ...widgets import em, icon_button, note, search_box, tooltip, visible_rows
+from .thumbnails import Thumbnails
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+_ICONS = {
+    "folder": fa.ICON_FA_FOLDER,
+    "model": fa.ICON_FA_CUBE,
+    "scene": fa.ICON_FA_BOX,
+    "material": fa.ICON_FA_PALETTE,
+    "image": fa.ICON_FA_IMAGE,
+    "hdr": fa.ICON_FA_CLOUD_SUN,
+    "script": fa.ICON_FA_CODE,
+    "font": fa.ICON_FA_FONT,
+    "file": fa.ICON_FA_FILE,
+}
+_SIZES = (4.0, 6.0, 9.0)
+"""A tile's width, in font heights."""
+_RELIST_SECONDS = 1.0
+
+
+class AssetBrowser(Panel):
+    title = "Assets"
+    icon = fa.ICON_FA_FOLDER_OPEN
+    order = 10
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._thumbnails = Thumbnails(editor)
+        self._home = self._folder = self._typed = self._search = self._chosen = ""
+        self._entries: list[Entry] = []
+        self._listed_at = 0.0
+        self._seen = False
+
+    def gestures(self) -> Iterator[tuple[str, str]]:
+        yield "Drag", "Place a model or a prefab; put a material, texture or script on an object or a field"
+        yield "Double click", "Enter a folder, open a scene, place a model, or put a file on the selection"
+
+    def go_to(self, folder: str) -> None:
+        self._folder = self._typed = folder
+        self._search = ""
+        self._list()
+
+    def _list(self) -> None:
+        entries, self._listed_at = listing(self._folder, self._search), time.monotonic()
+        if entries != self._entries:
+            self._entries = entries
+            self.editor.keep_awake()
+
+    def update(self) -> None:
+        self._seen = False
+        if self._home != (home := self.editor.document.folder):
+            # A first save must not take the designer away from the kit that they are building with.
+            if self._folder == self._home:
+                self.go_to(home)
+            self._home = home
+
+    def poll(self) -> None:
+        if self._seen and not self._search and time.monotonic() > self._listed_at + _RELIST_SECONDS:
+            self._list()
+
+    def draw(self) -> None:
+        self._seen = True
+        self._draw_toolbar()
+        self._thumbnails.begin_frame()
+        imgui.begin_child("Tiles")
+        if not self._entries:
+            note("Nothing matches." if self._search else "No models, scenes, images or scripts are in this folder.")
+        width, spacing = em(self.editor.settings.get("tile_size", _SIZES[1])), imgui.get_style().item_spacing
+        across = max(int((imgui.get_content_region_avail().x + spacing.x) / (width + spacing.x)), 1)
+        size, entries, shown = ImVec2(width, width + em(0.6)), self._entries, set()
+        for row in visible_rows(-(-len(entries) // across), size.y + spacing.y):
+            for column, entry in enumerate(entries[row * across : (row + 1) * across]):
+                if column:
+                    imgui.same_line()
+                self._draw_tile(entry, size)
+                shown.add(entry)
+        imgui.end_child()
+        self._thumbnails.keep_waiting_for(shown)
+
+    def _draw_toolbar(self) -> None:
+        if icon_button(fa.ICON_FA_ARROW_UP, "Folder above"):
+            self.go_to(os.path.dirname(self._folder))
+        imgui.same_line()
+        if icon_button(fa.ICON_FA_HOUSE, "The scene's folder"):
+            self.go_to(self._home)
+        imgui.same_line()
+        imgui.set_next_item_width(-em(17))
+        self._typed = imgui.input_text("##Assets folder", self._typed, imgui.InputTextFlags_.elide_left)[1]
+        if imgui.is_item_deactivated_after_edit():
+            if os.path.isdir(folder := resolved_path(self._folder, self._typed.strip().strip('"'))):
+                self.go_to(str(folder))
+            else:
+                self.editor.messages.add("warning", f"{folder} is not a folder.")
+                self._typed = self._folder
+        imgui.same_line()
+        if (search := search_box("Search files", self._search, em(14))) != self._search:
+            self._search = search
+            self._list()
+        imgui.same_line()
+        if icon_button(fa.ICON_FA_TABLE_CELLS_LARGE, "Tile size"):
+            now = self.editor.settings.get("tile_size", _SIZES[1])
+            self.editor.settings.set("tile_size", next((each for each in _SIZES if each > now), _SIZES[0]))
+
+    def _draw_tile(self, entry: Entry, size: ImVec2) -> None:
+        corner, path = imgui.get_cursor_screen_pos(), short_path(entry.path, self._folder)
+        flags = imgui.SelectableFlags_.allow_double_click
+        if imgui.selectable(f"##{path}", entry.path == self._chosen, flags, size)[0]:
+            self._chosen = entry.path
+            if imgui.is_mouse_double_clicked(0) and (actions := self._actions(entry)):
+                self.editor.later(next(iter(actions.values())), entry.name)
+        if entry.role != "folder":
+            self.editor.part(Dragging).offer_files([entry.path])
+        failure = self._thumbnails.failure(entry)
+        tooltip(failure or path)
+        if imgui.begin_popup_context_item():
+            for label, action in (self._actions(entry) | {"Copy path": _copying(entry.path)}).items():
+                if imgui.menu_item_simple(label):
+                    self.editor.later(action, label)
+            imgui.end_popup()
+        draw, side = imgui.get_window_draw_list(), size.y - em(1.3)
+        picture = corner + ImVec2((size.x - side) / 2, 0)
+        if thumbnail := self._thumbnails.of(entry):
+            draw.add_image(thumbnail, picture, picture + ImVec2(side, side))
+        else:
+            icon, color = (
+                (fa.ICON_FA_TRIANGLE_EXCLAMATION, theme.WARNING) if failure else (_ICONS[entry.role], theme.DIM)
+            )
+            imgui.push_font(None, theme.FONT_SIZE * side / em(1.8))
+            at = picture + (ImVec2(side, side) - imgui.calc_text_size(icon)) * 0.5
+            draw.add_text(at, imgui.get_color_u32(color), icon)
+            imgui.pop_font()
+        name = _shortened(stem(entry.path) if entry.role in ("model", "scene") else entry.name, size.x)
+        at = corner + ImVec2((size.x - imgui.calc_text_size(name).x) // 2, side + em(0.15))
+        draw.add_text(at, imgui.get_color_u32(theme.LINKED if entry.role == "scene" else theme.TEXT), name)
+
+    def _actions(self, entry: Entry) -> dict[str, partial[None]]:
+        """The first is what a double click does."""
+        files, document = self.editor.part(Files), self.editor.shown
+        if entry.role == "folder":
+            return {"Open": partial(self.go_to, entry.path)}
+        if entry.role in ("model", "scene"):
+            both = [
+                ("Place in the scene", partial(files.place, [entry.path])),
+                ("Open", partial(files.open, entry.path)),
+            ]
+            return dict(both if entry.role == "model" else both[::-1])
+        if fits(entry.path, APPLICABLE) and document.selection.active:
+            return {"Put on the selection": partial(self._put_on_selection, entry)}
+        return {}
+
+    def _put_on_selection(self, entry: Entry) -> None:
+        document = self.editor.shown
+        with document.history.step(f"Put {entry.name} on the selection"):
+            for obj in document.selection.objects:
+                apply_file(document, obj, entry.path)
+
+    def release(self) -> None:
+        self._thumbnails.release()
+
+
+def _copying(path: str) -> partial[None]:
+    return partial(imgui.set_clipboard_text, path)
+
+
+def _shortened(name: str, width: float) -> str:
+    """Cut in the middle: the files of a kit differ at the end."""
+    kept, text = len(name), name
+    while kept > 2 and imgui.calc_text_size(text).x > width:
+        kept = min(kept - 1, 40)
+        text = f"{name[: kept // 2]}…{name[kept // 2 - kept :]}"
+    return text

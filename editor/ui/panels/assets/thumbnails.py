@@ -1,0 +1,154 @@
+"""Small pictures of files. Each is read on a thread, and drawn when the window is next painted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+import moderngl
+import numpy as np
+import PIL.Image
+from imgui_bundle import imgui
+from numpy.typing import NDArray
+
+from .....api import Scene
+from .....components.environment import Environment
+from .....components.mesh_renderer import MeshRenderer
+from .....errors import GreenroomError
+from .....render.options import Options
+from .....render.pipeline import Pipeline
+from .....render.target import Target
+from .....render.view import View
+from .....storage.preloading import preload_used
+from ....model.browsing import Entry
+from ...services.pictures import Pictures
+
+if TYPE_CHECKING:
+    from ...editor import Editor
+
+SIDE = 160
+_KEPT = 600
+_READ_AHEAD = 4
+"""Scenes that may wait to be drawn. Each holds all of its meshes and textures."""
+_SECONDS_A_FRAME = 0.008
+_PICTURED = ("model", "scene", "material", "image", "hdr")
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(eq=False)
+class Thumbnail:
+    subject: Future[Scene | Pixels] | None
+    """None once it is drawn, or has failed."""
+    texture: moderngl.Texture | None = None
+    failure: str = ""
+
+
+class Thumbnails:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._known: dict[Entry, Thumbnail] = {}
+        self._waiting: dict[Entry, Thumbnail] = {}
+        self._reader = ThreadPoolExecutor(1, "thumbnails")
+        self._deadline = 0.0
+
+    def begin_frame(self) -> None:
+
+        self._deadline = 0.0
+        for entry, thumbnail in list(self._waiting.items()):
+            if thumbnail.subject is None:
+                del self._waiting[entry]
+        while len(self._known) > _KEPT:
+            self._forget(next(iter(self._known)))
+
+    def keep_waiting_for(self, shown: set[Entry]) -> None:
+        """Give up on what was scrolled out of view before it was drawn."""
+        for entry in self._waiting.keys() - shown:
+            self._forget(entry)
+
+    def failure(self, entry: Entry) -> str:
+        return self._known[entry].failure if entry in self._known else ""
+
+    def of(self, entry: Entry) -> imgui.ImTextureRef | None:
+        """None while it is being read, and for a file that has no picture."""
+        if entry.role not in _PICTURED:
+            return None
+        if entry not in self._known:
+            if len(self._waiting) >= _READ_AHEAD:
+                return None
+            self._known[entry] = self._waiting[entry] = Thumbnail(self._reader.submit(_read, entry))
+        thumbnail = self._known[entry] = self._known.pop(entry)
+        fill: Callable[[], None] | None = None
+        if subject := thumbnail.subject:
+            self._editor.keep_awake()
+            if not subject.done():
+                return None
+            if error := subject.exception():
+                thumbnail.subject, thumbnail.failure = None, str(error)
+                if not isinstance(error, GreenroomError):
+                    raise error
+                return None
+            thumbnail.texture = thumbnail.texture or self._editor.ctx.texture((SIDE, SIDE), 4, bytes(SIDE * SIDE * 4))
+            fill = partial(self._fill, thumbnail, subject.result())
+        return self._editor.painter.ref(thumbnail.texture, fill) if thumbnail.texture else None
+
+    def _fill(self, thumbnail: Thumbnail, subject: Scene | Pixels) -> None:
+        self._deadline = self._deadline or perf_counter() + _SECONDS_A_FRAME
+        if perf_counter() > self._deadline or not thumbnail.texture:
+            return
+        thumbnail.subject = None
+        with self._editor.guard("A thumbnail"):
+            thumbnail.texture.write(self._drawn(subject) if isinstance(subject, Scene) else subject)
+            thumbnail.texture.build_mipmaps()
+
+    def _drawn(self, scene: Scene) -> Pixels:
+        graphics = self._editor.part(Pictures).graphics
+        pipeline, target = Pipeline(graphics, scene), Target(graphics)
+        try:
+            view = View.framing(pipeline.bounds(), (SIDE, SIDE))
+            # The painter does not blend premultiplied colour, but at this size the darker rim reads as an outline.
+            pipeline.draw(view, target, Options(quality="low", transparent=True, overlays=False))
+            return target.read_color()
+        finally:
+            pipeline.release()
+            target.release()
+
+    def _forget(self, entry: Entry) -> None:
+        thumbnail = self._known.pop(entry)
+        self._waiting.pop(entry, None)
+        if thumbnail.subject:
+            thumbnail.subject.cancel()
+        if thumbnail.texture:
+            thumbnail.texture.release()
+
+    def release(self) -> None:
+        self._reader.shutdown(wait=False, cancel_futures=True)
+        for entry in list(self._known):
+            self._forget(entry)
+
+
+def _read(entry: Entry) -> Scene | Pixels:
+    scene = Scene.load(entry.path) if entry.role in ("model", "scene") else Scene()
+    if entry.role == "image":
+        return _fitted(scene._assets.image(entry.path).pixels)
+    if entry.role == "material":
+        scene._assets.material(entry.path)
+        scene.create(None, MeshRenderer(mesh="builtin:sphere", material=entry.path))
+    elif entry.role == "hdr":
+        scene.create(None, MeshRenderer(mesh="builtin:sphere", metallic=1, roughness=0), Environment(hdr=entry.path))
+    used = [(type(each), each._values) for each in scene._graph.tables.components()]
+    preload_used(scene._assets, used, lambda _done: None)
+    return scene
+
+
+def _fitted(pixels: Pixels) -> Pixels:
+    """Small images are pixel art, and stay crisp."""
+    image, square = PIL.Image.fromarray(pixels), PIL.Image.new("RGBA", (SIDE, SIDE))
+    factor = SIDE / max(image.size)
+    size = max(round(image.width * factor), 1), max(round(image.height * factor), 1)
+    image = image.resize(size, PIL.Image.Resampling.NEAREST if factor > 1 else PIL.Image.Resampling.BOX)
+    square.paste(image, ((SIDE - size[0]) // 2, (SIDE - size[1]) // 2))
+    return np.asarray(square)

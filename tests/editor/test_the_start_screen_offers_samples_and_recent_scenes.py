@@ -1,0 +1,24 @@
+import greenroom as gr
+from greenroom.editor.model.samples import sample_names
+
+
+def test_every_sample_is_offered_and_opens(ui):
+    ui.menu("Help", "Start screen")
+    assert [item.label for item in ui.items if item.kind == "image_button"] == sample_names()
+    ui.click("orrery")
+    assert "Sun" in ui.scene
+
+
+def test_a_recent_scene_is_offered_while_it_exists(ui, tmp_path):
+    for name in ("kept", "gone"):
+        scene = gr.Scene()
+        scene.create(name)
+        scene.save(tmp_path / f"{name}.scene.json")
+        ui.load(scene)
+    scene.path.unlink()
+    ui.menu("Help", "Start screen")
+    assert [item.names[0] for item in ui.items if "dialog" in item.window and ".json" in item.label] == [
+        "kept.scene.json"
+    ]
+    ui.click("kept.scene.json")
+    assert "kept" in ui.scene
