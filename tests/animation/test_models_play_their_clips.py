@@ -1,3 +1,5 @@
+from math import cos, radians, sin
+
 import pytest
 from pytest import approx
 
@@ -40,11 +42,12 @@ def test_keys_are_interpolated_and_held_outside_their_times(tmp_path, kind, valu
         assert scene["A"].position.x == approx(x)
 
 
-def test_rotations_take_the_shorter_arc_at_an_even_pace(tmp_path):
-    keys = [[0, 0, 0, 1], [0, -(0.5**0.5), 0, -(0.5**0.5)]]
+@pytest.mark.parametrize("degrees", [0, 0.01, 22.9, 23, 170])
+def test_rotations_take_the_shorter_arc_at_an_even_pace(tmp_path, degrees):
+    keys = [[0, 0, 0, 1], [0, -sin(radians(degrees / 2)), 0, -cos(radians(degrees / 2))]]
     scene = gr.Scene.load(write_model(tmp_path / "m.gltf", [{"name": "A"}], {"go": [(0, "rotation", [0, 1], keys)]}))
     scene.root.get(gr.Animator3D).sample(0, 0.2)
-    assert scene["A"].rotation.y == approx(18, abs=1e-4)
+    assert scene["A"].rotation.y == approx(degrees / 5, abs=1e-5)
 
 
 def test_each_sample_starts_from_the_rest_pose(scene, animator):

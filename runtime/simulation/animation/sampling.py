@@ -38,14 +38,41 @@ def _unit(q: Vec4) -> Vec4:
 
 
 @helper
+def _arc_weight(share: float, gap: float) -> float:
+    """sin(share * angle) / sin(angle) as a series in gap = 1 - cos(angle). For a gap under 0.02 it is right to 1e-8."""
+    square = share * share
+    third = 1.0 + (9.0 - square) * gap * (1 / 21)
+    return share * (1.0 + (1.0 - square) * gap * (1 / 3) * (1.0 + (4.0 - square) * gap * (1 / 10) * third))
+
+
+@helper
+def _key_before(times: Any, first: int, count: int, time: float) -> int:
+    """The last key that is not after a time, or else the first."""
+    start, end = times[first], times[first + count - 1]
+    if start < time < end:
+        # Most exporters write a key every frame.
+        key = min(int((time - start) / (end - start) * (count - 1)), count - 2)
+        if times[first + key] <= time < times[first + key + 1]:
+            return key
+    key, beyond = 0, count
+    while beyond - key > 1:
+        middle = (key + beyond) >> 1
+        if times[first + middle] <= time:
+            key = middle
+        else:
+            beyond = middle
+    return key
+
+
+@helper
 def _mix(a: Vec4, b: Vec4, share: float, path: int) -> Vec4:
     """Along the line from a to b or, for rotations, along the shorter arc."""
     if path != ROTATION:
         return _sum(a, 1.0, _sum(b, 1.0, a, -1.0), share)
     dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
     side = -1.0 if dot < 0.0 else 1.0
-    if dot * side > 1.0 - 1e-6:
-        return _unit(_sum(a, 1.0 - share, b, share * side))
+    if (gap := 1.0 - dot * side) < 0.02:
+        return _unit(_sum(a, _arc_weight(1.0 - share, gap), b, _arc_weight(share, gap) * side))
     angle = acos(dot * side)
     # Scaling to unit length stands in for the division by sin(angle).
     return _unit(_sum(a, sin(angle * (1.0 - share)), b, sin(angle * share) * side))
@@ -54,13 +81,7 @@ def _mix(a: Vec4, b: Vec4, share: float, path: int) -> Vec4:
 @helper
 def _sample(tracks: Any, track: int, times: Any, values: Any, time: float, path: int) -> Vec4:
     first, count, width, kind = tracks[track], tracks[track + 1], tracks[track + 3], tracks[track + 4]
-    key, beyond = 0, count
-    while beyond - key > 1:
-        middle = (key + beyond) >> 1
-        if times[first + middle] <= time:
-            key = middle
-        else:
-            beyond = middle
+    key = _key_before(times, first, count, time)
     at = tracks[track + 2] + (key * 3 + 1 if kind == CUBIC else key) * width
     value = _read(values, at, path)
     if kind != STEP and key < count - 1 and time > times[first + key]:

@@ -101,8 +101,8 @@ class Troupe:
             obj = graph.objects.get(int(ids[index]))
             rows[index] = 0 if obj is None else obj._row
 
-    def _renderer(self, member: int, node: int) -> Any:
-        obj = self._graph.objects.get(int(self._ids[member, node]))
+    def _renderer(self, identity: int) -> Any:
+        obj = self._graph.objects.get(identity)
         return None if obj is None else obj._components.get(MeshRenderer._class_key)
 
     def _keep_weights(self, members: Slots, slots: Slots, layers: Layers) -> None:
@@ -112,7 +112,7 @@ class Troupe:
         for node, channels in self.keys.morphs.items():
             moved = (in_use & (self.keys.tracks[:, channels[0], 1].take(clips, mode="clip") > 0)).any(axis=1)
             for member in members[moved & (self._held[members, channels[0]] == 0)].tolist():
-                if (renderer := self._renderer(member, node)) is not None:
+                if (renderer := self._renderer(int(self._ids[member, node]))) is not None:
                     self._stored_weights[member, node] = renderer._values.get("morph_weights", UNSET)
                     weights = (*renderer._stored("morph_weights"), *[0.0] * len(channels))
                     self._rest[member, channels, 0] = weights[: len(channels)]
@@ -120,11 +120,12 @@ class Troupe:
     def _write_weights(self, members: Slots, were_held: NDArray[np.uint8]) -> None:
         for node, channels in self.keys.morphs.items():
             held = self._held[members, channels[0]] != 0
-            for member, weights in zip(members[held], self._weights[members[held]][:, channels].tolist(), strict=True):
-                renderer = self._renderer(member, node)
-                if renderer is not None and renderer._values.get("morph_weights") != tuple(weights):
-                    renderer._pose("morph_weights", tuple(weights))
+            ids, rows = self._ids[members[held], node].tolist(), self._weights[members[held]][:, channels].tolist()
+            for identity, weights in zip(ids, map(tuple, rows), strict=True):
+                renderer = self._renderer(identity)
+                if renderer is not None and renderer._values.get("morph_weights") != weights:
+                    renderer._pose("morph_weights", weights)
             for member in members[~held & (were_held[:, channels[0]] != 0)].tolist():
                 stored = self._stored_weights.pop((member, node), UNSET)
-                if (renderer := self._renderer(member, node)) is not None:
+                if (renderer := self._renderer(int(self._ids[member, node]))) is not None:
                     renderer._pose("morph_weights", stored)
