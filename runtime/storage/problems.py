@@ -36,7 +36,7 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
             found.append(
                 (identity, f"Merge conflict: {Wording.live(graph).conflict(conflict, identity in graph.links)}")
             )
-        for key in (*kept.strays, *kept.header):
+        for key in (*kept.strays, *(key for key in kept.header if key != "$schema")):
             found.append((identity, f"The key {key!r} is unknown.{did_you_mean(key, LINE_KEYS)}"))
         parent = graph.objects[identity]._parent
         if kept.under and parent is not None and parent._id == kept.under[0]:

@@ -1,0 +1,63 @@
+"""Writes the pages that are made from field declarations: `.venv/bin/python docs/generate.py`."""
+
+import inspect
+import json
+from pathlib import Path
+
+from greenroom.scene import kinds
+from greenroom.scene.component import BUILT_IN
+from greenroom.storage.schema import scene_schema
+from greenroom.storage.value_format import write_value
+
+INTRODUCTION = """# Component reference
+
+Every component is made with keyword arguments, as in `gr.Camera(fov=45)`, and has `enabled`, `object` and `scene`.
+Fields have the same names in Python, in the inspector and in the file. Colours are sRGB, from 0 to 1 or `"#rrggbb"`.
+
+`docs/generate.py` makes this page from the declarations.
+"""
+
+
+def bounded(noun, limits):
+    bounds = [f"{word} {limit:g}" for word, limit in (("from", limits.min), ("to", limits.max)) if limit is not None]
+    return " ".join([noun, *bounds])
+
+
+def described(kind):
+    match kind:
+        case kinds.NumberKind():
+            return bounded("whole number" if kind.whole else "number", kind.range)
+        case kinds.VectorKind():
+            return bounded(f"{kind.size} numbers", kind.range)
+        case kinds.ChoiceKind():
+            return ", ".join(f"`{json.dumps(choice)}`" for choice in kind.choices)
+        case kinds.AssetKind():
+            return f"{kind.accepts} file".strip()
+        case kinds.OptionalKind():
+            return f"{described(kind.inner)}, or None"
+        case kinds.ListKind():
+            return f"list: {described(kind.item)}"
+    name = type(kind).__name__.removesuffix("Kind").lower()
+    return {"color": "colour", "reference": "object"}.get(name, name)
+
+
+def section(name, cls):
+    yield f"\n## {name}\n\n{inspect.getdoc(cls)}\n\n| Field | Holds | Default | |\n|---|---|---|---|"
+    for field in cls._fields.values():
+        if field.name != "enabled":
+            unit = f" ({field.declared.unit})" if field.declared.unit else ""
+            default = json.dumps(write_value(field.default, "", tag_paths=False), ensure_ascii=False)
+            yield f"| `{field.name}` | {described(field.kind)}{unit} | `{default}` | {field.declared.help} |"
+
+
+def pages():
+    reference = [line for name, cls in sorted(BUILT_IN.items()) for line in section(name, cls)]
+    return {
+        "components.md": INTRODUCTION + "\n".join(reference) + "\n",
+        "scene.schema.json": json.dumps(scene_schema(), indent=1) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for file, text in pages().items():
+        Path(__file__).with_name(file).write_text(text, "utf-8", newline="\n")
