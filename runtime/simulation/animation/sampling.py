@@ -71,7 +71,8 @@ def _mix(a: Vec4, b: Vec4, share: float, path: int) -> Vec4:
         return _sum(a, 1.0, _sum(b, 1.0, a, -1.0), share)
     dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
     side = -1.0 if dot < 0.0 else 1.0
-    if (gap := 1.0 - dot * side) < 0.02:
+    gap = 1.0 - dot * side
+    if gap < 0.02:
         return _unit(_sum(a, _arc_weight(1.0 - share, gap), b, _arc_weight(share, gap) * side))
     angle = acos(dot * side)
     # Scaling to unit length stands in for the division by sin(angle).
