@@ -120,7 +120,7 @@ class View:
 
 
 def _placed(axes: Any, position: Any) -> glm.dmat4:
-    (a, b, c), (d, e, f), (g, h, i), (x, y, z) = *axes, position
+    ((a, b, c), (d, e, f), (g, h, i)), (x, y, z) = axes, position
     matrix: glm.dmat4 = glm.dmat4(a, b, c, 0, d, e, f, 0, g, h, i, 0, x, y, z, 1)
     return matrix
 
