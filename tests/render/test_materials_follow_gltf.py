@@ -144,3 +144,13 @@ def test_the_modes_show_colour_normals_and_edges(studio):
     assert studio.color(mode="normals") == pytest.approx((127.5, 127.5, 255), abs=1)
     wires = studio.render(mode="wireframe").color[..., 0] > 0
     assert (wires[9, 15], wires[15, 9], wires[20, 19], wires[15, 15], wires[25, 25]) == (True, True, True, False, False)
+
+
+def test_a_material_file_is_shared_and_shows_an_edit_at_once(studio, tmp_path):
+    path = tmp_path / "paint.material.json"
+    for x in (-1, 1):
+        studio.add(position=(x, 0, 0), material=path)
+    for color, expected in (("#ff0000", RED), ("#0000ff", BLUE)):
+        path.write_text(f'{{"format": "greenroom-material", "version": 1, "base_color": "{color}", "unlit": true}}')
+        studio.scene._assets.forget(path.as_posix())
+        assert (studio.render().color[20, [10, 30]] == expected).all()
