@@ -65,6 +65,13 @@ def flat_button(label: str, hint: str, width: float, *, on: bool = False, enable
     return pressed
 
 
+def end_popup() -> None:
+    """As ImGui's, but Escape closes the popup, unless it ends the typing in a field."""
+    if imgui.is_key_pressed(imgui.Key.escape, False) and not imgui.get_io().want_text_input:
+        imgui.close_current_popup()
+    imgui.end_popup()
+
+
 def primary_button(label: str, width: float = 0) -> bool:
     with colored(button=imgui.get_style_color_vec4(imgui.Col_.header)):
         return imgui.button(label, (width, 0))

@@ -62,7 +62,9 @@ def test_a_texture_goes_to_the_object_under_the_mouse(ui, view, table, tmp_path,
 
 
 def test_a_script_and_a_material_go_to_the_object_under_the_mouse(ui, view, table, tmp_path):
-    (script := tmp_path / "spin.py").write_text("import greenroom as gr\nclass Spin(gr.Script):\n    speed: float = 1.0\n")
+    (script := tmp_path / "spin.py").write_text(
+        "import greenroom as gr\nclass Spin(gr.Script):\n    speed: float = 1.0\n"
+    )
     (material := tmp_path / "gold.material.json").write_text("{}")
     ui.move(view.at(2, 1.25, 0))
     ui.drop(script, material)
@@ -77,7 +79,12 @@ def test_drop_to_floor_stacks_and_falls_back_on_the_grid(ui, view, table):
     scene.create("Ball", gr.MeshRenderer(mesh="builtin:sphere"), position=(-6, 3, 0), rotation=(45, 0, 45))
     ui.select(*scene.root.children[1:])
     ui.press("G")
-    assert positions(scene, ["Top", "Low", "Edge", "Off"]) == [(2, 2.75, 0), (2.2, 1.75, 0), (3.8, 1.75, 1), (-4, 0.5, 0)]
+    assert positions(scene, ["Top", "Low", "Edge", "Off"]) == [
+        (2, 2.75, 0),
+        (2.2, 1.75, 0),
+        (3.8, 1.75, 1),
+        (-4, 0.5, 0),
+    ]
     assert scene["Ball"].position.y == pytest.approx(0.5, abs=0.01)
     assert view.steps[-1] == "Drop to floor"
 

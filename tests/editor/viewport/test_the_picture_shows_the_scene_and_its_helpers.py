@@ -75,7 +75,9 @@ def test_the_scene_is_drawn_only_when_it_is_seen_and_can_have_changed(ui, view):
 
 def test_a_selected_camera_shows_its_frustum_and_what_it_sees(ui, view):
     scene = gr.Scene()
-    scene.create("Wall", gr.MeshRenderer(color=(0, 0, 0, 1), emissive=(0, 1, 0)), position=(0, 0, -50), scale=(500, 500, 1))
+    scene.create(
+        "Wall", gr.MeshRenderer(color=(0, 0, 0, 1), emissive=(0, 1, 0)), position=(0, 0, -50), scale=(500, 500, 1)
+    )
     eye = scene.create("Eye", gr.Camera(fov=90))
     view.load(scene, yaw=-90.0, pitch=0.0, orthographic=True)
     lens = view.stage.lens

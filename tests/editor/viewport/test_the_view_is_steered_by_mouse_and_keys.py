@@ -56,7 +56,9 @@ def test_f_fills_the_view_with_the_selection_and_new_objects_go_there(ui, view):
     ui.press("F")
     view.glide()
     lens = view.stage.lens
-    corners = np.array([view.at(500 + x, 40 + y, -300 + z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
+    corners = np.array(
+        [view.at(500 + x, 40 + y, -300 + z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)]
+    )
     assert lens.shows(corners).all()
     assert np.ptp(corners[:, 1]) > lens.size[1] / 2
     ui.menu("Create", "Empty")

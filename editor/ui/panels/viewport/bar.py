@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 
 from ... import menus
 from ...parts import Command
-from ...widgets import em, flat_button, icon_button, note
+from ...widgets import em, end_popup, flat_button, icon_button, note
 from .extending import StagePart, Tool
 from .preferences import GREATEST_STEP, LEAST_STEP, Mode, Quality
 from .tools.gizmo import Gizmo
@@ -162,4 +162,4 @@ def _drop_down(pressed: bool, name: str) -> bool:
 
 def _end_drop_down() -> None:
     imgui.pop_style_var()
-    imgui.end_popup()
+    end_popup()

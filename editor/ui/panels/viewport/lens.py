@@ -47,7 +47,14 @@ class Lens:
         depths: Floats = (self.eye - points) @ self.axes[2]
         return depths
 
-    def shows(self, pixels: Floats, margin: float | Floats = 0.0) -> Mask:
+    def may_show(self, centres: Floats, radii: Floats) -> Mask:
+        """False only for spheres that are wholly out of view."""
+        local, half = (centres - self.eye) @ self.axes.T, self.size * self._pixel / 2
+        seen = half if self.orthographic else half * (radii - local[:, 2])[:, None]
+        inside: Mask = (np.abs(local[:, :2]) - radii[:, None] <= seen).all(axis=1)
+        return inside
+
+    def shows(self, pixels: Floats, margin: float = 0.0) -> Mask:
         """Whether projected points lie in the picture."""
         beyond = np.abs(pixels - self.middle) - self.size / 2
         inside: Mask = np.maximum(beyond[..., 0], beyond[..., 1]) <= margin

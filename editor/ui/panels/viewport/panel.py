@@ -12,7 +12,7 @@ from imgui_bundle import imgui
 
 from ... import menus
 from ...parts import Panel
-from ...widgets import colored, em
+from ...widgets import colored, em, end_popup
 from .axis_widget import AxisWidget
 from .bar import Bar
 from .dropping import Dropping
@@ -76,7 +76,7 @@ class Viewport(Panel):
         self._draw_palette(tool)
         if imgui.begin_popup("Context menu"):
             menus.draw_context_menu(self.editor)
-            imgui.end_popup()
+            end_popup()
 
     def _draw_overlays(self, tool: Tool) -> None:
         document, marks = self._stage.document, self._stage.marks

@@ -33,7 +33,7 @@ class Drag:
     label: str
     """Of the undo step; "" to name it for its edits."""
     update: Callable[[], object]
-    """Called each frame after that of the press, the release's included."""
+    """Called with the mouse where the button went down, then in each frame up to the release's."""
     finish: Callable[[], object] = lambda: None
     """Called on release, or when the window loses the focus. Its edits are part of the step."""
     cancel: Callable[[], object] = lambda: None
@@ -63,7 +63,7 @@ class Stage(Service):
         self.redraws = 0
         self._drawn_in = -1
         self._dragged_in: Document | None = None
-        self._drag_frames = 0
+        self._drag_is_fresh = False
         self._surveys: dict[Document, tuple[Marks, Shapes]] = {}
 
     @property
@@ -149,21 +149,25 @@ class Stage(Service):
         self.lens = self.camera.lens(self.lens.corner, self.lens.size)
 
     def begin_drag(self, drag: Drag) -> None:
-        drag.start, self.drag, self._dragged_in, self._drag_frames = self.mouse, drag, self.document, 0
+        drag.start, self.drag, self._dragged_in, self._drag_is_fresh = self.mouse, drag, self.document, True
 
     def run_drag(self) -> None:
         if (drag := self.drag) is None:
             return
-        if not self._drag_frames:
+        fresh, self._drag_is_fresh = self._drag_is_fresh, False
+        if fresh:
             # A field that the press took the keyboard from made its edit after the press; that is a step of its own.
             self.document.history.commit()
-        self._drag_frames += 1
         self.editor.take_keys()
         if imgui.is_key_pressed(imgui.Key.escape, False):
             self.cancel_drag()
             return
-        drag.moved |= bool(np.abs(self.mouse - drag.start).max() > _CLICK_SLACK)
         try:
+            if fresh and (self.mouse != drag.start).any():
+                now, self.mouse = self.mouse, drag.start
+                drag.update()
+                self.mouse = now
+            drag.moved |= bool(np.abs(self.mouse - drag.start).max() > _CLICK_SLACK)
             # Losing the focus lets go of Ctrl and Shift too, which must not move anything at the last moment.
             if not imgui.get_io().app_focus_lost:
                 drag.update()

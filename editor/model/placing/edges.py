@@ -1,0 +1,35 @@
+"""The few edges that show a mesh's shape."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ....assets.mesh import Mesh
+from ....scene.columns import Floats
+from .rays import unit
+
+_MOST_EDGES = 20_000
+_MOST_TRIANGLES = 200_000
+_SMOOTH = 0.9999
+"""The cosine between two faces from which the edge that they share is left out."""
+_known: WeakKeyDictionary[Mesh, Floats] = WeakKeyDictionary()
+
+
+def telling_edges(mesh: Mesh) -> Floats:
+    """(N, 2, 3): all but those inside a flat face. Of a very fine mesh, an even sample."""
+    if mesh not in _known:
+        solid = [each.positions[each.indices] for each in mesh.primitives if each.mode == "triangles"]
+        triangles = np.concatenate([np.zeros((0, 3)), *solid]).reshape(-1, 3, 3)
+        edges = _creases(triangles[:: len(triangles) // _MOST_TRIANGLES + 1])
+        _known[mesh] = edges[:: len(edges) // _MOST_EDGES + 1].copy()
+    return _known[mesh]
+
+
+def _creases(triangles: Floats) -> Floats:
+    normals = unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])).repeat(3, axis=0)
+    points, welded = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    ends = np.sort(welded.reshape(-1, 3)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+    _, first, which, counts = np.unique(ends @ (len(points), 1), True, True, True)
+    bent = np.abs(np.einsum("ij,ij->i", normals, normals[first][which])) < _SMOOTH
+    edges: Floats = points[ends[first[(counts == 1) | (np.bincount(which, bent, len(first)) > 0)]]]
+    return edges

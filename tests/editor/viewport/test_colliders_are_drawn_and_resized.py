@@ -1,0 +1,75 @@
+import pytest
+
+import greenroom as gr
+from greenroom.editor.model.playing import playing_copy
+
+
+def hue(colors):
+    """Whether any of the colours is clearly red or green."""
+    lead = colors[:, 0] - colors[:, 1]
+    return "red" if lead.max() > 60 else "green" if lead.min() < -50 else ""
+
+
+@pytest.fixture
+def front(view):
+    view.stage.preferences.mode, view.stage.preferences.grid = "unlit", False
+    return lambda scene: view.load(scene, yaw=0.0, pitch=0.0, orthographic=True)
+
+
+def test_a_collider_is_red_while_touching_and_green_once_its_partner_is_destroyed(ui, view, front):
+    scene = gr.Scene()
+    scene.create("Box", gr.Collider3D(size=(2, 2, 2)))
+    scene.create("Ball", gr.Collider3D(shape="sphere", radius=1), position=(1.5, 0, 0))
+    scene.create("Pill", gr.Collider3D(shape="capsule"), position=(-4, 0, 0), scale=(1, 2, 1))
+    scene.create("Disc", gr.Collider2D(shape="circle", radius=1), position=(0, -3, 0))
+    scene.create("Mesh", gr.Collider3D(shape="mesh", mesh="builtin:cube", center=(0, 1, 0)), position=(4, 2, 0))
+    scene.create("Off", gr.Collider3D(enabled=False), position=(0, 3, 0))
+    front(scene)
+    places = [(-1, 0.3), (2.5, 0), (-4, 2), (-4.5, 1), (1, -3), (4, 3.5), (0, 3.5)]
+
+    def hues():
+        around = view.picture()
+        return [hue(around(x, y, 0, reach=2)) for x, y in places]
+
+    assert hues() == ["red", "red", "green", "green", "green", "green", ""]
+    ui.editor.playing = playing_copy(ui.document)
+    ui.scene.step()
+    ui.scene["Ball"].destroy()
+    ui.scene.step()
+    ui.frames()
+    assert hues()[:2] == ["green", ""]
+    ui.editor.playing = None
+    ui.menu("View", "Show", "Colliders")
+    ui.select(scene["Box"])
+    assert hues()[:3] == ["red", "", ""]
+
+
+def test_a_side_is_dragged_while_the_opposite_one_stays(ui, view, front):
+    scene = gr.Scene()
+    box = scene.create("Box", gr.Collider3D(size=(1, 1 / 3, 1)), scale=(2, 1, 1)).get(gr.Collider3D)
+    front(scene)
+    ui.select(box.object)
+    view.slide("Size +X", (2, 0, 0), keys="Ctrl")
+    assert (tuple(box.size), tuple(box.center), len(view.steps)) == ((2, 1 / 3, 1), (0.5, 0, 0), 1)
+    view.slide("Size -X", (-2, 0, 0), keys="Ctrl+Shift")
+    assert (tuple(box.size), tuple(box.center)) == ((4, 1 / 3, 1), (0.5, 0, 0))
+    view.slide("Size +X", (-1, 0, 0), release=False)
+    ui.press("Escape")
+    assert (box.size.x, tuple(box.object.position)) == (4, (0, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("collider", "handle", "offset", "field", "value"),
+    [
+        (lambda: gr.Collider3D(shape="sphere"), "Radius -X", (-1, 0, 0), "radius", 1),
+        (lambda: gr.Collider3D(shape="capsule"), "Height -Y", (0, -1, 0), "height", 3),
+        (lambda: gr.Collider2D(shape="circle"), "Radius -Y", (0, -1, 0), "radius", 1),
+    ],
+)
+def test_round_shapes_have_handles_that_allow_for_the_scale(ui, view, front, collider, handle, offset, field, value):
+    scene, collider = gr.Scene(), collider()
+    scene.create("Thing", collider, scale=(2, 2, 2))
+    front(scene)
+    ui.select(collider.object)
+    view.slide(handle, offset)
+    assert getattr(collider, field) == pytest.approx(value, abs=0.02)
