@@ -90,4 +90,4 @@ class Collisions(System):
         return self.space.shapes[self.space.proxies_of(family), :KIND]
 
     def mesh_of(self, collider: Collider) -> Mesh | None:
-        return self.space.mesh_of(collider)
+        return self.space.meshes.mesh_of(collider)

@@ -48,7 +48,7 @@ class Contacts:
         """Those of the chosen pairs that do touch."""
         for pair in chosen[np.isnan(self.results[chosen, GAP])].tolist():
             self.results[pair] = self._of_pieces(int(self.ones[pair]), int(self.others[pair]))
-        return chosen[self.results[chosen, GAP] < np.inf]
+        return chosen.compress(self.results[chosen, GAP] < np.inf)
 
     def _margins(self, ones: Indices | int, others: Indices | int) -> Floats:
         carriers = self._space.carriers

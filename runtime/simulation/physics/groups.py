@@ -39,4 +39,5 @@ class Groups:
         return number
 
     def accept(self, lists: Indices | int, groups: Indices) -> NDArray[np.bool_]:
-        return self._accepts[lists, groups]
+        accepted: NDArray[np.bool_] = self._accepts[lists, groups]
+        return accepted

@@ -75,7 +75,7 @@ class Index:
         return self._wasted > _REBUILD * (self._tree.count + len(self.loose.items))
 
     def _rebuild(self, boxes: Floats, movers: Indices) -> None:
-        still = (boxes[:, :3] <= boxes[:, 3:]).all(axis=1)
+        still = np.logical_and.reduce(boxes[:, :3] <= boxes[:, 3:], axis=1)
         still[movers] = False
         self._tree = Tree(boxes, np.flatnonzero(still))
         self.loose.take()

@@ -11,12 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...assets.cache import Assets
-from ...assets.mesh import Mesh
 from ...components.body import Body
 from ...components.collider import FAMILIES, Collider
-from ...components.mesh_renderer import MeshRenderer
 from ...components.surface import Surface
-from ...errors import GreenroomError
 from ...scene.columns import Floats
 from ...scene.graph import Graph
 from ...scene.objects import GameObject
@@ -25,6 +22,7 @@ from ...scene.tree import subtree
 from .convex import BOX, WIDTH
 from .groups import Groups
 from .index import Index, Roster
+from .meshes import Meshes
 from .shapes import FORM, NO_FORM, form_of, place
 from .surfaces import Placed, Source, Triangles
 from .tree import EMPTY_BOX, NO_INDICES, NO_RAY, Indices
@@ -79,22 +77,17 @@ class Space:
         self.carried: dict[int, set[int]] = {}
         self.fast_ones: set[int] = set()
         self.filter = Groups()
+        self.meshes = Meshes(graph, assets)
         self.index = Index()
         self.clock = 0
         self._rosters = [self.index.loose]
-        self._assets, self._assets_version = assets, assets.version
         self._parents_version = graph.parents_version
         self._watchers: list[Watcher[Any]] = [graph.watch(family) for family in FAMILIES]
         self._proxies = [NO_INDICES for _ in FAMILIES]
         self._family_numbers: dict[type, int] = {family: number for number, family in enumerate(FAMILIES)}
         self._bodies, self._carrying = graph.watch(Body), dict[int, GameObject]()
-        self._renderers: Watcher[MeshRenderer] | None = None
-        self._borrowed: dict[int, str] = {}
-        """For a mesh collider that names no mesh, the one that it took from its MeshRenderer."""
-        self._lenders: dict[int, int] = {}
         self._sources: dict[int, tuple[Source, Floats]] = {}
         self._placed: dict[int, tuple[int, Placed]] = {}
-        self._triangles: dict[Mesh, Triangles] = {}
         for name, (shape, kind, _) in _COLUMNS.items():
             setattr(self, name, np.zeros((0, *shape), kind))
 
@@ -110,7 +103,7 @@ class Space:
     def proxy_of(self, collider: Collider) -> int:
         return int(self._proxies[self._family_numbers[collider._family]][collider._slot])
 
-    def rows_of(self, proxies: Indices) -> Indices:
+    def rows_of(self, proxies: Indices) -> NDArray[Any]:
         numbers, slots = np.divmod(self.ranks[proxies], _RANKS_A_FAMILY)
         rows = np.zeros(len(proxies), np.int64)
         for number, watcher in enumerate(self._watchers):
@@ -123,7 +116,8 @@ class Space:
 
     def refresh(self) -> None:
         self._follow_carriers()
-        self._follow_meshes()
+        for collider in self.meshes.outdated():
+            self._read_again(collider)
         reparented, self._parents_version = (
             self._parents_version != self.graph.parents_version,
             self.graph.parents_version,
@@ -192,14 +186,6 @@ class Space:
             known = self._placed[proxy] = stamp, Placed(source, bounds, matrix, collider._flat)
         return known[1]
 
-    def mesh_of(self, collider: Collider) -> Mesh | None:
-        """The mesh of a Collider3D of that shape. One that cannot be read is in `scene.problems`."""
-        reference = collider._stored("mesh") or _drawn_mesh(collider.object)
-        try:
-            return self._assets.mesh(reference) if reference else None
-        except GreenroomError:
-            return None
-
     def _make_room(self, number: int) -> None:
         had, needed = len(self._proxies[number]), len(self._watchers[number].table.items)
         if needed <= had:
@@ -220,7 +206,6 @@ class Space:
             self.pieced[proxy] = False
             del self._sources[proxy]
             self._placed.pop(proxy, None)
-        self._borrowed.pop(proxy, None)
         self._find_carrier(proxy)
         self.fast_ones.discard(proxy)
         self.fast[proxy] = False
@@ -234,28 +219,15 @@ class Space:
         if isinstance(collider, Surface):
             self._read_pieces(proxy, collider, (0.0, 0.0, 0.0))
         elif stored("shape") == "mesh":
-            self._read_mesh(proxy, collider)
+            self._read_pieces(proxy, self.meshes.triangles_of(collider), stored("center"))
         else:
             self.forms[proxy] = form_of(collider)
             if stored("fast"):
                 self.fast_ones.add(proxy)
                 self.fast[proxy] = True
 
-    def _read_mesh(self, proxy: int, collider: Collider) -> None:
-        if not collider._stored("mesh"):
-            if self._renderers is None:
-                self._renderers = self.graph.watch(MeshRenderer)
-                self._renderers.changed()
-            self._borrowed[proxy] = _drawn_mesh(collider.object)
-            if renderer := collider.object._components.get("MeshRenderer"):
-                self._lenders[renderer._slot] = proxy
-        if (mesh := self.mesh_of(collider)) is None:
-            self.forms[proxy] = NO_FORM
-        else:
-            self._read_pieces(proxy, self._triangles.setdefault(mesh, Triangles(mesh)), collider._stored("center"))
-
-    def _read_pieces(self, proxy: int, source: Source, offset: tuple[float, ...]) -> None:
-        if (bounds := source._bounds()) is None:
+    def _read_pieces(self, proxy: int, source: Source | None, offset: tuple[float, ...]) -> None:
+        if source is None or (bounds := source._bounds()) is None:
             self.forms[proxy] = NO_FORM
             return
         low, high = bounds
@@ -265,27 +237,6 @@ class Space:
     def _read_again(self, collider: Any) -> None:
         if collider is not None and collider._slot >= 0:
             self._watchers[self._family_numbers[collider._family]]._changed.add(collider._slot)
-
-    def _follow_meshes(self) -> None:
-        if self._assets_version != self._assets.version:
-            self._assets_version = self._assets.version
-            former, self._triangles = self._triangles, {}
-            for collider in self.colliders:
-                if isinstance(collider, Surface):
-                    self._read_again(collider)
-                elif collider is not None and collider._slot >= 0 and collider._stored("shape") == "mesh":
-                    self._read_again(collider)
-                    if (mesh := self.mesh_of(collider)) is not None and mesh in former:
-                        self._triangles[mesh] = former[mesh]
-        for slot in self._renderers.changed() if self._renderers else ():
-            renderer = self.graph.tables.of(MeshRenderer).items[slot]
-            collider = renderer.object._components.get("Collider3D") if renderer else None
-            lent_to = self._lenders.get(slot)
-            if lent_to is not None and self.colliders[lent_to] is not collider:
-                self._read_again(self.colliders[self._lenders.pop(slot)])
-            takes = renderer and collider and collider._stored("shape") == "mesh"
-            if takes and self._borrowed.get(lent_to) != _drawn_mesh(renderer.object):
-                self._read_again(collider)
 
     def _follow_carriers(self) -> None:
         for slot in self._bodies.changed():
@@ -316,8 +267,3 @@ class Space:
                 del self.carried[former]
         if identity:
             self.carried.setdefault(identity, set()).add(proxy)
-
-
-def _drawn_mesh(obj: GameObject) -> str:
-    renderer = obj._components.get("MeshRenderer")
-    return str(renderer._stored("mesh")) if renderer else ""

@@ -21,8 +21,8 @@ def overlapping(boxes: Floats) -> tuple[Indices, Indices]:
     """Each pair of rows that overlap, once, among (N, 6) boxes that are not empty."""
     count = len(boxes)
     if count <= _FEW:
-        before = (boxes[:, None, :3] <= boxes[:, 3:]).all(axis=2)
-        ones, others = (before & before.T).nonzero()
+        before = np.logical_and.reduce(boxes[:, None, :3] <= boxes[:, 3:], axis=2)
+        ones, others = np.nonzero(before & before.T)
         once = ones < others
         return ones[once], others[once]
     some = boxes[:: count // 64]
