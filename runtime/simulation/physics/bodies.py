@@ -24,6 +24,9 @@ from .tree import NO_INDICES, Indices
 if TYPE_CHECKING:
     from ..loop import Simulation
 
+_NUDGE = 200 * SKIN
+"""Metres round a Body's way that are looked at as well, for small pushes and for feeling behind an edge."""
+
 
 @dataclass(slots=True)
 class _Stance:
@@ -99,15 +102,14 @@ class Bodies(System):
         mover = Mover(self._obstacles(own, shapes, near, box), step_height, max_slope)
         if glm.length2(ride):
             mover.offset = self._carry(mover.obstacles, ride, stance, step_height, max_slope)
-        before = mover.offset
-        mover.get_clear()
-        if glm.distance(before, mover.offset) > 4 * SKIN:
-            # It has been pushed towards things that were too far away to matter.
-            offset, reach = mover.offset, glm.length(mover.offset) + across
-            box = _around(space.boxes[own], reach, step_height + reach * (1 + tan(radians(max_slope))))
+        start = mover.offset
+        if not mover.get_clear(_NUDGE):
+            # It is pushed towards things that were too far away to matter.
+            size = max(float((space.boxes[own, 3:] - space.boxes[own, :3]).max()), 2 * _NUDGE)
+            box += (-size,) * 3 + (size,) * 3
             mover = Mover(self._obstacles(own, shapes, self._near(obj, box), box), step_height, max_slope)
-            mover.offset = offset
-            mover.get_clear()
+            mover.offset = start
+            mover.dig_out(size)
         mover.velocity = Vector(velocity.x, velocity.y, 0) if flat else velocity
         origin = Vector(self.graph.transforms.world_matrix(obj)[3])
         if not gravity:
@@ -208,7 +210,7 @@ def _displacement(point: Vector, before: glm.dmat4, now: glm.dmat4) -> Vector:
 
 def _around(boxes: Floats, reach: float, climb: float) -> Floats:
     x0, y0, z0, x1, y1, z1 = zip(*boxes.tolist(), strict=True)
-    reach += 200 * SKIN
+    reach += _NUDGE
     climb += reach
     return np.array(
         [min(x0) - reach, min(y0) - climb, min(z0) - reach, max(x1) + reach, max(y1) + climb, max(z1) + reach]

@@ -143,6 +143,17 @@ def _edges(core: Core) -> tuple[Vec3, Vec3, Vec3]:
 
 
 @helper
+def _shadow(core: Core, x: float, y: float, z: float) -> tuple[float, float]:
+    """The least and the greatest of a core along an axis."""
+    (ax, ay, az), (bx, by, bz), (cx, cy, cz), triangle = core
+    a, b, c = ax * x + ay * y + az * z, bx * x + by * y + bz * z, cx * x + cy * y + cz * z
+    if triangle:
+        return min(a, b, c), max(a, b, c)
+    half = abs(a) + abs(b) + abs(c)
+    return -half, half
+
+
+@helper
 def _way_out(first: Core, second: Core, apart: Vec3, flat: bool) -> tuple[float, Vec3]:
     """Separating axes: minus the depth of two cores that meet, and the direction in which the first leaves."""
     edges = (*_edges(first), *_edges(second), (0.0, 0.0, 1.0))
@@ -151,15 +162,17 @@ def _way_out(first: Core, second: Core, apart: Vec3, flat: bool) -> tuple[float,
     for i in range(6):
         # Across Z lie the sides of 2D shapes, and the way out for a sphere centred on a capsule's axis.
         for j in range(6 if flat else i + 1, 7):
-            axis = _cross(edges[i], edges[j])
-            squared = _dot(axis, axis)
-            if squared == 0.0 or squared <= 1e-20 * _dot(edges[i], edges[i]) * _dot(edges[j], edges[j]):
+            x, y, z = _cross(edges[i], edges[j])
+            squared = x * x + y * y + z * z
+            if squared < 1e-200:
                 continue
-            for sign in (1.0, -1.0):
-                unit = _times(axis, sign / sqrt(squared))
-                along = _dot(unit, _lowest(first, second, apart, unit))
-                if along > gap + 1e-12:
-                    gap, best = along, unit
+            ours, theirs, length = _shadow(first, x, y, z), _shadow(second, x, y, z), sqrt(squared)
+            centre = apart[0] * x + apart[1] * y + apart[2] * z
+            ahead, behind = centre + ours[0] - theirs[1], theirs[0] - ours[1] - centre
+            if max(ahead, behind) > (gap + 1e-12) * length:
+                gap = max(ahead, behind) / length
+                length = length if ahead >= behind else -length
+                best = x / length, y / length, z / length
     return gap, best
 
 
@@ -231,5 +244,5 @@ def meet(
     """
     results = np.zeros((len(one_rows), 5))
     arrays = ones.ravel(), one_rows, others.ravel(), other_rows, paths.ravel()
-    meet_pairs(len(one_rows) * 4, *arrays, reach, results.ravel())
+    meet_pairs(len(one_rows) * 12, *arrays, reach, results.ravel())
     return results

@@ -1,19 +1,30 @@
 """What fast colliders ran into on their way from where the last step left them."""
 
 from collections.abc import Callable, Iterator
-from math import inf
+from math import inf, isnan, nan
+from typing import Any
 
 import numpy as np
 
 from ...scene.columns import Floats
+from ...scene.kernel import kernel
 from .contacts import present
-from .convex import GAP, NORMAL, TIME, TINY, meet
+from .convex import GAP, NORMAL, TIME, TINY, WIDTH, meet
 from .space import Space
 from .surfaces import meet_pieces
 from .tree import Indices
 
 Crossing = tuple[int, int, float, float, list[float]]
 """Two proxies, the part of the step after which they met, how far beyond that they went, and the normal."""
+
+
+@kernel("void(i8[::1], b1, f8[::1], f8[::1], f8[::1])")
+def mark_starts(proxies: Any, only_new: bool, shapes: Any, boxes: Any, starts: Any) -> None:
+    for proxy in proxies:
+        absent = boxes[proxy * 6] == inf
+        if absent or not only_new or isnan(starts[proxy * 3]):
+            for axis in range(3):
+                starts[proxy * 3 + axis] = nan if absent else shapes[proxy * WIDTH + axis]
 
 
 class Crossings:
@@ -23,19 +34,17 @@ class Crossings:
 
     def begin_step(self) -> None:
         """A collider that came or went between steps has no way behind it."""
-        space = self._space
-        if len(changed := self._changed.items):
-            starts = space.starts[changed, 0]
-            self._mark(changed[np.isnan(starts) | (space.boxes[changed, 0] == inf)])
+        self._mark(self._changed.items, only_new=True)
 
     def end_step(self) -> None:
-        self._mark(self._changed.take())
+        self._mark(self._changed.take(), only_new=False)
 
-    def _mark(self, proxies: Indices) -> None:
+    def _mark(self, proxies: Indices, *, only_new: bool) -> None:
         if len(proxies):
             space = self._space
-            space.starts[proxies] = space.shapes[proxies, :3]
-            space.starts[proxies[space.boxes[proxies, 0] == inf]] = np.nan
+            mark_starts(
+                len(proxies), proxies, only_new, space.shapes.ravel(), space.boxes.ravel(), space.starts.ravel()
+            )
 
     def find(self, heard: Callable[[Indices, Indices], Indices]) -> Iterator[Crossing]:
         """`heard` chooses the pairs that are worth the work. A pair that overlapped at the start has the time -1."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from math import cos, hypot, inf, radians, sqrt, tan
 from typing import NamedTuple
 
@@ -65,35 +66,46 @@ class Mover:
 
     def advance(self, motion: Vector) -> tuple[Vector, Blow | None]:
         """Go as far as SKIN from the first obstacle, and give what is left of the motion."""
+        first, blow = inf, None
         if len(self.obstacles.rows) and glm.length2(motion) > TINY * TINY:
             results = self._results(self.offset, motion)
-            pair = int(results[:, TIME].argmin())
-            _, time, *direction = results[pair].tolist()
-            if time < inf:
-                normal = Vector(*direction)
-                time = max(time + SKIN / glm.dot(motion, normal), 0.0)
-                if time * glm.length(motion) > TINY:
-                    self.offset = self.offset + motion * time
-                return motion * (1 - time), Blow(normal, pair)
-        self.offset = self.offset + motion
-        return Vector(0), None
+            for pair in (results[:, TIME] <= 1).nonzero()[0].tolist():
+                _, time, x, y, z = results[pair].tolist()
+                # By this measure a flat side comes before the corner of a seam in it, though both are met at once.
+                time += SKIN / glm.dot(motion, normal := Vector(x, y, z))
+                if time < first:
+                    first, blow = time, Blow(normal, pair)
+        if blow is None:
+            self.offset = self.offset + motion
+            return Vector(0), None
+        if first * glm.length(motion) <= TINY:
+            return motion, blow
+        self.offset = self.offset + motion * first
+        return motion * (1 - first), blow
 
-    def get_clear(self) -> None:
-        """Leave whatever has moved into the Body, or it was put into."""
+    def get_clear(self, within: float) -> bool:
+        """Leave whatever has moved into the Body, or it was put into, and say whether a short way did it."""
         start = self.offset
         for _ in range(_PUSHES):
             gap, normal = self._least_gap(self.offset)
             if gap > SKIN / 4:
-                return
+                return True
             # Straight up out of a floor, or it would creep down slopes.
             way = UP / normal.y if normal.y >= self._least_rise else normal
             self.offset = self.offset + way * (SKIN - gap)
-        # Sunk among many pieces, each pushes it into the next. Come down on them from above, if there is room.
-        own = self.obstacles.own
-        lift = UP * (float((own[:, 1] + own[:, EXTENT + 1]).max()) - self._feet)
-        if self._least_gap(self.offset)[0] < -SKIN and self._least_gap(start + lift)[0] > 0:
-            self.offset = start + lift
-            self.advance(-lift)
+            if glm.distance(start, self.offset) > within:
+                return False
+        return gap > -SKIN
+
+    def dig_out(self, size: float) -> None:
+        """`get_clear` from deep inside. Among many pieces each may push a Body into the next, so try from above too."""
+        start = self.offset
+        clear, pushed = self.get_clear(size), self.offset
+        if self._least_gap(start + UP * size)[0] > 0:
+            self.offset = start + UP * size
+            if self.advance(-UP * size)[1] and (not clear or self.offset.y - start.y < glm.distance(start, pushed)):
+                return
+        self.offset = pushed
 
     def _least_gap(self, offset: Vector) -> tuple[float, Vector]:
         if not len(self.obstacles.rows):
@@ -102,21 +114,27 @@ class Mover:
         gap, _, *normal = results[results[:, GAP].argmin()].tolist()
         return gap, Vector(*normal)
 
-    def fly(self, motion: Vector) -> None:
-        """Move with no ground to keep to."""
+    def _sliding(self, motion: Vector) -> Iterator[tuple[Blow, list[Vector], Vector]]:
+        """Slide along all that is met. At each blow: it, the normals so far, and the motion that is left."""
         normals: list[Vector] = []
         for _ in range(_SLIDES):
             motion, blow = self.advance(motion)
             if blow is None:
                 return
+            normals.append(blow.normal)
+            motion = _along(motion, normals)
+            yield blow, normals, motion
+
+    def fly(self, motion: Vector) -> None:
+        """Move with no ground to keep to."""
+        for blow, normals, _ in self._sliding(motion):
             if blow.normal.y >= self._least_rise:
                 self.ground = Ground(blow.normal, blow.pair, self._feet + self.offset.y)
             elif blow.normal.y <= -self._least_rise:
                 self.on_ceiling = True
             else:
                 self.on_wall = True
-            normals.append(blow.normal)
-            motion, self.velocity = _along(motion, normals), _along(self.velocity, normals)
+            self.velocity = _along(self.velocity, normals)
 
     def walk(self, motion: Vector, standing: Ground | None) -> None:
         """Move under gravity. `standing` is the ground that it is on, unless it is in the air or jumps."""
@@ -124,7 +142,7 @@ class Mover:
         standing = self._go_across(across, standing)
         if motion.y > 0 and standing is None:
             self._rise(motion.y)
-        elif standing is None or not self._follow_ground(glm.length(across), max(self.offset.y - height, 0), standing):
+        elif standing is None or not self._follow_ground(glm.length(across), max(self.offset.y - height, 0)):
             self._fall(-motion.y)
         if self.ground is not None:
             self.velocity = Vector(self.velocity.x, 0, self.velocity.z)
@@ -157,7 +175,8 @@ class Mover:
         start, ledge = self.offset, standing.level + self._step_height + 2 * SKIN
         self.advance(UP * (self._step_height + 2 * SKIN))
         lifted, ground = self.offset, None
-        self._slide(across)
+        for _ in self._sliding(across):
+            pass
         if glm.dot(self.offset - lifted, Vector(wall.x, 0, wall.z)) < -TINY:
             ground = self._ground_of(self.advance(UP * (start.y - self.offset.y - 2 * SKIN))[1])
         if ground is not None and ground.level <= ledge:
@@ -165,16 +184,7 @@ class Mover:
         self.offset = start
         return None
 
-    def _slide(self, motion: Vector) -> None:
-        normals: list[Vector] = []
-        for _ in range(_SLIDES):
-            motion, blow = self.advance(motion)
-            if blow is None:
-                return
-            normals.append(blow.normal)
-            motion = _along(motion, normals)
-
-    def _follow_ground(self, distance: float, risen: float, standing: Ground) -> bool:
+    def _follow_ground(self, distance: float, risen: float) -> bool:
         start = self.offset
         drop = self._step_height + distance * self._steepest + risen + 4 * SKIN
         self.ground = self._ground_of(self.advance(-UP * drop)[1])
@@ -183,31 +193,20 @@ class Mover:
         return self.ground is not None
 
     def _rise(self, distance: float) -> None:
-        motion, normals = UP * distance, list[Vector]()
-        for _ in range(_SLIDES):
-            motion, blow = self.advance(motion)
-            if blow is None:
+        for blow, _, rest in self._sliding(UP * distance):
+            if blow.normal.y <= -self._least_rise or rest.y < TINY:
+                self.on_ceiling, self.velocity = True, Vector(self.velocity.x, 0, self.velocity.z)
                 return
-            normals.append(blow.normal)
-            motion = _along(motion, normals)
-            if blow.normal.y <= -self._least_rise or glm.length(motion) < TINY:
-                break
-        self.on_ceiling, self.velocity = True, Vector(self.velocity.x, 0, self.velocity.z)
 
     def _fall(self, distance: float) -> None:
-        motion, normals = -UP * max(distance, 0.0), list[Vector]()
-        for _ in range(_SLIDES):
-            motion, blow = self.advance(motion)
+        for blow, normals, rest in self._sliding(-UP * max(distance, 0.0)):
             self.ground = self._ground_of(blow)
-            if blow is None or self.ground is not None:
-                return
-            self.on_wall = True
-            normals.append(blow.normal)
-            motion = _along(motion, normals)
-            if len(normals) > 1 and motion.y >= -(1 - self._least_rise) * glm.length(motion):
+            if self.ground is None and len(normals) > 1 and -rest.y <= self._steepest * hypot(rest.x, rest.z):
                 # Wedged between steep sides, which bear it together.
                 self.ground = Ground(UP, blow.pair, self._feet + self.offset.y)
+            if self.ground is not None:
                 return
+            self.on_wall = True
 
     def _ground_of(self, blow: Blow | None) -> Ground | None:
         """What a Body that came down on something stands on, if it can."""

@@ -37,15 +37,25 @@ def overlapping(boxes: Floats) -> tuple[Indices, Indices]:
     while True:
         ends, columns = np.zeros(side * side + 1, np.int64), np.empty(entries, np.int32)
         found = np.empty((2, room), np.int64)
-        entries, pairs = sweep_columns(count * 4, boxes.ravel(), order, layout, cell, spans, ends, columns, *found)
+        scratch = np.empty(count * 6), spans, ends, columns
+        entries, pairs = sweep_columns(count * 4, boxes.ravel(), order, layout, cell, *scratch, *found)
         if entries <= len(columns) and pairs <= room:
             return found[0, :pairs], found[1, :pairs]
         room = max(room, pairs)
 
 
-@kernel("UniTuple(i8, 2)(f8[::1], i8[::1], i8[::1], f8, i4[::1], i8[::1], i4[::1], i8[::1], i8[::1])")
+@kernel("UniTuple(i8, 2)(f8[::1], i8[::1], i8[::1], f8, f8[::1], i4[::1], i8[::1], i4[::1], i8[::1], i8[::1])")
 def sweep_columns(
-    boxes: Any, order: Any, layout: Any, cell: float, spans: Any, ends: Any, columns: Any, ones: Any, others: Any
+    boxes: Any,
+    order: Any,
+    layout: Any,
+    cell: float,
+    near: Any,
+    spans: Any,
+    ends: Any,
+    columns: Any,
+    ones: Any,
+    others: Any,
 ) -> tuple[int, int]:
     """The room needed in `columns`, and for pairs. What does not fit is not written."""
     along, across, up, side = layout[0], layout[1], layout[2], layout[3]
@@ -75,19 +85,22 @@ def sweep_columns(
     start = 0
     for column in range(side * side):
         stop = ends[column]
+        # Side by side and with their axes in order, a column's boxes are quick to go through.
         for entry in range(start, stop):
-            one = columns[entry]
-            a = one * 6
-            u0, v0, u1, v1 = boxes[a + across], boxes[a + up], boxes[a + 3 + across], boxes[a + 3 + up]
-            end = boxes[a + 3 + along]
-            for later in range(entry + 1, stop):
-                other = columns[later]
-                b = other * 6
-                if boxes[b + along] > end:
+            a, at = columns[entry] * 6, (entry - start) * 6
+            near[at], near[at + 1], near[at + 2] = boxes[a + along], boxes[a + across], boxes[a + up]
+            near[at + 3], near[at + 4], near[at + 5] = boxes[a + 3 + along], boxes[a + 3 + across], boxes[a + 3 + up]
+        for entry in range(stop - start):
+            a = entry * 6
+            u0, v0, end, u1, v1 = near[a + 1], near[a + 2], near[a + 3], near[a + 4], near[a + 5]
+            for later in range(entry + 1, stop - start):
+                b = later * 6
+                if near[b] > end:
                     break
-                u2, v2 = boxes[b + across], boxes[b + up]
+                u2, v2 = near[b + 1], near[b + 2]
                 # No branch for each comparison: the processor could not guess them.
-                if (u2 <= u1) & (v2 <= v1) & (boxes[b + 3 + across] >= u0) & (boxes[b + 3 + up] >= v0):
+                if (u2 <= u1) & (v2 <= v1) & (near[b + 4] >= u0) & (near[b + 5] >= v0):
+                    one, other = columns[start + entry], columns[start + later]
                     # Two boxes may share several columns. The pair belongs to that where their overlap starts.
                     u = spans[(one if u0 > u2 else other) * 4]
                     v = spans[(one if v0 > v2 else other) * 4 + 2]
