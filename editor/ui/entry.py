@@ -19,7 +19,7 @@ from ..model.history import History
 from ..model.typed_numbers import Change, exact_text, short_text, typed_change
 from . import theme
 from .parts import Service
-from .widgets import em
+from .widgets import begin_typing, em
 
 if TYPE_CHECKING:
     from .editor import Editor
@@ -91,10 +91,10 @@ class Entry(Service):
 
         `exact` replaces `shown` when typing begins, which `start` makes it do. Gives whether it is being typed in.
         """
-        item, context = imgui.get_id(name), self.editor.imgui_context
+        item = imgui.get_id(name)
         original = shown if exact is None else exact
         if start:
-            context.nav_activate_id, context.nav_activate_flags = item, imgui.internal.ActivateFlags_.prefer_input
+            begin_typing(name)
 
         def begin_with_original(data: imgui.InputTextCallbackData) -> int:
             if data.event_activated and str(data.buf) == shown != original:

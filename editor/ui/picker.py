@@ -15,7 +15,7 @@ from . import theme
 from .dialogs import enter_pressed
 from .icons import object_icon
 from .parts import Service
-from .widgets import elided, em, literal, note, tooltip, visible_rows
+from .widgets import begin_typing, elided, em, literal, note, tooltip, visible_rows
 
 if TYPE_CHECKING:
     from .editor import Editor
@@ -57,6 +57,12 @@ def ranked(options: Sequence[Option], text: str) -> list[Option]:
     return sorted(options, key=distance)
 
 
+def _keep_text_on_focus(data: imgui.InputTextCallbackData) -> int:
+    if data.event_activated:
+        data.set_selection(data.buf_text_len, data.buf_text_len)
+    return 0
+
+
 class Picker(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -80,11 +86,15 @@ class Picker(Service):
         imgui.end_popup()
 
     def _draw(self, hint: str = "Search", width: float = 21, lines: int = 12) -> Option | None:
+        before = self._text
         if not imgui.is_any_item_active() and not imgui.is_any_mouse_down() and not imgui.is_mouse_released(0):
-            imgui.set_keyboard_focus_here()
+            # The field takes no letters in the frame in which it gets the focus, and a quick typist has sent some.
+            self._text += "".join(filter(str.isprintable, map(chr, imgui.get_io().input_queue_characters)))
+            begin_typing("##Pick")
         imgui.set_next_item_width(em(width))
-        changed, self._text = imgui.input_text_with_hint("##Pick", f"{fa.ICON_FA_MAGNIFYING_GLASS}  {hint}", self._text)
-        if changed:
+        hint, flags = f"{fa.ICON_FA_MAGNIFYING_GLASS}  {hint}", imgui.InputTextFlags_.callback_always
+        self._text = imgui.input_text_with_hint("##Pick", hint, self._text, flags, _keep_text_on_focus)[1]
+        if changed := self._text != before:
             self._options, self._cursor = self._find(self._text), 0
         options, height = self._options, imgui.get_frame_height()
         steps = imgui.is_key_pressed(imgui.Key.down_arrow) - imgui.is_key_pressed(imgui.Key.up_arrow)

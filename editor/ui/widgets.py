@@ -112,3 +112,9 @@ def glyph_button(icon: str, name: str, color: ImVec4, width: float) -> bool:
     if lit:
         tooltip(name)
     return pressed
+
+
+def begin_typing(name: str) -> None:
+    """Give the keyboard to the text field that is drawn next, in this very frame."""
+    context = imgui.get_current_context()
+    context.nav_activate_id, context.nav_activate_flags = imgui.get_id(name), imgui.internal.ActivateFlags_.prefer_input

@@ -47,6 +47,15 @@ def test_arrow_keys_choose_in_the_palette_and_typing_fires_no_shortcut(ui):
     assert (ui.selected, "Sun" in ui.scene) == (["Key b"], True)
 
 
+def test_the_palette_loses_no_letter_of_a_quick_typist(ui):
+    ui.hold("F3")
+    for letter in "torus":
+        ui.io.add_input_characters_utf8(letter)
+        ui.frames()
+    ui.frames()
+    assert ui.field_text("Pick") == "torus"
+
+
 def test_the_history_panel_travels_both_ways(ui):
     for shape in ("Cube", "Sphere", "Cone"):
         ui.menu("Create", "Mesh", shape)
