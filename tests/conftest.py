@@ -39,13 +39,13 @@ def ui_context():
 
 
 @pytest.fixture
-def ui(ui_context, monkeypatch, tmp_path):
+def ui(ui_context, monkeypatch, tmp_path, request):
     """The real editor, on a new scene, in an empty working folder."""
     from support.ui import Driver
 
     monkeypatch.chdir(tmp_path)
     with ui_context:
-        driver = Driver(ui_context, monkeypatch)
+        driver = Driver(ui_context, monkeypatch, views=not request.node.get_closest_marker("no_views"))
         yield driver
         errors = driver.take_errors()
         driver.editor.release()

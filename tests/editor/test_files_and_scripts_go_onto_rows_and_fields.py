@@ -6,6 +6,8 @@ import greenroom as gr
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.panels.console import Console
 
+pytestmark = pytest.mark.no_views
+
 SPIN = "import greenroom as gr\nclass Helper(gr.Script): ...\nclass FastSpin(gr.Script):\n    speed: float = 60.0\n"
 
 

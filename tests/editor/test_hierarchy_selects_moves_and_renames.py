@@ -7,6 +7,8 @@ import greenroom as gr
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.outline import Outline
 
+pytestmark = pytest.mark.no_views
+
 
 @pytest.fixture
 def level(ui):
@@ -48,6 +50,14 @@ def test_click_ctrl_click_and_shift_click_select(ui, level):
     assert ui.selected == ["Lamp", "Chimney", "Door", "Tree"]
     ui.click("Empty space", "Hierarchy")
     assert ui.selected == []
+
+
+def test_a_double_click_asks_the_panels_to_show_the_object(ui, level, monkeypatch):
+    shown = []
+    monkeypatch.setattr(ui.editor, "show_objects", shown.append)
+    ui.click(row(ui, "Tree"))
+    ui.click(row(ui, "Lamp"), count=2)
+    assert shown == [[level["Lamp"]]]
 
 
 def test_the_arrow_closes_a_row_without_selecting_it(ui, level):

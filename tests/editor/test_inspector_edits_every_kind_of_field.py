@@ -13,6 +13,8 @@ from greenroom.editor.ui.panels.inspector import registry
 from greenroom.scene.component import BUILT_IN
 from greenroom.scene.kinds import Asset, Color, Kind
 
+pytestmark = pytest.mark.no_views
+
 THIRD = 1 / 3
 
 
@@ -32,6 +34,7 @@ class Guard(gr.Script):
     limit: float | None = gr.field(None, min=2)
     portrait: Asset = gr.field(accepts="image")
     target: gr.GameObject | None = None
+    friends: list[gr.GameObject] = gr.field([])
     route: list[glm.dvec3] = gr.field([])
 
 
@@ -135,6 +138,12 @@ def test_a_reference_is_dragged_from_the_hierarchy_or_picked(ui, guard):
     ui.type("gua")
     ui.press("Enter")
     assert guard.target is guard.object
+
+
+def test_an_object_dropped_on_a_list_joins_it(ui, guard):
+    for name in ("Gate", "Guard"):
+        ui.drag(ui.find(name, "Hierarchy"), "friends")
+    assert [obj.name for obj in guard.friends] == ["Gate", "Guard"]
 
 
 def test_a_list_grows_is_reordered_and_shrinks(ui, guard):

@@ -5,6 +5,8 @@ import greenroom as gr
 from greenroom.editor.model.many import FEW
 from greenroom.editor.model.typed_numbers import short_text, typed_change
 
+pytestmark = pytest.mark.no_views
+
 AWKWARD = (0.1 + 0.2, 1e7 + 1 / 3, -1 / 7)
 
 
@@ -176,6 +178,21 @@ def test_several_objects_are_edited_together_an_axis_at_a_time(ui, count):
     assert (ui.field_text("position.x"), steps(ui)) == ("4", [f"Move {count} objects"] * 3)
     ui.press("Ctrl+Z")
     assert ui.field_text("position.x") == "—"
+
+
+def test_in_play_a_field_follows_a_moving_object_and_edits_the_copy(ui, box):
+    class Climb(gr.Script):
+        def update(self, dt):
+            self.object.position.z += 1
+
+    box.position = (0, 0, 0)
+    box.add(Climb())
+    ui.press("F5")
+    ui.enter("position.x", "25")
+    playing = ui.scene["Box"]
+    assert (playing.position.x, ui.field_text("position.z")) == (25, str(round(playing.position.z)))
+    assert playing.position.z == round(ui.scene.time * 60) > 0
+    assert tuple(box.position) == (0, 0, 0)
 
 
 def test_tags_and_active_of_several(ui, box):

@@ -4,6 +4,8 @@ from imgui_bundle import imgui
 import greenroom as gr
 from greenroom.editor.ui import theme
 
+pytestmark = pytest.mark.no_views
+
 
 @pytest.fixture
 def lamps(ui, tmp_path):

@@ -5,6 +5,8 @@ import greenroom as gr
 from greenroom.editor.ui.panels.history import HistoryList
 from greenroom.editor.ui.panels.problems import Problems
 
+pytestmark = pytest.mark.no_views
+
 
 def names(ui):
     return [obj.name for obj in ui.scene.walk()]

@@ -5,15 +5,34 @@ import pytest
 
 import greenroom as gr
 
-TEXTS = ["1", "-0", "0", "1e300", "1e-320", "*=1e200", "+=2", "", " ", "a##b", "%s", "가", "#123456", "t:", "Crate", "nan"]
+pytestmark = pytest.mark.no_views
+
+TEXTS = [
+    "1",
+    "-0",
+    "0",
+    "1e300",
+    "1e-320",
+    "*=1e200",
+    "+=2",
+    "",
+    " ",
+    "a##b",
+    "%s",
+    "가",
+    "#123456",
+    "t:",
+    "Crate",
+    "nan",
+]
 KEYS = "Enter,Escape,Tab,F2,Delete,Ctrl+Z,Ctrl+Y,Ctrl+D,Ctrl+A,Ctrl+K,Up Arrow,Down Arrow,Left Arrow,Ctrl+Up Arrow,End"
 # These write files, open other programs or leave the scene.
 AVOIDED = ("Apply", "Edit script", "Open prefab", "Save", "New script", "Make prefab", "Browse")
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GREENROOM_MONKEY_RUNS", 1))))
-def test_no_error_appears_and_undoing_everything_gives_the_first_file(panels, tmp_path, seed):
-    ui, chance, path = panels, random.Random(seed), str(tmp_path / "level.scene.json")
+def test_no_error_appears_and_undoing_everything_gives_the_first_file(ui, tmp_path, seed):
+    chance, path = random.Random(seed), str(tmp_path / "level.scene.json")
     prefab = gr.Scene()
     prefab.create("Bulb", gr.Light3D(kind="spot")).create("Glow", gr.Text())
     prefab.save(tmp_path / "lamp.scene.json")

@@ -50,7 +50,8 @@ class Item:
 class Driver:
     """A target is a label, an Item or a point. An error message that a test does not `take_errors` fails it."""
 
-    def __init__(self, ctx, monkeypatch, size=(1400, 860)):
+    def __init__(self, ctx, monkeypatch, size=(1400, 860), views=True):
+        self.views = views
         self.ctx, self.size, self.items, self.mouse = ctx, size, [], (0.0, 0.0)
         for module, name in [*((imgui, each) for each in (*WIDGETS, *OPENERS)), (imgui.internal, "menu_item_ex")]:
             if hasattr(module, name):
@@ -59,6 +60,9 @@ class Driver:
 
     def start(self):
         self.editor = Editor(self.ctx)
+        for part in self.editor.parts:
+            if not self.views and getattr(part, "dock", "") == "centre":
+                self.editor.layout.hide(part)
         self.io = imgui.get_io()
         self.io.display_size = imgui.ImVec2(*self.size)
         self.io.config_mac_osx_behaviors = False

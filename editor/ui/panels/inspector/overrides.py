@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING
 
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -28,17 +29,28 @@ if TYPE_CHECKING:
 _MOST_LISTED = 30
 
 
-def revert(editor: Editor, objects: list[GameObject], key: str | None, field: str | None = None) -> None:
+def revert(editor: Editor, objects: list[GameObject], key: str, *fields: str | None) -> None:
+    """None stands for all of the component."""
+
     def run() -> None:
-        with editor.shown.history.step(f"Revert {field_label(field or short_name(key or '') or 'object').lower()}"):
-            for obj in objects:
+        what = (
+            short_name(key)
+            if None in fields
+            else field_label(fields[0] or "").lower()
+            if len(fields) == 1
+            else "fields"
+        )
+        with editor.shown.history.step(
+            f"Revert {what} of {objects[0].name if len(objects) == 1 else 'several objects'}"
+        ):
+            for obj, field in product(objects, fields):
                 if obj.alive and prefabs.is_overridden(obj, key, field):
                     prefabs.revert(editor.shown, obj, key, field)
 
     editor.later(run, "Reverting")
 
 
-def draw_menu_items(editor: Editor, objects: list[GameObject], key: str | None, fields: tuple[str | None, ...]) -> None:
+def draw_menu_items(editor: Editor, objects: list[GameObject], key: str, fields: tuple[str | None, ...]) -> None:
     """Revert and Apply, for some fields of a component or, given None, all of it. Apply takes the shown object's."""
     obj = objects[-1]
     if not (actor := prefabs.instance_of(obj)):
@@ -46,25 +58,23 @@ def draw_menu_items(editor: Editor, objects: list[GameObject], key: str | None, 
     overridden = [field for field in fields if prefabs.is_overridden(obj, key, field)]
     imgui.separator()
 
-    def for_each(action: Callable[[str | None], object], label: str) -> None:
-        with editor.shown.history.step(label):
-            for field in overridden:
-                action(field)
-
-    def revert_in_all(field: str | None) -> None:
-        for each in objects:
-            prefabs.revert(editor.shown, each, key, field)
+    def apply() -> int:
+        with editor.shown.history.step(f"Apply {obj.name} to {_file_name(actor)}"):
+            return sum(prefabs.apply(editor.shown, obj, key, field) for field in overridden)
 
     if menu_item("Revert", fa.ICON_FA_ARROW_ROTATE_LEFT, bool(overridden)):
-        editor.later(partial(for_each, revert_in_all, f"Revert {obj.name}"), "Reverting")
-    apply = partial(for_each, partial(prefabs.apply, editor.shown, obj, key), f"Apply {obj.name}")
+        revert(editor, objects, key, *fields)
     _apply_item(editor, actor, f"Apply to {_file_name(actor)}", apply, bool(overridden))
 
 
 def _apply_item(editor: Editor, actor: GameObject, label: str, apply: Callable[[], object], any_left: bool) -> None:
+    def run() -> None:
+        if apply():
+            editor.messages.add("warning", "Overrides that depend on objects outside the prefab stay on the instance.")
+
     reason = "Stop playing first." if editor.playing else prefabs.why_not_apply(actor)
     if menu_item(label, fa.ICON_FA_UPLOAD, any_left and not reason):
-        editor.later(apply, "Applying")
+        editor.later(run, "Applying")
     tooltip(reason)
 
 
@@ -146,7 +156,7 @@ def draw_removed_components(editor: Editor, obj: GameObject) -> None:
     for key in prefabs.removed_components(obj):
         imgui.push_id(key)
         if imgui.button("Restore"):
-            revert(editor, [obj], key)
+            revert(editor, [obj], key, None)
         if imgui.begin_popup_context_item():
             draw_menu_items(editor, [obj], key, (None,))
             imgui.end_popup()

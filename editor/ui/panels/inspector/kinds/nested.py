@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, cast
 
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ......scene.kinds import Kind, ListKind, NumberKind, OptionalKind, VectorKind
+from ......scene.kinds import AssetKind, Kind, ListKind, NumberKind, OptionalKind, ReferenceKind, VectorKind
+from .....model.project_files import SUFFIXES
 from .... import theme
+from ....dragging import Dragging
 from ....entry import MIXED, NumberStyle
 from ....widgets import em, glyph_button, tooltip, visible_rows
 from .. import lines
@@ -53,6 +56,7 @@ def draw_list(slot: Slot) -> None:
     text = f"{arrow}{size}{', mixed' * slot.mixed}"
     if lines.field_button(text, slot.name, imgui.calc_item_width() - em(1.3), theme.DIM):
         storage.set_bool(key, not is_open)
+    _accept_items(slot, item)
     imgui.same_line(0, 0)
     if glyph_button(fa.ICON_FA_CIRCLE_PLUS, f"Add to {slot.name}", theme.DIM, em(1.3)):
         slot.change(lambda old: (*old, first_value(item)))
@@ -65,6 +69,18 @@ def draw_list(slot: Slot) -> None:
         if glyph_button(fa.ICON_FA_XMARK, f"Remove {slot.name}.{index}", theme.DIM, em(1.3)):
             slot.change(partial(_without, index))
         imgui.pop_id()
+
+
+def _accept_items(slot: Slot, item: Kind) -> None:
+    """Objects or files that are dropped on a list of them join its end."""
+
+    def append(new: Sequence[object]) -> None:
+        slot.change(lambda old: (*old, *new))
+
+    if isinstance(item, ReferenceKind):
+        slot.editor.part(Dragging).accept_objects(append)
+    elif isinstance(item, AssetKind):
+        slot.editor.part(Dragging).accept_files_from_anywhere(SUFFIXES.get(item.accepts, ()), append)
 
 
 def _without(index: int, items: tuple[Any, ...]) -> tuple[Any, ...]:
