@@ -113,7 +113,8 @@ class Entry(Service):
             typing = self._typing = _Typing(item, self.editor.shown.history, original, original, write)
         if typing and changed and text != typing.text:
             typing.text = text
-            if preview:
+            # In Play, taking a preview back would also take back how the object has moved since.
+            if preview and not self.editor.playing:
                 typing.take_back()
                 typing.previewed = True
                 with suppress(GreenroomError):
