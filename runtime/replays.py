@@ -34,7 +34,12 @@ class Playback:
     def step(self) -> None:
         self._scene.input._queue += self._events.pop(self.steps, ())
         self.steps += 1
-        self._scene.step(self._recording.dt)
+        try:
+            self._scene.step(self._recording.dt)
+        except SystemExit:
+            # In the last step, that is how the recorded run ended too.
+            if not self.finished:
+                raise
         if self.steps in self._checks:
             if fingerprint(self._scene._simulation) != self._checks[self.steps]:
                 raise ReplayError(

@@ -5,7 +5,7 @@ import pytest
 
 from greenroom.editor.cli.main import main
 
-pytest_plugins = ["support.gl"]
+pytest_plugins = ["support.gl", "support.xvfb"]
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from ..errors import InvalidTypeError, InvalidValueError
 from ..scene.component import Component
 from ..scene.values import finite, shown
+from .collider import Hit
 
 SHORTEST_PERIOD = 0.001
 
@@ -49,13 +50,13 @@ class Script(Component, abstract=True):
     def late_update(self, dt: float) -> None:
         """Called every step, after all updates, animators and bodies: the place to follow something."""
 
-    def on_collision_enter(self, hit: Any) -> None:
+    def on_collision_enter(self, hit: Hit) -> None:
         """The object has begun to touch `hit.other`."""
 
-    def on_collision_stay(self, hit: Any) -> None:
+    def on_collision_stay(self, hit: Hit) -> None:
         """The object still touches `hit.other`."""
 
-    def on_collision_exit(self, hit: Any) -> None:
+    def on_collision_exit(self, hit: Hit) -> None:
         """The object no longer touches `hit.other`, which may be destroyed but can still be read."""
 
     def on_destroy(self) -> None:

@@ -1,5 +1,6 @@
 """A run in a window."""
 
+from threading import Thread
 from time import perf_counter, sleep
 from typing import Any
 
@@ -67,13 +68,12 @@ class _Player:
             glfw.set_scroll_callback(handle, lambda _, x, y: devices.wheel(y))
             glfw.set_window_focus_callback(handle, lambda _, focused: None if focused else devices.lose_focus())
         for unused in ("char", "cursor_pos", "window_size"):
-            getattr(glfw, f"set_{unused}_callback")(handle, None)
+            getattr(glfw, f"set_{unused}_callback")(handle, lambda *_: None)
 
     def loop(self, title: str) -> None:
         glfw, run, pacer = self._glfw, self._run, Pacer(self._run.dt)
         glfw.set_window_title(self._handle, f"{title} (preparing)")
-        self._draw()
-        warm_kernels()
+        self._prepare()
         glfw.set_window_title(self._handle, title)
         last = perf_counter()
         while not (run.finished or glfw.window_should_close(self._handle)):
@@ -91,6 +91,14 @@ class _Player:
             )
             # With no vertical sync, as when the window is hidden, nothing else would hold the loop back.
             sleep(max(began + run.dt / 4 - perf_counter(), 0))
+
+    def _prepare(self) -> None:
+        """Compile shaders and kernels before the first step, which takes a while the very first time."""
+        warming = Thread(target=warm_kernels, daemon=True)
+        warming.start()
+        self._draw()
+        while warming.is_alive() and not self._glfw.window_should_close(self._handle):
+            self._glfw.wait_events_timeout(0.02)
 
     def _read_mouse(self, devices: Devices) -> None:
         glfw, handle = self._glfw, self._handle

@@ -1,12 +1,15 @@
 """Keys, mouse and named axes. A window, a replay and a test all feed it through the same few calls."""
 
 from collections.abc import Iterable
+from math import radians, tan
 from string import ascii_lowercase, digits
 from typing import Literal
 
 from pyglm import glm
 
+from ..components.camera import Camera
 from ..errors import InvalidValueError, NotFoundError, did_you_mean
+from ..scene.objects import GameObject
 from ..scene.values import finite, flag, text
 
 MOUSE_BUTTONS = ("mouse_left", "mouse_right", "mouse_middle")
@@ -100,6 +103,18 @@ class Input:
     @mouse_captured.setter
     def mouse_captured(self, value: bool) -> None:
         self._mouse_captured = flag(value, "mouse_captured")
+
+    def mouse_ray(self, camera: GameObject) -> tuple[glm.dvec3, glm.dvec3]:
+        """The origin and the unit direction of the ray under the cursor, for `scene.raycast`."""
+        lens = camera.get(Camera) if isinstance(camera, GameObject) else None
+        if lens is None:
+            raise InvalidValueError(f"mouse_ray takes an object that has a Camera, not {camera!r}.")
+        (x, y), (width, height) = self._pairs["position"], self._pairs["view"]
+        axes, origin = glm.dmat3(glm.mat3_cast(camera.world_quaternion)), glm.dvec3(camera.world_position)
+        aside = (axes[0] * (2 * x - width) + axes[1] * (height - 2 * y)) / max(height, 1.0)
+        if lens.projection == "orthographic":
+            return glm.dvec3(origin + aside * (lens.size / 2)), -axes[2]
+        return origin, glm.dvec3(glm.normalize(aside * tan(radians(lens.fov / 2)) - axes[2]))
 
     def bind(self, name: str, *buttons: str) -> None:
         """Give a name of your own to one or more buttons: `bind("jump", "space", "w")`."""

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..assets.cache import Assets, split_part
+from ..assets.fonts import read_font
 from ..assets.hdr import read_hdr
 from ..errors import GreenroomError, did_you_mean
-from ..files import missing
+from ..files import missing, read_file
 from ..scene.component import BUILT_IN, NO_FILE, Component, Placeholder, is_script_key, short_name
 from ..scene.graph import Graph
 from ..scene.kinds import AssetKind
@@ -62,7 +63,7 @@ class _Inspector:
             yield from (_stray_fault(component, name) for name in component._strays)
         elif not is_script_key(key):
             yield f"The component {key!r} is unknown.{did_you_mean(key, BUILT_IN)}"
-        elif not key.startswith(NO_FILE) and (fault := self._verdict(key.rpartition(":")[0], "")):
+        elif not key.startswith(NO_FILE) and (fault := self._verdict(key, "class")):
             yield f"The script {short_name(key)}: {fault}"
         for name, value in (*component._values.items(), *component._strays.items()):
             kind = component._fields[name].kind if name in component._values else None
@@ -82,13 +83,31 @@ class _Inspector:
                 for image in self._assets.images_of(path, accepts):
                     _ = image.pixels
                 return " ".join(note for note in self._assets.notes(path) if note not in self._told)
-            if accepts == "hdr":
+            if accepts == "class":
+                return _script_fault(*path.rsplit(":", 1))
+            if accepts == "font":
+                self._assets.load(path, read_font)
+            elif accepts == "hdr":
                 self._assets.load(path, read_hdr)
             elif not os.path.exists(file := split_part(path)[0]):
                 return missing(file)
         except GreenroomError as error:
             return str(error)
         return ""
+
+
+def _script_fault(file: str, name: str) -> str:
+    """What compiling a script shows, which runs none of it."""
+    source = read_file(file)
+    try:
+        names = compile(source, file, "exec", dont_inherit=True).co_names
+    except SyntaxError as error:
+        return f"{file}, line {error.lineno or 1}: {error.msg}."
+    except (ValueError, RecursionError, MemoryError):
+        return f"{file} is not Python source."
+    if name.partition(".")[0] in names or b"import *" in source:
+        return ""
+    return f"{file} has no class {name!r}.{did_you_mean(name, names)}"
 
 
 def _stray_fault(component: Component, name: str) -> str:

@@ -17,15 +17,6 @@ WALK = """
 """
 
 
-PIXELS_A_POINT = 0.125
-
-
-@pytest.fixture(autouse=True)
-def coarse_screen(ui):
-    """Drawing the game view is most of the work, when it is done in software."""
-    ui.io.display_framebuffer_scale = (PIXELS_A_POINT, PIXELS_A_POINT)
-
-
 def open_project(ui, folder, source=WALK, **others):
     write_scripts(folder, walk=source)
     objects = {"Hero": {"walk.py:Walk": {}}, "Lamp": {}, **others}
@@ -91,6 +82,7 @@ def test_a_folders_scripts_run_only_once_trusted_and_the_question_comes_once(ui,
     assert proof.exists() and not ui.document.unsaved
     ui.enter("speed", "5", "Inspector")
     assert b'"speed":5' in saved(scene)
+    ui.press("Ctrl+S")
     ui.restart()
     open_project(ui, tmp_path / "a")
     ui.press("F5")
@@ -244,9 +236,7 @@ def test_a_game_that_holds_the_cursor_keeps_its_clicks_from_the_panels_until_esc
     ui.move((700, 300))
     before = ui.scene["Hero"].position.x
     ui.click("Lamp", "Hierarchy")
-    assert ui.selected == [] and ui.scene["Hero"].position.x - before == pytest.approx(
-        (ui.mouse[0] - 700) * PIXELS_A_POINT, abs=0.2
-    )
+    assert ui.selected == [] and ui.scene["Hero"].position.x - before == pytest.approx(ui.mouse[0] - 700, abs=1)
     ui.press("Escape")
     ui.click("Lamp", "Hierarchy")
     assert ui.selected == ["Lamp"] and captures == [True, False]
@@ -268,3 +258,15 @@ def test_a_script_that_exits_stops_play_and_not_the_editor(ui, tmp_path):
     ui.press("F5")
     ui.click("Trust and run")
     assert not ui.editor.playing and "A script ended the game." in ui.messages("info")
+
+
+def test_the_game_view_looks_through_the_camera_at_the_running_copy(ui, tmp_path):
+    source = "class Walk(gr.Script):\n  def start(self): self.scene.root.add(gr.Environment(**SKY))\nSKY = "
+    open_project(
+        ui, tmp_path, source + repr({"background": "color", "background_color": "#ff0000"}), Eye={"Camera": {}}
+    )
+    start(ui)
+    x, y = map(int, ui.find("game view").at())
+    assert tuple(ui.picture()[y, x]) == (255, 0, 0)
+    ui.press("F8")
+    assert not ui.find_all("game view")

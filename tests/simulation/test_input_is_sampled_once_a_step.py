@@ -1,6 +1,8 @@
 import pytest
+from pyglm import glm
 
 import greenroom as gr
+from greenroom.render.view import View
 
 
 @pytest.fixture
@@ -69,3 +71,14 @@ def test_a_misspelt_name_is_refused_with_the_likely_one(scene):
         scene.input.axis("horisontal")
     with pytest.raises(gr.GreenroomError, match="no key's"):
         scene.input.bind("w", "up")
+
+
+@pytest.mark.parametrize("projection", ["perspective", "orthographic"])
+def test_the_mouse_ray_meets_what_is_drawn_under_the_cursor(scene, projection):
+    eye = scene.create("Eye", gr.Camera(projection=projection, fov=40), position=(3, 4, 5), rotation=(-30, 20, 10))
+    x, y, _ = View.of_camera(eye, (640, 480)).project((1, 0.5, -2))
+    scene.input.move_mouse(x, y)
+    scene.step()
+    origin, direction = scene.input.mouse_ray(eye)
+    way = glm.dvec3(1, 0.5, -2) - origin
+    assert glm.distance(direction * glm.length(way), way) < 1e-9

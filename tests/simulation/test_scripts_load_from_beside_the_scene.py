@@ -190,3 +190,12 @@ def test_reloading_keeps_fields_attributes_and_timers_and_a_broken_file_changes_
     scene._simulation.reload_scripts(changed)
     scene.step(1)
     assert scene["A"].position.x == 24
+
+
+@pytest.mark.parametrize(
+    ("source", "message"), [("class Spin(:", "spin.py, line 2"), ("class Spinn: 1 / 0", "Did you mean 'Spinn'")]
+)
+def test_a_syntax_error_and_a_missing_class_are_problems_before_anything_runs(tmp_path, source, message):
+    write_scripts(tmp_path, spin=source)
+    (problem,) = load(tmp_path).problems
+    assert message in problem.message

@@ -46,4 +46,6 @@ def command(
         if run.record and run.steps:
             print(f"Recorded {run.steps:,} steps in {run.record}")
     if recording:
-        print(f"Replayed {run.steps:,} steps, with no difference from the recording.")
+        checked = max((step for step, _ in recording.checks if step <= run.steps), default=0)
+        verdict = f" It matches the recording bit for bit, up to step {checked:,}." if checked else ""
+        print(f"Replayed {run.steps:,} steps.{verdict}")

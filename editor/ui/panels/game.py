@@ -114,8 +114,7 @@ class Game(Panel):
             return
         scale = imgui.get_io().display_framebuffer_scale
         self._size = max(round(room.x * scale.x), 1), max(round(room.y * scale.y), 1)
-        picture = self.editor.painter.ref(self._picture().color)
-        imgui.get_window_draw_list().add_image(picture, self._corner, self._corner + room, (0, 1), (1, 0))
+        imgui.get_window_draw_list().add_image(self._picture(), self._corner, self._corner + room, (0, 1), (1, 0))
         imgui.invisible_button("game view", room)
         self._visible, self._hovered = True, imgui.is_item_hovered()
         if self._hovered and any(map(imgui.is_mouse_clicked, range(len(MOUSE_BUTTONS)))):
@@ -128,22 +127,23 @@ class Game(Panel):
         elif self._run and not self._play.paused and not self._focused:
             self._banner("Click here to give the game the keys.", theme.TEXT)
 
-    def _picture(self) -> Target:
+    def _picture(self) -> imgui.ImTextureRef:
         editor, pictures = self.editor, self.editor.part(Pictures)
-        document, poses = editor.shown, editor.part(Poses)
-        self._target = self._target or Target(pictures.graphics)
-        scene = document.scene
-        state = (
-            scene._simulation.steps,
-            document.history.version,
-            scene._assets.version,
-            document.graph.structure_version,
-        )
-        if self._drawn_for != (wanted := (state, self._size, self.options, poses.version)):
-            self._drawn_for, pipeline = wanted, pictures.pipeline(document)
-            with poses.shown():
-                self.passes = pipeline.draw(pipeline.default_view(self._size), self._target, self.options)
-        return self._target
+        target = self._target = self._target or Target(pictures.graphics)
+        if target.size != self._size:
+            target.resize(self._size)
+            self._drawn_for = None
+
+        def fill() -> None:
+            document, poses = editor.shown, editor.part(Poses)
+            scene, edits = document.scene, (document.history.version, document.graph.tables.version)
+            state = (scene._simulation.steps, scene._assets.version, edits, poses.version, self.options)
+            if self._drawn_for != state:
+                self._drawn_for, pipeline = state, pictures.pipeline(document)
+                with editor.guard(self.title), poses.shown():
+                    self.passes = pipeline.draw(pipeline.default_view(self._size), target, self.options)
+
+        return editor.painter.ref(target.color, fill)
 
     def opened(self) -> None:
         self._drawn_for = None
