@@ -1,4 +1,4 @@
-"""A step in which a script fires 200 bullets and ends 200, each with a script of its own, among few and many objects."""
+"""A step in which a script fires 200 bullets and ends 200, each with a script, among few and many objects."""
 
 import tempfile
 from collections import deque

@@ -94,6 +94,12 @@ def _levels(line: str, leftwards: bool) -> list[int]:
     return [{"L": 2 * base, "R": 1, "1": 2}.get(kind, base) for kind in kinds[1:-1]]
 
 
+def _turned(runs: list[tuple[int, Any, str]], level: int) -> list[tuple[int, Any, str]]:
+    """Each stretch of runs of that level or a higher one, in reverse."""
+    stretches = groupby(runs, lambda run: run[0] >= level)
+    return [run for turn, stretch in stretches for run in list(stretch)[:: -1 if turn else 1]]
+
+
 class _Shaper:
     def __init__(self, face: Any, bold: bool) -> None:
         self._bold = bold
@@ -126,11 +132,8 @@ class _Shaper:
 
         marked = zip(_levels(line, leftwards), self._fonts_of(line), line, strict=True)
         runs = [(*key, "".join(each[2] for each in run)) for key, run in groupby(marked, lambda each: each[:2])]
-        for least in (2, 1):
-            stretches = [(turn, list(each)) for turn, each in groupby(runs, lambda run: run[0] >= least)]  # noqa: B023
-            runs = [run for turn, stretch in stretches for run in (stretch[::-1] if turn else stretch)]
         glyphs, pen = [], 0
-        for level, font, characters in runs:
+        for level, font, characters in _turned(_turned(runs, 2), 1):
             buffer = uharfbuzz.Buffer()
             buffer.add_str(characters)
             buffer.direction = "rtl" if level % 2 else "ltr"

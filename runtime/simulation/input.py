@@ -113,7 +113,7 @@ class Input:
         axes, origin = glm.dmat3(glm.mat3_cast(camera.world_quaternion)), glm.dvec3(camera.world_position)
         aside = (axes[0] * (2 * x - width) + axes[1] * (height - 2 * y)) / max(height, 1.0)
         if lens.projection == "orthographic":
-            return glm.dvec3(origin + aside * (lens.size / 2)), -axes[2]
+            return glm.dvec3(origin + aside * (lens.size / 2)), -glm.dvec3(axes[2])
         return origin, glm.dvec3(glm.normalize(aside * tan(radians(lens.fov / 2)) - axes[2]))
 
     def bind(self, name: str, *buttons: str) -> None:

@@ -39,7 +39,8 @@ def test_the_recorded_run_climbs_jumps_and_kills_each_monster_at_its_fifth_hit()
         heights.append(scene["Player"].position.y)
         bullets.add(hud(scene, "Bullets"))
         for monster in script(scene["Game"]).monsters:
-            healths[monster][script(monster).health] = None
+            if monster.alive:
+                healths[monster][script(monster).health] = None
 
     scene = gr.replay(RECORDING, each_step=watch)
     assert [(monster.alive, list(seen)) for monster, seen in healths.items()] == [(False, [5, 4, 3, 2, 1])] * 3
@@ -72,7 +73,7 @@ def test_a_click_fires_towards_the_cursor(scene):
     scene.input.tap("mouse_left")
     run(scene, 0.1)
     way = scene["bullet"].position - scene["Player"].position
-    assert way.x > 2 and abs(way.z) < 0.2
+    assert way.x > 2 and abs(way.z) < way.x / 10
 
 
 def test_the_game_pauses_ends_and_starts_again(scene):

@@ -35,8 +35,7 @@ class Display:
         while not (outcome := condition()):
             assert time.monotonic() < deadline, "it never happened"
             if self.processes[-1].poll() is not None:
-                assert (outcome := condition()), f"the program ended: {self.processes[-1].stdout.read()}"
-                break
+                pytest.fail(f"the program ended: {self.processes[-1].stdout.read()}")
             time.sleep(0.05)
         return outcome
 
