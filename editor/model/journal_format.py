@@ -1,12 +1,14 @@
 """Changes as JSON data, and back. Values are spelt as in a scene file, so every kind of field is covered."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...errors import FormatError
 from ...scene.changes import (
     BatchChange,
     Change,
@@ -17,7 +19,7 @@ from ...scene.changes import (
     SubtreeChange,
 )
 from ...scene.component import NO_FILE
-from ...scene.records import Kept, ObjectRecord, Overrides
+from ...scene.records import ComponentRecord, Kept, ObjectRecord, Overrides
 from ...scene.values import UNSET
 from ...storage.line_format import read_line, read_overrides, write_line, write_overrides
 from ...storage.value_format import read_component, write_component
@@ -79,19 +81,38 @@ class Overridden(_Entry):
 Entry = Value | Values | Place | Part | Subtree | Overridden
 
 
-def _savable(overrides: Overrides) -> Overrides:
-    """A script that no file defines cannot be saved, nor recovered. The rest still can."""
-    return {slot: value for slot, value in overrides.items() if not slot[0].startswith(NO_FILE)}
+def _savable(overrides: Overrides, folder: str) -> Overrides:
+    """What names a class that no file defines cannot be saved, nor recovered. The rest still can."""
+    kept = {}
+    for slot, value in overrides.items():
+        with suppress(FormatError):
+            write_overrides({slot: value}, folder)
+            kept[slot] = value
+    return kept
+
+
+def _savable_record(record: ObjectRecord, folder: str) -> ObjectRecord:
+    components = [_savable_component(each, folder) for each in record.components if not each.key.startswith(NO_FILE)]
+    if link := record.link:
+        link = replace(link, overrides={target: _savable(found, folder) for target, found in link.overrides.items()})
+    return replace(record, components=tuple(components), link=link)
+
+
+def _savable_component(component: ComponentRecord, folder: str) -> ComponentRecord:
+    kept = _savable({(component.key, name): value for name, value in component.values.items()}, folder)
+    return replace(component, values={name: value for (_, name), value in kept.items()})
 
 
 def write_record(record: ObjectRecord, folder: str) -> Whole:
-    plain = record
-    if record.link or any(each.key.startswith(NO_FILE) for each in record.components):
-        components = tuple(each for each in record.components if not each.key.startswith(NO_FILE))
-        plain = replace(record, link=None, components=components)
-    whole = Whole(write_line(plain, folder), record.origin)
+    try:
+        return _whole(record, folder)
+    except FormatError:
+        return _whole(_savable_record(record, folder), folder)
+
+
+def _whole(record: ObjectRecord, folder: str) -> Whole:
+    whole = Whole(write_line(replace(record, link=None) if record.link else record, folder), record.origin)
     if link := record.link:
-        link = replace(link, overrides={target: _savable(found) for target, found in link.overrides.items()})
         whole.link = write_line(ObjectRecord(record.id, 0, record.name, link=link), folder)
     if record.kept:
         whole.under, whole.header = record.kept.under, record.kept.header
@@ -113,19 +134,20 @@ def write_changes(changes: list[Change], side: Side, folder: str) -> Iterator[En
     for change in changes if side == "new" else reversed(changes):
         value = getattr(change, side)
         match change:
-            case FieldChange(identity, key, field) if not key.startswith(NO_FILE):
-                data = None if value is UNSET else write_overrides({(key, field): value}, folder)
-                yield Value(identity, key, field, data)
+            case FieldChange(identity, key, field):
+                with suppress(FormatError):
+                    data = None if value is UNSET else write_overrides({(key, field): value}, folder)
+                    yield Value(identity, key, field, data)
             case BatchChange(ids, field):
                 yield Values(ids.astype("<i8").tobytes(), field, value.astype("<f8").tobytes())
             case PlaceChange(identity):
                 yield Place(identity, value)
             case ComponentChange(identity, key) if not key.startswith(NO_FILE):
-                yield Part(identity, key, value and write_component(value, folder))
+                yield Part(identity, key, value and write_component(_savable_component(value, folder), folder))
             case SubtreeChange(identity, before):
                 yield Subtree(identity, before, value and [write_record(record, folder) for record in value])
             case OverrideChange(identity, source_id):
-                yield Overridden(identity, source_id, write_overrides(_savable(value), folder))
+                yield Overridden(identity, source_id, write_overrides(_savable(value, folder), folder))
 
 
 def read_change(entry: Entry, folder: str) -> Change:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .changes import OverrideChange
-from .records import STATE, ComponentRecord, Overrides
+from .records import STATE, ComponentRecord, Link, Overrides
 from .values import UNSET
 
 if TYPE_CHECKING:
@@ -39,6 +39,11 @@ def note_field(obj: GameObject, component: str, field: str, value: Any) -> None:
         set_overrides(obj._graph, *obj._origin, new)
 
 
+def in_source(link: Link, source_id: int, key: str) -> bool:
+    """A source may have gained a component since an instance added one of that class."""
+    return any(each.key == key for each in link.originals[source_id].components)
+
+
 def note_component(obj: GameObject, key: str, added: ComponentRecord | None) -> None:
     """Note that a component was added or, given None, removed."""
     if obj._origin is None:
@@ -49,6 +54,6 @@ def note_component(obj: GameObject, key: str, added: ComponentRecord | None) -> 
     if added is not None:
         new[key, STATE] = "replaced" if state == "removed" else "added"
         new.update({(key, field): value for field, value in (added.strays | added.values).items()})
-    elif state != "added":
+    elif state != "added" or in_source(obj._graph.links[obj._origin[0]], obj._origin[1], key):
         new[key, STATE] = "removed"
     set_overrides(obj._graph, *obj._origin, new)

@@ -5,7 +5,7 @@ Nothing here is changed once it is made, except a live Link's `overrides` mappin
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -44,8 +44,8 @@ class Link(Struct, frozen=True, gc=False):
     """What went wrong when the source was put in."""
     revision: object = None
     """Identifies the reading of the source that the objects came from."""
-    source_ids: Collection[int] = ()
-    """Of all objects of the source, those removed from this instance too."""
+    originals: Mapping[int, ObjectRecord] = {}
+    """All objects of the source by the ids that overrides use, those removed from this instance too."""
 
 
 class Conflict(Struct, frozen=True, gc=False):
@@ -126,7 +126,7 @@ def with_new_ids(records: list[ObjectRecord], fresh_id: Callable[[], int]) -> li
         ids[record.id] = derived_id(ids[origin[0]], origin[1]) if origin and origin[0] in ids else fresh_id()
         if record.link and record.link.overrides.keys() - {LINK_ROOT}:
             # A reference to an object that an override removed must not go on pointing into the original.
-            ids |= {derived_id(record.id, each): derived_id(ids[record.id], each) for each in record.link.source_ids}
+            ids |= {derived_id(record.id, each): derived_id(ids[record.id], each) for each in record.link.originals}
 
     def new_id(old: int) -> int:
         return ids.get(old, old)

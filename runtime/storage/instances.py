@@ -69,7 +69,7 @@ def instance_records(actor: ObjectRecord, link: Link, source: Source) -> list[Ob
             for target, overrides in link.overrides.items()
             if target not in source.by_id and not overrides.get((OBJECT, "removed"))
         ]
-    records[0].link = Link(link.source, link.overrides, tuple(notes), source, source.by_id.keys())
+    records[0].link = Link(link.source, link.overrides, tuple(notes), source, source.by_id)
     return records
 
 

@@ -68,5 +68,8 @@ def follow_sources(graph: Graph, sources: Sources) -> None:
 
 
 def _content(source: Source) -> object:
-    records = [replace(each, link=replace(each.link, revision=None)) if each.link else each for each in source.records]
+    records = [
+        replace(each, link=replace(each.link, revision=None, originals={})) if each.link else each
+        for each in source.records
+    ]
     return records, source.notes, source.failure

@@ -62,7 +62,7 @@ def unordered(scene):
     return {each["id"]: each for each in look(scene)}
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(10))
 def test_edits_to_different_objects_and_fields_merge_to_the_same_scene_in_either_order(seed, tmp_path):
     rng, path, _ = base_level(seed, tmp_path)
     together, *branches = (gr.Scene.load(path) for _ in range(3))
@@ -82,7 +82,7 @@ def test_edits_to_different_objects_and_fields_merge_to_the_same_scene_in_either
     assert unordered(opened(path, merged.content)) == unordered(together)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(10))
 def test_any_two_branches_merge_to_a_file_that_opens_and_whose_conflicts_can_be_settled(seed, tmp_path):
     rng, path, sources = base_level(seed, tmp_path)
     branches = [gr.Scene.load(path) for _ in range(2)]

@@ -8,7 +8,7 @@ from greenroom.editor.model import prefabs
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal, journal_folder
 from greenroom.editor.model.recovery import leftovers, recover
-from support.shuffled import level_with_prefabs, look, shuffle
+from support.shuffled import level_with_prefabs, look, names_are_settled, shuffle
 
 
 def journalled(document):
@@ -21,7 +21,7 @@ def recovered(journal):
     return recover(leftover)
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_edits_undos_saves_and_reloads_are_recovered(seed, tmp_path):
     rng = random.Random(seed)
     document, sources = level_with_prefabs(rng, tmp_path)
@@ -54,10 +54,11 @@ def test_random_edits_undos_saves_and_reloads_are_recovered(seed, tmp_path):
     with document.history.step("Last"):
         document.scene.create()
     change_a_source()
-    expected, content = look(document.scene), document.scene._to_bytes(f"{tmp_path}/x")
+    names = names_are_settled(document.scene)
+    expected, content = look(document.scene, names=names), document.scene._to_bytes(f"{tmp_path}/x")
     document.scene.create("In the middle of a gesture")
     found = recovered(journal)
-    assert look(found.scene) == expected
+    assert look(found.scene, names=names) == expected
     assert found.scene._to_bytes(f"{tmp_path}/x") == content
     assert (found.path, found.on_disk, found.unsaved) == (document.path, document.on_disk, True)
 

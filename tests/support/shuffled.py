@@ -34,7 +34,12 @@ def level_with_prefabs(rng, folder):
     return Document.open(str(level.path)), sources
 
 
-def look(top, *, ids=True):
+def names_are_settled(scene):
+    """False while an object of a link goes by another name, because one of the scene's holds its own."""
+    return not any("was taken" in note for kept in scene._graph.kept.values() for note in kept.notes)
+
+
+def look(top, *, ids=True, names=True):
     """Everything about a subtree but its links. Without `ids`, objects are known by their place in it."""
     records = snapshot(getattr(top, "root", top))
     known_as = {record.id: record.id if ids else place for place, record in enumerate(records)}
@@ -48,7 +53,7 @@ def look(top, *, ids=True):
         defaults = {} if ":" in component.key else {name: each.default for name, each in component.cls._fields.items()}
         return {name: plain(value) for name, value in (defaults | component.strays | component.values).items()}
 
-    own = ("name", "actor", "active", "tags", "position", "rotation", "scale", "shear")
+    own = (*["name"] * names, "actor", "active", "tags", "position", "rotation", "scale", "shear")
     return [
         {"id": known_as[record.id], "parent": known_as.get(record.parent)}
         | {name: getattr(record, name) for name in own}

@@ -1,11 +1,15 @@
 """Turning an instance into ordinary objects."""
 
+from collections.abc import Callable
+from functools import partial
+
 from msgspec.structs import replace
 
 from ....errors import InvalidValueError
 from ....scene import subtrees, tree
 from ....scene.objects import GameObject
-from ....scene.records import LINK_ROOT, STATE, Link, ObjectRecord, Overrides, derived_id, remapped_components
+from ....scene.overrides import in_source
+from ....scene.records import LINK_ROOT, STATE, ObjectRecord, Overrides, derived_id, remapped_components
 from ....scene.values import remap_refs
 from ....storage.comparing.slots import INDEX, NAME, PARENT, REMOVED
 from ..document import Document
@@ -55,7 +59,9 @@ def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> di
             continue
         overrides = remap_refs(link.overrides, lambda old: here.get(old, old))
         for target, inner_target, record in group:
-            found = _stacked(overrides.get(inner_target, {}), outer.get(target, {}))
+            found = _stacked(
+                overrides.get(inner_target, {}), outer.get(target, {}), partial(in_source, link, inner_target)
+            )
             if inner_target == LINK_ROOT:
                 found = {slot: value for slot, value in found.items() if slot not in (PARENT, INDEX, NAME)}
             if here[record.id] in records:
@@ -65,18 +71,17 @@ def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> di
                 found[REMOVED] = True
             overrides[inner_target] = found
         overrides = {target: found for target, found in overrides.items() if found}
-        records[instance._id].link = Link(link.source, overrides, link.notes, link.revision)
+        records[instance._id].link = replace(link, overrides=overrides)
     return new_ids
 
 
-def _stacked(inner: Overrides, outer: Overrides) -> Overrides:
+def _stacked(inner: Overrides, outer: Overrides, original_has: Callable[[str], bool]) -> Overrides:
     """One set of overrides with the effect of two."""
     states = {key: state for (key, field), state in outer.items() if field == STATE}
     both = {slot: value for slot, value in inner.items() if slot[0] not in states} | outer
     for key, state in states.items():
-        earlier = inner.get((key, STATE))
-        if earlier == "added" and state == "removed":
+        if state != "removed":
+            both[key, STATE] = "replaced" if original_has(key) else "added"
+        elif not original_has(key):
             del both[key, STATE]
-        elif earlier and state != "removed":
-            both[key, STATE] = "added" if earlier == "added" else "replaced"
     return both

@@ -86,12 +86,12 @@ class _Diff:
             for place, each in enumerate(children):
                 if each not in places or old.records[each].under != new.records[each].under:
                     continue
-                first, second = old.records[each].index, new.records[each].index
                 if each not in still:
                     found[each] = places[each], place
-                elif first != second and former == children and old.records[parent].link == new.records[parent].link:
-                    last = max(len(new.originals(parent)) + len(children) - 2, (first or second or 0) + 1)
-                    found[each] = last if first is None else first, last if second is None else second
+                elif old.records[each].index != new.records[each].index and former == children:
+                    # An index also shifts when an object of the link comes or goes.
+                    (first, count), (second, new_count) = (side.place_in_link(each) for side in (old, new))
+                    found |= {each: (first, second)} if count == new_count and first != second else {}
         return found
 
     def _came_or_went(self, change: str, record: ObjectRecord) -> Difference:

@@ -89,6 +89,14 @@ class Version:
             found.setdefault(record.parent, []).append(record.id)
         return found
 
+    def place_in_link(self, identity: int) -> tuple[int, int]:
+        """The place of an object that was added to a link, and how many siblings it has, the link's included."""
+        record = self.records[identity]
+        provided = [self.member(record.parent, each) for each in self.originals(record.parent) if each != LINK_ROOT]
+        nodes = [*filter(self.holds, provided), *self.children[record.parent]]
+        siblings = [node for node in nodes if self.parent_of(node) == parent_id(record)]
+        return siblings.index(identity) if record.index is None else record.index, len(siblings)
+
     def depth_first(self, top: int) -> list[int]:
         found, stack = [], [top]
         while stack:

@@ -7,7 +7,7 @@ from typing import Any
 from ...scene.component import short_name
 from ...scene.graph import Graph
 from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Overrides
-from ...scene.values import UNSET, AssetPath, Ref
+from ...scene.values import UNSET, AssetPath, ClassKey, Ref
 from ..value_format import write_id, write_path
 from .slots import DEFAULTS, INDEX, NAME, PARENT, REMOVED, Slot, declared
 from .versions import Version
@@ -56,6 +56,8 @@ class Wording:
             return f'"{self.name(value.id)}"'
         if type(value) is AssetPath:
             return write_path(value, self._folder)
+        if type(value) is ClassKey:
+            return short_name(value)
         if type(value) is tuple:
             more = [f"and {len(value) - _MOST_ITEMS:,} more"] if len(value) > _MOST_ITEMS else []
             return f"({', '.join([*map(self.value, value[:_MOST_ITEMS]), *more])})"
