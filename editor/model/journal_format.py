@@ -18,7 +18,9 @@ from ...scene.changes import (
     PlaceChange,
     SubtreeChange,
 )
-from ...scene.component import NO_FILE
+from ...scene.component import BUILT_IN, NO_FILE
+from ...scene.graph import Graph
+from ...scene.grid import Grid
 from ...scene.records import ComponentRecord, Kept, ObjectRecord, Overrides
 from ...scene.values import UNSET
 from ...storage.line_format import read_line, read_overrides, write_line, write_overrides
@@ -49,6 +51,15 @@ class Value(_Entry):
     data: Data | None
 
 
+class Patch(_Entry):
+    """The chunks in which a grid differs from the one that the field held."""
+
+    id: int
+    key: str
+    field: str
+    data: dict[str, str]
+
+
 class Values(_Entry):
     ids: bytes
     field: str
@@ -76,9 +87,11 @@ class Overridden(_Entry):
     id: int
     source_id: int
     data: Data
+    patches: tuple[tuple[str, str, dict[str, str]], ...] = ()
+    """Key, field and changed chunks of each grid that was overridden before too."""
 
 
-Entry = Value | Values | Place | Part | Subtree | Overridden
+Entry = Value | Patch | Values | Place | Part | Subtree | Overridden
 
 
 def _savable(overrides: Overrides, folder: str) -> Overrides:
@@ -133,7 +146,10 @@ def write_changes(changes: list[Change], side: Side, folder: str) -> Iterator[En
     """What it takes to make the changes or, for the old side, to take them back."""
     for change in changes if side == "new" else reversed(changes):
         value = getattr(change, side)
+        former = getattr(change, "old" if side == "new" else "new")
         match change:
+            case FieldChange(identity, key, field) if type(value) is type(former) is Grid and key in BUILT_IN:
+                yield Patch(identity, key, field, value.data(former))
             case FieldChange(identity, key, field):
                 with suppress(FormatError):
                     data = None if value is UNSET else write_overrides({(key, field): value}, folder)
@@ -147,15 +163,21 @@ def write_changes(changes: list[Change], side: Side, folder: str) -> Iterator[En
             case SubtreeChange(identity, before):
                 yield Subtree(identity, before, value and [write_record(record, folder) for record in value])
             case OverrideChange(identity, source_id):
-                yield Overridden(identity, source_id, write_overrides(_savable(value, folder), folder))
+                whole = dict(value)
+                grids = [slot for slot in whole if type(whole[slot]) is type(former.get(slot)) is Grid]
+                patches = tuple([(*slot, whole.pop(slot).data(former[slot])) for slot in grids])
+                yield Overridden(identity, source_id, write_overrides(_savable(whole, folder), folder), patches)
 
 
-def read_change(entry: Entry, folder: str) -> Change:
-    """A change that has only its new side, for `undo.repeat`."""
+def read_change(entry: Entry, folder: str, graph: Graph) -> Change:
+    """A change that has only its new side, for `undo.repeat`. The entries before it have been repeated on `graph`."""
     match entry:
         case Value(identity, key, field, data):
             (value,) = [UNSET] if data is None else read_overrides(data, folder).values()
             return FieldChange(identity, key, field, UNSET, value)
+        case Patch(identity, key, field, chunks):
+            former = graph.objects[identity]._components[key]._stored(field)
+            return FieldChange(identity, key, field, UNSET, former.with_data(chunks))
         case Values(ids, field, rows):
             identities = np.frombuffer(ids, "<i8").astype(np.int64)
             values = np.frombuffer(rows, "<f8").astype(np.float64).reshape(len(identities), -1)
@@ -167,5 +189,9 @@ def read_change(entry: Entry, folder: str) -> Change:
         case Subtree(identity, before, records):
             found = None if records is None else [read_record(each, folder) for each in records]
             return SubtreeChange(identity, before, None, found)
-        case Overridden(identity, source_id, data):
-            return OverrideChange(identity, source_id, {}, read_overrides(data, folder))
+        case Overridden(identity, source_id, data, patches):
+            grids = {
+                (key, field): graph.links[identity].overrides[source_id][key, field].with_data(chunks)
+                for key, field, chunks in patches
+            }
+            return OverrideChange(identity, source_id, {}, read_overrides(data, folder) | grids)

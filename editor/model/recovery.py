@@ -70,8 +70,8 @@ def recover(leftover: Leftover) -> Document:
             sources, on_disk = connection.execute("SELECT sources, file FROM start").fetchone()
             scene = _start(header, msgspec.json.decode(sources, type=dict[str, list[Whole]]), on_disk)
             for (data,) in connection.execute("SELECT entries FROM steps ORDER BY rowid"):
-                entries = msgspec.json.decode(data, type=list[Entry])
-                undo.repeat(scene._graph, [read_change(entry, header.folder) for entry in entries])
+                for entry in msgspec.json.decode(data, type=list[Entry]):
+                    undo.repeat(scene._graph, [read_change(entry, header.folder, scene._graph)])
     except (sqlite3.Error, msgspec.DecodeError) as error:
         raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}.") from error
     current = Sources()

@@ -6,6 +6,7 @@ from typing import Any
 from ..scene import kinds
 from ..scene.component import BUILT_IN, Component
 from ..scene.fields import Field
+from ..scene.grid_kind import GridKind
 from ..scene.records import STATE
 from .scene_format import FORMAT, VERSION
 from .value_format import write_value
@@ -52,6 +53,9 @@ def _of_kind(kind: kinds.Kind) -> Schema:
             return {"anyOf": [_of_kind(kind.inner), {"type": "null"}]}
         case kinds.ListKind():
             return {"type": "array", "items": _of_kind(kind.item)}
+        case GridKind():
+            names = {"pattern": "^-?[0-9]+,-?[0-9]+$"}
+            return {"type": "object", "propertyNames": names, "additionalProperties": {"type": "string"}}
     return {}
 
 

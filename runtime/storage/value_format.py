@@ -14,6 +14,7 @@ from ..scene.component import (
     is_script_key,
     short_name,
 )
+from ..scene.grid import Grid
 from ..scene.records import ComponentRecord
 from ..scene.values import MAX_ID, AssetPath, ClassKey, Ref, joined_path, shown
 
@@ -50,6 +51,8 @@ def write_value(value: Any, folder: str, *, tag_paths: bool) -> Any:
         return {"asset": write_path(value, folder)} if tag_paths else write_path(value, folder)
     if kind is ClassKey:
         return write_key(value, folder)
+    if kind is Grid:
+        return value.data()
     if kind is tuple:
         return [write_value(item, folder, tag_paths=tag_paths) for item in value]
     if kind is dict:

@@ -8,6 +8,7 @@ from greenroom.components.actions import ActionKind
 from greenroom.components.sprite import RegionKind
 from greenroom.scene import kinds
 from greenroom.scene.component import BUILT_IN
+from greenroom.scene.grid_kind import GridKind
 
 WORDS = ["Cube", "Lamp", "나무", "é", "a##b", "100%", 'say "hi"', "two\nlines", "Cube 2", "x/y"]
 
@@ -32,7 +33,13 @@ def number(rng, limits):
     return rng.uniform(low, max(low, 0) + 5 if limits.max is None else limits.max)
 
 
+def grid(rng, kind, objects):
+    shape = kind.layout.shape(rng.randrange(4), 3)
+    return kind.blank.written(rng.choice([0, 62]), rng.randrange(3), np.full(shape, rng.randrange(4)))
+
+
 VALUES = {
+    GridKind: grid,
     kinds.FlagKind: lambda rng, kind, objects: rng.random() < 0.5,
     kinds.NumberKind: lambda rng, kind, objects: (round if kind.whole else float)(number(rng, kind.range)),
     kinds.TextKind: lambda rng, kind, objects: rng.choice(WORDS),
