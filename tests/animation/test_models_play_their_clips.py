@@ -6,6 +6,7 @@ from pytest import approx
 import greenroom as gr
 from greenroom.editor.model import prefabs
 from greenroom.editor.model.document import Document
+from greenroom.storage.linking import relink
 from support.clips import run, write_model, write_robot
 
 
@@ -192,6 +193,28 @@ def test_clips_go_on_when_targets_move_in_the_hierarchy_or_go(scene, animator):
     assert arm(scene) == approx((0.5, 0, 0))
     animator.sample("wave", 0.5)
     assert tuple(bystander.rotation) == (0, 0, 0)
+
+
+def test_a_spawned_character_is_posed_at_once_and_first_moves_in_the_next_step(scene, tmp_path):
+    class Spawner(gr.Script):
+        def start(self):
+            scene.instantiate(tmp_path / "robot.gltf", "New").get(gr.Animator3D).autoplay = "slide"
+
+    scene.create("Spawner", Spawner())
+    scene.step()
+    assert arm(scene, "New") == (0, 0, 0)
+    scene.step(0.5)
+    assert arm(scene, "New") == (0.5, 0, 0)
+
+
+def test_a_playing_clip_follows_its_model_when_that_is_exported_again(scene, animator, tmp_path):
+    animator.play("slide")
+    run(scene, 0.5)
+    clips = {"new": [(0, "scale", [0], [[1, 1, 1]])], "slide": [(0, "translation", [0, 1], [[0, 0, 0], [8, 0, 0]])]}
+    scene._assets.forget(str(write_model(tmp_path / "robot.gltf", [{"name": "Arm"}], clips)))
+    relink(scene["Robot"], scene._sources)
+    run(scene, 0.25)
+    assert arm(scene) == approx((6, 0, 0))
 
 
 def test_an_end_handler_may_destroy_its_object(scene, animator):

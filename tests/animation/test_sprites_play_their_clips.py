@@ -102,6 +102,14 @@ def test_a_sprite_at_rest_shows_the_first_frame_of_autoplay_and_its_own_picture_
     assert not len(quads.sync())
 
 
+def test_a_clip_shows_its_first_frame_as_soon_as_it_is_played(scene, animator):
+    quads = SpriteQuads(scene._simulation)
+    animator.play("four")
+    run(scene, 0.5)
+    animator.play("two")
+    assert (animator.frame, drawn(quads)) == (0, 7)
+
+
 def test_flipping_each_step_does_not_disturb_the_clip(scene, animator):
     quads, sprite = SpriteQuads(scene._simulation), scene["Hero"].get(gr.Sprite)
     animator.play("four")

@@ -57,22 +57,24 @@ class Animators2D(Player[Animator2D], System):
         return self.reel(animator).durations
 
     def frame(self, animator: Animator2D) -> int:
+        self._catch_up()
         slot = self._slot_of(animator)
         return int(self._frames[slot])
 
     def cell(self, animator: Animator2D) -> Floats | None:
         """The Cell that an animator shows, unless it has no sheet."""
+        self._catch_up()
         slot = self._slot_of(animator)
         return self._cells[slot] if slot in self._reels else None
 
     def version(self) -> int:
         """Changes whenever `shown` may have."""
-        self._sync()
+        self._catch_up()
         return self._version
 
     def shown(self) -> tuple[Slots, Floats]:
         """The slots of the Sprites that have an animator, and the Cell that each shows."""
-        self._sync()
+        self._catch_up()
         slots = np.flatnonzero(self._reel_ids)
         return self._sprite_slots[slots], self._cells[slots]
 

@@ -89,10 +89,9 @@ class Player(Generic[A]):
         self._sync()
         heads, count = self.heads, len(self._watcher.table.items)
         awake = self._enabled[:count] & (self.graph.transforms.columns.live[self._watcher.table.rows] != 0)
-        awake &= self._due[:count]
         if self._newcomers:
             self._autoplay(awake)
-        slots = np.flatnonzero(awake & (heads.clip[:count] >= 0) & ~heads.paused[:count])
+        slots = np.flatnonzero(awake & self._due[:count] & (heads.clip[:count] >= 0) & ~heads.paused[:count])
         self._tell(self._advance(slots, dt) if len(slots) else [])
 
     def _advance(self, slots: Slots, dt: float) -> list[Passage]:
@@ -120,15 +119,18 @@ class Player(Generic[A]):
                 self.play(animator, Request(animator.autoplay))
 
     def _tell(self, passages: list[Passage]) -> None:
-        self._started.clear()
         seats = [self._seats[passage.head] for passage in passages]
         for passage, seat, turn in zip(passages, seats, [seat.turn for seat in seats], strict=True):
             if seat.turn == turn and seat.animator._cues:
                 self._tell_one(passage, seat)
-        if self._started:
-            # A clip that a handler started shows its first frame in this step, not its second in the next.
-            self._sync()
-            self._present(np.array(sorted(slot for slot in self._started if self.heads.clip[slot] >= 0), np.intp))
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Show the clips that were started, so that one which has not moved yet is seen at its first frame."""
+        self._sync()
+        started, self._started = self._started, set()
+        if started:
+            self._present(np.array(sorted(slot for slot in started if self.heads.clip[slot] >= 0), np.intp))
 
     def _tell_one(self, passage: Passage, seat: Seat[A]) -> None:
         animator, turn, name = seat.animator, seat.turn, seat.request.clip if seat.request else ""
@@ -242,6 +244,7 @@ class Player(Generic[A]):
     def sample(self, animator: A, clip: str, time: float) -> None:
         slot = self._slot_of(animator)
         self._show_sample(slot, list(self.durations(animator)).index(clip), time)
+        self._started.discard(slot)
         self._posed[slot], self._samples[animator] = True, (clip, time)
 
     def lift_poses(self) -> dict[A, tuple[str, float]]:
