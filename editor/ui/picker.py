@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
@@ -15,7 +15,7 @@ from . import theme
 from .dialogs import enter_pressed
 from .icons import object_icon
 from .parts import Service
-from .widgets import begin_typing, elided, em, literal, note, tooltip, visible_rows
+from .widgets import begin_typing, drop_down, elided, em, literal, note, tooltip, visible_rows
 
 if TYPE_CHECKING:
     from .editor import Editor
@@ -32,6 +32,10 @@ class Option:
     detail: str = ""
     """Dim, at the right."""
     help: str = ""
+
+
+Prepare = Callable[[], Callable[[str], Sequence[Option]]]
+"""Runs as a popup opens, and gives what finds the options for a text."""
 
 
 def object_option(obj: GameObject, choose: Callable[[GameObject], object]) -> Option:
@@ -71,21 +75,26 @@ class Picker(Service):
         self._options: Sequence[Option] = ()
         self._cursor = 0
 
-    def popup(self, name: str, prepare: Callable[[], Callable[[str], Sequence[Option]]], **layout: Any) -> None:
-        """Draw the popup of that name if it is open. `prepare` runs as it opens, and gives what answers a text."""
+    def popup(self, name: str, prepare: Prepare) -> None:
+        """Draw the popup of that name, if it is open, under the item just drawn."""
+        drop_down(name, 22, 22)
+        self.popup_in_place(name, prepare, "Search", 21, 12)
+
+    def popup_in_place(self, name: str, prepare: Prepare, hint: str, width: float, lines: int) -> None:
+        """The caller has said where. `width` is in font heights."""
         if not imgui.begin_popup(name, imgui.WindowFlags_.no_move):
             return
         if imgui.is_window_appearing():
             self._text, self._find, self._cursor = "", prepare(), 0
             self._options = self._find("")
-        chosen = self._draw(**layout)
+        chosen = self._draw(hint, width, lines)
         if chosen or imgui.is_key_pressed(imgui.Key.escape):
             imgui.close_current_popup()
         if chosen:
             self.editor.later(chosen.choose, chosen.label)
         imgui.end_popup()
 
-    def _draw(self, hint: str = "Search", width: float = 21, lines: int = 12) -> Option | None:
+    def _draw(self, hint: str, width: float, lines: int) -> Option | None:
         before = self._text
         if not imgui.is_any_item_active() and not imgui.is_any_mouse_down() and not imgui.is_mouse_released(0):
             # The field takes no letters in the frame in which it gets the focus, and a quick typist has sent some.

@@ -118,3 +118,12 @@ def begin_typing(name: str) -> None:
     """Give the keyboard to the text field that is drawn next, in this very frame."""
     context = imgui.get_current_context()
     context.nav_activate_id, context.nav_activate_flags = imgui.get_id(name), imgui.internal.ActivateFlags_.prefer_input
+
+
+def drop_down(name: str, width: float, height: float) -> None:
+    """Put a popup of about that size, in font heights, under the item just drawn, or over it near the bottom."""
+    if imgui.is_popup_open(name):
+        low, high, screen = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_main_viewport().size
+        above = high.y + em(height) > screen.y and low.y > screen.y / 2
+        corner = (max(high.x, em(width)), low.y - em(0.15) if above else high.y + em(0.15))
+        imgui.set_next_window_pos(corner, imgui.Cond_.appearing, (1, above))

@@ -167,6 +167,9 @@ def test_a_transform_unfolds_in_the_tree_and_is_edited_live(ui, level):
 
 
 def test_the_context_menu_is_about_the_row(ui, level):
+    ui.click(row(ui, "Lamp"), button=1)
+    ui.press("Escape")
+    assert not ui.find_all("Delete")
     ui.click(row(ui, "Tree"), button=1)
     ui.click("Delete")
     assert "Tree" not in level

@@ -14,7 +14,7 @@ from ...model.prompt import Interpreter, is_unfinished
 from .. import theme
 from ..dialogs import enter_pressed
 from ..parts import Command, Panel
-from ..widgets import colored, em, note, visible_rows
+from ..widgets import colored, em, end_popup, note, visible_rows
 
 if TYPE_CHECKING:
     from ..editor import Editor
@@ -91,7 +91,7 @@ class Prompt(Panel):
                 imgui.set_clipboard_text("\n".join(line for _, line in self._lines))
             if imgui.menu_item_simple("Clear"):
                 self._lines.clear()
-            imgui.end_popup()
+            end_popup()
         imgui.end_child()
 
     def _take_keys(self, data: imgui.InputTextCallbackData) -> int:

@@ -35,7 +35,7 @@ class Palette(Service):
         viewport = imgui.get_main_viewport()
         imgui.set_next_window_pos((viewport.get_center().x, viewport.work_pos.y + em(3)), imgui.Cond_.always, (0.5, 0))
         hint = "An action or an object; > for actions only, @ for objects"
-        self.editor.part(Picker).popup(_TITLE, self._prepare, hint=hint, width=38, lines=14)
+        self.editor.part(Picker).popup_in_place(_TITLE, self._prepare, hint, width=38, lines=14)
 
     def _prepare(self) -> Callable[[str], list[Option]]:
         recent = self.editor.settings.get("palette", [])

@@ -14,7 +14,7 @@ from ....model.document import Document
 from ... import menus
 from ...dialogs import enter_pressed
 from ...parts import Command, Panel
-from ...widgets import em, icon_button, note, search_box, tooltip
+from ...widgets import em, end_popup, icon_button, note, search_box, tooltip
 from . import drops
 from .rows import Rows
 from .scrolling import Scrolling
@@ -109,7 +109,7 @@ class Hierarchy(Panel):
             imgui.open_popup("Row menu")
         if imgui.begin_popup("Row menu"):
             menus.draw_context_menu(self.editor)
-            imgui.end_popup()
+            end_popup()
 
     def _draw_toolbar(self, view: View) -> None:
         imgui.set_cursor_pos(imgui.get_cursor_pos() + imgui.ImVec2(em(0.3), em(0.4)))
@@ -117,7 +117,7 @@ class Hierarchy(Panel):
             imgui.open_popup("Create")
         if imgui.begin_popup("Create"):
             menus.draw_items(self.editor, self.editor.commands(), "Create")
-            imgui.end_popup()
+            end_popup()
         imgui.same_line(0, em(0.2))
         self._focus_search_in -= 1
         if self._focus_search_in == 0:

@@ -148,7 +148,7 @@ class Rows:
             self._draw_rename(obj, start + unit * 1.3, top)
             return
         if view.matches is not None and (spare := room - imgui.calc_text_size(name).x - unit * 0.6) > unit * 2:
-            self._draw.add_text((toggles_from - spare, top + self._pad_y), _FAINT, elided(place_of(obj), spare))
+            self._draw.add_text((toggles_from - spare, top + self._pad_y), _DIM, elided(place_of(obj), spare))
         if pointed:
             self._draw_toggles(obj, switched, top)
             return

@@ -16,7 +16,7 @@ from ....model.many import Objects
 from ... import theme
 from ...entry import Entry
 from ...icons import object_icon
-from ...widgets import colored, elided, em, literal, tooltip
+from ...widgets import colored, elided, em, end_popup, literal, tooltip
 from . import lines, overrides
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def draw_heading(editor: Editor, chosen: Objects) -> None:
     if overridden and imgui.begin_popup_context_item("Name menu"):
         imgui.text_disabled(" and ".join(overridden).capitalize())
         overrides.draw_menu_items(editor, chosen.objects, OBJECT, tuple(overridden))
-        imgui.end_popup()
+        end_popup()
     _draw_tags(editor, chosen)
     if len(chosen) == 1:
         overrides.draw_link(editor, obj)

@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from ... import theme
-from ...widgets import colored, elided, em, glyph_button, literal, tooltip
+from ...widgets import colored, elided, em, end_popup, glyph_button, literal, tooltip
 
 Action = Callable[[], object]
 
@@ -53,7 +53,7 @@ def label(
             imgui.open_popup(f"{text} menu")
         if imgui.begin_popup(f"{text} menu"):
             menu()
-            imgui.end_popup()
+            end_popup()
     imgui.set_cursor_screen_pos((corner.x + width, corner.y))
     return whole - width
 
@@ -91,7 +91,7 @@ def bar(
         imgui.open_popup("Options")
     if imgui.begin_popup("Options"):
         menu()
-        imgui.end_popup()
+        end_popup()
     return is_open
 
 

@@ -20,7 +20,7 @@ from ....model import prefabs
 from ....model.labels import field_label
 from ... import theme
 from ...services.prefabs import Prefabs
-from ...widgets import colored, elided, em, literal, note, tooltip
+from ...widgets import colored, drop_down, elided, em, end_popup, literal, note, tooltip
 from .lines import menu_item
 
 if TYPE_CHECKING:
@@ -96,10 +96,10 @@ def draw_link(editor: Editor, obj: GameObject) -> None:
     imgui.same_line(imgui.get_cursor_pos_x() + whole - em(6))
     if imgui.button(f"Overrides  {fa.ICON_FA_CARET_DOWN}", (em(6), 0)):
         imgui.open_popup("Overrides")
-    imgui.set_next_window_pos(imgui.get_item_rect_max(), imgui.Cond_.appearing, (1, 0))
+    drop_down("Overrides", 12, 12)
     if imgui.begin_popup("Overrides"):
         _draw_overrides(editor, actor)
-        imgui.end_popup()
+        end_popup()
     with colored(text=theme.WARNING):
         for text in link.notes[:3] if obj is actor else ():
             imgui.text_wrapped(text)
@@ -159,7 +159,7 @@ def draw_removed_components(editor: Editor, obj: GameObject) -> None:
             revert(editor, [obj], key, None)
         if imgui.begin_popup_context_item():
             draw_menu_items(editor, [obj], key, (None,))
-            imgui.end_popup()
+            end_popup()
         imgui.same_line()
         note(f"{short_name(key)} was removed from this instance.")
         imgui.pop_id()

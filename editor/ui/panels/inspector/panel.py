@@ -77,6 +77,11 @@ class Inspector(Panel):
             chosen.forget_transforms()
         return chosen
 
+    def is_mixed(self, key: str, field: str) -> bool:
+        """For a section: whether the selected differ in a field of a component. It takes no loop over them."""
+        shared = self._chosen.components()[0] if self._chosen else []
+        return any(len(set(group.samples(field))) > 1 for group in shared if group.key == key)
+
     def _hear(self, changes: list[Change], side: str) -> None:
         if self._chosen is not None and not all(map(is_about_transforms, changes)):
             self._chosen.forget()

@@ -11,7 +11,7 @@ from ......errors import InvalidValueError
 from ......scene.kinds import ColorKind
 from ......scene.values import shown
 from ....entry import MIXED, Entry
-from ....widgets import em
+from ....widgets import drop_down, em, end_popup
 from .. import lines
 from ..registry import Slot, widget_for
 
@@ -26,9 +26,10 @@ def draw_color(slot: Slot) -> None:
     plain = imgui.ColorEditFlags_.no_tooltip | imgui.ColorEditFlags_.no_drag_drop
     if imgui.color_button(f"{slot.id} swatch", color, flags | plain, swatch):
         imgui.open_popup(slot.id)
+    drop_down(slot.id, 18, 21)
     if imgui.begin_popup(slot.id):
         _draw_picker(slot, color, flags)
-        imgui.end_popup()
+        end_popup()
     lines.beside()
     imgui.set_next_item_width(text_width)
     parts = slot.value if has_alpha and slot.value[3] < 1 else slot.value[:3]

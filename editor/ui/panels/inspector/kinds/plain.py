@@ -12,7 +12,7 @@ from ......scene.kinds import ChoiceKind, FlagKind, NumberKind, TextKind, Vector
 from .....model.labels import field_label
 from .... import theme
 from ....entry import MIXED, Entry, NumberStyle
-from ....widgets import elided, em, glyph_button, literal
+from ....widgets import drop_down, elided, em, end_popup, glyph_button, literal
 from .. import lines
 from ..registry import Slot, widget_for
 
@@ -67,13 +67,14 @@ def draw_text(slot: Slot) -> None:
     imgui.same_line(0, 0)
     if glyph_button(fa.ICON_FA_ALIGN_LEFT, "Edit as several lines", theme.DIM, em(1.3)) or (several and expand):
         imgui.open_popup(slot.id)
+    drop_down(slot.id, 25, 11)
     if imgui.begin_popup(slot.id):
         if imgui.is_window_appearing():
             imgui.set_keyboard_focus_here()
         changed, text = imgui.input_text_multiline("##Lines", slot.value, (em(24), em(9)))
         if changed:
             slot.set(text)
-        imgui.end_popup()
+        end_popup()
 
 
 @widget_for(ChoiceKind)
