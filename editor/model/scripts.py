@@ -90,8 +90,12 @@ def dormant(record: ComponentRecord) -> ComponentRecord:
 
 
 def all_dormant(records: list[ObjectRecord]) -> list[ObjectRecord]:
+    # Scripts come last among an object's components.
     return [
-        replace(each, components=tuple(map(dormant, each.components))) if each.components else each for each in records
+        replace(each, components=tuple(map(dormant, each.components)))
+        if each.components and is_script_key(each.components[-1].key)
+        else each
+        for each in records
     ]
 
 

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import pytest
 
 import greenroom as gr
@@ -270,3 +273,16 @@ def test_the_game_view_looks_through_the_camera_at_the_running_copy(ui, tmp_path
     assert tuple(ui.picture()[y, x]) == (255, 0, 0)
     ui.press("F8")
     assert not ui.find_all("game view")
+
+
+def test_each_run_has_its_own_single_enter_and_is_let_go_when_it_stops(ui, tmp_path):
+    source = "class Walk(gr.Script):\n  def on_collision_enter(self, hit): print('met', hit.other.name)"
+    open_project(ui, tmp_path, source, Hero={"walk.py:Walk": {}, "Collider3D": {}}, Lamp={"Collider3D": {}})
+    for _ in range(2):
+        start(ui)
+        run = weakref.ref(ui.scene)
+        ui.press("F8")
+        assert [(each.text, each.count) for each in ui.editor.messages.all] == [("met Lamp", 1)]
+        ui.editor.messages.clear()
+        gc.collect()
+        assert run() is None

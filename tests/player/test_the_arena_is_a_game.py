@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter
 
 import pytest
 
@@ -24,6 +24,11 @@ def run(scene, seconds):
         scene.step()
 
 
+def count_hits(monster_class, hits):
+    take_hit = monster_class.take_hit
+    monster_class.take_hit = lambda self, way: (hits.update([self.object]), take_hit(self, way))
+
+
 @pytest.fixture
 def scene():
     scene = gr.Scene.load(ARENA)
@@ -33,17 +38,16 @@ def scene():
 
 
 def test_the_recorded_run_climbs_jumps_and_kills_each_monster_at_its_fifth_hit():
-    healths, heights, bullets = defaultdict(dict), [], set()
+    hits, heights, bullets = Counter(), [], set()
 
     def watch(scene):
+        if not heights:
+            count_hits(scene._simulation.load_class(f"{ARENA.parent.as_posix()}/monster.py:Monster"), hits)
         heights.append(scene["Player"].position.y)
         bullets.add(hud(scene, "Bullets"))
-        for monster in script(scene["Game"]).monsters:
-            if monster.alive:
-                healths[monster][script(monster).health] = None
 
     scene = gr.replay(RECORDING, each_step=watch)
-    assert [(monster.alive, list(seen)) for monster, seen in healths.items()] == [(False, [5, 4, 3, 2, 1])] * 3
+    assert [(monster.alive, count) for monster, count in hits.items()] == [(False, 5)] * 3
     assert (hud(scene, "Kills"), hud(scene, "News")) == ("Kills: 3", "Wave 1 cleared")
     assert bullets == {"Reloading", *(f"Bullets: {count}" for count in range(1, 13))}
     on_the_dais = 1 + 0.8

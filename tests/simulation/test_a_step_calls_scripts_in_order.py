@@ -230,3 +230,45 @@ def test_timings_are_kept_by_phase_and_by_script(scene):
     assert timings.steps == 3 and list(timings.scripts) == ["Diary"]
     assert list(timings.phases) == ["start", "update", "late update", "transforms", "freeing"]
     assert sum(timings.phases.values()) >= timings.scripts["Diary"] > 0
+
+
+class Toucher(Diary):
+    def on_collision_enter(self, hit):
+        self.note(f"enter {hit.other.name}")
+
+    def on_collision_exit(self, hit):
+        self.note(f"exit {hit.other.name}")
+
+
+def test_what_is_hit_in_the_step_of_its_birth_is_started_first(scene):
+    log = []
+    scene.create("A", gr.Collider3D(), Diary(start=lambda _: scene.create("B", gr.Collider3D(), Toucher(log))))
+    scene.step()
+    assert log == ["B.start", "B.enter A"]
+
+
+@pytest.mark.parametrize("cause", ["on_destroy", "level", "pause"])
+def test_exits_come_before_on_destroy_however_an_object_goes(scene, tmp_path, cause):
+    log = []
+    victim = scene.create("A", gr.Collider3D(), Toucher(log))
+    scene.create("B", gr.Collider3D(), Toucher(log))
+    killer = scene.create("Killer", Diary(destroy=lambda _: victim.destroy()))
+    scene.step()
+    if cause == "level":
+        gr.Scene().save(tmp_path / "empty.scene.json")
+        scene.switch_level(tmp_path / "empty.scene.json")
+    else:
+        scene.paused = cause == "pause"
+        (victim if scene.paused else killer).destroy()
+        scene.step()
+    assert sorted(each for each in log[: log.index("A.destroy")] if "exit" in each) == ["A.exit B", "B.exit A"]
+
+
+def test_a_handler_that_raises_costs_nobody_an_event(scene):
+    log = []
+    scene.create("A", gr.Collider3D(), Toucher(log, **{"enter B": lambda _: 1 / 0}))
+    scene.create("B", gr.Collider3D(), Toucher(log, **{"enter A": lambda _: 1 / 0}))
+    with pytest.raises(gr.ScriptError, match="on_collision_enter"):
+        scene.step()
+    scene.step()
+    assert sorted(each for each in log if "enter" in each) == ["A.enter B", "B.enter A"]

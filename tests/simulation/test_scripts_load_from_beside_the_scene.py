@@ -199,3 +199,21 @@ def test_a_syntax_error_and_a_missing_class_are_problems_before_anything_runs(tm
     write_scripts(tmp_path, spin=source)
     (problem,) = load(tmp_path).problems
     assert message in problem.message
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+def test_a_copy_refers_to_its_own_child_and_to_the_same_outsider(tmp_path, loaded):
+    source = """
+        class Spin(gr.Script):
+            inner: gr.GameObject | None = None
+            outer: gr.GameObject | None = None
+    """
+    write_scripts(tmp_path, spin=source)
+    fields = {"inner": {"object": "3"}, "outer": {"object": "4"}}
+    scene = gr.Scene.load(write_scene(tmp_path / "a.scene.json", A={"spin.py:Spin": fields}, Child={}, Other={}))
+    scene["A"].add_child(scene["Child"])
+    if loaded:
+        scene.step()
+    copy = scene["A"].clone()
+    scene.step()
+    assert (copy.components[0].inner, copy.components[0].outer) == (copy.children[0], scene["Other"])

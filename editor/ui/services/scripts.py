@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from io import StringIO
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import typer
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -29,6 +30,20 @@ if TYPE_CHECKING:
 
 _MOST_LINES = 200
 """Of what is printed in one frame. The console keeps the last."""
+
+
+class _Copying(StringIO):
+    """Also writes to the terminal, where a script's `breakpoint()` needs to be seen."""
+
+    def __init__(self, terminal: TextIO | None) -> None:
+        super().__init__()
+        self._terminal = terminal
+
+    def write(self, text: str) -> int:
+        if self._terminal is not None:
+            with suppress(OSError, ValueError):
+                print(text, end="", file=self._terminal, flush=True)
+        return super().write(text)
 
 
 class Scripts(Service):
@@ -118,7 +133,7 @@ class Scripts(Service):
     @contextmanager
     def console(self) -> Iterator[None]:
         """Send what scripts print to the editor's messages."""
-        printed = StringIO()
+        printed = _Copying(sys.stdout)
         try:
             with redirect_stdout(printed), redirect_stderr(printed):
                 yield

@@ -104,7 +104,9 @@ class Loader:
         stem = os.path.basename(folder) if is_package else name.partition(".")[0]
         module = _ScriptModule(f"{stem}_{zlib.crc32(os.fsencode(real)):08x}")
         module.__file__ = file
-        vars(module)["__builtins__"] = vars(builtins) | {"__import__": partial(self._import, file)}
+        # Weakly, or `sys.modules` would keep the whole scene alive.
+        importing = partial(Loader._import, weakref.proxy(self), file)
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": importing}
         # Dataclasses, pickle and field declarations look a class's module up by name.
         self._modules[real] = sys.modules[module.__name__] = module
         try:
