@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import FormatError
 from ..scene.geometry import rotation_matrix, shear_matrix
 from .limits import MAX_NUMBERS, hold
 from .mesh import Mesh, Primitive
@@ -22,7 +23,7 @@ def _morphed(primitive: Primitive, attribute: str, weights: Sequence[float]) -> 
     values: NDArray[np.float64] = getattr(primitive, attribute).astype(np.float64)
     for target, weight in zip(primitive.targets, weights, strict=False):
         if weight and (offsets := getattr(target, attribute)) is not None:
-            values += weight * offsets
+            values += np.float64(weight) * offsets
     return values
 
 
@@ -60,6 +61,8 @@ def _baked(primitive: Primitive, matrix: Matrices, weights: Sequence[float]) -> 
     linear = matrix[..., :3]
     side = -1.0 if np.mean(np.linalg.det(linear) < 0) > 0.5 else 1.0
     positions = _turned(linear, _morphed(primitive, "positions", weights)) + matrix[..., 3]
+    if not (abs(positions) < np.finfo(np.float32).max).all():
+        raise FormatError("As one mesh, the model has vertices too far away to be stored.")
     normals = tangents = None
     if primitive.normals is not None:
         # Cofactors stand for the inverse transpose, and exist under a zero scale too.

@@ -206,3 +206,10 @@ def test_convert_refuses_other_formats_and_never_replaces_its_source(tmp_path, c
         done = cli("convert", source, model)
         assert done.code == 1 and "Choose another name" in done.err
     assert model.read_bytes() == content
+
+
+def test_info_names_a_models_parts(tmp_path, cli):
+    path = full_model(tmp_path / "full.gltf").write()
+    model = json.loads(cli("info", path, "--json").out)["model"]
+    assert model == {"meshes": ["Body", "Blade"], "materials": ["Paint"], "clips": {"Wave": 2}}
+    assert "Wave (2 s)" in cli("info", path).out

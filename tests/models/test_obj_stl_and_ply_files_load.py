@@ -134,7 +134,10 @@ def test_a_ply_file_may_mix_triangles_and_quads(file, encoding):
 
 
 def test_ply_faces_may_have_their_own_colours_and_texture_coordinates(file):
-    head = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nelement face 1\n"
+    head = (
+        "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+        "element face 1\n"
+    )
     head += "property list uchar int vertex_index\nproperty list uchar float texcoord\n"
     head += "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n"
     (primitive,) = primitives(file("a.ply", head + CORNERS.replace("v ", "") + "3 2 0 1 6 0 0 1 0 1 0.25 0 255 0"))

@@ -10,7 +10,7 @@ from ..arguments import SceneFile, load
 
 
 def command(file: SceneFile, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Count a scene's objects, triangles and components, and give its bounds. Runs no script."""
+    """Count objects, triangles and components, give the bounds, and name a model's parts. Runs no script."""
     facts = _facts(load(file))
     if as_json:
         print(json.dumps(facts, indent=2))
@@ -22,6 +22,7 @@ def command(file: SceneFile, as_json: Annotated[bool, typer.Option("--json", hel
         "Triangles": f"{facts['triangles']:,}",
         "Bounds": " to ".join(corners) if corners else "none",
         "Components": ", ".join(f"{count:,} {name}" for name, count in facts["components"].items()) or "none",
+        **_model_rows(facts["model"]),
         "Links": "\n".join(facts["links"]) or "none",
         "Problems": "\n".join(facts["problems"]) or "none",
     }
@@ -38,6 +39,24 @@ def _facts(scene: Scene) -> dict[str, Any]:
         "triangles": stats.triangles,
         "bounds": stats.bounds and [list(corner) for corner in stats.bounds],
         "components": dict(sorted(counts.items())),
+        "model": _model_facts(scene),
         "links": sorted({link.source for link in scene._graph.links.values()}),
         "problems": [str(problem) for problem in scene.problems],
     }
+
+
+def _model_facts(scene: Scene) -> dict[str, Any] | None:
+    """None for a scene file."""
+    if scene.path:
+        return None
+    model = scene._assets.model(scene._graph.links[scene.root.id].source)
+    clips = {clip.name: clip.duration for clip in model.clips}
+    return {"meshes": list(model.meshes), "materials": list(model.materials), "clips": clips}
+
+
+def _model_rows(model: dict[str, Any] | None) -> dict[str, str]:
+    if model is None:
+        return {}
+    clips = [f"{name} ({seconds:.3g} s)" for name, seconds in model["clips"].items()]
+    names = {"Meshes": model["meshes"], "Materials": model["materials"], "Clips": clips}
+    return {label: ", ".join(each) or "none" for label, each in names.items()}
