@@ -113,6 +113,14 @@ def test_objects_materials_and_textures_of_an_obj_file(file):
     assert ["x.png does not exist" in each for each in problems(scene)] == [True]
 
 
+@pytest.mark.parametrize("written", ["C:\\Users\\Ann\\wall.png", "/home/ann/wall.png"])
+def test_a_texture_with_a_path_from_another_machine_is_found_beside_the_library(file, written):
+    file("wall.png", png([[(1, 2, 3)]]))
+    file("a.mtl", f"newmtl Wall\nmap_Kd {written}")
+    (primitive,) = primitives(file("a.obj", f"mtllib a.mtl\n{CORNERS}usemtl Wall\nf 1 2 3"))
+    assert primitive.material.base_color_texture.image.pixels.tolist() == [[[1, 2, 3, 255]]]
+
+
 def test_a_missing_material_library_is_a_warning(file):
     scene = gr.Scene.load(file("a.obj", f"mtllib gone.mtl\n{CORNERS}usemtl Red\nf 1 2 3"))
     assert scene.stats().triangles == 1 and "gone.mtl does not exist" in problems(scene)[0]
@@ -154,12 +162,13 @@ def test_ply_faces_may_have_their_own_colours_and_texture_coordinates(file):
         ("a.obj", f"{CORNERS}v nan 0 0", "NaN"),
         ("a.obj", CORNERS.encode("utf-16"), "not UTF-8"),
         ("a.obj", "<html>Not found</html>", "no vertices"),
+        ("a.obj", "", "empty"),
         ("a.stl", STL[:-30], "cut short"),
         ("a.stl", bytes(80) + struct.pack("<I", 2**31) + bytes(50), "cut short"),
         ("a.ply", ply_file("binary_little_endian")[:-3], "less data"),
         ("a.ply", ply_file("ascii").replace(b"vertex 5", b"vertex 5000000000"), "the limit is"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_broken_file_is_refused_with_its_name_and_the_cause(file, name, content, said):
     with pytest.raises(gr.GreenroomError, match=f"{name}.*{said}"):

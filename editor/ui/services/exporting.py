@@ -37,9 +37,7 @@ class Exporting(Service):
         editor.part(Jobs).start(f"Exporting {name}", work, partial(self._report, name))
 
     def _report(self, name: str, losses: list[str]) -> None:
-        for line in losses:
-            self.editor.messages.add("info", f"Not in {name}: {line}")
-        self.editor.messages.add("info", f"Exported {name}")
+        self.editor.messages.add("info", f"Exported {name}", "\n".join(f"Not carried: {line}" for line in losses))
         if losses:
             lines = [f"• {line}" for line in losses[:_LOSSES_SHOWN]]
             lines += ["The Console lists the rest."] * (len(losses) > _LOSSES_SHOWN)

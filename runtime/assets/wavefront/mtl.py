@@ -3,6 +3,7 @@
 import os
 import re
 from math import isfinite
+from pathlib import PureWindowsPath
 from typing import Any
 
 from ...errors import FormatError
@@ -73,9 +74,15 @@ class _Entry:
         options = {}
         while option := _OPTION.match(text):
             options[option[1]], text = option[2].strip(), text[option.end() :]
-        if (image := self._companions.image(text.strip('"'), os.path.dirname(self._path)) or stand_in) is None:
+        if (image := self._image(text.strip('"')) or stand_in) is None:
             return None
         (u, v), (width, height) = self._numbers(options.get("o", ""), 0, 0), self._numbers(options.get("s", ""), 1, 1)
         wrap: Any = "clamp" if options.get("clamp") == "on" else "repeat"
         # OBJ counts v up from the bottom of the image.
         return Texture(image, offset=(u, 1 - height - v), scale=(width, height), wrap_u=wrap, wrap_v=wrap)
+
+    def _image(self, written: str) -> Image | None:
+        """Exporters often write a full path on the artist's machine, so the bare name is tried beside the library."""
+        folder, name = os.path.dirname(self._path), PureWindowsPath(written).name
+        moved = PureWindowsPath(written).root and os.path.isfile(os.path.join(folder, name))
+        return self._companions.image(name if moved else written, folder)

@@ -54,7 +54,6 @@ class _Reader:
         self._materials: dict[str, Material] = {}
         self._libraries: set[str] = set()
         self._object = self._name = self._material = ""
-        self._foreign = False
 
     def take(self, keyword: str, rest: str) -> None:
         if keyword == "v":
@@ -76,8 +75,6 @@ class _Reader:
             self._material = rest
         elif keyword == "mtllib":
             self._library(rest.strip('"'))
-        elif not keyword.startswith("#"):
-            self._foreign = True
 
     def _element(self, run: _Run, words: list[str]) -> None:
         for word in words:
@@ -102,8 +99,8 @@ class _Reader:
         vertices = np.frombuffer(self._vertices, np.float32).reshape(-1, 6)
         if not np.isfinite(vertices).all():
             raise FormatError(f"{self._path}: a vertex is NaN or infinite.")
-        if len(vertices) == 1 and self._foreign:
-            raise FormatError(f"{self._path} has no vertices. Is it an OBJ file?")
+        if len(vertices) == 1:
+            raise FormatError(f"{self._path} has no vertices: it is empty, or not an OBJ file.")
         if not self._runs:
             cloud = self._runs[self._name, self._material, "points"]
             cloud.corners.frombytes((np.arange(1, len(vertices), dtype=np.int64)[:, None] * [1, 0, 0]).tobytes())

@@ -30,6 +30,17 @@ if TYPE_CHECKING:
     from ....editor import Editor
 
 _NEEDS = {"normal_scale": "normal_texture", "occlusion_strength": "occlusion_texture"}
+_LABELS = {
+    "base_color_texture": "Color map",
+    "metallic_roughness_texture": "Surface map",
+    "normal_texture": "Normal map",
+    "occlusion_texture": "Occlusion map",
+    "emissive_texture": "Emissive map",
+    "uv_set": "UV set",
+    "wrap_u": "Wrap U",
+    "wrap_v": "Wrap V",
+}
+"""Where the field's name would be cut short, or would read badly."""
 _COMPARED = 1000
 """Of a larger selection, only so many are looked at each frame."""
 
@@ -122,7 +133,8 @@ class _Fields:
         name = f"material.{name}"
         restore = partial(write, lambda old: declared.default) if value != declared.default else None
         imgui.push_id(name)
-        width = lines.label(field_label(declared.name), help=declared.declared.help, restore=restore, indent=indent)
+        label = _LABELS.get(declared.name) or field_label(declared.name)
+        width = lines.label(label, help=f"{declared.declared.help}\n{declared.name}", restore=restore, indent=indent)
         with self._editor.guard(os.path.basename(self._path)):
             slot = Slot(self._editor, name, declared.kind, declared.declared, self._renderer, value, [value], write)
             draw_widget(slot, width)
