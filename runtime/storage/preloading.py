@@ -35,7 +35,7 @@ def preload_used(
     assets: Assets, components: Iterable[tuple[type[Component], dict[str, Any]]], progress: Progress
 ) -> None:
     """`components` gives the class and the stored values of each."""
-    fields_of: Callable[[type[Component]], list[tuple[str, str]]] = cache(_asset_fields)
+    fields_of: Callable[..., list[tuple[str, str]]] = cache(_asset_fields)
     used = {
         (accepts, values[name]): None
         for cls, values in components

@@ -163,6 +163,21 @@ def test_a_renderers_own_look_becomes_a_material_and_the_vertices_are_stored_onc
     assert (plain.material.base_color, plain.material.metallic) == ((1, 1, 1, 1), 0)
 
 
+def test_tinted_objects_look_the_same_after_export(tmp_path):
+    gltf = Gltf(tmp_path / "leaf.gltf")
+    pbr = {"baseColorFactor": [0.2, 0.8, 0.4, 0.6], "metallicFactor": 0}
+    leaf = gltf.painted(pbrMetallicRoughness=pbr, emissiveFactor=[0.1, 0, 0.2]).write()
+    scene = gr.Scene()
+    scene.create("Eye", gr.Camera(projection="orthographic", size=1), position=(1.5, 0.5, 5))
+    looks = [{"color": (1, 0.5, 0.5)}, {"color": (1, 1, 1, 0.5)}, {"emissive": (0.5, 0.2, 0), "metallic": 1}]
+    for x, look in enumerate(looks):
+        scene.create(None, gr.MeshRenderer(mesh=leaf, **look), position=(x, 0, 0))
+    with gr.Renderer() as renderer:
+        before, after = (renderer.render(each, size=(24, 8)).color[6, 1::8] for each in (scene, again(scene, tmp_path)))
+    assert len(np.unique(before, axis=0)) == 3
+    np.testing.assert_allclose(after, before, atol=1)
+
+
 def test_each_instance_has_clips_of_its_own(tmp_path):
     scene, model = gr.Scene(), full_model(tmp_path / "full.gltf").write()
     scene.instantiate(model, "Ann")

@@ -128,6 +128,14 @@ def test_undo_keeps_what_another_program_changed_in_the_file(ui, walls):
     assert fields(walls)["metallic"] == 1 and "double_sided" not in fields(walls)
 
 
+def test_a_change_made_in_a_text_editor_shows(ui, walls):
+    assert shown(ui, walls).metallic == 0
+    ui.editor.tell_parts("poll")
+    walls.write_text(json.dumps(HEAD | {"metallic": 1}))
+    ui.until(lambda: ui.field_text("material.metallic", "Inspector") == "1", seconds=10)
+    assert shown(ui, walls).metallic == 1
+
+
 def test_a_failed_write_is_reported_and_the_file_is_shown_as_it_is(ui, walls, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -46,9 +46,11 @@ def tinted(material: Material, renderer: Values, image: Image | None) -> Materia
     """The material with a MeshRenderer's own colour, texture, surface and glow worked in."""
     color, alpha = to_linear(renderer["color"][:3]), renderer["color"][3]
     changed: Values = {name: renderer[name] for name in ("metallic", "roughness") if renderer[name] is not None}
-    changed["base_color"] = (*(color * material.base_color[:3]).tolist(), material.base_color[3] * alpha)
+    own_alpha = material.base_color[3]
     if alpha < 1:
         changed["alpha_mode"] = "blend"
+        own_alpha = own_alpha if material.alpha_mode == "blend" else 1.0
+    changed["base_color"] = (*(color * material.base_color[:3]).tolist(), own_alpha * alpha)
     if image:
         former = material.base_color_texture
         changed["base_color_texture"] = replace(former, image=image) if former else Texture(image)
