@@ -102,6 +102,13 @@ def test_an_edit_shows_on_every_user_and_is_one_undo_step(ui, walls):
     assert shown(ui, walls).base_color == (0, 1, 0, 1)
 
 
+def test_the_file_is_offered_only_while_all_selected_objects_use_it(ui, walls):
+    ui.select(ui.scene["Left"], ui.scene["Right"])
+    assert ui.find_all("material.base_color", "Inspector")
+    ui.select(ui.scene.create("Plain", gr.MeshRenderer()), ui.scene["Right"])
+    assert not ui.find_all("material.base_color", "Inspector")
+
+
 def test_a_drag_is_seen_at_once_and_written_at_its_end(ui, walls):
     x, y = ui.find("material.roughness drag", "Inspector").at()
     ui.drag((x, y), (x - 40, y), release=False)

@@ -38,6 +38,8 @@ def test_export_writes_the_scene_and_lists_what_is_left_out(ui, tmp_path):
     ui.scene.create("Crate", gr.MeshRenderer(), gr.Collider3D(), position=(1, 2, 3))
     ui.menu("File", "Export…")
     ui.press("Enter")
+    ui.until(lambda: ui.find_all("OK"))
+    ui.frames(2)  # A dialog finds its size and place in its first frames.
     assert tuple(gr.Scene.load(tmp_path / "Untitled.glb")["Crate"].position) == (1, 2, 3)
     assert ui.shows("The component Collider3D (Crate)")
     ui.click("OK")

@@ -22,8 +22,9 @@ from .....model.labels import field_label
 from .....model.materials import edit_material, save_material
 from .... import theme
 from ....file_dialog import FileDialog
-from ....widgets import colored, em, literal, tooltip
+from ....widgets import colored, em, end_popup, literal, tooltip
 from .. import lines
+from ..panel import Inspector
 from ..registry import Slot, draw_widget, section
 
 if TYPE_CHECKING:
@@ -41,20 +42,19 @@ _LABELS = {
     "wrap_v": "Wrap V",
 }
 """Where the field's name would be cut short, or would read badly."""
-_COMPARED = 1000
-"""Of a larger selection, only so many are looked at each frame."""
 
 
 @section("MeshRenderer")
 def draw_material(editor: Editor, components: list[Component]) -> None:
     renderers = cast(list[MeshRenderer], components)
     last, assets = renderers[-1], editor.shown.scene._assets
-    if any(each.material != last.material for each in renderers[:_COMPARED]):
+    is_mixed = partial(editor.part(Inspector).is_mixed, "MeshRenderer")
+    if is_mixed("material"):
         return
     try:
         if last.material:
             materials = [assets.material(last.material)]
-        elif last.mesh and all(each.mesh == last.mesh for each in renderers[:_COMPARED]):
+        elif last.mesh and not is_mixed("mesh"):
             materials = list(dict.fromkeys(each.material for each in assets.mesh(last.mesh).primitives))
         else:
             return
@@ -92,7 +92,7 @@ def _draw_saving(editor: Editor, renderers: list[MeshRenderer], materials: list[
             if lines.menu_item(material.name or f"Material {index + 1}", fa.ICON_FA_PALETTE):
                 choose(material)
             imgui.pop_id()
-        imgui.end_popup()
+        end_popup()
 
 
 class _Fields:
