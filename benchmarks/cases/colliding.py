@@ -78,8 +78,9 @@ def fcl_step(shape, frames):
 
 
 def among_still(number):
-    """A step in which ten colliders move."""
+    """A step in which ten colliders move, and the rest stand sunk in the ground."""
     scene, frames = gr.Scene(), frames_of(10, 4.2)
+    scene.create(None, gr.Collider3D(size=(2000, 1, 2000)), position=(0, -3.5, 0))
     for index in range(number):
         scene.create(None, gr.Collider3D(), position=(index % 316 * 2, -3, index // 316 * 2))
     batch = scene.batch([scene.create(None, gr.Collider3D(shape="sphere"), Listener()) for _ in range(10)])

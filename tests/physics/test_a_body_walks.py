@@ -228,6 +228,15 @@ def test_without_gravity_it_slides_in_any_direction_and_without_a_solid_collider
     assert ghost.position.y == pytest.approx(6)
 
 
+def test_a_body_with_a_mesh_moves_as_the_box_around_it():
+    level = Level("box")
+    level.floor()
+    cone = level.scene.create(None, gr.Collider3D(shape="mesh", mesh="builtin:cone"), gr.Body(), position=(0, 1, 0))
+    for _ in range(30):
+        level.scene.step()
+    assert (cone.position.y, cone.get(gr.Body).on_floor) == (pytest.approx(0.5), True)
+
+
 def test_its_colliders_may_be_on_children_and_its_parent_may_be_turned_and_scaled():
     level = Level("box")
     level.floor()

@@ -6,6 +6,8 @@ import pytest
 from pyglm import glm
 
 import greenroom as gr
+from greenroom.simulation.physics import contacts
+from greenroom.simulation.physics.hearing import Hearing
 
 
 class Ear(gr.Script):
@@ -115,7 +117,8 @@ def test_a_collider_is_heard_up_to_its_actor_or_its_body_and_a_body_does_not_mee
 
 
 @pytest.mark.parametrize(("count", "rounds", "seed"), [(30, 120, 0), (30, 120, 1), (260, 25, 2)])
-def test_events_match_brute_force_while_things_are_destroyed_and_switched_off(count, rounds, seed):
+def test_events_match_brute_force_while_things_are_destroyed_and_switched_off(count, rounds, seed, monkeypatch):
+    monkeypatch.setattr(contacts, "_WORTH_SETTLING", 4)
     first, again = (random_run(count, rounds, seed, asks) for asks in (False, True))
     assert first == again
     assert min(sum(hook == kind for _, hook, _ in first) for kind in ("enter", "stay", "exit")) > 50
@@ -257,3 +260,32 @@ def test_a_fast_collider_that_was_off_for_a_step_starts_afresh():
     assert steps(scene, log, 1) == [[]]
     shot.position = (-3, 0, 0)
     assert steps(scene, log, 2) == [[("enter", "Shot")], [("exit", "Shot")]]
+
+
+def test_contacts_that_lie_still_are_not_looked_at_but_still_end_and_reach_new_listeners(monkeypatch):
+    class Coin(gr.Script):
+        def on_collision_enter(self, hit):
+            log.append((self.object.name, "enter", hit.other.name))
+
+        def on_collision_exit(self, hit):
+            log.append((self.object.name, "exit", hit.other.name))
+
+    scene, log = gr.Scene(), []
+    ground = scene.create("Ground", gr.Collider3D(size=(2000, 1, 9)))
+    coins = [ball(scene, f"Coin {index}", Coin(), position=(index * 2, 0.5, 0)) for index in range(300)]
+    rock, bird = ball(scene, "Rock", position=(-5, 0, 0)), ball(scene, "Bird", Fly(), position=(0, 9, 0))
+    assert list(map(len, steps(scene, log, 3))) == [300, 0, 0]
+    with monkeypatch.context() as patch:
+        patch.setattr(Hearing, "hearers", None)
+        assert steps(scene, log, 2) == [[], []]
+    rock.add(Ear(log))
+    assert steps(scene, log, 2) == [[("enter", "Ground")], [("stay", "Ground")]]
+    rock.destroy()
+    coins[7].position.y = 3
+    bird.position = 15, 0.9, 0
+    assert coins[7].get(gr.Collider3D).touching == []
+    steps(scene, log, 1)
+    assert log == [("Coin 7", "exit", "Ground"), ("Rock", "exit", "Ground"), ("Coin 10", "enter", "Bird")]
+    ground.destroy()
+    bird.destroy()
+    assert list(map(len, steps(scene, log, 2))) == [300, 0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import radians, tan
 from typing import TYPE_CHECKING, Any
@@ -75,27 +76,25 @@ class Bodies(System):
         space, obj, stored = self._space, body.object, body._stored
         gravity, velocity = stored("gravity"), Vector(*stored("velocity"))
         motion = velocity * dt - Vector(0, gravity * dt * dt / 2, 0)
-        jumps = velocity.y > 0
+        jumps, idle = velocity.y > 0, stored("velocity") == ZERO
         velocity.y -= gravity * dt
         carried = sorted(space.carried.get(obj._id, ()), key=space.ranks.item)
-        own = [
-            each for each in carried if space.solid[each] and space.boxes[each, 0] < np.inf and not space.pieced[each]
-        ]
+        own = [each for each in carried if space.solid[each] and space.boxes[each, 0] < np.inf]
         if not own:
             body._footing = Footing()
-            self._put(body, motion, velocity, carried)
+            self._put(body, motion, velocity, ())
             return
         if stance is not None and not stance.floor._alive:
             stance = None
         ride = self._ride(obj, stance) if stance is not None else Vector(0)
-        shapes, step_height, max_slope = space.shapes[own], stored("step_height"), stored("max_slope")
-        if flat := bool(shapes[:, FLAT].all()):
+        shapes, step_height, max_slope = space.shapes.take(own, axis=0), stored("step_height"), stored("max_slope")
+        if flat := all(shapes[:, FLAT].tolist()):
             self._put(body, Vector(0, 0, motion.z), None, ())
             motion.z = ride.z = 0
         across = glm.length(motion + ride) + glm.length(ride)
-        box = _around(space.boxes[own], across, step_height + across * tan(radians(max_slope)))
+        box = _around(space.boxes.take(own, axis=0), across, step_height + across * tan(radians(max_slope)))
         near = self._near(obj, box)
-        scenery = near.tobytes(), space.stamps[near].tobytes(), tuple(body._values.items())
+        scenery = near, [*map(space.stamps.item, near)], body._values.copy()
         if stance is not None and stance.at_rest_among == scenery:
             self._stances[body] = stance
             return
@@ -120,9 +119,9 @@ class Bodies(System):
             mover.walk(motion, Ground(stance.normal, -1, origin.y + mover.offset.y + stance.height))
         if flat:
             mover.velocity = Vector(mover.velocity.x, mover.velocity.y, velocity.z)
-        self._put(body, mover.offset, mover.velocity, carried)
+        self._put(body, mover.offset, mover.velocity, own)
         self._note_footing(body, mover, origin + mover.offset)
-        if body in self._stances and stored("velocity") == ZERO and not glm.length2(mover.offset):
+        if body in self._stances and idle and not glm.length2(mover.offset):
             self._stances[body].at_rest_among = scenery
 
     def _ride(self, obj: GameObject, stance: _Stance) -> Vector:
@@ -142,20 +141,17 @@ class Bodies(System):
         mover.fly(ride)
         return mover.offset
 
-    def _near(self, obj: GameObject, box: Floats) -> Indices:
-        space = self._space
-        near = space.near(box[None])
-        near = near[space.solid[near]]
-        for rider in self._riders.get(obj._id, ()):
-            near = near[space.carriers[near] != rider]
-        return near
+    def _near(self, obj: GameObject, box: Floats) -> list[int]:
+        space, riders = self._space, self._riders.get(obj._id, ())
+        near = space.near(box[None]).tolist()
+        return [proxy for proxy in near if space.solid.item(proxy) and space.carriers.item(proxy) not in riders]
 
-    def _obstacles(self, own: list[int], shapes: Floats, near: Indices, box: Floats) -> Obstacles:
+    def _obstacles(self, own: list[int], shapes: Floats, near: list[int], box: Floats) -> Obstacles:
         space = self._space
-        own_rows, columns = space.may_meet(np.array(own)[:, None], near).nonzero()
-        proxies = near[columns]
-        if not space.pieced[proxies].any():
-            return Obstacles(shrunk(shapes), own_rows.copy(), space.shapes, proxies, proxies)
+        pairs = [(row, other) for row, proxy in enumerate(own) for other in near if space.stops(proxy, other)]
+        own_rows, proxies = (np.array([pair[side] for pair in pairs], np.int64) for side in (0, 1))
+        if not any(map(space.pieced.item, near)):
+            return Obstacles(shrunk(shapes), own_rows, space.shapes, proxies, proxies)
         batches: dict[int, Indices] = {}
         parts, count = [space.shapes[:0]], 0
         for proxy in dict.fromkeys(proxies.tolist()):
@@ -169,7 +165,7 @@ class Bodies(System):
         joined = np.concatenate([NO_INDICES, *rows])
         return Obstacles(shrunk(shapes), own_rows.repeat(counts), np.concatenate(parts), joined, proxies.repeat(counts))
 
-    def _put(self, body: Body, offset: Vector, velocity: Vector | None, carried: Any) -> None:
+    def _put(self, body: Body, offset: Vector, velocity: Vector | None, solid: Sequence[int]) -> None:
         """Write a pose, which is no edit."""
         obj = body.object
         if velocity is not None and (stored := tuple(velocity + 0.0)) != body._stored("velocity"):
@@ -177,8 +173,8 @@ class Bodies(System):
         if not glm.length2(offset) or geometry.is_flat(above := glm.dmat3(world.parent_matrix(obj))):
             return
         edits.store(obj, "position", tuple(Vector(*edits.read(obj, "position")) + glm.inverse(above) * offset))
-        if blocking := [proxy for proxy in carried if self._space.solid[proxy]]:
-            self._space.shift(np.array(blocking), tuple(offset))
+        for proxy in solid:
+            self._space.shift(proxy, offset)
 
     def _note_footing(self, body: Body, mover: Mover, origin: Vector) -> None:
         footing = body._footing = Footing(on_wall=mover.on_wall, on_ceiling=mover.on_ceiling)

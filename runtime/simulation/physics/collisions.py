@@ -16,7 +16,9 @@ from .contacts import Contacts
 from .convex import KIND
 from .crossings import Crossings
 from .events import Events, Pair, Touch
+from .hearing import Hearing
 from .space import Space
+from .tree import Indices
 
 if TYPE_CHECKING:
     from ..loop import Simulation
@@ -33,37 +35,45 @@ class Collisions(System):
         super().__init__(simulation)
         self.space = Space(self.graph, simulation.assets)
         self._contacts, self._crossings = Contacts(self.space), Crossings(self.space)
-        self._events = Events(simulation, self.space)
+        self._hearing = Hearing(simulation, self.space)
+        self._events = Events(simulation, self.space, self._hearing)
 
     def begin_step(self) -> None:
         self.space.refresh()
         self._crossings.begin_step()
 
     def update(self, dt: float) -> None:
+        self._hearing.refresh()
         self._contacts.refresh()
-        touches = self._touches() if self._events.follow_listeners() else []
+        recent = self._contacts.take_recent(self._events.changed.flags)
+        touches = self._touches(recent) if self._hearing.listeners else {}
         self._crossings.end_step()
-        if touches or self._events.entered:
-            self._events.send(touches)
+        self._events.send(touches)
 
     def send_exits(self) -> None:
         self._events.send_broken()
 
-    def _touches(self) -> list[Touch]:
-        contacts, events, ranks = self._contacts, self._events, self.space.ranks.data
-        touches: dict[Pair, Touch] = {}
-        if len(contacts.ones):
-            heard = contacts.confirmed(events.heard(contacts.ones, contacts.others))
+    def _touches(self, recent: Indices) -> dict[Pair, Touch]:
+        contacts, space, touches = self._contacts, self.space, {}
+        if len(recent):
+            heard = contacts.confirmed(recent[self._hearing.heard(contacts.ones[recent], contacts.others[recent])])
             rows = contacts.ones[heard].tolist(), contacts.others[heard].tolist(), contacts.results[heard].tolist()
             for one, other, (gap, _, *normal) in zip(*rows, strict=True):
-                pair = events.pair(one, other)
-                touches[pair] = _AT_THE_END, ranks[one], ranks[other], pair, max(0.0, -gap), normal
-        for one, other, time, depth, normal in self._crossings.find(events.heard):
-            pair = events.pair(one, other)
+                touch = self._touch(one, other, _AT_THE_END, max(0.0, -gap), normal)
+                touches[touch.pair] = touch
+        for crossing in self._crossings.find(self._hearing.heard):
+            touch = self._touch(*crossing)
             # One that starts inside is only staying or leaving, if it has entered; and needs no sweep, if it stays.
-            if time >= 0 or not (pair in events.entered or pair in touches):
-                touches[pair] = time, ranks[one], ranks[other], pair, depth, normal
-        return list(touches.values())
+            if touch.time >= 0 or not (touch.pair in self._events.entered or touch.pair in touches):
+                touches[touch.pair] = touch
+                # The next step must look at the pair again, even if neither side moves.
+                space.read_again(touch.pair[0 if space.fast[touch.proxies[0]] else 2])
+        return touches
+
+    def _touch(self, one: int, other: int, time: float, depth: float, normal: list[float]) -> Touch:
+        first, second, rank = self.space.colliders[one], self.space.colliders[other], self.space.ranks.item
+        pair = first, first._object, second, second._object
+        return Touch(time, (rank(one), rank(other)), (one, other), pair, depth, normal)
 
     def partners(self, collider: Collider) -> list[GameObject]:
         contacts, space = self._contacts, self.space

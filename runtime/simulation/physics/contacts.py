@@ -1,5 +1,7 @@
 """Which colliders touch now. A pair is looked at again only when one of its sides has changed."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,41 +10,62 @@ from .convex import GAP, TINY, meet
 from .shapes import SKIN
 from .space import Space
 from .surfaces import Placed, deepest
-from .tree import NO_INDICES, Indices
+from .tree import NO_INDICES, Flags, Indices
 
 RESTING = 2 * SKIN
 """A Body touches what it rests against. Other colliders must overlap, so that a level built flush is at peace."""
+_WORTH_SETTLING = 256
 
 
 class Contacts:
+    """Pairs that outlast their first refresh settle at the front, where they are left alone until one side changes."""
+
     def __init__(self, space: Space) -> None:
         self._space = space
-        self._changed = space.follow()
-        self.ones, self.others = NO_INDICES, NO_INDICES
-        self.results = np.zeros((0, 5))
-        """Those of `meet`. A pair with pieces in it is costly, so its gap is NaN until someone wants to know."""
+        self._changed, self._in_settled = space.follow(), space.roster()
+        self._settled = self._recent = 0
+        self._store: list[NDArray[Any]] = [NO_INDICES, NO_INDICES, np.zeros((0, 5))]
+        self.ones, self.others, self.results = self._store
+        """Results are those of `meet`. A pair with pieces is costly, so its gap is NaN until it is `confirmed`."""
 
     def refresh(self) -> None:
         space = self._space
         space.refresh()
-        if not len(self._changed.items):
+        if not len(movers := self._changed.items):
             return
-        flags = self._changed.flags
-        kept = ((flags[self.ones] | flags[self.others]) == 0).nonzero()[0]
-        movers = self._changed.take()
+        if self._settled and self._in_settled.flags[movers].any():
+            self._in_settled.take()
+            self._settled = 0
+        start, flags = self._settled, self._changed.flags
+        kept = ((flags[self.ones[start:]] | flags[self.others[start:]]) == 0).nonzero()[0] + start
+        self._changed.take()
+        self._recent = min(self._recent, start)
+        self._write(start, self.ones[kept], self.others[kept], self.results[kept])
+        if len(kept) >= _WORTH_SETTLING:
+            self._settled = len(self.ones)
+            self._in_settled.add(np.union1d(self.ones[start:], self.others[start:]))
         ones, others = space.pairs(*present(movers, space.boxes.take(movers, axis=0)))
-        results = self.results[:0]
         if len(ones):
             results = meet(space.shapes, ones, space.shapes, others, reach=RESTING)
             pieced = space.pieced[ones] | space.pieced[others]
             # Bounds may have no thickness, and then overlap nothing.
             touching = results[:, GAP] < np.where(pieced, RESTING, self._margins(ones, others))
             results[pieced, GAP] = np.nan
-            ones, others, results = ones[touching], others[touching], results[touching]
-        if len(kept):
-            ones, others = np.concatenate([self.ones[kept], ones]), np.concatenate([self.others[kept], others])
-            results = np.concatenate([self.results[kept], results])
-        self.ones, self.others, self.results = ones, others, results
+            self._write(len(self.ones), ones[touching], others[touching], results[touching])
+
+    def _write(self, start: int, *columns: NDArray[Any]) -> None:
+        """Replace all from `start` on."""
+        stop = start + len(columns[0])
+        if stop > len(self._store[0]):
+            self._store = [np.resize(each, (stop * 2, *each.shape[1:])) for each in self._store]
+        for stored, column in zip(self._store, columns, strict=True):
+            stored[start:stop] = column
+        self.ones, self.others, self.results = (each[:stop] for each in self._store)
+
+    def take_recent(self, changed: Flags) -> Indices:
+        """The pairs with a side that is flagged as changed since the last call."""
+        start, self._recent = self._recent, len(self.ones)
+        return (changed[self.ones[start:]] | changed[self.others[start:]]).nonzero()[0] + start
 
     def confirmed(self, chosen: Indices) -> Indices:
         """Those of the chosen pairs that do touch."""

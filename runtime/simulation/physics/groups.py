@@ -1,9 +1,6 @@
 """Which groups meet which, as a table that arrays of colliders can index."""
 
 import numpy as np
-from numpy.typing import NDArray
-
-from .tree import Indices
 
 
 class Groups:
@@ -12,16 +9,17 @@ class Groups:
     def __init__(self) -> None:
         self._groups: dict[tuple[bool, str], int] = {}
         self._lists: dict[tuple[bool, tuple[str, ...] | None], int] = {}
-        self._accepts = np.zeros((4, 4), np.bool_)
+        self.accepts = np.zeros((4, 4), np.bool_)
+        """By the number of a list, then of a group."""
 
     def group(self, flat: bool, name: str) -> int:
         number = self._groups.get((flat, name))
         if number is None:
             number = self._groups[flat, name] = len(self._groups)
-            if number == self._accepts.shape[1]:
-                self._accepts = np.pad(self._accepts, ((0, 0), (0, number)))
+            if number == self.accepts.shape[1]:
+                self.accepts = np.pad(self.accepts, ((0, 0), (0, number)))
             if (everything := self._lists.get((flat, None))) is not None:
-                self._accepts[everything, number] = True
+                self.accepts[everything, number] = True
         return number
 
     def wanted(self, flat: bool, names: tuple[str, ...] | None) -> int:
@@ -33,11 +31,7 @@ class Groups:
             else:
                 groups = [self.group(flat, name) for name in names]
             number = self._lists[flat, names] = len(self._lists)
-            if number == len(self._accepts):
-                self._accepts = np.pad(self._accepts, ((0, number), (0, 0)))
-            self._accepts[number, groups] = True
+            if number == len(self.accepts):
+                self.accepts = np.pad(self.accepts, ((0, number), (0, 0)))
+            self.accepts[number, groups] = True
         return number
-
-    def accept(self, lists: Indices | int, groups: Indices) -> NDArray[np.bool_]:
-        accepted: NDArray[np.bool_] = self._accepts[lists, groups]
-        return accepted

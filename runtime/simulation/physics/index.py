@@ -1,12 +1,15 @@
 """Finds colliders by their boxes. Those that lie still are in a tree; those that moved since it was built are loose."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...scene.columns import Floats
 from .sweep import overlapping
 from .tree import NO_INDICES, NO_RAY, Indices, Tree
 
 _FEW_LOOSE = 24
+_FEW_BOXES = 128
+"""Up to here, comparing with every box in numpy is quicker than any search."""
 _REBUILD = 400
 """About how many boxes can be compared in the time that building the tree takes for each item."""
 _DESCENT = 100
@@ -45,12 +48,20 @@ class Index:
 
     def near(self, boxes: Floats, query: Floats, ray: Floats = NO_RAY) -> Indices:
         """The items that meet one (1, 6) box and, if there is one, a ray."""
+        if len(boxes) <= _FEW_BOXES and not len(ray):
+            return _meeting(query, boxes)[0].nonzero()[0]
         if len(self.loose.items) > _FEW_LOOSE and self._is_due(len(self.loose.items)):
             self._rebuild(boxes, NO_INDICES)
         return self._tree.search(query, boxes, ray, self.loose.flags, self.loose.items)[1]
 
     def pairs(self, boxes: Floats, movers: Indices, reaches: Floats) -> tuple[Indices, Indices]:
         """Each pair that overlaps and has a mover in it, once. Movers count with the boxes in `reaches`."""
+        if len(boxes) <= _FEW_BOXES:
+            boxes, places = boxes.copy(), np.full(len(boxes), len(boxes))
+            boxes[movers], places[movers] = reaches, np.arange(len(movers))
+            askers, found = _meeting(reaches, boxes).nonzero()
+            once = askers < places[found]
+            return movers[askers[once]], found[once]
         ones, others = overlapping(reaches)
         ones, others = movers[ones], movers[others]
         self.loose.add(movers)
@@ -81,3 +92,11 @@ class Index:
         self.loose.take()
         self.loose.add(movers)
         self._loose_at_first, self._wasted = len(movers), 0
+
+
+def _meeting(queries: Floats, boxes: Floats) -> NDArray[np.bool_]:
+    """(queries, boxes)."""
+    sides = boxes.T[:, None]
+    meets = (sides[:3] <= queries.T[3:, :, None]) & (sides[3:] >= queries.T[:3, :, None])
+    result: NDArray[np.bool_] = meets[0] & meets[1] & meets[2]
+    return result

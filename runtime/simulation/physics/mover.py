@@ -62,14 +62,14 @@ class Mover:
 
     def _results(self, offset: Vector, motion: Vector, reach: float = TINY) -> Floats:
         own, own_rows, shapes, rows, _ = self.obstacles
-        return meet(own, own_rows, shapes, rows, np.array([*offset, *motion]), reach)
+        return meet(own, own_rows, shapes, rows, np.array(offset.to_tuple() + motion.to_tuple()), reach)
 
     def advance(self, motion: Vector) -> tuple[Vector, Blow | None]:
         """Go as far as SKIN from the first obstacle, and give what is left of the motion."""
         first, blow = inf, None
         if len(self.obstacles.rows) and glm.length2(motion) > TINY * TINY:
             results = self._results(self.offset, motion)
-            for pair in (results[:, TIME] <= 1).nonzero()[0].tolist():
+            for pair in [pair for pair, time in enumerate(results[:, TIME].tolist()) if time <= 1]:
                 _, time, x, y, z = results[pair].tolist()
                 # By this measure a flat side comes before the corner of a seam in it, though both are met at once.
                 time += SKIN / glm.dot(motion, normal := Vector(x, y, z))

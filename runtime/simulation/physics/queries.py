@@ -166,7 +166,7 @@ def _chosen(space: Space, box: Floats, ray: Floats, flat: bool, choice: Choice) 
     groups = choice.get("groups")
     names = None if groups is None else tuple(sorted(text(name, "A group") for name in _one_or_many(groups)))
     wanted, found = space.filter.wanted(flat, names), space.near(box, ray)
-    found = found[space.filter.accept(wanted, space.groups[found])]
+    found = found[space.filter.accepts[wanted, space.groups[found]]]
     if flag(choice.get("solid_only", False), "solid_only"):
         found = found[space.solid[found]]
     ignore = choice.get("ignore")

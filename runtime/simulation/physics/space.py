@@ -5,6 +5,7 @@ A proxy is a number that stands for one slot of one family's table. `refresh` co
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,7 @@ class Space:
         self.meshes = Meshes(graph, assets)
         self.index = Index()
         self.clock = 0
-        self._rosters = [self.index.loose]
+        self._rosters, self._followers = [self.index.loose], [self.index.loose]
         self._parents_version = graph.parents_version
         self._watchers: list[Watcher[Any]] = [graph.watch(family) for family in FAMILIES]
         self._proxies = [NO_INDICES for _ in FAMILIES]
@@ -91,10 +92,15 @@ class Space:
         for name, (shape, kind, _) in _COLUMNS.items():
             setattr(self, name, np.zeros((0, *shape), kind))
 
-    def follow(self) -> Roster:
-        """A roster to which every proxy that changes is added. Ask before the first `refresh`."""
+    def roster(self) -> Roster:
+        """A roster with room for every proxy. Ask before the first `refresh`."""
         self._rosters.append(Roster())
         return self._rosters[-1]
+
+    def follow(self) -> Roster:
+        """A `roster` to which every proxy that changes is added."""
+        self._followers.append(self.roster())
+        return self._followers[-1]
 
     def proxies_of(self, family: type) -> Indices:
         number = self._family_numbers[family]
@@ -117,7 +123,7 @@ class Space:
     def refresh(self) -> None:
         self._follow_carriers()
         for collider in self.meshes.outdated():
-            self._read_again(collider)
+            self.read_again(collider)
         reparented, self._parents_version = (
             self._parents_version != self.graph.parents_version,
             self.graph.parents_version,
@@ -140,19 +146,20 @@ class Space:
                     self._find_carrier(proxy)
             arrays = columns.world.ravel(), columns.live, self.forms.ravel(), self.shapes.ravel(), self.boxes.ravel()
             place(len(slots) * 2, proxies, watcher.table.rows[slots], *arrays)
-            self._note_moved(proxies)
+            self.stamps[proxies] = self.clock = self.clock + 1
+            for roster in self._followers:
+                roster.add(proxies)
 
-    def shift(self, proxies: Indices, offset: tuple[float, ...]) -> None:
-        """Move shapes ahead of their objects, so that the next Body meets them where they now are."""
-        self.shapes[proxies, :3] += offset
-        self.boxes[proxies] += offset * 2
-        self._note_moved(proxies)
-
-    def _note_moved(self, proxies: Indices) -> None:
-        self.clock += 1
-        self.stamps[proxies] = self.clock
-        for roster in self._rosters:
-            roster.add(proxies)
+    def shift(self, proxy: int, offset: Iterable[float]) -> None:
+        """Move a shape ahead of its object, so that the next Body meets it where it now is."""
+        shape, box = self.shapes[proxy], self.boxes[proxy]
+        for axis, part in enumerate(offset):
+            shape[axis] += part
+            box[axis] += part
+            box[axis + 3] += part
+        self.stamps[proxy] = self.clock = self.clock + 1
+        if not self.index.loose.flags[proxy]:
+            self.index.loose.add(np.array([proxy]))
 
     def near(self, box: Floats, ray: Floats = NO_RAY) -> Indices:
         """The proxies, by rank, whose boxes meet a box and, if there is one, a ray."""
@@ -163,17 +170,19 @@ class Space:
         """The pairs with a mover in them whose boxes overlap and that may meet, the lower rank first."""
         ones, others = self.index.pairs(self.boxes, movers, reaches)
         if len(ones):
-            allowed = self.may_meet(ones, others)
+            accepts, carriers = self.filter.accepts, self.carriers[ones]
+            allowed = accepts[self.wants[ones], self.groups[others]] & accepts[self.wants[others], self.groups[ones]]
+            allowed &= (carriers != self.carriers[others]) | (carriers == 0)
             ones, others = ones[allowed], others[allowed]
             swapped = self.ranks[ones] > self.ranks[others]
             ones, others = np.where(swapped, others, ones), np.where(swapped, ones, others)
         return ones, others
 
-    def may_meet(self, ones: Indices, others: Indices) -> NDArray[np.bool_]:
-        accept, carriers = self.filter.accept, self.carriers[ones]
-        agree = accept(self.wants[ones], self.groups[others]) & accept(self.wants[others], self.groups[ones])
-        allowed: NDArray[np.bool_] = agree & ((carriers != self.carriers[others]) | (carriers == 0))
-        return allowed
+    def stops(self, one: int, other: int) -> bool:
+        """Whether a collider of a Body may meet another."""
+        accept, wants, groups = self.filter.accepts.item, self.wants.item, self.groups.item
+        apart = self.carriers.item(one) != self.carriers.item(other)
+        return bool(apart and accept(wants(one), groups(other)) and accept(wants(other), groups(one)))
 
     def placed(self, proxy: int) -> Placed:
         """The pieces of a collider that is `pieced`."""
@@ -234,9 +243,16 @@ class Space:
         self.forms[proxy] = *((low + high) / 2 + offset), *((high - low) / 2), 0, BOX, self.colliders[proxy]._flat
         self.pieced[proxy], self._sources[proxy] = True, (source, bounds)
 
-    def _read_again(self, collider: Any) -> None:
+    def read_again(self, collider: Collider | None) -> None:
+        """Have the next `refresh` take a collider for changed."""
         if collider is not None and collider._slot >= 0:
             self._watchers[self._family_numbers[collider._family]]._changed.add(collider._slot)
+
+    def read_again_below(self, top: GameObject) -> None:
+        for obj in subtree(top):
+            for component in obj._components.values():
+                if isinstance(component, Collider):
+                    self.read_again(component)
 
     def _follow_carriers(self) -> None:
         for slot in self._bodies.changed():
@@ -247,13 +263,10 @@ class Space:
             if former is not None:
                 del self._carrying[slot]
                 for proxy in self.carried.get(former._id, ()):
-                    self._read_again(self.colliders[proxy])
+                    self.read_again(self.colliders[proxy])
             if obj is not None:
                 self._carrying[slot] = obj
-                for below in subtree(obj):
-                    for component in below._components.values():
-                        if isinstance(component, Collider):
-                            self._read_again(component)
+                self.read_again_below(obj)
 
     def _find_carrier(self, proxy: int) -> None:
         collider, former = self.colliders[proxy], int(self.carriers[proxy])
