@@ -98,12 +98,12 @@ def viewpoint(renderer: Renderer, scene: Scene, camera: GameObject | None, size:
 
 
 def turntable(renderer: Renderer, scene: Scene, camera: GameObject | None, size: Size) -> ViewAt:
-    framing, middle = _framing(renderer, scene, size)
+    framing, (x, y, z) = _framing(renderer, scene, size)
     start = framing if camera is None else View.of_camera(camera, size)
 
     def view_at(share: float) -> View:
         turn = glm.dmat4(glm.mat4_cast(glm.dquat(glm.dvec3(0, share * tau, 0))))
-        turn[3] = glm.dvec4(*(middle - glm.dmat3(turn) * middle), 1)
+        turn[3] = glm.dvec4(x, y, z, 1) - turn * glm.dvec4(x, y, z, 0)
         return replace(start, matrix=glm.dmat4(turn * start.matrix))
 
     return view_at
