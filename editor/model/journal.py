@@ -9,15 +9,17 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import msgspec
 
-from ...scene.changes import Change, SubtreeChange
-from ...scene.subtrees import collector_paused, snapshot
+from ...scene.changes import Change, FieldChange
+from ...scene.records import OBJECT
+from ...scene.subtrees import collector_paused
 from ...storage.instances import Source
 from .document import Document
 from .history import Side
-from .journal_format import Whole, write_changes, write_record
+from .journal_format import write_changes, write_record, write_start
 from .settings import data_folder
 
 VERSION = 1
@@ -30,8 +32,11 @@ class Header(msgspec.Struct):
     opened_from: str | None
     folder: str
     """Where the paths in the journal start."""
-    from_file: bool
-    """Whether the edits start from the file as it was. Otherwise the first of them holds the whole scene."""
+
+    @property
+    def place(self) -> str:
+        """Where the scene that the edits start from is taken to stand."""
+        return self.path or f"{self.folder}/Untitled"
 
 
 def journal_folder() -> Path:
@@ -59,6 +64,7 @@ class Journal:
         self._connection: sqlite3.Connection | None = None
         self._file: Path | None = None
         self._waiting: list[tuple[list[Change], Side]] = []
+        self._sources: dict[tuple[str, str, object], msgspec.Raw] = {}
         self._closed = self._failing = False
         document.history.on_played.append(self._note)
         document.history.observers.append(lambda _: self._write())
@@ -78,16 +84,24 @@ class Journal:
             return
         document, former = self._document, (self._connection, self._file)
         self._connection, self._file, self._waiting, self._started = None, None, [], False
-        from_file = document.on_disk is not None and not document.unsaved
-        self._header = Header(VERSION, document.path, document.opened_from, document.graph.folder, from_file)
-        # The edits are played again on the sources as they are now, whatever has become of those by then.
-        self._sources = {link.source: link.revision for link in document.graph.links.values()} if from_file else {}
-        if not from_file:
-            with collector_paused():
-                self._note([SubtreeChange(document.scene.root.id, 0, None, snapshot(document.scene.root))], "new")
+        self._header = Header(VERSION, document.path, document.opened_from, document.graph.folder)
+        # All that costs as much as the scene is done now, while it is opened or saved, and not in the first gesture.
+        with collector_paused():
+            is_on_disk = document.on_disk is not None and not document.unsaved
+            self._scene = None if is_on_disk else write_start(document.scene.root, self._header.place)
+            self._note_sources()
+        # A link's object that gave up its name keeps the other, though the name may be free when the file is read.
+        renamed = [document.graph.objects[each] for each, kept in document.graph.kept.items() if kept.notes]
+        self._note([FieldChange(obj._id, OBJECT, "name", None, obj._name) for obj in renamed], "new")
         if document.unsaved:
             self._write()
         _end(*former)
+
+    def _note_sources(self) -> None:
+        """The edits are played again on the sources as they are now, whatever has become of those by then."""
+        folder = self._header.folder
+        used = {(folder, link.source, link.revision) for link in self._document.graph.links.values()}
+        self._sources = {key: self._sources.get(key) or _encoded(cast(Source, key[2]), folder) for key in used}
 
     def _write(self) -> None:
         if self._closed:
@@ -117,7 +131,7 @@ class Journal:
             """
             PRAGMA journal_mode = WAL;
             PRAGMA synchronous = FULL;
-            CREATE TABLE IF NOT EXISTS start (header BLOB, sources BLOB, file BLOB);
+            CREATE TABLE IF NOT EXISTS start (header BLOB, sources BLOB, file BLOB, scene BLOB);
             CREATE TABLE IF NOT EXISTS steps (unsaved INTEGER, entries BLOB);
             """
         )
@@ -125,14 +139,10 @@ class Journal:
         return connection
 
     def _write_start(self, connection: sqlite3.Connection) -> None:
-        sources: dict[str, list[Whole]] = {
-            str(path): [write_record(record, self._header.folder) for record in source.records]
-            for path, source in self._sources.items()
-            if isinstance(source, Source)
-        }
+        sources = {str(path): records for (_, path, _), records in self._sources.items()}
         # A path may be of a subclass of str, which msgspec leaves to the hook.
         row = msgspec.json.encode(self._header, enc_hook=str), msgspec.json.encode(sources), self._document.on_disk
-        connection.execute("INSERT INTO start VALUES (?, ?, ?)", row)
+        connection.execute("INSERT INTO start VALUES (?, ?, ?, ?)", (*row, self._scene))
 
     def close(self, *, keep: bool) -> None:
         """One that is kept is offered by the next editor that starts."""
@@ -141,6 +151,10 @@ class Journal:
         elif not self._closed:
             _end(self._connection, self._file)
         self._connection, self._closed, self._waiting = None, True, []
+
+
+def _encoded(source: Source, folder: str) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode([write_record(record, folder) for record in source.records]))
 
 
 def _end(connection: sqlite3.Connection | None, file: Path | None) -> None:

@@ -1,5 +1,6 @@
 """Changes as JSON data, and back. Values are spelt as in a scene file, so every kind of field is covered."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -21,9 +22,13 @@ from ...scene.changes import (
 from ...scene.component import BUILT_IN, NO_FILE
 from ...scene.graph import Graph
 from ...scene.grid import Grid
+from ...scene.objects import GameObject
 from ...scene.records import ComponentRecord, Kept, ObjectRecord, Overrides
+from ...scene.subtrees import snapshot
 from ...scene.values import UNSET
 from ...storage.line_format import read_line, read_overrides, write_line, write_overrides
+from ...storage.links import collapse
+from ...storage.scene_format import write_scene
 from ...storage.value_format import read_component, write_component
 from .history import Side
 
@@ -114,6 +119,15 @@ def _savable_record(record: ObjectRecord, folder: str) -> ObjectRecord:
 def _savable_component(component: ComponentRecord, folder: str) -> ComponentRecord:
     kept = _savable({(component.key, name): value for name, value in component.values.items()}, folder)
     return replace(component, values={name: value for (_, name), value in kept.items()})
+
+
+def write_start(root: GameObject, place: str) -> bytes:
+    """The scene as a file at `place`."""
+    own = collapse(snapshot(root))
+    try:
+        return write_scene(own, place)
+    except FormatError:
+        return write_scene([_savable_record(record, os.path.dirname(place)) for record in own], place)
 
 
 def write_record(record: ObjectRecord, folder: str) -> Whole:

@@ -67,8 +67,8 @@ def recover(leftover: Leftover) -> Document:
     header = leftover.header
     try:
         with closing(connect(leftover.file, "rw", 1)) as connection, collector_paused():
-            sources, on_disk = connection.execute("SELECT sources, file FROM start").fetchone()
-            scene = _start(header, msgspec.json.decode(sources, type=dict[str, list[Whole]]), on_disk)
+            sources, on_disk, start = connection.execute("SELECT sources, file, scene FROM start").fetchone()
+            scene = _start(header, msgspec.json.decode(sources, type=dict[str, list[Whole]]), start or on_disk)
             for (data,) in connection.execute("SELECT entries FROM steps ORDER BY rowid"):
                 for entry in msgspec.json.decode(data, type=list[Entry]):
                     undo.repeat(scene._graph, [read_change(entry, header.folder, scene._graph)])
@@ -85,13 +85,11 @@ def recover(leftover: Leftover) -> Document:
     return document
 
 
-def _start(header: Header, sources: dict[str, list[Whole]], on_disk: bytes) -> Scene:
-    if not (header.from_file and header.path):
-        return Scene()
+def _start(header: Header, sources: dict[str, list[Whole]], content: bytes) -> Scene:
     read = {path: Source([read_record(each, header.folder) for each in found]) for path, found in sources.items()}
     fresh = Sources()
-    own = read_scene(on_disk, header.path)
-    records = expand(own, lambda path: read.get(path) or fresh.get_or_stand_in(path), header.path)
+    own = read_scene(content, header.place)
+    records = expand(own, lambda path: read.get(path) or fresh.get_or_stand_in(path), header.place)
     return Scene._from_records(records, header.path, fresh)
 
 

@@ -140,3 +140,19 @@ def test_a_damaged_journal_is_left_alone_and_hides_no_other():
     (damaged := journal_folder() / "damaged.journal").write_bytes(b"no database" * 100)
     assert "Kept" in recovered(journal).scene
     assert damaged.exists()
+
+
+def test_a_name_that_a_prefabs_object_gave_up_can_be_used_again(tmp_path):
+    prefab, level = gr.Scene(), gr.Scene()
+    prefab.save(tmp_path / "prefab.scene.json")
+    level.instantiate(prefab.path).create("Sign")
+    level.save(tmp_path / "level.scene.json")
+    prefab.create("Sign")
+    prefab.save()
+    document = Document.open(str(level.path))
+    journal, instance = journalled(document), document.scene["prefab"]
+    instance["Sign"].destroy()
+    document.save()
+    instance.create("Sign", position=(1, 0, 0))
+    prefabs.unpack(document, instance)
+    assert look(recovered(journal).scene) == look(document.scene)

@@ -26,6 +26,7 @@ class Version:
         """The instance and the id in its source of each node that a link is known to provide."""
         self._source_of = source_of
         self._sources: dict[str, Source] = {}
+        self._scopes: dict[int, int] = {}
         for record in records:
             if record.under:
                 self.member(record.parent, record.under)
@@ -104,38 +105,47 @@ class Version:
             stack += self.children.get(found[-1], [])[::-1]
         return found
 
-    @cached_property
-    def scopes(self) -> dict[int, int]:
-        """The Actor that lists each own object. Inside a link that is taken to be the linked one."""
-        found = {self.root: 0}
-        for identity in self.depth_first(self.root)[1:]:
-            parent = self.records[self.records[identity].parent]
-            found[identity] = parent.id if parent.actor else found[parent.id]
-        return found
+    def _original(self, node: int) -> ObjectRecord | None:
+        instance, target = self.members.get(node, (0, 0))
+        return self.originals(instance).get(target)
+
+    def scope_of(self, node: int) -> int:
+        """The Actor that lists a node. Inside a source that cannot be read, that is taken to be the linked one."""
+        trail: dict[int, None] = {}
+        while node not in self._scopes and node not in trail:
+            trail[node] = None
+            parent = self.parent_of(node)
+            above = self.records.get(parent) or self._original(parent)
+            if not parent or (above and above.actor):
+                self._scopes[node] = parent
+            else:
+                node = parent
+        self._scopes.update(dict.fromkeys(trail, self._scopes.get(node, 0)))
+        return self._scopes[node]
 
     @cached_property
     def names(self) -> dict[int, tuple[int, str]]:
         """The scope and the name of each node that the file names."""
-        found = {identity: (self.scopes[identity], record.name) for identity, record in self.records.items()}
-        for node, (instance, _) in list(self.members.items()):
+        found = {identity: (self.scope_of(identity), record.name) for identity, record in self.records.items()}
+        for node in list(self.members):
             if (name := self.overrides(node).get(NAME)) and self.holds(node):
-                found[node] = instance, name
+                found[node] = self.scope_of(node), name
         return found
 
     def name_of(self, node: int) -> str:
         """With the Actors that it lies in, such as "Guard/Hand". "" if this version does not know it."""
-        names = []
-        if node not in self.records and node in self.members:
-            instance, target = self.members[node]
-            original = self.originals(instance).get(target)
-            names.append(self.overrides(node).get(NAME) or (original.name if original else f"#{write_id(target)}"))
-            node = instance
-        if node not in self.records:
-            return ""
-        while node and (node != self.root or not names):
-            names.append(self.records[node].name)
-            node = self.scopes[node]
-        return "/".join(reversed(names))
+        names: dict[int, str] = {}
+        while node not in names and (node != self.root or not names):
+            if node in self.records:
+                names[node] = self.records[node].name
+            elif node in self.members and self.members[node][0] in self.records:
+                known = self._original(node)
+                unknown = f"#{write_id(self.members[node][1])}"
+                names[node] = self.overrides(node).get(NAME) or (known.name if known else unknown)
+            else:
+                break
+            node = self.scope_of(node)
+        return "/".join(reversed(names.values()))
 
 
 def versions_of(files: list[tuple[str, list[ObjectRecord]]], source_of: SourceOf) -> list[Version]:
