@@ -99,7 +99,7 @@ def scene_schema() -> Schema:
         "conflicts": {"type": "array", "description": "What a merge could not settle."},
     }
     components = _object({name: _of_component(cls) for name, cls in sorted(BUILT_IN.items())})
-    top = {
+    top: dict[str, Schema] = {
         "$schema": {"type": "string"},
         "format": {"const": FORMAT},
         "version": {"const": VERSION},

@@ -92,7 +92,7 @@ def _table(headings: tuple[str, ...], listed: Iterable[_Row], width: float, if_e
         imgui.table_headers_row()
         totals = [sum(column) for column in list(zip(*rows, strict=True))[1:]]
         for name, milliseconds, *counts in [("All", *totals), *rows]:
-            for text in (name, f"{milliseconds:.2f}", *(f"{count:,}" for count in counts)):
+            for text in (str(name), f"{milliseconds:.2f}", *(f"{count:,}" for count in counts)):
                 imgui.table_next_column()
                 imgui.text_unformatted(text)
         imgui.end_table()
