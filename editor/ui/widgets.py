@@ -125,5 +125,6 @@ def drop_down(name: str, width: float, height: float) -> None:
     if imgui.is_popup_open(name):
         low, high, screen = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_main_viewport().size
         above = high.y + em(height) > screen.y and low.y > screen.y / 2
-        corner = (max(high.x, em(width)), low.y - em(0.15) if above else high.y + em(0.15))
+        # A shortcut may open it for an item that is scrolled out of view.
+        corner = (max(high.x, em(width)), min(low.y, screen.y) - em(0.15) if above else high.y + em(0.15))
         imgui.set_next_window_pos(corner, imgui.Cond_.appearing, (1, above))

@@ -180,6 +180,15 @@ def test_components_are_added_switched_off_reset_and_removed(ui, guard):
     assert obj.get(gr.Light3D).intensity == 8
 
 
+def test_the_list_of_components_opens_on_screen_though_its_button_is_far_below(ui, guard):
+    for cls in (gr.MeshRenderer, gr.Text, gr.Environment, gr.Body, gr.Collider3D, gr.Sprite):
+        guard.object.add(cls())
+    ui.press("Ctrl+K")
+    assert not ui.find_all("Add component")
+    ui.click("Camera", "Options")
+    assert guard.object.get(gr.Camera)
+
+
 def test_values_are_copied_from_one_component_to_another(ui, guard):
     guard.lives, other = 8, ui.scene["Gate"].add(Guard(armed=True))
     ui.click("Guard options")
