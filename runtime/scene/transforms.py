@@ -96,7 +96,7 @@ class Transforms:
             for row in rows.tolist():
                 self.touch(row)
         else:
-            mark(len(rows) // 8, np.require(rows, np.int32, ("C", "W")), self.columns.dirty)
+            mark(len(rows), np.require(rows, np.int32, ("C", "W")), self.columns.dirty)
             self._sweep_from = min(int(rows.min()), self._sweep_from or len(self.owners))
 
     def follow_parent(self, top: GameObject, parent: GameObject) -> None:
