@@ -1,4 +1,4 @@
-"""The viewport on 100,000 cubes: CPU time of whole frames, driven by input events, laid out and not rasterised."""
+"""The viewport on a saved scene of 100,000 cubes: CPU time of whole frames, driven by input, not rasterised."""
 
 import os
 import tempfile
@@ -47,9 +47,10 @@ def drag(editor, start, *path):
     )
 
 
-def with_all_selected(editor):
+def with_all_selected(editor, folder):
     scene = gr.Scene()
     cubes = [scene.create(None, gr.MeshRenderer(), position=(index % 316, 0, index // 316)) for index in range(COUNT)]
+    scene.save(f"{folder}/cubes.scene.json")
     editor.replace_document(document := Document(scene))
     batch, stage = scene.batch(cubes), editor.part(Bar).stage
     frame_ms(editor, frames=4)
@@ -77,7 +78,7 @@ def measure():
             editor = Editor(ctx)
             io = imgui.get_io()
             io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            rows = list(with_all_selected(editor))
+            rows = list(with_all_selected(editor, home))
             editor.release()
         ctx.release()
     return rows

@@ -51,12 +51,13 @@ vec3 with_grid(vec3 under) {
     return mix(mix(result, u_first_axis_color, axes.y), u_second_axis_color, axes.x);
 }
 
-float outline() {
-    vec2 pixel = u_line_width / vec2(textureSize(u_selection, 0));
+// How much of a band of this many pixels around the selection covers the pixel.
+float band(float width) {
+    vec2 reach = width * u_line_width / vec2(textureSize(u_selection, 0));
     float near = 0.0;
     for (int turn = 0; turn < 8; turn++) {
         float angle = float(turn) * 0.785398;
-        near += texture(u_selection, v_uv + vec2(cos(angle), sin(angle)) * pixel * 2.1).r;
+        near += texture(u_selection, v_uv + vec2(cos(angle), sin(angle)) * reach).r;
     }
     return min(near * 0.55, 1.0) * (1.0 - texture(u_selection, v_uv).r);
 }
@@ -67,7 +68,8 @@ void main() {
     result = with_grid(result);
 #endif
 #ifdef OUTLINE
-    result = mix(result, u_outline_color, outline());
+    // The dark rim keeps the outline apart from things of its own colour.
+    result = mix(result * (1.0 - 0.45 * band(3.4)), u_outline_color, band(2.1));
 #endif
     color = vec4(result, 1.0);
 }

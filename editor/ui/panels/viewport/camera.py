@@ -7,6 +7,7 @@ from math import cos, radians, sin, tan
 import numpy as np
 
 from .....scene.columns import Floats
+from ....model.placing.shapes import corners
 from .lens import Lens
 
 FOV = 50.0
@@ -21,6 +22,8 @@ SIDES = {
 """Yaw and pitch."""
 NEAREST, FURTHEST = 1e-3, 1e7
 _GLIDE_SECONDS = 0.18
+_FRAMED_SHARE = 0.75
+_FROM_A_POINT = 6.0
 
 
 @dataclass(frozen=True)
@@ -122,9 +125,12 @@ class EditorCamera:
 
     def framing(self, box: Floats, aspect: float) -> Pose:
         """The pose that shows all of a box, from the present direction."""
-        radius = float(np.linalg.norm(box[1] - box[0])) / 2 or 2.0
-        slope = tan(radians(FOV) / 2) * min(aspect, 1.0)
-        return self.goal.aimed(box.mean(axis=0), 1.15 * radius * (1 + slope**2) ** 0.5 / slope)
+        centre, slope = box.mean(axis=0), tan(radians(FOV) / 2) * _FRAMED_SHARE
+        local = (corners(box) - centre) @ self.goal.axes.T
+        distances = (np.abs(local[:, :2]) / (slope * aspect, slope)).max(axis=1)
+        return self.goal.aimed(
+            centre, float((distances + local[:, 2] * (not self.goal.parallel)).max()) or _FROM_A_POINT
+        )
 
     def show_side(self, name: str) -> None:
         """An orthographic view, until the next orbit if it was in perspective."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from math import atan, degrees, radians, tan
 
 import numpy as np
@@ -42,6 +43,18 @@ class Lens:
         local = (points - self.eye) @ self.axes.T
         depth = np.where(local[..., 2:] < -self.near, 1.0 if self.orthographic else -local[..., 2:], np.nan)
         return self.middle + local[..., :2] * (1, -1) / (depth * self._pixel)
+
+    def rectangles(self, boxes: Floats) -> tuple[Floats, Floats]:
+        """The least and greatest pixels of (N, 2, 3) boxes. NaN for one that reaches past the near plane."""
+        # With the long axis last, numpy is many times quicker than `project` would be on all the corners.
+        sides = np.ascontiguousarray((boxes - self.eye).transpose(2, 1, 0))
+        low, high = np.full((2, len(boxes)), np.inf), np.full((2, len(boxes)), -np.inf)
+        for corner in product(*sides):
+            local = self.axes @ np.array(corner)
+            seen = local[:2] / np.where(local[2] < -self.near, 1.0 if self.orthographic else -local[2], np.nan)
+            seen[1] *= -1
+            low, high = np.minimum(low, seen), np.maximum(high, seen)
+        return self.middle + low.T / self._pixel, self.middle + high.T / self._pixel
 
     def depth(self, points: Floats) -> Floats:
         depths: Floats = (self.eye - points) @ self.axes[2]

@@ -103,6 +103,11 @@ class Pen:
                 _points(pixels), packed(color, alpha), thickness=em(width / theme.FONT_SIZE), flags=0
             )
 
+    def bold_stroke(self, pixels: Floats, color: Color, width: float, alpha: float) -> None:
+        """With a dark edge, to show on any picture."""
+        self.stroke(pixels, SHADE, width + 2, alpha * 0.4)
+        self.stroke(pixels, color, width, alpha)
+
     def fill(self, pixels: Floats, color: Color, alpha: float = 1.0) -> None:
         """A convex shape."""
         if np.isfinite(pixels).all():

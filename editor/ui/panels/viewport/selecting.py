@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 from .....scene.columns import Floats
 from .....scene.objects import GameObject
 from ....model.placing.marks import labels_below, rows_of
-from ....model.placing.shapes import corners, merged
+from ....model.placing.shapes import merged
 from ... import theme
 from ...widgets import em
 from .compositing import OUTLINE
@@ -132,8 +132,9 @@ class Selecting(StagePart):
         links = rows_of(graph.objects[each] for each in graph.links if each != graph.root._id)
         labels = labels_below(graph, links)[rows[free]]
         owners, groups = np.unique(np.where(labels, np.append(0, links)[labels], rows[free]), return_inverse=True)
-        seen = stage.lens.project(corners(merged(boxes[free], groups, len(owners))).swapaxes(0, 1))
-        low, high = seen.min(axis=0) - 0.5, seen.max(axis=0) + 0.5
+        low, high = stage.lens.rectangles(merged(boxes[free], groups, len(owners)))
+        # A pixel wider, so that an icon's point has an area.
+        low, high = low - 0.5, high + 0.5
         shares = (np.minimum(high, box[1]) - np.maximum(low, box[0])).clip(0) / (high - low)
         found = map(graph.transforms.owners.__getitem__, owners[shares[:, 0] * shares[:, 1] >= 0.5].tolist())
         return list(filter(None, found))

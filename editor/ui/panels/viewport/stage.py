@@ -158,7 +158,6 @@ class Stage(Service):
         if fresh:
             # A field that the press took the keyboard from made its edit after the press; that is a step of its own.
             self.document.history.commit()
-        self.editor.take_keys()
         if imgui.is_key_pressed(imgui.Key.escape, False):
             self.cancel_drag()
             return

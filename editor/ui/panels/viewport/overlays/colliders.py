@@ -17,14 +17,16 @@ from ......scene.columns import Floats
 from ......simulation.physics.collisions import Collisions
 from .....model.placing.edges import telling_edges
 from .....model.placing.rays import AXES, across, unit
+from ....icons import component_icon
 from ..extending import Overlay
-from ..pen import BOX, CIRCLE, DOME, SPHERE, SQUARE, Wires, frame, matrix_of
+from ..pen import BOX, CIRCLE, DOME, SPHERE, SQUARE, Color, Wires, frame, matrix_of
 
 FREE, TOUCHING = (0.3, 0.95, 0.4, 1.0), (1.0, 0.22, 0.2, 1.0)
 _MOST_DRAWN = 2000
 """The nearest of those in view."""
 _SHAFT = np.array([[(x, -1.0, z), (x, 1.0, z)] for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))])
 _PLAIN = {"box": BOX, "rectangle": SQUARE, "sphere": SPHERE, "circle": CIRCLE}
+_VISIBLE = {"Camera", "Landscape", "Light2D", "Light3D", "MeshRenderer", "Sprite", "TileMap"}
 C = TypeVar("C", Collider2D, Collider3D)
 
 
@@ -34,6 +36,12 @@ class Colliders(Overlay[C], abstract=True):
     @property
     def _collisions(self) -> Collisions:
         return self.stage.document.scene._simulation.system(Collisions)
+
+    def icon(self, component: C) -> tuple[str, Color] | None:
+        """For one with nothing else to click on, such as a trigger."""
+        obj = component.object
+        bare = obj._first is None and not (obj._components.keys() & _VISIBLE)
+        return (component_icon(component._key), FREE) if bare and self.stage.preferences.colliders else None
 
     def draw_all(self) -> None:
         stage, marks, everyone = self.stage, self.stage.marks, self.stage.preferences.colliders
@@ -62,8 +70,10 @@ class Colliders(Overlay[C], abstract=True):
             if (collider := table.items[slot]) and collider.enabled:
                 kinds[self._collisions.mesh_of(collider) if collider.shape == "mesh" else collider.shape].append(slot)
         for kind, chosen in kinds.items():
+            if fine := isinstance(kind, Mesh):
+                colors[chosen, 3] = np.where(selected[chosen], 0.7, 0.25)
             for segments, matrices in self._outlines(kind, chosen, shapes[chosen]):
-                stage.pen.wire(segments, matrices, colors[chosen])
+                stage.pen.wire(segments, matrices, colors[chosen], 1.0 if fine else 1.5)
 
     def _outlines(self, kind: str | Mesh | None, slots: list[int], shapes: Floats) -> Iterator[tuple[Floats, Floats]]:
         graph = self.stage.document.graph

@@ -113,7 +113,9 @@ class Gizmo(Tool, abstract=True):
             if np.hypot(*(ends[1] - ends[0])) > em(_SIZE) * 0.13:
                 distance, place = distance_to_path(stage.mouse, ends), ends[0] * 0.2 + ends[1] * 0.8
                 color, alpha = self.offer("XYZ"[axis], place, distance, partial(begin, axis), theme.AXES[axis])
-                stage.pen.stroke(np.array([ends[0], ends[1] - unit(ends[1] - ends[0]) * em(0.5)]), color, 2.5, alpha)
+                stage.pen.bold_stroke(
+                    np.array([ends[0], ends[1] - unit(ends[1] - ends[0]) * em(0.5)]), color, 2.5, alpha
+                )
                 yield ends, color, alpha
 
     def patches(self, at: Placement, begin: Callable[[list[int]], Drag | None]) -> None:
@@ -127,8 +129,8 @@ class Gizmo(Tool, abstract=True):
             distance = 0.0 if is_inside(stage.mouse, square) else np.inf
             name = "".join("XYZ"[axis] for axis in pair)
             color, alpha = self.offer(name, square.mean(axis=0), distance, partial(begin, pair), theme.AXES[normal])
-            stage.pen.fill(square, color, 0.4 * alpha)
-            stage.pen.stroke(square[[0, 1, 2, 3, 0]], color, 1.2, alpha)
+            stage.pen.fill(square, color, 0.5 * alpha)
+            stage.pen.stroke(square[[0, 1, 2, 3, 0]], color, 1.5, alpha)
 
     def hub(self, at: Placement, begin: Begin) -> tuple[Floats, Color, float]:
         """Offer the middle. Gives its place and its look."""

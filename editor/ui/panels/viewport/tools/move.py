@@ -15,7 +15,7 @@ from .....model.placing.shapes import around
 from .....model.placing.transforming import Transforming, rotation_about
 from ....widgets import em
 from ..handles import stepped
-from ..pen import matrix_of, packed
+from ..pen import SHADE, matrix_of, packed
 from ..snapping import nearest_vertex, snapped_surface
 from ..stage import Drag
 from .gizmo import Gizmo, Placement
@@ -39,7 +39,9 @@ class Move(Gizmo):
         for (start, tip), color, alpha in self.shafts(at, partial(self._along, at)):
             ahead = unit(tip - start)
             base, wing = tip - ahead * em(1.05), np.array([-ahead[1], ahead[0]]) * em(0.38)
-            pen.fill(np.array([tip, base + wing, base - wing]), color, alpha)
+            head = np.array([tip, base + wing, base - wing, tip])
+            pen.stroke(head, SHADE, 2, alpha * 0.4)
+            pen.fill(head[:3], color, alpha)
         pixel, color, alpha = self.hub(at, lambda: self._in_plane(at, stage.lens.axes[2], AXES))
         pen.flat.add_circle(pixel.tolist(), em(0.45), packed(color, alpha), 0, em(0.12))
 

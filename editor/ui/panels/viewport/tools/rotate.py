@@ -50,7 +50,7 @@ class Rotate(Gizmo):
         ring = self._ring(at, axis, share, whole=name == "view" or self.handles.holds(f"{self.name} {name}"))
         distance = distance_to_path(self.stage.mouse, ring)
         color, alpha = self.offer(name, ring[20], distance, partial(self._turning, at, axis, share), color)
-        self.stage.pen.stroke(ring, color, 1.5 if name == "view" else 2.5, alpha)
+        self.stage.pen.bold_stroke(ring, color, 1.5 if name == "view" else 2.5, alpha)
 
     def _turning(self, at: Placement, axis: Floats, share: float) -> Drag:
         stage, radius = self.stage, at.length * share
