@@ -83,8 +83,9 @@ class Arranging:
         return [float(surface.point[1]) for surface in found if surface]
 
     def set_down(self, surface: Surface, sideways: Floats) -> None:
-        """Rest the objects on a surface, in a row from its point along one of the world's axes."""
-        boxes, moving = self._shapes.boxes_of(self._objects, fitted=True), Transforming(self._objects)
+        """Rest newly placed objects on a surface, in a row from its point along one of the world's axes."""
+        placed = self._document.selection.tops
+        boxes, moving = self._shapes.boxes_of(placed, fitted=True), Transforming(placed)
         feet = np.array([resting_point(*each, surface.normal) for each in zip(boxes, moving.origins, strict=True)])
         spans = np.sort((boxes - moving.origins[:, None]) @ sideways, axis=1)
         shifts = np.cumsum([0, *(spans[:-1, 1] - spans[1:, 0])])

@@ -21,8 +21,8 @@ SIDES = {
 }
 """Yaw and pitch."""
 NEAREST, FURTHEST = 1e-3, 1e7
+_REACH = 1e12
 _GLIDE_SECONDS = 0.18
-_FRAMED_SHARE = 0.75
 _FROM_A_POINT = 6.0
 
 
@@ -59,8 +59,9 @@ class Pose:
         return next((name for name, angles in SIDES.items() if angles == (self.yaw, self.pitch)), "")
 
     def aimed(self, target: Floats, distance: float | None = None) -> "Pose":
-        x, y, z = target.tolist()
-        return replace(self, target=(x, y, z), distance=min(max(distance or self.distance, NEAREST), FURTHEST))
+        """Within limits, so that no object's absurd numbers can leave the view stranded."""
+        x, y, z = np.nan_to_num(target).clip(-_REACH, _REACH).tolist()
+        return replace(self, target=(x, y, z), distance=min(FURTHEST, max(distance or self.distance, NEAREST)))
 
     def turned(self, yaw: float, pitch: float) -> "Pose":
         return replace(self, yaw=(self.yaw + yaw + 180) % 360 - 180, pitch=min(max(self.pitch + pitch, -90.0), 90.0))
@@ -123,9 +124,9 @@ class EditorCamera:
         factor = min(max(factor, NEAREST / pose.distance), FURTHEST / pose.distance)
         self.jump(pose.aimed(anchor + (pose.target - anchor) * factor, pose.distance * factor))
 
-    def framing(self, box: Floats, aspect: float) -> Pose:
-        """The pose that shows all of a box, from the present direction."""
-        centre, slope = box.mean(axis=0), tan(radians(FOV) / 2) * _FRAMED_SHARE
+    def framing(self, box: Floats, aspect: float, share: float) -> Pose:
+        """The pose that shows a box across a share of the picture, from the present direction."""
+        centre, slope = box.mean(axis=0), tan(radians(FOV) / 2) * share
         local = (corners(box) - centre) @ self.goal.axes.T
         distances = (np.abs(local[:, :2]) / (slope * aspect, slope)).max(axis=1)
         return self.goal.aimed(

@@ -109,15 +109,15 @@ class Navigation(StagePart):
 
     def focus_on(self, objects: list[GameObject]) -> None:
         if objects:
-            self._frame(around(self.stage.shapes.boxes_of(topmost(objects))))
+            self._frame(around(self.stage.shapes.boxes_of(topmost(objects))), 0.6)
 
     def _frame_all(self) -> None:
         boxes = self.stage.shapes.pieces(~self.stage.marks.hidden).boxes
-        self._frame(around(boxes) if len(boxes) else np.array([[-4.0, -4, -4], [4, 4, 4]]))
+        self._frame(around(boxes) if len(boxes) else np.array([[-4.0, -4, -4], [4, 4, 4]]), 0.9)
 
-    def _frame(self, box: Floats) -> None:
+    def _frame(self, box: Floats, share: float) -> None:
         width, height = self.stage.lens.size.tolist()
-        self.stage.camera.glide(self.stage.camera.framing(box, width / height))
+        self.stage.camera.glide(self.stage.camera.framing(box, width / height, share))
         self.editor.keep_awake()
 
     def _show_side(self, name: str) -> None:

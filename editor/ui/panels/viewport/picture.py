@@ -12,6 +12,7 @@ import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
+from .....components.environment import Environment
 from .....render.options import Ids, Options
 from .....render.target import Target
 from .....render.view import View
@@ -90,9 +91,11 @@ class Picture(StagePart):
         grid = Grid(stage.grid_axis, pixel * scale / density) if preferences.grid else None
 
         def fill() -> None:
-            marks = stage.marks
+            marks, graph = stage.marks, stage.document.graph
             hidden, selected = self._ids_of("hidden", marks.hidden), self._ids_of("selected", marks.selected)
-            options = Options(preferences.mode, preferences.quality, hidden=hidden, selected=selected, overlays=False)
+            # A parallel view has no horizon, so a plain backdrop takes the sky's place.
+            skyless = lens.orthographic and all(each.background == "sky" for each in graph.tables.of(Environment))
+            options = Options(preferences.mode, preferences.quality, skyless, hidden, selected, overlays=False)
             target = self._draw_scene("scene", view, options)
             (state, wires), now = self._composed, (self._drawn["scene"], grid, scale)
             if state != now or len(wires) != len(pen.wires) or not all(map(Wires.same_as, wires, pen.wires)):

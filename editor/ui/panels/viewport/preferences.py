@@ -12,7 +12,7 @@ Mode = Literal["lit", "unlit", "wireframe", "normals"]
 Quality = Literal["auto", "low", "medium", "high", "ultra"]
 
 
-class Preferences(msgspec.Struct):
+class Preferences(msgspec.Struct, omit_defaults=True):
     mode: Mode = "lit"
     quality: Quality = "auto"
     grid: bool = True
@@ -37,7 +37,7 @@ class Preferences(msgspec.Struct):
             return cls()
 
     def write(self, settings: Settings) -> None:
-        settings.set("viewport", msgspec.structs.asdict(self))
+        settings.set("viewport", msgspec.to_builtins(self))
 
     def toggle(self, name: str) -> None:
         setattr(self, name, not getattr(self, name))

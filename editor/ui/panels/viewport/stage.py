@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -49,6 +50,7 @@ class Stage(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.preferences = Preferences.read(editor.settings)
+        self._remembered = copy(self.preferences)
         self.camera = EditorCamera()
         self.lens = self.camera.lens(np.zeros(2), np.array([800.0, 600.0]))
         self.pen = Pen()
@@ -136,7 +138,8 @@ class Stage(Service):
         if self.camera.gliding:
             self.camera.advance(imgui.get_io().delta_time)
             editor.keep_awake()
-        if not imgui.is_any_mouse_down():
+        if self.preferences != self._remembered and not imgui.is_any_mouse_down():
+            self._remembered = copy(self.preferences)
             self.preferences.write(editor.settings)
 
     def begin_frame(self, corner: Floats, size: Floats, hovered: bool) -> None:

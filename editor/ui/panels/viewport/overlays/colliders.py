@@ -17,6 +17,7 @@ from ......scene.columns import Floats
 from ......simulation.physics.collisions import Collisions
 from .....model.placing.edges import telling_edges
 from .....model.placing.rays import AXES, across, unit
+from .... import theme
 from ....icons import component_icon
 from ..extending import Overlay
 from ..pen import BOX, CIRCLE, DOME, SPHERE, SQUARE, Color, Wires, frame, matrix_of
@@ -41,7 +42,7 @@ class Colliders(Overlay[C], abstract=True):
         """For one with nothing else to click on, such as a trigger."""
         obj = component.object
         bare = obj._first is None and not (obj._components.keys() & _VISIBLE)
-        return (component_icon(component._key), FREE) if bare and self.stage.preferences.colliders else None
+        return (component_icon(component._key), theme.TEXT) if bare and self.stage.preferences.colliders else None
 
     def draw_all(self) -> None:
         stage, marks, everyone = self.stage, self.stage.marks, self.stage.preferences.colliders
