@@ -79,7 +79,8 @@ class Painter:
                     framebuffer.scissor = (left, height - bottom, right - left, bottom - top)
                     texture.use(0)
                     self._array.render(vertices=command.elem_count, first=command.idx_offset)
-        framebuffer.scissor = (0, 0, width, height)
+        # Left on, the scissor test would clip the next clearing of any other framebuffer too.
+        framebuffer.scissor = None
 
     def release(self) -> None:
         self._array.release()

@@ -73,6 +73,15 @@ def test_the_scene_is_drawn_only_when_it_is_seen_and_can_have_changed(ui, view):
     assert picture.scenes_drawn == 3
 
 
+def test_painting_the_interface_leaves_no_clipping_behind_for_the_shadow_maps(ui):
+    wide = ui.ctx.simple_framebuffer((2048, 1), 1)
+    ui.picture()
+    wide.clear(1.0)
+    assert set(wide.read(components=1)) == {255}
+    for each in (*wide.color_attachments, wide.depth_attachment, wide):
+        each.release()
+
+
 def test_a_selected_camera_shows_its_frustum_and_what_it_sees(ui, view):
     scene = gr.Scene()
     scene.create(

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import greenroom as gr
+from greenroom.editor.model.document import Document
 from greenroom.editor.ui.services.files import Files
 from support.viewport import cubes
 
@@ -118,3 +119,11 @@ def test_a_scene_opens_framed_and_later_as_it_was_left(ui, view, tmp_path):
     ui.editor.part(Files).open(str(path))
     ui.settle()
     assert view.pose == left
+
+
+def test_an_unsaved_scene_keeps_its_view_while_a_prefab_is_edited(ui, view):
+    view.look(target=(5.0, 6.0, 7.0))
+    ui.editor.enter(Document(cubes(Cube=(100, 0, 0))))
+    assert view.pose.target == (100, 0, 0)
+    ui.editor.go_back()
+    assert view.pose.target == (5, 6, 7)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
@@ -16,6 +17,7 @@ from .....components.camera import Camera
 from .....render.view import scene_camera
 from .....scene.columns import Floats
 from .....scene.objects import GameObject
+from ....model.document import Document
 from ....model.placing.rays import unit
 from ....model.placing.shapes import around
 from ....model.selection import topmost
@@ -43,6 +45,8 @@ class Navigation(StagePart):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._zoomed: tuple[object, Floats] = (None, np.zeros(3))
+        self._waiting: WeakKeyDictionary[Document, EditorCamera] = WeakKeyDictionary()
+        """A scene keeps its camera while one of its prefabs is being edited."""
 
     def commands(self) -> Iterator[Command]:
         stage, view = self.stage, partial(Command, "View", group=10)
@@ -82,7 +86,10 @@ class Navigation(StagePart):
 
     def opened(self) -> None:
         stage, remembered = self.stage, self.editor.settings.get("views", {}).get(self.editor.document.path)
-        stage.camera = EditorCamera()
+        if waiting := self._waiting.get(self.editor.document):
+            stage.camera = waiting
+            return
+        stage.camera = self._waiting[self.editor.document] = EditorCamera()
         try:
             pose = msgspec.convert(remembered, Pose)
             stage.camera.jump(pose.aimed(np.array(pose.target), pose.distance or NEAREST))
