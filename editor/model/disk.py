@@ -1,10 +1,24 @@
 """Taking in a scene file that something else changed. Each way in is an undo step, so no edit is lost to it."""
 
+from dataclasses import dataclass
+
 from ...scene import subtrees
 from ...storage.comparing.merge import merge_files
 from ...storage.links import expand
 from ...storage.scene_format import read_scene
 from .document import Document
+from .history import Side
+
+
+@dataclass
+class _Seen:
+    """To undo the taking in of a change is to not have seen it, so that a save asks before it writes over it."""
+
+    document: Document
+    other: bytes | None
+
+    def restore(self, side: Side) -> None:
+        self.document.on_disk, self.other = self.other, self.document.on_disk
 
 
 def reload(document: Document, path: str, content: bytes) -> None:
@@ -26,3 +40,5 @@ def _become(document: Document, path: str, content: bytes, label: str) -> None:
         records = expand(read_scene(content, path), document.scene._sources.get_or_stand_in, path)
         with document.history.step(label):
             subtrees.replace_subtree(document.scene.root, records)
+            if document.history.has_open_edits:
+                document.history.add_effect(_Seen(document, document.on_disk))

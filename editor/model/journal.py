@@ -87,6 +87,7 @@ class Journal:
         self._header = Header(VERSION, document.path, document.opened_from, document.graph.folder)
         # All that costs as much as the scene is done now, while it is opened or saved, and not in the first gesture.
         with collector_paused():
+            self._on_disk = document.on_disk
             is_on_disk = document.on_disk is not None and not document.unsaved
             self._scene = None if is_on_disk else write_start(document.scene.root, self._header.place)
             self._note_sources()
@@ -141,7 +142,7 @@ class Journal:
     def _write_start(self, connection: sqlite3.Connection) -> None:
         sources = {str(path): records for (_, path, _), records in self._sources.items()}
         # A path may be of a subclass of str, which msgspec leaves to the hook.
-        row = msgspec.json.encode(self._header, enc_hook=str), msgspec.json.encode(sources), self._document.on_disk
+        row = msgspec.json.encode(self._header, enc_hook=str), msgspec.json.encode(sources), self._on_disk
         connection.execute("INSERT INTO start VALUES (?, ?, ?, ?)", (*row, self._scene))
 
     def close(self, *, keep: bool) -> None:

@@ -93,7 +93,9 @@ def test_with_no_edits_a_changed_file_reloads_and_keeps_the_selection(ui, level)
     ui.until(lambda: "Made by a script" in ui.scene)
     ui.press("Ctrl+Z")
     assert positions(ui.scene) == (0, 2)
-    assert ui.document.unsaved
+    ui.press("Ctrl+S")
+    assert ui.shows("Something else changed level.scene.json")
+    assert "Made by a script" in gr.Scene.load(level)
 
 
 @pytest.mark.parametrize(

@@ -184,7 +184,8 @@ class _Transfer:
             if record.name in scope._names:
                 record.name = unique_name(record.name, taken, {})
                 taken.add(record.name)
-        records[0].parent, records[0].kept = parent._id, None
+        records[0].parent = parent._id
+        records[0].kept = records[0].kept and replace(records[0].kept, under=None)
         subtrees.insert(self.source._graph, records, self._place(obj, parent))
 
     def _move(self, obj: GameObject) -> None:

@@ -91,8 +91,10 @@ class DiskChanges(Service):
         else:
             text = (
                 f"Something else changed {document.name} while you were editing it.\n\n"
-                f"Merge keeps both sets of changes. {overwrite} gives up the file's{'' if save else ' when you save'}. "
-                "Reload gives up yours. Merge and Reload can be undone."
+                "Merge: keep both sets of changes.\n"
+                f"{overwrite}: give up the changes on disk{'' if save else ', when you next save'}.\n"
+                "Reload: give up your edits.\n\n"
+                "Merge and Reload can be undone."
             )
             answers = {"Merge": merge, overwrite: keep, "Reload": lambda: self._reload(path, content), "Cancel": None}
         self.editor.ask(Question(_TITLE, text, answers))

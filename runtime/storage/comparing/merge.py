@@ -192,18 +192,19 @@ class _Merge:
         """Where the merge gave two objects of an Actor one name, ours keeps it."""
         result = self._ours.alike(self._placed())
         holders: dict[tuple[int, str], list[int]] = {}
+        taken: dict[int, set[str]] = {}
+        counters: dict[int, dict[str, int]] = {}
         for node, where in result.names.items():
             holders.setdefault(where, []).append(node)
+            taken.setdefault(where[0], set()).add(where[1])
         for where, nodes in holders.items():
             if len(nodes) < 2 or any(
                 all(side.names.get(each) == where for each in nodes) for side, _ in self._each_way()
             ):
                 continue
-            taken = {name for scope, name in result.names.values() if scope == where[0]}
             for node in sorted(nodes, key=lambda each: self._ours.names.get(each) != where)[1:]:
-                name = unique_name(where[1], taken, {})
-                taken.add(name)
-                result.names[node] = where[0], name
+                name = unique_name(where[1], taken[where[0]], counters.setdefault(where[0], {}))
+                taken[where[0]].add(name)
                 self._amend(node, Conflict("name", {NAME: name}, {NAME: where[1]}), {NAME: name})
 
     def _in_order(self) -> list[ObjectRecord]:

@@ -67,13 +67,18 @@ class Version:
         above = originals[target].parent if target in originals else LINK_ROOT
         return self.member(instance, above if above in originals else LINK_ROOT)
 
+    @cached_property
+    def _with_removals(self) -> set[int]:
+        links = {record.id: record.link.overrides for record in self.records.values() if record.link}
+        return {identity for identity, found in links.items() if any(each.get(REMOVED) for each in found.values())}
+
     def holds(self, node: int) -> bool:
         seen = set()
         while node not in self.records and node in self.members and node not in seen:
             owner = self.records.get(self.members[node][0])
             if owner is None or owner.link is None or self.overrides(node).get(REMOVED):
                 return False
-            if not any(found.get(REMOVED) for found in owner.link.overrides.values()):
+            if owner.id not in self._with_removals:
                 return True
             seen.add(node)
             node = self.parent_of(node)
