@@ -97,7 +97,8 @@ def measure():
     for shape, plural, contact_volume in (("sphere", "spheres", 4.19), ("box", "boxes", 8.0)):
         frames = frames_of(MOVING, contact_volume)
         (ours, our_contacts), (theirs, their_contacts) = greenroom_step(shape, frames), fcl_step(shape, frames)
-        times = best_ms(ours, 40), best_ms(theirs, 20)
+        # In turns, so that a busy spell of the machine falls on both.
+        times = np.min([(best_ms(ours, 2 * FRAMES), best_ms(theirs, FRAMES // 2)) for _ in range(5)], axis=0).tolist()
         contacts = our_contacts(frames[3])
         assert contacts == their_contacts(frames[3])
         work = f"{MOVING:,} moving {plural}, {len(contacts):,} contacts, {LISTENERS} listeners"

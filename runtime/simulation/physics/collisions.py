@@ -46,7 +46,7 @@ class Collisions(System):
         self._hearing.refresh()
         self._contacts.refresh()
         recent = self._contacts.take_recent(self._events.changed.flags)
-        touches = self._touches(recent) if self._hearing.listeners else {}
+        touches = self._touches(recent) if self.space.listeners else {}
         self._crossings.end_step()
         self._events.send(touches)
 

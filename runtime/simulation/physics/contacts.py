@@ -47,11 +47,12 @@ class Contacts:
         ones, others = space.pairs(*present(movers, space.boxes.take(movers, axis=0)))
         if len(ones):
             results = meet(space.shapes, ones, space.shapes, others, reach=RESTING)
-            pieced = space.pieced[ones] | space.pieced[others]
+            pieced = space.pieced.take(ones) | space.pieced.take(others)
             # Bounds may have no thickness, and then overlap nothing.
-            touching = results[:, GAP] < np.where(pieced, RESTING, self._margins(ones, others))
-            results[pieced, GAP] = np.nan
-            self._write(len(self.ones), ones[touching], others[touching], results[touching])
+            limits = np.where(pieced, RESTING, self._margins(ones, others))
+            touching = (results[:, GAP] < limits).nonzero()[0]
+            results[pieced.nonzero()[0], GAP] = np.nan
+            self._write(len(self.ones), ones.take(touching), others.take(touching), results.take(touching, axis=0))
 
     def _write(self, start: int, *columns: NDArray[Any]) -> None:
         """Replace all from `start` on."""
@@ -73,9 +74,10 @@ class Contacts:
             self.results[pair] = self._of_pieces(int(self.ones[pair]), int(self.others[pair]))
         return chosen.compress(self.results[chosen, GAP] < np.inf)
 
-    def _margins(self, ones: Indices | int, others: Indices | int) -> Floats:
-        carriers = self._space.carriers
-        return np.where(carriers[ones] | carriers[others], RESTING, -TINY)
+    def _margins(self, ones: Indices | int, others: Indices | int) -> Floats | float:
+        if not self._space.carried:
+            return -TINY
+        return np.where(self._space.carriers[ones] | self._space.carriers[others], RESTING, -TINY)
 
     def _of_pieces(self, one: int, other: int) -> Floats:
         space = self._space

@@ -60,6 +60,11 @@ def _core(shapes: Any, at: int) -> Core:
 
 
 @helper
+def _is_point(shapes: Any, at: int) -> bool:
+    return bool(shapes[at + KIND] == ROUND and shapes[at + 6] == shapes[at + 7] == shapes[at + 8] == 0.0)
+
+
+@helper
 def _furthest(core: Core, x: float, y: float, z: float) -> Vec3:
     (ax, ay, az), (bx, by, bz), (cx, cy, cz), triangle = core
     a, b, c = ax * x + ay * y + az * z, bx * x + by * y + bz * z, cx * x + cy * y + cz * z
@@ -221,7 +226,11 @@ def meet_pairs(ones: Any, one_rows: Any, others: Any, other_rows: Any, paths: An
         )
         motion = paths[path + 3], paths[path + 4], paths[path + 5]
         first, second, radius = _core(ones, a), _core(others, b), ones[a + RADIUS] + others[b + RADIUS]
-        distance, normal = _distance(first, second, apart, apart)
+        distance, normal = sqrt(_dot(apart, apart)), apart
+        if distance > TINY and _is_point(ones, a) and _is_point(others, b):
+            normal = apart[0] / distance, apart[1] / distance, apart[2] / distance
+        else:
+            distance, normal = _distance(first, second, apart, apart)
         if distance == 0.0:
             distance, normal = _way_out(first, second, apart, ones[a + FLAT] != 0.0)
         results[out + GAP] = distance - radius

@@ -31,10 +31,14 @@ class Crossings:
     def __init__(self, space: Space) -> None:
         self._space = space
         self._changed = space.follow()
+        self._begun = False
 
     def begin_step(self) -> None:
         """A collider that came or went between steps has no way behind it."""
-        self._mark(self._changed.items, only_new=True)
+        # In the first step, a script's `start` may be what makes a collider fast.
+        if self._space.fast_ones or not self._begun:
+            self._begun = True
+            self._mark(self._changed.items, only_new=True)
 
     def end_step(self) -> None:
         self._mark(self._changed.take(), only_new=False)

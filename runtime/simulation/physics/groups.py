@@ -12,6 +12,10 @@ class Groups:
         self.accepts = np.zeros((4, 4), np.bool_)
         """By the number of a list, then of a group."""
 
+    @property
+    def all_meet(self) -> bool:
+        return bool(self.accepts[: len(self._lists), : len(self._groups)].all())
+
     def group(self, flat: bool, name: str) -> int:
         number = self._groups.get((flat, name))
         if number is None:

@@ -40,6 +40,7 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], type, Any]] = {
     "stamps": ((), np.int64, 0),
     "solid": ((), np.bool_, False),
     "fast": ((), np.bool_, False),
+    "listened": ((), np.bool_, False),
     "pieced": ((), np.bool_, False),
 }
 _RANKS_A_FAMILY = 1 << 40
@@ -69,6 +70,8 @@ class Space:
     """The `clock` at each collider's last change."""
     solid: NDArray[np.bool_]
     fast: NDArray[np.bool_]
+    listened: NDArray[np.bool_]
+    """Whether one of the `listeners` is, or was, on or above each collider."""
     pieced: NDArray[np.bool_]
 
     def __init__(self, graph: Graph, assets: Assets) -> None:
@@ -77,6 +80,8 @@ class Space:
         """The collider of each proxy, or None."""
         self.carried: dict[int, set[int]] = {}
         self.fast_ones: set[int] = set()
+        self.listeners: set[int] = set()
+        """The ids of the objects that have a collision hook. Who adds one has the colliders below it read again."""
         self.filter = Groups()
         self.meshes = Meshes(graph, assets)
         self.index = Index()
@@ -109,14 +114,6 @@ class Space:
     def proxy_of(self, collider: Collider) -> int:
         return int(self._proxies[self._family_numbers[collider._family]][collider._slot])
 
-    def rows_of(self, proxies: Indices) -> NDArray[Any]:
-        numbers, slots = np.divmod(self.ranks[proxies], _RANKS_A_FAMILY)
-        rows = np.zeros(len(proxies), np.int64)
-        for number, watcher in enumerate(self._watchers):
-            if watcher.table.items:
-                rows += watcher.table.rows.take(slots, mode="clip") * (numbers == number)
-        return rows
-
     def objects_of(self, proxies: Indices) -> list[GameObject]:
         return list(dict.fromkeys(self.colliders[proxy].object for proxy in proxies.tolist()))
 
@@ -141,9 +138,9 @@ class Space:
             if not len(slots):
                 continue
             proxies, columns = self._proxies[number][slots], self.graph.transforms.columns
-            if reparented and self._carrying:
+            if reparented and (self._carrying or self.listeners):
                 for proxy in proxies.tolist():
-                    self._find_carrier(proxy)
+                    self._look_above(proxy)
             arrays = columns.world.ravel(), columns.live, self.forms.ravel(), self.shapes.ravel(), self.boxes.ravel()
             place(len(slots) * 2, proxies, watcher.table.rows[slots], *arrays)
             self.stamps[proxies] = self.clock = self.clock + 1
@@ -169,14 +166,16 @@ class Space:
     def pairs(self, movers: Indices, reaches: Floats) -> tuple[Indices, Indices]:
         """The pairs with a mover in them whose boxes overlap and that may meet, the lower rank first."""
         ones, others = self.index.pairs(self.boxes, movers, reaches)
-        if len(ones):
-            accepts, carriers = self.filter.accepts, self.carriers[ones]
-            allowed = accepts[self.wants[ones], self.groups[others]] & accepts[self.wants[others], self.groups[ones]]
-            allowed &= (carriers != self.carriers[others]) | (carriers == 0)
-            ones, others = ones[allowed], others[allowed]
-            swapped = self.ranks[ones] > self.ranks[others]
-            ones, others = np.where(swapped, others, ones), np.where(swapped, ones, others)
-        return ones, others
+        if len(ones) and not self.filter.all_meet:
+            accepts, wants, groups = self.filter.accepts, self.wants, self.groups
+            agreed = accepts[wants[ones], groups[others]] & accepts[wants[others], groups[ones]]
+            ones, others = ones[agreed], others[agreed]
+        if len(ones) and self.carried:
+            carriers = self.carriers[ones]
+            apart = (carriers != self.carriers[others]) | (carriers == 0)
+            ones, others = ones[apart], others[apart]
+        swap = (others - ones) * (self.ranks.take(ones) > self.ranks.take(others))
+        return ones + swap, others - swap
 
     def stops(self, one: int, other: int) -> bool:
         """Whether a collider of a Body may meet another."""
@@ -215,7 +214,7 @@ class Space:
             self.pieced[proxy] = False
             del self._sources[proxy]
             self._placed.pop(proxy, None)
-        self._find_carrier(proxy)
+        self._look_above(proxy)
         self.fast_ones.discard(proxy)
         self.fast[proxy] = False
         if collider is None or not collider.enabled:
@@ -268,8 +267,12 @@ class Space:
                 self._carrying[slot] = obj
                 self.read_again_below(obj)
 
-    def _find_carrier(self, proxy: int) -> None:
+    def _look_above(self, proxy: int) -> None:
         collider, former = self.colliders[proxy], int(self.carriers[proxy])
+        obj = collider._object if collider is not None and self.listeners else None
+        while obj is not None and obj._id not in self.listeners:
+            obj = obj._parent
+        self.listened[proxy] = obj is not None
         carrier = carrier_of(collider._object) if collider is not None and self._carrying else None
         if (identity := carrier._id if carrier else 0) == former:
             return

@@ -14,7 +14,7 @@ from .tree import Indices
 
 _FEW = 96
 """Up to here, comparing all with all in numpy is quicker."""
-_BOXES_A_CELL = 6
+_BOXES_A_CELL = 4
 
 
 def overlapping(boxes: Floats) -> tuple[Indices, Indices]:
