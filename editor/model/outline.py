@@ -4,7 +4,7 @@ from ...scene import tree
 from ...scene.graph import Graph
 from ...scene.objects import GameObject
 
-SLICE = 2000
+SLICE = 1000
 """How many rows are counted in one frame."""
 
 

@@ -6,6 +6,7 @@ from pyglm import glm
 import greenroom as gr
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.outline import Outline
+from greenroom.editor.ui.panels.hierarchy.panel import Hierarchy
 
 pytestmark = pytest.mark.no_views
 
@@ -221,6 +222,16 @@ def test_wheel_and_scroll_bar_reach_every_row(ui, crowd):
     assert rows(ui)[-1] == "Item 79.98"
     ui.click(bar)
     assert rows(ui)[0].startswith(("Item 39.", "Item 40."))
+
+
+def test_an_idle_editor_finishes_counting_rows_without_drawing(ui, crowd):
+    panel = ui.editor.part(Hierarchy)
+    crowd["Group 3"].destroy()
+    ui.frames()
+    assert len(panel.view.outline) == 8001
+    panel.poll()
+    panel.poll()
+    assert len(panel.view.outline) == 7901
 
 
 def test_a_drag_held_at_the_edge_scrolls(ui, crowd):

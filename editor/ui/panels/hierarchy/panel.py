@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ...editor import Editor
 
 _NO_SCROLLING = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
+_COUNTED_WHEN_IDLE = 100_000
 
 
 class Hierarchy(Panel):
@@ -40,6 +41,7 @@ class Hierarchy(Panel):
         self._views: dict[Document, View] = {}
         self._search = ""
         self._focus_search_in = 0
+        self._drawn = self._counting = False
 
     @property
     def view(self) -> View:
@@ -58,6 +60,13 @@ class Hierarchy(Panel):
     def update(self) -> None:
         for gone in self._views.keys() - {*self.editor.behind, self.editor.document, self.editor.playing}:
             del self._views[gone]
+
+    def poll(self) -> None:
+        """An idle editor counts the remaining rows without drawing, and then shows the scroll bar's true size."""
+        drawn, self._drawn = self._drawn, False
+        if self._counting and not drawn and not self.view.outline.refresh(_COUNTED_WHEN_IDLE):
+            self._counting = False
+            self.editor.keep_awake()
 
     def commands(self) -> Iterator[Command]:
         def selected() -> object:
@@ -142,7 +151,8 @@ class Hierarchy(Panel):
 
     def _draw_rows(self, view: View) -> None:
         view.lines = max(int(imgui.get_window_height() / imgui.get_frame_height()), 1)
-        if view.refresh():
+        self._drawn, self._counting = True, view.refresh()
+        if self._counting and view.matches is not None:
             self.editor.keep_awake()
         focused = imgui.is_window_focused(imgui.FocusedFlags_.child_windows | imgui.FocusedFlags_.no_popup_hierarchy)
         if (focused or self._panel_has_focus()) and not imgui.is_any_item_active():
