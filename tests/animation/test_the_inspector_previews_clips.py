@@ -123,3 +123,5 @@ def test_actions_are_chosen_without_running_them_and_play_shows_the_current_one(
     assert ui.find("Current action").names[0] == "Jump"
     pick(ui, "Current action", "Idle")
     assert (ui.find("Current action").names[0], type(ui.scene["Hero"].get(gr.Actions).action).__name__) == ("Idle",) * 2
+    (tmp_path / "hero.py").write_text(HERO.replace("pass", "def update(self, dt): self.object.position.x = 5", 1))
+    ui.until(lambda: ui.scene["Hero"].position.x == 5, seconds=10)
