@@ -15,6 +15,7 @@ from .components.mesh_renderer import MeshRenderer
 from .components.script import Script
 from .components.sprite import Sprite
 from .components.text import Text
+from .components.tile_map import TileMap
 from .errors import GreenroomError, ScriptError
 from .render.frame import Frame
 from .render.headless import Renderer, render
@@ -51,6 +52,7 @@ __all__ = [
     "ScriptError",
     "Sprite",
     "Text",
+    "TileMap",
     "field",
     "render",
     "replay",

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Unpack
 
-from .assets.cache import is_model
+from .assets.cache import is_foreign
 from .components.mesh_renderer import MeshRenderer
 from .errors import InvalidTypeError, InvalidValueError
 from .files import write_file
@@ -69,13 +69,13 @@ class Scene(Queries):
 
     @classmethod
     def load(cls, path: str | PurePath) -> Scene:
-        """Open a scene file, or a model as an unsaved scene whose root is linked to it. No script runs."""
+        """Open a scene file, or a model or Tiled map as an unsaved scene whose root links to it. No script runs."""
         return cls._load(absolute(path), Sources())
 
     @classmethod
     def _load(cls, file: str, sources: Sources) -> Scene:
         with collector_paused():
-            if not is_model(file):
+            if not is_foreign(file):
                 return cls._from_records(sources.read_scene(file), file, sources)
             root = ObjectRecord(cls().root.id, 0, checked_name(stem(file)))
             return cls._from_records(instance_records(root, Link(file, {}), sources.get(file)), None, sources)
@@ -90,8 +90,10 @@ class Scene(Queries):
         file = self._graph.path if path is None else absolute(path, self._graph.folder)
         if file is None:
             raise InvalidValueError(f"This scene has no file yet. Give save a path that ends in {SUFFIX}.")
-        if is_model(file):
-            raise InvalidValueError(f"{file} would be a model. Save the scene under a name that ends in {SUFFIX}.")
+        if is_foreign(file):
+            raise InvalidValueError(
+                f"{file} would be a model or a Tiled map. Give the scene a name ending in {SUFFIX}."
+            )
         refuse_cycle(file, {link.source for link in self._graph.links.values()})
         write_file(file, self._to_bytes(file))
         self._graph.path = file
@@ -132,7 +134,7 @@ class Scene(Queries):
         return self.root.create_actor(name, *components, **initial)
 
     def instantiate(self, path: str | PurePath, name: str | None = None, **initial: Unpack[Initial]) -> Actor:
-        """Place a scene file or a model below the root, linked to its source."""
+        """Place a scene file, a model or a Tiled map below the root, linked to its source."""
         return self.root.instantiate(path, name, **initial)
 
     def _instantiate(self, parent: GameObject, path: str | PurePath, name: str | None, given: dict[str, Any]) -> Actor:

@@ -48,7 +48,7 @@ def _script_in(path: str) -> str:
 
 
 def _first_field(obj: GameObject, accepts: str) -> tuple[Component, str] | None:
-    takers = ("image", "sprite") if accepts == "image" else (accepts,)
+    takers = ("image", "sprite", "tileset") if accepts == "image" else (accepts,)
     for component in obj.components:
         for name, declared in component._fields.items():
             if isinstance(declared.kind, AssetKind) and declared.kind.accepts in takers:

@@ -2,8 +2,10 @@
 
 import os
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
+from ...assets.cache import is_tiled_map
 from .project_files import SUFFIXES, fits, is_listed, project_files, short_path
 
 _ROLES = ("model", "scene", "material", "image", "hdr", "script", "font")
@@ -35,6 +37,12 @@ def listing(folder: str, search: str = "") -> list[Entry]:
     for path in paths:
         with suppress(OSError):
             status = os.stat(path)
-            role = "folder" if os.path.isdir(path) else next((r for r in _ROLES if fits(path, SUFFIXES[r])), "file")
-            entries.append(Entry(path, role, (status.st_mtime_ns, status.st_size)))
+            stamp = status.st_mtime_ns, status.st_size
+            entries.append(Entry(path, "folder" if os.path.isdir(path) else _role(path, stamp), stamp))
     return entries
+
+
+@lru_cache(maxsize=4096)
+def _role(path: str, _stamp: tuple[int, int]) -> str:
+    """A Tiled map is used as a model is. Telling one from other JSON takes reading it, once for each stamp."""
+    return "model" if is_tiled_map(path) else next((role for role in _ROLES if fits(path, SUFFIXES[role])), "file")

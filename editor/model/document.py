@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from ...api import Scene, absolute
-from ...assets.cache import is_model
+from ...assets.cache import is_foreign
 from ...components.camera import Camera
 from ...components.light3d import Light3D
 from ...errors import GreenroomError
@@ -53,7 +53,7 @@ class Document:
     @classmethod
     def open(cls, path: str, sources: Sources | None = None) -> "Document":
         # Read first: a change during the load must count as one that was not seen.
-        content = None if is_model(file := absolute(path)) else content_of(file)
+        content = None if is_foreign(file := absolute(path)) else content_of(file)
         return cls(Scene._load(file, sources or Sources()), file, content)
 
     @property

@@ -7,6 +7,7 @@ from ...assets.atlas import ATLAS_SUFFIXES
 from ...assets.cache import MODEL_SUFFIXES
 from ...assets.fonts import FONT_SUFFIXES
 from ...assets.material import MATERIAL_SUFFIX
+from ...assets.tiles.tileset import TILED_SUFFIXES
 from ...storage.scene_format import SUFFIX
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif")
@@ -18,6 +19,7 @@ SUFFIXES: dict[str, tuple[str, ...]] = {
     "sprite": (*_IMAGES, *ATLAS_SUFFIXES),
     "model": MODEL_SUFFIXES,
     "scene": (SUFFIX, *MODEL_SUFFIXES),
+    "tileset": (*_IMAGES, *TILED_SUFFIXES),
     "font": FONT_SUFFIXES,
     "script": (".py",),
 }

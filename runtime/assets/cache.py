@@ -1,8 +1,10 @@
 """Assets by path, each read once. Scenes may share a cache: nothing in it is ever changed."""
 
 import os
+import re
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 from unicodedata import normalize
 
 import numpy as np
@@ -21,13 +23,33 @@ from .model import Model, Progress
 from .posing import merged
 from .shapes import builtin_mesh
 
+if TYPE_CHECKING:
+    from .tiles.tiled import TiledFile
+
 T = TypeVar("T")
 
 MODEL_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl")
+MAP_SUFFIXES = (".tmx", ".tmj", ".json")
 
 
 def is_model(path: str) -> bool:
     return path.lower().endswith(MODEL_SUFFIXES)
+
+
+def is_tiled_map(path: str) -> bool:
+    """Tiled also saves maps as plain `.json`, which only their content tells from other files."""
+    name = os.path.basename(path).lower()
+    if not name.endswith(".json") or name.endswith((".scene.json", MATERIAL_SUFFIX)):
+        return name.endswith((".tmx", ".tmj"))
+    with suppress(GreenroomError):
+        keys = set(re.findall(rb'"(layers|tilesets|greenroom-scene)"', read_asset(path).replace(b"\0", b"")))
+        return keys == {b"layers", b"tilesets"}
+    return False
+
+
+def is_foreign(path: str) -> bool:
+    """Whether it is another program's file, which a scene can link to but is never saved as."""
+    return is_model(path) or is_tiled_map(path)
 
 
 def is_material(path: str) -> bool:
@@ -126,6 +148,12 @@ class Assets:
         """What could not be honoured when the model or material file behind a reference was read."""
         companions = self._companions.get(split_part(reference)[0])
         return list(companions.notes) if companions else []
+
+    def tiled(self, path: str) -> "TiledFile":
+        """A map or a tileset of Tiled's."""
+        from .tiles.tiled import read_tiled
+
+        return self._cached(path, read_tiled, lambda: read_tiled(self._companions_of(path)))
 
     def clips(self, path: str) -> tuple[Clip, ...]:
         return self.model(path).clips

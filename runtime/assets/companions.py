@@ -32,10 +32,13 @@ class Companions:
         self.files[path] = None
         return path
 
+    def required_image(self, written: str, folder: str = "") -> Image:
+        return self._image_at(self.path(written, folder))
+
     def image(self, written: str, folder: str = "") -> Image | None:
         """None, with a note, if it is not to be had."""
         try:
-            return self._image_at(self.path(written, folder))
+            return self.required_image(written, folder)
         except GreenroomError as error:
             self.note(f"A texture is missing: {error}")
             return None

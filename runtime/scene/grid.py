@@ -50,10 +50,11 @@ class Layout:
 class Chunk:
     """CHUNK by CHUNK cells, not all zero. It keeps its text, so a save compresses only what is new."""
 
-    __slots__ = ("_layout", "_text", "cells", "data")
+    __slots__ = ("_extent", "_layout", "_text", "cells", "data")
 
     def __init__(self, layout: Layout, data: bytes, text: str = "") -> None:
         self._layout, self._text, self.data = layout, text, data
+        self._extent: tuple[int, ...] = ()
         self.cells: Cells = np.frombuffer(data, layout.dtype).reshape(layout.shape(CHUNK, CHUNK))
 
     @classmethod
@@ -77,6 +78,15 @@ class Chunk:
         if chunk.cells.dtype.kind == "f" and not np.isfinite(chunk.cells).all():
             raise InvalidValueError("it holds a number that is not finite")
         return chunk if chunk.cells.any() else None
+
+    @property
+    def extent(self) -> tuple[int, ...]:
+        """The first column and row that are not zero, and those past the last."""
+        if not self._extent:
+            used = self.cells.reshape(CHUNK, CHUNK, -1).any(axis=2)
+            columns, rows = (np.flatnonzero(used.any(axis=axis)).tolist() for axis in (0, 1))
+            self._extent = columns[0], rows[0], columns[-1] + 1, rows[-1] + 1
+        return self._extent
 
     @property
     def text(self) -> str:
@@ -148,16 +158,14 @@ class Grid:
 
     def bounds(self) -> tuple[int, int, int, int]:
         """x, y, width and height of the cells that are not zero."""
-        keys = [key for key, _ in self.chunks()]
-        if not keys:
+        if not self._rows:
             return 0, 0, 0, 0
-        ends = []
-        for axis in (0, 1):
-            for pick in (min, max):
-                edge = pick(key[axis] for key in keys)
-                used = [self.differing(self.cells_of(key), 0).any(axis) for key in keys if key[axis] == edge]
-                ends.append(edge * CHUNK + pick(np.flatnonzero(np.any(used, axis=0)).tolist()))
-        return ends[0], ends[2], ends[1] - ends[0] + 1, ends[3] - ends[2] + 1
+        rows, lowest, highest = self._rows, min(self._rows), max(self._rows)
+        x = min((first := min(row)) * CHUNK + row[first].extent[0] for row in rows.values())
+        right = max((last := max(row)) * CHUNK + row[last].extent[2] for row in rows.values())
+        y = lowest * CHUNK + min(chunk.extent[1] for chunk in rows[lowest].values())
+        top = highest * CHUNK + max(chunk.extent[3] for chunk in rows[highest].values())
+        return x, y, right - x, top - y
 
     def at(self, x: int, y: int) -> Any:
         return self.cells_of((x // CHUNK, y // CHUNK))[y % CHUNK, x % CHUNK]

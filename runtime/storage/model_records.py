@@ -18,7 +18,9 @@ def model_records(model: Model, path: str, name: str) -> list[ObjectRecord]:
     ids = [*(node.id for node in model.nodes), ROOT_ID]
     root = ObjectRecord(ROOT_ID, 0, name, actor=True)
     if model.clips:
-        root.components = (_component(Animator3D, model=AssetPath(path), targets=[Ref(ids[n]) for n in model.targets]),)
+        root.components = (
+            imported_component(Animator3D, model=AssetPath(path), targets=[Ref(ids[n]) for n in model.targets]),
+        )
     references = {part: AssetPath(f"{path}#{part}") for part in model.meshes}
     return [root] + [
         ObjectRecord(
@@ -39,16 +41,18 @@ def model_records(model: Model, path: str, name: str) -> list[ObjectRecord]:
 def _components(node: Node, references: dict[str, AssetPath], ids: list[int]) -> tuple[ComponentRecord, ...]:
     components = []
     if node.camera:
-        components.append(_component(Camera, **node.camera))
+        components.append(imported_component(Camera, **node.camera))
     if node.light:
-        components.append(_component(Light3D, **node.light))
+        components.append(imported_component(Light3D, **node.light))
     if node.mesh:
         bent = {"joints": [Ref(ids[joint]) for joint in node.joints], "morph_weights": node.weights}
-        components.append(_component(MeshRenderer, mesh=references[node.mesh], **{k: v for k, v in bent.items() if v}))
+        components.append(
+            imported_component(MeshRenderer, mesh=references[node.mesh], **{k: v for k, v in bent.items() if v})
+        )
     return tuple(components)
 
 
-def _component(cls: type[Component], **values: Any) -> ComponentRecord:
+def imported_component(cls: type[Component], **values: Any) -> ComponentRecord:
     """Numbers are brought into their field's range: glTF allows a near plane at zero, for one."""
     for name, value in values.items():
         if isinstance(kind := cls._fields[name].kind, NumberKind):

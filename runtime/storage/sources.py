@@ -4,7 +4,7 @@ import os
 import threading
 from typing import cast
 
-from ..assets.cache import Assets, is_model
+from ..assets.cache import Assets, is_foreign, is_model, is_tiled_map
 from ..errors import FormatError, GreenroomError, InvalidValueError
 from ..files import read_file
 from ..scene.records import ObjectRecord
@@ -53,6 +53,11 @@ class Sources:
         if is_model(path):
             model = self.assets.model(path)
             return Source(model_records(model, path, stem(path)), model.notes)
+        if is_tiled_map(path):
+            # Imported when needed, with its library, to keep `import greenroom` quick.
+            from .tiled_records import tiled_source
+
+            return tiled_source(self.assets.tiled(path), path, stem(path))
         records = self.read_scene(path)
         notes = [note for record in records if record.link for note in record.link.notes]
         return Source(records, tuple(dict.fromkeys(notes)))
@@ -82,7 +87,7 @@ def refuse_cycle(path: str, linked: set[str]) -> None:
     trails = [[path, source] for source in sorted(linked)]
     seen = set(linked)
     for trail in trails:
-        if is_model(source := trail[-1]):
+        if is_foreign(source := trail[-1]):
             continue
         if os.path.realpath(source) == target:
             raise InvalidValueError(f"A scene cannot hold itself, and these links would form a cycle: {_chain(trail)}.")

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from ....api import Scene
+from ....assets.cache import is_model
 from ....scene.component import short_name
 from ..arguments import SceneFile, load
 
@@ -46,10 +47,10 @@ def _facts(scene: Scene) -> dict[str, Any]:
 
 
 def _model_facts(scene: Scene) -> dict[str, Any] | None:
-    """None for a scene file."""
-    if scene.path:
+    """None for a scene file or a Tiled map."""
+    if scene.path or not is_model(source := scene._graph.links[scene.root.id].source):
         return None
-    model = scene._assets.model(scene._graph.links[scene.root.id].source)
+    model = scene._assets.model(source)
     clips = {clip.name: clip.duration for clip in model.clips}
     return {"meshes": list(model.meshes), "materials": list(model.materials), "clips": clips}
 

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ....api import Scene
-from ....assets.cache import is_model
+from ....assets.cache import is_foreign, is_model
 from ....errors import GreenroomError, InvalidValueError
 from ....scene import attachment, edits, subtrees, tree
 from ....scene.component import built, component_record
@@ -38,8 +38,9 @@ from .rewriting import write_source
 
 def why_not_apply(actor: GameObject) -> str:
     """The reason why a linked Actor's source takes no changes, or "" if it does."""
-    if is_model(path := link_of(actor).source):
-        return f"{os.path.basename(path)} is a model, which is never written to. Make a prefab of {actor.name!r}."
+    if is_foreign(path := link_of(actor).source):
+        kind = "a model" if is_model(path) else "a Tiled map"
+        return f"{os.path.basename(path)} is {kind}, which is never written to. Make a prefab of {actor.name!r}."
     return source_of(actor).failure
 
 
@@ -69,7 +70,7 @@ def apply_all(document: Document, actor: GameObject) -> int:
 
 def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], added: list[GameObject]) -> int:
     path, sources = link_of(actor).source, document.scene._sources
-    if not is_model(path):
+    if not is_foreign(path):
         # Someone may have saved it since it was read.
         sources.assets.forget(path)
         document.follow_sources()

@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from pyglm import glm
 
 from ....api import absolute
-from ....assets.cache import MODEL_SUFFIXES, is_model
+from ....assets.cache import MAP_SUFFIXES, MODEL_SUFFIXES, is_foreign
 from ....errors import GreenroomError
 from ....scene.objects import GameObject
 from ....storage.preloading import preload, preload_used
@@ -22,7 +22,12 @@ from ..file_dialog import FileDialog
 from ..parts import Command, Service
 from .jobs import Jobs, Progress
 
-PLACEABLE = (SUFFIX, *MODEL_SUFFIXES)
+PLACEABLE = (SUFFIX, *MODEL_SUFFIXES, *MAP_SUFFIXES)
+
+
+def is_placeable(path: str) -> bool:
+    """Of the files that end in plain `.json`, only Tiled's maps are."""
+    return path.lower().endswith(SUFFIX) or is_foreign(path)
 
 
 class Files(Service):
@@ -77,7 +82,7 @@ class Files(Service):
             file, sources = path, Sources()
             if path.startswith(samples.PREFIX):
                 file = str(samples.own_copy(path.removeprefix(samples.PREFIX), data_folder() / "samples"))
-            if is_model(file):
+            if is_foreign(file):
                 preload(sources, absolute(file), progress)
                 return Document.open(file, sources)
             document = Document.open(file, sources)
@@ -180,11 +185,11 @@ class Files(Service):
 
     def take_files(self, paths: list[str]) -> list[str]:
         """A scene file that is dropped on an untouched new scene opens. Otherwise it is placed, as models are."""
-        placeable = [path for path in paths if path.lower().endswith(PLACEABLE)]
+        placeable = [path for path in paths if is_placeable(path)]
         document = self.editor.document
         if (
             len(placeable) == 1
-            and not is_model(placeable[0])
+            and not is_foreign(placeable[0])
             and not (document.path or document.opened_from or document.unsaved)
         ):
             self.open(placeable[0])

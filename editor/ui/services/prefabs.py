@@ -8,7 +8,7 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....assets.cache import is_model
+from ....assets.cache import is_foreign
 from ....errors import InvalidValueError
 from ....scene.objects import GameObject
 from ....storage.scene_format import SUFFIX
@@ -84,7 +84,7 @@ class Prefabs(Service):
         editor, path = self.editor, actor._graph.links[actor._id].source
         if editor.playing:
             raise InvalidValueError("Stop playing before you open a prefab.")
-        if is_model(path):
+        if is_foreign(path):
             raise InvalidValueError(prefabs.why_not_apply(actor))
         if any(each.path == path for each in (*editor.behind, editor.document)):
             raise InvalidValueError(f"{os.path.basename(path)} is open already.")

@@ -12,7 +12,7 @@ from .....scene.objects import GameObject
 from ....model import applying, operations
 from ... import theme
 from ...dragging import Dragging
-from ...services.files import PLACEABLE, Files
+from ...services.files import PLACEABLE, Files, is_placeable
 from ...widgets import em
 from .view import View
 
@@ -58,7 +58,7 @@ def onto_empty_space(editor: Editor, view: View) -> None:
 
 def give_files(editor: Editor, objects: list[GameObject], parent: GameObject, paths: list[str]) -> None:
     """Models and scenes become children of `parent`. The rest is put on each of the objects."""
-    if placeable := [path for path in paths if path.lower().endswith(PLACEABLE)]:
+    if placeable := [path for path in paths if is_placeable(path)]:
         editor.part(Files).place(placeable, parent)
     if others := [path for path in paths if path not in placeable]:
         with editor.shown.history.step(f"Put {os.path.basename(others[0])} on {parent.name}"):

@@ -7,13 +7,13 @@ import numpy as np
 from imgui_bundle import imgui
 from pyglm import glm
 
-from .....assets.cache import is_model
+from .....assets.cache import is_foreign
 from ....model.applying import APPLICABLE, apply_file
 from ....model.placing.arranging import Arranging
 from ....model.placing.rays import AXES, across
 from ....model.placing.shapes import Surface
 from ...dragging import Dragging
-from ...services.files import PLACEABLE, Files
+from ...services.files import PLACEABLE, Files, is_placeable
 from .compositing import OUTLINE
 from .extending import StagePart
 from .pen import BOX, CIRCLE, HOT, frame
@@ -31,7 +31,7 @@ class Dropping(StagePart):
         stage, dragging = self.stage, self.editor.part(Dragging)
         if not dragging.accept_files((*PLACEABLE, *APPLICABLE), self._take, outline=False):
             return
-        if any(path.lower().endswith(PLACEABLE) for path in dragging.files):
+        if any(is_placeable(path) for path in dragging.files):
             surface = snapped_surface(stage, self.handles)
             facing = AXES[stage.grid_axis] if surface.object is None else surface.normal
             axes = np.array([*across(facing), facing]) * stage.lens.pixel_size(surface.point) * 28
@@ -46,16 +46,14 @@ class Dropping(StagePart):
         over = imgui.is_mouse_pos_valid() and stage.visible and stage.lens.shows(np.array([*imgui.get_mouse_pos()]))
         untouched = not (document.path or document.opened_from or document.unsaved)
         # A scene file that is dropped on an untouched new scene is opened instead.
-        if not over or (
-            untouched and len(paths) == 1 and not is_model(paths[0]) and paths[0].lower().endswith(PLACEABLE)
-        ):
+        if not over or (untouched and len(paths) == 1 and not is_foreign(paths[0]) and is_placeable(paths[0])):
             return paths
         stage.mouse = np.array([*imgui.get_mouse_pos()])
         return self._take(paths)
 
     def _take(self, paths: list[str]) -> list[str]:
         stage = self.stage
-        placeable = [path for path in paths if path.lower().endswith(PLACEABLE)]
+        placeable = [path for path in paths if is_placeable(path)]
         applicable = [path for path in paths if path.lower().endswith(APPLICABLE) and path not in placeable]
         if placeable:
             surface = snapped_surface(stage, self.handles)

@@ -1,0 +1,87 @@
+"""Connected cells, for filling, and runs of cells, for colliding."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...scene.columns import Floats
+from ...scene.grid import CHUNK, Grid
+from .lattice import SQUARE, Lattice, Rectangle, common
+
+Mask = NDArray[np.bool_]
+Whole = NDArray[np.intp]
+
+
+def _runs(mask: Mask) -> tuple[Whole, Whole, Whole]:
+    """The row, the first column and the column past the last of each run of True, row by row."""
+    edges = np.zeros((mask.shape[0], mask.shape[1] + 1), np.bool_)
+    edges[:, :-1] = mask
+    edges[:, 1:] ^= mask
+    rows, columns = np.divmod(np.flatnonzero(edges), edges.shape[1])
+    return rows[::2], columns[::2], columns[1::2]
+
+
+def polygons(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
+    """(N, corners, 2) convex shapes that cover the marked cells. Rectangles are joined, so that few seams are left."""
+    if lattice.shape == "hexagon":
+        return lattice.centres(np.argwhere(mask)[:, ::-1] + (x, y))[:, None] + lattice.outline
+    rows, starts, stops = _runs(mask)
+    order = np.lexsort((rows, stops, starts))
+    rows, starts, stops = rows[order], starts[order], stops[order]
+    begins = np.ones(len(rows) + 1, np.bool_)
+    begins[1:-1] = (starts[1:] != starts[:-1]) | (stops[1:] != stops[:-1]) | (rows[1:] != rows[:-1] + 1)
+    firsts = np.flatnonzero(begins)
+    heights, firsts = firsts[1:] - firsts[:-1], firsts[:-1]
+    boxes = np.array([starts[firsts] + x, rows[firsts] + y, (stops - starts)[firsts], heights]).T[:, None]
+    corners: Floats = (boxes[..., :2] + SQUARE * boxes[..., 2:]) @ lattice.basis.T
+    return corners
+
+
+def flooded(grid: Grid, cell: tuple[int, int], within: Rectangle, lattice: Lattice) -> tuple[Rectangle, Mask]:
+    """The cells that hold what `cell` holds and are joined to it by sides. Only their surroundings are looked at."""
+    area = common((cell[0] - CHUNK // 2, cell[1] - CHUNK // 2, CHUNK, CHUNK), within)
+    while True:
+        x, y, width, height = area
+        grid.layout.hold(width * height // CHUNK**2)
+        alike = grid.read(*area) == grid.at(*cell)
+        if lattice.in_columns:
+            mask = _joined(alike.T, cell[1] - y, cell[0] - x, lattice, x + 1).T
+        else:
+            mask = _joined(alike, cell[0] - x, cell[1] - y, lattice, y)
+        left, right = (width * bool(mask[:, edge].any()) for edge in (0, -1))
+        below, above = (height * bool(mask[edge].any()) for edge in (0, -1))
+        wider = common((x - left, y - below, width + left + right, height + below + above), within)
+        if wider == area:
+            return area, mask
+        area = wider
+
+
+def _joined(alike: Mask, column: int, row: int, lattice: Lattice, first_row: int) -> Mask:
+    """`first_row` is the number of the array's, by which to tell those that are shifted forwards."""
+    if lattice.shape == "hexagon" and not lattice.side:
+        # Diamonds in one row meet at their corners only.
+        rows, starts = np.nonzero(alike)
+        stops = starts + 1
+    else:
+        rows, starts, stops = _runs(alike)
+    stride = alike.shape[1] + 2
+    starts, stops = starts + rows * stride, stops + rows * stride
+    lows, highs = starts, stops
+    if lattice.shape == "hexagon":
+        shifted = (rows + first_row) % 2 == lattice.parity
+        lows, highs = starts - ~shifted, stops + shifted
+    neighbours = [
+        (np.searchsorted(stops, lows + step, "right").tolist(), np.searchsorted(starts, highs + step).tolist())
+        for step in (-stride, stride)
+    ]
+    found = [int(np.searchsorted(stops, row * stride + column, "right"))]
+    seen = set(found)
+    for run in found:
+        for firsts, ends in neighbours:
+            for other in range(firsts[run], ends[run]):
+                if other not in seen:
+                    seen.add(other)
+                    found.append(other)
+    changes = np.zeros(len(alike) * stride, np.int8)
+    changes[starts[found]] += 1
+    changes[stops[found]] -= 1
+    return changes.cumsum(dtype=np.int8).reshape(-1, stride)[:, :-2].astype(np.bool_)

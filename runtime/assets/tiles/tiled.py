@@ -1,0 +1,210 @@
+"""Tiled's maps and tilesets, read. Tile numbers stay Tiled's global ids, and its row r is y = -1 - r."""
+
+import os
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+import pytiled_parser as tiled
+from pytiled_parser.tiled_object import Tile, TiledObject
+
+from ...errors import FormatError, GreenroomError
+from ...scene.grid import Grid
+from ..companions import Companions
+from ..image import ComputedImage, Image
+from ..limits import hold
+from .dialects import Json, Xml, decoded, read_document
+from .tileset import MAX_NUMBER, NUMBER, TILES, Page, Picture, Tileset
+
+MAX_CELLS = 1 << 25
+"""In all the layers of a map."""
+MAX_OBJECTS = 100_000
+_SOLID = ("solid", "collides", "collision")
+"""The names that maps give a property that says so."""
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, zlib.error)
+
+
+class Thing(NamedTuple):
+    """An object, and the tileset's page if it is a tile."""
+
+    info: TiledObject
+    page: Page | None
+
+
+@dataclass
+class Layer:
+    info: tiled.Layer
+    cells: Grid | None = None
+    image: str = ""
+    things: list[Thing] = field(default_factory=list)
+    layers: list["Layer"] = field(default_factory=list)
+
+
+@dataclass
+class TiledFile:
+    tileset: Tileset
+    tileset_path: str
+    """The file that a TileMap should name: a map's only tileset, or else the file itself."""
+    notes: tuple[str, ...]
+    header: Mapping[str, Any] | None = None
+    """A map's own attributes, as text or as numbers. A tileset has none."""
+    layers: list[Layer] = field(default_factory=list)
+
+
+def says_solid(properties: Mapping[str, Any] | None) -> bool | None:
+    """None if nothing is said."""
+    return next((value == "true" for name, value in (properties or {}).items() if name.lower() in _SOLID), None)
+
+
+@contextmanager
+def reading(path: str, part: str = "") -> Iterator[None]:
+    """The library trusts what it is given, so damage shows as any of Python's errors."""
+    try:
+        yield
+    except FormatError:
+        raise
+    except _DAMAGE as error:
+        cause = f"it lacks {error}" if type(error) is KeyError else str(error).rstrip(".")
+        raise FormatError(f"{path}{part} cannot be read: {cause}.") from error
+
+
+def read_tiled(companions: Companions) -> TiledFile:
+    with reading(companions.model):
+        return _Reader(companions).read()
+
+
+class _Reader:
+    def __init__(self, companions: Companions) -> None:
+        self._companions, self._path = companions, companions.model
+        self._document = cache(read_document)
+        self._external = cache(lambda path, first: self._page(self._document(path), path, first))
+        self._solid: set[int] = set()
+        self._cells = self._objects = 0
+
+    def read(self) -> TiledFile:
+        root, path = self._document(self._path), self._path
+        if root.kind == "tileset":
+            page = self._page(root, path, 1)
+            return TiledFile(Tileset((page,), page.size, frozenset(self._solid)), path, tuple(self._companions.notes))
+        if root.kind != "map":
+            raise FormatError(f"{path} is neither a map nor a tileset of Tiled's.")
+        entries = sorted(root.parts("tileset"), key=lambda each: int(each.fields["firstgid"]))
+        pages = [page for each in entries if (page := self._listed(each, path))]
+        self._tileset = Tileset(tuple(pages), _tile_size(root.fields), frozenset(self._solid))
+        if len(entries) == 1 and "source" in entries[0].fields and [page.first for page in pages] == [1]:
+            path = self._companions.path(entries[0].fields["source"])
+        layers = [self._layer(each) for each in root.parts("layer")]
+        header = {name: value for name, value in root.fields.items() if type(value) is not list}
+        return TiledFile(self._tileset, path, tuple(self._companions.notes), header, layers)
+
+    def _listed(self, entry: Xml | Json, holder: str) -> Page | None:
+        """One that is not to be had leaves a note, and its tiles show as placeholders."""
+        first = int(entry.fields["firstgid"])
+        if not 0 < first <= MAX_NUMBER:
+            raise ValueError(f"a tileset's numbers start at {first:,}, and must be from 1 to {MAX_NUMBER:,}")
+        try:
+            if "source" not in entry.fields:
+                return self._page(entry, holder, first)
+            return self._external(self._companions.path(entry.fields["source"], os.path.dirname(holder)), first)
+        except GreenroomError as error:
+            self._companions.note(f"A tileset cannot be used: {error}")
+            return None
+
+    def _page(self, document: Xml | Json, path: str, first: int) -> Page:
+        with reading(path):
+            info, folder, size = document.tileset(), os.path.dirname(path), _tile_size(document.fields)
+            margin, spacing, tiles = int(info.margin), int(info.spacing), sorted((info.tiles or {}).items())
+            if min(margin, spacing, *(number for number, _ in tiles)) < 0:
+                raise ValueError("a margin, a spacing or a tile's id is negative")
+            self._take_notes(info, tiles, first)
+            image = self._image(document.image, folder, info.transparent_color) if document.image else None
+            pictures = (
+                [] if image else [(int(number), self._loose(tile, folder)) for number, tile in tiles if tile.image]
+            )
+            right, down = info.tile_offset or (0, 0)
+            return Page(
+                str(info.name),
+                first,
+                size,
+                image,
+                margin,
+                spacing,
+                tuple((number, picture) for number, picture in pictures if picture),
+                (int(right), -int(down)),
+                info.tile_render_size == "grid",
+                str(info.alignment or ""),
+            )
+
+    def _take_notes(self, info: tiled.Tileset, tiles: list[tuple[int, tiled.Tile]], first: int) -> None:
+        for number, tile in tiles:
+            shaped, said = bool(getattr(tile.objects, "tiled_objects", None)), says_solid(tile.properties)
+            if shaped if said is None else said:
+                self._solid.add(first + int(number))
+            if tile.animation:
+                self._companions.note(f"The animated tiles of {info.name!r} stand still.")
+
+    def _image(self, written: str, folder: str, clear: tiled.Color | None = None) -> Image:
+        image = self._companions.required_image(written, folder)
+        pixels = image.pixels
+        if clear is None:
+            return image
+        shown = (pixels[..., :3] != clear[:3]).any(axis=2, keepdims=True)
+        return ComputedImage(image.name, lambda: pixels * shown, image.path)
+
+    def _loose(self, tile: tiled.Tile, folder: str) -> Picture | None:
+        try:
+            image = self._image(str(tile.image), folder)
+        except GreenroomError as error:
+            self._companions.note(f"A tile's image cannot be used: {error}")
+            return None
+        (rows, columns), x, y = image.pixels.shape[:2], int(tile.x), int(tile.y)
+        width, height = min(int(tile.width or columns), columns - x), min(int(tile.height or rows), rows - y)
+        if min(x, y, width - 1, height - 1) < 0:
+            raise ValueError(f"tile {tile.id} lies outside its image")
+        return Picture(image, x, y, width, height)
+
+    def _layer(self, document: Xml | Json) -> Layer:
+        with reading(self._path, f", layer {document.fields.get('name', '')!r},"):
+            layer, objects = Layer(document.layer()), document.parts("object")
+            self._objects += 1 + len(objects)
+            hold(self._objects, MAX_OBJECTS, self._path, "layers and objects")
+            if document.kind == "tilelayer":
+                layer.cells = self._grid(document)
+            if document.image:
+                layer.image = self._companions.path(document.image)
+            layer.things = [self._thing(each) for each in objects]
+            layer.layers = [self._layer(each) for each in document.parts("layer")]
+            return layer
+
+    def _grid(self, document: Xml | Json) -> Grid:
+        grid = Grid(TILES)
+        for place, encoding, data in document.blocks():
+            x, row, width, height = (int(place.get(name, 0)) for name in ("x", "y", "width", "height"))
+            if min(width, height) < 0:
+                raise ValueError(f"it is {width} by {height} tiles")
+            self._cells += width * height
+            hold(self._cells, MAX_CELLS, self._path, "or more cells in its layers")
+            tiles = decoded(encoding, data, width * height).reshape(height, width)[::-1]
+            if tiles.size:
+                grid = grid.written(x, -row - height, tiles * (tiles & NUMBER != 0))
+        return grid
+
+    def _thing(self, document: Xml | Json) -> Thing:
+        if "template" not in document.fields:
+            info = document.object(None)
+        else:
+            template = self._document(path := self._companions.path(document.fields["template"]))
+            info = document.object(template.parts("object")[0])
+            if isinstance(info, Tile) and "gid" not in document.fields:
+                return Thing(info, self._listed(template.parts("tileset")[0], path))
+        return Thing(info, self._tileset.page_of(info.gid & NUMBER) if isinstance(info, Tile) else None)
+
+
+def _tile_size(fields: Mapping[str, Any]) -> tuple[int, int]:
+    width, height = int(fields["tilewidth"]), int(fields["tileheight"])
+    if not (0 < width <= 8192 and 0 < height <= 8192):
+        raise ValueError(f"a tile is from 1 to 8,192 pixels on a side, not {width} by {height}")
+    return width, height

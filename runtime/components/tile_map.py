@@ -1,0 +1,214 @@
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pyglm import glm
+
+from ..assets.cache import Assets
+from ..assets.tiles import regions, tileset
+from ..assets.tiles.lattice import SQUARE, Lattice, Rectangle, Shape, Stagger, holds
+from ..assets.tiles.tileset import MAX_NUMBER, NUMBER, TILES, USUAL_SIZE, Tileset
+from ..errors import GreenroomError, InvalidTypeError, InvalidValueError
+from ..scene import values
+from ..scene.columns import Floats
+from ..scene.component import Component
+from ..scene.edits import inverse_of
+from ..scene.fields import field
+from ..scene.grid import CHUNK, Grid
+from ..scene.grid_kind import GridKind
+from ..scene.kinds import Asset, Color
+from ..scene.objects import Numbers
+from .surface import Surface
+
+_HEXAGONS = {"shape": ("hexagon",)}
+_MAX_PIXELS = 8192
+_SPAN = 32
+
+
+class TileMap(Surface, Component):
+    """One layer of tiles in its object's XY plane. Cell (0, 0) lies to the right of the object and above it.
+
+    A cell holds 0 for nothing, or a tile's number: 1 is the tileset's top left. Add flips to a number with `|`.
+    """
+
+    __slots__ = ()
+    _flat = True
+
+    FLIP_X: ClassVar[int] = tileset.FLIP_X
+    FLIP_Y: ClassVar[int] = tileset.FLIP_Y
+    FLIP_DIAGONAL: ClassVar[int] = tileset.FLIP_DIAGONAL
+
+    tileset: Asset = field(
+        "", accepts="tileset", help="An image, or a Tiled tileset or map. With none there are eight plain colours."
+    )
+    tile_size: glm.dvec2 = field(
+        (0, 0), min=0, max=_MAX_PIXELS, unit="px", help="The pixels that fill a cell. 0 is a Tiled file's own, else 16."
+    )
+    margin: int = field(0, min=0, max=_MAX_PIXELS, unit="px", help="Between an image's top left and its first tile.")
+    spacing: int = field(0, min=0, max=_MAX_PIXELS, unit="px", help="Between the tiles of an image.")
+    cell_size: glm.dvec2 = field((1, 1), min=0.001, max=1e6, unit="m", help="The width and height of one cell.")
+    shape: Shape = field("rectangle", help="Of a cell. Isometric cells are diamonds, with +X leading right and down.")
+    stagger: Stagger = field(
+        "odd rows", help="The rows that are half a cell to the right, or the columns half a cell down.", when=_HEXAGONS
+    )
+    hex_side: float = field(
+        0.5, min=0, max=0.99, help="The straight sides as a share of the cell. 0 makes diamonds.", when=_HEXAGONS
+    )
+    tint: Color = field((1, 1, 1, 1), help="Multiplies the tiles' colours and their alpha.")
+    order: int = field(
+        -10, min=-1_000_000, max=1_000_000, help="It is drawn over the tile maps and sprites with a lower order."
+    )
+    crisp: bool = field(True, help="Show pixels as sharp squares, for pixel art.")
+    collision: Literal["all", "listed", "none"] = field("all", help="The tiles that collide, each as its whole cell.")
+    solid_tiles: list[int] = field(
+        [], min=1, max=MAX_NUMBER, help="The numbers of the tiles that collide.", when={"collision": ("listed",)}
+    )
+    cells: Annotated[Grid, GridKind(TILES)] = field(
+        help="Every cell, as a snapshot that can be assigned back or to another TileMap."
+    )
+
+    @property
+    def bounds(self) -> Rectangle:
+        """x, y, width and height of the cells that hold tiles; all 0 if none does."""
+        return self.cells.bounds()
+
+    def get_tile(self, x: int, y: int, *, flips: bool = False) -> int:
+        """The number in a cell, or 0. With `flips` it includes those."""
+        tile = int(self.cells.at(*_wholes(x=x, y=y)))
+        return tile if flips else tile & NUMBER
+
+    def get_tiles(self, x: int, y: int, width: int, height: int, *, flips: bool = False) -> NDArray[np.uint32]:
+        """A read-only array of a rectangle of cells, indexed [y, x] from its bottom left."""
+        tiles: NDArray[np.uint32] = self.cells.read(*_area(x, y, width, height))
+        tiles = tiles if flips else tiles & NUMBER
+        tiles.flags.writeable = False
+        return tiles
+
+    def set_tile(self, x: int, y: int, tile: int) -> None:
+        """Put a tile in a cell; 0 empties it."""
+        self.fill(x, y, 1, 1, tile)
+
+    def set_tiles(self, x: int, y: int, tiles: Any) -> None:
+        """Write an array, or a list of rows with the lowest first, so that `tiles[0][0]` is at x, y."""
+        x, y = _wholes(x=x, y=y)
+        self.cells = self.cells.written(x, y, _tiles(tiles, 2, "rows of whole numbers, all of one length"))
+
+    def fill(self, x: int, y: int, width: int, height: int, tile: int) -> None:
+        """Put one tile in every cell of a rectangle, whose bottom left is x, y."""
+        x, y, width, height = _area(x, y, width, height)
+        self.cells = self.cells.written(x, y, np.broadcast_to(_tiles(tile, 0, "a whole number"), (height, width)))
+
+    def flood_fill(self, x: int, y: int, tile: int) -> None:
+        """Replace the patch of equal cells that x, y is in. It stops at `bounds`."""
+        x, y = _wholes(x=x, y=y)
+        tiles, within = _tiles(tile, 0, "a whole number"), self.bounds
+        area, mask = regions.flooded(
+            self.cells, (x, y), within if holds(within, (x, y)) else (x, y, 1, 1), self._lattice
+        )
+        self.cells = self.cells.written(area[0], area[1], np.broadcast_to(tiles, mask.shape), mask)
+
+    def move_tiles(self, x: int, y: int, width: int, height: int, by: tuple[int, int]) -> None:
+        """Lift the tiles of a rectangle and set them down, even on part of it. Its empty cells erase nothing."""
+        x, y, width, height = _area(x, y, width, height)
+        across, up = (_wholes(by=each)[0] for each in values.numbers(by, 2, "by"))
+        block = self.cells.read(x, y, width, height)
+        self.cells = self.cells.written(x, y, np.zeros_like(block)).written(x + across, y + up, block, block != 0)
+
+    def clear(self) -> None:
+        """Empty every cell."""
+        self.cells = Grid(TILES)
+
+    def cell_at(self, point: Numbers) -> tuple[int, int]:
+        """The cell at a point of the world, of two numbers or three."""
+        world, size = self.object.world_matrix, 2 if hasattr(point, "__len__") and len(point) == 2 else 3
+        given = glm.dvec3(*(*values.numbers(point, size, "point"), world[3].z)[:3])
+        local = inverse_of(world, self.object, "find a cell") * (given - glm.dvec3(world[3]))
+        return self._lattice.cell_at(np.array(local)[:2])
+
+    def cell_center(self, x: int, y: int) -> glm.dvec3:
+        """The middle of a cell, in the world."""
+        across, up = self._lattice.centres(_wholes(x=x, y=y)).tolist()
+        return glm.dvec3(self.object.world_matrix * glm.dvec4(across, up, 0, 1))
+
+    @property
+    def _lattice(self) -> Lattice:
+        return Lattice(self.shape, self._stored("cell_size"), self.stagger, self.hex_side)
+
+    def _tileset(self, assets: Assets) -> Tileset:
+        """Raises if a file cannot be read, or an image holds no tile."""
+        if not self.tileset:
+            return tileset.plain_tileset()
+        if self.tileset.lower().endswith(tileset.TILED_SUFFIXES):
+            return assets.tiled(self.tileset).tileset
+        return tileset.cut(assets.image(self.tileset), self._pixels((USUAL_SIZE,) * 2), self.margin, self.spacing)
+
+    def _pixels(self, otherwise: tuple[int, int]) -> tuple[int, int]:
+        """How many fill a cell."""
+        width, height = self._stored("tile_size")
+        return round(width) or otherwise[0], round(height) or otherwise[1]
+
+    def _solid(self, area: Rectangle) -> NDArray[np.bool_]:
+        numbers: NDArray[np.uint32] = self.cells.read(*area) & NUMBER
+        if self.collision == "listed":
+            return np.isin(numbers, self._stored("solid_tiles"))
+        return np.asarray((numbers != 0) & (self.collision == "all"))
+
+    def _box(self) -> Floats | None:
+        """Two corners around the cells that hold tiles."""
+        if not len(self.cells):
+            return None
+        hull = self._lattice.hull(self.bounds)
+        return np.array([(*hull.min(axis=0), 0), (*hull.max(axis=0), 0)])
+
+    def _bounds(self) -> Floats | None:
+        return None if self.collision == "none" else self._box()
+
+    def _span(self) -> float:
+        return float(min(self._stored("cell_size")) * _SPAN)
+
+    def _pieces(self, low: Floats, high: Floats) -> Floats:
+        lattice = self._lattice
+        area = lattice.cells_around(low[:2] + SQUARE * (high - low)[:2])
+        return regions.polygons(self._solid(area), area[0], area[1], lattice)
+
+    def _faults(self, assets: Assets) -> Iterator[str]:
+        try:
+            known = [0, *(number for page in self._tileset(assets).pages for number in page.numbers)]
+        except GreenroomError as error:
+            yield f"TileMap: {error}"
+            return
+        for (column, row), chunk in self.cells.chunks():
+            if len(strange := np.argwhere(~np.isin(chunk.cells & NUMBER, known))):
+                y, x = (strange[0] + (row * CHUNK, column * CHUNK)).tolist()
+                yield f"TileMap: the tileset has no tile {self.get_tile(x, y)}, which cell ({x}, {y}) holds."
+                return
+
+
+def _wholes(**given: Any) -> tuple[int, ...]:
+    for name, value in given.items():
+        if type(value) is not int and not values.finite(value, name).is_integer():
+            raise InvalidValueError(f"{name} counts cells, so it cannot be {value}. cell_at gives the cell at a point.")
+    return tuple(map(int, given.values()))
+
+
+def _area(x: Any, y: Any, width: Any, height: Any) -> Rectangle:
+    x, y, width, height = _wholes(x=x, y=y, width=width, height=height)
+    if min(width, height) < 0:
+        raise InvalidValueError(f"A rectangle of cells cannot be {width} by {height}.")
+    TILES.hold(width * height // CHUNK**2)
+    return (x, y, width, height) if width and height else (x, y, 0, 0)
+
+
+def _tiles(given: Any, dimensions: int, wanted: str) -> NDArray[np.uint32]:
+    try:
+        tiles = np.asarray(given)
+    except ValueError:
+        tiles = np.array(None)
+    if tiles.ndim != dimensions or (tiles.size and tiles.dtype.kind not in "iub"):
+        raise InvalidTypeError(f"Tiles are given as {wanted}, not {values.shown(given)}.")
+    if tiles.size and not 0 <= int(tiles.min()) <= int(tiles.max()) < 1 << 32:
+        raise InvalidValueError(f"A tile is 0 for none or a number from 1, with its flips; not {values.shown(given)}.")
+    # Flips alone are no tile.
+    tiles = tiles.astype(np.uint32)
+    return np.where(tiles & NUMBER, tiles, np.uint32(0))
