@@ -12,13 +12,16 @@ NEAR = 1e-3
 
 
 class Level:
-    def __init__(self, shape):
-        self.scene, self.shape, self.flat = gr.Scene(), shape, shape in ("rectangle", "circle")
+    def __init__(self, kind):
+        self.shape, _, self.meshes = kind.partition(" among ")
+        self.scene, self.flat = gr.Scene(), kind in ("rectangle", "circle")
 
     def block(self, left, right, bottom, top, parent=None, **fields):
-        size = right - left, top - bottom
-        collider = gr.Collider2D(size=size, **fields) if self.flat else gr.Collider3D(size=(*size, 20), **fields)
-        return (parent or self.scene).create(None, collider, position=((left + right) / 2, (bottom + top) / 2, 0))
+        if self.meshes:
+            fields |= {"shape": "mesh", "mesh": "builtin:cube"}
+        collider = (gr.Collider2D if self.flat else gr.Collider3D)(**fields)
+        middle, size = ((left + right) / 2, (bottom + top) / 2, 0), (right - left, top - bottom, 20)
+        return (parent or self.scene).create(None, collider, position=middle, scale=size)
 
     def floor(self):
         return self.block(-50, 50, -1, 0)
@@ -48,7 +51,7 @@ class Level:
         return path
 
 
-@pytest.fixture(params=["capsule", "box", "rectangle", "circle"])
+@pytest.fixture(params=["capsule", "box", "capsule among meshes", "box among meshes", "rectangle", "circle"])
 def level(request):
     return Level(request.param)
 

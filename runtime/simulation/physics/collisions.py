@@ -67,7 +67,7 @@ class Collisions(System):
             if touch.time >= 0 or not (touch.pair in self._events.entered or touch.pair in touches):
                 touches[touch.pair] = touch
                 # The next step must look at the pair again, even if neither side moves.
-                space.read_again(touch.pair[0 if space.fast[touch.proxies[0]] else 2])
+                space.read_again(touch.pair[0] if space.fast[touch.proxies[0]] else touch.pair[2])
         return touches
 
     def _touch(self, one: int, other: int, time: float, depth: float, normal: list[float]) -> Touch:

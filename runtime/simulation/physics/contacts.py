@@ -66,7 +66,7 @@ class Contacts:
     def take_recent(self, changed: Flags) -> Indices:
         """The pairs with a side that is flagged as changed since the last call."""
         start, self._recent = self._recent, len(self.ones)
-        return (changed[self.ones[start:]] | changed[self.others[start:]]).nonzero()[0] + start
+        return np.flatnonzero(changed[self.ones[start:]] | changed[self.others[start:]]) + start
 
     def confirmed(self, chosen: Indices) -> Indices:
         """Those of the chosen pairs that do touch."""

@@ -49,7 +49,7 @@ class Index:
     def near(self, boxes: Floats, query: Floats, ray: Floats = NO_RAY) -> Indices:
         """The items that meet one (1, 6) box and, if there is one, a ray."""
         if len(boxes) <= _FEW_BOXES and not len(ray):
-            return _meeting(query, boxes)[0].nonzero()[0]
+            return _meeting(query, boxes).nonzero()[1]
         if len(self.loose.items) > _FEW_LOOSE and self._is_due(len(self.loose.items)):
             self._rebuild(boxes, NO_INDICES)
         return self._tree.search(query, boxes, ray, self.loose.flags, self.loose.items)[1]

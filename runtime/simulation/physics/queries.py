@@ -166,14 +166,14 @@ def _chosen(space: Space, box: Floats, ray: Floats, flat: bool, choice: Choice) 
     groups = choice.get("groups")
     names = None if groups is None else tuple(sorted(text(name, "A group") for name in _one_or_many(groups)))
     wanted, found = space.filter.wanted(flat, names), space.near(box, ray)
-    found = found[space.filter.accepts[wanted, space.groups[found]]]
+    found = found.compress(space.filter.accepts[wanted, space.groups[found]])
     if flag(choice.get("solid_only", False), "solid_only"):
-        found = found[space.solid[found]]
+        found = found.compress(space.solid[found])
     ignore = choice.get("ignore")
     for top in () if ignore is None else _one_or_many(ignore):
         if not isinstance(top, GameObject):
             raise InvalidTypeError(f"ignore takes a GameObject or several, not {shown(top)}.")
-        found = found[[not is_within(space.colliders[proxy].object, top) for proxy in found.tolist()]]
+        found = found.compress([not is_within(space.colliders[proxy].object, top) for proxy in found.tolist()])
     return found
 
 
