@@ -80,7 +80,7 @@ class Painter:
                     texture.use(0)
                     self._array.render(vertices=command.elem_count, first=command.idx_offset)
         # Left on, the scissor test would clip the next clearing of any other framebuffer too.
-        framebuffer.scissor = None
+        framebuffer.scissor = None  # type: ignore[assignment]
 
     def release(self) -> None:
         self._array.release()

@@ -4,6 +4,7 @@
 uniform sampler2D u_picture;
 uniform sampler2D u_depth;
 uniform sampler2D u_selection;
+uniform usampler2D u_objects;  // ids in x and y
 #include "editor/lens.glsl"
 
 uniform mat3 u_to_grid;      // from the eye's axes to the grid's two, and its normal
@@ -64,6 +65,16 @@ float band(float width) {
     return min(near * 0.55, 1.0) * (1.0 - texture(u_selection, v_uv).r);
 }
 
+// 1 where two selected objects meet, which the band around them all would not show.
+float seam() {
+    ivec2 at = ivec2(gl_FragCoord.xy);
+    ivec2 next = min(at + int(u_line_width + 0.5), textureSize(u_objects, 0) - 1);
+    uvec2 own = texelFetch(u_objects, at, 0).xy;
+    uvec2 beside = texelFetch(u_objects, ivec2(next.x, at.y), 0).xy;
+    uvec2 above = texelFetch(u_objects, ivec2(at.x, next.y), 0).xy;
+    return beside != own || above != own ? texelFetch(u_selection, at, 0).r : 0.0;
+}
+
 void main() {
     vec4 scene = texture(u_picture, v_uv);
     vec3 result = scene.rgb + BACKDROP * (1.0 - scene.a);
@@ -73,6 +84,7 @@ void main() {
 #ifdef OUTLINE
     // The dark rim keeps the outline apart from things of its own colour.
     result = mix(result * (1.0 - 0.45 * band(3.4)), u_outline_color, band(2.1));
+    result = mix(result, u_outline_color * 0.85, 0.8 * seam());
 #endif
     color = vec4(result, 1.0);
 }

@@ -66,7 +66,7 @@ class Marks:
         if layout != self._layout or sets != self._sets:
             self._layout, self._sets, self._selection = layout, tuple(map(set, sets)), -1
             self.hidden, self.locked = self._below(document.hidden), self._below(document.locked)
-            if (isolated := self._below(document.isolated)).any():
+            if document.isolated and (isolated := self._below(document.isolated)).any():
                 for name in _LIGHTING & BUILT_IN.keys():
                     isolated[graph.tables.of(BUILT_IN[name]).rows] = True
                 self.hidden |= ~isolated
@@ -81,4 +81,6 @@ class Marks:
 
     def _below(self, ids: set[int]) -> Mask:
         graph = self._document.graph
+        if not ids:
+            return np.zeros(len(graph.transforms.owners), np.bool_)
         return labels_below(graph, rows_of(filter(None, map(graph.objects.get, ids)))) > 0

@@ -29,11 +29,13 @@ class AxisWidget(StagePart):
         self.handles.offer("Compass", centre, -em(3) if inside else np.inf, partial(self._press, -1))
         pen.flat.add_circle_filled(centre.tolist(), radius, packed(SHADE, 0.7 if inside and stage.hovered else 0.35))
         tips = np.vstack([lens.axes.T, -lens.axes.T])
-        for index in np.argsort(tips[:, 2]).tolist():
-            pixel, color = centre + tips[index, :2] * (1, -1) * em(_ARM), theme.AXES[index % 3]
-            distance = -em(5) - tips[index, 2] if np.hypot(*(stage.mouse - pixel)) < em(_BALL) else np.inf
+        pixels = centre + tips[:, :2] * (em(_ARM), -em(_ARM))
+        under_mouse, nearness = (np.hypot(*(pixels - stage.mouse).T) < em(_BALL)).tolist(), tips[:, 2].tolist()
+        for index in sorted(range(6), key=nearness.__getitem__):
+            pixel, color = pixels[index], theme.AXES[index % 3]
+            distance = -em(5) - nearness[index] if under_mouse[index] else np.inf
             hot = self.handles.offer(f"Compass {_SIDES[index]}", pixel, distance, partial(self._press, index))
-            alpha = 0.85 + 0.15 * float(tips[index, 2])
+            alpha = 0.85 + 0.15 * nearness[index]
             if index < 3:
                 pen.stroke(np.array([centre, pixel]), color, 2, alpha)
             pen.flat.add_circle_filled(pixel.tolist(), em(_BALL), packed(color, 1 if index < 3 else 0.3 * alpha))

@@ -53,12 +53,12 @@ class Compositor:
         shared |= {"u_near": view.near, "u_far": view.far, "u_picture": 0, "u_depth": 1, "u_selection": 2}
         self._framebuffer.use()
         ctx.enable_only(moderngl.NOTHING)
-        ctx.clear_samplers(0, 3)
-        for unit, texture in enumerate((scene.color, scene.depth, scene.selection)):
+        ctx.clear_samplers(0, 4)
+        for unit, texture in enumerate((scene.color, scene.depth, scene.selection, scene.surfaces)):
             texture.use(unit)
         defines = ["GRID"] * bool(grid) + ["OUTLINE"] * outlined
         program = graphics.program("fullscreen.vert", "editor/backdrop.frag", *defines)
-        set_uniforms(program, **shared, u_outline_color=OUTLINE[:3], u_line_width=scale)
+        set_uniforms(program, **shared, u_objects=3, u_outline_color=OUTLINE[:3], u_line_width=scale)
         if grid:
             _place_grid(program, lens, grid)
         graphics.fill(program)

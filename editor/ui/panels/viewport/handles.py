@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from math import floor, inf, log10
 from typing import TYPE_CHECKING
 
@@ -25,16 +26,16 @@ REACH = 0.55
 
 
 def distance_to_path(pixel: Floats, pixels: Floats) -> float:
-    starts, runs = pixels[:-1], np.diff(pixels, axis=0)
+    starts, runs = pixels[:-1], pixels[1:] - pixels[:-1]
     shares = (((pixel - starts) * runs).sum(axis=1) / ((runs * runs).sum(axis=1) + 1e-12)).clip(0, 1)
     return float(np.fmin.reduce(np.hypot(*(starts + runs * shares[:, None] - pixel).T), initial=inf))
 
 
 def is_inside(pixel: Floats, polygon: Floats) -> bool:
     """Of a convex one."""
-    runs, offsets = np.roll(polygon, -1, axis=0) - polygon, pixel - polygon
-    sides = runs[:, 0] * offsets[:, 1] - runs[:, 1] * offsets[:, 0]
-    return bool((sides > 0).all() or (sides < 0).all())
+    around = (polygon - pixel).tolist()
+    sides = [ax * by - ay * bx for (ax, ay), (bx, by) in pairwise(around + around[:1])]
+    return all(side > 0 for side in sides) or all(side < 0 for side in sides)
 
 
 def stepped(amount: float, step: float) -> float:

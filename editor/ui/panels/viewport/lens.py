@@ -64,7 +64,8 @@ class Lens:
         """False only for spheres that are wholly out of view."""
         local, half = (centres - self.eye) @ self.axes.T, self.size * self._pixel / 2
         seen = half if self.orthographic else half * (radii - local[:, 2])[:, None]
-        inside: Mask = (np.abs(local[:, :2]) - radii[:, None] <= seen).all(axis=1)
+        within = np.abs(local[:, :2]) - radii[:, None] <= seen
+        inside: Mask = within[:, 0] & within[:, 1]
         return inside
 
     def shows(self, pixels: Floats, margin: float = 0.0) -> Mask:

@@ -108,6 +108,8 @@ class Viewport(Panel):
         yield "2D" if pose.flat else f"{pose.side} {'Orthographic' if pose.orthographic else 'Perspective'}".strip()
         if stage.drag and stage.drag.button == 1 and stage.drag.moved and not pose.parallel:
             yield f"Fly at {stage.preferences.fly_speed:.2g} m/s"
+        if self.editor.playing:
+            yield "Playing copy"
         if document.isolated:
             yield "Isolated (Shift+H to leave)"
         if document.hidden:

@@ -59,8 +59,8 @@ def rigid_frame(obj: GameObject) -> tuple[Floats, Floats]:
 
 
 def packed(color: Color, alpha: float = 1.0) -> int:
-    red, green, blue, own = color
-    return imgui.color_convert_float4_to_u32((red, green, blue, own * alpha))
+    whole = imgui.color_convert_float4_to_u32(color)
+    return whole if alpha == 1 else whole & 0xFFFFFF | min(round((whole >> 24) * alpha), 255) << 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ class Pen:
     def stroke(self, pixels: Floats, color: Color, width: float = 2.0, alpha: float = 1.0) -> None:
         if np.isfinite(pixels).all():
             self.flat.add_polyline(
-                _points(pixels), packed(color, alpha), thickness=em(width / theme.FONT_SIZE), flags=0
+                pixels.tolist(), packed(color, alpha), thickness=em(width / theme.FONT_SIZE), flags=0
             )
 
     def bold_stroke(self, pixels: Floats, color: Color, width: float, alpha: float) -> None:
@@ -114,7 +114,7 @@ class Pen:
             # ImGui smooths the edge outwards only if the corners run clockwise.
             (ax, ay), (bx, by) = pixels[1] - pixels[0], pixels[2] - pixels[1]
             self.flat.add_convex_poly_filled(
-                _points(pixels if ax * by > ay * bx else pixels[::-1]), packed(color, alpha)
+                (pixels if ax * by > ay * bx else pixels[::-1]).tolist(), packed(color, alpha)
             )
 
     def dot(self, pixel: Floats, color: Color, radius: float) -> None:
@@ -131,7 +131,3 @@ class Pen:
         (x, y), size = corner, imgui.calc_text_size(text) + ImVec2(em(0.9), em(0.45))
         self.flat.add_rect_filled((x, y), (x + size.x, y + size.y), packed(SHADE), em(0.3))
         self.text((x + size.x / 2, y + size.y / 2), text, color)
-
-
-def _points(pixels: Floats) -> list[ImVec2 | tuple[float, float] | list[float]]:
-    return [ImVec2(x, y) for x, y in pixels.tolist()]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from math import dist
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from imgui_bundle import imgui
@@ -28,10 +29,19 @@ _MOST_ICONS = 150
 _ICON_RADIUS = 0.85
 
 
+class _Icon(NamedTuple):
+    object: GameObject
+    place: list[float]
+    depth: float
+    glyph: str
+    color: Color
+
+
 class Selecting(StagePart):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._icons: list[tuple[GameObject, float, float]] = []
+        self._icons: list[_Icon] = []
+        self._laid_out_for: object = None
         self._box: Floats | None = None
 
     def gestures(self) -> Iterator[tuple[str, str]]:
@@ -42,33 +52,38 @@ class Selecting(StagePart):
         yield "Escape", "Cancel a drag"
 
     def _with_icons(self) -> Iterator[tuple[Overlay[Any], Any]]:
+        tables = self.stage.document.graph.tables
         for part in self.editor.parts if self.stage.preferences.icons else ():
-            if isinstance(part, Overlay) and type(part).icon is not Overlay.icon:
-                yield part, self.stage.document.graph.tables.of(part.family)
+            if isinstance(part, Overlay) and type(part).icon is not Overlay.icon and len(tables.of(part.family)):
+                yield part, tables.of(part.family)
 
     def draw_icons(self) -> None:
-        stage, marks, lens = self.stage, self.stage.marks, self.stage.lens
-        columns = stage.document.graph.transforms.columns
-        drawn: dict[GameObject, tuple[float, list[float], str, Color]] = {}
+        stage, marks, radius = self.stage, self.stage.marks, em(_ICON_RADIUS)
+        if self._laid_out_for != (state := stage.state):
+            self._laid_out_for, self._icons = state, self._lay_out_icons()
+        for icon in self._icons:
+            stage.pen.flat.add_circle_filled(icon.place, radius, packed(SHADE))
+            if marks.selected[icon.object._row]:
+                stage.pen.flat.add_circle(icon.place, radius, packed(OUTLINE), 0, em(0.12))
+            stage.pen.text(icon.place, icon.glyph, icon.color)
+
+    def _lay_out_icons(self) -> list[_Icon]:
+        """One for each object, furthest first."""
+        stage, lens, columns = self.stage, self.stage.lens, self.stage.document.graph.transforms.columns
+        icons = {}
         for overlay, table in self._with_icons():
-            if not len(table):
-                continue
             points = columns.world[table.rows, :, 3]
             pixels, depths = lens.project(points), lens.depth(points)
-            slots = np.flatnonzero(
-                lens.shows(pixels, em(1)) & (columns.live[table.rows] > 0) & ~marks.hidden[table.rows]
-            )
+            shown = (columns.live[table.rows] > 0) & ~stage.marks.hidden[table.rows]
+            slots = np.flatnonzero(shown & lens.shows(pixels, em(1)))
             for slot in slots[np.argsort(depths[slots])[:_MOST_ICONS]].tolist():
-                if icon := overlay.icon(component := table.items[slot]):
-                    color = icon[1] if component.enabled else theme.DIM
-                    drawn[component.object] = -depths[slot], pixels[slot].tolist(), icon[0], color
-        self._icons, flat, radius = [], stage.pen.flat, em(_ICON_RADIUS)
-        for obj, (_, (x, y), glyph, color) in sorted(drawn.items(), key=lambda each: each[1][0]):
-            flat.add_circle_filled((x, y), radius, packed(SHADE))
-            if marks.selected[obj._row]:
-                flat.add_circle((x, y), radius, packed(OUTLINE), 0, em(0.12))
-            stage.pen.text((x, y), glyph, color)
-            self._icons.append((obj, x, y))
+                if look := overlay.icon(component := table.items[slot]):
+                    obj, color = component.object, look[1] if component.enabled else theme.DIM
+                    icons[obj] = _Icon(obj, pixels[slot].tolist(), depths[slot], look[0], color)
+        return sorted(icons.values(), key=lambda icon: -icon.depth)
+
+    def closing(self) -> None:
+        self._icons, self._laid_out_for = [], None
 
     def draw_box(self) -> None:
         if self._box is not None and self.stage.drag:
@@ -92,9 +107,9 @@ class Selecting(StagePart):
 
     def under_mouse(self) -> GameObject | None:
         """An icon's object, or the one whose surface is seen there. A click goes through what is locked."""
-        (mouse_x, mouse_y), locked = self.stage.mouse.tolist(), self.stage.marks.locked
-        for obj, x, y in reversed(self._icons):
-            if np.hypot(x - mouse_x, y - mouse_y) <= em(_ICON_RADIUS) and obj._alive and not locked[obj._row]:
+        mouse, locked = self.stage.mouse.tolist(), self.stage.marks.locked
+        for obj, place, *_ in reversed(self._icons):
+            if dist(place, mouse) <= em(_ICON_RADIUS) and obj._alive and not locked[obj._row]:
                 return obj
         return self.editor.part(Picture).pick()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
@@ -87,6 +88,12 @@ class Stage(Service):
             extents = [part for part in self.editor.parts if isinstance(part, Extent)]
             self._surveys[document] = Marks(document), Shapes(document, extents)
         return self._surveys[document]
+
+    @property
+    def state(self) -> object:
+        """Equal for as long as the scene, its marks, the view and the switches are. For keeping work between frames."""
+        marks, place = self.marks, (*self.lens.corner.tolist(), *self.lens.size.tolist())
+        return weakref.ref(marks), marks.version, self.shapes.stamp, self.camera.pose, place, copy(self.preferences)
 
     @property
     def visible(self) -> bool:

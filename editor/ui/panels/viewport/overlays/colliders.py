@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -45,11 +44,10 @@ class Colliders(Overlay[C], abstract=True):
         return (component_icon(component._key), theme.TEXT) if bare and self.stage.preferences.colliders else None
 
     def draw_all(self) -> None:
-        stage, marks, everyone = self.stage, self.stage.marks, self.stage.preferences.colliders
+        stage, everyone = self.stage, self.stage.preferences.colliders
         if not everyone and not stage.document.selection.active:
             return
-        state = weakref.ref(marks), marks.version, stage.shapes.stamp, stage.lens.view(), everyone
-        if state == self._drawn[0]:
+        if (state := stage.state) == self._drawn[0]:
             stage.pen.wires += self._drawn[1]
         else:
             before = len(stage.pen.wires)
