@@ -1,10 +1,12 @@
 """Timing, and one line of the table."""
 
 import gc
+import multiprocessing
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
@@ -32,6 +34,12 @@ def best_ms(work: Callable[[], object], repeats: int = 7, prepare: Callable[[], 
         work()
         times.append(perf_counter() - start)
     return min(times) * 1000
+
+
+def apart(function, *arguments):
+    """Call a function in a fresh process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def node_with_three() -> str | None:

@@ -1,12 +1,10 @@
 """Building, saving and loading a tree, what it weighs, and how that grows. Each engine gets a process of its own."""
 
 import gc
-import multiprocessing
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from ..harness import Row, best_ms
+from ..harness import Row, apart, best_ms
 from ..trees import Greenroom, Panda3D, Threepp, agree
 
 COUNT = 100_000
@@ -47,13 +45,8 @@ def figures(engine, count):
     return found
 
 
-def apart(engine, count=COUNT):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(figures, engine, count).result()
-
-
 def measure():
-    ours, threepp, panda = apart(Greenroom), apart(Threepp), apart(Panda3D)
+    ours, threepp, panda = (apart(figures, engine, COUNT) for engine in (Greenroom, Threepp, Panda3D))
     agree(ours["tip"], "threepp", threepp["tip"])
     agree(ours["tip"], "Panda3D", panda["tip"])
     yield Row("Build through `create`", ours["build"], "threepp", threepp["build"], 2)
@@ -62,7 +55,7 @@ def measure():
     yield Row("Load", ours["load"], "threepp", threepp["load"], 1)
     yield Row("Memory an object", ours["bytes"], "the budget", 650, 1, "bytes")
     yield Row("Memory an object", ours["bytes"], "threepp", threepp["bytes"], 2, "bytes")
-    large = apart(Greenroom, COUNT * 10)
+    large = apart(figures, Greenroom, COUNT * 10)
     yield Row("1,000,000 objects: memory", large["bytes"], "100,000", ours["bytes"] / 10, 1 / 11, "MB")
     for work in ("build", "turn", "save", "load"):
         yield Row(f"1,000,000 objects: {work}", large[work], "100,000", ours[work], 1 / 15)

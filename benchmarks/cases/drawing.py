@@ -22,8 +22,9 @@ from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
 
-from ..harness import Row
+from ..harness import Row, apart
 from ..models import write_dancer, write_vases
+from ..panda_drawing import Stage, frame_times
 
 SIZE = (1920, 1080)
 SPACING = 2.0
@@ -109,6 +110,19 @@ class Bench:
 
         return self.median_ms(frame)
 
+    def panda_ms(self, scene, turning=False):
+        """Call it right after `frame_ms` of the still scene, whose picture it is checked against."""
+        objects = [obj for obj in scene.walk() if obj.get(gr.MeshRenderer)]
+        names = dict.fromkeys(obj.get(gr.MeshRenderer).mesh for obj in objects)
+        parts = [scene._assets.mesh(name).primitives[0] for name in names]
+        meshes = [(each.positions, each.normals, each.indices) for each in parts]
+        stage = Stage(SIZE, scene["Camera"].position.z, meshes, np.array(scene.batch(objects).world_matrices))
+        times, theirs = apart(frame_times, stage, turning)
+        ours = self.target.read_surface(0, 0, *SIZE).ids != 0
+        overlap = (ours & theirs).sum() / (ours | theirs).sum()
+        assert overlap > 0.95, f"Panda3D's picture overlaps ours by {overlap:.3f}"
+        return times
+
     def row(self, work, milliseconds, limit, against="the goal", ratio=1.0):
         return Row(work, milliseconds, against, limit, None if self.graphics.software else ratio)
 
@@ -116,8 +130,11 @@ class Bench:
 def many_cubes(bench):
     count = 100_000 // bench.shrink
     scene, batch = cubes(count)
-    yield bench.row(f"{count:,} lit cubes, still", bench.frame_ms(scene, count), 8)
-    yield bench.row(f"{count:,} lit cubes, all turning", bench.frame_ms(scene, count, turner(batch)), 16)
+    still, panda = bench.frame_ms(scene, count), bench.panda_ms(scene, turning=True)
+    turning = bench.frame_ms(scene, count, turner(batch))
+    for state, ours, goal, theirs in (("still", still, 8, panda[0]), ("all turning", turning, 16, panda[1])):
+        yield bench.row(f"{count:,} lit cubes, {state}", ours, goal)
+        yield bench.row(f"{count:,} lit cubes, {state}", ours, theirs, "Panda3D", 50)
     scene["Sun"].get(gr.Light3D).shadows = True
     yield bench.row("The same with sun shadows", bench.frame_ms(scene, count, turner(batch)), 33)
 
@@ -134,7 +151,7 @@ def distinct_meshes(bench, folder):
     scene = staged(places)
     scene.instantiate(write_vases(folder / "vases.gltf", places))
     work = f"{len(places):,} objects, each with its own mesh and material"
-    yield Row(work, bench.frame_ms(scene, len(places)), "a frame at 60 Hz", 1000 / 60)
+    yield bench.row(work, bench.frame_ms(scene, len(places)), bench.panda_ms(scene)[0], "Panda3D")
 
 
 def characters(bench, folder):
