@@ -71,6 +71,16 @@ def draw_context_menu(editor: Editor) -> None:
             draw_items(editor, chosen, menu)
 
 
+def end_input_frame() -> None:
+    """Keep the input that is queued next for a later frame.
+
+    After a slow frame ImGui would take a key's press and Ctrl's release together, and see no chord. It does stop
+    at a key that changes twice, so an unused one is tapped.
+    """
+    for down in (True, False):
+        imgui.get_io().add_key_event(imgui.Key.f24, down)
+
+
 class Shortcuts:
     def __init__(self, commands: Iterable[Command]) -> None:
         self._bound = [(chord(keys), keys, command) for command in commands for keys in command.keys]

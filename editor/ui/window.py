@@ -14,6 +14,7 @@ from ...player.window import open_window
 from ...scene.kernel import warm_kernels
 from ..model.document import Document
 from .editor import Editor
+from .menus import end_input_frame
 from .services.files import Files
 from .services.welcome import Welcome
 
@@ -44,13 +45,17 @@ def _connect(handle: Any, editor: Editor) -> None:
     def wake(*_: object) -> None:
         editor.keep_awake(_AWAKE_AFTER_INPUT)
 
+    def key(_window: object, code: int, _scancode: int, action: int, _modifiers: int) -> None:
+        wake()
+        if action == glfw.RELEASE and glfw.KEY_LEFT_SHIFT <= code <= glfw.KEY_RIGHT_SUPER:
+            end_input_frame()
+
     def close(_: object) -> None:
         glfw.set_window_should_close(handle, False)
         editor.later(editor.part(Files).quit, "Quit")
 
     # These take the place of moderngl-window's, and ImGui's pass each event on to them.
     for event in (
-        "key",
         "char",
         "cursor_pos",
         "cursor_enter",
@@ -62,6 +67,7 @@ def _connect(handle: Any, editor: Editor) -> None:
         "window_iconify",
     ):
         getattr(glfw, f"set_{event}_callback")(handle, wake)
+    glfw.set_key_callback(handle, key)
     glfw.set_window_close_callback(handle, close)
     glfw.set_drop_callback(handle, lambda _, paths: editor.drop_files(paths))  # type: ignore[arg-type, misc]
     imgui.backends.glfw_init_for_opengl(ctypes.cast(handle, ctypes.c_void_p).value or 0, True)

@@ -4,9 +4,12 @@ import errno
 import os
 
 import pytest
+from imgui_bundle import imgui
 
 import greenroom as gr
 from greenroom.editor.model import samples
+from greenroom.editor.ui.menus import end_input_frame
+from greenroom.editor.ui.panels.console import Console
 
 
 def save_as(ui, name):
@@ -123,10 +126,6 @@ def test_a_sample_opens_as_a_copy_of_ones_own(ui, private_home):
 
 
 def test_a_failing_panel_is_a_message_and_the_rest_still_works(ui, monkeypatch):
-    from imgui_bundle import imgui
-
-    from greenroom.editor.ui.panels.console import Console
-
     def broken(_):
         imgui.begin_child("Left open")
         imgui.push_id("Left pushed")
@@ -138,6 +137,15 @@ def test_a_failing_panel_is_a_message_and_the_rest_still_works(ui, monkeypatch):
     assert "Empty" in ui.scene
     (error,) = ui.take_errors()
     assert "Console failed: ZeroDivisionError" in error
+
+
+def test_a_chord_that_is_let_go_within_one_slow_frame_counts(edited):
+    edited.hold("Ctrl")
+    edited.io.add_key_event(imgui.Key.d, True)
+    end_input_frame()
+    edited.hold("Ctrl+D", False)
+    edited.settle()
+    assert "Cube 2" in edited.scene
 
 
 def test_help_lists_the_shortcuts(ui):
