@@ -67,6 +67,7 @@ def _rewrite(document: Document, holder: GameObject, conflict: Conflict, values:
         if record.id == node and (values or unset):
             slots, target = slots_of(record), conflict.target if own[0].link else LINK_ROOT
             slots[target] = excepting(slots.get(target, {}), *unset) | values
+            slots[LINK_ROOT].setdefault(NAME, record.name)
             own[at] = record_from(node, slots, record.kept.conflicts if record.kept else ())
             own[at].parent, own[at].under, own[at].index = record.parent, record.under, record.index
     subtrees.replace_subtree(holder, expand(own, document.scene._sources.get_or_stand_in, holder._name))

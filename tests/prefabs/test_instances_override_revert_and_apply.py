@@ -135,6 +135,18 @@ def test_references_follow_objects_into_a_new_prefab_and_out_of_it_again(documen
     assert (prefabs.instance_of(pair), prefabs.instance_of(script.target)) == (None, pair["Left"])
 
 
+def test_a_prefab_made_of_an_instance_is_a_variant_that_follows_its_base(document, street, lamp):
+    light(street["Left"]).intensity = 9
+    left = prefabs.make_prefab(document, [street["Left"]], "bright.scene.json")
+    other = street.instantiate("bright.scene.json")
+    change_source(document, lamp, lambda source: source.create("Flag"))
+    assert [(light(each).intensity, "Flag" in each) for each in (left, other)] == [(9, True)] * 2
+    assert (left.position, other.position) == ((-3, 0, 0), (0, 0, 0))
+    prefabs.unpack(document, left)
+    assert document.graph.links[left.id].source == lamp.as_posix()
+    assert prefabs.is_overridden(left["Bulb"], "Light3D", "intensity")
+
+
 @pytest.mark.parametrize("way", ["save", "make", "apply"])
 def test_a_prefab_cannot_come_to_hold_itself(document, street, lamp, way):
     original = lamp.read_bytes()
