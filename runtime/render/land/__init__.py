@@ -1,0 +1,1 @@
+"""What the landscape pass keeps for each Landscape."""

@@ -1,0 +1,38 @@
+#version 330 core
+#include "include/lighting.glsl"
+
+in vec3 v_position;
+in vec2 v_point;
+
+uniform mat3 u_axes;
+uniform sampler2D u_slopes;  // Metres a point, along X and Z. The light thus stays as it is when the detail changes.
+uniform sampler2D u_weights;
+uniform sampler2D u_layer_0;
+uniform sampler2D u_layer_1;
+uniform sampler2D u_layer_2;
+uniform sampler2D u_layer_3;
+uniform vec4 u_looks[4];  // A layer's colour, and how many times its texture repeats from one point to the next.
+uniform float u_roughness;
+uniform uvec2 u_id;
+
+vec3 layer(sampler2D map, vec4 look, vec2 from_middle) {
+    return texture(map, from_middle * look.w).rgb * look.rgb;
+}
+
+void main() {
+    vec2 points = vec2(textureSize(u_slopes, 0));
+    vec2 place = (v_point + 0.5) / points;
+    vec2 from_middle = v_point - (points - 1.0) / 2.0;
+    vec3 painted = textureLod(u_weights, place, 0.0).xyz;
+    float total = painted.x + painted.y + painted.z;
+    vec4 weights = vec4(max(1.0 - total, 0.0), painted) / max(total, 1.0);
+    vec3 color = weights.x * layer(u_layer_0, u_looks[0], from_middle)
+        + weights.y * layer(u_layer_1, u_looks[1], from_middle)
+        + weights.z * layer(u_layer_2, u_looks[2], from_middle)
+        + weights.w * layer(u_layer_3, u_looks[3], from_middle);
+
+    vec2 slope = textureLod(u_slopes, place, 0.0).xy;
+    vec3 normal = unit_or(cross(u_axes[2] + u_axes[1] * slope.y, u_axes[0] + u_axes[1] * slope.x), vec3(0.0, 1.0, 0.0));
+    normal *= determinant(u_axes) < 0.0 ? -1.0 : 1.0;
+    write_lit(Surface(v_position, normal, normal, color, 0.0, u_roughness, 1.0, vec3(0.0)), 1.0, u_id);
+}
