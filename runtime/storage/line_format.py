@@ -43,6 +43,7 @@ _OVERRIDE_FIELDS: dict[str, Callable[[Any, str], Any]] = {
     "index": _index,
     **_FIELDS,
 }
+_CONFLICT_KINDS = ("field", "component", "deleted", "parent", "name", "order", "override")
 _SIDES = ("ours", "theirs")
 LINE_KEYS = ("id", "parent", "under", "index", "name", "actor", "link", *_FIELDS, "components", "overrides")
 
@@ -161,7 +162,9 @@ def _read_conflict(data: Any, folder: str) -> Conflict:
         if (OBJECT, "link") in side:
             side[OBJECT, "link"] = joined_path(folder, text(side[OBJECT, "link"], "link"))
     target = read_id(data["target"]) if "target" in data else LINK_ROOT
-    return Conflict(text(data.get("kind"), "The kind of a conflict"), ours, theirs, target)
+    if (kind := data.get("kind")) not in _CONFLICT_KINDS:
+        raise InvalidValueError(f"The kind of a conflict is one of {', '.join(_CONFLICT_KINDS)}, not {shown(kind)}.")
+    return Conflict(kind, ours, theirs, target)
 
 
 def _read_link(rest: dict[str, Any], folder: str) -> Link:

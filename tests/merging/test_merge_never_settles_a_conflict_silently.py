@@ -174,3 +174,11 @@ def test_a_side_that_cannot_be_read_is_named_and_ours_is_left_alone(cli, version
     result = cli("merge", base, ours, theirs)
     assert (result.code, ours.read_bytes()) == (1, before)
     assert "(theirs), line" in result.err
+
+
+def test_a_conflict_of_an_unknown_kind_is_refused_by_name(cli, versions):
+    base, ours, theirs = versions(put("Crate", "name", "Box"), put("Crate", "name", "Chest"))
+    cli("merge", base, ours, theirs)
+    ours.write_text(ours.read_text().replace('"kind":"field"', '"kind":"Field"'))
+    with pytest.raises(gr.GreenroomError, match=r"'Box'.*kind of a conflict is one of field, .* not 'Field'"):
+        gr.Scene.load(ours)

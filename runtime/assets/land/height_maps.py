@@ -48,7 +48,9 @@ def read_height_map(path: str) -> HeightMap:
 
 def _hold_size(path: str, width: int, height: int) -> None:
     if min(width, height) < 2 or max(width, height) > RESOLUTIONS[-1]:
-        raise FormatError(f"{path} is {width:,} by {height:,}. A height map has 2 to {RESOLUTIONS[-1]:,} points a side.")
+        raise FormatError(
+            f"{path} is {width:,} by {height:,}. A height map has 2 to {RESOLUTIONS[-1]:,} points a side."
+        )
 
 
 def _read_picture(path: str, data: bytes) -> HeightMap:

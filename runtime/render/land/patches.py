@@ -48,7 +48,8 @@ class PatchTree:
             )
             step = 1 << max(level - 1, 0)
             points = self.heights[
-                rows.start * width : rows.stop * width + 1 : step, columns.start * width : columns.stop * width + 1 : step
+                rows.start * width : rows.stop * width + 1 : step,
+                columns.start * width : columns.stop * width + 1 : step,
             ]
             if not level:
                 known[:2, rows, columns] = _by_patch(np.minimum, points, PATCH), _by_patch(np.maximum, points, PATCH)
