@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -7,7 +7,7 @@ from pyglm import glm
 
 from ..assets.cache import Assets
 from ..assets.tiles import regions, tileset
-from ..assets.tiles.lattice import SQUARE, Lattice, Rectangle, Shape, Stagger, holds
+from ..assets.tiles.lattice import SQUARE, Lattice, Rectangle, Shape, Stagger, common, holds
 from ..assets.tiles.tileset import MAX_NUMBER, NUMBER, TILES, USUAL_SIZE, Tileset
 from ..errors import GreenroomError, InvalidTypeError, InvalidValueError
 from ..scene import values
@@ -80,8 +80,9 @@ class TileMap(Surface, Component):
 
     def get_tiles(self, x: int, y: int, width: int, height: int, *, flips: bool = False) -> NDArray[np.uint32]:
         """A read-only array of a rectangle of cells, indexed [y, x] from its bottom left."""
-        tiles: NDArray[np.uint32] = self.cells.read(*_area(x, y, width, height))
-        tiles = tiles if flips else tiles & NUMBER
+        tiles = self.cells.read(*_area(x, y, width, height))
+        if not flips:
+            tiles &= NUMBER
         tiles.flags.writeable = False
         return tiles
 
@@ -121,7 +122,7 @@ class TileMap(Surface, Component):
 
     def cell_at(self, point: Numbers) -> tuple[int, int]:
         """The cell at a point of the world, of two numbers or three."""
-        world, size = self.object.world_matrix, 2 if hasattr(point, "__len__") and len(point) == 2 else 3
+        world, size = self.object.world_matrix, 2 if isinstance(point, Sized) and len(point) == 2 else 3
         given = glm.dvec3(*(*values.numbers(point, size, "point"), world[3].z)[:3])
         local = inverse_of(world, self.object, "find a cell") * (given - glm.dvec3(world[3]))
         return self._lattice.cell_at(np.array(local)[:2])
@@ -149,7 +150,7 @@ class TileMap(Surface, Component):
         return round(width) or otherwise[0], round(height) or otherwise[1]
 
     def _solid(self, area: Rectangle) -> NDArray[np.bool_]:
-        numbers: NDArray[np.uint32] = self.cells.read(*area) & NUMBER
+        numbers = self.cells.read(*area) & NUMBER
         if self.collision == "listed":
             return np.isin(numbers, self._stored("solid_tiles"))
         return np.asarray((numbers != 0) & (self.collision == "all"))
@@ -172,15 +173,26 @@ class TileMap(Surface, Component):
         area = lattice.cells_around(low[:2] + SQUARE * (high - low)[:2])
         return regions.polygons(self._solid(area), area[0], area[1], lattice)
 
+    def _edges(self, low: Floats, high: Floats) -> Floats:
+        """(N, 2, 2): the outline of the solid tiles in and near a box of its own space, with the solid on the left."""
+        return self._edges_of(self._lattice.cells_around(low[:2] + SQUARE * (high - low)[:2]))
+
+    def _edges_of(self, area: Rectangle) -> Floats:
+        x, y, width, height = common(area, self.bounds)
+        solid = self._solid((x - 1, y - 1, width + 2, height + 2))
+        return regions.rim(solid, x - 1, y - 1, self._lattice)
+
     def _faults(self, assets: Assets) -> Iterator[str]:
         try:
-            known = [0, *(number for page in self._tileset(assets).pages for number in page.numbers)]
+            numbers = [0, *(number for page in self._tileset(assets).pages for number in page.numbers)]
         except GreenroomError as error:
             yield f"TileMap: {error}"
             return
+        unknown = np.ones(max(numbers) + 2, np.bool_)
+        unknown[numbers] = False
         for (column, row), chunk in self.cells.chunks():
-            if len(strange := np.argwhere(~np.isin(chunk.cells & NUMBER, known))):
-                y, x = (strange[0] + (row * CHUNK, column * CHUNK)).tolist()
+            if (strange := unknown.take(chunk.cells & NUMBER, mode="clip")).any():
+                y, x = (np.argwhere(strange)[0] + (row * CHUNK, column * CHUNK)).tolist()
                 yield f"TileMap: the tileset has no tile {self.get_tile(x, y)}, which cell ({x}, {y}) holds."
                 return
 

@@ -43,7 +43,7 @@ class Layout:
         if chunks > self.max_chunks:
             raise InvalidValueError(
                 f"The limit is {self.max_chunks * CHUNK**2:,} {self.noun}s, counted in blocks of {CHUNK} by {CHUNK}, "
-                f"and this takes {chunks * CHUNK**2:,}. Split it between objects."
+                "and this would take more. Split it between objects."
             )
 
 
@@ -83,7 +83,7 @@ class Chunk:
     def extent(self) -> tuple[int, ...]:
         """The first column and row that are not zero, and those past the last."""
         if not self._extent:
-            used = self.cells.reshape(CHUNK, CHUNK, -1).any(axis=2)
+            used = np.asarray(self.cells.reshape(CHUNK, CHUNK, -1).any(axis=2))
             columns, rows = (np.flatnonzero(used.any(axis=axis)).tolist() for axis in (0, 1))
             self._extent = columns[0], rows[0], columns[-1] + 1, rows[-1] + 1
         return self._extent

@@ -50,7 +50,7 @@ class Xml:
     def image(self) -> str:
         return next((each.get("source", "") for each in self._element.iterfind("image")), "")
 
-    def parts(self, name: str) -> list["Xml"]:
+    def parts(self, name: str) -> list["Xml | Json"]:
         """The layers, or else each "tileset" or "object"."""
         return [Xml(each) for each in self._element if each.tag in (_XML_LAYERS if name == "layer" else (name,))]
 
@@ -112,7 +112,7 @@ class Json:
     def image(self) -> str:
         return str(self.fields.get("image", ""))
 
-    def parts(self, name: str) -> list["Json"]:
+    def parts(self, name: str) -> list["Xml | Json"]:
         one = [self.fields[name]] if name in self.fields else []
         return [Json(each) for each in self.fields.get(f"{name}s", one)]
 

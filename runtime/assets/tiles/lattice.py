@@ -46,7 +46,7 @@ class Lattice:
         """Its columns are the steps to the next cell in x and in y."""
         (width, height), step = self.size, (1 + self.side) / 2
         if self.shape == "isometric":
-            return np.array([[width, width], [-height, height]]) / 2
+            return np.array([[width / 2, width / 2], [-height / 2, height / 2]])
         if self.shape == "rectangle":
             return np.diag([float(width), height])
         return np.diag([width * step, height] if self.in_columns else [width, height * step])
@@ -58,7 +58,8 @@ class Lattice:
     @cached_property
     def shift(self) -> Floats:
         """Of every other row, to the right, or of every other column, down."""
-        return np.array((0, -0.5) if self.in_columns else (0.5, 0)) * self.size * (self.shape == "hexagon")
+        width, height = self.size if self.shape == "hexagon" else (0, 0)
+        return np.array((0, -height / 2) if self.in_columns else (width / 2, 0))
 
     @cached_property
     def outline(self) -> Floats:
@@ -72,7 +73,7 @@ class Lattice:
             corners = np.array([(-1, 0), (-side, -1), (side, -1), (1, 0), (side, 1), (-side, 1)])
         else:
             corners = np.array([(0, -1), (1, -side), (1, side), (0, 1), (-1, side), (-1, -side)])
-        return corners * self.size / 2
+        return np.asarray(corners * self.size / 2)
 
     def centres(self, cells: Any) -> Floats:
         """(..., 2) cells as points."""
@@ -102,7 +103,7 @@ class Lattice:
         """Four corners around a rectangle of cells, anticlockwise."""
         x, y, width, height = area
         if self.shape != "hexagon":
-            return (SQUARE * (width, height) + (x, y)) @ self.basis.T
+            return np.asarray((SQUARE * (width, height) + (x, y)) @ self.basis.T)
         ends = [(x, y), (x + min(width - 1, 1), y + min(height - 1, 1)), (x + width - 1, y + height - 1)]
         ends += [(x + max(width - 2, 0), y + max(height - 2, 0))]
         centres = self.centres(ends)

@@ -36,6 +36,27 @@ def polygons(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
     return corners
 
 
+def rim(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
+    """(N, 2, 2): the sides between marked cells and others, each with its marked cell on the left.
+
+    The outermost cells only say what lies next door. Sides in one line are joined.
+    """
+    inner, found = mask[1:-1, 1:-1], []
+    if lattice.shape == "hexagon":
+        cells = np.argwhere(inner)[:, ::-1] + (x + 1, y + 1)
+        for side in np.stack([lattice.outline, np.roll(lattice.outline, -1, axis=0)], axis=1):
+            steps = np.array([lattice.cell_at(lattice.centres((odd, odd)) + side.sum(axis=0)) for odd in (0, 1)])
+            beyond = cells - (x, y) + (steps - [[0], [1]])[cells[:, int(not lattice.in_columns)] % 2]
+            found.append(lattice.centres(cells[~mask[beyond[:, 1], beyond[:, 0]]])[:, None] + side)
+        return np.concatenate(found)
+    for upright, turned in enumerate((mask, mask.T)):
+        for far, beyond in enumerate((turned[:-2, 1:-1], turned[2:, 1:-1])):
+            rows, starts, stops = _runs(turned[1:-1, 1:-1] & ~beyond)
+            ends = np.array([[starts, rows + far], [stops, rows + far]]).transpose(2, 0, 1)
+            found.append(ends[:, :: 1 if far == upright else -1, :: -1 if upright else 1])
+    return np.asarray((np.concatenate(found) + np.array([x + 1, y + 1])) @ lattice.basis.T)
+
+
 def flooded(grid: Grid, cell: tuple[int, int], within: Rectangle, lattice: Lattice) -> tuple[Rectangle, Mask]:
     """The cells that hold what `cell` holds and are joined to it by sides. Only their surroundings are looked at."""
     area = common((cell[0] - CHUNK // 2, cell[1] - CHUNK // 2, CHUNK, CHUNK), within)

@@ -87,8 +87,8 @@ class _Reader:
     def read(self) -> TiledFile:
         root, path = self._document(self._path), self._path
         if root.kind == "tileset":
-            page = self._page(root, path, 1)
-            return TiledFile(Tileset((page,), page.size, frozenset(self._solid)), path, tuple(self._companions.notes))
+            only = self._page(root, path, 1)
+            return TiledFile(Tileset((only,), only.size, frozenset(self._solid)), path, tuple(self._companions.notes))
         if root.kind != "map":
             raise FormatError(f"{path} is neither a map nor a tileset of Tiled's.")
         entries = sorted(root.parts("tileset"), key=lambda each: int(each.fields["firstgid"]))

@@ -39,7 +39,7 @@ class TilesPass(Pass):
     def sync(self) -> None:
         items = self._watcher.table.items
         if len(items) > len(self._orders):
-            self._orders, self._spare = (np.pad(each, (0, len(items))) for each in (self._orders, self._spare))
+            self._orders, self._spare = np.pad(self._orders, (0, len(items))), np.pad(self._spare, (0, len(items)))
             self._corners = np.pad(self._corners, ((0, len(items)), (0, 0), (0, 0)))
         used = set(self._tilesets.values()) if (changed := self._watcher.changed()) else set()
         for slot in changed:
