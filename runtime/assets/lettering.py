@@ -131,7 +131,8 @@ class _Shaper:
         import uharfbuzz
 
         marked = zip(_levels(line, leftwards), self._fonts_of(line), line, strict=True)
-        runs = [(*key, "".join(each[2] for each in run)) for key, run in groupby(marked, lambda each: each[:2])]
+        grouped = groupby(marked, lambda each: each[:2])
+        runs = [(level, font, "".join(each[2] for each in run)) for (level, font), run in grouped]
         glyphs, pen = [], 0
         for level, font, characters in _turned(_turned(runs, 2), 1):
             buffer = uharfbuzz.Buffer()
