@@ -4,37 +4,116 @@ import json
 import os
 import re
 import shutil
+import stat
+import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 
 from .errors import FileError, FormatError, MissingFileError
 
+MAX_FILE_BYTES = 1 << 31
+REMOTE = "<remote>"
+"""Put before a URL or a network share that a file names. That makes it a local path to nothing, so that no call
+anywhere can reach the address: on Windows even asking whether a share exists logs in to its host."""
+_WAITS_FOR_READERS = (0.01, 0.05, 0.2, 0.5)
+_CONFLICT = re.compile(r"^(<{7}|>{7})(?!\S)", re.MULTILINE)
 
-def read_file(path: str) -> bytes:
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise FileError(f"{path} is not a file.")
+
+def hold(count: int, limit: int, what: str, unit: str) -> None:
+    if count > limit:
+        raise FormatError(f"{what} has {count:,} {unit}; the limit is {limit:,}.")
+
+
+def file_size(path: str) -> int:
+    """Raises unless it is an ordinary file: opening a pipe or a device can wait for ever."""
     try:
-        with open(path, "rb") as file:
-            return file.read()
-    except (FileNotFoundError, NotADirectoryError):
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
         raise MissingFileError(missing(path)) from None
     except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}.") from error
+        raise _unreadable(path, error) from error
+    if not stat.S_ISREG(status.st_mode):
+        raise FileError(f"{path} is {_other_kind(status)}, not a file.")
+    return status.st_size
+
+
+def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+    hold(file_size(path), limit, path, "bytes")
+    try:
+        with open(path, "rb") as file:
+            # No more than it claims to hold: files under /proc claim nothing, and some never end.
+            return file.read(os.fstat(file.fileno()).st_size)
+    except OSError as error:
+        raise _unreadable(path, error) from error
+
+
+def _other_kind(status: os.stat_result) -> str:
+    return "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
+
+
+def _unreadable(path: str, error: OSError) -> FileError:
+    # Windows calls a name with < in it invalid, where other systems do not find it.
+    if path.startswith(REMOTE):
+        return MissingFileError(missing(path))
+    return FileError(f"Cannot read {path}: {error.strerror}.")
 
 
 def missing(path: str) -> str:
-    """Say that a file is not there, and name the part of its path whose letter case differs, if one does."""
+    """Say that a file is not there, and name the part of its path that is spelt otherwise on disk, if one is."""
+    if path.startswith(REMOTE):
+        return f"{path.removeprefix(REMOTE)} is not a local path, so it is not opened. Copy the file into the project."
     folder, name = os.path.split(path)
     while name and not os.path.exists(folder):
         folder, name = os.path.split(folder)
-    with suppress(OSError):
-        for entry in os.listdir(folder):
-            if entry != name and entry.casefold() == name.casefold():
-                return f"{path} does not exist: the letter case of {name!r} differs from {entry!r} on disk."
-    return f"{path} does not exist."
+    difference = _spelling(name, _entries(folder))
+    return f"{path} does not exist{': ' * bool(difference)}{difference}."
+
+
+class Spellings:
+    """Windows and macOS find a file whatever its letter case, so a path that is wrong fails only on Linux."""
+
+    def __init__(self, project: str) -> None:
+        self._project = f"{project}/"
+        self._listed: dict[str, set[str]] = {}
+
+    def fault(self, path: str) -> str:
+        """What is wrong with the path of a file that was found. The project's own folder may be spelt in any way."""
+        folder, name = os.path.split(path)
+        while name and not self._project.startswith(f"{folder.rstrip('/')}/{name}/"):
+            if folder not in self._listed:
+                self._listed[folder] = {normalize("NFC", each) for each in _entries(folder)}
+            if difference := _spelling(normalize("NFC", name), self._listed[folder]):
+                return f"{path} will not be found on Linux: {difference}."
+            folder, name = os.path.split(folder)
+        return ""
+
+
+def _entries(folder: str) -> set[str]:
+    try:
+        return set(os.listdir(folder))
+    except (OSError, ValueError):
+        return set()
+
+
+def _spelling(name: str, entries: set[str]) -> str:
+    composed = normalize("NFC", name)
+    for entry in () if name in entries else sorted(entries):
+        if normalize("NFC", entry) == composed:
+            return f"{name!r} on disk is in another Unicode form, as macOS may leave a name. Rename or relink the file"
+        if normalize("NFC", entry).casefold() == composed.casefold():
+            return f"the letter case of {name!r} differs from {entry!r} on disk"
+    return ""
+
+
+def refuse_conflict(content: str, path: str) -> None:
+    if ("<<<<<<<" in content or ">>>>>>>" in content) and (marker := _CONFLICT.search(content)):
+        line = content.count("\n", 0, marker.start()) + 1
+        raise FormatError(f"{path}, line {line}: git conflict markers. Resolve the conflict first.") from None
 
 
 def decode_json(data: bytes, path: str, decode: Callable[[str], Any] = msgspec.json.decode) -> Any:
@@ -46,30 +125,59 @@ def decode_json(data: bytes, path: str, decode: Callable[[str], Any] = msgspec.j
     try:
         return decode(content)
     except (msgspec.DecodeError, RecursionError) as error:
-        if marker := re.search(r"^(<{7}|={7}|>{7})", content, re.MULTILINE):
-            line = content.count("\n", 0, marker.start()) + 1
-            raise FormatError(f"{path}, line {line}: git conflict markers. Resolve the conflict first.") from None
-        at = re.search(r" \(byte (\d+)\)", str(error))
-        line = content.encode().count(b"\n", 0, int(at[1]) if at else None) + 1
-        raise FormatError(f"{path}, line {line}: {str(error).replace(at[0], '') if at else error}.") from None
+        refuse_conflict(content, path)
+        raise _json_fault(content, path, error) from None
+
+
+def _json_fault(content: str, path: str, error: Exception) -> FormatError:
+    if isinstance(error, RecursionError):
+        return FormatError(f"{path} is not JSON that can be read: its brackets are nested too deeply.")
+    if isinstance(error, msgspec.ValidationError):
+        return FormatError(f"{path}: {error}.")
+    at = re.search(r" \(byte (\d+)\)", str(error))
+    before = content.encode()[: int(at[1]) if at else None]
+    line, cause = before.count(b"\n") + 1, str(error).replace(at[0], "") if at else str(error)
+    found = content.encode()[len(before) : len(before) + 2]
+    if found in (b"//", b"/*") or found.startswith(b"#"):
+        cause = "JSON has no comments. Take this one out"
+    return FormatError(f"{path}, line {line}: {cause}.")
 
 
 def write_file(path: str, data: bytes) -> None:
     """Replace a file in one step: whatever fails, the old content or the new is there, whole."""
+    if path.startswith(REMOTE):
+        raise FileError(missing(path))
     target = os.path.realpath(path)
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise FileError(f"Cannot write {path}: it is {_other_kind(os.stat(target))}. Nothing was overwritten.")
     folder, name = os.path.split(target)
-    scratch = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.tmp")
+    scratch = os.path.join(folder, f"{scratch_prefix(name)}{os.urandom(4).hex()}.tmp")
     try:
         os.makedirs(folder, exist_ok=True)
         with open(scratch, "xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if os.path.isfile(target):
+        # On Windows the mode is only the read-only mark, with which the scratch file could not be removed.
+        if os.path.isfile(target) and sys.platform != "win32":
             shutil.copymode(target, scratch)
-        os.replace(scratch, target)
+        _replace(scratch, target)
     except OSError as error:
         raise FileError(f"Cannot write {path}: {error.strerror or error}. Nothing was overwritten.") from error
     finally:
         with suppress(OSError):
             os.remove(scratch)
+
+
+def scratch_prefix(name: str) -> str:
+    """Short enough that the whole name fits 255 bytes in any script."""
+    return f".{name[:56]}."
+
+
+def _replace(scratch: str, target: str) -> None:
+    # Windows refuses while a virus scanner, an indexer or another editor has either file open.
+    for wait in _WAITS_FOR_READERS if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(scratch, target)
+        time.sleep(wait)
+    return os.replace(scratch, target)

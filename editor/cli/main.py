@@ -1,6 +1,7 @@
 """The greenroom command."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -29,6 +30,10 @@ def _root(version: bool = typer.Option(False, "--version", help="Print the versi
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0 for success, 1 for a problem and 2 for wrong usage."""
+    for stream in (sys.stdout, sys.stderr):
+        # Into a pipe or a file Windows writes its local code page, which lacks most letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words == ["--version"]:
         from importlib.metadata import version

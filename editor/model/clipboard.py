@@ -1,7 +1,5 @@
 """Objects as text, so that they can be pasted into another scene or another editor."""
 
-import os
-
 from pyglm import glm
 
 from ...api import Scene
@@ -10,9 +8,6 @@ from ...scene.objects import GameObject
 from ...scene.records import LINK_ROOT, OBJECT, ObjectRecord
 from ...storage.links import collapse, expand
 from ...storage.scene_format import FORMAT, read_scene, write_scene
-
-# Paths are written from the top of the file system, so that they mean the same wherever they are pasted.
-_PLACE = os.path.abspath("/clipboard").replace("\\", "/")
 
 
 def to_text(objects: list[GameObject]) -> str:
@@ -32,7 +27,8 @@ def to_text(objects: list[GameObject]) -> str:
             setattr(top, field, value)
         top.parent = root.id
         records += [top, *below]
-    return write_scene(collapse(records), _PLACE).decode()
+    # In no folder, so that paths are written in full and mean the same wherever they are pasted.
+    return write_scene(collapse(records), "clipboard").decode()
 
 
 def holds_objects(text: str) -> bool:
@@ -41,4 +37,5 @@ def holds_objects(text: str) -> bool:
 
 def from_text(text: str, scene: Scene) -> list[ObjectRecord]:
     """The subtrees, for `operations.paste`."""
-    return expand(read_scene(text.encode(), _PLACE), scene._sources.get_or_stand_in, "The clipboard")[1:]
+    records = read_scene(text.encode(), f"{scene._graph.folder}/clipboard")
+    return expand(records, scene._sources.get_or_stand_in, "The clipboard")[1:]

@@ -12,6 +12,7 @@ import msgspec
 
 from ...api import Scene
 from ...errors import FormatError
+from ...files import scratch_prefix
 from ...scene import undo
 from ...scene.subtrees import collector_paused, snapshot
 from ...storage.instances import Source
@@ -97,6 +98,6 @@ def _remove_half_written(path: str | None) -> None:
     """A save that was killed leaves its scratch file beside the scene."""
     if path:
         target = Path(os.path.realpath(path))
-        for scratch in target.parent.glob(f".{escape(target.name[:100])}.????????.tmp"):
+        for scratch in target.parent.glob(f"{escape(scratch_prefix(target.name))}????????.tmp"):
             with suppress(OSError):
                 scratch.unlink()

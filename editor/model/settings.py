@@ -9,7 +9,7 @@ import msgspec
 import platformdirs
 
 from ...errors import GreenroomError
-from ...files import read_file, write_file
+from ...files import decode_json, read_file, write_file
 
 RECENT_FILES = 10
 
@@ -28,8 +28,8 @@ class Settings:
 
     def _read(self) -> dict[str, Any]:
         try:
-            return msgspec.json.decode(read_file(self._path), type=dict[str, Any])
-        except (GreenroomError, msgspec.DecodeError, UnicodeDecodeError):
+            return dict(decode_json(read_file(self._path), self._path, msgspec.json.Decoder(dict[str, Any]).decode))
+        except GreenroomError:
             return {}
 
     def get(self, name: str, default: Any) -> Any:

@@ -13,7 +13,8 @@ from ... import shaders
 class Painter:
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
-        vertex, fragment = ((files(shaders) / "editor" / f"imgui.{stage}").read_text() for stage in ("vert", "frag"))
+        folder = files(shaders) / "editor"
+        vertex, fragment = ((folder / f"imgui.{stage}").read_text("utf-8") for stage in ("vert", "frag"))
         self._program = ctx.program(vertex_shader=vertex, fragment_shader=fragment)
         self._vertices, self._indices = ctx.buffer(reserve=4, dynamic=True), ctx.buffer(reserve=4, dynamic=True)
         layout = [(self._vertices, "2f 2f 4f1", "position", "uv", "color")]

@@ -1,6 +1,5 @@
 """Atlas files, which say where the frames of a sheet are: XML in two styles, and the JSON of Aseprite."""
 
-import json
 import os
 from pathlib import PureWindowsPath
 from typing import Annotated, Literal
@@ -9,9 +8,9 @@ from xml.parsers import expat
 import msgspec
 
 from ..errors import FormatError
-from ..files import read_file
+from ..files import decode_json, refuse_conflict
 from ..scene.values import joined_path, shown
-from .limits import hold
+from .limits import read_asset
 from .sheet import MAX_FRAMES, MAX_PIXEL, Cell, Flipbook, Sheet, frame_name, numbered_runs
 
 ATLAS_SUFFIXES = (".json", ".xml")
@@ -23,9 +22,7 @@ def is_atlas(path: str) -> bool:
 
 
 def read_atlas(path: str) -> Sheet:
-    if os.path.isfile(path):
-        hold(os.path.getsize(path), MAX_BYTES, path, "bytes")
-    data = read_file(path)
+    data = read_asset(path, MAX_BYTES)
     sheet = _XmlReader(path).read(data) if path.lower().endswith(".xml") else _read_json(path, data)
     if not sheet.cells:
         raise FormatError(f"{path} lists no frames.")
@@ -67,6 +64,7 @@ class _XmlReader:
         except FormatError:
             raise
         except (expat.ExpatError, LookupError, ValueError) as error:
+            refuse_conflict(data.decode("utf-8", "replace"), self._path)
             raise FormatError(f"{self._path} is not XML that can be read: {error}.") from None
         names = tuple(self._names)
         image = _image_of(self._path, self._image or "")
@@ -165,11 +163,9 @@ class _JsonAtlas(msgspec.Struct):
 
 def _read_json(path: str, data: bytes) -> Sheet:
     try:
-        atlas = msgspec.convert(json.loads(data), _JsonAtlas, strict=False)
+        atlas = msgspec.convert(decode_json(data, path), _JsonAtlas, strict=False)
     except msgspec.ValidationError as error:
         raise FormatError(f"{path} is not an atlas as Aseprite exports it: {error}.") from None
-    except (ValueError, RecursionError) as error:
-        raise FormatError(f"{path} is not JSON that can be read: {error}.") from None
     if len(atlas.frames) > MAX_FRAMES:
         raise _too_many(path)
     named = atlas.frames.items() if isinstance(atlas.frames, dict) else [(each.filename, each) for each in atlas.frames]

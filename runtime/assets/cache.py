@@ -9,8 +9,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from ..errors import FormatError, GreenroomError, MissingFileError, NotFoundError, did_you_mean
-from ..files import missing
+from ..errors import FormatError, GreenroomError, NotFoundError, did_you_mean
+from ..files import file_size
 from ..scene.subtrees import collector_paused
 from ..scene.values import BUILTIN, UNSET
 from .clip import Clip
@@ -189,6 +189,5 @@ def _read_model(companions: Companions, progress: Progress) -> Model:
 
 
 def _image(path: str) -> Image:
-    if not os.path.isfile(path):
-        raise MissingFileError(missing(path))
+    file_size(path)
     return Image(path, lambda: read_asset(path), path)

@@ -1,15 +1,11 @@
 """The other files that a model names: buffers, textures and material libraries."""
 
 import os
-import re
 from collections.abc import Callable
 
 from ..errors import FormatError, GreenroomError
-from ..scene.values import joined_path, shown
+from ..scene.values import is_remote, joined_path, shown
 from .image import Image
-
-# One letter before the colon is a Windows drive; two slashes start a network share.
-_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:|[/\\]{2}")
 
 
 class Companions:
@@ -26,9 +22,10 @@ class Companions:
         self.notes[f"{os.path.basename(self.model)}: {message}"] = None
 
     def path(self, written: str, folder: str = "") -> str:
-        if _ADDRESS.match(written) or "\0" in written:
+        folder = folder or os.path.dirname(self.model)
+        if is_remote(folder, written) or "\0" in written:
             raise FormatError(f"{shown(written)} is not a local path. Put the file beside the model and name it so.")
-        path = joined_path(folder or os.path.dirname(self.model), written)
+        path = joined_path(folder, written)
         self.files[path] = None
         return path
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..errors import FormatError
-from ..files import read_file
+from .limits import read_asset
 
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 _FOLDERS = {
@@ -63,7 +63,7 @@ def read_font(path: str) -> Any:
     """A HarfBuzz face of a project's font file."""
     import uharfbuzz
 
-    face = uharfbuzz.Face(read_file(path))
+    face = uharfbuzz.Face(read_asset(path))
     if not face.glyph_count:
         raise FormatError(f"{path} is not a TrueType or OpenType font.")
     return face

@@ -1,15 +1,13 @@
 """Reads Radiance .hdr pictures."""
 
 import io
-import os
 import re
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FormatError
-from ..files import read_file
-from .limits import hold
+from .limits import read_asset
 
 MOST_PIXELS = 8192 * 4096
 _MOST_BYTES = MOST_PIXELS * 5
@@ -19,9 +17,7 @@ _HEADER = re.compile(rb"(#\?.*?)\r?\n\r?\n([-+])([XY]) +(\d{1,9}) +([-+])([XY]) 
 
 def read_hdr(path: str) -> NDArray[np.float32]:
     """(height, width, 3) of linear light, top row first."""
-    if os.path.isfile(path):
-        hold(os.path.getsize(path), _MOST_BYTES, path, "bytes")
-    return decode_hdr(read_file(path), path)
+    return decode_hdr(read_asset(path, _MOST_BYTES), path)
 
 
 def decode_hdr(data: bytes, name: str) -> NDArray[np.float32]:

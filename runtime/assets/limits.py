@@ -1,11 +1,9 @@
 """How large an asset may be. Each limit is checked before the memory is taken."""
 
-import os
-
 from ..errors import FormatError
-from ..files import read_file
+from ..files import MAX_FILE_BYTES, read_file
+from ..files import hold as hold
 
-MAX_FILE_BYTES = 1 << 31
 MAX_ELEMENTS = 100_000_000
 """In one accessor."""
 MAX_NUMBERS = 500_000_000
@@ -15,12 +13,8 @@ MAX_NODES = 1_000_000
 MAX_PIXELS = 8192 * 8192 * 2
 
 
-def hold(count: int, limit: int, what: str, unit: str) -> None:
-    if count > limit:
-        raise FormatError(f"{what} has {count:,} {unit}; the limit is {limit:,}.")
-
-
-def read_asset(path: str) -> bytes:
-    if os.path.isfile(path):
-        hold(os.path.getsize(path), MAX_FILE_BYTES, path, "bytes")
-    return read_file(path)
+def read_asset(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+    data = read_file(path, limit)
+    if data.startswith(b"version https://git-lfs"):
+        raise FormatError(f"{path} is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
+    return data

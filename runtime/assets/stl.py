@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import FormatError
+from ..files import refuse_conflict
 from .companions import Companions
 from .limits import MAX_NODES, hold, read_asset
 from .mesh import Mesh, Primitive
@@ -24,6 +25,7 @@ def read_stl(companions: Companions, progress: Progress) -> Model:
     if len(data) >= _HEADER + count * _FACET.itemsize:
         return flat_model([_mesh(path, companions.stem, np.frombuffer(data, _FACET, count, _HEADER)["corners"])])
     text = "\n".join(data.decode("utf-8-sig", "replace").splitlines())
+    refuse_conflict(text, path)
     _, *solids = _SOLID.split(text)
     if not solids or "\0" in text.rstrip("\0") or "endsolid" not in solids[-1].lower():
         raise FormatError(f"{path} is cut short, or is not an STL file in binary or UTF-8 text.")

@@ -14,7 +14,7 @@ from ..scene.component import NO_FILE, Component, key_of_users_class, short_name
 from ..scene.fields import field
 from ..scene.kinds import Kind
 from ..scene.objects import GameObject
-from ..scene.values import ClassKey, resolved_path, shown, text
+from ..scene.values import ClassKey, field_path, shown, text
 from .playback import checked_callback
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class ActionKind(Kind):
     def anchored(self, stored: Any, folder: str) -> Any:
         if type(stored) is ClassKey or not stored:
             return stored
-        return ClassKey(f"{resolved_path(folder, stored.rpartition(':')[0])}:{short_name(stored)}")
+        return ClassKey(f"{field_path(folder, stored.rpartition(':')[0])}:{short_name(stored)}")
 
 
 ActionClass = Annotated[Any, ActionKind()]

@@ -163,7 +163,7 @@ class AssetKind(Kind):
     def anchored(self, stored: Any, folder: str) -> str:
         if type(stored) is AssetPath or not stored or stored.startswith(BUILTIN):
             return stored  # type: ignore[no-any-return]
-        return values.resolved_path(folder, stored)
+        return values.field_path(folder, stored)
 
 
 class ReferenceKind(Kind):

@@ -6,13 +6,17 @@ AssetPath say what they are, so ids and paths can be rewritten in a script whose
 
 import enum
 import os
+import re
 import reprlib
+import sys
 from collections.abc import Callable
 from functools import lru_cache
 from math import isfinite
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from ..errors import InvalidTypeError, InvalidValueError
+from ..files import REMOTE
 
 Vec3 = tuple[float, float, float]
 Vec4 = tuple[float, float, float, float]
@@ -23,6 +27,9 @@ ZERO: Vec3 = (0.0, 0.0, 0.0)
 ONE: Vec3 = (1.0, 1.0, 1.0)
 BUILTIN = "builtin:"
 MAX_ID = (1 << 63) - 1
+# One letter before the colon is a Windows drive; two slashes start a network share.
+_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:/|//|/\?\?/")
+_SHARE = re.compile(r"//[^/?]+/[^/]+/")
 
 
 class Unset(enum.Enum):
@@ -87,20 +94,45 @@ def asset_paths(value: Any) -> list[AssetPath]:
 
 
 def joined_path(folder: str, text: str) -> AssetPath:
-    """A path as a file spells it, made absolute from that file's folder."""
+    """A path as a file spells it, made absolute from that file's folder. An address is marked as REMOTE instead."""
+    text = text.replace("\\", "/")
+    if text.startswith(REMOTE) or folder.startswith(REMOTE) or is_remote(folder, text):
+        return AssetPath(text if text.startswith(REMOTE) else REMOTE + text)
+    return _joined(folder, text)
+
+
+def is_remote(folder: str, text: str) -> bool:
+    """Whether it is a URL, or on another network share than the folder, which the user chose to open."""
+    if not _ADDRESS.match(text := text.replace("\\", "/")):
+        return False
+    share = _SHARE.match(folder + "/")
+    return not (share and _joined("", text).lower().startswith(share[0].lower()))
+
+
+def _joined(folder: str, text: str) -> AssetPath:
     return AssetPath(os.path.normpath(os.path.join(folder, text.replace("\\", "/"))).replace("\\", "/"))
+
+
+def field_path(folder: str, text: str) -> AssetPath:
+    """A path in a field, which may come from a file or from the API."""
+    return joined_path(folder, text) if is_remote(folder, text) else resolved_path(folder, text)
 
 
 @lru_cache(maxsize=4096)
 def resolved_path(folder: str, text: str) -> AssetPath:
-    """A path given to the API, made absolute.
+    """A path that the user gave, made absolute.
 
     Links are followed outside `folder`, so that a project reached through one still saves short paths.
     """
-    path = joined_path(folder, os.path.expanduser(text))
-    if path.startswith(folder + "/"):
-        return path
-    return joined_path(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    if text.startswith(REMOTE):
+        return AssetPath(text)
+    path = _joined(folder, os.path.expanduser(text))
+    if not path.startswith(folder + "/"):
+        real = _joined(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+        # Windows would turn a mapped drive into its share.
+        path = path if _SHARE.match(real) else real
+    # macOS finds a name in either Unicode form and may list it decomposed, but git gives other systems the composed.
+    return AssetPath(normalize("NFC", path)) if sys.platform == "darwin" else path
 
 
 def shown(value: object) -> str:

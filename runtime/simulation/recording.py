@@ -9,8 +9,8 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ..errors import FormatError, InvalidValueError, did_you_mean
-from ..files import read_file, write_file
-from ..scene.values import joined_path
+from ..files import decode_json, read_file, write_file
+from ..scene.values import joined_path, shown
 from ..storage.value_format import write_path
 from .input import KEYS, MOUSE_BUTTONS, EventKind
 from .loop import Simulation
@@ -101,21 +101,14 @@ def write_recording(recording: Recording, path: str) -> None:
 
 
 def read_recording(path: str) -> Recording:
-    if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
-        raise FormatError(f"{path} is larger than a replay may be, which is {MAX_BYTES >> 20} MB.")
-    data = read_file(path)
-    try:
-        text = data.decode("utf-8-sig")
-        header = msgspec.json.decode(text, type=_Header)
-        if header.format != FORMAT:
-            raise FormatError(f'{path} is not a replay: it lacks "format": "{FORMAT}".')
-        if header.version != VERSION:
-            raise FormatError(f"{path} has replay version {header.version}, and this Greenroom reads {VERSION}.")
-        recording = msgspec.json.decode(text, type=Recording)
-    except UnicodeDecodeError:
-        raise FormatError(f"{path} is not UTF-8 text. Save the file as UTF-8.") from None
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise FormatError(f"{path} cannot be read as a replay: {error}.") from None
+    data = read_file(path, MAX_BYTES)
+    header = decode_json(data, path, msgspec.json.Decoder(_Header).decode)
+    if header.format != FORMAT:
+        raise FormatError(f'{path} is not a replay: it lacks "format": "{FORMAT}".')
+    if header.version != VERSION:
+        raise FormatError(f"{path} has replay version {shown(header.version)}, and this Greenroom reads {VERSION}.")
+    # Not strict, so that 60.0 is taken for 60.
+    recording: Recording = decode_json(data, path, msgspec.json.Decoder(Recording, strict=False).decode)
     for number, event in enumerate(recording.events, 1):
         if fault := _fault(*event[1:]):
             raise FormatError(f"{path}, event {number}: {fault}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ..errors import did_you_mean
 from ..scene.component import component_record, key_order, short_name
 from ..scene.records import (
     LINK_ROOT,
@@ -83,7 +84,8 @@ def _lay_over(record: ObjectRecord, overrides: Overrides) -> list[str]:
         elif field in _OWN_FIELDS:
             setattr(record, field, value)
         elif field not in _PLACE_FIELDS:
-            notes.append(f"An override on {record.name!r} has the unknown key {field!r}, which is kept.")
+            hint = did_you_mean(field, (*_OWN_FIELDS, *_PLACE_FIELDS, "quaternion", "components"))
+            notes.append(f"An override on {record.name!r} has the unknown key {field!r}, which is kept.{hint}")
     if not by_component:
         return notes
     components = {each.key: each for each in record.components}

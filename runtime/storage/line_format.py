@@ -1,15 +1,15 @@
 """One object of a scene file: a record as JSON data, and back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..errors import InvalidValueError
+from ..errors import InvalidValueError, did_you_mean
 from ..scene.component import key_order
 from ..scene.geometry import unit_quaternion
 from ..scene.names import checked_name
 from ..scene.objects import checked_tags
 from ..scene.records import LINK_ROOT, OBJECT, ComponentRecord, Conflict, Kept, Link, ObjectRecord, Overrides
-from ..scene.values import ONE, ZERO, Ref, flag, joined_path, shown, text, triple
+from ..scene.values import MAX_ID, ONE, ZERO, Ref, flag, joined_path, shown, text, triple
 from .value_format import (
     read_component,
     read_id,
@@ -22,9 +22,9 @@ from .value_format import (
 
 
 def _index(value: Any, what: str) -> int:
-    if type(value) is not int or value < 0:
+    if type(value) not in (int, float) or not 0 <= value <= MAX_ID or value % 1:
         raise InvalidValueError(f"{what} must be a whole number from 0, not {shown(value)}.")
-    return value
+    return int(value)
 
 
 _FIELDS: dict[str, Callable[[Any, str], Any]] = {
@@ -46,6 +46,11 @@ _OVERRIDE_FIELDS: dict[str, Callable[[Any, str], Any]] = {
 _CONFLICT_KINDS = ("field", "component", "deleted", "parent", "name", "order", "override")
 _SIDES = ("ours", "theirs")
 LINE_KEYS = ("id", "parent", "under", "index", "name", "actor", "link", *_FIELDS, "components", "overrides")
+
+
+def misspelt(wanted: str, found: Iterable[str]) -> str:
+    """A sentence that points at the key which was likely meant to be `wanted`, with a space before it, or nothing."""
+    return next((f" Should {shown(key)} be {wanted!r}?" for key in found if did_you_mean(key, [wanted])), "")
 
 
 def write_line(record: ObjectRecord, folder: str) -> dict[str, Any]:
@@ -119,7 +124,8 @@ def read_line(line: Any, folder: str) -> ObjectRecord:
     """Raises a GreenroomError that says what is wrong, but not where."""
     rest = dict(_braces(line, "An object"))
     if "id" not in rest or "name" not in rest:
-        raise InvalidValueError('Every object needs an "id" and a "name".')
+        hint = misspelt("name" if "id" in rest else "id", rest.keys() - LINE_KEYS)
+        raise InvalidValueError(f'Every object needs an "id" and a "name".{hint}')
     parent = rest.pop("parent", None)
     record = ObjectRecord(
         read_id(rest.pop("id")), 0 if parent is None else read_id(parent), checked_name(rest.pop("name"))

@@ -1,6 +1,6 @@
 """Between what a file holds (own objects, links and overrides) and every object of the scene."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -9,9 +9,12 @@ from ..errors import FormatError
 from ..scene.names import unique_name
 from ..scene.records import LINK_ROOT, OBJECT, Kept, ObjectRecord, derived_id
 from .instances import Source, instance_records
+from .scene_format import MAX_OBJECTS
 from .value_format import write_id
 
-MAX_OBJECTS = 10_000_000
+
+class TooManyObjects(FormatError):
+    """Unlike other faults of a linked file, this one is the fault of every file that holds it too."""
 
 
 def collapse(records: list[ObjectRecord]) -> list[ObjectRecord]:
@@ -45,10 +48,8 @@ def collapse(records: list[ObjectRecord]) -> list[ObjectRecord]:
 
 def expand(own: list[ObjectRecord], source_of: Callable[[str], Source], where: str) -> list[ObjectRecord]:
     """Put in what the links provide, and order everything depth first. The records are used up."""
-    sources = {record.link.source: source_of(record.link.source) for record in own if record.link}
-    count = len(own) + sum(len(sources[record.link.source].records) - 1 for record in own if record.link)
-    if count > MAX_OBJECTS:
-        raise FormatError(f"{where} comes to {count:,} objects with its links; the limit is {MAX_OBJECTS:,}.")
+    sources = {path: source_of(path) for path in dict.fromkeys(record.link.source for record in own if record.link)}
+    count_objects(own, lambda path: len(sources[path].records), where)
     if not sources and _is_laid_out(own):
         return own
     layout = _Layout(where)
@@ -58,6 +59,16 @@ def expand(own: list[ObjectRecord], source_of: Callable[[str], Source], where: s
         else:
             layout.add_instance(instance_records(record, record.link, sources[record.link.source]))
     return layout.arranged()
+
+
+def count_objects(own: list[ObjectRecord], size_of: Callable[[str], int], where: str) -> int:
+    """How many there would be with the links put in. Raises past the limit."""
+    count = len(own)
+    for path, uses in Counter(record.link.source for record in own if record.link).items():
+        count += (size_of(path) - 1) * uses
+    if count > MAX_OBJECTS:
+        raise TooManyObjects(f"{where} comes to {count:,} objects with its links; the limit is {MAX_OBJECTS:,}.")
+    return count
 
 
 def _is_laid_out(records: list[ObjectRecord]) -> bool:

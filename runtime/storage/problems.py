@@ -1,14 +1,14 @@
 """What is wrong in a scene that loaded all the same. Looking runs none of its code."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from ..assets.cache import Assets, split_part
 from ..assets.fonts import read_font
 from ..assets.hdr import read_hdr
 from ..errors import GreenroomError, did_you_mean
-from ..files import missing, read_file
+from ..files import Spellings, file_size, read_file
 from ..scene.component import BUILT_IN, NO_FILE, Component, Placeholder, is_script_key, short_name
 from ..scene.graph import Graph
 from ..scene.kinds import AssetKind
@@ -42,7 +42,10 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
         parent = graph.objects[identity]._parent
         if kept.under and parent is not None and parent._id == kept.under[0]:
             found.append((identity, f"Its parent is gone from the file that {parent._name!r} links to."))
-    inspector = _Inspector(assets, {note for _, note in found})
+    inspector = _Inspector(assets, {note for _, note in found}, Spellings(graph.folder))
+    for identity, link in graph.links.items():
+        if not link.notes and (fault := inspector.misspelt(link.source)):
+            found.append((identity, fault))
     for component in graph.tables.components():
         messages = list(inspector.faults(component))
         if not messages and component._key in BUILT_IN:
@@ -52,8 +55,9 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
 
 
 class _Inspector:
-    def __init__(self, assets: Assets, told: set[str]) -> None:
+    def __init__(self, assets: Assets, told: set[str], spellings: Spellings) -> None:
         self._assets = assets
+        self.misspelt = cache(spellings.fault)
         self._told = told
         self._verdicts: dict[tuple[str, str], str] = {}
 
@@ -74,7 +78,8 @@ class _Inspector:
 
     def _verdict(self, path: str, accepts: str) -> str:
         if (path, accepts) not in self._verdicts:
-            self._verdicts[path, accepts] = self._try(path, accepts)
+            file = path.rpartition(":")[0] if accepts == "class" else split_part(path)[0]
+            self._verdicts[path, accepts] = self._try(path, accepts) or self.misspelt(file)
         return self._verdicts[path, accepts]
 
     def _try(self, path: str, accepts: str) -> str:
@@ -89,8 +94,8 @@ class _Inspector:
                 self._assets.load(path, read_font)
             elif accepts == "hdr":
                 self._assets.load(path, read_hdr)
-            elif not os.path.exists(file := split_part(path)[0]):
-                return missing(file)
+            else:
+                file_size(split_part(path)[0])
         except GreenroomError as error:
             return str(error)
         return ""

@@ -8,14 +8,22 @@ import msgspec
 from msgspec.structs import replace
 
 from ..errors import FormatError, GreenroomError
-from ..files import decode_json
+from ..files import decode_json, hold
 from ..scene.records import Kept, ObjectRecord
 from ..scene.values import shown
+from .line_format import misspelt
 from .plain_lines import read_lines, write_lines
 
 FORMAT = "greenroom-scene"
 VERSION = 1
 SUFFIX = ".scene.json"
+MAX_BYTES = 1 << 30
+MAX_OBJECTS = 10_000_000
+"""In one file, and in a scene with its links multiplied out."""
+
+
+class _Identified(msgspec.Struct, gc=False):
+    id: msgspec.Raw
 
 
 def write_scene(records: list[ObjectRecord], path: str) -> bytes:
@@ -28,18 +36,18 @@ def write_scene(records: list[ObjectRecord], path: str) -> bytes:
 
 def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     """The records of a file that stands at `path`, the root first."""
-    header, lines = decode_json(data, path, _split)
+    header, lines = decode_json(data, path, lambda content: _split(content, path))
     if header.pop("format", None) != FORMAT:
-        raise FormatError(f'{path} is not a scene file: it lacks "format": "{FORMAT}".')
+        raise FormatError(f'{path} is not a scene file: it lacks "format": "{FORMAT}".{misspelt("format", header)}')
     version = header.pop("version", None)
     if version != VERSION:
         if isinstance(version, (int, float)) and version > VERSION:
             raise FormatError(
                 f"{path} has format version {version}, and this Greenroom reads up to {VERSION}. Upgrade Greenroom."
             )
-        raise FormatError(f'{path} must say "version": {VERSION}, not {shown(version)}.')
+        raise FormatError(f'{path} must say "version": {VERSION}, not {shown(version)}.{misspelt("version", header)}')
     if lines is None:
-        raise FormatError(f'{path} must have a list of "objects".')
+        raise FormatError(f'{path} must have a list of "objects".{misspelt("objects", header)}')
     records: list[ObjectRecord] = []
     try:
         read_lines(lines, os.path.dirname(path), records)
@@ -50,7 +58,8 @@ def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     roots = [record for record in records if not record.parent]
     if len(roots) != 1:
         found = f"{shown([root.name for root in roots])} have none" if roots else "there is no such object"
-        raise FormatError(f'{path} must have exactly one object with no "parent", its root, but {found}.')
+        hint = misspelt("parent", {key for root in roots if root.kept for key in root.kept.strays})
+        raise FormatError(f'{path} must have exactly one object with no "parent", its root, but {found}.{hint}')
     root = roots[0]
     root.actor = True
     if header:
@@ -58,12 +67,18 @@ def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     return records if records[0] is root else [root, *(record for record in records if record is not root)]
 
 
-def _split(content: str) -> tuple[dict[str, Any], list[msgspec.Raw] | None]:
+def _split(content: str, path: str) -> tuple[dict[str, Any], list[msgspec.Raw] | None]:
     """What the top of the file says, and its objects still as text."""
+    hold(content.count('"id"'), MAX_OBJECTS, path, "objects")
     try:
         parts = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
     except msgspec.ValidationError:
         return {}, None
     listed = parts.pop("objects", b"")
-    lines = msgspec.json.decode(listed, type=list[msgspec.Raw]) if bytes(memoryview(listed)[:1]) == b"[" else None
+    lines = None
+    if bytes(memoryview(listed)[:1]) == b"[":
+        if content.count(",") > 2 * MAX_OBJECTS:
+            # The count above missed whatever has no id. This stops at the first of those.
+            msgspec.json.decode(listed, type=list[_Identified])
+        lines = msgspec.json.decode(listed, type=list[msgspec.Raw])
     return {key: msgspec.json.decode(value) for key, value in parts.items()}, lines

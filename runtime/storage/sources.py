@@ -2,16 +2,17 @@
 
 import os
 import threading
-from typing import cast
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from ..assets.cache import Assets, is_foreign, is_model, is_tiled_map
 from ..errors import FormatError, GreenroomError, InvalidValueError
 from ..files import read_file
 from ..scene.records import ObjectRecord
 from .instances import Source
-from .links import expand
+from .links import TooManyObjects, count_objects, expand
 from .model_records import model_records
-from .scene_format import SUFFIX, read_scene
+from .scene_format import MAX_BYTES, SUFFIX, read_scene
 
 MAX_DEPTH = 32
 
@@ -26,6 +27,29 @@ def _chain(paths: list[str]) -> str:
     return " -> ".join(map(os.path.basename, paths))
 
 
+class _Reading(threading.local):
+    """The scene files that a thread is in the middle of. The editor imports on several."""
+
+    def __init__(self) -> None:
+        self._chain: dict[str, str] = {}
+        self.parsed: dict[str, list[ObjectRecord]] = {}
+        self.sizes: dict[str, int] = {}
+
+    @contextmanager
+    def inside(self, path: str) -> Iterator[None]:
+        if (real := _real(path)) in self._chain:
+            raise FormatError(f"These links form a cycle: {_chain([*self._chain.values(), path])}.")
+        if len(self._chain) > MAX_DEPTH:
+            raise FormatError(f"{path} is linked more than {MAX_DEPTH} files deep.")
+        self._chain[real] = path
+        try:
+            yield
+        finally:
+            del self._chain[real]
+            if not self._chain:
+                self.parsed, self.sizes = {}, {}
+
+
 class Sources:
     """Scenes may share one, along with its assets."""
 
@@ -33,21 +57,19 @@ class Sources:
         self.assets = Assets()
         self._read: dict[str, Source] = {}
         self._assets_version = 0
-        self._threads = threading.local()
-
-    @property
-    def _reading(self) -> list[str]:
-        """The chain of scene files that this thread is in the middle of. The editor imports on several."""
-        return cast(list[str], vars(self._threads).setdefault("reading", []))
+        self._reading = _Reading()
 
     def get(self, path: str) -> Source:
         """Raises a GreenroomError if the file cannot be read. Forgetting any asset has it read again."""
-        if self._assets_version != self.assets.version:
-            self._read, self._assets_version = {}, self.assets.version
-        read = self._read
+        read = self._still_good()
         if path not in read:
             read[path] = self._source(path)
         return read[path]
+
+    def _still_good(self) -> dict[str, Source]:
+        if self._assets_version != self.assets.version:
+            self._read, self._assets_version = {}, self.assets.version
+        return self._read
 
     def _source(self, path: str) -> Source:
         if is_model(path):
@@ -70,30 +92,49 @@ class Sources:
 
     def read_scene(self, path: str) -> list[ObjectRecord]:
         """Every object of a scene file, read afresh. A link that cannot be followed is a bare Actor."""
-        if path in self._reading:
-            raise FormatError(f"These links form a cycle: {_chain([*self._reading, path])}.")
-        if len(self._reading) > MAX_DEPTH:
-            raise FormatError(f"{path} is linked more than {MAX_DEPTH} files deep.")
-        self._reading.append(path)
-        try:
-            return expand(read_scene(read_file(path), path), self.get_or_stand_in, path)
-        finally:
-            self._reading.pop()
+        with self._reading.inside(path):
+            own = self._reading.parsed.pop(path, None) or _own_records(path)
+            # All the way down first, so that no prefab is built for a scene that is then refused.
+            count_objects(own, self._size, path)
+            return expand(own, self.get_or_stand_in, path)
+
+    def _size(self, path: str) -> int:
+        """How many objects an instance of a file has. A scene file is parsed for this, and nothing is built."""
+        if path in self._still_good() or is_foreign(path):
+            return len(self.get_or_stand_in(path).records)
+        reading, real = self._reading, _real(path)
+        if real not in reading.sizes:
+            try:
+                with reading.inside(path):
+                    own = reading.parsed[path] = _own_records(path)
+                    reading.sizes[real] = count_objects(own, self._size, path)
+            except TooManyObjects:
+                raise
+            except GreenroomError:
+                return 1
+        return reading.sizes[real]
+
+
+def _own_records(path: str) -> list[ObjectRecord]:
+    return read_scene(read_file(path, MAX_BYTES), path)
+
+
+def _real(path: str) -> str:
+    """One name for a file that symbolic links, or letter case on Windows, give many."""
+    return os.path.normcase(os.path.realpath(path.replace("\0", "")))
 
 
 def refuse_cycle(path: str, linked: set[str]) -> None:
     """Raise if a scene at `path` would hold itself by linking to these files, as they are on disk now."""
-    target = os.path.realpath(path)
+    target = _real(path)
     trails = [[path, source] for source in sorted(linked)]
-    seen = set(linked)
+    seen = set()
     for trail in trails:
-        if is_foreign(source := trail[-1]):
+        if is_foreign(source := trail[-1]) or (real := _real(source)) in seen:
             continue
-        if os.path.realpath(source) == target:
+        seen.add(real)
+        if real == target:
             raise InvalidValueError(f"A scene cannot hold itself, and these links would form a cycle: {_chain(trail)}.")
-        try:
-            further = {record.link.source for record in read_scene(read_file(source), source) if record.link}
-        except GreenroomError:
-            continue
-        trails += [[*trail, each] for each in sorted(further - seen)]
-        seen |= further
+        with suppress(GreenroomError):
+            further = {record.link.source for record in _own_records(source) if record.link}
+            trails += [[*trail, each] for each in sorted(further)]

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..errors import FormatError, InvalidValueError
+from ..files import REMOTE
 from ..scene.component import (
     BUILT_IN,
     NO_FILE,
@@ -36,6 +37,9 @@ def read_id(data: Any) -> int:
 
 @lru_cache(maxsize=4096)
 def write_path(path: str, folder: str) -> str:
+    """With no folder, the path stays absolute."""
+    if path.startswith(REMOTE) or not folder:
+        return str(path).removeprefix(REMOTE)
     try:
         return os.path.relpath(path, folder).replace("\\", "/")
     except ValueError:

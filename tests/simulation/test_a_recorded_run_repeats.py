@@ -93,7 +93,7 @@ def test_a_faulty_recording_is_refused_with_its_cause(run, tmp_path, change, mes
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with open(tmp_path / "big.replay.json", "wb") as file:
         file.truncate(recording.MAX_BYTES + 1)
-    with pytest.raises(gr.GreenroomError, match="256 MB"):
+    with pytest.raises(gr.GreenroomError, match="the limit is 268,435,456"):
         gr.replay(tmp_path / "big.replay.json")
 
 

@@ -6,6 +6,7 @@ import typer
 from ....api import absolute
 from ....files import read_file
 from ....storage.comparing.diff import diff_files
+from ....storage.scene_format import MAX_BYTES
 from ..arguments import file_to_read
 
 
@@ -16,7 +17,7 @@ def command(
 ) -> None:
     """Say what changed between two scene files. Exits with 1 if anything did. Runs no script."""
     old, new = absolute(file_to_read(old)), absolute(file_to_read(new))
-    changes = diff_files(read_file(old), old, read_file(new), new)
+    changes = diff_files(read_file(old, MAX_BYTES), old, read_file(new, MAX_BYTES), new)
     if as_json:
         print(msgspec.json.format(msgspec.json.encode({"changes": changes})).decode())
     else:

@@ -5,6 +5,7 @@ import typer
 from ....api import absolute
 from ....files import read_file, write_file
 from ....storage.comparing.merge import merge_files
+from ....storage.scene_format import MAX_BYTES
 
 _PATH_HELP = "Where the scene really is, when OURS is a copy. Git gives it as %P."
 
@@ -16,7 +17,7 @@ def command(
     path: Annotated[str | None, typer.Option("--path", metavar="P", help=_PATH_HELP)] = None,
 ) -> None:
     """Merge two versions of a scene by object and field. Exits with 1 if there are conflicts. Runs no script."""
-    contents = [read_file(absolute(each)) for each in (base, ours, theirs)]
+    contents = [read_file(absolute(each), MAX_BYTES) for each in (base, ours, theirs)]
     merged = merge_files(contents[0], contents[1], contents[2], absolute(path or ours))
     write_file(absolute(ours), merged.content)
     for conflict in merged.conflicts:

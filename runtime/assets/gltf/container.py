@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from ...errors import FormatError
+from ...files import decode_json
 from .schema import Gltf, Header
 
 T = TypeVar("T")
@@ -36,43 +37,43 @@ def item(items: Sequence[T], index: int, kind: str) -> T:
     return items[index]
 
 
-def parse(data: bytes) -> tuple[Gltf, memoryview | None]:
-    if data.startswith(b"version https://git-lfs"):
-        raise FormatError("This is a Git LFS pointer, not the model. Run `git lfs pull`.")
-    text, binary = _chunks(memoryview(data)) if data.startswith(MAGIC) else (data, None)
-    try:
-        # Some exporters pad the JSON chunk with zeros.
-        source = str(text, "utf-8-sig").rstrip("\0")
-        _admit(msgspec.json.decode(source, type=Header))
-        return msgspec.json.decode(source, type=Gltf, strict=False), binary
-    except UnicodeDecodeError:
-        raise FormatError("This is neither GLB nor UTF-8 text, which glTF must be. Export it again.") from None
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise FormatError(f"This is not valid glTF: {error}.") from None
+def parse(data: bytes, path: str) -> tuple[Gltf, memoryview | None]:
+    """Its errors name the file."""
+    text, binary = _chunks(memoryview(data), path) if data.startswith(MAGIC) else (data, None)
+    return decode_json(bytes(text), path, lambda source: _checked(source, path)), binary
 
 
-def _admit(header: Header) -> None:
+def _checked(source: str, path: str) -> Gltf:
+    # Some exporters pad the JSON chunk with zeros.
+    source = source.rstrip("\0")
+    _admit(msgspec.json.decode(source, type=Header), path)
+    return msgspec.json.decode(source, type=Gltf, strict=False)
+
+
+def _admit(header: Header, path: str) -> None:
     version = header.asset.min_version or header.asset.version
     if version.partition(".")[0] != "2" or header.asset.min_version not in (None, "2.0"):
-        raise FormatError(f"This is glTF {version}. Export it as glTF 2.0.")
+        raise FormatError(f"{path} is glTF {version}. Export it as glTF 2.0.")
     if unknown := [name for name in header.extensions_required if name not in SUPPORTED]:
-        raise FormatError(f"It requires {' and '.join(unknown)}, which Greenroom does not support. Export it without.")
+        raise FormatError(
+            f"{path} requires {' and '.join(unknown)}, which Greenroom does not support. Export it without."
+        )
 
 
-def _chunks(data: memoryview) -> tuple[memoryview, memoryview | None]:
+def _chunks(data: memoryview, path: str) -> tuple[memoryview, memoryview | None]:
     if len(data) < 20:
-        raise FormatError("The file is cut short.")
+        raise FormatError(f"{path} is cut short.")
     version, length = struct.unpack_from("<II", data, 4)
     if version != 2:
-        raise FormatError(f"This is GLB version {version}. Export it as glTF 2.0.")
+        raise FormatError(f"{path} is GLB version {version}. Export it as glTF 2.0.")
     found: dict[bytes, memoryview] = {}
     at = 12
     while at + 8 <= min(length, len(data)) and BINARY_CHUNK not in found:
         size, kind = struct.unpack_from("<I4s", data, at)
         if at + 8 + size > len(data):
-            raise FormatError(f"The file is cut short: it has {len(data):,} of {max(length, at + 8 + size):,} bytes.")
+            raise FormatError(f"{path} is cut short: it has {len(data):,} of {max(length, at + 8 + size):,} bytes.")
         found.setdefault(kind, data[at + 8 : at + 8 + size])
         at += 8 + size
     if JSON_CHUNK not in found:
-        raise FormatError("This GLB file has no JSON chunk.")
+        raise FormatError(f"{path} has no JSON chunk.")
     return found[JSON_CHUNK], found.get(BINARY_CHUNK)

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import FormatError
+from ..limits import MAX_ELEMENTS, hold
 from ..material import Material
 from ..mesh import Attribute, MorphTarget, Primitive
 from . import schema
 from .accessors import Accessors, Array, as_floats
+from .draco import declared_size
 
 MAX_JOINTS = 65535
 
@@ -29,6 +31,9 @@ class _Vertices:
         import DracoPy
 
         data = bytes(self._accessors.view(draco.buffer_view))
+        count, triangles = declared_size(data)
+        hold(max(count, triangles * 3), MAX_ELEMENTS, "Its Draco data", "elements")
+        self._accessors.spend(expected := count * 3 * len(draco.attributes) + triangles * 3)
         try:
             mesh = DracoPy.decode(data)
             by_id = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
@@ -38,7 +43,7 @@ class _Vertices:
             self.count = len(self._decoded["POSITION"])
         except Exception as error:  # DracoPy's errors have no base class.
             raise FormatError(f"The Draco data in buffer view {draco.buffer_view} cannot be decoded.") from error
-        self._accessors.spend(sum(each.size for each in self._decoded.values()))
+        self._accessors.spend(max(sum(each.size for each in self._decoded.values()) - expected, 0))
 
     def get(self, name: str, *types: str) -> Attribute | None:
         if (index := self._primitive.attributes.get(name)) is None:

@@ -1,6 +1,6 @@
 """A .gltf or .glb file as a Model."""
 
-from ...errors import FormatError, InvalidValueError, MissingFileError
+from ...errors import FileError, FormatError, InvalidValueError, MissingFileError
 from ..companions import Companions
 from ..limits import read_asset
 from ..model import Model, Progress, identify, named_materials
@@ -10,20 +10,20 @@ from .container import SUPPORTED, parse
 from .materials import Materials
 from .meshes import Meshes
 from .nodes import Nodes
+from .schema import Gltf
 
 
 def read_gltf(companions: Companions, progress: Progress) -> Model:
-    data = read_asset(companions.model)
+    gltf, binary = parse(read_asset(companions.model), companions.model)
     try:
-        return _model(data, companions, progress)
+        return _model(gltf, binary, companions, progress)
     except MissingFileError as error:
         raise MissingFileError(f"{companions.model} needs a buffer: {error}") from None
-    except (FormatError, InvalidValueError) as error:
+    except (FileError, FormatError, InvalidValueError) as error:
         raise FormatError(f"{companions.model}: {error}") from None
 
 
-def _model(data: bytes, companions: Companions, progress: Progress) -> Model:
-    gltf, binary = parse(data)
+def _model(gltf: Gltf, binary: memoryview | None, companions: Companions, progress: Progress) -> Model:
     for name in gltf.extensions_used:
         if name not in SUPPORTED:
             companions.note(f"The optional extension {name} is not supported, and is ignored.")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import FormatError
+from ...files import refuse_conflict
 from ..color import to_linear
 from ..companions import Companions
 from ..image import PLACEHOLDER
@@ -28,6 +29,7 @@ def read_ply(companions: Companions, progress: Progress) -> Model:
         progress(0.5)
         primitive = _primitive(tables, _material(comments, companions))
     except FormatError as error:
+        refuse_conflict(data.decode("latin-1"), companions.model)
         raise FormatError(f"{companions.model}: {error}") from None
     mesh = Mesh((primitive,) if len(primitive.indices) else (), companions.stem)
     return flat_model([mesh], notes=tuple(companions.notes))

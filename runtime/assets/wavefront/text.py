@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...errors import FormatError
+from ...files import refuse_conflict
 from ..limits import read_asset
 from ..model import Progress
 
@@ -16,6 +17,7 @@ def statements(path: str, progress: Progress) -> Iterator[tuple[int, str, str]]:
     text = read_asset(path).decode("utf-8-sig", "replace")
     if "\0" in text.rstrip("\0"):
         raise FormatError(f"{path} is not UTF-8 text. Save or export it as that.")
+    refuse_conflict(text, path)
     lines, held = text.splitlines(), ""
     for number, line in enumerate(map(str.strip, lines), 1):
         if not number % 10_000:
