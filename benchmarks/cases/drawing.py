@@ -37,17 +37,17 @@ def grid(count):
     return np.column_stack([columns - columns.max() / 2, rows - rows.max() / 2, 0 * rows]) * SPACING
 
 
-def staged(places):
+def staged(places, aspect=16 / 9):
     """A scene with a sun, and a camera that sees all the places."""
-    scene, distance = gr.Scene(), 1.8 * float((places.max(axis=0) / (16 / 9, 1, 1)).max() + SPACING)
+    scene, distance = gr.Scene(), 1.8 * float((places.max(axis=0) / (aspect, 1, 1)).max() + SPACING)
     scene.create("Camera", gr.Camera(near=distance / 10, far=distance * 2), position=(0, 0, distance))
     scene.create("Sun", gr.Light3D(shadows=False), rotation=(-40, 30, 0))
     return scene
 
 
-def cubes(count):
+def cubes(count, aspect=16 / 9):
     places = grid(count)
-    scene = staged(places)
+    scene = staged(places, aspect)
     batch = scene.batch([scene.create(None, gr.MeshRenderer()) for _ in range(count)])
     batch.position, batch.rotation = places, (20, 30, 0)
     return scene, batch
@@ -167,7 +167,7 @@ def characters(bench, folder):
 
 def reading_back(bench):
     count = 1000 // bench.shrink
-    scene, batch = cubes(count)
+    scene, batch = cubes(count, 640 / 480)
     turn = turner(batch)
     with gr.Renderer() as renderer:
 

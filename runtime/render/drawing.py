@@ -61,7 +61,8 @@ class Drawing:
         self.from_lamp = False
         """Whether the shadow map being drawn is that of a point or a spot light."""
         self.stats: dict[str, PassStats] = defaultdict(PassStats)
-        self._counting = PassStats()
+        self.pass_stats = PassStats()
+        """Those of the pass that is drawing."""
         self._graphics, self._graph = graphics, graph
         self._eye = graphics.resources.shared("eye", lambda: graphics.ctx.buffer(reserve=_EYE_WORDS * 4, dynamic=True))
         self._eye.bind_to_uniform_block(BLOCKS["Eye"])
@@ -77,7 +78,7 @@ class Drawing:
     def render(self, array: moderngl.VertexArray, vertices: int = -1, instances: int = 1, first: int = 0) -> None:
         """Draw, and count it."""
         array.render(None, vertices, first, instances)
-        counting, mode = self._counting, array.mode
+        counting, mode = self.pass_stats, array.mode
         counting.draw_calls += 1
         if mode in (moderngl.TRIANGLES, moderngl.TRIANGLE_STRIP):
             corners = array.vertices if vertices < 0 else vertices
@@ -85,11 +86,11 @@ class Drawing:
 
     def fill(self, program: moderngl.Program) -> None:
         self._graphics.fill(program)
-        self._counting.draw_calls += 1
+        self.pass_stats.draw_calls += 1
 
     @contextmanager
     def counting(self, name: str) -> Iterator[None]:
-        self._counting, start = self.stats[name], perf_counter()
+        self.pass_stats, start = self.stats[name], perf_counter()
         yield
         if self.options.timed:
             self._graphics.ctx.finish()

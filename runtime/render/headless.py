@@ -80,7 +80,7 @@ class Renderer:
                 camera = View.of_camera(camera, size)
             view = camera or pipeline.default_view(size)
             pipeline.draw(view, self._target, options)
-            color, surface = self._target.read_color(), self._target.read_surface(0, 0, *view.size)
+            color, surface = self._target.read()
         if transparent:
             color[..., :3] = np.minimum(color[..., :3] * (255 / np.maximum(color[..., 3:], 1)) + 0.5, 255)
         return Frame(color, surface, view, scene._graph)

@@ -7,8 +7,12 @@ from numpy.typing import NDArray
 from ..errors import InvalidValueError
 from .graphics import Graphics, Resources
 from .options import Ids
+from .programs import UNITS
 from .surface import Surface
 from .textures import blank_texture
+
+_PLANES = ((4, "f1"), (2, "u4"), (1, "u4"), (1, "u4"))
+"""The outputs of planes.frag."""
 
 
 class Target:
@@ -63,6 +67,7 @@ class Target:
         self.selection_framebuffer.clear()
         self.marked: Ids = frozenset()
         """The ids that `selection` was last drawn for."""
+        self._planes: moderngl.Framebuffer | None = None
         self._scratch: dict[tuple[int, str], tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
 
     def scratch(self, halvings: int, dtype: str) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
@@ -83,20 +88,45 @@ class Target:
 
     def read_color(self) -> NDArray[np.uint8]:
         """(height, width, 4), top row first."""
-        pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
-        self.framebuffer.read_into(pixels, components=4)
-        return pixels[::-1].copy()
+        return self._read_color(self._take_apart())
 
     def read_surface(self, x: int, y: int, width: int = 1, height: int = 1) -> Surface:
         """The part of a rectangle that lies within the picture. `x` and `y` are its top left pixel."""
         left, top = max(x, 0), max(y, 0)
         right, bottom = min(x + width, self.size[0]), min(y + height, self.size[1])
-        packed = np.empty((max(bottom - top, 0), max(right - left, 0), 4), np.uint32)
-        if packed.size:
-            viewport = (left, self.size[1] - bottom, right - left, bottom - top)
-            self.scene_framebuffer.read_into(packed, viewport, components=4, attachment=2, dtype="u4")
-        return Surface(packed)
+        return _read_surface(self._take_apart(), (left, top, max(right - left, 0), max(bottom - top, 0)))
+
+    def read(self) -> tuple[NDArray[np.uint8], Surface]:
+        """The colours and the surface of the whole picture."""
+        planes = self._take_apart()
+        return self._read_color(planes), _read_surface(planes, (0, 0, *self.size))
+
+    def _take_apart(self) -> moderngl.Framebuffer:
+        graphics, own = self._graphics, self.resources.own
+        if self._planes is None:
+            buffers = [own(graphics.ctx.renderbuffer(self.size, count, dtype=dtype)) for count, dtype in _PLANES]
+            self._planes = own(graphics.ctx.framebuffer(buffers))
+        self._planes.use()
+        graphics.ctx.enable_only(moderngl.NOTHING)
+        self.color.use(0)
+        self.surfaces.use(UNITS["u_surfaces"])
+        graphics.fill(graphics.program("fullscreen.vert", "planes.frag"))
+        graphics.rest()
+        return self._planes
+
+    def _read_color(self, planes: moderngl.Framebuffer) -> NDArray[np.uint8]:
+        pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
+        planes.read_into(pixels, components=4)
+        return pixels
 
     def release(self) -> None:
         self._graphics.rest()
         self.resources.release()
+
+
+def _read_surface(planes: moderngl.Framebuffer, box: tuple[int, int, int, int]) -> Surface:
+    shape = box[3], box[2]
+    ids, depth, normals = np.empty(shape, np.int64), np.empty(shape, np.float32), np.empty((*shape, 2), np.int16)
+    for attachment, array in enumerate((ids, depth, normals) if ids.size else (), 1):
+        planes.read_into(array, box, _PLANES[attachment][0], attachment, dtype="u4")
+    return Surface(ids, depth, normals)

@@ -71,7 +71,7 @@ def test_a_transparent_background_leaves_straight_alpha(studio):
     studio.add(color=(0, 0, 0, 0.5), emissive=(0.8, 0.4, 0))
     studio.add(position=(1.5, 0, 0), emissive=(0, 1, 0))
     color = studio.render(transparent=True).color
-    assert color[20, 20] == pytest.approx((204, 102, 0, 128), abs=2)
+    assert color[20, 20].tolist() == pytest.approx((204, 102, 0, 128), abs=2)
     assert (color[20, 35].tolist(), color[0, 0].tolist()) == ([0, 255, 0, 255], [0, 0, 0, 0])
 
 

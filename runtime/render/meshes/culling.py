@@ -10,6 +10,7 @@ from ...scene.columns import Floats
 from ..drawing import Drawing
 from ..graphics import Graphics, Resources
 from .instances import Instances
+from .placing import surround
 
 Slots = NDArray[np.intp]
 _AT_ONCE = 8192
@@ -53,13 +54,9 @@ class Culling:
         instances = self._instances
         if self._bounds_version != instances.version:
             self._bounds_version, count = instances.version, len(instances.table.items)
-            boxes, drawn = instances.boxes[:, :count], instances.batches[:count] >= 0
-            if not drawn.all():
-                boxes = boxes.compress(drawn, axis=1)
-            self._bounds = None
-            if boxes.size:
-                corners = [(boxes[:3] - boxes[3:]).min(axis=1), (boxes[:3] + boxes[3:]).max(axis=1)]
-                self._bounds = np.clip(np.nan_to_num(corners), -1e15, 1e15)
+            corners = np.empty((2, 3))
+            surround(count // 4, instances.boxes, instances.batches[:count], corners)
+            self._bounds = corners.clip(-1e15, 1e15) if (corners[0] <= corners[1]).all() else None
         return self._bounds
 
     def within(self, drawing: Drawing, planes: Floats, casters: bool) -> DrawList:

@@ -9,8 +9,9 @@ import numpy as np
 
 from ...assets.material import Material, Texture
 from ...assets.mesh import Primitive
+from ..drawing import PassStats
 from ..graphics import Graphics, Resources
-from ..programs import set_uniforms
+from ..programs import BLOCKS, set_uniforms
 from ..textures import TableTexture, readable_pixels
 
 UNITS = {
@@ -24,7 +25,8 @@ UNITS = {
     "u_poses": 7,
     "u_morphs": 8,
 }
-SLOT_LOCATION = 8
+_MATERIAL_BLOCK = BLOCKS["Material"]
+_SLOT_LOCATION = 8
 """Of the one attribute that an instance has: its slot in the tables."""
 _ATTRIBUTES = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")
 """In the order of their locations in mesh.vert."""
@@ -35,7 +37,7 @@ class Geometry:
     """A primitive's buffers, which every material and scene on the context shares."""
 
     def __init__(self, ctx: moderngl.Context, primitive: Primitive) -> None:
-        self._ctx, self._mode = ctx, _MODES[primitive.mode]
+        self._ctx, self.mode = ctx, _MODES[primitive.mode]
         present = {at: data for at, name in enumerate(_ATTRIBUTES) if (data := getattr(primitive, name)) is not None}
         self._locations = list(present)
         self._layout = " ".join(f"{data.shape[1]}f" for data in present.values())
@@ -53,7 +55,7 @@ class Geometry:
     def array(self, program: moderngl.Program) -> moderngl.VertexArray:
         if program.glo not in self._arrays:
             content = [(self._vertices, self._layout, *self._locations)]
-            array = self._ctx.vertex_array(program, content, self._indices, skip_errors=True, mode=self._mode)
+            array = self._ctx.vertex_array(program, content, self._indices, skip_errors=True, mode=self.mode)
             self._arrays[program.glo] = array
         return self._arrays[program.glo]
 
@@ -74,6 +76,7 @@ class Part:
         self._graphics = graphics
         self.blended = faded or material.alpha_mode == "blend"
         self.double_sided = material.double_sided
+        self._triangles = np.size(primitive.indices) // 3 if primitive.mode == "triangles" else 0
         self._geometry = resources.shared(primitive, lambda: Geometry(graphics.ctx, primitive))
         maps = [
             material.base_color_texture,
@@ -86,14 +89,14 @@ class Part:
         maps[1:] = [each if each and readable_pixels(each.image) is not None else None for each in maps[1:]]
         self.maps = [(unit, _texture(resources, each, unit in (0, 4))) for unit, each in enumerate(maps) if each]
         detailed = any(maps[1:])
-        self.textures: list[tuple[int, moderngl.Texture | TableTexture]] = [*self.maps]
+        self._textures: list[tuple[int, moderngl.Texture | TableTexture]] = [*self.maps]
         if detailed:
             # The shader ignores what it reads from these, but each sampler needs a whole texture.
             spare = [(unit, resources.texture(None, srgb=unit in (0, 4))) for unit in range(5) if not maps[unit]]
-            self.textures += spare
+            self._textures += spare
         if self._geometry.morphs:
-            self.textures.append((UNITS["u_morphs"], self._geometry.morphs))
-        self.uniforms = resources.own(graphics.ctx.buffer(_uniforms(primitive, material, maps)))
+            self._textures.append((UNITS["u_morphs"], self._geometry.morphs))
+        self._uniforms = resources.own(graphics.ctx.buffer(_uniforms(primitive, material, maps)))
         deformed = ("DEFORMED",) * (primitive.joints is not None or bool(primitive.targets))
         color_map = ("COLOR_MAP",) * (detailed or maps[0] is not None)
         self.cutout = self.blended or material.alpha_mode == "mask"
@@ -101,18 +104,31 @@ class Part:
         self._shadow_defines = deformed + ("DEPTH_ONLY",) + (*color_map, "CUTOUT") * self.cutout
         self._arrays: dict[tuple[str, ...] | None, moderngl.VertexArray] = {}
 
-    def array(self, lighting: tuple[str, ...] | None) -> moderngl.VertexArray:
-        """For a picture with these defines, or with None for a shadow map."""
-        array = self._arrays.get(lighting)
-        if array is None:
-            if lighting is None:
-                program = self._graphics.program("mesh.vert", "mesh_shadow.frag", *self._shadow_defines)
-            else:
-                program = self._graphics.program("mesh.vert", "mesh.frag", *self._defines, *lighting)
-            if program.extra is None:
-                set_uniforms(program, **UNITS)
-                program.extra = UNITS
-            array = self._arrays[lighting] = self._geometry.array(program)
+    def draw(
+        self, stats: PassStats, lighting: tuple[str, ...] | None, slots: moderngl.Buffer, first: int, count: int
+    ) -> None:
+        """Draw a run of the slots in a buffer, for a picture with these defines or, with None, for a shadow map."""
+        array = self._arrays.get(lighting) or self._array(lighting)
+        self._uniforms.bind_to_uniform_block(_MATERIAL_BLOCK)
+        for unit, texture in self._textures:
+            texture.use(unit)
+        # Binding has the driver check the array again, which costs more than the draw.
+        if array.extra != (slots, first):
+            array.extra = slots, first
+            array.bind(_SLOT_LOCATION, "i", slots, "1i", first * 4, 4, 1)
+        array.render(self._geometry.mode, -1, 0, count)
+        stats.draw_calls += 1
+        stats.triangles += count * self._triangles
+
+    def _array(self, lighting: tuple[str, ...] | None) -> moderngl.VertexArray:
+        if lighting is None:
+            program = self._graphics.program("mesh.vert", "mesh_shadow.frag", *self._shadow_defines)
+        else:
+            program = self._graphics.program("mesh.vert", "mesh.frag", *self._defines, *lighting)
+        if program.extra is None:
+            set_uniforms(program, **UNITS)
+            program.extra = UNITS
+        array = self._arrays[lighting] = self._geometry.array(program)
         return array
 
 

@@ -1,6 +1,6 @@
-"""The loop that turns world matrices into what the GPU and the culling read."""
+"""The loops that turn world matrices into what the GPU and the culling read."""
 
-from math import floor
+from math import floor, inf
 from typing import Any
 
 from ...scene.kernel import kernel
@@ -26,8 +26,10 @@ def place(
     `ints` are the same memory. A batch is twice the group, plus one if mirrored; -1 is not drawn.
     """
     regrouped = False
-    for slot in slots:
-        row, batch = rows[slot], -1
+    for listed in slots:
+        # The masks change nothing; they tell the compiler that no index is negative.
+        slot = listed & 0x7FFFFFFF
+        row, batch = rows[slot] & 0x7FFFFFFF, -1
         if live[row] and groups[slot] >= 0:
             at, out, box = row * 12, slot * 16, slot * 6
             x, y, z = local_boxes[box], local_boxes[box + 1], local_boxes[box + 2]
@@ -52,3 +54,16 @@ def place(
             batches[slot] = batch
             regrouped = True
     return regrouped
+
+
+@kernel("void(f8[:, ::1], i4[::1], f8[:, ::1])")
+def surround(boxes: Any, batches: Any, corners: Any) -> None:
+    """The least and the greatest corner of the boxes that are drawn. With none, the least is infinite."""
+    for axis in range(3):
+        low, high = inf, -inf
+        for slot in range(len(batches)):
+            if batches[slot] >= 0:
+                middle, half = boxes[axis, slot], boxes[axis + 3, slot]
+                low = middle - half if middle - half < low else low
+                high = middle + half if middle + half > high else high
+        corners[0, axis], corners[1, axis] = low, high

@@ -12,6 +12,7 @@ from ...scene.graph import Graph
 from ..graphics import Graphics, Resources
 from ..textures import TableTexture
 from .groups import Group
+from .skinning import skin
 
 
 @dataclass
@@ -79,18 +80,18 @@ class Poses:
         starts[slots, 15] = joints.sum() * 3 + np.cumsum(weights) - weights
         looks.upload(np.sort(slots))
         self._texels = np.zeros((joints.sum() * 3 + weights.sum(), 4), np.float32)
-        self._skinned = [slot for slot, each in self.posed.items() if each.joint_ids]
-        self._first_joints, self._slot_of_joint = first_joints[joints > 0], np.repeat(slots, joints)
+        self._skinned, self._first_joints = slots[joints > 0], np.append(first_joints[joints > 0], joints.sum())
         self._joint_ids = np.array([identity for each in posed for identity in each.joint_ids], np.int64)
         self._joint_rows = np.zeros(len(self._joint_ids), np.int32)
         self._versions = (-1, -1)
         groups = [each.group for each in posed if each.joint_ids]
         self._binds = np.concatenate([np.zeros((0, 4, 4)), *(np.asarray(each.mesh.inverse_binds) for each in groups)])
         self._joint_boxes = np.concatenate([np.zeros((0, 2, 3)), *(each.joint_boxes for each in groups)])
+        self._centers = self._joint_boxes[:, 0].copy()
 
     def _gather_weights(self) -> None:
         self._texels[len(self._joint_ids) * 3 :, 0] = np.concatenate([each.weights for each in self.posed.values()])
-        skinned = [self.posed[slot] for slot in self._skinned]
+        skinned = [self.posed[slot] for slot in self._skinned.tolist()]
         margins = np.reshape([np.abs(each.weights) @ each.group.morph_reach for each in skinned], (-1, 3))
         self._half_sizes = self._joint_boxes[:, 1] + margins.repeat([len(each.joint_ids) for each in skinned], axis=0)
 
@@ -106,16 +107,5 @@ class Poses:
     def _skin(self, rows: Rows, boxes: Floats) -> None:
         self._find_joints()
         world = self._graph.transforms.columns.world
-        owners = world.take(rows[self._slot_of_joint], axis=0)
-        matrices = world.take(self._joint_rows, axis=0) @ self._binds
-        # The vertices of a joint that is gone stay with the object, as they were modelled.
-        gone = self._joint_rows == 0
-        matrices[gone] = owners[gone]
-        centers = np.einsum("nij,nj->ni", matrices[:, :, :3], self._joint_boxes[:, 0]) + matrices[:, :, 3]
-        halves = np.einsum("nij,nj->ni", np.abs(matrices[:, :, :3]), self._half_sizes)
-        low = np.nan_to_num(np.fmin.reduceat(centers - halves, self._first_joints))
-        high = np.nan_to_num(np.fmax.reduceat(centers + halves, self._first_joints))
-        boxes[:, self._skinned] = np.concatenate([low + high, high - low], axis=1).T / 2
-        # Relative to the object, whose own place the shader knows exactly.
-        matrices[:, :, 3] -= owners[:, :, 3]
-        self._texels[: len(matrices) * 3] = matrices.reshape(-1, 4)
+        flat = [each.reshape(-1) for each in (world, self._binds, self._centers, self._half_sizes, self._texels)]
+        skin(len(self._joint_rows) * 3, self._skinned, self._first_joints, rows, self._joint_rows, *flat, boxes)

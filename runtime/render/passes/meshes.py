@@ -9,8 +9,6 @@ from ..drawing import Drawing
 from ..meshes.culling import Culling, DrawList, Slots
 from ..meshes.groups import Groups
 from ..meshes.instances import Instances
-from ..meshes.parts import SLOT_LOCATION, Part
-from ..programs import BLOCKS
 from ..stages import Pass, Sorted
 
 _PICTURE_HEIGHT_A_POINT = 400
@@ -34,13 +32,14 @@ class MeshPass(Pass):
 
     def shadow(self, drawing: Drawing, planes: Floats) -> None:
         seen, groups = self._culling.within(drawing, planes, casters=True), self._groups.all
+        stats = drawing.pass_stats
         self._instances.bind()
         for batch, first, count in seen.runs:
             for part in groups[batch >> 1].parts:
                 # So that a lamp shines out of the bulb that it is in.
                 if drawing.from_lamp:
                     self._cull(None if part.double_sided else "back", batch)
-                _draw(drawing, part, part.array(None), seen.buffer, first, count)
+                part.draw(stats, None, seen.buffer, first, count)
 
     def opaque(self, drawing: Drawing) -> None:
         self._set_anisotropy(drawing)
@@ -61,7 +60,7 @@ class MeshPass(Pass):
         return Sorted((self._instances.boxes[:3, slots].T - drawing.origin) @ np.array(drawing.view.forward), draw)
 
     def _draw_runs(self, drawing: Drawing, seen: DrawList, blended: bool) -> None:
-        groups, lighting = self._groups.all, drawing.defines
+        groups, lighting, stats = self._groups.all, drawing.defines, drawing.pass_stats
         wireframe, state = drawing.options.mode == "wireframe", None
         # The far side of a see-through surface goes first.
         both_sides = ("front", "back") if blended and not wireframe else (None,)
@@ -73,7 +72,7 @@ class MeshPass(Pass):
                     if state != (culled, batch & 1):
                         state = culled, batch & 1
                         self._cull(culled, batch)
-                    _draw(drawing, part, part.array(lighting), seen.buffer, first, count)
+                    part.draw(stats, lighting, seen.buffer, first, count)
 
     def _cull(self, side: str | None, batch: int) -> None:
         (self.ctx.enable if side else self.ctx.disable)(moderngl.CULL_FACE)
@@ -89,13 +88,3 @@ class MeshPass(Pass):
                     if texture.filter == (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR):
                         texture.anisotropy = wanted
         self._filtering = wanted, len(self._groups.all)
-
-
-def _draw(
-    drawing: Drawing, part: Part, array: moderngl.VertexArray, slots: moderngl.Buffer, first: int, count: int
-) -> None:
-    part.uniforms.bind_to_uniform_block(BLOCKS["Material"])
-    for unit, texture in part.textures:
-        texture.use(unit)
-    array.bind(SLOT_LOCATION, "i", slots, "1i", first * 4, 4, 1)
-    drawing.render(array, instances=count)
