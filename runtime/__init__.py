@@ -10,6 +10,7 @@ from .components.collider import Hit, RayHit
 from .components.collider2d import Collider2D
 from .components.collider3d import Collider3D
 from .components.environment import Environment
+from .components.light2d import Light2D
 from .components.light3d import Light3D
 from .components.mesh_renderer import MeshRenderer
 from .components.script import Script
@@ -43,6 +44,7 @@ __all__ = [
     "GameObject",
     "GreenroomError",
     "Hit",
+    "Light2D",
     "Light3D",
     "MeshRenderer",
     "RayHit",

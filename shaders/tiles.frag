@@ -1,6 +1,7 @@
 #version 330 core
 // Lays the pictures that reach this pixel over each other, from the top row down and from left to right.
 #include "include/output.glsl"
+#include "include/lighting2d.glsl"
 #include "include/table.glsl"
 
 in vec2 v_cell;
@@ -76,6 +77,6 @@ void main() {
         }
     }
     if (color.a * u_tint.a < 0.004) discard;
-    color = vec4(color.rgb / color.a, color.a) * u_tint;
+    color = vec4(color.rgb / color.a * light_2d(v_position), color.a) * u_tint;
     write_unlit(color, v_position, faceforward(v_normal, -towards_eye(v_position), v_normal), u_id);
 }

@@ -43,6 +43,7 @@ class Sprite(Component):
     tint: Color = field((1, 1, 1, 1), help="Multiplies the picture's colours and its alpha.")
     order: int = field(0, min=-1_000_000, max=1_000_000, help="A sprite with a higher order is drawn over the others.")
     crisp: bool = field(False, help="Show pixels as sharp squares, for pixel art.")
+    lit: bool = field(True, help="Whether 2D lights apply. Switch it off for what glows, and for a backdrop.")
     pixels_per_unit: float = field(100.0, min=0.001, unit="px/m", help="How many of its pixels make a metre.")
 
     def _sheet(self, assets: Assets) -> Sheet:

@@ -19,7 +19,7 @@ from ..scene.columns import Floats, Rows
 from ..scene.graph import Graph
 from .graphics import Graphics
 from .options import Mode, Options
-from .programs import BLOCKS
+from .programs import BLOCKS, set_uniforms
 from .target import Target
 from .view import View, frustum_planes
 
@@ -27,6 +27,7 @@ CELL = 64.0
 """A position goes to the GPU as a whole number of cells and a remainder, so that float32 serves anywhere."""
 FURTHEST_CELL = float(1 << 30)
 _EYE_WORDS = 48
+_SHADOWS_2D_UNIT = 10
 
 
 @dataclass
@@ -58,6 +59,8 @@ class Drawing:
         """The hidden ids in order. It is the same array until they change."""
         self.defines: tuple[str, ...] = ()
         """What a program that includes lighting.glsl is to be compiled with, for this picture."""
+        self.shadows_2d: moderngl.Texture | None = None
+        """The shadows of the Light2Ds, or None if sprites and tiles are to show their own colours."""
         self.from_lamp = False
         """Whether the shadow map being drawn is that of a point or a spot light."""
         self.stats: dict[str, PassStats] = defaultdict(PassStats)
@@ -74,6 +77,15 @@ class Drawing:
         if len(self.hidden):
             shown &= ~np.isin(columns.ids[rows], self.hidden)
         return shown
+
+    def flat_program(self, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
+        """A program that includes lighting2d.glsl, ready for this picture. It takes texture unit 10."""
+        if self.shadows_2d is None:
+            return self._graphics.program(vertex, fragment, *defines)
+        program = self._graphics.program(vertex, fragment, *defines, "LIGHT_2D")
+        self.shadows_2d.use(_SHADOWS_2D_UNIT)
+        set_uniforms(program, u_shadows_2d=_SHADOWS_2D_UNIT)
+        return program
 
     def render(self, array: moderngl.VertexArray, vertices: int = -1, instances: int = 1, first: int = 0) -> None:
         """Draw, and count it."""

@@ -37,6 +37,7 @@ _SHIFTS.sort(key=any, reverse=True)
 class Pipeline:
     def __init__(self, graphics: Graphics, scene: Scene) -> None:
         self._graphics, self._graph, self._assets = graphics, scene._graph, scene._assets
+        self._simulation = scene._simulation
         self._hidden: Ids = _DEFAULTS.hidden
         self._hidden_in_order = sorted_ids(self._hidden)
         self._outgoing = Resources(graphics)
@@ -62,7 +63,7 @@ class Pipeline:
             self._begin()
         self._graph.transforms.settle()
         for kind in [each for each in self._unmade if len(self._graph.tables.of(each.family))]:
-            self._passes.append(kind(self._graphics, self._resources, self._graph, self._assets))
+            self._passes.append(kind(self._graphics, self._resources, self._simulation))
             self._passes.sort(key=lambda each: PASSES.index(type(each)))
             self._unmade.remove(kind)
         for each in self._passes:
@@ -128,6 +129,9 @@ class Pipeline:
         self._finishing.mark_selection(drawing)
 
     def _light(self, drawing: Drawing) -> None:
+        for each in self._having("light"):
+            with drawing.counting(each.name):
+                each.light(drawing)
         with drawing.counting("lights"):
             self._sky.bind(drawing)
             tiles = self._lights.bind(drawing, self._bounds)

@@ -9,7 +9,7 @@ import moderngl
 
 from ..errors import GraphicsError
 
-BLOCKS = {"Eye": 1, "Lights": 2, "Shadows": 3, "Material": 4}
+BLOCKS = {"Eye": 1, "Lights": 2, "Shadows": 3, "Material": 4, "Lights2D": 5}
 UNITS = {"u_environment": 11, "u_split_sum": 12, "u_shadow_atlas": 13, "u_surfaces": 14}
 """Texture units 0 to 10 are each pass's own. moderngl uploads through the last one, which may be 15."""
 

@@ -9,10 +9,9 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assets.cache import Assets
 from ..scene.columns import Floats
 from ..scene.component import Component
-from ..scene.graph import Graph
+from ..simulation.loop import Simulation
 from .drawing import Drawing
 from .graphics import Graphics, Resources
 
@@ -47,9 +46,9 @@ class Pass:
         PASSES.append(cls)
         PASSES.sort(key=lambda each: (each.order, each.__name__))
 
-    def __init__(self, graphics: Graphics, resources: Resources, graph: Graph, assets: Assets) -> None:
-        self.graphics, self.resources, self.graph, self.assets = graphics, resources, graph, assets
-        self.ctx = graphics.ctx
+    def __init__(self, graphics: Graphics, resources: Resources, simulation: Simulation) -> None:
+        self.graphics, self.resources, self.simulation = graphics, resources, simulation
+        self.ctx, self.graph, self.assets = graphics.ctx, simulation.graph, simulation.assets
         self.name = type(self).__name__.removesuffix("Pass").lower()
         self.setup()
 
@@ -62,6 +61,9 @@ class Pass:
     def bounds(self) -> Floats | None:
         """The least and the greatest corner of what is drawn in the world, (2, 3)."""
         return None
+
+    def light(self, drawing: Drawing) -> None:
+        """Make ready what other passes are lit by, once for a lit picture. No framebuffer is bound."""
 
     def shadow(self, drawing: Drawing, planes: Floats) -> None:
         """Draw depth alone, for one view of one light, whose planes these are. `to_clip` is now the light's."""

@@ -1,12 +1,14 @@
 """Images and arrays as textures."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from ..assets.color import to_linear, to_srgb
 from ..assets.image import PLACEHOLDER, Image
 from ..errors import GraphicsError, GreenroomError
 
@@ -30,6 +32,15 @@ class Sampling:
     smooth_magnify: bool = True
     smooth_minify: bool = True
     mipmaps: Literal["none", "nearest", "linear"] = "linear"
+    premultiplied: bool = False
+    """Whether colours are multiplied by alpha, so that those of clear pixels never show at an edge."""
+
+
+@cache
+def _premultiplied() -> NDArray[np.uint8]:
+    """By alpha and sRGB level: the level of that share of its light."""
+    levels = np.arange(256) / 255
+    return np.asarray(np.round(to_srgb(levels[:, None] * to_linear(levels)) * 255), np.uint8)
 
 
 def readable_pixels(image: Image | None) -> NDArray[np.uint8] | None:
@@ -45,6 +56,9 @@ def upload_image(ctx: moderngl.Context, image: Image | None, how: Sampling) -> m
         pixels = PLACEHOLDER.pixels
     largest = ctx.info["GL_MAX_TEXTURE_SIZE"]
     pixels = np.ascontiguousarray(pixels[:: -(-pixels.shape[0] // largest), :: -(-pixels.shape[1] // largest)])
+    if how.premultiplied and (partly := pixels[..., 3] < 255).any():
+        pixels = pixels.copy()
+        pixels[partly, :3] = _premultiplied()[pixels[partly, 3:], pixels[partly, :3]]
     size = pixels.shape[1], pixels.shape[0]
     texture = ctx.texture(size, 4, pixels, internal_format=_SRGB8_ALPHA8 if how.srgb else None)
     if how.mipmaps != "none":

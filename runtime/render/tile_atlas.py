@@ -1,12 +1,9 @@
 """A tileset on the GPU: its pictures packed so that no mipmap level mixes two, and a table of where they are."""
 
-from functools import cache
-
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assets.color import to_linear, to_srgb
 from ..assets.image import PLACEHOLDER, ComputedImage, Pixels
 from ..assets.tiles.lattice import SQUARE, Lattice
 from ..assets.tiles.tileset import FLIP_DIAGONAL, NUMBER, TURN_120, Picture, Tileset
@@ -15,13 +12,6 @@ from .textures import Sampling, TableTexture, upload_image
 
 _LARGEST = 8192
 _UNKNOWN = Picture(PLACEHOLDER, 0, 0, 16, 16)
-
-
-@cache
-def _premultiplied() -> NDArray[np.uint8]:
-    """By alpha and sRGB level: the level of that share of its light."""
-    levels = np.arange(256) / 255
-    return np.asarray(np.round(to_srgb(levels[:, None] * to_linear(levels)) * 255), np.uint8)
 
 
 def _places(sides: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -53,8 +43,6 @@ def _packed(pictures: list[Picture], largest: int) -> tuple[Pixels, NDArray[np.i
         rows, columns = part.shape[:2]
         square[:rows, :columns], square[:rows, columns:] = part, part[:, -1:]
         square[rows:] = square[rows - 1]
-    partly = atlas[..., 3] < 255
-    atlas[partly, :3] = _premultiplied()[atlas[partly, 3:], atlas[partly, :3]]
     return atlas, np.hstack([places, sizes]), sides
 
 
@@ -65,7 +53,8 @@ class TileAtlas:
         found = list(tileset.pictures()) if tileset else []
         numbers, pictures = [0, *(each[0] for each in found)], [_UNKNOWN, *(each[2] for each in found)]
         pixels, rectangles, sides = _packed(pictures, min(_LARGEST, ctx.info["GL_MAX_TEXTURE_SIZE"]))
-        self._texture = upload_image(ctx, ComputedImage("tiles", lambda: pixels), Sampling(True, False, False))
+        sampling = Sampling(repeat_u=False, repeat_v=False, premultiplied=True)
+        self._texture = upload_image(ctx, ComputedImage("tiles", lambda: pixels), sampling)
         # As tiles.frag reads them: the rectangle in the atlas; the offset and the size as drawn; levels and `fitted`.
         listed = np.zeros((len(numbers), 16), np.float32)
         listed[:, :4], listed[:, 6:8], listed[:, 8] = rectangles, [each[3:] for each in pictures], np.log2(sides)

@@ -46,13 +46,17 @@ class View:
         return cls(matrix, size, camera.projection, camera.fov, camera.size, camera.near, far)
 
     @classmethod
-    def framing(cls, bounds: Any, size: tuple[int, int], yaw: float = 35.0, pitch: float = -25.0) -> View:
-        """A view of all that lies between two corners, from a distance that is the same at every angle."""
+    def framing(cls, bounds: Any, size: tuple[int, int], yaw: float | None = None, pitch: float | None = None) -> View:
+        """A view of all that lies between two corners, from a distance that is the same at every angle.
+
+        Unless told otherwise it looks from above and the side, but straight at what lies flat in an XY plane.
+        """
         low, high = (glm.dvec3(*corner) for corner in (((-1,) * 3, (1,) * 3) if bounds is None else bounds))
         radius = glm.distance(low, high) / 2 or 1.0
         narrowest = math.atan(math.tan(math.radians(_FRAMING_FOV / 2)) * min(1.0, size[0] / size[1]))
         distance = radius * _FRAMING_MARGIN / math.sin(narrowest)
-        axes = rotation_matrix((pitch, yaw, 0.0))
+        usual = (0.0, 0.0) if low.z == high.z and low.y < high.y else (-25.0, 35.0)
+        axes = rotation_matrix((usual[0] if pitch is None else pitch, usual[1] if yaw is None else yaw, 0.0))
         matrix = _placed(axes, (low + high) / 2 + axes[2] * distance)
         return cls(matrix, size, fov=_FRAMING_FOV, height=2 * radius, near=distance / 50, far=distance * 20)
 

@@ -46,6 +46,10 @@ class Extent(Generic[C]):
         """The least and the greatest corner, for framing, box select and aligning. Asked again after an edit."""
         return None
 
+    def reshaped(self) -> set[int]:
+        """The slots whose bounds have changed with no edit of their own, since this was last asked."""
+        return set()
+
     def vertices(self, component: C) -> Floats:
         """(N, 3) points to snap to."""
         box = self.bounds(component)
@@ -98,7 +102,7 @@ class _Family:
         items = self.watcher.table.items
         if len(items) > len(self._boxes):
             self._boxes = np.resize(self._boxes, (len(items) * 5 // 4, 2, 3))
-        if slots := self.watcher.changed():
+        if slots := [*{*self.watcher.changed(), *self.extent.reshaped()}]:
             self._boxes[slots] = [self._box(items[slot]) for slot in slots]
         return self._boxes[: len(items)]
 

@@ -7,6 +7,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from ....assets.shapes import SHAPES
+from ....components.light2d import Light2D
 from ....components.light3d import Light3D
 from ....components.mesh_renderer import MeshRenderer
 from ....scene.component import BUILT_IN, Component
@@ -15,7 +16,7 @@ from ...model import clipboard, operations
 from ..icons import component_icon
 from ..parts import Command, Service
 
-_ON_EXISTING_OBJECTS = {"Actions", "Animator2D", "Animator3D", "Body", "MeshRenderer", "Light3D"}
+_ON_EXISTING_OBJECTS = {"Actions", "Animator2D", "Animator3D", "Body", "MeshRenderer", "Light2D", "Light3D"}
 """Components that the Create menu does not offer as they are."""
 
 
@@ -112,5 +113,8 @@ def _creatable() -> Iterator[tuple[str, str, str, int, Callable[[], Component] |
         20,
         partial(Light3D, kind="spot", intensity=60, inner_angle=25, outer_angle=35),
     )
+    yield "/Light", "Global light 2D", fa.ICON_FA_SUN, 20, partial(Light2D, kind="global")
+    yield "/Light", "Point light 2D", fa.ICON_FA_LIGHTBULB, 20, Light2D
+    yield "/Light", "Cone light 2D", fa.ICON_FA_LIGHTBULB, 20, partial(Light2D, kind="cone", range=8)
     for name in sorted(BUILT_IN.keys() - _ON_EXISTING_OBJECTS):
         yield "", name, component_icon(name), 30, BUILT_IN[name]

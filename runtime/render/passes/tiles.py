@@ -103,7 +103,7 @@ class TilesPass(Pass):
             return
         # Counted from a chunk in view, positions stay small, and neighbours share their corners to the last bit.
         first, identity = keys[len(keys) // 2], tiles.object._id
-        program = self.graphics.program("tiles.vert", "tiles.frag")
+        program = drawing.flat_program("tiles.vert", "tiles.frag")
         set_uniforms(
             program,
             u_cells=_CELLS,

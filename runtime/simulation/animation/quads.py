@@ -59,12 +59,13 @@ class SpriteQuads:
         self.visible = np.zeros(0, np.bool_)
         """Whether the slot holds a Sprite that is enabled. Its object may still be inactive."""
         self.broken = np.zeros(0, np.bool_)
-        """Whether its picture cannot be had, so that it is a white square."""
+        """Whether its picture cannot be had, so that it is a square of one metre."""
         self.corners: Floats = np.zeros((0, 4, 2))
         self.texels: Floats = np.zeros((0, 4, 2))
         self.tint: Floats = np.zeros((0, 4))
         self.order = np.zeros(0, np.int32)
         self.crisp = np.zeros(0, np.bool_)
+        self.lit = np.zeros(0, np.bool_)
         self._pivots: Floats = np.zeros((0, 2))
         self._scales: Floats = np.zeros((0, 2))
         self._own_cells: Floats = np.zeros((0, len(Cell._fields)))
@@ -113,4 +114,4 @@ class SpriteQuads:
             self.images.append(image)
         self.image[slot] = self._image_numbers[image]
         self.tint[slot], self.order[slot], self.crisp[slot] = sprite.tint, sprite.order, sprite.crisp
-        self._pivots[slot], self._scales[slot] = sprite._stored("pivot"), scale_of(sprite)
+        self.lit[slot], self._pivots[slot], self._scales[slot] = sprite.lit, sprite._stored("pivot"), scale_of(sprite)

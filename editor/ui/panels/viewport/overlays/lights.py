@@ -1,5 +1,6 @@
 """A light's icon, and its direction, range and cone."""
 
+from collections.abc import Iterable
 from functools import partial
 from math import atan2, cos, degrees, radians, sin
 
@@ -12,11 +13,16 @@ from ....widgets import em
 from ..extending import Overlay
 from ..pen import CIRCLE, SPHERE, Color, arc, frame, path, rigid_frame
 
-_WARM = (1.0, 0.9, 0.55, 1.0)
+WARM = (1.0, 0.9, 0.55, 1.0)
 _AROUND = arc(np.array([1.0, 0, 0]), np.array([0, 1.0, 0]), 0, 315, 7)
 _SUNBEAMS = np.concatenate([CIRCLE, np.stack([_AROUND, _AROUND - (0, 0, 5)], axis=1)])
 _UNLIMITED = 9.0
 """How long the cone of a light with no range is drawn, in font heights."""
+
+
+def icon_color(light: Iterable[float]) -> Color:
+    red, green, blue = (0.35 + 0.65 * each for each in light)
+    return WARM if min(red, green, blue) > 0.99 else (red, green, blue, 1.0)
 
 
 def _cone(degrees_from_axis: float, *, sides: bool) -> Floats:
@@ -31,23 +37,21 @@ class Lights(Overlay[Light3D]):
     family = Light3D
 
     def icon(self, component: Light3D) -> tuple[str, Color]:
-        red, green, blue = (0.35 + 0.65 * each for each in component.color)
-        color = _WARM if min(red, green, blue) > 0.99 else (red, green, blue, 1.0)
-        return fa.ICON_FA_SUN if component.kind == "directional" else fa.ICON_FA_LIGHTBULB, color
+        return fa.ICON_FA_SUN if component.kind == "directional" else fa.ICON_FA_LIGHTBULB, icon_color(component.color)
 
     def draw_selected(self, component: Light3D) -> None:
         pen, (origin, axes) = self.stage.pen, rigid_frame(component.object)
         if component.kind == "directional":
-            pen.wire(_SUNBEAMS, frame(origin, axes * self.stage.lens.pixel_size(origin) * em(1.6)), _WARM)
+            pen.wire(_SUNBEAMS, frame(origin, axes * self.stage.lens.pixel_size(origin) * em(1.6)), WARM)
         elif component.kind == "spot":
             matrix = frame(origin, axes * self._reach(component, origin))
-            pen.wire(_cone(component.outer_angle, sides=True), matrix, _WARM)
-            pen.wire(_cone(min(component.inner_angle, component.outer_angle), sides=False), matrix, (*_WARM[:3], 0.5))
+            pen.wire(_cone(component.outer_angle, sides=True), matrix, WARM)
+            pen.wire(_cone(min(component.inner_angle, component.outer_angle), sides=False), matrix, (*WARM[:3], 0.5))
             edge = radians(component.outer_angle)
             for side in np.eye(3)[:2]:
-                pen.wire(path(arc(-np.eye(3)[2], side, -degrees(edge), degrees(edge), 24)), matrix, (*_WARM[:3], 0.5))
+                pen.wire(path(arc(-np.eye(3)[2], side, -degrees(edge), degrees(edge), 24)), matrix, (*WARM[:3], 0.5))
         elif component.range:
-            pen.wire(SPHERE, frame(origin, np.eye(3) * component.range), _WARM)
+            pen.wire(SPHERE, frame(origin, np.eye(3) * component.range), WARM)
 
     def _reach(self, light: Light3D, origin: Floats) -> float:
         return light.range or self.stage.lens.pixel_size(origin) * em(_UNLIMITED)
@@ -57,9 +61,9 @@ class Lights(Overlay[Light3D]):
         reach, set_range = self._reach(component, origin), partial(setattr, component, "range")
         if component.kind == "point" and component.range:
             for name, direction in zip(("+X", "+Y", "+Z", "-X", "-Y", "-Z"), [*np.eye(3), *-np.eye(3)], strict=True):
-                self.handles.slider(f"Range {name}", origin + direction * reach, direction, reach, set_range, _WARM)
+                self.handles.slider(f"Range {name}", origin + direction * reach, direction, reach, set_range, WARM)
         elif component.kind == "spot":
-            self.handles.slider("Range", origin - axes[2] * reach, -axes[2], reach, set_range, _WARM)
+            self.handles.slider("Range", origin - axes[2] * reach, -axes[2], reach, set_range, WARM)
             radius, depth = (reach * part(radians(component.outer_angle)) for part in (sin, cos))
 
             def widen(wanted: float) -> None:
@@ -67,4 +71,4 @@ class Lights(Overlay[Light3D]):
                 self.stage.readout = f"Outer angle  {component.outer_angle:g}°"
 
             for name, side in (("Angle X", axes[0]), ("Angle Y", axes[1])):
-                self.handles.slider(name, origin - axes[2] * depth + side * radius, side, radius, widen, _WARM)
+                self.handles.slider(name, origin - axes[2] * depth + side * radius, side, radius, widen, WARM)
