@@ -28,5 +28,5 @@ class Environment(Component):
     tone_mapping: ToneMapping = field("neutral", help="How bright light is fitted to a screen. Neutral keeps hues.")
     bloom: float = field(0.0, min=0, max=10, help="How strongly bright things glow.")
     bloom_threshold: float = field(1.0, min=0, max=1e4, help="Only light above this glows. White is 1.")
-    antialiasing: bool = field(True, help="Smooths edges. Switch it off for pixel art.")
+    antialiasing: bool = field(True, help="Smooths edges, except in an orthographic view of crisp pixel art.")
     shadow_distance: float = field(100.0, min=0.01, unit="m", help="How far sun shadows reach. Less is sharper.")

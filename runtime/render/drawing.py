@@ -61,6 +61,8 @@ class Drawing:
         """What a program that includes lighting.glsl is to be compiled with, for this picture."""
         self.shadows_2d: moderngl.Texture | None = None
         """The shadows of the Light2Ds, or None if sprites and tiles are to show their own colours."""
+        self.crisp = False
+        """Whether the scene holds pixel art."""
         self.from_lamp = False
         """Whether the shadow map being drawn is that of a point or a spot light."""
         self.stats: dict[str, PassStats] = defaultdict(PassStats)
@@ -69,6 +71,11 @@ class Drawing:
         self._graphics, self._graph = graphics, graph
         self._eye = graphics.resources.shared("eye", lambda: graphics.ctx.buffer(reserve=_EYE_WORDS * 4, dynamic=True))
         self._eye.bind_to_uniform_block(BLOCKS["Eye"])
+
+    @property
+    def smooth(self) -> bool:
+        """Whether edges are smoothed. In a parallel view, that would only blur pixel art."""
+        return self.environment.antialiasing and not (self.crisp and self.view.orthographic)
 
     def shown(self, rows: Rows) -> NDArray[np.bool_]:
         """Which of these transform rows are active and not hidden."""

@@ -33,7 +33,7 @@ class Finishing:
                 "develop.frag", f"TONE_{environment.tone_mapping.upper()}", *["BLOOM"] * (bloom > 0)
             )
             set_uniforms(program, u_light=0, u_plain=1, u_glow=2, u_bloom=bloom, u_weight=1 / samples)
-            smooth = environment.antialiasing and drawing.preset.smooth_edges
+            smooth = drawing.smooth and drawing.preset.smooth_edges
             second = "copy.frag" if samples > 1 else "smooth_edges.frag" if smooth else None
             texture, framebuffer = target.scratch(0, "f2" if samples > 1 else "f1") if second else (None, None)
             target.light.use(0)

@@ -115,8 +115,8 @@ class Pipeline:
             self._light(drawing)
         else:
             drawing.defines = ("NO_LIGHT",)
-        smooth = drawing.environment.antialiasing and mode != "ids"
-        shifts = _SHIFTS[-drawing.preset.samples if smooth else -1 :]
+        drawing.crisp = any(each.has_pixel_art() for each in self._passes)
+        shifts = _SHIFTS[-drawing.preset.samples if drawing.smooth and mode != "ids" else -1 :]
         for sample, shift in enumerate(shifts):
             drawing.look_through(drawing.clip, shift)
             self._draw_world(drawing)

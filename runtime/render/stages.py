@@ -62,6 +62,10 @@ class Pass:
         """The least and the greatest corner of what is drawn in the world, (2, 3)."""
         return None
 
+    def has_pixel_art(self) -> bool:
+        """Whether something active is `crisp`."""
+        return False
+
     def light(self, drawing: Drawing) -> None:
         """Make ready what other passes are lit by, once for a lit picture. No framebuffer is bound."""
 

@@ -70,7 +70,9 @@ def test_a_point_light_fades_alike_on_sprites_and_tiles_at_any_z(studio, tmp_pat
     if on_tiles:
         PIL.Image.new("RGB", (16, 16), "white").save(tmp_path / "white.png")
         studio.scene["Wall"].destroy()
-        studio.scene.create("Tiles").add(gr.TileMap(tileset=tmp_path / "white.png", collision="none")).fill(-2, -2, 4, 4, 1)
+        studio.scene.create("Tiles").add(gr.TileMap(tileset=tmp_path / "white.png", collision="none")).fill(
+            -2, -2, 4, 4, 1
+        )
     lamp(studio, (2.5, 0.5), range=4, falloff=falloff, intensity=1.5).position.z = -30
     expected = 1.5 * (1 - np.hypot(X - 2.5, Y - 0.5) / 4).clip(0) ** falloff
     assert np.abs(picture(studio)[..., 1] - encoded(expected)).max() < 2
@@ -122,11 +124,17 @@ def test_softness_is_the_angle_over_which_a_shadow_fades(studio):
 
 @pytest.mark.parametrize(
     "lattice",
-    [{}, {"shape": "isometric"}, {"shape": "hexagon"}, {"shape": "hexagon", "stagger": "even columns", "hex_side": 0.3}],
+    [
+        {},
+        {"shape": "isometric"},
+        {"shape": "hexagon"},
+        {"shape": "hexagon", "stagger": "even columns", "hex_side": 0.3},
+    ],
 )
 def test_solid_tiles_cast_one_shadow_with_no_seams_across_cells_and_chunks(studio, lattice):
     tiles = gr.TileMap(cell_size=(0.5, 0.5), collision="listed", solid_tiles=[1], **lattice)
-    studio.scene.create("Tiles", tiles, scale=(-1, 1, 1))
+    # Raised a little, so that no side runs through the centres of pixels.
+    studio.scene.create("Tiles", tiles, scale=(-1, 1, 1), position=(0, 0.011, 0))
     light = flat_lamp(studio, (-1.9, 0.87))
     tiles.fill(-5, -5, 10, 10, 2)
     tiles.fill(-1, -1, 3, 1, 1)
@@ -134,7 +142,7 @@ def test_solid_tiles_cast_one_shadow_with_no_seams_across_cells_and_chunks(studi
     tiles.fill(-1, 0, 2, 1, 1)
     cells = [(x, y) for x in range(-2, 3) for y in (-1, 0) if tiles.get_tile(x, y) == 1]
     corners = tiles._lattice.centres(cells)[:, None] + tiles._lattice.outline
-    assert_shadow(studio, light, corners[:, ::-1] @ (-1, 1j))
+    assert_shadow(studio, light, corners[:, ::-1] @ (-1, 1j) + 0.011j)
     tiles.solid_tiles = [3]
     assert picture(studio).min() == 255
 

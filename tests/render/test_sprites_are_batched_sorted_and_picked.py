@@ -62,6 +62,16 @@ def test_a_crisp_picture_lies_where_pivot_flips_and_transform_put_it(
     assert blocks(studio.render()).tolist() == wanted.tolist()
 
 
+@pytest.mark.parametrize("quality", ["high", "ultra"])
+def test_antialiasing_leaves_pixel_art_sharp(renderer, quarters, quality):
+    studio = Studio(renderer, antialiasing=True)
+    studio.scene.create("Sprite", gr.Sprite(**quarters), rotation=(0, 0, 20))
+    assert set(studio.render(quality=quality).color.ravel()) == {0, 255}
+    studio.scene["Sprite"].destroy()
+    studio.scene.create("Square", gr.Sprite(), rotation=(0, 0, 20))
+    assert len(set(studio.render(quality=quality).color.ravel())) > 4
+
+
 def test_with_no_light_it_has_its_own_colours_whatever_the_environment(renderer, image):
     studio = Studio(renderer, tone_mapping="aces", exposure=3)
     sprite = studio.scene.create("Sprite").add(gr.Sprite(image=image([[(200, 100, 31)]]), pixels_per_unit=1))

@@ -85,7 +85,7 @@ class SpriteRecords:
             rows, parents = self.quads.table.rows, self._graph.transforms.columns.parent
             levels = np.zeros(len(rows), np.intp)
             while (above := rows != 0).any():
-                levels, rows = levels + above, parents[rows]
+                levels, rows = levels + above, parents[rows].astype(np.int32)
             # Sprites of one image stay together, so that they share a call.
             by_path = np.append(np.argsort(np.argsort(self.quads.images)), MISSING)
             keys = self.records["id"][: len(rows)], by_path[self.images[: len(rows)]], levels

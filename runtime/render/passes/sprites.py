@@ -35,9 +35,15 @@ class SpritesPass(Pass):
     def sync(self) -> None:
         self._sprites.sync()
 
+    def _active(self) -> Slots:
+        quads, live = self._sprites.quads, self.graph.transforms.columns.live
+        return np.flatnonzero(quads.visible[: len(quads.table.items)] & (live[quads.table.rows] != 0))
+
+    def has_pixel_art(self) -> bool:
+        return bool(self._sprites.quads.crisp[self._active()].any())
+
     def bounds(self) -> Floats | None:
-        sprites, rows = self._sprites, self._sprites.quads.table.rows
-        slots = np.flatnonzero(sprites.quads.visible[: len(rows)] & (self.graph.transforms.columns.live[rows] != 0))
+        sprites, slots = self._sprites, self._active()
         centres, reaches = sprites.centres[slots], sprites.reaches[slots]
         return np.array([(centres - reaches).min(axis=0), (centres + reaches).max(axis=0)]) if len(slots) else None
 

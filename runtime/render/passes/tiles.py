@@ -74,6 +74,10 @@ class TilesPass(Pass):
         world = self.graph.transforms.columns.world[self._watcher.table.rows[slots]]
         return slots, world, self._corners[slots] @ world[:, :, :2].transpose(0, 2, 1) + world[:, None, :, 3]
 
+    def has_pixel_art(self) -> bool:
+        layers = map(self._watcher.table.items.__getitem__, self._layers)
+        return any(each is not None and each.crisp and each.object.active_in_hierarchy for each in layers)
+
     def bounds(self) -> Floats | None:
         slots, _, corners = self._placed()
         corners = corners[self.graph.transforms.columns.live[self._watcher.table.rows[slots]] != 0]

@@ -44,7 +44,9 @@ class Lights2D(Overlay[Light2D]):
             pen.wire(CIRCLE, matrix, WARM)
         elif component.kind == "cone":
             pen.wire(_sector(component.outer_angle), matrix, WARM)
-            pen.wire(_sector(min(component.inner_angle, component.outer_angle)) * _INNER_REACH, matrix, (*WARM[:3], 0.5))
+            pen.wire(
+                _sector(min(component.inner_angle, component.outer_angle)) * _INNER_REACH, matrix, (*WARM[:3], 0.5)
+            )
 
     def draw_handles(self, component: Light2D) -> None:
         if component.kind == "global":
