@@ -6,6 +6,7 @@ from pathlib import Path
 
 from greenroom.scene import kinds
 from greenroom.scene.component import BUILT_IN
+from greenroom.scene.key_kinds import KeysKind
 from greenroom.storage.schema import scene_schema
 from greenroom.storage.value_format import write_value
 
@@ -35,6 +36,8 @@ def described(kind):
             return f"{kind.accepts} file".strip()
         case kinds.OptionalKind():
             return f"{described(kind.inner)}, or None"
+        case KeysKind():
+            return f"{kind.least} to {kind.most} pairs of time and {kind.item.noun}"
         case kinds.ListKind():
             return f"list: {described(kind.item)}"
     name = type(kind).__name__.removesuffix("Kind").lower()

@@ -9,10 +9,12 @@ from .components.camera import Camera
 from .components.collider import Hit, RayHit
 from .components.collider2d import Collider2D
 from .components.collider3d import Collider3D
+from .components.decal import Decal
 from .components.environment import Environment
 from .components.light2d import Light2D
 from .components.light3d import Light3D
 from .components.mesh_renderer import MeshRenderer
+from .components.particle_system import ParticleSystem
 from .components.script import Script
 from .components.sprite import Sprite
 from .components.text import Text
@@ -39,6 +41,7 @@ __all__ = [
     "Collider3D",
     "Color",
     "Component",
+    "Decal",
     "Environment",
     "Frame",
     "GameObject",
@@ -47,6 +50,7 @@ __all__ = [
     "Light2D",
     "Light3D",
     "MeshRenderer",
+    "ParticleSystem",
     "RayHit",
     "Renderer",
     "Scene",

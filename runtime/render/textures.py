@@ -107,7 +107,7 @@ class TableTexture:
     def upload(self, records: NDArray[np.intp]) -> None:
         """Send the listed records, which are in rising order."""
         if len(records) > _FEW_RECORDS:
-            self._upload_range(int(records[0]), int(records[-1]) + 1)
+            self.upload_range(int(records[0]), int(records[-1]) + 1)
             return
         for record in records.tolist():
             row, column = divmod(record, self._in_row)
@@ -119,9 +119,9 @@ class TableTexture:
         records = -(-len(words) // self.words.shape[1])
         self.reserve(records)
         self.words.reshape(-1)[: len(words)] = words
-        self._upload_range(0, max(records, 1))
+        self.upload_range(0, max(records, 1))
 
-    def _upload_range(self, start: int, stop: int) -> None:
+    def upload_range(self, start: int, stop: int) -> None:
         first, last = start // self._in_row, -(-stop // self._in_row)
         block = self.words[first * self._in_row : last * self._in_row]
         self._texture.write(block, (0, first, TABLE_WIDTH, last - first))

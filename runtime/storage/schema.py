@@ -7,6 +7,7 @@ from ..scene import kinds
 from ..scene.component import BUILT_IN, Component
 from ..scene.fields import Field
 from ..scene.grid_kind import GridKind
+from ..scene.key_kinds import KeyKind, KeysKind
 from ..scene.records import STATE
 from .scene_format import FORMAT, VERSION
 from .value_format import write_value
@@ -51,6 +52,10 @@ def _of_kind(kind: kinds.Kind) -> Schema:
             return _defined("reference")
         case kinds.OptionalKind():
             return {"anyOf": [_of_kind(kind.inner), {"type": "null"}]}
+        case KeyKind():
+            return {"type": "array", "items": [_of_kind(kind.time), _of_kind(kind.value)], "minItems": 2, "maxItems": 2}
+        case KeysKind():
+            return {"type": "array", "items": _of_kind(kind.item), "minItems": kind.least, "maxItems": kind.most}
         case kinds.ListKind():
             return {"type": "array", "items": _of_kind(kind.item)}
         case GridKind():

@@ -6,7 +6,7 @@ from pyglm import glm
 import greenroom as gr
 from greenroom.components.actions import ActionKind
 from greenroom.components.sprite import RegionKind
-from greenroom.scene import kinds
+from greenroom.scene import key_kinds, kinds
 from greenroom.scene.component import BUILT_IN
 from greenroom.scene.grid_kind import GridKind
 
@@ -38,7 +38,14 @@ def grid(rng, kind, objects):
     return kind.blank.written(rng.choice([0, 62]), rng.randrange(3), np.full(shape, rng.randrange(4)))
 
 
+def keys(rng, kind, objects):
+    key = kind.item
+    count = rng.randint(kind.least, 4)
+    return [(value_for(rng, key.time, objects), value_for(rng, key.value, objects)) for _ in range(count)]
+
+
 VALUES = {
+    **dict.fromkeys([key_kinds.KeysKind, key_kinds.GradientKind, key_kinds.CurveKind], keys),
     GridKind: grid,
     kinds.FlagKind: lambda rng, kind, objects: rng.random() < 0.5,
     kinds.NumberKind: lambda rng, kind, objects: (round if kind.whole else float)(number(rng, kind.range)),

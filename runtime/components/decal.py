@@ -1,0 +1,65 @@
+from typing import Any, Self
+
+from pyglm import glm
+
+from ..errors import InvalidTypeError
+from ..scene import edits, geometry
+from ..scene.component import Component
+from ..scene.fields import field
+from ..scene.kinds import Asset, Color, NumberKind, Range
+from ..scene.names import unique_name
+from ..scene.objects import GameObject
+from ..scene.values import finite, shown
+from .collider import RayHit
+
+_AT_LEAST_ONE = NumberKind(True, Range(1))
+
+
+class Decal(Component):
+    """A box that projects a picture along the object's -Z, onto the solid surfaces inside it."""
+
+    __slots__ = ("_spawned",)
+    _spawned: int
+    """Greater for one that was spawned later; 0 for one that was not."""
+
+    texture: Asset = field(accepts="image", help="The picture. With none it is a rectangle of its colour.")
+    color: Color = field((1, 1, 1, 1), help="Multiplies the picture's colours and its alpha.")
+    size: glm.dvec3 = field((1, 1, 0.5), min=0, unit="m", help="The picture's width and height, and the box's depth.")
+    order: int = field(0, min=-1_000_000, max=1_000_000, help="A decal with a higher order lies over the others.")
+    fade_start: float = field(60.0, min=0, max=180, unit="°", help="It fades on surfaces turned further than this.")
+    fade_end: float = field(85.0, min=0, max=180, unit="°", help="It is gone on surfaces turned further than this.")
+    depth_fade: float = field(0.2, min=0, max=1, help="The share of the depth, at both ends, over which it fades out.")
+    roughness: float = field(0.8, min=0, max=1, help="From a mirror at 0 to matt at 1.")
+    metallic: float = field(0.0, min=0, max=1, help="1 for metal, 0 for anything else.")
+    glow: float = field(0.0, min=0, max=10_000, help="How brightly its colours shine with no light on them.")
+    only_on: GameObject | None = field(None, help="If set, it shows on that object's own surface and on no other.")
+
+    def __init__(self, **values: Any) -> None:
+        self._spawned = 0
+        super().__init__(**values)
+
+    @classmethod
+    def spawn(cls, hit: RayHit, *, angle: float = 0.0, keep: int = 500, **values: Any) -> Self:
+        """Put a decal with these fields where a ray hit, on a new child of the object that was hit.
+
+        `angle` turns the picture anticlockwise. Of the spawned decals with this texture, the last `keep` stay.
+        """
+        if not isinstance(hit, RayHit):
+            raise InvalidTypeError(f"Decal.spawn takes what raycast gives when it hits, not {shown(hit)}.")
+        turn = geometry.rotation_matrix((0.0, 0.0, finite(angle, "angle")))
+        most, decal, parent = int(_AT_LEAST_ONE.check(keep, "keep")), cls(**values), hit.object._living()
+        if geometry.is_flat(glm.dmat3(parent.world_matrix)):
+            # Below an object with a zero scale, no box has any depth.
+            parent = parent._graph.root
+        scope = edits.scope_below(parent)
+        axes = glm.dmat3(geometry.facing(hit.normal, glm.dvec3(0, 1, 0)) * turn)
+        matrix = glm.dmat4(*axes[0], 0, *axes[1], 0, *axes[2], 0, *hit.point, 1)
+        parent.create(unique_name("Decal", scope._names, scope._counters), decal).world_matrix = matrix
+        table = parent._graph.tables.of(Decal)
+        decal._spawned = table.version
+        if len(table) > most:
+            texture = decal._values.get("texture", "")
+            alike = [each for each in table if each._spawned and each._values.get("texture", "") == texture]
+            for old in sorted(alike, key=lambda each: each._spawned)[:-most]:
+                old.object.destroy()
+        return decal

@@ -1,0 +1,41 @@
+"""The textures that a pass's components name, each held for as long as one of them does."""
+
+from collections.abc import Hashable
+
+import moderngl
+import numpy as np
+
+from ..assets.cache import Assets
+from ..assets.image import ComputedImage, Image
+from ..errors import GreenroomError
+from .graphics import Resources
+from .textures import Sampling, upload_image
+
+_WHITE = ComputedImage("white", lambda: np.full((1, 1, 4), 255, np.uint8))
+_SAMPLING = Sampling(repeat_u=False, repeat_v=False, premultiplied=True)
+
+
+class NamedTextures:
+    """They do not repeat, and their alpha is premultiplied. No path is white, and a bad one the placeholder."""
+
+    def __init__(self, ctx: moderngl.Context, resources: Resources, assets: Assets) -> None:
+        self._ctx, self._resources, self._assets = ctx, resources, assets
+        self._held: dict[str, tuple[Hashable, moderngl.Texture]] = {}
+
+    def use(self, path: str, unit: int, anisotropy: int = 1) -> None:
+        if path not in self._held:
+            image = self._image(path)
+            key = image, _SAMPLING, path
+            self._held[path] = key, self._resources.shared(key, lambda: upload_image(self._ctx, image, _SAMPLING))
+        self._held[path][1].anisotropy = anisotropy
+        self._held[path][1].use(unit)
+
+    def keep_only(self, paths: set[str]) -> None:
+        for path in self._held.keys() - paths:
+            self._resources.drop(self._held.pop(path)[0])
+
+    def _image(self, path: str) -> Image | None:
+        try:
+            return self._assets.image(path) if path else _WHITE
+        except GreenroomError:
+            return None

@@ -1,0 +1,1 @@
+"""What the particle pass sends to the GPU."""

@@ -1,0 +1,97 @@
+"""A swarm on the GPU. A particle is sent once, when it is born, and the vertex shader works out where it is."""
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from ...scene.columns import Floats
+from ...scene.tables import Slots
+from ...simulation.animation.arrays import with_room
+from ...simulation.particles import kernels as k
+from ...simulation.particles.swarm import Swarm
+from ..graphics import Resources
+from ..textures import TableTexture
+from . import kernels
+
+_DRIFT = 256.0
+"""Metres, and seconds, that an emitter may get from its anchor before float32 would grow coarse."""
+_BINS_A_PARTICLE, _MOST_BINS = 2, 2048
+_FEWEST_BINS = 64
+_IDENTITY = np.eye(3, 4)
+
+
+class Mirror:
+    def __init__(self, ctx: moderngl.Context, resources: Resources) -> None:
+        self._spaces = resources.own(TableTexture(ctx))
+        """Five texels an emitter: the matrix from its anchor to the camera's surroundings; pull, drag; time, size."""
+        self._paths = resources.own(TableTexture(ctx, 2))
+        """Position and the time of that; velocity and the time of birth."""
+        self._tags = resources.own(TableTexture(ctx))
+        """Emitter, random bits, lifetime."""
+        self._anchors: Floats = np.zeros((0, 5))
+        """For each emitter, the place and time that its particles are counted from, and its BENDS then."""
+        self._copied: tuple[Swarm | None, int] = (None, 0)
+        self._end = 0
+        self._rows: Floats = np.zeros((0, 5, 4))
+        self._depths, self._keys = np.zeros(0, np.float32), np.zeros(0, np.int32)
+
+    def follow(self, swarm: Swarm, frames: Floats, origin: Floats, sizes: Floats) -> None:
+        """Send what is new. `frames` and `sizes` are the emitters', and `origin` is the camera's place."""
+        state, local = swarm.state[: len(frames)], swarm.settings[: len(frames), k.LOCAL, None] > 0
+        self._anchors = with_room(self._anchors, len(frames))
+        anchors = self._anchors[: len(frames)]
+        wanted = np.concatenate([np.where(local, 0, frames[:, :, 3]), state[:, [k.NOW, k.BENDS]]], axis=1)
+        stale = ~(np.abs(wanted - anchors) <= (_DRIFT, _DRIFT, _DRIFT, _DRIFT, 0)).all(axis=1)
+        anchors[stale] = wanted[stale]
+        self._copy(swarm, stale & (state[:, k.COUNT] > 0))
+        rows = self._rows = np.empty((len(frames), 5, 4))
+        rows[:, :3] = np.where(local[:, None], frames, _IDENTITY)
+        rows[:, :3, 3] += np.einsum("nij,nj->ni", rows[:, :3, :3], anchors[:, :3]) - origin
+        rows[:, 3, :3], rows[:, 3, 3] = state[:, k.PULL : k.PULL + 3], state[:, k.DRAGGED]
+        rows[:, 4] = (state[:, k.NOW] - anchors[:, 3])[:, None]
+        x, y, z = np.einsum("nij,nij->jn", frames[:, :, :3], frames[:, :, :3])
+        rows[:, 4, 1] = sizes * np.sqrt(np.maximum(np.maximum(x, y), z))
+        self._spaces.replace(rows.astype(np.float32))
+
+    def _copy(self, swarm: Swarm, stale: NDArray[np.bool_]) -> None:
+        ring, paths, tags = len(swarm.owners), self._paths, self._tags
+        first_new = max(self._end, swarm.first) if self._copied == (swarm, swarm.layout) else swarm.first
+        first = swarm.first if stale.any() else first_new
+        self._copied, self._end = (swarm, swarm.layout), swarm.end
+        if first == swarm.end:
+            return
+        paths.reserve(ring)
+        tags.reserve(ring)
+        source = swarm.particles, swarm.owners, swarm.deaths, first, first_new, swarm.end
+        kernels.copy_paths(swarm.end - first, *source, self._anchors, stale, paths.floats, tags.words, tags.floats)
+        start, stop = first % ring, first % ring + swarm.end - first
+        for table in (paths, tags):
+            table.upload_range(start, min(stop, ring))
+            if stop > ring:
+                table.upload_range(0, stop - ring)
+
+    def in_order(self, swarm: Swarm, slots: Slots, by_depth: NDArray[np.bool_], forward: Floats) -> NDArray[np.int32]:
+        """The places of these emitters' particles, one emitter after another, and if asked each from the back."""
+        counts, rows = swarm.state[slots, k.COUNT].astype(np.intp), self._rows
+        bins = np.where(by_depth, np.minimum(counts * _BINS_A_PARTICLE + _FEWEST_BINS, _MOST_BINS), 1)
+        self._depths, self._keys = (with_room(each, len(swarm.owners)) for each in (self._depths, self._keys))
+        ring, work = (swarm.owners, swarm.first, swarm.end), swarm.end - swarm.first
+        scales = np.full((len(rows), 4), -1.0)
+        scales[slots, 1], scales[slots, 2], scales[slots, 3] = 0, (ends := np.cumsum(bins)) - bins, ends - 1
+        if by_depth.any():
+            sorts = np.zeros((len(rows), kernels.SORT_WIDTH))
+            ahead = sorts[:, kernels.AHEAD : kernels.AHEAD + 3] = np.einsum("i,nij->nj", forward, rows[:, :3, :3])
+            sorts[:, kernels.SINKING] = np.einsum("ni,ni->n", ahead, rows[:, 3, :3])
+            sorts[:, kernels.DRAG], sorts[:, kernels.NOW] = rows[:, 3, 3], rows[:, 4, 0]
+            sorts[slots, kernels.BINS], sorts[:, kernels.NEAREST], sorts[:, kernels.FURTHEST] = bins, np.inf, -np.inf
+            kernels.find_depths(work, self._paths.floats.reshape(-1), *ring, sorts.reshape(-1), self._depths)
+            nearest, furthest = sorts[slots, kernels.NEAREST], sorts[slots, kernels.FURTHEST]
+            # The slack keeps rounding from shuffling particles that lie in one plane, as in 2D.
+            scales[slots, 0], scales[slots, 1] = furthest, bins / np.maximum(furthest - nearest, bins * 1e-4)
+        places = np.empty(counts.sum(), np.int32)
+        kernels.sort(work, *ring, self._depths, scales, self._keys, np.zeros(ends[-1], np.int32), places)
+        return places
+
+    def use(self, first_unit: int) -> None:
+        for unit, table in enumerate((self._spaces, self._paths, self._tags), first_unit):
+            table.use(unit)

@@ -1,0 +1,122 @@
+"""Draws decals over what the opaque passes left, in one call for each run of one texture."""
+
+from itertools import groupby
+from math import radians
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from ...assets.color import to_linear
+from ...components.decal import Decal
+from ...scene.tables import Slots
+from ...simulation.animation.arrays import with_room
+from ..drawing import Drawing
+from ..named_textures import NamedTextures
+from ..programs import UNITS, set_uniforms
+from ..stages import Pass
+from ..textures import blank_texture
+
+_BOX = np.dtype([("rows", "f4", (3, 4)), ("color", "f4", 4), ("fades", "f4", 3), ("finish", "f4", 3), ("ids", "i8", 2)])
+_ATTRIBUTES = (*(("f", "4f", at) for at in (0, 16, 32, 48)), ("f", "3f", 64), ("f", "3f", 76), ("i", "4u", 88))
+
+
+class DecalPass(Pass):
+    family = Decal
+
+    def setup(self) -> None:
+        self._watcher = self.graph.watch(Decal)
+        self._boxes, self._sizes = np.zeros(0, _BOX), np.zeros((0, 3))
+        self._ranks: dict[int, tuple[Any, ...]] = {}
+        """By slot, what decides which lies over which. It starts with the order and the texture."""
+        self._names_version = self.graph.names_version
+        self._in_order: Slots = np.zeros(0, np.intp)
+        self._runs: list[tuple[str, int]] = []
+        """The texture of each stretch of `_in_order`, and where that ends."""
+        self._textures = NamedTextures(self.ctx, self.resources, self.assets)
+        self._buffer = self.resources.own(self.ctx.buffer(reserve=_BOX.itemsize, dynamic=True))
+        self._arrays: dict[tuple[str, ...], moderngl.VertexArray] = {}
+
+    def sync(self) -> None:
+        items, changed = self._watcher.table.items, self._watcher.changed()
+        if self._names_version != self.graph.names_version:
+            self._names_version, changed = self.graph.names_version, list(range(len(items)))
+        if not changed:
+            return
+        self._boxes, self._sizes = with_room(self._boxes, len(items)), with_room(self._sizes, len(items))
+        for slot in changed:
+            self._ranks.pop(slot, None)
+            if (decal := items[slot]) is not None and decal.enabled:
+                self._keep(decal)
+        # Kept in order, which makes the next sort quick.
+        self._ranks = dict(sorted(self._ranks.items(), key=lambda item: item[1]))
+        self._in_order, self._runs, end = np.fromiter(self._ranks, np.intp), [], 0
+        for path, run in groupby([rank[1] for rank in self._ranks.values()]):
+            self._runs.append((path, end := end + len(list(run))))
+        self._textures.keep_only({path for path, _ in self._runs})
+
+    def _keep(self, decal: Decal) -> None:
+        obj, only_on = decal.object, decal._stored("only_on")
+        self._ranks[decal._slot] = decal.order, decal.texture, decal._spawned, obj._name, obj._id
+        self._sizes[decal._slot] = decal._stored("size")
+        self._boxes[decal._slot] = (
+            0,
+            (*to_linear(decal.color[:3]), decal.color[3]),
+            (radians(decal.fade_start), radians(decal.fade_end), decal.depth_fade),
+            (decal.metallic, decal.roughness, decal.glow),
+            (obj._id, only_on.id if only_on else 0),
+        )
+
+    def after_opaque(self, drawing: Drawing) -> None:
+        mode, slots = drawing.options.mode, self._in_order
+        if mode in ("wireframe", "normals") or not len(slots):
+            return
+        rows = self._watcher.table.rows[slots]
+        frames = self.graph.transforms.columns.world[rows]
+        frames[:, :, :3] *= self._sizes[slots, None]
+        normals, halves = drawing.planes[:, :3], np.abs(frames[:, :, :3]) @ np.full(3, 0.5)
+        inside = frames[:, :, 3] @ normals.T + halves @ np.abs(normals).T >= -drawing.planes[:, 3]
+        seen = np.flatnonzero(inside.all(axis=1) & drawing.shown(rows))
+        if not len(seen):
+            return
+        frames[:, :, 3] -= drawing.origin
+        boxes = self._boxes.take(slots[seen])
+        boxes["rows"] = frames[seen]
+        self._buffer.orphan(boxes.nbytes)
+        self._buffer.write(boxes.view(np.uint8))
+        if mode == "ids":
+            self._pick(drawing, seen)
+        else:
+            self._draw(drawing, self._array(drawing.defines), seen)
+
+    def _pick(self, drawing: Drawing, seen: Slots) -> None:
+        """Only for picking do decals write their ids. The surfaces cannot be read meanwhile, so a copy is."""
+        target = drawing.target
+        copy = blank_texture(self.ctx, target.size, 4, "u4")
+        copy.write(target.surfaces.read())
+        copy.use(UNITS["u_surfaces"])
+        target.scene_framebuffer.use()
+        target.scene_framebuffer.depth_mask = False
+        self._draw(drawing, self._array(("PICKING", "NO_LIGHT")), seen)
+        copy.release()
+        target.surfaces.use(UNITS["u_surfaces"])
+
+    def _draw(self, drawing: Drawing, array: moderngl.VertexArray, seen: Slots) -> None:
+        # The far sides of the boxes, where they lie behind a surface: that holds with the camera inside one too.
+        self.ctx.enable(moderngl.CULL_FACE)
+        self.ctx.cull_face, self.ctx.depth_func = "front", ">="
+        first, ends = 0, np.searchsorted(seen, [end for _, end in self._runs]).tolist()
+        for (path, _), end in zip(self._runs, ends, strict=True):
+            if end > first:
+                self._textures.use(path, 0, 1 if self.graphics.software else drawing.preset.anisotropy)
+                for location, (kind, layout, offset) in enumerate(_ATTRIBUTES):
+                    array.bind(location, kind, self._buffer, layout, first * _BOX.itemsize + offset, _BOX.itemsize, 1)
+                drawing.render(array, 14, end - first)
+            first = end
+
+    def _array(self, defines: tuple[str, ...]) -> moderngl.VertexArray:
+        if defines not in self._arrays:
+            program = self.graphics.program("decal.vert", "decal.frag", *defines)
+            set_uniforms(program, u_picture=0)
+            self._arrays[defines] = self.resources.own(self.ctx.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP))
+        return self._arrays[defines]

@@ -1,0 +1,1 @@
+"""Particles: when they are born, and how they move."""
