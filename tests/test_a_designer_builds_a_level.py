@@ -1,5 +1,7 @@
 """From an empty editor to a level that plays, renders and is asserted on."""
 
+import signal
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -56,6 +58,7 @@ def test_models_are_dropped_arranged_saved_played_and_rendered(ui, cli, tmp_path
 def test_the_real_window_edits_saves_and_quits(xvfb, tmp_path):
     scene = gr.Scene()
     scene.create("Crate", gr.MeshRenderer(color="#ff0000"), scale=(3, 3, 3))
+    gr.Scene().save(tmp_path / "ball.scene.json")
     scene.save(tmp_path / "level.scene.json")
     editor = xvfb.launch(scene.path, title="level.scene.json - Greenroom")
 
@@ -68,9 +71,15 @@ def test_the_real_window_edits_saves_and_quits(xvfb, tmp_path):
     xvfb.click(x, y)
     xvfb.press("ctrl+d")
     xvfb.until(lambda: "*" in xvfb.title())
-    xvfb.press("ctrl+s")
+    # As if one frame took seconds: a new name, and a drag from the Assets panel's first tile, are read at once.
+    editor.send_signal(signal.SIGSTOP)
+    xvfb.press("F2", "b", "o", "x", "Return")
+    xvfb.move(50, 760)
+    xvfb.xdotool("mousedown", 1, "mousemove", "--window", xvfb.window, round(x), round(y), "mouseup", 1)
+    editor.send_signal(signal.SIGCONT)
+    xvfb.until(lambda: xvfb.press("ctrl+s") or "ball" in gr.Scene.load(scene.path), 30)
     xvfb.until(lambda: "*" not in xvfb.title())
     xvfb.press("ctrl+q")
     assert editor.communicate(timeout=60) == ("", None)
     assert editor.returncode == 0
-    assert [obj.name for obj in gr.Scene.load(scene.path).walk()] == ["Crate", "Crate 2"]
+    assert [obj.name for obj in gr.Scene.load(scene.path).walk()] == ["Crate", "box", "ball"]

@@ -1,6 +1,7 @@
 """The editor without its window: one ImGui context, the open document, and the parts that work on it."""
 
 import importlib
+import math
 import os
 import pkgutil
 import time
@@ -181,6 +182,9 @@ class Editor:
         self.tell_parts("overlay")
         self._draw_dialog()
         self._end_gesture()
+        if imgui.is_mouse_dragging(0):
+            # ImGui would count the press that began a drag as the first half of a double click.
+            imgui.get_io().mouse_clicked_time[0] = -math.inf
         self._in_frame = False
         imgui.render()
         self.painter.update_atlases()

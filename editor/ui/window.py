@@ -21,6 +21,9 @@ from .services.welcome import Welcome
 _POLL_SECONDS = 0.25
 _AWAKE_AFTER_INPUT = 0.7
 """Long enough for a tooltip to appear."""
+_CATCH_UP_SECONDS = 0.1
+"""How long painting may wait for input that has piled up, besides three times as long as it last took."""
+_DOUBLE_CLICK_SECONDS = 0.3
 
 
 def run_editor(document: Document | None) -> None:
@@ -45,10 +48,31 @@ def _connect(handle: Any, editor: Editor) -> None:
     def wake(*_: object) -> None:
         editor.keep_awake(_AWAKE_AFTER_INPUT)
 
-    def key(_window: object, code: int, _scancode: int, action: int, _modifiers: int) -> None:
-        wake()
-        if action == glfw.RELEASE and glfw.KEY_LEFT_SHIFT <= code <= glfw.KEY_RIGHT_SUPER:
+    def let_settle() -> None:
+        """ImGui takes a few frames to focus a field, or to begin a drag and find its target. Queued input must wait."""
+        if editor.imgui_context.input_events_queue.size():
             end_input_frame()
+            end_input_frame()
+
+    last_pressed = "key"
+
+    def key(_window: object, code: int, _scancode: int, action: int, modifiers: int) -> None:
+        nonlocal last_pressed
+        wake()
+        if action == glfw.PRESS:
+            if last_pressed != "letter":
+                let_settle()
+            types = code < glfw.KEY_ESCAPE and not modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER)
+            last_pressed = "letter" if types else "key"
+        elif action == glfw.RELEASE and glfw.KEY_LEFT_SHIFT <= code <= glfw.KEY_RIGHT_SUPER:
+            end_input_frame()
+
+    def button(_window: object, _button: int, action: int, _modifiers: int) -> None:
+        nonlocal last_pressed
+        wake()
+        if action == glfw.RELEASE or last_pressed != "button":
+            let_settle()
+        last_pressed = "button"
 
     def close(_: object) -> None:
         glfw.set_window_should_close(handle, False)
@@ -59,7 +83,6 @@ def _connect(handle: Any, editor: Editor) -> None:
         "char",
         "cursor_pos",
         "cursor_enter",
-        "mouse_button",
         "scroll",
         "window_focus",
         "window_size",
@@ -68,6 +91,7 @@ def _connect(handle: Any, editor: Editor) -> None:
     ):
         getattr(glfw, f"set_{event}_callback")(handle, wake)
     glfw.set_key_callback(handle, key)
+    glfw.set_mouse_button_callback(handle, button)
     glfw.set_window_close_callback(handle, close)
     glfw.set_drop_callback(handle, lambda _, paths: editor.drop_files(paths))  # type: ignore[arg-type, misc]
     imgui.backends.glfw_init_for_opengl(ctypes.cast(handle, ctypes.c_void_p).value or 0, True)
@@ -77,14 +101,15 @@ def _connect(handle: Any, editor: Editor) -> None:
 
 
 def _loop(handle: Any, editor: Editor) -> None:
-    title, next_poll, owed_frames = "", 0.0, 4
+    title, next_poll, owed_frames, paint_by, behind = "", 0.0, 4, 0.0, False
+    io, queued = imgui.get_io(), editor.imgui_context.input_events_queue.size
     while not editor.finished:
         glfw.poll_events() if owed_frames else glfw.wait_events_timeout(_POLL_SECONDS)
         if time.monotonic() >= next_poll:
             editor.tell_parts("poll")
             next_poll = time.monotonic() + _POLL_SECONDS
         # ImGui takes queued input one step a frame, and needs a few frames to settle after the last.
-        if editor.awake_until or editor.imgui_context.input_events_queue.size():
+        if editor.awake_until or queued():
             owed_frames = 3
             if editor.awake_until < time.monotonic():
                 editor.awake_until = 0.0
@@ -95,10 +120,21 @@ def _loop(handle: Any, editor: Editor) -> None:
             glfw.wait_events_timeout(_POLL_SECONDS)
             continue
         imgui.backends.glfw_new_frame()
+        if behind:
+            # The time that input spends in the queue must not part a double click, or make a tapped key repeat.
+            io.delta_time = min(io.delta_time, 1 / 120)
         # On macOS and Wayland the framebuffer is denser than the window; elsewhere the interface must grow.
-        editor.screen_scale = glfw.get_window_content_scale(handle)[0] / imgui.get_io().display_framebuffer_scale.x
+        editor.screen_scale = glfw.get_window_content_scale(handle)[0] / io.display_framebuffer_scale.x
         editor.frame()
+        if (behind := bool(queued())) and time.monotonic() < paint_by:
+            continue
+        began = time.monotonic()
         editor.painter.paint(editor.ctx.screen)
         glfw.swap_buffers(handle)
+        took = min(time.monotonic() - began, 1.0)
+        paint_by = time.monotonic() + _CATCH_UP_SECONDS + 3 * took
+        # A slow picture between two clicks must not part them.
+        io.mouse_double_click_time = _DOUBLE_CLICK_SECONDS + took
+        io.mouse_single_click_delay = io.mouse_double_click_time + 0.1
         if title != (wanted := f"{editor.document.name}{'*' * editor.document.unsaved} - Greenroom"):
             glfw.set_window_title(handle, title := wanted)
