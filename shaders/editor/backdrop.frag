@@ -58,9 +58,18 @@ vec3 with_grid(vec3 under) {
 float band(float width) {
     vec2 reach = width * u_line_width / vec2(textureSize(u_selection, 0));
     float near = 0.0;
+    float own = metres(textureLod(u_depth, v_uv, 0.0).r);
+    float span = 2.0 * reach.y * u_half_extent.y * (u_orthographic ? 1.0 : own);
     for (int turn = 0; turn < 8; turn++) {
         float angle = float(turn) * 0.785398;
-        near += texture(u_selection, v_uv + vec2(cos(angle), sin(angle)) * reach).r;
+        vec2 there = v_uv + vec2(cos(angle), sin(angle)) * reach;
+        float selected = textureLod(u_selection, there, 0.0).r;
+        if (selected > 0.0) {
+            // What stands in front of the selection would look selected too, with a line around it.
+            float stored = textureLod(u_depth, there, 0.0).r;
+            float gap = stored < 1.0 ? metres(stored) - own : 0.0;
+            near += selected * (1.0 - smoothstep(4.0 * span, 6.0 * span, gap));
+        }
     }
     return min(near * 0.55, 1.0) * (1.0 - texture(u_selection, v_uv).r);
 }

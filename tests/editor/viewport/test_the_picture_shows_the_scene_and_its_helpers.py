@@ -111,3 +111,14 @@ def test_a_light_shows_its_range_and_cone_and_their_handles_edit_them(ui, view):
     ui.frames(2)
     view.pull("Angle X", (8**0.5, 0, 0), (8**0.5 / 3**0.5, 0, 0))
     assert light.outer_angle == pytest.approx(30, abs=0.5)
+
+
+def test_what_stands_in_front_of_the_selection_gets_no_outline(ui, view):
+    scene = red_cube(2.5, 2.5, 0)
+    scene.create("Wall", gr.MeshRenderer(color="#0000ff"), position=(2.5, 2.5, -3), scale=(3, 3, 1))
+    view.load(scene, **FRONT)
+    ui.press("Q")
+    ui.select(scene["Wall"])
+    around = view.picture()
+    assert has(around(4, 2.5, -2.5, reach=3), ORANGE)
+    assert not has(around(3, 2.5, 0.5, reach=5), ORANGE)
