@@ -26,6 +26,12 @@ class Robot(Service):
         self.rng, self.frames, self.dragging = random.Random(int(sys.argv[1])), 0, 0
         self.prefab = sys.argv[2]
 
+    def started(self):
+        import glfw
+
+        # Painting by software would take most of the test's time.
+        glfw.set_window_size(glfw.get_current_context(), 240, 160)
+
     def state(self):
         return hashlib.sha1(self.editor.document.scene._to_bytes(self.prefab)).hexdigest()
 
