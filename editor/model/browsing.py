@@ -1,6 +1,7 @@
 """What the asset browser lists: one folder, or what a search finds in and below it."""
 
 import os
+import re
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -31,7 +32,7 @@ def listing(folder: str, search: str = "") -> list[Entry]:
         paths = [each for each in found if all(word in short_path(each, folder).casefold() for word in words)]
     else:
         _, folders, files = next(os.walk(folder), ("", [], []))
-        names = [*sorted(folders, key=str.casefold), *sorted((n for n in files if fits(n, _USABLE)), key=str.casefold)]
+        names = [*sorted(folders, key=name_order), *sorted((n for n in files if fits(n, _USABLE)), key=name_order)]
         paths = [f"{folder.rstrip('/')}/{name}" for name in names if is_listed(name)]
     entries = []
     for path in paths:
@@ -40,6 +41,11 @@ def listing(folder: str, search: str = "") -> list[Entry]:
             stamp = status.st_mtime_ns, status.st_size
             entries.append(Entry(path, "folder" if os.path.isdir(path) else _role(path, stamp), stamp))
     return entries
+
+
+def name_order(name: str) -> list[tuple[str, int]]:
+    """A sort key that puts "wall.glb" before "wall-2.glb", and that before "wall-10.glb"."""
+    return [(text, int(digits or -1)) for text, digits in re.findall(r"([^0-9.]*)([0-9]*)", name.casefold())]
 
 
 @lru_cache(maxsize=4096)

@@ -1,10 +1,12 @@
 """Modal dialogs, shown one at a time."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from imgui_bundle import imgui
 
-from .widgets import em, literal, primary_button
+from . import theme
+from .widgets import colored, em, literal, primary_button
 
 Action = Callable[[], object]
 
@@ -13,6 +15,8 @@ class Dialog:
     title = ""
     size = (0.0, 0.0)
     """In font heights; zeros to fit the content."""
+    corner: tuple[float, float] | None = None
+    """Where it goes instead of the middle. It then dims nothing, because the viewport shows what it will do."""
     closed = False
     outcome: Action | None = None
 
@@ -61,6 +65,23 @@ class Question(Dialog):
         self.close(self._answers.get("Cancel"))
 
 
+class NameDialog(Dialog):
+    def __init__(self, title: str, named: Callable[[str], object]) -> None:
+        self.title, self._named, self._name = title, named, ""
+
+    def draw(self) -> None:
+        if imgui.is_window_appearing():
+            imgui.set_keyboard_focus_here()
+        imgui.set_next_item_width(em(20))
+        self._name = imgui.input_text_with_hint("##Name", "Name", self._name)[1]
+        imgui.spacing()
+        pressed = self.buttons(["Create", "Cancel"])
+        if pressed == "Cancel":
+            self.close()
+        elif (pressed or enter_pressed()) and self._name.strip():
+            self.close(partial(self._named, self._name.strip()))
+
+
 def enter_pressed() -> bool:
     """Not in a dialog's first frame: that Enter was meant for whatever opened it."""
     keys = (imgui.Key.enter, imgui.Key.keypad_enter)
@@ -71,7 +92,10 @@ def draw_modal(dialog: Dialog) -> None:
     name, viewport = f"{literal(dialog.title)}###dialog {id(dialog)}", imgui.get_main_viewport()
     if not imgui.is_popup_open(name):
         imgui.open_popup(name)
-    imgui.set_next_window_pos(viewport.get_center(), imgui.Cond_.always, (0.5, 0.5))
+    if dialog.corner:
+        imgui.set_next_window_pos(dialog.corner)
+    else:
+        imgui.set_next_window_pos(viewport.get_center(), imgui.Cond_.always, (0.5, 0.5))
     flags = imgui.WindowFlags_.no_saved_settings | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_resize
     if any(dialog.size):
         width, height = dialog.size
@@ -79,7 +103,8 @@ def draw_modal(dialog: Dialog) -> None:
     else:
         flags |= imgui.WindowFlags_.always_auto_resize
     imgui.push_style_var(imgui.StyleVar_.window_padding, (em(1), em(0.9)))
-    shown = imgui.begin_popup_modal(name, None, flags)[0]
+    with colored(**{"modal_window_dim_bg": theme.CLEAR} if dialog.corner else {}):
+        shown = imgui.begin_popup_modal(name, None, flags)[0]
     imgui.pop_style_var()
     if not shown:
         return

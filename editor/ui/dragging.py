@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from ...scene.columns import Floats
 from ...scene.objects import GameObject
 from ..model.project_files import fits
 from .icons import object_icon
@@ -32,6 +33,8 @@ class Dragging(Service):
         """What is being dragged now, if it is objects."""
         self.files: list[str] = []
         """What is being dragged now, if it is files: absolute paths with forward slashes."""
+        self.bounds: Floats | None = None
+        """The box around the model that is being dragged, if that is known."""
         self._under_mouse: tuple[tuple[str, ...], TakeFiles] | None = None
 
     def overlay(self) -> None:
@@ -47,9 +50,9 @@ class Dragging(Service):
             imgui.text_unformatted(f"{object_icon(dragged[0])}  {dragged[0].name}" if len(dragged) == 1 else several)
             imgui.end_drag_drop_source()
 
-    def offer_files(self, paths: list[str]) -> None:
+    def offer_files(self, paths: list[str], bounds: Floats | None = None) -> None:
         if imgui.begin_drag_drop_source():
-            self.files = paths
+            self.files, self.bounds = paths, bounds
             imgui.set_drag_drop_payload_py_id(_FILES, 0)
             label = os.path.basename(paths[0]) if len(paths) == 1 else f"{len(paths):,} files"
             imgui.text_unformatted(f"{fa.ICON_FA_FILE}  {label}")

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from ...files import missing
 from ...scene.values import resolved_path
+from ..model.browsing import name_order
 from . import theme
 from .dialogs import Dialog, enter_pressed
 from .widgets import colored, em, icon_button, literal, visible_rows
@@ -52,7 +53,7 @@ class FileDialog(Dialog):
                     self._entries.append((is_file, entry.name))
         except OSError as error:
             self._complaint = f"Cannot read {self._folder}: {error.strerror}."
-        self._entries.sort(key=lambda entry: (entry[0], entry[1].casefold()))
+        self._entries.sort(key=lambda entry: (entry[0], name_order(entry[1])))
 
     def draw(self) -> None:
         self._draw_places()

@@ -117,6 +117,8 @@ class Layout:
         for menu in menus.MENUS:
             if menu in editor.menus_in_use and imgui.begin_menu(menu):
                 menus.draw_items(editor, editor.commands(), menu)
+                if imgui.is_key_pressed(imgui.Key.escape, False):
+                    imgui.close_current_popup()
                 imgui.end_menu()
         start = max(imgui.get_cursor_pos_x(), (imgui.get_window_width() - self._toolbar_width) / 2)
         imgui.set_cursor_pos_x(start)

@@ -32,6 +32,7 @@ class Option:
     detail: str = ""
     """Dim, at the right."""
     help: str = ""
+    enabled: bool = True
 
 
 Prepare = Callable[[], Callable[[str], Sequence[Option]]]
@@ -51,12 +52,12 @@ def narrowed(options: Sequence[Option], text: str) -> list[Option]:
 
 
 def ranked(options: Sequence[Option], text: str) -> list[Option]:
-    """A label that is the text, then those that start with it, then those that hold it."""
+    """A label that is the text, then those that start with it, then those that hold it. The disabled go last."""
     wanted = folded(text).strip()
 
     def distance(option: Option) -> tuple[bool, ...]:
         label = folded(option.label).rstrip("…")
-        return label != wanted, not label.startswith(wanted), wanted not in label
+        return not option.enabled, label != wanted, not label.startswith(wanted), wanted not in label
 
     return sorted(options, key=distance)
 
@@ -108,7 +109,7 @@ class Picker(Service):
         options, height = self._options, imgui.get_frame_height()
         steps = imgui.is_key_pressed(imgui.Key.down_arrow) - imgui.is_key_pressed(imgui.Key.up_arrow)
         self._cursor = (self._cursor + steps) % max(len(options), 1)
-        chosen = options[self._cursor] if options and enter_pressed() else None
+        chosen = options[self._cursor] if options and options[self._cursor].enabled and enter_pressed() else None
         imgui.begin_child("Options", (em(width), height * lines))
         if steps or changed or imgui.is_window_appearing():
             top = self._cursor * height
@@ -126,10 +127,11 @@ class Picker(Service):
     def _draw_option(self, index: int, height: float) -> bool:
         option, corner, room = self._options[index], imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
         label = elided(option.label, room - em(2.5))
-        clicked = imgui.selectable(f"{' ' * 8}{literal(label)}###{index}", index == self._cursor, 0, (0, height))[0]
+        text, flags = f"{' ' * 8}{literal(label)}###{index}", 0 if option.enabled else imgui.SelectableFlags_.disabled
+        clicked = imgui.selectable(text, index == self._cursor, flags, (0, height))[0]
         tooltip(option.help)
         draw, top = imgui.get_window_draw_list(), corner.y + imgui.get_style().frame_padding.y
-        dim = imgui.get_color_u32(theme.TEXT if index == self._cursor else theme.DIM)
+        dim = imgui.get_color_u32(theme.TEXT if index == self._cursor and option.enabled else theme.DIM)
         draw.add_text((corner.x + em(0.9) - imgui.calc_text_size(option.icon).x / 2, top), dim, option.icon)
         if (spare := room - imgui.calc_text_size(label).x - em(3.2)) > em(2):
             detail = elided(option.detail, spare)

@@ -31,14 +31,28 @@ def test_the_palette_runs_actions_and_finds_objects(ui):
     assert not ui.find_all("Pick")
 
 
-def test_the_palette_offers_every_action_that_can_run(ui):
+def test_the_palette_offers_every_action(ui):
     for command in ui.editor.commands()[::9]:
         ui.press("F3")
         ui.type(f">{command.menu.replace('/', ' ')} {command.label}")
-        assert bool(ui.find_all(command.label, "Options")) == (
-            bool(command.enabled()) and "palette" not in command.label
-        )
+        assert bool(ui.find_all(command.label, "Options")) == ("palette" not in command.label)
         ui.press("Escape")
+
+
+def test_an_action_that_cannot_run_is_listed_last_and_cannot_be_chosen(ui):
+    palette(ui, "array")
+    assert ui.find_all("Duplicate in an array…", "Options")
+    assert not ui.editor.dialogs
+    ui.press("Escape", "F3")
+    ui.type("un")
+    listed = [item.names[0] for item in ui.items if "Options" in item.window]
+    assert listed.index("Sun") < listed.index("Undo")
+
+
+def test_escape_closes_a_menu(ui):
+    ui.menu("Create", "Mesh")
+    ui.press("Escape")
+    assert not [item for item in ui.items if "Menu_" in item.window]
 
 
 def test_arrow_keys_choose_in_the_palette_and_typing_fires_no_shortcut(ui):

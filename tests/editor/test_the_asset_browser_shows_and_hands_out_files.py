@@ -3,6 +3,7 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
+from greenroom.editor.ui.panels.viewport.stage import Stage
 
 
 @pytest.fixture
@@ -66,3 +67,63 @@ def test_a_prefab_is_dragged_into_the_viewport_and_a_texture_onto_it(ui, project
     assert ui.scene["crate"]["Crate"].get(gr.MeshRenderer).texture.endswith("blue ## 100%.png")
     ui.press("Ctrl+Z", "Ctrl+Z")
     assert "crate" not in ui.scene
+
+
+def test_the_path_is_a_row_of_buttons_that_can_be_typed_over(ui, project):
+    ui.click("Type a path")
+    ui.type("props/small")
+    ui.press("Enter")
+    assert tiles(ui) == ["Tiny Crate.scene.json"]
+    assert not ui.shows(project.parent.name, "Assets")
+    ui.click("props", "Assets")
+    assert tiles(ui) == ["small"]
+    ui.restart()
+    assert tiles(ui) == ["small"]
+
+
+def test_names_are_ordered_as_people_count(ui, project):
+    names = ["wall.png", "wall-2.png", "wall-10.png", "Wall-corner.png"]
+    for name in names:
+        (project / "props" / name).write_bytes(b"")
+    ui.click(tile(ui, "props"), count=2)
+    assert tiles(ui) == ["small", *names]
+
+
+def test_a_dragged_prefab_shows_the_room_that_it_will_take(ui, project):
+    ui.until(lambda: strongest_channel(ui, "crate.scene.json") == "r")
+    ui.drag(tile(ui, "crate.scene.json"), (ui.size[0] / 2, ui.size[1] * 0.45), release=False)
+    (box,) = next(each for each in ui.editor.part(Stage).pen.wires if len(each.segments) == 12).matrices
+    ui.button(False)
+    ui.settle()
+    assert box == pytest.approx(np.column_stack([np.eye(3) / 2, ui.scene["crate"].position]), abs=1e-3)
+
+
+def test_objects_dropped_here_become_a_prefab_that_a_double_click_enters(ui, project):
+    ui.click(tile(ui, "props"), count=2)
+    ui.drag(ui.find("Sun", "Hierarchy"), tile(ui, "small").at(3))
+    ui.press("Enter")
+    assert gr.Scene.load(project / "props" / "Sun.scene.json").root.get(gr.Light3D)
+    level = ui.document
+    ui.until(lambda: "Sun.scene.json" in tiles(ui))
+    ui.click(tile(ui, "Sun.scene.json"), count=2)
+    assert (ui.editor.behind, ui.document.name) == ([level], "Sun.scene.json")
+    ui.click("The scene's folder", "Assets")
+    assert "props" in tiles(ui)
+
+
+def test_the_folders_menu_makes_folders_materials_and_scripts(ui, project):
+    ui.click(tile(ui, "props"), count=2)
+    for kind in ("folder", "material", "script"):
+        ui.click(tile(ui, "small").at(6), button=1)
+        ui.click(f"New {kind}…")
+        ui.type(f"my_{kind}")
+        ui.press("Enter")
+    ui.until(lambda: tiles(ui) == ["my_folder", "small", "my_material.material.json", "my_script.py"], 10)
+
+
+def test_a_press_soon_after_a_drag_is_no_double_click(ui, project):
+    folder = tile(ui, "props")
+    ui.drag(folder, folder.at(0.5, -3), steps=1, release=False)
+    ui.button(False)
+    ui.click(folder)
+    assert "props" in tiles(ui)

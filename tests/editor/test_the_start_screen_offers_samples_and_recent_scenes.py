@@ -22,3 +22,12 @@ def test_a_recent_scene_is_offered_while_it_exists(ui, tmp_path):
     ]
     ui.click("kept.scene.json")
     assert "kept" in ui.scene
+
+
+def test_the_scenes_of_the_working_folder_are_offered(ui, tmp_path):
+    scene = gr.Scene()
+    scene.create("Here")
+    scene.save(tmp_path / "main.scene.json")
+    ui.menu("Help", "Start screen")
+    ui.click("main.scene.json", "dialog")
+    assert "Here" in ui.scene

@@ -39,14 +39,15 @@ class Palette(Service):
 
     def _prepare(self) -> Callable[[str], list[Option]]:
         recent = self.editor.settings.get("palette", [])
-        commands = [each for each in self.editor.commands() if each.label != _TITLE and each.enabled()]
+        commands = [each for each in self.editor.commands() if each.label != _TITLE]
         commands.sort(key=lambda each: (_menu_order(each), each.group))
         commands.sort(key=lambda each: recent.index(_key(each)) if _key(each) in recent else len(recent))
         return partial(self._find, [self._option(command) for command in commands])
 
     def _option(self, command: Command) -> Option:
         keys = f"     {keys_text(command.keys[0])}" if command.keys else ""
-        return Option(command.icon, command.label, partial(self._run, command), command.menu.replace("/", " / ") + keys)
+        detail = command.menu.replace("/", " / ") + keys
+        return Option(command.icon, command.label, partial(self._run, command), detail, enabled=bool(command.enabled()))
 
     def _find(self, actions: list[Option], text: str) -> list[Option]:
         sign, words = (text[0], text[1:]) if text.startswith((">", "@")) else ("", text)

@@ -67,7 +67,11 @@ class Prefabs(Service):
 
     def _choose_and_make(self) -> None:
         document = self.editor.document
-        objects = operations.selected_subtrees(document)
+        folder = next(filter(os.path.isdir, [os.path.join(document.folder, "prefabs")]), document.folder)
+        self.ask_to_make(folder, operations.selected_subtrees(document))
+
+    def ask_to_make(self, folder: str, objects: list[GameObject]) -> None:
+        document = self.editor.document
         name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", objects[0].name) if len(objects) == 1 else "Prefab"
 
         def make(paths: list[str]) -> None:
@@ -76,16 +80,18 @@ class Prefabs(Service):
             prefabs.make_prefab(document, objects, paths[0])
             self.editor.messages.add("info", f"Made the prefab {os.path.basename(paths[0])}")
 
-        folder = next(filter(os.path.isdir, [os.path.join(document.folder, "prefabs")]), document.folder)
         self.editor.ask(FileDialog("Make prefab", folder, (SUFFIX,), make, save_as=name + SUFFIX))
 
     def open(self, actor: GameObject) -> None:
-        """Edit a linked Actor's source. The scene waits meanwhile, with its edits and its history."""
-        editor, path = self.editor, actor._graph.links[actor._id].source
+        if is_foreign(path := actor._graph.links[actor._id].source):
+            raise InvalidValueError(prefabs.why_not_apply(actor))
+        self.open_file(path)
+
+    def open_file(self, path: str) -> None:
+        """The scene waits meanwhile, with its edits and its history."""
+        editor = self.editor
         if editor.playing:
             raise InvalidValueError("Stop playing before you open a prefab.")
-        if is_foreign(path):
-            raise InvalidValueError(prefabs.why_not_apply(actor))
         if any(each.path == path for each in (*editor.behind, editor.document)):
             raise InvalidValueError(f"{os.path.basename(path)} is open already.")
         editor.enter(Document.open(path, editor.document.scene._sources))

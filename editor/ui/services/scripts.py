@@ -170,13 +170,14 @@ class Scripts(Service):
         if not self.is_trusted(key):
             self.ask_trust()
 
-    def new_script(self) -> None:
+    def new_script(self, folder: str = "") -> None:
         def create(paths: list[str]) -> None:
             key = scripts.write_new_script(paths[0])
             self.editor.messages.add("info", f"Wrote {paths[0]}. Whenever you save it, it is loaded again.")
             self.add(self.editor.shown.selection.objects, key)
 
-        self.editor.ask(FileDialog("New script", self.editor.document.folder, (".py",), create, save_as="script.py"))
+        folder = folder or self.editor.document.folder
+        self.editor.ask(FileDialog("New script", folder, (".py",), create, save_as="script.py"))
 
     def edit(self, file: str) -> None:
         # Windows would run a .py file that it is told to open, so there its folder is shown.

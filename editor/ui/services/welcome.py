@@ -1,17 +1,20 @@
-"""The start screen: recent scenes and the samples."""
+"""The start screen: the samples, recent scenes and those of the folder that the editor was started in."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import moderngl
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from ....storage.scene_format import SUFFIX
 from ...model import samples
+from ...model.browsing import name_order
 from ..dialogs import Dialog
 from ..parts import Command, Service
 from ..widgets import em, literal, note, tooltip
@@ -22,7 +25,8 @@ if TYPE_CHECKING:
 
 _CARD = (13.0, 7.3)
 """A sample's picture, in font heights."""
-_RECENT_SHOWN = 6
+_FILES_SHOWN = 6
+_CARDS_ACROSS = 4
 
 
 class Welcome(Service):
@@ -59,20 +63,23 @@ class StartScreen(Dialog):
     def __init__(self, welcome: Welcome) -> None:
         self._welcome, self._files = welcome, welcome.editor.part(Files)
         self._samples = samples.sample_names()
-        self._recent = [path for path in welcome.editor.settings.recent_files if os.path.isfile(path)]
+        recent = [path for path in welcome.editor.settings.recent_files if os.path.isfile(path)][:_FILES_SHOWN]
+        here = sorted((path.as_posix() for path in Path.cwd().glob(f"*{SUFFIX}")), key=name_order)
+        self._lists = {"Recent": recent, "In this folder": [each for each in here if each not in recent][:_FILES_SHOWN]}
 
     def draw(self) -> None:
         imgui.separator_text("Samples")
         for index, name in enumerate(self._samples):
-            if index:
+            if index % _CARDS_ACROSS:
                 imgui.same_line()
             self._draw_sample(name)
         note("A sample opens as a copy of your own. Press F5 to play it.")
-        if self._recent:
-            imgui.spacing()
-            imgui.separator_text("Recent")
-        for path in self._recent[:_RECENT_SHOWN]:
-            self._draw_recent(path)
+        for heading, paths in self._lists.items():
+            if paths:
+                imgui.spacing()
+                imgui.separator_text(heading)
+            for path in paths:
+                self._draw_file(path)
         imgui.dummy((em(28), em(0.4)))
         if pressed := self.buttons(["New scene", "Open…"]):
             self.close(self._files.new if pressed == "New scene" else self._files.choose_and_open)
@@ -84,7 +91,7 @@ class StartScreen(Dialog):
         imgui.text_unformatted(name.capitalize())
         imgui.end_group()
 
-    def _draw_recent(self, path: str) -> None:
+    def _draw_file(self, path: str) -> None:
         folder, name = os.path.split(path)
         imgui.push_id(path)
         if imgui.selectable(f"{fa.ICON_FA_FILE}  {literal(name)}", False)[0]:

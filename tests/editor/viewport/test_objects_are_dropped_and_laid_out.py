@@ -119,6 +119,16 @@ def test_an_array_is_spaced_by_the_size_and_undone_at_once(ui, view, table):
     assert list(ui.scene.walk()) == [table]
 
 
+def test_an_array_is_previewed_as_its_count_is_typed(ui, view, table):
+    ui.select(table)
+    ui.press("Ctrl+Shift+D")
+    ui.type("3")
+    (preview,) = view.stage.pen.wires
+    assert preview.matrices[:, :, 3].tolist() == [[5, 1, 0], [8, 1, 0]]
+    ui.press("Escape")
+    assert (view.stage.pen.wires, list(ui.scene.walk())) == ([], [table])
+
+
 def test_an_array_past_the_limit_is_refused(ui, view, table):
     ui.select(table)
     ui.press("Ctrl+Shift+D")

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from .....scene.values import resolved_path
 from .....storage.sources import stem
-from ....model.applying import APPLICABLE, apply_file
 from ....model.browsing import Entry, listing
-from ....model.project_files import fits, short_path
+from ....model.project_files import short_path
 from ... import theme
 from ...dragging import Dragging
 from ...parts import Panel
-from ...services.files import Files
-from ...widgets import em, icon_button, note, search_box, tooltip, visible_rows
+from ...services.prefabs import Prefabs
+from ...widgets import em, end_popup, icon_button, note, search_box, tooltip, visible_rows
+from .actions import Actions, new_files_in, uses_of, ways_to
+from .crumbs import Crumbs
 from .thumbnails import Thumbnails
 
 if TYPE_CHECKING:
@@ -50,18 +50,20 @@ class AssetBrowser(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._thumbnails = Thumbnails(editor)
-        self._home = self._folder = self._typed = self._search = self._chosen = ""
+        self._crumbs = Crumbs(editor.messages, self.go_to)
+        self._home = self._folder = self._search = self._chosen = ""
         self._entries: list[Entry] = []
         self._listed_at = 0.0
         self._seen = False
 
     def gestures(self) -> Iterator[tuple[str, str]]:
         yield "Drag", "Place a model or a prefab; put a material, texture or script on an object or a field"
-        yield "Double click", "Enter a folder, open a scene, place a model, or put a file on the selection"
+        yield "Double click", "Enter a folder, open a scene, prefab or script, place a model, or use a texture"
+        yield "Drop objects here", "Make a prefab of them"
 
     def go_to(self, folder: str) -> None:
-        self._folder = self._typed = folder
-        self._search = ""
+        self._folder, self._search = folder, ""
+        self.editor.settings.set("asset_folder", [self._home, folder])
         self._list()
 
     def _list(self) -> None:
@@ -72,11 +74,17 @@ class AssetBrowser(Panel):
 
     def update(self) -> None:
         self._seen = False
-        if self._home != (home := self.editor.document.folder):
-            # A first save must not take the designer away from the kit that they are building with.
-            if self._folder == self._home:
-                self.go_to(home)
-            self._home = home
+        # A prefab that is being edited is part of the same project, wherever its file is.
+        home = (self.editor.behind or [self.editor.document])[0].folder
+        if home == self._home:
+            return
+        former, self._home = self._home, home
+        match self.editor.settings.get("asset_folder", []):
+            case [str(project), str(folder)] if project == home and os.path.isdir(folder):
+                self.go_to(folder)
+            case _:
+                # A first save must not take the designer away from the kit that they are building with.
+                self.go_to(home if self._folder == former else self._folder)
 
     def poll(self) -> None:
         if self._seen and not self._search and time.monotonic() > self._listed_at + _RELIST_SECONDS:
@@ -98,7 +106,11 @@ class AssetBrowser(Panel):
                     imgui.same_line()
                 self._draw_tile(entry, size)
                 shown.add(entry)
+        if imgui.begin_popup_context_window("Folder", imgui.PopupFlags_.no_open_over_items):
+            self._draw_menu(new_files_in(self.editor, self._folder), ways_to(self._folder))
         imgui.end_child()
+        if not self.editor.playing:
+            self.editor.part(Dragging).accept_objects(partial(self.editor.part(Prefabs).ask_to_make, self._folder))
         self._thumbnails.keep_waiting_for(shown)
 
     def _draw_toolbar(self) -> None:
@@ -108,14 +120,7 @@ class AssetBrowser(Panel):
         if icon_button(fa.ICON_FA_HOUSE, "The scene's folder"):
             self.go_to(self._home)
         imgui.same_line()
-        imgui.set_next_item_width(-em(17))
-        self._typed = imgui.input_text("##Assets folder", self._typed, imgui.InputTextFlags_.elide_left)[1]
-        if imgui.is_item_deactivated_after_edit():
-            if os.path.isdir(folder := resolved_path(self._folder, self._typed.strip().strip('"'))):
-                self.go_to(str(folder))
-            else:
-                self.editor.messages.add("warning", f"{folder} is not a folder.")
-                self._typed = self._folder
+        self._crumbs.draw(self._folder, self._home, max(imgui.get_content_region_avail().x - em(17), em(4)))
         imgui.same_line()
         if (search := search_box("Search files", self._search, em(14))) != self._search:
             self._search = search
@@ -133,14 +138,11 @@ class AssetBrowser(Panel):
             if imgui.is_mouse_double_clicked(0) and (actions := self._actions(entry)):
                 self.editor.later(next(iter(actions.values())), entry.name)
         if entry.role != "folder":
-            self.editor.part(Dragging).offer_files([entry.path])
+            self.editor.part(Dragging).offer_files([entry.path], self._thumbnails.bounds(entry))
         failure = self._thumbnails.failure(entry)
         tooltip(failure or path)
         if imgui.begin_popup_context_item():
-            for label, action in (self._actions(entry) | {"Copy path": _copying(entry.path)}).items():
-                if imgui.menu_item_simple(label):
-                    self.editor.later(action, label)
-            imgui.end_popup()
+            self._draw_menu(self._actions(entry), ways_to(entry.path))
         draw, side = imgui.get_window_draw_list(), size.y - em(1.3)
         picture = corner + ImVec2((size.x - side) / 2, 0)
         if thumbnail := self._thumbnails.of(entry):
@@ -157,33 +159,20 @@ class AssetBrowser(Panel):
         at = corner + ImVec2((size.x - imgui.calc_text_size(name).x) // 2, side + em(0.15))
         draw.add_text(at, imgui.get_color_u32(theme.LINKED if entry.role == "scene" else theme.TEXT), name)
 
-    def _actions(self, entry: Entry) -> dict[str, partial[None]]:
-        """The first is what a double click does."""
-        files, document = self.editor.part(Files), self.editor.shown
-        if entry.role == "folder":
-            return {"Open": partial(self.go_to, entry.path)}
-        if entry.role in ("model", "scene"):
-            both = [
-                ("Place in the scene", partial(files.place, [entry.path])),
-                ("Open", partial(files.open, entry.path)),
-            ]
-            return dict(both if entry.role == "model" else both[::-1])
-        if fits(entry.path, APPLICABLE) and document.selection.active:
-            return {"Put on the selection": partial(self._put_on_selection, entry)}
-        return {}
+    def _actions(self, entry: Entry) -> Actions:
+        return {"Open": partial(self.go_to, entry.path)} if entry.role == "folder" else uses_of(self.editor, entry)
 
-    def _put_on_selection(self, entry: Entry) -> None:
-        document = self.editor.shown
-        with document.history.step(f"Put {entry.name} on the selection"):
-            for obj in document.selection.objects:
-                apply_file(document, obj, entry.path)
+    def _draw_menu(self, *groups: Actions) -> None:
+        for index, group in enumerate(filter(None, groups)):
+            if index:
+                imgui.separator()
+            for label, action in group.items():
+                if imgui.menu_item_simple(label):
+                    self.editor.later(action, label)
+        end_popup()
 
     def release(self) -> None:
         self._thumbnails.release()
-
-
-def _copying(path: str) -> partial[None]:
-    return partial(imgui.set_clipboard_text, path)
 
 
 def _shortened(name: str, width: float) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +22,7 @@ from .....render.options import Options
 from .....render.pipeline import Pipeline
 from .....render.target import Target
 from .....render.view import View
+from .....scene.columns import Floats
 from .....storage.preloading import preload_used
 from ....model.browsing import Entry
 from ...services.pictures import Pictures
@@ -45,6 +45,7 @@ class Thumbnail:
     """None once it is drawn, or has failed."""
     texture: moderngl.Texture | None = None
     failure: str = ""
+    bounds: Floats | None = None
 
 
 class Thumbnails:
@@ -56,7 +57,6 @@ class Thumbnails:
         self._deadline = 0.0
 
     def begin_frame(self) -> None:
-
         self._deadline = 0.0
         for entry, thumbnail in list(self._waiting.items()):
             if thumbnail.subject is None:
@@ -72,8 +72,12 @@ class Thumbnails:
     def failure(self, entry: Entry) -> str:
         return self._known[entry].failure if entry in self._known else ""
 
+    def bounds(self, entry: Entry) -> Floats | None:
+        """The box around a model or a prefab, once its picture is drawn."""
+        return self._known[entry].bounds if entry in self._known else None
+
     def of(self, entry: Entry) -> imgui.ImTextureRef | None:
-        """None while it is being read, and for a file that has no picture."""
+        """None until it is drawn, and for a file that has no picture."""
         if entry.role not in _PICTURED:
             return None
         if entry not in self._known:
@@ -81,7 +85,6 @@ class Thumbnails:
                 return None
             self._known[entry] = self._waiting[entry] = Thumbnail(self._reader.submit(_read, entry))
         thumbnail = self._known[entry] = self._known.pop(entry)
-        fill: Callable[[], None] | None = None
         if subject := thumbnail.subject:
             self._editor.keep_awake()
             if not subject.done():
@@ -92,8 +95,9 @@ class Thumbnails:
                     raise error
                 return None
             thumbnail.texture = thumbnail.texture or self._editor.ctx.texture((SIDE, SIDE), 4, bytes(SIDE * SIDE * 4))
-            fill = partial(self._fill, thumbnail, subject.result())
-        return self._editor.painter.ref(thumbnail.texture, fill) if thumbnail.texture else None
+            self._editor.painter.ref(thumbnail.texture, partial(self._fill, thumbnail, subject.result()))
+            return None
+        return self._editor.painter.ref(thumbnail.texture) if thumbnail.texture else None
 
     def _fill(self, thumbnail: Thumbnail, subject: Scene | Pixels) -> None:
         self._deadline = self._deadline or perf_counter() + _SECONDS_A_FRAME
@@ -101,14 +105,15 @@ class Thumbnails:
             return
         thumbnail.subject = None
         with self._editor.guard("A thumbnail"):
-            thumbnail.texture.write(self._drawn(subject) if isinstance(subject, Scene) else subject)
+            thumbnail.texture.write(self._drawn(thumbnail, subject) if isinstance(subject, Scene) else subject)
             thumbnail.texture.build_mipmaps()
 
-    def _drawn(self, scene: Scene) -> Pixels:
+    def _drawn(self, thumbnail: Thumbnail, scene: Scene) -> Pixels:
         graphics = self._editor.part(Pictures).graphics
         pipeline, target = Pipeline(graphics, scene), Target(graphics)
         try:
-            view = View.framing(pipeline.bounds(), (SIDE, SIDE))
+            thumbnail.bounds = pipeline.bounds()
+            view = View.framing(thumbnail.bounds, (SIDE, SIDE))
             # The painter does not blend premultiplied colour, but at this size the darker rim reads as an outline.
             pipeline.draw(view, target, Options(quality="low", transparent=True, overlays=False))
             return target.read_color()

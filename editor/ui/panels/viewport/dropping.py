@@ -9,14 +9,14 @@ from pyglm import glm
 
 from .....assets.cache import is_foreign
 from ....model.applying import APPLICABLE, apply_file
-from ....model.placing.arranging import Arranging
+from ....model.placing.arranging import Arranging, resting_point
 from ....model.placing.rays import AXES, across
 from ....model.placing.shapes import Surface
 from ...dragging import Dragging
 from ...services.files import PLACEABLE, Files, is_placeable
 from .compositing import OUTLINE
 from .extending import StagePart
-from .pen import BOX, CIRCLE, HOT, frame
+from .pen import CIRCLE, HOT, frame
 from .picture import Picture
 from .snapping import snapped_surface
 
@@ -37,9 +37,10 @@ class Dropping(StagePart):
             axes = np.array([*across(facing), facing]) * stage.lens.pixel_size(surface.point) * 28
             stage.pen.wire(CIRCLE, frame(surface.point, axes), HOT, 2)
             stage.mark = surface.point
+            if (box := dragging.bounds) is not None:
+                stage.pen.boxes(box + surface.point - resting_point(box, np.zeros(3), surface.normal), HOT)
         elif obj := self.editor.part(Picture).pick():
-            low, high = stage.shapes.boxes_of([obj])[0]
-            stage.pen.wire(BOX, frame((low + high) / 2, np.diag(high - low) / 2), OUTLINE, 2)
+            stage.pen.boxes(stage.shapes.boxes_of([obj]), OUTLINE, 2)
 
     def take_files(self, paths: list[str]) -> list[str]:
         stage, document = self.stage, self.editor.document

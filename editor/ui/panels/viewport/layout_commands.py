@@ -8,8 +8,10 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from ....model.placing.arranging import Arranging
 from ....model.placing.shapes import around
 from ...parts import Command
+from ...widgets import em
 from .array_dialog import ArrayDialog
 from .extending import StagePart
+from .pen import HOT
 
 _EDGES = {"least": 0.0, "centre": 0.5, "greatest": 1.0}
 
@@ -68,9 +70,16 @@ class LayoutCommands(StagePart):
         return Arranging(self.stage.document, self.stage.marks, self.stage.shapes)
 
     def _ask_for_array(self, _: Arranging) -> None:
-        low, high = around(self.stage.shapes.boxes_of(self.stage.document.selection.tops, fitted=True))
-        spacing = [round(size, 4) or 1.0 for size in (high - low).tolist()]
-        self.editor.ask(ArrayDialog(spacing, lambda *block: self._arranging().duplicate_in_array(*block)))
+        box = around(self.stage.shapes.boxes_of(self.stage.document.selection.tops, fitted=True))
+        dialog = ArrayDialog(box, lambda *block: self._arranging().duplicate_in_array(*block))
+        if self.stage.visible:
+            dialog.corner = tuple((self.stage.lens.corner + em(0.5)).tolist())
+        self.editor.ask(dialog)
+
+    def draw_preview(self) -> None:
+        for dialog in self.editor.dialogs:
+            if isinstance(dialog, ArrayDialog):
+                self.stage.pen.boxes(dialog.boxes(), HOT)
 
     def _toggle(self, marked: set[int]) -> None:
         """Mark the selection, or clear the marks if all of it has one."""

@@ -18,6 +18,7 @@ from .bar import Bar
 from .dropping import Dropping
 from .extending import Overlay, Tool
 from .handles import Handles
+from .layout_commands import LayoutCommands
 from .navigation import Navigation
 from .pen import HOT, packed
 from .picture import Picture
@@ -63,6 +64,7 @@ class Viewport(Panel):
         imgui.push_clip_rect(corner.tolist(), (corner + size).tolist(), True)
         part(Picture).show_scene()
         part(Dropping).accept()
+        part(LayoutCommands).draw_preview()
         tool = part(Bar).tool
         part(Selecting).draw_icons()
         self._draw_overlays(tool)

@@ -97,6 +97,10 @@ class Pen:
         if len(segments):
             self.wire(segments - segments[0, 0], frame(segments[0, 0], np.eye(3)), color, width)
 
+    def boxes(self, boxes: Floats, color: Color, width: float = 1.5) -> None:
+        """(..., 2, 3) least and greatest corners in the world."""
+        self.wire(BOX, frame(boxes.mean(axis=-2), np.diff(boxes, axis=-2) * np.eye(3) / 2), color, width)
+
     def stroke(self, pixels: Floats, color: Color, width: float = 2.0, alpha: float = 1.0) -> None:
         if np.isfinite(pixels).all():
             self.flat.add_polyline(
