@@ -184,7 +184,7 @@ class TileMap(Surface, Component):
 
     def _faults(self, assets: Assets) -> Iterator[str]:
         try:
-            numbers = [0, *(number for page in self._tileset(assets).pages for number in page.numbers)]
+            numbers = [0, *(number for _, run in self._tileset(assets).numbered() for number in run)]
         except GreenroomError as error:
             yield f"TileMap: {error}"
             return

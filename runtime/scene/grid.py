@@ -185,6 +185,7 @@ class Grid:
             raise InvalidValueError(f"A {self.layout.noun}'s x and y run from {-REACH:,} to {REACH - 1:,}.")
         self.layout.hold(width * height // CHUNK**2)
         changed: dict[Key, Chunk | None] = {}
+        made = 0
         for key, in_chunk, in_rectangle in _overlaps(x, y, width, height):
             old = self.cells_of(key)
             new = old.copy()
@@ -194,6 +195,8 @@ class Grid:
                 new[in_chunk][where[in_rectangle]] = cells[in_rectangle][where[in_rectangle]]
             if not np.array_equal(old, new):
                 changed[key] = Chunk.of(self.layout, new)
+                # A thin strip has few cells and many chunks.
+                self.layout.hold(made := made + (changed[key] is not None))
         return self.with_chunks(changed)
 
     def with_chunks(self, changed: Mapping[Key, Chunk | None]) -> Grid:

@@ -30,6 +30,8 @@ from .model_records import imported_component as component
 _ROOT, _LAYERS, _OBJECTS, _CORNERS = 1, 1 << 56, 2 << 56, 3 << 56
 """Where ids start. Tiled's own are added, so that overrides survive a change to the map."""
 _ORDER_STEP = 10
+_DEPTH_STEP = 1e-4
+"""Metres between the tile objects of one layer, which share an order."""
 _WHITE = np.ones(4)
 
 
@@ -77,6 +79,9 @@ class _Builder:
         if color := header.get("backgroundcolor"):
             shade = np.divide(parse_color(color)[:3], 255).tolist()
             self.records[0].components = (component(Environment, background="color", background_color=shade),)
+        large = any(np.greater(page.size, self._pixels).any() for page in file.tileset.pages)
+        if large and self._lattice.shape == "rectangle" and header.get("renderorder", "right-down") != "right-down":
+            self.notes["Tiles that overlap are drawn in the order Right Down, whatever the map's."] = None
         for layer in file.layers:
             self._add_layer(layer, _ROOT, _WHITE, None)
 
@@ -113,8 +118,12 @@ class _Builder:
         elif layer.image:
             image, scale = AssetPath(layer.image), self._pixels[0]
             record.components = (component(Sprite, image=image, pivot=(0, 1), pixels_per_unit=scale, **look),)
+        pictures = []
         for thing in layer.things:
-            self._add_thing(thing, record.id, solid, look)
+            added = self._add_thing(thing, record.id, solid, look)
+            pictures += [added] * isinstance(thing.info, shapes.Tile)
+        for rank, each in enumerate(sorted(pictures, key=lambda each: -each.position[1] * layer.by_height)):
+            each.position = (*each.position[:2], round(rank * _DEPTH_STEP, 9))
         for inner in layer.layers:
             self._add_layer(inner, record.id, tint, solid)
 
@@ -146,7 +155,7 @@ class _Builder:
             return np.asarray(np.multiply(pixels, (1, -1)) / self._pixels[1] @ self._lattice.basis.T)
         return np.asarray(self._metres * pixels)
 
-    def _add_thing(self, thing: Thing, parent: int, solid: bool | None, look: dict[str, Any]) -> None:
+    def _add_thing(self, thing: Thing, parent: int, solid: bool | None, look: dict[str, Any]) -> ObjectRecord:
         info, angle = thing.info, np.radians(-float(thing.info.rotation))
         solid = bool(solid if (said := says_solid(info.properties)) is None else said)
         flat = isinstance(info, shapes.Text) or self._lattice.shape != "isometric"
@@ -173,6 +182,7 @@ class _Builder:
             record.components = (component(Collider2D, size=size, solid=solid),)
         elif any(size):
             self._add_corners(record, self._projected(SQUARE * info.size), True, solid)
+        return record
 
     def _make_sprite(self, record: ObjectRecord, thing: Thing, tile: int, look: dict[str, Any], solid: bool) -> None:
         if thing.page is None or (picture := thing.page.picture(tile & NUMBER)) is None:

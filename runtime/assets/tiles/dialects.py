@@ -5,7 +5,6 @@ whatever a map names, and inflate data without limit.
 """
 
 import base64
-import os
 import zlib
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
@@ -27,7 +26,9 @@ from ...errors import FormatError
 from ...files import decode_json, read_file
 from ..limits import hold
 
-MAX_BYTES = 128 << 20
+MAX_BYTES = 64 << 20
+"""Of a map, with its tilesets and with a template counted each time it is used."""
+MAX_TAGS = 4_000_000
 _UTF8 = "utf-8"
 _XML_LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
 _OPTIONAL = {"name": "", "id": 0, "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "opacity": 1, "visible": 1}
@@ -125,7 +126,7 @@ class Json:
         return json_layer.parse(bare, _UTF8)
 
     def tileset(self) -> tiled.Tileset:
-        kept = ("id", "image", "x", "y", "width", "height", "animation", "properties")
+        kept = ("id", "type", "class", "image", "x", "y", "width", "height", "animation", "properties")
         sizes, tiles = {"imagewidth": 0, "imageheight": 0}, []
         for tile in self.fields.get("tiles", ()):
             tiles.append(sizes | _as_text({name: tile[name] for name in kept if name in tile}))
@@ -141,7 +142,9 @@ class Json:
         inherited = template.fields if template else {}
         properties = {"properties": [*inherited.get("properties", ()), *self.fields.get("properties", ())]}
         fields: Any = _without(_as_text(_OPTIONAL | inherited | self.fields | properties), "template")
-        return json_object.parse(fields, _UTF8)
+        # Other programs that write the format spell 5 as 5.0 or "5".
+        numbers = {name: float(fields[name]) for name in ("x", "y", "width", "height", "rotation")}
+        return json_object.parse(fields | numbers | {"gid": int(fields.get("gid", 0))}, _UTF8)
 
 
 def _without(fields: dict[str, Any], name: str) -> dict[str, Any]:
@@ -158,13 +161,15 @@ def _as_text(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_document(path: str) -> Xml | Json:
-    if os.path.isfile(path):
-        hold(os.path.getsize(path), MAX_BYTES, path, "bytes")
     data = read_file(path)
     if path.lower().endswith((".json", ".tmj", ".tsj", ".tj")):
         if type(fields := decode_json(data, path)) is not dict:
             raise FormatError(f"{path} is not a file of Tiled's.")
         return Json(fields)
+    hold(data.count(b"<"), MAX_TAGS, path, "XML tags")
+    # Without zeros, UTF-16 reads as ASCII. The parser never fetches a DTD, so old maps may go on naming one.
+    if b"<!ENTITY" in data.replace(b"\0", b""):
+        raise FormatError(f"{path} declares XML entities, which can grow without limit. Tiled writes none.")
     try:
         return Xml(ElementTree.fromstring(data))
     except (ElementTree.ParseError, LookupError, ValueError) as error:

@@ -12,16 +12,17 @@ import pytiled_parser as tiled
 from pytiled_parser.tiled_object import Tile, TiledObject
 
 from ...errors import FormatError, GreenroomError
-from ...scene.grid import Grid
+from ...scene.grid import CHUNK, Grid
 from ..companions import Companions
 from ..image import ComputedImage, Image
 from ..limits import hold
-from .dialects import Json, Xml, decoded, read_document
+from .dialects import MAX_BYTES, Json, Xml, decoded, read_document
 from .tileset import MAX_NUMBER, NUMBER, TILES, Page, Picture, Tileset
 
 MAX_CELLS = 1 << 25
 """In all the layers of a map."""
 MAX_OBJECTS = 100_000
+MAX_TILESETS = 1000
 _SOLID = ("solid", "collides", "collision")
 """The names that maps give a property that says so."""
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, zlib.error)
@@ -40,6 +41,8 @@ class Layer:
     cells: Grid | None = None
     image: str = ""
     things: list[Thing] = field(default_factory=list)
+    by_height: bool = True
+    """Whether lower things are drawn over higher ones, rather than later over earlier."""
     layers: list["Layer"] = field(default_factory=list)
 
 
@@ -79,10 +82,21 @@ def read_tiled(companions: Companions) -> TiledFile:
 class _Reader:
     def __init__(self, companions: Companions) -> None:
         self._companions, self._path = companions, companions.model
-        self._document = cache(read_document)
+        self._parsed = cache(read_document)
         self._external = cache(lambda path, first: self._page(self._document(path), path, first))
         self._solid: set[int] = set()
-        self._cells = self._objects = 0
+        self._tiles: dict[int, Mapping[int, tiled.Tile]] = {}
+        """What each page, by its `id`, says of its tiles."""
+        self._bytes = self._cells = self._chunks = self._objects = 0
+
+    def _document(self, path: str) -> Xml | Json:
+        self._bytes += os.path.getsize(path) if os.path.isfile(path) else 0
+        hold(self._bytes, MAX_BYTES, self._path, "or more bytes, with its tilesets and templates")
+        return self._parsed(path)
+
+    def _count_objects(self, count: int) -> None:
+        self._objects += count
+        hold(self._objects, MAX_OBJECTS, self._path, "or more layers, objects and corners")
 
     def read(self) -> TiledFile:
         root, path = self._document(self._path), self._path
@@ -92,6 +106,7 @@ class _Reader:
         if root.kind != "map":
             raise FormatError(f"{path} is neither a map nor a tileset of Tiled's.")
         entries = sorted(root.parts("tileset"), key=lambda each: int(each.fields["firstgid"]))
+        hold(len(entries), MAX_TILESETS, path, "tilesets")
         pages = [page for each in entries if (page := self._listed(each, path))]
         self._tileset = Tileset(tuple(pages), _tile_size(root.fields), frozenset(self._solid))
         if len(entries) == 1 and "source" in entries[0].fields and [page.first for page in pages] == [1]:
@@ -125,7 +140,7 @@ class _Reader:
                 [] if image else [(int(number), self._loose(tile, folder)) for number, tile in tiles if tile.image]
             )
             right, down = info.tile_offset or (0, 0)
-            return Page(
+            page = Page(
                 str(info.name),
                 first,
                 size,
@@ -137,6 +152,8 @@ class _Reader:
                 info.tile_render_size == "grid",
                 str(info.alignment or ""),
             )
+            self._tiles[id(page)] = dict(tiles)
+            return page
 
     def _take_notes(self, info: tiled.Tileset, tiles: list[tuple[int, tiled.Tile]], first: int) -> None:
         for number, tile in tiles:
@@ -169,13 +186,13 @@ class _Reader:
     def _layer(self, document: Xml | Json) -> Layer:
         with reading(self._path, f", layer {document.fields.get('name', '')!r},"):
             layer, objects = Layer(document.layer()), document.parts("object")
-            self._objects += 1 + len(objects)
-            hold(self._objects, MAX_OBJECTS, self._path, "layers and objects")
+            self._count_objects(1 + len(objects))
             if document.kind == "tilelayer":
                 layer.cells = self._grid(document)
             if document.image:
                 layer.image = self._companions.path(document.image)
             layer.things = [self._thing(each) for each in objects]
+            layer.by_height = document.fields.get("draworder") != "index"
             layer.layers = [self._layer(each) for each in document.parts("layer")]
             return layer
 
@@ -186,21 +203,32 @@ class _Reader:
             if min(width, height) < 0:
                 raise ValueError(f"it is {width} by {height} tiles")
             self._cells += width * height
-            hold(self._cells, MAX_CELLS, self._path, "or more cells in its layers")
+            # A few cells far apart, or a thin strip, take whole chunks.
+            TILES.hold(chunks := -(-width // CHUNK) * -(-height // CHUNK))
+            stored = (self._chunks + max(len(grid), chunks)) * CHUNK**2
+            hold(max(self._cells, stored), MAX_CELLS, self._path, "or more cells in its layers")
             tiles = decoded(encoding, data, width * height).reshape(height, width)[::-1]
             if tiles.size:
                 grid = grid.written(x, -row - height, tiles * (tiles & NUMBER != 0))
+        self._chunks += len(grid)
         return grid
 
     def _thing(self, document: Xml | Json) -> Thing:
-        if "template" not in document.fields:
-            info = document.object(None)
+        path = self._companions.path(document.fields["template"]) if "template" in document.fields else ""
+        template = self._document(path) if path else None
+        info = document.object(template.parts("object")[0] if template else None)
+        self._count_objects(len(getattr(info, "points", ())))
+        if not isinstance(info, Tile):
+            return Thing(info, None)
+        if template and "gid" not in document.fields:
+            page = self._listed(template.parts("tileset")[0], path)
         else:
-            template = self._document(path := self._companions.path(document.fields["template"]))
-            info = document.object(template.parts("object")[0])
-            if isinstance(info, Tile) and "gid" not in document.fields:
-                return Thing(info, self._listed(template.parts("tileset")[0], path))
-        return Thing(info, self._tileset.page_of(info.gid & NUMBER) if isinstance(info, Tile) else None)
+            page = self._tileset.page_of(info.gid & NUMBER)
+        if page and (tile := self._tiles[id(page)].get((info.gid & NUMBER) - page.first)):
+            self._bytes += sum(len(name) + len(str(value)) + 1 for name, value in (tile.properties or {}).items())
+            hold(self._bytes, MAX_BYTES, self._path, "or more bytes, with the properties that its objects inherit")
+            info.class_, info.properties = info.class_ or tile.class_, (tile.properties or {}) | info.properties
+        return Thing(info, page)
 
 
 def _tile_size(fields: Mapping[str, Any]) -> tuple[int, int]:

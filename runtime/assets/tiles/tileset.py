@@ -1,5 +1,6 @@
 """Tilesets: which part of which image each tile number shows. Numbers and flips are Tiled's."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -93,10 +94,17 @@ class Tileset:
     def page_of(self, number: int) -> Page | None:
         return next((page for page in reversed(self.pages) if page.first <= number), None)
 
+    def numbered(self) -> Iterator[tuple[Page, Sequence[int]]]:
+        """Where an image has grown into the next page's numbers, those stay the next page's."""
+        ends = [*(page.first for page in self.pages[1:]), MAX_NUMBER + 1]
+        for page, end in zip(self.pages, ends, strict=False):
+            numbers = page.numbers
+            yield page, numbers[: bisect_left(numbers, end)]
+
     def pictures(self) -> Iterator[tuple[int, Page, Picture]]:
-        for page in self.pages:
+        for page, numbers in self.numbered():
             loose = {page.first + each: picture for each, picture in page.loose}
-            for number in page.numbers:
+            for number in numbers:
                 if (picture := loose.get(number) or page.picture(number)) is not None:
                     yield number, page, picture
 
