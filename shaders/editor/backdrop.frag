@@ -4,7 +4,7 @@
 uniform sampler2D u_picture;
 uniform sampler2D u_depth;
 uniform sampler2D u_selection;
-uniform usampler2D u_objects;  // ids in x and y
+uniform usampler2D u_objects;  // ids in x and y, depth in z
 #include "editor/lens.glsl"
 
 uniform mat3 u_to_grid;      // from the eye's axes to the grid's two, and its normal
@@ -39,9 +39,13 @@ vec3 with_grid(vec3 under) {
     vec2 offset = start.xy + direction.xy * depth;
     vec2 pixel = vec2(length(vec2(dFdx(offset.x), dFdy(offset.x))), length(vec2(dFdx(offset.y), dFdy(offset.y))));
     float stored = texture(u_depth, v_uv).r;
+    // Tiles and sprites write no depth, but the surface that they leave has one.
+    uvec3 surface = texture(u_objects, v_uv).xyz;
+    float nearest = stored < 1.0 ? metres(stored) : u_far;
+    if (surface.xy != uvec2(0)) nearest = min(nearest, uintBitsToFloat(surface.z));
     // A floor that lies in the grid's plane covers it.
     float slack = depth_slack(depth) + 0.25 * length(pixel) * (u_orthographic ? length(direction.xy) : 1.0);
-    if (!(depth > u_near && depth < u_far) || (stored < 1.0 && metres(stored) < depth + slack)) {
+    if (!(depth > u_near && depth < u_far) || (nearest < u_far && nearest < depth + slack)) {
         return under;
     }
     vec2 at = u_eye_on_grid.xy + offset;

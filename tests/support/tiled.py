@@ -47,8 +47,6 @@ def photograph(renderer, scene, left, top, size, pixels_per_metre):
     width, height = np.divide(size, pixels_per_metre).tolist()
     lens = gr.Camera(projection="orthographic", size=height)
     camera = scene.create(None, lens, position=(left + width / 2, top - height / 2, 10))
-    surroundings = scene.root.get(gr.Environment) or camera.add(gr.Environment())
-    surroundings.antialiasing = False
     frame = renderer.render(scene, size=size, camera=camera)
     camera.destroy()
     return frame

@@ -55,8 +55,6 @@ def test_files_from_the_desktop_land_side_by_side_on_the_snapped_grid(ui, view, 
 
 def test_a_texture_goes_to_the_object_under_the_mouse(ui, view, table, tmp_path, monkeypatch):
     PIL.Image.new("RGB", (2, 2), "red").save(path := tmp_path / "RED.PNG")
-    drag_in(ui, monkeypatch, path, view.at(-3, 0, 0))
-    assert "onto an object" in ui.messages("warning")[0]
     drag_in(ui, monkeypatch, path, view.at(2, 1.25, 0))
     assert table.get(gr.MeshRenderer).texture == path.as_posix()
 
@@ -66,6 +64,9 @@ def test_a_script_and_a_material_go_to_the_object_under_the_mouse(ui, view, tabl
         "import greenroom as gr\nclass Spin(gr.Script):\n    speed: float = 1.0\n"
     )
     (material := tmp_path / "gold.material.json").write_text("{}")
+    ui.move(view.at(-3, 0, 0))
+    ui.drop(material)
+    assert "onto an object" in ui.messages("warning")[0]
     ui.move(view.at(2, 1.25, 0))
     ui.drop(script, material)
     assert table.get(gr.MeshRenderer).material == material.as_posix()

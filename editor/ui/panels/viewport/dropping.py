@@ -1,6 +1,7 @@
 """Files that are dragged into the viewport, from another panel or from the desktop."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,10 +9,17 @@ from imgui_bundle import imgui
 from pyglm import glm
 
 from .....assets.cache import is_foreign
+from .....components.sprite import Sprite
+from .....components.tile_map import TileMap
+from .....scene.objects import GameObject
+from .....storage.sources import stem
+from ....model import operations
 from ....model.applying import APPLICABLE, apply_file
 from ....model.placing.arranging import Arranging, resting_point
 from ....model.placing.rays import AXES, across
 from ....model.placing.shapes import Surface
+from ....model.project_files import SUFFIXES, fits
+from ....model.tile_painting import sprite_look
 from ...dragging import Dragging
 from ...services.files import PLACEABLE, Files, is_placeable
 from .compositing import OUTLINE
@@ -21,9 +29,15 @@ from .picture import Picture
 from .snapping import snapped_surface
 
 
+def _is_image(path: str) -> bool:
+    return fits(path, SUFFIXES["image"])
+
+
 class Dropping(StagePart):
     def gestures(self) -> Iterator[tuple[str, str]]:
         yield "Drop a model or prefab", "Place it on the surface under the mouse"
+        yield "Drop a Tiled map", "Place it, linked to its file"
+        yield "Drop an image on empty space", "Make a Sprite of it"
         yield "Drop a material, texture or script", "Give it to the object under the mouse"
 
     def accept(self) -> None:
@@ -31,7 +45,8 @@ class Dropping(StagePart):
         stage, dragging = self.stage, self.editor.part(Dragging)
         if not dragging.accept_files((*PLACEABLE, *APPLICABLE), self._take, outline=False):
             return
-        if any(is_placeable(path) for path in dragging.files):
+        obj = self._taker(dragging.files)
+        if any(is_placeable(path) or (obj is None and _is_image(path)) for path in dragging.files):
             surface = snapped_surface(stage, self.handles)
             facing = AXES[stage.grid_axis] if surface.object is None else surface.normal
             axes = np.array([*across(facing), facing]) * stage.lens.pixel_size(surface.point) * 28
@@ -39,7 +54,7 @@ class Dropping(StagePart):
             stage.mark = surface.point
             if (box := dragging.bounds) is not None:
                 stage.pen.boxes(box + surface.point - resting_point(box, np.zeros(3), surface.normal), HOT)
-        elif obj := self.editor.part(Picture).pick():
+        elif obj:
             stage.pen.boxes(stage.shapes.boxes_of([obj]), OUTLINE, 2)
 
     def take_files(self, paths: list[str]) -> list[str]:
@@ -60,13 +75,37 @@ class Dropping(StagePart):
             surface = snapped_surface(stage, self.handles)
             settle = partial(self._set_down, surface)
             self.editor.part(Files).place(placeable, at=glm.dvec3(*surface.point.tolist()), then=settle)
-        elif applicable and (obj := self.editor.part(Picture).pick()):
+        elif applicable and (obj := self._taker(applicable)):
             with stage.document.history.step(""):
                 for path in applicable:
                     apply_file(stage.document, obj, path)
         elif applicable:
-            self.editor.messages.add("warning", "Drop a material, texture or script onto an object.")
+            if images := list(filter(_is_image, applicable)):
+                self._make_sprites(images)
+            if images != applicable:
+                self.editor.messages.add("warning", "Drop a material or a script onto an object.")
         return [path for path in paths if path not in placeable and path not in applicable]
+
+    def _taker(self, paths: Sequence[str]) -> GameObject | None:
+        """The object under the mouse. Painted tiles are ground to put a Sprite on, and keep their tileset."""
+        obj = self.editor.part(Picture).pick()
+        tiles = obj.get(TileMap) if obj else None
+        return None if tiles and tiles.tileset and all(map(_is_image, paths)) else obj
+
+    def _make_sprites(self, paths: list[str]) -> None:
+        """In a row from the mouse, at one size of pixel with the scene's tiles if it has any."""
+        document = self.stage.document
+        assets, point = document.scene._assets, glm.dvec3(*snapped_surface(self.stage, self.handles).point.tolist())
+        look = sprite_look(document)
+        made = []
+        with document.history.step(f"Place {os.path.basename(paths[0])}" if len(paths) == 1 else "Place sprites"):
+            for path in paths:
+                sprite = Sprite(image=path, **look)
+                half = assets.image(path).pixels.shape[1] / sprite.pixels_per_unit / 2
+                point.x += half * bool(made)
+                made.append(operations.create(document, stem(path), sprite, at=point))
+                point.x += half
+        document.selection.set(made)
 
     def _set_down(self, surface: Surface) -> None:
         stage = self.stage

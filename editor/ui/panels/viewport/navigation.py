@@ -14,6 +14,10 @@ from imgui_bundle import imgui
 from pyglm import glm
 
 from .....components.camera import Camera
+from .....components.landscape import Landscape
+from .....components.mesh_renderer import MeshRenderer
+from .....components.sprite import Sprite
+from .....components.tile_map import TileMap
 from .....render.view import scene_camera
 from .....scene.columns import Floats
 from .....scene.objects import GameObject
@@ -94,9 +98,15 @@ class Navigation(StagePart):
             pose = msgspec.convert(remembered, Pose)
             stage.camera.jump(pose.aimed(np.array(pose.target), pose.distance or NEAREST))
         except msgspec.ValidationError:
+            stage.camera.set_flat(self._is_2d())
             if len(stage.shapes.pieces().rows):
                 self._frame_all()
                 stage.camera.jump(stage.camera.goal)
+
+    def _is_2d(self) -> bool:
+        tables = self.stage.document.graph.tables
+        sprites, tiles, *solids = (len(tables.of(each)) for each in (Sprite, TileMap, MeshRenderer, Landscape))
+        return bool(sprites or tiles) and not any(solids)
 
     def closing(self) -> None:
         if path := self.editor.document.path:

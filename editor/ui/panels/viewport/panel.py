@@ -62,7 +62,8 @@ class Viewport(Panel):
         stage.run_drag()
         stage.follow_camera()
         imgui.push_clip_rect(corner.tolist(), (corner + size).tolist(), True)
-        part(Picture).show_scene()
+        # An outline would hide what is being painted.
+        part(Picture).show_scene(outlined=part(Bar).tool.selects)
         part(Dropping).accept()
         part(LayoutCommands).draw_preview()
         tool = part(Bar).tool

@@ -80,7 +80,7 @@ class Picture(StagePart):
         reference = self.editor.painter.ref(texture, guarded)
         self.stage.pen.flat.add_image(reference, corner.tolist(), (corner + size).tolist(), (0, 1), (1, 0))
 
-    def show_scene(self) -> None:
+    def show_scene(self, outlined: bool) -> None:
         """With the lines that the pen is given until the end of this frame."""
         stage, lens, pen, preferences = self.stage, self.stage.lens, self.stage.pen, self.stage.preferences
         density = imgui.get_io().display_framebuffer_scale.x
@@ -97,9 +97,9 @@ class Picture(StagePart):
             skyless = lens.orthographic and all(each.background == "sky" for each in graph.tables.of(Environment))
             options = Options(preferences.mode, preferences.quality, skyless, hidden, selected, overlays=False)
             target = self._draw_scene("scene", view, options)
-            (state, wires), now = self._composed, (self._drawn["scene"], grid, scale)
+            (state, wires), now = self._composed, (self._drawn["scene"], grid, scale, outlined)
             if state != now or len(wires) != len(pen.wires) or not all(map(Wires.same_as, wires, pen.wires)):
-                self._compositor.draw(target, lens, view, grid, bool(len(selected)), pen.wires, density)
+                self._compositor.draw(target, lens, view, grid, outlined and bool(len(selected)), pen.wires, density)
                 self._composed = now, pen.wires
 
         self._compositor.resize(view.size)

@@ -1,0 +1,97 @@
+"""Painting a full tile map of 1,000 by 1,000: CPU time of whole editor frames, driven by input.
+
+The scene's own draw is timed apart, with a picture so small that rasterising does not count.
+"""
+
+import os
+import tempfile
+from time import process_time
+from unittest import mock
+
+import numpy as np
+from imgui_bundle import imgui
+
+import greenroom as gr
+from greenroom.editor.model.document import Document
+from greenroom.editor.ui.editor import Editor
+from greenroom.editor.ui.panels.viewport.bar import Bar
+from greenroom.editor.ui.panels.viewport.camera import Pose
+from greenroom.editor.ui.panels.viewport.tools.tiles.tool import PaintTiles
+from greenroom.render.context import headless_context
+from greenroom.scene.kernel import warm_kernels
+
+from .panels import budget, frame_ms
+from .viewport import drag, slowest_frame
+
+SIDE = 1000
+FRAME = 1000 / 60
+
+
+def full_map():
+    scene = gr.Scene()
+    tiles = scene.create("Map", gr.TileMap(collision="listed", solid_tiles=[2])).get(gr.TileMap)
+    cells = np.where(np.random.default_rng(0).random((SIDE, SIDE)) < 0.1, 2, 3)
+    cells[SIDE // 2 - 5 : SIDE // 2 + 5] = 3
+    tiles.set_tiles(-SIDE // 2, -SIDE // 2, cells)
+    return scene, tiles
+
+
+def milliseconds(work):
+    start = process_time()
+    work()
+    return (process_time() - start) * 1000
+
+
+def painting(editor, folder):
+    scene, tiles = full_map()
+    path = f"{folder}/map.scene.json"
+    yield budget("Save 1,000 x 1,000 tiles", milliseconds(lambda: scene.save(path)), 500)
+    yield budget("Load them", milliseconds(lambda: gr.Scene.load(path)), 500)
+    editor.replace_document(document := Document(scene))
+    document.selection.set([tiles.object])
+    editor.part(Bar).choose(tool := editor.part(PaintTiles))
+    for work, mode, distance, most in (
+        ("Brush, close up", "Brush", 30, FRAME),
+        ("Brush, the whole map in view", "Brush", 1000, FRAME),
+        ("Rectangle over most of the map", "Rectangle", 1000, 100),
+        ("Fill most of the map", "Fill", 1000, 200),
+    ):
+        tool.mode, before = mode, tiles.cells
+        tool.stage.camera.jump(Pose(distance=distance, flat=True))
+        frame_ms(editor, frames=4)
+        lens = tool.stage.lens
+        ends = lens.middle + np.outer([0, 0] if mode == "Fill" else [-0.4, 0.4], [lens.size[1]] * 2)
+        took = drag(editor, *np.linspace(*ends, 30).tolist())
+        assert tiles.cells != before
+        yield budget(f"{work}, slowest frame", took, most)
+        undone = slowest_frame(editor, document.undo)
+        assert tiles.cells == before
+    yield budget("Undo that fill", undone, FRAME)
+
+
+def redrawing():
+    scene, tiles = full_map()
+    with gr.Renderer() as renderer:
+        for work, size in (("close up", 30), ("the whole map in view", SIDE)):
+            camera = scene.create(None, gr.Camera(projection="orthographic", size=size), position=(0, 0, 10))
+
+            def paint_and_draw(x, camera=camera):
+                tiles.set_tile(x, 0, tiles.get_tile(x, 0) + 1)
+                renderer.render(scene, size=(32, 32), camera=camera)
+
+            times = [milliseconds(lambda x=x: paint_and_draw(x)) for x in range(15)]
+            yield budget(f"Change a tile and draw, {work}", float(np.median(times)), FRAME)
+
+
+def measure():
+    warm_kernels()
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
+        ctx = headless_context()
+        with ctx:
+            editor = Editor(ctx)
+            io = imgui.get_io()
+            io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
+            rows = list(painting(editor, home))
+            editor.release()
+        ctx.release()
+    return [*rows, *redrawing()]
