@@ -11,6 +11,7 @@ from .components.collider2d import Collider2D
 from .components.collider3d import Collider3D
 from .components.decal import Decal
 from .components.environment import Environment
+from .components.landscape import Landscape
 from .components.light2d import Light2D
 from .components.light3d import Light3D
 from .components.mesh_renderer import MeshRenderer
@@ -47,6 +48,7 @@ __all__ = [
     "GameObject",
     "GreenroomError",
     "Hit",
+    "Landscape",
     "Light2D",
     "Light3D",
     "MeshRenderer",

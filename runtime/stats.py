@@ -11,6 +11,7 @@ from pyglm import glm
 from .assets.cache import Assets
 from .assets.mesh import Mesh
 from .assets.posing import posed_points
+from .components.landscape import Landscape
 from .components.mesh_renderer import MeshRenderer
 from .errors import GreenroomError
 from .scene.graph import Graph
@@ -23,7 +24,7 @@ class Stats:
     objects: int
     """All but the root, active or not."""
     triangles: int
-    """Of the meshes that are drawn, once for each object."""
+    """Of the meshes that are drawn, once for each object, and of landscapes at their full detail."""
     bounds: tuple[glm.dvec3, glm.dvec3] | None
     """The least and the greatest corner around their vertices; None if there are none."""
 
@@ -56,6 +57,10 @@ def measure(graph: Graph, assets: Assets, renderers: Iterable[MeshRenderer]) -> 
                 (turned.min(axis=2) + world[:, :, 3]).min(axis=0),
                 (turned.max(axis=2) + world[:, :, 3]).max(axis=0),
             ]
+    for landscape in graph.tables.of(Landscape):
+        if landscape.enabled and landscape.object.active_in_hierarchy:
+            triangles += 2 * (landscape.resolution - 1) ** 2
+            corners += list(landscape._relief.bounds_under(landscape._world))
     if not corners:
         return Stats(len(graph.objects) - 1, triangles, None)
     bounds = glm.dvec3(*np.min(corners, axis=0).tolist()), glm.dvec3(*np.max(corners, axis=0).tolist())

@@ -5,8 +5,11 @@ from typing import Annotated, Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..assets.cache import Assets
+from ..assets.color import to_linear
+from ..assets.image import PLACEHOLDER
 from ..assets.land.brushes import Brush, Touch
-from ..assets.land.height_maps import WHITE, read_height_map, write_height_map
+from ..assets.land.height_maps import WHITE, HeightMap, read_height_map, write_height_map
 from ..assets.land.relief import (
     FULL,
     HEIGHTS,
@@ -21,7 +24,7 @@ from ..assets.land.relief import (
     as_steps,
     resampled,
 )
-from ..errors import InvalidTypeError, InvalidValueError
+from ..errors import GreenroomError, InvalidTypeError, InvalidValueError
 from ..scene.columns import Floats
 from ..scene.component import Component
 from ..scene.fields import field
@@ -41,8 +44,8 @@ def _texture() -> Any:
     return field("", accepts="image", help="Repeats across the ground where this layer is painted.")
 
 
-def _color(default: str) -> Any:
-    return field(default, help="The layer's colour while it has no texture.")
+def _color(layer: int, default: str) -> Any:
+    return field(default, help="The layer's colour while it has no texture.", when={f"texture_{layer}": ("",)})
 
 
 def _tile() -> Any:
@@ -60,16 +63,16 @@ class Landscape(Surface, Component):
     heights: Annotated[Grid, GridKind(HEIGHTS)] = field(help="What was sculpted.")
     weights: Annotated[Grid, GridKind(WEIGHTS)] = field(help="What was painted. Layer 0 shows where no other does.")
     texture_0: Asset = _texture()
-    color_0: OpaqueColor = _color("#62803f")
+    color_0: OpaqueColor = _color(0, "#62803f")
     tile_0: float = _tile()
     texture_1: Asset = _texture()
-    color_1: OpaqueColor = _color("#86694a")
+    color_1: OpaqueColor = _color(1, "#86694a")
     tile_1: float = _tile()
     texture_2: Asset = _texture()
-    color_2: OpaqueColor = _color("#77787c")
+    color_2: OpaqueColor = _color(2, "#77787c")
     tile_2: float = _tile()
     texture_3: Asset = _texture()
-    color_3: OpaqueColor = _color("#eceff4")
+    color_3: OpaqueColor = _color(3, "#eceff4")
     tile_3: float = _tile()
     roughness: float = field(1.0, min=0, max=1, help="Less makes the ground look wet.")
     pixel_error: float = field(2.0, min=0, unit="px", help="How far distant ground may stray from its true shape.")
@@ -142,7 +145,7 @@ class Landscape(Surface, Component):
 
     def get_weights(self) -> Floats:
         """A copy of each layer's share of each point, indexed [z, x, layer]."""
-        return all_layers(Block.whole(self.resolution).read(self.weights)) / FULL
+        return self._shares(1)
 
     def set_weights(self, weights: ArrayLike) -> None:
         """Replace all paint. A point's weights are scaled to add up to 1; with none, it shows layer 0."""
@@ -165,10 +168,7 @@ class Landscape(Surface, Component):
         Those default to what a PNG from `export_heights` notes, or else 0 and 100. The ground keeps its size, and
         takes the least resolution that holds the map.
         """
-        found = read_height_map(self._path(path))
-        low, high = _range(low, high, found.range or USUAL_RANGE)
-        resolution = next(each for each in RESOLUTIONS if each >= max(found.levels.shape))
-        self._refit(resolution, found.levels * ((high - low) / WHITE) + low)
+        self._take_heights(read_height_map(self._path(path)), low, high)
 
     def export_heights(
         self, path: str | os.PathLike[str], low: float | None = None, high: float | None = None
@@ -181,6 +181,25 @@ class Landscape(Surface, Component):
         levels = np.rint(((self.get_heights() - low) / (high - low or 1)).clip(0, 1) * WHITE).astype(np.uint16)
         write_height_map(self._path(path), levels, low, high)
         return low, high
+
+    def _take_heights(self, found: HeightMap, low: float | None, high: float | None) -> None:
+        low, high = _range(low, high, found.range or USUAL_RANGE)
+        resolution = next(each for each in RESOLUTIONS if each >= max(found.levels.shape))
+        self._refit(resolution, found.levels * ((high - low) / WHITE) + low)
+
+    def _shares(self, stride: int) -> Floats:
+        return all_layers(Block.whole(self.resolution).read(self.weights)[::stride, ::stride]) / FULL
+
+    def _mean_color(self, layer: int, assets: Assets) -> Floats:
+        """Linear: how the layer looks from far away."""
+        if not (path := self._stored(f"texture_{layer}")):
+            return to_linear(self._stored(f"color_{layer}"))
+        try:
+            pixels = assets.image(path).pixels
+        except GreenroomError:
+            pixels = PLACEHOLDER.pixels
+        some = pixels[:: len(pixels) // 32 | 1, :: pixels.shape[1] // 32 | 1, :3]
+        return np.asarray(to_linear(some / 255).mean(axis=(0, 1)))
 
     def _refit(self, resolution: Resolution, heights: Floats) -> None:
         spacing = _number(self.size / (resolution - 1), "The new spacing", _LEAST_SPACING, _GREATEST_SPACING)

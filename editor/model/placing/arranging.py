@@ -76,10 +76,13 @@ class Arranging:
         self._move("Drop to floor", offsets)
 
     def _floors_under(self, box: Floats, pieces: Pieces) -> list[float]:
-        at = np.flatnonzero(_over(pieces.boxes, box, -1e-9))
-        near = Pieces(pieces.rows[at], pieces.boxes[at], pieces.families[at], pieces.slots[at])
-        starts = [box[0] + (box[1] - box[0]) * (x, 0.5, z) + (0, 1e-9, 0) for x, z in _FEET] if len(at) else []
-        found = (self._shapes.cast(Ray(start, -AXES[1]), self._marks.hidden, near) for start in starts)
+        shapes, hidden, near = self._shapes, self._marks.hidden, pieces.only(_over(pieces.boxes, box, -1e-9))
+        if not len(near.rows):
+            return []
+        starts = [box[0] + (box[1] - box[0]) * (x, 0.5, z) + (0, 1e-9, 0) for x, z in _FEET]
+        middle, *others = (shapes.cast(Ray(start, -AXES[1]), hidden, near) for start in starts)
+        middle = middle or shapes.cast(Ray(starts[0], AXES[1]), hidden, near.only(shapes.grounds(near)))
+        found = [middle, *(each for each in others if each and not (each.is_ground and middle))]
         return [float(surface.point[1]) for surface in found if surface]
 
     def set_down(self, surface: Surface, sideways: Floats) -> None:

@@ -41,6 +41,8 @@ class Extent(Generic[C]):
     """The shape of one class of component, in its object's space."""
 
     family: type[C]
+    is_ground = False
+    """Things stand on it by their middles, as a tree does on a slope, and are never meant to lie under it."""
 
     def bounds(self, component: C) -> Floats | None:
         """The least and the greatest corner, for framing, box select and aligning. Asked again after an edit."""
@@ -125,6 +127,10 @@ class Pieces:
     families: NDArray[np.intp]
     slots: NDArray[np.intp]
 
+    def only(self, chosen: Mask) -> "Pieces":
+        at = np.flatnonzero(chosen)
+        return Pieces(self.rows[at], self.boxes[at], self.families[at], self.slots[at])
+
 
 @dataclass(frozen=True, eq=False)
 class Surface:
@@ -132,6 +138,7 @@ class Surface:
     normal: Floats
     """Of length 1, on the side that the ray came from."""
     object: GameObject | None = None
+    is_ground: bool = False
 
 
 class Shapes:
@@ -212,8 +219,12 @@ class Shapes:
             extent, component, world = self._piece(pieces, index)
             if (local := ray.into(world)) and (hit := extent.hit(component, local)) and hit[0] < nearest:
                 nearest, normal = hit[0], unit(hit[1] @ np.linalg.inv(world[:, :3]))
-                found = Surface(ray.at(nearest), -normal if normal @ ray.direction > 0 else normal, component.object)
+                facing = -normal if normal @ ray.direction > 0 else normal
+                found = Surface(ray.at(nearest), facing, component.object, extent.is_ground)
         return found
+
+    def grounds(self, pieces: Pieces) -> Mask:
+        return np.array([each.is_ground for each in self._extents])[pieces.families]
 
 
 def merged(boxes: Floats, groups: NDArray[Any], count: int) -> Floats:

@@ -27,7 +27,7 @@ class Touch:
     @classmethod
     def at(cls, relief: Relief, world: Floats, middle: Floats, radius: float, hardness: float) -> "Touch":
         """`middle` is in the object's space. The brush is round in the scene, however the object is scaled."""
-        across = np.linalg.qr(world[:, 0:3:2] * relief.spacing, mode="r")
+        across = np.linalg.qr(world[:, 0:3:2] * relief.spacing).R
         centre, reach = middle[::2] / relief.spacing, radius * np.linalg.norm(np.linalg.inv(across), axis=1)
         (low_x, low_z), (high_x, high_z) = centre - reach, centre + reach
         block = Block.between(low_x, low_z, high_x, high_z, relief.half)

@@ -1,6 +1,7 @@
 """A square of heights as geometry. Points count from the middle, so a larger square grows round a smaller one."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from math import ceil, floor
 from typing import Any, Literal, get_args
@@ -113,6 +114,25 @@ class Relief:
                 cells = grid.cells_of((x, z))[block.within(Block(x * CHUNK, z * CHUNK, CHUNK, CHUNK))]
                 self._ranges[:, z - self._first, x - self._first] = np.divide((cells.min(), cells.max()), STEPS_A_METRE)
         self.grid, self.spacing = grid, spacing
+
+    def frozen(self) -> "Relief":
+        """A copy that stays as this is now."""
+        twin = copy(self)
+        twin._ranges = self._ranges.copy()
+        return twin
+
+    def points(self, most: int) -> Floats:
+        """[z, x, 3]: every point, or evenly chosen ones, so that a side has at most `most`, a resolution."""
+        whole, stride = Block.whole(self.resolution), max((self.resolution - 1) // (most - 1), 1)
+        across = whole.xs[::stride] * self.spacing
+        heights = whole.read(self.grid)[::stride, ::stride] / STEPS_A_METRE
+        return np.stack(np.broadcast_arrays(across, heights, across[:, None]), axis=2)
+
+    def draped(self, places: Floats) -> Floats:
+        """(N, 2) x and z as points on the ground. Beside it they are as high as its edge."""
+        reach = self.half * self.spacing
+        heights = [self.height_at(x, z) or 0.0 for x, z in places.clip(-reach, reach).tolist()]
+        return np.insert(places, 1, heights, axis=1)
 
     def heights(self, block: Block) -> Floats:
         return np.asarray(block.read(self.grid) / STEPS_A_METRE)

@@ -12,7 +12,7 @@ from ...files import write_file
 from ...scene.component import is_script_key, short_name
 from ...scene.records import ComponentRecord, ObjectRecord
 from ...scene.values import ONE, ZERO, asset_paths
-from . import parts
+from . import landscapes, parts
 from .animations import put_animations
 from .hierarchy import Hierarchy
 from .losses import Losses
@@ -22,6 +22,7 @@ SUFFIX = ".glb"
 _CARRIED = {
     "Animator3D": ("model", "targets"),
     "Camera": ("projection", "fov", "size", "near", "far"),
+    "Landscape": landscapes.CARRIED,
     "Light3D": ("kind", "color", "intensity", "range", "inner_angle", "outer_angle"),
     "MeshRenderer": (
         *("mesh", "material", "color", "texture", "metallic", "roughness", "emissive", "emissive_strength"),
@@ -46,6 +47,8 @@ def export_glb(
         progress(done / len(carried))
         if key == "MeshRenderer":
             meshes.put(record, values)
+        elif key == "Landscape":
+            meshes.put_made(record, landscapes.ground_mesh(values, record.name, assets, losses))
         elif key == "Camera":
             hierarchy.nodes[hierarchy.inner[record.id]].camera = appended(glb.gltf.cameras, parts.camera(values))
         elif key == "Light3D":

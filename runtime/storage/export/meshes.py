@@ -45,6 +45,13 @@ class Meshes:
         if mesh.inverse_binds is not None:
             node.skin = self._skin(mesh.inverse_binds, renderer["joints"], place)
 
+    def put_made(self, record: ObjectRecord, mesh: Mesh) -> None:
+        """One that a component works out. A node has one mesh, so beside a MeshRenderer it gets a node of its own."""
+        place = self._hierarchy.inner[record.id]
+        if any(each.key == "MeshRenderer" for each in record.components):
+            place = self._hierarchy.add(schema.Node(name=f"{record.name} (ground)"), place)
+        self._hierarchy.nodes[place].mesh = self._writer.index(mesh, [each.material for each in mesh.primitives])
+
     def _written(self, mesh: Mesh, renderer: Values, name: str) -> int:
         materials, image = [each.material for each in mesh.primitives], self._image(renderer["texture"], name)
         try:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .....scene.columns import Floats
 from ....model.placing.marks import Mask
-from ....model.placing.rays import Ray, unit
+from ....model.placing.rays import AXES, Ray, unit
 from ....model.placing.shapes import Surface
 from ....model.placing.transforming import tidied
 from .handles import Handles
@@ -22,6 +22,13 @@ def snapped_surface(stage: Stage, handles: Handles, ignored: Mask | None = None)
     step, normal = handles.step_at(surface.point), surface.normal
     if surface.object is None and stage.lens.orthographic and stage.grid_axis != 1:
         return replace(surface, point=tidied((surface.point / step).round() * step))
+    if surface.is_ground:
+        # It curves, so a slide along its plane would leave it.
+        grounds = (pieces := stage.shapes.pieces()).only(stage.shapes.grounds(pieces))
+        above = (surface.point / step).round() * step + (0, 4 * step, 0)
+        hidden = stage.marks.hidden if ignored is None else stage.marks.hidden | ignored
+        below = stage.shapes.cast(Ray(above, -AXES[1]), hidden, grounds) or surface
+        return replace(below, point=tidied(below.point))
     axis = int(np.argmax(np.abs(normal)))
     slide = (surface.point / step).round() * step - surface.point
     slide[axis] = 0
