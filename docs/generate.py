@@ -4,8 +4,8 @@ import inspect
 import json
 from pathlib import Path
 
+from greenroom.components import BUILT_IN
 from greenroom.scene import kinds
-from greenroom.scene.component import BUILT_IN
 from greenroom.scene.key_kinds import KeysKind
 from greenroom.storage.schema import scene_schema
 from greenroom.storage.value_format import write_value

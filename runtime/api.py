@@ -1,4 +1,7 @@
-"""Scene: the public face that wires the runtime's folders together."""
+"""Scene: the public face that wires the runtime's folders together.
+
+What only some programs need is imported in the method that needs it, which keeps the start quick.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Unpack
 
 from .assets.cache import is_foreign
-from .components.mesh_renderer import MeshRenderer
 from .errors import InvalidTypeError, InvalidValueError
 from .files import write_file
 from .scene.batch import Batch
@@ -20,18 +22,19 @@ from .scene.subtrees import collector_paused, snapshot
 from .scene.values import finite, flag, resolved_path, shown
 from .simulation.input import Input
 from .simulation.loop import Simulation
-from .simulation.physics.queries import Queries
-from .stats import Stats, measure
+from .simulation.queries import Queries
 from .storage import linking
 from .storage.instances import instance_records
 from .storage.links import collapse
-from .storage.problems import Problem, find_problems
 from .storage.scene_format import SUFFIX, write_scene
 from .storage.sources import Sources, refuse_cycle, stem
 
 if TYPE_CHECKING:
     from pathlib import Path, PurePath
     from random import Random
+
+    from .stats import Stats
+    from .storage.problems import Problem
 
 
 def absolute(path: str | PurePath, folder: str = "") -> str:
@@ -202,9 +205,13 @@ class Scene(Queries):
 
     def stats(self) -> Stats:
         """How many objects and triangles there are, and their exact bounds."""
-        return measure(self._graph, self._assets, self._graph.tables.of(MeshRenderer))
+        from .stats import measure
+
+        return measure(self._graph, self._assets)
 
     @property
     def problems(self) -> list[Problem]:
         """Missing files, unknown components and fields, and overrides with no target, as things stand now."""
+        from .storage.problems import find_problems
+
         return find_problems(self._graph, self._assets)

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import stat
 import sys
 import time
@@ -160,7 +159,7 @@ def write_file(path: str, data: bytes) -> None:
             os.fsync(file.fileno())
         # On Windows the mode is only the read-only mark, with which the scratch file could not be removed.
         if os.path.isfile(target) and sys.platform != "win32":
-            shutil.copymode(target, scratch)
+            os.chmod(scratch, os.stat(target).st_mode & 0o7777)
         _replace(scratch, target)
     except OSError as error:
         raise FileError(f"Cannot write {path}: {error.strerror or error}. Nothing was overwritten.") from error

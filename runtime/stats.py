@@ -1,7 +1,6 @@
 """The size of a scene."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,10 +28,10 @@ class Stats:
     """The least and the greatest corner around their vertices; None if there are none."""
 
 
-def measure(graph: Graph, assets: Assets, renderers: Iterable[MeshRenderer]) -> Stats:
+def measure(graph: Graph, assets: Assets) -> Stats:
     graph.transforms.settle()
     by_mesh = defaultdict(list)
-    for renderer in renderers:
+    for renderer in graph.tables.of(MeshRenderer):
         if renderer.enabled and renderer.mesh and renderer.object.active_in_hierarchy:
             by_mesh[renderer.mesh].append(renderer)
     triangles, corners = 0, []

@@ -8,7 +8,7 @@ from greenroom.render.options import Options, sorted_ids
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
 from greenroom.render.view import View
-from greenroom.scene.kernel import warm_kernels
+from greenroom.simulation.system import warm_up
 
 from ..harness import Row, best_ms
 
@@ -50,7 +50,7 @@ def frame_ms(graphics, emitters, **fields):
 
 def measure():
     graphics = Graphics(headless_context())
-    warm_kernels()
+    warm_up().join()
     yield Row(f"Step and send {PARTICLES:,} additive particles", frame_ms(graphics, 1, blend="additive"), *BUDGET)
     yield Row("The same with alpha, sorted", frame_ms(graphics, 1), *BUDGET)
     yield Row("The same, from 1,000 emitters", frame_ms(graphics, 1000), *BUDGET)

@@ -18,7 +18,7 @@ from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.camera import Pose
 from greenroom.editor.ui.panels.viewport.tools.tiles.tool import PaintTiles
 from greenroom.render.context import headless_context
-from greenroom.scene.kernel import warm_kernels
+from greenroom.simulation.system import warm_up
 
 from .panels import budget, frame_ms
 from .viewport import drag, slowest_frame
@@ -84,7 +84,7 @@ def redrawing():
 
 
 def measure():
-    warm_kernels()
+    warm_up().join()
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
         ctx = headless_context()
         with ctx:

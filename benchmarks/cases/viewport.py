@@ -17,7 +17,7 @@ from greenroom.editor.ui.panels.viewport.tools.move import Move
 from greenroom.editor.ui.panels.viewport.tools.rotate import Rotate
 from greenroom.editor.ui.panels.viewport.tools.scale import Scale
 from greenroom.render.context import headless_context
-from greenroom.scene.kernel import warm_kernels
+from greenroom.simulation.system import warm_up
 
 from .panels import budget, frame_ms
 
@@ -71,7 +71,7 @@ def with_all_selected(editor, folder):
 
 
 def measure():
-    warm_kernels()
+    warm_up().join()
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
         ctx = headless_context()
         with ctx:

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...components import BUILT_IN
 from ...errors import FormatError
 from ...scene.changes import (
     BatchChange,
@@ -19,7 +20,7 @@ from ...scene.changes import (
     PlaceChange,
     SubtreeChange,
 )
-from ...scene.component import BUILT_IN, NO_FILE
+from ...scene.component import NO_FILE
 from ...scene.graph import Graph
 from ...scene.grid import Grid
 from ...scene.objects import GameObject

@@ -2,7 +2,6 @@
 
 import ctypes
 import time
-from threading import Thread
 from typing import Any
 
 # Before glfw, or on Wayland the two load different copies of the library.
@@ -11,7 +10,7 @@ from imgui_bundle import imgui  # isort: skip
 import glfw
 
 from ...player.window import open_window
-from ...scene.kernel import warm_kernels
+from ...simulation.system import warm_up
 from ..model.document import Document
 from .editor import Editor
 from .menus import end_input_frame
@@ -35,7 +34,7 @@ def run_editor(document: Document | None) -> None:
         editor.part(Files).show(document)
     else:
         editor.later(editor.part(Welcome).greet)
-    Thread(target=warm_kernels, daemon=True).start()
+    warm_up()
     try:
         _loop(handle, editor)
     finally:

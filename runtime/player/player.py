@@ -1,6 +1,5 @@
 """A run in a window."""
 
-from threading import Thread
 from time import perf_counter, sleep
 from typing import Any
 
@@ -9,8 +8,8 @@ from ..render.graphics import Graphics
 from ..render.options import Options, Quality
 from ..render.pipeline import Pipeline
 from ..render.target import Target
-from ..scene.kernel import warm_kernels
 from ..simulation.input import KEYS, MOUSE_BUTTONS
+from ..simulation.system import warm_up
 from .devices import Devices
 from .pacing import Pacer
 from .runs import Run
@@ -94,8 +93,7 @@ class _Player:
 
     def _prepare(self) -> None:
         """Compile shaders and kernels before the first step, which takes a while the very first time."""
-        warming = Thread(target=warm_kernels, daemon=True)
-        warming.start()
+        warming = warm_up()
         self._draw()
         while warming.is_alive() and not self._glfw.window_should_close(self._handle):
             self._glfw.wait_events_timeout(0.02)

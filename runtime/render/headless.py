@@ -17,12 +17,12 @@ from ..scene.objects import GameObject
 from ..scene.values import shown
 from .frame import Frame
 from .options import Options, Quality
-from .view import View
 
 if TYPE_CHECKING:
     from .graphics import Graphics
     from .pipeline import Pipeline
     from .target import Target
+    from .view import View
 
 PictureMode = Literal["lit", "unlit", "wireframe", "normals"]
 MOST_PIXELS = 8192 * 8192
@@ -62,6 +62,8 @@ class Renderer:
         mode: PictureMode = "lit",
     ) -> Frame:
         """Draw a scene as it is now. The arguments are those of `greenroom.render`."""
+        from .view import View
+
         if not isinstance(scene, Scene):
             raise InvalidTypeError(f"render takes a Scene, not {shown(scene)}. Scene.load opens a file.")
         if not isinstance(camera, GameObject | View | None):

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from ..assets.cache import Assets
     from .objects import GameObject
 
-BUILT_IN: dict[str, type[Component]] = {}
-"""Greenroom's own components by name. Defining one in `components/` puts it here."""
+DEFINED: dict[str, type[Component]] = {}
+"""Those of Greenroom's own components whose files have been imported. `components.BUILT_IN` has them all."""
 NO_FILE = "<no file>"
 _PACKAGE = __name__.partition(".")[0]
 _NO_STRAYS: Any = MappingProxyType({})
@@ -54,7 +54,7 @@ class Component:
         if Component in cls.__bases__:
             cls._family = cls
         if ours and not abstract:
-            BUILT_IN[cls.__name__] = cls
+            DEFINED[cls.__name__] = cls
 
     def __new__(cls, *_arguments: Any, **_values: Any) -> Any:
         # Here, so that a script's own __init__ need not call ours.

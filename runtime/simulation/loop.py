@@ -14,7 +14,7 @@ from ..scene.objects import GameObject
 from ..scene.records import ObjectRecord
 from .input import Input
 from .scripting.runner import Scripts
-from .system import SYSTEMS, Phase, System
+from .system import Phase, System, all_systems
 from .timers import Timers
 from .timings import Timings
 
@@ -53,7 +53,7 @@ class Simulation:
         return cast(S, self._systems[cls])
 
     def system_for(self, family: type[Component]) -> System:
-        return self.system(next(cls for cls in SYSTEMS if family in cls.serves))
+        return self.system(next(cls for cls in all_systems() if family in cls.serves))
 
     def listeners(self, hook: str) -> set[int]:
         """The ids of the objects, destroyed ones too, with a script that defines a hook. Do not change the set."""
@@ -151,7 +151,7 @@ class Simulation:
 
     def _active_systems(self, *phases: Phase) -> Iterator[System]:
         tables = self.graph.tables
-        for cls in SYSTEMS:
+        for cls in all_systems():
             if cls.phase in phases and (cls in self._systems or any(tables.of(family) for family in cls.serves)):
                 yield self.system(cls)
 

@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import enum
+import importlib
+import pkgutil
+from functools import cache
+from threading import Thread
 from typing import TYPE_CHECKING, ClassVar
 
 from ..scene.component import Component
+from ..scene.kernel import warm_kernels
 
 if TYPE_CHECKING:
     from .loop import Simulation
@@ -21,8 +26,24 @@ class Phase(enum.IntEnum):
     COLLISIONS = enum.auto()
 
 
-SYSTEMS: list[type[System]] = []
-"""Defining a System anywhere in this package puts it here."""
+_defined: list[type[System]] = []
+
+
+@cache
+def all_systems() -> list[type[System]]:
+    """Every System that is defined anywhere in this package, in order. A scene that never steps does without them."""
+    package = importlib.import_module(__name__.rpartition(".")[0])
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
+    return _defined
+
+
+def warm_up() -> Thread:
+    """Start compiling the kernels, so that a running game never waits for one."""
+    all_systems()
+    warming = Thread(target=warm_kernels, daemon=True)
+    warming.start()
+    return warming
 
 
 class System:
@@ -32,8 +53,8 @@ class System:
     serves: ClassVar[tuple[type[Component], ...]]
 
     def __init_subclass__(cls) -> None:
-        SYSTEMS.append(cls)
-        SYSTEMS.sort(key=lambda each: (each.phase, each.__name__))
+        _defined.append(cls)
+        _defined.sort(key=lambda each: (each.phase, each.__name__))
 
     def __init__(self, simulation: Simulation) -> None:
         self.simulation = simulation

@@ -7,9 +7,10 @@ from functools import cache
 from ..assets.cache import Assets, split_part
 from ..assets.fonts import read_font
 from ..assets.hdr import read_hdr
+from ..components import BUILT_IN
 from ..errors import GreenroomError, did_you_mean
 from ..files import Spellings, file_size, read_file
-from ..scene.component import BUILT_IN, NO_FILE, Component, Placeholder, is_script_key, short_name
+from ..scene.component import NO_FILE, Component, Placeholder, is_script_key, short_name
 from ..scene.graph import Graph
 from ..scene.kinds import AssetKind
 from ..scene.values import asset_paths

@@ -3,8 +3,9 @@
 import inspect
 from typing import Any
 
+from ..components import BUILT_IN
 from ..scene import kinds
-from ..scene.component import BUILT_IN, Component
+from ..scene.component import Component
 from ..scene.fields import Field
 from ..scene.grid_kind import GridKind
 from ..scene.key_kinds import KeyKind, KeysKind

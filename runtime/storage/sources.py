@@ -11,7 +11,6 @@ from ..files import read_file
 from ..scene.records import ObjectRecord
 from .instances import Source
 from .links import TooManyObjects, count_objects, expand
-from .model_records import model_records
 from .scene_format import MAX_BYTES, SUFFIX, read_scene
 
 MAX_DEPTH = 32
@@ -72,11 +71,13 @@ class Sources:
         return self._read
 
     def _source(self, path: str) -> Source:
+        # Imported when needed, to keep `import greenroom` quick.
         if is_model(path):
+            from .model_records import model_records
+
             model = self.assets.model(path)
             return Source(model_records(model, path, stem(path)), model.notes)
         if is_tiled_map(path):
-            # Imported when needed, with its library, to keep `import greenroom` quick.
             from .tiled_records import tiled_source
 
             return tiled_source(self.assets.tiled(path), path, stem(path))

@@ -4,17 +4,10 @@ import os
 from functools import lru_cache
 from typing import Any
 
+from ..components import BUILT_IN
 from ..errors import FormatError, InvalidValueError
 from ..files import REMOTE
-from ..scene.component import (
-    BUILT_IN,
-    NO_FILE,
-    Component,
-    Placeholder,
-    component_record,
-    is_script_key,
-    short_name,
-)
+from ..scene.component import NO_FILE, Component, Placeholder, component_record, is_script_key, short_name
 from ..scene.grid import Grid
 from ..scene.records import ComponentRecord
 from ..scene.values import MAX_ID, AssetPath, ClassKey, Ref, joined_path, shown

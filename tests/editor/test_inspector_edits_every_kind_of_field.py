@@ -8,9 +8,9 @@ from imgui_bundle import imgui
 from pyglm import glm
 
 import greenroom as gr
+from greenroom.components import BUILT_IN
 from greenroom.editor.model.many import FEW
 from greenroom.editor.ui.panels.inspector import registry
-from greenroom.scene.component import BUILT_IN
 from greenroom.scene.kinds import Asset, Color, Kind
 
 pytestmark = pytest.mark.no_views

@@ -4,10 +4,10 @@ import numpy as np
 from pyglm import glm
 
 import greenroom as gr
+from greenroom.components import BUILT_IN
 from greenroom.components.actions import ActionKind
 from greenroom.components.sprite import RegionKind
 from greenroom.scene import key_kinds, kinds
-from greenroom.scene.component import BUILT_IN
 from greenroom.scene.grid_kind import GridKind
 
 WORDS = ["Cube", "Lamp", "나무", "é", "a##b", "100%", 'say "hi"', "two\nlines", "Cube 2", "x/y"]

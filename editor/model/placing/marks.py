@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....components import BUILT_IN
 from ....scene.columns import Rows
-from ....scene.component import BUILT_IN
 from ....scene.graph import Graph
 from ....scene.kernel import kernel
 from ....scene.objects import GameObject

@@ -7,10 +7,11 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from ....assets.shapes import SHAPES
+from ....components import BUILT_IN
 from ....components.light2d import Light2D
 from ....components.light3d import Light3D
 from ....components.mesh_renderer import MeshRenderer
-from ....scene.component import BUILT_IN, Component
+from ....scene.component import Component
 from ....scene.tree import subtree
 from ...model import clipboard, operations
 from ..icons import component_icon

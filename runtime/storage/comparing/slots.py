@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ...scene.component import BUILT_IN, component_record, key_order
+from ...components import BUILT_IN
+from ...scene.component import component_record, key_order
 from ...scene.fields import Field
 from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Kept, Link, ObjectRecord, Overrides, derived_id
 from ...scene.values import ONE, ZERO, Ref

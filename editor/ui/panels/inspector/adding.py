@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....scene.component import BUILT_IN, Component, short_name
+from .....components import BUILT_IN
+from .....scene.component import Component, short_name
 from .....scene.objects import GameObject
 from .....scene.subtrees import collector_paused
 from ....model.many import Objects

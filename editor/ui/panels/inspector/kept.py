@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from .....components import BUILT_IN
 from .....errors import did_you_mean
-from .....scene.component import BUILT_IN, Placeholder, is_script_key
+from .....scene.component import Placeholder, is_script_key
 from .....scene.graph import Graph
 from .....scene.values import AssetPath, Ref
 from ....model.labels import field_label

@@ -1,10 +1,10 @@
-"""Ray casts and overlap queries."""
+"""Answers ray casts and overlap queries."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from math import hypot, inf
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pyglm import glm
@@ -16,6 +16,7 @@ from ...scene.columns import Floats
 from ...scene.objects import GameObject, Numbers
 from ...scene.tree import is_within
 from ...scene.values import finite, flag, numbers, shown, text, triple
+from ..queries import Choice
 from .collisions import Collisions
 from .convex import AXES, GAP, KIND, NORMAL, RADIUS, TIME, TINY, TRIANGLE, meet
 from .shapes import boxes_around, swollen
@@ -30,44 +31,20 @@ _FURTHEST = 1e9
 _NO_AXES = np.zeros((3, 3))
 
 
-class Choice(TypedDict, total=False):
-    """The keywords by which every query chooses among colliders."""
+class Answers:
+    """For one query: the colliders are taken as they stand when this is made."""
 
-    groups: str | Iterable[str] | None
-    """Only colliders in these groups."""
-    ignore: GameObject | Iterable[GameObject] | None
-    """No collider on these objects or below them."""
-    solid_only: bool
-    """No triggers."""
+    def __init__(self, simulation: Simulation) -> None:
+        self._space = simulation.system(Collisions).space
+        self._space.refresh()
 
-
-class Queries:
-    """The part of Scene that asks about colliders. Points of two numbers ask the 2D ones, of three the 3D ones."""
-
-    _simulation: Simulation
-
-    def raycast(
-        self, origin: Numbers, direction: Numbers, distance: float = inf, **choice: Unpack[Choice]
-    ) -> RayHit | None:
-        """The first collider that a ray meets within a distance, or None. It passes out of one that it starts in."""
-        hits = self._cast(origin, direction, distance, choice, first_only=True)
-        return hits[0] if hits else None
-
-    def raycast_all(
-        self, origin: Numbers, direction: Numbers, distance: float = inf, **choice: Unpack[Choice]
-    ) -> list[RayHit]:
-        """Where a ray first meets each collider on its way, the nearest first."""
-        return self._cast(origin, direction, distance, choice, first_only=False)
-
-    def overlap_sphere(self, center: Numbers, radius: float, **choice: Unpack[Choice]) -> list[GameObject]:
-        """The objects whose colliders overlap a sphere or a circle. With a radius of 0, that is a point."""
+    def overlap_sphere(self, center: Numbers, radius: float, choice: Choice) -> list[GameObject]:
         point, flat = _point(center, "center")
         return self._overlap(swollen(point, _NO_AXES, _length(radius, "radius"), flat), flat, choice)
 
     def overlap_box(
-        self, center: Numbers, size: Numbers, rotation: Numbers | float | None = None, **choice: Unpack[Choice]
+        self, center: Numbers, size: Numbers, rotation: Numbers | float | None, choice: Choice
     ) -> list[GameObject]:
-        """The objects whose colliders overlap a box or a rectangle. `rotation` is Euler angles, or in 2D one angle."""
         point, flat = _point(center, "center")
         half = [_length(part, "size") / 2 for part in (*numbers(size, 2 if flat else 3, "size"), 0)[:3]]
         axes = np.diag(half)
@@ -75,12 +52,6 @@ class Queries:
             angles = (0.0, 0.0, finite(rotation, "rotation")) if flat else triple(rotation, "rotation")
             axes = axes @ np.array(geometry.rotation_matrix(angles).to_list())
         return self._overlap(swollen(point, axes, 0.0, flat), flat, choice)
-
-    @property
-    def _space(self) -> Space:
-        space = self._simulation.system(Collisions).space
-        space.refresh()
-        return space
 
     def _overlap(self, shape: Floats, flat: bool, choice: Choice) -> list[GameObject]:
         space, box = self._space, boxes_around(shape)
@@ -90,7 +61,7 @@ class Queries:
             inside[at] = deepest(shape, space.placed(int(found[at])), box[0], -TINY) is not None
         return space.objects_of(found[inside])
 
-    def _cast(
+    def cast(
         self, origin: Numbers, direction: Numbers, distance: float, choice: Choice, *, first_only: bool
     ) -> list[RayHit]:
         start, flat = _point(origin, "origin")
