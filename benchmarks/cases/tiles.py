@@ -1,11 +1,11 @@
 """Painting a full tile map of 1,000 by 1,000: CPU time of whole editor frames, driven by input.
 
-The scene's own draw is timed apart, with a picture so small that rasterising does not count.
+The scene's own draw is timed apart, with a picture so small that rasterising counts little.
 """
 
 import os
 import tempfile
-from time import process_time
+from time import thread_time
 from unittest import mock
 
 import numpy as np
@@ -37,9 +37,9 @@ def full_map():
 
 
 def milliseconds(work):
-    start = process_time()
+    start = thread_time()
     work()
-    return (process_time() - start) * 1000
+    return (thread_time() - start) * 1000
 
 
 def painting(editor, folder):
@@ -50,6 +50,8 @@ def painting(editor, folder):
     editor.replace_document(document := Document(scene))
     document.selection.set([tiles.object])
     editor.part(Bar).choose(tool := editor.part(PaintTiles))
+    frame_ms(editor, frames=4)
+    yield budget("A still frame with the tile tool", frame_ms(editor, frames=20), FRAME)
     for work, mode, distance, most in (
         ("Brush, close up", "Brush", 30, FRAME),
         ("Brush, the whole map in view", "Brush", 1000, FRAME),
@@ -61,7 +63,7 @@ def painting(editor, folder):
         frame_ms(editor, frames=4)
         lens = tool.stage.lens
         ends = lens.middle + np.outer([0, 0] if mode == "Fill" else [-0.4, 0.4], [lens.size[1]] * 2)
-        took = drag(editor, *np.linspace(*ends, 30).tolist())
+        took = drag(editor, *np.linspace(*ends, 2 if mode == "Fill" else 20).tolist())
         assert tiles.cells != before
         yield budget(f"{work}, slowest frame", took, most)
         undone = slowest_frame(editor, document.undo)

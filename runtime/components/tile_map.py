@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sized
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -24,6 +25,8 @@ from .surface import Surface
 _HEXAGONS = {"shape": ("hexagon",)}
 _MAX_PIXELS = 8192
 _SPAN = 32
+_shared_lattice = lru_cache(maxsize=64)(Lattice)
+"""A lattice keeps its matrices, which each step and each frame ask for."""
 
 
 class TileMap(Surface, Component):
@@ -134,7 +137,7 @@ class TileMap(Surface, Component):
 
     @property
     def _lattice(self) -> Lattice:
-        return Lattice(self.shape, self._stored("cell_size"), self.stagger, self.hex_side)
+        return _shared_lattice(self.shape, self._stored("cell_size"), self.stagger, self.hex_side)
 
     def _tileset(self, assets: Assets) -> Tileset:
         """Raises if a file cannot be read, or an image holds no tile."""
@@ -173,11 +176,8 @@ class TileMap(Surface, Component):
         area = lattice.cells_around(low[:2] + SQUARE * (high - low)[:2])
         return regions.polygons(self._solid(area), area[0], area[1], lattice)
 
-    def _edges(self, low: Floats, high: Floats) -> Floats:
-        """(N, 2, 2): the outline of the solid tiles in and near a box of its own space, with the solid on the left."""
-        return self._edges_of(self._lattice.cells_around(low[:2] + SQUARE * (high - low)[:2]))
-
-    def _edges_of(self, area: Rectangle) -> Floats:
+    def _edges(self, area: Rectangle) -> Floats:
+        """(N, 2, 2): the outline of the solid tiles among some cells, in its own space, with the solid on the left."""
         x, y, width, height = common(area, self.bounds)
         solid = self._solid((x - 1, y - 1, width + 2, height + 2))
         return regions.rim(solid, x - 1, y - 1, self._lattice)

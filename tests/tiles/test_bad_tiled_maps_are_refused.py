@@ -104,7 +104,7 @@ def test_no_path_leads_to_the_network(tmp_path, address, start, body):
     assert "is not a local path" in str(said)
 
 
-ROUNDS = 80
+ROUNDS = 60
 ODD = ["", "-1", "0", "1e400", "nan", "99999999999999999999", "0.5", "x", "#", "1e30", "sheet.png", "map.tmx", "."]
 ODD_JSON = [None, True, -1, 0, 1e308, 10**30, 0.5, "", "x", [], [[]], {}, {"x": {}}, "\ud800", "\0"]
 

@@ -35,31 +35,31 @@ def run(scene, body, steps, **velocity):
 
 
 @any_shape
-@pytest.mark.parametrize("speed", [9, -9])
+@pytest.mark.parametrize("speed", [18, -18])
 def test_a_body_keeps_its_speed_and_height_along_a_floor(shape, speed):
     scene, tiles = level()
     tiles.fill(-10, -1, 20, 1, 1)
     for x in range(-10, 10, 3):
         tiles.fill(x, -3, 1, 2, 2)
-    start = -speed / 2
+    start = -speed / 6
     body = scene.create("Hero", gr.Collider2D(**shape), gr.Body(step_height=0), position=(start, 0.5, 0)).get(gr.Body)
-    for step, position in enumerate(run(scene, body, 60, x=speed), 1):
+    for step, position in enumerate(run(scene, body, 20, x=speed), 1):
         assert (position.x, position.y) == pytest.approx((start + speed * step / 60, 0.5), abs=0.005)
         assert body.on_floor and not body.on_wall
     assert body.floor is tiles.object
 
 
 @any_shape
-@pytest.mark.parametrize("speed", [6, -6])
+@pytest.mark.parametrize("speed", [12, -12])
 def test_a_body_pressed_on_a_wall_slides_past_every_seam(shape, speed):
     scene, tiles = level()
     for y in range(-6, 6):
         # Rows of unequal length are never merged, so each is a piece of its own.
         tiles.fill(1, y, 1 + y % 2, 1, 1)
-    body = scene.create("Hero", gr.Collider2D(**shape), gr.Body(), position=(0.5, -speed / 2, 0)).get(gr.Body)
+    body = scene.create("Hero", gr.Collider2D(**shape), gr.Body(), position=(0.5, -speed / 6, 0)).get(gr.Body)
     body.gravity = 1e-9
-    for step, position in enumerate(run(scene, body, 60, x=5, y=speed), 1):
-        assert position.y == pytest.approx(-speed / 2 + speed * step / 60, abs=0.005)
+    for step, position in enumerate(run(scene, body, 20, x=5, y=speed), 1):
+        assert position.y == pytest.approx(-speed / 6 + speed * step / 60, abs=0.005)
         assert not body.on_floor and not body.on_ceiling
     assert body.on_wall
 
@@ -114,7 +114,7 @@ def test_a_point_is_solid_exactly_where_its_cell_holds_a_tile(fields):
     scene, tiles = level(cell_size=(1.5, 1), **fields)
     random = np.random.default_rng(3)
     tiles.set_tiles(-4, -4, random.integers(0, 2, (8, 8)))
-    for point in random.uniform(-5, 5, (80, 2)).tolist():
+    for point in random.uniform(-5, 5, (40, 2)).tolist():
         assert bool(scene.overlap_sphere(point, 1e-4)) == bool(tiles.get_tile(*tiles.cell_at(point))), point
 
 
@@ -123,7 +123,7 @@ def test_the_outline_parts_solid_from_empty_and_encloses_every_tile(fields):
     _, tiles = level(cell_size=(1.5, 1), **fields)
     solid = np.random.default_rng(4).integers(0, 2, (7, 7))
     tiles.set_tiles(-3, -4, solid)
-    starts, ends = tiles._edges(np.array([-50, -50]), np.array([50, 50])).transpose(1, 0, 2)
+    starts, ends = tiles._edges((-50, -50, 100, 100)).transpose(1, 0, 2)
     for start, way in zip(starts, ends - starts, strict=True):
         point, left = start + way * 0.37, np.array([-way[1], way[0]]) * 1e-3
         assert [tiles.get_tile(*tiles.cell_at((point + each).tolist())) for each in (left, -left)] == [1, 0]

@@ -90,19 +90,25 @@ def _joined(alike: Mask, column: int, row: int, lattice: Lattice, first_row: int
     if lattice.shape == "hexagon":
         shifted = (rows + first_row) % 2 == lattice.parity
         lows, highs = starts - ~shifted, stops + shifted
-    neighbours = [
-        (np.searchsorted(stops, lows + step, "right").tolist(), np.searchsorted(starts, highs + step).tolist())
-        for step in (-stride, stride)
-    ]
-    found = [int(np.searchsorted(stops, row * stride + column, "right"))]
-    seen = set(found)
-    for run in found:
-        for firsts, ends in neighbours:
-            for other in range(firsts[run], ends[run]):
-                if other not in seen:
-                    seen.add(other)
-                    found.append(other)
+    firsts = np.searchsorted(stops, lows + stride, "right")
+    counts = np.searchsorted(starts, highs + stride) - firsts
+    below = np.repeat(np.arange(len(starts)), counts)
+    above = np.arange(len(below)) + (firsts + counts - counts.cumsum())[below]
+    patches = _patches(len(starts), below, above)
+    found = patches == patches[np.searchsorted(stops, row * stride + column, "right")]
     changes = np.zeros(len(alike) * stride, np.int8)
     changes[starts[found]] += 1
     changes[stops[found]] -= 1
     return changes.cumsum(dtype=np.int8).reshape(-1, stride)[:, :-2].astype(np.bool_)
+
+
+def _patches(count: int, ones: Whole, others: Whole) -> Whole:
+    """For each of `count` things, the lowest that a chain of these pairs leads to. It takes a few rounds for any."""
+    lowest = np.arange(count)
+    while len(ones):
+        np.minimum.at(lowest, np.maximum(ones, others), np.minimum(ones, others))
+        while ((further := lowest[lowest]) != lowest).any():
+            lowest = further
+        apart = lowest[ones] != lowest[others]
+        ones, others = lowest[ones[apart]], lowest[others[apart]]
+    return lowest

@@ -1,12 +1,14 @@
 """A tile map's extent and the outline of what collides, and the way between its cells and the view."""
 
+from math import isfinite
+
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
+from pyglm import glm
 
 from ......assets.tiles.lattice import SQUARE, Rectangle, common
 from ......components.tile_map import TileMap
 from ......scene.columns import Floats
-from .....model.placing.rays import AXES
 from .... import theme
 from ..extending import Overlay
 from ..pen import Color, matrix_of
@@ -24,28 +26,28 @@ def in_world(layer: TileMap, points: Floats) -> Floats:
     return placed
 
 
-def _point_under(stage: Stage, layer: TileMap, pixel: Floats) -> Floats | None:
-    matrix = matrix_of(layer.object).copy()
-    # A layer that is scaled to no depth is still there.
-    matrix[:, 2] = np.cross(matrix[:, 0], matrix[:, 1])
-    ray = stage.lens.ray(pixel).into(matrix)
-    if ray is None or not np.isfinite(ray.origin).all() or not (length := np.linalg.norm(ray.direction)) > 0:
-        return None
-    point = type(ray)(ray.origin, ray.direction / length).on_plane(np.zeros(3), AXES[2])
-    return point[:2] if point is not None and np.isfinite(point).all() else None
+def _points_under(stage: Stage, layer: TileMap, *pixels: Floats) -> list[Floats]:
+    """In its plane, for those pixels whose rays meet it. A layer that is scaled to no depth is still there."""
+    across, up, _, origin = (glm.dvec3(each) for each in layer.object.world_matrix)
+    found = []
+    for ray in map(stage.lens.ray, pixels):
+        axes = glm.dmat3(across, up, -glm.dvec3(*ray.direction.tolist()))
+        if glm.determinant(axes):
+            x, y, distance = glm.inverse(axes) * (glm.dvec3(*ray.origin.tolist()) - origin)
+            if distance >= 0 and isfinite(x + y):
+                found.append(np.array([x, y]))
+    return found
 
 
 def cell_under(stage: Stage, layer: TileMap) -> tuple[int, int] | None:
     """None if the mouse points away from the layer's plane."""
-    point = _point_under(stage, layer, stage.mouse)
-    return None if point is None else layer._lattice.cell_at(point)
+    return next(map(layer._lattice.cell_at, _points_under(stage, layer, stage.mouse)), None)
 
 
 def cells_in_view(stage: Stage, layer: TileMap) -> Rectangle:
     """A view that reaches the horizon is cut off around its middle."""
     lens, lattice = stage.lens, layer._lattice
-    points = [_point_under(stage, layer, pixel) for pixel in (lens.middle, *(lens.corner + SQUARE * lens.size))]
-    if not (seen := [point for point in points if point is not None]):
+    if not (seen := _points_under(stage, layer, lens.middle, *(lens.corner + SQUARE * lens.size))):
         return 0, 0, 0, 0
     x, y = lattice.cell_at(seen[0])
     near = x - _FURTHEST_FILLED, y - _FURTHEST_FILLED, 2 * _FURTHEST_FILLED, 2 * _FURTHEST_FILLED
@@ -67,5 +69,5 @@ class TileMaps(Overlay[TileMap]):
             return
         area = common(cells_in_view(self.stage, component), component.bounds)
         if 0 < area[2] * area[3] <= _MOST_OUTLINED:
-            edges = np.pad(component._edges_of(area), ((0, 0), (0, 0), (0, 1)))
+            edges = np.pad(component._edges(area), ((0, 0), (0, 0), (0, 1)))
             self.stage.pen.wire(edges, matrix_of(component.object), FREE, 1.5)
