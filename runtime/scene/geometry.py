@@ -28,6 +28,11 @@ def unit_quaternion(parts: Any, what: str) -> Vec4:
 
 
 def checked_quaternion(value: Any, what: str) -> Vec4:
+    if isinstance(value, glm.dvec4):
+        raise InvalidTypeError(
+            f"{what} takes a glm quaternion, not a dvec4. If a glm function made that from an object's quaternion, "
+            "give the function a free copy: glm.dquat(obj.quaternion)."
+        )
     if not isinstance(value, (glm.dquat, glm.quat)):
         raise InvalidTypeError(
             f"{what} takes a glm quaternion, such as glm.dquat(w, x, y, z), not {shown(value)}: "

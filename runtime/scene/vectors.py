@@ -123,6 +123,22 @@ for _frozen, _plain in ((FrozenQuaternion, glm.dquat), (FrozenColumn, glm.dvec4)
     _frees_on_arithmetic(_frozen, _plain)
 
 
+def _multiplies_as_a_quaternion(name: str) -> None:
+    """glm takes a subclass of its quaternion for a vector of four wherever either would do."""
+    operation = getattr(operator, name)
+
+    def plain(value: Any) -> Any:
+        return glm.dquat(value) if type(value) is FrozenQuaternion else value
+
+    setattr(FrozenQuaternion, f"__{name}__", lambda self, other: operation(plain(self), plain(other)))
+    setattr(FrozenQuaternion, f"__r{name}__", lambda self, other: operation(plain(other), plain(self)))
+    setattr(FrozenQuaternion, f"__i{name}__", getattr(FrozenQuaternion, f"__{name}__"))
+
+
+_multiplies_as_a_quaternion("mul")
+_multiplies_as_a_quaternion("matmul")
+
+
 class FieldList(list[Any]):
     """The value of a list field. Changing it assigns the field, so the change is checked and recorded."""
 

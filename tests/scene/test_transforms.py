@@ -92,6 +92,49 @@ def test_a_write_that_cannot_reach_the_object_raises(scene, write):
         exec(write, {"obj": obj, "batch": scene.batch([obj]), "glm": glm, "gr": gr})
 
 
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "q*v",
+        "v*q",
+        "q*q",
+        "q*r",
+        "r*q",
+        "q*2",
+        "2*q",
+        "q/2",
+        "q+r",
+        "r-q",
+        "-q",
+        "q@r",
+        "r@q",
+        "glm.inverse(q)*v",
+        "glm.slerp(q,r,.3)",
+        "m*v",
+        "m*m",
+        "p*2",
+        "q*p",
+        "r*p",
+    ],
+)
+def test_what_an_object_gives_calculates_as_plain_glm_values_do(scene, expression):
+    obj = scene.create("A", position=(0.1, 0.2, 0.3), rotation=(10, 30, 0))
+    given = {"q": obj.world_quaternion, "m": obj.world_matrix, "p": obj.position}
+    plain = {"q": glm.dquat(given["q"]), "m": glm.dmat4(given["m"]), "p": glm.dvec3(given["p"])}
+    others = {"glm": glm, "v": glm.dvec3(0, 0, 9), "r": glm.angleAxis(1.0, glm.dvec3(1, 0, 0))}
+    ours, theirs = eval(expression, given | others), eval(expression, plain | others)
+    assert (type(ours), ours) == (type(theirs), theirs)
+
+
+def test_a_quaternion_turns_a_vector_and_another_quaternion(scene):
+    obj = scene.create("A", rotation=(0, 90, 0))
+    assert tuple(obj.quaternion * glm.dvec3(0, 0, -1)) == pytest.approx((-1, 0, 0))
+    obj.quaternion *= obj.quaternion
+    assert abs(obj.rotation.y) == pytest.approx(180)
+    with pytest.raises(TypeError, match="free copy"):
+        obj.quaternion = glm.normalize(obj.quaternion)
+
+
 def test_a_batch_follows_its_objects_through_reparenting(scene):
     objects = [scene.create(position=(number, 0, 0)) for number in range(3)]
     batch = scene.batch(objects)
