@@ -84,9 +84,18 @@ def png_bytes(pixels: Pixels) -> bytes:
 def portable(image: Image) -> tuple[bytes, str]:
     """A file that any program reads, and "png" or "jpeg". One that is either already is not encoded again."""
     pixels, data = image.pixels, image.read()
-    if data.startswith(b"\xff\xd8"):
+    if data.startswith(b"\xff\xd8") and _is_plain_jpeg(data):
         return data, "jpeg"
     return data if data.startswith(b"\x89PNG") else png_bytes(pixels), "png"
+
+
+def _is_plain_jpeg(data: bytes) -> bool:
+    """glTF allows no CMYK, and programs differ on whether to turn a picture as its Exif data says."""
+    import PIL.ExifTags
+    import PIL.Image
+
+    with PIL.Image.open(io.BytesIO(data), formats=["JPEG"]) as image:
+        return image.mode != "CMYK" and image.getexif().get(PIL.ExifTags.Base.Orientation, 1) == 1
 
 
 def _chequers() -> Pixels:

@@ -1,11 +1,16 @@
+import io
+import json
 import math
 import struct
 
 import numpy as np
+import PIL.Image
 import pytest
 
 import greenroom as gr
-from greenroom.assets.image import PLACEHOLDER
+from greenroom.assets.gltf import schema
+from greenroom.assets.gltf.packing import Glb
+from greenroom.assets.image import PLACEHOLDER, Image, portable
 from support.models import TRIANGLE, Gltf, bounds, full_model, png, primitives, problems, read_model
 
 
@@ -203,3 +208,48 @@ def test_a_whole_model_as_one_mesh_has_mirrored_parts_right_side_out(gltf):
     assert np.cross(b - a, c - a).tolist() == [[0, 0, 1], [0, 0, -1]]
     assert primitive.positions[3:].tolist() == np.add(TRIANGLE, (5, 0, 0)).tolist()
     assert primitive.normals[3] == pytest.approx(np.array([0.6, 0, -0.8 / 3]) / math.hypot(0.6, 0.8 / 3))
+
+
+def test_whole_numbers_may_have_a_point_and_a_later_versions_accessors_are_passed_over(tmp_path):
+    gltf = Gltf(tmp_path / "model.gltf")
+    gltf.node(mesh=gltf.mesh(indices=gltf.accessor([2, 1, 0], "uint8")))
+    gltf.add("accessors", componentType=5131, count=1, type="SCALAR")
+    gltf.path.write_text(json.dumps(json.loads(json.dumps(gltf.json()), parse_int=float)))
+    assert primitives(gltf.path)[0].indices.tolist() == [2, 1, 0]
+
+
+def test_blanks_round_a_uri_are_trimmed(tmp_path):
+    gltf = Gltf(tmp_path / "model.gltf")
+    (tmp_path / "a b.png").write_bytes(png([[(1, 2, 3)]]))
+    assert not gltf.painted(normalTexture=gltf.texture(" a%20b.png\r\n")).load().problems
+
+
+def test_elements_that_overlap_are_refused(tmp_path):
+    gltf = Gltf(tmp_path / "model.gltf")
+    gltf.mesh()
+    gltf["bufferViews"][0]["byteStride"] = 4
+    with pytest.raises(gr.GreenroomError, match="12 bytes, only 4 apart"):
+        gltf.load()
+
+
+def test_only_the_first_buffer_is_the_binary_chunk(tmp_path):
+    glb = Glb()
+    positions = glb.accessor(np.eye(3, dtype=np.float32))
+    glb.gltf.meshes = [schema.Mesh(primitives=[schema.Primitive(attributes={"POSITION": positions})])]
+    glb.gltf.buffer_views[0].buffer = 1
+    buffers = b'"buffers":[{"byteLength":36}]'
+    two = b'"buffers":[{"byteLength":36},{"byteLength":36}]  '
+    data = glb.to_bytes().replace(buffers, two)
+    sizes = struct.pack("<II", len(data), int.from_bytes(data[12:16], "little") + len(two) - len(buffers))
+    (tmp_path / "model.glb").write_bytes(data[:8] + sizes + data[16:])
+    with pytest.raises(gr.GreenroomError, match="Buffer 1 has no data"):
+        gr.Scene.load(tmp_path / "model.glb")
+
+
+@pytest.mark.parametrize(("mode", "orientation", "kind"), [("RGB", 1, "jpeg"), ("RGB", 6, "png"), ("CMYK", 1, "png")])
+def test_a_jpeg_that_gltf_does_not_allow_is_exported_as_png(mode, orientation, kind):
+    file, exif = io.BytesIO(), PIL.Image.Exif()
+    exif[0x0112] = orientation
+    PIL.Image.new(mode, (4, 2)).save(file, "JPEG", exif=exif)
+    data, written = portable(Image("a.jpg", file.getvalue))
+    assert written == kind and PIL.Image.open(io.BytesIO(data)).size == (4, 2)

@@ -16,10 +16,12 @@ from .container import item
 from .schema import DTYPES, WIDTHS
 
 Array = NDArray[Any]
+_BLANKS = "".join(map(chr, range(33)))
+"""The specification has these trimmed from a URI."""
 
 
 def is_inline(uri: str) -> bool:
-    return uri[:5].lower() == "data:"
+    return uri.lstrip(_BLANKS)[:5].lower() == "data:"
 
 
 def inline_bytes(uri: str) -> bytes:
@@ -33,11 +35,18 @@ def inline_bytes(uri: str) -> bytes:
 
 def written_path(uri: str, model: str) -> str:
     """The path in a URI. Some exporters leave `%` unescaped, so a file that is really called that comes first."""
+    uri = uri.strip(_BLANKS)
     return uri if "%" in uri and os.path.basename(uri) == uri and _beside(model, uri) else unquote(uri)
 
 
 def _beside(model: str, name: str) -> bool:
     return os.path.isfile(os.path.join(os.path.dirname(model), name))
+
+
+def _dtype(accessor: int, component_type: int, kinds: str = "iuf") -> np.dtype[Any]:
+    if component_type not in DTYPES or np.dtype(DTYPES[component_type]).kind not in kinds:
+        raise FormatError(f"Accessor {accessor} cannot have the component type {component_type}.")
+    return np.dtype(DTYPES[component_type])
 
 
 def as_floats(values: Array, normalized: bool) -> NDArray[np.float32]:
@@ -85,14 +94,14 @@ class Accessors:
     def raw(self, index: int, *types: str) -> Array:
         """(count, width), in the file's own number type."""
         accessor = self.checked(index, *types)
-        dtype, width = np.dtype(DTYPES[accessor.component_type]), WIDTHS[accessor.type]
+        dtype, width = _dtype(index, accessor.component_type), WIDTHS[accessor.type]
         self.spend(accessor.count * width)
         if accessor.buffer_view is None:
             values = np.zeros((accessor.count, width), dtype)
         else:
             values = self._rows(index, accessor.buffer_view, accessor.byte_offset, accessor.count, width, dtype)
         if sparse := accessor.sparse:
-            at, new, index_type = sparse.indices, sparse.values, np.dtype(DTYPES[sparse.indices.component_type])
+            at, new, index_type = sparse.indices, sparse.values, _dtype(index, sparse.indices.component_type, "u")
             rows = self._rows(index, at.buffer_view, at.byte_offset, sparse.count, 1, index_type)[:, 0]
             if len(rows) and rows.max() >= accessor.count:
                 raise FormatError(f"Sparse accessor {index} replaces element {rows.max()} of {accessor.count}.")
@@ -102,6 +111,8 @@ class Accessors:
     def _rows(self, accessor: int, view: int, offset: int, count: int, width: int, dtype: np.dtype[Any]) -> Array:
         data, size = self.view(view), width * dtype.itemsize
         stride = self._gltf.buffer_views[view].byte_stride or size
+        if stride < size:
+            raise FormatError(f"Accessor {accessor} has elements of {size} bytes, only {stride} apart.")
         if not count:
             return np.zeros((0, width), dtype)
         if offset + (count - 1) * stride + size > len(data):
@@ -130,7 +141,7 @@ class Accessors:
     def _buffer(self, index: int) -> memoryview:
         uri = item(self._gltf.buffers, index, "buffer").uri
         if uri is None:
-            if self._binary is None:
+            if self._binary is None or index:
                 raise FormatError(f"Buffer {index} has no data.")
             return self._binary
         if is_inline(uri):

@@ -9,7 +9,6 @@ Number = Annotated[float, Meta(ge=-3.5e38, le=3.5e38)]
 Vec2 = tuple[Number, Number]
 Vec3 = tuple[Number, Number, Number]
 Vec4 = tuple[Number, Number, Number, Number]
-ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
 
 DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
@@ -82,7 +81,7 @@ class SparseValues(Part):
 
 class SparseIndices(Part):
     buffer_view: Index
-    component_type: Literal[5121, 5123, 5125]
+    component_type: int
     byte_offset: Index = 0
 
 
@@ -93,7 +92,8 @@ class Sparse(Part):
 
 
 class Accessor(Part):
-    component_type: ComponentType
+    component_type: int
+    """Not a Literal, which would refuse 5126.0, and the types of a later glTF 2 in accessors that nothing here uses."""
     count: Index
     type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
     buffer_view: Index | None = None
