@@ -5,6 +5,19 @@ import pytest
 import greenroom as gr
 
 
+def pytest_addoption(parser):
+    parser.addoption("--without-gl", action="store_true", help="skip each test at the point where it asks for OpenGL")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def gl_or_skip(request):
+    """Only on request: otherwise a machine that lost its OpenGL would pass."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("--without-gl"):
+            patch.setattr("moderngl.create_context", lambda *_, **__: pytest.skip("it needs OpenGL 3.3"))
+        yield
+
+
 @pytest.fixture(scope="session")
 def session_context():
     from greenroom.render.context import current_context_kept, headless_context
