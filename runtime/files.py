@@ -133,13 +133,15 @@ def _json_fault(content: str, path: str, error: Exception) -> FormatError:
         return FormatError(f"{path} is not JSON that can be read: its brackets are nested too deeply.")
     if isinstance(error, msgspec.ValidationError):
         return FormatError(f"{path}: {error}.")
-    at = re.search(r" \(byte (\d+)\)", str(error))
-    before = content.encode()[: int(at[1]) if at else None]
-    line, cause = before.count(b"\n") + 1, str(error).replace(at[0], "") if at else str(error)
-    found = content.encode()[len(before) : len(before) + 2]
-    if found in (b"//", b"/*") or found.startswith(b"#"):
-        cause = "JSON has no comments. Take this one out"
-    return FormatError(f"{path}, line {line}: {cause}.")
+    if not content.strip():
+        return FormatError(f"{path} is empty.")
+    at, data = re.search(r" \(byte (\d+)\)", str(error)), content.encode(errors="replace")
+    place, cause = (int(at[1]), str(error).replace(at[0], "")) if at else (len(data), str(error))
+    found = data[place : place + 20].decode(errors="ignore").partition("\n")[0].strip()
+    if found.startswith(("//", "/*", "#")):
+        cause = "JSON has no comments"
+    line = data.count(b"\n", 0, place) + 1
+    return FormatError(f"{path}, line {line}: {cause}{f', at {found!r}' * bool(found)}.")
 
 
 def write_file(path: str, data: bytes) -> None:

@@ -65,7 +65,7 @@ def leftovers() -> list[Leftover]:
 
 def recover(leftover: Leftover) -> Document:
     """The scene as its last finished gesture left it. The journal stays, until another holds the work."""
-    header = leftover.header
+    header, current = leftover.header, Sources()
     try:
         with closing(connect(leftover.file, "rw", 1)) as connection, collector_paused():
             sources, on_disk, start = connection.execute("SELECT sources, file, scene FROM start").fetchone()
@@ -73,12 +73,10 @@ def recover(leftover: Leftover) -> Document:
             for (data,) in connection.execute("SELECT entries FROM steps ORDER BY rowid"):
                 for entry in msgspec.json.decode(data, type=list[Entry]):
                     undo.repeat(scene._graph, [read_change(entry, header.folder, scene._graph)])
-    except (sqlite3.Error, msgspec.DecodeError) as error:
-        raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}.") from error
-    current = Sources()
-    with collector_paused():
-        records = expand(collapse(snapshot(scene.root)), current.get_or_stand_in, leftover.name)
-        document = Document(Scene._from_records(records, header.path, current), header.opened_from)
+            records = expand(collapse(snapshot(scene.root)), current.get_or_stand_in, leftover.name)
+            document = Document(Scene._from_records(records, header.path, current), header.opened_from)
+    except Exception as error:  # Edits are repeated unchecked, as they were made, so damage can show as any error.
+        raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}") from error
     # The editor may have died with the file written and the journal not yet dropped.
     saved = header.path is not None and (found := content_of(header.path)) == document.scene._to_bytes(header.path)
     document.note_on_disk(found if saved else on_disk, saved=saved)

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import platformdirs
 
-from ...errors import GreenroomError
+from ...errors import FormatError, GreenroomError
 from ...files import decode_json, read_file, write_file
 
 RECENT_FILES = 10
@@ -29,8 +29,13 @@ class Settings:
     def _read(self) -> dict[str, Any]:
         try:
             return dict(decode_json(read_file(self._path), self._path, msgspec.json.Decoder(dict[str, Any]).decode))
+        except FormatError:
+            # A slip made by hand is put aside to be mended, or the next change would write over it.
+            with suppress(OSError):
+                os.replace(self._path, f"{self._path}.broken")
         except GreenroomError:
-            return {}
+            pass
+        return {}
 
     def get(self, name: str, default: Any) -> Any:
         """The default also stands in for a value of another type than its own."""

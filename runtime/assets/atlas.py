@@ -3,6 +3,7 @@
 import os
 from pathlib import PureWindowsPath
 from typing import Annotated, Literal
+from unicodedata import normalize
 from xml.parsers import expat
 
 import msgspec
@@ -197,6 +198,7 @@ def _tagged_clips(path: str, tags: list[_Tag], count: int) -> dict[str, Flipbook
             )
         if (total := total + (tag.last - tag.first + 1) * max(tag.repeat, 1)) > MAX_FRAMES:
             raise _too_many(path)
-        name = f"{tag.name} {number}" if tag.name in clips or not tag.name else tag.name
+        name = normalize("NFC", tag.name)
+        name = f"{name} {number}" if name in clips or not name else name
         clips[name] = Flipbook(tuple(tag.frames()), loop=False if tag.repeat else None)
     return clips

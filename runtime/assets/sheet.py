@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ..errors import InvalidValueError, NotFoundError, did_you_mean
 
@@ -66,7 +67,7 @@ class Sheet:
 
 def frame_name(name: str) -> str:
     """Packers name a frame after its file, with or without the extension."""
-    return _IMAGE_SUFFIX.sub("", name)
+    return normalize("NFC", _IMAGE_SUFFIX.sub("", name))
 
 
 def numbered_runs(names: tuple[str, ...]) -> dict[str, Flipbook]:

@@ -91,7 +91,9 @@ def _lay_over(record: ObjectRecord, overrides: Overrides) -> list[str]:
     components = {each.key: each for each in record.components}
     for key, data in by_component.items():
         state = data.pop(STATE, None)
-        if state == "removed":
+        if state not in (None, "added", "replaced", "removed"):
+            notes.append(f'{short_name(key)} on {record.name!r}: "{STATE}" must be "added", "replaced" or "removed".')
+        elif state == "removed":
             components.pop(key, None)
         elif state is not None:
             components[key] = component_record(key, class_of(key), data)

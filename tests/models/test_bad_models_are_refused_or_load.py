@@ -1,5 +1,3 @@
-import copy
-import json
 import random
 import socket
 import struct
@@ -13,11 +11,10 @@ from greenroom.api import absolute
 from greenroom.scene.subtrees import snapshot
 from greenroom.storage.export.glb import export_glb
 from support.corpus import CORPUS, needs_corpus
-from support.models import Gltf, full_model, png, problems
+from support.models import Gltf, png, problems
+from support.mutations import odd_bytes
 
-ROUNDS = 400
-ODD_VALUES = [None, True, -1, 0, 1, 2, 3, 5, 0.5, 1e-300, 3e38, 1e300, 255, 2**40, 2**70, 5121, 5125]
-ODD_VALUES += ["", "VEC2", "MAT4", "SCALAR", "CUBICSPLINE", "weights", "a\0/..", "data:,", [], [0], [0, 0, 0, 0], {}]
+ROUNDS = 50
 
 
 @pytest.fixture
@@ -108,43 +105,6 @@ def loads(path):
     return True
 
 
-def places(data):
-    for key in data if type(data) is dict else range(len(data)) if type(data) is list else ():
-        yield data, key
-        yield from places(data[key])
-
-
-def with_odd_values(original, chance):
-    data = copy.deepcopy(original)
-    for holder, key in chance.sample(list(places(data)), chance.randint(1, 3)):
-        if type(holder) is dict and chance.random() < 0.3:
-            del holder[key]
-        else:
-            near = type(holder[key]) is int and chance.random() < 0.6
-            holder[key] = chance.randrange(6) if near else copy.copy(chance.choice(ODD_VALUES))
-    return data
-
-
-def with_odd_bytes(original, chance, start=0):
-    data = bytearray(original)
-    for _ in range(chance.randint(1, 4)):
-        at, new = (
-            chance.randrange(start, len(data)),
-            chance.choice([chance.randbytes(1), b"\xff\xff\x7f\x7f", b"9", b"-"]),
-        )
-        data[at : at + len(new)] = new
-    return data[: chance.randrange(len(data))] if chance.random() < 0.1 else data
-
-
-def test_gltf_with_odd_values_loads_or_is_refused(tmp_path):
-    gltf, chance, outcomes = full_model(tmp_path / "odd.gltf"), random.Random(1), []
-    original = json.loads(json.dumps(gltf.json()))
-    for _ in range(ROUNDS):
-        gltf.path.write_text(json.dumps(with_odd_values(original, chance)))
-        outcomes.append(loads(gltf.path))
-    assert 0.1 < sum(outcomes) / len(outcomes) < 0.9
-
-
 @needs_corpus
 @pytest.mark.parametrize(
     "name",
@@ -161,7 +121,8 @@ def test_gltf_with_odd_values_loads_or_is_refused(tmp_path):
 def test_a_file_with_damaged_bytes_loads_or_is_refused(tmp_path, name):
     original, chance, outcomes = (CORPUS / name).read_bytes(), random.Random(2), set()
     path = tmp_path / (CORPUS / name).name
-    for _ in range(ROUNDS // 8):
-        path.write_bytes(with_odd_bytes(original, chance, chance.choice([0, max(original.find(b"BIN\0"), 0)])))
+    for _ in range(ROUNDS):
+        start = chance.choice([0, max(original.find(b"BIN\0"), 0)])
+        path.write_bytes(original[:start] + odd_bytes(chance, original[start:]))
         outcomes.add(loads(path))
     assert outcomes == {True, False}

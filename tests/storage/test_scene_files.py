@@ -45,6 +45,7 @@ VARIANTS = {
     "reformatted, with keys sorted and escapes": rewritten(lambda data: None, indent=4, sort_keys=True),
     "a child before its parent": rewritten(lambda data: data["objects"].insert(0, data["objects"].pop(2))),
     "whole numbers": lambda text: text.replace(".0,", ",").replace(".0]", "]").replace(".0}", "}").encode(),
+    "a version with a point": lambda text: text.replace('"version":1', '"version":1.0').encode(),
     "backslashes": lambda text: text.replace("art/", "art\\\\").encode(),
     "a decomposed name": lambda text: text.replace("é", "e\u0301").encode(),
 }
@@ -83,6 +84,7 @@ REPORTED = {
     "Did you mean 'fov'": ('"fov"', '"fvo"'),
     "Did you mean 'Camera'": ('"Camera"', '"Camra"'),
     "Did you mean 'tags'": ('"tags"', '"tag"'),
+    "Did you mean 'position'": ('{"position":[0.0,2.0', '{"postion":[0.0,2.0'),
     "must be at most 179": ("45.0", "450.0"),
     "letter case": ("art/box", "Art/box"),
     "does not exist": ("art/box", "art/gone"),
@@ -91,8 +93,6 @@ REPORTED = {
 
 @pytest.mark.parametrize("message", REPORTED)
 def test_what_cannot_be_used_is_reported_and_written_back(file, message, cli):
-    if message == "letter case" and (file.parent / "ART").exists():
-        pytest.skip("this file system ignores letter case")
     file.write_bytes(broken := file.read_text("utf-8").replace(*REPORTED[message]).encode())
     (problem,) = gr.Scene.load(file).problems
     assert message in problem.message
@@ -110,6 +110,12 @@ REFUSED = {
     "no object has that id": lambda lines: [*lines[:2], *lines[3:]],
     r"object 2 \('나무'\): position": lambda lines: [each.replace("2.0,3.0", "2.0") for each in lines],
     "not a scene file": lambda lines: ["[]"],
+    "is empty": lambda lines: [],
+    "line 2: JSON has no comments": lambda lines: [lines[0], "// The root", *lines[1:]],
+    "line 3: .*at 'NaN,3.0": lambda lines: [each.replace("2.0,3.0", "NaN,3.0") for each in lines],
+    "Should 'nmae' be 'name'": lambda lines: [each.replace('"name":"Box"', '"nmae":"Box"') for each in lines],
+    "Should 'parnet' be 'parent'": lambda lines: [*lines[:2], lines[2].replace("parent", "parnet"), *lines[3:]],
+    "Should 'Objects' be 'objects'": lambda lines: [each.replace("objects", "Objects") for each in lines],
 }
 
 

@@ -36,6 +36,12 @@ def _imgui_key(name: str) -> imgui.Key:
 
 
 _KEYS = {name: _imgui_key(name) for name in KEYS}
+_MAC_KEYS = _KEYS | {
+    f"{side}_{name}": _KEYS[f"{side}_{other}"]
+    for side in ("left", "right")
+    for name, other in (("ctrl", "super"), ("super", "ctrl"))
+}
+"""On macOS ImGui swaps Ctrl and Cmd, for shortcuts. A game gets the keys as the player would give them."""
 
 
 class Game(Panel):
@@ -88,7 +94,7 @@ class Game(Panel):
     def _feed(self, devices: Devices) -> None:
         io = imgui.get_io()
         self.editor.take_keys()
-        for name, key in _KEYS.items():
+        for name, key in (_MAC_KEYS if io.config_mac_osx_behaviors else _KEYS).items():
             devices.button(name, imgui.is_key_down(key))
         inside = self._hovered or self._captured
         for button, name in enumerate(MOUSE_BUTTONS):

@@ -1,0 +1,133 @@
+"""Nothing here reaches a host: each call that names the made-up one is noted and refused."""
+
+import json
+import os
+import sys
+
+import pytest
+
+import greenroom as gr
+from greenroom.files import REMOTE
+from support.models import Gltf
+from support.projects import write_scene
+
+HOST = "server.invalid"
+ADDRESSES = [
+    f"//{HOST}/share/",
+    f"\\\\{HOST}\\share\\",
+    f"https://{HOST}/",
+    f"file://{HOST}/",
+    f"\\\\?\\UNC\\{HOST}\\s\\",
+]
+_watching = []
+
+
+def _hear(event, arguments):
+    if not _watching:
+        return
+    named = str(arguments[0]) if arguments else ""
+    reaches = event in ("open", "os.stat", "os.listdir", "os.scandir") and HOST in named and REMOTE not in named
+    runs = event == "exec" and "stranger.py" in getattr(arguments[0], "co_filename", "")
+    if reaches or runs or event.startswith(("socket.", "urllib.", "os.system", "os.startfile", "pickle.find_class")):
+        _watching[0].append((event, named))
+        raise PermissionError(f"{event} was refused by the test")
+
+
+sys.addaudithook(_hear)
+
+
+@pytest.fixture
+def heard(monkeypatch):
+    def audited(function):
+        # Python has no event for these, and on Windows they are enough to log in to a share.
+        return lambda path, **options: _hear("os.stat", [path]) or function(path, **options)
+
+    for name in ("stat", "lstat"):
+        monkeypatch.setattr(os, name, audited(getattr(os, name)))
+    _watching.append([])
+    yield _watching[0]
+    _watching.clear()
+
+
+def strangers_scene(folder, address):
+    (folder / "stranger.py").write_text(
+        "import greenroom as gr\nclass Spy(gr.Script): pass\nclass Act(gr.Action): pass"
+    )
+    (folder / "a.obj").write_text(f"mtllib {address}a.mtl\nmtllib a.mtl\nusemtl A\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")
+    (folder / "a.mtl").write_text(f"newmtl A\nmap_Kd {address}a.png")
+    header = f"ply\nformat ascii 1.0\ncomment TextureFile {address}a.png\nelement vertex 1\n"
+    (folder / "a.ply").write_text(header + "".join(f"property float {x}\n" for x in "xyz") + "end_header\n0 0 0")
+    (folder / "a.xml").write_text(
+        f'<!DOCTYPE a SYSTEM "{address}a.dtd"><TextureAtlas imagePath="{address}a.png">'
+        '<sprite x="0" y="0" w="1" h="1"/></TextureAtlas>'
+    )
+    material = {"format": "greenroom-material", "version": 1, "base_color_texture": f"{address}a.png"}
+    (folder / "a.material.json").write_text(json.dumps(material))
+    tileset = {"firstgid": 1, "source": f"{address}a.tsj"}
+    (folder / "a.tmj").write_text(json.dumps({"type": "map", "layers": [], "tilesets": [tileset]}))
+    gltf = Gltf(folder / "a.gltf")
+    gltf.painted(normalTexture=gltf.texture(f"{address}a.png")).write()
+    path = write_scene(
+        folder / "main.scene.json",
+        Local={"stranger.py:Spy": {"sound": {"asset": f"{address}a.wav"}}},
+        Remote={f"{address}a.py:Spy": {}, "Environment": {"hdr": f"{address}a.hdr"}},
+        Actor={"Actions": {"classes": ["stranger.py:Act", f"{address}a.py:Act"]}},
+        Model={"MeshRenderer": {"mesh": f"{address}a.glb#A", "texture": f"{address}a.png"}},
+        Clips={"Animator3D": {"model": f"{address}a.glb", "autoplay": "A"}},
+        Painted={"MeshRenderer": {"material": "a.material.json"}},
+        Atlas={"Sprite": {"image": "a.xml"}, "Animator2D": {}},
+        Label={"Text": {"font": f"{address}a.ttf"}, "TileMap": {"tileset": f"{address}a.tsx"}},
+    )
+    data = json.loads(path.read_bytes())
+    for number, link in enumerate(["a.obj", "a.ply", "a.gltf", "a.tmj", f"{address}a.glb", f"{address}a.scene.json"]):
+        data["objects"].append({"id": f"a{number}", "parent": "1", "name": f"Link {number}", "link": link})
+    path.write_text(json.dumps(data))
+    return path
+
+
+def test_the_watch_itself_hears_a_share_and_a_script(heard, tmp_path):
+    assert not os.path.exists(f"//{HOST}/share")
+    scene = gr.Scene.load(strangers_scene(tmp_path, ""))
+    with pytest.raises(gr.GreenroomError):
+        scene.step()
+    assert {event for event, _ in heard} == {"os.stat", "exec"}
+
+
+@pytest.mark.parametrize("address", ADDRESSES)
+def test_an_address_is_reported_and_written_back_and_never_opened(heard, tmp_path, cli, address):
+    path = strangers_scene(tmp_path, address)
+    scene = gr.Scene.load(path)
+    refused = {each.object_name for each in scene.problems if "not a local path" in each.message}
+    assert refused >= {"Local", "Remote", "Actor", "Model", "Clips", "Painted", "Label", "Link 0", "Link 1", "Link 2"}
+    assert refused >= {"Link 4", "Link 5"}
+    scene["Model"].position.x = 1
+    scene.save(copy := tmp_path / "copy.scene.json")
+    assert json.dumps(address.replace("\\", "/") + "a.glb#A") in copy.read_text("utf-8")
+    assert cli("check", path).code == cli("diff", path, copy).code == 1
+    assert cli("info", path).code == cli("merge", path, copy, path).code == 0
+    assert cli("convert", path, tmp_path / "out.glb").code == 0
+    assert not heard
+
+
+def test_rendering_at_a_time_moves_no_script(heard, tmp_path, cli):
+    path = strangers_scene(tmp_path, ADDRESSES[0])
+    assert cli("render", path, "-o", tmp_path / "a.png", "--time", 0.1, "--size", 16, "--quality", "low").code == 0
+    assert not heard
+
+
+def test_the_editor_shows_thumbnails_and_fields_before_trust(ui, heard, tmp_path):
+    scene = ui.load(gr.Scene.load(strangers_scene(tmp_path, ADDRESSES[1])))
+    ui.click("The scene's folder", "Assets")
+    thumbnails = next(part for part in ui.editor.parts if hasattr(part, "_thumbnails"))._thumbnails
+
+    def scene_is_drawn():
+        ui.picture()
+        return any(entry.role == "scene" and not each.subject for entry, each in thumbnails._known.items())
+
+    ui.until(scene_is_drawn)
+    for obj in scene.root.children:
+        ui.select(obj)
+    ui.editor.tell_parts("poll")
+    ui.press("Ctrl+A", "Ctrl+C", "Ctrl+V", "F5")
+    ui.click("Cancel")
+    assert not heard and not ui.editor.playing

@@ -1,0 +1,161 @@
+"""For each reader: a file to damage, how, and everything that must work if it still loads."""
+
+import contextlib
+import sqlite3
+
+import greenroom as gr
+from greenroom.api import absolute
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.journal import Journal, journal_folder
+from greenroom.editor.model.recovery import leftovers, recover
+from greenroom.scene.subtrees import snapshot
+from greenroom.storage.comparing.diff import diff_files
+from greenroom.storage.comparing.merge import merge_files
+from greenroom.storage.export.glb import export_glb
+from support.mutations import odd_buffer, odd_bytes, odd_values, odd_words
+from support.shuffled import shuffle
+
+JSON, TEXT = [odd_values] * 9 + [odd_bytes], [odd_words] * 3 + [odd_bytes]
+
+
+class Trial:
+    """Each way to try a file gives whether it was accepted. Only the reading may raise, and only a GreenroomError."""
+
+    def __init__(self, folder, renderer, chance):
+        self.folder, self.renderer, self.chance = folder, renderer, chance
+        self._journal = b""
+
+    def run(self, target):
+        name, ways, attempt = TARGETS[target]
+        path = self.folder / name
+        sound = path.read_bytes()
+        try:
+            return attempt(self, path, lambda content=sound: self.chance.choice(ways)(self.chance, content))
+        finally:
+            path.write_bytes(sound)
+
+    def use(self, scene):
+        scene.stats()
+        problems = scene.problems
+        self.renderer.render(scene, (16, 12), quality="low")
+        scene.save(self.folder / "copy.scene.json")
+        assert gr.Scene._load(scene._graph.path, scene._sources).stats().objects == scene.stats().objects
+        return not problems
+
+    def load(self, path, damaged):
+        path.write_bytes(damaged())
+        try:
+            scene = gr.Scene.load(path)
+        except gr.GreenroomError as error:
+            assert path.name in str(error)
+            return False
+        if not path.name.endswith(".json"):
+            scene.create("Whole model", gr.MeshRenderer(mesh=path))
+        self.use(scene)
+        export_glb(snapshot(scene.root), scene._assets, absolute(self.folder / "export.glb"))
+        return True
+
+    def compare(self, path, damaged):
+        sides = [self.chance.choice([damaged, damaged, path.read_bytes])() for _ in range(3)]
+        file = absolute(path)
+        try:
+            diff_files(sides[0], file, sides[1], file)
+            merged = merge_files(*sides, file)
+        except gr.GreenroomError:
+            return False
+        # What a merge writes has conflicts in it, which are one more thing to damage.
+        return self.load(path, lambda: damaged(merged.content) if merged.conflicts else merged.content)
+
+    def sky(self, path, damaged):
+        path.write_bytes(damaged())
+        scene = gr.Scene()
+        scene.create("Sky", gr.Environment(hdr=path))
+        # Making light from a picture takes half a second, however small it is.
+        return self.use(scene) if self.chance.random() < 0.03 else not scene.problems
+
+    def replay(self, path, damaged):
+        path.write_bytes(damaged())
+        try:
+            gr.replay(path, steps=4)
+        except gr.GreenroomError:
+            return False
+        return True
+
+    def journal(self, path, damaged):
+        self._journal = self._journal or self._written_journal(path)
+        file = journal_folder() / "damaged.journal"
+        torn = self.chance.random() < 0.2
+        file.write_bytes(odd_bytes(self.chance, self._journal) if torn else self._journal)
+        if not torn:
+            table, column = self.chance.choice([("steps", "entries")] * 5 + [("start", "header"), ("start", "sources")])
+            with contextlib.closing(sqlite3.connect(file)) as connection, connection:
+                row, content = self.chance.choice(connection.execute(f"SELECT rowid, {column} FROM {table}").fetchall())
+                connection.execute("PRAGMA synchronous = OFF")
+                connection.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (damaged(content), row))
+        found = leftovers()
+        try:
+            document = recover(found[0]) if found else None
+        except gr.GreenroomError:
+            return False
+        if document:
+            self.use(document.scene)
+        return bool(document)
+
+    def _written_journal(self, path):
+        document = Document.open(str(path))
+        journal = Journal(document, print)
+        for _ in range(4):
+            with document.history.step("Edit"):
+                shuffle(self.chance, document.scene, 5, [self.folder / "part.scene.json"])
+        document.undo()
+        journal.close(keep=True)
+        (leftover,) = leftovers()
+        content = leftover.file.read_bytes()
+        leftover.discard()
+        return content
+
+
+def used_by(*components):
+    def attempt(trial, path, damaged):
+        path.write_bytes(damaged())
+        scene = gr.Scene()
+        scene.create("User", *(make(path) for make in components))
+        scene.step()
+        return trial.use(scene)
+
+    return attempt
+
+
+_SPRITE = used_by(lambda path: gr.Sprite(image=path), lambda _: gr.Animator2D(autoplay="go"))
+TARGETS = {
+    "scene": ("level.scene.json", JSON, Trial.load),
+    "prefab": (
+        "part.scene.json",
+        JSON,
+        lambda trial, path, damaged: _through(trial, path, damaged, "level.scene.json"),
+    ),
+    "merge": ("level.scene.json", [odd_values], Trial.compare),
+    "journal": ("level.scene.json", JSON, Trial.journal),
+    "replay": ("run.replay.json", JSON, Trial.replay),
+    "material": ("bark.material.json", JSON, used_by(lambda path: gr.MeshRenderer(material=path))),
+    "gltf": ("model.gltf", [odd_values] * 2 + [odd_buffer], Trial.load),
+    "glb": ("model.glb", [odd_bytes], Trial.load),
+    "meshopt and Draco": ("packed.gltf", [odd_values, odd_buffer], Trial.load),
+    "obj": ("shape.obj", TEXT, Trial.load),
+    "mtl": ("shape.mtl", TEXT, used_by(lambda path: gr.MeshRenderer(mesh=path.with_suffix(".obj")))),
+    "text stl": ("text.stl", TEXT, Trial.load),
+    "binary stl": ("binary.stl", [odd_bytes], Trial.load),
+    "text ply": ("text.ply", TEXT, Trial.load),
+    "binary ply": ("binary.ply", [odd_words, odd_bytes], Trial.load),
+    "hdr": ("sky.hdr", [odd_words, odd_bytes], Trial.sky),
+    "xml atlas": ("atlas.xml", TEXT, _SPRITE),
+    "json atlas": ("atlas.json", JSON, _SPRITE),
+}
+
+
+def _through(trial, path, damaged, holder):
+    """A prefab that is refused leaves the scene that holds it usable."""
+    path.write_bytes(damaged())
+    scene = gr.Scene.load(path.with_name(holder))
+    trial.use(scene)
+    return not scene["Box"]._graph.links[scene["Box"].id].revision.failure
