@@ -227,7 +227,8 @@ class _Reader:
         if page and (tile := self._tiles[id(page)].get((info.gid & NUMBER) - page.first)):
             self._bytes += sum(len(name) + len(str(value)) + 1 for name, value in (tile.properties or {}).items())
             hold(self._bytes, MAX_BYTES, self._path, "or more bytes, with the properties that its objects inherit")
-            info.class_, info.properties = info.class_ or tile.class_, (tile.properties or {}) | info.properties
+            info.class_ = info.class_ or tile.class_ or ""
+            info.properties = (tile.properties or {}) | info.properties
         return Thing(info, page)
 
 
