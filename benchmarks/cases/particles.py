@@ -25,9 +25,10 @@ class Undrawn(Drawing):
         self.instances += instances
 
 
-def frame_ms(graphics, emitters, **fields):
+def frame_ms(graphics, emitters, lifetime_variation=0.0, **fields):
     scene, lifetime = gr.Scene(), 2
-    fields |= {"rate": PARTICLES / lifetime / emitters, "lifetime": lifetime, "max_particles": PARTICLES}
+    rate = PARTICLES / (lifetime * (1 - lifetime_variation / 2)) / emitters
+    fields |= {"rate": rate, "lifetime": lifetime, "lifetime_variation": lifetime_variation, "max_particles": 1_000_000}
     fields |= {"prewarm": True, "gravity": (0, -2, 0), "drag": 0.3, "speed": 4, "speed_variation": 0.5, "angle": 40}
     for seed in range(emitters):
         scene.create(None, gr.ParticleSystem(seed=seed, **fields), position=(seed % 32, 0, seed // 32))
@@ -39,7 +40,7 @@ def frame_ms(graphics, emitters, **fields):
         pipeline.sync()
         drawing = Undrawn(graphics, scene._graph, view, target, Options(), environment, sorted_ids(frozenset()))
         pipeline._draw_transparent(drawing, wireframe=False)
-        assert drawing.instances == PARTICLES, drawing.instances
+        assert abs(drawing.instances - PARTICLES) < PARTICLES / 100, drawing.instances
 
     frame()
     milliseconds = best_ms(frame, FRAMES)
@@ -53,5 +54,7 @@ def measure():
     warm_up().join()
     yield Row(f"Step and send {PARTICLES:,} additive particles", frame_ms(graphics, 1, blend="additive"), *BUDGET)
     yield Row("The same with alpha, sorted", frame_ms(graphics, 1), *BUDGET)
-    yield Row("The same, from 1,000 emitters", frame_ms(graphics, 1000), *BUDGET)
+    yield Row("Sorted, with lifetimes that vary by half", frame_ms(graphics, 1, 0.5), *BUDGET)
+    yield Row("Sorted, from 20 emitters", frame_ms(graphics, 20), *BUDGET)
+    yield Row("Sorted, from 1,000 emitters", frame_ms(graphics, 1000), *BUDGET)
     graphics.ctx.release()

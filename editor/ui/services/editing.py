@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 
 from ....assets.shapes import SHAPES
 from ....components import BUILT_IN
+from ....components.decal import Decal
 from ....components.light2d import Light2D
 from ....components.light3d import Light3D
 from ....components.mesh_renderer import MeshRenderer
@@ -95,6 +96,8 @@ class Editing(Service):
             obj = operations.create(document, label, *components, parent=parent, at=at, actor=label == "Actor")
             if (light := obj.get(Light3D)) and light.kind != "point":
                 obj.rotation = (-90, 0, 0) if light.kind == "spot" else (-50, 30, 0)
+            if obj.get(Decal):
+                obj.rotation = (-90, 0, 0)
             if light and not parent:
                 obj.position.y += 3
 

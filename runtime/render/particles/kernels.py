@@ -1,13 +1,22 @@
-"""The loops that copy particles for the GPU, and put them in the order in which they are drawn."""
+"""The loops that copy particles for the GPU, and put them in the order in which they are drawn.
+
+That is a counting sort, by emitter and then by depth in whole millimetres.
+"""
 
 from typing import Any
 
-from ...scene.kernel import kernel
-from ...simulation.particles.kernels import BIRTH, CHANCE, DEAD, SINCE
+import numpy as np
 
-# An emitter's part in a sort. AHEAD gives depth from a point of its particles' space, and SINKING is that of the pull.
-# It has no BINS if it is not drawn, and one if the order of its particles does not matter.
-AHEAD, SINKING, DRAG, NOW, BINS, NEAREST, FURTHEST, SORT_WIDTH = 0, 3, 4, 5, 6, 7, 8, 9
+from ...scene.kernel import kernel
+from ...simulation.particles.kernels import BIRTH, CHANCE, DEAD, SINCE, UNSIGNED
+
+# How to find the depth of an emitter's particles. AHEAD gives it from a point of their space; SINKING is the pull's.
+AHEAD, SINKING, DRAG, NOW, GAUGE_WIDTH = 0, 3, 4, 5, 6
+# An emitter's bins: none if it is not drawn, and one if its order does not matter. Each is 2 ** SHIFT deep.
+FIRST_BIN, BINS, NEAREST, FURTHEST, SHIFT, SPAN_WIDTH = 0, 1, 2, 3, 4, 8
+DEEPEST = 1_000_000_000
+# In float32, so that the compiler can work on eight particles at once.
+_ONE, _HALF, _SIXTH, _DEEPEST = (np.float32(each) for each in (1, 1 / 2, 1 / 6, DEEPEST))
 
 
 @kernel("void(f8[:, ::1], i4[::1], f8[::1], i8, i8, i8, f8[:, ::1], b1[::1], f4[:, ::1], u4[:, ::1], f4[:, ::1])")
@@ -38,65 +47,75 @@ def copy_paths(
             tag_floats[at, 2] = deaths[at] - particles[at, BIRTH]
 
 
-@kernel("void(f4[::1], i4[::1], i8, i8, f8[::1], f4[::1])")
-def find_depths(paths: Any, owners: Any, first: int, end: int, sorts: Any, depths: Any) -> None:
+@kernel("void(f4[::1], i4[::1], i8, i8, f4[::1], i4[::1], i4[::1])")
+def find_depths(paths: Any, owners: Any, first: int, end: int, gauges: Any, spans: Any, depths: Any) -> None:
     """For the emitters with more than one bin. Each also gets its NEAREST and FURTHEST."""
-    mask, current, wanted, row = len(owners) - 1, DEAD, False, 0
-    x = y = z = sinking = drag = now = 0.0
-    nearest, furthest = sorts[NEAREST], sorts[FURTHEST]
-    for number in range(first, end):
-        slot = owners[number & mask]
+    while first < end:
+        start = stop = first & (len(owners) - 1) & UNSIGNED
+        slot, last = owners[start], min(start + end - first, len(owners))
         if slot == DEAD:
+            first += 1
             continue
-        if slot != current:
-            sorts[row + NEAREST], sorts[row + FURTHEST] = nearest, furthest
-            current, row = slot, slot * SORT_WIDTH
-            x, y, z = sorts[row + AHEAD], sorts[row + AHEAD + 1], sorts[row + AHEAD + 2]
-            sinking, drag, now, wanted = (
-                sorts[row + SINKING],
-                sorts[row + DRAG],
-                sorts[row + NOW],
-                sorts[row + BINS] > 1,
-            )
-            nearest, furthest = sorts[row + NEAREST], sorts[row + FURTHEST]
-        if wanted:
-            at = (number & mask) * 8
+        # The dead among them are measured too, and left out afterwards, which is quicker than stepping round them.
+        while stop < last and (owners[stop & UNSIGNED] == slot) | (owners[stop & UNSIGNED] == DEAD):
+            stop += 1
+        first += stop - start
+        gauge, span = (slot & UNSIGNED) * GAUGE_WIDTH, (slot & UNSIGNED) * SPAN_WIDTH
+        if spans[span + BINS] <= 1:
+            continue
+        x, y, z = gauges[gauge + AHEAD], gauges[gauge + AHEAD + 1], gauges[gauge + AHEAD + 2]
+        sinking, drag, now = gauges[gauge + SINKING], gauges[gauge + DRAG], gauges[gauge + NOW]
+        nearest, furthest = spans[span + NEAREST], spans[span + FURTHEST]
+        for index in range((stop - start) & UNSIGNED):
+            at = (start + index) * 8
             time = now - paths[at + 3]
             # With 1 / (1 + d + d²/2 + d³/6) for exp(-d), which is near enough to sort by and much quicker.
             decay = drag * time
-            rising = 1.0 + decay * (0.5 + decay * (1.0 / 6.0))
+            rising = _ONE + decay * (_HALF + decay * _SIXTH)
             speed = x * paths[at + 4] + y * paths[at + 5] + z * paths[at + 6]
-            gone = speed * rising + sinking * time * (rising - 0.5 - decay * (1.0 / 6.0))
-            depth = x * paths[at] + y * paths[at + 1] + z * paths[at + 2] + time * gone / (1.0 + decay * rising)
-            depths[number & mask], nearest, furthest = depth, min(nearest, depth), max(furthest, depth)
-    sorts[row + NEAREST], sorts[row + FURTHEST] = nearest, furthest
+            gone = (speed * rising + sinking * time * (rising - _HALF - decay * _SIXTH)) * time
+            exact = x * paths[at] + y * paths[at + 1] + z * paths[at + 2] + gone / (_ONE + decay * rising)
+            depth = depths[start + index] = np.int32(exact if abs(exact) < _DEEPEST else _DEEPEST)
+            dead = owners[start + index] == DEAD
+            nearest, furthest = min(nearest, DEEPEST if dead else depth), max(furthest, -DEEPEST if dead else depth)
+        spans[span + NEAREST], spans[span + FURTHEST] = nearest, furthest
 
 
-@kernel("void(i4[::1], i8, i8, f4[::1], f8[:, ::1], i4[::1], i4[::1], i4[::1])")
-def sort(owners: Any, first: int, end: int, depths: Any, scales: Any, keys: Any, bins: Any, places: Any) -> None:
-    """A counting sort, by emitter and then from the back. Within a bin the older comes first.
+@kernel("void(i4[::1], i8, i8, i4[::1], i4[::1], i4[::1])")
+def fill_bins(owners: Any, first: int, end: int, spans: Any, depths: Any, bins: Any) -> None:
+    """Count into the bins of the emitters with more than one, and put its bin in place of each particle's depth."""
+    mask = (len(owners) - 1) & UNSIGNED
+    while first < end:
+        slot = owners[first & mask]
+        span = (slot & UNSIGNED) * SPAN_WIDTH
+        if slot == DEAD or spans[span + BINS] <= 1:
+            first += 1
+            continue
+        first_bin, furthest, shift = spans[span + FIRST_BIN], spans[span + FURTHEST], spans[span + SHIFT] & 31
+        while first < end and owners[first & mask] == slot:
+            key = depths[first & mask] = first_bin + ((furthest - depths[first & mask]) >> shift)
+            bins[key & UNSIGNED] += 1
+            first += 1
 
-    An emitter's scale is its furthest depth, its bins a metre, its first bin and its last, or -1 if it is not drawn.
-    `bins` comes filled with zeros.
-    """
-    mask, current, furthest, density, first_bin, last_bin = len(owners) - 1, DEAD, 0.0, 0.0, 0, -1
-    for number in range(first, end):
-        at = number & mask
-        slot, key = owners[at], -1
-        if slot != DEAD:
-            if slot != current:
-                current, furthest, density = slot, scales[slot, 0], scales[slot, 1]
-                first_bin, last_bin = int(scales[slot, 2]), int(scales[slot, 3])
-            if last_bin >= 0:
-                behind = (furthest - depths[at]) * density
-                key = min(first_bin + int(behind), last_bin) if 0.0 < behind < 1e9 else first_bin
-                bins[key] += 1
-        keys[at] = key
-    total = 0
-    for key in range(len(bins)):
-        total, bins[key] = total + bins[key], total
-    for number in range(first, end):
-        key = keys[number & mask]
-        if key >= 0:
-            place = bins[key]
-            places[place], bins[key] = number & mask, place + 1
+
+@kernel("void(i4[::1], i8, i8, i4[::1], i4[::1], i4[::1], i4[::1])")
+def deal_out(owners: Any, first: int, end: int, spans: Any, keys: Any, starts: Any, places: Any) -> None:
+    """List the particles bin by bin, the older first. `starts` says where in the list each bin begins."""
+    mask = (len(owners) - 1) & UNSIGNED
+    while first < end:
+        slot = owners[first & mask]
+        span = (slot & UNSIGNED) * SPAN_WIDTH
+        if slot == DEAD or not spans[span + BINS]:
+            first += 1
+        elif spans[span + BINS] == 1:
+            place = starts[spans[span + FIRST_BIN]]
+            while first < end and owners[first & mask] == slot:
+                places[place & UNSIGNED] = first & mask
+                first, place = first + 1, place + 1
+            starts[spans[span + FIRST_BIN]] = place
+        else:
+            while first < end and owners[first & mask] == slot:
+                key = keys[first & mask] & UNSIGNED
+                place = starts[key]
+                places[place & UNSIGNED], starts[key] = first & mask, place + 1
+                first += 1

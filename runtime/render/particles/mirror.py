@@ -15,8 +15,8 @@ from . import kernels
 
 _DRIFT = 256.0
 """Metres, and seconds, that an emitter may get from its anchor before float32 would grow coarse."""
-_BINS_A_PARTICLE, _MOST_BINS = 2, 2048
-_FEWEST_BINS = 64
+_SPARE_BINS, _MOST_BINS = 64, 2048
+"""An emitter is sorted into up to two slices of depth for each of its particles, and some more."""
 _IDENTITY = np.eye(3, 4)
 
 
@@ -33,7 +33,7 @@ class Mirror:
         self._copied: tuple[Swarm | None, int] = (None, 0)
         self._end = 0
         self._rows: Floats = np.zeros((0, 5, 4))
-        self._depths, self._keys = np.zeros(0, np.float32), np.zeros(0, np.int32)
+        self._depths: NDArray[np.int32] = np.zeros(0, np.int32)
 
     def follow(self, swarm: Swarm, frames: Floats, origin: Floats, sizes: Floats) -> None:
         """Send what is new. `frames` and `sizes` are the emitters', and `origin` is the camera's place."""
@@ -72,25 +72,30 @@ class Mirror:
 
     def in_order(self, swarm: Swarm, slots: Slots, by_depth: NDArray[np.bool_], forward: Floats) -> NDArray[np.int32]:
         """The places of these emitters' particles, one emitter after another, and if asked each from the back."""
-        counts, rows = swarm.state[slots, k.COUNT].astype(np.intp), self._rows
-        bins = np.where(by_depth, np.minimum(counts * _BINS_A_PARTICLE + _FEWEST_BINS, _MOST_BINS), 1)
-        self._depths, self._keys = (with_room(each, len(swarm.owners)) for each in (self._depths, self._keys))
-        ring, work = (swarm.owners, swarm.first, swarm.end), swarm.end - swarm.first
-        scales = np.full((len(rows), 4), -1.0)
-        scales[slots, 1], scales[slots, 2], scales[slots, 3] = 0, (ends := np.cumsum(bins)) - bins, ends - 1
+        counts, ring = swarm.state[slots, k.COUNT].astype(np.intp), (swarm.owners, swarm.first, swarm.end)
+        widths = np.where(by_depth, np.minimum(2 * counts + _SPARE_BINS, _MOST_BINS), 1)
+        firsts, spans = widths.cumsum() - widths, np.zeros((len(self._rows), kernels.SPAN_WIDTH), np.int32)
+        spans[slots, kernels.FIRST_BIN], spans[slots, kernels.BINS] = firsts, widths
+        bins, work = np.zeros(firsts[-1] + widths[-1] + 1, np.int32), swarm.end - swarm.first
+        bins[firsts + 1] = counts * ~by_depth
         if by_depth.any():
-            sorts = np.zeros((len(rows), kernels.SORT_WIDTH))
-            ahead = sorts[:, kernels.AHEAD : kernels.AHEAD + 3] = np.einsum("i,nij->nj", forward, rows[:, :3, :3])
-            sorts[:, kernels.SINKING] = np.einsum("ni,ni->n", ahead, rows[:, 3, :3])
-            sorts[:, kernels.DRAG], sorts[:, kernels.NOW] = rows[:, 3, 3], rows[:, 4, 0]
-            sorts[slots, kernels.BINS], sorts[:, kernels.NEAREST], sorts[:, kernels.FURTHEST] = bins, np.inf, -np.inf
-            kernels.find_depths(work, self._paths.floats.reshape(-1), *ring, sorts.reshape(-1), self._depths)
-            nearest, furthest = sorts[slots, kernels.NEAREST], sorts[slots, kernels.FURTHEST]
-            # The slack keeps rounding from shuffling particles that lie in one plane, as in 2D.
-            scales[slots, 0], scales[slots, 1] = furthest, bins / np.maximum(furthest - nearest, bins * 1e-4)
+            self._depths = with_room(self._depths, len(swarm.owners))
+            spans[:, kernels.NEAREST], spans[:, kernels.FURTHEST] = kernels.DEEPEST, -kernels.DEEPEST
+            paths = self._paths.floats.ravel()
+            kernels.find_depths(work, paths, *ring, self._gauges(forward).ravel(), spans.ravel(), self._depths)
+            depth_a_bin = (spans[slots, kernels.FURTHEST] - spans[slots, kernels.NEAREST]) // widths
+            spans[slots, kernels.SHIFT] = np.frexp(depth_a_bin)[1]
+            kernels.fill_bins(work, *ring, spans.ravel(), self._depths, bins[1:])
         places = np.empty(counts.sum(), np.int32)
-        kernels.sort(work, *ring, self._depths, scales, self._keys, np.zeros(ends[-1], np.int32), places)
+        kernels.deal_out(work, *ring, spans.ravel(), self._depths, bins.cumsum(dtype=np.int32), places)
         return places
+
+    def _gauges(self, forward: Floats) -> NDArray[np.float32]:
+        rows, gauges = self._rows, np.empty((len(self._rows), kernels.GAUGE_WIDTH), np.float32)
+        ahead = gauges[:, kernels.AHEAD : kernels.AHEAD + 3] = np.einsum("i,nij->nj", forward * 1000, rows[:, :3, :3])
+        gauges[:, kernels.SINKING] = np.einsum("ni,ni->n", ahead, rows[:, 3, :3])
+        gauges[:, kernels.DRAG], gauges[:, kernels.NOW] = rows[:, 3, 3], rows[:, 4, 0]
+        return gauges
 
     def use(self, first_unit: int) -> None:
         for unit, table in enumerate((self._spaces, self._paths, self._tags), first_unit):

@@ -15,6 +15,8 @@ from ...scene.kernel import helper, kernel
 SINCE, BIRTH, CHANCE, PARTICLE_WIDTH = 6, 7, 8, 9
 DEAD = -1
 """In place of the slot of a particle's emitter."""
+UNSIGNED = (1 << 24) - 1
+"""Masking an index with this tells the compiler that it is not negative, which halves the time of a short loop."""
 
 # An emitter's settings.
 LOOP, DURATION, RATE, MOST, SEED, SHAPE, RADIUS, ANGLE, HOLLOW, LOCAL = range(10)
@@ -121,18 +123,20 @@ def bend(particles: Any, owners: Any, first: int, end: int, settings: Any, state
 @kernel("i8(i4[::1], f8[::1], i8, i8, f8[:, ::1])")
 def bury(owners: Any, deaths: Any, first: int, end: int, state: Any) -> int:
     """Mark the particles whose time is up or that were cleared, and give the number of the oldest that is left."""
-    mask, current, now, cleared = len(owners) - 1, DEAD, 0.0, 0
-    for number in range(first, end):
+    mask, number = (len(owners) - 1) & UNSIGNED, first
+    while number < end:
         slot = owners[number & mask]
         if slot == DEAD:
+            number += 1
             continue
-        if slot != current:
-            current, now, cleared = slot, state[slot, NOW] + _SLACK, int(state[slot, CLEARED])
-        if number < cleared:
-            owners[number & mask] = DEAD
-        elif deaths[number & mask] <= now:
-            owners[number & mask] = DEAD
-            state[slot, COUNT] -= 1.0
+        now, cleared = state[slot, NOW] + _SLACK, int(state[slot, CLEARED])
+        while number < end and owners[number & mask] == slot:
+            if number < cleared:
+                owners[number & mask] = DEAD
+            elif deaths[number & mask] <= now:
+                owners[number & mask] = DEAD
+                state[slot, COUNT] -= 1.0
+            number += 1
     while first < end and owners[first & mask] == DEAD:
         first += 1
     return first
