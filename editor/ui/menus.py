@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
 from .parts import Command
-from .widgets import literal
+from .widgets import keys_text, literal
 
 if TYPE_CHECKING:
     from .editor import Editor
@@ -25,10 +24,6 @@ def chord(keys: str) -> int:
         name = _KEY_NAMES.get(name) or (f"_{name}" if name.isdigit() else name.replace("keypad ", "keypad"))
         code |= int(getattr(imgui.Key, name.replace(" ", "_")))
     return code
-
-
-def keys_text(keys: str) -> str:
-    return keys.replace("Ctrl", "Cmd").replace("Alt", "Option") if sys.platform == "darwin" else keys
 
 
 def draw_items(editor: Editor, commands: Iterable[Command], menu: str) -> None:

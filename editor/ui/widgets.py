@@ -1,5 +1,6 @@
 """Small pieces that many panels use."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -50,9 +51,13 @@ def note(text: str) -> None:
         imgui.text_wrapped(text)
 
 
+def keys_text(keys: str) -> str:
+    return keys.replace("Ctrl", "Cmd").replace("Alt", "Option") if sys.platform == "darwin" else keys
+
+
 def icon_button(icon: str, name: str, *, on: bool = False, enabled: bool = True, keys: str = "") -> bool:
     """A flat square button. `name` is its id and its tooltip."""
-    hint = f"{name}  ({keys})" if keys else name
+    hint = f"{name}  ({keys_text(keys)})" if keys else name
     return flat_button(f"{icon}###{name}", hint, imgui.get_frame_height() * 1.15, on=on, enabled=enabled)
 
 

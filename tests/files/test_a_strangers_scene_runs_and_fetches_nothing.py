@@ -3,10 +3,12 @@
 import json
 import os
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 import greenroom as gr
+from greenroom.editor.ui.services import scripts
 from greenroom.files import REMOTE
 from support.models import Gltf
 from support.projects import write_scene
@@ -131,3 +133,14 @@ def test_the_editor_shows_thumbnails_and_fields_before_trust(ui, heard, tmp_path
     ui.press("Ctrl+A", "Ctrl+C", "Ctrl+V", "F5")
     ui.click("Cancel")
     assert not heard and not ui.editor.playing
+
+
+@pytest.mark.no_views
+def test_edit_script_hands_the_desktop_nothing_that_it_would_run(ui, tmp_path, monkeypatch):
+    only_shown = []
+    monkeypatch.setattr(scripts.typer, "launch", lambda _, locate: only_shown.append(locate))
+    for system, name in [("linux", "a.py"), ("linux", "a.desktop"), ("darwin", "a.py"), ("win32", "a.py")]:
+        with monkeypatch.context() as patch:
+            patch.setattr(scripts, "sys", SimpleNamespace(platform=system))
+            ui.editor.part(scripts.Scripts).edit(str(tmp_path / name))
+    assert only_shown == [False, True, True, True]

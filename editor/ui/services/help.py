@@ -11,9 +11,9 @@ from imgui_bundle import imgui
 
 from .. import theme
 from ..dialogs import Dialog, Question
-from ..menus import MENUS, keys_text
+from ..menus import MENUS
 from ..parts import Command, Service
-from ..widgets import em
+from ..widgets import em, keys_text
 
 if TYPE_CHECKING:
     from ..editor import Editor

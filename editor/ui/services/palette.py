@@ -10,10 +10,10 @@ from imgui_bundle import imgui
 
 from ....scene.objects import GameObject
 from ...model.search import find_objects
-from ..menus import MENUS, keys_text
+from ..menus import MENUS
 from ..parts import Command, Service
 from ..picker import MOST_OBJECTS, Option, Picker, narrowed, object_option, ranked
-from ..widgets import em
+from ..widgets import em, keys_text
 
 _TITLE = "Command palette…"
 _REMEMBERED = 8

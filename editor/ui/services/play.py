@@ -19,9 +19,8 @@ from ...model.playing import keep_steps, playing_copy, steps_to_offer
 from .. import theme
 from ..dialogs import Dialog, Question, enter_pressed
 from ..file_dialog import FileDialog
-from ..menus import keys_text
 from ..parts import Command, Service
-from ..widgets import colored, em, icon_button, literal, visible_rows
+from ..widgets import colored, em, icon_button, keys_text, literal, visible_rows
 from .files import Files
 from .scripts import Scripts
 

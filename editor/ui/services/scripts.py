@@ -180,5 +180,7 @@ class Scripts(Service):
         self.editor.ask(FileDialog("New script", folder, (".py",), create, save_as="script.py"))
 
     def edit(self, file: str) -> None:
-        # Windows would run a .py file that it is told to open, so there its folder is shown.
-        typer.launch(file, locate=os.name == "nt")
+        # A scene may call any file a script, and the desktop would run a .desktop or .command file that it is told to
+        # open. Windows would run a .py file too, and macOS may. Where it is not safe, the file's folder is shown.
+        safe = sys.platform == "linux" or (sys.platform == "darwin" and self.is_trusted(f"{file}:"))
+        typer.launch(file, locate=not (safe and os.path.realpath(file).endswith(".py")))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -46,9 +47,11 @@ def uses_of(editor: Editor, entry: Entry) -> Actions:
 
 
 def ways_to(path: str) -> Actions:
+    # macOS would start a folder that is an application.
+    opens = os.path.isdir(path) and sys.platform != "darwin"
     return {
         "Copy path": partial(imgui.set_clipboard_text, path),
-        "Show in the file manager": partial(typer.launch, path, locate=not os.path.isdir(path)),
+        "Show in the file manager": partial(typer.launch, path, locate=not opens),
     }
 
 
