@@ -10,8 +10,8 @@ import numpy as np
 
 import greenroom as gr
 from greenroom.api import absolute
+from greenroom.components import BUILT_IN
 from greenroom.scene import kinds
-from greenroom.scene.component import BUILT_IN
 from greenroom.scene.subtrees import snapshot
 from greenroom.storage.export.glb import export_glb
 from support.models import TRIANGLE, Gltf, full_model, png
