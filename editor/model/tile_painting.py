@@ -24,7 +24,7 @@ _LONGEST_LINE = 4096
 
 
 def _has(tiles: Tiles, flag: int) -> Tiles:
-    return (tiles & flag != 0).astype(np.uint32)
+    return np.asarray(tiles & flag != 0, np.uint32)
 
 
 def _with_sixths(tiles: Tiles, sixths: NDArray[np.integer]) -> Tiles:

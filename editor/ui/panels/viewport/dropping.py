@@ -97,7 +97,7 @@ class Dropping(StagePart):
         document = self.stage.document
         assets, point = document.scene._assets, glm.dvec3(*snapped_surface(self.stage, self.handles).point.tolist())
         look = sprite_look(document)
-        made = []
+        made: list[GameObject] = []
         with document.history.step(f"Place {os.path.basename(paths[0])}" if len(paths) == 1 else "Place sprites"):
             for path in paths:
                 sprite = Sprite(image=path, **look)

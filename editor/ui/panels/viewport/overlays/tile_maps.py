@@ -31,7 +31,7 @@ def _points_under(stage: Stage, layer: TileMap, *pixels: Floats) -> list[Floats]
     across, up, _, origin = (glm.dvec3(each) for each in layer.object.world_matrix)
     found = []
     for ray in map(stage.lens.ray, pixels):
-        axes = glm.dmat3(across, up, -glm.dvec3(*ray.direction.tolist()))
+        axes = glm.dmat3(*across, *up, *(-ray.direction).tolist())
         if glm.determinant(axes):
             x, y, distance = glm.inverse(axes) * (glm.dvec3(*ray.origin.tolist()) - origin)
             if distance >= 0 and isfinite(x + y):

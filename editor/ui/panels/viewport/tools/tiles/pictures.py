@@ -55,7 +55,7 @@ class TilePictures(Service):
     def draw_stamp(self, layer: TileMap, tileset: Tileset, stamp: Stamp, corner: tuple[int, int]) -> None:
         """Faintly, in the viewport, as the tiles would lie."""
         lens, lattice = self.editor.part(Stage).lens, layer._lattice
-        pixels, color = layer._pixels(tileset.tile_size), imgui.get_color_u32((*layer.tint[:3], 0.7))
+        pixels, color = layer._pixels(tileset.tile_size), imgui.get_color_u32([*layer.tint[:3], 0.7])
         for y, x in np.argwhere(stamp.tiles)[::-1].tolist() if stamp.tiles.size <= _MOST_SHOWN else ():
             tile = int(stamp.tiles[y, x])
             if (page := tileset.page_of(tile & NUMBER)) and (picture := page.picture(tile & NUMBER)):
