@@ -27,12 +27,20 @@ def collapse(records: list[ObjectRecord]) -> list[ObjectRecord]:
         for record in records
         if (origin := record.origin) and origin[0] in links and origin[1] != LINK_ROOT
     }
+
+    def unmoved(record: ObjectRecord) -> bool:
+        origin = members.get(record.id)
+        return origin is not None and (OBJECT, "parent") not in links[origin[0]].overrides.get(origin[1], ())
+
     siblings: defaultdict[int, list[ObjectRecord]] = defaultdict(list)
     for record in records[1:]:
         siblings[record.parent].append(record)
     for parent, children in siblings.items():
         last_member = max((index for index, child in enumerate(children) if child.id in members), default=-1)
         for index, child in enumerate(children):
+            if child.kept and child.kept.under and any(map(unmoved, children[index : last_member + 1])):
+                # It was sheltered after these, so someone has given it a place, and it waits for its parent no longer.
+                child.kept = replace(child.kept, under=None)
             if child.id in members:
                 instance, source_id = members[child.id]
                 overrides = links[instance].overrides

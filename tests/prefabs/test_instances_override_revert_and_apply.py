@@ -6,6 +6,7 @@ import pytest
 import greenroom as gr
 from greenroom.editor.model import prefabs
 from greenroom.editor.model.document import Document
+from greenroom.scene import edits
 from greenroom.scene.records import OBJECT
 from support.random_edits import Everything
 
@@ -178,3 +179,15 @@ def test_a_model_that_is_exported_again_reloads_live_and_keeps_its_overrides(ui,
         prefabs.apply_all(ui.document, car)
     ui.press("Ctrl+Z", "Ctrl+Shift+Z")
     assert "Spoiler" in ui.scene["car"]
+
+
+def test_a_child_whose_parent_left_the_prefab_keeps_the_place_it_is_given(street, lamp):
+    street["Left"]["Bulb"].create("Moth")
+    street.save()
+    source = gr.Scene.load(lamp)
+    source["Bulb"].destroy()
+    source.save()
+    left = (scene := gr.Scene.load(street.path))["Left"]
+    edits.move(left["Moth"], left, left["Post"], keep_world=False)
+    scene.save()
+    assert [obj.name for obj in gr.Scene.load(street.path)["Left"].children] == ["Moth", "Post", "Base"]
