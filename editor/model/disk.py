@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass
 
+from ...errors import GreenroomError
 from ...scene import subtrees
+from ...storage.comparing.diff import diff_files
 from ...storage.comparing.merge import merge_files
 from ...storage.links import expand
 from ...storage.scene_format import read_scene
 from .document import Document
 from .history import Side
+
+_MOST_COMPARED = 2**21
+"""Bytes. Comparing larger files would keep the question waiting."""
+_MOST_LISTED = 6
 
 
 @dataclass
@@ -19,6 +25,19 @@ class _Seen:
 
     def restore(self, side: Side) -> None:
         self.document.on_disk, self.other = self.other, self.document.on_disk
+
+
+def summary(document: Document, path: str, content: bytes) -> list[str]:
+    """The first few things that changed in the file since it was last read or written."""
+    if not document.on_disk or len(document.on_disk) + len(content) > _MOST_COMPARED:
+        return []
+    try:
+        changes = diff_files(document.on_disk, path, content, path)
+    except GreenroomError:
+        # What was last seen on disk may have been unreadable.
+        return []
+    more = [f"and {len(changes) - _MOST_LISTED:,} more"] if changes[_MOST_LISTED:] else []
+    return [f"{change.object}: {change.text}"[:160] for change in changes[:_MOST_LISTED]] + more
 
 
 def reload(document: Document, path: str, content: bytes) -> None:

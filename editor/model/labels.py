@@ -14,11 +14,12 @@ from ...scene.graph import Graph
 from ...scene.records import OBJECT
 
 _VERBS = {"position": "Move", "rotation": "Rotate", "scale": "Scale", "shear": "Shear", "name": "Rename"}
+_INITIALS = {"hdr", "fov", "uv", "fps", "lod"}
 
 
 def field_label(name: str) -> str:
     """`cast_shadows` as "Cast shadows"."""
-    words = name.replace("_", " ").strip()
+    words = " ".join(word.upper() if word in _INITIALS else word for word in name.split("_")).strip()
     return words[:1].upper() + words[1:]
 
 

@@ -3,6 +3,7 @@
 from ...scene import tree
 from ...scene.graph import Graph
 from ...scene.objects import GameObject
+from .prefabs import is_placed_file
 
 SLICE = 1000
 """How many rows are counted in one frame."""
@@ -34,7 +35,7 @@ class Outline:
 
     def is_open(self, obj: GameObject) -> bool:
         chosen = self._open.get(obj._id, self._all_open)
-        return obj._id not in self._graph.links if chosen is None else chosen
+        return not is_placed_file(obj) if chosen is None else chosen
 
     def set_open(self, obj: GameObject, is_open: bool, *, below_too: bool = False) -> None:
         for each in tree.subtree(obj) if below_too else [obj]:

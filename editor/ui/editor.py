@@ -54,7 +54,7 @@ class Editor:
         self.capture_mouse: Callable[[bool], None] = lambda captured: None
         """Hides the cursor and frees it from the screen's edges, where there is a window."""
         self._later: list[tuple[Callable[[], object], str]] = []
-        self._keys_taken = self._gesture_held = self._in_frame = False
+        self.keys_taken = self._gesture_held = self._in_frame = False
         self._gesture_label, self._gesture_item = "", 0
         self._style_scale = 0.0
         self.imgui_context = imgui.create_context()
@@ -146,7 +146,7 @@ class Editor:
 
     def take_keys(self) -> None:
         """Hold back shortcuts without Ctrl for the next frame, as flying and playing need."""
-        self._keys_taken = True
+        self.keys_taken = True
 
     def hold_gesture(self, label: str = "") -> None:
         """Keep the undo step open past this frame, though no button is down, and perhaps name it."""
@@ -195,9 +195,9 @@ class Editor:
         if not self.dialogs and not imgui.is_any_mouse_down():
             with self.guard("A shortcut"):
                 self._later += [
-                    (each.run, each.label) for each in self._shortcuts.pressed(plain_keys=not self._keys_taken)
+                    (each.run, each.label) for each in self._shortcuts.pressed(plain_keys=not self.keys_taken)
                 ]
-        actions, self._later, self._keys_taken = self._later, [], False
+        actions, self._later, self.keys_taken = self._later, [], False
         for action, name in actions:
             with self.guard(name):
                 action()

@@ -10,6 +10,7 @@ from imgui_bundle import imgui
 from ...files import missing
 from ...scene.values import resolved_path
 from ..model.browsing import name_order
+from ..model.project_files import short_path
 from . import theme
 from .dialogs import Dialog, enter_pressed
 from .widgets import colored, em, icon_button, literal, visible_rows
@@ -54,6 +55,9 @@ class FileDialog(Dialog):
         except OSError as error:
             self._complaint = f"Cannot read {self._folder}: {error.strerror}."
         self._entries.sort(key=lambda entry: (entry[0], name_order(entry[1])))
+
+    def suggest(self, path: str) -> None:
+        self._name = short_path(path, self._folder)
 
     def draw(self) -> None:
         self._draw_places()

@@ -4,6 +4,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 
 from ...scene.component import is_script_key
 from ...scene.objects import GameObject
+from ..model.prefabs import is_placed_file
 
 # An object shows the first of these that it has.
 _COMPONENTS = {
@@ -32,7 +33,7 @@ def component_icon(key: str) -> str:
 
 
 def object_icon(obj: GameObject) -> str:
-    if obj._id in obj._graph.links:
+    if is_placed_file(obj):
         return fa.ICON_FA_BOX
     if obj._components:
         return component_icon(next((key for key in _COMPONENTS if key in obj._components), next(iter(obj._components))))

@@ -49,7 +49,7 @@ def _connect(handle: Any, editor: Editor) -> None:
 
     def let_settle() -> None:
         """ImGui takes a few frames to focus a field, or to begin a drag and find its target. Queued input must wait."""
-        if editor.imgui_context.input_events_queue.size():
+        if editor.imgui_context.input_events_queue.size() and not editor.keys_taken:
             end_input_frame()
             end_input_frame()
 

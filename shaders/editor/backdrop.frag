@@ -52,7 +52,7 @@ vec3 with_grid(vec3 under) {
     float fine = lines(at, pixel, u_cell) * 0.2 * u_fineness;
     float middling = lines(at, pixel, u_cell * 10.0) * mix(0.2, 0.38, u_fineness);
     float fade = u_orthographic ? 1.0 : 1.0 - smoothstep(0.1, 1.0, length(offset) / u_reach);
-    vec3 ink = u_orthographic && dot(under, vec3(0.3, 0.6, 0.1)) > 0.7 ? vec3(0.2) : vec3(0.85);
+    vec3 ink = vec3(mix(0.85, 0.25, smoothstep(0.6, 0.7, dot(under, vec3(0.3, 0.6, 0.1)))));
     vec3 result = mix(under, ink, max(max(fine, middling), lines(at, pixel, u_cell * 100.0) * 0.38) * fade);
     vec2 axes = clamp(0.5 + 0.7 * u_line_width - abs(offset - u_origin_on_grid) / pixel, 0.0, 1.0) * 0.85 * fade;
     return mix(mix(result, u_first_axis_color, axes.y), u_second_axis_color, axes.x);

@@ -269,3 +269,13 @@ def test_one_file_adds_a_widget_or_a_section(ui, guard, monkeypatch):
     ui.click("Grow")
     assert [each.cells for each in boards] == [2, 6]
     assert ui.shows("2 scripts")
+
+
+def test_initials_are_capitals_and_a_built_in_mesh_has_no_lines_for_bending(ui):
+    ui.select(ui.scene.create("Sky", gr.Environment()))
+    assert ui.shows("HDR", "Inspector")
+    ui.select(obj := ui.scene.create("Rig", gr.MeshRenderer()))
+    assert ui.shows("Cast shadows", "Inspector") and not ui.shows("Joints", "Inspector")
+    obj.get(gr.MeshRenderer).joints = [obj]
+    ui.frames(2)
+    assert ui.shows("Joints", "Inspector")

@@ -136,6 +136,19 @@ def test_relinking_one_file_mends_every_use_and_the_files_beside_it_in_one_step(
     assert len(problems(ui)) == 4
 
 
+def test_a_missing_prefab_is_red_and_its_namesake_is_offered(ui, broken):
+    def reddest():
+        left, top, _, bottom = map(round, ui.find("table", "Hierarchy").box)
+        pixels = ui.picture()[top:bottom, left : left + 150].astype(int)
+        return (pixels[..., 0] - pixels[..., 2]).max()
+
+    assert reddest() > 60
+    ui.click("Relink…")
+    ui.press("Enter")
+    assert problems(ui) == ["Odd"]
+    assert reddest() < 10
+
+
 def test_the_file_of_an_action_is_relinked_too(ui, tmp_path):
     (tmp_path / "found.py").write_text("import greenroom as gr\nclass Idle(gr.Action): ...\n")
     scene = gr.Scene()

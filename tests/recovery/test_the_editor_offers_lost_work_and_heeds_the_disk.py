@@ -78,6 +78,7 @@ def test_recovered_edits_merge_with_what_reached_the_file_meanwhile(ui, level):
     on_disk(level, "Barrel", (2, 0, 0))
     ui.click("Recover")
     until_asked(ui)
+    assert ui.shows("Barrel: moved")
     ui.click("Merge")
     assert positions(ui.scene) == (1, 2)
 

@@ -12,6 +12,7 @@ from .marks import (
     instance_of,
     is_added,
     is_overridden,
+    is_placed_file,
     removed_children,
     removed_components,
 )
@@ -28,6 +29,7 @@ __all__ = [
     "instance_of",
     "is_added",
     "is_overridden",
+    "is_placed_file",
     "make_prefab",
     "removed_children",
     "removed_components",

@@ -19,6 +19,18 @@ def instance_of(obj: GameObject) -> GameObject | None:
     return obj._graph.objects.get(obj._origin[0]) if obj._origin else None
 
 
+def is_placed_file(obj: GameObject) -> bool:
+    """Whether it is a model or a prefab, placed in the scene or at any depth inside another."""
+    origin, links = obj._origin, obj._graph.links
+    link = links.get(origin[0]) if origin and obj._is_actor else None
+    while link and origin and (record := link.originals.get(origin[1])):
+        if origin[1] == LINK_ROOT or record.link:
+            return True
+        origin = record.origin
+        link = link.originals.get(origin[0], link.originals[LINK_ROOT]).link if origin else None
+    return False
+
+
 def link_of(actor: GameObject) -> Link:
     if actor._id not in actor._graph.links:
         raise InvalidValueError(f"{actor._name!r} is not linked to a file.")

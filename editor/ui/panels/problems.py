@@ -16,10 +16,10 @@ from ....scene.changes import Change
 from ....scene.component import Placeholder
 from ...model.document import Document
 from ...model.many import is_about_transforms
-from ...model.project_files import SUFFIXES, fits, short_path
+from ...model.project_files import SUFFIXES, fits, project_files, short_path
 from ...model.relinking import missing_files, relink_file
 from .. import theme
-from ..dragging import Dragging
+from ..dragging import Dragging, TakeFiles
 from ..file_dialog import FileDialog
 from ..parts import Panel
 from ..services.watching import Watching
@@ -123,8 +123,15 @@ class Problems(Panel):
         if row.file and not editor.playing:
             imgui.same_line(left + whole - em(5.5))
             if imgui.button("Relink…", (em(5.5), 0)):
-                title = f"Find {os.path.basename(row.file)}"
-                editor.ask(FileDialog(title, editor.document.folder, _suffixes_like(row.file), relink))
+                self._ask_where(row.file, relink)
+
+    def _ask_where(self, file: str, chosen: TakeFiles) -> None:
+        """A file that was only moved within the project is offered at once."""
+        name, folder = os.path.basename(file), self.editor.document.folder
+        dialog = FileDialog(f"Find {name}", folder, _suffixes_like(file), chosen)
+        if namesakes := [each for each in project_files(folder, (name.lower(),)) if os.path.basename(each) == name]:
+            dialog.suggest(namesakes[0])
+        self.editor.ask(dialog)
 
     def _relink(self, document: Document, old: str, paths: list[str]) -> None:
         others = len(relink_file(document, old, paths[0])) - 1

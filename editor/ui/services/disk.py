@@ -89,8 +89,9 @@ class DiskChanges(Service):
             text = f"Something else changed {document.name}, and it cannot be read now.\n\n{error}"
             answers = {"Cancel": None, overwrite: keep}
         else:
+            changes = "".join(f"  \u2022 {line}\n" for line in disk.summary(document, path, content))
             text = (
-                f"Something else changed {document.name} while you were editing it.\n\n"
+                f"Something else changed {document.name} while you were editing it.\n{changes}\n"
                 "Merge: keep both sets of changes.\n"
                 f"{overwrite}: give up the changes on disk{'' if save else ', when you next save'}.\n"
                 "Reload: give up your edits.\n\n"

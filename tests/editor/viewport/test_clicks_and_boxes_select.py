@@ -48,6 +48,20 @@ def test_a_prefab_is_selected_whole_and_then_by_its_part(ui, view, tmp_path):
     assert ui.selected == ["Pair"]
 
 
+def test_each_click_goes_one_nested_prefab_deeper_and_opens_only_its_rows(ui, view, tmp_path):
+    inner = cubes(Leaf=(0, 0, 0))
+    for name in ("Twig", "Branch", "Tree"):
+        inner.save(path := tmp_path / f"{name}.scene.json")
+        inner = gr.Scene()
+        inner.create_actor(f"Holder of {name}").instantiate(path)
+    view.load(inner)
+    ui.press("Q")
+    for name, below in (("Tree", "Branch"), ("Branch", "Twig"), ("Twig", "Leaf"), ("Leaf", "nothing")):
+        ui.click(view.at(0, 0, 0))
+        assert ui.selected == [name]
+        assert ui.find_all(name, "Hierarchy") and not ui.find_all(below, "Hierarchy")
+
+
 def test_lights_and_cameras_are_selected_by_their_icons(ui, view):
     ui.click(view.at(0, 4, 0))
     assert ui.selected == ["Sun"]

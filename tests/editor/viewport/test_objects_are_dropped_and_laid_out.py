@@ -73,6 +73,16 @@ def test_a_script_and_a_material_go_to_the_object_under_the_mouse(ui, view, tabl
     assert any(key.endswith(":Spin") for key in table._components)
 
 
+def test_a_script_goes_to_the_whole_prefab_unless_a_part_is_selected(ui, view, crate, tmp_path):
+    (script := tmp_path / "spin.py").write_text("import greenroom as gr\nclass Spin(gr.Script): ...\n")
+    whole = view.load(gr.Scene()).instantiate(crate)
+    for obj, chosen in ((whole, []), (whole["Box"], [whole["Box"]])):
+        ui.select(*chosen)
+        ui.move(view.at(0.3, 0.5, -0.3))
+        ui.drop(script)
+        assert (view.steps[-1], ui.selected) == (f"Add Spin to {obj.name}", [obj.name])
+
+
 def test_drop_to_floor_stacks_and_falls_back_on_the_grid(ui, view, table):
     scene = ui.scene
     for name, position in {"Top": (2, 9, 0), "Low": (2.2, 4, 0), "Edge": (3.8, 4, 1), "Off": (-4, -3, 0)}.items():

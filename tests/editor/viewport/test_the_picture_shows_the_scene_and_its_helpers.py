@@ -122,3 +122,11 @@ def test_what_stands_in_front_of_the_selection_gets_no_outline(ui, view):
     around = view.picture()
     assert has(around(4, 2.5, -2.5, reach=3), ORANGE)
     assert not has(around(3, 2.5, 0.5, reach=5), ORANGE)
+
+
+def test_the_grid_shows_on_a_light_background(ui, view):
+    scene = gr.Scene()
+    scene.create("Snow", gr.MeshRenderer(color="#d9d9d9"), position=(0, -1, 0), scale=(50, 1, 50))
+    view.stage.preferences.mode = "unlit"
+    view.load(scene, yaw=0.0, pitch=-80.0)
+    assert np.ptp(view.picture()(2, 0, 1.5, reach=2), axis=0).min() > 12

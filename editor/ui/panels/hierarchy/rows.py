@@ -39,7 +39,7 @@ _BRANCH = int(
 _LEAF, _SELECTED = _BRANCH | int(imgui.TreeNodeFlags_.leaf), int(imgui.TreeNodeFlags_.selected)
 _TEXT_COLOR = int(imgui.Col_.text)
 _ROOM_FOR_ICON = " " * 7
-_TEXT, _DIM, _LINKED, _ACCENT, _WARM, _FAINT = map(
+_TEXT, _DIM, _LINKED, _ACCENT, _WARM, _BROKEN, _FAINT = map(
     imgui.color_convert_float4_to_u32,
     (
         theme.TEXT,
@@ -47,6 +47,7 @@ _TEXT, _DIM, _LINKED, _ACCENT, _WARM, _FAINT = map(
         theme.LINKED,
         theme.ACCENT,
         theme.WARNING,
+        theme.ERROR,
         ImVec4(theme.DIM.x, theme.DIM.y, theme.DIM.z, 0.55),
     ),
 )
@@ -116,6 +117,8 @@ class Rows:
         name = "" if view.renaming is obj else elided(obj._name, room)
         live = obj.active_in_hierarchy
         color = _FAINT if not live else _DIM if switched[2] else _LINKED if obj._origin else _TEXT
+        if (link := document.graph.links.get(identity)) and getattr(link.revision, "failure", ""):
+            color = _BROKEN
 
         branches = obj._first is not None and view.matches is None
         was_open = branches and view.outline.is_open(obj)

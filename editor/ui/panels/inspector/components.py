@@ -135,6 +135,9 @@ def _remove(group: Components) -> None:
 
 def _applies(declared: Field, group: Components) -> bool:
     """With mixed values, a field shows if it applies to any."""
+    if group.key == "MeshRenderer" and declared.name in ("joints", "morph_weights"):
+        # Only a model's mesh can bend.
+        return bool(group.last._stored(declared.name)) or not group.last._stored("mesh").startswith("builtin:")
     when = (declared.declared.when or {}).items()
     return all(
         any(each in allowed for each in group.samples(other) or [group.last._stored(other)]) for other, allowed in when

@@ -26,11 +26,16 @@ from .compositing import OUTLINE
 from .extending import StagePart
 from .pen import CIRCLE, HOT, frame
 from .picture import Picture
+from .selecting import links_around
 from .snapping import snapped_surface
 
 
 def _is_image(path: str) -> bool:
     return fits(path, SUFFIXES["image"])
+
+
+def _is_script(path: str) -> bool:
+    return fits(path, SUFFIXES["script"])
 
 
 class Dropping(StagePart):
@@ -79,6 +84,8 @@ class Dropping(StagePart):
             with stage.document.history.step(""):
                 for path in applicable:
                     apply_file(stage.document, obj, path)
+            if any(map(_is_script, applicable)):
+                stage.document.selection.set([obj])
         elif applicable:
             if images := list(filter(_is_image, applicable)):
                 self._make_sprites(images)
@@ -89,6 +96,10 @@ class Dropping(StagePart):
     def _taker(self, paths: Sequence[str]) -> GameObject | None:
         """The object under the mouse. Painted tiles are ground to put a Sprite on, and keep their tileset."""
         obj = self.editor.part(Picture).pick()
+        if obj and any(map(_is_script, paths)):
+            # A script is meant for the whole character, whichever limb it lands on, unless a part is selected.
+            levels = [*links_around(obj), obj]
+            return next((each for each in levels[::-1] if each in self.stage.document.selection), levels[0])
         tiles = obj.get(TileMap) if obj else None
         return None if tiles and tiles.tileset and all(map(_is_image, paths)) else obj
 

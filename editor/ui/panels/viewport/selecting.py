@@ -13,6 +13,7 @@ from .....scene.columns import Floats
 from .....scene.objects import GameObject
 from ....model.placing.marks import labels_below, rows_of
 from ....model.placing.shapes import merged
+from ....model.prefabs import is_placed_file
 from ... import theme
 from ...widgets import em
 from .compositing import OUTLINE
@@ -119,7 +120,7 @@ class Selecting(StagePart):
         if obj is None:
             self._take([])
             return
-        levels = [*_links_around(obj), obj]
+        levels = [*links_around(obj), obj]
         chosen = [index for index, each in enumerate(levels) if each in selection]
         if extending:
             selection.toggle(levels[chosen[-1] if chosen else 0])
@@ -130,7 +131,7 @@ class Selecting(StagePart):
     def choose_for_menu(self) -> None:
         """A right click on something that is not selected selects it."""
         if (obj := self.under_mouse()) and not self.stage.marks.selected[obj._row]:
-            self.stage.document.selection.set([*_links_around(obj), obj][:1])
+            self.stage.document.selection.set([*links_around(obj), obj][:1])
 
     def _take(self, objects: list[GameObject]) -> None:
         selection, io = self.stage.document.selection, imgui.get_io()
@@ -155,12 +156,12 @@ class Selecting(StagePart):
         return list(filter(None, found))
 
 
-def _links_around(obj: GameObject) -> list[GameObject]:
+def links_around(obj: GameObject) -> list[GameObject]:
     """The models and prefabs that an object lies in, outermost first. The root is never one."""
     found: list[GameObject] = []
     above = obj._actor
     while above._parent is not None:
-        if above._id in obj._graph.links:
+        if is_placed_file(above):
             found.append(above)
         above = above._actor
     return found[::-1]
