@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as fa
 
+from .....assets.material import MATERIAL_SUFFIX
 from .....storage.sources import stem
 from ....model.browsing import Entry, listing
 from ....model.project_files import short_path
@@ -155,7 +156,8 @@ class AssetBrowser(Panel):
             at = picture + (ImVec2(side, side) - imgui.calc_text_size(icon)) * 0.5
             draw.add_text(at, imgui.get_color_u32(color), icon)
             imgui.pop_font()
-        name = _shortened(stem(entry.path) if entry.role in ("model", "scene") else entry.name, size.x)
+        name = stem(entry.path) if entry.role in ("model", "scene") else entry.name.removesuffix(MATERIAL_SUFFIX)
+        name = _shortened(name, size.x)
         at = corner + ImVec2((size.x - imgui.calc_text_size(name).x) // 2, side + em(0.15))
         draw.add_text(at, imgui.get_color_u32(theme.LINKED if entry.role == "scene" else theme.TEXT), name)
 
