@@ -21,7 +21,7 @@ from ...storage.scene_format import read_scene
 from ...storage.sources import Sources
 from .document import Document, content_of
 from .journal import SUFFIX, VERSION, Header, connect, journal_folder, remove_journal
-from .journal_format import Entry, Whole, read_change, read_record
+from .journal_format import Entry, Whole, read_change, read_record, write_start
 
 _STILLBORN_SECONDS = 3600
 """A journal that has had no row for this long will never have one."""
@@ -73,6 +73,8 @@ def recover(leftover: Leftover) -> Document:
             for (data,) in connection.execute("SELECT entries FROM steps ORDER BY rowid"):
                 for entry in msgspec.json.decode(data, type=list[Entry]):
                     undo.repeat(scene._graph, [read_change(entry, header.folder, scene._graph)])
+            # Damage must not give a scene that would be saved as a file that does not load.
+            read_scene(write_start(scene.root, header.place), header.place)
             records = expand(collapse(snapshot(scene.root)), current.get_or_stand_in, leftover.name)
             document = Document(Scene._from_records(records, header.path, current), header.opened_from)
     except Exception as error:  # Edits are repeated unchecked, as they were made, so damage can show as any error.

@@ -44,10 +44,10 @@ def _ears(ring: NDArray[np.float64], normal: NDArray[np.float64]) -> list[tuple[
         if crossed or _is_ear(flat, *flat[list(ear)]):
             ears.append(ear)
             del left[at]
-            misses = 0
+            # Its neighbours are the likeliest next ears. In a spiral they are the only ones.
+            at, misses = at - 1, 0
         else:
-            misses += 1
-        at += 1
+            at, misses = at + 1, misses + 1
     return ears
 
 

@@ -120,8 +120,7 @@ def _in_view(drawing: Drawing, lights: NDArray[Any]) -> NDArray[Any]:
 def _shadow_tiles(drawing: Drawing, lights: NDArray[Any], bounds: Floats | None) -> tuple[list[Tile], Floats]:
     """All the tiles, and for each light its first one and how many it has."""
     spans, preset = np.zeros((len(lights), 2)), drawing.preset
-    # No map can be fitted round what the GPU's numbers cannot hold.
-    if bounds is None or not (np.abs(bounds) < np.finfo(np.float32).max).all():
+    if bounds is None:
         return [], spans
     tiles = sun_tiles(drawing, lights["back"][0], bounds, preset.cascades) if lights["shadows"][0] else []
     cascades = spans[0, 1] = len(tiles)

@@ -107,6 +107,8 @@ class Pipeline:
 
     def _bounds(self) -> Floats | None:
         boxes = [box for each in self._passes if (box := each.bounds()) is not None]
+        # What the GPU's numbers cannot hold is not seen, and no view can frame it.
+        boxes = [box for box in boxes if (np.abs(box) < np.finfo(np.float32).max).all()]
         return np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))]) if boxes else None
 
     def _draw(self, drawing: Drawing) -> None:

@@ -33,10 +33,13 @@ def test_a_damaged_file_can_be_used_or_is_refused(project, renderer, target, mon
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_an_object_too_large_for_any_shadow_map_spoils_nothing_else(renderer):
+def test_an_object_too_large_for_any_view_spoils_nothing_else(renderer):
     scene = gr.Scene()
     scene.create("Eye", gr.Camera())
     scene.create("Sun", gr.Light3D())
     scene.create("Land", gr.Landscape(resolution=33), position=(0, -1e300, 0), scale=(1e299,) * 3)
     cube = scene.create("Cube", gr.MeshRenderer(), position=(0, 0, -3))
+    assert renderer.render(scene, (16, 12), quality="low").object_at(8, 6) is cube
+    scene["Eye"].destroy()
+    scene.create("Far", gr.Sprite(pivot=(-1e308, -1e308)))
     assert renderer.render(scene, (16, 12), quality="low").object_at(8, 6) is cube

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import greenroom as gr
+from greenroom.assets import polygons
 from support.corpus import CORPUS, needs_corpus
 from support.models import TRIANGLE, png, primitives, problems
 
@@ -67,6 +68,15 @@ def test_a_concave_face_keeps_its_outline(file, start, side):
     a, b, c = triangles(path).transpose(1, 0, 2)
     areas = np.cross(b - a, c - a)[:, 2] * side / 2
     assert (len(areas), areas.sum()) == (6, 7) and areas.min() >= 0
+
+
+def test_a_spiral_face_takes_a_few_tries_a_corner(monkeypatch):
+    turns = np.linspace(0, 40, 200)
+    outline = np.concatenate([(turns + 3) * np.exp(1j * turns), ((turns + 1) * np.exp(1j * turns))[::-1]])
+    points, tries, is_ear = np.stack([outline.real, outline.imag, np.zeros(400)], axis=1), [], polygons._is_ear
+    monkeypatch.setattr(polygons, "_is_ear", lambda *corners: tries.append(1) or is_ear(*corners))
+    a, b, c = points[polygons.triangulated(points, np.array([400]))].transpose(1, 0, 2)
+    assert np.cross(b - a, c - a)[:, 2].min() > 0 and len(tries) < 4000
 
 
 @needs_corpus
