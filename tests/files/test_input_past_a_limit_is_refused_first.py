@@ -13,6 +13,10 @@ import greenroom as gr
 from greenroom import files
 from greenroom.assets import atlas, hdr, limits, sheet
 from greenroom.assets.gltf.draco import declared_size
+from greenroom.assets.land.relief import RESOLUTIONS
+from greenroom.assets.tiles import dialects, tiled, tileset
+from greenroom.components.particle_system import MAX_PARTICLES
+from greenroom.scene.grid import CHUNK
 from greenroom.simulation import recording
 from greenroom.storage import scene_format, sources
 from support.models import Gltf, problems
@@ -151,6 +155,10 @@ def test_the_manual_gives_the_limits_that_hold():
         "Numbers": f"{limits.MAX_NUMBERS:,}",
         "Nodes": f"{limits.MAX_NODES:,}",
         "Atlas": f"{atlas.MAX_BYTES >> 20} MiB, {sheet.MAX_FRAMES:,}",
+        "Tiles": f"{tileset.TILES.max_chunks * CHUNK**2:,}",
+        "Tiled map": f"{dialects.MAX_BYTES >> 20} MiB, {tiled.MAX_CELLS:,} tiles, {tiled.MAX_OBJECTS:,}",
+        "Landscape": f"{RESOLUTIONS[-1]:,}",
+        "Particles": f"{MAX_PARTICLES:,}",
         "Replay": f"{recording.MAX_BYTES >> 20} MiB, {recording.MAX_STEPS:,}",
     }.items():
         assert re.search(rf"^\| {row}[^|]*\| {value}(?![\d,]\d)", page, re.MULTILINE), row

@@ -103,6 +103,7 @@ class Trial:
 
     def _written_journal(self, path):
         document = Document.open(str(path))
+        document.graph.id_source.seed(3)
         journal = Journal(document, print)
         for _ in range(4):
             with document.history.step("Edit"):

@@ -109,6 +109,9 @@ def _compressed_model(path):
 def _scenes(folder):
     """Every field of every component is set, so that each gets damaged."""
     chance, part, level = random.Random(1), gr.Scene(), gr.Scene()
+    # Overrides are written in the order of their ids, which would make each run another.
+    part._graph.id_source.seed(1)
+    level._graph.id_source.seed(2)
     part.create("Lid", gr.MeshRenderer()).create("Knob")
     part.create("Base")
     part.save(folder / "part.scene.json")
