@@ -190,6 +190,10 @@ class TileMap(Surface, Component):
             return
         unknown = np.ones(max(numbers) + 2, np.bool_)
         unknown[numbers] = False
+        # This runs after every stroke, so a sound map must not cost its cells.
+        held = [chunk.distinct for _, chunk in self.cells.chunks()]
+        if not held or not unknown.take(np.concatenate(held) & NUMBER, mode="clip").any():
+            return
         for (column, row), chunk in self.cells.chunks():
             if (strange := unknown.take(chunk.cells & NUMBER, mode="clip")).any():
                 y, x = (np.argwhere(strange)[0] + (row * CHUNK, column * CHUNK)).tolist()

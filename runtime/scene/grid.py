@@ -50,11 +50,12 @@ class Layout:
 class Chunk:
     """CHUNK by CHUNK cells, not all zero. It keeps its text, so a save compresses only what is new."""
 
-    __slots__ = ("_extent", "_layout", "_text", "cells", "data")
+    __slots__ = ("_distinct", "_extent", "_layout", "_text", "cells", "data")
 
     def __init__(self, layout: Layout, data: bytes, text: str = "") -> None:
         self._layout, self._text, self.data = layout, text, data
         self._extent: tuple[int, ...] = ()
+        self._distinct: Cells | None = None
         self.cells: Cells = np.frombuffer(data, layout.dtype).reshape(layout.shape(CHUNK, CHUNK))
 
     @classmethod
@@ -87,6 +88,14 @@ class Chunk:
             columns, rows = (np.flatnonzero(used.any(axis=axis)).tolist() for axis in (0, 1))
             self._extent = columns[0], rows[0], columns[-1] + 1, rows[-1] + 1
         return self._extent
+
+    @property
+    def distinct(self) -> Cells:
+        """Each value that it holds, once."""
+        if self._distinct is None:
+            values = np.sort(self.cells, axis=None)
+            self._distinct = values[np.append(True, values[1:] != values[:-1])]
+        return self._distinct
 
     @property
     def text(self) -> str:
