@@ -1,4 +1,10 @@
-"""The CPU's share of a frame with 100,000 live particles: the step, then sorting them and sending them to the GPU."""
+"""The CPU's share of a frame with 100,000 live particles: the step, then sorting them and sending them to the GPU.
+
+And that of a frame with hundreds of decals.
+"""
+
+from statistics import median
+from time import thread_time
 
 import greenroom as gr
 from greenroom.render.context import headless_context
@@ -10,7 +16,7 @@ from greenroom.render.target import Target
 from greenroom.render.view import View
 from greenroom.simulation.system import warm_up
 
-from ..harness import Row, best_ms
+from ..harness import Row
 
 PARTICLES, FRAMES = 100_000, 120
 BUDGET = "the budget", 4.0, 1
@@ -23,6 +29,38 @@ class Undrawn(Drawing):
 
     def render(self, array, vertices=-1, instances=1, first=0):
         self.instances += instances
+
+
+def cpu_ms(work):
+    """The median over many frames, by this thread's own clock."""
+    times = []
+    for _ in range(FRAMES):
+        start = thread_time()
+        work()
+        times.append(thread_time() - start)
+    return median(times) * 1000
+
+
+def decals_ms(graphics, count):
+    scene = gr.Scene()
+    scene.create("Wall", gr.MeshRenderer(), gr.Collider3D(), scale=(8, 8, 1))
+    pipeline, target = Pipeline(graphics, scene), Target(graphics)
+    view, environment = View.framing(pipeline.bounds(), (1920, 1080)), gr.Environment()
+
+    def frame():
+        hit = scene.raycast((scene.random.uniform(-3, 3), scene.random.uniform(-3, 3), 5), (0, 0, -1))
+        gr.Decal.spawn(hit, keep=count, size=(0.1, 0.1, 0.1))
+        pipeline.sync()
+        drawing = Undrawn(graphics, scene._graph, view, target, Options(), environment, sorted_ids(frozenset()))
+        for each in pipeline._having("after_opaque"):
+            each.after_opaque(drawing)
+        return drawing.instances
+
+    assert [frame() for _ in range(count)][-1] == count
+    milliseconds = cpu_ms(frame)
+    pipeline.release()
+    target.release()
+    return milliseconds
 
 
 def frame_ms(graphics, emitters, lifetime_variation=0.0, **fields):
@@ -43,7 +81,7 @@ def frame_ms(graphics, emitters, lifetime_variation=0.0, **fields):
         assert abs(drawing.instances - PARTICLES) < PARTICLES / 100, drawing.instances
 
     frame()
-    milliseconds = best_ms(frame, FRAMES)
+    milliseconds = cpu_ms(frame)
     pipeline.release()
     target.release()
     return milliseconds
@@ -57,4 +95,5 @@ def measure():
     yield Row("Sorted, with lifetimes that vary by half", frame_ms(graphics, 1, 0.5), *BUDGET)
     yield Row("Sorted, from 20 emitters", frame_ms(graphics, 20), *BUDGET)
     yield Row("Sorted, from 1,000 emitters", frame_ms(graphics, 1000), *BUDGET)
+    yield Row("Cast a ray, spawn a decal and send 500", decals_ms(graphics, 500), "a frame at 60 Hz", 1000 / 60)
     graphics.ctx.release()

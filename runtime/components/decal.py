@@ -52,8 +52,8 @@ class Decal(Component):
             # Below an object with a zero scale, no box has any depth.
             parent = parent._graph.root
         scope = edits.scope_below(parent)
-        axes = glm.dmat3(geometry.facing(hit.normal, glm.dvec3(0, 1, 0)) * turn)
-        matrix = glm.dmat4(*axes[0], 0, *axes[1], 0, *axes[2], 0, *hit.point, 1)
+        (a, b, c), (d, e, f), (g, h, i) = glm.dmat3(geometry.facing(hit.normal, glm.dvec3(0, 1, 0)) * turn)
+        matrix = glm.dmat4(a, b, c, 0, d, e, f, 0, g, h, i, 0, hit.point.x, hit.point.y, hit.point.z, 1)
         parent.create(unique_name("Decal", scope._names, scope._counters), decal).world_matrix = matrix
         table = parent._graph.tables.of(Decal)
         decal._spawned = table.version

@@ -71,7 +71,7 @@ class CurveKind(RampKind):
     """Numbers, on a smooth line that never passes the keys on either side."""
 
     def __init__(self, limits: Range) -> None:
-        super().__init__(KeyKind(_A_LIFE, NumberKind(False, limits), "number"), 1, MAX_KEYS)
+        super().__init__(KeyKind(_A_LIFE, NumberKind(False, limits), "value"), 1, MAX_KEYS)
 
     def sample(self, keys: Keys, times: Floats) -> Floats:
         knots, values = np.array(keys, float).T

@@ -110,7 +110,7 @@ def test_keys_are_added_dragged_typed_and_removed(ui):
     ui.drag(at(0, 0), at(0.75, -0.5))
     assert particles.size_over_life == [(0.5, 0.5), (0.75, 1.5), (1, 1)]
     ui.enter("Key.time", "0.25")
-    ui.enter("Key.number", "2")
+    ui.enter("Key.value", "2")
     assert particles.size_over_life == [(0.25, 2), (0.5, 0.5), (1, 1)]
     ui.click(at(0.5, 0.75), button=1)
     assert particles.size_over_life == [(0.25, 2), (1, 1)]

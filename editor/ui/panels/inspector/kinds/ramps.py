@@ -17,7 +17,7 @@ from ......scene.key_kinds import CurveKind, GradientKind, Keys, RampKind
 from ......scene.kinds import NumberKind
 from .... import theme
 from ....entry import MIXED, NumberStyle
-from ....widgets import drop_down, em, end_popup, icon_button, note, tooltip
+from ....widgets import drop_down, em, end_popup, icon_button, tooltip
 from .. import lines
 from ..registry import Slot, draw_widget, widget_for
 
@@ -65,7 +65,7 @@ class RampEditor:
             self._draw_canvas()
             self._draw_chosen_key()
             self._draw_presets()
-            note("Click to add a key. Drag to move one, right-click to remove it.")
+            imgui.text_disabled("Click adds a key, and a right click removes one.")
             end_popup()
 
     def _picture_button(self, name: str, width: float, keys: Keys, mixed: bool = False) -> bool:
@@ -244,7 +244,7 @@ class CurveEditor(RampEditor):
         self._paint_line(low, high, self.keys, ceiling)
 
     def place_of(self, key: tuple[float, Any], low: Floats, high: Floats) -> Floats:
-        return low + (high - low) * np.array([key[0], 1 - min(key[1] / self._ceiling, 1)])
+        return np.array(low + (high - low) * (key[0], 1 - min(key[1] / self._ceiling, 1)))
 
     def paint_key(self, key: tuple[float, Any], place: Floats, color: ImVec4) -> None:
         imgui.get_window_draw_list().add_circle_filled(place.tolist(), em(0.33), _packed(color))
@@ -257,7 +257,7 @@ class CurveEditor(RampEditor):
 
 def _round_above(keys: Keys) -> float:
     highest = max(value for _, value in keys)
-    return next((each for each in (1, 2, 4, 10, 20, 40) if each >= highest), highest)  # type: ignore[no-any-return]
+    return next((each for each in (1, 2, 4, 10, 20, 40) if each >= highest), highest)
 
 
 @widget_for(GradientKind)

@@ -7,10 +7,12 @@ from ......scene.columns import Floats
 from ......scene.world import parent_matrix
 from .....model.placing.transforming import tidied
 from ....icons import component_icon
+from ....widgets import em
 from ..extending import Overlay
 from ..pen import BOX, Color, matrix_of
 
 _VIOLET = (0.78, 0.62, 1.0, 1.0)
+_FEW = 20
 _TIP = (0, 0, -1.0)
 _ARROW = np.array([(start, _TIP) for start in [(0, 0, 1), *((x, y, -0.55) for x in (-0.1, 0.1) for y in (-0.1, 0.1))]])
 _TOP = np.array([[(side * 0.15, 1, 1.0), (0, 1.2, 1)] for side in (-1, 1)])
@@ -22,8 +24,13 @@ class Decals(Overlay[Decal]):
     family = Decal
 
     def icon(self, component: Decal) -> tuple[str, Color] | None:
-        """Hundreds of bullet holes would hide behind their own icons."""
-        return None if component._spawned else (component_icon("Decal"), _VIOLET)
+        """Among many, those that look small have none: bullet holes would hide behind their own icons."""
+        if len(self.stage.document.graph.tables.of(Decal)) > _FEW:
+            matrix = matrix_of(component.object)
+            width = np.abs(matrix[:, :2] * component._stored("size")[:2]).max()
+            if width < self.stage.lens.pixel_size(matrix[:, 3]) * em(4):
+                return None
+        return component_icon("Decal"), _VIOLET
 
     def bounds(self, component: Decal) -> Floats:
         return np.outer((-0.5, 0.5), component._stored("size"))

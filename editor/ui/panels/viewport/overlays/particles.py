@@ -33,7 +33,7 @@ def _outline(emitter: ParticleSystem) -> Floats:
         base, rim = _LEVEL_RING * emitter.radius, _LEVEL_RING * radius + _Y * height
         return np.concatenate([path(base), path(rim), np.stack([base, rim], axis=1)[:-1:12]])
     if emitter.shape == "box":
-        return BOX * np.divide(emitter._stored("box_size"), 2)
+        return np.array(BOX * emitter._stored("box_size") / 2)
     return _ROUND[emitter.shape][0] * emitter.radius if emitter.shape in _ROUND else np.zeros((0, 2, 3))
 
 
