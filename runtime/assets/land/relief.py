@@ -21,6 +21,8 @@ LAYERS = 4
 FULL = 255
 """What the weights of a point's layers add up to. The first layer's is not stored: it has what the others leave."""
 
+_SHORT_LINE = 2
+"""In cells. Taking all cells round such a line is quicker than finding those on it."""
 _MOST_CHUNKS = (RESOLUTIONS[-1] // CHUNK + 1) ** 2
 HEIGHTS = Layout("<i4", smooth=True, max_chunks=_MOST_CHUNKS, noun="height")
 WEIGHTS = Layout("u1", channels=LAYERS - 1, smooth=True, max_chunks=_MOST_CHUNKS, noun="painted point")
@@ -130,9 +132,14 @@ class Relief:
 
     def draped(self, places: Floats) -> Floats:
         """(N, 2) x and z as points on the ground. Beside it they are as high as its edge."""
-        reach = self.half * self.spacing
-        heights = [self.height_at(x, z) or 0.0 for x, z in places.clip(-reach, reach).tolist()]
-        return np.insert(places, 1, heights, axis=1)
+        points = (places / self.spacing).clip(-self.half, self.half)
+        cells = np.minimum(np.floor(points), self.half - 1).astype(np.intp)
+        (x, z), (width, depth), (along_x, along_z) = cells.min(axis=0), np.ptp(cells, axis=0) + 2, (points - cells).T
+        steps, (columns, rows) = self.grid.read(int(x), int(z), int(width), int(depth)), (cells - (x, z)).T
+        near, far = (
+            steps[row, columns] * (1 - along_x) + steps[row, columns + 1] * along_x for row in (rows, rows + 1)
+        )
+        return np.insert(places, 1, (near + (far - near) * along_z) / STEPS_A_METRE, axis=1)
 
     def heights(self, block: Block) -> Floats:
         return np.asarray(block.read(self.grid) / STEPS_A_METRE)
@@ -165,12 +172,15 @@ class Relief:
     def triangles_in(self, low: Floats, high: Floats) -> Floats:
         """(N, 3, 3): those that may reach into a box."""
         first, last = self._cells_at(np.array([low, high])).tolist()
-        columns, rows = np.mgrid[first[0] : last[0] + 1, first[1] : last[1] + 1].reshape(2, -1)
-        return self._triangles(columns, rows, low[1], high[1])
+        columns, rows = np.indices((last[0] - first[0] + 1, last[1] - first[1] + 1)).reshape(2, -1)
+        return self._triangles(columns + first[0], rows + first[1], low[1], high[1])
 
     def triangles_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
         """Batches of those that a line may meet, each with the part of the line covered so far."""
         motion = end - start
+        if np.abs(motion[::2]).max() < _SHORT_LINE * self.spacing:
+            yield 1.0, self.triangles_in(np.minimum(start, end), np.maximum(start, end))
+            return
         stretches = max(ceil(np.abs(motion[::2]).max() / self.spacing / CHUNK), 1)
         ends = start + np.outer(np.linspace(0, 1, stretches + 1), motion)
         cells = self._cells_at(ends)

@@ -15,9 +15,6 @@ PATCH = 16
 """Cells along a patch's side, as in landscape.vert."""
 Area = tuple[slice, slice]
 Mask = NDArray[np.bool_]
-_CHILDREN = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
-_SIDES = np.array([(0, -1), (0, 1), (-1, 0), (1, 0)])
-"""Towards -X, +X, -Z and +Z: the bits of a patch's seams."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Chosen:
     """Patches that cover the ground once. Two that share an edge are at most one level apart."""
 
     records: NDArray[np.int32]
-    """(N, 4): the x and z of the first point, the level, and the seams: which neighbours are coarser."""
+    """(N, 4): the x and z of the first point, the level, and a bit for each coarser neighbour: -X, +X, -Z, +Z."""
     middles: Floats
     halves: Floats
     """With `middles`, (N, 3) boxes: X and Z in points from the corner, Y in metres."""
@@ -79,21 +76,24 @@ class PatchTree:
         return self._leaves(split)
 
     def _leaves(self, split: list[Mask]) -> Chosen:
-        records, ranges = [], []
-        places, seams = np.zeros((1, 2), np.intp), np.zeros(1, np.intp)
+        records, ranges, exists = [], [], np.ones((1, 1), np.bool_)
         for level in reversed(range(len(split))):
-            parted = split[level][places[:, 0], places[:, 1]]
-            rows, columns = places[~parted].T
-            width = PATCH << level
-            records.append(np.column_stack([columns * width, rows * width, np.full(len(rows), level), seams[~parted]]))
-            ranges.append(self._levels[level][:2, rows, columns].T)
-            places = (places[parted, None] * 2 + _CHILDREN).reshape(-1, 2)
-            beside = ((places[:, None] + _SIDES) // 2).clip(0, len(split[level]) - 1)
-            seams = ~split[level][beside[..., 0], beside[..., 1]] @ (1, 2, 4, 8)
-        found, (lows, highs) = np.concatenate(records), np.concatenate(ranges).T
+            # Where the patch beside one does not exist, a coarser one lies there.
+            absent, seams = (~exists).view(np.uint8), np.zeros(exists.shape, np.uint8)
+            seams[:, 1:] = absent[:, :-1]
+            seams[:, :-1] |= absent[:, 1:] * 2
+            seams[1:] |= absent[:-1] * 4
+            seams[:-1] |= absent[1:] * 8
+            leaves, width = np.flatnonzero(exists & ~split[level]), PATCH << level
+            rows, columns = np.divmod(leaves, len(exists))
+            records.append(np.array([columns * width, rows * width, np.full(len(rows), level), seams.take(leaves)]))
+            ranges.append(self._levels[level][:2].reshape(2, -1).take(leaves, axis=1))
+            if level:
+                exists = (exists & split[level]).repeat(2, axis=0).repeat(2, axis=1)
+        found, (lows, highs) = np.concatenate(records, axis=1).T, np.concatenate(ranges, axis=1)
         half = (PATCH << found[:, 2]) / 2
         middles = np.column_stack([found[:, 0] + half, (lows + highs) / 2, found[:, 1] + half])
-        return Chosen(found.astype(np.int32), middles, np.column_stack([half, (highs - lows) / 2, half]))
+        return Chosen(found.astype(np.int32, "C"), middles, np.column_stack([half, (highs - lows) / 2, half]))
 
 
 def _by_patch(pick: np.ufunc, points: NDArray[Any], cells: int) -> NDArray[Any]:
