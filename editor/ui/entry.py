@@ -24,6 +24,8 @@ from .widgets import begin_typing, em
 if TYPE_CHECKING:
     from .editor import Editor
 
+_WIDEST_BAR = 10_000
+"""A wider range only keeps values sane, and a bar would say nothing about where one lies in it."""
 MIXED = "\N{EM DASH}"
 Write = Callable[[Change], object]
 _ANY = Range()
@@ -232,7 +234,7 @@ def _decorate(corner: imgui.ImVec2, width: float, used: float, value: float, sty
     if style.unit and used + gap + imgui.calc_text_size(style.unit).x < width:
         draw.add_text((corner.x + used + gap, top), imgui.get_color_u32(theme.DIM), style.unit)
     low, high = style.range.min, style.range.max
-    if low is not None and high is not None and low < value <= high:
+    if low is not None and high is not None and low < value <= high and high - low <= _WIDEST_BAR:
         bottom, inset = corner.y + imgui.get_frame_height(), em(0.15)
         end = corner.x + inset + (width - 2 * inset) * (value - low) / (high - low)
         draw.add_rect_filled(

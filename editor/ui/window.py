@@ -48,30 +48,28 @@ def _connect(handle: Any, editor: Editor) -> None:
         editor.keep_awake(_AWAKE_AFTER_INPUT)
 
     def let_settle() -> None:
-        """ImGui takes a few frames to focus a field, or to begin a drag and find its target. Queued input must wait."""
+        """ImGui takes a few frames to hover a tab, focus a field or find a drag's target. Queued input must wait."""
         if editor.imgui_context.input_events_queue.size() and not editor.keys_taken:
             end_input_frame()
             end_input_frame()
 
-    last_pressed = "key"
+    typing = False
 
     def key(_window: object, code: int, _scancode: int, action: int, modifiers: int) -> None:
-        nonlocal last_pressed
+        nonlocal typing
         wake()
         if action == glfw.PRESS:
-            if last_pressed != "letter":
+            if not typing:
                 let_settle()
-            types = code < glfw.KEY_ESCAPE and not modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER)
-            last_pressed = "letter" if types else "key"
+            typing = code < glfw.KEY_ESCAPE and not modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER)
         elif action == glfw.RELEASE and glfw.KEY_LEFT_SHIFT <= code <= glfw.KEY_RIGHT_SUPER:
             end_input_frame()
 
-    def button(_window: object, _button: int, action: int, _modifiers: int) -> None:
-        nonlocal last_pressed
+    def button(*_: object) -> None:
+        nonlocal typing
         wake()
-        if action == glfw.RELEASE or last_pressed != "button":
-            let_settle()
-        last_pressed = "button"
+        let_settle()
+        typing = False
 
     def close(_: object) -> None:
         glfw.set_window_should_close(handle, False)

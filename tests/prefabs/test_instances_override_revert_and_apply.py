@@ -191,3 +191,15 @@ def test_a_child_whose_parent_left_the_prefab_keeps_the_place_it_is_given(street
     edits.move(left["Moth"], left, left["Post"], keep_world=False)
     scene.save()
     assert [obj.name for obj in gr.Scene.load(street.path)["Left"].children] == ["Moth", "Post", "Base"]
+
+
+def test_applying_a_move_leaves_a_child_whose_parent_left_the_prefab_in_its_place(street, lamp):
+    street["Left"]["Bulb"].create("Moth")
+    street.save()
+    source = gr.Scene.load(lamp)
+    source["Bulb"].destroy()
+    source.save()
+    left = (document := Document.open(str(street.path))).scene["Left"]
+    edits.move(left["Post"], left, None, keep_world=False)
+    prefabs.apply(document, left["Post"])
+    assert [obj.name for obj in left.children] == ["Base", "Moth", "Post"]

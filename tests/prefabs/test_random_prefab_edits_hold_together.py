@@ -58,6 +58,9 @@ def test_applying_leaves_the_instance_as_it_looked(seed, tmp_path):
                 prefabs.apply(document, rng.choice([actor, *actor.walk()]))
             with contextlib.suppress(gr.GreenroomError):
                 prefabs.apply_all(document, actor)
+            if (kept := document.graph.kept.get(actor.id)) and kept.under and not names_are_settled(document.scene):
+                # It took its own parent out of the prefab around it, and its name is taken where it was put instead.
+                looked[0] |= {"name": actor.name} if names else {}
             assert look(actor, ids=False, names=names) == looked
     check_saves_and_undoes(document, sources, before, files)
 

@@ -96,8 +96,10 @@ def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], a
 def _settle_instance(document: Document, actor: GameObject, transfer: "_Transfer") -> None:
     """Leave out of the instance what its source now provides."""
     new_ids = {each.id: derived_id(actor._id, transfer.source_ids[each.id]) for each in transfer.carried}
-    own = [record for record in collapse(subtrees.snapshot(actor)) if record.id not in new_ids]
-    link = without(own[0].link or link_of(actor), transfer.applied)
+    records = subtrees.snapshot(actor)
+    # First, because the order of the other children is recorded around what no longer counts as moved.
+    records[0].link = link = without(records[0].link or link_of(actor), transfer.applied)
+    own = [record for record in collapse(records) if record.id not in new_ids]
     own[0].link = replace(link, overrides=remap_refs(link.overrides, lambda old: new_ids.get(old, old)))
     subtrees.replace_subtree(actor, expand(own, document.scene._sources.get_or_stand_in, actor._name))
     override_outside(document.graph, transfer.carried, new_ids)

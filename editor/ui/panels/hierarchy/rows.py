@@ -13,6 +13,7 @@ from .....scene.records import LINK_ROOT
 from ....model import prefabs
 from ....model.labels import field_label
 from ....model.many import Objects
+from ....model.prefabs.marks import source_of
 from ....model.search import place_of
 from ... import theme
 from ...dragging import Dragging
@@ -117,7 +118,7 @@ class Rows:
         name = "" if view.renaming is obj else elided(obj._name, room)
         live = obj.active_in_hierarchy
         color = _FAINT if not live else _DIM if switched[2] else _LINKED if obj._origin else _TEXT
-        if (link := document.graph.links.get(identity)) and getattr(link.revision, "failure", ""):
+        if identity in document.graph.links and source_of(obj).failure:
             color = _BROKEN
 
         branches = obj._first is not None and view.matches is None
