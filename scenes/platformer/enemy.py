@@ -25,7 +25,8 @@ class Enemy(Fighter):
 
     @property
     def awake(self) -> bool:
-        return abs(self.scene["Hero"].world_position.x - self.post) < self.wakes_within
+        away: float = abs(self.scene["Hero"].world_position.x - self.post)
+        return away < self.wakes_within
 
     def distance_to_foe(self) -> float | None:
         """None unless a living one is ahead, with no wall between."""

@@ -222,14 +222,16 @@ def test_mixed_values_show_as_mixed_and_are_edited_together(ui, guard, count):
 def test_every_field_of_every_built_in_component_is_drawn_and_drawing_changes_nothing(ui, guard):
     for name, cls in BUILT_IN.items():
         component = ui.scene.create(name, cls()).get(cls)
+        if cls is gr.MeshRenderer:
+            # These two are hidden while they are empty.
+            component.joints, component.morph_weights = [component.object], [0]
         ui.document.history.commit()
         version = ui.document.history.version
         ui.select(component.object)
         labels = {item.names[0].lower() for item in ui.items if "Inspector" in item.window}
         wanted = {each.name.replace("_", " ") for each in cls._fields.values() if each.applies_to(component)}
-        assert all(
-            any(label and field.startswith(label.rstrip("…")) for label in labels) for field in wanted - {"enabled"}
-        ), name
+        drawn = {field for field in wanted for label in labels if label and field.startswith(label.rstrip("…"))}
+        assert wanted - drawn - {"enabled"} == set(), name
         assert ui.document.history.version == version
 
 
