@@ -76,6 +76,10 @@ class Resources:
         self._owned[id(thing)] = thing
         return thing
 
+    def part(self) -> Resources:
+        """For a user that drops shared objects, which must not take them from another user of these resources."""
+        return self.own(Resources(self._graphics))
+
     def free(self, thing: Releasable) -> None:
         """Release something that is owned, ahead of the rest."""
         self._owned.pop(id(thing)).release()

@@ -19,7 +19,7 @@ class NamedTextures:
     """They do not repeat, and their alpha is premultiplied. No path is white, and a bad one the placeholder."""
 
     def __init__(self, ctx: moderngl.Context, resources: Resources, assets: Assets) -> None:
-        self._ctx, self._resources, self._assets = ctx, resources, assets
+        self._ctx, self._resources, self._assets = ctx, resources.part(), assets
         self._held: dict[str, tuple[Hashable, moderngl.Texture]] = {}
 
     def use(self, path: str, unit: int, anisotropy: int = 1) -> None:

@@ -107,3 +107,15 @@ def test_hundreds_with_two_textures_take_two_calls(studio, wall, quarters):
     studio.renderer._pipeline(studio.scene).observer = seen.append
     studio.render(mode="unlit")
     assert (seen[0]["decal"].draw_calls, seen[0]["decal"].triangles) == (2, 300 * 12)
+
+
+@pytest.mark.parametrize(("stays", "goes"), [("Decal", "ParticleSystem"), ("ParticleSystem", "Decal")])
+def test_a_texture_outlasts_the_other_kind_of_component_that_used_it(studio, wall, quarters, stays, goes):
+    decal(studio, "Decal", texture=quarters)
+    studio.scene.create("ParticleSystem", gr.ParticleSystem(texture=quarters, prewarm=True), position=(0, 0, 1))
+    studio.scene.step()
+    studio.render(mode="unlit")
+    studio.scene[goes].destroy()
+    with_it = studio.render(mode="unlit").color
+    studio.scene[stays].destroy()
+    assert (with_it != studio.render(mode="unlit").color).any()

@@ -1,0 +1,110 @@
+"""GREENROOM_SOAK=1 gives the full lengths: an hour of play, and 200 rounds."""
+
+import os
+
+import greenroom as gr
+from greenroom.editor.model.samples import sample_path
+from greenroom.editor.ui.panels.assets.panel import AssetBrowser
+from greenroom.editor.ui.services.files import Files
+from greenroom.render.graphics import Graphics
+from greenroom.render.options import Options
+from greenroom.render.pipeline import Pipeline
+from greenroom.render.target import Target
+from greenroom.simulation.system import warm_up
+from support.frozen import copy_of_version_1
+from support.leaks import gl_objects, instances, python_blocks, resident_megabytes
+
+FULL = bool(os.environ.get("GREENROOM_SOAK"))
+SECONDS, ROUNDS = (3600, 200) if FULL else (10, 3)
+
+
+class Shot(gr.Script):
+    def start(self):
+        self.after(0.5, self.object.destroy)
+
+    def update(self, dt):
+        self.object.position.y -= 10 * dt
+
+    def on_collision_enter(self, hit):
+        self.scene.create(None, gr.ParticleSystem(loop=False, duration=0.1, lifetime=0.2, destroy_when_done=True))
+        self.scene["Score"].get(gr.Text).text = f"{self.scene.time:.2f}"
+        self.object.destroy()
+
+
+class Gun(gr.Script):
+    """Spawns in every way: by clone, from a prefab and from nothing."""
+
+    def start(self):
+        self.shots = 0
+        self.every(0.1, self.fire)
+
+    def fire(self):
+        self.shots += 1
+        self.scene["Pattern"].clone(active=True, position=(self.scene.random.uniform(-8, 8), 2, 0))
+        self.after(0.3, self.scene.instantiate("lamp.scene.json").destroy)
+        self.after(0.3, self.scene.create(None, gr.Decal(), gr.Sprite(), gr.Light2D()).destroy)
+
+
+def test_the_count_of_gl_objects_sees_one_that_is_never_released(gl):
+    before = gl_objects(gl)
+    kept = gl.buffer(reserve=4)
+    assert gl_objects(gl) == before | {"Buffer": before["Buffer"] + 1}
+    kept.release()
+
+
+def test_play_with_spawning(gl, tmp_path):
+    scene = gr.Scene()
+    scene.save(copy_of_version_1(tmp_path).with_name("range.scene.json"))
+    scene.create("Floor", gr.MeshRenderer(), gr.Collider3D(), scale=(8, 1, 8))
+    scene.create("Score", gr.Text())
+    scene.create("Pattern", gr.MeshRenderer(), gr.Collider3D(shape="sphere"), Shot(), active=False)
+    gun = scene.create("Gun").add(Gun())
+    graphics = Graphics(gl)
+    pipeline, target = Pipeline(graphics, scene), Target(graphics)
+
+    def play(seconds):
+        for step in range(seconds * 60):
+            scene.step()
+            if step % 20 == 0:
+                pipeline.draw(pipeline.default_view((32, 32)), target, Options(quality="low"))
+        outside = instances(gr.GameObject) - len(list(scene.walk()))
+        return (gl_objects(gl), outside), python_blocks(), resident_megabytes()
+
+    # Caches fill, and hot loops are compiled.
+    warm_up()
+    before, after = play(SECONDS // 10 + 8), play(SECONDS)
+    print(f"{gun.shots} shots", before, after)
+    pipeline.release()
+    graphics.release()
+    assert gun.shots > 10 * SECONDS
+    assert after[0] == before[0]
+    # Free rows and Python's own caches come and go by a few thousand blocks. An hour has 36,000 shots.
+    assert after[1] - before[1] < 10_000 and after[2] - before[2] < 20
+
+
+def test_rounds_of_open_play_stop_and_close(ui, tmp_path):
+    paths = [copy_of_version_1(tmp_path).as_posix(), sample_path("arena").as_posix()][: 1 + FULL]
+    files = ui.editor.part(Files)
+    # Its thumbnails come when their thread is done, and would make the counts a matter of timing.
+    ui.editor.layout.hide(ui.editor.part(AssetBrowser))
+
+    def rounds(count):
+        for index in range(count):
+            files.open(paths[index % len(paths)])
+            ui.until(lambda: ui.document.path)
+            ui.picture()
+            ui.press("F5")
+            if ui.editor.dialogs:
+                ui.click("Trust and run")
+            ui.until(lambda: ui.editor.playing and ui.scene.time > 0.05)
+            ui.picture()
+            ui.press("F8", "Ctrl+N")
+            assert not ui.document.path
+        ui.picture()
+        return gl_objects(ui.ctx), instances(gr.Scene), python_blocks(), resident_megabytes()
+
+    warm_up()
+    before, after = rounds(ROUNDS // 10 + 2), rounds(ROUNDS)
+    print(before, after)
+    assert after[:2] == before[:2]
+    assert after[2] - before[2] < 5000 and after[3] - before[3] < 50
