@@ -220,6 +220,8 @@ def test_mixed_values_show_as_mixed_and_are_edited_together(ui, guard, count):
 
 
 def test_every_field_of_every_built_in_component_is_drawn_and_drawing_changes_nothing(ui, guard):
+    # Tall enough for the longest component.
+    ui.io.display_size = (1400, 1600)
     for name, cls in BUILT_IN.items():
         component = ui.scene.create(name, cls()).get(cls)
         if cls is gr.MeshRenderer:
