@@ -87,7 +87,8 @@ class Arranging:
 
     def set_down(self, surface: Surface, sideways: Floats) -> None:
         """Rest newly placed objects on a surface, in a row from its point along one of the world's axes."""
-        placed = self._document.selection.tops
+        # They may be hidden or locked already, along with the root or by an isolation.
+        placed = self._objects = self._document.selection.tops
         boxes, moving = self._shapes.boxes_of(placed, fitted=True), Transforming(placed)
         feet = np.array([resting_point(*each, surface.normal) for each in zip(boxes, moving.origins, strict=True)])
         spans = np.sort((boxes - moving.origins[:, None]) @ sideways, axis=1)

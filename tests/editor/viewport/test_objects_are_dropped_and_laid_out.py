@@ -163,3 +163,12 @@ def test_a_group_keeps_its_members_in_place_and_ungroup_frees_them(ui, view):
     assert [obj.name for obj in scene.root.children] == ["First", "A", "B", "Last"]
     assert np.array(scene["B"].world_matrix) == pytest.approx(before, abs=1e-9)
     assert view.steps == ["Group", "Ungroup"]
+
+
+def test_a_prefab_that_is_dropped_during_an_isolation_rests_on_the_surface_too(ui, view, table, crate, monkeypatch):
+    ui.select(table)
+    ui.press("Shift+H")
+    ui.select(ui.scene.root)
+    ui.press("L")
+    drag_in(ui, monkeypatch, crate, view.at(2.4, 1.25, 0.3))
+    assert ui.scene["crate"].position.y == 1.75
