@@ -73,3 +73,14 @@ def test_round_shapes_have_handles_that_allow_for_the_scale(ui, view, front, col
     ui.select(collider.object)
     view.slide(handle, offset)
     assert getattr(collider, field) == pytest.approx(value, abs=0.02)
+
+
+def test_in_a_crowd_a_distant_collider_shows_only_while_it_is_selected(ui, view, front):
+    scene = gr.Scene()
+    far = scene.create("Far", gr.Collider3D(size=(8, 8, 8)), position=(20, 0, -60))
+    for index in range(250):
+        scene.create(None, gr.Collider3D(size=(0.01, 0.01, 0.01)), position=(-2, index / 50 - 2.5, 0))
+    view.load(scene, yaw=0.0, pitch=0.0)
+    assert [hue(view.picture()(*place, reach=2)) for place in [(-2, 1, 0), (24, 2, -56)]] == ["green", ""]
+    ui.select(far)
+    assert hue(view.picture()(24, 2, -56, reach=2)) == "green"

@@ -121,6 +121,13 @@ def test_a_scene_opens_framed_and_later_as_it_was_left(ui, view, tmp_path):
     assert view.pose == left
 
 
+def test_a_wide_world_opens_at_its_camera(ui, view):
+    scene = cubes(West=(-300, 0, -9), East=(300, 0, 9))
+    scene.create("Eye", gr.Camera(), position=(10, 2, 3), rotation=(-10, 70, 0))
+    ui.load(scene)
+    assert [*view.pose.eye, view.pose.pitch, view.pose.yaw] == pytest.approx([10, 2, 3, -10, 70])
+
+
 def test_an_unsaved_scene_keeps_its_view_while_a_prefab_is_edited(ui, view):
     view.look(target=(5.0, 6.0, 7.0))
     ui.editor.enter(Document(cubes(Cube=(100, 0, 0))))

@@ -28,6 +28,7 @@ from ....model.selection import topmost
 from ...parts import Command
 from .camera import NEAREST, EditorCamera, Pose
 from .extending import StagePart
+from .pen import matrix_of
 from .preferences import GREATEST_STEP
 from .stage import Drag
 
@@ -43,6 +44,9 @@ _FLYING = ((imgui.Key.d, imgui.Key.a), (imgui.Key.e, imgui.Key.q), (imgui.Key.s,
 
 def _both_rows(keys: str) -> tuple[str, str]:
     return keys, f"{keys[:-1]}Keypad {keys[-1]}"
+
+
+_WIDE_WORLD = 200.0
 
 
 class Navigation(StagePart):
@@ -101,7 +105,19 @@ class Navigation(StagePart):
             stage.camera.set_flat(self._is_2d())
             if len(stage.shapes.pieces().rows):
                 self._frame_all()
-                stage.camera.jump(stage.camera.goal)
+                stage.camera.jump(self._from_within() or stage.camera.goal)
+
+    def _from_within(self) -> Pose | None:
+        """The view of the scene's camera, if it stands in a world so wide that all of it would be a speck in fog."""
+        camera, box = scene_camera(self.stage.document.graph), around(self.stage.shapes.pieces().boxes)
+        if camera is None or self.stage.camera.goal.flat or (box[1] - box[0]).max() < _WIDE_WORLD:
+            return None
+        _, _, back, eye = matrix_of(camera).T
+        if not ((box[0] <= eye) & (eye <= box[1]))[::2].all():
+            return None
+        yaw, pitch = np.degrees([np.arctan2(back[0], back[2]), np.arctan2(-back[1], np.hypot(*back[::2]))]).tolist()
+        pose = Pose(yaw=yaw, pitch=pitch)
+        return pose.aimed(eye - pose.axes[2] * pose.distance)
 
     def _is_2d(self) -> bool:
         tables = self.stage.document.graph.tables

@@ -49,6 +49,8 @@ class Viewport(Panel):
     def _overlays(self) -> list[Overlay[Any]]:
         return [part for part in self.editor.parts if isinstance(part, Overlay)]
 
+    # Absurd values in a scene make a useless picture, and need no warning besides.
+    @np.errstate(all="ignore")
     def draw(self) -> None:
         stage, part = self._stage, self.editor.part
         part(Bar).draw()

@@ -24,6 +24,9 @@ from ..pen import BOX, CIRCLE, DOME, SPHERE, SQUARE, Color, Wires, frame, matrix
 FREE, TOUCHING = (0.3, 0.95, 0.4, 1.0), (1.0, 0.22, 0.2, 1.0)
 _MOST_DRAWN = 2000
 """The nearest of those in view."""
+_FEW = 200
+_NEAR = 2
+"""In distances from the eye to the point that it circles."""
 _SHAFT = np.array([[(x, -1.0, z), (x, 1.0, z)] for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))])
 _PLAIN = {"box": BOX, "rectangle": SQUARE, "sphere": SPHERE, "circle": CIRCLE}
 _VISIBLE = {"Camera", "Landscape", "Light2D", "Light3D", "MeshRenderer", "Sprite", "TileMap"}
@@ -62,7 +65,12 @@ class Colliders(Overlay[C], abstract=True):
         reaches = np.linalg.norm(shapes[:, 3:12], axis=1) * 3**0.5 + shapes[:, 12]
         slots = np.flatnonzero(wanted & lens.may_show(shapes[:, :3], reaches))
         slots = slots[np.argsort(lens.depth(shapes[slots, :3]) - reaches[slots])[:_MOST_DRAWN]]
-        colors = np.where(self._collisions.touching(self.family)[:, None], TOUCHING, FREE)
+        touching = self._collisions.touching(self.family)
+        if len(slots) > _FEW and not lens.orthographic:
+            # The outlines of a distant forest would hide it.
+            near = lens.depth(shapes[slots, :3]) - reaches[slots] < _NEAR * stage.camera.pose.distance
+            slots = slots[near | selected[slots] | touching[slots]]
+        colors = np.where(touching[:, None], TOUCHING, FREE)
         colors[~selected, 3] = 0.6
         kinds: dict[Any, list[int]] = defaultdict(list)
         for slot in slots.tolist():
