@@ -53,7 +53,7 @@ def test_the_count_of_gl_objects_sees_one_that_is_never_released(gl):
 
 
 def test_play_with_spawning(gl, tmp_path):
-    scene = gr.Scene()
+    elsewhere, scene = instances(gr.GameObject), gr.Scene()
     scene.save(copy_of_version_1(tmp_path).with_name("range.scene.json"))
     scene.create("Floor", gr.MeshRenderer(), gr.Collider3D(), scale=(8, 1, 8))
     scene.create("Score", gr.Text())
@@ -67,8 +67,7 @@ def test_play_with_spawning(gl, tmp_path):
             scene.step()
             if step % 20 == 0:
                 pipeline.draw(pipeline.default_view((32, 32)), target, Options(quality="low"))
-        outside = instances(gr.GameObject) - len(list(scene.walk()))
-        return (gl_objects(gl), outside), python_blocks(), resident_megabytes()
+        return gl_objects(gl), python_blocks(), resident_megabytes()
 
     # Caches fill, and hot loops are compiled.
     warm_up()
@@ -78,6 +77,8 @@ def test_play_with_spawning(gl, tmp_path):
     graphics.release()
     assert gun.shots > 10 * SECONDS
     assert after[0] == before[0]
+    # The few that were destroyed in the last step may still be held.
+    assert instances(gr.GameObject) - elsewhere - len(list(scene.walk())) < 10
     # Free rows and Python's own caches come and go by a few thousand blocks. An hour has 36,000 shots.
     assert after[1] - before[1] < 10_000 and after[2] - before[2] < 20
 

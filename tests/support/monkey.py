@@ -1,0 +1,174 @@
+"""Random input to the whole editor, on a project that has every component."""
+
+import random
+import re
+from collections import Counter
+
+import typer
+from imgui_bundle import imgui
+
+import greenroom as gr
+from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.panels.assets.panel import AssetBrowser
+from greenroom.editor.ui.panels.viewport.bar import Bar
+from greenroom.editor.ui.panels.viewport.panel import Viewport
+from greenroom.editor.ui.services.files import Files
+from greenroom.editor.ui.services.play import Play
+from support.frozen import copy_of_version_1
+from support.viewport import ViewportDriver
+
+TEXTS = ["1", "-0", "0", "-3", "0.5", "1e300", "1e-320", "*=1e200", "+=2", "", " ", "a##b", "%s", "가", "t:", "nan"]
+KEYS = [
+    *"Enter,Escape,Escape,Tab,Up Arrow,Down Arrow,Left Arrow,Right Arrow,End,F2,Ctrl+Z,Ctrl+Y".split(","),  # noqa: SIM905
+    *"BUGDIMTWER",
+]
+
+
+class Monkey:
+    """An event is one that a window would send: a move, a press, a release, a turn of the wheel or a character."""
+
+    def __init__(self, ui, monkeypatch, folder, seed):
+        self.ui, self.view, self.chance = ui, ViewportDriver(ui), random.Random(seed)
+        self.events, self.reached, self.refusals = 0, Counter(), Counter()
+        self.edited = False
+        self.folder = (folder := folder / "project").as_posix()
+        self.path = copy_of_version_1(folder).as_posix()
+        self.scene = gr.Scene.load(self.path)
+        self.scene._graph.id_source.seed(seed)
+        self.first = self.scene._to_bytes(self.path)
+        ui.load(self.scene)
+        self.document = ui.document
+        self.keys = sorted({key for each in ui.editor.commands() for key in each.keys})
+        self._confine(monkeypatch)
+
+    def _confine(self, monkeypatch):
+        """It stays on its scene and in its folder, and starts no other program."""
+        monkeypatch.setattr(typer, "launch", lambda *_, **__: 0)
+        for name in ("new", "open", "quit", "save", "save_as"):
+            monkeypatch.setattr(Files, name, lambda *_, **__: None)
+        go_to = AssetBrowser.go_to
+        monkeypatch.setattr(AssetBrowser, "go_to", lambda panel, to: to.startswith(self.folder) and go_to(panel, to))
+        for name in ("add_mouse_pos_event", "add_mouse_button_event", "add_mouse_wheel_event", "add_key_event"):
+            monkeypatch.setattr(imgui.IO, name, self._counted(getattr(imgui.IO, name)))
+
+    def _counted(self, send):
+        def counted(*arguments):
+            self.events += 1
+            send(*arguments)
+
+        return counted
+
+    def run(self, events):
+        """Gives the failures, which are the messages with a traceback. A refused edit has a message and none."""
+        editor, failures = self.ui.editor, []
+        while self.events < events and not failures:
+            self._act()
+            editor.tell_parts("poll")
+            editor.dialogs[:] = [each for each in editor.dialogs if not isinstance(each, FileDialog)]
+            self.reached["Play" if editor.playing else "prefab" if editor.behind else "editing"] += 1
+            self.edited |= bool(self.document.history.done)
+            errors = self.ui.take_errors()
+            failures = [text for text in errors if "Traceback" in text]
+            self.refusals.update(text for text in errors if "Traceback" not in text)
+        return failures
+
+    def undo_everything(self):
+        """Gives the file as it would then be saved."""
+        self.ui.lose_focus()
+        self.ui.editor.dialogs.clear()
+        self.ui.editor.part(Play).closing()
+        while self.ui.editor.behind:
+            self.ui.editor.go_back()
+        self.document.history.commit()
+        while self.document.history.done:
+            self.reached["undone"] += 1
+            self.document.undo()
+        return self.scene._to_bytes(self.path)
+
+    def _act(self):
+        ui, chance = self.ui, self.chance
+        modifier = chance.choice(["", "", "", "", "", "Ctrl", "Shift", "Alt"])
+        match chance.randrange(26):
+            case 0 | 1:
+                ui.drag(self._item(), chance.choice([self._item, self._in_view])(), steps=2)
+            case 2 | 3 | 4:
+                button = chance.choice([0, 0, 0, 0, 1, 2])
+                ui.drag(self._handle(), self._in_view(), keys=modifier, button=button, steps=2, release=False)
+                chance.choice([ui.lose_focus, lambda: ui.press("Escape"), lambda: ui.scroll(3), *[ui.frames] * 7])()
+                ui.button(False, button)
+                ui.hold(modifier, False)
+            case 5 | 6:
+                ui.press(chance.choice(KEYS))
+            case 7 | 8:
+                ui.press(chance.choice(self.keys))
+            case 9 | 10:
+                ui.type(text := chance.choice(TEXTS))
+                self.events += len(text)
+                ui.press(chance.choice(["Enter", "Tab"]))
+            case 11:
+                ui.click(chance.choice([self._item, self._in_view])(), button=1)
+            case 12:
+                ui.move(self._item())
+                ui.scroll(chance.choice([-9, -3, 3, 9]))
+            case 13 | 14:
+                self._turn_to_something_else()
+            case 15 | 16 | 17 | 18:
+                self._edit_a_field()
+            case 19:
+                self._use_a_tool()
+            case 20:
+                ui.picture()
+            case _:
+                ui.click(self._item(), keys=modifier, count=chance.choice([1, 1, 1, 1, 2]))
+
+    def _turn_to_something_else(self):
+        """Chance alone seldom leaves Play or a prefab, reopens a panel, or selects what a tool needs."""
+        editor, chance = self.ui.editor, self.chance
+        editor.layout.show(chance.choice([each for each in editor.parts if hasattr(each, "dock")]))
+        if chance.random() < 0.7:
+            editor.layout.show(editor.part(Viewport))
+        if editor.playing:
+            self.ui.press("F8")
+        elif editor.behind and not editor.dialogs:
+            editor.go_back()
+        if objects := [obj for obj in self.ui.scene.walk() if obj.components]:
+            self.ui.select(chance.choice(objects))
+
+    def _edit_a_field(self):
+        ui, chance = self.ui, self.chance
+        if items := [each for each in ui.items if "Inspector" in each.window and not each.kind.startswith("text")]:
+            item = chance.choice(items)
+            if item.kind.startswith(("drag", "input")):
+                ui.enter(item, text := chance.choice(TEXTS))
+                self.events += len(text)
+            else:
+                ui.click(item)
+
+    def _use_a_tool(self):
+        ui, chance = self.ui, self.chance
+        family, key = chance.choice([(gr.TileMap, "T"), (gr.Landscape, "U"), (gr.Landscape, "Shift+U")])
+        if objects := [obj for obj in ui.scene.walk() if obj.get(family)]:
+            ui.select(chance.choice(objects))
+            ui.move(self._in_view())
+            ui.press("Escape", "F", key, *chance.sample("BUGDIM", family is gr.TileMap))
+            self.view.glide()
+            ui.drag(self._handle(), self._in_view(), steps=2)
+
+    def _item(self):
+        items = self.ui.items
+        on_top = [each for each in items if re.search("Popup|Menu_|Combo|dialog", each.window)]
+        items = on_top if on_top and self.chance.random() < 0.85 else items
+        # A long panel gets more turns than a short one, but not all of them.
+        sizes = Counter(each.window for each in items)
+        [item] = self.chance.choices(items, [sizes[each.window] ** -0.5 for each in items])
+        self.reached[re.search("[A-Za-z]+", item.window.split("/")[0].split("#")[-1])[0]] += 1
+        return item.at(self.chance.random(), self.chance.random())
+
+    def _in_view(self):
+        lens = self.view.stage.lens
+        return lens.corner + lens.size * (self.chance.uniform(0.03, 0.97), self.chance.uniform(0.03, 0.97))
+
+    def _handle(self):
+        handles = [place for place in self.view.handles.values() if self.view.stage.lens.shows(place, -10)]
+        self.reached[f"tool {self.ui.editor.part(Bar).tool.name}"] += 1
+        return self.chance.choice(handles) if handles and self.chance.random() < 0.6 else self._in_view()
