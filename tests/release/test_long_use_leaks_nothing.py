@@ -56,6 +56,8 @@ def test_play_with_spawning(gl, tmp_path):
     elsewhere, scene = instances(gr.GameObject), gr.Scene()
     scene.save(copy_of_version_1(tmp_path).with_name("range.scene.json"))
     scene.create("Floor", gr.MeshRenderer(), gr.Collider3D(), scale=(8, 1, 8))
+    for x in range(-3, 4):
+        scene.create(None, gr.Collider3D(shape="capsule"), gr.Body(), position=(x, 2, 3 - 6 * (x % 2)))
     scene.create("Score", gr.Text())
     scene.create("Pattern", gr.MeshRenderer(), gr.Collider3D(shape="sphere"), Shot(), active=False)
     gun = scene.create("Gun").add(Gun())

@@ -44,7 +44,7 @@ class Monkey:
     def _confine(self, monkeypatch):
         """It stays on its scene and in its folder, and starts no other program."""
         monkeypatch.setattr(typer, "launch", lambda *_, **__: 0)
-        for name in ("new", "open", "quit", "save", "save_as"):
+        for name in ("unless_unsaved", "_write"):
             monkeypatch.setattr(Files, name, lambda *_, **__: None)
         go_to = AssetBrowser.go_to
         monkeypatch.setattr(AssetBrowser, "go_to", lambda panel, to: to.startswith(self.folder) and go_to(panel, to))
@@ -79,6 +79,7 @@ class Monkey:
         self.ui.editor.part(Play).closing()
         while self.ui.editor.behind:
             self.ui.editor.go_back()
+        assert self.ui.editor.document is self.document
         self.document.history.commit()
         while self.document.history.done:
             self.reached["undone"] += 1

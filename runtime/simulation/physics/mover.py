@@ -62,7 +62,8 @@ class Mover:
 
     def _results(self, offset: Vector, motion: Vector, reach: float = TINY) -> Floats:
         own, own_rows, shapes, rows, _ = self.obstacles
-        return meet(own, own_rows, shapes, rows, np.array(offset.to_tuple() + motion.to_tuple()), reach)
+        # Not to_tuple(), with which pyglm leaks every number.
+        return meet(own, own_rows, shapes, rows, np.array(offset.to_list() + motion.to_list()), reach)
 
     def advance(self, motion: Vector) -> tuple[Vector, Blow | None]:
         """Go as far as SKIN from the first obstacle, and give what is left of the motion."""

@@ -76,7 +76,8 @@ class Placed:
         centre = self._inverse @ ((box[:3] + box[3:]) / 2 - self._shift)
         half = np.abs(self._inverse) @ ((box[3:] - box[:3]) / 2)
         low, high = np.maximum(centre - half, self._bounds[0]), np.minimum(centre + half, self._bounds[1])
-        if self._collapsed or (low > high).any():
+        # Written so that a box which has overflowed to NaN meets nothing.
+        if self._collapsed or not (low <= high).all():
             return
         span, sizes = self._source._span(), (high - low).tolist()
         # A height field has no more pieces for being tall.

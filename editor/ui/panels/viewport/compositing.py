@@ -83,7 +83,8 @@ class Compositor:
             self._wires = ends, instances, own(ctx.vertex_array(program, layout))
         relative, records = wires.matrices.copy(), np.empty((len(wires.matrices), 4, 4), np.float32)
         relative[:, :, 3] -= lens.eye
-        records[:, :3], records[:, 3] = lens.axes @ relative, wires.colors
+        with np.errstate(over="ignore"):
+            records[:, :3], records[:, 3] = lens.axes @ relative, wires.colors
         for buffer, data in zip(
             self._wires[:2], (wires.segments.astype(np.float32).repeat(6, axis=0), records), strict=True
         ):
