@@ -31,6 +31,12 @@ class Shot(gr.Script):
         self.object.destroy()
 
 
+class Pacer(gr.Script):
+    def update(self, dt):
+        self.object.get(gr.Body).velocity.x = 1 if self.scene.time % 1 < 0.5 else -1
+        self.object.position.x = min(max(self.object.position.x, -3), 3)
+
+
 class Gun(gr.Script):
     """Spawns in every way: by clone, from a prefab and from nothing."""
 
@@ -56,8 +62,8 @@ def test_play_with_spawning(gl, tmp_path):
     elsewhere, scene = instances(gr.GameObject), gr.Scene()
     scene.save(copy_of_version_1(tmp_path).with_name("range.scene.json"))
     scene.create("Floor", gr.MeshRenderer(), gr.Collider3D(), scale=(8, 1, 8))
-    for x in range(-3, 4):
-        scene.create(None, gr.Collider3D(shape="capsule"), gr.Body(), position=(x, 2, 3 - 6 * (x % 2)))
+    for x in (-3, 0, 3):
+        scene.create(None, gr.Collider3D(shape="capsule"), gr.Body(), Pacer(), position=(x, 2, 3))
     scene.create("Score", gr.Text())
     scene.create("Pattern", gr.MeshRenderer(), gr.Collider3D(shape="sphere"), Shot(), active=False)
     gun = scene.create("Gun").add(Gun())

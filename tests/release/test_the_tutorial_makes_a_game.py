@@ -25,7 +25,8 @@ def test_each_step_of_the_tutorial_works(ui, cli, tmp_path):
         ui.type(name)
         ui.press("Enter")
 
-    assert cli("new", project := tmp_path / "coins").code == 0
+    project = tmp_path / "coins"
+    assert cli("new", project).code == 0
     ui.editor.part(Files).open(f"{project}/main.scene.json")
     ui.until(lambda: ui.document.path)
     ui.press("F5")
@@ -54,6 +55,9 @@ def test_each_step_of_the_tutorial_works(ui, cli, tmp_path):
 
     (project / "player.py").write_text(rules)
     ui.click("Player", "Hierarchy")
+    ui.until(lambda: ui.messages()[-1].endswith("player.py"))
+    ui.move("Gravity", "Inspector")
+    ui.scroll(-30)
     ui.until(lambda: ui.shows("Jump", "Inspector"))
     ui.press("F5")
     ui.hold("A")

@@ -1,0 +1,75 @@
+"""The code in the manual runs, its links lead somewhere, and the pages made from the fields are up to date."""
+
+import importlib.util
+import re
+import runpy
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from support.corpus import CORPUS
+from support.models import Gltf
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.S | re.M)
+
+
+def text(page):
+    return page.read_text("utf-8")
+
+
+def python_of(page):
+    return "\n\n".join(textwrap.dedent(code) for language, code in BLOCK.findall(text(page)) if language == "python")
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", BLOCK.sub("", text(page)), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def supply_models(code, cli):
+    """The pages speak of a reader's own files."""
+    if "Fox.glb" in code:
+        if not CORPUS.is_dir():
+            pytest.skip(f"the corpus is not at {CORPUS}")
+        shutil.copy(CORPUS / "gltf/khronos/Fox/Fox.glb", ".")
+    if "tree.glb" in code:
+        tree = Gltf(Path("tree.gltf").absolute())
+        tree.node("Trunk", mesh=tree.mesh(name="Trunk", material=tree.add("materials", name="Bark")))
+        cli("convert", tree.write(), "tree.glb")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if python_of(page)], ids=lambda page: page.name)
+def test_the_python_on_a_page_runs_from_top_to_bottom(page, tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    supply_models(code := python_of(page), cli)
+    (file := tmp_path / "example.py").write_text(code, "utf-8")
+    spec = importlib.util.spec_from_file_location("example", file)
+    monkeypatch.setitem(sys.modules, "example", module := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(module)
+    for name, test in vars(module).items():
+        if name.startswith("test_"):
+            test()
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = []
+    for page in PAGES:
+        for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", text(page))):
+            target = page.parent / file if file else page
+            if not target.exists() or (heading and heading not in anchors(target)):
+                broken.append(f"{page.name}: {file}#{heading}")
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text(PAGES[0])] == []
+
+
+def test_the_reference_and_the_schema_are_what_the_fields_declare():
+    pages = runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]()
+    assert [name for name, made in pages.items() if text(ROOT / "docs" / name) != made] == [], "run docs/generate.py"

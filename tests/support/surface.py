@@ -1,0 +1,76 @@
+"""Every public name, argument, field default and command-line option, a line each.
+
+After adding one: python tests/support/surface.py > tests/release/surface.txt
+"""
+
+import inspect
+import re
+from typing import get_type_hints, is_typeddict
+
+import typer
+
+import greenroom as gr
+import greenroom.editor
+from greenroom.components.script import Timer
+from greenroom.editor.cli.main import app
+from greenroom.scene.batch import Batch
+from greenroom.scene.objects import Initial
+from greenroom.simulation.input import Input
+from greenroom.simulation.queries import Choice
+from greenroom.stats import Stats
+from greenroom.storage.problems import Problem
+
+HANDED_OUT = [Batch, Input, Problem, Stats, Timer]
+"""Not imported by users, but given to them by public members."""
+KEYWORDS = [Choice, Initial]
+
+
+def arguments(function):
+    signature = inspect.signature(function)
+    bare = [each.replace(annotation=each.empty) for each in signature.parameters.values() if each.name != "self"]
+    return re.sub(r"<[^>]*>", "...", str(signature.replace(parameters=bare, return_annotation=signature.empty)))
+
+
+def classes():
+    exported = [getattr(gr, name) for name in gr.__all__]
+    return [each for each in exported if inspect.isclass(each)] + HANDED_OUT
+
+
+def members(cls):
+    """Those that no public base class has too."""
+    bases = [base for base in cls.__mro__[1:] if base in classes() or base.__module__ == "builtins"]
+    names = {*dir(cls), *(name for base in cls.__mro__ for name in vars(base).get("__annotations__", ()))}
+    own = [name for name in names if name in vars(cls) or not any(hasattr(base, name) for base in bases)]
+    return {name: inspect.getattr_static(cls, name, None) for name in sorted(own) if not name.startswith("_")}
+
+
+def class_lines(cls):
+    made_by_hand = issubclass(cls, (gr.Component, gr.Renderer, gr.Scene)) and "__init__" in vars(cls)
+    yield cls.__name__ + (arguments(cls.__init__) if made_by_hand else "")
+    for name, member in members(cls).items():
+        if name in getattr(cls, "_fields", ()) and issubclass(cls, gr.Component):
+            yield f"{cls.__name__}.{name} = {member.default!r}"
+        elif inspect.isfunction(member) or isinstance(member, (classmethod, staticmethod)):
+            yield f"{cls.__name__}.{name}{arguments(getattr(cls, name))}"
+        else:
+            yield f"{cls.__name__}.{name}{' (assignable)' if getattr(member, 'fset', None) else ''}"
+
+
+def lines():
+    yield from (f"editor.{name}" for name in greenroom.editor.__all__)
+    for name in gr.__all__:
+        if not inspect.isclass(value := getattr(gr, name)):
+            yield name + (arguments(value) if inspect.isfunction(value) else "")
+    for cls in classes():
+        yield from class_lines(cls)
+    for keywords in filter(is_typeddict, KEYWORDS):
+        yield f"**{keywords.__name__.lower()}: {', '.join(get_type_hints(keywords))}"
+    for name, command in sorted(typer.main.get_command(app).commands.items()):
+        for parameter in command.params:
+            yield f"greenroom {name} {' '.join(parameter.opts + parameter.secondary_opts)}"
+        if not command.params:
+            yield f"greenroom {name}"
+
+
+if __name__ == "__main__":
+    print("\n".join(lines()))
