@@ -78,7 +78,7 @@ def test_play_with_spawning(gl, tmp_path):
         return gl_objects(gl), python_blocks(), resident_megabytes()
 
     # Caches fill, and hot loops are compiled.
-    warm_up()
+    warm_up().join()
     before, after = play(SECONDS // 10 + 8), play(SECONDS)
     print(f"{gun.shots} shots", before, after)
     pipeline.release()
@@ -112,7 +112,7 @@ def test_rounds_of_open_play_stop_and_close(ui, tmp_path):
         ui.picture()
         return gl_objects(ui.ctx), instances(gr.Scene), python_blocks(), resident_megabytes()
 
-    warm_up()
+    warm_up().join()
     before, after = rounds(ROUNDS // 10 + 2), rounds(ROUNDS)
     print(before, after)
     assert after[:2] == before[:2]
