@@ -1,6 +1,10 @@
 """GREENROOM_SOAK=1 gives the full lengths: an hour of play, and 200 rounds."""
 
 import os
+import sys
+
+import numpy as np
+import pytest
 
 import greenroom as gr
 from greenroom.editor.model.samples import sample_path
@@ -56,6 +60,13 @@ def test_the_count_of_gl_objects_sees_one_that_is_never_released(gl):
     kept = gl.buffer(reserve=4)
     assert gl_objects(gl) == before | {"Buffer": before["Buffer"] + 1}
     kept.release()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the figure comes from /proc")
+def test_resident_memory_sees_what_native_code_holds():
+    before = resident_megabytes()
+    kept = [np.ones(10_000) for _ in range(1000)]
+    assert resident_megabytes() - before > 0.8 * sum(each.nbytes for each in kept) / 1e6
 
 
 def test_play_with_spawning(gl, tmp_path):

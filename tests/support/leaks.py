@@ -34,6 +34,8 @@ def python_blocks():
 
 
 def resident_megabytes():
+    """Without the freed pages that glibc keeps, which come and go by 100 MB."""
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
     with open("/proc/self/statm") as pages:
         return int(pages.read().split()[1]) * 4096 / 1e6
