@@ -25,7 +25,7 @@ QUAD = np.dtype(
         ("id", "i8"),
     ]
 )
-_LAYOUT = "3f 3f 3f 4f 4f 4f 1f 2u/i"
+_LAYOUT_BEFORE_ID = "3f 3f 3f 4f 4f 4f 1f"
 _FIRST_SIDE, _LARGEST_SIDE, _LARGEST_TILE = 512, 8192, 4000
 _MIP_LEVELS = 4
 
@@ -74,8 +74,10 @@ class Labels:
         self._largest = min(graphics.largest_texture, _LARGEST_SIDE)
         self._program = graphics.program("text.vert", "text.frag", *["ON_SCREEN"] * on_screen)
         self._buffer = resources.own(self._ctx.buffer(reserve=QUAD.itemsize, dynamic=True))
-        content = [(self._buffer, _LAYOUT, *(QUAD.names or ()))]
-        self._array = resources.own(self._ctx.vertex_array(self._program, content, skip_errors=True))
+        # On screen the driver may drop the unused id. moderngl's skip_errors would then bind it to gl_VertexID.
+        names = [name for name in QUAD.names or () if name != "id" or name in self._program]
+        layout = f"{_LAYOUT_BEFORE_ID} {'2u' if 'id' in names else '8x'}/i"
+        self._array = resources.own(self._ctx.vertex_array(self._program, [(self._buffer, layout, *names)]))
         self._array.mode = moderngl.TRIANGLE_STRIP
         self._detail = 1.0
         self._make_atlas(_FIRST_SIDE)

@@ -15,4 +15,3 @@ def graphics(gl):
     made = Graphics(gl)
     yield made
     made.release()
-    assert gl.error == "GL_NO_ERROR"

@@ -153,3 +153,12 @@ def test_every_gl_object_is_freed_with_its_scene_or_its_asset(gl, renderer, monk
     target.release()
     graphics.release()
     assert (len(set(counts)), alive(), gl.error) == (1, 0, "GL_NO_ERROR")
+
+
+@pytest.mark.parametrize("space", ["screen", "world"])
+def test_a_label_is_drawn_with_no_gl_error(gl, studio, draw, space):
+    studio.add(position=(0, 0, -2), color=(0, 0, 1))
+    blank = draw()[0].read_color().copy()
+    studio.scene.create("Label", gr.Text(text="M", space=space, anchor="center"))
+    assert not np.array_equal(draw()[0].read_color(), blank)
+    assert gl.error == "GL_NO_ERROR"

@@ -33,6 +33,8 @@ def gl(session_context):
     """A moderngl context that is current throughout the test."""
     with session_context:
         yield session_context
+        # An error stays set until it is read, and would be blamed on a later test.
+        assert session_context.error == "GL_NO_ERROR"
 
 
 @pytest.fixture(scope="session")
