@@ -9,7 +9,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from time import perf_counter
+from statistics import median
+from time import perf_counter, thread_time
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ def best_ms(work: Callable[[], object], repeats: int = 7, prepare: Callable[[], 
         work()
         times.append(perf_counter() - start)
     return min(times) * 1000
+
+
+def median_cpu_ms(work: Callable[[int], object], frames: int, prepare: Callable[[], object] = lambda: None) -> float:
+    """The median frame, by this thread's own clock. `work` is given the frame's number."""
+    times = []
+    for index in range(frames):
+        prepare()
+        start = thread_time()
+        work(index)
+        times.append(thread_time() - start)
+    return median(times) * 1000
 
 
 def apart(function, *arguments):

@@ -1,8 +1,6 @@
 """A stroke on a small Landscape and on a large one, and what a frame, a ray and a walk cost on the large. CPU time."""
 
 import tracemalloc
-from statistics import median
-from time import thread_time
 
 import numpy as np
 
@@ -16,7 +14,7 @@ from greenroom.render.graphics import Graphics
 from greenroom.render.land.ground import Ground
 from greenroom.scene.kernel import warm_kernels
 
-from ..harness import Row
+from ..harness import Row, median_cpu_ms
 from .panels import budget
 
 SMALL, LARGE = 257, 2049
@@ -28,15 +26,6 @@ def hilly(resolution):
     land.set_heights(60 * noise(across / 300, across[:, None] / 300, 1, 6))
     gr.Scene().create("Ground", land)
     return land
-
-
-def median_ms(work, count=FRAMES):
-    times = []
-    for index in range(count):
-        start = thread_time()
-        work(index)
-        times.append(thread_time() - start)
-    return median(times) * 1000
 
 
 def stroke_costs(graphics, land):
@@ -52,7 +41,7 @@ def stroke_costs(graphics, land):
             after(land)
 
         with document.history.step(brush):
-            return median_ms(frame, 50)
+            return median_cpu_ms(frame, 50)
 
     for brush in ("raise", "smooth", "flatten", "noise", "paint"):
         costs[f"A frame of a stroke: {brush}", "ms"] = stroke(brush, ground.follow)
@@ -69,11 +58,15 @@ def on_the_large(graphics, land):
     scene, ground = land.object.scene, Ground(graphics, LARGE)
     ground.follow(land)
     tolerance = 2 * 2 * np.tan(np.radians(30)) / 1080
-    chosen = median_ms(lambda index: ground.patches(np.array([900.0 + index, 70, 1000]), np.ones(3), tolerance))
+    chosen = median_cpu_ms(
+        lambda index: ground.patches(np.array([900.0 + index, 70, 1000]), np.ones(3), tolerance), FRAMES
+    )
     yield budget("Choose the detail for a moving 1080p camera", chosen, 2)
     ground.release()
-    yield budget("A ray straight down", median_ms(lambda x: scene.raycast((x, 99, 0), (0, -1, 0)).point), 1)
-    yield budget("A ray over 1 km", median_ms(lambda z: scene.raycast((-1000, 99, z), (1, -0.1, 0.2)).point), 4)
+    yield budget("A ray straight down", median_cpu_ms(lambda x: scene.raycast((x, 99, 0), (0, -1, 0)).point, FRAMES), 1)
+    yield budget(
+        "A ray over 1 km", median_cpu_ms(lambda z: scene.raycast((-1000, 99, z), (1, -0.1, 0.2)).point, FRAMES), 4
+    )
     body = gr.Body()
     scene.create("Walker", gr.Collider3D(shape="capsule"), body, position=(0, land.height_at(0, 200) + 1.1, 200))
 
@@ -81,7 +74,7 @@ def on_the_large(graphics, land):
         body.velocity.x = 5
         scene.step()
 
-    yield budget("A step with a walking Body", median_ms(walk, 120), 4)
+    yield budget("A step with a walking Body", median_cpu_ms(walk, 120), 4)
     assert body.on_floor
 
 

@@ -2,8 +2,6 @@
 
 import os
 import tempfile
-from statistics import median
-from time import thread_time
 from unittest import mock
 
 from imgui_bundle import imgui
@@ -16,7 +14,7 @@ from greenroom.editor.ui.parts import Panel
 from greenroom.render.context import headless_context
 from greenroom.scene.subtrees import collector_paused
 
-from ..harness import Row, best_ms
+from ..harness import Row, best_ms, median_cpu_ms
 
 
 def tree(count, make=lambda index: ()):
@@ -30,13 +28,7 @@ def tree(count, make=lambda index: ()):
 
 
 def frame_ms(editor, prepare=lambda: None, frames=100):
-    times = []
-    for _ in range(frames):
-        prepare()
-        start = thread_time()
-        editor.frame()
-        times.append(thread_time() - start)
-    return median(times) * 1000
+    return median_cpu_ms(lambda _: editor.frame(), frames, prepare)
 
 
 def budget(work, ours, most):

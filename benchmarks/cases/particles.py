@@ -3,9 +3,6 @@
 And that of a frame with hundreds of decals.
 """
 
-from statistics import median
-from time import thread_time
-
 import greenroom as gr
 from greenroom.render.context import headless_context
 from greenroom.render.drawing import Drawing
@@ -16,7 +13,7 @@ from greenroom.render.target import Target
 from greenroom.render.view import View
 from greenroom.simulation.system import warm_up
 
-from ..harness import Row
+from ..harness import Row, median_cpu_ms
 
 PARTICLES, FRAMES = 100_000, 120
 BUDGET = "the budget", 4.0, 1
@@ -32,13 +29,7 @@ class Undrawn(Drawing):
 
 
 def cpu_ms(work):
-    """The median over many frames, by this thread's own clock."""
-    times = []
-    for _ in range(FRAMES):
-        start = thread_time()
-        work()
-        times.append(thread_time() - start)
-    return median(times) * 1000
+    return median_cpu_ms(lambda _: work(), FRAMES)
 
 
 def decals_ms(graphics, count):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.corpus import CORPUS
+from support.corpus import CORPUS, needs_corpus
 from support.models import Gltf
 
 ROOT = Path(__file__).parents[2]
@@ -34,8 +34,6 @@ def anchors(page):
 def supply_models(code, cli):
     """The pages speak of a reader's own files."""
     if "Fox.glb" in code:
-        if not CORPUS.is_dir():
-            pytest.skip(f"the corpus is not at {CORPUS}")
         shutil.copy(CORPUS / "gltf/khronos/Fox/Fox.glb", ".")
     if "tree.glb" in code:
         tree = Gltf(Path("tree.gltf").absolute())
@@ -43,7 +41,14 @@ def supply_models(code, cli):
         cli("convert", tree.write(), "tree.glb")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if python_of(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[needs_corpus] if "Fox.glb" in code else [])
+        for page in PAGES
+        if (code := python_of(page))
+    ],
+)
 def test_the_python_on_a_page_runs_from_top_to_bottom(page, tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
     supply_models(code := python_of(page), cli)
