@@ -6,12 +6,15 @@ What only some programs need is imported in the method that needs it, which keep
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, Unpack
 
-from .assets.file_kinds import is_foreign
-from .errors import InvalidTypeError, InvalidValueError
+from .assets.file_kinds import is_foreign, is_model
+from .components import BUILT_IN
+from .errors import InvalidTypeError, InvalidValueError, UnknownFieldError, did_you_mean
 from .files import write_file
+from .overwriting import Checksum, check_scene_target, checksum
+from .paths import link_target, real_path, resolved_path, working_folder
 from .scene.batch import Batch
 from .scene.component import Component
 from .scene.graph import Graph
@@ -19,15 +22,16 @@ from .scene.names import checked_name
 from .scene.objects import Actor, GameObject, Initial
 from .scene.records import Link, ObjectRecord
 from .scene.subtrees import collector_paused, snapshot
-from .scene.values import flag, not_negative, resolved_path, shown
+from .scene.values import asset_paths, flag, not_negative, shown
 from .simulation.input import Input
 from .simulation.loop import Simulation
 from .simulation.queries import Queries
+from .simulation.scripting.loader import importing_script
 from .storage import linking
 from .storage.instances import instance_records
 from .storage.links import collapse
 from .storage.scene_format import SUFFIX, write_scene
-from .storage.sources import Sources, refuse_cycle, stem
+from .storage.sources import Sources, stem
 from .storage.streaming import stream
 
 if TYPE_CHECKING:
@@ -38,11 +42,20 @@ if TYPE_CHECKING:
     from .storage.problems import Problem
 
 
+_ATTRIBUTES = frozenset({"_assets", "_graph", "_open_level", "_seen", "_simulation", "_sources"})
+
+
 def absolute(path: str | PurePath, folder: str = "") -> str:
     """A path from the API as Greenroom holds paths. A relative one starts from `folder` or the working one."""
     if not isinstance(path, (str, os.PathLike)) or "\0" in os.fspath(path):
         raise InvalidTypeError(f"{shown(path)} is not a path.")
-    return resolved_path(folder or os.getcwd().replace("\\", "/"), os.fspath(path))
+    return resolved_path(folder or working_folder(), os.fspath(path))
+
+
+def scene_path(path: str | PurePath, folder: str = "") -> str:
+    """A scene belongs where its file really is, since its relative paths start there. A model's start at its link."""
+    file = absolute(path, folder)
+    return file if is_foreign(file) else link_target(file)
 
 
 class Scene(Queries):
@@ -53,9 +66,25 @@ class Scene(Queries):
     def __init__(self) -> None:
         self._begin(None, None, Sources())
 
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            if not (hasattr(type(self), name) or name in _ATTRIBUTES or type(self) is not Scene):
+                hint = did_you_mean(name, [each for each in dir(Scene) if not each.startswith("_")])
+                cure = hint or " Keep a game's own values in a script, such as one on scene.root."
+                raise UnknownFieldError(f"A Scene has no attribute {name!r}.{cure}")
+            super().__setattr__(name, value)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> NoReturn:
+        raise InvalidTypeError("A Scene cannot be copied or pickled. Save it, and load the file.")
+
     def _begin(self, records: list[ObjectRecord] | None, path: str | None, sources: Sources) -> Graph:
         self._sources = sources
         self._assets = sources.assets
+        self._seen: dict[str, Checksum] = {}
+        """The scene files that this has read or written, as they were then, by real path."""
+        self._open_level: Callable[[str], list[ObjectRecord] | None] = lambda file: None
+        """In Play, gives a level as the editor has it."""
         self._graph = Graph(self, records, path)
         self._simulation = Simulation(self._graph, self._assets)
         return self._graph
@@ -69,40 +98,76 @@ class Scene(Queries):
     @classmethod
     def load(cls, path: str | PurePath) -> Scene:
         """Open a scene file, or a model or Tiled map as an unsaved scene whose root links to it. No script runs."""
-        return cls._load(absolute(path), Sources())
+        return cls._load(scene_path(path), Sources())
 
     @classmethod
-    def _load(cls, file: str, sources: Sources) -> Scene:
+    def _load(cls, file: str, sources: Sources, content: bytes | None = None) -> Scene:
         with collector_paused():
-            if not is_foreign(file):
-                scene = cls.__new__(cls)
-                if not stream(file, lambda root: scene._begin([root], file, sources)):
-                    scene._begin(sources.read_scene(file), file, sources)
+            if is_foreign(file):
+                root = ObjectRecord(cls().root.id, 0, checked_name(stem(file)))
+                scene = cls._from_records(instance_records(root, Link(file, {}), sources.get(file)), None, sources)
+                if is_model(file):
+                    from .storage.model_records import exposure_for
+
+                    if exposure := exposure_for(sources.assets.model(file)):
+                        scene.root.add(BUILT_IN["Environment"](**exposure))
                 return scene
-            root = ObjectRecord(cls().root.id, 0, checked_name(stem(file)))
-            return cls._from_records(instance_records(root, Link(file, {}), sources.get(file)), None, sources)
+            scene, content = cls.__new__(cls), sources.read_bytes(file) if content is None else content
+            if not stream(content, file, lambda root: scene._begin([root], file, sources)):
+                scene._begin(sources.read_scene(file, content), file, sources)
+            scene._seen[real_path(file)] = checksum(content)
+            return scene
 
     def _copy(self) -> Scene:
         """An independent scene with the same objects, ids and path, that has never been stepped."""
         with collector_paused():
             return self._from_records(snapshot(self.root), self._graph.path, self._sources)
 
-    def save(self, path: str | PurePath | None = None) -> None:
-        """Write the scene, in one step, to `path` or to where it came from. It then belongs there."""
-        self._write(path)
+    def save(self, path: str | PurePath | None = None, *, overwrite: bool = False) -> None:
+        """Write the scene, in one step, to `path` or to where it came from. It then belongs there.
 
-    def _write(self, path: str | PurePath | None) -> bytes:
-        file = self._graph.path if path is None else absolute(path, self._graph.folder)
+        Without `overwrite` it replaces only a scene file, and none that changed since this scene read or wrote it.
+        """
+        file = self._save_target(path)
+        if not overwrite:
+            check_scene_target(file, self._seen.get(real_path(file)))
+        write_file(file, content := self._to_save(file))
+        self._note_saved(file, content)
+
+    def _save_target(self, path: str | PurePath | None) -> str:
+        if script := importing_script.get():
+            raise InvalidValueError(
+                f"A scene cannot be saved while {script} is being loaded as a script, or each run would write over it. "
+                'Put the code that builds the scene under `if __name__ == "__main__":`.'
+            )
+        file = self._graph.path if path is None else scene_path(path, self._graph.folder)
         if file is None:
             raise InvalidValueError(f"This scene has no file yet. Give save a path that ends in {SUFFIX}.")
         if is_foreign(file):
             raise InvalidValueError(
                 f"{file} would be a model or a Tiled map. Give the scene a name ending in {SUFFIX}."
             )
-        refuse_cycle(file, {link.source for link in self._graph.links.values()})
-        write_file(file, content := self._to_bytes(file))
-        self._graph.path = file
-        return content
+        self._sources.refuse_cycle(file, {link.source for link in self._graph.links.values()})
+        return file
+
+    def _to_save(self, file: str) -> bytes:
+        with self._graph.listening(None):
+            self._pin_to_assets()
+        return self._to_bytes(file)
+
+    def _pin_to_assets(self, changing: set[str] | None = None) -> None:
+        """For all components, or for those that use one of some files, which are about to be read again."""
+        for component in self._graph.tables.components_defining("_pin_to_assets"):
+            if changing is None or not changing.isdisjoint(asset_paths(component._values)):
+                component._pin_to_assets(self._assets)
+
+    def _note_saved(self, file: str, content: bytes) -> None:
+        self._graph.path, self._seen[real_path(file)] = file, checksum(content)
+
+    def _dependencies(self) -> set[str]:
+        from .storage.dependencies import dependencies_of_scene
+
+        return dependencies_of_scene(self._graph, self._assets)
 
     def _to_bytes(self, file: str) -> bytes:
         """What `save` would write to that place."""
@@ -188,8 +253,11 @@ class Scene(Queries):
 
     def switch_level(self, path: str | PurePath) -> None:
         """Replace every object by those of another scene file, once the step is over."""
-        file = absolute(path, self._graph.folder)
-        self._simulation.switch_level(self._sources.read_scene(file), file)
+        file = scene_path(path, self._graph.folder)
+        if (records := self._open_level(file)) is None:
+            records = self._sources.read_scene(file, content := self._sources.read_bytes(file))
+            self._seen[real_path(file)] = checksum(content)
+        self._simulation.switch_level(records, file)
 
     def _wake(self, script: Component) -> Component:
         return self._simulation.scripts.wake(script)

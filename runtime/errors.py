@@ -43,6 +43,10 @@ class MissingFileError(FileError, FileNotFoundError):
     """A file does not exist."""
 
 
+class OverwriteError(FileError, FileExistsError):
+    """Writing a file would destroy something, and nobody said to."""
+
+
 class ScriptError(GreenroomError, RuntimeError):
     """A script could not be loaded, or raised. What it raised is the `__cause__`."""
 

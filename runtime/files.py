@@ -14,11 +14,9 @@ from unicodedata import normalize
 import msgspec
 
 from .errors import FileError, FormatError, MissingFileError
+from .paths import REMOTE
 
 MAX_FILE_BYTES = 1 << 31
-REMOTE = "<remote>"
-"""Put before a URL or a network share that a file names. That makes it a local path to nothing, so that no call
-anywhere can reach the address: on Windows even asking whether a share exists logs in to its host."""
 _WAITS_FOR_READERS = (0.01, 0.05, 0.2, 0.5)
 _CONFLICT = re.compile(r"^(<{7}|>{7})(?!\S)", re.MULTILINE)
 
@@ -146,30 +144,64 @@ def _json_fault(content: str, path: str, error: Exception) -> FormatError:
 
 def write_file(path: str, data: bytes) -> None:
     """Replace a file in one step: whatever fails, the old content or the new is there, whole."""
+    scratch = stage_file(path, data)
+    try:
+        commit_file(scratch, path)
+    finally:
+        with suppress(OSError):
+            os.remove(scratch)
+
+
+def check_writable(path: str) -> None:
     if path.startswith(REMOTE):
         raise FileError(missing(path))
-    target = os.path.realpath(path)
-    if os.path.exists(target) and not os.path.isfile(target):
-        raise FileError(f"Cannot write {path}: it is {_other_kind(os.stat(target))}. Nothing was overwritten.")
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise FileError(f"Cannot write {path}: it is {_other_kind(os.stat(path))}. Nothing was overwritten.")
     # Replacing needs leave of the folder alone, but the mark is how version control locks a file.
-    if os.path.isfile(target) and not os.stat(target).st_mode & 0o222:
+    if os.path.isfile(path) and not os.stat(path).st_mode & 0o222:
         raise FileError(f"Cannot write {path}: it is read-only. Nothing was overwritten.")
-    folder, name = os.path.split(target)
+
+
+def stage_file(path: str, data: bytes) -> str:
+    """Write a file's next content to a scratch file beside it, for `commit_file`. Gives the scratch file's path."""
+    check_writable(path)
+    folder, name = os.path.split(target := os.path.realpath(path))
     scratch = os.path.join(folder, f"{scratch_prefix(name)}{os.urandom(4).hex()}.tmp")
     try:
         os.makedirs(folder, exist_ok=True)
         with open(scratch, "xb") as file:
+            if os.path.isfile(target):
+                _copy_owner_and_mode(os.stat(target), scratch)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if os.path.isfile(target):
-            os.chmod(scratch, os.stat(target).st_mode & 0o7777)
-        _replace(scratch, target)
-    except OSError as error:
-        raise FileError(f"Cannot write {path}: {error.strerror or error}. Nothing was overwritten.") from error
-    finally:
+    except BaseException as error:
         with suppress(OSError):
             os.remove(scratch)
+        if isinstance(error, OSError):
+            raise _unwritable(path, error) from error
+        raise
+    return scratch
+
+
+def commit_file(scratch: str, path: str) -> None:
+    try:
+        _replace(scratch, os.path.realpath(path))
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def _unwritable(path: str, error: OSError) -> FileError:
+    return FileError(f"Cannot write {path}: {error.strerror or error}. Nothing was overwritten.")
+
+
+def _copy_owner_and_mode(status: os.stat_result, path: str) -> None:
+    if sys.platform != "win32":
+        # Apart, because only root can give a file away, while any member of a group can keep it in that.
+        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(path, owner, group)
+    os.chmod(path, stat.S_IMODE(status.st_mode))
 
 
 def scratch_prefix(name: str) -> str:

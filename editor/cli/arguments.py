@@ -13,16 +13,22 @@ import typer
 
 from ...api import Scene
 from ...render.headless import MOST_PIXELS
-from ..model.samples import file_to_read
+from ..model.samples import changed_copy, file_to_read
 
 SCENE_HELP = "A scene file, a model, or a sample such as sample:orrery."
 SceneFile = Annotated[str, typer.Argument(metavar="FILE", help=SCENE_HELP)]
 Size = Annotated[str, typer.Option(metavar="WxH", help="Width and height in pixels, or one number for a square.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace even a file of another kind, or one that the scene is made from.")
+]
 DEFAULT_SIZE = "1280x720"
 
 
 def load(argument: str) -> Scene:
-    return Scene.load(file_to_read(argument))
+    file = file_to_read(argument)
+    if copy := changed_copy(argument):
+        print(f"greenroom: this is the original sample. For your changed copy, name {quoted(copy)}", file=sys.stderr)
+    return Scene.load(file)
 
 
 def load_and_warn(argument: str) -> Scene:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import typer
 
 from ...errors import GreenroomError
+from ..model.transactions import finish_interrupted_writes
 from . import commands
 
 app = typer.Typer(
@@ -20,7 +21,7 @@ app = typer.Typer(
 )
 NAMES = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 for _name in NAMES:
-    app.command(_name)(importlib.import_module(f"{commands.__name__}.{_name}").command)
+    app.command(_name.replace("_", "-"))(importlib.import_module(f"{commands.__name__}.{_name}").command)
 
 
 def _print_version(asked: bool) -> None:
@@ -46,6 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # A bare word is more likely a misspelt command than a file.
     if not words or (not words[0].startswith("-") and any(mark in words[0] for mark in ".:/\\")):
         words.insert(0, "edit")
+    finish_interrupted_writes()
     try:
         app(words, prog_name="greenroom")
     except GreenroomError as error:

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,13 @@ from ...render.frame import Frame
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-PASSES = ("depth", "normals", "ids", "camera")
+PASSES = {
+    "depth": (".npy", ".png"),
+    "normals": (".npy", ".png"),
+    "ids": (".npy", ".png", ".json"),
+    "camera": (".json",),
+}
+"""Each with the files that it makes."""
 ANIMATED = (".gif", ".webp")
 MOST_ANIMATED_PIXELS = 250_000_000
 """All the frames of an animated file are in memory until it is written."""
@@ -61,6 +68,14 @@ class Output:
         pattern = name if "#" in name else f"{name}_{'#' * max(4, len(str(self._count - 1)))}"
         return os.path.join(folder, re.sub(r"#+(?!.*#)", lambda run: f"{index:0{len(run[0])}}", pattern))
 
+    def files(self) -> Iterator[str]:
+        """All that will be written."""
+        if self._animated:
+            yield self._stem + self._suffix
+        for stem in map(self._numbered, range(self._count)):
+            yield from () if self._animated else [stem + self._suffix]
+            yield from (f"{stem}.{name}{suffix}" for name in self._passes for suffix in PASSES[name])
+
     def add(self, frame: Frame) -> None:
         import PIL.Image
 
@@ -68,7 +83,7 @@ class Output:
         if self._animated:
             self._kept.append(PIL.Image.fromarray(frame.color))
         else:
-            frame.save(stem + self._suffix)
+            frame.save(stem + self._suffix, overwrite=True)
         for name in self._passes:
             _write_pass(frame, name, f"{stem}.{name}")
         self._done += 1

@@ -7,9 +7,12 @@ from msgspec.structs import replace
 from ...errors import InvalidValueError
 from ...scene import edits, subtrees, tree
 from ...scene.graph import Graph
+from ...scene.grid_kind import GridKind
+from ...scene.grid_patch import is_patch
 from ...scene.objects import GameObject
 from ...scene.records import LINK_ROOT, Conflict, Kept, Overrides, derived_id
-from ...storage.comparing.slots import INDEX, NAME, PARENT, REMOVED, Slot, excepting, record_from, slots_of
+from ...scene.values import UNSET
+from ...storage.comparing.slots import INDEX, NAME, PARENT, REMOVED, Slot, comparable, excepting, record_from, slots_of
 from ...storage.links import collapse, expand
 from . import operations
 from .document import Document
@@ -66,11 +69,26 @@ def _rewrite(document: Document, holder: GameObject, conflict: Conflict, values:
     for at, record in enumerate(own):
         if record.id == node and (values or unset):
             slots, target = slots_of(record), conflict.target if own[0].link else LINK_ROOT
-            slots[target] = excepting(slots.get(target, {}), *unset) | values
+            held = slots.get(target, {})
+            slots[target] = excepting(held, *unset) | _settled(conflict, held, values, linked=own[0].link is not None)
             slots[LINK_ROOT].setdefault(NAME, record.name)
             own[at] = record_from(node, slots, record.kept.conflicts if record.kept else ())
             own[at].parent, own[at].under, own[at].index = record.parent, record.under, record.index
     subtrees.replace_subtree(holder, expand(own, document.scene._sources.get_or_stand_in, holder._name))
+
+
+def _settled(conflict: Conflict, held: Overrides, chosen: Overrides, *, linked: bool) -> Overrides:
+    """The values to write. In a grid only the disputed cells change, so that later work on the others stays."""
+    slots = list(conflict.ours | conflict.theirs)
+    if conflict.kind != "field" or len(slots) != 1:
+        return chosen
+    (slot,), other = slots, conflict.theirs if chosen == conflict.ours else conflict.ours
+    found = comparable(slot, [each.get(slot, UNSET) for each in (held, other, chosen)], linked=linked)
+    if found is None or not isinstance(found[0], GridKind):
+        return chosen
+    now, unwanted, wanted = found[1]
+    cells = now.with_changes(unwanted, wanted)
+    return {} if is_patch(cells) and not len(cells) else {slot: cells}
 
 
 def _rearrange(document: Document, obj: GameObject, values: Overrides) -> None:

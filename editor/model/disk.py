@@ -10,6 +10,7 @@ from ...storage.links import expand
 from ...storage.scene_format import read_scene
 from .document import Document
 from .history import Side
+from .unsaved_prefabs import Rewrite
 
 _MOST_COMPARED = 2**21
 """Bytes. Comparing larger files would keep the question waiting."""
@@ -40,8 +41,23 @@ def summary(document: Document, path: str, content: bytes) -> list[str]:
     return [f"{change.object}: {change.text}"[:160] for change in changes[:_MOST_LISTED]] + more
 
 
+@dataclass
+class _PrefabsGivenUp:
+    document: Document
+    rewrites: tuple[Rewrite, ...]
+
+    def restore(self, side: Side) -> None:
+        for each in self.rewrites if side == "old" else map(Rewrite.reversed, self.rewrites[::-1]):
+            self.document.unsaved_prefabs.add(each)
+
+
 def reload(document: Document, path: str, content: bytes) -> None:
-    _become(document, path, content, "Reload from disk")
+    """What was applied to prefabs is given up with the other edits."""
+    with document.history.step("Reload from disk"):
+        if rewrites := document.unsaved_prefabs.rewrites:
+            (given_up := _PrefabsGivenUp(document, rewrites)).restore("new")
+            document.history.add_effect(given_up)
+        _become(document, path, content, "")
     document.note_on_disk(content, saved=True)
 
 

@@ -1,27 +1,38 @@
 """A scene that is being edited, with its history and selection."""
 
 import os
+import re
 from collections.abc import Callable
+from functools import lru_cache
 
-from ...api import Scene, absolute
+from ...api import Scene, scene_path
 from ...assets.file_kinds import is_foreign
 from ...components.camera import Camera
 from ...components.light3d import Light3D
 from ...errors import GreenroomError
 from ...files import read_file
+from ...paths import is_same_file
 from ...scene.changes import SubtreeChange
 from ...storage.linking import follow_sources
+from ...storage.scene_format import MAX_BYTES
 from ...storage.sources import Sources
 from .history import History
 from .selection import Selection
+from .transactions import finish_interrupted_writes, write_together
+from .unsaved_prefabs import UnsavedPrefabs
 
 
 def content_of(path: str | None) -> bytes | None:
     """None if there is no such file, or it cannot be read."""
     try:
-        return read_file(path) if path else None
+        return read_file(path, MAX_BYTES) if path else None
     except GreenroomError:
         return None
+
+
+@lru_cache(maxsize=1)
+def _line_ids(content: bytes) -> frozenset[int]:
+    return frozenset(int(each, 16) for each in re.findall(rb'"id"\s*:\s*"?([0-9a-fA-F]+)', content.replace(b"\0", b"")))
 
 
 class Document:
@@ -42,6 +53,12 @@ class Document:
         """Ids of objects that the viewport does not pick or move, with all below them. This is not saved."""
         self.on_disk_noted: list[Callable[[], None]] = []
         """Called after a save, and after a change on disk was taken in or passed over."""
+        self.warn: Callable[[str], object] = lambda text: None
+        """Tells the designer that an undo or a redo was not carried out in full."""
+        # The copy that Play runs shares the edited scene's.
+        if not isinstance(overlay := scene._sources.overlay, UnsavedPrefabs):
+            overlay = scene._sources.overlay = UnsavedPrefabs(scene._assets)
+        self.unsaved_prefabs = overlay
         self.history.catch_up = self.follow_sources
 
     @classmethod
@@ -53,9 +70,10 @@ class Document:
 
     @classmethod
     def open(cls, path: str, sources: Sources | None = None) -> "Document":
-        # Read first: a change during the load must count as one that was not seen.
-        content = None if is_foreign(file := absolute(path)) else content_of(file)
-        return cls(Scene._load(file, sources or Sources()), file, content)
+        finish_interrupted_writes()
+        file, sources = scene_path(path), sources or Sources()
+        content = None if is_foreign(file) else sources.read_bytes(file)
+        return cls(Scene._load(file, sources, content), file, content)
 
     @property
     def path(self) -> str | None:
@@ -72,7 +90,7 @@ class Document:
 
     @property
     def unsaved(self) -> bool:
-        return self.history.unsaved
+        return self.history.unsaved or bool(self.unsaved_prefabs.rewrites)
 
     @property
     def is_only_copy(self) -> bool:
@@ -81,17 +99,26 @@ class Document:
 
     def is_at(self, path: str) -> bool:
         """Whether that is the scene's file, by any name: through a link, or in another letter case on macOS."""
-        if self.path is None:
-            return False
-        try:
-            return os.path.samefile(path, self.path)
-        except OSError:
-            return os.path.realpath(path) == os.path.realpath(self.path)
+        return self.path is not None and is_same_file(path, self.path)
+
+    def was_saved(self, identity: int) -> bool:
+        """Whether the file has a line for that object, so that other scenes may know it by its id."""
+        return identity in _line_ids(self.on_disk or b"")
 
     def save(self, path: str | None = None) -> None:
-        """If this raises, the old file is intact and the document still counts as unsaved."""
+        """Write it and its changed prefabs. If this raises, the old files are intact and it is still unsaved.
+
+        Asking before something else's changes are written over is the caller's job.
+        """
         self.history.commit()
-        self.note_on_disk(self.scene._write(path), saved=True)
+        file, prefabs = self.scene._save_target(path), self.unsaved_prefabs
+        own = {file: self.scene._to_save(file)}
+        others = {each: prefabs.content(each) for each in prefabs.paths if not is_same_file(each, file)}
+        # The file that gains objects goes first, so that at no moment are they in neither.
+        write_together(own | others if all(each.is_undo for each in prefabs.rewrites) else others | own)
+        prefabs.set(())
+        self.scene._note_saved(file, own[file])
+        self.note_on_disk(own[file], saved=True)
 
     def note_on_disk(self, content: bytes | None, *, saved: bool) -> None:
         """Take `content` as what the file holds, and say whether the scene is the same."""

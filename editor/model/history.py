@@ -206,10 +206,18 @@ class History:
             self._mergeable.clear()
             self._open.append(change)
             return
-        if (first := self._mergeable.setdefault(key, change)) is change:
-            self._open.append(change)
-        else:
+        if (first := self._mergeable.get(key)) is not None and _continues(first, change):
             first.new = change.new
+        else:
+            self._mergeable[key] = change
+            self._open.append(change)
+
+
+def _continues(first: FieldChange | BatchChange | OverrideChange, second: Change) -> bool:
+    """In Play a script may write between two frames of a drag, and that must not count as the designer's."""
+    if isinstance(first, BatchChange):
+        return np.array_equal(first.new, np.asarray(second.old), equal_nan=True)
+    return isinstance(first, OverrideChange) or bool(first.new == second.old)
 
 
 def _writes(change: FieldChange | BatchChange | OverrideChange, field: str) -> bool:

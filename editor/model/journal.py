@@ -20,8 +20,9 @@ from ...scene.subtrees import collector_paused
 from ...storage.instances import Source
 from .document import Document
 from .history import Side
-from .journal_format import write_changes, write_record, write_start
+from .journal_format import Entry, Prefabs, write_changes, write_record, write_start
 from .settings import data_folder
+from .unsaved_prefabs import Rewrite
 
 VERSION = 1
 SUFFIX = ".journal"
@@ -91,11 +92,14 @@ class Journal:
         document = self._document
         self._superseded.append((self._connection, self._file))
         self._connection, self._file, self._waiting, self._started = None, None, [], False
+        self._rewrites: tuple[Rewrite, ...] = ()
         self._header = Header(VERSION, document.path, document.opened_from, document.graph.folder)
         # All that costs as much as the scene is done now, while it is opened or saved, and not in the first gesture.
         with collector_paused():
             self._on_disk = document.on_disk
-            is_on_disk = document.on_disk is not None and not document.unsaved
+            # Loading may have followed aliases, which the journal's copies of the sources do not keep.
+            followed = any(cast(Source, link.revision).aliases for link in document.graph.links.values())
+            is_on_disk = document.on_disk is not None and not (document.unsaved or followed)
             self._scene = None if is_on_disk else write_start(document.scene.root, self._header.place)
             self._note_sources()
         # A link's object that gave up its name keeps the other, though the name may be free when the file is read.
@@ -125,7 +129,11 @@ class Journal:
             return
         folder = self._header.folder
         with collector_paused():
-            entries = [entry for changes, side in self._waiting for entry in write_changes(changes, side, folder)]
+            entries: list[Entry | Prefabs] = [
+                entry for changes, side in self._waiting for entry in write_changes(changes, side, folder)
+            ]
+        if (rewrites := self._document.unsaved_prefabs.rewrites) != self._rewrites:
+            entries.append(Prefabs(rewrites))
         try:
             with self._connection or self._open() as connection:
                 if not self._started:
@@ -138,7 +146,7 @@ class Journal:
                 self._failed(f"Edits cannot be kept for recovery in {journal_folder()}: {error}. Save often.")
             self._failing = True
         else:
-            self._waiting, self._started, self._failing = [], True, False
+            self._waiting, self._started, self._failing, self._rewrites = [], True, False, rewrites
             self._end_superseded()
 
     def _open(self) -> sqlite3.Connection:

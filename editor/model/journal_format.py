@@ -22,7 +22,7 @@ from ...scene.changes import (
 )
 from ...scene.component import NO_FILE
 from ...scene.graph import Graph
-from ...scene.grid import Grid
+from ...scene.grid import Grid, is_same_layout
 from ...scene.objects import GameObject
 from ...scene.records import ComponentRecord, Kept, ObjectRecord, Overrides
 from ...scene.subtrees import snapshot
@@ -32,6 +32,7 @@ from ...storage.links import collapse
 from ...storage.scene_format import write_scene
 from ...storage.value_format import read_component, write_component
 from .history import Side
+from .unsaved_prefabs import Rewrite
 
 Data = dict[str, Any]
 
@@ -95,6 +96,12 @@ class Overridden(_Entry):
     data: Data
     patches: tuple[tuple[str, str, dict[str, str]], ...] = ()
     """Key, field and changed chunks of each grid that was overridden before too."""
+
+
+class Prefabs(_Entry):
+    """All that the document has changed in its prefabs, and not saved."""
+
+    rewrites: tuple[Rewrite, ...]
 
 
 Entry = Value | Patch | Values | Place | Part | Subtree | Overridden
@@ -179,7 +186,7 @@ def write_changes(changes: list[Change], side: Side, folder: str) -> Iterator[En
                 yield Subtree(identity, before, value and [write_record(record, folder) for record in value])
             case OverrideChange(identity, source_id):
                 whole = dict(value)
-                grids = [slot for slot in whole if type(whole[slot]) is type(former.get(slot)) is Grid]
+                grids = [slot for slot in whole if is_same_layout(whole[slot], former.get(slot))]
                 patches = tuple([(*slot, whole.pop(slot).data(former[slot])) for slot in grids])
                 yield Overridden(identity, source_id, write_overrides(_savable(whole, folder), folder), patches)
 

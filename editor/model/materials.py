@@ -2,15 +2,14 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ...assets.material import Material
 from ...components.mesh_renderer import MeshRenderer
 from ...files import write_file
 from ...storage.material_writing import material_bytes, with_image_files
-from .document import Document
+from .document import Document, content_of
 from .history import Side
-from .prefabs.rewriting import write_source
 
 
 class _MaterialEdit:
@@ -19,6 +18,7 @@ class _MaterialEdit:
     def __init__(self, document: Document, path: str) -> None:
         self.path, self._assets, self._history = path, document.scene._assets, document.history
         self.old = self.new = self._assets.material(path)
+        self._warn, self._is_written = document.warn, False
 
     def keep(self) -> str:
         self.discard()
@@ -32,14 +32,41 @@ class _MaterialEdit:
         self._assets.forget(self.path)
 
     def restore(self, side: Side) -> None:
-        """Only the edited fields are written, so what else was changed in the file since is kept."""
+        """Only the edited fields are written, and none that was saved with another value since."""
         wanted, other = (self.old, self.new) if side == "old" else (self.new, self.old)
         edited = {name: value for name, value in vars(wanted).items() if value != getattr(other, name)}
         self.discard()
         if os.path.exists(self.path):
-            wanted = replace(self._assets.material(self.path), **edited)
+            found = self._assets.material(self.path)
+            later = [name for name in edited if self._differ(found, name, wanted) and self._differ(found, name, other)]
+            if later and self._is_written:
+                self._warn(f"{os.path.basename(self.path)} was saved again since, and keeps its {', '.join(later)}.")
+                edited = {name: value for name, value in edited.items() if name not in later}
+            wanted = replace(found, **edited)
         write_file(self.path, material_bytes(wanted, self.path))
+        self._is_written = True
         self.discard()
+
+    def _differ(self, material: Material, name: str, other: Material) -> bool:
+        """As the file spells them, since an image is another object each time that it is read."""
+        changed = replace(material, **{name: getattr(other, name)})
+        return material_bytes(changed, self.path) != material_bytes(material, self.path)
+
+
+@dataclass
+class _Replacement:
+    document: Document
+    path: str
+    old: bytes
+    new: bytes
+
+    def restore(self, side: Side) -> None:
+        expected, wanted = (self.new, self.old) if side == "old" else (self.old, self.new)
+        if content_of(self.path) in (None, expected, wanted):
+            write_file(self.path, wanted)
+            self.document.scene._assets.forget(self.path)
+        else:
+            self.document.warn(f"{os.path.basename(self.path)} was saved again since, and stays as it is.")
 
 
 def edit_material(document: Document, path: str, change: Callable[[Material], Material]) -> None:
@@ -55,6 +82,10 @@ def edit_material(document: Document, path: str, change: Callable[[Material], Ma
 def save_material(document: Document, material: Material, path: str, renderers: list[MeshRenderer]) -> None:
     """Make a material file, and have these use it."""
     with document.history.step(f"Save {os.path.basename(path)}"):
-        write_source(document, path, material_bytes(with_image_files(material, path), path))
+        former, content = content_of(path), material_bytes(with_image_files(material, path), path)
+        write_file(path, content)
+        document.scene._assets.forget(path)
+        if former is not None:
+            document.history.add_effect(_Replacement(document, path, former, content))
         for renderer in renderers:
             renderer.material = path

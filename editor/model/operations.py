@@ -7,9 +7,11 @@ from pyglm import glm
 from ...errors import InvalidValueError
 from ...scene import edits, subtrees, tree
 from ...scene.component import Component
+from ...scene.graph import Graph
 from ...scene.names import unique_name
 from ...scene.objects import GameObject
-from ...scene.records import ObjectRecord, with_new_ids
+from ...scene.records import LINK_ROOT, ObjectRecord, derived_id, with_new_ids
+from ...scene.references import redirect
 from .document import Document
 from .selection import topmost
 
@@ -104,10 +106,24 @@ def _insert_after(original: GameObject, records: list[ObjectRecord]) -> GameObje
 
 
 def paste(document: Document, records: list[ObjectRecord], parent: GameObject | None = None) -> list[GameObject]:
+    """What was cut comes back with its ids where it can, and whatever referred to it refers to it again."""
+    graph = document.graph
+    is_free = _reserved_ids(graph).isdisjoint(record.id for record in records)
+    copies = records if is_free else with_new_ids(records, graph.new_id)
+    new_ids = {
+        old.id: new.id for old, new in zip(records, copies, strict=True) if not is_free and old.id not in graph.objects
+    }
     with document.history.step("Paste"), subtrees.collector_paused():
-        copies = subtrees.paste(records, parent or document.scene.root)
-    document.selection.set(copies)
-    return copies
+        pasted = subtrees.insert_subtrees(copies, parent or document.scene.root)
+        redirect(graph, new_ids)
+    document.selection.set(pasted)
+    return pasted
+
+
+def _reserved_ids(graph: Graph) -> set[int]:
+    """Those in use, and those of objects that were removed from an instance, which a revert brings back."""
+    overriding = ((instance, link) for instance, link in graph.links.items() if link.overrides.keys() - {LINK_ROOT})
+    return {*graph.objects, *(derived_id(instance, each) for instance, link in overriding for each in link.originals)}
 
 
 def reparent(

@@ -1,14 +1,10 @@
-"""A new project: a scene, a script, a test, and git set up to merge scenes."""
+"""A new project: a scene, a script and a test."""
 
 import os
-import shlex
-import shutil
-import subprocess
-import sysconfig
 from pathlib import Path
 
 from ...components.mesh_renderer import MeshRenderer
-from ...errors import FileError, InvalidValueError
+from ...errors import InvalidValueError
 from ...files import read_file, write_file
 from ...scene.component import Placeholder, built, component_record
 from ...storage.value_format import read_key
@@ -32,28 +28,3 @@ def create_project(folder: str) -> None:
     script = built(component_record(read_key("player.py:Player", folder), Placeholder, {}))
     scene.create("Player", MeshRenderer(color="#f0a04b"), script, position=(0, 0.5, 0))
     scene.save(f"{folder}/{SCENE}")
-
-
-def set_up_git(folder: str) -> str:
-    """Make the folder a repository, unless it lies in one, and give that the merge driver. Gives its top folder."""
-
-    def git(*arguments: str) -> str:
-        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, check=True)
-        return os.fsdecode(done.stdout).strip()
-
-    # By its full path, because a git client with a window of its own does not know the virtual environment.
-    program = shutil.which("greenroom", path=sysconfig.get_path("scripts")) or "greenroom"
-    program = shlex.quote(Path(program).as_posix())
-    try:
-        try:
-            git("rev-parse", "--git-dir")
-        except subprocess.CalledProcessError:
-            git("init")
-        git("config", "merge.greenroom.name", "Greenroom scene merge")
-        git("config", "merge.greenroom.driver", f"{program.replace('%', '%%')} merge %O %A %B --path %P")
-        git("config", "difftool.greenroom.cmd", f'{program} diff "$LOCAL" "$REMOTE"')
-        return git("rev-parse", "--show-toplevel")
-    except FileNotFoundError:
-        raise FileError("Git is not installed.") from None
-    except subprocess.CalledProcessError as error:
-        raise FileError(f"Git failed: {os.fsdecode(error.stderr).strip()}") from None

@@ -21,7 +21,9 @@ from ...storage.scene_format import read_scene
 from ...storage.sources import Sources
 from .document import Document, content_of
 from .journal import SUFFIX, VERSION, Header, connect, journal_folder, remove_journal
-from .journal_format import Entry, Whole, read_change, read_record, write_start
+from .journal_format import Entry, Prefabs, Whole, read_change, read_record, write_start
+from .transactions import finish_interrupted_writes
+from .unsaved_prefabs import UnsavedPrefabs
 
 _STILLBORN_SECONDS = 3600
 """A journal that has had no row for this long will never have one."""
@@ -43,6 +45,7 @@ class Leftover:
 
 def leftovers() -> list[Leftover]:
     """The unsaved work that no running editor holds, newest first."""
+    finish_interrupted_writes()
     found = []
     for file in journal_folder().glob(f"*{SUFFIX}"):
         # One that is locked is in use. One that is damaged, or of a later version, is left as it is.
@@ -66,13 +69,17 @@ def leftovers() -> list[Leftover]:
 def recover(leftover: Leftover) -> Document:
     """The scene as its last finished gesture left it. The journal stays, until another holds the work."""
     header, current = leftover.header, Sources()
+    current.overlay = prefabs = UnsavedPrefabs(current.assets)
     try:
         with closing(connect(leftover.file, "rw", 1)) as connection, collector_paused():
             sources, on_disk, start = connection.execute("SELECT sources, file, scene FROM start").fetchone()
             scene = _start(header, msgspec.json.decode(sources, type=dict[str, list[Whole]]), start or on_disk)
             for (data,) in connection.execute("SELECT entries FROM steps ORDER BY rowid"):
-                for entry in msgspec.json.decode(data, type=list[Entry]):
-                    undo.repeat(scene._graph, [read_change(entry, header.folder, scene._graph)])
+                for entry in msgspec.json.decode(data, type=list[Entry | Prefabs]):
+                    if isinstance(entry, Prefabs):
+                        prefabs.set(entry.rewrites)
+                    else:
+                        undo.repeat(scene._graph, [read_change(entry, header.folder, scene._graph)])
             # Damage must not give a scene that would be saved as a file that does not load.
             read_scene(write_start(scene.root, header.place), header.place)
             records = expand(collapse(snapshot(scene.root)), current.get_or_stand_in, leftover.name)
@@ -81,8 +88,11 @@ def recover(leftover: Leftover) -> Document:
         raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}") from error
     # The editor may have died with the file written and the journal not yet dropped.
     saved = header.path is not None and (found := content_of(header.path)) == document.scene._to_bytes(header.path)
+    for path in (header.path, *prefabs.paths):
+        _remove_half_written(path)
+    if saved and not any(map(prefabs.differs_on_disk, prefabs.paths)):
+        prefabs.set(())
     document.note_on_disk(found if saved else on_disk, saved=saved)
-    _remove_half_written(header.path)
     return document
 
 

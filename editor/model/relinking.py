@@ -6,16 +6,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...assets.file_kinds import split_part
+from ...paths import AssetPath, resolved_path
 from ...scene import attachment
 from ...scene.component import Placeholder, built, component_record, short_name
 from ...scene.graph import Graph
-from ...scene.values import AssetPath, ClassKey, resolved_path
+from ...scene.references import assign
+from ...scene.values import ClassKey, map_leaves
+from ...storage.dependencies import files_in, script_file
 from ...storage.linking import relink
-from ...storage.sources import refuse_cycle
 from .document import Document
-from .prefabs.references import assign
-from .scripts import file_of
 
 
 def missing_files(graph: Graph) -> dict[str, list[int]]:
@@ -25,7 +24,7 @@ def missing_files(graph: Graph) -> dict[str, list[int]]:
         users[link.source][identity] = None
     for component in graph.tables.components():
         values = (ClassKey(component._key), *component._strays.values(), *component._values.values())
-        for file in _files_in(values):
+        for file in files_in(values):
             users[file][component.object._id] = None
     return {str(file): list(ids) for file, ids in sorted(users.items()) if not os.path.exists(file)}
 
@@ -47,7 +46,7 @@ def relink_file(document: Document, old: str, new: str) -> dict[str, str]:
         sources.assets.forget(source)
         sources.get(source)
     if document.path:
-        refuse_cycle(document.path, new_sources)
+        sources.refuse_cycle(document.path, new_sources)
     with document.history.step(f"Relink {os.path.basename(old)}"):
         for actor in linked:
             link = graph.links[actor._id]
@@ -58,25 +57,19 @@ def relink_file(document: Document, old: str, new: str) -> dict[str, str]:
 
 def _relink_components(graph: Graph, moves: dict[str, str]) -> None:
     for component in graph.tables.components():
-        for name, value in (component._strays | component._values).items():
+        for name, value in component._data().items():
             if (moved := _moved(value, moves)) != value:
                 assign(component, name, moved)
         obj, key = component.object, component._key
-        if (file := file_of(key)) in moves:
-            data = component._strays | component._values
+        if (file := script_file(key)) in moves:
+            data = component._data()
             attachment.remove(obj, component)
             attachment.add(obj, built(component_record(f"{moves[file]}:{short_name(key)}", Placeholder, data)))
 
 
-def _files_in(value: Any) -> list[str]:
-    if type(value) is tuple:
-        return [file for item in value for file in _files_in(item)]
-    file = split_part(value)[0] if type(value) is AssetPath else file_of(value) if type(value) is ClassKey else ""
-    return [file] if file else []
-
-
 def _moved(value: Any, moves: dict[str, str]) -> Any:
-    if type(value) is tuple:
-        return tuple(_moved(item, moves) for item in value)
-    file = next(iter(_files_in(value)), "")
-    return type(value)(moves[file] + value[len(file) :]) if file in moves else value
+    def moved(leaf: Any) -> Any:
+        file = next(files_in(leaf), "")
+        return type(leaf)(moves[file] + leaf[len(file) :]) if file in moves else leaf
+
+    return map_leaves(value, moved)

@@ -1,5 +1,6 @@
 """The scenes that come with Greenroom."""
 
+import filecmp
 from pathlib import Path
 
 from ... import scenes
@@ -36,6 +37,23 @@ def file_to_read(given: str) -> str:
     return str(sample_path(given.removeprefix(PREFIX))) if given.startswith(PREFIX) else given
 
 
+def changed_copy(given: str) -> str:
+    """For `sample:NAME`, the user's own copy if any of its files differs from the original's. Otherwise ""."""
+    if not given.startswith(PREFIX):
+        return ""
+    scene = sample_path(name := given.removeprefix(PREFIX))
+    folder = copies_folder() / name
+    if not (folder / scene.name).exists():
+        return ""
+    _, changed, gone = filecmp.cmpfiles(scene.parent, folder, list(map(str, _files_of(scene.parent))), shallow=False)
+    return str(folder / scene.name) if changed or gone else ""
+
+
+def _files_of(folder: Path) -> list[Path]:
+    files = (each.relative_to(folder) for each in folder.rglob("*") if each.is_file())
+    return [each for each in files if "__pycache__" not in each.parts]
+
+
 def file_to_edit(given: str) -> str:
     """As `file_to_read`, but a sample is the user's own copy, which is made unless it is there already."""
     if not given.startswith(PREFIX):
@@ -43,10 +61,8 @@ def file_to_edit(given: str) -> str:
     scene = sample_path(name := given.removeprefix(PREFIX))
     folder = copies_folder() / name
     if not (folder / scene.name).exists():
-        others = [each for each in scene.parent.rglob("*") if each != scene and each.is_file()]
         # The scene last, as it marks the copy as whole.
-        for file in (*others, scene):
-            part = file.relative_to(scene.parent)
-            if "__pycache__" not in part.parts and not (folder / part).exists():
-                write_file(str(folder / part), read_file(str(file)))
+        for part in sorted(_files_of(scene.parent), key=lambda each: each == Path(scene.name)):
+            if not (folder / part).exists():
+                write_file(str(folder / part), read_file(str(scene.parent / part)))
     return str(folder / scene.name)

@@ -12,11 +12,12 @@ from ...components.actions import Actions
 from ...components.script import Script
 from ...errors import FileError, InvalidValueError
 from ...files import read_file, write_file
+from ...paths import is_within, resolved_path
 from ...scene.component import NO_FILE, Placeholder, built, component_record, is_script_key
 from ...scene.graph import Graph
 from ...scene.objects import GameObject
 from ...scene.records import ComponentRecord, ObjectRecord
-from ...scene.values import resolved_path
+from ...storage.dependencies import script_file
 from .project_files import project_files
 from .samples import copies_folder
 from .settings import Settings
@@ -37,16 +38,11 @@ _SCRIPT_ROOTS = ("Script", "Component")
 _TRUSTED = "trusted_folders"
 
 
-def file_of(key: str) -> str:
-    """The file of a component's script; "" for a built-in component or a class that has none."""
-    return key.rpartition(":")[0] if is_script_key(key) and not key.startswith(NO_FILE) else ""
-
-
 def script_files(graph: Graph) -> set[str]:
     """The files of a scene's scripts and actions, loaded or not."""
     keys = {each._key for family in (Script, Placeholder) for each in graph.tables.of(family)}
     keys.update(key for actions in graph.tables.of(Actions) for key in actions._keys.values())
-    return set(filter(None, map(file_of, keys)))
+    return set(filter(None, map(script_file, keys)))
 
 
 def script_keys(folder: str, roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
@@ -58,7 +54,7 @@ def keys_in(file: str) -> list[str]:
     """Those of one file, whose classes may derive from scripts beside it."""
     folder = os.path.dirname(file)
     files = dict.fromkeys([file, *project_files(folder, (".py",))])
-    return [key for key in _script_classes(files) if file_of(key) == resolved_path(NO_FILE, file)]
+    return [key for key in _script_classes(files) if script_file(key) == resolved_path(NO_FILE, file)]
 
 
 def _script_classes(files: Iterable[str], roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
@@ -95,7 +91,7 @@ def write_new_script(path: str) -> str:
 
 def dormant(record: ComponentRecord) -> ComponentRecord:
     """A script as data again, to be loaded afresh by whichever scene it goes into."""
-    if record.cls is Placeholder or not file_of(record.key):
+    if record.cls is Placeholder or not script_file(record.key):
         return record
     return component_record(record.key, Placeholder, record.strays | record.values)
 
@@ -118,17 +114,13 @@ class Trust:
 
     def missing(self, file: str, scene_folder: str) -> str:
         """The folder to ask about before a file may run, or "". That is the scene's, unless the file lies outside."""
-        folder, project = os.path.realpath(os.path.dirname(file)), os.path.realpath(scene_folder)
+        folder, project = os.path.dirname(os.path.realpath(file)), os.path.realpath(scene_folder)
         trusted = self._settings.get(_TRUSTED, [])
-        if folder in trusted or _is_within(folder, os.path.realpath(copies_folder())):
+        if folder in trusted or is_within(folder, str(copies_folder())):
             return ""
-        wanted = project if _is_within(folder, project) else folder
+        wanted = project if is_within(folder, project) else folder
         return "" if wanted in trusted else wanted
 
     def grant(self, folders: Iterable[str]) -> None:
         self._settings.refresh()
         self._settings.set(_TRUSTED, [*self._settings.get(_TRUSTED, []), *folders])
-
-
-def _is_within(folder: str, top: str) -> bool:
-    return os.path.join(folder, "").startswith(os.path.join(top, ""))

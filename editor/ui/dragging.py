@@ -81,6 +81,8 @@ class Dragging(Service):
         # Losing the focus lets go of the button too, and that is no drop.
         if imgui.accept_drag_drop_payload_py_id(payload, flags) and not imgui.get_io().app_focus_lost:
             self.editor.later(deliver, "Dropping")
+            # Keys go on to act where the drop went, not in the panel that it came from.
+            imgui.set_window_focus()
         imgui.end_drag_drop_target()
         return True
 

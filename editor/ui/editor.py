@@ -7,12 +7,14 @@ import pkgutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import moderngl
 from imgui_bundle import imgui
 from pyglm import glm
 
+from ...assets.file_kinds import unread_format
 from ...assets.fonts import fallback_fonts
 from ...scene.objects import GameObject
 from ..model.document import Document
@@ -66,11 +68,11 @@ class Editor:
         self._parts: dict[type[Service], Service] = {}
         self.parts = [self.part(cls) for cls in sorted(PARTS, key=lambda cls: cls.__module__)]
         self.layout = Layout(self)
-        self._shortcuts = Shortcuts(self.commands())
+        self._shortcuts = Shortcuts(self)
         self.menus_in_use = {command.menu.partition("/")[0] for command in self.commands()}
         self._hooks: dict[str, list[tuple[str, Callable[..., Any]]]] = {}
         self._started = False
-        self.tell_parts("opened")
+        self._open()
 
     @property
     def shown(self) -> Document:
@@ -110,6 +112,10 @@ class Editor:
         self.behind = behind
         self.tell_parts("closing")
         self.document = document
+        self._open()
+
+    def _open(self) -> None:
+        self.document.warn = partial(self.messages.add, "warning")
         self.tell_parts("opened")
 
     def finish(self) -> None:
@@ -128,7 +134,8 @@ class Editor:
             for part in self.parts:
                 left = part.take_files(left) if left else left
             for path in left:
-                self.messages.add("warning", f"{os.path.basename(path)} is not a kind of file that can be placed.")
+                name = os.path.basename(path)
+                self.messages.add("warning", unread_format(name) or f"{name} is not a kind of file that can be placed.")
 
         self.later(hand_out, "Dropping files")
 
@@ -172,6 +179,7 @@ class Editor:
             self._style_scale = scale
             theme.apply_style(scale)
         self.painter.begin_frame()
+        self._shortcuts.hold_back_repeats()
         imgui.new_frame()
         self._in_frame = True
         if not self._started:

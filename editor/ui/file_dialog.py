@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from ...files import missing
-from ...scene.values import resolved_path
+from ...paths import resolved_path
 from ..model.browsing import name_order
 from ..model.project_files import short_path
 from . import theme

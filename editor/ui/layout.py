@@ -23,6 +23,8 @@ class Layout:
         self._open: dict[str, bool] = {}
         self._to_front: list[str] = []
         self._toolbar_width = 0.0
+        self.focused: Panel | None = None
+        """The panel that has the keys. It keeps them while a menu or a dialog is open."""
         remembered = editor.settings.get("panels", {})
         # A panel that the remembered layout does not know would float over the others.
         self._rebuild = any(panel.title not in remembered for panel in self._panels)
@@ -61,6 +63,8 @@ class Layout:
 
     def hide(self, panel: Panel) -> None:
         self._open[panel.title] = False
+        if self.focused is panel:
+            self.focused = None
 
     def _reset(self) -> None:
         self._rebuild, self._open = True, {}
@@ -117,7 +121,10 @@ class Layout:
             visible, still_open = imgui.begin(title, True, panel.flags | imgui.WindowFlags_.no_focus_on_appearing)
             if not panel.padded:
                 imgui.pop_style_var()
-            self._open[panel.title] = bool(still_open)
+            if imgui.is_window_focused(imgui.FocusedFlags_.child_windows):
+                self.focused = panel
+            if not still_open:
+                self.hide(panel)
             if visible:
                 panel.draw()
             imgui.end()

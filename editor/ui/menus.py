@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
@@ -15,6 +16,13 @@ if TYPE_CHECKING:
 
 MENUS = ("File", "Edit", "Create", "Object", "View", "Play", "Window", "Help")
 _KEY_NAMES = {"ctrl": "mod_ctrl", "shift": "mod_shift", "alt": "mod_alt", "=": "equal", "-": "minus", ".": "period"}
+
+_REPEAT_DELAY, _SLOW_FRAME = 0.275, 0.05
+_REPEATING_KEYS = [
+    key
+    for key in imgui.Key
+    if imgui.Key.tab <= key < imgui.Key.f24 and not imgui.Key.left_ctrl <= key <= imgui.Key.right_super
+]
 
 
 def chord(keys: str) -> int:
@@ -46,8 +54,15 @@ def draw_items(editor: Editor, commands: Iterable[Command], menu: str) -> None:
             imgui.end_menu()
 
 
+def for_focus(editor: Editor, command: Command) -> Command:
+    """The command as the panel with the focus means it."""
+    panel = editor.layout.focused
+    own = panel.own_edits().get(command.label) if panel and command.menu == "Edit" else None
+    return command if own is None else replace(command, run=own, enabled=lambda: True, context=False, selects=False)
+
+
 def _draw_item(editor: Editor, command: Command) -> None:
-    keys = keys_text(command.keys[0]) if command.keys else ""
+    keys, command = keys_text(command.keys[0]) if command.keys else "", for_focus(editor, command)
     if imgui.internal.menu_item_ex(
         literal(command.label), command.icon, keys, command.checked(), bool(command.enabled())
     ):
@@ -77,8 +92,18 @@ def end_input_frame() -> None:
 
 
 class Shortcuts:
-    def __init__(self, commands: Iterable[Command]) -> None:
-        self._bound = [(chord(keys), keys, command) for command in commands for keys in command.keys]
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._bound = [(chord(keys), keys, command) for command in editor.commands() for keys in command.keys]
+        self._lag = 0.0
+
+    def hold_back_repeats(self) -> None:
+        """Call before each frame. Time lost in a slow frame is no time for which a key was held."""
+        io = imgui.get_io()
+        if self._lag and not any(map(imgui.is_key_down, _REPEATING_KEYS)):
+            self._lag = 0.0
+        self._lag += max(io.delta_time - _SLOW_FRAME, 0)
+        io.key_repeat_delay = _REPEAT_DELAY + self._lag
 
     def pressed(self, *, plain_keys: bool) -> list[Command]:
         """A text field that is being typed in keeps the keys that it uses."""
@@ -88,6 +113,12 @@ class Shortcuts:
             if plain and (not plain_keys or imgui.get_io().want_text_input):
                 continue
             repeats = imgui.InputFlags_.repeat if command.label in ("Undo", "Redo") else 0
-            if imgui.shortcut(code, imgui.InputFlags_.route_global | repeats) and command.enabled():
-                found.append(command)
+            if imgui.shortcut(code, imgui.InputFlags_.route_global | repeats):
+                command = for_focus(self._editor, command)
+                if (self._reach_objects() or not (command.context or command.selects)) and command.enabled():
+                    found.append(command)
         return found
+
+    def _reach_objects(self) -> bool:
+        panel, any_popup = self._editor.layout.focused, imgui.PopupFlags_.any_popup
+        return (panel is None or panel.edits_objects) and not imgui.is_popup_open("", any_popup)

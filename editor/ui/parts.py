@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -28,6 +28,8 @@ class Command:
     """A menu lists groups in rising order, with a line between them."""
     context: bool = False
     """Whether it is also in the context menu of selected objects."""
+    selects: bool = False
+    """Whether it chooses objects."""
 
 
 PARTS: list[type[Service]] = []
@@ -105,6 +107,15 @@ class Panel(Service, abstract=True):
     padded: ClassVar[bool] = True
     flags: ClassVar[int] = 0
     """ImGui's window flags."""
+
+    @property
+    def edits_objects(self) -> bool:
+        """Whether shortcuts such as Delete and F2 reach the scene's objects while this has the focus."""
+        return False
+
+    def own_edits(self) -> Mapping[str, Callable[[], object]]:
+        """What commands of the Edit menu do instead while this has the focus, by their labels."""
+        return {}
 
     def badge(self) -> str:
         """Text to follow the title, such as a count."""

@@ -9,6 +9,7 @@ from imgui_bundle import imgui  # isort: skip
 
 import glfw
 
+from ...player.signals import unwinding_on_termination
 from ...player.window import open_window
 from ...simulation.system import warm_up
 from ..model.document import Document
@@ -35,12 +36,13 @@ def run_editor(document: Document | None) -> None:
     else:
         editor.later(editor.part(Welcome).greet)
     warm_up()
-    try:
-        _loop(handle, editor)
-    finally:
-        imgui.backends.glfw_shutdown()
-        editor.release()
-        window.destroy()
+    with unwinding_on_termination():
+        try:
+            _loop(handle, editor)
+        finally:
+            imgui.backends.glfw_shutdown()
+            editor.release()
+            window.destroy()
 
 
 def _connect(handle: Any, editor: Editor) -> None:

@@ -1,6 +1,7 @@
 """Atlas files, which say where the frames of a sheet are: XML in two styles, and the JSON of Aseprite."""
 
 import os
+import re
 from pathlib import PureWindowsPath
 from typing import Annotated, Literal
 from unicodedata import normalize
@@ -10,7 +11,8 @@ import msgspec
 
 from ..errors import FormatError
 from ..files import decode_json, refuse_conflict
-from ..scene.values import joined_path, shown
+from ..paths import joined_path
+from ..scene.values import shown
 from .limits import read_asset
 from .sheet import MAX_FRAMES, MAX_PIXEL, Cell, Flipbook, Sheet, frame_name, numbered_runs
 
@@ -130,6 +132,9 @@ class _Frame(msgspec.Struct, rename="camel"):
 
     def cell(self) -> Cell:
         box, trim, full = self.frame, self.sprite_source_size or _Box(0, 0), self.source_size or self.frame
+        if trim.w and (padding := (box.w - trim.w) / 2) > 0 and box.h - trim.h == 2 * padding:
+            # Aseprite's inner padding grows the frame alone.
+            box = _Box(trim.w, trim.h, box.x + padding, box.y + padding)
         # Unlike the XML styles, JSON gives the size before the frame was turned.
         size = (box.h, box.w) if self.rotated else (box.w, box.h)
         return Cell(box.x, box.y, *size, trim.x, trim.y, full.w, full.h, self.rotated)
@@ -176,29 +181,44 @@ def _read_json(path: str, data: bytes) -> Sheet:
         # Tags count frames in order, and a tool that sorts keys puts "hero 10" before "hero 2".
         frames.sort(key=lambda pair: (len(pair[0]), pair[0]))
     names = tuple(name for name, _ in frames)
+    clips, notes = _tagged_clips(path, atlas.meta.frame_tags, names)
     return Sheet(
         _image_of(path, atlas.meta.image),
         tuple(frame.cell() for _, frame in frames),
         names,
         tuple(frame.duration and frame.duration / 1000 for _, frame in frames),
-        _tagged_clips(path, atlas.meta.frame_tags, len(frames))
-        if timed or atlas.meta.frame_tags
-        else numbered_runs(names),
+        clips if timed or atlas.meta.frame_tags else numbered_runs(names),
+        notes,
     )
 
 
-def _tagged_clips(path: str, tags: list[_Tag], count: int) -> dict[str, Flipbook]:
+def _timeline(tags: list[_Tag], names: tuple[str, ...]) -> dict[int, int]:
+    """The place in the sheet of each frame of the timeline.
+
+    Aseprite lists every tag even when it exports only some frames. Their names then end in their true numbers.
+    """
+    found = [re.search(r"(\d{1,9})\D*$", name) for name in names]
+    numbers = {int(each[1]): place for place, each in enumerate(found) if each}
+    is_part = len(numbers) == len(names) and any(tag.last >= len(names) for tag in tags)
+    return numbers if is_part else {place: place for place in range(len(names))}
+
+
+def _tagged_clips(path: str, tags: list[_Tag], names: tuple[str, ...]) -> tuple[dict[str, Flipbook], tuple[str, ...]]:
     clips: dict[str, Flipbook] = {}
-    total = 0
+    total, places, notes = 0, _timeline(tags, names), []
     for number, tag in enumerate(tags, 1):
-        if not tag.first <= tag.last < count:
-            raise FormatError(
-                f"{path}: the tag {tag.name!r} runs from frame {tag.first} to {tag.last}, of {count} frames. "
-                "Export the sheet again, with its empty frames."
-            )
-        if (total := total + (tag.last - tag.first + 1) * max(tag.repeat, 1)) > MAX_FRAMES:
+        if (total := total + max(tag.last - tag.first + 1, 0) * max(tag.repeat, 1)) > MAX_FRAMES:
             raise _too_many(path)
-        name = normalize("NFC", tag.name)
-        name = f"{name} {number}" if name in clips or not name else name
-        clips[name] = Flipbook(tuple(tag.frames()), loop=False if tag.repeat else None)
-    return clips
+        wanted = tag.frames()
+        frames = tuple(places[each] for each in wanted if each in places)
+        # A tag wholly outside a sheet that starts later in the timeline was left out on purpose.
+        if not wanted or (len(frames) < len(wanted) and (frames or 0 in places)):
+            notes.append(
+                f"{path}: the tag {tag.name!r} runs from frame {tag.first} to {tag.last}, and the sheet lacks some of "
+                "those. Export it again, with its empty frames."
+            )
+        if frames:
+            name = normalize("NFC", tag.name)
+            name = f"{name} {number}" if name in clips or not name else name
+            clips[name] = Flipbook(frames, loop=False if tag.repeat else None)
+    return clips, tuple(notes)

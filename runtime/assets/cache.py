@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 from unicodedata import normalize
 
@@ -13,7 +14,7 @@ from ..scene.subtrees import collector_paused
 from ..scene.values import BUILTIN, UNSET
 from .clip import Clip
 from .companions import Companions
-from .file_kinds import MODEL_SUFFIXES, is_material, is_model, split_part
+from .file_kinds import MODEL_SUFFIXES, is_material, is_model, refuse_unread_format, split_part
 from .image import Image
 from .limits import read_asset
 from .material import MATERIAL_SUFFIX, Material
@@ -68,8 +69,29 @@ class Assets:
         """The models, material files and Tiled files, among those read, that have a file as a companion."""
         return [user for user, companions in list(self._companions.items()) if path in companions.files]
 
+    def files_named_by(self, path: str) -> dict[str, str]:
+        """What a model, material, Tiled file or atlas names in turn, each with the folder of the file that names it."""
+        from .atlas import is_atlas, read_atlas
+        from .tiles.tileset import TILED_SUFFIXES
+
+        if is_model(path):
+            self.model(path)
+        elif is_material(path):
+            self.material(path)
+        elif path.lower().endswith(".scene.json"):
+            return {}
+        else:
+            # Plain .json and .xml files may be either.
+            with suppress(GreenroomError):
+                if is_atlas(path):
+                    return {self.load(path, read_atlas).image: os.path.dirname(path)}
+            if path.lower().endswith(TILED_SUFFIXES):
+                self.tiled(path)
+        return dict(self._companions[path].files) if path in self._companions else {}
+
     def model(self, path: str, progress: Progress = lambda _done: None) -> Model:
         if not is_model(path):
+            refuse_unread_format(path)
             raise FormatError(f"{path} is not a model: its name must end in one of {', '.join(MODEL_SUFFIXES)}.")
         return self._cached(path, Model, lambda: _read_model(self._companions_of(path), progress))
 
@@ -125,8 +147,11 @@ class Assets:
     def image(self, path: str) -> Image:
         return self.load(path, _image)
 
+    def _model_image(self, path: str) -> Image:
+        return self.load(path, _stored_image)
+
     def _companions_of(self, path: str) -> Companions:
-        self._companions[path] = companions = Companions(path, self.image)
+        self._companions[path] = companions = Companions(path, self._model_image if is_model(path) else self.image)
         return companions
 
 
@@ -152,6 +177,10 @@ def _read_model(companions: Companions, progress: Progress) -> Model:
         return read(companions, progress)
 
 
-def _image(path: str) -> Image:
+def _image(path: str, *, upright: bool = True) -> Image:
     file_size(path)
-    return Image(path, lambda: read_asset(path), path)
+    return Image(path, lambda: read_asset(path), path, upright=upright)
+
+
+def _stored_image(path: str) -> Image:
+    return _image(path, upright=False)

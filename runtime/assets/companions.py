@@ -4,8 +4,14 @@ import os
 from collections.abc import Callable
 
 from ..errors import FormatError, GreenroomError
-from ..scene.values import is_remote, joined_path, shown
+from ..paths import is_remote, joined_path
+from ..scene.values import shown
 from .image import Image
+
+
+def readable(text: str) -> str:
+    """Text that was decoded with surrogateescape, with a replacement character for each byte that is not UTF-8."""
+    return text if text.isascii() else text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 class Companions:
@@ -16,18 +22,19 @@ class Companions:
         """The path of the file that names them, whichever of those it is."""
         self.stem = os.path.splitext(os.path.basename(model))[0]
         self.notes: dict[str, None] = {}
-        self.files: dict[str, None] = {}
+        self.files: dict[str, str] = {}
+        """Each with the folder of the file that names it."""
         self._image_at = image_at
 
     def note(self, message: str) -> None:
-        self.notes[f"{os.path.basename(self.model)}: {message}"] = None
+        self.notes[f"{os.path.basename(self.model)}: {readable(message)}"] = None
 
     def path(self, written: str, folder: str = "") -> str:
         folder = folder or os.path.dirname(self.model)
         if is_remote(folder, written) or "\0" in written:
             raise FormatError(f"{shown(written)} is not a local path. Put the file beside the model and name it so.")
-        path = joined_path(folder, written)
-        self.files[path] = None
+        path = joined_path(folder, readable(written))
+        self.files[path] = folder
         return path
 
     def required_image(self, written: str, folder: str = "") -> Image:

@@ -4,12 +4,44 @@ import os
 import re
 from contextlib import suppress
 
-from ..errors import GreenroomError
+from ..errors import FormatError, GreenroomError
 from .limits import read_asset
 from .material import MATERIAL_SUFFIX
 
 MODEL_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl")
 MAP_SUFFIXES = (".tmx", ".tmj", ".json")
+
+_THROUGH_BLENDER = "Import it into Blender, and choose File > Export > glTF 2.0."
+_FROM_ITS_PROGRAM = "Export it as glTF from the program that made it, or as FBX and take that through Blender to glTF."
+_UNREAD = {
+    ".blend": ("a Blender file", "Open it in Blender, and choose File > Export > glTF 2.0."),
+    ".fbx": ("an FBX file", _THROUGH_BLENDER),
+    ".dae": ("a COLLADA file", "Import it into MeshLab or a Blender before 5.0, and export glTF or OBJ."),
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), ("a USD file", _THROUGH_BLENDER)),
+    ".abc": ("an Alembic file", _THROUGH_BLENDER),
+    ".vrm": ("a VRM avatar", "It is binary glTF inside: rename a copy to end in .glb."),
+    **dict.fromkeys((".step", ".stp", ".iges", ".igs", ".dxf", ".dwg"), ("a CAD file", "Export glTF from FreeCAD.")),
+    **dict.fromkeys((".ma", ".mb"), ("a Maya file", _FROM_ITS_PROGRAM)),
+    ".max": ("a 3ds Max file", _FROM_ITS_PROGRAM),
+    ".c4d": ("a Cinema 4D file", _FROM_ITS_PROGRAM),
+    ".skp": ("a SketchUp file", _FROM_ITS_PROGRAM),
+    ".vox": ("a MagicaVoxel file", "Export it as OBJ or PLY there, or convert it to glTF."),
+    **{
+        f".{suffix}": (f"a {suffix.upper()} model", "Convert it to glTF, as with `assimp export FILE model.glb`.")
+        for suffix in ("3ds", "3mf", "x", "x3d", "wrl", "off", "lwo", "md2", "md3", "md5mesh", "b3d", "ms3d")
+    },
+}
+
+
+def unread_format(path: str) -> str:
+    """Says that a file is a model in a format that is not read, and how to get glTF. "" for any other file."""
+    kind, cure = _UNREAD.get(os.path.splitext(path)[1].lower(), ("", ""))
+    return kind and f"{path} is {kind}, which Greenroom does not read. {cure}"
+
+
+def refuse_unread_format(path: str) -> None:
+    if message := unread_format(path):
+        raise FormatError(message)
 
 
 def is_model(path: str) -> bool:

@@ -49,7 +49,8 @@ def _scanline(stream: io.BytesIO, length: int) -> NDArray[np.uint8]:
     read = stream.read
     start = read(4)
     if length < 8 or start != bytes((2, 2, *divmod(length, 256))):
-        return np.frombuffer(start + read(length * 4 - 4), np.uint8).reshape(length, 4)
+        stream.seek(-len(start), io.SEEK_CUR)
+        return _old_scanline(stream, length)
     channels = bytearray()
     while len(channels) < length * 4:
         count = read(1)[0]
@@ -57,3 +58,20 @@ def _scanline(stream: io.BytesIO, length: int) -> NDArray[np.uint8]:
             raise ValueError
         channels += read(1) * (count - 128) if count > 128 else read(count)
     return np.frombuffer(channels, np.uint8).reshape(4, length).T
+
+
+def _old_scanline(stream: io.BytesIO, length: int) -> NDArray[np.uint8]:
+    """Whole pixels, of which (1, 1, 1, n) repeats the last one n times. Each such in a row counts 256 times more."""
+    start, data = stream.tell(), stream.read(length * 4)
+    pixels = np.frombuffer(data, np.uint8, len(data) // 4 * 4).reshape(-1, 4)
+    is_run = (pixels[:, :3] == 1).all(axis=1)
+    if not is_run.any():
+        return pixels.reshape(length, 4)
+    places = np.arange(len(pixels))
+    last_plain = np.maximum.accumulate(np.where(is_run, -1, places))
+    counts = np.where(is_run, pixels[:, 3].astype(np.int64) << np.minimum(8 * (places - last_plain - 1), 32), 1)
+    used = int(np.searchsorted(counts.cumsum(), length)) + 1
+    if is_run[0] or counts[:used].sum() != length:
+        raise ValueError
+    stream.seek(start + used * 4)
+    return pixels[last_plain[:used]].repeat(counts[:used], axis=0)

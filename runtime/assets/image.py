@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,10 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "TGA")
 
 
 class Image:
-    def __init__(self, name: str, read: Callable[[], bytes], path: str = "") -> None:
+    def __init__(self, name: str, read: Callable[[], bytes], path: str = "", *, upright: bool = False) -> None:
         self.name = name
+        self._upright = upright
+        """Whether it is turned as its Exif data says. A model's UVs count in the pixels as they are stored."""
         self.read = read
         """Gives the encoded file."""
         self.path = path
@@ -38,15 +41,18 @@ class Image:
 
     def _decode(self) -> Pixels:
         import PIL.Image
+        import PIL.ImageOps
 
         data = self.read()
         try:
             with PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as image:
                 hold(image.width * image.height, MAX_PIXELS, self.name, "pixels")
-                if image.mode.startswith("I"):
-                    # Pillow would clip 16-bit grey to white rather than scale it.
+                if self._upright:
+                    PIL.ImageOps.exif_transpose(image, in_place=True)
+                if image.mode.startswith(("I", "F")):
+                    # Pillow would clip these to a byte rather than scale them.
                     return _scaled_grey(np.asarray(image), image.info.get("transparency"))
-                return np.asarray(image.convert("RGBA"))
+                return np.asarray((image.convert("RGB") if image.mode == "LAB" else image).convert("RGBA"))
         except FormatError:
             raise
         except PIL.Image.DecompressionBombError:
@@ -68,8 +74,12 @@ class ComputedImage(Image):
         return self._compute()
 
 
-def _scaled_grey(levels: NDArray[np.integer], clear_level: int | None) -> Pixels:
-    grey = (np.clip(levels, 0, 65535) / 257).round().astype(np.uint8)
+def _scaled_grey(levels: NDArray[Any], clear_level: int | None) -> Pixels:
+    """Wider types do not say which value is white, so it is the least usual one that none exceeds."""
+    shades = np.nan_to_num(levels.astype(np.float64), posinf=0, neginf=0).clip(0)
+    whites = (65535,) if levels.itemsize == 2 else (1, 255, 65535) if levels.dtype.kind == "f" else (255, 65535)
+    white = next((each for each in whites if shades.max() <= each * 1.5), shades.max())
+    grey = (np.minimum(shades / white, 1) * 255).round().astype(np.uint8)
     return np.dstack([grey, grey, grey, np.where(levels == clear_level, 0, 255).astype(np.uint8)])
 
 
@@ -86,7 +96,7 @@ def portable(image: Image) -> tuple[bytes, str]:
     pixels, data = image.pixels, image.read()
     if data.startswith(b"\xff\xd8") and _is_plain_jpeg(data):
         return data, "jpeg"
-    return data if data.startswith(b"\x89PNG") else png_bytes(pixels), "png"
+    return data if data.startswith(b"\x89PNG") and b"eXIf" not in data else png_bytes(pixels), "png"
 
 
 def _is_plain_jpeg(data: bytes) -> bool:

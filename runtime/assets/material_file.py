@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import FormatError, GreenroomError, did_you_mean
 from ..files import decode_json
+from ..paths import base_folder
 from ..scene.fields import Field
 from ..scene.values import shown
 from .companions import Companions
@@ -47,8 +48,8 @@ def _texture(name: str, data: Any, companions: Companions) -> Texture:
     settings = dict(data) if type(data) is dict else {"image": data}
     if type(written := settings.pop("image", None)) is not str:
         raise FormatError(f'{name} takes a path, or braces with "image" and its settings, not {shown(data)}.')
-    path = companions.path(written)
-    texture = Texture(companions.image(written) or _stand_in(name, path))
+    folder = base_folder(companions.model)
+    texture = Texture(companions.image(written, folder) or _stand_in(name, companions.path(written, folder)))
     for setting, value in settings.items():
         texture = with_value(texture, _declared(TEXTURE_FIELDS, setting), value)
     return texture

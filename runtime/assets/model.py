@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from typing import Any
 from unicodedata import normalize
+
+import numpy as np
 
 from ..scene.names import unique_name
 from ..scene.values import MAX_ID, ONE, ZERO, Rotation, Vec3
@@ -17,6 +19,9 @@ Progress = Callable[[float], None]
 """Hears how much of the work is done, from 0 to 1."""
 
 ROOT_ID = 1
+
+_FAR = 50_000
+"""From here on, float32 counts in steps of 4 mm or more."""
 _UNSAFE_IN_A_PATH = str.maketrans("/\\\0", "___")
 
 
@@ -62,14 +67,39 @@ def part_name(wanted: str, taken: Container[str], counters: dict[str, int]) -> s
 
 
 def flat_model(meshes: Sequence[Mesh], materials: Sequence[Material] = (), notes: tuple[str, ...] = ()) -> Model:
-    """For formats with no hierarchy: a node at the origin for each mesh."""
+    """For formats with no hierarchy: a node for each mesh. Positions may come as float64.
+
+    A mesh in map coordinates would lose its shape in float32, so its node stands amid it, with a copy that counts
+    from there. The mesh's own name goes on meaning the file's coordinates.
+    """
     parts: dict[str, Mesh] = {}
     counters: dict[str, int] = {}
+    nodes = []
     for mesh in meshes:
-        parts[part_name(mesh.name, parts, counters)] = mesh
-    nodes = [Node(mesh.name, mesh=part) for part, mesh in parts.items()]
+        parts[part := part_name(mesh.name, parts, counters)] = _relative_to(mesh, ZERO)
+        nodes.append(Node(mesh.name, mesh=part))
+    for node, mesh in zip(nodes, meshes, strict=True):
+        if (origin := _far_origin(mesh)) is not None:
+            node.position, node.mesh = origin, part_name(f"{node.mesh} (local)", parts, counters)
+            parts[node.mesh] = _relative_to(mesh, origin)
     identify(nodes)
     return Model(nodes, parts, named_materials(materials), notes=notes)
+
+
+def _far_origin(mesh: Mesh) -> Vec3 | None:
+    low, high = mesh.bounds
+    distance, size = np.abs(low + high).max() / 2, (high - low).max()
+    if distance < _FAR or distance < 16 * size:
+        return None
+    x, y, z = ((low + high) / 2).round().tolist()
+    return x + 0.0, y + 0.0, z + 0.0
+
+
+def _relative_to(mesh: Mesh, origin: Vec3) -> Mesh:
+    moved = [
+        replace(each, positions=np.subtract(each.positions, origin).astype(np.float32)) for each in mesh.primitives
+    ]
+    return Mesh(tuple(moved), mesh.name)
 
 
 def named_materials(materials: Sequence[Material]) -> dict[str, Material]:

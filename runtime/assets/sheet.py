@@ -53,6 +53,8 @@ class Sheet:
     seconds: tuple[float | None, ...] = ()
     """How long each frame shows. Like `names`, it is empty for a grid."""
     clips: dict[str, Flipbook] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    """What could not be honoured."""
 
     @cached_property
     def _by_name(self) -> dict[str, int]:

@@ -11,6 +11,7 @@ from .companions import Companions
 from .limits import MAX_NODES, hold, read_asset
 from .mesh import Mesh, Primitive
 from .model import Model, Progress, flat_model
+from .salvage import is_drawable, report_faults
 
 _HEADER = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", 9), ("spare", "<u2")])
@@ -23,7 +24,7 @@ def read_stl(companions: Companions, progress: Progress) -> Model:
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
     # Binary files may start with "solid" too, but no text this small spells a count that fits.
     if len(data) >= _HEADER + count * _FACET.itemsize:
-        return flat_model([_mesh(path, companions.stem, np.frombuffer(data, _FACET, count, _HEADER)["corners"])])
+        return _model([(companions.stem, np.frombuffer(data, _FACET, count, _HEADER)["corners"])], companions)
     text = "\n".join(data.decode("utf-8-sig", "replace").splitlines())
     refuse_conflict(text, path)
     _, *solids = _SOLID.split(text)
@@ -36,13 +37,18 @@ def read_stl(companions: Companions, progress: Progress) -> Model:
             corners = np.array(" ".join(_VERTEX.findall(body)).split(), np.float64).reshape(-1, 9)
         except ValueError:
             raise FormatError(f"{path}: a facet does not have three vertices of three numbers each.") from None
-        meshes.append(_mesh(path, name.strip() or companions.stem, corners))
+        meshes.append((name.strip() or companions.stem, corners))
         progress(len(meshes) * 2 / len(solids))
-    return flat_model(meshes)
+    return _model(meshes, companions)
 
 
-def _mesh(path: str, name: str, corners: Any) -> Mesh:
-    positions = np.array(corners, np.float32).reshape(-1, 3)
-    if not np.isfinite(positions).all():
-        raise FormatError(f"{path}: a vertex is NaN or infinite.")
-    return Mesh((Primitive(positions, np.arange(len(positions), dtype=np.uint32)),) if len(positions) else (), name)
+def _model(solids: list[tuple[str, Any]], companions: Companions) -> Model:
+    meshes, faults = [], []
+    for name, corners in solids:
+        sound = is_drawable(corners)
+        faults += ["a vertex is NaN or infinite"] * (not sound.all())
+        positions = corners[sound].reshape(-1, 3)
+        primitive = Primitive(positions, np.arange(len(positions), dtype=np.uint32))
+        meshes.append(Mesh((primitive,) if len(positions) else (), name))
+    report_faults(faults, companions, anything_left=any(mesh.primitives for mesh in meshes))
+    return flat_model(meshes, notes=tuple(companions.notes))

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
 
 from ..assets.cache import Assets
 from ..errors import InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
+from ..paths import field_path
 from ..scene.component import NO_FILE, Component, key_of_users_class, short_name
-from ..scene.fields import field
+from ..scene.fields import field, unshare_defaults
+from ..scene.hooks import check_hooks
 from ..scene.kinds import Kind
 from ..scene.objects import GameObject
-from ..scene.values import ClassKey, field_path, shown, text
+from ..scene.values import ClassKey, shown, text
 from .playback import checked_callback
 
 if TYPE_CHECKING:
@@ -42,6 +44,13 @@ class Action:
     """The component that this belongs to."""
     time: float = 0.0
     """Seconds since this last became current."""
+
+    def __init_subclass__(cls) -> None:
+        unshare_defaults(cls)
+
+    @classmethod
+    def _check_hooks(cls) -> None:
+        check_hooks(cls, Action, ("start", "update", "end", "on_event", "on_clip_end"))
 
     @property
     def object(self) -> GameObject:

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import ClassVar
 
 from ..assets.cache import Assets
 from ..errors import GreenroomError
@@ -13,6 +14,8 @@ class Animator3D(Playback, Component):
     """Plays a model's clips, which move its objects and bones and change its morph weights."""
 
     __slots__ = ("_cues",)
+    _dependents: ClassVar = {"model": ("targets", "autoplay")}
+    _optional_references = ("targets",)
 
     autoplay: str = field("", help="The clip that plays from the start. Leave it empty for none.")
     loop: bool = field(True, help="Whether a clip starts again when it ends.")

@@ -32,7 +32,9 @@ class Decal(Component):
     roughness: float = field(0.8, min=0, max=1, help="From a mirror at 0 to matt at 1.")
     metallic: float = field(0.0, min=0, max=1, help="1 for metal, 0 for anything else.")
     glow: float = field(0.0, min=0, max=10_000, help="How brightly its colours shine with no light on them.")
-    only_on: GameObject | None = field(None, help="If set, it shows on that object's own surface and on no other.")
+    only_on: GameObject | None = field(
+        None, help="If set, it shows only on that object's mesh or, if it has none, on all below it."
+    )
 
     def __init__(self, **values: Any) -> None:
         self._spawned = 0

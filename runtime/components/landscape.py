@@ -1,6 +1,6 @@
 import os
 from collections.abc import Iterator
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, ClassVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,7 @@ from ..assets.land.relief import (
     resampled,
 )
 from ..errors import GreenroomError, InvalidTypeError, InvalidValueError
+from ..overwriting import check_output
 from ..scene.columns import Floats
 from ..scene.component import Component
 from ..scene.fields import field
@@ -32,6 +33,7 @@ from ..scene.grid import Grid
 from ..scene.grid_kind import GridKind
 from ..scene.kinds import Asset, AssetKind, ChoiceKind, NumberKind, OpaqueColor, Range
 from ..scene.objects import Numbers
+from ..scene.overrides import note_field
 from ..scene.values import finite, numbers, shown, text
 from .surface import Surface
 
@@ -57,6 +59,7 @@ class Landscape(Surface, Component):
 
     __slots__ = ("_followed",)
     _followed: Relief
+    _dependents: ClassVar = {"spacing": ("resolution", "heights", "weights")}
 
     resolution: Resolution = field(129, help="Points along a side. More add ground round what is there.")
     spacing: float = field(1.0, min=_LEAST_SPACING, max=_GREATEST_SPACING, unit="m", help="From one point to the next.")
@@ -166,14 +169,24 @@ class Landscape(Surface, Component):
         """Replace the heights by a height map's, with black at `low` and white at `high`.
 
         Those default to what a PNG from `export_heights` notes, or else 0 and 100. The ground keeps its size, and
-        takes the least resolution that holds the map.
+        its paint. Its resolution rises if the map needs that, and never falls.
         """
         self._take_heights(read_height_map(self._path(path)), low, high)
 
     def export_heights(
-        self, path: str | os.PathLike[str], low: float | None = None, high: float | None = None
+        self,
+        path: str | os.PathLike[str],
+        low: float | None = None,
+        high: float | None = None,
+        *,
+        overwrite: bool = False,
     ) -> tuple[float, float]:
-        """Write a 16-bit .png or .r16. Gives the heights of black and white: by default the least and greatest."""
+        """Write a 16-bit .png or .r16. Gives the heights of black and white: by default the least and greatest.
+
+        Without `overwrite` it replaces no file that the scene is made from, and none of another kind.
+        """
+        if not overwrite:
+            check_output(self._path(path), self._object._graph.host._dependencies if self._object else set)
         least, greatest = self._bounds()[:, 1].tolist()
         low, high = _range(low, high, (least, greatest))
         if least < low - 1e-4 or greatest > high + 1e-4:
@@ -184,7 +197,7 @@ class Landscape(Surface, Component):
 
     def _take_heights(self, found: HeightMap, low: float | None, high: float | None) -> None:
         low, high = _range(low, high, found.range or USUAL_RANGE)
-        resolution = next(each for each in RESOLUTIONS if each >= max(found.levels.shape))
+        resolution = next(each for each in RESOLUTIONS if each >= max(*found.levels.shape, self.resolution))
         self._refit(resolution, found.levels * ((high - low) / WHITE) + low)
 
     def _shares(self, stride: int) -> Floats:
@@ -203,12 +216,15 @@ class Landscape(Surface, Component):
 
     def _refit(self, resolution: Resolution, heights: Floats) -> None:
         spacing = _number(self.size / (resolution - 1), "The new spacing", _LEAST_SPACING, _GREATEST_SPACING)
-        if resolution != self.resolution:
+        if is_rescaled := resolution != self.resolution:
             if len(self.weights):
                 painted = resampled(Block.whole(self.resolution).read(self.weights), resolution)
                 self.weights = _grid_of(Grid(WEIGHTS), np.floor(painted + 1e-6))
             self.resolution, self.spacing = resolution, spacing
         self.heights = _grid_of(Grid(HEIGHTS), as_steps(resampled(heights, resolution)))
+        for name in ("heights", "weights") if is_rescaled and self._object else ():
+            # Its points are no longer those of its prefab, so none of them can follow that.
+            note_field(self.object, self._key, name, self._stored(name))
 
     @property
     def _relief(self) -> Relief:

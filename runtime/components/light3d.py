@@ -1,4 +1,4 @@
-from typing import Literal
+from typing import ClassVar, Literal
 
 from ..scene.component import Component
 from ..scene.fields import field
@@ -11,6 +11,7 @@ class Light3D(Component):
     """A sun, a bulb or a spotlight, in glTF's units. It shines along the object's -Z."""
 
     __slots__ = ()
+    _dependents: ClassVar = {"kind": ("intensity",)}
 
     kind: Literal["directional", "point", "spot"] = field("directional", help="A sun, a bulb or a spotlight.")
     color: OpaqueColor = field((1, 1, 1), help="The colour of the light.")

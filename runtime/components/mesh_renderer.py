@@ -1,13 +1,17 @@
+from typing import ClassVar
+
 from ..scene.component import Component
 from ..scene.fields import field
 from ..scene.kinds import Asset, Color, OpaqueColor
 from ..scene.objects import GameObject
+from ..scene.tree import subtree
 
 
 class MeshRenderer(Component):
     """Draws a mesh. Objects that share one are drawn together, whatever their colours."""
 
     __slots__ = ()
+    _dependents: ClassVar = {"mesh": ("joints", "morph_weights")}
 
     mesh: Asset = field("builtin:cube", accepts="mesh", help="A built-in shape, a model, or one mesh of a model.")
     material: Asset = field("", accepts="material", help="A material file, or a model's, in place of the mesh's own.")
@@ -20,3 +24,10 @@ class MeshRenderer(Component):
     cast_shadows: bool = field(True, help="Whether the mesh blocks light.")
     joints: list[GameObject] = field([], help="The bones that bend a skinned mesh, in the order of its skin.")
     morph_weights: list[float] = field([], help="How much of each of the mesh's morph targets is added.")
+
+
+def renderers_of(obj: GameObject) -> list[MeshRenderer]:
+    """What naming an object means: its own MeshRenderer or, as a placed model has none, all those below it."""
+    own = obj._components.get("MeshRenderer")
+    found = [own] if own is not None else [each._components.get("MeshRenderer") for each in subtree(obj)]
+    return [each for each in found if isinstance(each, MeshRenderer)]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import GreenroomError, InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
+from ..scene.hooks import check_runs_when_called
 from ..scene.values import finite, flag, not_negative, shown
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class ClipPlayer(Protocol):
 def checked_callback(callback: Any) -> Callable[..., Any]:
     if not callable(callback):
         raise InvalidTypeError(f"{shown(callback)} cannot be called. Give the function itself, without brackets.")
+    check_runs_when_called(callback, f"The function {getattr(callback, '__name__', '')}")
     return callback  # type: ignore[no-any-return]
 
 

@@ -5,10 +5,20 @@ from typing import ClassVar
 
 from ..errors import InvalidTypeError, InvalidValueError
 from ..scene.component import Component
+from ..scene.hooks import check_hooks, check_runs_when_called
 from ..scene.values import finite, shown
 from .collider import Hit
 
 SHORTEST_PERIOD = 0.001
+_HOOKS = (
+    "start",
+    "update",
+    "late_update",
+    "on_collision_enter",
+    "on_collision_stay",
+    "on_collision_exit",
+    "on_destroy",
+)
 
 
 class Timer:
@@ -19,6 +29,7 @@ class Timer:
     def __init__(self, owner: Script, callback: Callable[[], object], period: float) -> None:
         if not callable(callback):
             raise InvalidTypeError(f"A timer takes a function, not {shown(callback)}. Leave out the brackets after it.")
+        check_runs_when_called(callback, f"A timer's function {getattr(callback, '__name__', '')}")
         self._owner = owner
         self._callback: Callable[[], object] | None = callback
         self._period = period
@@ -40,6 +51,10 @@ class Script(Component, abstract=True):
 
     runs_while_paused: ClassVar[bool] = False
     """Set it in a class that must go on while `scene.paused`, such as a pause menu."""
+
+    @classmethod
+    def _check_hooks(cls) -> None:
+        check_hooks(cls, Script, _HOOKS)
 
     def start(self) -> None:
         """Called once, before the script's first other hook."""

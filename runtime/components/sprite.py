@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pyglm import glm
 
@@ -29,6 +29,7 @@ class Sprite(Component):
     """A flat picture in its object's XY plane. With no image it is a square of its tint, one metre on a side."""
 
     __slots__ = ()
+    _dependents: ClassVar = {"image": ("region",)}
 
     image: Asset = field("", accepts="sprite", help="An image, or an atlas: an XML or Aseprite JSON file.")
     frame: str = field("", help="The name of the atlas's frame to show. Leave it empty for the first.")
@@ -64,6 +65,7 @@ class Sprite(Component):
         try:
             sheet = self._sheet(assets)
             cell = self._cell(sheet)
+            yield from (f"Sprite: {note}" for note in sheet.notes)
             if sheet.names:
                 rows, columns = assets.image(sheet.image).pixels.shape[:2]
                 if cell.x + cell.width > columns or cell.y + cell.height > rows:

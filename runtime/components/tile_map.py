@@ -1,5 +1,7 @@
 from collections.abc import Iterator, Sized
+from contextlib import suppress
 from functools import lru_cache
+from os.path import basename
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -20,6 +22,7 @@ from ..scene.grid import CHUNK, Grid
 from ..scene.grid_kind import GridKind
 from ..scene.kinds import Asset, Color
 from ..scene.objects import Numbers
+from ..scene.overrides import overrides_of
 from .surface import Surface
 
 _HEXAGONS = {"shape": ("hexagon",)}
@@ -35,6 +38,7 @@ class TileMap(Surface, Component):
     """
 
     __slots__ = ()
+    _dependents: ClassVar = {"tileset": ("cells", "solid_tiles")}
     _flat = True
 
     FLIP_X: ClassVar[int] = tileset.FLIP_X
@@ -49,6 +53,13 @@ class TileMap(Surface, Component):
     )
     margin: int = field(0, min=0, max=MAX_SIZE, unit="px", help="Between an image's top left and its first tile.")
     spacing: int = field(0, min=0, max=MAX_SIZE, unit="px", help="Between the tiles of an image.")
+    sheet_sizes: list[glm.dvec2] = field(
+        [],
+        min=0,
+        max=1e6,
+        unit="px",
+        help="The sizes that the image has had, noted by itself, so that tiles keep their numbers when it is widened.",
+    )
     cell_size: glm.dvec2 = field((1, 1), min=0.001, max=1e6, unit="m", help="The width and height of one cell.")
     shape: Shape = field("rectangle", help="Of a cell. Isometric cells are diamonds, with +X leading right and down.")
     stagger: Stagger = field(
@@ -144,7 +155,33 @@ class TileMap(Surface, Component):
             return tileset.plain_tileset()
         if self.tileset.lower().endswith(tileset.TILED_SUFFIXES):
             return assets.tiled(self.tileset).tileset
-        return tileset.cut(assets.image(self.tileset), self._pixels((USUAL_SIZE,) * 2), self.margin, self.spacing)
+        sizes = tuple((round(width), round(height)) for width, height in self._stored("sheet_sizes"))
+        size = self._pixels((USUAL_SIZE,) * 2)
+        return tileset.cut(assets.image(self.tileset), size, self.margin, self.spacing, sizes)
+
+    def _edit(self, name: str, stored: Any) -> None:
+        if name == "cells" and self._slot >= 0:
+            self._note_sheet_size(self.scene._assets)
+        # Another picture has numbers of its own. One that has only moved keeps them.
+        is_replaced = name == "tileset" and self.tileset and basename(str(stored)) != basename(self.tileset)
+        if is_replaced and self._stored("sheet_sizes"):
+            self._reset("sheet_sizes")
+        super()._edit(name, stored)
+
+    def _pin_to_assets(self, assets: Assets) -> None:
+        overridden = {name for key, name in overrides_of(self.object) if key == self._key}
+        # What an instance only inherits is its prefab's to note.
+        if len(self.cells) and (self.object._origin is None or overridden & {"tileset", "cells"}):
+            self._note_sheet_size(assets)
+
+    def _note_sheet_size(self, assets: Assets) -> None:
+        if not self.tileset or self.tileset.lower().endswith(tileset.TILED_SUFFIXES):
+            return
+        with suppress(GreenroomError):
+            height, width = assets.image(self.tileset).pixels.shape[:2]
+            sizes = self._stored("sheet_sizes")
+            if not any(width <= former[0] and height <= former[1] for former in sizes):
+                self.sheet_sizes = [*sizes, glm.dvec2(width, height)]
 
     def _pixels(self, otherwise: tuple[int, int]) -> tuple[int, int]:
         """How many fill a cell."""

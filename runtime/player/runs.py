@@ -2,6 +2,7 @@
 
 from ..api import Scene
 from ..errors import InvalidValueError
+from ..overwriting import check_output
 from ..replays import Replayer
 from ..simulation.recording import SUFFIX, Recorder, Recording
 from .pacing import STEP
@@ -28,9 +29,10 @@ class Run:
         scene.random.seed(seed)
         self._replayer = Replayer(scene, replay, exact=True) if replay else None
         self._recorder = None
-        if record is not None:
+        if self.record is not None:
             if scene._graph.path is None:
                 raise InvalidValueError("A recording names the scene file that it ran on. Save this as a scene first.")
+            check_output(self.record, set, override="")
             self._recorder = Recorder(scene._simulation, scene._graph.path, seed, self.dt)
 
     @property

@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from contextlib import chdir
 from typing import Any
 
 from ..errors import GraphicsError
@@ -14,7 +15,9 @@ def open_window(title: str, size: tuple[int, int]) -> Any:
         raise GraphicsError(
             "There is no display to open a window on. `greenroom play --headless` and `greenroom render` need none."
         )
-    from moderngl_window.context.glfw import Window
+    # pyGLFW looks for its library in the working folder, and starts Python there. That may be a stranger's.
+    with chdir(sys.prefix):
+        from moderngl_window.context.glfw import Window
 
     # GLFW gives its reasons as warnings.
     with warnings.catch_warnings(record=True) as complaints:

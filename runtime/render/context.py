@@ -1,6 +1,7 @@
 """OpenGL contexts with no window. Several may live in one process, beside a window's."""
 
 import ctypes
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,8 +20,28 @@ _OTHER_CURE = "Install the driver of your graphics card, or Mesa's software rend
 _EGL_DRAW, _EGL_READ = 0x3059, 0x305A
 
 
+_started_in = 0
+"""The id of the process that started OpenGL."""
+
+
+def is_forked() -> bool:
+    """A driver's threads and locks do not survive a fork, so in the child any call to it may wait for ever."""
+    return _started_in not in (0, os.getpid())
+
+
+def refuse_forked() -> None:
+    if is_forked():
+        raise GraphicsError(
+            "This process was forked from one that had used OpenGL, which does not survive that. Start workers with "
+            'spawn, as in multiprocessing.get_context("spawn").Pool(), or fork before anything is rendered.'
+        )
+
+
 def headless_context() -> moderngl.Context:
     """A new OpenGL 3.3 core context, made current. It needs no display."""
+    global _started_in
+    refuse_forked()
+    _started_in = os.getpid()
     on_linux = sys.platform == "linux"
     settings: dict[str, Any] = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"} if on_linux else {}
     try:
@@ -37,6 +58,7 @@ def current_context_kept() -> Iterator[None]:
 
     moderngl's own `with ctx` leaves no context current, which would stop a window or another renderer.
     """
+    refuse_forked()
     restore = _put_aside()
     try:
         yield

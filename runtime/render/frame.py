@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..errors import InvalidValueError
 from ..files import write_file
+from ..overwriting import check_output
 
 if TYPE_CHECKING:
     from pathlib import PurePath
@@ -67,14 +68,19 @@ class Frame:
             raise InvalidValueError(f"({x}, {y}) is outside this frame of {width} x {height} pixels.")
         return self._graph.objects.get(int(self.ids[int(y), int(x)]))
 
-    def save(self, path: str | PurePath) -> None:
-        """Write the colours, in the format that the name ends in: .png, .jpg, .webp and others."""
+    def save(self, path: str | PurePath, *, overwrite: bool = False) -> None:
+        """Write the colours, in the format that the name ends in: .png, .jpg, .webp and others.
+
+        Without `overwrite` it replaces no file that the scene is made from, and none that is not a picture.
+        """
         import PIL.Image
 
         file = os.fspath(path)
         kind = PIL.Image.registered_extensions().get(os.path.splitext(file)[1].lower())
         if kind is None or kind not in PIL.Image.SAVE:
             raise InvalidValueError(f"{file} does not end in a kind of image that can be written, such as .png.")
+        if not overwrite:
+            check_output(file, self._graph.host._dependencies)
         image, encoded = PIL.Image.fromarray(self._color), io.BytesIO()
         try:
             (image.convert("RGB") if kind == "JPEG" else image).save(encoded, kind)

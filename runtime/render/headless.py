@@ -131,8 +131,10 @@ def render(
 
 
 def _release(graphics: Graphics, target: Target, pipelines: dict[Scene, Pipeline]) -> None:
-    from .context import current_context_kept
+    from .context import current_context_kept, is_forked
 
+    if is_forked():
+        return
     with current_context_kept():
         with graphics.ctx:
             while pipelines:

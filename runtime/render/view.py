@@ -19,6 +19,7 @@ from ..scene.objects import GameObject
 
 _FRAMING_FOV = 40.0
 _FRAMING_MARGIN = 1.05
+_FLAT = 0.02
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,9 @@ class View:
         radius = glm.distance(low, high) / 2 or 1.0
         narrowest = math.atan(math.tan(math.radians(_FRAMING_FOV / 2)) * min(1.0, size[0] / size[1]))
         distance = radius * _FRAMING_MARGIN / math.sin(narrowest)
-        usual = (0.0, 0.0) if low.z == high.z and low.y < high.y else (-25.0, 35.0)
+        # The sprites of a 2D scene stand a little apart in depth, to be drawn in order.
+        is_flat = low.y < high.y and high.z - low.z <= _FLAT * min(high.x - low.x, high.y - low.y)
+        usual = (0.0, 0.0) if is_flat else (-25.0, 35.0)
         axes = rotation_matrix((usual[0] if pitch is None else pitch, usual[1] if yaw is None else yaw, 0.0))
         matrix = _placed(axes, (low + high) / 2 + axes[2] * distance)
         return cls(matrix, size, fov=_FRAMING_FOV, height=2 * radius, near=distance / 50, far=distance * 20)

@@ -33,9 +33,13 @@ def check_new(components: tuple[Any, ...], name: str, present: dict[str, Compone
 
 
 def anchor_paths(component: Component, folder: str) -> None:
+    if component._bindings:
+        component._flush()
     values = component._values
     for name, stored in values.items():
         values[name] = component._fields[name].kind.anchored(stored, folder)
+        if component._bindings and name in component._bindings and values[name] != stored:
+            component._bindings[name].follow(values[name])
 
 
 def put_on(obj: GameObject, component: Component) -> None:
@@ -43,6 +47,8 @@ def put_on(obj: GameObject, component: Component) -> None:
         obj._components = {}
     obj._components[component._key] = component
     component._object = obj
+    if component._bindings:
+        obj._graph.has_bindings = True
     obj._graph.tables.of(component._family).add(component, obj._row)
 
 
@@ -74,8 +80,7 @@ def remove(obj: GameObject, component: Component) -> None:
 def rebind(component: Component, cls: type[Component]) -> Component:
     """Put an instance of `cls` in a component's place, with the same data. That is no edit."""
     obj = component.object
-    data = component._strays | component._values
-    successor = built(component_record(component._key, cls, dict(data), obj._graph.folder))
+    successor = built(component_record(component._key, cls, component._data(), obj._graph.folder))
     if obj._alive:
         take_off(obj, component)
         put_on(obj, successor)

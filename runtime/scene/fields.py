@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 import inspect
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, get_origin
 
 from ..errors import GreenroomError, InvalidTypeError
+from .containers import holds_references, is_container
 from .kinds import Kind, Range, kind_of
 from .values import UNSET
 
@@ -54,13 +58,18 @@ class Field:
         self.declared = declared
         self.label = f"{owner}.{name}"
         self.default = kind.check(kind.blank if declared.default is UNSET else declared.default, self.label)
-        self._plain = type(kind).present is Kind.present
+        self.is_container, self.holds_references = is_container(kind), holds_references(kind)
+        self._plain = type(kind).present is Kind.present and not self.is_container
 
     def __get__(self, component: Component | None, owner: type | None = None) -> Any:
         if component is None:
             return self
         stored = component._values.get(self.name, self.default)
-        return stored if self._plain else self.kind.present(stored, component, self.name)
+        if self._plain or stored is None:
+            return stored
+        return (
+            component._container(self, stored) if self.is_container else self.kind.present(stored, component, self.name)
+        )
 
     def __set__(self, component: Component, value: Any) -> None:
         component._assign(self, value)
@@ -112,6 +121,40 @@ def declared_fields(cls: type, inherited: dict[str, Field]) -> dict[str, Field]:
         elif explicit:
             raise InvalidTypeError(
                 f"{cls.__name__}.{name} cannot be a field. Annotate it as bool, int, float, str, a Literal, "
-                "an Enum, glm.dvec2, glm.dvec3, Color, Asset, GameObject, or a list of one of them."
+                "an Enum, glm.dvec2, glm.dvec3, Color, Asset, GameObject, or a list or a dict[str, ...] of one of them."
             )
     return found
+
+
+class _OwnCopy:
+    """Stands for a class's mutable default, and gives each instance a copy when it first reads it."""
+
+    def __init__(self, name: str, default: Any) -> None:
+        self._name, self._default = name, default
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        if instance is None:
+            return self._default
+        return vars(instance).setdefault(self._name, copy.deepcopy(self._default))
+
+
+def unshare_defaults(cls: type) -> None:
+    """Make each annotated attribute that is neither a field nor a ClassVar belong to the instance."""
+    for name, annotation in inspect.get_annotations(cls).items():
+        value = vars(cls).get(name)
+        if isinstance(annotation, str):
+            is_shared = bool(re.match(r"['\"]?(\w+\.)?ClassVar\b", annotation))
+        else:
+            is_shared = ClassVar in (annotation, get_origin(annotation))
+        if is_shared or hasattr(type(value), "__get__") or isinstance(value, (dataclasses.Field, frozenset)):
+            continue
+        try:
+            is_mutable = copy.deepcopy(value) is not value
+        except Exception as error:  # Any class may have a say in how it is copied.
+            raise InvalidTypeError(
+                f"{cls.__name__}.{name} cannot be copied for each instance ({error}). "
+                "Assign it in start, or annotate it as a ClassVar to share it."
+            ) from None
+        # A bare object() is a marker, which is compared by identity.
+        if is_mutable and type(value) is not object and cls.__dictoffset__:
+            setattr(cls, name, _OwnCopy(name, value))

@@ -55,6 +55,13 @@ def shear_matrix(shear: Vec3) -> glm.dmat3:
     return glm.dmat3(1, 0, 0, xy, 1, 0, xz, yz, 1)
 
 
+def compose(position: Vec3, rotation: Rotation, scale: Vec3, shear: Vec3) -> glm.dmat4:
+    axes = glm.dmat3(rotation_matrix(rotation) * shear_matrix(shear))
+    columns: list[Any] = [part for axis, size in enumerate(scale) for part in (*(axes[axis] * size), 0)]
+    matrix: glm.dmat4 = glm.dmat4(*[*columns, *position, 1])
+    return matrix
+
+
 def rotation_like(matrix: glm.dmat3, former: Rotation) -> Rotation:
     """A rotation matrix in the form that `former` has, or `former` itself if it is that rotation."""
     if nearly_equal(matrix, rotation_matrix(former)):

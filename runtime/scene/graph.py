@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from ..paths import working_folder
 from .changes import Change
 from .component import Component
 from .objects import Actor, GameObject
@@ -32,6 +33,10 @@ class Host(Protocol):
 
     def _system(self, family: type[Component]) -> Any:
         """The system that serves a family of components. The component declares what it needs of it."""
+        ...
+
+    def _dependencies(self) -> set[str]:
+        """The files that the scene is made from."""
         ...
 
     def _wake(self, script: Component) -> Component:
@@ -63,13 +68,15 @@ class Graph:
         self.parents_version = 0
         """Changes when an object is given another parent."""
         self.names_version = 0
+        self.has_bindings = False
+        """Whether a list or dict field was ever read, and so may hold changes that are not stored yet."""
         with collector_paused():
             put_in(self, records or [ObjectRecord(self.new_id(), 0, "Scene", actor=True)])
 
     @property
     def folder(self) -> str:
         """Where relative paths start."""
-        return os.path.dirname(self.path) if self.path else os.getcwd().replace("\\", "/")
+        return os.path.dirname(self.path) if self.path else working_folder()
 
     def new_id(self) -> int:
         while True:

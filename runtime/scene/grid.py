@@ -35,6 +35,8 @@ class Layout:
     """Neighbours are close in value, so the file holds their differences, which compress better."""
     max_chunks: int = 4096
     noun: str = "cell"
+    is_patch: bool = False
+    """The last channel says whether a cell is overridden. See `grid_patch`."""
 
     def shape(self, width: int, height: int) -> tuple[int, ...]:
         return (height, width) if self.channels == 1 else (height, width, self.channels)
@@ -208,6 +210,15 @@ class Grid:
                 self.layout.hold(made := made + (changed[key] is not None))
         return self.with_chunks(changed)
 
+    def with_changes(self, old: Grid, new: Grid) -> Grid:
+        """A version that has the cells of `new` wherever those differ from `old`."""
+        changed = {}
+        for key in old.changed_chunks(new):
+            cells, where = self.cells_of(key).copy(), self.differing(old.cells_of(key), new.cells_of(key))
+            cells[where] = new.cells_of(key)[where]
+            changed[key] = Chunk.of(self.layout, cells)
+        return self.with_chunks(changed)
+
     def with_chunks(self, changed: Mapping[Key, Chunk | None]) -> Grid:
         if not changed:
             return self
@@ -248,6 +259,11 @@ class Grid:
     @property
     def _chunk_shape(self) -> tuple[int, ...]:
         return self.layout.shape(CHUNK, CHUNK)
+
+
+def is_same_layout(*values: Any) -> bool:
+    """Whether they are all grids, and can be compared cell by cell."""
+    return all(type(each) is Grid and each.layout == values[0].layout for each in values)
 
 
 Area = tuple[slice, slice]

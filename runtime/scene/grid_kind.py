@@ -1,9 +1,11 @@
 """The kind of a field that holds a Grid."""
 
+from functools import cached_property
 from typing import Any
 
 from ..errors import InvalidTypeError, InvalidValueError
 from .grid import Chunk, Grid, Key, Layout
+from .grid_patch import patch_layout
 from .kinds import Kind
 from .values import shown
 
@@ -15,10 +17,15 @@ class GridKind(Kind):
         self.layout = layout
         self.blank = Grid(layout)
 
+    @cached_property
+    def patches(self) -> "GridKind":
+        """The kind of this field's overrides. See `grid_patch`."""
+        return GridKind(patch_layout(self.layout))
+
     def check(self, value: Any, what: str) -> Grid:
         if isinstance(value, Grid) and value.layout == self.layout:
             return value
-        if type(value) is not dict:
+        if not isinstance(value, dict):
             raise InvalidTypeError(f"{what} takes a grid of {self.layout.noun}s, not {shown(value)}.")
         try:
             return Grid(self.layout).with_data(value)

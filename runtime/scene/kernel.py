@@ -6,8 +6,11 @@ kernel's own file only, so keep helpers beside the kernels that call them.
 """
 
 import importlib
+import os
 import threading
 from collections.abc import Callable
+from functools import partial
+from pickle import UnpicklingError
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -61,8 +64,12 @@ class Kernel:
                     function, inline = _new_helpers.pop()
                     register_jitable(inline=inline, **options)(function)
                 usual, numba.config.SLP_VECTORIZE = numba.config.SLP_VECTORIZE, self._vectorize
+                jit = partial(numba.njit, self._signature, nogil=True, **options)
                 try:
-                    self._compiled = numba.njit(self._signature, cache=True, nogil=True, **options)(self._loop)
+                    self._compiled = jit(cache=True)(self._loop)
+                except (RuntimeError, OSError, EOFError, UnpicklingError):
+                    # There is no folder for the cache, it cannot be written, or what it holds is damaged.
+                    self._compiled = jit(cache=False)(self._loop)
                 finally:
                     numba.config.SLP_VECTORIZE = usual
         return self._compiled
@@ -101,3 +108,10 @@ def warm_kernels() -> None:
     """Compile every kernel imported so far, or load it from the disk cache. Safe on a thread."""
     for each in tuple(_kernels):
         each.compiled()
+
+
+if hasattr(os, "register_at_fork"):
+    # A child that was forked in the middle of compiling would wait for ever for a thread that it does not have.
+    os.register_at_fork(
+        before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_compiling.release
+    )

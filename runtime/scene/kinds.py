@@ -6,15 +6,17 @@ import enum
 import os
 import re
 import types
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
 
 from pyglm import glm
 
 from ..errors import InvalidTypeError, InvalidValueError, did_you_mean
+from ..paths import AssetPath, field_path
 from . import values
-from .values import BUILTIN, AssetPath, Handle, Ref, shown
-from .vectors import FieldList, vector2, vector3
+from .values import BUILTIN, FrozenDict, Handle, Ref, shown
+from .vectors import vector2, vector3
 
 if TYPE_CHECKING:
     from .component import Component
@@ -155,7 +157,11 @@ class AssetKind(Kind):
     def check(self, value: Any, what: str) -> str:
         if type(value) is AssetPath:
             return value
-        path = values.text(os.fspath(value) if isinstance(value, os.PathLike) else value or "", what)
+        if not isinstance(value, (str, os.PathLike)) and value is not None:
+            raise InvalidTypeError(
+                f"{what} takes the path of a file, not {type(value).__name__}. Save it as one first."
+            )
+        path = values.text(os.fspath(value or ""), what)
         if "\0" in path:
             raise InvalidValueError(f"{what} is not a path: {shown(path)}.")
         return path
@@ -163,7 +169,7 @@ class AssetKind(Kind):
     def anchored(self, stored: Any, folder: str) -> str:
         if type(stored) is AssetPath or not stored or stored.startswith(BUILTIN):
             return stored  # type: ignore[no-any-return]
-        return values.field_path(folder, stored)
+        return field_path(folder, stored)
 
 
 class ReferenceKind(Kind):
@@ -210,10 +216,26 @@ class ListKind(Kind):
     def anchored(self, stored: Any, folder: str) -> tuple[Any, ...]:
         return tuple([self.item.anchored(item, folder) for item in stored])
 
-    def present(self, stored: Any, owner: Component, field: str) -> FieldList:
-        # A vector in the list writes through under a name such as "points.2".
-        items = [self.item.present(item, owner, f"{field}.{index}") for index, item in enumerate(stored)]
-        return FieldList(owner, field, items)
+
+@dataclass
+class DictKind(Kind):
+    """Values by text."""
+
+    item: Kind
+    blank = FrozenDict()
+
+    def check(self, value: Any, what: str) -> FrozenDict:
+        if not isinstance(value, Mapping):
+            raise InvalidTypeError(f"{what} takes a dict, not {shown(value)}.")
+        return FrozenDict(
+            {
+                values.text(key, f"A key of {what}"): self.item.check(item, f"{what}[{key!r}]")
+                for key, item in value.items()
+            }
+        )
+
+    def anchored(self, stored: Any, folder: str) -> FrozenDict:
+        return FrozenDict({key: self.item.anchored(item, folder) for key, item in stored.items()})
 
 
 Color = Annotated[tuple[float, ...], ColorKind()]
@@ -239,7 +261,10 @@ def kind_of(annotation: Any, limits: Range, accepts: str = "") -> Kind | None:
         return inner if inner is None or isinstance(inner, (ReferenceKind, AssetKind)) else OptionalKind(inner)
     if origin is list and arguments:
         item = kind_of(arguments[0], limits, accepts)
-        return None if item is None or isinstance(item, ListKind) else ListKind(item)
+        return None if item is None else ListKind(item)
+    if origin is dict and arguments[:1] == (str,):
+        item = kind_of(arguments[-1], limits, accepts)
+        return None if item is None else DictKind(item)
     if origin is tuple and arguments in ((float,) * 2, (float,) * 3):
         return VectorKind(len(arguments), limits)
     if not isinstance(annotation, type):

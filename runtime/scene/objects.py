@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from math import isfinite
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypedDict, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, SupportsIndex, TypedDict, TypeVar, Unpack, cast
 from unicodedata import normalize
 
 from pyglm import glm
@@ -111,6 +111,11 @@ class GameObject(Handle):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._name!r}{'' if self._alive else ', destroyed'}>"
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> NoReturn:
+        raise InvalidTypeError(
+            f"{self._name!r} is part of a scene, and cannot be copied or pickled. Use its clone(), or keep its id."
+        )
 
     def _gone(self) -> NoReturn:
         raise DestroyedError(f"{self._name!r} was destroyed. Check `alive` before using an object that may be.")

@@ -5,10 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .changes import OverrideChange
+from .grid import Grid
+from .grid_patch import extended, is_patch
 from .records import STATE, ComponentRecord, Link, Overrides
 from .values import UNSET
 
 if TYPE_CHECKING:
+    from .component import Component
     from .graph import Graph
     from .objects import GameObject
 
@@ -37,6 +40,21 @@ def note_field(obj: GameObject, component: str, field: str, value: Any) -> None:
         if value is UNSET:
             del new[component, field]
         set_overrides(obj._graph, *obj._origin, new)
+
+
+def override_for(component: Component, name: str, stored: Any) -> Any:
+    """What an instance notes for a field's new value: the value itself or, for a grid, the cells that it changed."""
+    obj, key = component.object, component._key
+    if type(stored) is not Grid or obj._origin is None:
+        return stored
+    overrides = overrides_of(obj)
+    former = overrides.get((key, name))
+    original = obj._graph.links[obj._origin[0]].originals.get(obj._origin[1])
+    source = next((each for each in original.components if each.key == key), None) if original else None
+    if source is None or (key, STATE) in overrides or not (former is None or is_patch(former)):
+        return stored
+    patch = extended(former, source.values.get(name, component._fields[name].default), component._stored(name), stored)
+    return patch if len(patch) else UNSET
 
 
 def in_source(link: Link, source_id: int, key: str) -> bool:

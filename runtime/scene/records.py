@@ -68,6 +68,10 @@ class Kept(Struct, frozen=True, gc=False):
     header: dict[str, Any] = {}
     """On the root: unknown keys at the top of the file."""
     conflicts: tuple[Conflict, ...] = ()
+    index: tuple[int, int | None] | None = None
+    """While a missing file hides some of its siblings: the place that it has, and the index that the file gave it."""
+    aliases: dict[int, int] = {}
+    """By their former ids, objects at or below this one that got new ones. See `storage.aliases`."""
 
 
 class ObjectRecord(Struct, gc=False):
@@ -140,7 +144,8 @@ def with_new_ids(records: list[ObjectRecord], fresh_id: Callable[[], int]) -> li
             copy.origin = (ids[origin[0]], origin[1]) if origin[0] in ids else None
         if record.link:
             copy.link = replace(record.link, overrides=remap_refs(record.link.overrides, new_id))
-        if record.kept and (under := record.kept.under):
-            copy.kept = replace(record.kept, under=(new_id(under[0]), under[1], under[2]))
+        if kept := record.kept:
+            under = kept.under and (new_id(kept.under[0]), *kept.under[1:])
+            copy.kept = replace(kept, under=under, aliases={})
         copies.append(copy)
     return copies

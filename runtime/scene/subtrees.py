@@ -43,6 +43,10 @@ def collector_paused() -> Iterator[None]:
 def snapshot(top: GameObject) -> list[ObjectRecord]:
     """An object and all below it, parents first."""
     objects = tree.subtree(top)
+    if top._graph.has_bindings and top._graph.links:
+        # First, because it can add an override to a link, which is recorded before its objects are.
+        for component in [each for obj in objects for each in obj._components.values() if each._bindings]:
+            component._flush()
     if len(objects) < bulk.MANY:
         return [record_of(obj) for obj in objects]
     records, kept = bulk.bare_records(objects), top._graph.kept
@@ -294,6 +298,13 @@ def paste(
         raise name_taken(name, scope._name)
     copies = with_new_ids(records, graph.new_id)
     copies[0].name = name or copies[0].name
+    return insert_subtrees(copies, parent, before)
+
+
+def insert_subtrees(
+    copies: list[ObjectRecord], parent: GameObject, before: GameObject | None = None
+) -> list[GameObject]:
+    """Put whole subtrees, whose ids are free, under `parent`. The records are used up."""
     subtrees: list[list[ObjectRecord]] = []
     seen: set[int] = set()
     for copy in with_free_names(copies, parent):
@@ -302,7 +313,7 @@ def paste(
             subtrees.append([])
         subtrees[-1].append(copy)
         seen.add(copy.id)
-    return [insert(graph, subtree, before) for subtree in subtrees]
+    return [insert(parent._graph, subtree, before) for subtree in subtrees]
 
 
 def with_free_names(records: list[ObjectRecord], parent: GameObject) -> list[ObjectRecord]:

@@ -150,6 +150,11 @@ class Tables:
     def components(self) -> list[Component]:
         return [component for table in self._by_family.values() for component in table]
 
+    def components_defining(self, method: str) -> list[Component]:
+        """Those whose family overrides a method of Component. The other tables are not walked."""
+        tables = [table for family, table in self._by_family.items() if method in vars(family)]
+        return [component for table in tables for component in table]
+
     def follow_objects(self, moved: list[GameObject]) -> None:
         for obj in moved:
             for component in obj._components.values():

@@ -1,22 +1,17 @@
 """Stored values: the immutable data that fields, changes, overrides and records hold.
 
-A stored value is None, a bool, a number, text, a Ref, an AssetPath, a ClassKey, or a tuple of stored values. Ref and
-AssetPath say what they are, so ids and paths can be rewritten in a script whose class was never loaded.
+A stored value is None, a bool, a number, text, a Ref, an AssetPath, a ClassKey, or a tuple or FrozenDict of stored
+values. Ref and AssetPath say what they are, so ids and paths can be rewritten in a script whose class was never loaded.
 """
 
 import enum
-import os
-import re
 import reprlib
-import sys
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 from math import isfinite
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 from ..errors import InvalidTypeError, InvalidValueError
-from ..files import REMOTE
+from ..paths import AssetPath
 
 Vec3 = tuple[float, float, float]
 Vec4 = tuple[float, float, float, float]
@@ -27,9 +22,6 @@ ZERO: Vec3 = (0.0, 0.0, 0.0)
 ONE: Vec3 = (1.0, 1.0, 1.0)
 BUILTIN = "builtin:"
 MAX_ID = (1 << 63) - 1
-# One letter before the colon is a Windows drive; two slashes start a network share.
-_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:/|//|/\?\?/")
-_SHARE = re.compile(r"//[^/?]+/[^/]+/")
 
 
 class Unset(enum.Enum):
@@ -46,16 +38,19 @@ class Ref(NamedTuple):
     id: int
 
 
-class AssetPath(str):
-    """An absolute path with forward slashes, and perhaps `#part` after it."""
-
-    __slots__ = ()
-
-
 class ClassKey(str):
     """A user's class, as an absolute `path:Class`. One that has no file carries the class itself."""
 
     cls: type | None = None
+
+
+class FrozenDict(dict[str, Any]):
+    """The stored form of a dict. It is never changed, so it can be hashed as a tuple is."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
 
 
 class Handle:
@@ -65,74 +60,40 @@ class Handle:
     _id: int
 
 
+def leaves(value: Any) -> Iterator[Any]:
+    """What a stored value holds at any depth, or the value itself if it is no container."""
+    if type(value) is tuple or isinstance(value, dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
+    if type(value) is tuple:
+        return tuple([map_leaves(item, change) for item in value])
+    if isinstance(value, dict):
+        return type(value)({key: map_leaves(item, change) for key, item in value.items()})
+    return change(value)
+
+
 def remap_refs(value: Any, new_id: Callable[[int], int]) -> Any:
-    """A reference whose new id is 0 becomes None."""
     kind = type(value)
     if kind is Ref:
-        return Ref(identity) if (identity := new_id(value.id)) else None
+        return Ref(new_id(value.id))
     if kind is tuple:
         return tuple([remap_refs(item, new_id) for item in value])
-    if kind is dict:
-        return {key: remap_refs(item, new_id) for key, item in value.items()}
+    if kind is dict or kind is FrozenDict:
+        return kind({key: remap_refs(item, new_id) for key, item in value.items()})
     return value
 
 
 def referred_ids(value: Any) -> list[int]:
-    if type(value) is Ref:
-        return [value.id]
-    if type(value) is tuple:
-        return [identity for item in value for identity in referred_ids(item)]
-    return []
+    return [leaf.id for leaf in leaves(value) if type(leaf) is Ref]
 
 
 def asset_paths(value: Any) -> list[AssetPath]:
-    if type(value) is AssetPath:
-        return [value]
-    if type(value) is tuple:
-        return [path for item in value for path in asset_paths(item)]
-    return []
-
-
-def joined_path(folder: str, text: str) -> AssetPath:
-    """A path as a file spells it, made absolute from that file's folder. An address is marked as REMOTE instead."""
-    text = text.replace("\\", "/")
-    if text.startswith(REMOTE) or folder.startswith(REMOTE) or is_remote(folder, text):
-        return AssetPath(text if text.startswith(REMOTE) else REMOTE + text)
-    return _joined(folder, text)
-
-
-def is_remote(folder: str, text: str) -> bool:
-    """Whether it is a URL, or on another network share than the folder, which the user chose to open."""
-    if not _ADDRESS.match(text := text.replace("\\", "/")):
-        return False
-    share = _SHARE.match(folder + "/")
-    return not (share and _joined("", text).lower().startswith(share[0].lower()))
-
-
-def _joined(folder: str, text: str) -> AssetPath:
-    return AssetPath(os.path.normpath(os.path.join(folder, text.replace("\\", "/"))).replace("\\", "/"))
-
-
-def field_path(folder: str, text: str) -> AssetPath:
-    """A path in a field, which may come from a file or from the API."""
-    return joined_path(folder, text) if is_remote(folder, text) else resolved_path(folder, text)
-
-
-@lru_cache(maxsize=4096)
-def resolved_path(folder: str, text: str) -> AssetPath:
-    """A path that the user gave, made absolute.
-
-    Links are followed outside `folder`, so that a project reached through one still saves short paths.
-    """
-    if text.startswith(REMOTE):
-        return AssetPath(text)
-    path = _joined(folder, os.path.expanduser(text))
-    if not path.startswith(folder + "/"):
-        real = _joined(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-        # Windows would turn a mapped drive into its share.
-        path = path if _SHARE.match(real) else real
-    # macOS finds a name in either Unicode form and may list it decomposed, but git gives other systems the composed.
-    return AssetPath(normalize("NFC", path)) if sys.platform == "darwin" else path
+    return [leaf for leaf in leaves(value) if type(leaf) is AssetPath]
 
 
 def shown(value: object) -> str:

@@ -24,6 +24,7 @@ def _frees_on_arithmetic(cls: Any, plain: Any) -> None:
     for name in _ARITHMETIC:
         setattr(cls, f"__i{name}__", in_place(getattr(operator, name)))
     cls.__reduce__ = lambda self: (plain, tuple(self))
+    cls.__copy__ = cls.__deepcopy__ = lambda self, _memo=None: plain(self)
 
 
 def _takes_tuples_exactly(cls: Any, plain: Any) -> None:
@@ -71,6 +72,44 @@ def _write_through(plain: Any) -> Any:
 
 Vector2, Vector3 = _write_through(glm.dvec2), _write_through(glm.dvec3)
 _own2, _own3 = Vector2._source.__set__, Vector3._source.__set__
+
+
+def _item_of_a_list(vector: Any) -> Any:
+    """As a plain vector in a plain list, it is the item itself: `+=` changes it, wherever in the list it has gone."""
+    plain = vector.__base__
+
+    class Item(vector):  # type: ignore[misc]
+        __slots__ = ()
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            axis = AXES.get(name, len(self))
+            if axis >= len(self):
+                super().__setattr__(name, value)
+            self._become(with_part(self, axis, value, name))
+
+        def _become(self, parts: Any) -> Any:
+            binding, kind = self._source
+            for axis, part in enumerate(kind.check(parts, binding.label)):
+                plain.__setitem__(self, axis, part)
+            binding.changed()
+            return self
+
+    def in_place(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+        return lambda self, other: self._become(operation(self, other))
+
+    for name in _ARITHMETIC:
+        setattr(Item, f"__i{name}__", in_place(getattr(operator, name)))
+    Item.__name__ = Item.__qualname__ = plain.__name__
+    return Item
+
+
+ITEM_VECTORS = {2: _item_of_a_list(Vector2), 3: _item_of_a_list(Vector3)}
+
+
+def item_vector(binding: Any, kind: Any, parts: tuple[float, ...]) -> Any:
+    vector = ITEM_VECTORS[len(parts)](*parts)
+    (_own2 if len(parts) == 2 else _own3)(vector, (binding, kind))
+    return vector
 
 
 def vector3(owner: Any, field: str, x: float, y: float, z: float) -> glm.dvec3:
@@ -137,30 +176,3 @@ def _multiplies_as_a_quaternion(name: str) -> None:
 
 _multiplies_as_a_quaternion("mul")
 _multiplies_as_a_quaternion("matmul")
-
-
-class FieldList(list[Any]):
-    """The value of a list field. Changing it assigns the field, so the change is checked and recorded."""
-
-    __slots__ = ("_field", "_owner")
-
-    def __init__(self, owner: Any, field: str, items: list[Any]) -> None:
-        super().__init__(items)
-        self._owner, self._field = owner, field
-
-
-def _assigning(name: str) -> Callable[..., Any]:
-    def change(self: FieldList, *arguments: Any, **options: Any) -> Any:
-        # Start from the field, not from this snapshot, which may be out of date.
-        items = list(getattr(self._owner, self._field))
-        result = getattr(items, name)(*arguments, **options)
-        setattr(self._owner, self._field, items)
-        list.__setitem__(self, slice(None), getattr(self._owner, self._field))
-        return self if result is items else result
-
-    return change
-
-
-_CHANGERS = "append extend insert pop remove clear sort reverse __setitem__ __delitem__ __iadd__ __imul__"
-for _name in _CHANGERS.split():
-    setattr(FieldList, _name, _assigning(_name))

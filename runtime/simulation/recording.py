@@ -1,7 +1,6 @@
 """The input of a run: taking it down, and the `*.replay.json` file that holds it."""
 
 import hashlib
-import os
 from typing import Annotated
 
 import msgspec
@@ -10,8 +9,8 @@ from msgspec import Meta, Struct
 
 from ..errors import FormatError, InvalidValueError, did_you_mean
 from ..files import decode_json, read_file, write_file
-from ..scene.values import joined_path, shown
-from ..storage.value_format import write_path
+from ..paths import base_folder, joined_path, write_path
+from ..scene.values import shown
 from .input import BUTTONS, EventKind
 from .loop import Simulation
 
@@ -66,6 +65,8 @@ class Recorder:
         self.recording = Recording(scene=scene_file, seed=seed, dt=dt)
         self._simulation = simulation
         self._fed_by_scripts = 0
+        self._interrupted = False
+        """Whether a signal cut the last step short. A replay finishes that step, so it cannot be checked."""
 
     def step(self) -> None:
         recording, queue = self.recording, self._simulation.input._queue
@@ -73,16 +74,20 @@ class Recorder:
             raise InvalidValueError(f"A recording cannot be longer than {MAX_STEPS:,} steps.")
         # What scripts press, they will press again in the replay.
         recording.events += [(recording.steps, *event) for event in queue[self._fed_by_scripts :]]
-        recording.steps += 1
         try:
+            recording.steps += 1
             self._simulation.step(recording.dt)
+        except KeyboardInterrupt:
+            self._interrupted = True
+            raise
         finally:
             self._fed_by_scripts = len(queue)
             if recording.steps % _CHECK_EVERY == 0:
                 self._check()
 
     def _check(self) -> None:
-        self.recording.checks.append((self.recording.steps, fingerprint(self._simulation)))
+        if not self._interrupted:
+            self.recording.checks.append((self.recording.steps, fingerprint(self._simulation)))
 
     def save(self, path: str) -> None:
         if self.recording.steps % _CHECK_EVERY:
@@ -92,7 +97,7 @@ class Recorder:
 
 def write_recording(recording: Recording, path: str) -> None:
     """A line an event, so that a run can be cut short or mended by hand."""
-    header = msgspec.structs.asdict(recording) | {"scene": write_path(recording.scene, os.path.dirname(path))}
+    header = msgspec.structs.asdict(recording) | {"scene": write_path(recording.scene, base_folder(path))}
     events, checks = (b",\n".join(map(msgspec.json.encode, header.pop(key))) for key in ("events", "checks"))
     write_file(
         path, b'%b,\n"events":[\n%b\n],\n"checks":[\n%b\n]}\n' % (msgspec.json.encode(header)[:-1], events, checks)
@@ -111,7 +116,7 @@ def read_recording(path: str) -> Recording:
     for number, event in enumerate(recording.events, 1):
         if fault := _fault(*event[1:]):
             raise FormatError(f"{path}, event {number}: {fault}")
-    recording.scene = joined_path(os.path.dirname(path), recording.scene)
+    recording.scene = joined_path(base_folder(path), recording.scene)
     return recording
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..errors import did_you_mean
 from ..scene.component import component_record, key_order, short_name
+from ..scene.grid_patch import patched
 from ..scene.records import (
     LINK_ROOT,
     OBJECT,
@@ -18,6 +19,7 @@ from ..scene.records import (
     derived_id,
     remapped_components,
 )
+from .aliases import Aliases, scene_aliases
 from .value_format import class_of, write_id
 
 _OWN_FIELDS = ("name", "active", "tags", "position", "rotation", "scale", "shear")
@@ -39,6 +41,20 @@ class Source:
         """By the ids that overrides use."""
         return {LINK_ROOT: self.records[0]} | {record.id: record for record in self.records[1:]}
 
+    @cached_property
+    def aliases(self) -> Aliases:
+        return scene_aliases(self.records, source_behind)
+
+    @cached_property
+    def missing(self) -> str:
+        """Why it, or a file that it links to at any depth, could not be read. "" if all is there."""
+        inner = filter(None, map(source_behind, self.records))
+        return self.failure or next(filter(None, (source.missing for source in inner)), "")
+
+
+def source_behind(record: ObjectRecord) -> Source | None:
+    return record.link.revision if record.link and isinstance(record.link.revision, Source) else None
+
 
 def instance_records(actor: ObjectRecord, link: Link, source: Source) -> list[ObjectRecord]:
     """The linked Actor and its objects, placed as in the source: overrides of place are the caller's."""
@@ -46,8 +62,8 @@ def instance_records(actor: ObjectRecord, link: Link, source: Source) -> list[Ob
     ids = {record.id: derived_id(instance, source_id) for source_id, record in source.by_id.items()}
 
     def new_id(old: int) -> int:
-        # What the source refers to but does not hold is nothing, and not some object of the outer scene.
-        return ids.get(old, 0)
+        # What the source refers to but does not hold may come back to it. It is no object of the outer scene.
+        return ids.get(old) or derived_id(instance, old)
 
     notes = [source.failure] if source.failure else list(source.notes)
     records = []
@@ -64,7 +80,7 @@ def instance_records(actor: ObjectRecord, link: Link, source: Source) -> list[Ob
             lost = _lay_over(record, overrides)
             notes += [] if source.failure else lost
         records.append(record)
-    if not source.failure:
+    if not source.missing:
         notes += [
             f"The overrides of object {write_id(target)} are kept, but {link.source} no longer has it."
             for target, overrides in link.overrides.items()
@@ -96,10 +112,14 @@ def _lay_over(record: ObjectRecord, overrides: Overrides) -> list[str]:
         elif state == "removed":
             components.pop(key, None)
         elif state is not None:
-            components[key] = component_record(key, class_of(key), data)
+            components[key] = component_record(key, class_of(key), _overlaid({}, data))
         elif base := components.get(key):
-            components[key] = component_record(key, base.cls, base.strays | base.values | data)
+            components[key] = component_record(key, base.cls, _overlaid(base.strays | base.values, data))
         else:
             notes.append(f"The overrides of {short_name(key)} on {record.name!r} are kept, but it has none now.")
     record.components = tuple(components[key] for key in sorted(components, key=key_order))
     return notes
+
+
+def _overlaid(values: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    return values | {name: patched(values.get(name), override) for name, override in overrides.items()}

@@ -1,24 +1,19 @@
 """One object of a scene file: a record as JSON data, and back."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
-from ..errors import InvalidValueError, did_you_mean
+from ..errors import GreenroomError, InvalidValueError, did_you_mean
+from ..paths import joined_path, write_path
 from ..scene.component import key_order
 from ..scene.geometry import unit_quaternion
+from ..scene.grid_kind import GridKind
 from ..scene.names import checked_name
 from ..scene.objects import checked_tags
 from ..scene.records import LINK_ROOT, OBJECT, ComponentRecord, Conflict, Kept, Link, ObjectRecord, Overrides
-from ..scene.values import MAX_ID, ONE, ZERO, Ref, flag, joined_path, shown, text, triple
-from .value_format import (
-    read_component,
-    read_id,
-    write_component,
-    write_fields,
-    write_id,
-    write_key,
-    write_path,
-)
+from ..scene.values import MAX_ID, ONE, ZERO, Ref, flag, shown, text, triple
+from .value_format import PATCH, read_component, read_id, write_component, write_fields, write_id, write_key
 
 
 def _index(value: Any, what: str) -> int:
@@ -72,6 +67,8 @@ def write_line(record: ObjectRecord, folder: str) -> dict[str, Any]:
     if record.kept is not None:
         if record.kept.conflicts:
             line["conflicts"] = [_write_conflict(each, folder) for each in record.kept.conflicts]
+        if record.kept.aliases:
+            line["aliases"] = {write_id(old): write_id(new) for old, new in sorted(record.kept.aliases.items())}
         line |= record.kept.strays
     return line
 
@@ -148,7 +145,9 @@ def read_line(line: Any, folder: str) -> ObjectRecord:
     if rest:
         if type(conflicts := rest.pop("conflicts", [])) is not list:
             raise InvalidValueError(f"conflicts must be a list, not {shown(conflicts)}.")
-        record.kept = Kept(strays=rest, conflicts=tuple([_read_conflict(each, folder) for each in conflicts]))
+        aliases = {read_id(old): read_id(new) for old, new in _braces(rest.pop("aliases", {}), "aliases").items()}
+        read_conflicts = tuple([_read_conflict(each, folder) for each in conflicts])
+        record.kept = Kept(strays=rest, conflicts=read_conflicts, aliases=aliases)
     return record
 
 
@@ -189,12 +188,22 @@ def read_overrides(data: dict[str, Any], folder: str) -> Overrides:
         if field == "components":
             for key, fields in _braces(value, field).items():
                 record = read_component(key, fields, folder)
-                overrides |= {(record.key, name): each for name, each in (record.values | record.strays).items()}
+                overrides |= {(record.key, name): each for name, each in record.values.items()}
+                overrides |= {(record.key, name): _patch(record, name) for name in record.strays}
         elif field in _OVERRIDE_FIELDS:
             overrides[OBJECT, "rotation" if field == "quaternion" else field] = _OVERRIDE_FIELDS[field](value, field)
         else:
             overrides[OBJECT, field] = value
     return overrides
+
+
+def _patch(record: ComponentRecord, name: str) -> Any:
+    """A value that the field did not accept may be a patch of its grid. Otherwise it stays as it is."""
+    value, declared = record.strays[name], record.cls._fields.get(name)
+    if declared and isinstance(declared.kind, GridKind) and isinstance(value, dict) and list(value) == [PATCH]:
+        with suppress(GreenroomError):
+            return declared.kind.patches.check(value[PATCH], name)
+    return value
 
 
 def _braces(data: Any, what: str) -> dict[str, Any]:

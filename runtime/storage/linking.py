@@ -11,6 +11,8 @@ from ..scene.graph import Graph
 from ..scene.names import checked_name, name_taken, unique_name
 from ..scene.objects import Actor, GameObject
 from ..scene.records import LINK_ROOT, OBJECT, Link, ObjectRecord
+from ..scene.references import redirect
+from .aliases import Aliases, instance_aliases
 from .instances import Source, instance_records
 from .links import collapse, expand
 from .sources import Sources, stem
@@ -65,6 +67,10 @@ def follow_sources(graph: Graph, sources: Sources) -> None:
         for actor in sorted(behind, key=lambda each: each._row):
             if is_behind(graph.links[actor._id]):
                 relink(actor, sources)
+        aliases: Aliases = {}
+        for actor in behind:
+            aliases |= instance_aliases(actor._id, cast(Source, graph.links[actor._id].revision))
+        redirect(graph, {old: new for old, new in aliases.items() if old not in graph.objects})
 
 
 def _content(source: Source) -> object:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ..errors import FormatError
 from ..scene.names import unique_name
 from ..scene.records import LINK_ROOT, OBJECT, Kept, ObjectRecord, derived_id
+from .aliases import follow_aliases
 from .instances import Source, instance_records
 from .scene_format import MAX_OBJECTS
 from .value_format import write_id
@@ -41,16 +42,19 @@ def collapse(records: list[ObjectRecord]) -> list[ObjectRecord]:
             if child.kept and child.kept.under and any(map(unmoved, children[index : last_member + 1])):
                 # It was sheltered after these, so someone has given it a place, and it waits for its parent no longer.
                 child.kept = replace(child.kept, under=None)
+            is_as_read = child.kept is not None and child.kept.index is not None and child.kept.index[0] == index
             if child.id in members:
                 instance, source_id = members[child.id]
                 overrides = links[instance].overrides
-                if (OBJECT, "parent") in overrides.get(source_id, ()):
+                if (OBJECT, "parent") in overrides.get(source_id, ()) and not is_as_read:
                     overrides[source_id] = overrides[source_id] | {(OBJECT, "index"): index}
             elif child.kept and child.kept.under and child.kept.under[0] == parent:
                 _, child.under, child.index = child.kept.under
             else:
                 child.parent, child.under = members.get(parent, (parent, 0))
                 child.index = index if index < last_member else None
+                if child.kept and child.kept.index and is_as_read:
+                    child.index = child.kept.index[1]
     return [record for record in records if record.id not in members]
 
 
@@ -68,8 +72,11 @@ def expand(
     count_objects(len(own), uses, lambda path: len(sources[path].records), where)
     if not sources and _is_laid_out(own):
         return own
+    follow_aliases(own, sources)
     layout = _Layout(where)
     for record in own:
+        if record.kept and record.kept.index:
+            record.kept = replace(record.kept, index=None)
         if record.link is None:
             layout.own.append(record)
         else:
@@ -112,6 +119,8 @@ class _Layout:
         self._members: list[ObjectRecord] = []
         self._moved: list[tuple[ObjectRecord, int, int]] = []
         self._removed: set[int] = set()
+        self._incomplete: set[int] = set()
+        """The objects of instances that lack a file."""
         self._by_id: dict[int, ObjectRecord] = {}
 
     def add_instance(self, records: list[ObjectRecord]) -> None:
@@ -119,6 +128,8 @@ class _Layout:
         self.own.append(actor)
         self._members += members
         link = actor.link
+        if link and isinstance(link.revision, Source) and link.revision.missing:
+            self._incomplete.update(record.id for record in records)
         for member in members if link and link.overrides.keys() - {LINK_ROOT} else ():
             overrides = link.overrides.get(member.origin[1], {}) if link and member.origin else {}
             if overrides.get((OBJECT, "removed")):
@@ -174,6 +185,8 @@ class _Layout:
     def _depth_first(self) -> list[ObjectRecord]:
         children: defaultdict[int, list[ObjectRecord]] = defaultdict(list)
         indexed = []
+        placed = (*self.own[1:], *(member for member, _, _ in self._moved)) if self._incomplete else ()
+        unsure = {record.id: record.index for record in placed if record.parent in self._incomplete}
         for record in (*self._members, *self.own[1:]):
             if record.index is not None:
                 indexed.append((record.index, record))
@@ -183,6 +196,10 @@ class _Layout:
         for index, record in sorted(indexed, key=lambda pair: pair[0]):
             siblings = children[record.parent]
             siblings.insert(min(index, len(siblings)), record)
+        for parent in self._incomplete:
+            for place, record in enumerate(children.get(parent, ())):
+                if record.id in unsure:
+                    record.kept = replace(record.kept or Kept(), index=(place, unsure[record.id]))
         ordered, stack = [], [self.own[0]]
         while stack:
             record = stack.pop()

@@ -11,7 +11,7 @@ from ..assets.material import MATERIAL_SUFFIX, Material
 from ..assets.material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, value_of, with_texture
 from ..assets.material_file import FORMAT, VERSION
 from ..files import write_file
-from .value_format import write_path
+from ..paths import base_folder, write_path
 
 
 def material_bytes(material: Material, path: str) -> bytes:
@@ -19,7 +19,7 @@ def material_bytes(material: Material, path: str) -> bytes:
     data: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     for name, declared in MATERIAL_FIELDS.items():
         if texture := material.textures.get(name):
-            image = write_path(texture.image.path, os.path.dirname(path))
+            image = write_path(texture.image.path, base_folder(path))
             settings = {
                 key: v for key, each in TEXTURE_FIELDS.items() if (v := value_of(texture, each)) != each.default
             }

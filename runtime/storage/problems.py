@@ -14,9 +14,11 @@ from ..files import Spellings, file_size, read_file
 from ..scene.component import NO_FILE, Component, Placeholder, is_script_key, short_name
 from ..scene.graph import Graph
 from ..scene.kinds import AssetKind
-from ..scene.values import ClassKey, asset_paths
+from ..scene.values import ClassKey, asset_paths, referred_ids
 from .comparing.wording import Wording
+from .instances import Source
 from .line_format import LINE_KEYS
+from .script_source import ScriptReader
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
         parent = graph.objects[identity]._parent
         if kept.under and parent is not None and parent._id == kept.under[0]:
             found.append((identity, f"Its parent is gone from the file that {parent._name!r} links to."))
-    inspector = _Inspector(assets, {note for _, note in found}, Spellings(graph.folder))
+    inspector = _Inspector(assets, {note for _, note in found}, graph.folder)
     for identity, link in graph.links.items():
         if not link.notes and (fault := inspector.misspelt(link.source)):
             found.append((identity, fault))
@@ -53,15 +55,30 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
         if not messages and component._key in BUILT_IN:
             messages += component._faults(assets)
         found += [(component.object._id, message) for message in messages]
+    found += _broken_references(graph)
     found.sort(key=lambda each: graph.objects[each[0]]._row)
     return [Problem(message, identity, graph.objects[identity]._name) for identity, message in found]
 
 
+def _broken_references(graph: Graph) -> Iterator[tuple[int, str]]:
+    # A missing file is reported already, and the objects may well be in it.
+    if any(isinstance(link.revision, Source) and link.revision.missing for link in graph.links.values()):
+        return
+    for component in graph.tables.components():
+        for name, value in (*component._values.items(), *component._strays.items()):
+            declared = component._fields.get(name)
+            if (declared and not declared.holds_references) or name in component._optional_references:
+                continue
+            if any(each not in graph.objects for each in referred_ids(value)):
+                yield component.object._id, f"{short_name(component._key)}.{name} refers to an object that is gone."
+
+
 class _Inspector:
-    def __init__(self, assets: Assets, told: set[str], spellings: Spellings) -> None:
+    def __init__(self, assets: Assets, told: set[str], folder: str) -> None:
         self._assets = assets
-        self.misspelt = cache(spellings.fault)
+        self.misspelt = cache(Spellings(folder).fault)
         self._told = told
+        self._scripts = ScriptReader(folder)
         self._verdicts: dict[tuple[str, str], str] = {}
 
     def faults(self, component: Component) -> Iterator[str]:
@@ -72,6 +89,9 @@ class _Inspector:
             yield f"The component {key!r} is unknown.{did_you_mean(key, BUILT_IN)}"
         elif not key.startswith(NO_FILE) and (fault := self._verdict(key, "class")):
             yield f"The script {short_name(key)}: {fault}"
+        elif not key.startswith(NO_FILE) and (names := self._scripts.fields(key)) is not None:
+            for name in sorted(component._strays.keys() - names):
+                yield f"{short_name(key)} has no field {name!r}.{did_you_mean(name, names)} The value is kept."
         for name, value in (*component._values.items(), *component._strays.items()):
             kind = component._fields[name].kind if name in component._values else None
             accepts = kind.accepts if isinstance(kind, AssetKind) else ""

@@ -1,6 +1,5 @@
 """A whole scene file as bytes, and back. Links are not followed here."""
 
-import os
 import re
 from typing import Any
 
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from ..errors import FormatError, GreenroomError
 from ..files import decode_json, hold
+from ..paths import base_folder
 from ..scene.records import Kept, ObjectRecord
 from ..scene.values import shown
 from .line_format import misspelt
@@ -35,7 +35,7 @@ _TopValue = list[msgspec.Raw] | dict[str, Any] | str | int | float | bool | None
 
 def write_scene(records: list[ObjectRecord], path: str) -> bytes:
     """The file for records as `links.collapse` gives them, with paths relative to `path`."""
-    folder, kept = os.path.dirname(path), records[0].kept
+    folder, kept = base_folder(path), records[0].kept
     header = msgspec.json.encode({"format": FORMAT, "version": VERSION, **(kept.header if kept else {})})
     lines = write_lines(records, folder)
     return b'%b,"objects":[\n%b\n]}\n' % (header[:-1], lines[:-1].replace(b"\n", b",\n"))
@@ -74,7 +74,7 @@ def split_scene(data: bytes, path: str) -> tuple[dict[str, Any], list[msgspec.Ra
 def read_objects(lines: list[msgspec.Raw], start: int, stop: int, path: str) -> list[ObjectRecord]:
     records: list[ObjectRecord] = []
     try:
-        read_lines(lines[start:stop], os.path.dirname(path), records)
+        read_lines(lines[start:stop], base_folder(path), records)
     except (GreenroomError, msgspec.DecodeError, RecursionError) as error:
         failed = start + len(records)
         name = re.search(rb'"name"\s*:\s*"([^"\\]*)"', lines[failed])

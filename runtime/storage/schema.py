@@ -11,7 +11,7 @@ from ..scene.grid_kind import GridKind
 from ..scene.key_kinds import KeyKind, KeysKind
 from ..scene.records import STATE
 from .scene_format import FORMAT, VERSION
-from .value_format import write_value
+from .value_format import PATCH, write_value
 
 Schema = dict[str, Any]
 
@@ -61,7 +61,8 @@ def _of_kind(kind: kinds.Kind) -> Schema:
             return {"type": "array", "items": _of_kind(kind.item)}
         case GridKind():
             names = {"pattern": "^-?[0-9]+,-?[0-9]+$"}
-            return {"type": "object", "propertyNames": names, "additionalProperties": {"type": "string"}}
+            chunks = {"type": "object", "propertyNames": names, "additionalProperties": {"type": "string"}}
+            return {"anyOf": [chunks, _object({PATCH: chunks}, PATCH)]}
     return {}
 
 
@@ -101,6 +102,11 @@ def scene_schema() -> Schema:
             "type": "object",
             "description": "By the object's id in the linked file.",
             "additionalProperties": _object(shared | {"removed": {"type": "boolean"}}) | one_rotation,
+        },
+        "aliases": {
+            "type": "object",
+            "additionalProperties": {"type": "string"},
+            "description": "By their former ids, objects that got new ones. Scenes that use this one follow them.",
         },
         "conflicts": {"type": "array", "description": "What a merge could not settle."},
     }

@@ -6,7 +6,6 @@ Any other is left to `Sources.read_scene`, which sorts it out or says what is wr
 
 from collections.abc import Callable
 
-from ..files import read_file
 from ..scene.bulk import Tangled, append_all
 from ..scene.component import built
 from ..scene.graph import Graph
@@ -14,16 +13,14 @@ from ..scene.objects import Actor
 from ..scene.records import ObjectRecord
 from ..scene.subtrees import furnish
 from .plain_lines import LINES_AT_ONCE
-from .scene_format import MAX_BYTES, as_root, read_objects, split_scene
+from .scene_format import as_root, read_objects, split_scene
 
 
-def stream(path: str, begin: Callable[[ObjectRecord], Graph]) -> bool:
+def stream(data: bytes, path: str, begin: Callable[[ObjectRecord], Graph]) -> bool:
     """`begin` makes a scene of the root alone. False means that the scene, if one was begun, is of no use."""
-    data = read_file(path, MAX_BYTES)
     if b'"link' in data:
         return False
     header, lines = split_scene(data, path)
-    del data
     first = read_objects(lines, 0, 1, path)
     if not first or first[0].parent or first[0].link:
         return False

@@ -19,11 +19,12 @@ from ..components.sprite import Sprite
 from ..components.text import Text
 from ..components.tile_map import TileMap
 from ..errors import FormatError
+from ..paths import AssetPath
 from ..scene.columns import Floats
 from ..scene.names import unique_name
 from ..scene.objects import checked_tags
 from ..scene.records import ComponentRecord, ObjectRecord
-from ..scene.values import AssetPath, triple
+from ..scene.values import triple
 from .instances import Source
 from .model_records import imported_component as component
 

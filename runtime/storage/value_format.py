@@ -1,16 +1,19 @@
 """Stored values and components as JSON data, and back."""
 
-import os
-from functools import lru_cache
+from contextlib import suppress
 from typing import Any
 
 from ..components import BUILT_IN
 from ..errors import FormatError, InvalidValueError
-from ..files import REMOTE
+from ..paths import AssetPath, joined_path, write_path
 from ..scene.component import NO_FILE, Component, Placeholder, component_record, is_script_key, short_name
 from ..scene.grid import Grid
 from ..scene.records import ComponentRecord
-from ..scene.values import MAX_ID, AssetPath, ClassKey, Ref, joined_path, shown
+from ..scene.values import MAX_ID, ClassKey, FrozenDict, Ref, shown
+
+PATCH = "$changed"
+"""Wraps an override that holds only some of a grid's cells."""
+_DICT = "$dict"
 
 
 def write_id(identity: int) -> str:
@@ -28,18 +31,6 @@ def read_id(data: Any) -> int:
     return identity
 
 
-@lru_cache(maxsize=4096)
-def write_path(path: str, folder: str) -> str:
-    """With no folder, the path stays absolute."""
-    if path.startswith(REMOTE) or not folder:
-        return str(path).removeprefix(REMOTE)
-    try:
-        return os.path.relpath(path, folder).replace("\\", "/")
-    except ValueError:
-        # On Windows no relative path leads to another drive.
-        return str(path)
-
-
 def write_value(value: Any, folder: str, *, tag_paths: bool) -> Any:
     kind = type(value)
     if kind is Ref:
@@ -49,11 +40,12 @@ def write_value(value: Any, folder: str, *, tag_paths: bool) -> Any:
     if kind is ClassKey:
         return write_key(value, folder)
     if kind is Grid:
-        return value.data()
+        return {PATCH: value.data()} if value.layout.is_patch else value.data()
     if kind is tuple:
         return [write_value(item, folder, tag_paths=tag_paths) for item in value]
-    if kind is dict:
-        return {key: write_value(item, folder, tag_paths=True) for key, item in value.items()}
+    if kind is FrozenDict:
+        items = {key: write_value(item, folder, tag_paths=True) for key, item in value.items()}
+        return {_DICT: items} if len(items) == 1 and _is_tagged(items) else items
     return value
 
 
@@ -68,8 +60,20 @@ def read_value(data: Any, folder: str) -> Any:
         try:
             return Ref(read_id(data["object"]))
         except InvalidValueError:
-            return data
-    return {key: read_value(item, folder) for key, item in data.items()}
+            return FrozenDict(data)
+    if len(data) == 1 and type(data.get(_DICT)) is dict and _is_tagged(data[_DICT]):
+        data = data[_DICT]
+    return FrozenDict({key: read_value(item, folder) for key, item in data.items()})
+
+
+def _is_tagged(data: dict[str, Any]) -> bool:
+    """Whether a dict, written as it is, would be read as a file, a reference or a wrapped dict."""
+    if len(data) != 1:
+        return False
+    if type(data.get("object")) is str:
+        with suppress(InvalidValueError):
+            return bool(read_id(data["object"]))
+    return type(data.get("asset")) is str or (type(data.get(_DICT)) is dict and _is_tagged(data[_DICT]))
 
 
 def write_key(key: str, folder: str) -> str:

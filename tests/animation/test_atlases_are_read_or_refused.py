@@ -87,12 +87,11 @@ def test_sorted_keys_and_the_array_form_give_the_same_frames(tmp_path):
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><TextureAtlas/>', "entities"),
         ("a.xml", "<TextureAtlas/>", "no frames"),
         ("a.xml", "<TextureAtlas>" + '<sprite x="0" y="0" w="1" h="1"/>' * 65_537, "limit"),
-        ("a.json", json.dumps(aseprite(to=9)), "from frame 0 to 9"),
         ("a.json", json.dumps(aseprite(repeat=60_000)), "limit"),
         ("a.json", '{"objects": []}', "frames"),
         ("a.json", "[" * 100_000, "not JSON"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_broken_atlas_is_refused_with_its_cause(tmp_path, name, text, cause):
     with pytest.raises(gr.GreenroomError, match=f"{name}.*{cause}"):
@@ -117,3 +116,22 @@ def test_any_damage_loads_or_raises_a_greenroom_error(tmp_path, name, text):
         except gr.GreenroomError:
             outcomes.add("refused")
     assert outcomes == {"loaded", "refused"}
+
+
+def test_a_tag_that_the_sheet_has_only_part_of_plays_that_and_is_a_problem(tmp_path):
+    sheet = read(tmp_path, "a.json", json.dumps(aseprite(to=9)))
+    assert sheet.clips["go"].frames == (0, 1, 2, 3) and "from frame 0 to 9" in sheet.notes[0]
+
+
+def test_a_sheet_of_one_tag_finds_its_frames_by_their_numbers(tmp_path):
+    frames = [{"filename": f"hero {4 + n}.aseprite", "frame": {"x": 8 * n, "w": 8, "h": 8}} for n in range(2)]
+    tags = [{"name": "idle", "from": 0, "to": 3}, {"name": "jump", "from": 4, "to": 5, "direction": "reverse"}]
+    sheet = read(tmp_path, "a.json", json.dumps({"frames": frames, "meta": {"frameTags": tags}}))
+    assert ({name: clip.frames for name, clip in sheet.clips.items()}, sheet.notes) == ({"jump": (1, 0)}, ())
+
+
+def test_inner_padding_is_no_part_of_a_frame(tmp_path):
+    frame = {"frame": {"x": 20, "y": 0, "w": 14, "h": 12}, "sourceSize": {"w": 16, "h": 16}}
+    frame["spriteSourceSize"] = {"x": 3, "y": 5, "w": 10, "h": 8}
+    (cell,) = read(tmp_path, "a.json", json.dumps({"frames": [frame]})).cells
+    assert cell == (22, 2, 10, 8, 3, 5, 16, 16, False)

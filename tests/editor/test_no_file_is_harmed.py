@@ -2,18 +2,18 @@
 
 import os
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 import greenroom as gr
 from greenroom.assets.material import Material
-from greenroom.editor.model import materials, prefabs, samples
+from greenroom.editor.model import desktop, materials, prefabs, samples
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal
 from greenroom.editor.model.scripts import Trust
 from greenroom.editor.model.settings import Settings
-from greenroom.editor.ui.services import scripts
 from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.prefabs import Prefabs
 
@@ -108,10 +108,38 @@ def test_a_folder_whose_name_is_not_utf_8_stops_neither_editing_nor_the_settings
     assert Settings().get("zoom", 1.0) == 2
 
 
-def test_explorer_is_given_a_script_with_backslashes(ui, monkeypatch):
-    """It takes what follows a forward slash for a switch, and shows Documents."""
-    launched = []
-    monkeypatch.setattr(scripts, "sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(scripts.typer, "launch", lambda file, locate: launched.append((file, locate)))
-    ui.editor.part(scripts.Scripts).edit("C:/game/door.py")
-    assert launched == [("C:\\game\\door.py", True)]
+@pytest.mark.parametrize(
+    ("system", "name", "command"),
+    [
+        ("win32", "C:/my game/a,b.py", '"explorer" /select,"C:\\my game\\a,b.py"'),
+        ("darwin", "/game/door.py", ["open", "-R", "/game/door.py"]),
+        ("linux", "/game/door.py", ["xdg-open", "/game"]),
+    ],
+)
+def test_the_file_manager_is_started_by_a_command_that_its_system_can_run(monkeypatch, system, name, command):
+    started = []
+    monkeypatch.setattr(desktop, "sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr(desktop, "find_program", str)
+    monkeypatch.setattr(desktop.subprocess, "Popen", lambda given, **_: started.append(given))
+    desktop.show_in_file_manager(name)
+    assert started == [command]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs an executable bit")
+def test_no_program_is_taken_from_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "git").touch(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", os.pathsep.join(["", "."]))
+    assert desktop.find_program("git") is None
+
+
+def test_undo_leaves_a_value_of_a_material_that_someone_saved_since_and_says_so(tmp_path):
+    document, path, warnings = Document.new(), tmp_path / "a.material.json", []
+    document.warn = warnings.append
+    materials.save_material(document, Material(), path.as_posix(), [])
+    materials.edit_material(document, path.as_posix(), lambda old: replace(old, roughness=0.25, metallic=1.0))
+    document.history.commit()
+    path.write_bytes(path.read_bytes().replace(b"0.25", b"0.75"))
+    document.undo()
+    found = document.scene._assets.material(path.as_posix())
+    assert (found.roughness, found.metallic) == (0.75, 0) and "keeps its roughness" in warnings[0]

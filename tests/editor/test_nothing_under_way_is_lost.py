@@ -109,7 +109,7 @@ def test_closing_the_window_leaves_the_offer_of_edits_made_in_play(ui, box):
 
 def test_the_editor_does_not_end_before_its_export_is_written(ui, box, tmp_path, monkeypatch):
     export, go_on = exporting.export_glb, threading.Event()
-    monkeypatch.setattr(exporting, "export_glb", lambda *arguments: go_on.wait(20) and export(*arguments))
+    monkeypatch.setattr(exporting, "export_glb", lambda *given, **named: go_on.wait(20) and export(*given, **named))
     ui.editor.part(exporting.Exporting).export((tmp_path / "out.glb").as_posix())
     close_the_window(ui)
     threading.Timer(0.3, go_on.set).start()

@@ -71,6 +71,7 @@ def test_a_click_finds_a_particle_or_the_painted_part_of_a_decal(ui, view, front
 def test_handles_resize_both_in_one_undo_step_each(ui, view, front):
     scene = front(scene_with(particles := gr.ParticleSystem(radius=2, rate=0)))
     ui.select(scene["Effect"])
+    ui.press("Shift+R")
     view.pull("Radius -X", (0, 0, 0), (-1, 0, 0))
     view.pull("Angle -X", (0, 0, 0), (-0.707, 0, 0))
     assert (particles.radius, particles.angle, len(view.steps)) == (approx(3, abs=0.03), approx(45, abs=1), 2)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.ui.services import scripts
-from greenroom.files import REMOTE
+from greenroom.paths import REMOTE
 from support.models import Gltf
 from support.projects import write_scene
 
@@ -138,9 +139,40 @@ def test_the_editor_shows_thumbnails_and_fields_before_trust(ui, heard, tmp_path
 @pytest.mark.no_views
 def test_edit_script_hands_the_desktop_nothing_that_it_would_run(ui, tmp_path, monkeypatch):
     only_shown = []
-    monkeypatch.setattr(scripts.typer, "launch", lambda _, locate: only_shown.append(locate))
+    monkeypatch.setattr(scripts.desktop, "open_file", lambda _: only_shown.append(False))
+    monkeypatch.setattr(scripts.desktop, "show_in_file_manager", lambda _: only_shown.append(True))
     for system, name in [("linux", "a.py"), ("linux", "a.desktop"), ("darwin", "a.py"), ("win32", "a.py")]:
         with monkeypatch.context() as patch:
             patch.setattr(scripts, "sys", SimpleNamespace(platform=system))
             ui.editor.part(scripts.Scripts).edit(str(tmp_path / name))
     assert only_shown == [False, True, True, True]
+
+
+@pytest.mark.no_views
+@pytest.mark.parametrize("planted", ["greenroom.py", "greenroom/__init__.py", "helper.py", "linked"])
+def test_a_trusted_script_runs_no_file_of_an_untrusted_folder(ui, tmp_path, planted):
+    (mine := tmp_path / "mine").mkdir()
+    (download := tmp_path / "download" / "greenroom").mkdir(parents=True)
+    download = download.parent
+    imports = "import helper\n" * (planted in ("helper.py", "linked"))
+    (mine / "hero.py").write_text(f"{imports}import greenroom as gr\nclass Hero(gr.Script): pass")
+    (download / planted).write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()\nfrom greenroom import *")
+    if planted == "linked":
+        (mine / "helper.py").symlink_to(download / planted)
+    ui.editor.settings.set("trusted_folders", [os.path.realpath(mine)])
+    ui.load(gr.Scene.load(write_scene(download / "a.scene.json", A={"../mine/hero.py:Hero": {}})))
+    ui.press("F5")
+    assert ui.shows("download") and not (tmp_path / "ran").exists()
+    if imports:
+        ui.click("Trust and run")
+        assert (tmp_path / "ran").exists() and ui.editor.playing
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the hook is a shell command")
+def test_checking_a_scene_runs_no_program_that_its_repository_names(tmp_path, cli):
+    path = write_scene(tmp_path / "a.scene.json", A={})
+    for arguments in (["init"], ["add", "."], ["config", "core.fsmonitor", "touch ran; false"]):
+        subprocess.run(["git", *arguments], cwd=tmp_path, check=True, capture_output=True)
+    assert cli("check", path).code == 0 and not (tmp_path / "ran").exists()
+    subprocess.run(["git", "ls-files", "-u"], cwd=tmp_path, check=True, capture_output=True)
+    assert (tmp_path / "ran").exists(), "plain git does run it"

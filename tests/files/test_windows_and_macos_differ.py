@@ -11,9 +11,8 @@ import pytest
 from imgui_bundle import imgui
 
 import greenroom as gr
-from greenroom import files
+from greenroom import files, paths
 from greenroom.editor.cli.main import main
-from greenroom.scene import values
 from greenroom.storage import value_format
 from support.models import png, problems
 
@@ -21,12 +20,11 @@ from support.models import png, problems
 @pytest.fixture
 def windows(monkeypatch):
     """Its paths, with Z: mapped to a share."""
-    paths = SimpleNamespace(**vars(ntpath) | {"realpath": lambda path: path.replace("Z:", "\\\\nas\\art")})
-    for module in (values, value_format):
-        monkeypatch.setattr(module, "os", SimpleNamespace(path=paths))
+    stand_in = SimpleNamespace(**vars(ntpath) | {"realpath": lambda path: path.replace("Z:", "\\\\nas\\art")})
+    monkeypatch.setattr(paths, "os", SimpleNamespace(path=stand_in))
     yield
-    values.resolved_path.cache_clear()
-    value_format.write_path.cache_clear()
+    for cached in (paths.resolved_path, paths.write_path, paths._climbed):
+        cached.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -40,19 +38,22 @@ def windows(monkeypatch):
         ("//nas/art/game", "..\\a.png", "//nas/art/a.png", "../a.png"),
         ("//nas/art/game", "\\\\NAS\\art\\a.png", "//NAS/art/a.png", "../a.png"),
         ("//nas/art/game", "//nas/artful/a.png", "<remote>//nas/artful/a.png", "//nas/artful/a.png"),
+        ("C:/game", "\\\\?\\C:\\game\\art\\a.png", "C:/game/art/a.png", "art/a.png"),
+        ("//nas/art/game", "\\\\?\\UNC\\nas\\art\\a.png", "//nas/art/a.png", "../a.png"),
         ("C:/game", "\\\\.\\pipe\\a", "<remote>//./pipe/a", "//./pipe/a"),
     ],
 )
 def test_windows_paths_are_held_and_written(windows, folder, typed, held, written):
-    assert values.field_path(folder, typed) == held
-    assert value_format.write_path(held, folder) == written
-    assert values.joined_path(folder, written).lower() == held.lower()
+    assert paths.field_path(folder, typed) == held
+    assert paths.write_path(held, folder) == written
+    assert paths.joined_path(folder, written).lower() == held.lower()
 
 
 def test_a_scripts_key_keeps_its_drive_and_a_scene_on_a_share_can_be_chosen(windows):
     assert value_format.read_key("D:\\kit\\door.py:Door", "C:/game") == "D:/kit/door.py:Door"
     assert value_format.write_key("C:/game/door.py:Door", "C:/game") == "door.py:Door"
-    assert values.resolved_path("C:/", "\\\\nas\\art\\a.scene.json") == "//nas/art/a.scene.json"
+    assert paths.resolved_path("C:/", "\\\\?\\C:\\game\\a.scene.json") == "C:/game/a.scene.json"
+    assert paths.resolved_path("C:/", "\\\\nas\\art\\a.scene.json") == "//nas/art/a.scene.json"
 
 
 @pytest.mark.parametrize(("refusals", "content"), [(3, b"new"), (99, b"old")])
@@ -101,7 +102,7 @@ def test_a_file_whose_name_macos_decomposed_is_named_as_such(scene):
 
 
 def test_on_macos_a_decomposed_name_is_saved_as_git_gives_it_to_others(scene, monkeypatch):
-    monkeypatch.setattr(values, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(paths, "sys", SimpleNamespace(platform="darwin"))
     scene.create("A", gr.MeshRenderer(texture=normalize("NFD", "Art/나무.png")))
     scene.save()
     assert '"Art/나무.png"' in scene.path.read_text("utf-8")

@@ -39,6 +39,7 @@ def png(levels, color_type, channels):
 def test_all_sixteen_bits_are_read_with_the_first_row_at_minus_z(tmp_path, name, write):
     write(tmp_path / name)
     land = ground()
+    land.resample(33)
     land.import_heights(tmp_path / name, -5, 650.35)
     assert (land.resolution, land.size) == (33, 64)
     assert land.get_heights() == pytest.approx(LEVELS / 100 - 5, abs=1e-4)
@@ -117,3 +118,13 @@ def test_a_glb_carries_the_ground_as_a_coloured_mesh_and_says_what_it_lost(expor
 @needs_validator
 def test_the_glb_is_valid(exported):
     assert validation_errors([exported[1]]) == {}
+
+
+def test_importing_a_smaller_height_map_leaves_the_paint_as_it_was(tmp_path):
+    (tmp_path / "small.r16").write_bytes(np.tile(np.arange(33, dtype="<u2") * 1000, 33).tobytes())
+    land = gr.Landscape(resolution=257)
+    land.paint(2, (3, 3), 1.5, hardness=1)
+    paint = land.get_weights()
+    land.import_heights(tmp_path / "small.r16", 0, 65.535)
+    assert np.array_equal(land.get_weights(), paint) and land.size == 256
+    assert [land.height_at(x, 0) for x in (-128, 4, 128)] == pytest.approx([0, 16.5, 32], abs=1e-3)

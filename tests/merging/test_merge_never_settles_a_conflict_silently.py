@@ -54,8 +54,12 @@ CONFLICTS = {
         set_fov,
         "Eye: Camera. Ours: removed. Theirs: kept with fov 30.",
     ),
-    "two parents": (move("Eye", "Crate"), move("Eye", "House"), 'Eye: parent. Ours: "Crate". Theirs: "House".'),
-    "a cycle": (move("Eye", "Crate"), move("Crate", "Eye"), 'Crate: parent. Ours: "Scene". Theirs: "Eye".'),
+    "two parents": (
+        move("Eye", "Crate"),
+        move("Eye", "House"),
+        'Eye: parent and place. Ours: "Crate". Theirs: "House".',
+    ),
+    "a cycle": (move("Eye", "Crate"), move("Crate", "Eye"), 'Crate: parent and place. Ours: "Scene". Theirs: "Eye".'),
 }
 
 

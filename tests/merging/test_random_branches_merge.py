@@ -27,7 +27,19 @@ def opened(path, content):
     return gr.Scene.load(path)
 
 
-def independent_edits(rng, scene):
+def move(obj, other, rng):
+    obj.position = vector(rng, 3)
+
+
+def turn(obj, other, rng):
+    obj.rotation = vector(rng, 400)
+
+
+def reparent(obj, other, rng):
+    other.add_child(obj, keep_world=False)
+
+
+def independent_edits(rng, scene, reparenting):
     """Edits as functions of a scene, no two of which touch the same object and field."""
     objects = list(scene.walk())
     doomed = [obj for obj in objects if not obj.children and rng.random() < 0.15]
@@ -40,10 +52,10 @@ def independent_edits(rng, scene):
 
     ways = [
         lambda obj, other, rng: setattr(obj, "name", f"renamed {rng.random()}"),
-        lambda obj, other, rng: setattr(obj, "position", vector(rng, 3)),
-        lambda obj, other, rng: setattr(obj, "rotation", vector(rng, 400)),
+        move,
+        turn,
         lambda obj, other, rng: setattr(obj, "active", not obj.active),
-        lambda obj, other, rng: other.add_child(obj, keep_world=False),
+        *[reparent] * reparenting,
         lambda obj, other, rng: [edit_component(rng, obj, [other]) for _ in range(3)],
         create,
     ]
@@ -62,13 +74,15 @@ def unordered(scene):
     return {each["id"]: each for each in look(scene)}
 
 
+@pytest.mark.parametrize("reparenting", [False, True])
 @pytest.mark.parametrize("seed", range(10))
-def test_edits_to_different_objects_and_fields_merge_to_the_same_scene_in_either_order(seed, tmp_path):
+def test_edits_to_different_objects_and_fields_merge_to_the_same_scene_in_either_order(seed, reparenting, tmp_path):
     rng, path, _ = base_level(seed, tmp_path)
     together, *branches = (gr.Scene.load(path) for _ in range(3))
     base, done = together._to_bytes(path), 0
-    for plan in independent_edits(rng, together):
-        branch = rng.choice(branches)
+    for plan in independent_edits(rng, together, reparenting):
+        # A new parent and a transform, its own or one above it, are not independent.
+        branch = branches[0] if reparenting and plan[0] in (move, turn, reparent) else rng.choice(branches)
         trial = [branch._copy(), together._copy()]
         with contextlib.suppress(gr.GreenroomError):
             for scene in (*trial, branch, together):

@@ -7,10 +7,8 @@ import zlib
 import pytest
 
 import greenroom as gr
-from greenroom.api import absolute
-from greenroom.scene.subtrees import snapshot
-from greenroom.storage.export.glb import export_glb
 from support.corpus import CORPUS, needs_corpus
+from support.exports import export
 from support.models import Gltf, png, problems
 from support.mutations import odd_bytes
 
@@ -101,7 +99,7 @@ def loads(path):
     scene.create("Whole model", gr.MeshRenderer(mesh=path))
     scene.stats()
     problems(scene)
-    export_glb(snapshot(scene.root), scene._assets, absolute(path.with_name("export.glb")))
+    export(scene, path.with_name("export.glb"))
     return True
 
 

@@ -6,17 +6,12 @@ from pyglm import glm
 
 import greenroom as gr
 from greenroom.api import absolute
-from greenroom.scene.subtrees import snapshot
-from greenroom.storage.export.glb import export_glb
 from support.corpus import CORPUS, EXPECTED, needs_corpus
+from support.exports import export
 from support.models import TRIANGLE, Gltf, bounds, full_model, png, primitives, read_model
 from support.validator import needs_validator, validation_errors
 
 FILES = [*EXPECTED["gltf"], *EXPECTED["meshes"]]
-
-
-def export(scene, path):
-    return export_glb(snapshot(scene.root), scene._assets, absolute(path))
 
 
 def again(scene, tmp_path):

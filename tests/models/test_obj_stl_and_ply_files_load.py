@@ -171,12 +171,6 @@ def test_a_ply_comment_may_name_the_end_of_the_header(file):
     assert np.array_equal(primitive.positions, PLY_POINTS)
 
 
-def test_ply_triangle_strips_are_not_passed_over_in_silence(file):
-    strips = ply_file("ascii").replace(b"element face", b"element tristrips").replace(b"TextureFile", b"")
-    (problem,) = problems(gr.Scene.load(file("a.ply", strips)))
-    assert "triangle strips" in problem
-
-
 def test_ply_faces_may_have_their_own_colours_and_texture_coordinates(file):
     head = (
         "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
@@ -195,7 +189,7 @@ def test_ply_faces_may_have_their_own_colours_and_texture_coordinates(file):
     [
         ("a.obj", f"{CORNERS}v 1,5 0 0", "line 4"),
         ("a.obj", f"{CORNERS}f 1 2 4", "vertex 4"),
-        ("a.obj", f"{CORNERS}v nan 0 0", "NaN"),
+        ("a.obj", f"{CORNERS}v nan 0 0\nf 1 2 4", "NaN"),
         ("a.obj", CORNERS.encode("utf-16"), "not UTF-8"),
         ("a.obj", "<html>Not found</html>", "no vertices"),
         ("a.obj", "", "empty"),

@@ -307,16 +307,17 @@ def test_a_wild_run_through_clutter_never_ends_a_step_inside_anything(shape):
     assert feeler.deepest < NEAR
 
 
-def test_what_a_body_writes_is_no_edit_and_no_override(tmp_path):
+def test_a_save_keeps_where_a_body_took_an_object_of_a_prefab(tmp_path):
     source = gr.Scene()
     source.create("Crate", gr.Collider3D(), gr.Body())
     source.save(tmp_path / "crate.scene.json")
     scene = gr.Scene()
-    crate = scene.instantiate(tmp_path / "crate.scene.json")["Crate"]
-    before = scene._to_bytes(str(tmp_path / "level.scene.json"))
-    scene.step()
-    assert crate.position.y < 0
-    assert scene._to_bytes(str(tmp_path / "level.scene.json")) == before
+    scene.instantiate(tmp_path / "crate.scene.json")
+    for _ in range(60):
+        scene.step()
+    scene.save(tmp_path / "slot.scene.json")
+    crate = gr.Scene.load(scene.path)["crate"]["Crate"]
+    assert (crate.position.y, crate.get(gr.Body).velocity.y) == pytest.approx((-9.81 / 2, -9.81))
 
 
 def test_a_body_that_a_step_spawns_first_moves_in_the_next_so_that_its_whole_way_is_swept():

@@ -48,10 +48,13 @@ def test_applying_one_field_reaches_the_file_and_the_other_instances_and_undoes(
     light(street["Left"]).intensity = 9
     street["Left"]["Bulb"].active = False
     prefabs.apply(document, street["Left"]["Bulb"], "Light3D", "intensity")
+    assert lamp.read_bytes() == original
+    document.save()
     assert light(gr.Scene.load(lamp)).intensity == light(street["Right"]).intensity == 9
     assert street["Right"]["Bulb"].active and not street["Left"]["Bulb"].active
     assert not prefabs.is_overridden(street["Left"]["Bulb"], "Light3D")
     document.undo()
+    document.save()
     assert lamp.read_bytes() == original
     assert (light(street["Left"]).intensity, light(street["Right"]).intensity) == (9, 5)
 
@@ -59,6 +62,7 @@ def test_applying_one_field_reaches_the_file_and_the_other_instances_and_undoes(
 def test_undoing_an_apply_keeps_what_was_saved_to_the_source_since(document, street, lamp):
     light(street["Left"]).intensity = 9
     prefabs.apply_all(document, street["Left"])
+    document.save()
     change_source(document, lamp, lambda source: source.create("Flag"))
     document.undo()
     assert "Flag" in street["Right"]
@@ -83,6 +87,7 @@ def test_apply_all_carries_children_components_and_removals_but_not_outside_refe
     assert (right["Shade"].get(Everything).target, right["Shade"].get(Everything).friends) == (None, [right["Post"]])
     assert left["Shade"].get(Everything).target is bench
     assert bench.get(Everything).target is left["Shade"]
+    document.save()
     assert gr.Scene.load(lamp).root.position == (0, 0, 0)
 
 

@@ -27,9 +27,11 @@ def check_saves_and_undoes(document, sources, before, files):
     assert look(gr.Scene.load(document.path)) == after
     while document.history.done[-1].label != "Edit":
         document.undo()
+    document.save()
     assert (look(document.scene), [each.read_bytes() for each in sources]) == (before, files)
     while document.history.undone:
         document.redo()
+    document.save()
     assert (look(document.scene), [each.read_bytes() for each in sources]) == (after, written)
 
 

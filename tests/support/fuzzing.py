@@ -8,10 +8,9 @@ from greenroom.api import absolute
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal, journal_folder
 from greenroom.editor.model.recovery import leftovers, recover
-from greenroom.scene.subtrees import snapshot
 from greenroom.storage.comparing.diff import diff_files
 from greenroom.storage.comparing.merge import merge_files
-from greenroom.storage.export.glb import export_glb
+from support.exports import export
 from support.mutations import odd_buffer, odd_bytes, odd_values, odd_words
 from support.shuffled import shuffle
 
@@ -52,7 +51,7 @@ class Trial:
         if not path.name.endswith(".json"):
             scene.create("Whole model", gr.MeshRenderer(mesh=path))
         self.use(scene)
-        export_glb(snapshot(scene.root), scene._assets, absolute(self.folder / "export.glb"))
+        export(scene, self.folder / "export.glb")
         return True
 
     def compare(self, path, damaged):

@@ -9,11 +9,9 @@ import DracoPy
 import numpy as np
 
 import greenroom as gr
-from greenroom.api import absolute
 from greenroom.components import BUILT_IN
 from greenroom.scene import kinds
-from greenroom.scene.subtrees import snapshot
-from greenroom.storage.export.glb import export_glb
+from support.exports import export
 from support.models import TRIANGLE, Gltf, full_model, png
 from support.random_edits import value_for
 
@@ -83,7 +81,7 @@ def write_project(folder):
         content = json.dumps(content, indent=1) if type(content) is dict else content
         (folder / name).write_bytes(content.encode() if type(content) is str else content)
     model = full_model(folder / "model.gltf").load()
-    export_glb(snapshot(model.root), model._assets, absolute(folder / "model.glb"))
+    export(model, folder / "model.glb")
     _compressed_model(folder / "packed.gltf")
     _scenes(folder)
 

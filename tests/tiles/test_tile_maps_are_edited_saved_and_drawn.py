@@ -148,4 +148,5 @@ def test_painting_an_instance_is_an_override_that_saves_reverts_and_applies(tmp_
     assert row(left) == [1, 0]
     document.undo()
     prefabs.apply(document, left, "TileMap", "cells")
+    document.save()
     assert row(gr.Scene.load(source)["Map"]) == row(scene["Right"]["Map"]) == [1, 2]

@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from ....errors import GreenroomError
-from ..arguments import expanded, load
+from ...model import git
+from ..arguments import expanded, load, quoted
 
 
 def command(
@@ -13,7 +14,13 @@ def command(
     failed = False
     for file in [file for argument in files for file in expanded(argument)]:
         try:
-            lines = [f"{file}: {problem}" for problem in load(file).problems]
+            scene = load(file)
+            lines = [f"{file}: {problem}" for problem in scene.problems]
+            lines += [
+                f"{file}: git stopped without merging {each.path}, which lacks the other side's work. "
+                f"Run `greenroom merge {quoted(each.path)}`."
+                for each in git.unmerged_scenes(git.scene_files(scene._graph))
+            ]
         except GreenroomError as error:
             lines = [str(error)]
         print("\n".join(lines) or f"{file}: ok")

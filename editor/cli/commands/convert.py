@@ -1,28 +1,54 @@
+import os
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from ....api import absolute
+from ....components.environment import Environment
+from ....errors import InvalidValueError
+from ....overwriting import ON_THE_COMMAND_LINE, check_no_file, check_output
 from ....scene.subtrees import snapshot
+from ....storage.dependencies import dependencies_of_records
 from ....storage.scene_format import SUFFIX
 from ..arguments import SCENE_HELP, load
 
 Source = Annotated[str, typer.Argument(metavar="IN", help=SCENE_HELP)]
 Target = Annotated[str, typer.Argument(metavar="OUT", help=f"A .glb file, or a {SUFFIX} file that links to a model.")]
 
+_OVERWRITE_HELP = "Replace even a scene, a file of another kind, or one that IN is made from."
+_OUTSIDE_HELP = "Pack buffers and pictures from outside the project and the folder of the file that names them."
 
-def command(source: Source, target: Target) -> None:
+
+def command(
+    source: Source,
+    target: Target,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help=_OVERWRITE_HELP)] = False,
+    allow_outside: Annotated[bool, typer.Option("--allow-outside", help=_OUTSIDE_HELP)] = False,
+) -> None:
     """Write a scene or a model as GLB, and list what glTF cannot carry. Runs no script."""
     from ....storage.export.glb import SUFFIX as GLB
     from ....storage.export.glb import export_glb
+    from ....storage.export.outside import OutsideFilesError
 
     if not target.lower().endswith((GLB, SUFFIX)):
         raise typer.BadParameter(f"its name must end in {GLB} or {SUFFIX}.", param_hint="OUT")
-    scene, losses = load(source), []
+    scene, path, losses = load(source), absolute(target), []
     if target.lower().endswith(GLB):
-        losses = export_glb(snapshot(scene.root), scene._assets, absolute(target))
+        if scene.path is None and scene.root.get(Environment):
+            # It was added to view the model by, and is nothing that the export loses.
+            scene.root.remove(Environment)
+        records, folder = snapshot(scene.root), os.path.dirname(scene._graph.path or absolute(source))
+        if not overwrite:
+            check_output(path, partial(dependencies_of_records, records, scene._assets), ON_THE_COMMAND_LINE)
+        try:
+            losses = export_glb(records, scene._assets, path, scene_folder=folder, allow_outside=allow_outside)
+        except OutsideFilesError as error:
+            raise InvalidValueError(f"{error}\nTo pack them all the same, pass --allow-outside.") from None
     else:
-        scene.save(absolute(target))
+        if not overwrite:
+            check_no_file(path, ON_THE_COMMAND_LINE)
+        scene.save(path, overwrite=overwrite)
     print(f"Wrote {target}" + (", without:" if losses else ""))
     for line in losses:
         print(f"  {line}")

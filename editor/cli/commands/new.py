@@ -5,7 +5,7 @@ import typer
 
 from ....api import absolute
 from ....errors import FileError
-from ...model import projects
+from ...model import git, projects
 from ..arguments import quoted
 
 
@@ -15,7 +15,7 @@ def command(folder: Annotated[str, typer.Argument(metavar="FOLDER", help="Made i
     projects.create_project(place)
     print(f"Made a project in {place}.")
     try:
-        print(f"Git now merges scenes by object and field in {projects.set_up_git(place)}.")
+        print(f"Git now merges scenes by object and field in {git.set_up(place)}.")
     except FileError as error:
         print(f"{error} README.md says how to set up merging later.")
     print(f"\n  cd {quoted(folder)}\n  greenroom {projects.SCENE}\n  pytest")

@@ -4,6 +4,7 @@ import typer
 
 from ....api import absolute
 from ....player.runs import Run
+from ....player.signals import unwinding_on_termination
 from ....render.options import Quality
 from ....simulation.recording import MAX_STEPS, read_recording
 from ....storage.sources import stem
@@ -36,18 +37,19 @@ def command(
     recording = read_recording(absolute(replay)) if replay else None
     scene = load_and_warn(file)
     run = Run(scene, seed=seed or 0, record=absolute(record) if record else None, replay=recording, steps=frames)
-    try:
-        if headless:
-            while not run.finished:
-                run.step()
-        else:
-            from ....player.player import play
+    with unwinding_on_termination():
+        try:
+            if headless:
+                while not run.finished:
+                    run.step()
+            else:
+                from ....player.player import play
 
-            play(run, stem(file), shape, quality)
-    finally:
-        run.end()
-        if run.record and run.steps:
-            print(f"Recorded {run.steps:,} steps in {run.record}")
+                play(run, stem(file), shape, quality)
+        finally:
+            run.end()
+            if run.record and run.steps:
+                print(f"Recorded {run.steps:,} steps in {run.record}", flush=True)
     if recording:
         checked = max((step for step, _ in recording.checks if step <= run.steps), default=0)
         verdict = f" It matches the recording bit for bit, up to step {checked:,}." if checked else ""

@@ -1,9 +1,11 @@
+from functools import cache
 from typing import Annotated, Literal
 
 import typer
 
+from ....overwriting import ON_THE_COMMAND_LINE, check_output
 from ....render.headless import PictureMode, Renderer
-from ..arguments import DEFAULT_SIZE, SceneFile, Size, load_and_warn, read_size
+from ..arguments import DEFAULT_SIZE, Overwrite, SceneFile, Size, load_and_warn, read_size
 from ..filming import Clock, find_camera, start_clips, turntable, viewpoint
 from ..pictures import ANIMATED, PASSES, Output
 
@@ -41,6 +43,7 @@ def command(
     run_scripts: Annotated[
         bool, typer.Option("--run-scripts", help="Step the whole scene, and so run its code. Only for one you trust.")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Render a picture, a sequence or a turntable, with no window. Runs no script unless told to."""
     from rich.console import Console
@@ -51,6 +54,9 @@ def command(
     _hold(fps, 0.01, 50 if count > 1 and output.lower().endswith(ANIMATED) else 1000, "--fps")
     out = Output(output, shape, count, fps, _passes(passes or []), transparent)
     scene = load_and_warn(file)
+    dependencies = cache(scene._dependencies)
+    for path in () if overwrite else out.files():
+        check_output(path, dependencies, ON_THE_COMMAND_LINE)
     lens = None if camera is None else find_camera(scene, camera)
     timed = time is not None or (count > 1 and not turn)
     start_clips(scene, clip, first_of_a_model=timed)

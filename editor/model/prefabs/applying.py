@@ -11,29 +11,34 @@ from ....assets.file_kinds import is_foreign, is_model
 from ....errors import GreenroomError, InvalidValueError
 from ....scene import attachment, edits, subtrees, tree
 from ....scene.component import built, component_record
+from ....scene.grid_patch import patched
 from ....scene.names import unique_name
 from ....scene.objects import GameObject
 from ....scene.records import OBJECT, STATE, ObjectRecord, derived_id, remapped_components, with_new_ids
+from ....scene.references import assign, redirect
 from ....scene.values import remap_refs
+from ....storage.aliases import scene_aliases
 from ....storage.comparing.slots import DEFAULTS, INDEX, NAME, PARENT, REMOVED, Slot
+from ....storage.instances import source_behind
 from ....storage.links import collapse, expand
-from ....storage.sources import refuse_cycle
 from ....storage.value_format import class_of
 from ..document import Document
 from .marks import (
     added_objects,
     all_slots,
+    awaits_its_parent,
     chosen_slots,
     component_state,
     instance_of,
     is_added,
     is_member,
     link_of,
+    missing_below,
     source_of,
 )
-from .references import assign, cut_outside, leads_outside, override_outside, redirect
+from .references import cut_outside, leads_outside, note_aliases, override_outside
 from .reverting import without
-from .rewriting import write_source
+from .rewriting import write_prefab
 
 
 def why_not_apply(actor: GameObject) -> str:
@@ -76,21 +81,29 @@ def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], a
         document.follow_sources()
     if reason := why_not_apply(actor):
         raise InvalidValueError(reason)
+    wanted = sum(len(chosen - {INDEX}) for chosen in slots.values()) + len(
+        added := [obj for obj in added if obj._alive]
+    )
+    # What a missing file hides cannot be told from what is gone, so whatever could depend on it stays.
+    if source_of(actor).missing:
+        slots = {target: chosen - {PARENT, INDEX, REMOVED, NAME} for target, chosen in slots.items()}
+        added = [obj for obj in added if not awaits_its_parent(obj)]
+    added = [obj for obj in added if not missing_below(obj)]
     if not (added or any(slots.values())):
-        return 0
+        return wanted
     transfer = _Transfer(actor, Scene._load(path, sources), slots)
-    transfer.run([obj for obj in added if obj._alive])
+    transfer.run(added)
     if not (transfer.carried or any(transfer.applied.values())):
         raise InvalidValueError(
             f"Nothing was applied: it depends on objects that {os.path.basename(path)} does not hold, or on their "
             "names or places. Apply those first, or keep it as an override."
         )
-    refuse_cycle(path, {link.source for link in transfer.source._graph.links.values()})
+    sources.refuse_cycle(path, {link.source for link in transfer.source._graph.links.values()})
     with document.history.step(f"Apply {actor.name} to {os.path.basename(path)}"):
-        write_source(document, path, transfer.source._to_bytes(path))
+        write_prefab(document, path, transfer.source._to_bytes(path))
         _settle_instance(document, actor, transfer)
     document.follow_sources()
-    return sum(len(chosen - transfer.applied[target] - {INDEX}) for target, chosen in slots.items())
+    return wanted - len(added) - sum(len(done - {INDEX}) for done in transfer.applied.values())
 
 
 def _settle_instance(document: Document, actor: GameObject, transfer: "_Transfer") -> None:
@@ -101,6 +114,8 @@ def _settle_instance(document: Document, actor: GameObject, transfer: "_Transfer
     records[0].link = link = without(records[0].link or link_of(actor), transfer.applied)
     own = [record for record in collapse(records) if record.id not in new_ids]
     own[0].link = replace(link, overrides=remap_refs(link.overrides, lambda old: new_ids.get(old, old)))
+    if any(document.was_saved(record.id) for record in transfer.carried):
+        note_aliases(own[0], scene_aliases(transfer.carried, source_behind) | new_ids)
     subtrees.replace_subtree(actor, expand(own, document.scene._sources.get_or_stand_in, actor._name))
     override_outside(document.graph, transfer.carried, new_ids)
     redirect(document.graph, new_ids)
@@ -236,7 +251,7 @@ class _Transfer:
                 if value != "removed":
                     attachment.add(twin, built(component_record(key, class_of(key), {})))
             elif component is not None:
-                assign(component, field, value)
+                assign(component, field, patched(component._data().get(field), value))
             else:
                 continue
             self.applied[target].add((key, field))

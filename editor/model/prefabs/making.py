@@ -7,17 +7,18 @@ from ....api import Scene, absolute
 from ....errors import InvalidValueError
 from ....scene import subtrees, tree
 from ....scene.objects import GameObject
-from ....scene.records import LINK_ROOT, OBJECT, Link, ObjectRecord, derived_id, with_new_ids
-from ....scene.values import ZERO
+from ....scene.records import LINK_ROOT, OBJECT, Link, ObjectRecord, Overrides, derived_id
+from ....scene.references import redirect
+from ....scene.values import ZERO, Ref, map_leaves, referred_ids, remap_refs
 from ....storage.instances import instance_records
 from ....storage.scene_format import SUFFIX
-from ....storage.sources import refuse_cycle, stem
+from ....storage.sources import stem
 from .. import operations
 from ..document import Document
 from ..selection import topmost
-from .marks import instance_of
-from .references import cut_outside, override_outside, redirect
-from .rewriting import write_source
+from .marks import instance_of, missing_below, source_of
+from .references import cut_outside, override_outside
+from .rewriting import write_prefab
 
 
 def make_prefab(document: Document, objects: list[GameObject], path: str) -> GameObject:
@@ -48,7 +49,9 @@ def _check(document: Document, tops: list[GameObject], path: str) -> None:
                 f"{obj.name!r} comes from the file that {actor.name!r} links to. "
                 f"Make a prefab of a duplicate, or unpack {actor.name!r} first."
             )
-    refuse_cycle(path, {link.source for obj in inside if (link := document.graph.links.get(obj._id))})
+    document.scene._sources.refuse_cycle(
+        path, {link.source for obj in inside if (link := document.graph.links.get(obj._id))}
+    )
 
 
 def _gathered(document: Document, tops: list[GameObject], name: str) -> GameObject:
@@ -64,19 +67,61 @@ def _gathered(document: Document, tops: list[GameObject], name: str) -> GameObje
 
 
 def _hand_over(document: Document, top: GameObject, path: str) -> GameObject:
+    """The objects keep their ids in the file, which is how other scenes go on finding them. See `storage.aliases`."""
     graph, sources = document.graph, document.scene._sources
     former = subtrees.snapshot(top)
-    copies = with_new_ids(former, graph.new_id)
-    root = copies[0] = replace(copies[0], parent=0, actor=True, name=stem(path), kept=None)
-    prefab = Scene._from_records(copies, path, sources)
-    prefab.root.position = ZERO
-    cut_outside(prefab._graph, copies)
-    write_source(document, path, prefab._to_bytes(path))
-
-    link = Link(path, {LINK_ROOT: {(OBJECT, "position"): root.position}} if root.position != ZERO else {})
+    unseen = _unseen_targets(top, former)
+    root = replace(former[0], parent=0, actor=True, name=stem(path), kept=None)
+    new_ids = {old: derived_id(top._id, old) for old in (*(record.id for record in former[1:]), *unseen)}
+    records = [root, *map(replace, former[1:])]
+    overrides = remap_refs(_withhold_outside_references(records, top), lambda old: new_ids.get(old, old))
+    prefab = Scene._from_records(records, path, sources)
+    if root.position != ZERO:
+        prefab.root.position = ZERO
+        overrides.setdefault(LINK_ROOT, {})[OBJECT, "position"] = root.position
+    cut_outside(prefab._graph, former, unseen)
+    write_prefab(document, path, prefab._to_save(path))
     place = ObjectRecord(top._id, former[0].parent, former[0].name, kept=former[0].kept)
-    subtrees.replace_subtree(top, instance_records(place, link, sources.get(path)))
-    new_ids = {old.id: derived_id(top._id, new.id) for old, new in zip(former[1:], copies[1:], strict=True)}
+    subtrees.replace_subtree(top, instance_records(place, Link(path, overrides), sources.get(path)))
     override_outside(graph, former, new_ids)
     redirect(graph, new_ids)
     return graph.objects[top._id]
+
+
+def _withhold_outside_references(records: list[ObjectRecord], top: GameObject) -> dict[int, Overrides]:
+    """Clear the overrides that lead out of the prefab, and give them as overrides of its first instance.
+
+    `cut_outside` sees to those of objects that are there. These may be of objects in a missing file.
+    """
+    outside = top._graph.objects.keys() - {record.id for record in records}
+    withheld: dict[int, Overrides] = {}
+
+    def cut(leaf: object) -> object:
+        return None if type(leaf) is Ref and leaf.id in outside else leaf
+
+    for record in records:
+        if not (record.link and source_of(top._graph.objects[record.id]).missing):
+            continue
+        kept = map_leaves(record.link.overrides, cut)
+        for target, found in record.link.overrides.items():
+            node = derived_id(record.id, target)
+            if leading_out := {slot: value for slot, value in found.items() if value != kept[target][slot]}:
+                withheld[LINK_ROOT if node == top._id else node] = leading_out
+        record.link = replace(record.link, overrides=kept)
+    return withheld
+
+
+def _unseen_targets(top: GameObject, records: list[ObjectRecord]) -> set[int]:
+    """The ids that these records refer to, and that may be objects of a missing file among them."""
+    graph = top._graph
+    if not (failure := missing_below(top)):
+        return set()
+    values = tuple((each.values, each.strays) for record in records for each in record.components)
+    overrides = tuple(record.link.overrides for record in records if record.link)
+    unseen = set(referred_ids((values, overrides))) - graph.objects.keys()
+    inside = {record.id for record in records}
+    if unseen and any(source_of(graph.objects[each]).missing for each in graph.links.keys() - inside):
+        raise InvalidValueError(
+            f"{top.name!r} refers to objects in missing files, which may lie inside or outside the prefab. {failure}"
+        )
+    return unseen

@@ -41,6 +41,18 @@ def source_of(actor: GameObject) -> Source:
     return cast(Source, link_of(actor).revision)
 
 
+def missing_below(top: GameObject) -> str:
+    """Why a file that is linked at or below an object, at any depth, could not be read. "" if all are there."""
+    links = top._graph.links
+    return next(filter(None, (source_of(obj).missing for obj in tree.subtree(top) if obj._id in links)), "")
+
+
+def awaits_its_parent(obj: GameObject) -> bool:
+    """Whether it was added below an object that its instance's source lacks now."""
+    kept = obj._graph.kept.get(obj._id)
+    return bool(kept and kept.under and obj._parent and obj._parent._id == kept.under[0])
+
+
 def is_member(obj: GameObject, actor: GameObject) -> bool:
     return obj._origin is not None and obj._origin[0] == actor._id
 

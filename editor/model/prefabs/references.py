@@ -3,43 +3,30 @@
 from collections.abc import Container
 from typing import Any
 
-from ....scene.component import Component
+from msgspec.structs import replace
+
 from ....scene.graph import Graph
-from ....scene.records import ObjectRecord
-from ....scene.values import Ref, referred_ids, remap_refs
-
-
-def assign(component: Component, name: str, stored: Any) -> None:
-    """An edit that a dormant script takes too, though it declares no fields."""
-    component._edit(name, stored)
-    component._restore(name, stored)
-
-
-def redirect(graph: Graph, new_ids: dict[int, int]) -> None:
-    """Have every reference in a scene follow objects that got new ids."""
-    for component in graph.tables.components() if new_ids else ():
-        for name, value in (component._strays | component._values).items():
-            if any(each in new_ids for each in referred_ids(value)):
-                assign(component, name, remap_refs(value, lambda old: new_ids.get(old, old)))
+from ....scene.records import Kept, ObjectRecord
+from ....scene.references import assign
+from ....scene.values import Ref, map_leaves, referred_ids, remap_refs
 
 
 def leads_outside(value: Any, inside: Container[int]) -> bool:
     return any(each not in inside for each in referred_ids(value))
 
 
-def cut_outside(graph: Graph, records: list[ObjectRecord]) -> None:
+def cut_outside(graph: Graph, records: list[ObjectRecord], may_be_inside: Container[int] = ()) -> None:
     """In a source, clear the references of these objects to anything that it does not hold."""
 
     def cut(value: Any) -> Any:
-        if type(value) is Ref:
-            return value if value.id in graph.objects else None
-        return tuple(map(cut, value)) if type(value) is tuple else value
+        is_outside = type(value) is Ref and value.id not in graph.objects and value.id not in may_be_inside
+        return None if is_outside else value
 
     for record in records:
         for component in graph.objects[record.id].components:
-            for name, value in (component._strays | component._values).items():
-                if leads_outside(value, graph.objects):
-                    assign(component, name, cut(value))
+            for name, value in component._data().items():
+                if leads_outside(value, graph.objects) and (inside := map_leaves(value, cut)) != value:
+                    assign(component, name, inside)
 
 
 def override_outside(graph: Graph, former: list[ObjectRecord], new_ids: dict[int, int]) -> None:
@@ -50,5 +37,12 @@ def override_outside(graph: Graph, former: list[ObjectRecord], new_ids: dict[int
             component = obj._components[each.key]
             for name, value in (each.strays | each.values).items():
                 wanted = remap_refs(value, lambda old: new_ids.get(old, old))
-                if referred_ids(value) and wanted != (component._strays | component._values).get(name):
+                if referred_ids(value) and wanted != component._data().get(name):
                     assign(component, name, wanted)
+
+
+def note_aliases(record: ObjectRecord, new_ids: dict[int, int]) -> None:
+    """Note on a line that objects below it got new ids, for the scenes that use this one as a prefab."""
+    if changed := {old: new for old, new in new_ids.items() if old != new}:
+        kept = record.kept or Kept()
+        record.kept = replace(kept, aliases=kept.aliases | changed)

@@ -1,38 +1,39 @@
-"""Writing a source file as part of an undo step."""
+"""Changing a prefab as part of an undo step."""
 
 import os
 from dataclasses import dataclass
 
-from ....assets.cache import Assets
-from ....files import read_file, write_file
-from ....storage.comparing.merge import merge_files
-from ....storage.scene_format import SUFFIX
-from ..document import Document, content_of
+from ....files import check_writable, write_file
+from ..document import Document
 from ..history import Side
+from ..unsaved_prefabs import Rewrite
 
 
 @dataclass
-class _Rewrite:
-    assets: Assets
-    path: str
-    old: bytes
-    new: bytes
+class _PrefabEdit:
+    document: Document
+    rewrite: Rewrite
 
     def restore(self, side: Side) -> None:
-        """Whatever was saved to the file since is kept: by a merge in a scene, and whole in any other file."""
-        expected, wanted = (self.new, self.old) if side == "old" else (self.old, self.new)
-        if (found := content_of(self.path)) not in (None, expected):
-            if not self.path.lower().endswith(SUFFIX):
-                return
-            wanted = merge_files(expected, wanted, found or b"", self.path).content
-        write_file(self.path, wanted)
-        self.assets.forget(self.path)
+        document, path = self.document, self.rewrite.path
+        before = self._has_conflicts()
+        document.unsaved_prefabs.add(self.rewrite if side == "new" else self.rewrite.reversed())
+        if self._has_conflicts() and not before:
+            name = os.path.basename(path)
+            document.warn(f"{name} was saved again since. What was saved stays, and is marked as a conflict in it.")
+
+    def _has_conflicts(self) -> bool:
+        records = self.document.scene._sources.get_or_stand_in(self.rewrite.path).records
+        return any(record.kept.conflicts for record in records if record.kept)
 
 
-def write_source(document: Document, path: str, content: bytes) -> None:
-    """Undo gives a file its former content. A new file stays, because a saved scene may link to it by then."""
-    former = read_file(path) if os.path.exists(path) else None
-    write_file(path, content)
-    document.scene._assets.forget(path)
-    if former is not None:
-        document.history.add_effect(_Rewrite(document.scene._assets, path, former, content))
+def write_prefab(document: Document, path: str, content: bytes) -> None:
+    """A change waits for the document's save. A new file is written at once, and stays: a scene may link to it."""
+    if not os.path.exists(path):
+        write_file(path, content)
+        document.scene._assets.forget(path)
+        return
+    check_writable(path)
+    rewrite = Rewrite(str(path), document.unsaved_prefabs.content(path), content)
+    document.unsaved_prefabs.add(rewrite)
+    document.history.add_effect(_PrefabEdit(document, rewrite))

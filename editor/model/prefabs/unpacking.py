@@ -7,20 +7,23 @@ from msgspec.structs import replace
 
 from ....errors import InvalidValueError
 from ....scene import subtrees, tree
+from ....scene.grid_patch import patched
 from ....scene.objects import GameObject
 from ....scene.overrides import in_source
 from ....scene.records import LINK_ROOT, STATE, ObjectRecord, Overrides, derived_id, remapped_components
+from ....scene.references import redirect
 from ....scene.values import remap_refs
+from ....storage.aliases import instance_aliases
 from ....storage.comparing.slots import INDEX, NAME, PARENT, REMOVED
 from ..document import Document
 from .marks import link_of, source_of
-from .references import redirect
+from .references import note_aliases
 
 
 def unpack(document: Document, actor: GameObject, *, completely: bool = False) -> None:
     """Cut a linked Actor loose from its source. Links inside that source become this scene's, unless `completely`."""
-    if failure := source_of(actor).failure:
-        raise InvalidValueError(f"{actor.name!r} cannot be unpacked while its source is unreadable. {failure}")
+    if failure := source_of(actor).missing:
+        raise InvalidValueError(f"{actor.name!r} cannot be unpacked while a file in it is unreadable. {failure}")
     records = subtrees.snapshot(actor)
     for record in records:
         if record.origin and record.origin[0] == actor._id:
@@ -37,6 +40,8 @@ def unpack(document: Document, actor: GameObject, *, completely: bool = False) -
         record.components = remapped_components(record.components, new_id)
         if record.link:
             record.link = replace(record.link, overrides=remap_refs(record.link.overrides, new_id))
+    if document.was_saved(actor._id):
+        note_aliases(records[0], instance_aliases(actor._id, source_of(actor)) | new_ids)
     with document.history.step(f"Unpack {actor.name}"):
         subtrees.replace_subtree(actor, records)
         redirect(document.graph, new_ids)
@@ -78,7 +83,10 @@ def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> di
 def _stacked(inner: Overrides, outer: Overrides, original_has: Callable[[str], bool]) -> Overrides:
     """One set of overrides with the effect of two."""
     states = {key: state for (key, field), state in outer.items() if field == STATE}
-    both = {slot: value for slot, value in inner.items() if slot[0] not in states} | outer
+    both = {slot: value for slot, value in inner.items() if slot[0] not in states}
+    for slot, value in outer.items():
+        # A patch stays one only where it lies directly on the source's grid.
+        both[slot] = patched(both.get(slot), value) if slot in both or (slot[0], STATE) in both else value
     for key, state in states.items():
         if state != "removed":
             both[key, STATE] = "replaced" if original_has(key) else "added"

@@ -87,6 +87,11 @@ class Problems(Panel):
     def badge(self) -> str:
         return f"({len(self._rows):,})" if self._rows else ""
 
+    @property
+    def edits_objects(self) -> bool:
+        """A click on a row selects its objects."""
+        return True
+
     def draw(self) -> None:
         if icon_button(fa.ICON_FA_ARROWS_ROTATE, "Check again"):
             self.editor.later(self._check, "Checking")

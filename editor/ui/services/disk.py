@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ....errors import GreenroomError
 from ....files import read_file
-from ....storage.scene_format import read_scene
+from ....storage.scene_format import MAX_BYTES, read_scene
 from ...model import disk
 from ...model.document import content_of
 from ..dialogs import Action, Question
@@ -88,7 +88,7 @@ class DiskChanges(Service):
         overwrite = "Overwrite" if save else "Keep mine"
         answers: dict[str, Action | None]
         try:
-            content = read_file(path) if found is None else found
+            content = read_file(path, MAX_BYTES) if found is None else found
             read_scene(content, path)
         except GreenroomError as error:
             text = f"Something else changed {document.name}, and it cannot be read now.\n\n{error}"

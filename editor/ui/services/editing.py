@@ -13,7 +13,6 @@ from ....components.light2d import Light2D
 from ....components.light3d import Light3D
 from ....components.mesh_renderer import MeshRenderer
 from ....scene.component import Component
-from ....scene.tree import subtree
 from ...model import clipboard, operations
 from ..icons import component_icon
 from ..parts import Command, Service
@@ -44,13 +43,7 @@ class Editing(Service):
         yield on_selection(
             "Delete", lambda: operations.delete(editor.shown), ("Delete", "Ctrl+Backspace"), fa.ICON_FA_TRASH
         )
-        yield edit(
-            "Select all",
-            lambda: editor.shown.selection.set(subtree(editor.shown.scene.root)[1:]),
-            ("Ctrl+A",),
-            group=30,
-        )
-        yield edit("Select none", lambda: editor.shown.selection.set([]), ("Ctrl+Shift+A",), group=30)
+        yield edit("Select none", lambda: editor.shown.selection.set([]), ("Ctrl+Shift+A",), group=30, selects=True)
         for menu, label, icon, group, make in _creatable():
             keys_of_empty = ("Ctrl+Shift+N",) if label == "Empty" else ()
             yield Command(

@@ -6,15 +6,18 @@ from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
+from ....overwriting import check_output
 from ....scene.subtrees import collector_paused, snapshot
+from ....storage.dependencies import dependencies_of_records
 from ....storage.export.glb import SUFFIX, export_glb
+from ....storage.export.outside import OutsideFilesError
 from ....storage.sources import stem
 from ..dialogs import Question
 from ..file_dialog import FileDialog
 from ..parts import Command, Service
-from .jobs import Jobs
+from .jobs import Jobs, Progress
 
-_LOSSES_SHOWN = 12
+_MOST_LISTED = 12
 
 
 class Exporting(Service):
@@ -27,19 +30,44 @@ class Exporting(Service):
         name = stem(document.name) + " export" * document.name.lower().endswith(SUFFIX) + SUFFIX
         editor.ask(FileDialog("Export", folder, (SUFFIX,), lambda paths: self.export(paths[0]), save_as=name))
 
-    def export(self, path: str) -> None:
+    def export(self, path: str, *, allow_outside: bool = False) -> None:
         """The scene as it is now; editing can go on while the file is written."""
-        editor, scene = self.editor, self.editor.document.scene
+        editor, document = self.editor, self.editor.document
         editor.settings.set("export_folder", os.path.dirname(path))
         with collector_paused():
-            work = partial(export_glb, snapshot(scene.root), scene._assets, path)
-        name = os.path.basename(path)
-        editor.part(Jobs).start(f"Exporting {name}", work, partial(self._report, name), writes=True)
+            records, assets, folder = snapshot(document.scene.root), document.scene._assets, document.folder
+
+        def write(progress: Progress) -> list[str] | OutsideFilesError:
+            check_output(path, partial(dependencies_of_records, records, assets), override="")
+            try:
+                return export_glb(records, assets, path, progress, scene_folder=folder, allow_outside=allow_outside)
+            except OutsideFilesError as error:
+                return error
+
+        def finish(outcome: list[str] | OutsideFilesError) -> None:
+            if isinstance(outcome, OutsideFilesError):
+                self._ask_about(outcome, path)
+            else:
+                self._report(os.path.basename(path), outcome)
+
+        editor.part(Jobs).start(f"Exporting {os.path.basename(path)}", write, finish, writes=True)
+
+    def _ask_about(self, outside: OutsideFilesError, path: str) -> None:
+        self.editor.messages.add("warning", "The export names files outside the project.", "\n".join(outside.files))
+        text = (
+            f"The export would hold the content of files outside {outside.project}:\n\n{_listed(outside.files)}\n\n"
+            "Whoever gets the export can read them."
+        )
+        answers = {"Cancel": None, "Pack them": partial(self.export, path, allow_outside=True)}
+        self.editor.ask(Question("Pack files from outside?", text, answers))
 
     def _report(self, name: str, losses: list[str]) -> None:
         self.editor.messages.add("info", f"Exported {name}", "\n".join(f"Not carried: {line}" for line in losses))
         if losses:
-            lines = [f"• {line}" for line in losses[:_LOSSES_SHOWN]]
-            lines += ["The Console lists the rest."] * (len(losses) > _LOSSES_SHOWN)
-            text = "\n".join([f"{name} was written. It does not carry:\n", *lines])
+            text = f"{name} was written. It does not carry:\n\n{_listed(losses)}"
             self.editor.ask(Question("Exported", text, {"OK": None}))
+
+
+def _listed(lines: list[str]) -> str:
+    shown = [f"• {line}" for line in lines[:_MOST_LISTED]]
+    return "\n".join(shown + ["The Console lists the rest."] * (len(lines) > _MOST_LISTED))

@@ -70,7 +70,9 @@ class Files(Service):
             return
         answers = {"Save": lambda: self.save(action), "Don't save": action, "Cancel": None}
         text = "Save the changes to {}?" if document.unsaved else "{} is gone from disk. Save it again?"
-        editor.ask(_Unsaved("Unsaved changes", text.format(document.name), answers))
+        editor.ask(
+            _Unsaved("Unsaved changes", text.format(", ".join([document.name, *_prefab_names(document)])), answers)
+        )
 
     def new(self) -> None:
         self.unless_unsaved(lambda: self.editor.replace_document(Document.new()))
@@ -135,6 +137,7 @@ class Files(Service):
         editor = self.editor
         if not all(part.before_save(path, lambda: self._write(path, then)) for part in editor.parts):
             return
+        prefabs = _prefab_names(editor.document)
         try:
             editor.document.save(path)
         except GreenroomError as error:
@@ -143,7 +146,7 @@ class Files(Service):
             editor.ask(Question("The scene was not saved", str(error), answers))
             return
         editor.settings.note_recent(editor.document.path or path)
-        editor.messages.add("info", f"Saved {editor.document.name}")
+        editor.messages.add("info", f"Saved {', '.join([editor.document.name, *prefabs])}")
         if then:
             then()
 
@@ -205,6 +208,10 @@ class Files(Service):
         elif placeable:
             self.place(placeable)
         return [path for path in paths if path not in placeable]
+
+
+def _prefab_names(document: Document) -> list[str]:
+    return [os.path.basename(path) for path in document.unsaved_prefabs.paths]
 
 
 def _preload(document: Document, path: str, progress: Callable[..., None]) -> GreenroomError | None:

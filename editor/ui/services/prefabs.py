@@ -10,11 +10,16 @@ from imgui_bundle import imgui
 
 from ....assets.file_kinds import is_foreign
 from ....errors import InvalidValueError
+from ....paths import is_same_file
 from ....scene.objects import GameObject
+from ....scene.records import Link
+from ....storage.linking import sources_behind
 from ....storage.scene_format import SUFFIX
+from ....storage.sources import Sources
 from ...model import operations, prefabs
 from ...model.document import Document
 from .. import theme
+from ..dialogs import Question
 from ..file_dialog import FileDialog
 from ..parts import Command, Service
 from ..widgets import colored, literal, tooltip
@@ -94,7 +99,20 @@ class Prefabs(Service):
             raise InvalidValueError("Stop playing before you open a prefab.")
         if any(each.is_at(path) for each in (*editor.behind, editor.document)):
             raise InvalidValueError(f"{os.path.basename(path)} is open already.")
-        editor.enter(Document.open(path, editor.document.scene._sources))
+        if name := self._unsaved_part_of(path):
+            text = f"What you applied to {name} is written with {editor.document.name}. Save them before opening it."
+            save = partial(editor.part(Files).save, partial(self.open_file, path))
+            editor.ask(Question("Save first", text, {"Save": save, "Cancel": None}))
+        else:
+            editor.enter(Document.open(path, Sources(editor.document.scene._assets)))
+
+    def _unsaved_part_of(self, path: str) -> str:
+        """The name of a prefab with unsaved changes that is this file or lies in it, or ""."""
+        document = self.editor.document
+        if not (unsaved := document.unsaved_prefabs.paths):
+            return ""
+        parts = sources_behind([Link(path, {}, revision=document.scene._sources.get_or_stand_in(path))])
+        return next((os.path.basename(each) for each in unsaved if any(is_same_file(each, part) for part in parts)), "")
 
     def go_back(self) -> None:
         self.editor.part(Files).once_settled(self.editor.go_back)
@@ -112,7 +130,7 @@ class Prefabs(Service):
         if self.editor.playing:
             raise InvalidValueError("Stop playing before you apply overrides.")
         if left := prefabs.apply_all(self.editor.document, actor):
-            text = f"Overrides that depend on objects outside the prefab stay on {actor.name!r}: {left}."
+            text = f"Overrides that depend on objects that the prefab lacks stay on {actor.name!r}: {left}."
             self.editor.messages.add("warning", text, object_id=actor.id)
 
     def revert_all(self, actor: GameObject) -> None:

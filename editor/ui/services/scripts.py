@@ -9,14 +9,15 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from io import StringIO
 from typing import TYPE_CHECKING, TextIO
 
-import typer
 from imgui_bundle import icons_fontawesome_6 as fa
 
 from ....errors import ScriptError
 from ....scene.component import Placeholder
 from ....scene.objects import GameObject
 from ....simulation.scripting.failures import users_traceback
-from ...model import scripts
+from ....simulation.scripting.loader import is_forbidden
+from ....storage.dependencies import script_file
+from ...model import desktop, scripts
 from ...model.document import Document
 from ..dialogs import Question
 from ..file_dialog import FileDialog
@@ -64,19 +65,20 @@ class Scripts(Service):
     def guard(self, document: Document) -> None:
         """See that a scene loads no script from a folder that is not trusted."""
 
-        def permit(file: str) -> None:
-            if folder := self._trust.missing(file, document.folder):
-                self._refused.add(folder)
-                raise ScriptError(f"The scripts in {folder} have not been allowed to run.")
+        def objection(file: str) -> str:
+            if not (folder := self._trust.missing(file, document.folder)):
+                return ""
+            self._refused.add(folder)
+            return f"The scripts in {folder} have not been allowed to run."
 
-        document.scene._simulation.scripts.loader.permit = permit
+        document.scene._simulation.scripts.loader.objection = objection
 
     def _try_all_again(self) -> None:
         self._failures.clear()
         self._dormant = self.editor.document.graph.watch(Placeholder)
 
     def is_trusted(self, key: str) -> bool:
-        return not self._trust.missing(scripts.file_of(key), self.editor.document.folder)
+        return not self._trust.missing(script_file(key), self.editor.document.folder)
 
     def failure(self, key: str) -> str:
         """Why a trusted script did not load, or ""."""
@@ -114,14 +116,15 @@ class Scripts(Service):
         passed_over = set(self._failures)
         for slot in self._dormant.changed():
             dormant = items[slot]
-            if dormant is None or dormant._key in passed_over or not scripts.file_of(dormant._key):
+            if dormant is None or dormant._key in passed_over or not script_file(dormant._key):
                 continue
             try:
                 with self.console():
                     runner.load(dormant)
             except ScriptError as error:
                 passed_over.add(dormant._key)
-                if self.is_trusted(dormant._key):
+                # A trusted script may import from a folder that is not trusted yet. That is no fault in it.
+                if not is_forbidden(error):
                     self._failures[dormant._key] = str(error)
                     self.report(error)
 
@@ -178,6 +181,4 @@ class Scripts(Service):
         # A scene may call any file a script, and the desktop would run a .desktop or .command file that it is told to
         # open. Windows would run a .py file too, and macOS may. Where it is not safe, the file's folder is shown.
         safe = sys.platform == "linux" or (sys.platform == "darwin" and self.is_trusted(f"{file}:"))
-        # Explorer takes what follows a forward slash for a switch.
-        native = file.replace("/", "\\") if sys.platform == "win32" else file
-        typer.launch(native, locate=not (safe and os.path.realpath(file).endswith(".py")))
+        (desktop.open_file if safe and os.path.realpath(file).endswith(".py") else desktop.show_in_file_manager)(file)

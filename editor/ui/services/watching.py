@@ -52,6 +52,9 @@ class Watching(Service):
             return
         document, links = self.editor.document, self.editor.document.graph.links
         for each in (*self.editor.behind, document):
+            with each.history.step("Keep tiles as their picture changes"):
+                each.scene._pin_to_assets(paths)
+        for each in (*self.editor.behind, document):
             for path in paths:
                 each.scene._assets.forget(path)
         known = {note for link in links.values() for note in link.notes}

@@ -53,7 +53,7 @@ class _Vertices:
         accessor = self._accessors.checked(index, *types)
         if self._decoded[name].shape[1:] != (schema.WIDTHS[accessor.type],):
             raise FormatError(f"Draco's {name} is not {accessor.type}.")
-        return self.fitting(name, as_floats(self._decoded[name], accessor.normalized))
+        return self.fitting(name, _from_draco(self._decoded[name], accessor, name))
 
     def fitting(self, name: str, values: Attribute) -> Attribute:
         if len(values) != self.count:
@@ -81,6 +81,17 @@ class _Vertices:
     @property
     def mode(self) -> int:
         return self._primitive.mode if self._faces is None else schema.TRIANGLES
+
+
+def _from_draco(values: Array, accessor: schema.Accessor, name: str) -> Attribute:
+    """The accessor says what the numbers mean. The decoder hands them over in a type of its own choice."""
+    declared = np.dtype(schema.DTYPES.get(accessor.component_type, np.float32))
+    if declared.kind == "f":
+        # Some encoders pack colours into bytes and leave the accessor as it was.
+        return as_floats(values, name.startswith("COLOR_") and values.dtype.itemsize == 1)
+    if values.dtype.kind == "f" and (values != values.round()).any():
+        return as_floats(values, False)
+    return as_floats(values.astype(declared), accessor.normalized)
 
 
 def _as_list(mode: int, order: Array) -> tuple[Literal["triangles", "lines", "points"], Array]:

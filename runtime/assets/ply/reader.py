@@ -1,5 +1,6 @@
 """A PLY file as a Model: its faces, else its edges, else its vertices as a point cloud."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..mesh import Attribute, Mesh, Primitive
 from ..model import Model, Progress, flat_model
 from ..polygons import triangulated
 from ..posing import unit_vectors
+from ..salvage import is_drawable, report_faults, whole_faces
 from .elements import Table, read_tables
 
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
@@ -23,25 +25,27 @@ _COLOR_NAMES = ("red green blue alpha", "red green blue", "diffuse_red diffuse_g
 
 
 def read_ply(companions: Companions, progress: Progress) -> Model:
-    data = read_asset(companions.model)
+    data, faults = read_asset(companions.model), list[str]()
     try:
         tables, comments = read_tables(data)
         progress(0.5)
-        primitive = _primitive(tables, _material(comments, companions))
+        primitives = _primitives(tables, _materials(comments, companions), faults)
     except FormatError as error:
         refuse_conflict(data.decode("latin-1"), companions.model)
         raise FormatError(f"{companions.model}: {error}") from None
-    if "tristrips" in tables and primitive.mode != "triangles":
-        companions.note("Its triangle strips are not read. Export it with faces.")
-    mesh = Mesh((primitive,) if len(primitive.indices) else (), companions.stem)
-    return flat_model([mesh], notes=tuple(companions.notes))
+    report_faults(faults, companions, anything_left=bool(primitives))
+    if "f_dc_0" in tables["vertex"]:
+        companions.note("It holds Gaussian splats, which are shown as plain points.")
+    if "material_index" in (tables["vertex"] | tables.get("face", {})):
+        companions.note("Its table of materials is not read. Export it with colours or a texture.")
+    return flat_model([Mesh(tuple(primitives), companions.stem)], notes=tuple(companions.notes))
 
 
-def _material(comments: list[str], companions: Companions) -> Material:
-    for keyword, _, name in (comment.partition(" ") for comment in comments):
-        if keyword.lower() == "texturefile":
-            return Material(base_color_texture=Texture(companions.image(name.strip()) or PLACEHOLDER))
-    return PLAIN
+def _materials(comments: list[str], companions: Companions) -> list[Material]:
+    named = [
+        name for keyword, _, name in (each.partition(" ") for each in comments) if keyword.lower() == "texturefile"
+    ]
+    return [Material(base_color_texture=Texture(companions.image(name.strip()) or PLACEHOLDER)) for name in named]
 
 
 def _first_of(table: Table, *choices: str) -> list[str]:
@@ -56,45 +60,94 @@ def _columns(table: Table, *choices: str, dtype: type = np.float32) -> Any:
 
 def _colors(table: Table) -> Attribute | None:
     if not (names := _first_of(table, *_COLOR_NAMES)):
-        return None
+        # A splat's colour is the first of its spherical harmonics.
+        harmonics = _columns(table, "f_dc_0 f_dc_1 f_dc_2")
+        if harmonics is None:
+            return None
+        shades = to_linear(0.5 + 0.28209479 * np.nan_to_num(harmonics))
+        return np.pad(shades, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
+    # Scanners write colours as floats or 16-bit numbers, and often still count to 255.
+    highest = max(np.nan_to_num(table[name].values).max(initial=0) for name in names[:3])
     colors = np.ones((len(table[names[0]].values), 4), np.float32)
     for channel, name in enumerate(names):
-        full = {"f": 1, "d": 1, "H": 65535}.get(table[name].code, 255)
+        is_share = table[name].code in "fd" and highest <= 1.5
+        full = 1 if is_share else 65535 if highest > 255 else 255
         share = np.nan_to_num(table[name].values / full).clip(0, 1)
         colors[:, channel] = to_linear(share) if channel < 3 else share
     return colors
 
 
-def _checked(indices: NDArray[Any], count: int) -> NDArray[np.uint32]:
-    if len(wrong := indices[~((indices >= 0) & (indices < count))]):
-        raise FormatError(f"It uses vertex {wrong[0]:.0f}, and has {count:,}.")
-    return indices.astype(np.uint32).ravel()
+def _faces(tables: dict[str, Table]) -> tuple[NDArray[Any], NDArray[np.int64]] | None:
+    """The corners of all faces in a row, and how many each has."""
+    faces, strips = tables.get("face", {}), tables.get("tristrips", {}).get("vertex_indices")
+    if (lists := faces.get("vertex_indices") or faces.get("vertex_index")) and len(lists.values):
+        return lists.values, lists.sizes
+    if not (strips and len(strips.values) > 2):
+        return None
+    # -1 ends a strip, and every other triangle of one runs the other way round.
+    path = np.insert(strips.values.astype(np.int64), strips.sizes.cumsum(), -1)
+    places = np.arange(len(path) - 2)
+    odd = (places - np.maximum.accumulate(np.where(path[:-2] < 0, places, -1)) - 1) % 2
+    triangles = np.stack([path[places + odd], path[places + 1 - odd], path[places + 2]], axis=1)
+    triangles = triangles[(triangles >= 0).all(axis=1)]
+    return triangles.ravel(), np.full(len(triangles), 3, np.int64)
 
 
-def _primitive(tables: dict[str, Table], material: Material) -> Primitive:
+def _usable(indices: NDArray[Any], is_sound: NDArray[np.bool_], faults: list[str]) -> NDArray[np.bool_]:
+    exists = (indices >= 0) & (indices < len(is_sound))
+    usable = np.append(is_sound, False)[np.where(exists, indices, len(is_sound)).astype(np.int64)]
+    if not exists.all():
+        faults.append(f"it uses vertex {indices[~exists][0]:.0f}, and has {len(is_sound):,}")
+    elif not usable.all():
+        faults.append("a vertex is NaN or infinite")
+    return usable
+
+
+def _primitives(tables: dict[str, Table], materials: list[Material], faults: list[str]) -> list[Primitive]:
     vertices, faces = tables.get("vertex", {}), tables.get("face", {})
-    if (positions := _columns(vertices, "x y z")) is None:
+    if (positions := _columns(vertices, "x y z", dtype=np.float64)) is None:
         raise FormatError("It has no vertices with x, y and z.")
-    if not np.isfinite(positions).all():
-        raise FormatError("A vertex is NaN or infinite.")
+    is_sound = is_drawable(positions)
+    positions[~is_sound] = 0
     normals, uv, colors = _columns(vertices, "nx ny nz"), _columns(vertices, *_UV_NAMES), _colors(vertices)
     normals = unit_vectors(np.nan_to_num(normals), (0, 1, 0)) if normals is not None and normals.any() else None
     mode: Any = "points"
-    indices = np.arange(len(positions), dtype=np.uint32)
+    # A depth camera writes NaN for each pixel that saw nothing, which is no fault.
+    indices, textures = np.flatnonzero(is_sound), None
     edges = _columns(tables.get("edge", {}), "vertex1 vertex2", dtype=np.float64)
-    if (lists := faces.get("vertex_indices") or faces.get("vertex_index")) and len(lists.values):
-        mode, corners = "triangles", _checked(lists.values, len(positions))
-        order = triangulated(positions[corners], lists.sizes).ravel()
+    if (found := _faces(tables)) is not None:
+        mode, (corners, sizes) = "triangles", found
+        usable = _usable(corners, is_sound, faults)
+        corners, kept = np.where(usable, corners, 0).astype(np.int64), whole_faces(usable, sizes).repeat(sizes)
+        if not kept.any():
+            return []
+        triangles = triangulated(positions[corners], sizes).reshape(-1, 3)
+        order = triangles[kept[triangles[:, 0]]].ravel()
         corner_uv, face_colors = faces.get("texcoord"), _colors(faces) if colors is None else None
         corner_uv = corner_uv if corner_uv and len(corner_uv.values) == 2 * len(corners) else None
         indices = corners[order]
-        if corner_uv or face_colors is not None:
+        if corner_uv or (face_colors is not None and len(face_colors) == len(sizes)):
             # What belongs to a face gives each of its corners a vertex of its own.
-            indices, positions = order.astype(np.uint32), positions[corners]
+            indices, positions = order, positions[corners]
             normals, uv, colors = (None if each is None else each[corners] for each in (normals, uv, colors))
             uv = corner_uv.values.astype(np.float32).reshape(-1, 2) if corner_uv else uv
-            colors = colors if face_colors is None else face_colors.repeat(lists.sizes, axis=0)
+            colors = colors if face_colors is None else face_colors.repeat(sizes, axis=0)
+        if (numbers := _columns(faces, "texnumber")) is not None and len(numbers) == len(sizes) and len(materials) > 1:
+            textures = np.nan_to_num(numbers[:, 0]).clip(0, len(materials) - 1).astype(np.int64).repeat(sizes)[order]
     elif edges is not None and len(edges):
-        mode, indices = "lines", _checked(edges, len(positions))
+        mode, indices = "lines", edges[_usable(edges, is_sound, faults).all(axis=1)].ravel()
+    elif len(positions) and not len(indices):
+        faults.append("every vertex is NaN or infinite")
     uv = None if uv is None else np.nan_to_num(uv * (1, -1) + (0, 1)).astype(np.float32)
-    return Primitive(positions, indices, mode, material, normals, uv0=uv, colors=colors)
+    if materials and uv is not None and colors is not None and len(colors) and (colors == colors[0]).all():
+        # MeshLab writes its default grey beside a texture, and shows the texture alone.
+        colors = None
+    whole = Primitive(
+        positions, indices.astype(np.uint32), mode, (materials or [PLAIN])[0], normals, uv0=uv, colors=colors
+    )
+    if textures is None:
+        return [whole] if len(indices) else []
+    return [
+        replace(whole, indices=whole.indices[textures == each], material=materials[each])
+        for each in np.unique(textures)
+    ]

@@ -154,6 +154,7 @@ class _Reader:
                 (int(right), -int(down)),
                 info.tile_render_size == "grid",
                 str(info.alignment or ""),
+                _former_sizes(info, size),
             )
             self._tiles[id(page)] = dict(tiles)
             return page
@@ -253,6 +254,18 @@ class _Reader:
         if page and isinstance(page.image, ComputedImage):
             self._companions.note(f"Tile objects of {page.name!r} show its transparent colour. Give the image alpha.")
         return Thing(info, opacity, page)
+
+
+def _former_sizes(info: tiled.Tileset, size: tuple[int, int]) -> tuple[tuple[int, int], ...]:
+    """The image as Tiled last saw it. If it has been widened since, the numbers still count in its old columns."""
+    columns, count = int(info.columns or 0), int(info.tile_count or 0)
+    if not 0 < columns <= count:
+        return ()
+    width, height = (
+        int(info.margin) + n * (one + int(info.spacing))
+        for n, one in zip((columns, -(-count // columns)), size, strict=True)
+    )
+    return ((width - int(info.spacing), height - int(info.spacing)),)
 
 
 def _tile_size(fields: Mapping[str, Any]) -> tuple[int, int]:

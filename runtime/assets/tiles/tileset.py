@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -50,30 +52,62 @@ class Page:
     """Whether its pictures are stretched to that box."""
     anchor: str = ""
     """Tiled's name for the point by which a tile is placed as an object."""
+    former_sizes: tuple[tuple[int, int], ...] = ()
+    """The sizes that the image had while tiles were placed, oldest first. Those tiles keep their numbers."""
 
     @property
     def grid(self) -> tuple[int, int]:
         """Columns and rows. Raises if the image cannot be read."""
         height, width = self.image.pixels.shape[:2] if self.image else (0, 0)
+        return self._grid_of((width, height))
+
+    def _grid_of(self, pixels: tuple[int, int]) -> tuple[int, int]:
         columns, rows = (
             max((whole - self.margin + self.spacing) // (one + self.spacing), 0)
-            for whole, one in zip((width, height), self.size, strict=True)
+            for whole, one in zip(pixels, self.size, strict=True)
         )
         return columns, rows
 
+    @cached_property
+    def _renumbered(self) -> dict[int, tuple[int, int]] | None:
+        """The row and column of each number, in the image's order. None while numbers simply run along the rows."""
+        grids = (*map(self._grid_of, self.former_sizes), self.grid)
+        is_plain = all(columns == self.grid[0] for columns, _ in grids)
+        if self.image is None or is_plain or max(columns * rows for columns, rows in grids) > MAX_NUMBER:
+            return None
+        return _numbering(self.first, grids)
+
+    @property
+    def shown(self) -> Sequence[int]:
+        """The numbers row by row, as the image has them."""
+        return self.numbers if self._renumbered is None else list(self._renumbered)
+
     @property
     def numbers(self) -> Sequence[int]:
+        if self._renumbered is not None:
+            return sorted(self._renumbered)
         columns, rows = self.grid
         return [self.first + each for each, _ in self.loose] or range(self.first, self.first + columns * rows)
 
     def picture(self, number: int) -> Picture | None:
         if self.image is None:
             return next((picture for each, picture in self.loose if each == number - self.first), None)
-        if number not in self.numbers:
+        if number not in (self.numbers if self._renumbered is None else self._renumbered):
             return None
-        (row, column), (width, height) = divmod(number - self.first, self.grid[0]), self.size
+        row, column = self._renumbered[number] if self._renumbered else divmod(number - self.first, self.grid[0])
+        width, height = self.size
         x, y = self.margin + column * (width + self.spacing), self.margin + row * (height + self.spacing)
         return Picture(self.image, x, y, width, height)
+
+
+@lru_cache(maxsize=16)
+def _numbering(first: int, grids: tuple[tuple[int, int], ...]) -> dict[int, tuple[int, int]]:
+    """Each time the grid grew, the new cells got the next numbers, row by row. The last grid is the present one."""
+    numbers: dict[tuple[int, int], int] = {}
+    for columns, rows in grids:
+        for cell in product(range(rows), range(columns)):
+            numbers.setdefault(cell, first + len(numbers))
+    return {numbers[cell]: cell for cell in product(range(grids[-1][1]), range(grids[-1][0]))}
 
 
 @dataclass(frozen=True)
@@ -110,8 +144,14 @@ class Tileset:
                     yield number, page, picture
 
 
-def cut(image: Image, size: tuple[int, int], margin: int = 0, spacing: int = 0) -> Tileset:
-    page = Page(image.name, 1, size, image, margin, spacing)
+def cut(
+    image: Image,
+    size: tuple[int, int],
+    margin: int = 0,
+    spacing: int = 0,
+    former_sizes: tuple[tuple[int, int], ...] = (),
+) -> Tileset:
+    page = Page(image.name, 1, size, image, margin, spacing, former_sizes=former_sizes)
     if not page.numbers:
         height, width = image.pixels.shape[:2]
         raise InvalidValueError(

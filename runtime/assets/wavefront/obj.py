@@ -1,28 +1,35 @@
 """An OBJ file as a Model, with a node for each object or group."""
 
+import re
 from array import array
 from collections import defaultdict
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from math import nan
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import FormatError, GreenroomError
+from ...scene.columns import Floats
+from ...scene.names import unique_name
 from ...scene.values import shown
 from ..color import to_linear
-from ..companions import Companions
+from ..companions import Companions, readable
 from ..limits import MAX_NODES, hold
 from ..material import PLAIN, Material
 from ..mesh import Mesh, Primitive
 from ..model import Model, Progress, flat_model
 from ..polygons import triangulated
 from ..posing import unit_vectors
+from ..salvage import is_drawable, report_faults, whole_faces
 from .mtl import read_library
-from .text import statements
+from .text import read_text, statements
 
 _MODES = {"f": "triangles", "l": "lines", "p": "points"}
 _NO_COLOR = (-1.0, -1.0, -1.0)
+_NO_MATERIAL = ("", "(null)", "None", "default")
+_NAME = re.compile(r"^[ \t]*[og][ \t](.*)", re.MULTILINE)
 
 
 @dataclass
@@ -30,27 +37,41 @@ class _Run:
     """Faces, lines or points of one object and one material."""
 
     corners: "array[int]" = field(default_factory=lambda: array("q"))
-    """Position, UV and normal of each, counted from 1; 0 for none."""
+    """Position, UV and normal of each, counted from 1; 0 for none. In place of a normal, minus a smoothing group."""
     sizes: list[int] = field(default_factory=list)
 
 
 def read_obj(companions: Companions, progress: Progress) -> Model:
-    reader = _Reader(companions)
-    for number, keyword, rest in statements(companions.model, progress):
+    reader, text = _Reader(companions), read_text(companions.model)
+    _hold_parts(text, companions.model)
+    for number, keyword, rest in statements(text, progress):
         try:
             reader.take(keyword, rest)
+        except FormatError:
+            raise
         except (ValueError, OverflowError):
-            line = shown(f"{keyword} {rest}")
-            raise FormatError(f"{companions.model}, line {number}: {line} has a wrong or missing number.") from None
+            reader.skip(keyword, f"line {number}: {shown(readable(f'{keyword} {rest}'))} has a wrong or missing number")
     return reader.model()
+
+
+def _hold_parts(text: str, path: str) -> None:
+    """Before anything is built for them."""
+    if len(text) < 4 * MAX_NODES or sum(text.count(f"{keyword} ") for keyword in "og") <= MAX_NODES:
+        return
+    names = set()
+    for found in _NAME.finditer(text):
+        names.add(hash(found[1]))
+        hold(len(names), MAX_NODES, path, "parts or more")
 
 
 class _Reader:
     def __init__(self, companions: Companions) -> None:
         self._companions, self._path = companions, companions.model
         # Row 0 of each stands for "none".
-        self._vertices, self._uvs, self._normals = array("f", [0] * 6), array("f", [0] * 2), array("f", [0] * 3)
-        self._runs: defaultdict[tuple[str, str, str], _Run] = defaultdict(_Run)
+        self._vertices, self._uvs, self._normals = array("d", [0] * 6), array("f", [0] * 2), array("f", [0] * 3)
+        self._runs: defaultdict[tuple[str, str, str, bool], _Run] = defaultdict(_Run)
+        self._smoothing = 0
+        self._faults: list[str] = []
         self._materials: dict[str, Material] = {}
         self._libraries: set[str] = set()
         self._object = self._name = self._material = ""
@@ -66,7 +87,11 @@ class _Reader:
             x, y, z = map(float, rest.split()[:3])
             self._normals.extend((x, y, z))
         elif keyword in _MODES:
-            self._element(self._runs[self._name, self._material, _MODES[keyword]], rest.partition("#")[0].split())
+            self._element(_MODES[keyword], rest.partition("#")[0].split())
+        elif keyword == "s":
+            self._smoothing = int(rest) if rest.isdecimal() and len(rest) < 10 else int(rest.lower() == "on")
+        elif keyword in ("curv", "surf"):
+            self._companions.note("Its curves and free-form surfaces are not read. Export them as polygons.")
         elif keyword == "o":
             self._object = self._name = rest
         elif keyword == "g":
@@ -76,14 +101,27 @@ class _Reader:
         elif keyword == "mtllib":
             self._library(rest.strip('"'))
 
-    def _element(self, run: _Run, words: list[str]) -> None:
+    def skip(self, keyword: str, fault: str) -> None:
+        """What faces count by keeps its number."""
+        self._faults.append(fault)
+        if keyword == "v":
+            self._vertices.extend((nan, nan, nan, *_NO_COLOR))
+        elif keyword in ("vt", "vn"):
+            self._uvs.extend((0, 0)) if keyword == "vt" else self._normals.extend((0, 0, 0))
+
+    def _element(self, mode: str, words: list[str]) -> None:
+        corners, smoothing = array("q"), -self._smoothing
         for word in words:
             position, uv, normal, *_ = f"{word}//".split("/")
             p, t, n = int(position), int(uv or 0), int(normal or 0)
             if p < 0 or t < 0 or n < 0:
                 counts = len(self._vertices) // 6, len(self._uvs) // 2, len(self._normals) // 3
-                p, t, n = (i if i >= 0 else (i + count or -1) for i, count in zip((p, t, n), counts, strict=True))
-            run.corners.extend((p, t, n))
+                p, t, n = (i if i >= 0 else max(i + count, 0) for i, count in zip((p, t, n), counts, strict=True))
+            corners.extend((p, t, n or smoothing))
+        run = self._runs[self._name, self._material, mode, bool(corners) and corners[2] < 0 and mode == "triangles"]
+        if not run.sizes:
+            hold(len(self._runs), MAX_NODES, self._path, "parts or more")
+        run.corners += corners
         run.sizes.append(len(words))
 
     def _library(self, written: str) -> None:
@@ -98,29 +136,47 @@ class _Reader:
                 self._companions.note(f"Its materials are left plain: {error}")
 
     def model(self) -> Model:
-        vertices = np.frombuffer(self._vertices, np.float32).reshape(-1, 6)
-        if not np.isfinite(vertices).all():
-            raise FormatError(f"{self._path}: a vertex is NaN or infinite.")
+        vertices = np.frombuffer(self._vertices, np.float64).reshape(-1, 6)
         if len(vertices) == 1:
             raise FormatError(f"{self._path} has no vertices: it is empty, or not an OBJ file.")
-        if not self._runs:
-            cloud = self._runs[self._name, self._material, "points"]
+        if not (self._runs or self._faults):
+            cloud = self._runs[self._name, self._material, "points", False]
             cloud.corners.frombytes((np.arange(1, len(vertices), dtype=np.int64)[:, None] * [1, 0, 0]).tobytes())
-        hold(len(self._runs), MAX_NODES, self._path, "parts")
-        parts = defaultdict(list)
-        for (name, material, mode), run in self._runs.items():
-            if primitive := self._primitive(run, mode, self._materials.get(material, PLAIN), vertices):
-                parts[name or self._companions.stem].append(primitive)
-        meshes = [Mesh(tuple(primitives), name) for name, primitives in parts.items()]
+            cloud.sizes = [1] * (len(vertices) - 1)
+        is_sound, parts = is_drawable(vertices[:, :3]) & (np.arange(len(vertices)) > 0), defaultdict(list)
+        for (name, material, mode, is_smoothed), run in self._runs.items():
+            if material not in self._materials and material not in _NO_MATERIAL and self._materials:
+                self._companions.note(f"No library has its material {readable(material)!r}, which is left plain.")
+            corners, sizes = self._sound_elements(run, is_sound)
+            if primitive := self._primitive(corners, sizes, mode, is_smoothed, vertices):
+                parts[name].append(replace(primitive, material=self._materials.get(material, PLAIN)))
+        report_faults(self._faults, self._companions, anything_left=bool(parts))
+        names: dict[str, None] = {}
+        counters: dict[str, int] = {}
+        for name in parts:
+            names[unique_name(readable(name or self._companions.stem), names, counters)] = None
+        meshes = [Mesh(tuple(primitives), name) for name, primitives in zip(names, parts.values(), strict=True)]
         return flat_model(meshes, list(self._materials.values()), tuple(self._companions.notes))
 
-    def _primitive(self, run: _Run, mode: Any, material: Material, vertices: NDArray[np.float32]) -> Primitive | None:
+    def _sound_elements(self, run: _Run, is_sound: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         corners, sizes = np.frombuffer(run.corners, np.int64).reshape(-1, 3), np.array(run.sizes, np.int64)
+        exists = (corners[:, 0] > 0) & (corners[:, 0] < len(is_sound))
+        if (usable := is_sound[corners[:, 0] * exists]).all():
+            return corners, sizes
+        wrong = f"a face uses vertex {corners[exists.argmin(), 0]}, and there are {len(is_sound) - 1:,}"
+        self._faults.append("a vertex is NaN or infinite" if exists.all() else wrong)
+        kept = whole_faces(usable, sizes)
+        return corners[kept.repeat(sizes)], sizes[kept]
+
+    def _primitive(
+        self, corners: NDArray[np.int64], sizes: NDArray[np.int64], mode: Any, is_smoothed: bool, vertices: Floats
+    ) -> Primitive | None:
         uvs = np.frombuffer(self._uvs, np.float32).reshape(-1, 2)
         normals = np.frombuffer(self._normals, np.float32).reshape(-1, 3)
-        if len(wrong := corners[(corners[:, 0] < 1) | (corners[:, 0] >= len(vertices)), 0]):
-            raise FormatError(f"{self._path}: a face uses vertex {wrong[0]}, and there are {len(vertices) - 1:,}.")
+        groups = np.minimum(corners[:, 2], 0)
         corners = np.where((corners > 0) & (corners < [len(vertices), len(uvs), len(normals)]), corners, 0)
+        if is_smoothed:
+            corners[:, 2] = groups
         order: NDArray[Any] = np.arange(len(corners))
         if mode == "triangles":
             order = triangulated(vertices[corners[:, 0], :3], sizes)
@@ -131,21 +187,32 @@ class _Reader:
         (position, uv, normal), indices = _distinct(corners[order.ravel()])
         colors, tinted = vertices[position, 3:], None
         if (colors >= 0).any():
-            colors = np.where(colors < 0, 1, colors / (255 if colors.max() > 1.001 else 1))
+            colors = np.where(colors >= 0, colors / (255 if np.nanmax(colors) > 1.001 else 1), 1)
             tinted = np.hstack([to_linear(colors), np.ones((len(colors), 1))]).astype(np.float32)
+        if is_smoothed:
+            facing = _smooth_normals(vertices[position, :3], indices, _distinct(np.stack([position, normal], 1))[1])
+        else:
+            facing = np.nan_to_num(normals[normal]) if normal.all() else None
         return Primitive(
-            vertices[position, :3],
+            cast(Any, vertices[position, :3]),
             indices,
             mode,
-            material,
-            normals=unit_vectors(np.nan_to_num(normals[normal]), (0, 1, 0)) if normal.all() else None,
+            normals=None if facing is None else unit_vectors(facing, (0, 1, 0)),
             uv0=np.nan_to_num(uvs[uv]) if uv.any() else None,
             colors=tinted,
         )
 
 
+def _smooth_normals(positions: Floats, indices: NDArray[np.uint32], shared: NDArray[np.uint32]) -> Any:
+    """Weighted by area. Vertices with one number in `shared` get one normal, so that a UV seam does not show."""
+    a, b, c = positions[indices].reshape(-1, 3, 3).transpose(1, 0, 2)
+    sums = np.zeros((len(positions), 3))
+    np.add.at(sums, shared[indices], np.cross(b - a, c - a).repeat(3, axis=0))
+    return (sums / np.maximum(np.abs(sums).max(axis=1, keepdims=True), 1e-300))[shared].astype(np.float32)
+
+
 def _distinct(corners: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
-    """The different corners as three columns, and which of them each corner is."""
+    """The different corners as columns, and which of them each corner is."""
     order = np.lexsort(corners.T[::-1])
     ordered = corners[order]
     fresh = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...assets.color import to_linear
 from ...components.decal import Decal
+from ...components.mesh_renderer import renderers_of
 from ...scene.arrays import with_room
 from ...scene.tables import Slots
 from ..drawing import Drawing
@@ -31,6 +32,11 @@ class DecalPass(Pass):
         """By slot, what decides which lies over which. It starts with the order and the texture."""
         self._names_version = self.graph.names_version
         self._in_order: Slots = np.zeros(0, np.intp)
+        """A decal that is limited to several objects is drawn once for each."""
+        self._targets = np.zeros(0, np.int64)
+        """The id of the object that each of `_in_order` is limited to, or 0."""
+        self._limited: set[int] = set()
+        self._structure_version = self.graph.structure_version
         self._runs: list[tuple[str, int]] = []
         """The texture of each stretch of `_in_order`, and where that ends."""
         self._textures = NamedTextures(self.ctx, self.resources, self.assets)
@@ -41,22 +47,31 @@ class DecalPass(Pass):
         items, changed = self._watcher.table.items, self._watcher.changed()
         if self._names_version != self.graph.names_version:
             self._names_version, changed = self.graph.names_version, list(range(len(items)))
-        if not changed:
+        is_rearranged = self._limited and self._structure_version != self.graph.structure_version
+        if not (changed or is_rearranged):
             return
+        self._structure_version = self.graph.structure_version
         self._boxes, self._sizes = with_room(self._boxes, len(items)), with_room(self._sizes, len(items))
         for slot in changed:
             self._ranks.pop(slot, None)
+            self._limited.discard(slot)
             if (decal := items[slot]) is not None and decal.enabled:
                 self._keep(decal)
         # Kept in order, which makes the next sort quick.
         self._ranks = dict(sorted(self._ranks.items(), key=lambda item: item[1]))
-        self._in_order, self._runs, end = np.fromiter(self._ranks, np.intp), [], 0
-        for path, run in groupby([rank[1] for rank in self._ranks.values()]):
+        drawn = [
+            (slot, each) for slot in self._ranks for each in (_targets(items[slot]) if slot in self._limited else (0,))
+        ]
+        slots, self._targets = np.array(drawn, np.int64).reshape(-1, 2).T
+        self._in_order, self._runs, end = slots.astype(np.intp), [], 0
+        for path, run in groupby([self._ranks[slot][1] for slot, _ in drawn]):
             self._runs.append((path, end := end + len(list(run))))
         self._textures.keep_only({path for path, _ in self._runs})
 
     def _keep(self, decal: Decal) -> None:
-        obj, only_on = decal.object, decal._stored("only_on")
+        obj = decal.object
+        if decal._stored("only_on"):
+            self._limited.add(decal._slot)
         self._ranks[decal._slot] = decal.order, decal.texture, decal._spawned, obj._name, obj._id
         self._sizes[decal._slot] = decal._stored("size")
         self._boxes[decal._slot] = (
@@ -64,7 +79,7 @@ class DecalPass(Pass):
             (*to_linear(decal.color[:3]), decal.color[3]),
             (radians(decal.fade_start), radians(decal.fade_end), decal.depth_fade),
             (decal.metallic, decal.roughness, decal.glow),
-            (obj._id, only_on.id if only_on else 0),
+            (obj._id, 0),
         )
 
     def after_opaque(self, drawing: Drawing) -> None:
@@ -81,7 +96,7 @@ class DecalPass(Pass):
             return
         frames[:, :, 3] -= drawing.origin
         boxes = self._boxes.take(slots[seen])
-        boxes["rows"] = frames[seen]
+        boxes["rows"], boxes["ids"][:, 1] = frames[seen], self._targets[seen]
         self._buffer.orphan(boxes.nbytes)
         self._buffer.write(boxes.view(np.uint8))
         if mode == "ids":
@@ -120,3 +135,10 @@ class DecalPass(Pass):
             set_uniforms(program, u_picture=0)
             self._arrays[defines] = self.resources.own(self.ctx.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP))
         return self._arrays[defines]
+
+
+def _targets(decal: Any) -> list[int]:
+    if (top := decal.only_on) is None:
+        return []
+    below = () if "Landscape" in top._components else renderers_of(top)
+    return list({top._id: None} | {each.object._id: None for each in below})

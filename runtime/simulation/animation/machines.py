@@ -32,6 +32,8 @@ class Machine:
         self._cancels: list[Callable[[], None]] = []
         self._switching = False
         self._wanted: str | None = None
+        self._failed: list[str] = []
+        """The stages of the current action that raised. They are tried again, by when its file may be mended."""
 
     @property
     def initial(self) -> str | None:
@@ -69,14 +71,14 @@ class Machine:
             return
         self.name, self.action = name, (action := self._instance(name))
         action.time = 0.0
-        self.guarded(name, "clip", self._play, action)
-        self.guarded(name, "start", action.start)
+        self._attempt(action, "clip")
+        self._attempt(action, "start")
         self._tell(None, (former, name))
 
     def end(self) -> None:
         while self._cancels:
             self._cancels.pop()()
-        action, self.action = self.action, None
+        action, self.action, self._failed = self.action, None, []
         if action is not None:
             self.guarded(type(action).__name__, "end", action.end)
 
@@ -86,6 +88,12 @@ class Machine:
         if (action := self.action) is not None and self.actions._slot >= 0:
             if type(action) in self._simulation.scripts.loader.retired:
                 self.guarded("Actions", "reload", self._instance, self.name)
+            stages, self._failed = self._failed, []
+            for stage in stages:
+                if self.action is action:
+                    self._attempt(action, stage)
+            if self.action is not action or "start" in self._failed:
+                return
             action.time += dt
             self.guarded(type(action).__name__, "update", action.update, dt)
 
@@ -100,8 +108,13 @@ class Machine:
             if entry in listeners:
                 self._simulation.call(self.object, entry[1], *arguments)
 
-    def guarded(self, owner: str, hook: str, function: Callable[..., object], *arguments: Any) -> None:
-        self._simulation.scripts.call(self.object, owner, hook, function, arguments)
+    def guarded(self, owner: str, hook: str, function: Callable[..., object], *arguments: Any) -> bool:
+        return self._simulation.scripts.call(self.object, owner, hook, function, arguments)
+
+    def _attempt(self, action: Action, stage: str) -> None:
+        function = partial(self._play, action) if stage == "clip" else getattr(action, stage)
+        if not self.guarded(type(action).__name__, stage, function) and self.action is action:
+            self._failed.append(stage)
 
     def _instance(self, name: str) -> Action:
         """After its file is reloaded, an action keeps its attributes and gets the new code."""
@@ -110,6 +123,7 @@ class Machine:
         cls = key.cls or self._simulation.load_class(key)
         if not issubclass(cls, Action):
             raise ScriptError(f"{key} is not an action. Derive it from greenroom.Action.")
+        cls._check_hooks()
         if name in self._instances:
             self._instances[name].__class__ = cls
         else:
@@ -123,13 +137,14 @@ class Machine:
     def _play(self, action: Action) -> None:
         if (clip := action.clip) is None:
             return
+        while self._cancels:
+            self._cancels.pop()()
         animator = _animator_at(self.actions.animator or self.object)
         loop = False if action.loop is None and action.then is not None else action.loop
         # A loop that two actions share carries on. One that ends, or has events, must be seen from its start.
         restart = loop is False or bool(action.time_events or action.frame_events)
         animator.play(clip, loop=loop, speed=action.speed, fade=action.fade, restart=restart)
-        ended = partial(self.guarded, type(action).__name__, "on_clip_end", action.on_clip_end)
-        self._cancels.append(animator.on_end(lambda _: ended(), clip))
+        self._cancels.append(animator.on_end(lambda _: self._attempt(action, "on_clip_end"), clip))
         for event, time in action.time_events.items():
             self._cancels.append(animator.on_time(clip, time, partial(self.emit, event, ())))
         for event, frame in action.frame_events.items():

@@ -14,7 +14,7 @@ from ...components.body import Body, Footing
 from ...scene import edits, geometry, world
 from ...scene.columns import Floats
 from ...scene.objects import GameObject
-from ...scene.values import ZERO
+from ...scene.values import ZERO, Vec3
 from ..system import Phase, System
 from .collisions import Collisions
 from .convex import FLAT, TINY
@@ -55,6 +55,8 @@ class Bodies(System):
         super().__init__(simulation)
         self._space = simulation.system(Collisions).space
         self._stances: dict[Body, _Stance] = {}
+        self._places: dict[Body, Vec3] = {}
+        """The position at which each was left. If it has another now, something put it there."""
         self._riders: dict[int, list[int]] = {}
         """By the id of a Body's object, those of the Bodies that stand on it."""
         self._passengers: dict[int, list[int]] = {}
@@ -82,10 +84,12 @@ class Bodies(System):
         if self._riders:
             # One that bears another moves first.
             bodies.sort(key=lambda body: matrices[body.object._row * 12 + 7])
+        places, self._places = self._places, {}
         for body in bodies:
-            self._move(body, stances.get(body), dt)
+            self._move(body, stances.get(body), places.get(body), dt)
+            self._places[body] = edits.read(body.object, "position")
 
-    def _move(self, body: Body, stance: _Stance | None, dt: float) -> None:
+    def _move(self, body: Body, stance: _Stance | None, left_at: Vec3 | None, dt: float) -> None:
         space, obj, stored = self._space, body.object, body._stored
         gravity, velocity = stored("gravity"), Vector(*stored("velocity"))
         motion = velocity * dt - Vector(0, gravity * dt * dt / 2, 0)
@@ -121,7 +125,7 @@ class Bodies(System):
             box += (-size,) * 3 + (size,) * 3
             mover = Mover(self._obstacles(own, shapes, self._near(obj, box), box), step_height, max_slope)
             mover.offset = start
-            mover.dig_out(size)
+            mover.dig_out(size, was_placed=left_at != edits.read(obj, "position"))
         mover.velocity = Vector(velocity.x, velocity.y, 0) if flat else velocity
         origin = Vector(self.graph.transforms.world_matrix(obj)[3])
         if not gravity:
@@ -149,8 +153,7 @@ class Bodies(System):
         space = self._space
         floors = [space.colliders[proxy].object is stance.floor for proxy in around.proxies.tolist()]
         kept = ~np.array(floors, np.bool_) & (space.carriers[around.proxies] == 0)
-        fixed = around._replace(own_rows=around.own_rows[kept], rows=around.rows[kept], proxies=around.proxies[kept])
-        mover = Mover(fixed, step_height, max_slope)
+        mover = Mover(around.only(kept), step_height, max_slope)
         mover.fly(ride)
         return mover.offset
 
@@ -179,13 +182,13 @@ class Bodies(System):
         return Obstacles(shrunk(shapes), own_rows.repeat(counts), np.concatenate(parts), joined, proxies.repeat(counts))
 
     def _put(self, body: Body, offset: Vector, velocity: Vector | None, solid: Sequence[int]) -> None:
-        """Write a pose, which is no edit."""
+        """This is the scene's state, which a save keeps. In an instance that takes an override."""
         obj = body.object
         if velocity is not None and (stored := tuple(velocity + 0.0)) != body._stored("velocity"):
-            body._pose("velocity", stored)
+            body._edit("velocity", stored)
         if not glm.length2(offset) or geometry.is_flat(above := glm.dmat3(world.parent_matrix(obj))):
             return
-        edits.store(obj, "position", tuple(Vector(*edits.read(obj, "position")) + glm.inverse(above) * offset))
+        edits.edit(obj, "position", tuple(Vector(*edits.read(obj, "position")) + glm.inverse(above) * offset))
         if obj._id in self._passengers or any(map(self._space.pieced.item, solid)):
             # Shifting is quicker, but would leave triangles and the shapes of other Bodies behind.
             self._space.refresh()

@@ -110,4 +110,5 @@ class Collisions(System):
         return self.space.shapes[self.space.proxies_of(family), :KIND]
 
     def mesh_of(self, collider: Collider) -> Mesh | None:
-        return self.space.meshes.mesh_of(collider)
+        """The triangles of a mesh collider, as they were last refreshed."""
+        return self.space.mesh_of(self.space.proxy_of(collider))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from math import cos, hypot, inf, radians, sqrt, tan
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from pyglm import glm
 
 from ...scene.columns import Floats
@@ -30,6 +31,10 @@ class Obstacles(NamedTuple):
     rows: Indices
     proxies: Indices
     """The collider that each pair's obstacle belongs to."""
+
+    def only(self, kept: NDArray[np.bool_]) -> Obstacles:
+        """With some of the pairs."""
+        return self._replace(own_rows=self.own_rows[kept], rows=self.rows[kept], proxies=self.proxies[kept])
 
 
 class Blow(NamedTuple):
@@ -97,15 +102,31 @@ class Mover:
                 return False
         return gap > -SKIN
 
-    def dig_out(self, size: float) -> None:
-        """`get_clear` from deep inside. Among many pieces each may push a Body into the next, so try from above too."""
+    def dig_out(self, size: float, *, was_placed: bool) -> None:
+        """`get_clear` from deep inside, but through nothing that the Body is outside of. It may stay caught.
+
+        One that `was_placed` where it is may be buried, and can come up through anything.
+        """
+        start, obstacles = self.offset, self.obstacles
+        inside = obstacles.proxies[self._results(start, Vector(0), SKIN / 2)[:, GAP] < -SKIN]
+        target = self._way_out(size)
+        if was_placed and target.y > start.y and self._least_gap(target)[0] > -SKIN:
+            self.offset = target
+            return
+        self.offset, self.obstacles = start, obstacles.only(~np.isin(obstacles.proxies, inside))
+        for _ in self._sliding(target - start):
+            pass
+        self.obstacles = obstacles
+
+    def _way_out(self, size: float) -> Vector:
+        """Among many pieces each may push a Body into the next, so it tries from above too."""
         start = self.offset
         clear, pushed = self.get_clear(size), self.offset
         if self._least_gap(start + UP * size)[0] > 0:
             self.offset = start + UP * size
             if self.advance(-UP * size)[1] and (not clear or self.offset.y - start.y < glm.distance(start, pushed)):
-                return
-        self.offset = pushed
+                return self.offset
+        return pushed
 
     def _least_gap(self, offset: Vector) -> tuple[float, Vector]:
         if not len(self.obstacles.rows):
@@ -158,7 +179,7 @@ class Mover:
             if normal.y >= self._least_rise:
                 slope = normal
                 continue
-            if standing is not None and (step := self._step_up(across, normal, standing)) is not None:
+            if standing is not None and (step := self._step_up(across, blow, standing)) is not None:
                 return step
             # The wall as it is met by one who keeps to the slope.
             wall = normal - slope * (normal.y / slope.y)
@@ -169,20 +190,34 @@ class Mover:
             across, self.velocity = _along(across, walls), _along(self.velocity, walls)
         return standing
 
-    def _step_up(self, across: Vector, wall: Vector, standing: Ground) -> Ground | None:
+    def _step_up(self, across: Vector, wall: Blow, standing: Ground) -> Ground | None:
+        """First by the whole step height. Where something overhead is in the way, by no more than the ledge needs."""
         if not self._step_height:
             return None
+        highest = self._step_height + 2 * SKIN
+        ground, _ = self._step_over(across, wall.normal, standing, highest)
+        lift, blow = 0.0, cast(Blow | None, wall)
+        while ground is None and blow is not None:
+            shape = self.obstacles.shapes[self.obstacles.rows[blow.pair]]
+            needed = float(shape[1] + shape[EXTENT + 1]) - (self._feet + self.offset.y) + 2 * SKIN
+            if not lift + SKIN < needed < highest:
+                break
+            ground, blow = self._step_over(across, wall.normal, standing, lift := needed)
+        return ground
+
+    def _step_over(
+        self, across: Vector, wall: Vector, standing: Ground, lift: float
+    ) -> tuple[Ground | None, Blow | None]:
+        """Up, across and down. Gives the ground that it came to, if any, and the first thing that it ran into."""
         start, ledge = self.offset, standing.level + self._step_height + 2 * SKIN
-        self.advance(UP * (self._step_height + 2 * SKIN))
+        self.advance(UP * lift)
         lifted, ground = self.offset, None
-        for _ in self._sliding(across):
-            pass
+        blows = [blow for blow, _, _ in self._sliding(across)]
         if glm.dot(self.offset - lifted, Vector(wall.x, 0, wall.z)) < -TINY:
             ground = self._ground_of(self.advance(UP * (start.y - self.offset.y - 2 * SKIN))[1])
-        if ground is not None and ground.level <= ledge:
-            return ground
-        self.offset = start
-        return None
+        if ground is None or ground.level > ledge:
+            self.offset, ground = start, None
+        return ground, next(iter(blows), None)
 
     def _follow_ground(self, distance: float, risen: float) -> bool:
         start = self.offset

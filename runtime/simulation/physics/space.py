@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...assets.cache import Assets
+from ...assets.mesh import Mesh
 from ...components.body import Body
 from ...components.collider import FAMILIES, Collider
+from ...components.collider3d import Collider3D
 from ...components.surface import Surface
 from ...scene.columns import Floats
 from ...scene.graph import Graph
@@ -121,6 +123,10 @@ class Space:
 
     def objects_of(self, proxies: Indices) -> list[GameObject]:
         return list(dict.fromkeys(self.colliders[proxy].object for proxy in proxies.tolist()))
+
+    def mesh_of(self, proxy: int) -> Mesh | None:
+        source = self._sources[proxy][0] if proxy in self._sources else None
+        return source.mesh if isinstance(source, Triangles) else None
 
     def refresh(self) -> None:
         if len(self._watchers) < len(FAMILIES):
@@ -240,7 +246,7 @@ class Space:
         self.solid[proxy] = stored("solid")
         if isinstance(collider, Surface):
             self._read_pieces(proxy, collider, (0.0, 0.0, 0.0))
-        elif stored("shape") == "mesh":
+        elif isinstance(collider, Collider3D) and stored("shape") == "mesh":
             self._read_pieces(proxy, self.meshes.triangles_of(collider), stored("center"))
         else:
             self.forms[proxy] = form_of(collider)

@@ -5,12 +5,14 @@ globals, and no `__pycache__` is written. A file that the program has imported f
 """
 
 import builtins
+import importlib.util
 import os
 import sys
 import weakref
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -21,6 +23,18 @@ from ...files import read_file
 from .failures import script_error
 
 _PACKAGE_FILE = "__init__.py"
+
+
+importing_script: ContextVar[str] = ContextVar("importing_script", default="")
+"""The file whose top level is being run for a scene, if any."""
+
+
+class _Forbidden(ScriptError):
+    """A file is not to be run. Unlike other failures it is not remembered, since leave may be given."""
+
+
+def is_forbidden(error: ScriptError) -> bool:
+    return isinstance(error.__context__, _Forbidden)
 
 
 class _ScriptModule(ModuleType):
@@ -35,8 +49,8 @@ class Loader:
         self._importers: defaultdict[str, set[str]] = defaultdict(set)
         self._classes: dict[str, type | ScriptError] = {}
         self._changed: set[str] = set()
-        self.permit: Callable[[str], None] = lambda file: None
-        """Raises a ScriptError for a script's file that is not to be run."""
+        self.objection: Callable[[str], str] = lambda file: ""
+        """Gives the reason why a file is not to be run, or "". It is asked about scripts and all that they import."""
         self.retired: weakref.WeakSet[type] = weakref.WeakSet()
         """Classes whose file has been loaded again since."""
 
@@ -44,9 +58,11 @@ class Loader:
         """The class for `path:Class`. A failure is a ScriptError, and the same one until `reload`."""
         if key not in self._classes:
             file, _, name = key.rpartition(":")
-            self.permit(file)
+            self._permit(file)
             try:
                 self._classes[key] = self._find_class(file, name)
+            except _Forbidden:
+                raise
             except ScriptError as error:
                 self._classes[key] = error
         if isinstance(found := self._classes[key], ScriptError):
@@ -76,9 +92,15 @@ class Loader:
             self.retired.update(each for each in vars(module).values() if _is_class_of(each, module))
         return bool(old)
 
+    def _permit(self, file: str) -> None:
+        if reason := self.objection(file):
+            raise _Forbidden(reason)
+
     def _find_class(self, file: str, name: str) -> type:
         try:
             module = self._module(file)
+        except _Forbidden:
+            raise
         except FileError as error:
             raise ScriptError(str(error)) from None
         except (Exception, SystemExit) as error:
@@ -98,6 +120,7 @@ class Loader:
         if not fresh and (imported := _imported_by_program(file, real)):
             self._modules[real] = imported
             return imported
+        self._permit(file)
         folder, name = os.path.split(file)
         is_package = name == _PACKAGE_FILE
         source = b"" if is_package and not os.path.exists(file) else read_file(file)
@@ -110,11 +133,14 @@ class Loader:
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": importing}
         # Dataclasses, pickle and field declarations look a class's module up by name.
         self._modules[real] = sys.modules[module.__name__] = module
+        outer = importing_script.set(file)
         try:
             exec(code, vars(module))
         except BaseException:
             del self._modules[real]
             raise
+        finally:
+            importing_script.reset(outer)
         return module
 
     def _import(
@@ -135,6 +161,9 @@ class Loader:
         for folder in folders:
             # A script called random.py still means Python's by `import random`.
             if (file := _file_of(folder, top)) and os.path.isfile(file) and not os.path.samefile(file, importer):
+                return self._import_from(folder, importer, name, fromlist)
+        for folder in folders:
+            if _has_in_plain_folder(folder, name, fromlist) and not _is_installed(top):
                 return self._import_from(folder, importer, name, fromlist)
         try:
             return builtins.__import__(name, globals, locals, fromlist or ())
@@ -170,6 +199,25 @@ def _file_of(folder: str, name: str) -> str:
     if os.path.isfile(plain) and _is_listed(folder, f"{name}.py") and not (has_folder and os.path.isfile(package)):
         return plain
     return package if has_folder else ""
+
+
+def _has_in_plain_folder(folder: str, name: str, fromlist: Sequence[str] | None) -> bool:
+    """Whether the import names something inside one of the project's folders, or is of such a folder alone."""
+    top, *rest = name.split(".")
+    if not _file_of(folder, top).endswith(_PACKAGE_FILE):
+        return False
+    inner = rest[:1] or fromlist or ()
+    return not inner or any(_file_of(os.path.join(folder, top), each) for each in inner)
+
+
+def _is_installed(name: str) -> bool:
+    """Whether Python has a module or a package of that name. A plain folder that it happens to find is neither:
+    on Windows its own `Scripts` and `Lib` are on its path.
+    """
+    if name in sys.modules:
+        spec = getattr(sys.modules[name], "__spec__", None)
+        return spec is None or spec.origin is not None
+    return (spec := importlib.util.find_spec(name)) is not None and spec.origin is not None
 
 
 def _is_listed(folder: str, name: str) -> bool:

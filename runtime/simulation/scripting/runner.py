@@ -62,6 +62,8 @@ class Scripts:
         cls = self.loader.load_class(key)
         if not issubclass(cls, Component):
             raise ScriptError(f"{key} is not a script. Derive it from greenroom.Script.")
+        if issubclass(cls, Script):
+            cls._check_hooks()
         return cls
 
     def wake_all(self) -> list[ScriptError]:
@@ -141,7 +143,8 @@ class Scripts:
     def _start(self, script: Script) -> bool:
         """One whose `start` raises is tried again in the next step, by when its file may be mended."""
         del self._waiting[id(script)]
-        if not self._call_hook(script, "start"):
+        is_sound = self.call(script.object, "", type(script).__name__, script._check_hooks, ())
+        if not (is_sound and self._call_hook(script, "start")):
             if id(script) in self._owners:
                 self._waiting[id(script)] = script
             return False
@@ -229,7 +232,7 @@ class Scripts:
 
     def _renew(self, component: Component) -> None:
         """In place, so that whoever holds the script goes on holding it."""
-        key, folder = component._key, self._graph.folder
+        key, folder, data = component._key, self._graph.folder, component._data()
         try:
             cls = self._class_for(key)
             fresh = cls()
@@ -240,6 +243,6 @@ class Scripts:
             # As a placeholder it keeps its data, and the next attempt to wake it says what is wrong.
             rebind(component, Placeholder)
             return
-        component._take(component_record(key, cls, component._strays | component._values, folder))
+        component._take(component_record(key, cls, data, folder))
         for name, value in getattr(fresh, "__dict__", {}).items():
             vars(component).setdefault(name, value)

@@ -15,7 +15,20 @@ from ..scene_format import read_scene
 from ..sources import Sources
 from ..value_format import write_fields, write_id, write_key, write_value
 from .order import stayed
-from .slots import INDEX, LINK, NAME, PARENT, POSE, REMOVED, Slot, by_component, conflicts_of, slots_of
+from .slots import (
+    ALIASES,
+    INDEX,
+    LINK,
+    NAME,
+    PARENT,
+    POSE,
+    REMOVED,
+    Slot,
+    by_component,
+    conflicts_of,
+    excepting,
+    slots_of,
+)
 from .versions import Version, versions_of
 from .wording import Wording, default_of, label, own_words
 
@@ -128,7 +141,7 @@ class _Diff:
             text = f"{verb} {short_name(key)}{self._words.fields(new)}"
             yield self._note(f"component {verb}", node, text, component=write_key(key, self._folder))
             return
-        for slot in old | new:
+        for slot in excepting(old | new, ALIASES):
             # A link's object has an index only beside a parent, and that says more.
             if old.get(slot, UNSET) != new.get(slot, UNSET) and (slot != INDEX or old.get(PARENT) == new.get(PARENT)):
                 yield self._value_edit(node, slot, old, new, linked)

@@ -7,6 +7,7 @@ deleted, and the object's line lists the conflict with both sides.
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 from msgspec.structs import replace
 
 from ...scene.names import unique_name
@@ -16,7 +17,7 @@ from ..scene_format import read_scene, write_scene
 from ..sources import Sources
 from .merge_values import merged_index, merged_slots
 from .order import merged_order
-from .slots import INDEX, NAME, PARENT, POSE, REMOVED, conflicts_of, excepting, only, parent_id, record_from, slots_of
+from .slots import INDEX, NAME, PARENT, POSE, REMOVED, conflicts_of, excepting, parent_id, record_from, slots_of
 from .versions import Version, versions_of
 from .wording import Wording
 
@@ -65,6 +66,8 @@ class _Merge:
                 if identity in deleter.records:
                     self._contest_place(identity, deleter)
         self._break_cycles()
+        if self._contest_strange_places():
+            self._break_cycles()
         self._part_names()
         return self._in_order()
 
@@ -140,7 +143,12 @@ class _Merge:
             tops.update(dict.fromkeys(trail, top))
             return top
 
-        needed = dict.fromkeys(filter(None, map(top_of, self._needed_by(keeper))))
+        wanted = list(self._needed_by(keeper))
+        # An object that the source lacks here, being new or in a missing file, may lie below any that was removed.
+        members = (self._members[node] for node in wanted if node in self._members and keeper.holds(node))
+        unsure = {instance for instance, target in members if target not in keeper.originals(instance)}
+        wanted += [node for node in removed if self._members[node][0] in unsure]
+        needed = dict.fromkeys(filter(None, map(top_of, wanted)))
         for identity in deleted if needed else ():
             if top_of(identity) in needed:
                 self._result[identity] = keeper.records[identity]
@@ -154,13 +162,54 @@ class _Merge:
 
     def _contest_place(self, identity: int, winner: Version) -> None:
         """Put an object that both sides have where one has it, or as near as there is, and note the conflict."""
-        ours, theirs = (slots_of(side.records[identity])[LINK_ROOT] for side in (self._ours, self._theirs))
-        conflict = Conflict("parent", only(ours, PARENT, *POSE), only(theirs, PARENT, *POSE))
+        conflict = Conflict("parent", self._ours.place_of(identity), self._theirs.place_of(identity))
+        if identity not in winner.records:
+            self._amend(identity, conflict, winner.place_of(identity), PARENT, INDEX, *POSE)
+            return
         above = winner.records[identity]
         while above.parent not in self._result:
             above = winner.records[above.parent]
         place = (conflict.ours if winner is self._ours else conflict.theirs) | {PARENT: Ref(parent_id(above))}
         self._amend(identity, conflict, place, *POSE)
+
+    def _contest_strange_places(self) -> bool:
+        """Where the sides give an object different parents, it must end up where one of them has it in the world.
+
+        A local transform means nothing without its parent. Says whether any object did not.
+        """
+        ours, theirs = self._ours, self._theirs
+        moved = [
+            node
+            for node in (*self._result, *self._members)
+            if ours.holds(node)
+            and theirs.holds(node)
+            and ours.parent_of(node) != theirs.parent_of(node)
+            and (node in ours.records) == (node in theirs.records)
+        ]
+        if not moved:
+            return False
+        result = ours.alike(self._placed())
+
+        def is_as(side: Version, node: int) -> bool:
+            merged, own = result.world_matrix(node), side.world_matrix(node)
+            if merged is None or own is None:
+                return excepting(result.place_of(node), INDEX) == excepting(side.place_of(node), INDEX)
+            return bool(np.allclose(np.array(merged), np.array(own), rtol=1e-9, atol=1e-9))
+
+        noted = {
+            result.member(record.id, each.target)
+            for record in self._result.values()
+            for each in conflicts_of(record)
+            if each.kind == "parent"
+        }
+        strange = [
+            node
+            for node in moved
+            if node not in noted and result.holds(node) and not (is_as(ours, node) or is_as(theirs, node))
+        ]
+        for node in strange:
+            self._contest_place(node, ours)
+        return bool(strange)
 
     def _break_cycles(self) -> None:
         """Each side may have put one object below the other. Then they go where ours has them."""

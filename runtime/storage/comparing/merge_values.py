@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from ...components import BUILT_IN
+from ...scene.grid_patch import is_patch
 from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Overrides
 from ...scene.values import UNSET
-from .slots import INDEX, LINK, PARENT, POSE, Slot, Slots, by_component, declared, excepting, only
+from .slots import ALIASES, INDEX, LINK, PARENT, POSE, Slot, Slots, by_component, comparable, excepting, only
 
 
 def merged_slots(base: Slots, ours: Slots, theirs: Slots) -> tuple[Slots, list[Conflict]]:
@@ -40,6 +42,8 @@ def _merged_target(
         if slot == INDEX:
             our = merged_index(base.get(slot), ours.get(slot), theirs.get(slot))
             our = their = UNSET if our is None else our
+        elif slot == ALIASES:
+            our = their = theirs.get(slot, {}) | ours.get(slot, {}) or UNSET
         elif our == was or their == was:
             our = their = their if our == was else our
         elif our != their:
@@ -53,16 +57,17 @@ def _merged_target(
 
 
 def _merged_by_kind(slot: Slot, base: Any, ours: Any, theirs: Any, *, linked: bool) -> tuple[Any, Any]:
-    if (field := declared(slot)) is None:
+    if (found := comparable(slot, (base, ours, theirs), linked=linked)) is None:
         return ours, theirs
-    values = [field.default if value is UNSET and not linked else value for value in (base, ours, theirs)]
-    return field.kind.merged(*values) if all(map(field.accepts, values)) else (ours, theirs)
+    our, their = (UNSET if is_patch(each) and not len(each) else each for each in found[0].merged(*found[1]))
+    return (our, their) if (our, their) != tuple(found[1][1:]) or our == their else (ours, theirs)
 
 
 def _contested_wholes(base: Overrides, ours: Overrides, theirs: Overrides) -> list[tuple[str, list[Slot]]]:
     """Groups of slots that mean nothing apart, of which each side changed some."""
     found = []
-    if len({side.get(PARENT) for side in (base, ours, theirs)}) == 3:
+    contested = [len({side.get(slot) for side in (base, ours, theirs)}) == 3 for slot in (PARENT, *POSE)]
+    if ours.get(PARENT) != theirs.get(PARENT) and any(contested):
         found.append(("parent", [PARENT, INDEX, *POSE]))
     groups = [by_component(side) for side in (base, ours, theirs)]
     for key in sorted((groups[1].keys() | groups[2].keys()) - {OBJECT}):
@@ -73,4 +78,17 @@ def _contested_wholes(base: Overrides, ours: Overrides, theirs: Overrides) -> li
         ]
         if any(gone) and was != our != their != was:
             found.append(("component", list(our | their)))
+        elif key in BUILT_IN:
+            for basis, names in BUILT_IN[key]._dependents.items():
+                slots = [(key, name) for name in (basis, *names)]
+                if _undermines(was, our, their, slots) or _undermines(was, their, our, slots):
+                    found.append(("field", slots))
     return found
+
+
+def _undermines(base: Overrides, side: Overrides, other: Overrides, slots: list[Slot]) -> bool:
+    """Whether one side changed the first slot, while the other changed one that depends on it."""
+    basis, *dependents = slots
+    if side.get(basis) in (base.get(basis), other.get(basis)):
+        return False
+    return any(other.get(slot) not in (base.get(slot), side.get(slot)) for slot in dependents)

@@ -1,12 +1,17 @@
 """An object of a file as a flat table of values, which is the same for an ordinary object and a linked one."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ...components import BUILT_IN
+from ...errors import GreenroomError
 from ...scene.component import component_record, key_order
 from ...scene.fields import Field
+from ...scene.grid_kind import GridKind
+from ...scene.grid_patch import is_patch
+from ...scene.kinds import Kind
 from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Kept, Link, ObjectRecord, Overrides, derived_id
-from ...scene.values import ONE, ZERO, Ref
+from ...scene.values import ONE, UNSET, ZERO, Ref
 from ..value_format import class_of
 
 Slot = tuple[str, str]
@@ -14,8 +19,8 @@ Slot = tuple[str, str]
 Slots = dict[int, Overrides]
 """The object's own under LINK_ROOT, and a link's overrides under their targets. What is unset is left out."""
 
-NAME, PARENT, INDEX, REMOVED, LINK, ACTOR, HEADER = (
-    (OBJECT, field) for field in ("name", "parent", "index", "removed", "link", "actor", "$header")
+NAME, PARENT, INDEX, REMOVED, LINK, ACTOR, HEADER, ALIASES = (
+    (OBJECT, field) for field in ("name", "parent", "index", "removed", "link", "actor", "$header", "$aliases")
 )
 POSE = tuple((OBJECT, field) for field in ("position", "rotation", "scale", "shear"))
 DEFAULTS: dict[str, Any] = {"active": True, "tags": (), "position": ZERO, "rotation": ZERO, "scale": ONE, "shear": ZERO}
@@ -24,6 +29,19 @@ DEFAULTS: dict[str, Any] = {"active": True, "tags": (), "position": ZERO, "rotat
 def declared(slot: Slot) -> Field | None:
     """Only a built-in component's fields are known without running code."""
     return BUILT_IN[slot[0]]._fields.get(slot[1]) if slot[0] in BUILT_IN else None
+
+
+def comparable(slot: Slot, values: Sequence[Any], *, linked: bool) -> tuple[Kind, list[Any]] | None:
+    """Their kind, and the values with what stands in for an unset one. None unless all are of that kind."""
+    if (field := declared(slot)) is None:
+        return None
+    kind, unset = field.kind, UNSET if linked else field.default
+    if isinstance(kind, GridKind) and any(map(is_patch, values)):
+        kind, unset = kind.patches, kind.patches.blank
+    try:
+        return kind, [kind.check(unset if value is UNSET else value, slot[1]) for value in values]
+    except GreenroomError:
+        return None
 
 
 def parent_id(record: ObjectRecord) -> int:
@@ -40,6 +58,7 @@ def slots_of(record: ObjectRecord) -> Slots:
     if record.kept:
         own |= {(OBJECT, key): value for key, value in record.kept.strays.items()}
         own |= {HEADER: record.kept.header} if record.kept.header else {}
+        own |= {ALIASES: record.kept.aliases} if record.kept.aliases else {}
     if link := record.link:
         own |= {LINK: link.source} | link.overrides.get(LINK_ROOT, {})
         return {target: dict(found) for target, found in link.overrides.items()} | {LINK_ROOT: own}
@@ -56,10 +75,10 @@ def record_from(identity: int, slots: Slots, conflicts: tuple[Conflict, ...]) ->
     """The reverse of `slots_of`, but that `parent` is the id in the loaded scene."""
     own = dict(slots[LINK_ROOT])
     record = ObjectRecord(identity, own.pop(PARENT, Ref(0)).id, own.pop(NAME), own.pop(ACTOR, False))
-    source, header = own.pop(LINK, None), own.pop(HEADER, {})
+    source, header, aliases = own.pop(LINK, None), own.pop(HEADER, {}), own.pop(ALIASES, {})
     strays = {field: own.pop((key, field)) for key, field in list(own) if key == OBJECT and field not in DEFAULTS}
-    if strays or header or conflicts:
-        record.kept = Kept(strays=strays, header=header, conflicts=conflicts)
+    if strays or header or conflicts or aliases:
+        record.kept = Kept(strays=strays, header=header, conflicts=conflicts, aliases=aliases)
     if source is not None:
         record.actor = True
         record.link = Link(source, {target: found for target, found in (slots | {LINK_ROOT: own}).items() if found})

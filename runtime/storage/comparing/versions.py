@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import cached_property
 
 from msgspec.structs import replace
+from pyglm import glm
 
 from ...errors import FormatError
+from ...scene.geometry import compose
 from ...scene.records import LINK_ROOT, ObjectRecord, Overrides, derived_id, remapped_components
 from ...scene.values import remap_refs
 from ..instances import Source
 from ..value_format import write_id
-from .slots import NAME, PARENT, REMOVED, parent_id
+from .slots import INDEX, NAME, PARENT, POSE, REMOVED, only, parent_id, slots_of
 
 SourceOf = Callable[[str], Source]
 """Gives a stand-in for a source that cannot be read."""
@@ -27,6 +29,7 @@ class Version:
         self._source_of = source_of
         self._sources: dict[str, Source] = {}
         self._scopes: dict[int, int] = {}
+        self._worlds: dict[int, glm.dmat4 | None] = {0: glm.dmat4()}
         for record in records:
             if record.under:
                 self.member(record.parent, record.under)
@@ -60,12 +63,40 @@ class Version:
             return parent_id(self.records[node])
         if node not in self.members:
             return 0
-        if moved := self.overrides(node).get(PARENT):
-            return int(moved.id)
         instance, target = self.members[node]
+        if moved := self.overrides(node).get(PARENT):
+            if moved.id not in self.members and moved.id not in self.records:
+                for each in self.originals(instance):
+                    self.member(instance, each)
+            return int(moved.id)
         originals = self.originals(instance)
         above = originals[target].parent if target in originals else LINK_ROOT
         return self.member(instance, above if above in originals else LINK_ROOT)
+
+    def place_of(self, node: int) -> Overrides:
+        """The parent and the local transform, as far as the file itself gives them."""
+        values = slots_of(self.records[node])[LINK_ROOT] if node in self.records else self.overrides(node)
+        return only(values, PARENT, *POSE) | (only(values, INDEX) if node not in self.records else {})
+
+    def world_matrix(self, node: int) -> glm.dmat4 | None:
+        """None if it depends on a source that cannot be read."""
+        trail: dict[int, None] = {}
+        while node not in self._worlds and node not in trail:
+            trail[node] = None
+            node = self.parent_of(node)
+        world = self._worlds.get(node)
+        for each in reversed(trail):
+            local = self._local_matrix(each)
+            world = self._worlds[each] = None if world is None or local is None else glm.dmat4(world * local)
+        return world
+
+    def _local_matrix(self, node: int) -> glm.dmat4 | None:
+        record = self.records.get(node)
+        original = self._original(node) if record is None else self.originals(node).get(LINK_ROOT, record)
+        if original is None:
+            return None
+        place = self.place_of(node)
+        return compose(*(place.get(slot, getattr(original, slot[1])) for slot in POSE))
 
     @cached_property
     def _with_removals(self) -> set[int]:

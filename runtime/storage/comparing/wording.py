@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from ...paths import AssetPath, write_path
 from ...scene.component import short_name
 from ...scene.graph import Graph
 from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Overrides
-from ...scene.values import UNSET, AssetPath, ClassKey, Ref
-from ..value_format import write_id, write_path
-from .slots import DEFAULTS, INDEX, NAME, PARENT, REMOVED, Slot, declared
+from ...scene.values import UNSET, ClassKey, Ref
+from ..value_format import write_id
+from .slots import DEFAULTS, INDEX, NAME, PARENT, POSE, REMOVED, Slot, comparable, declared
 from .versions import Version
 
 _LONGEST = 160
@@ -29,8 +30,8 @@ def default_of(slot: Slot) -> Any:
 
 def own_words(slot: Slot, old: Any, new: Any) -> str:
     """What the field's kind has to say of a change, if anything."""
-    field = declared(slot)
-    return field.kind.describe_change(old, new) if field and field.accepts(old) and field.accepts(new) else ""
+    found = comparable(slot, (old, new), linked=True)
+    return found[0].describe_change(*found[1]) if found else ""
 
 
 class Wording:
@@ -88,13 +89,17 @@ class Wording:
         elif conflict.kind == "order":
             subject, words = "order", [f"place {side.get(INDEX, 0) + 1} among its siblings" for side in sides]
         elif conflict.kind == "parent":
-            subject, words = "parent", [self.held(side, PARENT, linked) for side in sides]
+            subject, words = "parent and place", [self._place(side, linked) for side in sides]
         elif conflict.kind == "component" and slots:
             subject, words = short_name(slots[0][0]), [self._component(side, linked) for side in sides]
         elif conflict.kind == "field" and len(slots) == 1:
             told = own_words(slots[0], *(side.get(slots[0], UNSET) for side in sides))
             subject = f"{label(slots[0])} ({told})" if told else label(slots[0])
             words = [self.held(side, slots[0], linked) for side in sides]
+        elif conflict.kind == "field":
+            differing = [slot for slot in slots if conflict.ours.get(slot) != conflict.theirs.get(slot)]
+            subject = f"{' and '.join(map(label, differing))}, which depend on each other"
+            words = [", ".join(self.held(side, slot, linked) for slot in differing) for side in sides]
         else:
             subject = "unpacked on one side, but overridden on the other"
             words = [", ".join(f"{label(slot)} {self.value(side[slot])}" for slot in side) for side in sides]
@@ -107,6 +112,10 @@ class Wording:
         """One component's, to follow its name."""
         listed = [f"{field} {self.value(value)}" for (_, field), value in values.items() if field != STATE]
         return f" with {', '.join(listed)}" if listed else ""
+
+    def _place(self, side: Overrides, linked: bool) -> str:
+        parts = [f"{slot[1]} {self.value(side[slot])}" for slot in POSE if slot in side]
+        return ", ".join([self.held(side, PARENT, linked), *parts])
 
     def _component(self, side: Overrides, linked: bool) -> str:
         if not side:

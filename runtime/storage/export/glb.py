@@ -1,23 +1,21 @@
 """The export itself."""
 
-import os
 from collections.abc import Iterator
 
 from ...assets.cache import Assets
-from ...assets.file_kinds import split_part
 from ...assets.gltf import schema
 from ...assets.gltf.packing import Glb, appended
 from ...assets.model import Progress
-from ...errors import InvalidValueError
 from ...files import write_file
 from ...scene.component import is_script_key, short_name
 from ...scene.records import ComponentRecord, ObjectRecord
-from ...scene.values import ONE, ZERO, asset_paths
+from ...scene.values import ONE, ZERO
 from . import landscapes, looks, parts
 from .animations import put_animations
 from .hierarchy import Hierarchy
 from .losses import Losses
 from .meshes import Meshes
+from .outside import refuse_outside_files
 
 SUFFIX = ".glb"
 _CARRIED = {
@@ -30,12 +28,19 @@ _CARRIED = {
 
 
 def export_glb(
-    records: list[ObjectRecord], assets: Assets, path: str, progress: Progress = lambda _done: None
+    records: list[ObjectRecord],
+    assets: Assets,
+    path: str,
+    progress: Progress = lambda _done: None,
+    *,
+    scene_folder: str,
+    allow_outside: bool = False,
 ) -> list[str]:
     """Write a snapshot of a scene, in one step. Gives a line for each kind of thing that the file does not carry."""
-    _refuse_own_source(records, path)
     glb, losses = Glb(), Losses()
     carried = list(_carried(records, losses))
+    if not allow_outside:
+        refuse_outside_files(records, (values for _, _, values in carried), assets, scene_folder)
     animators = [(record.name, values) for record, key, values in carried if key == "Animator3D"]
     animated = {target.id for _, values in animators for target in values["targets"] if target}
     with_root = records[0].id in animated or _needs_root(records, carried)
@@ -59,19 +64,6 @@ def export_glb(
     glb.gltf.scene, glb.gltf.scenes = 0, [schema.Scene(name=records[0].name, nodes=hierarchy.tops)]
     write_file(path, glb.to_bytes())
     return losses.lines()
-
-
-def _refuse_own_source(records: list[ObjectRecord], path: str) -> None:
-    if not os.path.exists(path):
-        return
-    used = {record.link.source for record in records if record.link}
-    for record in records:
-        used.update(*(asset_paths(value) for each in record.components for value in each.values.values()))
-    for file in {split_part(each)[0] for each in used}:
-        if os.path.exists(file) and os.path.samefile(file, path):
-            raise InvalidValueError(
-                f"The scene is made from {path}, so the export cannot replace it. Choose another name."
-            )
 
 
 def _carried(records: list[ObjectRecord], losses: Losses) -> Iterator[tuple[ObjectRecord, str, parts.Values]]:

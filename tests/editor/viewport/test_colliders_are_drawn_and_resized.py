@@ -49,6 +49,7 @@ def test_a_side_is_dragged_while_the_opposite_one_stays(ui, view, front):
     box = scene.create("Box", gr.Collider3D(size=(1, 1 / 3, 1)), scale=(2, 1, 1)).get(gr.Collider3D)
     front(scene)
     ui.select(box.object)
+    ui.click("Resize")
     view.slide("Size +X", (2, 0, 0), keys="Ctrl")
     assert (tuple(box.size), tuple(box.center), len(view.steps)) == ((2, 1 / 3, 1), (0.5, 0, 0), 1)
     view.slide("Size -X", (-2, 0, 0), keys="Ctrl+Shift")
@@ -71,6 +72,7 @@ def test_round_shapes_have_handles_that_allow_for_the_scale(ui, view, front, col
     scene.create("Thing", collider, scale=(2, 2, 2))
     front(scene)
     ui.select(collider.object)
+    ui.press("Shift+R")
     view.slide(handle, offset)
     assert getattr(collider, field) == pytest.approx(value, abs=0.02)
 
@@ -84,3 +86,21 @@ def test_in_a_crowd_a_distant_collider_shows_only_while_it_is_selected(ui, view,
     assert [hue(view.picture()(*place, reach=2)) for place in [(-2, 1, 0), (24, 2, -56)]] == ["green", ""]
     ui.select(far)
     assert hue(view.picture()(24, 2, -56, reach=2)) == "green"
+
+
+def test_on_a_thin_wall_the_gizmos_centre_moves_it_and_leaves_its_size(ui, view, front):
+    scene = gr.Scene()
+    wall = scene.create("Wall", gr.MeshRenderer(), gr.Collider3D(), scale=(0.05, 3, 3))
+    front(scene)
+    ui.select(wall)
+    view.slide("Move centre", (2, 0, 0), keys="Ctrl")
+    assert (tuple(wall.position), tuple(wall.get(gr.Collider3D).size)) == ((2, 0, 0), (1, 1, 1))
+
+
+def test_a_point_light_with_no_range_has_handles_that_give_it_one(ui, view, front):
+    scene = gr.Scene()
+    light = scene.create("Lamp").add(gr.Light3D(kind="point"))
+    front(scene)
+    ui.select(light.object)
+    view.slide("Range +X", (1, 0, 0))
+    assert light.range > 1 and tuple(light.object.position) == (0, 0, 0)

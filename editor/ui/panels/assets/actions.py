@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-import typer
 from imgui_bundle import imgui
 
 from .....assets.material import MATERIAL_SUFFIX, Material
@@ -17,6 +15,7 @@ from .....files import write_file
 from .....storage.material_writing import material_bytes
 from ....model.applying import APPLICABLE, apply_to_each
 from ....model.browsing import Entry
+from ....model.desktop import show_in_file_manager
 from ....model.project_files import fits
 from ...dialogs import NameDialog
 from ...file_dialog import FileDialog
@@ -47,11 +46,9 @@ def uses_of(editor: Editor, entry: Entry) -> Actions:
 
 
 def ways_to(path: str) -> Actions:
-    # macOS would start a folder that is an application.
-    opens = os.path.isdir(path) and sys.platform != "darwin"
     return {
         "Copy path": partial(imgui.set_clipboard_text, path),
-        "Show in the file manager": partial(typer.launch, path, locate=not opens),
+        "Show in the file manager": partial(show_in_file_manager, path),
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....scene.values import resolved_path
+from .....paths import resolved_path
 from ... import theme
 from ...messages import Messages
 from ...widgets import begin_typing, colored, em, literal, tooltip

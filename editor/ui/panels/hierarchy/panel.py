@@ -10,7 +10,9 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from .....scene.objects import GameObject
+from .....scene.tree import subtree
 from ....model.document import Document
+from ....model.search import find_objects
 from ... import menus
 from ...dialogs import enter_pressed
 from ...parts import Command, Panel
@@ -73,6 +75,7 @@ class Hierarchy(Panel):
             return self.editor.shown.selection.active
 
         yield Command("Edit", "Rename", self._rename, ("F2",), fa.ICON_FA_PEN, selected, group=20, context=True)
+        yield Command("Edit", "Select all", self._select_all, ("Ctrl+A",), group=30, selects=True)
         yield Command("Edit", "Find object", self._find, ("Ctrl+F",), fa.ICON_FA_MAGNIFYING_GLASS, group=30)
         yield Command("View", "Expand hierarchy", partial(self._open_all, True), group=80)
         yield Command("View", "Collapse hierarchy", partial(self._open_all, False), group=80)
@@ -87,6 +90,19 @@ class Hierarchy(Panel):
 
     def focus_on(self, objects: list[GameObject]) -> None:
         self.view.reveal(objects[-1] if objects else None)
+
+    @property
+    def edits_objects(self) -> bool:
+        return True
+
+    def listed(self) -> list[GameObject]:
+        """What the search finds or, with none, every object but the root."""
+        graph = self.editor.shown.graph
+        found = find_objects(graph, self._search) if self._search.strip() else subtree(graph.root)
+        return [obj for obj in found if obj is not graph.root]
+
+    def _select_all(self) -> None:
+        self.editor.shown.selection.set(self.listed())
 
     def _open_all(self, is_open: bool) -> None:
         self.view.outline.set_all_open(is_open)

@@ -14,9 +14,10 @@ from .....components import BUILT_IN
 from .....scene.component import Component, short_name
 from .....scene.objects import GameObject
 from .....scene.subtrees import collector_paused
+from .....storage.dependencies import script_file
 from ....model.many import Objects
 from ....model.project_files import short_path
-from ....model.scripts import file_of, script_keys
+from ....model.scripts import script_keys
 from ...icons import component_icon
 from ...picker import Option, Picker, narrowed
 from ...services.scripts import Scripts
@@ -52,7 +53,7 @@ def _options(editor: Editor, chosen: Objects, reveal: Callable[[str], object]) -
     for key in script_keys(folder):
         if key not in shared:
             add = partial(scripts.add, chosen.objects, key)
-            options.append(option(key, add, short_path(file_of(key), folder)))
+            options.append(option(key, add, short_path(script_file(key), folder)))
     return [*options, Option(fa.ICON_FA_FILE_CODE, "New script…", scripts.new_script)]
 
 

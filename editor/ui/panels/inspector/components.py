@@ -15,10 +15,10 @@ from .....scene import attachment
 from .....scene.component import Placeholder, short_name
 from .....scene.fields import Field
 from .....scene.subtrees import collector_paused
+from .....storage.dependencies import script_file
 from ....model import prefabs
 from ....model.labels import field_label
 from ....model.many import FEW, Components
-from ....model.scripts import file_of
 from ... import theme
 from ...icons import component_icon
 from ...services.scripts import Scripts
@@ -130,7 +130,7 @@ class ComponentGroups:
             with editor.shown.history.step(f"Paste {title}"):
                 for name in filter(self._copied[1].__contains__, last._fields):
                     group.change(name, lambda old, name=name: self._copied[1][name])  # type: ignore[misc]
-        if (file := file_of(group.key)) and lines.menu_item("Edit script", fa.ICON_FA_PEN, os.path.isfile(file)):
+        if (file := script_file(group.key)) and lines.menu_item("Edit script", fa.ICON_FA_PEN, os.path.isfile(file)):
             editor.later(partial(editor.part(Scripts).edit, file), "Opening the script")
         if lines.menu_item("Remove", fa.ICON_FA_TRASH):
             editor.later(partial(_remove, group), f"Removing {title}")
@@ -166,4 +166,4 @@ def _help(declared: Field) -> str:
 def _summary(group: Components) -> str:
     own = None if type(group.last) is Placeholder else type(group.last).__doc__
     text = inspect.cleandoc(own or "").partition("\n\n")[0].replace("\n", " ")
-    return f"{text}\n{file_of(group.key)}".strip()
+    return f"{text}\n{script_file(group.key)}".strip()

@@ -11,13 +11,14 @@ from imgui_bundle import imgui
 
 from .....components import BUILT_IN
 from .....errors import did_you_mean
+from .....paths import AssetPath
 from .....scene.component import Placeholder, is_script_key
 from .....scene.graph import Graph
-from .....scene.values import AssetPath, Ref
+from .....scene.values import Ref
+from .....storage.dependencies import script_file
 from ....model.labels import field_label
 from ....model.many import Components
 from ....model.project_files import short_path
-from ....model.scripts import file_of
 from ....model.typed_numbers import exact_text
 from ... import theme
 from ...services.scripts import Scripts
@@ -38,7 +39,7 @@ def draw_kept(editor: Editor, group: Components) -> None:
     reason, is_fault = _reason(group, scripts.failure(group.key))
     with colored(text=theme.WARNING if is_fault else theme.DIM):
         imgui.text_wrapped(reason)
-    if not is_fault and file_of(group.key) and not scripts.is_trusted(group.key) and imgui.button("Load scripts…"):
+    if not is_fault and script_file(group.key) and not scripts.is_trusted(group.key) and imgui.button("Load scripts…"):
         editor.later(scripts.ask_trust)
     for name, value in list(last._strays.items())[:_MOST_SHOWN]:
         imgui.push_id(literal(name))
@@ -54,7 +55,7 @@ def draw_kept(editor: Editor, group: Components) -> None:
 
 
 def _reason(group: Components, failure: str) -> tuple[str, bool]:
-    key, file = group.key, file_of(group.key)
+    key, file = group.key, script_file(group.key)
     if type(group.last) is not Placeholder:
         return "These values fit no field. They are kept, and saved as they are.", True
     if not is_script_key(key):
@@ -71,6 +72,8 @@ def _described(value: Any, graph: Graph) -> str:
         return graph.objects[value.id].name if value.id in graph.objects else "a missing object"
     if type(value) is AssetPath:
         return short_path(value, graph.folder)
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_described(item, graph)}" for key, item in list(value.items())[:_MOST_SHOWN])
     if type(value) is tuple:
         return f"[{', '.join(_described(item, graph) for item in value[:_MOST_SHOWN])}]"
     return exact_text(value) if type(value) is float else str(value)

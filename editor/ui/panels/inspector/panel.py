@@ -86,6 +86,10 @@ class Inspector(Panel):
         if self._chosen is not None and not all(map(is_about_transforms, changes)):
             self._chosen.forget()
 
+    @property
+    def edits_objects(self) -> bool:
+        return True
+
     def draw(self) -> None:
         editor, chosen = self.editor, self._selected()
         self._add_in -= 1

@@ -48,7 +48,7 @@ class Dropping(StagePart):
     def accept(self) -> None:
         """The picture must be the item that was just drawn."""
         stage, dragging = self.stage, self.editor.part(Dragging)
-        if not dragging.accept_files((*PLACEABLE, *APPLICABLE), self._take, outline=False):
+        if self._is_covered() or not dragging.accept_files((*PLACEABLE, *APPLICABLE), self._take, outline=False):
             return
         obj = self._taker(dragging.files)
         if any(is_placeable(path) or (obj is None and _is_image(path)) for path in dragging.files):
@@ -67,10 +67,19 @@ class Dropping(StagePart):
         over = imgui.is_mouse_pos_valid() and stage.visible and stage.lens.shows(np.array([*imgui.get_mouse_pos()]))
         untouched = not (document.path or document.opened_from or document.unsaved)
         # A scene file that is dropped on an untouched new scene is opened instead.
-        if not over or (untouched and len(paths) == 1 and not is_foreign(paths[0]) and is_placeable(paths[0])):
+        if (
+            not over
+            or self._is_covered()
+            or (untouched and len(paths) == 1 and not is_foreign(paths[0]) and is_placeable(paths[0]))
+        ):
             return paths
         stage.mouse = np.array([*imgui.get_mouse_pos()])
         return self._take(paths)
+
+    def _is_covered(self) -> bool:
+        """Whether a palette, a popup or a floating panel lies between the mouse and the picture."""
+        window = self.editor.imgui_context.hovered_window
+        return window is not None and not window.name.endswith("###Viewport")
 
     def _take(self, paths: list[str]) -> list[str]:
         stage = self.stage

@@ -5,6 +5,7 @@ Both are Services, so they may also have `commands`, `gestures`, `opened` and th
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from .....scene.component import Component
@@ -29,6 +30,9 @@ class StagePart(Service, abstract=True):
 
 class Overlay(Extent[C], StagePart, abstract=True):
     """How one class of component, `family`, shows. `bounds` and `hit` give it a shape: see Extent."""
+
+    has_size_handles: ClassVar[bool] = False
+    """Such handles lie on the object, among the gizmo's, so only the Resize tool offers them."""
 
     def icon(self, component: C) -> tuple[str, Color] | None:
         """A glyph to show at the object's origin, which a click selects."""
@@ -57,6 +61,8 @@ class Tool(StagePart, abstract=True):
     """The tool is offered only while the object selected last has this component, and can be edited."""
     selects: ClassVar[bool] = False
     """Whether icons, components' handles, clicks and box select work beside it."""
+    resizes: ClassVar[bool] = False
+    """Whether size handles do too."""
     palette_width: ClassVar[float] = 0.0
     """In font heights; 0 for no palette."""
 
@@ -73,6 +79,10 @@ class Tool(StagePart, abstract=True):
         component = obj.get(family) if obj else None
         assert component is not None, "a tool is called only while it is available"
         return component
+
+    def own_edits(self) -> Mapping[str, Callable[[], object]]:
+        """For a tool that does not select objects: what Cut, Delete and the like do to its own selection."""
+        return {}
 
     def draw_bar(self) -> None:
         """ImGui items for the toolbar, each followed by `imgui.same_line()`."""

@@ -99,7 +99,7 @@ class Handles(Service):
         """Draw and offer a dot at a point of the scene."""
         stage = self._stage
         pixel = stage.lens.project(point)
-        hot = self.offer(name, pixel, _dot_distance(stage.mouse, pixel), begin)
+        hot = self.offer(name, pixel, float(np.hypot(*(stage.mouse - pixel))), begin)
         stage.pen.dot(pixel, HOT if hot else color, em(0.33 if hot else 0.24))
 
     def slider(
@@ -163,9 +163,3 @@ class Handles(Service):
 
             name, outwards = f"Size {'+' if sign > 0 else '-'}{'XYZ'[axis]}", axes[axis] * sign
             self.slider(name, middle + outwards * size[axis] / 2, outwards, size[axis], resize, color)
-
-
-def _dot_distance(mouse: Floats, pixel: Floats) -> float:
-    """A dot is small, so within its own disc it comes before the gizmo's arrows."""
-    distance = float(np.hypot(*(mouse - pixel)))
-    return distance - em(1) if distance < em(0.35) else distance

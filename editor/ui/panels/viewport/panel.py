@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from imgui_bundle import imgui
 from ... import menus
 from ...parts import Panel
 from ...widgets import colored, em, end_popup
+from ..hierarchy.panel import Hierarchy
 from .axis_widget import AxisWidget
 from .bar import Bar
 from .dropping import Dropping
@@ -51,6 +52,20 @@ class Viewport(Panel):
         return [part for part in self.editor.parts if isinstance(part, Overlay)]
 
     # Absurd values in a scene make a useless picture, and need no warning besides.
+    @property
+    def edits_objects(self) -> bool:
+        return self.editor.part(Bar).tool.selects
+
+    def own_edits(self) -> Mapping[str, Callable[[], object]]:
+        tool = self.editor.part(Bar).tool
+        return {"Select all": self._select_all} if tool.selects else tool.own_edits()
+
+    def _select_all(self) -> None:
+        """As a box round everything would, so not what is hidden or locked."""
+        marks, listed = self._stage.marks, self.editor.part(Hierarchy).listed()
+        barred = (marks.hidden | marks.locked).tolist()
+        self._stage.document.selection.set([obj for obj in listed if not barred[obj._row]])
+
     @np.errstate(all="ignore")
     def draw(self) -> None:
         stage, part = self._stage, self.editor.part
@@ -98,7 +113,8 @@ class Viewport(Panel):
                 for obj in chosen:
                     if (component := obj.get(overlay.family)) is not None:
                         overlay.draw_selected(component)
-                        if tool.selects and obj is document.selection.active and not marks.locked[obj._row]:
+                        offered = tool.resizes if overlay.has_size_handles else tool.selects
+                        if offered and obj is document.selection.active and not marks.locked[obj._row]:
                             overlay.draw_handles(component)
 
     def _draw_notes(self) -> None:

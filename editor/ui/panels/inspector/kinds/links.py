@@ -14,9 +14,10 @@ from imgui_bundle import imgui
 from ......assets.file_kinds import is_model, split_part
 from ......assets.shapes import SHAPES
 from ......errors import GreenroomError
+from ......paths import AssetPath
 from ......scene.kinds import AssetKind, ReferenceKind
 from ......scene.objects import GameObject
-from ......scene.values import BUILTIN, AssetPath
+from ......scene.values import BUILTIN
 from .....model.project_files import SUFFIXES, project_files, short_path
 from .....model.search import find_objects
 from .... import theme

@@ -1,19 +1,23 @@
-"""Values that hold others: optional ones, and lists."""
+"""Values that hold others: optional ones, lists and dicts."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, cast
 
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ......scene.kinds import AssetKind, Kind, ListKind, NumberKind, OptionalKind, ReferenceKind, VectorKind
+from ......errors import InvalidValueError
+from ......scene.containers import is_container
+from ......scene.kinds import AssetKind, DictKind, Kind, ListKind, NumberKind, OptionalKind, ReferenceKind, VectorKind
+from ......scene.names import unique_name
 from .....model.project_files import SUFFIXES
+from .....model.typed_numbers import Change
 from .... import theme
 from ....dragging import Dragging
-from ....entry import MIXED, NumberStyle
+from ....entry import MIXED, Entry, NumberStyle
 from ....widgets import em, glyph_button, tooltip, visible_rows
 from .. import lines
 from ..registry import Slot, draw_widget, widget_for
@@ -46,29 +50,97 @@ def draw_optional(slot: Slot) -> None:
     draw_widget(within, width - imgui.get_frame_height() - imgui.get_style().item_inner_spacing.x)
 
 
-@widget_for(ListKind)
-def draw_list(slot: Slot) -> None:
-    item, count = cast(ListKind, slot.kind).item, len(slot.value)
-    storage, key = imgui.get_state_storage(), imgui.get_id(slot.id)
+def _draw_heading(slot: Slot, add: Change, accept_drops: Callable[[], None] = lambda: None) -> bool:
+    """The line of a list or a dict itself. Says whether its items are shown."""
+    storage, key, count = imgui.get_state_storage(), imgui.get_id(slot.id), len(slot.value)
     is_open = storage.get_bool(key, count <= _OPEN_UP_TO)
     arrow = "" if not count else f"{fa.ICON_FA_CARET_DOWN if is_open else fa.ICON_FA_CARET_RIGHT}  "
     size = f"{count:,} item{'s' * (count != 1)}" if count else "Empty"
     text = f"{arrow}{size}{', mixed' * slot.mixed}"
     if lines.field_button(text, slot.name, imgui.calc_item_width() - em(1.3), theme.DIM):
         storage.set_bool(key, not is_open)
-    _accept_items(slot, item)
+    accept_drops()
     imgui.same_line(0, 0)
     if glyph_button(fa.ICON_FA_CIRCLE_PLUS, f"Add to {slot.name}", theme.DIM, em(1.3)):
-        slot.change(lambda old: (*old, first_value(item)))
+        slot.change(add)
         storage.set_bool(key, True)
-    for index in visible_rows(count if is_open else 0, imgui.get_frame_height_with_spacing()):
-        imgui.push_id(index)
-        width = lines.label(str(index), menu=partial(_draw_item_menu, slot, index), indent=em(1))
-        draw_widget(slot.part(index, item, str(index)), width - em(1.3))
-        imgui.same_line(0, 0)
-        if glyph_button(fa.ICON_FA_XMARK, f"Remove {slot.name}.{index}", theme.DIM, em(1.3)):
-            slot.change(partial(_without, index))
-        imgui.pop_id()
+    return is_open
+
+
+def _rows(slot: Slot, item: Kind) -> Iterable[int]:
+    """Rows that hold containers differ in height, so those cannot be skipped while they are out of sight."""
+    count = len(slot.value)
+    return range(count) if is_container(item) else visible_rows(count, imgui.get_frame_height_with_spacing())
+
+
+def _indent(slot: Slot) -> float:
+    return em(1 + slot.name.count("."))
+
+
+def _draw_item(slot: Slot, item: Slot, width: float, remove: Change) -> None:
+    """The button comes first, since a container draws more rows below its own."""
+    start = imgui.get_cursor_pos()
+    imgui.set_cursor_pos_x(start.x + width - em(1.3))
+    if glyph_button(fa.ICON_FA_XMARK, f"Remove {item.name}", theme.DIM, em(1.3)):
+        slot.editor.later(partial(slot.change, remove))
+    imgui.set_cursor_pos(start)
+    draw_widget(item, width - em(1.3))
+
+
+@widget_for(ListKind)
+def draw_list(slot: Slot) -> None:
+    item = cast(ListKind, slot.kind).item
+    if _draw_heading(slot, lambda old: (*old, first_value(item)), partial(_accept_items, slot, item)):
+        for index in _rows(slot, item):
+            imgui.push_id(index)
+            width = lines.label(str(index), menu=partial(_draw_item_menu, slot, index), indent=_indent(slot))
+            _draw_item(slot, slot.part(index, item, str(index)), width, partial(_without, index))
+            imgui.pop_id()
+
+
+@widget_for(DictKind)
+def draw_dict(slot: Slot) -> None:
+    item, keys = cast(DictKind, slot.kind).item, list(slot.value)
+    if _draw_heading(slot, lambda old: {**old, unique_name("key", old, {}): first_value(item)}):
+        for index in _rows(slot, item):
+            imgui.push_id(index)
+            width = _draw_key(slot, keys[index], index)
+            _draw_item(slot, _entry(slot, keys[index], index, item), width, partial(_without_key, keys[index]))
+            imgui.pop_id()
+
+
+def _draw_key(slot: Slot, key: str, index: int) -> float:
+    """A text box where a line has its label. Gives the width that is left."""
+    left = imgui.get_cursor_pos_x() + _indent(slot)
+    width = lines.label("", indent=_indent(slot))
+    start = imgui.get_cursor_pos()
+    imgui.set_cursor_pos_x(left)
+    imgui.set_next_item_width(max(start.x - left - imgui.get_style().item_inner_spacing.x, em(2)))
+
+    def rename(typed: str) -> None:
+        slot.change(partial(_renamed, key, typed))
+
+    slot.editor.part(Entry).text(f"##{slot.name} key {index}", key, rename)
+    imgui.set_cursor_pos(start)
+    return width
+
+
+def _entry(slot: Slot, key: str, index: int, kind: Kind) -> Slot:
+    def widen(change: Change) -> Change:
+        return lambda old: {**old, key: change(old[key])} if key in old else old
+
+    samples = [sample[key] for sample in slot.samples if key in sample]
+    return slot.through(widen, name=f"{slot.name}.{index}", kind=kind, value=slot.value[key], samples=samples)
+
+
+def _renamed(old_key: str, new_key: str, items: dict[str, Any]) -> dict[str, Any]:
+    if new_key != old_key and new_key in items:
+        raise InvalidValueError(f"There is a key {new_key!r} already.")
+    return {new_key if key == old_key else key: item for key, item in items.items()}
+
+
+def _without_key(unwanted: str, items: dict[str, Any]) -> dict[str, Any]:
+    return {key: item for key, item in items.items() if key != unwanted}
 
 
 def _accept_items(slot: Slot, item: Kind) -> None:

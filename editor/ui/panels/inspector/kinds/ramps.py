@@ -17,6 +17,7 @@ from ......scene.key_kinds import CurveKind, GradientKind, Keys, RampKind
 from ......scene.kinds import NumberKind
 from .... import theme
 from ....entry import MIXED, NumberStyle
+from ....menus import chord
 from ....widgets import drop_down, em, end_popup, icon_button, tooltip
 from .. import lines
 from ..registry import Slot, draw_widget, widget_for
@@ -65,7 +66,11 @@ class RampEditor:
             self._draw_canvas()
             self._draw_chosen_key()
             self._draw_presets()
-            imgui.text_disabled("Click adds a key, and a right click removes one.")
+            if not imgui.is_any_item_active() and any(
+                imgui.shortcut(chord(keys)) for keys in ("Delete", "Ctrl+Backspace")
+            ):
+                self._remove(self._chosen)
+            imgui.text_disabled("Click adds a key. A right click or Delete removes one.")
             end_popup()
 
     def _picture_button(self, name: str, width: float, keys: Keys, mixed: bool = False) -> bool:

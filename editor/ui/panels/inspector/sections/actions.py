@@ -10,8 +10,9 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from ......components.actions import ActionKind, Actions, action_name
+from ......storage.dependencies import script_file
 from .....model.project_files import short_path
-from .....model.scripts import file_of, script_keys
+from .....model.scripts import script_keys
 from .... import theme
 from ....entry import MIXED
 from ....picker import Option
@@ -28,11 +29,11 @@ _ICON = fa.ICON_FA_PERSON_RUNNING
 
 @widget_for(ActionKind)
 def draw_class(slot: Slot) -> None:
-    folder, file = slot.editor.document.folder, file_of(slot.value)
+    folder, file = slot.editor.document.folder, script_file(slot.value)
 
     def options() -> list[Option]:
         return [
-            Option(_ICON, action_name(key), partial(slot.set, key), short_path(file_of(key), folder))
+            Option(_ICON, action_name(key), partial(slot.set, key), short_path(script_file(key), folder))
             for key in script_keys(folder, ("Action",))
         ]
 

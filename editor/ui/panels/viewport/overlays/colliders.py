@@ -34,6 +34,7 @@ C = TypeVar("C", Collider2D, Collider3D)
 
 
 class Colliders(Overlay[C], abstract=True):
+    has_size_handles = True
     _drawn: tuple[object, list[Wires]] = (None, [])
 
     @property

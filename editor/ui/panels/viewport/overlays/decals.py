@@ -22,6 +22,7 @@ _OUTLINE = np.concatenate([BOX, _ARROW, _TOP])
 
 class Decals(Overlay[Decal]):
     family = Decal
+    has_size_handles = True
 
     def icon(self, component: Decal) -> tuple[str, Color] | None:
         """Among many, those that look small have none: bullet holes would hide behind their own icons."""
@@ -33,7 +34,8 @@ class Decals(Overlay[Decal]):
         return component_icon("Decal"), _VIOLET
 
     def bounds(self, component: Decal) -> Floats:
-        return np.outer((-0.5, 0.5), component._stored("size"))
+        """The picture, without the box's depth: set down on a surface, it must have that in its middle."""
+        return np.outer((-0.5, 0.5), (*component._stored("size")[:2], 0))
 
     def draw_selected(self, component: Decal) -> None:
         matrix = matrix_of(component.object)

@@ -17,7 +17,7 @@ WARM = (1.0, 0.9, 0.55, 1.0)
 _AROUND = arc(np.array([1.0, 0, 0]), np.array([0, 1.0, 0]), 0, 315, 7)
 _SUNBEAMS = np.concatenate([CIRCLE, np.stack([_AROUND, _AROUND - (0, 0, 5)], axis=1)])
 _UNLIMITED = 9.0
-"""How long the cone of a light with no range is drawn, in font heights."""
+"""How far a light with no range is drawn to reach, in font heights."""
 
 
 def icon_color(light: Iterable[float]) -> Color:
@@ -50,8 +50,9 @@ class Lights(Overlay[Light3D]):
             edge = component.outer_angle
             for side in np.eye(3)[:2]:
                 pen.wire(path(arc(-np.eye(3)[2], side, -edge, edge, 24)), matrix, (*WARM[:3], 0.5))
-        elif component.range:
-            pen.wire(SPHERE, frame(origin, np.eye(3) * component.range), WARM)
+        else:
+            color = WARM if component.range else (*WARM[:3], 0.3)
+            pen.wire(SPHERE, frame(origin, np.eye(3) * self._reach(component, origin)), color)
 
     def _reach(self, light: Light3D, origin: Floats) -> float:
         return light.range or self.stage.lens.pixel_size(origin) * em(_UNLIMITED)
@@ -59,7 +60,7 @@ class Lights(Overlay[Light3D]):
     def draw_handles(self, component: Light3D) -> None:
         origin, axes = rigid_frame(component.object)
         reach, set_range = self._reach(component, origin), partial(setattr, component, "range")
-        if component.kind == "point" and component.range:
+        if component.kind == "point":
             for name, direction in zip("XYZ", np.eye(3), strict=True):
                 self.handles.slider_pair(f"Range {{}}{name}", origin, direction, reach, set_range, WARM)
         elif component.kind == "spot":

@@ -38,6 +38,7 @@ def _outline(emitter: ParticleSystem) -> Floats:
 
 class Emitters(Overlay[ParticleSystem]):
     family = ParticleSystem
+    has_size_handles = True
 
     def icon(self, component: ParticleSystem) -> tuple[str, Color]:
         return component_icon("ParticleSystem"), _FLAME

@@ -18,7 +18,7 @@ from .....model.placing.transforming import Transforming
 from .... import theme
 from ....widgets import em, flat_button
 from ..extending import Tool
-from ..handles import Begin, distance_to_path, is_inside
+from ..handles import REACH, Begin, distance_to_path, is_inside
 from ..pen import HOT, Color
 from ..selecting import Selecting
 from ..stage import Drag
@@ -102,7 +102,8 @@ class Gizmo(Tool, abstract=True):
 
     def offer(self, name: str, place: Floats, distance: float, begin: Begin, color: Color) -> tuple[Color, float]:
         """The colour and the alpha to draw a handle with. During a drag the others fade."""
-        hot = self.handles.offer(f"{self.name} {name}", place, distance, begin)
+        # Within its reach the gizmo comes before any component's dot.
+        hot = self.handles.offer(f"{self.name} {name}", place, distance - em(2) * (distance < em(REACH)), begin)
         return (HOT, 1.0) if hot else (color, 0.25 if self.handles.holds(self.name) else 1.0)
 
     def shafts(self, at: Placement, begin: Callable[[int], Drag | None]) -> Iterator[tuple[Floats, Color, float]]:

@@ -8,6 +8,8 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from ......components.decal import Decal
+from ......components.mesh_renderer import MeshRenderer
 from ......scene.columns import Floats
 from .....model.placing.arranging import resting_point
 from .....model.placing.rays import AXES, across, cross, unit
@@ -73,7 +75,9 @@ class Move(Gizmo):
 
     def _moving(self, at: Placement, offset: Callable[[], Floats | None]) -> Drag:
         stage, preferences = self.stage, self.stage.preferences
-        up, moved = unit(matrix_of(stage.marks.movable[-1])[:, 1]), np.zeros(3)
+        # A decal paints only what it faces, so it always turns, and its Z is what stands up from a surface.
+        is_decal = all(obj.get(Decal) and not obj.get(MeshRenderer) for obj in stage.marks.movable)
+        up, moved = unit(matrix_of(stage.marks.movable[-1])[:, 2 if is_decal else 1]), np.zeros(3)
         box: Floats | None = None
 
         def update(objects: Transforming) -> None:
@@ -82,7 +86,9 @@ class Move(Gizmo):
                 if box is None:
                     objects.reset()
                     box = around(stage.shapes.boxes_of(objects.objects, fitted=True))
-                moved = self._onto_surface(objects, at.pivot, box, up)
+                moved = self._onto_surface(
+                    objects, at.pivot, np.array([at.pivot] * 2) if is_decal else box, up, turn=is_decal
+                )
             elif (now := offset()) is not None:
                 objects.turn(AXES[1], 0)
                 objects.move(now)
@@ -91,9 +97,9 @@ class Move(Gizmo):
 
         return self.transforming(update)
 
-    def _onto_surface(self, objects: Transforming, pivot: Floats, box: Floats, up: Floats) -> Floats:
+    def _onto_surface(self, objects: Transforming, pivot: Floats, box: Floats, up: Floats, *, turn: bool) -> Floats:
         surface = snapped_surface(self.stage, self.handles, self.stage.marks.selected)
-        if self.stage.preferences.turn_to_surface:
+        if turn or self.stage.preferences.turn_to_surface:
             foot, axis = resting_point(box, pivot, up), cross(up, surface.normal)
             axis = unit(axis) if axis @ axis > 1e-20 else across(up)[0]
             angle = round(degrees(acos(min(max(float(up @ surface.normal), -1), 1))), 5)

@@ -79,7 +79,7 @@ class TilePalette(StagePart):
         return tileset.pages[self._page]
 
     def _draw_sheet(self, layer: TileMap, page: Page) -> bool:
-        room, numbers, bar = imgui.get_content_region_avail().x, page.numbers, imgui.get_style().scrollbar_size
+        room, numbers, bar = imgui.get_content_region_avail().x, page.shown, imgui.get_style().scrollbar_size
         side = round(em(_SIDES[self._zoom] * (1 if page.image else 2)))
         columns = page.grid[0] or max(int((room - bar) // side), 1)
         rows = max(-(-len(numbers) // columns), 1)
@@ -111,7 +111,7 @@ class TilePalette(StagePart):
     def _take_mouse(self, page: Page, columns: int, rows: int, mouse: imgui.ImVec2) -> bool:
         if not imgui.is_mouse_pos_valid():
             return False
-        numbers, cell = page.numbers, (min(max(int(mouse.x), 0), columns - 1), min(max(int(mouse.y), 0), rows - 1))
+        numbers, cell = page.shown, (min(max(int(mouse.x), 0), columns - 1), min(max(int(mouse.y), 0), rows - 1))
         if imgui.is_item_activated():
             self._pressed = cell
         if not imgui.is_item_active():

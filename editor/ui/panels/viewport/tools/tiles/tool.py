@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,7 +18,6 @@ from .......errors import GreenroomError, InvalidValueError
 from .......scene.grid import Grid
 from ......model.tile_painting import ERASER, Cell, Stamp
 from ..... import theme
-from .....menus import chord
 from .....parts import Command
 from .....widgets import em, icon_button
 from ...bar import Bar
@@ -41,8 +40,6 @@ _MODES = {
     "Move tiles": (fa.ICON_FA_HAND, "M"),
 }
 _PAINTING = ("Brush", "Rectangle", "Fill")
-_DELETE = chord("Delete"), chord("Ctrl+Backspace")
-"""Both of the Delete command's, or the other would delete the layer."""
 _LARGEST_STAMP = 256
 _AROUND = np.array([(x, y) for x in range(-5, 6) for y in range(-5, 6) if x * x + y * y <= 26])
 """The cells around the mouse whose outlines show."""
@@ -60,6 +57,7 @@ class PaintTiles(Tool):
         self._marked: Rectangle | None = None
         """The rectangle that is being dragged out, or the tiles that Move holds."""
         self._marked_in: tuple[TileMap, Grid] | None = None
+        self._copied: Stamp | None = None
 
     def commands(self) -> Iterator[Command]:
         menu = partial(Command, "View/Tool/Tiles", enabled=lambda: self._in_use)
@@ -71,7 +69,38 @@ class PaintTiles(Tool):
     def gestures(self) -> Iterator[tuple[str, str]]:
         yield "Shift+drag, painting tiles", "Erase with the brush, the rectangle or the fill"
         yield "Ctrl+drag, painting tiles", "Pick tiles from the map"
-        yield "Delete, with tiles marked to move", "Erase them"
+        yield "Delete, Ctrl+X, Ctrl+C, with tiles marked", "Erase, cut or copy them. Ctrl+V puts them in the brush"
+
+    def own_edits(self) -> Mapping[str, Callable[[], object]]:
+        layer, actions = self.subject(TileMap), dict[str, Callable[[], object]]()
+        actions["Select all"] = partial(self._mark_all, layer)
+        if self._copied is not None:
+            actions["Paste"] = self._paste
+        if self._marked:
+            area = common(self._marked, layer.bounds)
+            actions["Delete"], actions["Copy"] = partial(self._erase, layer, area), partial(self._copy, layer, area)
+            actions["Cut"] = lambda: self._erase(layer, area) if self._copy(layer, area) else None
+            actions["Duplicate"] = lambda: self._paste() if self._copy(layer, area) else None
+        return actions
+
+    def _mark_all(self, layer: TileMap) -> None:
+        self._choose("Move tiles")
+        if len(layer.cells):
+            self._marked, self._marked_in = layer.bounds, (layer, layer.cells)
+
+    def _erase(self, layer: TileMap, area: Rectangle) -> None:
+        with self.stage.document.history.step("Erase tiles"):
+            self._attempt(partial(layer.fill, *area, 0))
+
+    def _copy(self, layer: TileMap, area: Rectangle) -> bool:
+        if min(area[2:]) <= 0 or (stamp := self._stamp_of(layer, area)) is None:
+            return False
+        self._copied = stamp
+        return True
+
+    def _paste(self) -> None:
+        self._palette.stamp = self._copied or self._palette.stamp
+        self._choose("Brush")
 
     @property
     def _in_use(self) -> bool:
@@ -199,12 +228,16 @@ class PaintTiles(Tool):
 
         return reach
 
-    def _pick(self, layer: TileMap, area: Rectangle) -> None:
+    def _stamp_of(self, layer: TileMap, area: Rectangle) -> Stamp | None:
         if max(area[2:]) > _LARGEST_STAMP:
             self.editor.messages.add("warning", f"A stamp is at most {_LARGEST_STAMP} by {_LARGEST_STAMP} tiles.")
-            return
-        self._palette.stamp = Stamp.of(layer.cells.read(*area))
-        self.mode = self.mode if self.mode in _PAINTING else "Brush"
+            return None
+        return Stamp.of(layer.cells.read(*area))
+
+    def _pick(self, layer: TileMap, area: Rectangle) -> None:
+        if (stamp := self._stamp_of(layer, area)) is not None:
+            self._palette.stamp = stamp
+            self.mode = self.mode if self.mode in _PAINTING else "Brush"
 
     def draw(self) -> None:
         stage, layer, (mode, stamp) = self.stage, self.subject(TileMap), self._intent
@@ -213,9 +246,6 @@ class PaintTiles(Tool):
             self._marked = None
         if self._marked:
             self._outline(layer, self._marked, theme.ACCENT)
-            if not stage.drag and any(imgui.shortcut(keys) for keys in _DELETE):
-                with stage.document.history.step("Erase tiles"):
-                    self._attempt(partial(layer.fill, *common(self._marked, layer.bounds), 0))
         painting = stage.drag is not None and stage.drag.button == 0
         if not (painting or (stage.hovered and not stage.drag)) or (cell := cell_under(stage, layer)) is None:
             return

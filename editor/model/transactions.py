@@ -1,0 +1,76 @@
+"""Replacing several files as one: all of them or none, even if the editor is killed halfway.
+
+All new contents are written to scratch files first. A note in the data folder then lists the renames that remain,
+and whoever finds such a note finishes them.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from ...errors import GreenroomError
+from ...files import commit_file, read_file, stage_file, write_file
+from ...overwriting import Checksum, checksum
+from .settings import data_folder
+
+
+class _Rename(msgspec.Struct):
+    scratch: bytes
+    """As the system spells it, since JSON cannot hold every file name."""
+    target: bytes
+    former: Checksum | None
+
+
+def _notes_folder() -> Path:
+    return data_folder() / "transactions"
+
+
+def _content(path: str) -> bytes | None:
+    return read_file(path) if os.path.isfile(path) else None
+
+
+def write_together(contents: dict[str, bytes]) -> None:
+    """In the order given. If this raises, every file is as it was."""
+    if len(contents) == 1:
+        write_file(*next(iter(contents.items())))
+        return
+    former = {path: _content(path) for path in contents}
+    note, scratches, done = str(_notes_folder() / f"{os.urandom(8).hex()}.json"), {}, []
+    try:
+        for path, content in contents.items():
+            scratches[path] = stage_file(path, content)
+        renames = [
+            _Rename(os.fsencode(scratches[path]), os.fsencode(path), None if old is None else checksum(old))
+            for path, old in former.items()
+        ]
+        # A full or read-only data folder must not stop a save.
+        with suppress(GreenroomError):
+            write_file(note, msgspec.json.encode(renames))
+        for path, scratch in scratches.items():
+            # Another editor that started just now may have taken the note for a dead one's.
+            if os.path.exists(scratch):
+                commit_file(scratch, path)
+            done.append(path)
+    except BaseException:
+        for path in done:
+            with suppress(GreenroomError, OSError):
+                os.remove(path) if (old := former[path]) is None else write_file(path, old)
+        raise
+    finally:
+        for path in (*scratches.values(), note):
+            with suppress(OSError):
+                os.remove(path)
+
+
+def finish_interrupted_writes() -> None:
+    """A file that has changed since is left as it is. The journal still holds the work that was meant for it."""
+    for note in _notes_folder().glob("*.json"):
+        with suppress(GreenroomError, OSError, msgspec.DecodeError):
+            for each in msgspec.json.decode(note.read_bytes(), type=list[_Rename]):
+                scratch, target = os.fsdecode(each.scratch), os.fsdecode(each.target)
+                found = _content(target)
+                if os.path.exists(scratch) and each.former == (None if found is None else checksum(found)):
+                    commit_file(scratch, target)
+            note.unlink()

@@ -1,0 +1,73 @@
+"""What a document has changed in other scene files. It is written when the document is, and together with it.
+
+Applying moves things from a level into a prefab. If one of the two files were written without the other, those
+things would be in both or in neither.
+"""
+
+import os
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ...assets.cache import Assets
+from ...errors import GreenroomError
+from ...files import read_file
+from ...paths import link_target, real_path
+from ...storage.comparing.merge import merge_files
+from ...storage.scene_format import MAX_BYTES
+from ...storage.sources import Sources
+
+
+class Rewrite(Struct, frozen=True, array_like=True):
+    """A change to a file. Journals hold these."""
+
+    path: str
+    old: bytes
+    new: bytes
+    is_undo: bool = False
+
+    def reversed(self) -> "Rewrite":
+        return Rewrite(self.path, self.new, self.old, not self.is_undo)
+
+
+class UnsavedPrefabs:
+    """The overlay through which a document reads its prefabs."""
+
+    def __init__(self, assets: Assets) -> None:
+        self._assets = assets
+        self.rewrites: tuple[Rewrite, ...] = ()
+
+    @property
+    def paths(self) -> list[str]:
+        return list({real_path(each.path): link_target(each.path) for each in self.rewrites}.values())
+
+    def set(self, rewrites: tuple[Rewrite, ...]) -> None:
+        former, self.rewrites = self.rewrites, rewrites
+        for path in {each.path for each in set(former).symmetric_difference(rewrites)}:
+            self._assets.forget(path)
+
+    def add(self, rewrite: Rewrite) -> None:
+        """One that takes back the last leaves no trace, so that the file is not touched."""
+        takes_back = self.rewrites[-1:] == (rewrite.reversed(),)
+        self.rewrites = self.rewrites[:-1] if takes_back else (*self.rewrites, rewrite)
+        self._assets.forget(rewrite.path)
+
+    def content(self, path: str) -> bytes:
+        """The file as it is on disk now, with the changes merged in. Where they clash it holds both, as a conflict."""
+        rewrites = list(self._of(path))
+        content = rewrites[0].old if rewrites and not os.path.exists(path) else read_file(path, MAX_BYTES)
+        for each in rewrites:
+            if content == each.old:
+                content = each.new
+            elif content != each.new:
+                content = merge_files(each.old, content, each.new, path, Sources(self._assets)).content
+        return content
+
+    def differs_on_disk(self, path: str) -> bool:
+        try:
+            return self.content(path) != read_file(path, MAX_BYTES)
+        except GreenroomError:
+            return True
+
+    def _of(self, path: str) -> Iterator[Rewrite]:
+        return (each for each in self.rewrites if real_path(each.path) == real_path(path))

@@ -1,0 +1,27 @@
+"""Leaving the damaged faces of a model out, and keeping the rest."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import FormatError
+from .companions import Companions
+
+
+def is_drawable(positions: NDArray[Any]) -> NDArray[np.bool_]:
+    """For each vertex, whether it is finite as float32."""
+    return np.asarray((np.abs(positions) <= np.finfo(np.float32).max).all(axis=-1))
+
+
+def whole_faces(usable: NDArray[np.bool_], sizes: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """For each face, whether all its corners are usable."""
+    return np.asarray(np.bincount(np.arange(len(sizes)).repeat(sizes)[~usable], minlength=len(sizes)) == 0)
+
+
+def report_faults(faults: list[str], companions: Companions, *, anything_left: bool) -> None:
+    """The first as a problem or, where nothing else remains, as the reason to refuse the file."""
+    if faults and not anything_left:
+        raise FormatError(f"{companions.model}{', ' if faults[0].startswith('line') else ': '}{faults[0]}.")
+    if faults:
+        companions.note(f"Part of it is left out: {faults[0]}{f', and {len(faults) - 1:,} more' * (len(faults) > 1)}.")

@@ -1,0 +1,213 @@
+"""What a list or a dict field reads as: a real list or dict, which stays the same object until the field is assigned.
+
+Its methods check what is put in. Functions written in C, such as those of heapq, change a list without calling any
+method, so the stored value is also brought up to date from the container whenever it is about to be recorded.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+
+from .kinds import DictKind, Kind, ListKind, OptionalKind, ReferenceKind, VectorKind
+from .values import text
+from .vectors import item_vector
+
+if TYPE_CHECKING:
+    from .component import Component
+    from .fields import Field
+
+
+def _required(kind: Kind) -> Kind:
+    return kind.inner if isinstance(kind, OptionalKind) else kind
+
+
+def is_container(kind: Kind) -> bool:
+    return isinstance(_required(kind), (ListKind, DictKind))
+
+
+def holds_references(kind: Kind) -> bool:
+    kind = _required(kind)
+    return holds_references(kind.item) if isinstance(kind, (ListKind, DictKind)) else isinstance(kind, ReferenceKind)
+
+
+class Binding:
+    """Ties the container that a field was read as, and those inside it, to that field."""
+
+    def __init__(self, component: Component, declared: Field, stored: Any) -> None:
+        self._component, self.declared, self.label = component, declared, declared.label
+        self.attached = True
+        """False once the field was assigned another value. The container is then a plain one."""
+        self._stored, self._structure = stored, self._structure_now()
+        self._value = self._presented(declared.kind, stored, None)
+
+    @property
+    def value(self) -> Any:
+        if self.declared.holds_references and self._structure != self._structure_now():
+            self._refill(self._stored)
+        return self._value
+
+    @property
+    def is_deferred(self) -> bool:
+        """A running script's container is stored only when that is needed, so that a change does not cost its size.
+
+        A system or an undo history must hear at once, and so must a reference, which may outlive its object.
+        """
+        obj = self._component._object
+        heard = self._component._is_built_in or (obj is not None and obj._graph.listener is not None)
+        return not (heard or self.declared.holds_references)
+
+    def _structure_now(self) -> object:
+        obj = self._component._object
+        return obj and (obj._graph, obj._graph.structure_version)
+
+    def changed(self) -> None:
+        if not self.attached or self.is_deferred:
+            return
+        try:
+            stored = self._component._checked(self.declared, self._value)
+            self._component._edit(self.declared.name, stored)
+        finally:
+            self._refill(self._stored)
+
+    def flush(self) -> None:
+        """Store what was changed without the field being told. That is no undo step."""
+        if (
+            self.declared.holds_references
+            or (stored := self._component._checked(self.declared, self._value)) == self._stored
+        ):
+            return
+        self._stored = stored
+        self._component._store_unheard(self.declared.name, stored)
+
+    def follow(self, stored: Any) -> None:
+        """The field now holds this, through undo, the inspector or an animation."""
+        if stored is not self._stored:
+            self._refill(stored)
+
+    def _refill(self, stored: Any) -> None:
+        self._stored, self._structure = stored, self._structure_now()
+        self._value = self._presented(self.declared.kind, stored, self._value)
+
+    def adopt(self, kind: Kind, item: Any) -> Any:
+        """An item as a container is to hold it. Raises if it does not fit."""
+        if not self.attached or getattr(item, "_source", None) == (self, _required(kind)):
+            return item
+        stored = self._component._checked(self.declared, item, kind)
+        # The caller may go on filling a list of its own after putting it in.
+        if type(item) in (list, dict) and is_container(kind) and self.is_deferred:
+            return item
+        return self._presented(kind, stored, None)
+
+    def _presented(self, kind: Kind, stored: Any, former: Any) -> Any:
+        """`former` is filled again if it is ours, so that whoever holds it goes on holding the field's value."""
+        kind = _required(kind)
+        if stored is None:
+            return None
+        is_ours = getattr(former, "_source", None) == (self, kind)
+        if isinstance(kind, ListKind):
+            items = former if is_ours else FieldList()
+            formers = _once_each([*items, *[None] * (len(stored) - len(items))])
+            fresh = [self._presented(kind.item, *pair) for pair in zip(stored, formers, strict=False)]
+            list.__setitem__(items, slice(None), fresh)
+        elif isinstance(kind, DictKind):
+            items = former if is_ours else FieldDict()
+            held = dict(zip(items, _once_each(items.values()), strict=True))
+            dict.clear(items)
+            dict.update(items, {key: self._presented(kind.item, item, held.get(key)) for key, item in stored.items()})
+        elif isinstance(kind, VectorKind):
+            return former if is_ours and tuple(former) == stored else item_vector(self, kind, stored)
+        else:
+            return kind.present(stored, self._component, self.declared.name)
+        items._source = self, kind
+        return items
+
+
+def _once_each(items: Iterable[Any]) -> list[Any]:
+    """With None for an object that was listed before: `[row] * 3` holds one list, which cannot take three values."""
+    seen: set[int] = set()
+    found = []
+    for item in items:
+        found.append(None if id(item) in seen else item)
+        seen.add(id(item))
+    return found
+
+
+def binding_of(value: Any) -> Binding | None:
+    return value._source[0] if isinstance(value, _Container) and value._source else None
+
+
+class _Container:
+    _source: tuple[Binding, Any] | None = None
+    """The binding and the container's own kind."""
+
+    def _adopt(self, item: Any) -> Any:
+        return self._source[0].adopt(self._source[1].item, item) if self._source else item
+
+    def _changed(self) -> None:
+        if self._source:
+            self._source[0].changed()
+
+
+class FieldList(_Container, list[Any]):
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return list, (), None, iter(self)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(index, list(map(self._adopt, value)) if isinstance(index, slice) else self._adopt(value))
+        self._changed()
+
+    def __iadd__(self, items: Iterable[Any]) -> Self:  # type: ignore[misc]
+        self.extend(items)
+        return self
+
+    def append(self, item: Any) -> None:
+        self.insert(len(self), item)
+
+    def extend(self, items: Iterable[Any]) -> None:
+        self[len(self) :] = items
+
+    def insert(self, index: SupportsIndex, item: Any) -> None:
+        super().insert(index, self._adopt(item))
+        self._changed()
+
+
+class FieldDict(_Container, dict[str, Any]):
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return dict, (), None, None, iter(self.items())
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.update({key: value})
+
+    def __ior__(self, other: Any) -> Self:  # type: ignore[misc, override]
+        self.update(other)
+        return self
+
+    def setdefault(self, key: str, default: Any = None, /) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
+    def update(self, *others: Any, **named: Any) -> None:
+        given = dict(*others, **named)
+        if self._source and self._source[0].attached:
+            given = {text(key, f"A key of {self._source[0].label}"): self._adopt(item) for key, item in given.items()}
+        super().update(given)
+        self._changed()
+
+
+def _reporting(method: Callable[..., Any]) -> Callable[..., Any]:
+    def change(self: _Container, *arguments: Any, **options: Any) -> Any:
+        result = method(self, *arguments, **options)
+        self._changed()
+        return result
+
+    return change
+
+
+for _cls, _plain, _names in (
+    (FieldList, list, ("pop", "remove", "clear", "sort", "reverse", "__delitem__", "__imul__")),
+    (FieldDict, dict, ("pop", "popitem", "clear", "__delitem__")),
+):
+    for _name in _names:
+        setattr(_cls, _name, _reporting(getattr(_plain, _name)))

@@ -1,0 +1,52 @@
+"""An override of some cells of a grid, so that an instance follows its prefab in all the others.
+
+A patch is a Grid with one more channel, which is 1 in the overridden cells. So it is saved, compared, merged and
+journalled cell by cell as any grid is.
+"""
+
+from dataclasses import replace
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from .grid import CHUNK, Chunk, Grid, Layout
+
+
+def patch_layout(layout: Layout) -> Layout:
+    return replace(layout, channels=layout.channels + 1, is_patch=True)
+
+
+def is_patch(value: Any) -> TypeGuard[Grid]:
+    return type(value) is Grid and value.layout.is_patch
+
+
+def patched(base: Any, override: Any) -> Any:
+    """What a field holds under an override, which replaces `base` whole unless it is a patch.
+
+    A patch on a patch gives one with the effect of both.
+    """
+    if not is_patch(override):
+        return override
+    if type(base) is not Grid:
+        base = Grid(replace(override.layout, channels=override.layout.channels - 1, is_patch=False))
+    changed = {}
+    for key, chunk in override.chunks():
+        cells, where = base.cells_of(key).reshape(CHUNK, CHUNK, -1).copy(), chunk.cells[..., -1] != 0
+        cells[where] = chunk.cells[..., : cells.shape[2]][where]
+        changed[key] = Chunk.of(base.layout, cells)
+    result: Grid = base.with_chunks(changed)
+    return result
+
+
+def extended(patch: Grid | None, source: Grid, old: Grid, new: Grid) -> Grid:
+    """The patch after an edit from `old` to `new`. A cell that is given its source's value follows that again."""
+    patch = Grid(patch_layout(new.layout)) if patch is None else patch
+    changed = {}
+    for key in old.changed_chunks(new):
+        cells, wanted = patch.cells_of(key).copy(), new.cells_of(key)
+        edited = new.differing(old.cells_of(key), wanted)
+        own = edited & new.differing(source.cells_of(key), wanted)
+        cells[edited] = 0
+        cells[own] = np.dstack([wanted, own])[own]
+        changed[key] = Chunk.of(patch.layout, cells)
+    return patch.with_chunks(changed)

@@ -1,0 +1,50 @@
+"""Keeping private files out of an export. A stranger's model can name any file on this computer as its buffer."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ...assets.cache import Assets
+from ...assets.file_kinds import split_part
+from ...errors import GreenroomError, InvalidValueError
+from ...paths import base_folder, is_within, project_folder
+from ...scene.records import ObjectRecord
+from ..dependencies import named_files
+from ..linking import sources_behind
+from .parts import Values
+
+
+class OutsideFilesError(InvalidValueError):
+    def __init__(self, files: list[str], project: str) -> None:
+        listed = "".join(f"\n  {file}" for file in files)
+        super().__init__(f"Nothing was exported. It would hold the content of files outside {project}:{listed}")
+        self.files, self.project = files, project
+
+
+def refuse_outside_files(
+    records: list[ObjectRecord], carried: Iterable[Values], assets: Assets, scene_folder: str
+) -> None:
+    """A buffer or a picture must lie in the project, or in the folder of the file that names it."""
+    containers, pictures = set[str](), set[str]()
+    for values in carried:
+        containers.update(values[name] for name in ("mesh", "material", "model") if values.get(name))
+        pictures.update([values["texture"]] if values.get("texture") else ())
+    homes: defaultdict[str, set[str]] = defaultdict(set, {picture: set() for picture in pictures})
+    for path, source in sources_behind(record.link for record in records if record.link).items():
+        for picture in pictures & named_files(each for record in source.records for each in record.components):
+            homes[picture].add(base_folder(path))
+    for container in {split_part(reference)[0] for reference in containers}:
+        with suppress(GreenroomError):
+            for file, folder in assets.files_named_by(container).items():
+                # An OBJ file's material library is neither a buffer nor a picture.
+                if not (container.lower().endswith(".obj") and file.lower().endswith(".mtl")):
+                    homes[file].add(folder)
+    project = project_folder(scene_folder)
+    outside = [
+        os.path.realpath(file)
+        for file, folders in homes.items()
+        if os.path.isfile(file) and not any(is_within(file, folder) for folder in (project, *folders))
+    ]
+    if outside:
+        raise OutsideFilesError(sorted(set(outside)), project)
