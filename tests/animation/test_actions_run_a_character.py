@@ -258,3 +258,19 @@ def test_a_callback_that_an_earlier_one_cancels_is_not_called():
     cancel = actions.on("step", heard.append)
     actions.emit("step", 1)
     assert heard == []
+
+
+def test_an_action_that_failed_to_start_is_tried_again(scene):
+    class Flaky(gr.Action):
+        clip, then, is_mended = "swing", Idle, False
+
+        def start(self):
+            assert self.is_mended
+
+    scene["Hero"].remove(gr.Actions)
+    scene["Hero"].add(gr.Actions(Flaky, Idle))
+    with pytest.raises(gr.ScriptError):
+        scene.step()
+    Flaky.is_mended = True
+    run(scene, 1)
+    assert LOG == ["start Idle"]

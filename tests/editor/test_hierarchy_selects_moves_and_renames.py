@@ -196,6 +196,33 @@ def test_search_follows_the_scene(ui, level):
     assert rows(ui) == ["Roof", "Wood"]
 
 
+def test_select_all_takes_what_is_listed(ui, level):
+    before = {each.name for each in level.walk()}
+    ui.enter("Search", "oo", "Hierarchy")
+    ui.press("Ctrl+A", "Delete")
+    assert before - {each.name for each in level.walk()} == {"Roof", "Door", "Chimney"}, "the chimney is on the roof"
+
+
+def test_a_tap_of_undo_in_a_slow_frame_is_one_step(ui, level):
+    for x in (1, 2):
+        level["Tree"].position.x = x
+        ui.frames(2)
+    ui.hold("Ctrl+Z")
+    ui.frames(dt=0.8)
+    ui.hold("Ctrl+Z", False)
+    ui.settle()
+    assert level["Tree"].position.x == 1
+
+
+def test_cut_and_paste_keeps_references(ui, level):
+    decal = level["Tree"].add(gr.Decal(only_on=level["Door"]))
+    ui.select(level["Door"])
+    ui.press("Ctrl+X")
+    assert decal.only_on is None
+    ui.press("Ctrl+V")
+    assert decal.only_on is level["Door"]
+
+
 @pytest.fixture
 def crowd(ui):
     scene = gr.Scene()

@@ -292,3 +292,18 @@ def test_initials_are_capitals_and_a_built_in_mesh_has_no_lines_for_bending(ui):
     obj.get(gr.MeshRenderer).joints = [obj]
     ui.frames(2)
     assert ui.shows("Joints", "Inspector")
+
+
+class Chest(gr.Script):
+    loot: dict[str, int] = {}  # noqa: RUF012
+
+
+def test_a_dict_is_filled_renamed_and_emptied(ui):
+    chest = ui.scene.create("Chest").add(Chest())
+    ui.select(chest.object)
+    ui.click("Add to loot")
+    ui.enter("loot key 0", "gold")
+    ui.enter("loot.0", "12")
+    assert chest.loot == {"gold": 12}
+    ui.click("Remove loot.0")
+    assert chest.loot == {}

@@ -286,3 +286,27 @@ def test_each_run_has_its_own_single_enter_and_is_let_go_when_it_stops(ui, tmp_p
         ui.editor.messages.clear()
         gc.collect()
         assert run() is None
+
+
+def test_only_the_axes_and_cells_that_were_edited_are_kept(ui, tmp_path):
+    scene = open_project(
+        ui, tmp_path, WALK + "            self.scene['Map'].get(gr.TileMap).set_tile(9, 9, 2)", Map={"TileMap": {}}
+    )
+    start(ui)
+    ui.select(ui.scene["Hero"])
+    ui.enter("position.y", "4", "Inspector")
+    ui.scene["Map"].get(gr.TileMap).set_tile(1, 1, 5)
+    ui.frames(2)
+    ui.press("F8", "Enter")
+    tiles = scene["Map"].get(gr.TileMap)
+    assert scene["Hero"].position == (0, 4, 0) and (tiles.get_tile(1, 1), tiles.get_tile(9, 9)) == (5, 0)
+
+
+def test_a_level_restarts_as_it_is_in_the_editor(ui, tmp_path):
+    scene = open_project(ui, tmp_path)
+    scene["Lamp"].position.y = 3
+    start(ui)
+    ui.scene["Lamp"].destroy()
+    ui.scene.switch_level("main.scene.json")
+    ui.frames(3)
+    assert ui.scene["Lamp"].position.y == 3

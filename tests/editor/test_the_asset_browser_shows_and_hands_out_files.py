@@ -135,3 +135,12 @@ def test_files_whose_names_end_alike_after_three_hashes_are_told_apart(ui, proje
     ui.click("The scene's folder", "Assets")
     ui.drag(tile(ui, "a###1.scene.json"), (ui.size[0] / 2, ui.size[1] * 0.4))
     assert ui.selected == ["a###1"]
+
+
+def test_keys_in_the_panel_leave_the_selected_object_alone(ui, project):
+    ui.select(crate := ui.scene.create("Crate"))
+    ui.click(tile(ui, "broken.glb"))
+    ui.press("F2")
+    ui.type("Other")
+    ui.press("Enter", "Delete", "Ctrl+X")
+    assert crate.alive and crate.name == "Crate"

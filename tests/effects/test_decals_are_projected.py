@@ -119,3 +119,14 @@ def test_a_texture_outlasts_the_other_kind_of_component_that_used_it(studio, wal
     with_it = studio.render(mode="unlit").color
     studio.scene[stays].destroy()
     assert (with_it != studio.render(mode="unlit").color).any()
+
+
+def test_only_on_covers_the_meshes_below_its_object(studio, wall):
+    house, other = studio.scene.create("House"), studio.scene.create("Other")
+    house.create("Floor").add_child(wall)
+    mark = decal(studio, color="#ff0000", size=(4, 4, 1), only_on=house)
+    assert corners(studio) == [RED] * 4
+    other.add_child(wall)
+    assert corners(studio) == [WHITE] * 4
+    mark.only_on = other
+    assert corners(studio) == [RED] * 4

@@ -113,6 +113,9 @@ def test_keys_are_added_dragged_typed_and_removed(ui):
     ui.enter("Key.time", "0.25")
     ui.enter("Key.value", "2")
     assert particles.size_over_life == [(0.25, 2), (0.5, 0.5), (1, 1)]
+    ui.press("Delete")
+    assert particles.size_over_life == [(0.5, 0.5), (1, 1)] and particles.object.alive
+    ui.document.history.undo()
     ui.click(at(0.5, 0.75), button=1)
     assert particles.size_over_life == [(0.25, 2), (1, 1)]
     ui.press("Escape")
@@ -133,3 +136,15 @@ def test_keys_are_added_dragged_typed_and_removed(ui):
     ui.click("Solid")
     ui.click("Remove the key")
     assert particles.color_over_life == [(0, (1, 1, 1, 1))]
+
+
+def test_a_decal_snapped_to_a_surface_faces_it(ui, view):
+    scene = scene_with(gr.Decal(color="#ff0000"))
+    scene["Effect"].position = (0, 2, 0)
+    scene.create("Floor", gr.MeshRenderer(), position=(0, -0.5, 0), scale=(20, 1, 20))
+    view.load(scene)
+    ui.select(scene["Effect"])
+    ui.drag(view.at(0, 2, 0), view.at(2, 0, 1), keys="Shift")
+    ui.select()
+    red, green, _ = view.picture()(2.3, 0, 1.3)[0]
+    assert red > green + 60

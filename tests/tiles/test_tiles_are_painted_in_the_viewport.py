@@ -1,4 +1,5 @@
 import numpy as np
+import PIL.Image
 import pytest
 
 import greenroom as gr
@@ -141,3 +142,27 @@ def test_the_delete_chord_of_a_laptop_erases_the_marked_tiles_and_not_the_layer(
     ui.press("Ctrl+Backspace")
     assert "Ground" in ui.scene
     assert picture(tiles)[2] == "..3..."
+
+
+def test_cut_takes_the_marked_tiles_and_leaves_the_map(ui, tiles, stroke):
+    tiles.set_tiles(0, 0, [[1, 2, 3]])
+    ui.press("M")
+    stroke((0, 0), (1, 0))
+    ui.press("Ctrl+X")
+    assert tiles.object.alive and picture(tiles)[2] == "..3..."
+
+
+def test_a_drop_on_the_palette_does_not_reach_the_scene(ui, tiles, tmp_path):
+    ui.move(ui.find("Tiles", "Sheet"))
+    ui.drop(tmp_path / "sheet.png")
+    assert [each.name for each in ui.scene.walk()] == ["Ground"]
+
+
+def test_tiles_keep_their_pictures_when_the_sheet_is_widened(ui, tiles, stroke, sheet, tmp_path, renderer):
+    ui.click(ui.find("Tiles", "Sheet").at(0.5, 0.75))
+    stroke((0, 0))
+    ui.scene.save(tmp_path / "a.scene.json")
+    before = renderer.render(gr.Scene.load(tmp_path / "a.scene.json"), size=(16, 16)).color
+    PIL.Image.open(tmp_path / "sheet.png").crop((0, 0, 20, 8)).save(tmp_path / "sheet.png")
+    after = renderer.render(gr.Scene.load(tmp_path / "a.scene.json"), size=(16, 16)).color
+    assert np.array_equal(before, after) and len(np.unique(before)) > 20

@@ -32,6 +32,9 @@ def read_library(path: str, companions: Companions) -> dict[str, Material]:
             entries[rest] = entry = {}
         else:
             entry[keyword.lower()] = rest.removeprefix("-halo") if keyword.lower() == "d" else rest
+    if all(re.fullmatch(r"0[.,]?0*", entry.get("d", "").strip()) for entry in entries.values()):
+        # Nobody exports a wholly invisible model: this exporter has `d` the wrong way round.
+        entries = {name: entry | {"d": "1"} for name, entry in entries.items()}
     return {
         name: _Entry(path, readable(name), entry, exporter, companions).material() for name, entry in entries.items()
     }
