@@ -4,9 +4,10 @@ import inspect
 import json
 from pathlib import Path
 
-from greenroom.components import BUILT_IN
-from greenroom.scene import kinds
-from greenroom.scene.key_kinds import KeysKind
+from greenroom.scene import field_types
+from greenroom.scene.component_state import class_info
+from greenroom.scene.keyframe_types import KeysType
+from greenroom.scene.registry import BUILT_IN
 from greenroom.storage.schema import scene_schema
 from greenroom.storage.value_format import write_value
 
@@ -26,31 +27,31 @@ def bounded(noun, limits):
 
 def described(kind):
     match kind:
-        case kinds.NumberKind():
+        case field_types.NumberType():
             return bounded("whole number" if kind.whole else "number", kind.range)
-        case kinds.VectorKind():
+        case field_types.VectorType():
             return bounded(f"{kind.size} numbers", kind.range)
-        case kinds.ChoiceKind():
+        case field_types.ChoiceType():
             return ", ".join(f"`{json.dumps(choice)}`" for choice in kind.choices)
-        case kinds.AssetKind():
+        case field_types.AssetType():
             return f"{kind.accepts} file".strip()
-        case kinds.OptionalKind():
+        case field_types.OptionalType():
             return f"{described(kind.inner)}, or None"
-        case KeysKind():
+        case KeysType():
             return f"{kind.least} to {kind.most} pairs of time and {kind.item.noun}"
-        case kinds.ListKind():
+        case field_types.ListType():
             return f"list: {described(kind.item)}"
-    name = type(kind).__name__.removesuffix("Kind").lower()
+    name = type(kind).__name__.removesuffix("Type").lower()
     return {"color": "colour", "reference": "object"}.get(name, name)
 
 
 def section(name, cls):
     yield f"\n## {name}\n\n{inspect.getdoc(cls)}\n\n| Field | Holds | Default | |\n|---|---|---|---|"
-    for field in cls._fields.values():
+    for field in class_info(cls).fields.values():
         if field.name != "enabled":
             unit = f" ({field.declared.unit})" if field.declared.unit else ""
             default = json.dumps(write_value(field.default, "", tag_paths=False), ensure_ascii=False)
-            yield f"| `{field.name}` | {described(field.kind)}{unit} | `{default}` | {field.declared.help} |"
+            yield f"| `{field.name}` | {described(field.field_type)}{unit} | `{default}` | {field.declared.help} |"
 
 
 def pages():

@@ -1,49 +1,45 @@
 """Greenroom's runtime: load, build, step and render scenes. Importing it loads no GL, ImGui or numba."""
 
-import importlib
 from typing import TYPE_CHECKING
 
 from .api import Scene
-from .components import BUILT_IN as _BUILT_IN
-from .errors import GreenroomError, ScriptError
+from .core.errors import GreenroomError, ScriptError
 from .render.frame import Frame
 from .render.headless import Renderer, render
 from .replays import replay
+from .scene import registry as _registry
 from .scene.component import Component
+from .scene.field_types import Asset, Color
 from .scene.fields import field
-from .scene.kinds import Asset, Color
 from .scene.objects import Actor, GameObject
 
 if TYPE_CHECKING:
-    from .components.actions import Action, Actions
-    from .components.animator2d import Animator2D
-    from .components.animator3d import Animator3D
-    from .components.body import Body
     from .components.camera import Camera
-    from .components.collider import Hit, RayHit
-    from .components.collider2d import Collider2D
-    from .components.collider3d import Collider3D
-    from .components.decal import Decal
     from .components.environment import Environment
-    from .components.landscape import Landscape
-    from .components.light2d import Light2D
     from .components.light3d import Light3D
     from .components.mesh_renderer import MeshRenderer
-    from .components.particle_system import ParticleSystem
-    from .components.script import Script
-    from .components.sprite import Sprite
-    from .components.text import Text
-    from .components.tile_map import TileMap
+    from .features.animation.actions import Action, Actions
+    from .features.animation.animator3d import Animator3D
+    from .features.decals.decal import Decal
+    from .features.landscape.landscape import Landscape
+    from .features.particles.particle_system import ParticleSystem
+    from .features.physics.body import Body
+    from .features.physics.collider import Hit, RayHit
+    from .features.physics.collider2d import Collider2D
+    from .features.physics.collider3d import Collider3D
+    from .features.sprites.animator2d import Animator2D
+    from .features.sprites.light2d import Light2D
+    from .features.sprites.sprite import Sprite
+    from .features.text.text import Text
+    from .features.tilemap.tile_map import TileMap
+    from .simulation.scripting.script import Script
 else:
-    _BESIDE_COMPONENTS = {"Action": "actions", "Hit": "collider", "RayHit": "collider", "Script": "script"}
 
     def __getattr__(name):
         """A component is imported when it is first named, so that a program starts as quickly as its scene allows."""
-        if name not in __all__:
+        if name not in __all__ or name not in _registry.registry().public_names:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}", name=name)
-        file = _BESIDE_COMPONENTS.get(name)
-        module = file and importlib.import_module(f".components.{file}", __name__)
-        found = globals()[name] = getattr(module, name) if module else _BUILT_IN[name]
+        found = globals()[name] = _registry.resolve(_registry.registry().public_names[name])
         return found
 
     def __dir__():

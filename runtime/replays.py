@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from .api import Scene, absolute
-from .errors import ReplayError
+from .api import Scene
+from .core.errors import ReplayError
+from .engine import absolute, engine_of
 from .simulation.input import Event
 from .simulation.recording import Recording, fingerprint, read_recording
 
@@ -32,7 +33,7 @@ class Replayer:
         return self.steps >= self._recording.steps
 
     def step(self) -> None:
-        self._scene.input._queue += self._events.pop(self.steps, ())
+        engine_of(self._scene).simulation.input_feed.events += self._events.pop(self.steps, ())
         self.steps += 1
         try:
             self._scene.step(self._recording.dt)
@@ -41,7 +42,7 @@ class Replayer:
             if not self.finished:
                 raise
         if self.steps in self._checks:
-            if fingerprint(self._scene._simulation) != self._checks[self.steps]:
+            if fingerprint(engine_of(self._scene).simulation) != self._checks[self.steps]:
                 raise ReplayError(
                     f"The run left its recording between steps {self._agreed} and {self.steps}. The scene or a script "
                     "has changed, the recording is from another machine, or a script reads a clock or other random "

@@ -13,7 +13,7 @@ import PIL.Image
 import greenroom as gr
 from greenroom.components.environment import ToneMapping
 from greenroom.render.options import Quality
-from greenroom.render.view import View
+from greenroom.spatial.view import View
 
 from ..harness import node_with_three
 from .browser import three_js_pictures

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import greenroom as gr
-from greenroom.simulation.animation.quads import SpriteQuads
+from greenroom.features.sprites.quads import SpriteQuads
 
 from ..harness import Row, best_ms, node_with_three
 from ..models import write_dancer

@@ -16,7 +16,8 @@ import numpy as np
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.render.context import headless_context
+from greenroom.engine import engine_of
+from greenroom.render.gl_context import headless_context
 from greenroom.render.graphics import Graphics
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
@@ -79,7 +80,7 @@ class Bench:
         return statistics.median(times[-self.frames :]) * 1000
 
     def frame_ms(self, scene, count, change=lambda: None):
-        pipeline, options = Pipeline(self.graphics, scene), Options(quality="high")
+        pipeline, options = Pipeline(self.graphics, engine_of(scene)), Options(quality="high")
 
         def frame():
             change()
@@ -96,7 +97,7 @@ class Bench:
         """The same cubes as one unlit instanced draw, with nothing else in the frame."""
         ctx, cube, folder = self.ctx, scene._assets.mesh("builtin:cube").primitives[0], Path(__file__).parent.parent
         program = ctx.program((folder / "bare.vert").read_text(), (folder / "bare.frag").read_text())
-        view = Pipeline(self.graphics, scene).default_view(SIZE)
+        view = Pipeline(self.graphics, engine_of(scene)).default_view(SIZE)
         program["u_clip"].write(glm.mat4(view.projection_matrix * view.view_matrix))
         matrices = batch.world_matrices.swapaxes(1, 2).astype(np.float32).tobytes()
         content = [(ctx.buffer(cube.positions), "3f", "a_position"), (ctx.buffer(matrices), "16f/i", "a_world")]

@@ -5,14 +5,14 @@ import tracemalloc
 import numpy as np
 
 import greenroom as gr
-from greenroom.assets.land.brushes import noise
+from greenroom.core.kernel import warm_kernels
+from greenroom.editor.features.landscape.sculpting import Stroke, Tip
 from greenroom.editor.model.document import Document
-from greenroom.editor.model.placing.rays import Ray
-from greenroom.editor.model.sculpting import Stroke, Tip
-from greenroom.render.context import headless_context
+from greenroom.features.landscape.brushes import noise
+from greenroom.features.landscape.render.ground import Ground
+from greenroom.render.gl_context import headless_context
 from greenroom.render.graphics import Graphics
-from greenroom.render.land.ground import Ground
-from greenroom.scene.kernel import warm_kernels
+from greenroom.spatial.rays import Ray
 
 from ..harness import Row, budget, median_cpu_ms
 

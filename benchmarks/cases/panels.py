@@ -10,8 +10,8 @@ import greenroom as gr
 from greenroom.editor.model.document import Document
 from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.hierarchy.panel import Hierarchy
-from greenroom.editor.ui.parts import Panel
-from greenroom.render.context import headless_context
+from greenroom.editor.ui.service import Panel
+from greenroom.render.gl_context import headless_context
 from greenroom.scene.subtrees import collector_paused
 
 from ..harness import best_ms, budget, median_cpu_ms
@@ -37,7 +37,7 @@ def with_a_million(editor):
     objects[500_000].add(gr.MeshRenderer())
     editor.document.selection.set([objects[500_000]])
     editor.frame()
-    view, bullets = editor.part(Hierarchy).view, []
+    view, bullets = editor.service(Hierarchy).view, []
     assert len(view.outline) == 1_000_001 and objects[500_000] in view.page()
     yield budget("Panels, 1,000,000 rows open, one selected", frame_ms(editor), 4)
     yield budget("The same, scrolling", frame_ms(editor, lambda: view.rows.scroll(9)), 4)
@@ -76,7 +76,7 @@ def measure():
             editor = Editor(ctx)
             io = imgui.get_io()
             io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            for part in editor.parts:
+            for part in editor.services:
                 if isinstance(part, Panel) and part.dock == "centre":
                     editor.layout.hide(part)
             frame_ms(editor, frames=4)

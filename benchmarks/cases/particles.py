@@ -4,14 +4,15 @@ And that of a frame with hundreds of decals.
 """
 
 import greenroom as gr
-from greenroom.render.context import headless_context
-from greenroom.render.drawing import Drawing
+from greenroom.engine import engine_of
+from greenroom.render.gl_context import headless_context
 from greenroom.render.graphics import Graphics
 from greenroom.render.options import Options, sorted_ids
 from greenroom.render.pipeline import Pipeline
+from greenroom.render.render_context import RenderContext
 from greenroom.render.target import Target
-from greenroom.render.view import View
 from greenroom.simulation.system import warm_up
+from greenroom.spatial.view import View
 
 from ..harness import Row, budget, median_cpu_ms
 
@@ -19,7 +20,7 @@ PARTICLES, FRAMES = 100_000, 120
 BUDGET = 4.0
 
 
-class Undrawn(Drawing):
+class Undrawn(RenderContext):
     """Makes every call but the draw itself, which a software renderer would do on the CPU."""
 
     instances = 0
@@ -35,7 +36,7 @@ def cpu_ms(work):
 def decals_ms(graphics, count):
     scene = gr.Scene()
     scene.create("Wall", gr.MeshRenderer(), gr.Collider3D(), scale=(8, 8, 1))
-    pipeline, target = Pipeline(graphics, scene), Target(graphics)
+    pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
     view, environment = View.framing(pipeline.bounds(), (1920, 1080)), gr.Environment()
 
     def frame():
@@ -61,7 +62,7 @@ def frame_ms(graphics, emitters, lifetime_variation=0.0, **fields):
     fields |= {"prewarm": True, "gravity": (0, -2, 0), "drag": 0.3, "speed": 4, "speed_variation": 0.5, "angle": 40}
     for seed in range(emitters):
         scene.create(None, gr.ParticleSystem(seed=seed, **fields), position=(seed % 32, 0, seed // 32))
-    pipeline, target = Pipeline(graphics, scene), Target(graphics)
+    pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
     view, environment = View.framing(pipeline.bounds(), (1920, 1080)), gr.Environment()
 
     def frame():
@@ -80,7 +81,7 @@ def frame_ms(graphics, emitters, lifetime_variation=0.0, **fields):
 
 def measure():
     graphics = Graphics(headless_context())
-    warm_up().join()
+    warm_up(wait=True)
     yield budget(f"Step and send {PARTICLES:,} additive particles", frame_ms(graphics, 1, blend="additive"), BUDGET)
     yield budget("The same with alpha, sorted", frame_ms(graphics, 1), BUDGET)
     yield budget("Sorted, with lifetimes that vary by half", frame_ms(graphics, 1, 0.5), BUDGET)

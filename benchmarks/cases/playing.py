@@ -3,7 +3,8 @@
 import greenroom as gr
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.playing import playing_copy
-from greenroom.render.context import current_context_kept, headless_context
+from greenroom.engine import engine_of
+from greenroom.render.gl_context import current_context_kept, headless_context
 from greenroom.render.graphics import Graphics
 from greenroom.render.pipeline import Pipeline
 
@@ -22,7 +23,7 @@ def measure():
     def play():
         copy = playing_copy(document).scene
         copy.step()
-        runs.append(Pipeline(graphics, copy))
+        runs.append(Pipeline(graphics, engine_of(copy)))
         runs[-1].sync()
 
     with current_context_kept():

@@ -4,7 +4,8 @@ import itertools
 from collections import deque
 
 import greenroom as gr
-from greenroom.render.context import headless_context
+from greenroom.engine import engine_of
+from greenroom.render.gl_context import headless_context
 from greenroom.render.graphics import Graphics
 from greenroom.render.pipeline import Pipeline
 
@@ -36,7 +37,7 @@ def microseconds(graphics, count):
     nodes = [scene.create(None, gr.MeshRenderer())]
     for index in range(1, count):
         nodes.append(nodes[(index - 1) // 8].create(None, gr.MeshRenderer(), position=(1, 0, 0)))
-    pipeline = Pipeline(graphics, scene)
+    pipeline = Pipeline(graphics, engine_of(scene))
     pipeline.sync()
 
     def rounds(change):

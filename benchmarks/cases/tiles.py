@@ -12,12 +12,12 @@ import numpy as np
 from imgui_bundle import imgui
 
 import greenroom as gr
+from greenroom.editor.features.tilemap.tool import PaintTiles
 from greenroom.editor.model.document import Document
 from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.camera import Pose
-from greenroom.editor.ui.panels.viewport.tools.tiles.tool import PaintTiles
-from greenroom.render.context import headless_context
+from greenroom.render.gl_context import headless_context
 from greenroom.simulation.system import warm_up
 
 from .panels import budget, frame_ms
@@ -49,7 +49,7 @@ def painting(editor, folder):
     yield budget("Load them", milliseconds(lambda: gr.Scene.load(path)), 500)
     editor.replace_document(document := Document(scene))
     document.selection.set([tiles.object])
-    editor.part(Bar).choose(tool := editor.part(PaintTiles))
+    editor.service(Bar).choose(tool := editor.service(PaintTiles))
     frame_ms(editor, frames=4)
     yield budget("A still frame with the tile tool", frame_ms(editor, frames=20), FRAME)
     for work, mode, distance, most in (
@@ -59,7 +59,7 @@ def painting(editor, folder):
         ("Fill most of the map", "Fill", 1000, 200),
     ):
         tool.mode, before = mode, tiles.cells
-        tool.stage.camera.jump(Pose(distance=distance, flat=True))
+        tool.stage.camera.jump(Pose(distance=distance, is_2d=True))
         frame_ms(editor, frames=4)
         lens = tool.stage.lens
         ends = lens.middle + np.outer([0, 0] if mode == "Fill" else [-0.4, 0.4], [lens.size[1]] * 2)
@@ -86,7 +86,7 @@ def redrawing():
 
 
 def measure():
-    warm_up().join()
+    warm_up(wait=True)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
         ctx = headless_context()
         with ctx:

@@ -16,7 +16,7 @@ from greenroom.editor.ui.panels.viewport.handles import Handles
 from greenroom.editor.ui.panels.viewport.tools.move import Move
 from greenroom.editor.ui.panels.viewport.tools.rotate import Rotate
 from greenroom.editor.ui.panels.viewport.tools.scale import Scale
-from greenroom.render.context import headless_context
+from greenroom.render.gl_context import headless_context
 from greenroom.simulation.system import warm_up
 
 from ..harness import budget
@@ -53,7 +53,7 @@ def with_all_selected(editor, folder):
     cubes = [scene.create(None, gr.MeshRenderer(), position=(index % 316, 0, index // 316)) for index in range(COUNT)]
     scene.save(f"{folder}/cubes.scene.json")
     editor.replace_document(document := Document(scene))
-    batch, stage = scene.batch(cubes), editor.part(Bar).stage
+    batch, stage = scene.batch(cubes), editor.service(Bar).stage
     frame_ms(editor, frames=4)
     took = drag(editor, stage.lens.corner + 12, stage.lens.corner + stage.lens.size - 12)
     assert len(document.selection) == COUNT, len(document.selection)
@@ -61,9 +61,9 @@ def with_all_selected(editor, folder):
     document.selection.set(cubes[::-1])
     yield budget("A still frame with the viewport, 100,000 selected", frame_ms(editor), 4)
     for tool, handle, field in ((Move, "X", "position"), (Rotate, "view", "rotation"), (Scale, "X", "scale")):
-        editor.part(Bar).choose(editor.part(tool))
+        editor.service(Bar).choose(editor.service(tool))
         editor.frame()
-        before, start = getattr(batch, field), editor.part(Handles).places[f"{tool.name} {handle}"]
+        before, start = getattr(batch, field), editor.service(Handles).places[f"{tool.name} {handle}"]
         took = drag(editor, start, start + 20, start + 40)
         assert (getattr(batch, field) != before).any(axis=1).all()
         yield budget(f"{tool.name} 100,000 with the gizmo, slowest frame", took, 200)
@@ -72,7 +72,7 @@ def with_all_selected(editor, folder):
 
 
 def measure():
-    warm_up().join()
+    warm_up(wait=True)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
         ctx = headless_context()
         with ctx:

@@ -11,9 +11,9 @@ from typing import Annotated
 
 import typer
 
-from ...api import Scene
-from ...render.headless import MOST_PIXELS
-from ..model.samples import changed_copy, file_to_read
+from greenroom.api import Scene
+from greenroom.editor.model.samples import changed_copy, file_to_read
+from greenroom.render.headless import MOST_PIXELS
 
 SCENE_HELP = "A scene file, a model, or a sample such as sample:orrery."
 SceneFile = Annotated[str, typer.Argument(metavar="FILE", help=SCENE_HELP)]

@@ -6,17 +6,15 @@ from math import ceil, tau
 
 from pyglm import glm
 
-from ...api import Scene
-from ...components.animator2d import Animator2D
-from ...components.animator3d import Animator3D
-from ...components.camera import Camera
-from ...components.playback import Playback
-from ...errors import InvalidValueError, NotFoundError, did_you_mean
-from ...render.headless import Renderer
-from ...render.view import View, scene_camera
-from ...scene.names import checked_name
-from ...scene.objects import GameObject
-from ...simulation.system import Phase
+from greenroom.api import Scene
+from greenroom.components.camera import Camera
+from greenroom.core.errors import InvalidValueError, NotFoundError, did_you_mean
+from greenroom.engine import engine_of
+from greenroom.scene.names import checked_name
+from greenroom.scene.objects import GameObject
+from greenroom.scene.registry import registry
+from greenroom.simulation.system import Phase
+from greenroom.spatial.view import View, scene_camera
 
 STEP = 1 / 60
 Size = tuple[int, int]
@@ -33,45 +31,35 @@ class Clock:
 
     def go_to(self, time: float) -> None:
         span, self._time = time - self._time, time
-        steps, simulation = max(ceil(span / STEP - 1e-6), 1), self._scene._simulation
+        steps, simulation = max(ceil(span / STEP - 1e-6), 1), engine_of(self._scene).simulation
         if self._run_scripts:
             for _ in range(steps):
                 self._scene.step(span / steps)
             return
-        for system in simulation._active_systems(Phase.ANIMATORS, Phase.PARTICLES):
-            # An animator's pose depends on its time alone, so it gets there in one move.
-            moves = 1 if system.phase is Phase.ANIMATORS else steps
-            for _ in range(moves):
-                system.begin_step()
-                system.update(span / moves)
+        # An animator's pose depends on its time alone, so it gets there in one move.
+        for phase, moves in ((Phase.ANIMATORS, 1), (Phase.PARTICLES, steps)):
+            for system in simulation.active_systems(phase):
+                for _ in range(moves):
+                    system.begin_step()
+                    system.update(span / moves)
 
 
 def start_clips(scene: Scene, clip: str | None, *, first_of_a_model: bool) -> None:
-    if clip is None:
-        if first_of_a_model and scene.path is None and (own := scene.root.get(Animator3D)) and own._known_clips:
-            own.play(0)
-        return
-    animators: list[Playback] = [*scene._graph.tables.of(Animator3D), *scene._graph.tables.of(Animator2D)]
-    having = [animator for animator in animators if clip in animator._known_clips]
-    if not having:
-        names = list(dict.fromkeys(name for animator in animators for name in animator._known_clips))
-        hint = did_you_mean(clip, names) or f" The clips are: {', '.join(map(repr, names[:40])) or 'none'}."
-        raise NotFoundError(f"No animator has a clip {clip!r}.{hint}")
-    for animator in having:
-        animator.play(clip)
+    if start := registry().service("start clips"):
+        start(engine_of(scene).graph, clip, first_of_a_model=first_of_a_model)
 
 
 def _path(obj: GameObject) -> str:
     """Its name, after those of the Actors that it is inside."""
     names = [obj.name]
-    while (obj := obj._actor)._parent is not None:
+    while (obj := obj.actor).parent is not None:
         names.insert(0, obj.name)
     return "/".join(names)
 
 
 def find_camera(scene: Scene, name: str) -> GameObject:
     """By its path, such as `Player/Camera`, or by its name alone where no other camera has it."""
-    cameras = {_path(camera.object): camera.object for camera in scene._graph.tables.of(Camera)}
+    cameras = {_path(camera.object): camera.object for camera in engine_of(scene).graph.tables.of(Camera)}
     name = checked_name(name)
     paths = [name] if name in cameras else [path for path, obj in cameras.items() if obj.name == name]
     if len(paths) > 1:
@@ -84,21 +72,20 @@ def find_camera(scene: Scene, name: str) -> GameObject:
     return cameras[paths[0]]
 
 
-def _framing(renderer: Renderer, scene: Scene, size: Size) -> tuple[View, glm.dvec3]:
+def _framing(scene: Scene, size: Size) -> tuple[View, glm.dvec3]:
     """A view of the whole scene, and the middle of it."""
-    with renderer._current():
-        bounds = renderer._pipeline(scene).bounds()
+    bounds = engine_of(scene).spatial.scene_bounds()
     return View.framing(bounds, size), glm.dvec3() if bounds is None else glm.dvec3(*bounds.mean(axis=0))
 
 
-def viewpoint(renderer: Renderer, scene: Scene, camera: GameObject | None, size: Size) -> ViewAt:
+def viewpoint(scene: Scene, camera: GameObject | None, size: Size) -> ViewAt:
     """A view that frames the scene is chosen once, or it would shake with whatever moves."""
-    framing = _framing(renderer, scene, size)[0]
-    return lambda share: camera or scene_camera(scene._graph) or framing
+    framing = _framing(scene, size)[0]
+    return lambda share: camera or scene_camera(engine_of(scene).graph) or framing
 
 
-def turntable(renderer: Renderer, scene: Scene, camera: GameObject | None, size: Size) -> ViewAt:
-    framing, (x, y, z) = _framing(renderer, scene, size)
+def turntable(scene: Scene, camera: GameObject | None, size: Size) -> ViewAt:
+    framing, (x, y, z) = _framing(scene, size)
     start = framing if camera is None else View.of_camera(camera, size)
 
     def view_at(share: float) -> View:

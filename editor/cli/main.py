@@ -2,14 +2,14 @@
 
 import importlib
 import io
-import pkgutil
 import sys
 from collections.abc import Sequence
 
 import typer
 
-from ...errors import GreenroomError
-from ..model.transactions import finish_interrupted_writes
+from greenroom.core.errors import GreenroomError
+from greenroom.editor.model.transactions import finish_interrupted_writes
+
 from . import commands
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-NAMES = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+NAMES = ("check", "convert", "diff", "edit", "info", "merge", "new", "play", "render", "schema", "setup_git")
 for _name in NAMES:
     app.command(_name.replace("_", "-"))(importlib.import_module(f"{commands.__name__}.{_name}").command)
 

@@ -14,10 +14,10 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from ...assets.image import png_bytes
-from ...errors import InvalidValueError
-from ...files import write_file
-from ...render.frame import Frame
+from greenroom.assets.image import png_bytes
+from greenroom.core.errors import InvalidValueError
+from greenroom.core.files import write_file
+from greenroom.render.frame import Frame, objects_of, view_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -124,7 +124,7 @@ def _in_one_palette(images: list[Image]) -> list[Image]:
 def _write_pass(frame: Frame, name: str, stem: str) -> None:
     """The exact values go into a .npy file, and a picture of them into a .png."""
     if name == "camera":
-        view = frame._view
+        view = view_of(frame)
         facts = {"size": view.size, "projection": view.projection, "near": view.near, "far": view.far}
         pose = np.array(view.matrix.to_list()).T.tolist()
         return _write_json(stem, facts | {"intrinsics": frame.intrinsics.tolist(), "camera_to_world": pose})
@@ -135,7 +135,7 @@ def _write_pass(frame: Frame, name: str, stem: str) -> None:
     colors = np.where(seen, _COLORS[name](values), 0)
     write_file(f"{stem}.png", png_bytes(np.dstack([colors, np.full(seen.shape, 255)]).astype(np.uint8)))
     if name == "ids":
-        objects = frame._graph.objects
+        objects = objects_of(frame)
         _write_json(stem, {str(each): objects[each].name for each in np.unique(values).tolist() if each in objects})
     return None
 

@@ -2,11 +2,14 @@
 
 import os
 
-from ...errors import InvalidValueError
-from ...scene import tree
-from ...scene.component import Component, short_name
-from ...scene.kinds import AssetKind
-from ...scene.objects import GameObject
+from greenroom.core.errors import InvalidValueError
+from greenroom.scene import tree
+from greenroom.scene.component import Component, short_name
+from greenroom.scene.component_state import class_info
+from greenroom.scene.field_types import AssetType
+from greenroom.scene.internal import components_of
+from greenroom.scene.objects import GameObject
+
 from . import scripts
 from .document import Document
 from .project_files import SUFFIXES, fits
@@ -21,7 +24,7 @@ def apply_to_each(document: Document, objects: list[GameObject], path: str) -> N
         if fits(path, SUFFIXES["script"]):
             key = _script_in(path)
             for obj in objects:
-                if key not in obj._components:
+                if key not in components_of(obj):
                     scripts.add_script(obj, key)
             return
         accepts = "material" if fits(path, SUFFIXES["material"]) else "image"
@@ -46,7 +49,7 @@ def _script_in(path: str) -> str:
 def _first_field(obj: GameObject, accepts: str) -> tuple[Component, str] | None:
     takers = ("image", "sprite", "tileset") if accepts == "image" else (accepts,)
     for component in obj.components:
-        for name, declared in component._fields.items():
-            if isinstance(declared.kind, AssetKind) and declared.kind.accepts in takers:
+        for name, declared in class_info(component).fields.items():
+            if isinstance(declared.field_type, AssetType) and declared.field_type.accepts in takers:
                 return component, name
     return None

@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...assets.file_kinds import is_tiled_map
+from greenroom.scene.registry import registry
+
 from .project_files import SUFFIXES, fits, is_listed, project_files, short_path
 
 _ROLES = ("model", "scene", "material", "image", "hdr", "script", "font")
@@ -51,4 +52,8 @@ def name_order(name: str) -> list[tuple[str, int]]:
 @lru_cache(maxsize=4096)
 def _role(path: str, _stamp: tuple[int, int]) -> str:
     """A Tiled map is used as a model is. Telling one from other JSON takes reading it, once for each stamp."""
-    return "model" if is_tiled_map(path) else next((role for role in _ROLES if fits(path, SUFFIXES[role])), "file")
+    return (
+        "model"
+        if registry().importer_for(path)
+        else next((role for role in _ROLES if fits(path, SUFFIXES[role])), "file")
+    )

@@ -2,28 +2,33 @@
 
 from pyglm import glm
 
-from ...api import Scene
-from ...scene import geometry, subtrees, world
-from ...scene.objects import GameObject
-from ...scene.records import LINK_ROOT, OBJECT, ObjectRecord
-from ...storage.links import collapse, expand
-from ...storage.scene_format import FORMAT, read_scene, write_scene
+from greenroom.api import Scene
+from greenroom.engine import engine_of
+from greenroom.prefabs.expansion import collapse, expand
+from greenroom.scene import geometry, world
+from greenroom.scene.internal import graph_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import INSTANCE_ROOT, OBJECT, ObjectRecord
+from greenroom.scene.snapshots import snapshot
+from greenroom.storage.scene_format import FORMAT, read_scene, write_scene
 
 
 def to_text(objects: list[GameObject]) -> str:
     """A scene file that holds these subtrees below its root, each with its world pose."""
-    root = ObjectRecord(objects[0]._graph.new_id(), 0, "Clipboard", actor=True)
+    root = ObjectRecord(graph_of(objects[0]).new_id(), 0, "Clipboard", actor=True)
     records = [root]
     for obj in objects:
-        top, *below = subtrees.snapshot(obj)
+        top, *below = snapshot(obj)
         above = world.parent_matrix(obj)
         turned = geometry.rebased(glm.dmat3(above), top.rotation, top.shear, top.scale)
         pose = zip(
             ("position", "rotation", "shear", "scale"), (geometry.tidy(obj.world_position), *turned), strict=True
         )
         for field, value in pose if above != glm.dmat4() else ():
-            if top.link and value != getattr(top, field):
-                top.link.overrides[LINK_ROOT] = top.link.overrides.get(LINK_ROOT, {}) | {(OBJECT, field): value}
+            if top.instance and value != getattr(top, field):
+                top.instance.overrides[INSTANCE_ROOT] = top.instance.overrides.get(INSTANCE_ROOT, {}) | {
+                    (OBJECT, field): value
+                }
             setattr(top, field, value)
         top.parent = root.id
         records += [top, *below]
@@ -37,5 +42,5 @@ def holds_objects(text: str) -> bool:
 
 def from_text(text: str, scene: Scene) -> list[ObjectRecord]:
     """The subtrees, for `operations.paste`."""
-    records = read_scene(text.encode(), f"{scene._graph.folder}/clipboard")
-    return expand(records, scene._sources.get_or_stand_in, "The clipboard")[1:]
+    records = read_scene(text.encode(), f"{engine_of(scene).graph.folder}/clipboard")
+    return expand(records, engine_of(scene).prefabs.get_or_stand_in, "The clipboard")[1:]

@@ -4,77 +4,111 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from ...errors import InvalidValueError
-from ...scene import edits, subtrees, tree
-from ...scene.graph import Graph
-from ...scene.grid_kind import GridKind
-from ...scene.grid_patch import is_patch
-from ...scene.objects import GameObject
-from ...scene.records import LINK_ROOT, Conflict, Kept, Overrides, derived_id
-from ...scene.values import UNSET
-from ...storage.comparing.slots import INDEX, NAME, PARENT, REMOVED, Slot, comparable, excepting, record_from, slots_of
-from ...storage.links import collapse, expand
+from greenroom.core.errors import InvalidValueError
+from greenroom.prefabs.expansion import expand, own_records
+from greenroom.scene import edits, subtrees, tree
+from greenroom.scene.graph import Graph
+from greenroom.scene.grid_patch import is_patch
+from greenroom.scene.grid_type import GridType
+from greenroom.scene.internal import graph_of, names_in
+from greenroom.scene.objects import GameObject
+from greenroom.scene.own_fields import TRANSFORM_FIELDS
+from greenroom.scene.records import INSTANCE_ROOT, Conflict, Overrides, PreservedData, derived_id
+from greenroom.scene.values import UNSET
+from greenroom.storage.comparing.slots import (
+    INDEX,
+    NAME,
+    PARENT,
+    REMOVED,
+    Slots,
+    comparable,
+    excepting,
+    only,
+    record_from,
+    slots_of,
+)
+
 from . import operations
 from .document import Document
 
 Side = Literal["ours", "theirs"]
 
+_IN_HIERARCHY = NAME, PARENT, INDEX, REMOVED
+
 
 def conflicts_in(graph: Graph) -> list[tuple[GameObject, Conflict]]:
     """Each with the object on whose line it stands, in an order that settling one does not change."""
-    holders = sorted((graph.objects[each] for each, kept in graph.kept.items() if kept.conflicts), key=_by_name)
-    return [(holder, conflict) for holder in holders for conflict in graph.kept[holder._id].conflicts]
+    holders = sorted(
+        (graph.objects[each] for each, preserved in graph.preserved.items() if preserved.conflicts), key=_by_name
+    )
+    return [(holder, conflict) for holder in holders for conflict in graph.preserved[holder.id].conflicts]
 
 
 def _by_name(obj: GameObject) -> tuple[str, int]:
-    return obj._name, obj._id
+    return obj.name, obj.id
 
 
 def subject_of(holder: GameObject, conflict: Conflict) -> GameObject | None:
     """The object that a conflict is about, which may be one of the holder's link."""
-    return holder._graph.objects.get(derived_id(holder._id, conflict.target))
+    return graph_of(holder).objects.get(derived_id(holder.id, conflict.target))
 
 
 def resolve(document: Document, holder: GameObject, conflict: Conflict, side: Side) -> None:
     """Take one side, and strike the conflict off, as one undo step."""
-    chosen: Overrides = getattr(conflict, side)
-    subject, identity = subject_of(holder, conflict), holder._id
-    in_hierarchy = [slot for slot in (NAME, PARENT, INDEX, REMOVED) if subject and slot in chosen]
-    unset = [] if conflict.kind == "override" else list(conflict.ours | conflict.theirs)
-    with document.history.step(f"Take {side} for {(subject or holder).name}"):
-        _rewrite(document, holder, conflict, excepting(chosen, *in_hierarchy), [*set(unset) - set(in_hierarchy)])
-        if subject := subject_of(document.graph.objects[identity], conflict):
-            _rearrange(document, subject, {slot: chosen[slot] for slot in in_hierarchy})
+    with document.history.step(f"Take {side} for {(subject_of(holder, conflict) or holder).name}"):
+        _resolve(document, [(holder.id, conflict)], side)
 
 
 def resolve_all(document: Document, side: Side) -> None:
-    graph = document.graph
     with document.history.step(f"Take {side} for all conflicts"):
-        # Deleting last, so that whatever is to be moved out has been.
-        for identity, conflict in sorted(
-            [(holder._id, conflict) for holder, conflict in conflicts_in(graph)],
-            key=lambda pair: REMOVED in getattr(pair[1], side),
-        ):
-            if identity in graph.objects:
-                resolve(document, graph.objects[identity], conflict, side)
+        _resolve(document, [(holder.id, conflict) for holder, conflict in conflicts_in(document.graph)], side)
 
 
-def _rewrite(document: Document, holder: GameObject, conflict: Conflict, values: Overrides, unset: list[Slot]) -> None:
+def _resolve(document: Document, conflicts: list[tuple[int, Conflict]], side: Side) -> None:
+    """Each holder is rebuilt once, however many conflicts stand on its line."""
+    objects = document.graph.objects
+    by_holder: dict[int, list[Conflict]] = {}
+    for identity, conflict in conflicts:
+        by_holder.setdefault(identity, []).append(conflict)
+    moves = [
+        (derived_id(identity, conflict.target), only(getattr(conflict, side), *_IN_HIERARCHY))
+        for identity, conflict in conflicts
+        if subject_of(objects[identity], conflict)
+    ]
+    for identity, own in by_holder.items():
+        if identity in objects:
+            _rewrite(document, objects[identity], own, side)
+    # Deleting last, so that whatever is to be moved out has been.
+    for identity, values in sorted(moves, key=lambda move: REMOVED in move[1]):
+        if values and identity in objects:
+            _rearrange(document, objects[identity], values)
+
+
+def _rewrite(document: Document, holder: GameObject, conflicts: list[Conflict], side: Side) -> None:
     """Change the holder's line as the merge would have, had it chosen so."""
-    own = collapse(subtrees.snapshot(holder))
-    kept = own[0].kept or Kept()
-    own[0].kept = replace(kept, conflicts=tuple(each for each in kept.conflicts if each != conflict))
-    # Once a link is unpacked, its objects have lines of their own.
-    node = holder._id if own[0].link else derived_id(holder._id, conflict.target)
-    for at, record in enumerate(own):
-        if record.id == node and (values or unset):
-            slots, target = slots_of(record), conflict.target if own[0].link else LINK_ROOT
-            held = slots.get(target, {})
-            slots[target] = excepting(held, *unset) | _settled(conflict, held, values, linked=own[0].link is not None)
-            slots[LINK_ROOT].setdefault(NAME, record.name)
-            own[at] = record_from(node, slots, record.kept.conflicts if record.kept else ())
-            own[at].parent, own[at].under, own[at].index = record.parent, record.under, record.index
-    subtrees.replace_subtree(holder, expand(own, document.scene._sources.get_or_stand_in, holder._name))
+    own, settled = own_records(holder), set(map(id, conflicts))
+    preserved, is_instance = own[0].preserved or PreservedData(), own[0].instance is not None
+    left = [each for each in preserved.conflicts if id(each) not in settled]
+    own[0].preserved = replace(preserved, conflicts=tuple(each for each in left if each not in conflicts))
+    places = {record.id: at for at, record in enumerate(own)}
+    edited: dict[int, Slots] = {}
+    for conflict in conflicts:
+        chosen: Overrides = getattr(conflict, side)
+        in_hierarchy = [slot for slot in _IN_HIERARCHY if slot in chosen and subject_of(holder, conflict)]
+        unset = set() if conflict.kind == "override" else {*conflict.ours, *conflict.theirs}.difference(in_hierarchy)
+        # Once an instance is unpacked, its objects have lines of their own.
+        at = 0 if is_instance else places.get(derived_id(holder.id, conflict.target))
+        if at is None or not ((values := excepting(chosen, *in_hierarchy)) or unset):
+            continue
+        slots, target = edited.get(at) or edited.setdefault(at, slots_of(own[at])), conflict.target * is_instance
+        held = slots.get(target, {})
+        slots[target] = excepting(held, *unset) | _settled(conflict, held, values, linked=is_instance)
+    for at, slots in edited.items():
+        record = own[at]
+        slots[INSTANCE_ROOT].setdefault(NAME, record.name)
+        own[at] = record_from(record.id, slots, record.preserved.conflicts if record.preserved else ())
+        own[at].parent, own[at].under, own[at].index = record.parent, record.under, record.index
+    subtrees.replace_subtree(holder, expand(own, document.prefabs.get_or_stand_in, holder.name))
 
 
 def _settled(conflict: Conflict, held: Overrides, chosen: Overrides, *, linked: bool) -> Overrides:
@@ -84,7 +118,7 @@ def _settled(conflict: Conflict, held: Overrides, chosen: Overrides, *, linked: 
         return chosen
     (slot,), other = slots, conflict.theirs if chosen == conflict.ours else conflict.ours
     found = comparable(slot, [each.get(slot, UNSET) for each in (held, other, chosen)], linked=linked)
-    if found is None or not isinstance(found[0], GridKind):
+    if found is None or not isinstance(found[0], GridType):
         return chosen
     now, unwanted, wanted = found[1]
     cells = now.with_changes(unwanted, wanted)
@@ -96,26 +130,26 @@ def _rearrange(document: Document, obj: GameObject, values: Overrides) -> None:
         obj.destroy()
         return
     if name := values.get(NAME):
-        if (other := obj._actor._names.get(name, obj)) is not obj and obj._parent is not None:
+        if (other := names_in(obj.actor).get(name, obj)) is not obj and obj.parent is not None:
             # The name that this one gives up is free for the other, if the merge made it up.
-            former, obj.name = obj.name, f"{obj._id}"
-            other.name = former if former.startswith(name) else operations.free_name(name, obj._parent)
+            former, obj.name = obj.name, f"{obj.id}"
+            other.name = former if former.startswith(name) else operations.free_name(name, obj.parent)
         obj.name = name
     if place := values.get(PARENT):
-        if (parent := obj._graph.objects.get(place.id)) is None:
+        if (parent := graph_of(obj).objects.get(place.id)) is None:
             raise InvalidValueError(f"That parent of {obj.name!r} is gone. Take the other side, or undo its deletion.")
         _move(document, obj, parent)
-    if INDEX in values and obj._parent is not None:
-        obj._parent.add_child(obj, index=values[INDEX])
+    if INDEX in values and obj.parent is not None:
+        obj.parent.add_child(obj, index=values[INDEX])
 
 
 def _move(document: Document, obj: GameObject, parent: GameObject) -> None:
-    if obj._parent is parent or obj._parent is None:
+    if obj.parent is parent or obj.parent is None:
         return
     if parent is not obj and tree.is_within(parent, obj):
         # Each side put one below the other, so the lower one comes up first.
-        operations.reparent(document, [parent], obj._parent)
-    pose = {field: edits.read(obj, field) for field in edits.TRANSFORM_FIELDS}
+        operations.reparent(document, [parent], obj.parent)
+    pose = {field: edits.read(obj, field) for field in TRANSFORM_FIELDS}
     operations.reparent(document, [obj], parent)
     for field, value in pose.items():
         if edits.read(obj, field) != value:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from ...errors import FileError
+from greenroom.core.errors import FileError
 
 
 def find_program(name: str) -> str | None:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from ...errors import GreenroomError
-from ...scene import subtrees
-from ...storage.comparing.diff import diff_files
-from ...storage.comparing.merge import merge_files
-from ...storage.links import expand
-from ...storage.scene_format import read_scene
+from greenroom.core.errors import GreenroomError
+from greenroom.engine import engine_of
+from greenroom.prefabs.expansion import expand
+from greenroom.scene import subtrees
+from greenroom.storage.comparing.diff import diff_files
+from greenroom.storage.comparing.merge import merge_files
+from greenroom.storage.scene_format import read_scene
+
 from .document import Document
 from .history import Side
 from .unsaved_prefabs import Rewrite
@@ -63,8 +65,8 @@ def reload(document: Document, path: str, content: bytes) -> None:
 
 def merge(document: Document, path: str, content: bytes) -> list[str]:
     """The edits are ours, and the file is theirs. Gives the conflicts, which the scene then holds."""
-    ours = document.scene._to_bytes(path)
-    merged = merge_files(document.on_disk or b"", ours, content, path, document.scene._sources)
+    ours = engine_of(document.scene).to_bytes(path)
+    merged = merge_files(document.on_disk or b"", ours, content, path, document.prefabs)
     _become(document, path, merged.content, "Merge with disk")
     document.note_on_disk(content, saved=merged.content == content)
     return merged.conflicts
@@ -72,7 +74,7 @@ def merge(document: Document, path: str, content: bytes) -> list[str]:
 
 def _become(document: Document, path: str, content: bytes, label: str) -> None:
     with subtrees.collector_paused():
-        records = expand(read_scene(content, path), document.scene._sources.get_or_stand_in, path)
+        records = expand(read_scene(content, path), document.prefabs.get_or_stand_in, path)
         with document.history.step(label):
             subtrees.replace_subtree(document.scene.root, records)
             if document.history.has_open_edits:

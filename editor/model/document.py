@@ -2,20 +2,21 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from ...api import Scene, scene_path
-from ...assets.file_kinds import is_foreign
-from ...components.camera import Camera
-from ...components.light3d import Light3D
-from ...errors import GreenroomError
-from ...files import read_file
-from ...paths import is_same_file
-from ...scene.changes import SubtreeChange
-from ...storage.linking import follow_sources
-from ...storage.scene_format import MAX_BYTES
-from ...storage.sources import Sources
+from greenroom.api import Scene, load_scene
+from greenroom.assets.file_kinds import is_foreign
+from greenroom.components.camera import Camera
+from greenroom.components.light3d import Light3D
+from greenroom.core.errors import GreenroomError
+from greenroom.core.files import read_file
+from greenroom.core.paths import is_same_file
+from greenroom.engine import engine_of, scene_path
+from greenroom.scene.changes import SubtreeChange
+from greenroom.storage.prefab_cache import PrefabCache
+from greenroom.storage.scene_format import MAX_BYTES
+
 from .history import History
 from .selection import Selection
 from .transactions import finish_interrupted_writes, write_together
@@ -38,7 +39,14 @@ def _line_ids(content: bytes) -> frozenset[int]:
 class Document:
     def __init__(self, scene: Scene, opened_from: str | None = None, on_disk: bytes | None = None) -> None:
         self.scene = scene
-        self.graph = scene._graph
+        self.engine = engine = engine_of(scene)
+        self.graph, self.assets, self.prefabs, self.simulation = (
+            engine.graph,
+            engine.assets,
+            engine.prefabs,
+            engine.simulation,
+        )
+        engine.refreshes_files = False
         self.history = History(self.graph)
         self.selection = Selection(self.graph)
         self.opened_from = opened_from
@@ -56,8 +64,8 @@ class Document:
         self.warn: Callable[[str], object] = lambda text: None
         """Tells the designer that an undo or a redo was not carried out in full."""
         # The copy that Play runs shares the edited scene's.
-        if not isinstance(overlay := scene._sources.overlay, UnsavedPrefabs):
-            overlay = scene._sources.overlay = UnsavedPrefabs(scene._assets)
+        if not isinstance(overlay := engine_of(scene).prefabs.overlay, UnsavedPrefabs):
+            overlay = engine_of(scene).prefabs.overlay = UnsavedPrefabs(engine_of(scene).assets)
         self.unsaved_prefabs = overlay
         self.history.catch_up = self.follow_sources
 
@@ -69,11 +77,11 @@ class Document:
         return cls(scene)
 
     @classmethod
-    def open(cls, path: str, sources: Sources | None = None) -> "Document":
+    def open(cls, path: str, prefab_cache: PrefabCache | None = None) -> "Document":
         finish_interrupted_writes()
-        file, sources = scene_path(path), sources or Sources()
-        content = None if is_foreign(file) else sources.read_bytes(file)
-        return cls(Scene._load(file, sources, content), file, content)
+        file, prefab_cache = scene_path(path), prefab_cache or PrefabCache()
+        content = None if is_foreign(file) else prefab_cache.read_bytes(file)
+        return cls(load_scene(file, prefab_cache, content), file, content)
 
     @property
     def path(self) -> str | None:
@@ -111,13 +119,13 @@ class Document:
         Asking before something else's changes are written over is the caller's job.
         """
         self.history.commit()
-        file, prefabs = self.scene._save_target(path), self.unsaved_prefabs
-        own = {file: self.scene._to_save(file)}
+        file, prefabs = self.engine.save_target(path), self.unsaved_prefabs
+        own = {file: self.engine.to_save(file)}
         others = {each: prefabs.content(each) for each in prefabs.paths if not is_same_file(each, file)}
         # The file that gains objects goes first, so that at no moment are they in neither.
         write_together(own | others if all(each.is_undo for each in prefabs.rewrites) else others | own)
         prefabs.set(())
-        self.scene._note_saved(file, own[file])
+        self.engine.note_saved(file, own[file])
         self.note_on_disk(own[file], saved=True)
 
     def note_on_disk(self, content: bytes | None, *, saved: bool) -> None:
@@ -127,11 +135,11 @@ class Document:
         for observer in self.on_disk_noted:
             observer()
 
-    def follow_sources(self) -> None:
-        """Bring linked Actors into line with sources that were read afresh. That is no edit."""
-        if self.scene._assets.version:
+    def follow_sources(self, ids: Iterable[int] | None = None) -> None:
+        """Bring some instances, or all, into line with prefabs that were read afresh. That is no edit."""
+        if self.assets.version:
             with self.history.aside():
-                follow_sources(self.graph, self.scene._sources)
+                self.engine.follow_prefabs(ids)
 
     def undo(self) -> None:
         """Undo a step, and select what it had deleted."""

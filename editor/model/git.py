@@ -16,14 +16,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...assets.file_kinds import is_foreign
-from ...errors import FileError, GreenroomError
-from ...files import read_file, write_file
-from ...scene.graph import Graph
-from ...storage.comparing.merge import Merged, merge_files
-from ...storage.linking import sources_behind
-from ...storage.scene_format import MAX_BYTES
-from ...storage.sources import Sources
+from greenroom.assets.file_kinds import is_foreign
+from greenroom.core.errors import FileError, GreenroomError
+from greenroom.core.files import read_file, write_file
+from greenroom.prefabs.instancing import prefabs_behind
+from greenroom.scene.graph import Graph
+from greenroom.storage.comparing.merge import Merged, merge_files
+from greenroom.storage.prefab_cache import PrefabCache
+from greenroom.storage.scene_format import MAX_BYTES
+
 from .desktop import find_program
 
 TRACKED_ATTRIBUTES = "*.scene.json text eol=lf merge=binary"
@@ -108,7 +109,7 @@ def scene_files(graph: Graph) -> list[str]:
     """A scene's own file, and its prefabs at any depth."""
     return [
         path
-        for path in (graph.path, *sources_behind(graph.links.values()))
+        for path in (graph.path, *prefabs_behind(graph.instances.values()))
         if path and not is_foreign(path) and os.path.isfile(path)
     ]
 
@@ -182,11 +183,11 @@ class _MergedPrefabs:
             return b""
 
 
-def merged_sources(folder: str) -> Sources:
+def merged_sources(folder: str) -> PrefabCache:
     """The prefabs as they will be once the merge that is under way is over."""
     named = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     with suppress(FileError):
         head = _line(folder, "rev-parse", "HEAD")
         theirs = next((each.lower() for each in named if each.lower() != head), "MERGE_HEAD")
-        return Sources(overlay=_MergedPrefabs(_line(folder, "merge-base", head, theirs), theirs))
-    return Sources()
+        return PrefabCache(overlay=_MergedPrefabs(_line(folder, "merge-base", head, theirs), theirs))
+    return PrefabCache()

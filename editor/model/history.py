@@ -7,9 +7,19 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from ...scene import undo
-from ...scene.changes import BatchChange, Change, FieldChange, OverrideChange
-from ...scene.graph import Graph
+from greenroom.scene import undo
+from greenroom.scene.changes import (
+    BatchChange,
+    Change,
+    FieldChange,
+    OverrideChange,
+    PlaceChange,
+    PrefabChange,
+    SubtreeChange,
+)
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import origin_of
+
 from .labels import label_for
 
 Side = Literal["old", "new"]
@@ -38,6 +48,8 @@ class Step:
     effects: list[Effect] = field(default_factory=list)
     lead: list[Change] = field(default_factory=list)
     """What was set aside before it. Going back through that too, each step meets the very scene it left."""
+    prefabs: dict[int, tuple[str, object]] = field(default_factory=dict)
+    """By id, the path and the reading of its prefab that each instance had which the step changed."""
 
 
 class History:
@@ -53,8 +65,8 @@ class History:
         """Called with the changes of each step that was committed, undone or redone."""
         self.on_played: list[Callable[[list[Change], Side], None]] = []
         """Called with all that happens to the scene, in order, and before `observers`. Open edits are not told."""
-        self.catch_up: Callable[[], None] = lambda: None
-        """Makes again the changes that were set aside, after an undo or a redo took them back."""
+        self.catch_up: Callable[[set[int] | None], None] = lambda ids: None
+        """Has some instances, or all, follow their prefabs again after an undo or a redo."""
         self.draft: Draft | None = None
         self.previewing = False
         """The open edits only show what is being typed, so a commit takes them back instead of keeping them."""
@@ -62,7 +74,7 @@ class History:
         self._effects: list[Effect] = []
         self._open: list[Change] = []
         self._mergeable: dict[Hashable, FieldChange | BatchChange | OverrideChange] = {}
-        self._saved: Step | None = None
+        self.saved_step: Step | None = None
         self._depth = 0
         graph.listener = self._hear
 
@@ -72,7 +84,7 @@ class History:
 
     @property
     def unsaved(self) -> bool:
-        return self.has_open_edits or self._saved is not self._last_edit
+        return self.has_open_edits or self.saved_step is not self._last_edit
 
     @property
     def _last_edit(self) -> Step | None:
@@ -81,11 +93,11 @@ class History:
 
     def mark_saved(self) -> None:
         self.commit()
-        self._saved = self._last_edit
+        self.saved_step = self._last_edit
 
     def mark_unsaved(self) -> None:
         """No state in the history is the one on disk."""
-        self._saved = Step("", [])
+        self.saved_step = Step("", [])
 
     def commit(self, label: str = "") -> None:
         """Close the open step. One that changed nothing leaves no trace; one with no label is named for its changes."""
@@ -98,7 +110,9 @@ class History:
         changes = [change for change in self._open if _has_effect(change)]
         self._open, self._mergeable = [], {}
         if changes or self._effects:
-            self.done.append(Step(label or label_for(changes, self._graph), changes, self._effects, self._aside))
+            label, instances = label or label_for(changes, self._graph), self._graph.instances
+            prefabs = {each: (instances[each].path, instances[each].prefab) for each in _edited(self._graph, changes)}
+            self.done.append(Step(label, changes, self._effects, self._aside, prefabs))
             self._effects, self._aside = [], []
             self.undone.clear()
             self._note_played(changes, "new")
@@ -128,7 +142,8 @@ class History:
             with self._graph.listening(changes.append):
                 yield
         finally:
-            self._aside += changes
+            # A step takes only its own instances back to the prefabs that it knew, so these need no record.
+            self._aside += [change for change in changes if not isinstance(change, PrefabChange)]
             self._note_played(changes, "new")
 
     @contextmanager
@@ -164,11 +179,24 @@ class History:
             effect.restore(side)
         aside, self._aside = self._aside, []
         self._play(aside, "old")
-        self._play(step.lead + step.changes, side)
+        self._play(step.lead if side == "new" else [], side)
+        self._play(self._back_to_prefabs(step), "new")
+        self._play(step.changes, side)
+        self._play(step.lead if side == "old" else [], side)
         target.append(source.pop())
-        self.catch_up()
+        self.catch_up(
+            None if aside or step.lead or step.effects else step.prefabs.keys() | _rebuilt(step.changes, side)
+        )
         self._tell(step.changes)
         return step.changes
+
+    def _back_to_prefabs(self, step: Step) -> list[Change]:
+        groups: dict[tuple[object, object], list[int]] = {}
+        for identity, (path, prefab) in step.prefabs.items():
+            instance = self._graph.instances.get(identity)
+            if instance and instance.path == path and instance.prefab is not prefab:
+                groups.setdefault((instance.prefab, prefab), []).append(identity)
+        return [PrefabChange(ids, now, then) for (now, then), ids in groups.items()]
 
     def _play(self, changes: list[Change], side: Side) -> None:
         (undo.revert if side == "old" else undo.repeat)(self._graph, changes)
@@ -213,6 +241,25 @@ class History:
             self._open.append(change)
 
 
+def _edited(graph: Graph, changes: list[Change]) -> set[int]:
+    """The instances that some changes reach into."""
+    ids: list[int] = []
+    for change in changes if graph.instances else ():
+        if isinstance(change, (BatchChange, PrefabChange)):
+            ids += np.asarray(change.ids).tolist()
+        elif isinstance(change, SubtreeChange):
+            ids += [side[0].parent for side in (change.old, change.new) if side]
+        else:
+            ids += [change.id, change.old[0], change.new[0]] if isinstance(change, PlaceChange) else [change.id]
+    origins = map(origin_of, filter(None, map(graph.objects.get, ids)))
+    return {origin[0] for origin in origins if origin}
+
+
+def _rebuilt(changes: list[Change], side: Side) -> set[int]:
+    subtrees = [getattr(change, side) or () for change in changes if isinstance(change, SubtreeChange)]
+    return {record.id for records in subtrees for record in records if record.instance}
+
+
 def _continues(first: FieldChange | BatchChange | OverrideChange, second: Change) -> bool:
     """In Play a script may write between two frames of a drag, and that must not count as the designer's."""
     if isinstance(first, BatchChange):
@@ -226,5 +273,6 @@ def _writes(change: FieldChange | BatchChange | OverrideChange, field: str) -> b
 
 def _has_effect(change: Change) -> bool:
     if isinstance(change, BatchChange):
-        return not np.array_equal(change.old, change.new, equal_nan=True)
+        overrides = change.inherited is not None and bool(change.inherited.any())
+        return overrides or not np.array_equal(change.old, change.new, equal_nan=True)
     return change.old != change.new

@@ -14,10 +14,11 @@ from urllib.parse import quote
 
 import msgspec
 
-from ...scene.changes import Change, FieldChange
-from ...scene.records import OBJECT
-from ...scene.subtrees import collector_paused
-from ...storage.instances import Source
+from greenroom.prefabs.prefab import Prefab
+from greenroom.scene.changes import Change, FieldChange
+from greenroom.scene.records import OBJECT
+from greenroom.scene.subtrees import collector_paused
+
 from .document import Document
 from .history import Side
 from .journal_format import Entry, Prefabs, write_changes, write_record, write_start
@@ -71,7 +72,7 @@ class Journal:
         self._superseded: list[tuple[sqlite3.Connection | None, Path | None]] = []
         """Earlier journals of this document, which stay until their work is in a file or in this one."""
         self._waiting: list[tuple[list[Change], Side]] = []
-        self._sources: dict[tuple[str, str, object], msgspec.Raw] = {}
+        self._prefabs: dict[tuple[str, str, object], msgspec.Raw] = {}
         self._closed = self._failing = False
         document.history.on_played.append(self._note)
         document.history.observers.append(lambda _: self._write())
@@ -93,18 +94,21 @@ class Journal:
         self._superseded.append((self._connection, self._file))
         self._connection, self._file, self._waiting, self._started = None, None, [], False
         self._rewrites: tuple[Rewrite, ...] = ()
+        self._numbers: dict[Prefab, int] = {}
         self._header = Header(VERSION, document.path, document.opened_from, document.graph.folder)
         # All that costs as much as the scene is done now, while it is opened or saved, and not in the first gesture.
         with collector_paused():
             self._on_disk = document.on_disk
             # Loading may have followed aliases, which the journal's copies of the sources do not keep.
-            followed = any(cast(Source, link.revision).aliases for link in document.graph.links.values())
+            followed = any(cast(Prefab, instance.prefab).aliases for instance in document.graph.instances.values())
             is_on_disk = document.on_disk is not None and not (document.unsaved or followed)
             self._scene = None if is_on_disk else write_start(document.scene.root, self._header.place)
             self._note_sources()
         # A link's object that gave up its name keeps the other, though the name may be free when the file is read.
-        renamed = [document.graph.objects[each] for each, kept in document.graph.kept.items() if kept.notes]
-        self._note([FieldChange(obj._id, OBJECT, "name", None, obj._name) for obj in renamed], "new")
+        renamed = [
+            document.graph.objects[each] for each, preserved in document.graph.preserved.items() if preserved.notes
+        ]
+        self._note([FieldChange(obj.id, OBJECT, "name", None, obj.name) for obj in renamed], "new")
         if document.unsaved:
             self._write()
         else:
@@ -117,8 +121,8 @@ class Journal:
     def _note_sources(self) -> None:
         """The edits are played again on the sources as they are now, whatever has become of those by then."""
         folder = self._header.folder
-        used = {(folder, link.source, link.revision) for link in self._document.graph.links.values()}
-        self._sources = {key: self._sources.get(key) or _encoded(cast(Source, key[2]), folder) for key in used}
+        used = {(folder, instance.path, instance.prefab) for instance in self._document.graph.instances.values()}
+        self._prefabs = {key: self._prefabs.get(key) or _encoded(cast(Prefab, key[2]), folder) for key in used}
 
     def _write(self) -> None:
         if self._closed:
@@ -127,10 +131,10 @@ class Journal:
             # A reload was undone or redone, and the start must say which file the edits have seen.
             self._start_again()
             return
-        folder = self._header.folder
+        folder, numbers = self._header.folder, self._numbers.copy()
         with collector_paused():
             entries: list[Entry | Prefabs] = [
-                entry for changes, side in self._waiting for entry in write_changes(changes, side, folder)
+                entry for changes, side in self._waiting for entry in write_changes(changes, side, folder, numbers)
             ]
         if (rewrites := self._document.unsaved_prefabs.rewrites) != self._rewrites:
             entries.append(Prefabs(rewrites))
@@ -147,6 +151,7 @@ class Journal:
             self._failing = True
         else:
             self._waiting, self._started, self._failing, self._rewrites = [], True, False, rewrites
+            self._numbers = numbers
             self._end_superseded()
 
     def _open(self) -> sqlite3.Connection:
@@ -165,9 +170,9 @@ class Journal:
         return connection
 
     def _write_start(self, connection: sqlite3.Connection) -> None:
-        sources = {str(path): records for (_, path, _), records in self._sources.items()}
+        prefabs = {str(path): records for (_, path, _), records in self._prefabs.items()}
         # A path may be of a subclass of str, which msgspec leaves to the hook.
-        row = msgspec.json.encode(self._header, enc_hook=str), msgspec.json.encode(sources), self._on_disk
+        row = msgspec.json.encode(self._header, enc_hook=str), msgspec.json.encode(prefabs), self._on_disk
         connection.execute("INSERT INTO start VALUES (?, ?, ?, ?)", (*row, self._scene))
 
     def close(self, *, keep: bool) -> None:
@@ -181,8 +186,8 @@ class Journal:
         self._closed, self._waiting, self._superseded = True, [], []
 
 
-def _encoded(source: Source, folder: str) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode([write_record(record, folder) for record in source.records]))
+def _encoded(prefab: Prefab, folder: str) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode([write_record(record, folder) for record in prefab.records]))
 
 
 def _end(connection: sqlite3.Connection | None, file: Path | None) -> None:

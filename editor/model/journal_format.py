@@ -9,28 +9,33 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...components import BUILT_IN
-from ...errors import FormatError
-from ...scene.changes import (
+from greenroom.core.errors import FormatError
+from greenroom.prefabs.expansion import own_records
+from greenroom.prefabs.prefab import Prefab
+from greenroom.scene import undo
+from greenroom.scene.changes import (
     BatchChange,
     Change,
     ComponentChange,
     FieldChange,
     OverrideChange,
     PlaceChange,
+    PrefabChange,
     SubtreeChange,
 )
-from ...scene.component import NO_FILE
-from ...scene.graph import Graph
-from ...scene.grid import Grid, is_same_layout
-from ...scene.objects import GameObject
-from ...scene.records import ComponentRecord, Kept, ObjectRecord, Overrides
-from ...scene.subtrees import snapshot
-from ...scene.values import UNSET
-from ...storage.line_format import read_line, read_overrides, write_line, write_overrides
-from ...storage.links import collapse
-from ...storage.scene_format import write_scene
-from ...storage.value_format import read_component, write_component
+from greenroom.scene.component import NO_FILE
+from greenroom.scene.component_state import state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.grid import Grid, is_same_layout
+from greenroom.scene.internal import components_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import ComponentRecord, ObjectRecord, Overrides, PreservedData
+from greenroom.scene.registry import BUILT_IN
+from greenroom.scene.values import UNSET
+from greenroom.storage.line_format import read_line, read_overrides, write_line, write_overrides
+from greenroom.storage.scene_format import write_scene
+from greenroom.storage.value_format import read_component, write_component
+
 from .history import Side
 from .unsaved_prefabs import Rewrite
 
@@ -42,7 +47,7 @@ class Whole(Struct, array_like=True, omit_defaults=True, gc=False):
 
     line: Data
     origin: tuple[int, int] | None = None
-    link: Data | None = None
+    instance: Data | None = None
     under: tuple[int, int, int | None] | None = None
     header: Data | None = None
 
@@ -71,6 +76,8 @@ class Values(_Entry):
     ids: bytes
     field: str
     rows: bytes
+    inherited: bytes | None = None
+    """In a scene with instances, where the values are overrides: a byte for each that follows its prefab instead."""
 
 
 class Place(_Entry):
@@ -98,40 +105,50 @@ class Overridden(_Entry):
     """Key, field and changed chunks of each grid that was overridden before too."""
 
 
+class Updated(_Entry):
+    """Instances going to another reading of their prefab. A reading is written once, and then goes by its number."""
+
+    ids: list[int]
+    number: int
+    records: list[Whole] | None
+
+
 class Prefabs(_Entry):
     """All that the document has changed in its prefabs, and not saved."""
 
     rewrites: tuple[Rewrite, ...]
 
 
-Entry = Value | Patch | Values | Place | Part | Subtree | Overridden
+Entry = Value | Patch | Values | Place | Part | Subtree | Overridden | Updated
 
 
 def _savable(overrides: Overrides, folder: str) -> Overrides:
     """What names a class that no file defines cannot be saved, nor recovered. The rest still can."""
-    kept = {}
+    preserved = {}
     for slot, value in overrides.items():
         with suppress(FormatError):
             write_overrides({slot: value}, folder)
-            kept[slot] = value
-    return kept
+            preserved[slot] = value
+    return preserved
 
 
 def _savable_record(record: ObjectRecord, folder: str) -> ObjectRecord:
     components = [_savable_component(each, folder) for each in record.components if not each.key.startswith(NO_FILE)]
-    if link := record.link:
-        link = replace(link, overrides={target: _savable(found, folder) for target, found in link.overrides.items()})
-    return replace(record, components=tuple(components), link=link)
+    if instance := record.instance:
+        instance = replace(
+            instance, overrides={target: _savable(found, folder) for target, found in instance.overrides.items()}
+        )
+    return replace(record, components=tuple(components), instance=instance)
 
 
 def _savable_component(component: ComponentRecord, folder: str) -> ComponentRecord:
-    kept = _savable({(component.key, name): value for name, value in component.values.items()}, folder)
-    return replace(component, values={name: value for (_, name), value in kept.items()})
+    preserved = _savable({(component.key, name): value for name, value in component.values.items()}, folder)
+    return replace(component, values={name: value for (_, name), value in preserved.items()})
 
 
 def write_start(root: GameObject, place: str) -> bytes:
     """The scene as a file at `place`."""
-    own = collapse(snapshot(root))
+    own = own_records(root)
     try:
         return write_scene(own, place)
     except FormatError:
@@ -146,26 +163,26 @@ def write_record(record: ObjectRecord, folder: str) -> Whole:
 
 
 def _whole(record: ObjectRecord, folder: str) -> Whole:
-    whole = Whole(write_line(replace(record, link=None) if record.link else record, folder), record.origin)
-    if link := record.link:
-        whole.link = write_line(ObjectRecord(record.id, 0, record.name, link=link), folder)
-    if record.kept:
-        whole.under, whole.header = record.kept.under, record.kept.header
+    whole = Whole(write_line(replace(record, instance=None) if record.instance else record, folder), record.origin)
+    if instance := record.instance:
+        whole.instance = write_line(ObjectRecord(record.id, 0, record.name, instance=instance), folder)
+    if record.preserved:
+        whole.under, whole.header = record.preserved.under, record.preserved.header
     return whole
 
 
 def read_record(whole: Whole, folder: str) -> ObjectRecord:
     record = read_line(whole.line, folder)
     record.origin = whole.origin
-    if whole.link:
-        record.link = read_line(whole.link, folder).link
+    if whole.instance:
+        record.instance = read_line(whole.instance, folder).instance
     if whole.under or whole.header:
-        record.kept = replace(record.kept or Kept(), under=whole.under, header=whole.header or {})
+        record.preserved = replace(record.preserved or PreservedData(), under=whole.under, header=whole.header or {})
     return record
 
 
-def write_changes(changes: list[Change], side: Side, folder: str) -> Iterator[Entry]:
-    """What it takes to make the changes or, for the old side, to take them back."""
+def write_changes(changes: list[Change], side: Side, folder: str, numbers: dict[Prefab, int]) -> Iterator[Entry]:
+    """What it takes to make the changes or, for the old side, to take them back. `numbers` gains each prefab."""
     for change in changes if side == "new" else reversed(changes):
         value = getattr(change, side)
         former = getattr(change, "old" if side == "new" else "new")
@@ -176,8 +193,12 @@ def write_changes(changes: list[Change], side: Side, folder: str) -> Iterator[En
                 with suppress(FormatError):
                     data = None if value is UNSET else write_overrides({(key, field): value}, folder)
                     yield Value(identity, key, field, data)
-            case BatchChange(ids, field):
-                yield Values(ids.astype("<i8").tobytes(), field, value.astype("<f8").tobytes())
+            case BatchChange(ids, field, inherited=inherited):
+                flags = None if inherited is None else inherited.tobytes() if side == "old" else b""
+                yield Values(ids.astype("<i8").tobytes(), field, value.astype("<f8").tobytes(), flags)
+            case PrefabChange(instances):
+                records = None if value in numbers else [write_record(record, folder) for record in value.records]
+                yield Updated(instances, numbers.setdefault(value, len(numbers)), records)
             case PlaceChange(identity):
                 yield Place(identity, value)
             case ComponentChange(identity, key) if not key.startswith(NO_FILE):
@@ -191,19 +212,31 @@ def write_changes(changes: list[Change], side: Side, folder: str) -> Iterator[En
                 yield Overridden(identity, source_id, write_overrides(_savable(whole, folder), folder), patches)
 
 
-def read_change(entry: Entry, folder: str, graph: Graph) -> Change:
-    """A change that has only its new side, for `undo.repeat`. The entries before it have been repeated on `graph`."""
+def repeat_entry(entry: Entry, folder: str, graph: Graph, prefabs: dict[int, Prefab]) -> None:
+    """The entries before it have been repeated on `graph`. `prefabs` gains those that are read."""
+    change = _read_change(entry, folder, graph, prefabs)
+    # Only the old side of a batch gives values back to a prefab.
+    (undo.revert if isinstance(change, BatchChange) else undo.repeat)(graph, [change])
+
+
+def _read_change(entry: Entry, folder: str, graph: Graph, prefabs: dict[int, Prefab]) -> Change:
     match entry:
         case Value(identity, key, field, data):
             (value,) = [UNSET] if data is None else read_overrides(data, folder).values()
             return FieldChange(identity, key, field, UNSET, value)
         case Patch(identity, key, field, chunks):
-            former = graph.objects[identity]._components[key]._stored(field)
+            former = state_of(components_of(graph.objects[identity])[key]).stored(field)
             return FieldChange(identity, key, field, UNSET, former.with_data(chunks))
-        case Values(ids, field, rows):
+        case Updated(instances, number, records):
+            if records is not None:
+                prefabs[number] = Prefab([read_record(each, folder) for each in records])
+            return PrefabChange(instances, None, prefabs[number])
+        case Values(ids, field, rows, flags):
             identities = np.frombuffer(ids, "<i8").astype(np.int64)
             values = np.frombuffer(rows, "<f8").astype(np.float64).reshape(len(identities), -1)
-            return BatchChange(identities, field, values, values)
+            return BatchChange(
+                identities, field, values, values, None if flags is None else np.frombuffer(flags, np.bool_)
+            )
         case Place(identity, place):
             return PlaceChange(identity, place, place)
         case Part(identity, key, data):
@@ -213,7 +246,7 @@ def read_change(entry: Entry, folder: str, graph: Graph) -> Change:
             return SubtreeChange(identity, before, None, found)
         case Overridden(identity, source_id, data, patches):
             grids = {
-                (key, field): graph.links[identity].overrides[source_id][key, field].with_data(chunks)
+                (key, field): graph.instances[identity].overrides[source_id][key, field].with_data(chunks)
                 for key, field, chunks in patches
             }
             return OverrideChange(identity, source_id, {}, read_overrides(data, folder) | grids)

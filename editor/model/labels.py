@@ -1,17 +1,18 @@
 """Words for undo steps and for fields."""
 
-from ...scene.changes import (
+from greenroom.scene.changes import (
     BatchChange,
     Change,
     ComponentChange,
     FieldChange,
     OverrideChange,
     PlaceChange,
+    PrefabChange,
     SubtreeChange,
 )
-from ...scene.component import short_name
-from ...scene.graph import Graph
-from ...scene.records import OBJECT
+from greenroom.scene.component import short_name
+from greenroom.scene.graph import Graph
+from greenroom.scene.records import OBJECT
 
 _VERBS = {"position": "Move", "rotation": "Rotate", "scale": "Scale", "shear": "Shear", "name": "Rename"}
 _INITIALS = {"hdr", "fov", "uv", "fps", "lod"}
@@ -27,13 +28,17 @@ def label_for(changes: list[Change], graph: Graph) -> str:
     """Such as "Move Lamp" or "Set color of 3 objects"."""
     edits = [change for change in changes if not isinstance(change, OverrideChange)] or changes
     first = edits[0]
-    ids = first.ids if isinstance(first, BatchChange) else [*{getattr(each, "id", first.id) for each in edits}]
+    ids = (
+        first.ids
+        if isinstance(first, (BatchChange, PrefabChange))
+        else [*{getattr(each, "id", first.id) for each in edits}]
+    )
     if len(ids) > 1:
         return f"{_verb(first)} {len(ids):,} objects"
     if isinstance(first, SubtreeChange) and (records := first.new or first.old):
         return f"{_verb(first)} {records[0].name}"
     obj = graph.objects.get(int(ids[0]))
-    return f"{_verb(first)} {obj._name if obj else 'an object'}"
+    return f"{_verb(first)} {obj.name if obj else 'an object'}"
 
 
 def _verb(change: Change) -> str:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ...assets.material import Material
-from ...components.mesh_renderer import MeshRenderer
-from ...files import write_file
-from ...storage.material_writing import material_bytes, with_image_files
+from greenroom.assets.material import Material
+from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.core.files import write_file
+from greenroom.storage.material_writing import material_bytes, with_image_files
+
 from .document import Document, content_of
 from .history import Side
 
@@ -16,7 +17,7 @@ class _MaterialEdit:
     """The history's draft while the gesture lasts, and then the effect of its step."""
 
     def __init__(self, document: Document, path: str) -> None:
-        self.path, self._assets, self._history = path, document.scene._assets, document.history
+        self.path, self._assets, self._history = path, document.assets, document.history
         self.old = self.new = self._assets.material(path)
         self._warn, self._is_written = document.warn, False
 
@@ -64,7 +65,7 @@ class _Replacement:
         expected, wanted = (self.new, self.old) if side == "old" else (self.old, self.new)
         if content_of(self.path) in (None, expected, wanted):
             write_file(self.path, wanted)
-            self.document.scene._assets.forget(self.path)
+            self.document.assets.forget(self.path)
         else:
             self.document.warn(f"{os.path.basename(self.path)} was saved again since, and stays as it is.")
 
@@ -76,7 +77,7 @@ def edit_material(document: Document, path: str, change: Callable[[Material], Ma
         history.commit()
         history.draft = edit = _MaterialEdit(document, path)
     edit.new = change(edit.new)
-    document.scene._assets.preview_material(path, edit.new)
+    document.assets.preview_material(path, edit.new)
 
 
 def save_material(document: Document, material: Material, path: str, renderers: list[MeshRenderer]) -> None:
@@ -84,7 +85,7 @@ def save_material(document: Document, material: Material, path: str, renderers: 
     with document.history.step(f"Save {os.path.basename(path)}"):
         former, content = content_of(path), material_bytes(with_image_files(material, path), path)
         write_file(path, content)
-        document.scene._assets.forget(path)
+        document.assets.forget(path)
         if former is not None:
             document.history.add_effect(_Replacement(document, path, former, content))
         for renderer in renderers:

@@ -4,35 +4,38 @@ from collections.abc import Iterable, Sequence
 
 from pyglm import glm
 
-from ...errors import InvalidValueError
-from ...scene import edits, subtrees, tree
-from ...scene.component import Component
-from ...scene.graph import Graph
-from ...scene.names import unique_name
-from ...scene.objects import GameObject
-from ...scene.records import LINK_ROOT, ObjectRecord, derived_id, with_new_ids
-from ...scene.references import redirect
+from greenroom.core.errors import InvalidValueError
+from greenroom.scene import edits, subtrees, tree
+from greenroom.scene.component import Component
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import graph_of, name_counters, names_in, next_sibling
+from greenroom.scene.names import unique_name
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import INSTANCE_ROOT, ObjectRecord, derived_id, with_new_ids
+from greenroom.scene.references import redirect
+from greenroom.scene.snapshots import snapshot
+
 from .document import Document
 from .selection import topmost
 
 
 def free_name(name: str, parent: GameObject) -> str:
     scope = edits.scope_below(parent)
-    return unique_name(name, scope._names, scope._counters)
+    return unique_name(name, names_in(scope), name_counters(scope))
 
 
 def in_tree_order(objects: Sequence[GameObject]) -> list[GameObject]:
     if len(objects) < 2:
         return list(objects)
-    chosen, parents = set(objects), {obj._parent for obj in objects}
+    chosen, parents = set(objects), {obj.parent for obj in objects}
     only_parent = parents.pop() if len(parents) == 1 else None
-    candidates = tree.children(only_parent) if only_parent else tree.subtree(objects[0]._graph.root)
+    candidates = tree.children(only_parent) if only_parent else tree.subtree(graph_of(objects[0]).root)
     return [obj for obj in candidates if obj in chosen]
 
 
 def selected_subtrees(document: Document) -> list[GameObject]:
     """The tops of what is selected, in the hierarchy's order. The root is never one."""
-    return in_tree_order(topmost([obj for obj in document.selection.objects if obj._parent is not None]))
+    return in_tree_order(topmost([obj for obj in document.selection.objects if obj.parent is not None]))
 
 
 def create(
@@ -89,20 +92,20 @@ def duplicate(document: Document) -> list[GameObject]:
 
 def copies_of(originals: list[GameObject]) -> list[GameObject]:
     """Each straight after its original."""
-    snapshots = [subtrees.snapshot(obj) for obj in originals]
-    fresh = iter(with_new_ids([record for records in snapshots for record in records], originals[0]._graph.new_id))
+    snapshots = [snapshot(obj) for obj in originals]
+    fresh = iter(with_new_ids([record for records in snapshots for record in records], graph_of(originals[0]).new_id))
     return [
         _insert_after(obj, [next(fresh) for _ in records]) for obj, records in zip(originals, snapshots, strict=True)
     ]
 
 
 def _insert_after(original: GameObject, records: list[ObjectRecord]) -> GameObject:
-    scope = original._actor
+    scope = original.actor
     listed = set(tree.subtree(original, enter_actors=False))
     for source, record in zip(tree.subtree(original), records, strict=True):
         if source in listed:
-            record.name = unique_name(record.name, scope._names, scope._counters)
-    return subtrees.insert(original._graph, records, original._next)
+            record.name = unique_name(record.name, names_in(scope), name_counters(scope))
+    return subtrees.insert(graph_of(original), records, next_sibling(original))
 
 
 def paste(document: Document, records: list[ObjectRecord], parent: GameObject | None = None) -> list[GameObject]:
@@ -122,7 +125,9 @@ def paste(document: Document, records: list[ObjectRecord], parent: GameObject | 
 
 def _reserved_ids(graph: Graph) -> set[int]:
     """Those in use, and those of objects that were removed from an instance, which a revert brings back."""
-    overriding = ((instance, link) for instance, link in graph.links.items() if link.overrides.keys() - {LINK_ROOT})
+    overriding = (
+        (instance, link) for instance, link in graph.instances.items() if link.overrides.keys() - {INSTANCE_ROOT}
+    )
     return {*graph.objects, *(derived_id(instance, each) for instance, link in overriding for each in link.originals)}
 
 
@@ -136,12 +141,12 @@ def reparent(
     moving = in_tree_order(topmost(list(objects)))
     chosen = set(moving)
     while before in chosen and before is not None:
-        before = before._next
+        before = next_sibling(before)
     scope = edits.scope_below(parent)
     with document.history.step(""):
         for obj in moving:
-            if obj._actor is not scope and not tree.is_within(parent, obj):
+            if obj.actor is not scope and not tree.is_within(parent, obj):
                 for each in tree.subtree(obj, enter_actors=False):
-                    while each._name in scope._names:
-                        each.name = unique_name(each._name, each._actor._names, scope._counters)
+                    while each.name in names_in(scope):
+                        each.name = unique_name(each.name, names_in(each.actor), name_counters(scope))
             edits.move(obj, parent, before, keep_world=True)

@@ -1,8 +1,10 @@
 """The rows of the hierarchy, for a panel that shows a page of them."""
 
-from ...scene import tree
-from ...scene.graph import Graph
-from ...scene.objects import GameObject
+from greenroom.scene import tree
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import first_child, last_child, next_sibling, previous_sibling
+from greenroom.scene.objects import GameObject
+
 from .prefabs import is_placed_file
 
 SLICE = 1000
@@ -19,7 +21,7 @@ class Outline:
         self._graph = graph
         self._all_open: bool | None = None
         """None leaves all open but linked Actors."""
-        self._open = {graph.root._id: True}
+        self._open = {graph.root.id: True}
         self._rows: list[GameObject] = [graph.root]
         self._counted = 0
         self._counting_for = self._checked_for = -1
@@ -34,24 +36,28 @@ class Outline:
         return len(self._rows)
 
     def is_open(self, obj: GameObject) -> bool:
-        chosen = self._open.get(obj._id, self._all_open)
+        chosen = self._open.get(obj.id, self._all_open)
         return not is_placed_file(obj) if chosen is None else chosen
 
     def set_open(self, obj: GameObject, is_open: bool, *, below_too: bool = False) -> None:
         for each in tree.subtree(obj) if below_too else [obj]:
-            if each._first is not None:
-                self._open[each._id] = is_open
+            if first_child(each) is not None:
+                self._open[each.id] = is_open
         self._start_again()
 
     def set_all_open(self, is_open: bool) -> None:
-        self._all_open, self._open = is_open, {self._graph.root._id: True}
+        self._all_open, self._open = is_open, {self._graph.root.id: True}
         self._start_again()
         self.refresh(len(self._graph.objects))
 
+    def folding(self) -> tuple[bool | None, dict[int, bool], int]:
+        """Whether rows are open by default, the exceptions by id, and the id in the top row."""
+        return self._all_open, self._open.copy(), self._top.id
+
     def copy_from(self, other: "Outline") -> None:
         """Show the same rows as an outline of another copy of the scene."""
-        self._all_open, self._open = other._all_open, other._open.copy()
-        self._top, self.first = self._graph.objects.get(other._top._id, self._top), other.first
+        self._all_open, self._open, top = other.folding()
+        self._top, self.first = self._graph.objects.get(top, self._top), other.first
         self._start_again()
 
     def _start_again(self) -> None:
@@ -63,14 +69,14 @@ class Outline:
         if self._checked_for != version:
             self._checked_for, self._depths = version, {None: -1}
             nearby = [self._top, *self._page, *reversed(self._rows[max(self.first - 50, 0) : self.first])]
-            self._top = self._shown_for(next((obj for obj in nearby if obj._alive), self._graph.root))
+            self._top = self._shown_for(next((obj for obj in nearby if obj.alive), self._graph.root))
         if self._counted or self._counting_for != version:
             self._count(most)
         return bool(self._counted) or self._counting_for != version
 
     def _count(self, most: int) -> None:
         rows, start = self._rows, self._counted
-        while start and not rows[start - 1]._alive:
+        while start and not rows[start - 1].alive:
             start -= 1
         if not start:
             self._counting_for = self._graph.structure_version
@@ -89,29 +95,29 @@ class Outline:
         found: list[GameObject] = []
         while obj is not None and len(found) < most:
             found.append(obj)
-            obj = obj._next if obj._first is None and obj._next is not None else self._after(obj)
+            obj = next_sibling(obj) if first_child(obj) is None and next_sibling(obj) is not None else self._after(obj)
         return found
 
     def _after(self, obj: GameObject) -> GameObject | None:
-        if obj._first is not None and self.is_open(obj):
-            return obj._first
-        while obj._next is None and obj._parent is not None:
-            obj = obj._parent
-        return obj._next
+        if first_child(obj) is not None and self.is_open(obj):
+            return first_child(obj)
+        while next_sibling(obj) is None and obj.parent is not None:
+            obj = obj.parent
+        return next_sibling(obj)
 
     def _before(self, obj: GameObject) -> GameObject | None:
-        return obj._parent if obj._previous is None else self._last_within(obj._previous)
+        return obj.parent if (earlier := previous_sibling(obj)) is None else self._last_within(earlier)
 
     def _last_within(self, obj: GameObject) -> GameObject:
-        while obj._last is not None and self.is_open(obj):
-            obj = obj._last
+        while (last := last_child(obj)) is not None and self.is_open(obj):
+            obj = last
         return obj
 
     def _shown_for(self, obj: GameObject) -> GameObject:
         """The object, or the closed one that it lies in."""
-        above = obj._parent
+        above = obj.parent
         while above is not None:
-            obj, above = obj if self.is_open(above) else above, above._parent
+            obj, above = obj if self.is_open(above) else above, above.parent
         return obj
 
     def depth(self, obj: GameObject) -> int:
@@ -119,7 +125,7 @@ class Outline:
         above: GameObject | None = obj
         while above is not None and above not in depths:
             trail.append(above)
-            above = above._parent
+            above = above.parent
         depths.update((each, depth) for depth, each in enumerate(reversed(trail), depths[above] + 1))
         return depths[obj]
 
@@ -149,20 +155,20 @@ class Outline:
 
     def scroll(self, steps: int) -> None:
         self._top = self.neighbour(self._top, steps)
-        self.first = 0 if self._top._parent is None else min(max(self.first + steps, 1), len(self) - 1)
+        self.first = 0 if self._top.parent is None else min(max(self.first + steps, 1), len(self) - 1)
 
     def jump(self, index: int) -> None:
         self.first = min(max(index, 0), len(self) - 1)
-        if (row := self._rows[self.first])._alive:
+        if (row := self._rows[self.first]).alive:
             self._top = self._shown_for(row)
 
     def uncover(self, obj: GameObject) -> bool:
         """Open all above an object. Gives whether it has a row now, which here it always has."""
-        above = obj._parent
+        above = obj.parent
         while above is not None:
             if not self.is_open(above):
                 self.set_open(above, True)
-            above = above._parent
+            above = above.parent
         self.refresh()
         return True
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from math import isclose
 from typing import Any
 
-from ...scene.grid import is_same_layout
-from ...scene.transform_kernels import euler_of
-from ...scene.values import FrozenDict, Rotation
+from greenroom.scene.grid import is_same_layout
+from greenroom.scene.transform_kernels import euler_of
+from greenroom.scene.values import FrozenDict, Rotation
 
 Edit = tuple[Any, Any]
 """An old value and a new one."""

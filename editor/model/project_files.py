@@ -3,26 +3,9 @@
 import os
 from itertools import islice
 
-from ...assets.atlas import ATLAS_SUFFIXES
-from ...assets.file_kinds import MODEL_SUFFIXES
-from ...assets.fonts import FONT_SUFFIXES
-from ...assets.material import MATERIAL_SUFFIX
-from ...assets.tiles.tileset import TILED_SUFFIXES
-from ...storage.scene_format import SUFFIX
+from greenroom.scene.registry import registry
 
-_IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif")
-SUFFIXES: dict[str, tuple[str, ...]] = {
-    "mesh": MODEL_SUFFIXES,
-    "material": (MATERIAL_SUFFIX,),
-    "image": _IMAGES,
-    "hdr": (".hdr",),
-    "sprite": (*_IMAGES, *ATLAS_SUFFIXES),
-    "model": MODEL_SUFFIXES,
-    "scene": (SUFFIX, *MODEL_SUFFIXES),
-    "tileset": (*_IMAGES, *TILED_SUFFIXES),
-    "font": FONT_SUFFIXES,
-    "script": (".py",),
-}
+SUFFIXES = {accepts: asset_kind.suffixes for accepts, asset_kind in registry().asset_kinds.items()}
 """By what an Asset field `accepts`. Any file fits one that is not listed."""
 
 _MOST_FOLDERS = 500

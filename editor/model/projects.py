@@ -3,11 +3,13 @@
 import os
 from pathlib import Path
 
-from ...components.mesh_renderer import MeshRenderer
-from ...errors import InvalidValueError
-from ...files import read_file, write_file
-from ...scene.component import Placeholder, built, component_record
-from ...storage.value_format import read_key
+from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.core.errors import InvalidValueError
+from greenroom.core.files import read_file, write_file
+from greenroom.scene.component import Placeholder, built
+from greenroom.scene.component_state import component_record
+from greenroom.storage.value_format import read_key
+
 from .document import Document
 
 SCENE = "main.scene.json"

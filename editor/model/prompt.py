@@ -16,8 +16,10 @@ from typing import Any
 import numpy as np
 from pyglm import glm
 
-from ...errors import InvalidTypeError
-from ...scene.objects import GameObject
+from greenroom.core.errors import InvalidTypeError
+from greenroom.scene.internal import graph_of
+from greenroom.scene.objects import GameObject
+
 from .document import Document
 
 _FILE = "<prompt>"
@@ -81,7 +83,7 @@ class Interpreter:
         objects = [value] if isinstance(value, GameObject) else list(value or ())
         if objects == before:
             return
-        if not all(isinstance(obj, GameObject) and obj._graph is document.graph for obj in objects):
+        if not all(isinstance(obj, GameObject) and graph_of(obj) is document.graph for obj in objects):
             raise InvalidTypeError("selection takes objects of this scene.")
         document.selection.set(objects)
 

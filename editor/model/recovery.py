@@ -10,18 +10,20 @@ from pathlib import Path
 
 import msgspec
 
-from ...api import Scene
-from ...errors import FormatError
-from ...files import scratch_prefix
-from ...scene import undo
-from ...scene.subtrees import collector_paused, snapshot
-from ...storage.instances import Source
-from ...storage.links import collapse, expand
-from ...storage.scene_format import read_scene
-from ...storage.sources import Sources
+from greenroom.api import Scene, scene_from_records
+from greenroom.core.errors import FormatError
+from greenroom.core.files import scratch_prefix
+from greenroom.engine import engine_of
+from greenroom.prefabs.expansion import collapse, expand
+from greenroom.prefabs.prefab import Prefab
+from greenroom.scene.snapshots import snapshot
+from greenroom.scene.subtrees import collector_paused
+from greenroom.storage.prefab_cache import PrefabCache
+from greenroom.storage.scene_format import read_scene
+
 from .document import Document, content_of
 from .journal import SUFFIX, VERSION, Header, connect, journal_folder, remove_journal
-from .journal_format import Entry, Prefabs, Whole, read_change, read_record, write_start
+from .journal_format import Entry, Prefabs, Whole, read_record, repeat_entry, write_start
 from .transactions import finish_interrupted_writes
 from .unsaved_prefabs import UnsavedPrefabs
 
@@ -68,26 +70,29 @@ def leftovers() -> list[Leftover]:
 
 def recover(leftover: Leftover) -> Document:
     """The scene as its last finished gesture left it. The journal stays, until another holds the work."""
-    header, current = leftover.header, Sources()
+    header, current = leftover.header, PrefabCache()
     current.overlay = prefabs = UnsavedPrefabs(current.assets)
     try:
         with closing(connect(leftover.file, "rw", 1)) as connection, collector_paused():
             sources, on_disk, start = connection.execute("SELECT sources, file, scene FROM start").fetchone()
             scene = _start(header, msgspec.json.decode(sources, type=dict[str, list[Whole]]), start or on_disk)
+            readings: dict[int, Prefab] = {}
             for (data,) in connection.execute("SELECT entries FROM steps ORDER BY rowid"):
                 for entry in msgspec.json.decode(data, type=list[Entry | Prefabs]):
                     if isinstance(entry, Prefabs):
                         prefabs.set(entry.rewrites)
                     else:
-                        undo.repeat(scene._graph, [read_change(entry, header.folder, scene._graph)])
+                        repeat_entry(entry, header.folder, engine_of(scene).graph, readings)
             # Damage must not give a scene that would be saved as a file that does not load.
             read_scene(write_start(scene.root, header.place), header.place)
             records = expand(collapse(snapshot(scene.root)), current.get_or_stand_in, leftover.name)
-            document = Document(Scene._from_records(records, header.path, current), header.opened_from)
+            document = Document(scene_from_records(records, header.path, current), header.opened_from)
     except Exception as error:  # Edits are repeated unchecked, as they were made, so damage can show as any error.
         raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}") from error
     # The editor may have died with the file written and the journal not yet dropped.
-    saved = header.path is not None and (found := content_of(header.path)) == document.scene._to_bytes(header.path)
+    saved = header.path is not None and (found := content_of(header.path)) == engine_of(document.scene).to_bytes(
+        header.path
+    )
     for path in (header.path, *prefabs.paths):
         _remove_half_written(path)
     if saved and not any(map(prefabs.differs_on_disk, prefabs.paths)):
@@ -97,11 +102,11 @@ def recover(leftover: Leftover) -> Document:
 
 
 def _start(header: Header, sources: dict[str, list[Whole]], content: bytes) -> Scene:
-    read = {path: Source([read_record(each, header.folder) for each in found]) for path, found in sources.items()}
-    fresh = Sources()
+    read = {path: Prefab([read_record(each, header.folder) for each in found]) for path, found in sources.items()}
+    fresh = PrefabCache()
     own = read_scene(content, header.place)
     records = expand(own, lambda path: read.get(path) or fresh.get_or_stand_in(path), header.place)
-    return Scene._from_records(records, header.path, fresh)
+    return scene_from_records(records, header.path, fresh)
 
 
 def _remove_half_written(path: str | None) -> None:

@@ -6,26 +6,31 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...paths import AssetPath, resolved_path
-from ...scene import attachment
-from ...scene.component import Placeholder, built, component_record, short_name
-from ...scene.graph import Graph
-from ...scene.references import assign
-from ...scene.values import ClassKey, map_leaves
-from ...storage.dependencies import files_in, script_file
-from ...storage.linking import relink
+from greenroom.core.paths import AssetPath, resolved_path
+from greenroom.prefabs.instancing import rebuild_instance
+from greenroom.scene import attachment, properties
+from greenroom.scene.component import Placeholder, built, short_name
+from greenroom.scene.component_state import component_record, state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.values import ClassKey, map_leaves
+from greenroom.storage.dependencies import files_in, script_file
+
 from .document import Document
 
 
 def missing_files(graph: Graph) -> dict[str, list[int]]:
     """The ids of the objects that use each."""
     users: defaultdict[str, dict[int, None]] = defaultdict(dict)
-    for identity, link in graph.links.items():
-        users[link.source][identity] = None
+    for identity, instance in graph.instances.items():
+        users[instance.path][identity] = None
     for component in graph.tables.components():
-        values = (ClassKey(component._key), *component._strays.values(), *component._values.values())
+        values = (
+            ClassKey(state_of(component).key),
+            *state_of(component).unknown_fields.values(),
+            *state_of(component).values.values(),
+        )
         for file in files_in(values):
-            users[file][component.object._id] = None
+            users[file][component.object.id] = None
     return {str(file): list(ids) for file, ids in sorted(users.items()) if not os.path.exists(file)}
 
 
@@ -34,35 +39,37 @@ def relink_file(document: Document, old: str, new: str) -> dict[str, str]:
 
     Gives the new path of each file.
     """
-    graph, sources = document.graph, document.scene._sources
+    graph, prefab_cache = document.graph, document.prefabs
     new = resolved_path(graph.folder, new)
     old_folder, new_folder = os.path.dirname(old), os.path.dirname(new)
     beside = {
         path: new_folder + path[len(old_folder) :] for path in missing_files(graph) if path.startswith(f"{old_folder}/")
     }
     moves = {path: found for path, found in beside.items() if os.path.isfile(found)} | {old: new}
-    linked = [graph.objects[identity] for identity, link in graph.links.items() if link.source in moves]
-    for source in (new_sources := {moves[graph.links[actor._id].source] for actor in linked}):
-        sources.assets.forget(source)
-        sources.get(source)
+    linked = [graph.objects[identity] for identity, instance in graph.instances.items() if instance.path in moves]
+    for source in (new_sources := {moves[graph.instances[actor.id].path] for actor in linked}):
+        prefab_cache.assets.forget(source)
+        prefab_cache.get(source)
     if document.path:
-        sources.refuse_cycle(document.path, new_sources)
+        prefab_cache.refuse_cycle(document.path, new_sources)
     with document.history.step(f"Relink {os.path.basename(old)}"):
         for actor in linked:
-            link = graph.links[actor._id]
-            relink(actor, sources, replace(link, source=AssetPath(moves[link.source])))
+            instance = graph.instances[actor.id]
+            rebuild_instance(
+                actor, prefab_cache.get_or_stand_in, replace(instance, path=AssetPath(moves[instance.path]))
+            )
         _relink_components(graph, moves)
     return moves
 
 
 def _relink_components(graph: Graph, moves: dict[str, str]) -> None:
     for component in graph.tables.components():
-        for name, value in component._data().items():
+        for name, value in state_of(component).data().items():
             if (moved := _moved(value, moves)) != value:
-                assign(component, name, moved)
-        obj, key = component.object, component._key
+                properties.edit(component.object, state_of(component).key, name, moved)
+        obj, key = component.object, state_of(component).key
         if (file := script_file(key)) in moves:
-            data = component._data()
+            data = state_of(component).data()
             attachment.remove(obj, component)
             attachment.add(obj, built(component_record(f"{moves[file]}:{short_name(key)}", Placeholder, data)))
 

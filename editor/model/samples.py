@@ -3,10 +3,11 @@
 import filecmp
 from pathlib import Path
 
-from ... import scenes
-from ...errors import NotFoundError, did_you_mean
-from ...files import read_file, write_file
-from ...storage.scene_format import SUFFIX
+from greenroom import scenes
+from greenroom.core.errors import NotFoundError, did_you_mean
+from greenroom.core.files import read_file, write_file
+from greenroom.storage.scene_format import SUFFIX
+
 from .settings import data_folder
 
 PREFIX = "sample:"

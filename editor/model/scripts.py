@@ -8,16 +8,18 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from ...components.actions import Actions
-from ...components.script import Script
-from ...errors import FileError, InvalidValueError
-from ...files import read_file, write_file
-from ...paths import is_within, resolved_path
-from ...scene.component import NO_FILE, Placeholder, built, component_record, is_script_key
-from ...scene.graph import Graph
-from ...scene.objects import GameObject
-from ...scene.records import ComponentRecord, ObjectRecord
-from ...storage.dependencies import script_file
+from greenroom.core.errors import FileError, InvalidValueError
+from greenroom.core.files import read_file, write_file
+from greenroom.core.paths import is_within, resolved_path
+from greenroom.scene.component import NO_FILE, Placeholder, built, is_script_key
+from greenroom.scene.component_state import class_info, component_record, state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import ComponentRecord, ObjectRecord
+from greenroom.scene.values import leaves
+from greenroom.simulation.scripting.script import Script
+from greenroom.storage.dependencies import script_file
+
 from .project_files import project_files
 from .samples import copies_folder
 from .settings import Settings
@@ -40,8 +42,10 @@ _TRUSTED = "trusted_folders"
 
 def script_files(graph: Graph) -> set[str]:
     """The files of a scene's scripts and actions, loaded or not."""
-    keys = {each._key for family in (Script, Placeholder) for each in graph.tables.of(family)}
-    keys.update(key for actions in graph.tables.of(Actions) for key in actions._keys.values())
+    keys = {state_of(each).key for family in (Script, Placeholder) for each in graph.tables.of(family)}
+    for family in graph.tables.families():
+        for name in [name for name, field in class_info(family).fields.items() if field.holds_classes]:
+            keys.update(key for each in graph.tables.of(family) for key in leaves(state_of(each).stored(name)) if key)
     return set(filter(None, map(script_file, keys)))
 
 
@@ -93,7 +97,7 @@ def dormant(record: ComponentRecord) -> ComponentRecord:
     """A script as data again, to be loaded afresh by whichever scene it goes into."""
     if record.cls is Placeholder or not script_file(record.key):
         return record
-    return component_record(record.key, Placeholder, record.strays | record.values)
+    return component_record(record.key, Placeholder, record.unknown_fields | record.values)
 
 
 def all_dormant(records: list[ObjectRecord]) -> list[ObjectRecord]:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from ...scene import tree
-from ...scene.component import is_script_key, short_name
-from ...scene.graph import Graph
-from ...scene.objects import GameObject
+from greenroom.scene import tree
+from greenroom.scene.component import is_script_key, short_name
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import components_of, sorted_tags
+from greenroom.scene.objects import GameObject
 
 SORTED_UP_TO = 50_000
 """In a larger scene, putting what was found in the hierarchy's order would take longer than finding it."""
@@ -22,22 +23,24 @@ def matching(candidates: Sequence[GameObject | None], text: str) -> list[GameObj
     words = folded(text).split()
     # The longest part of a name goes first, as it leaves the least for the others to look at.
     longest = max((word for word in words if not word.startswith(("t:", "tag:"))), key=len, default="")
-    found = [obj for obj in candidates if obj is not None and longest in obj._name.casefold() and obj._alive]
+    found = [obj for obj in candidates if obj is not None and longest in obj.name.casefold() and obj.alive]
     for word in words:
         if word.startswith("t:"):
             found = _with_component(found, word[2:])
         elif word.startswith("tag:"):
-            found = [obj for obj in found if obj._tags and any(word[4:] in tag.casefold() for tag in obj._tags)]
+            found = [
+                obj for obj in found if sorted_tags(obj) and any(word[4:] in tag.casefold() for tag in sorted_tags(obj))
+            ]
         elif word != longest:
-            found = [obj for obj in found if word in obj._name.casefold()]
+            found = [obj for obj in found if word in obj.name.casefold()]
     return found
 
 
 def _with_component(objects: list[GameObject], word: str) -> list[GameObject]:
-    objects = [obj for obj in objects if obj._components]
-    keys = {key for obj in objects for key in obj._components}
+    objects = [obj for obj in objects if components_of(obj)]
+    keys = {key for obj in objects for key in components_of(obj)}
     fitting = {key for key in keys if word in short_name(key).casefold() or (word == "script" and is_script_key(key))}
-    return [obj for obj in objects if not fitting.isdisjoint(obj._components)]
+    return [obj for obj in objects if not fitting.isdisjoint(components_of(obj))]
 
 
 def find_objects(graph: Graph, text: str) -> list[GameObject]:
@@ -51,10 +54,10 @@ def _candidates(graph: Graph) -> Sequence[GameObject | None]:
 def place_of(obj: GameObject) -> str:
     """The nearest names above an object, to tell it from others of its name."""
     names: list[str] = []
-    above = obj._parent
-    while above is not None and above._parent is not None and len(names) < 3:
-        names.append(above._name)
-        above = above._parent
+    above = obj.parent
+    while above is not None and above.parent is not None and len(names) < 3:
+        names.append(above.name)
+        above = above.parent
     return " / ".join(reversed(names))
 
 
@@ -99,10 +102,10 @@ class Matches:
 
     def page(self, count: int) -> list[GameObject]:
         # One that changed its row during a look may have been found twice.
-        return [obj for obj in dict.fromkeys(self.rows[self.first : self.first + count]) if obj._alive]
+        return [obj for obj in dict.fromkeys(self.rows[self.first : self.first + count]) if obj.alive]
 
     def ends(self) -> list[GameObject]:
-        return [obj for obj in self.rows[:1] + self.rows[-1:] if obj._alive]
+        return [obj for obj in self.rows[:1] + self.rows[-1:] if obj.alive]
 
     def _index(self, obj: GameObject) -> int:
         try:
@@ -112,7 +115,7 @@ class Matches:
 
     def neighbour(self, obj: GameObject, steps: int) -> GameObject:
         found = self.rows[min(max(self._index(obj) + steps, 0), len(self) - 1)] if self.rows else obj
-        return found if found._alive else obj
+        return found if found.alive else obj
 
     def between(self, start: GameObject, end: GameObject) -> list[GameObject]:
         one, other = self._index(start), self._index(end)

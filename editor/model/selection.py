@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ...scene.graph import Graph
-from ...scene.objects import GameObject
+from greenroom.scene.graph import Graph
+from greenroom.scene.objects import GameObject
 
 
 class Selection:
@@ -20,7 +20,7 @@ class Selection:
         self._tops: list[GameObject] | None = None
 
     def __contains__(self, obj: GameObject) -> bool:
-        return obj._id in self.ids
+        return obj.id in self.ids
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -47,19 +47,19 @@ class Selection:
         return self._tops
 
     def set(self, objects: Iterable[GameObject]) -> None:
-        self.set_ids([obj._id for obj in objects])
+        self.set_ids([obj.id for obj in objects])
 
     def set_ids(self, ids: Iterable[int]) -> None:
         self.ids = dict.fromkeys(ids)
         self.version += 1
 
     def add(self, objects: Iterable[GameObject]) -> None:
-        self.ids.update(dict.fromkeys([obj._id for obj in objects]))
+        self.ids.update(dict.fromkeys([obj.id for obj in objects]))
         self.version += 1
 
     def remove(self, objects: Iterable[GameObject]) -> None:
         for obj in objects:
-            self.ids.pop(obj._id, None)
+            self.ids.pop(obj.id, None)
         self.version += 1
 
     def toggle(self, obj: GameObject) -> None:
@@ -72,12 +72,12 @@ def topmost(objects: list[GameObject]) -> list[GameObject]:
     covered[None] = False
     tops = []
     for obj in objects:
-        above = obj._parent
+        above = obj.parent
         if above not in covered:
             trail = []
             while above is not None and above not in covered:
                 trail.append(above)
-                above = above._parent
+                above = above.parent
             covered.update(dict.fromkeys(trail, covered[above]))
         if not covered[above]:
             tops.append(obj)

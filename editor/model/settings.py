@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 import platformdirs
 
-from ...errors import FormatError, GreenroomError
-from ...files import decode_json, read_file, write_file
+from greenroom.core.errors import FormatError, GreenroomError
+from greenroom.core.files import decode_json, read_file, write_file
 
 RECENT_FILES = 10
 

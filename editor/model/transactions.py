@@ -10,9 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from ...errors import GreenroomError
-from ...files import commit_file, read_file, stage_file, write_file
-from ...overwriting import Checksum, checksum
+from greenroom.core.errors import GreenroomError
+from greenroom.core.files import commit_file, read_file, stage_file, write_file
+from greenroom.storage.overwriting import Checksum, checksum
+
 from .settings import data_folder
 
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import Any
 from unicodedata import normalize
 
-from ...errors import InvalidValueError
-from ...scene.values import shown
+from greenroom.core.errors import InvalidValueError
+from greenroom.scene.values import shown
 
 Change = Callable[[Any], Any]
 """From the value that is there to the new one. For a number, it works on an array of them too."""

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ...assets.cache import Assets
-from ...errors import GreenroomError
-from ...files import read_file
-from ...paths import link_target, real_path
-from ...storage.comparing.merge import merge_files
-from ...storage.scene_format import MAX_BYTES
-from ...storage.sources import Sources
+from greenroom.assets.cache import Assets
+from greenroom.core.errors import GreenroomError
+from greenroom.core.files import read_file
+from greenroom.core.paths import link_target, real_path
+from greenroom.storage.comparing.merge import merge_files
+from greenroom.storage.prefab_cache import PrefabCache
+from greenroom.storage.scene_format import MAX_BYTES
 
 
 class Rewrite(Struct, frozen=True, array_like=True):
@@ -60,7 +60,7 @@ class UnsavedPrefabs:
             if content == each.old:
                 content = each.new
             elif content != each.new:
-                content = merge_files(each.old, content, each.new, path, Sources(self._assets)).content
+                content = merge_files(each.old, content, each.new, path, PrefabCache(self._assets)).content
         return content
 
     def differs_on_disk(self, path: str) -> bool:

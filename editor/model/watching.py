@@ -6,8 +6,9 @@ from contextlib import suppress
 from queue import SimpleQueue
 from threading import Event, Thread
 
-from ...assets.file_kinds import split_part
-from ...storage.linking import sources_behind
+from greenroom.assets.file_kinds import split_part
+from greenroom.prefabs.instancing import prefabs_behind
+
 from .document import Document
 from .scripts import script_files
 
@@ -18,8 +19,8 @@ _CLOCK_SLACK_NS = 20_000_000
 def files_in_use(document: Document) -> set[str]:
     """The scene's own file, and the sources, assets and scripts that it was made from, found or not."""
     graph = document.graph
-    files = {split_part(path)[0] for path in document.scene._assets.files()}
-    files |= sources_behind(graph.links.values()).keys()
+    files = {split_part(path)[0] for path in document.assets.files()}
+    files |= prefabs_behind(graph.instances.values()).keys()
     files |= script_files(graph)
     return {path for path in (*files, document.path) if path and os.path.isabs(path)}
 

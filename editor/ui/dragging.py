@@ -1,4 +1,4 @@
-"""Objects and files that are dragged from one panel to another. Reach it by `editor.part(Dragging)`.
+"""Objects and files that are dragged from one panel to another. Reach it by `editor.service(Dragging)`.
 
 Each method is about the item that was just drawn. A target's `take` runs before the next frame's panels.
 """
@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ...scene.columns import Floats
-from ...scene.objects import GameObject
-from ..model.project_files import fits
+from greenroom.editor.model.project_files import fits
+from greenroom.scene.columns import Floats
+from greenroom.scene.objects import GameObject
+
 from .icons import object_icon
-from .parts import Service
+from .service import Service
 
 if TYPE_CHECKING:
     from .editor import Editor

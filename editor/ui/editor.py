@@ -1,12 +1,10 @@
 """The editor without its window: one ImGui context, the open document, and the parts that work on it."""
 
-import importlib
 import math
 import os
-import pkgutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -14,25 +12,23 @@ import moderngl
 from imgui_bundle import imgui
 from pyglm import glm
 
-from ...assets.file_kinds import unread_format
-from ...assets.fonts import fallback_fonts
-from ...scene.objects import GameObject
-from ..model.document import Document
-from ..model.settings import Settings
-from . import panels, services, theme
+from greenroom.assets.file_kinds import unread_format
+from greenroom.assets.fonts import fallback_fonts
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.settings import Settings
+from greenroom.scene.objects import GameObject
+
+from . import theme
 from .dialogs import Dialog, draw_modal
 from .entry import Entry
 from .layout import Layout
 from .menus import Shortcuts
 from .messages import Messages
 from .painter import Painter
-from .parts import PARTS, Command, Service
+from .registry import editor_registry
+from .service import Command, Service
 
 S = TypeVar("S", bound=Service)
-
-for _package in (panels, services):
-    for _module in pkgutil.walk_packages(_package.__path__, f"{_package.__name__}."):
-        importlib.import_module(_module.name)
 
 
 class Editor:
@@ -65,8 +61,8 @@ class Editor:
         _configure(imgui.get_io())
         self.fonts = theme.load_fonts(fallback_fonts())
         self.painter = Painter(ctx)
-        self._parts: dict[type[Service], Service] = {}
-        self.parts = [self.part(cls) for cls in sorted(PARTS, key=lambda cls: cls.__module__)]
+        self._services: dict[type[Service], Service] = {}
+        self.services = [self.service(cls) for cls in editor_registry().services]
         self.layout = Layout(self)
         self._shortcuts = Shortcuts(self)
         self.menus_in_use = {command.menu.partition("/")[0] for command in self.commands()}
@@ -79,21 +75,36 @@ class Editor:
         """What the panels show and edit: the playing copy while there is one."""
         return self.playing or self.document
 
-    def part(self, cls: type[S]) -> S:
-        if cls not in self._parts:
-            self._parts[cls] = cls(self)
-        return cast(S, self._parts[cls])
+    def service(self, cls: type[S]) -> S:
+        if cls not in self._services:
+            self._services[cls] = cls(self)
+        return cast(S, self._services[cls])
 
     def commands(self) -> list[Command]:
-        return [command for part in self.parts for command in part.commands()] + self.layout.commands()
+        return [command for service in self.services for command in service.commands()] + self.layout.commands()
 
-    def tell_parts(self, hook: str, *arguments: Any) -> None:
+    def _defining(self, hook: str) -> list[tuple[str, Callable[..., Any]]]:
         if hook not in self._hooks:
-            defining = [part for part in self.parts if getattr(type(part), hook) is not getattr(Service, hook)]
-            self._hooks[hook] = [(type(part).__name__, getattr(part, hook)) for part in defining]
-        for name, method in self._hooks[hook]:
+            defining = [each for each in self.services if getattr(type(each), hook) is not getattr(Service, hook)]
+            self._hooks[hook] = [(type(each).__name__, getattr(each, hook)) for each in defining]
+        return self._hooks[hook]
+
+    def tell_services(self, hook: str, *arguments: Any) -> None:
+        for name, method in self._defining(hook):
             with self.guard(name):
                 method(*arguments)
+
+    @property
+    def preview_version(self) -> object:
+        return [method() for _, method in self._defining("preview_version")]
+
+    @contextmanager
+    def previewing(self) -> Iterator[None]:
+        """Draw the scene inside this, to have the poses that are being previewed in the picture."""
+        with ExitStack() as stack:
+            for _, method in self._defining("previewing"):
+                stack.enter_context(method())
+            yield
 
     def replace_document(self, document: Document) -> None:
         """Asks nothing: see `Files.unless_unsaved`."""
@@ -110,29 +121,29 @@ class Editor:
 
     def _switch(self, document: Document, behind: list[Document]) -> None:
         self.behind = behind
-        self.tell_parts("closing")
+        self.tell_services("closing")
         self.document = document
         self._open()
 
     def _open(self) -> None:
         self.document.warn = partial(self.messages.add, "warning")
-        self.tell_parts("opened")
+        self.tell_services("opened")
 
     def finish(self) -> None:
         self.behind = []
-        self.tell_parts("closing")
+        self.tell_services("closing")
         self.finished = True
 
     def show_objects(self, objects: list[GameObject]) -> None:
         """Select them, and have the panels bring them into view."""
         self.shown.selection.set(objects)
-        self.tell_parts("focus_on", objects)
+        self.tell_services("focus_on", objects)
 
     def drop_files(self, paths: list[str]) -> None:
         def hand_out() -> None:
             left = [os.path.abspath(path).replace("\\", "/") for path in paths]
-            for part in self.parts:
-                left = part.take_files(left) if left else left
+            for service in self.services:
+                left = service.take_files(left) if left else left
             for path in left:
                 name = os.path.basename(path)
                 self.messages.add("warning", unread_format(name) or f"{name} is not a kind of file that can be placed.")
@@ -184,11 +195,11 @@ class Editor:
         self._in_frame = True
         if not self._started:
             self._started = True
-            self.tell_parts("started")
+            self.tell_services("started")
         self._run_actions()
-        self.tell_parts("update")
+        self.tell_services("update")
         self.layout.draw()
-        self.tell_parts("overlay")
+        self.tell_services("overlay")
         self._draw_dialog()
         self._end_gesture()
         if imgui.is_mouse_dragging(0):
@@ -204,7 +215,7 @@ class Editor:
         if not self.dialogs and not imgui.is_any_mouse_down():
             with self.guard("A shortcut"):
                 for command in self._shortcuts.pressed(plain_keys=not self.keys_taken):
-                    self.part(Entry).leave_field()
+                    self.service(Entry).leave_field()
                     self._later.append((command.run, command.label))
         actions, self._later, self.keys_taken = self._later, [], False
         for action, name in actions:
@@ -236,7 +247,7 @@ class Editor:
 
     def release(self) -> None:
         imgui.set_current_context(self.imgui_context)
-        self.tell_parts("release")
+        self.tell_services("release")
         self.layout.remember()
         self.painter.release()
         imgui.destroy_context(self.imgui_context)

@@ -1,4 +1,4 @@
-"""Fields that are typed in or dragged. Reach it by `editor.part(Entry)`.
+"""Fields that are typed in or dragged. Reach it by `editor.service(Entry)`.
 
 ImGui's own number fields are float32, and would round every value that passed through them.
 """
@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from ...errors import GreenroomError
-from ...scene.kinds import Range
-from ..model.history import History
-from ..model.typed_numbers import Change, exact_text, short_text, typed_change
+from greenroom.core.errors import GreenroomError
+from greenroom.editor.model.history import History
+from greenroom.editor.model.typed_numbers import Change, exact_text, short_text, typed_change
+from greenroom.scene.field_types import Range
+
 from . import theme
-from .parts import Service
+from .service import Service
 from .widgets import begin_typing, em
 
 if TYPE_CHECKING:

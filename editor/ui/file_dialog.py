@@ -7,10 +7,11 @@ from pathlib import Path
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ...files import missing
-from ...paths import resolved_path
-from ..model.browsing import name_order
-from ..model.project_files import short_path
+from greenroom.core.files import missing
+from greenroom.core.paths import resolved_path
+from greenroom.editor.model.browsing import name_order
+from greenroom.editor.model.project_files import short_path
+
 from . import theme
 from .dialogs import Dialog, enter_pressed
 from .widgets import colored, em, icon_button, literal, visible_rows

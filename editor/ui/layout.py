@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import imgui
 
 from . import menus
-from .parts import Command, Panel
+from .service import Command, Panel
 
 if TYPE_CHECKING:
     from .editor import Editor
@@ -18,7 +18,7 @@ _SPLITS = (("right", imgui.Dir.right, 0.23), ("bottom", imgui.Dir.down, 0.24), (
 class Layout:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        panels = [part for part in editor.parts if isinstance(part, Panel)]
+        panels = [part for part in editor.services if isinstance(part, Panel)]
         self._panels = sorted(panels, key=lambda panel: (panel.order, panel.title))
         self._open: dict[str, bool] = {}
         self._to_front: list[str] = []
@@ -141,7 +141,7 @@ class Layout:
                 imgui.end_menu()
         start = max(imgui.get_cursor_pos_x(), (imgui.get_window_width() - self._toolbar_width) / 2)
         imgui.set_cursor_pos_x(start)
-        editor.tell_parts("toolbar")
+        editor.tell_services("toolbar")
         self._toolbar_width = imgui.get_cursor_pos_x() - start
         imgui.dummy((0, 0))
         imgui.end_main_menu_bar()
@@ -153,6 +153,6 @@ class Layout:
             imgui.internal.begin_viewport_side_bar("Status", viewport, imgui.Dir.down, height, flags)
             and imgui.begin_menu_bar()
         ):
-            self._editor.tell_parts("status")
+            self._editor.tell_services("status")
             imgui.end_menu_bar()
         imgui.end()

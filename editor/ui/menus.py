@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from .parts import Command
+from .service import Command
 from .widgets import keys_text, literal
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ...errors import GreenroomError
+from greenroom.core.errors import GreenroomError
 
 Level = Literal["print", "info", "warning", "error"]
 KEPT = 5000

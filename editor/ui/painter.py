@@ -7,7 +7,7 @@ from importlib.resources import files
 import moderngl
 from imgui_bundle import imgui
 
-from ... import shaders
+from greenroom import shaders
 
 
 class Painter:

@@ -1,4 +1,4 @@
-"""A list that narrows as the designer types, for a popup. Reach it by `editor.part(Picker)`."""
+"""A list that narrows as the designer types, for a popup. Reach it by `editor.service(Picker)`."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ...scene.objects import GameObject
-from ..model.search import folded, place_of
+from greenroom.editor.model.search import folded, place_of
+from greenroom.scene.objects import GameObject
+
 from . import theme
 from .dialogs import enter_pressed
 from .icons import object_icon
-from .parts import Service
+from .service import Service
 from .widgets import begin_typing, drop_down, elided, em, literal, note, tooltip, visible_rows
 
 if TYPE_CHECKING:

@@ -9,10 +9,11 @@ from imgui_bundle import imgui  # isort: skip
 
 import glfw
 
-from ...player.signals import unwinding_on_termination
-from ...player.window import open_window
-from ...simulation.system import warm_up
-from ..model.document import Document
+from greenroom.editor.model.document import Document
+from greenroom.player.signals import unwinding_on_termination
+from greenroom.player.window import open_window
+from greenroom.simulation.system import warm_up
+
 from .editor import Editor
 from .menus import end_input_frame
 from .services.files import Files
@@ -28,13 +29,13 @@ _DOUBLE_CLICK_SECONDS = 0.3
 
 def run_editor(document: Document | None) -> None:
     window = open_window("Greenroom", (1500, 900))
-    handle = window._window
+    handle = glfw.get_current_context()
     editor = Editor(window.ctx)
     _connect(handle, editor)
     if document is not None:
-        editor.part(Files).show(document)
+        editor.service(Files).show(document)
     else:
-        editor.later(editor.part(Welcome).greet)
+        editor.later(editor.service(Welcome).greet)
     warm_up()
     with unwinding_on_termination():
         try:
@@ -78,7 +79,7 @@ def _connect(handle: Any, editor: Editor) -> None:
         # Minimised, it could not show a question, and on Windows it has no frames in which to quit.
         if glfw.get_window_attrib(handle, glfw.ICONIFIED):
             glfw.restore_window(handle)
-        editor.later(editor.part(Files).quit, "Quit")
+        editor.later(editor.service(Files).quit, "Quit")
 
     # These take the place of moderngl-window's, and ImGui's pass each event on to them.
     for event in (
@@ -108,7 +109,7 @@ def _loop(handle: Any, editor: Editor) -> None:
     while not editor.finished:
         glfw.poll_events() if owed_frames else glfw.wait_events_timeout(_POLL_SECONDS)
         if time.monotonic() >= next_poll:
-            editor.tell_parts("poll")
+            editor.tell_services("poll")
             next_poll = time.monotonic() + _POLL_SECONDS
         # ImGui takes queued input one step a frame, and needs a few frames to settle after the last.
         if editor.awake_until or queued():

@@ -1,15 +1,14 @@
 """What kind of file a path names."""
 
 import os
-import re
-from contextlib import suppress
 
-from ..errors import FormatError, GreenroomError
-from .limits import read_asset
+from greenroom.core.errors import FormatError
+from greenroom.scene.registry import registry
+
 from .material import MATERIAL_SUFFIX
 
 MODEL_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl")
-MAP_SUFFIXES = (".tmx", ".tmj", ".json")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif")
 
 _THROUGH_BLENDER = "Import it into Blender, and choose File > Export > glTF 2.0."
 _FROM_ITS_PROGRAM = "Export it as glTF from the program that made it, or as FBX and take that through Blender to glTF."
@@ -48,20 +47,9 @@ def is_model(path: str) -> bool:
     return path.lower().endswith(MODEL_SUFFIXES)
 
 
-def is_tiled_map(path: str) -> bool:
-    """Tiled also saves maps as plain `.json`, which only their content tells from other files."""
-    name = os.path.basename(path).lower()
-    if not name.endswith(".json") or name.endswith((".scene.json", MATERIAL_SUFFIX)):
-        return name.endswith((".tmx", ".tmj"))
-    with suppress(GreenroomError):
-        keys = set(re.findall(rb'"(layers|tilesets|greenroom-scene)"', read_asset(path).replace(b"\0", b"")))
-        return keys == {b"layers", b"tilesets"}
-    return False
-
-
 def is_foreign(path: str) -> bool:
     """Whether it is another program's file, which a scene can link to but is never saved as."""
-    return is_model(path) or is_tiled_map(path)
+    return is_model(path) or registry().importer_for(path) is not None
 
 
 def is_material(path: str) -> bool:

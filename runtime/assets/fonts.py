@@ -6,7 +6,9 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from ..errors import FormatError
+from greenroom.core.errors import FormatError
+
+from .cache import Assets
 from .limits import read_asset
 
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
@@ -57,6 +59,10 @@ def default_font(bold: bool) -> str:
     spec = find_spec("imgui_bundle")
     assert spec is not None and spec.origin is not None
     return f"{os.path.dirname(spec.origin)}/assets/fonts/Roboto/Roboto-{'Bold' if bold else 'Regular'}.ttf"
+
+
+def load_font(assets: Assets, path: str) -> object:
+    return assets.load(path, read_font)
 
 
 def read_font(path: str) -> Any:

@@ -6,13 +6,19 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FormatError
+from greenroom.core.errors import FormatError
+
+from .cache import Assets
 from .limits import read_asset
 
 MOST_PIXELS = 8192 * 4096
 _MOST_BYTES = MOST_PIXELS * 5
 _LONGEST_HEADER = 65536
 _HEADER = re.compile(rb"(#\?.*?)\r?\n\r?\n([-+])([XY]) +(\d{1,9}) +([-+])([XY]) +(\d{1,9}) *\r?\n", re.DOTALL)
+
+
+def load_hdr(assets: Assets, path: str) -> NDArray[np.float32]:
+    return assets.load(path, read_hdr)
 
 
 def read_hdr(path: str) -> NDArray[np.float32]:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FormatError, GreenroomError
+from greenroom.core.errors import FormatError, GreenroomError
+
 from .limits import MAX_PIXELS, hold
 
 Pixels = NDArray[np.uint8]

@@ -1,8 +1,8 @@
 """How large an asset may be. Each limit is checked before the memory is taken."""
 
-from ..errors import FormatError
-from ..files import MAX_FILE_BYTES, read_file
-from ..files import hold as hold
+from greenroom.core.errors import FormatError
+from greenroom.core.files import MAX_FILE_BYTES, read_file
+from greenroom.core.files import hold as hold
 
 MAX_ELEMENTS = 100_000_000
 """In one accessor."""

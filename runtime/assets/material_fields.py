@@ -4,8 +4,9 @@ from dataclasses import replace
 from math import degrees, radians
 from typing import Any, Literal, TypeVar
 
-from ..scene.fields import Field, declared_fields, field
-from ..scene.kinds import Asset, Color, ColorKind, OpaqueColor
+from greenroom.scene.field_types import Asset, Color, ColorType, OpaqueColor
+from greenroom.scene.fields import Field, declared_fields, field
+
 from .color import to_linear, to_srgb
 from .material import Material, Texture, Wrap
 
@@ -63,15 +64,15 @@ def is_texture(declared: Field) -> bool:
 def value_of(owner: Material | Texture, declared: Field) -> Any:
     """The stored value of a field that is not a texture."""
     value = getattr(owner, declared.name)
-    if isinstance(declared.kind, ColorKind):
+    if isinstance(declared.field_type, ColorType):
         return (*to_srgb(value[:3]).round(_DIGITS).tolist(), *value[3:])
     return round(degrees(value), _DIGITS) if declared.name == "rotation" else value
 
 
 def with_value(owner: Owner, declared: Field, value: Any) -> Owner:
     """A copy with one such field changed. Raises if the value does not fit."""
-    value = declared.kind.check(value, declared.name)
-    if isinstance(declared.kind, ColorKind):
+    value = declared.field_type.check(value, declared.name)
+    if isinstance(declared.field_type, ColorType):
         value = (*to_linear(value[:3]).tolist(), *value[3:])
     changed: dict[str, Any] = {declared.name: radians(value) if declared.name == "rotation" else value}
     return replace(owner, **changed)

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import FormatError, GreenroomError, did_you_mean
-from ..files import decode_json
-from ..paths import base_folder
-from ..scene.fields import Field
-from ..scene.values import shown
-from .companions import Companions
+from greenroom.core.errors import FormatError, GreenroomError, did_you_mean
+from greenroom.core.files import decode_json
+from greenroom.core.paths import base_folder
+from greenroom.scene.fields import Field
+from greenroom.scene.values import shown
+
+from .dependencies import Dependencies
 from .image import PLACEHOLDER, ComputedImage, Image
 from .limits import read_asset
 from .material import MATERIAL_SUFFIX, Material, Texture
@@ -20,7 +21,7 @@ FORMAT = "greenroom-material"
 VERSION = 1
 
 
-def read_material(path: str, companions: Companions) -> Material:
+def read_material(path: str, dependencies: Dependencies) -> Material:
     data = decode_json(read_asset(path), path)
     if type(data) is not dict or data.pop("format", None) != FORMAT:
         raise FormatError(f'{path} is not a material file: it lacks "format": "{FORMAT}".')
@@ -30,7 +31,7 @@ def read_material(path: str, companions: Companions) -> Material:
     try:
         for name, value in data.items():
             if is_texture(declared := _declared(MATERIAL_FIELDS, name)):
-                material = with_texture(material, name, _texture(name, value, companions) if value else None)
+                material = with_texture(material, name, _texture(name, value, dependencies) if value else None)
             else:
                 material = with_value(material, declared, value)
     except GreenroomError as error:
@@ -44,12 +45,12 @@ def _declared(fields: dict[str, Field], name: str) -> Field:
     return fields[name]
 
 
-def _texture(name: str, data: Any, companions: Companions) -> Texture:
+def _texture(name: str, data: Any, dependencies: Dependencies) -> Texture:
     settings = dict(data) if type(data) is dict else {"image": data}
     if type(written := settings.pop("image", None)) is not str:
         raise FormatError(f'{name} takes a path, or braces with "image" and its settings, not {shown(data)}.')
-    folder = base_folder(companions.model)
-    texture = Texture(companions.image(written, folder) or _stand_in(name, companions.path(written, folder)))
+    folder = base_folder(dependencies.model)
+    texture = Texture(dependencies.image(written, folder) or _stand_in(name, dependencies.path(written, folder)))
     for setting, value in settings.items():
         texture = with_value(texture, _declared(TEXTURE_FIELDS, setting), value)
     return texture

@@ -9,8 +9,9 @@ from unicodedata import normalize
 
 import numpy as np
 
-from ..scene.names import unique_name
-from ..scene.values import MAX_ID, ONE, ZERO, Rotation, Vec3
+from greenroom.scene.names import unique_name
+from greenroom.scene.values import MAX_ID, ONE, ZERO, Rotation, Vec3
+
 from .clip import Clip
 from .material import Material
 from .mesh import Mesh

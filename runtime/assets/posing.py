@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FormatError
-from ..scene.geometry import rotation_matrix, shear_matrix
+from greenroom.core.errors import FormatError
+from greenroom.scene.geometry import rotation_matrix, shear_matrix
+
 from .limits import MAX_NUMBERS, hold
 from .mesh import Mesh, Primitive
 from .model import Model

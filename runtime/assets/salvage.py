@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FormatError
-from .companions import Companions
+from greenroom.core.errors import FormatError
+
+from .dependencies import Dependencies
 
 
 def is_drawable(positions: NDArray[Any]) -> NDArray[np.bool_]:
@@ -19,9 +20,11 @@ def whole_faces(usable: NDArray[np.bool_], sizes: NDArray[np.int64]) -> NDArray[
     return np.asarray(np.bincount(np.arange(len(sizes)).repeat(sizes)[~usable], minlength=len(sizes)) == 0)
 
 
-def report_faults(faults: list[str], companions: Companions, *, anything_left: bool) -> None:
+def report_faults(faults: list[str], dependencies: Dependencies, *, anything_left: bool) -> None:
     """The first as a problem or, where nothing else remains, as the reason to refuse the file."""
     if faults and not anything_left:
-        raise FormatError(f"{companions.model}{', ' if faults[0].startswith('line') else ': '}{faults[0]}.")
+        raise FormatError(f"{dependencies.model}{', ' if faults[0].startswith('line') else ': '}{faults[0]}.")
     if faults:
-        companions.note(f"Part of it is left out: {faults[0]}{f', and {len(faults) - 1:,} more' * (len(faults) > 1)}.")
+        dependencies.note(
+            f"Part of it is left out: {faults[0]}{f', and {len(faults) - 1:,} more' * (len(faults) > 1)}."
+        )

@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import NotFoundError, did_you_mean
+from greenroom.core.errors import NotFoundError, did_you_mean
+
 from .mesh import Mesh, Primitive
 
 _SEGMENTS = 32

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import FormatError
-from ..files import refuse_conflict
-from .companions import Companions
+from greenroom.core.errors import FormatError
+from greenroom.core.files import refuse_conflict
+
+from .dependencies import Dependencies
 from .limits import MAX_NODES, hold, read_asset
 from .mesh import Mesh, Primitive
 from .model import Model, Progress, flat_model
@@ -19,12 +20,12 @@ _SOLID = re.compile(r"^[ \t]*solid\b(.*)", re.IGNORECASE | re.MULTILINE)
 _VERTEX = re.compile(r"\bvertex\s+(\S+\s+\S+\s+\S+)", re.IGNORECASE)
 
 
-def read_stl(companions: Companions, progress: Progress) -> Model:
-    path, data = companions.model, read_asset(companions.model)
+def read_stl(dependencies: Dependencies, progress: Progress) -> Model:
+    path, data = dependencies.model, read_asset(dependencies.model)
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
     # Binary files may start with "solid" too, but no text this small spells a count that fits.
     if len(data) >= _HEADER + count * _FACET.itemsize:
-        return _model([(companions.stem, np.frombuffer(data, _FACET, count, _HEADER)["corners"])], companions)
+        return _model([(dependencies.stem, np.frombuffer(data, _FACET, count, _HEADER)["corners"])], dependencies)
     text = "\n".join(data.decode("utf-8-sig", "replace").splitlines())
     refuse_conflict(text, path)
     _, *solids = _SOLID.split(text)
@@ -37,12 +38,12 @@ def read_stl(companions: Companions, progress: Progress) -> Model:
             corners = np.array(" ".join(_VERTEX.findall(body)).split(), np.float64).reshape(-1, 9)
         except ValueError:
             raise FormatError(f"{path}: a facet does not have three vertices of three numbers each.") from None
-        meshes.append((name.strip() or companions.stem, corners))
+        meshes.append((name.strip() or dependencies.stem, corners))
         progress(len(meshes) * 2 / len(solids))
-    return _model(meshes, companions)
+    return _model(meshes, dependencies)
 
 
-def _model(solids: list[tuple[str, Any]], companions: Companions) -> Model:
+def _model(solids: list[tuple[str, Any]], dependencies: Dependencies) -> Model:
     meshes, faults = [], []
     for name, corners in solids:
         sound = is_drawable(corners)
@@ -50,5 +51,5 @@ def _model(solids: list[tuple[str, Any]], companions: Companions) -> Model:
         positions = corners[sound].reshape(-1, 3)
         primitive = Primitive(positions, np.arange(len(positions), dtype=np.uint32))
         meshes.append(Mesh((primitive,) if len(positions) else (), name))
-    report_faults(faults, companions, anything_left=any(mesh.primitives for mesh in meshes))
-    return flat_model(meshes, notes=tuple(companions.notes))
+    report_faults(faults, dependencies, anything_left=any(mesh.primitives for mesh in meshes))
+    return flat_model(meshes, notes=tuple(dependencies.notes))

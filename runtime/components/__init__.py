@@ -1,28 +1,23 @@
-"""The built-in components, each in a file that is named after it and imported when it is first needed."""
+"""The components that belong to no feature."""
 
-import importlib
-import pkgutil
-from collections.abc import Iterator, Mapping
-
-from ..scene.component import DEFINED, Component
-
-_FILES = {module.name.replace("_", ""): f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__)}
+from greenroom.assets.file_kinds import IMAGE_SUFFIXES, MODEL_SUFFIXES
+from greenroom.assets.material import MATERIAL_SUFFIX
+from greenroom.scene.registry import Registry
 
 
-class _BuiltIn(Mapping[str, type[Component]]):
-    def __getitem__(self, name: str) -> type[Component]:
-        if name not in DEFINED and name.lower() in _FILES:
-            importlib.import_module(_FILES[name.lower()])
-        return DEFINED[name]
-
-    def __iter__(self) -> Iterator[str]:
-        for file in _FILES.values():
-            importlib.import_module(file)
-        return iter(sorted(DEFINED))
-
-    def __len__(self) -> int:
-        return len(list(iter(self)))
-
-
-BUILT_IN = _BuiltIn()
-"""Greenroom's own components by name."""
+def register(registry: Registry) -> None:
+    registry.add_components(
+        f"{__name__}.camera:Camera",
+        f"{__name__}.environment:Environment",
+        f"{__name__}.light3d:Light3D",
+        f"{__name__}.mesh_renderer:MeshRenderer",
+    )
+    registry.add_public_names("greenroom.simulation.scripting.script:Script")
+    registry.add_pass("greenroom.render.meshes.mesh_pass:MeshPass", serves="MeshRenderer")
+    registry.add_asset_kind("mesh", MODEL_SUFFIXES)
+    registry.add_asset_kind("material", (MATERIAL_SUFFIX,))
+    registry.add_asset_kind("image", IMAGE_SUFFIXES)
+    registry.add_asset_kind("hdr", (".hdr",), "greenroom.assets.hdr:load_hdr")
+    registry.add_asset_kind("model", MODEL_SUFFIXES, "greenroom.assets.cache:Assets.model")
+    registry.add_asset_kind("scene", (".scene.json", *MODEL_SUFFIXES))
+    registry.add_asset_kind("script", (".py",))

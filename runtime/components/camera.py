@@ -1,7 +1,7 @@
 from typing import Literal
 
-from ..scene.component import Component
-from ..scene.fields import field
+from greenroom.scene.component import Component
+from greenroom.scene.fields import field
 
 
 class Camera(Component):

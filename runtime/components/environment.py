@@ -1,8 +1,8 @@
 from typing import Literal
 
-from ..scene.component import Component
-from ..scene.fields import field
-from ..scene.kinds import Asset, OpaqueColor
+from greenroom.scene.component import Component
+from greenroom.scene.field_types import Asset, OpaqueColor
+from greenroom.scene.fields import field
 
 ToneMapping = Literal["neutral", "aces", "agx", "reinhard", "none"]
 _GRADIENT = {"hdr": ("",)}

@@ -1,17 +1,22 @@
 from typing import ClassVar, Literal
 
-from ..scene.component import Component
-from ..scene.fields import field
-from ..scene.kinds import OpaqueColor
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import ComponentState
+from greenroom.scene.field_types import OpaqueColor
+from greenroom.scene.fields import field
 
 _SPOT = {"kind": ("spot",)}
+
+
+class Light3DState(ComponentState["Light3D"]):
+    dependents: ClassVar = {"kind": ("intensity",)}
 
 
 class Light3D(Component):
     """A sun, a bulb or a spotlight, in glTF's units. It shines along the object's -Z."""
 
     __slots__ = ()
-    _dependents: ClassVar = {"kind": ("intensity",)}
+    __greenroom__: Light3DState
 
     kind: Literal["directional", "point", "spot"] = field("directional", help="A sun, a bulb or a spotlight.")
     color: OpaqueColor = field((1, 1, 1), help="The colour of the light.")

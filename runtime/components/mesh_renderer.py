@@ -1,17 +1,79 @@
 from typing import ClassVar
 
-from ..scene.component import Component
-from ..scene.fields import field
-from ..scene.kinds import Asset, Color, OpaqueColor
-from ..scene.objects import GameObject
-from ..scene.tree import subtree
+import numpy as np
+
+from greenroom.assets.cache import Assets
+from greenroom.assets.mesh import Mesh
+from greenroom.assets.posing import posed_points
+from greenroom.scene.columns import Floats
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import ComponentState
+from greenroom.scene.field_types import Asset, Color, OpaqueColor
+from greenroom.scene.fields import field
+from greenroom.scene.internal import components_of, graph_of, of_family, row_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.tree import subtree
+from greenroom.scene.values import BUILTIN
+from greenroom.spatial.rays import Ray
+from greenroom.spatial.triangles import triangles_of
+
+
+class MeshRendererState(ComponentState["MeshRenderer"]):
+    dependents: ClassVar = {"mesh": ("joints", "morph_weights")}
+
+    def shape_key(self) -> object:
+        """One character's pose stands for that of all with its mesh."""
+        return None if self.values.get("morph_weights") else self.values.get("mesh", BUILTIN)
+
+    def is_deformed(self, assets: Assets) -> bool:
+        if not (reference := self.stored("mesh")) or not len((mesh := assets.mesh(reference)).points):
+            return False
+        return mesh.inverse_binds is not None or bool(self.stored("morph_weights"))
+
+    def bounds(self, assets: Assets) -> Floats | None:
+        if not (reference := self.stored("mesh")):
+            return None
+        if not self.is_deformed(assets):
+            return assets.mesh(reference).bounds
+        points = self.vertices(assets)
+        return np.array([points.min(axis=0), points.max(axis=0)])
+
+    def vertices(self, assets: Assets) -> Floats:
+        mesh = assets.mesh(self.stored("mesh"))
+        if not self.is_deformed(assets):
+            return mesh.points
+        world = np.array(self.component.object.world_matrix)[:3]
+        return np.asarray((self._posed_points(mesh) - world[:, 3]) @ np.linalg.pinv(world[:, :3]).T)
+
+    def raycast(self, assets: Assets, ray: Ray) -> tuple[float, Floats] | None:
+
+        mesh = assets.mesh(self.stored("mesh"))
+        return triangles_of(mesh).raycast(ray.origin, ray.direction) if mesh.inverse_binds is None else None
+
+    def measure(self, assets: Assets) -> tuple[int, Floats, bool]:
+        if not (reference := self.stored("mesh")):
+            return 0, np.zeros((0, 3)), False
+        mesh, is_deformed = assets.mesh(reference), self.is_deformed(assets)
+        return mesh.triangle_count, self._posed_points(mesh) if is_deformed else mesh.points, is_deformed
+
+    def _posed_points(self, mesh: Mesh) -> Floats:
+        """In the world, which must be propagated. Where a joint is missing, its vertices follow the object."""
+        obj = self.component.object
+        worlds = graph_of(obj).transforms.columns.world
+        own, joints = worlds[row_of(obj)], None
+        if mesh.inverse_binds is not None:
+            joints = own @ np.linalg.pinv(mesh.inverse_binds)
+            for index, joint in enumerate(self.component.joints[: len(joints)]):
+                if joint is not None:
+                    joints[index] = worlds[row_of(joint)]
+        return posed_points(mesh, own, self.stored("morph_weights"), joints)
 
 
 class MeshRenderer(Component):
     """Draws a mesh. Objects that share one are drawn together, whatever their colours."""
 
     __slots__ = ()
-    _dependents: ClassVar = {"mesh": ("joints", "morph_weights")}
+    __greenroom__: MeshRendererState
 
     mesh: Asset = field("builtin:cube", accepts="mesh", help="A built-in shape, a model, or one mesh of a model.")
     material: Asset = field("", accepts="material", help="A material file, or a model's, in place of the mesh's own.")
@@ -28,6 +90,6 @@ class MeshRenderer(Component):
 
 def renderers_of(obj: GameObject) -> list[MeshRenderer]:
     """What naming an object means: its own MeshRenderer or, as a placed model has none, all those below it."""
-    own = obj._components.get("MeshRenderer")
-    found = [own] if own is not None else [each._components.get("MeshRenderer") for each in subtree(obj)]
-    return [each for each in found if isinstance(each, MeshRenderer)]
+    if (own := of_family(obj, MeshRenderer)) is not None:
+        return [own]
+    return [found for each in subtree(obj) if components_of(each) and (found := of_family(each, MeshRenderer))]

@@ -1,13 +1,13 @@
 """What a window's keys and mouse mean to a scene. The player and the editor's game view share it."""
 
-from ..simulation.input import Input
+from greenroom.simulation.loop import Simulation
 
 
 class Devices:
     """Passes on changes only, and holds the cursor while a script asks for it and the player has not freed it."""
 
-    def __init__(self, target: Input) -> None:
-        self._input = target
+    def __init__(self, simulation: Simulation) -> None:
+        self._input, self._events = simulation.input, simulation.input_feed.events
         self.down: set[str] = set()
         self._freed = False
         self._cursor: tuple[float, float] | None = None
@@ -28,7 +28,7 @@ class Devices:
         elif down and name.startswith("mouse_"):
             self._freed = False
         self.down ^= {name}
-        self._input._queue.append(("button", name, int(down)))
+        self._events.append(("button", name, int(down)))
 
     def cursor(self, x: float, y: float) -> None:
         former, self._cursor = self._cursor, (x, y)
@@ -40,10 +40,10 @@ class Devices:
             self._input.move_mouse(x, y)
             if jumped or former != self._position:
                 # No hand made the way from there, so it is taken out of `mouse_motion` again.
-                self._input._queue.append(("motion", self._position[0] - x, self._position[1] - y))
+                self._events.append(("motion", self._position[0] - x, self._position[1] - y))
             self._position = x, y
         elif self.captured and former is not None and not jumped:
-            self._input._queue.append(("motion", x - former[0], y - former[1]))
+            self._events.append(("motion", x - former[0], y - former[1]))
 
     def wheel(self, notches: float) -> None:
         if notches:
@@ -52,7 +52,7 @@ class Devices:
     def view(self, size: tuple[int, int]) -> None:
         if size != self._view:
             self._view = size
-            self._input._queue.append(("view", float(size[0]), float(size[1])))
+            self._events.append(("view", float(size[0]), float(size[1])))
 
     def lose_focus(self) -> None:
         """No key stays down whose release would go to another window."""

@@ -3,17 +3,19 @@
 from time import perf_counter, sleep
 from typing import Any
 
-from ..render.drawing import PassStats
-from ..render.graphics import Graphics
-from ..render.options import Options, Quality
-from ..render.pipeline import Pipeline
-from ..render.target import Target
-from ..simulation.input import KEYS, MOUSE_BUTTONS
-from ..simulation.system import warm_up
+from greenroom.engine import engine_of
+from greenroom.render.graphics import Graphics
+from greenroom.render.options import Options, Quality
+from greenroom.render.pipeline import Pipeline
+from greenroom.render.render_context import PassStats
+from greenroom.render.target import Target
+from greenroom.scene.registry import registry
+from greenroom.simulation.input import KEYS, MOUSE_BUTTONS
+from greenroom.simulation.system import warm_up
+
 from .devices import Devices
 from .pacing import Pacer
 from .runs import Run
-from .statistics import Statistics
 from .window import open_window
 
 STATISTICS_KEY, FULLSCREEN_KEY = "f3", "f11"
@@ -23,7 +25,7 @@ def play(run: Run, title: str, size: tuple[int, int], quality: Quality = "auto")
     """Until the run is finished or the window is closed."""
     window = open_window(title, size)
     try:
-        _Player(window, run, Options(quality=quality)).loop(title)
+        _Player(window, run, Options(quality=quality)).loop()
     finally:
         window.destroy()
 
@@ -32,12 +34,12 @@ class _Player:
     def __init__(self, window: Any, run: Run, options: Options) -> None:
         import glfw
 
-        self._glfw, self._window, self._handle = glfw, window, window._window
+        self._glfw, self._window, self._handle = glfw, window, glfw.get_current_context()
         self._run, self._options = run, options
         graphics = Graphics(window.ctx)
-        self._pipeline, self._target = Pipeline(graphics, run.scene), Target(graphics)
-        self._statistics = Statistics(graphics)
-        self._devices = Devices(run.scene.input) if run.live else None
+        self._pipeline, self._target = Pipeline(graphics, engine_of(run.scene)), Target(graphics)
+        self._statistics = (make := registry().service("frame statistics")) and make(graphics)
+        self._devices = Devices(engine_of(run.scene).simulation) if run.live else None
         self._captured = False
         self._connect()
 
@@ -50,7 +52,7 @@ class _Player:
 
         def key(_: Any, code: int, scancode: int, action: int, modifiers: int) -> None:
             name = names.get(code)
-            if action == glfw.PRESS and name == STATISTICS_KEY:
+            if action == glfw.PRESS and name == STATISTICS_KEY and self._statistics:
                 self._statistics.shown = not self._statistics.shown
             elif action == glfw.PRESS and name == FULLSCREEN_KEY:
                 self._window.fullscreen = not self._window.fullscreen
@@ -70,11 +72,11 @@ class _Player:
         for unused in ("char", "cursor_pos"):
             getattr(glfw, f"set_{unused}_callback")(handle, lambda *_: None)
 
-    def loop(self, title: str) -> None:
+    def loop(self) -> None:
         glfw, run, pacer = self._glfw, self._run, Pacer(self._run.dt)
-        glfw.set_window_title(self._handle, f"{title} (preparing)")
-        self._prepare()
-        glfw.set_window_title(self._handle, title)
+        # Shaders are compiled before the clock starts. Kernels run as Python until the compiler has got to them.
+        self._draw()
+        warm_up()
         last = perf_counter()
         while not (run.finished or glfw.window_should_close(self._handle)):
             glfw.poll_events()
@@ -86,18 +88,11 @@ class _Player:
                 if not run.finished:
                     run.step()
             stepping = perf_counter() - began
-            self._statistics.note(
-                elapsed, run.steps - before, stepping, self._draw(), len(run.scene._graph.objects) - 1
-            )
+            passes, objects = self._draw(), len(engine_of(run.scene).graph.objects) - 1
+            if self._statistics:
+                self._statistics.note(elapsed, run.steps - before, stepping, passes, objects)
             # With no vertical sync, as when the window is hidden, nothing else would hold the loop back.
             sleep(max(began + run.dt / 4 - perf_counter(), 0))
-
-    def _prepare(self) -> None:
-        """Compile shaders and kernels before the first step, which takes a while the very first time."""
-        warming = warm_up()
-        self._draw()
-        while warming.is_alive() and not self._glfw.window_should_close(self._handle):
-            self._glfw.wait_events_timeout(0.02)
 
     def _read_mouse(self, devices: Devices) -> None:
         glfw, handle = self._glfw, self._handle
@@ -116,7 +111,8 @@ class _Player:
         if not all(size):
             return {}
         passes = self._pipeline.draw(self._pipeline.default_view(size), self._target, self._options)
-        self._statistics.draw(self._target)
+        if self._statistics:
+            self._statistics.draw(self._target)
         screen.viewport = screen.scissor = (0, 0, *size)
         self._target.show(screen)
         self._glfw.swap_buffers(self._handle)

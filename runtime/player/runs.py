@@ -1,10 +1,12 @@
 """One run of a scene at the fixed rate: live, recorded or replayed. It needs no window."""
 
-from ..api import Scene
-from ..errors import InvalidValueError
-from ..overwriting import check_output
-from ..replays import Replayer
-from ..simulation.recording import SUFFIX, Recorder, Recording
+from greenroom.api import Scene
+from greenroom.core.errors import InvalidValueError
+from greenroom.engine import engine_of
+from greenroom.replays import Replayer
+from greenroom.simulation.recording import SUFFIX, Recorder, Recording
+from greenroom.storage.overwriting import check_output
+
 from .pacing import STEP
 
 
@@ -30,14 +32,14 @@ class Run:
         self._replayer = Replayer(scene, replay, exact=True) if replay else None
         self._recorder = None
         if self.record is not None:
-            if scene._graph.path is None:
+            if engine_of(scene).graph.path is None:
                 raise InvalidValueError("A recording names the scene file that it ran on. Save this as a scene first.")
             check_output(self.record, set, override="")
-            self._recorder = Recorder(scene._simulation, scene._graph.path, seed, self.dt)
+            self._recorder = Recorder(engine_of(scene).simulation, str(engine_of(scene).graph.path), seed, self.dt)
 
     @property
     def steps(self) -> int:
-        return self.scene._simulation.steps
+        return engine_of(self.scene).simulation.steps
 
     @property
     def finished(self) -> bool:

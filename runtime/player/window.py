@@ -6,11 +6,11 @@ import warnings
 from contextlib import chdir
 from typing import Any
 
-from ..errors import GraphicsError
+from greenroom.core.errors import GraphicsError
 
 
 def open_window(title: str, size: tuple[int, int]) -> Any:
-    """A moderngl-window on GLFW, whose handle is `_window`. The caller sets the callbacks, and destroys it."""
+    """A moderngl-window on GLFW, whose context is current. The caller sets the callbacks, and destroys it."""
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise GraphicsError(
             "There is no display to open a window on. `greenroom play --headless` and `greenroom render` need none."

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import io
 import os
+from collections.abc import Callable
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InvalidValueError
-from ..files import write_file
-from ..overwriting import check_output
+from greenroom.core.errors import InvalidValueError
+from greenroom.core.files import write_file
+from greenroom.storage.overwriting import check_output
 
 if TYPE_CHECKING:
     from pathlib import PurePath
 
-    from ..scene.graph import Graph
-    from ..scene.objects import GameObject
+    from greenroom.scene.graph import Graph
+    from greenroom.scene.objects import GameObject
+    from greenroom.spatial.view import View
+
     from .surface import Surface
-    from .view import View
 
 
 class Frame:
@@ -80,10 +83,16 @@ class Frame:
         if kind is None or kind not in PIL.Image.SAVE:
             raise InvalidValueError(f"{file} does not end in a kind of image that can be written, such as .png.")
         if not overwrite:
-            check_output(file, self._graph.host._dependencies)
+            check_output(file, self._graph.host.dependencies)
         image, encoded = PIL.Image.fromarray(self._color), io.BytesIO()
         try:
             (image.convert("RGB") if kind == "JPEG" else image).save(encoded, kind)
         except (OSError, ValueError) as error:
             raise InvalidValueError(f"{file} cannot hold this picture ({error}). Use .png.") from error
         write_file(file, encoded.getvalue())
+
+
+view_of: Callable[[Frame], View] = attrgetter("_view")
+
+
+objects_of: Callable[[Frame], dict[int, GameObject]] = attrgetter("_graph.objects")

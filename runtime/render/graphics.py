@@ -8,7 +8,8 @@ from typing import Any, Protocol, TypeVar
 
 import moderngl
 
-from ..assets.image import Image
+from greenroom.assets.image import Image
+
 from .options import PRESETS, Preset, Quality
 from .programs import compile_program
 from .textures import Sampling, upload_image
@@ -30,8 +31,8 @@ class Graphics:
         self.ctx = ctx
         self.software = any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_RENDERERS)
         self.largest_texture = int(ctx.info["GL_MAX_TEXTURE_SIZE"])
-        self._shared: dict[Hashable, Any] = {}
-        self._users: Counter[Hashable] = Counter()
+        self.shared_objects: dict[Hashable, Any] = {}
+        self.user_counts: Counter[Hashable] = Counter()
         self.resources = Resources(self)
         """What lasts as long as this does."""
         if ctx.screen is None and ctx.extra is None:
@@ -87,20 +88,20 @@ class Resources:
     def shared(self, key: Hashable, make: Callable[[], R]) -> R:
         """The context's one object for `key`, made if nobody has it yet."""
         if key not in self._borrowed:
-            everyones = self._graphics._shared
+            everyones = self._graphics.shared_objects
             if key not in everyones:
                 everyones[key] = make()
             self._borrowed[key] = everyones[key]
-            self._graphics._users[key] += 1
+            self._graphics.user_counts[key] += 1
         found: R = self._borrowed[key]
         return found
 
     def drop(self, key: Hashable) -> None:
         """Stop using a shared object."""
-        thing, users = self._borrowed.pop(key), self._graphics._users
+        thing, users = self._borrowed.pop(key), self._graphics.user_counts
         users[key] -= 1
         if not users[key]:
-            del users[key], self._graphics._shared[key]
+            del users[key], self._graphics.shared_objects[key]
             thing.release()
 
     def texture(self, image: Image | None, **sampling: Any) -> moderngl.Texture:

@@ -10,19 +10,23 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 import numpy as np
 
-from ..api import Scene
-from ..errors import GraphicsError, InvalidTypeError, InvalidValueError
-from ..scene.kinds import ChoiceKind
-from ..scene.objects import GameObject
-from ..scene.values import shown
+from greenroom.api import Scene
+from greenroom.core.errors import GraphicsError, InvalidTypeError, InvalidValueError
+from greenroom.engine import engine_of
+from greenroom.scene.field_types import ChoiceType
+from greenroom.scene.internal import graph_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.values import shown
+
 from .frame import Frame
 from .options import Options, Quality
 
 if TYPE_CHECKING:
+    from greenroom.spatial.view import View
+
     from .graphics import Graphics
     from .pipeline import Pipeline
     from .target import Target
-    from .view import View
 
 PictureMode = Literal["lit", "unlit", "wireframe", "normals"]
 MOST_PIXELS = 8192 * 8192
@@ -33,7 +37,7 @@ class Renderer:
     """Renders frame after frame, and keeps shaders, meshes and textures on the GPU until `close`."""
 
     def __init__(self) -> None:
-        from .context import current_context_kept, headless_context
+        from .gl_context import current_context_kept, headless_context
         from .graphics import Graphics
         from .target import Target
 
@@ -62,18 +66,18 @@ class Renderer:
         mode: PictureMode = "lit",
     ) -> Frame:
         """Draw a scene as it is now. The arguments are those of `greenroom.render`."""
-        from .view import View
+        from greenroom.spatial.view import View
 
         if not isinstance(scene, Scene):
             raise InvalidTypeError(f"render takes a Scene, not {shown(scene)}. Scene.load opens a file.")
         if not isinstance(camera, GameObject | View | None):
             raise InvalidTypeError(f"camera takes the GameObject that has the Camera, not {shown(camera)}.")
-        if isinstance(camera, GameObject) and camera._graph is not scene._graph:
+        if isinstance(camera, GameObject) and graph_of(camera) is not engine_of(scene).graph:
             raise InvalidValueError(f"The camera {camera.name!r} is in another scene.")
         size = _checked_size(size)
         options = Options(
-            mode=ChoiceKind(get_args(PictureMode)).check(mode, "mode"),
-            quality=ChoiceKind(get_args(Quality)).check(quality, "quality"),
+            mode=ChoiceType(get_args(PictureMode)).check(mode, "mode"),
+            quality=ChoiceType(get_args(Quality)).check(quality, "quality"),
             transparent=transparent,
         )
         with self._current():
@@ -85,7 +89,7 @@ class Renderer:
             color, surface = self._target.read()
         if transparent:
             color[..., :3] = np.minimum(color[..., :3] * (255 / np.maximum(color[..., 3:], 1)) + 0.5, 255)
-        return Frame(color, surface, view, scene._graph)
+        return Frame(color, surface, view, engine_of(scene).graph)
 
     def close(self) -> None:
         """Free the GL context and all that is in it. Frames stay usable."""
@@ -96,7 +100,7 @@ class Renderer:
 
         # Put last, as the most recently used.
         self._pipelines[scene] = (
-            self._pipelines.pop(scene) if scene in self._pipelines else Pipeline(self._graphics, scene)
+            self._pipelines.pop(scene) if scene in self._pipelines else Pipeline(self._graphics, engine_of(scene))
         )
         if len(self._pipelines) > _SCENES_KEPT:
             self._pipelines.pop(next(iter(self._pipelines))).release()
@@ -104,7 +108,7 @@ class Renderer:
 
     @contextmanager
     def _current(self) -> Iterator[None]:
-        from .context import current_context_kept
+        from .gl_context import current_context_kept
 
         if not self._release.alive:
             raise GraphicsError("This Renderer is closed. Make a new one.")
@@ -131,7 +135,7 @@ def render(
 
 
 def _release(graphics: Graphics, target: Target, pipelines: dict[Scene, Pipeline]) -> None:
-    from .context import current_context_kept, is_forked
+    from .gl_context import current_context_kept, is_forked
 
     if is_forked():
         return

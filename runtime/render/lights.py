@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assets.color import to_linear
-from ..components.light3d import Light3D
-from ..scene.columns import Floats
-from ..scene.graph import Graph
-from .drawing import Drawing
+from greenroom.assets.color import to_linear
+from greenroom.components.light3d import Light3D
+from greenroom.scene.columns import Floats
+from greenroom.scene.graph import Graph
+
 from .graphics import Graphics
 from .programs import BLOCKS
+from .render_context import RenderContext
 from .shadows import Tile, lamp_tiles, place_tiles, sun_tiles
 
 MOST_LIGHTS = 128
@@ -48,18 +49,18 @@ class Lights:
         self.sun: Floats = np.zeros((2, 3))
         """The way to the sun of the last picture, and its exposed colour."""
 
-    def bind(self, drawing: Drawing, bounds: Callable[[], Floats | None]) -> list[Tile]:
+    def bind(self, context: RenderContext, bounds: Callable[[], Floats | None]) -> list[Tile]:
         """Send the lights of this picture, set its defines, and give the shadow maps that they need."""
-        lights, environment = self._shining(drawing), drawing.environment
+        lights, environment = self._shining(context), context.environment
         # These follow the scene and not the view, so that turning the camera never compiles a shader.
         wanted = len(lights) > 1, lights["shadows"].any(), lights["shadows"][1:].any()
-        drawing.defines = tuple(compress(("MORE_LIGHTS", "SHADOWS", "MORE_SHADOWS"), wanted))
+        context.defines = tuple(compress(("MORE_LIGHTS", "SHADOWS", "MORE_SHADOWS"), wanted))
         self.sun = np.array([lights["back"][0], lights["color"][0]])
-        lights = _in_view(drawing, lights) if len(lights) > 1 else lights
-        tiles, spans = _shadow_tiles(drawing, lights, bounds() if lights["shadows"].any() else None)
+        lights = _in_view(context, lights) if len(lights) > 1 else lights
+        tiles, spans = _shadow_tiles(context, lights, bounds() if lights["shadows"].any() else None)
         header = np.zeros(4, np.float32)
         turn = math.radians(environment.rotation % 360)
-        header[:] = environment.intensity * environment.exposure, turn, len(lights), drawing.preset.shadow_taps
+        header[:] = environment.intensity * environment.exposure, turn, len(lights), context.preset.shadow_taps
         packed = np.zeros((MOST_LIGHTS, 4, 4), np.float32)
         used, spot = packed[: len(lights)], lights["kind"] == _SPOT
         used[:, 0, :3], used[:, 0, 3] = lights["position"], lights["kind"]
@@ -69,7 +70,7 @@ class Lights:
         scale = 1 / np.maximum(np.cos(lights["inner"]) - np.cos(lights["outer"]), 0.001)
         used[:, 3, 0], used[:, 3, 1] = scale * spot, np.where(spot, -np.cos(lights["outer"]) * scale, 1)
         used[:, 3, 2:] = spans
-        self._buffer.write(header.tobytes() + packed.tobytes() + (_cells(drawing, lights) if len(lights) > 1 else b""))
+        self._buffer.write(header.tobytes() + packed.tobytes() + (_cells(context, lights) if len(lights) > 1 else b""))
         self._buffer.bind_to_uniform_block(BLOCKS["Lights"])
         return tiles
 
@@ -83,16 +84,16 @@ class Lights:
                 cone = math.radians(light.inner_angle), math.radians(light.outer_angle)
                 self._by_slot[slot] = (color, 0, 0, light.range, *cone, 0, _KINDS[light.kind], light.shadows)
 
-    def _shining(self, drawing: Drawing) -> NDArray[Any]:
+    def _shining(self, context: RenderContext) -> NDArray[Any]:
         """With exposed colours and positions relative to the camera. The first is the sun, black if there is none."""
         self._sync()
-        table, environment = self._watcher.table, drawing.environment
+        table, environment = self._watcher.table, context.environment
         lights = np.zeros(len(table.rows) + 1, _LIGHT)
         world = self._graph.transforms.columns.world[table.rows]
         own = lights[1:]
         own[:] = self._by_slot[: len(own)]
-        own["position"], own["back"] = world[:, :, 3] - drawing.origin, world[:, :, 2]
-        own["color"] *= drawing.shown(table.rows)[:, None] * environment.exposure
+        own["position"], own["back"] = world[:, :, 3] - context.origin, world[:, :, 2]
+        own["color"] *= context.shown(table.rows)[:, None] * environment.exposure
         if not len(table) and not environment.hdr:
             lights["back"][0], lights["shadows"][0] = _STAND_IN_BACK, environment.intensity > 0
             lights["color"][0] = np.multiply(_STAND_IN_COLOR, environment.intensity * environment.exposure)
@@ -106,44 +107,44 @@ class Lights:
         return np.asarray(lights[[sun, *(index for index in lit if index != sun)]])
 
 
-def _in_view(drawing: Drawing, lights: NDArray[Any]) -> NDArray[Any]:
+def _in_view(context: RenderContext, lights: NDArray[Any]) -> NDArray[Any]:
     """The sun, then those that matter most."""
     directional = lights["kind"] == _DIRECTIONAL
-    planes = drawing.planes / np.linalg.norm(drawing.planes[:, :3], axis=1, keepdims=True).clip(1e-300)
-    inside = ((lights["position"] + drawing.origin) @ planes[:, :3].T + planes[:, 3]).min(axis=1)
+    planes = context.planes / np.linalg.norm(context.planes[:, :3], axis=1, keepdims=True).clip(1e-300)
+    inside = ((lights["position"] + context.origin) @ planes[:, :3].T + planes[:, 3]).min(axis=1)
     weight = lights["color"].max(axis=1) / np.where(directional, 1, 1 + (lights["position"] ** 2).sum(axis=1))
     weight[0] = np.inf
     order = np.argsort(-weight, kind="stable")
     return np.asarray(lights[order[(directional | (inside > -lights["reach"]))[order]][:MOST_LIGHTS]])
 
 
-def _shadow_tiles(drawing: Drawing, lights: NDArray[Any], bounds: Floats | None) -> tuple[list[Tile], Floats]:
+def _shadow_tiles(context: RenderContext, lights: NDArray[Any], bounds: Floats | None) -> tuple[list[Tile], Floats]:
     """All the tiles, and for each light its first one and how many it has."""
-    spans, preset = np.zeros((len(lights), 2)), drawing.preset
+    spans, preset = np.zeros((len(lights), 2)), context.preset
     if bounds is None:
         return [], spans
-    tiles = sun_tiles(drawing, lights["back"][0], bounds, preset.cascades) if lights["shadows"][0] else []
+    tiles = sun_tiles(context, lights["back"][0], bounds, preset.cascades) if lights["shadows"][0] else []
     cascades = spans[0, 1] = len(tiles)
     for index in np.flatnonzero(lights["shadows"][1:])[: preset.more_shadows] + 1:
         light = lights[index]
         if light["kind"] == _DIRECTIONAL:
-            own = sun_tiles(drawing, light["back"], bounds, 1)
+            own = sun_tiles(context, light["back"], bounds, 1)
         else:
             cone = light["outer"] if light["kind"] == _SPOT else math.pi
-            own = lamp_tiles(light["position"], light["back"], cone, light["reach"], bounds - drawing.origin)
+            own = lamp_tiles(light["position"], light["back"], cone, light["reach"], bounds - context.origin)
         spans[index] = len(tiles), len(own)
         tiles += own
-    place_tiles(tiles, cascades, drawing)
+    place_tiles(tiles, cascades, context)
     return tiles, spans
 
 
-def _cells(drawing: Drawing, lights: NDArray[Any]) -> bytes:
+def _cells(context: RenderContext, lights: NDArray[Any]) -> bytes:
     """Each light's sphere is tested against the planes between the grid's columns, and between its rows."""
     lines = np.linspace(-1, 1, _GRID + 1)[:, None]
     reach = np.where(lights["kind"] == _DIRECTIONAL, np.inf, lights["reach"])
     touched = []
     for axis in (0, 1):
-        planes = drawing.clip[axis] - lines * drawing.clip[3]
+        planes = context.clip[axis] - lines * context.clip[3]
         planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
         beyond = planes[:, :3] @ lights["position"].T + planes[:, 3:]
         touched.append((beyond[:-1] > -reach) & (beyond[1:] < reach))

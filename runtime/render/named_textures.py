@@ -4,9 +4,10 @@ from collections.abc import Hashable
 
 import moderngl
 
-from ..assets.cache import Assets
-from ..assets.image import Image
-from ..errors import GreenroomError
+from greenroom.assets.cache import Assets
+from greenroom.assets.image import Image
+from greenroom.core.errors import GreenroomError
+
 from .graphics import Resources
 from .textures import WHITE, Sampling, upload_image
 
@@ -19,10 +20,14 @@ class NamedTextures:
     def __init__(self, ctx: moderngl.Context, resources: Resources, assets: Assets) -> None:
         self._ctx, self._resources, self._assets = ctx, resources.part(), assets
         self._held: dict[str, tuple[Hashable, moderngl.Texture]] = {}
+        self._versions: dict[str, int] = {}
 
     def use(self, path: str, unit: int, anisotropy: int = 1) -> None:
+        version = self._assets.handle(path).version
+        if self._versions.get(path, version) != version and path in self._held:
+            self._resources.drop(self._held.pop(path)[0])
         if path not in self._held:
-            image = self._image(path)
+            image, self._versions[path] = self._image(path), version
             key = image, _SAMPLING, path
             self._held[path] = key, self._resources.shared(key, lambda: upload_image(self._ctx, image, _SAMPLING))
         self._held[path][1].anisotropy = anisotropy

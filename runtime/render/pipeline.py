@@ -9,20 +9,21 @@ from itertools import pairwise
 import moderngl
 import numpy as np
 
-from ..api import Scene
-from ..scene.columns import Floats
-from . import passes as passes
-from .drawing import Drawing, PassStats
-from .finishing import Finishing
+from greenroom.engine import Engine
+from greenroom.scene.columns import Floats
+from greenroom.scene.registry import Served, registry, resolve
+from greenroom.spatial.view import View, frustum_planes, scene_camera
+
 from .graphics import Graphics, Resources
 from .lights import Lights
 from .options import Ids, Options, sorted_ids
+from .post_processing import PostProcessing
 from .programs import UNITS
+from .render_context import PassStats, RenderContext
+from .render_pass import Pass
 from .shadows import ShadowAtlas
 from .sky import Sky
-from .stages import PASSES, Pass
 from .target import Target
-from .view import View, frustum_planes, scene_camera
 
 Observer = Callable[[dict[str, PassStats]], None]
 
@@ -35,49 +36,35 @@ _SHIFTS.sort(key=any, reverse=True)
 
 
 class Pipeline:
-    def __init__(self, graphics: Graphics, scene: Scene) -> None:
-        self._graphics, self._graph, self._assets = graphics, scene._graph, scene._assets
-        self._simulation = scene._simulation
+    def __init__(self, graphics: Graphics, engine: Engine) -> None:
+        self._graphics, self._engine, self._graph = graphics, engine, engine.graph
         self._hidden: Ids = _DEFAULTS.hidden
         self._hidden_in_order = sorted_ids(self._hidden)
-        self._outgoing = Resources(graphics)
         self.observer: Observer | None = None
         """Has every picture timed, and is told what its passes cost."""
-        self._begin()
-
-    def _begin(self) -> None:
-        self._assets_version = self._assets.version
-        self._resources = Resources(self._graphics)
+        self._resources = Resources(graphics)
+        self._made: dict[Served, Pass] = {}
         self._passes: list[Pass] = []
-        self._unmade = list(PASSES)
-        self._sky = Sky(self._graphics, self._resources, self._graph, self._assets)
-        self._lights = Lights(self._graphics, self._graph)
-        self._finishing = Finishing(self._graphics, self._resources)
+        self._sky = Sky(graphics, self._resources, self._graph, engine.assets)
+        self._lights = Lights(graphics, self._graph)
+        self._post_processing = PostProcessing(graphics, self._resources)
 
     def sync(self) -> None:
         """Take in the scene's changes, at the cost of those alone. `draw` does this itself."""
-        if self._assets_version != self._assets.version:
-            # The old resources stay until a picture has been drawn, so what did not change is not sent again.
-            self._outgoing.release()
-            self._outgoing = self._resources
-            self._begin()
-        self._graph.transforms.settle()
-        for kind in [each for each in self._unmade if len(self._graph.tables.of(each.family))]:
-            self._passes.append(kind(self._graphics, self._resources, self._simulation))
-            self._passes.sort(key=lambda each: PASSES.index(type(each)))
-            self._unmade.remove(kind)
+        self._graph.transforms.propagate()
+        for entry in registry().passes:
+            if entry not in self._made and self._graph.tables.holds(entry.serves):
+                self._made[entry] = resolve(entry.target)(self._graphics, self._resources, self._engine.simulation)
+                self._passes = [self._made[each] for each in sorted(self._made)]
         for each in self._passes:
             each.sync()
-
-    def bounds(self) -> Floats | None:
-        """Two corners around all that is drawn, (2, 3). They may be a little wide."""
-        self.sync()
-        return self._bounds()
 
     def default_view(self, size: tuple[int, int]) -> View:
         """Through the scene's camera, or else one that frames the scene."""
         camera = scene_camera(self._graph)
-        return View.framing(self.bounds(), size) if camera is None else View.of_camera(camera, size)
+        return (
+            View.framing(self._engine.spatial.scene_bounds(), size) if camera is None else View.of_camera(camera, size)
+        )
 
     def draw(self, view: View, target: Target, options: Options = _DEFAULTS) -> dict[str, PassStats]:
         """Draw the scene as it is now, and say what each pass cost."""
@@ -87,94 +74,92 @@ class Pipeline:
         if options.hidden is not self._hidden:
             self._hidden, self._hidden_in_order = options.hidden, sorted_ids(options.hidden)
         environment = self._sky.environment()
-        drawing = Drawing(self._graphics, self._graph, view, target, options, environment, self._hidden_in_order)
+        context = RenderContext(self._graphics, self._graph, view, target, options, environment, self._hidden_in_order)
         try:
-            with drawing.counting("sync"):
+            with context.counting("sync"):
                 self.sync()
             # Absurd values in a scene make a useless picture, and need no warning besides.
             with np.errstate(all="ignore"):
-                self._draw(drawing)
+                self._draw(context)
         finally:
             self._graphics.rest()
-        self._outgoing.release()
         if self.observer and options.mode != "ids":
-            self.observer(dict(drawing.stats))
-        return dict(drawing.stats)
+            self.observer(dict(context.stats))
+        return dict(context.stats)
 
     def release(self) -> None:
-        self._outgoing.release()
         self._resources.release()
 
-    def _bounds(self) -> Floats | None:
-        boxes = [box for each in self._passes if (box := each.bounds()) is not None]
-        # What the GPU's numbers cannot hold is not seen, and no view can frame it.
+    def _shadow_bounds(self) -> Floats | None:
+        boxes = [box for each in self._passes if (box := each.shadow_bounds()) is not None]
+        # What the GPU's numbers cannot hold is not seen.
         boxes = [box for box in boxes if (np.abs(box) < np.finfo(np.float32).max).all()]
         return np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))]) if boxes else None
 
-    def _draw(self, drawing: Drawing) -> None:
-        target, mode = drawing.target, drawing.options.mode
+    def _draw(self, context: RenderContext) -> None:
+        target, mode = context.target, context.options.mode
         if mode == "lit":
-            self._light(drawing)
+            self._light(context)
         else:
-            drawing.defines = ("NO_LIGHT",)
-        drawing.crisp = any(each.has_pixel_art() for each in self._passes)
-        shifts = _SHIFTS[-drawing.preset.samples if drawing.smooth and mode != "ids" else -1 :]
+            context.defines = ("NO_LIGHT",)
+        context.crisp = any(each.has_pixel_art() for each in self._passes)
+        shifts = _SHIFTS[-context.preset.samples if context.smooth and mode != "ids" else -1 :]
         for sample, shift in enumerate(shifts):
-            drawing.look_through(drawing.clip, shift)
-            self._draw_world(drawing)
+            context.look_through(context.clip, shift)
+            self._draw_world(context)
             if mode != "ids":
-                self._finishing.develop(drawing, sample, len(shifts))
-        for each in self._having("overlay") if mode != "ids" and drawing.options.overlays else ():
+                self._post_processing.tone_map(context, sample, len(shifts))
+        for each in self._having("overlay") if mode != "ids" and context.options.overlays else ():
             self._set_state(target.framebuffer, moderngl.BLEND)
-            with drawing.counting(each.name):
-                each.overlay(drawing)
-        self._finishing.mark_selection(drawing)
+            with context.counting(each.name):
+                each.overlay(context)
+        self._post_processing.mark_selection(context)
 
-    def _light(self, drawing: Drawing) -> None:
+    def _light(self, context: RenderContext) -> None:
         for each in self._having("light"):
-            with drawing.counting(each.name):
-                each.light(drawing)
-        with drawing.counting("lights"):
-            self._sky.bind(drawing)
-            tiles = self._lights.bind(drawing, self._bounds)
-        if "SHADOWS" not in drawing.defines:
+            with context.counting(each.name):
+                each.light(context)
+        with context.counting("lights"):
+            self._sky.bind(context)
+            tiles = self._lights.bind(context, self._shadow_bounds)
+        if "SHADOWS" not in context.defines:
             return
         atlas = self._graphics.resources.shared(ShadowAtlas, lambda: ShadowAtlas(self._graphics))
-        with drawing.counting("shadows"):
+        with context.counting("shadows"):
             framebuffer = atlas.prepare(tiles)
             for tile in tiles:
                 framebuffer.viewport = tile.viewport
-                drawing.look_through(tile.clip)
-                drawing.from_lamp = tile.perspective
+                context.look_through(tile.clip)
+                context.from_lamp = tile.perspective
                 for each in self._having("shadow"):
                     self._set_state(framebuffer, moderngl.DEPTH_TEST)
-                    each.shadow(drawing, frustum_planes(tile.clip, drawing.origin))
+                    each.shadow(context, frustum_planes(tile.clip, context.origin))
 
-    def _draw_world(self, drawing: Drawing) -> None:
-        target = drawing.target
+    def _draw_world(self, context: RenderContext) -> None:
+        target = context.target
         # The sky covers whatever the opaque passes leave, so of the scene's textures only depth needs clearing.
         self._set_state(target.framebuffer, moderngl.NOTHING)
         target.framebuffer.clear()
-        wireframe = drawing.options.mode == "wireframe"
+        wireframe = context.options.mode == "wireframe"
         for each in self._having("opaque"):
             self._set_state(target.scene_framebuffer, moderngl.DEPTH_TEST, wireframe)
-            with drawing.counting(each.name):
-                each.opaque(drawing)
+            with context.counting(each.name):
+                each.opaque(context)
         self._set_state(target.scene_framebuffer, moderngl.DEPTH_TEST)
-        with drawing.counting("sky"):
-            self._sky.draw(drawing, self._lights.sun)
+        with context.counting("sky"):
+            self._sky.draw(context, self._lights.sun)
         target.surfaces.use(UNITS["u_surfaces"])
         for each in self._having("after_opaque"):
             self._set_state(target.light_framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND)
-            with drawing.counting(each.name):
-                each.after_opaque(drawing)
-        self._draw_transparent(drawing, wireframe)
+            with context.counting(each.name):
+                each.after_opaque(context)
+        self._draw_transparent(context, wireframe)
 
-    def _draw_transparent(self, drawing: Drawing, wireframe: bool) -> None:
+    def _draw_transparent(self, context: RenderContext, wireframe: bool) -> None:
         lists = []
         for each in self._having("transparent"):
-            with drawing.counting(each.name):
-                if (items := each.transparent(drawing)) is not None and len(items.depths):
+            with context.counting(each.name):
+                if (items := each.transparent(context)) is not None and len(items.depths):
                     lists.append((each.name, items))
         if not lists:
             return
@@ -185,9 +170,9 @@ class Pipeline:
         firsts = np.cumsum([0, *counts])
         for start, stop in pairwise([0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(order)]):
             name, items = lists[owners[start]]
-            framebuffer = drawing.target.scene_framebuffer if items.has_surface else drawing.target.light_framebuffer
+            framebuffer = context.target.scene_framebuffer if items.has_surface else context.target.light_framebuffer
             self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, wireframe)
-            with drawing.counting(name):
+            with context.counting(name):
                 items.draw(order[start:stop] - firsts[owners[start]])
 
     def _having(self, stage: str) -> list[Pass]:

@@ -8,7 +8,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from ..errors import GraphicsError
+from greenroom.core.errors import GraphicsError
 
 BLOCKS = {"Eye": 1, "Lights": 2, "Shadows": 3, "Material": 4, "Lights2D": 5}
 UNITS = {"u_environment": 11, "u_split_sum": 12, "u_shadow_atlas": 13, "u_surfaces": 14}

@@ -9,10 +9,11 @@ from itertools import pairwise
 import moderngl
 import numpy as np
 
-from ..scene.columns import Floats
-from .drawing import Drawing
+from greenroom.scene.columns import Floats
+
 from .graphics import Graphics, Resources
 from .programs import BLOCKS, UNITS
+from .render_context import RenderContext
 
 _MOST_TILES = 4 + 16 * 6
 """As in include/shadows.glsl: the cascades, and the most lights that a preset allows."""
@@ -67,10 +68,10 @@ def _stepped(size: float) -> float:
     return float(2 ** (math.ceil(math.log2(max(size, 1e-9)) * _SIZE_STEPS) / _SIZE_STEPS))
 
 
-def sun_tiles(drawing: Drawing, back: Floats, bounds: Floats, cascades: int) -> list[Tile]:
+def sun_tiles(context: RenderContext, back: Floats, bounds: Floats, cascades: int) -> list[Tile]:
     """Cascades round slices of the view, nearest first. Spheres keep their size as the camera turns."""
-    view, axes, forward = drawing.view, _axes(back), np.array(drawing.view.forward)
-    middle, extent = bounds.mean(axis=0) - drawing.origin, (bounds[1] - bounds[0]) / 2
+    view, axes, forward = context.view, _axes(back), np.array(context.view.forward)
+    middle, extent = bounds.mean(axis=0) - context.origin, (bounds[1] - bounds[0]) / 2
     whole = _stepped(float(np.linalg.norm(extent)))
     start = max(view.near, float(middle @ forward - extent @ np.abs(forward)))
     stop = min(view.far, float(middle @ forward + extent @ np.abs(forward)))
@@ -80,7 +81,7 @@ def sun_tiles(drawing: Drawing, back: Floats, bounds: Floats, cascades: int) -> 
     if view.orthographic:
         depths = np.linspace(start, stop, cascades + 1)
     else:
-        stop = min(stop, start + drawing.environment.shadow_distance)
+        stop = min(stop, start + context.environment.shadow_distance)
         shares = np.linspace(0, 1, cascades + 1)
         first = max(start, stop / 100)
         depths = 0.9 * first * (stop / first) ** shares + 0.1 * (start + (stop - start) * shares)
@@ -109,9 +110,9 @@ def lamp_tiles(position: Floats, back: Floats, cone: float, reach: float, bounds
     return [Tile(_axes(face), position, 1.0, near, far, True) for face in _CUBE_BACKS]
 
 
-def place_tiles(tiles: list[Tile], cascades: int, drawing: Drawing) -> None:
+def place_tiles(tiles: list[Tile], cascades: int, context: RenderContext) -> None:
     """The sun's cascades, which come first, share the atlas's left square, and the rest its right one."""
-    side = drawing.preset.shadow_size
+    side = context.preset.shadow_size
     for left, sharing, fewest in ((0, tiles[:cascades], 2), (side, tiles[cascades:], 4)):
         across = max(math.ceil(math.sqrt(len(sharing))), fewest)
         size = side // across
@@ -119,7 +120,7 @@ def place_tiles(tiles: list[Tile], cascades: int, drawing: Drawing) -> None:
             tile.viewport = (left + index % across * size, index // across * size, size, size)
             if not tile.perspective:
                 # Whole texels from the world's origin: an edge then falls on the same texels from any camera.
-                across_light = tile.axes[:2] @ (tile.center + drawing.origin)
+                across_light = tile.axes[:2] @ (tile.center + context.origin)
                 tile.center = tile.center - (across_light % tile.texel) @ tile.axes[:2]
 
 

@@ -9,17 +9,19 @@ from functools import cached_property
 import moderngl
 import numpy as np
 
-from ..assets.cache import Assets
-from ..assets.color import to_linear
-from ..assets.hdr import read_hdr
-from ..components.environment import Environment
-from ..errors import GreenroomError
-from ..scene.columns import Floats
-from ..scene.graph import Graph
-from .drawing import Drawing
+from greenroom.assets.cache import Assets
+from greenroom.assets.color import to_linear
+from greenroom.assets.hdr import read_hdr
+from greenroom.components.environment import Environment
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.columns import Floats
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import origin_of
+
 from .graphics import Graphics, Resources
 from .prefilter import Panorama, blurred_by_roughness, polar_angles, resized, split_sum
 from .programs import UNITS, set_uniforms
+from .render_context import RenderContext
 
 _LARGEST_HALF_FLOAT = 65000.0
 _BACKGROUND_ROWS = 2048
@@ -58,15 +60,15 @@ class Sky:
     def environment(self) -> Environment:
         """The scene's own before one in a linked Actor; the defaults if it has none."""
         usable = [each for each in self._table if each.enabled and each.object.active_in_hierarchy]
-        return min(usable, key=lambda each: (each.object._origin is not None, each.object.id), default=self._default)
+        return min(usable, key=lambda each: (origin_of(each.object) is not None, each.object.id), default=self._default)
 
-    def bind(self, drawing: Drawing) -> None:
-        self._textures(drawing.environment).lighting.use(UNITS["u_environment"])
+    def bind(self, context: RenderContext) -> None:
+        self._textures(context.environment).lighting.use(UNITS["u_environment"])
         self._graphics.resources.shared(split_sum, self._response).use(UNITS["u_split_sum"])
 
-    def draw(self, drawing: Drawing, sun: Floats) -> None:
+    def draw(self, context: RenderContext, sun: Floats) -> None:
         """Cover the pixels that show no object. `sun` is the way to it, and its colour."""
-        environment, options = drawing.environment, drawing.options
+        environment, options = context.environment, context.options
         if environment.background == "sky" and options.mode == "lit" and not options.transparent:
             program = self._graphics.program("fullscreen.vert", "background.frag", "SKY")
             self._textures(environment).background.use(0)
@@ -81,7 +83,7 @@ class Sky:
             program = self._graphics.program("fullscreen.vert", "background.frag")
             color = (0, 0, 0, 0) if options.transparent else (*to_linear(environment.background_color), 1)
             set_uniforms(program, u_color=color)
-        drawing.fill(program)
+        context.fill(program)
 
     def _textures(self, environment: Environment) -> SkyTextures:
         ctx = self._graphics.ctx

@@ -4,7 +4,8 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InvalidValueError
+from greenroom.core.errors import InvalidValueError
+
 from .graphics import Graphics, Resources
 from .options import Ids
 from .programs import UNITS

@@ -8,9 +8,9 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assets.color import to_linear, to_srgb
-from ..assets.image import PLACEHOLDER, ComputedImage, Image
-from ..errors import GraphicsError, GreenroomError
+from greenroom.assets.color import to_linear, to_srgb
+from greenroom.assets.image import PLACEHOLDER, ComputedImage, Image
+from greenroom.core.errors import GraphicsError, GreenroomError
 
 TABLE_WIDTH = 2048
 """As in include/table.glsl."""

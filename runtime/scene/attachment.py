@@ -5,13 +5,17 @@ from __future__ import annotations
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InvalidTypeError, InvalidValueError
+from greenroom.core.errors import InvalidTypeError, InvalidValueError
+
 from .changes import ComponentChange
-from .component import Component, Placeholder, built, component_record, is_script_key, short_name
+from .component import Component, Placeholder, built, is_script_key, short_name
+from .component_state import class_info, component_record, state_of
 from .overrides import note_component
-from .values import shown
+from .records import ComponentRecord
+from .values import asset_paths, shown
 
 if TYPE_CHECKING:
+    from .graph import Graph
     from .objects import GameObject
 
 NO_COMPONENTS: Any = MappingProxyType({})
@@ -24,83 +28,107 @@ def check_new(components: tuple[Any, ...], name: str, present: dict[str, Compone
         if not isinstance(component, Component) or type(component) is Component:
             hint = f" Write {component.__name__}()." if isinstance(component, type) else ""
             raise InvalidTypeError(f"{shown(component)} is not a component.{hint}")
-        label = short_name(component._key)
-        if component._object is not None:
-            raise InvalidValueError(f"That {label} is already on {component._object._name!r}. Make a new one.")
-        if component._key in keys:
+        label = short_name(state_of(component).key)
+        if (holder := state_of(component).object) is not None:
+            raise InvalidValueError(f"That {label} is already on {holder._name!r}. Make a new one.")
+        if state_of(component).key in keys:
             raise InvalidValueError(f"{name!r} already has a {label}, and can hold only one of each class.")
-        keys.add(component._key)
+        keys.add(state_of(component).key)
 
 
-def anchor_paths(component: Component, folder: str) -> None:
-    if component._bindings:
-        component._flush()
-    values = component._values
-    for name, stored in values.items():
-        values[name] = component._fields[name].kind.anchored(stored, folder)
-        if component._bindings and name in component._bindings and values[name] != stored:
-            component._bindings[name].follow(values[name])
+def anchor_paths(component: Component, graph: Graph) -> None:
+    """A component comes into a scene: its relative paths start there, and its files are taken as they are now."""
+    state, fields = state_of(component), class_info(component).fields
+    if state.bindings:
+        state.flush()
+    for name, stored in state.values.items():
+        if stored and fields[name].holds_paths:
+            if (anchored := fields[name].field_type.anchored(stored, graph.folder)) is not stored:
+                state.pose(name, anchored)
+            if paths := asset_paths(anchored):
+                graph.host.refresh_files(paths)
 
 
 def put_on(obj: GameObject, component: Component) -> None:
+    state = state_of(component)
     if obj._components is NO_COMPONENTS:
         obj._components = {}
-    obj._components[component._key] = component
-    component._object = obj
-    if component._bindings:
+    obj._components[state.key] = component
+    state.object = obj
+    if state.bindings:
         obj._graph.has_bindings = True
-    obj._graph.tables.of(component._family).add(component, obj._row)
+    obj._graph.tables.of(class_info(component).family).add(component, obj._row)
 
 
 def take_off(obj: GameObject, component: Component) -> None:
-    del obj._components[component._key]
-    obj._graph.tables.of(component._family).discard(component)
-    component._object = None
+    del obj._components[state_of(component).key]
+    obj._graph.tables.of(class_info(component).family).discard(component)
+    state_of(component).object = None
 
 
 def add(obj: GameObject, component: Component) -> None:
     check_new((component,), obj._name, obj._components)
     graph = obj._graph
-    anchor_paths(component, graph.folder)
+    anchor_paths(component, graph)
     put_on(obj, component)
     if graph.listener is not None:
-        graph.listener(ComponentChange(obj._id, component._key, None, component._record()))
+        graph.listener(ComponentChange(obj._id, state_of(component).key, None, state_of(component).record()))
     if obj._origin is not None:
-        note_component(obj, component._key, component._record())
+        note_component(obj, state_of(component).key, state_of(component).record())
 
 
 def remove(obj: GameObject, component: Component) -> None:
     graph = obj._graph
     take_off(obj, component)
     if graph.listener is not None:
-        graph.listener(ComponentChange(obj._id, component._key, component._record(), None))
-    note_component(obj, component._key, None)
+        graph.listener(ComponentChange(obj._id, state_of(component).key, state_of(component).record(), None))
+    note_component(obj, state_of(component).key, None)
 
 
 def rebind(component: Component, cls: type[Component]) -> Component:
     """Put an instance of `cls` in a component's place, with the same data. That is no edit."""
     obj = component.object
-    successor = built(component_record(component._key, cls, component._data(), obj._graph.folder))
+    successor = built(component_record(state_of(component).key, cls, state_of(component).data(), obj._graph.folder))
     if obj._alive:
         take_off(obj, component)
         put_on(obj, successor)
     else:
-        obj._components[component._key], successor._object = successor, obj
+        obj._components[state_of(component).key], state_of(successor).object = successor, obj
     return successor
 
 
 def find(obj: GameObject, cls: type[Component]) -> Component | None:
     """The component of a class or, failing that, of a subclass. A user's class wakes its dormant script."""
-    key = cls._class_key if cls is not Component else ""
+    key = class_info(cls).key if cls is not Component else ""
     component = obj._components.get(key)
     if component is not None:
         return rebind(component, cls) if type(component) is Placeholder else component
     for candidate in obj.components:
         if type(candidate) is Placeholder:
-            if not (is_script_key(key) and is_script_key(candidate._key)):
+            if not (is_script_key(key) and is_script_key(state_of(candidate).key)):
                 continue
-            candidate = obj._graph.host._wake(candidate)
+            candidate = obj._graph.host.wake(candidate)
         # By key as well, because a file that was imported twice has two classes of each name.
-        if isinstance(candidate, cls) or any(vars(base).get("_class_key") == key for base in type(candidate).mro()):
+        if isinstance(candidate, cls) or key in _keys_of_bases(type(candidate)):
             return candidate
     return None
+
+
+def _keys_of_bases(cls: type[Component]) -> list[str]:
+    return [class_info(base).key for base in cls.__mro__ if issubclass(base, Component)]
+
+
+def assign_record(obj: GameObject, record: ComponentRecord) -> None:
+    """Give an object a component's recorded values, in the component that it has if there is one. That is no edit."""
+    if (component := obj._components.get(record.key)) is None:
+        put_on(obj, built(record))
+        return
+    state_of(component).take(as_record_of(component, record))
+    state_of(component).note_changed()
+
+
+def as_record_of(component: Component, record: ComponentRecord) -> ComponentRecord:
+    """A script may have been loaded, or reloaded, since the record was made."""
+    if type(component) is record.cls:
+        return record
+    return component_record(record.key, type(component), record.unknown_fields | record.values)

@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InvalidTypeError, InvalidValueError
+from greenroom.core.errors import InvalidTypeError, InvalidValueError
+
 from .changes import BatchChange
 from .columns import Floats, Rows
 from .geometry import NOISE, UNIT_TOLERANCE
 from .graph import Graph
 from .objects import GameObject
-from .overrides import note_field
-from .records import OBJECT
+from .overrides import OVERRIDE_BITS, inherits, mark_rows
 from .transform_kernels import all_unit
 from .values import shown
 
@@ -52,34 +52,61 @@ def _snapshot(values: Floats) -> Floats:
     return values.view(Snapshot)
 
 
-class Batch:
-    """Reads and assigns the transforms of a fixed list of objects, with no Python loop over them."""
-
-    __slots__ = ("_graph", "_ids", "_layout_version", "_linked", "_objects", "_rows")
+class RowSet:
+    """The rows of a fixed list of objects, followed as the scene is rearranged. It reads and edits them in bulk."""
 
     def __init__(self, graph: Graph, objects: Iterable[GameObject]) -> None:
-        self._graph = graph
-        self._objects = list(objects)
-        for obj in self._objects:
+        self.graph = graph
+        self.objects = list(objects)
+        for obj in self.objects:
             if not isinstance(obj, GameObject) or obj._graph is not graph:
                 raise InvalidValueError(f"A batch takes objects of its own scene, which {shown(obj)} is not.")
             if not obj._alive:
                 obj._gone()
-        self._rows: Rows = np.array([obj._row for obj in self._objects], np.int32)
+        self._rows: Rows = np.array([obj._row for obj in self.objects], np.int32)
         self._ids = graph.transforms.columns.ids[self._rows]
-        self._linked = [index for index, obj in enumerate(self._objects) if obj._origin is not None]
         self._layout_version = graph.transforms.layout_version
 
-    def __len__(self) -> int:
-        return len(self._objects)
-
-    def _current_rows(self) -> Rows:
-        transforms = self._graph.transforms
+    @property
+    def rows(self) -> Rows:
+        transforms = self.graph.transforms
         if self._layout_version != transforms.layout_version:
             for index in np.flatnonzero(transforms.columns.ids.take(self._rows, mode="clip") != self._ids).tolist():
-                self._rows[index] = self._objects[index]._living()._row
+                self._rows[index] = self.objects[index]._living()._row
             self._layout_version = transforms.layout_version
         return self._rows
+
+    def edit(self, field: str, values: Floats) -> None:
+        """Give position, rotation or scale checked values."""
+        graph, rows = self.graph, self.rows
+        columns, listener = graph.transforms.columns, graph.listener
+        old = columns.read_many(rows, field) if listener is not None else values
+        columns.write_many(rows, field, values)
+        graph.transforms.touch_many(rows)
+        if listener is not None:
+            listener(BatchChange(self._ids, field, old, columns.read_many(rows, field), self._inheriting(field)))
+        mark_rows(graph, rows, field)
+
+    def _inheriting(self, field: str) -> NDArray[np.bool_] | None:
+        if not self.graph.instances:
+            return None
+        # After the first frame of a drag every bit is set, and no object needs a look.
+        found = self.graph.transforms.columns.overridden[self._rows] & OVERRIDE_BITS[field] == 0
+        unsure = np.flatnonzero(found)
+        found[unsure] = [inherits(self.objects[index], field) for index in unsure.tolist()]
+        return np.asarray(found)
+
+
+class Batch:
+    """Reads and assigns the transforms of a fixed list of objects, with no Python loop over them."""
+
+    __slots__ = ("_graph", "_set")
+
+    def __init__(self, graph: Graph, objects: Iterable[GameObject]) -> None:
+        self._graph, self._set = graph, RowSet(graph, objects)
+
+    def __len__(self) -> int:
+        return len(self._set.objects)
 
     def _shaped(self, values: ArrayLike, width: int, what: str) -> Floats:
         """Perhaps the caller's own array."""
@@ -97,50 +124,32 @@ class Batch:
     def _checked(self, values: ArrayLike, width: int, what: str) -> Floats:
         array = self._shaped(values, width, what)
         if not np.isfinite(array).all():
-            culprit = self._objects[int(np.argmin(np.isfinite(array).all(axis=1)))]
+            culprit = self._set.objects[int(np.argmin(np.isfinite(array).all(axis=1)))]
             raise InvalidValueError(f"{what} must be finite, and is not for {culprit._name!r}.")
         return array
-
-    def _pose(self, field: str, values: Floats) -> None:
-        """Write checked values without making them an edit."""
-        rows, transforms = self._current_rows(), self._graph.transforms
-        transforms.columns.write_many(rows, field, values)
-        transforms.touch_many(rows)
-
-    def _edit(self, field: str, values: Floats) -> None:
-        rows, columns, listener = self._current_rows(), self._graph.transforms.columns, self._graph.listener
-        if listener is None:
-            self._pose(field, values)
-        else:
-            old = columns.read_many(rows, field)
-            self._pose(field, values)
-            listener(BatchChange(self._ids, field, old, columns.read_many(rows, field)))
-        for index in self._linked:
-            obj = self._objects[index]
-            note_field(obj, OBJECT, field, columns.read(obj._row, field))
 
     @property
     def position(self) -> Floats:
         """(N, 3)."""
-        return _snapshot(self._graph.transforms.columns.read_many(self._current_rows(), "position"))
+        return _snapshot(self._graph.transforms.columns.read_many(self._set.rows, "position"))
 
     @position.setter
     def position(self, values: ArrayLike) -> None:
-        self._edit("position", self._checked(values, 3, "position"))
+        self._set.edit("position", self._checked(values, 3, "position"))
 
     @property
     def rotation(self) -> Floats:
         """(N, 3) Euler angles in degrees."""
-        return _snapshot(self._graph.transforms.columns.eulers(self._current_rows()))
+        return _snapshot(self._graph.transforms.columns.eulers(self._set.rows))
 
     @rotation.setter
     def rotation(self, values: ArrayLike) -> None:
-        self._edit("rotation", self._checked(values, 3, "rotation"))
+        self._set.edit("rotation", self._checked(values, 3, "rotation"))
 
     @property
     def quaternion(self) -> Floats:
         """(N, 4) as x, y, z, w."""
-        return _snapshot(self._graph.transforms.columns.quaternions(self._current_rows()))
+        return _snapshot(self._graph.transforms.columns.quaternions(self._set.rows))
 
     @quaternion.setter
     def quaternion(self, values: Any) -> None:
@@ -155,23 +164,23 @@ class Batch:
             if not NOISE <= lengths.min() <= lengths.max() < np.inf:
                 raise InvalidValueError("A quaternion has length zero, or one too great, and is no rotation.")
             array = array / np.where(np.abs(lengths - 1.0) > UNIT_TOLERANCE, lengths, 1.0)[:, None]
-        self._edit("rotation", array)
+        self._set.edit("rotation", array)
 
     @property
     def scale(self) -> Floats:
         """(N, 3)."""
-        return _snapshot(self._graph.transforms.columns.read_many(self._current_rows(), "scale"))
+        return _snapshot(self._graph.transforms.columns.read_many(self._set.rows, "scale"))
 
     @scale.setter
     def scale(self, values: ArrayLike) -> None:
-        self._edit("scale", self._checked(values, 3, "scale"))
+        self._set.edit("scale", self._checked(values, 3, "scale"))
 
     @property
     def world_matrices(self) -> Floats:
         """(N, 4, 4), with the translation in `[:, :3, 3]`."""
         transforms = self._graph.transforms
-        transforms.settle()
+        transforms.propagate()
         matrices = np.empty((len(self), 4, 4))
-        matrices[:, :3] = transforms.columns.world.take(self._current_rows(), axis=0)
+        matrices[:, :3] = transforms.columns.world.take(self._set.rows, axis=0)
         matrices[:, 3] = (0, 0, 0, 1)
         return _snapshot(matrices)

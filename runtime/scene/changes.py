@@ -26,6 +26,8 @@ class BatchChange(Struct):
     field: str
     old: NDArray[np.float64]
     new: NDArray[np.float64]
+    inherited: NDArray[np.bool_] | None = None
+    """Which of them took the old value from a prefab. None in a scene that has no instances."""
 
 
 class PlaceChange(Struct):
@@ -64,4 +66,12 @@ class OverrideChange(Struct):
     new: Overrides
 
 
-Change = FieldChange | BatchChange | PlaceChange | ComponentChange | SubtreeChange | OverrideChange
+class PrefabChange(Struct):
+    """Instances going from one reading of their prefab to another. They keep their overrides."""
+
+    ids: list[int]
+    old: Any
+    new: Any
+
+
+Change = FieldChange | BatchChange | PlaceChange | ComponentChange | SubtreeChange | OverrideChange | PrefabChange

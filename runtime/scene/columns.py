@@ -35,10 +35,11 @@ _LAYOUT: dict[str, tuple[tuple[int, ...], type]] = {
     "ids": ((), np.int64),
     "parent": ((), np.uint32),
     "shear_slot": ((), np.uint32),
-    "truth": ((), np.uint8),
+    "rotation_mode": ((), np.uint8),
     "dirty": ((), np.uint8),
+    "overridden": ((), np.uint8),
     "active": ((), np.uint8),
-    "live": ((), np.uint8),
+    "active_in_hierarchy": ((), np.uint8),
 }
 _MAPPED_FROM = 1 << 18
 _CLEARED_AHEAD = 256
@@ -59,10 +60,11 @@ class Cells:
     ids: Any
     parent: Any
     shear_slot: Any
-    truth: Any
+    rotation_mode: Any
     dirty: Any
+    overridden: Any
     active: Any
-    live: Any
+    active_in_hierarchy: Any
 
 
 class Columns:
@@ -80,10 +82,12 @@ class Columns:
     ids: NDArray[np.int64]
     parent: NDArray[np.uint32]
     shear_slot: NDArray[np.uint32]
-    truth: NDArray[np.uint8]
+    rotation_mode: NDArray[np.uint8]
     dirty: NDArray[np.uint8]
+    overridden: NDArray[np.uint8]
+    """A bit for each transform field. See `overrides`."""
     active: NDArray[np.uint8]
-    live: NDArray[np.uint8]
+    active_in_hierarchy: NDArray[np.uint8]
     """1 where the object is alive and active in the hierarchy."""
 
     def __init__(self) -> None:
@@ -106,9 +110,9 @@ class Columns:
         flat["shear"] = self._shears.reshape(-1)
         for name in _LAYOUT:
             setattr(self.cells, name, flat[name].data)
-        order = ("parent", "truth", "position", "euler", "quaternion", "scale", "shear_slot")
+        order = ("parent", "rotation_mode", "position", "euler", "quaternion", "scale", "shear_slot")
         self._compose_columns = [flat[name] for name in (*order, "shear", "world")]
-        self._rotation_columns = [flat[name] for name in ("euler", "quaternion", "truth")]
+        self._rotation_columns = [flat[name] for name in ("euler", "quaternion", "rotation_mode")]
 
     def rebuild(self, kept: Rows | slice, capacity: int) -> None:
         """Move the kept rows, in that order, to the start of new columns."""
@@ -134,15 +138,16 @@ class Columns:
             self.rebuild(slice(first), max(first + count + _CLEARED_AHEAD, roomy))
         self.cleared = min(first + count + _CLEARED_AHEAD, self.capacity)
         rows = slice(first, self.cleared)
-        self.scale[rows], self.quaternion[rows, 3], self.truth[rows] = 1.0, 1.0, BY_EULER
-        self.dirty[rows] = self.active[rows] = self.live[rows] = 1
+        self.scale[rows], self.quaternion[rows, 3], self.rotation_mode[rows] = 1.0, 1.0, BY_EULER
+        self.dirty[rows] = self.active[rows] = self.active_in_hierarchy[rows] = 1
 
     def clear_row(self, row: int) -> None:
         """The same for a row that was used before."""
         cells = self.cells
         self.write_rotation(row, ZERO)
         self.write(row, "scale", ONE)
-        cells.dirty[row] = cells.active[row] = cells.live[row] = 1
+        cells.overridden[row] = 0
+        cells.dirty[row] = cells.active[row] = cells.active_in_hierarchy[row] = 1
 
     def copy_rows(self, source: Rows, target: Rows) -> None:
         for name in _LAYOUT:
@@ -164,12 +169,24 @@ class Columns:
             return tuple(self._shears[slot].tolist()) if slot else ZERO
         if field != "rotation":
             column = getattr(cells, field)
-        elif cells.truth[row] == BY_QUATERNION:
+        elif cells.rotation_mode[row] == BY_QUATERNION:
             return tuple(cells.quaternion[row * 4 : row * 4 + 4])
         else:
             column = cells.euler
         at = row * 3
         return column[at], column[at + 1], column[at + 2]
+
+    def read_transform(self, row: int) -> tuple[Vec3, Rotation, Vec3, Vec3]:
+        """Position, rotation, scale and shear."""
+        cells, at = self.cells, row * 3
+        position, scale = cells.position, cells.scale
+        by_quaternion = cells.rotation_mode[row] == BY_QUATERNION
+        return (
+            (position[at], position[at + 1], position[at + 2]),
+            tuple(cells.quaternion[row * 4 : row * 4 + 4] if by_quaternion else cells.euler[at : at + 3]),
+            (scale[at], scale[at + 1], scale[at + 2]),
+            self.read(row, "shear") if cells.shear_slot[row] else ZERO,
+        )
 
     def write(self, row: int, field: str, value: Any) -> None:
         if field == "rotation":
@@ -185,11 +202,11 @@ class Columns:
         if len(value) == 3:
             column, at = cells.euler, row * 3
             column[at], column[at + 1], column[at + 2] = value
-            cells.truth[row] = BY_NEW_EULER
+            cells.rotation_mode[row] = BY_NEW_EULER
         else:
             column, at = cells.quaternion, row * 4
             column[at], column[at + 1], column[at + 2], column[at + 3] = value
-            cells.truth[row] = BY_QUATERNION
+            cells.rotation_mode[row] = BY_QUATERNION
 
     def write_shear(self, row: int, value: Vec3) -> None:
         slot = self.cells.shear_slot[row]
@@ -211,6 +228,11 @@ class Columns:
         derive_eulers(len(rows), rows, *self._rotation_columns)
         return self.euler.take(rows, axis=0)
 
+    @property
+    def shears(self) -> Floats:
+        """By `shear_slot`. Slot 0 holds no shear."""
+        return self._shears
+
     def quaternions(self, rows: Rows) -> Floats:
         derive_quaternions(len(rows), rows, *self._rotation_columns)
         return self.quaternion.take(rows, axis=0)
@@ -221,7 +243,7 @@ class Columns:
             values: Floats = getattr(self, field).take(rows, axis=0)
             return values
         values = self.quaternion.take(rows, axis=0)
-        by_euler = self.truth[rows] != BY_QUATERNION
+        by_euler = self.rotation_mode[rows] != BY_QUATERNION
         values[by_euler, :3] = self.euler[rows[by_euler]]
         values[by_euler, 3] = np.nan
         return values

@@ -9,37 +9,38 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
-from .kinds import DictKind, Kind, ListKind, OptionalKind, ReferenceKind, VectorKind
+from .field_types import DictType, FieldType, ListType, OptionalType, VectorType
 from .values import text
 from .vectors import item_vector
 
 if TYPE_CHECKING:
-    from .component import Component
+    from .component_state import ComponentState
     from .fields import Field
 
 
-def _required(kind: Kind) -> Kind:
-    return kind.inner if isinstance(kind, OptionalKind) else kind
+def _required(field_type: FieldType) -> FieldType:
+    return field_type.inner if isinstance(field_type, OptionalType) else field_type
 
 
-def is_container(kind: Kind) -> bool:
-    return isinstance(_required(kind), (ListKind, DictKind))
+def is_container(field_type: FieldType) -> bool:
+    return isinstance(_required(field_type), (ListType, DictType))
 
 
-def holds_references(kind: Kind) -> bool:
-    kind = _required(kind)
-    return holds_references(kind.item) if isinstance(kind, (ListKind, DictKind)) else isinstance(kind, ReferenceKind)
+def leaf_type(field_type: FieldType) -> FieldType:
+    """The type of what a field holds, inside any lists and dicts."""
+    field_type = _required(field_type)
+    return leaf_type(field_type.item) if isinstance(field_type, (ListType, DictType)) else field_type
 
 
 class Binding:
     """Ties the container that a field was read as, and those inside it, to that field."""
 
-    def __init__(self, component: Component, declared: Field, stored: Any) -> None:
-        self._component, self.declared, self.label = component, declared, declared.label
+    def __init__(self, state: ComponentState[Any], declared: Field, stored: Any) -> None:
+        self._state, self.declared, self.label = state, declared, declared.label
         self.attached = True
         """False once the field was assigned another value. The container is then a plain one."""
         self._stored, self._structure = stored, self._structure_now()
-        self._value = self._presented(declared.kind, stored, None)
+        self._value = self._presented(declared.field_type, stored, None)
 
     @property
     def value(self) -> Any:
@@ -53,20 +54,20 @@ class Binding:
 
         A system or an undo history must hear at once, and so must a reference, which may outlive its object.
         """
-        obj = self._component._object
-        heard = self._component._is_built_in or (obj is not None and obj._graph.listener is not None)
+        obj = self._state.object
+        heard = self._state.info.is_built_in or (obj is not None and obj._graph.listener is not None)
         return not (heard or self.declared.holds_references)
 
     def _structure_now(self) -> object:
-        obj = self._component._object
+        obj = self._state.object
         return obj and (obj._graph, obj._graph.structure_version)
 
     def changed(self) -> None:
         if not self.attached or self.is_deferred:
             return
         try:
-            stored = self._component._checked(self.declared, self._value)
-            self._component._edit(self.declared.name, stored)
+            stored = self._state.checked(self.declared, self._value)
+            self._state.edit(self.declared.name, stored)
         finally:
             self._refill(self._stored)
 
@@ -74,11 +75,11 @@ class Binding:
         """Store what was changed without the field being told. That is no undo step."""
         if (
             self.declared.holds_references
-            or (stored := self._component._checked(self.declared, self._value)) == self._stored
+            or (stored := self._state.checked(self.declared, self._value)) == self._stored
         ):
             return
         self._stored = stored
-        self._component._store_unheard(self.declared.name, stored)
+        self._state.store_unheard(self.declared.name, stored)
 
     def follow(self, stored: Any) -> None:
         """The field now holds this, through undo, the inspector or an animation."""
@@ -87,39 +88,41 @@ class Binding:
 
     def _refill(self, stored: Any) -> None:
         self._stored, self._structure = stored, self._structure_now()
-        self._value = self._presented(self.declared.kind, stored, self._value)
+        self._value = self._presented(self.declared.field_type, stored, self._value)
 
-    def adopt(self, kind: Kind, item: Any) -> Any:
+    def adopt(self, field_type: FieldType, item: Any) -> Any:
         """An item as a container is to hold it. Raises if it does not fit."""
-        if not self.attached or getattr(item, "_source", None) == (self, _required(kind)):
+        if not self.attached or getattr(item, "_source", None) == (self, _required(field_type)):
             return item
-        stored = self._component._checked(self.declared, item, kind)
+        stored = self._state.checked(self.declared, item, field_type)
         # The caller may go on filling a list of its own after putting it in.
-        if type(item) in (list, dict) and is_container(kind) and self.is_deferred:
+        if type(item) in (list, dict) and is_container(field_type) and self.is_deferred:
             return item
-        return self._presented(kind, stored, None)
+        return self._presented(field_type, stored, None)
 
-    def _presented(self, kind: Kind, stored: Any, former: Any) -> Any:
+    def _presented(self, field_type: FieldType, stored: Any, former: Any) -> Any:
         """`former` is filled again if it is ours, so that whoever holds it goes on holding the field's value."""
-        kind = _required(kind)
+        field_type = _required(field_type)
         if stored is None:
             return None
-        is_ours = getattr(former, "_source", None) == (self, kind)
-        if isinstance(kind, ListKind):
+        is_ours = getattr(former, "_source", None) == (self, field_type)
+        if isinstance(field_type, ListType):
             items = former if is_ours else FieldList()
             formers = _once_each([*items, *[None] * (len(stored) - len(items))])
-            fresh = [self._presented(kind.item, *pair) for pair in zip(stored, formers, strict=False)]
+            fresh = [self._presented(field_type.item, *pair) for pair in zip(stored, formers, strict=False)]
             list.__setitem__(items, slice(None), fresh)
-        elif isinstance(kind, DictKind):
+        elif isinstance(field_type, DictType):
             items = former if is_ours else FieldDict()
             held = dict(zip(items, _once_each(items.values()), strict=True))
             dict.clear(items)
-            dict.update(items, {key: self._presented(kind.item, item, held.get(key)) for key, item in stored.items()})
-        elif isinstance(kind, VectorKind):
-            return former if is_ours and tuple(former) == stored else item_vector(self, kind, stored)
+            dict.update(
+                items, {key: self._presented(field_type.item, item, held.get(key)) for key, item in stored.items()}
+            )
+        elif isinstance(field_type, VectorType):
+            return former if is_ours and tuple(former) == stored else item_vector(self, field_type, stored)
         else:
-            return kind.present(stored, self._component, self.declared.name)
-        items._source = self, kind
+            return field_type.present(stored, self._state, self.declared.name)
+        items._source = self, field_type
         return items
 
 

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from pyglm import glm
 
-from ..errors import InvalidValueError
+from greenroom.core.errors import InvalidValueError
+
 from . import geometry, tree
 from .changes import FieldChange, PlaceChange
 from .names import name_taken
-from .overrides import note_field
-from .records import LINK_ROOT, OBJECT
+from .overrides import OVERRIDE_BITS, note_field
+from .own_fields import TRANSFORM_FIELDS
+from .records import INSTANCE_ROOT, OBJECT
 from .values import Ref, triple
 
 if TYPE_CHECKING:
     from .objects import Actor, GameObject
-
-TRANSFORM_FIELDS = ("position", "rotation", "scale", "shear")
 
 
 def read(obj: GameObject, field: str) -> Any:
@@ -48,7 +48,7 @@ def store(obj: GameObject, field: str, value: Any) -> None:
     elif field == "active":
         transforms.cells.active[obj._row] = value
         if obj._alive:
-            transforms.refresh_live(obj)
+            transforms.refresh_active(obj)
     else:
         if obj._parent is not None:
             del obj._actor._names[obj._name]
@@ -63,8 +63,12 @@ def edit(obj: GameObject, field: str, value: Any) -> None:
         listener = obj._graph.listener
         if listener is not None and (old := read(obj, field)) != value:
             listener(FieldChange(obj._id, OBJECT, field, old, value))
-        # A linked Actor's name is its own, not its source's.
-        if obj._origin is not None and not (field == "name" and obj._origin[1] == LINK_ROOT):
+        # An instance's name is its own, not its prefab's.
+        if obj._origin is None or (field == "name" and obj._origin[1] == INSTANCE_ROOT):
+            pass
+        elif listener is None and field in OVERRIDE_BITS:
+            obj._graph.cells.overridden[obj._row] |= OVERRIDE_BITS[field]
+        else:
             note_field(obj, OBJECT, field, value)
     elif not obj._row:
         obj._gone()
@@ -94,7 +98,7 @@ def put_under(obj: GameObject, parent: GameObject, before: GameObject | None) ->
     tree.attach(obj, parent, before)
     if parent is not former:
         graph.transforms.follow_parent(obj, parent)
-        graph.transforms.refresh_live(obj)
+        graph.transforms.refresh_active(obj)
         graph.parents_version += 1
     graph.structure_version += 1
 
@@ -112,7 +116,7 @@ def check_move(obj: GameObject, parent: GameObject) -> None:
         for each in tree.subtree(obj, enter_actors=False):
             if each._name in scope._names:
                 raise name_taken(each._name, scope._name)
-    if graph.links and parent is not obj._parent:
+    if graph.instances and parent is not obj._parent:
         _check_stays_in_links(obj, parent)
 
 
@@ -168,7 +172,7 @@ def move(obj: GameObject, parent: GameObject, before: GameObject | None, keep_wo
         old = former._id, obj._next._id if obj._next else 0
         listener(PlaceChange(obj._id, old, (parent._id, before._id if before else 0)))
     put_under(obj, parent, before)
-    if obj._origin is not None and obj._origin[1] != LINK_ROOT:
+    if obj._origin is not None and obj._origin[1] != INSTANCE_ROOT:
         note_field(obj, OBJECT, "parent", Ref(parent._id))
     for field, value in pose.items():
         if value != read(obj, field):

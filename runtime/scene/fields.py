@@ -11,9 +11,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, get_origin
 
-from ..errors import GreenroomError, InvalidTypeError
-from .containers import holds_references, is_container
-from .kinds import Kind, Range, kind_of
+from greenroom.core.errors import GreenroomError, InvalidTypeError
+
+from .containers import is_container, leaf_type
+from .field_types import FieldType, Range, ReferenceType, field_type_of
 from .values import UNSET
 
 if TYPE_CHECKING:
@@ -52,42 +53,43 @@ def field(
 class Field:
     """The descriptor behind a declared field."""
 
-    def __init__(self, owner: str, name: str, kind: Kind, declared: Declaration) -> None:
+    def __init__(self, owner: str, name: str, field_type: FieldType, declared: Declaration) -> None:
         self.name = name
-        self.kind = kind
+        self.field_type = field_type
         self.declared = declared
         self.label = f"{owner}.{name}"
-        self.default = kind.check(kind.blank if declared.default is UNSET else declared.default, self.label)
-        self.is_container, self.holds_references = is_container(kind), holds_references(kind)
-        self._plain = type(kind).present is Kind.present and not self.is_container
+        self.default = field_type.check(field_type.blank if declared.default is UNSET else declared.default, self.label)
+        leaf = leaf_type(field_type)
+        self.is_container, self.holds_references = is_container(field_type), isinstance(leaf, ReferenceType)
+        self.holds_paths, self.holds_classes = type(leaf).anchored is not FieldType.anchored, leaf.names_classes
+        self._plain = type(field_type).present is FieldType.present and not self.is_container
 
     def __get__(self, component: Component | None, owner: type | None = None) -> Any:
         if component is None:
             return self
-        stored = component._values.get(self.name, self.default)
+        state = component.__greenroom__
+        stored = state.values.get(self.name, self.default)
         if self._plain or stored is None:
             return stored
-        return (
-            component._container(self, stored) if self.is_container else self.kind.present(stored, component, self.name)
-        )
+        return state.container(self, stored) if self.is_container else self.field_type.present(stored, state, self.name)
 
     def __set__(self, component: Component, value: Any) -> None:
-        component._assign(self, value)
+        component.__greenroom__.assign(self, value)
 
     def accepts(self, stored: Any) -> bool:
         """Whether something that a file or a record holds is a value of this field."""
         try:
-            self.kind.check(stored, self.label)
+            self.field_type.check(stored, self.label)
         except GreenroomError:
             return False
         return True
 
     def applies_to(self, component: Component) -> bool:
         when = self.declared.when or {}
-        return all(component._stored(other) in allowed for other, allowed in when.items())
+        return all(component.__greenroom__.stored(other) in allowed for other, allowed in when.items())
 
 
-def _evaluated(annotation: Any, cls: type) -> Any:
+def evaluated(annotation: Any, cls: type) -> Any:
     if not isinstance(annotation, str):
         return annotation
     try:
@@ -111,13 +113,13 @@ def declared_fields(cls: type, inherited: dict[str, Field]) -> dict[str, Field]:
             declared = value
         else:
             declared = Declaration(**vars(base.declared if base else Declaration()) | {"default": value})
-        annotation = _evaluated(annotations[name], cls) if name in annotations else type(declared.default)
+        annotation = evaluated(annotations[name], cls) if name in annotations else type(declared.default)
         if base and name not in annotations:
-            kind: Kind | None = base.kind
+            field_type: FieldType | None = base.field_type
         else:
-            kind = kind_of(annotation, Range(declared.min, declared.max), declared.accepts)
-        if kind is not None:
-            found[name] = Field(cls.__name__, name, kind, declared)
+            field_type = field_type_of(annotation, Range(declared.min, declared.max), declared.accepts)
+        if field_type is not None:
+            found[name] = Field(cls.__name__, name, field_type, declared)
         elif explicit:
             raise InvalidTypeError(
                 f"{cls.__name__}.{name} cannot be a field. Annotate it as bool, int, float, str, a Literal, "

@@ -5,7 +5,8 @@ from typing import Any
 
 from pyglm import glm
 
-from ..errors import InvalidTypeError, InvalidValueError
+from greenroom.core.errors import InvalidTypeError, InvalidValueError
+
 from .transform_kernels import euler_of, quaternion_of
 from .values import Rotation, Vec3, Vec4, numbers, shown
 

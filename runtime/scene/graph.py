@@ -4,48 +4,66 @@ from __future__ import annotations
 
 import os
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from ..paths import working_folder
+from greenroom.core.paths import working_folder
+
+from .builder import build
 from .changes import Change
 from .component import Component
 from .objects import Actor, GameObject
-from .records import Kept, Link, ObjectRecord
-from .subtrees import collector_paused, put_in
-from .tables import Tables, Watcher
+from .records import ObjectRecord, PrefabInstance, PreservedData
+from .references import ReferenceIndex
+from .subtrees import collector_paused
+from .tables import MoveLog, Tables, Watcher
 from .transforms import Transforms
 
 if TYPE_CHECKING:
     from pathlib import PurePath
+
+    from greenroom.api import Scene
+    from greenroom.simulation.loop import Simulation
 
 C = TypeVar("C", bound=Component)
 Listener = Callable[[Change], None]
 
 
 class Host(Protocol):
-    """What objects need from the layers above. The public Scene provides it."""
+    """What objects need from the layers above. The Engine provides it."""
 
-    def _instantiate(
+    scene: Scene
+    simulation: Simulation
+
+    def instantiate(
         self, parent: GameObject, path: str | PurePath, name: str | None, given: dict[str, Any]
     ) -> Actor: ...
 
-    def _system(self, family: type[Component]) -> Any:
+    def update_instances(self, ids: list[int], prefab: Any) -> None:
+        """Bring instances into line with another reading of their prefab."""
+        ...
+
+    def refresh_files(self, paths: Sequence[str]) -> None:
+        """Some files were named. Outside a step, they are taken as they are now on disk."""
+        ...
+
+    def system(self, family: type[Component]) -> Any:
         """The system that serves a family of components. The component declares what it needs of it."""
         ...
 
-    def _dependencies(self) -> set[str]:
+    def dependencies(self) -> set[str]:
         """The files that the scene is made from."""
         ...
 
-    def _wake(self, script: Component) -> Component:
+    def wake(self, script: Component) -> Component:
         """Load a dormant script's class, and give the component that took its place, or it again."""
         ...
 
 
 class Graph:
     root: Actor
+    object_classes = (GameObject, Actor)
 
     def __init__(self, host: Host, records: list[ObjectRecord] | None = None, path: str | None = None) -> None:
         self.host = host
@@ -55,8 +73,8 @@ class Graph:
         self.tables = Tables()
         self.transforms = Transforms(self.tables)
         self.cells = self.transforms.cells
-        self.links: dict[int, Link] = {}
-        self.kept: dict[int, Kept] = {}
+        self.instances: dict[int, PrefabInstance] = {}
+        self.preserved: dict[int, PreservedData] = {}
         self.listener: Listener | None = None
         """Hears of every edit."""
         self.on_destroyed: Callable[[list[GameObject]], None] | None = None
@@ -70,8 +88,9 @@ class Graph:
         self.names_version = 0
         self.has_bindings = False
         """Whether a list or dict field was ever read, and so may hold changes that are not stored yet."""
+        self.references = ReferenceIndex(self)
         with collector_paused():
-            put_in(self, records or [ObjectRecord(self.new_id(), 0, "Scene", actor=True)])
+            build(self, records or [ObjectRecord(self.new_id(), 0, "Scene", actor=True)])
 
     @property
     def folder(self) -> str:
@@ -84,12 +103,11 @@ class Graph:
             if identity and identity not in self.objects:
                 return identity
 
-    @staticmethod
-    def blank(actor: bool) -> GameObject:
-        return object.__new__(Actor if actor else GameObject)
-
     def watch(self, family: type[C]) -> Watcher[C]:
         return Watcher(family, self.tables, self.transforms)
+
+    def log_moves(self) -> MoveLog:
+        return MoveLog(self.tables, self.transforms)
 
     @contextmanager
     def listening(self, listener: Listener | None) -> Iterator[None]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InvalidValueError
+from greenroom.core.errors import InvalidValueError
 
 CHUNK = 64
 """Cells along a chunk's side."""

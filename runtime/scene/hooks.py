@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterable
 from weakref import WeakSet
 
-from ..errors import InvalidTypeError
+from greenroom.core.errors import InvalidTypeError
 
 _OTHER_ENGINES = {
     "Awake": "start",

@@ -4,7 +4,8 @@ from collections.abc import Container
 from typing import Any
 from unicodedata import normalize
 
-from ..errors import InvalidValueError
+from greenroom.core.errors import InvalidValueError
+
 from .values import text
 
 

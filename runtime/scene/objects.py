@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from pyglm import glm
 
-from ..errors import (
+from greenroom.core.errors import (
     DestroyedError,
     InvalidTypeError,
     InvalidValueError,
@@ -17,9 +17,15 @@ from ..errors import (
     UnknownFieldError,
     did_you_mean,
 )
+
 from . import attachment, edits, geometry, subtrees, tree, world
+from .builder import spawn
 from .component import Component, key_order
+from .component_state import state_of
 from .names import checked_name, name_taken, unique_name
+from .overrides import OVERRIDE_BITS
+from .own_fields import DEFAULTS, OWN_FIELDS
+from .snapshots import snapshot
 from .transform_kernels import BY_NEW_EULER, BY_QUATERNION, euler_of
 from .values import ZERO, Handle, flag, shown, triple
 from .vectors import FrozenMatrix, FrozenQuaternion, vector3, with_part
@@ -27,7 +33,8 @@ from .vectors import FrozenMatrix, FrozenQuaternion, vector3, with_part
 if TYPE_CHECKING:
     from pathlib import PurePath
 
-    from ..api import Scene
+    from greenroom.api import Scene
+
     from .graph import Graph
 
 C = TypeVar("C", bound=Component)
@@ -47,28 +54,18 @@ class Initial(TypedDict, total=False):
     tags: Iterable[str]
 
 
-def checked_tags(tags: Any) -> tuple[str, ...]:
-    if isinstance(tags, str) or not isinstance(tags, Iterable):
-        raise InvalidTypeError(f"tags takes a set of words, such as {{'enemy'}}, not {shown(tags)}.")
-    return tuple(sorted({checked_name(tag, "A tag") for tag in tags}))
-
-
 def checked_initial(given: Any) -> dict[str, Any]:
     """Stored values by field."""
     stored: dict[str, Any] = {}
     for field, value in given.items():
-        if field in edits.TRANSFORM_FIELDS:
-            stored[field] = triple(value, field)
-        elif field == "quaternion":
-            if "rotation" in given:
-                raise InvalidValueError("Give rotation or quaternion, not both: they are the same thing.")
-            stored["rotation"] = geometry.checked_quaternion(value, field)
-        elif field == "active":
-            stored[field] = flag(value, field)
-        elif field == "tags":
-            stored[field] = checked_tags(value)
-        else:
+        if field in DEFAULTS:
+            stored[field] = OWN_FIELDS[field].field_type.check(value, field)
+        elif field != "quaternion":
             raise UnknownFieldError(f"An object has no {field!r}.{did_you_mean(field, Initial.__annotations__)}")
+        elif "rotation" in given:
+            raise InvalidValueError("Give rotation or quaternion, not both: they are the same thing.")
+        else:
+            stored["rotation"] = geometry.checked_quaternion(value, field)
     return stored
 
 
@@ -148,7 +145,7 @@ class GameObject(Handle):
     @property
     def scene(self) -> Scene:
         """The scene that the object is in."""
-        return cast("Scene", self._readable()._graph.host)
+        return self._readable()._graph.host.scene
 
     @property
     def parent(self) -> GameObject | None:
@@ -185,7 +182,7 @@ class GameObject(Handle):
     @property
     def active_in_hierarchy(self) -> bool:
         """Whether this object and all above it are active."""
-        return bool(self._graph.cells.live[self._row or self._gone()])
+        return bool(self._graph.cells.active_in_hierarchy[self._row or self._gone()])
 
     @property
     def tags(self) -> frozenset[str]:
@@ -194,13 +191,13 @@ class GameObject(Handle):
 
     @tags.setter
     def tags(self, value: Iterable[str]) -> None:
-        edits.edit(self, "tags", checked_tags(value))
+        edits.edit(self, "tags", OWN_FIELDS["tags"].field_type.check(value, "tags"))
 
     @property
     def position(self) -> glm.dvec3:
         """Metres from the parent, along its axes."""
         cells, at = self._graph.cells.position, (self._row or self._gone()) * 3
-        return vector3(self, "position", cells[at], cells[at + 1], cells[at + 2])
+        return vector3(self._set_part, "position", cells[at], cells[at + 1], cells[at + 2])
 
     @position.setter
     def position(self, value: Numbers) -> None:
@@ -210,10 +207,10 @@ class GameObject(Handle):
     def rotation(self) -> glm.dvec3:
         """Euler angles in degrees, applied about Z, then X, then Y."""
         cells, row = self._graph.cells, self._row or self._gone()
-        if cells.truth[row] == BY_QUATERNION:
-            return vector3(self, "rotation", *euler_of(*cells.quaternion[row * 4 : row * 4 + 4]))
+        if cells.rotation_mode[row] == BY_QUATERNION:
+            return vector3(self._set_part, "rotation", *euler_of(*cells.quaternion[row * 4 : row * 4 + 4]))
         euler, at = cells.euler, row * 3
-        return vector3(self, "rotation", euler[at], euler[at + 1], euler[at + 2])
+        return vector3(self._set_part, "rotation", euler[at], euler[at + 1], euler[at + 2])
 
     @rotation.setter
     def rotation(self, value: Numbers) -> None:
@@ -231,7 +228,7 @@ class GameObject(Handle):
     @property
     def scale(self) -> glm.dvec3:
         """A factor along each of the object's own axes. A negative one mirrors."""
-        return vector3(self, "scale", *edits.read(self._readable(), "scale"))
+        return vector3(self._set_part, "scale", *edits.read(self._readable(), "scale"))
 
     @scale.setter
     def scale(self, value: Numbers) -> None:
@@ -240,7 +237,7 @@ class GameObject(Handle):
     @property
     def shear(self) -> glm.dvec3:
         """xy, xz and yz. Reparenting under an uneven scale sets it, to keep the world pose exact."""
-        return vector3(self, "shear", *edits.read(self._readable(), "shear"))
+        return vector3(self._set_part, "shear", *edits.read(self._readable(), "shear"))
 
     @shear.setter
     def shear(self, value: Numbers) -> None:
@@ -251,7 +248,7 @@ class GameObject(Handle):
         """Metres from the scene's origin."""
         self._graph.transforms.refresh(self)
         cells, at = self._graph.cells.world, (self._row or self._gone()) * 12
-        return vector3(self, "world_position", cells[at + 3], cells[at + 7], cells[at + 11])
+        return vector3(self._set_part, "world_position", cells[at + 3], cells[at + 7], cells[at + 11])
 
     @world_position.setter
     def world_position(self, value: Numbers) -> None:
@@ -279,14 +276,16 @@ class GameObject(Handle):
         graph, row = self._graph, self._row
         plain = type(value) is float and isfinite(value) and self._alive
         # Scripts do this for many objects a step, so it skips `edit` when nothing is to be recorded.
-        if plain and graph.listener is None and self._origin is None:
+        if plain and graph.listener is None:
             cells = graph.cells
+            if self._origin is not None and field in OVERRIDE_BITS:
+                cells.overridden[row] |= OVERRIDE_BITS[field]
             if field == "position":
                 cells.position[row * 3 + axis] = value + 0.0
                 return graph.transforms.touch(row)
-            if field == "rotation" and cells.truth[row] != BY_QUATERNION:
+            if field == "rotation" and cells.rotation_mode[row] != BY_QUATERNION:
                 cells.euler[row * 3 + axis] = value + 0.0
-                cells.truth[row] = BY_NEW_EULER
+                cells.rotation_mode[row] = BY_NEW_EULER
                 return graph.transforms.touch(row)
         return setattr(self, field, with_part(getattr(self, field), axis, value, field))
 
@@ -321,14 +320,14 @@ class GameObject(Handle):
         if name is None:
             name = unique_name("Actor" if actor else "Object", scope._names, scope._counters)
         child = _blank(Actor if actor else GameObject)
-        subtrees.bring_in(graph, child, graph.new_id(), name, self, scope, position)
+        spawn(graph, child, graph.new_id(), name, self, scope, position)
         graph.structure_version += 1
         if stored:
             for field, value in stored.items():
                 subtrees.set_initial(child, field, value)
         if components:
             for component in components:
-                attachment.anchor_paths(component, graph.folder)
+                attachment.anchor_paths(component, graph)
                 attachment.put_on(child, component)
         if graph.listener is not None:
             subtrees.note_arrival(child)
@@ -337,7 +336,7 @@ class GameObject(Handle):
     def instantiate(self, path: str | PurePath, name: str | None = None, **initial: Unpack[Initial]) -> Actor:
         """Place a scene file or a model as a child Actor that stays linked to it."""
         name = None if name is None else checked_name(name)
-        return self._graph.host._instantiate(self._living(), path, name, checked_initial(initial))
+        return self._graph.host.instantiate(self._living(), path, name, checked_initial(initial))
 
     def clone(
         self, name: str | None = None, *, parent: GameObject | None = None, **initial: Unpack[Initial]
@@ -350,7 +349,7 @@ class GameObject(Handle):
         if parent is None:
             raise InvalidValueError("The root has no parent to put a copy under. Say which with parent=.")
         stored = checked_initial(initial)
-        records = subtrees.snapshot(self._living())
+        records = snapshot(self._living())
         (copy,) = subtrees.paste(records, parent, name=None if name is None else checked_name(name))
         for field, value in stored.items():
             edits.edit(copy, field, value)
@@ -390,7 +389,7 @@ class GameObject(Handle):
     def remove(self, component: Component | type[Component]) -> None:
         """Take off a component, given itself or its class."""
         found = component if isinstance(component, Component) else self.get(component)
-        if found is None or found._object is not self._living():
+        if found is None or state_of(found).object is not self._living():
             label = (component if isinstance(component, type) else type(component)).__name__
             raise InvalidValueError(f"{self._name!r} has no such {label}.")
         attachment.remove(self, found)
@@ -435,3 +434,7 @@ def _object(value: Any) -> GameObject:
     if not isinstance(value, GameObject):
         raise InvalidTypeError(f"{shown(value)} is not a GameObject.")
     return value
+
+
+create_child = GameObject._create
+"""`create` for a caller that has gathered the arguments already."""

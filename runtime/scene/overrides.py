@@ -1,37 +1,98 @@
-"""Recording that an edit inside a link is an override."""
+"""Recording that an edit inside a prefab instance is an override.
+
+Moving an object only sets a bit in the `overridden` column, which says that the transform columns hold its override.
+Flushing copies the value into the instance's table of overrides, and comes before anything reads that table.
+"""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .changes import OverrideChange
+from .columns import Rows
 from .grid import Grid
 from .grid_patch import extended, is_patch
-from .records import STATE, ComponentRecord, Link, Overrides
+from .own_fields import TRANSFORM_FIELDS
+from .records import OBJECT, STATE, ComponentRecord, Overrides, PrefabInstance, derived_id
 from .values import UNSET
 
 if TYPE_CHECKING:
-    from .component import Component
+    from .component_state import ComponentState
     from .graph import Graph
     from .objects import GameObject
 
 
+OVERRIDE_BITS = {name: 1 << index for index, name in enumerate(TRANSFORM_FIELDS)}
+_FIELDS_BY_BITS = [[name for name, bit in OVERRIDE_BITS.items() if bits & bit] for bits in range(16)]
+
+
+def flush_transform(obj: GameObject) -> None:
+    graph, row = obj._graph, obj._row
+    if not (bits := graph.cells.overridden[row]):
+        return
+    graph.cells.overridden[row] = 0
+    if (origin := obj._origin) is not None and obj._alive:
+        overrides, read = graph.instances[origin[0]].overrides, graph.transforms.columns.read
+        found = overrides[origin[1]] = overrides[origin[1]].copy() if origin[1] in overrides else {}
+        for name in _FIELDS_BY_BITS[bits]:
+            found[OBJECT, name] = read(row, name)
+
+
+def flush_rows(graph: Graph, rows: Rows | None = None) -> None:
+    """Of some rows, or of all."""
+    if graph.instances:
+        owners, bits = graph.transforms.owners, graph.transforms.columns.overridden
+        for row in (np.flatnonzero(bits[: len(owners)]) if rows is None else rows[bits[rows] != 0]).tolist():
+            if (obj := owners[row]) is not None:
+                flush_transform(obj)
+
+
+def mark_rows(graph: Graph, rows: Rows, name: str) -> None:
+    """Note that a transform field of many objects was edited. The bit means nothing outside an instance."""
+    if graph.instances:
+        graph.transforms.columns.overridden[rows] |= OVERRIDE_BITS[name]
+
+
+def inherits(obj: GameObject, name: str) -> bool:
+    """Whether it takes a transform field from a prefab."""
+    if (origin := obj._origin) is None or obj._graph.cells.overridden[obj._row] & OVERRIDE_BITS[name]:
+        return False
+    return (OBJECT, name) not in obj._graph.instances[origin[0]].overrides.get(origin[1], ())
+
+
+def drop_transform_override(obj: GameObject, name: str) -> None:
+    if obj._origin is not None:
+        obj._graph.cells.overridden[obj._row] &= ~OVERRIDE_BITS[name]
+        note_field(obj, OBJECT, name, UNSET)
+
+
 def overrides_of(obj: GameObject) -> Overrides:
-    """Empty for an object outside any link. Do not change the result."""
+    """Empty for an object outside any instance. Do not change the result."""
     if obj._origin is None or not obj._alive:
         return {}
-    instance, source_id = obj._origin
-    return obj._graph.links[instance].overrides.get(source_id, {})
+    flush_transform(obj)
+    instance_id, source_id = obj._origin
+    return obj._graph.instances[instance_id].overrides.get(source_id, {})
 
 
-def set_overrides(graph: Graph, instance: int, source_id: int, new: Overrides) -> None:
-    overrides = graph.links[instance].overrides
+def set_overrides(graph: Graph, instance_id: int, source_id: int, new: Overrides) -> None:
+    overrides = graph.instances[instance_id].overrides
     if graph.listener is not None and (old := overrides.get(source_id, {})) != new:
-        graph.listener(OverrideChange(instance, source_id, old, new))
+        graph.listener(OverrideChange(instance_id, source_id, old, new))
     if new:
         overrides[source_id] = new
     else:
         overrides.pop(source_id, None)
+
+
+def restore_overrides(graph: Graph, instance_id: int, source_id: int, recorded: Overrides) -> None:
+    if obj := graph.objects.get(derived_id(instance_id, source_id)):
+        graph.cells.overridden[obj._row] &= sum(
+            bit for name, bit in OVERRIDE_BITS.items() if (OBJECT, name) in recorded
+        )
+    set_overrides(graph, instance_id, source_id, recorded)
 
 
 def note_field(obj: GameObject, component: str, field: str, value: Any) -> None:
@@ -42,24 +103,24 @@ def note_field(obj: GameObject, component: str, field: str, value: Any) -> None:
         set_overrides(obj._graph, *obj._origin, new)
 
 
-def override_for(component: Component, name: str, stored: Any) -> Any:
+def override_for(state: ComponentState[Any], name: str, stored: Any) -> Any:
     """What an instance notes for a field's new value: the value itself or, for a grid, the cells that it changed."""
-    obj, key = component.object, component._key
-    if type(stored) is not Grid or obj._origin is None:
+    obj, key = state.object, state.key
+    if type(stored) is not Grid or obj is None or obj._origin is None:
         return stored
     overrides = overrides_of(obj)
     former = overrides.get((key, name))
-    original = obj._graph.links[obj._origin[0]].originals.get(obj._origin[1])
+    original = obj._graph.instances[obj._origin[0]].originals.get(obj._origin[1])
     source = next((each for each in original.components if each.key == key), None) if original else None
     if source is None or (key, STATE) in overrides or not (former is None or is_patch(former)):
         return stored
-    patch = extended(former, source.values.get(name, component._fields[name].default), component._stored(name), stored)
+    patch = extended(former, source.values.get(name, state.info.fields[name].default), state.stored(name), stored)
     return patch if len(patch) else UNSET
 
 
-def in_source(link: Link, source_id: int, key: str) -> bool:
+def in_source(instance: PrefabInstance, source_id: int, key: str) -> bool:
     """A source may have gained a component since an instance added one of that class."""
-    return any(each.key == key for each in link.originals[source_id].components)
+    return any(each.key == key for each in instance.originals[source_id].components)
 
 
 def note_component(obj: GameObject, key: str, added: ComponentRecord | None) -> None:
@@ -71,7 +132,7 @@ def note_component(obj: GameObject, key: str, added: ComponentRecord | None) -> 
     state = old.get((key, STATE))
     if added is not None:
         new[key, STATE] = "replaced" if state == "removed" else "added"
-        new.update({(key, field): value for field, value in (added.strays | added.values).items()})
-    elif state != "added" or in_source(obj._graph.links[obj._origin[0]], obj._origin[1], key):
+        new.update({(key, field): value for field, value in (added.unknown_fields | added.values).items()})
+    elif state != "added" or in_source(obj._graph.instances[obj._origin[0]], obj._origin[1], key):
         new[key, STATE] = "removed"
     set_overrides(obj._graph, *obj._origin, new)

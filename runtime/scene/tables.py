@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from greenroom.core.arrays import with_room
+
 from .columns import Rows
+from .component_state import ComponentState, class_info, state_of
 
 if TYPE_CHECKING:
     from .component import Component
@@ -21,12 +24,14 @@ if TYPE_CHECKING:
 
 C = TypeVar("C", bound="Component")
 Slots = NDArray[np.intp]
+_NO_ROWS = np.zeros(0, np.intp)
 
 
 class Table(Generic[C]):
     """A component keeps its slot while it is in the scene; a freed slot is used again."""
 
-    def __init__(self) -> None:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
         self.items: list[C | None] = []
         self._rows: Rows = np.zeros(16, np.int32)
         self._spare: list[int] = []
@@ -52,13 +57,29 @@ class Table(Generic[C]):
             slot = len(self.items)
             self.items.append(component)
             if slot == len(self._rows):
-                self._rows = np.concatenate([self._rows, np.zeros(slot, np.int32)])
+                self._rows = with_room(self._rows, slot + 1)
         self._rows[slot] = row
-        component._slot = slot
+        state_of(component).slot = slot
         self.note_changed(slot)
 
+    def add_many(self, components: list[C]) -> None:
+        states: list[Any] = list(map(state_of, components))
+        reused, first = min(len(self._spare), len(components)), len(self.items)
+        for state in states[:reused]:
+            self.add(state.component, state.object._row)
+        self.items += components[reused:]
+        for slot, state in enumerate(states[reused:], first):
+            state.slot = slot
+        self._rows = with_room(self._rows, len(self.items))
+        self._rows[first : len(self.items)] = [state.object._row for state in states[reused:]]
+        self.version += 1
+        self._tables.edits += 1
+        for reference in self._watchers:
+            if watcher := reference():
+                watcher._changed.update(range(first, len(self.items)))
+
     def discard(self, component: C) -> None:
-        slot, component._slot = component._slot, -1
+        slot, state_of(component).slot = state_of(component).slot, -1
         self.items[slot] = None
         self._rows[slot] = 0
         self._spare.append(slot)
@@ -66,9 +87,37 @@ class Table(Generic[C]):
 
     def note_changed(self, slot: int) -> None:
         self.version += 1
+        self._tables.edits += 1
         for reference in self._watchers:
             if watcher := reference():
                 watcher._changed.add(slot)
+
+
+class MoveLog:
+    """One reader's list of the rows whose world matrix or active flag may have changed."""
+
+    def __init__(self, tables: Tables, transforms: Transforms) -> None:
+        self._transforms = transforms
+        self._batches: list[NDArray[Any]] | None = None
+        self._backlog = 0
+        tables._followers = [each for each in tables._followers if each()] + [weakref.ref(self)]
+
+    def take(self) -> NDArray[Any] | None:
+        """Propagate, and give the rows since the last call, some perhaps twice. None stands for all, as at first."""
+        self._transforms.propagate()
+        batches, self._batches, self._backlog = self._batches, [], 0
+        if batches is None:
+            return None
+        return batches[0] if len(batches) == 1 else np.concatenate(batches) if batches else _NO_ROWS
+
+    def _note(self, rows: NDArray[Any] | None) -> None:
+        if self._batches is None:
+            return
+        self._backlog += 0 if rows is None else len(rows) + 16
+        if rows is None or self._backlog > len(self._transforms.owners) + 1024:
+            self._batches = None
+        else:
+            self._batches.append(rows)
 
 
 class Watcher(Generic[C]):
@@ -79,9 +128,7 @@ class Watcher(Generic[C]):
         self._family = family
         self._transforms = transforms
         self._changed = set(range(len(self.table.items)))
-        self._moved: list[NDArray[Any]] | None = None
-        self._backlog = 0
-        self._follows_moves = False
+        self._moves: MoveLog | None = None
         self._tables = tables
         self.table._watchers = [each for each in self.table._watchers if each()] + [weakref.ref(self)]
 
@@ -91,74 +138,83 @@ class Watcher(Generic[C]):
         self._changed = set()
         return slots
 
+    def add_changed(self, slot: int) -> None:
+        """Have this one reader take a slot for changed."""
+        self._changed.add(slot)
+
     def moved(self) -> Slots:
-        """Settle, then give the slots whose world matrix or `live` flag may have changed since the last call.
+        """Propagate, then give the slots whose world matrix or active flag may have changed since the last call.
 
         At first that is all of them. A component added to an object that stays still is only `changed`.
         """
-        self._transforms.settle()
-        if not self._follows_moves:
-            self._follows_moves = True
-            self._tables._followers = [each for each in self._tables._followers if each()] + [weakref.ref(self)]
-        batches, self._moved, self._backlog = self._moved, [], 0
-        if batches is None:
+        self._moves = self._moves or MoveLog(self._tables, self._transforms)
+        return self.slots_at(self._moves.take())
+
+    def slots_at(self, rows: NDArray[Any] | None) -> Slots:
+        """Those of the components on some rows, as a MoveLog gives them."""
+        if rows is None:
             return np.arange(len(self.table.items))
-        if not batches or not self.table.items:
-            return np.zeros(0, np.intp)
-        rows, owners = np.concatenate(batches), self._transforms.owners
+        if not len(rows) or not self.table.items:
+            return _NO_ROWS
+        owners = self._transforms.owners
         if len(rows) * 64 > len(self.table.items):
             marked = np.zeros(len(owners), np.bool_)
             marked[rows] = True
             return np.flatnonzero(marked[self.table.rows])
         slots = {
-            component._slot
+            state_of(component).slot
             for row in rows.tolist()
             if (obj := owners[row]) is not None and obj._alive
             for component in obj._components.values()
-            if component._family is self._family
+            if class_info(component).family is self._family
         }
         return np.array(sorted(slots), np.intp)
-
-    def _note_moved(self, rows: NDArray[Any] | None) -> None:
-        if self._moved is None:
-            return
-        self._backlog += 0 if rows is None else len(rows) + 16
-        if rows is None or self._backlog > len(self._transforms.owners) + 1024:
-            self._moved = None
-        else:
-            self._moved.append(rows)
 
 
 class Tables:
     def __init__(self) -> None:
         self._by_family: dict[type[Component], Table[Any]] = {}
-        self._followers: list[weakref.ref[Watcher[Any]]] = []
-        self._moves = 0
+        self._followers: list[weakref.ref[MoveLog]] = []
+        self._by_class_name: dict[str, list[Table[Any]]] = {}
+        self.moves = 0
+        """Grows when transforms are propagated."""
+        self.edits = 0
+        """Grows when a component comes, goes or changes."""
 
     @property
     def version(self) -> int:
         """Grows when a component changes or a settle moves anything, whether by an edit or by a pose."""
-        return self._moves + sum([table.version for table in self._by_family.values()])
+        return self.moves + self.edits
 
     def of(self, family: type[C]) -> Table[C]:
         """The table of a direct subclass of Component. It holds that class's own subclasses too."""
         table = self._by_family.get(family)
         if table is None:
-            table = self._by_family[family] = Table()
+            table = self._by_family[family] = Table(self)
+            for base in family.__mro__:
+                if base.__module__.startswith("greenroom."):
+                    self._by_class_name.setdefault(base.__name__, []).append(table)
         return table
 
     def components(self) -> list[Component]:
         return [component for table in self._by_family.values() for component in table]
 
-    def components_defining(self, method: str) -> list[Component]:
-        """Those whose family overrides a method of Component. The other tables are not walked."""
-        tables = [table for family, table in self._by_family.items() if method in vars(family)]
-        return [component for table in tables for component in table]
+    def families(self) -> list[type[Component]]:
+        return list(self._by_family)
+
+    def holds(self, class_name: str) -> bool:
+        """Whether there is a component that is or derives from one of the engine's classes. It imports nothing."""
+        return any(self._by_class_name.get(class_name, ()))
+
+    def defining(self, method: str) -> list[type[Component]]:
+        """The families whose state overrides a method of ComponentState."""
+        usual = getattr(ComponentState, method)
+        return [each for each in self._by_family if getattr(class_info(each).state_type, method) is not usual]
 
     def follow_objects(self, moved: list[GameObject]) -> None:
         for obj in moved:
             for component in obj._components.values():
-                self._by_family[component._family]._rows[component._slot] = obj._row
+                self._by_family[class_info(component).family]._rows[state_of(component).slot] = obj._row
 
     def follow_rows(self, new_row: Rows) -> None:
         for table in self._by_family.values():
@@ -167,13 +223,13 @@ class Tables:
 
     def note_moved(self, rows: NDArray[Any] | None) -> None:
         """None stands for every row."""
-        self._moves += 1
+        self.moves += 1
         for reference in self._followers:
-            if watcher := reference():
-                watcher._note_moved(rows)
+            if log := reference():
+                log._note(rows)
 
     def note_swept(self, dirty: NDArray[np.uint8]) -> None:
-        self._moves += 1
+        self.moves += 1
         if self._followers:
             nearly_all = np.count_nonzero(dirty) * 10 > len(dirty) * 9
             self.note_moved(None if nearly_all else np.flatnonzero(dirty))

@@ -3,7 +3,8 @@
 from math import atan2, cos, floor, isnan, pi, sin, sqrt
 from typing import Any
 
-from .kernel import helper, inlined, kernel, prefetch
+from greenroom.core.kernel import helper, inlined, kernel, prefetch
+
 from .values import Vec3, Vec4
 
 # Which view of a row's rotation is the truth.
@@ -49,44 +50,44 @@ def euler_of(x: float, y: float, z: float, w: float) -> Vec3:
 
 
 @helper
-def _derive_quaternion(row: int, euler: Any, quaternion: Any, truth: Any) -> None:
-    if truth[row] == BY_NEW_EULER:
+def _derive_quaternion(row: int, euler: Any, quaternion: Any, rotation_mode: Any) -> None:
+    if rotation_mode[row] == BY_NEW_EULER:
         e, q = row * 3, row * 4
         x, y, z, w = quaternion_of(euler[e], euler[e + 1], euler[e + 2])
         quaternion[q], quaternion[q + 1], quaternion[q + 2], quaternion[q + 3] = x, y, z, w
-        truth[row] = BY_EULER
+        rotation_mode[row] = BY_EULER
 
 
 @kernel("void(i4[::1], f8[::1], f8[::1], u1[::1])")
-def derive_quaternions(rows: Any, euler: Any, quaternion: Any, truth: Any) -> None:
+def derive_quaternions(rows: Any, euler: Any, quaternion: Any, rotation_mode: Any) -> None:
     for row in rows:
-        _derive_quaternion(row, euler, quaternion, truth)
+        _derive_quaternion(row, euler, quaternion, rotation_mode)
 
 
 @kernel("void(i4[::1], f8[::1], f8[::1], u1[::1])")
-def derive_eulers(rows: Any, euler: Any, quaternion: Any, truth: Any) -> None:
+def derive_eulers(rows: Any, euler: Any, quaternion: Any, rotation_mode: Any) -> None:
     for row in rows:
-        if truth[row] == BY_QUATERNION:
+        if rotation_mode[row] == BY_QUATERNION:
             e, q = row * 3, row * 4
             x, y, z = euler_of(quaternion[q], quaternion[q + 1], quaternion[q + 2], quaternion[q + 3])
             euler[e], euler[e + 1], euler[e + 2] = x, y, z
 
 
 @kernel("void(i4[::1], f8[::1], i8, f8[::1], f8[::1], u1[::1])")
-def store_rotations(rows: Any, values: Any, width: int, euler: Any, quaternion: Any, truth: Any) -> None:
+def store_rotations(rows: Any, values: Any, width: int, euler: Any, quaternion: Any, rotation_mode: Any) -> None:
     """Three numbers a row are Euler angles, and so are four that end in NaN. Adding zero turns -0.0 into 0.0."""
     for index in range(len(rows)):
         at, row = index * (width & 7), rows[index] & 0x7FFFFFFF
         x, y, z = values[at] + 0.0, values[at + 1] + 0.0, values[at + 2] + 0.0
         if width == 3 or isnan(values[at + 3]):
             euler[row * 3], euler[row * 3 + 1], euler[row * 3 + 2] = x, y, z
-            truth[row] = BY_NEW_EULER
+            rotation_mode[row] = BY_NEW_EULER
         else:
             q = row * 4
             prefetch(values, at + 256)
             prefetch(quaternion, q + 256)
             quaternion[q], quaternion[q + 1], quaternion[q + 2], quaternion[q + 3] = x, y, z, values[at + 3] + 0.0
-            truth[row] = BY_QUATERNION
+            rotation_mode[row] = BY_QUATERNION
 
 
 @kernel("void(i4[::1], u1[::1])")
@@ -182,7 +183,7 @@ _COLUMNS = "u4[::1], u1[::1], f8[::1], f8[::1], f8[::1], f8[::1], u4[::1], f8[::
 def compose(
     rows: Any,
     parent: Any,
-    truth: Any,
+    rotation_mode: Any,
     position: Any,
     euler: Any,
     quaternion: Any,
@@ -193,7 +194,7 @@ def compose(
 ) -> None:
     """Make the world matrices of some rows, listed parents first."""
     for row in rows:
-        _derive_quaternion(row, euler, quaternion, truth)
+        _derive_quaternion(row, euler, quaternion, rotation_mode)
         _compose_row(row, parent, position, quaternion, scale, shear_slot, shear, world)
 
 
@@ -204,7 +205,7 @@ def sweep(
     dirty: Any,
     local: Any,
     parent: Any,
-    truth: Any,
+    rotation_mode: Any,
     position: Any,
     euler: Any,
     quaternion: Any,
@@ -227,10 +228,10 @@ def sweep(
         if not stale:
             continue
         for index in range(BLOCK):
-            sheared, truths = sheared | shear_slot[first + index], truths | truth[first + index]
+            sheared, truths = sheared | shear_slot[first + index], truths | rotation_mode[first + index]
         if truths & BY_NEW_EULER:
             for index in range(BLOCK):
-                _derive_quaternion(first + index, euler, quaternion, truth)
+                _derive_quaternion(first + index, euler, quaternion, rotation_mode)
         if stale == BLOCK and not sheared:
             _compose_block(first, parent, position, quaternion, scale, local, world)
             continue

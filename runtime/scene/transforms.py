@@ -84,7 +84,7 @@ class Transforms:
         cells = self.cells
         for obj in objects:
             row = obj._row
-            cells.parent[row] = cells.dirty[row] = cells.live[row] = cells.ids[row] = 0
+            cells.parent[row] = cells.dirty[row] = cells.active_in_hierarchy[row] = cells.ids[row] = 0
         self.layout_version += 1
 
     def touch(self, row: int) -> None:
@@ -118,7 +118,7 @@ class Transforms:
         columns.copy_rows(source, target)
         columns.parent[target] = parents
         columns.dirty[target] = 1
-        for column in (columns.parent, columns.dirty, columns.live, columns.ids, columns.shear_slot):
+        for column in (columns.parent, columns.dirty, columns.active_in_hierarchy, columns.ids, columns.shear_slot):
             column[source] = 0
         for row in reversed(source.tolist()):
             self.owners[row] = None
@@ -126,16 +126,20 @@ class Transforms:
         self._tables.follow_objects(moved)
         self.layout_version += 1
 
-    def refresh_live(self, top: GameObject) -> None:
+    def refresh_active(self, top: GameObject) -> None:
         cells = self.cells
-        if cells.live[top._row] != (cells.active[top._row] and (not top._parent or cells.live[top._parent._row])):
+        if cells.active_in_hierarchy[top._row] != (
+            cells.active[top._row] and (not top._parent or cells.active_in_hierarchy[top._parent._row])
+        ):
             for obj in subtree(top):
                 row, parent = obj._row, obj._parent
-                cells.live[row] = cells.active[row] and (parent is None or cells.live[parent._row])
+                cells.active_in_hierarchy[row] = cells.active[row] and (
+                    parent is None or cells.active_in_hierarchy[parent._row]
+                )
             # Watchers hear of it as a move.
             self.touch(top._row)
 
-    def settle(self) -> None:
+    def propagate(self) -> None:
         """Bring every world matrix up to date, and tell the watchers which ones changed."""
         if not self.pending and not self._sweep_from:
             return
@@ -169,7 +173,7 @@ class Transforms:
                 stale = len(chain)
             if len(chain) > _FEW_ROWS:
                 # Settling once keeps a walk down a long chain from costing the square of its length.
-                self.settle()
+                self.propagate()
                 return
             row = cells.parent[row]
         if stale:

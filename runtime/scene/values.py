@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from math import isfinite
 from typing import Any, NamedTuple
 
-from ..errors import InvalidTypeError, InvalidValueError
-from ..paths import AssetPath
+from greenroom.core.errors import InvalidTypeError, InvalidValueError
+from greenroom.core.paths import AssetPath
 
 Vec3 = tuple[float, float, float]
 Vec4 = tuple[float, float, float, float]

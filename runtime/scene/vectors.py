@@ -8,9 +8,11 @@ from typing import Any, NoReturn
 
 from pyglm import glm
 
-from ..errors import InvalidTypeError, UnknownFieldError
+from greenroom.core.errors import InvalidTypeError, UnknownFieldError
+
 from .values import finite
 
+SetPart = Callable[[str, int, Any], None]
 AXES = {"x": 0, "y": 1, "z": 2}
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul")
 
@@ -57,8 +59,8 @@ def _write_through(plain: Any) -> Any:
             axis = AXES.get(name, size)
             if axis >= size:
                 raise UnknownFieldError(f"Assign one of {', '.join('xyz'[:size])} at a time, not {name!r}.")
-            owner, field = self._source
-            owner._set_part(field, axis, value)
+            set_in_owner, field = self._source
+            set_in_owner(field, axis, value)
             set_part(self, axis, float(value))
 
         def __setitem__(self, index: int, value: Any) -> None:
@@ -88,8 +90,8 @@ def _item_of_a_list(vector: Any) -> Any:
             self._become(with_part(self, axis, value, name))
 
         def _become(self, parts: Any) -> Any:
-            binding, kind = self._source
-            for axis, part in enumerate(kind.check(parts, binding.label)):
+            binding, field_type = self._source
+            for axis, part in enumerate(field_type.check(parts, binding.label)):
                 plain.__setitem__(self, axis, part)
             binding.changed()
             return self
@@ -106,22 +108,22 @@ def _item_of_a_list(vector: Any) -> Any:
 ITEM_VECTORS = {2: _item_of_a_list(Vector2), 3: _item_of_a_list(Vector3)}
 
 
-def item_vector(binding: Any, kind: Any, parts: tuple[float, ...]) -> Any:
+def item_vector(binding: Any, field_type: Any, parts: tuple[float, ...]) -> Any:
     vector = ITEM_VECTORS[len(parts)](*parts)
-    (_own2 if len(parts) == 2 else _own3)(vector, (binding, kind))
+    (_own2 if len(parts) == 2 else _own3)(vector, (binding, field_type))
     return vector
 
 
-def vector3(owner: Any, field: str, x: float, y: float, z: float) -> glm.dvec3:
-    """A vector that calls `owner._set_part(field, axis, value)`."""
+def vector3(set_part: SetPart, field: str, x: float, y: float, z: float) -> glm.dvec3:
+    """A vector that calls `set_part(field, axis, value)`."""
     vector: glm.dvec3 = Vector3(x, y, z)
-    _own3(vector, (owner, field))
+    _own3(vector, (set_part, field))
     return vector
 
 
-def vector2(owner: Any, field: str, x: float, y: float) -> glm.dvec2:
+def vector2(set_part: SetPart, field: str, x: float, y: float) -> glm.dvec2:
     vector: glm.dvec2 = Vector2(x, y)
-    _own2(vector, (owner, field))
+    _own2(vector, (set_part, field))
     return vector
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pyglm import glm
 
-from ..errors import InvalidTypeError, InvalidValueError
+from greenroom.core.errors import InvalidTypeError, InvalidValueError
+
 from . import edits, geometry
 from .values import Vec3, Vec4, numbers, shown, triple
 

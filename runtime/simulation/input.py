@@ -1,16 +1,15 @@
 """Keys, mouse and named axes. A window, a replay and a test all feed it through the same few calls."""
 
-from collections.abc import Iterable
-from math import radians, tan
+from collections.abc import Callable, Iterable
 from string import ascii_lowercase, digits
 from typing import Literal
 
 from pyglm import glm
 
-from ..components.camera import Camera
-from ..errors import InvalidValueError, NotFoundError, did_you_mean
-from ..scene.objects import GameObject
-from ..scene.values import finite, flag, text
+from greenroom.components.camera import Camera
+from greenroom.core.errors import InvalidValueError, NotFoundError, did_you_mean
+from greenroom.scene.objects import GameObject
+from greenroom.scene.values import finite, flag, text
 
 MOUSE_BUTTONS = ("mouse_left", "mouse_right", "mouse_middle")
 _NAMED_KEYS = """
@@ -35,16 +34,25 @@ Event = tuple[EventKind, str | float, float]
 """("button", name, 0 or 1), ("axis", name, value), or ("position" | "motion" | "wheel" | "view", x, y)."""
 
 
+class InputFeed:
+    """The engine's side of an Input: the events that wait for the next step."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.sample: Callable[[], None] = self.events.clear
+        """Takes them in, as a step begins."""
+
+
 class Input:
     """What is fed in between steps takes effect when the next one begins, and stays the same all through it."""
 
-    def __init__(self) -> None:
+    def __init__(self, feed: InputFeed) -> None:
         self._bindings: dict[str, tuple[str, ...]] = {**{name: (name,) for name in BUTTONS}, **_EITHER_SIDE}
         self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
             "horizontal": (("a", "left"), ("d", "right")),
             "vertical": (("s", "down"), ("w", "up")),
         }
-        self._queue: list[Event] = []
+        self._queue, feed.sample = feed.events, self._sample
         self._down: set[str] = set()
         self._pressed: set[str] = set()
         self._released: set[str] = set()
@@ -106,15 +114,12 @@ class Input:
 
     def mouse_ray(self, camera: GameObject) -> tuple[glm.dvec3, glm.dvec3]:
         """The origin and the unit direction of the ray under the cursor, for `scene.raycast`."""
-        lens = camera.get(Camera) if isinstance(camera, GameObject) else None
-        if lens is None:
+        from greenroom.spatial.view import View
+
+        if not isinstance(camera, GameObject) or camera.get(Camera) is None:
             raise InvalidValueError(f"mouse_ray takes an object that has a Camera, not {camera!r}.")
-        (x, y), (width, height) = self._pairs["position"], self._pairs["view"]
-        axes, origin = glm.dmat3(glm.mat3_cast(camera.world_quaternion)), glm.dvec3(camera.world_position)
-        aside = (axes[0] * (2 * x - width) + axes[1] * (height - 2 * y)) / max(height, 1.0)
-        if lens.projection == "orthographic":
-            return glm.dvec3(origin + aside * (lens.size / 2)), -glm.dvec3(axes[2])
-        return origin, glm.dvec3(glm.normalize(aside * tan(radians(lens.fov / 2)) - axes[2]))
+        width, height = self._pairs["view"]
+        return View.of_camera(camera, (round(width), max(round(height), 1))).ray(*self._pairs["position"])
 
     def bind(self, name: str, *buttons: str) -> None:
         """Give a name of your own to one or more buttons: `bind("jump", "space", "w")`."""

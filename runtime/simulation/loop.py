@@ -5,16 +5,18 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any, TypeVar, cast
 
-from ..assets.cache import Assets
-from ..errors import InvalidValueError, ScriptError
-from ..scene import attachment, subtrees
-from ..scene.component import Component
-from ..scene.graph import Graph
-from ..scene.objects import GameObject
-from ..scene.records import ObjectRecord
-from .input import Input
+from greenroom.assets.cache import Assets
+from greenroom.core.errors import InvalidValueError, ScriptError
+from greenroom.scene import attachment, subtrees
+from greenroom.scene.component import Component
+from greenroom.scene.graph import Graph
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import ObjectRecord
+from greenroom.scene.registry import registry, resolve
+
+from .input import Input, InputFeed
 from .scripting.runner import Scripts
-from .system import Phase, System, all_systems
+from .system import Phase, System
 from .timers import Timers
 from .timings import Timings
 
@@ -28,7 +30,8 @@ class Simulation:
         self.assets = assets
         self.scripts = Scripts(graph)
         self.timers = Timers()
-        self.input = Input()
+        self.input_feed = InputFeed()
+        self.input = Input(self.input_feed)
         self.random = Random(0)
         self.time = 0.0
         self.time_scale = 1.0
@@ -40,6 +43,7 @@ class Simulation:
         self._time_error = 0.0
         self._spawned_ids = Random("spawned ids")
         self._systems: dict[type[System], System] = {}
+        self._made: set[str] = set()
         self._doomed: list[list[GameObject]] = []
         self._next_level: tuple[list[ObjectRecord], str] | None = None
 
@@ -50,10 +54,13 @@ class Simulation:
     def system(self, cls: type[S]) -> S:
         if cls not in self._systems:
             self._systems[cls] = cls(self)
+            self._made.add(cls.__name__)
         return cast(S, self._systems[cls])
 
     def system_for(self, family: type[Component]) -> System:
-        return self.system(next(cls for cls in all_systems() if issubclass(family, cls.serves)))
+        names = {base.__name__ for base in family.__mro__}
+        cls: type[System] = resolve(next(each.target for each in registry().systems if each.serves in names))
+        return self.system(cls)
 
     def listeners(self, hook: str) -> set[int]:
         """The ids of the objects, destroyed ones too, with a script that defines a hook. Do not change the set."""
@@ -88,10 +95,10 @@ class Simulation:
             if self.timings:
                 self.timings.begin_step()
             self.steps += 1
-            self.input._sample()
+            self.input_feed.sample()
             # Both hold for the whole step, so that it does not matter which script changes them.
             paused, scaled = self.paused, dt * self.time_scale
-            for system in () if paused else self._active_systems(*Phase):
+            for system in () if paused else self.active_systems(*Phase):
                 system.begin_step()
             failures += scripts.wake_all()[:1]
             scripts.start_new(paused=paused)
@@ -110,7 +117,7 @@ class Simulation:
                 # What was spawned in this step can already be hit.
                 scripts.wake_all()
                 self._end_phase("late update")
-                self.graph.transforms.settle()
+                self.graph.transforms.propagate()
                 self._end_phase("transforms")
                 self._run_systems(scaled, Phase.COLLISIONS)
             self._free_destroyed()
@@ -143,25 +150,27 @@ class Simulation:
         corrected = dt - self._time_error
         total = self.time + corrected
         self._time_error, self.time = total - self.time - corrected, total
-        for timer in self.timers.due(self.time):
-            callback = cast(Callable[[], object], timer._callback)
-            if not timer._period:
-                timer.cancel()
-            self.call(timer._owner.object, callback)
+        for call in self.timers.due(self.time):
+            callback = cast(Callable[[], object], call.callback)
+            if not call.period:
+                call.callback = None
+            self.call(call.owner.object, callback)
 
-    def _active_systems(self, *phases: Phase) -> Iterator[System]:
-        tables = self.graph.tables
-        for cls in all_systems():
-            if cls.phase in phases and (cls in self._systems or cls.is_needed(tables)):
-                yield self.system(cls)
+    def active_systems(self, *phases: Phase) -> Iterator[System]:
+        """In order, those that exist or that the scene now needs."""
+        tables, made = self.graph.tables, self._made
+        for phase, name, target, serves in registry().systems:
+            if phase in phases and (name in made or tables.holds(serves)):
+                yield self.system(resolve(target))
 
     def _run_systems(self, dt: float, *phases: Phase) -> None:
-        for system in self._active_systems(*phases):
-            system.update(dt)
-            self._end_phase(system.phase.name.lower())
+        for phase in phases:
+            for system in self.active_systems(phase):
+                system.update(dt)
+                self._end_phase(phase.name.lower())
 
     def _send_exits(self) -> None:
-        for system in self._active_systems(*Phase):
+        for system in self.active_systems(*Phase):
             system.send_exits()
 
     def _free_destroyed(self) -> None:
@@ -186,7 +195,7 @@ class Simulation:
         if self._next_level is None:
             return
         (records, path), root = self._next_level, self.graph.root
-        for system in self._active_systems(*Phase):
+        for system in self.active_systems(*Phase):
             system.end_root()
         self._send_exits()
         self.scripts.bury([root])

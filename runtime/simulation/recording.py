@@ -7,10 +7,11 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from ..errors import FormatError, InvalidValueError, did_you_mean
-from ..files import decode_json, read_file, write_file
-from ..paths import base_folder, joined_path, write_path
-from ..scene.values import shown
+from greenroom.core.errors import FormatError, InvalidValueError, did_you_mean
+from greenroom.core.files import decode_json, read_file, write_file
+from greenroom.core.paths import base_folder, joined_path, write_path
+from greenroom.scene.values import shown
+
 from .input import BUTTONS, EventKind
 from .loop import Simulation
 
@@ -48,9 +49,9 @@ class Recording(Struct, kw_only=True):
 def fingerprint(simulation: Simulation) -> str:
     """A hash of the time, the random numbers, and every bit of every active object's world matrix."""
     graph = simulation.graph
-    graph.transforms.settle()
+    graph.transforms.propagate()
     columns = graph.transforms.columns
-    ids, rows = columns.ids, np.flatnonzero(columns.live[: len(graph.transforms.owners)])
+    ids, rows = columns.ids, np.flatnonzero(columns.active_in_hierarchy[: len(graph.transforms.owners)])
     # By id, because an object's row depends on the history of the whole scene.
     rows = rows[np.argsort(ids[rows])]
     digest = hashlib.sha256(repr((simulation.time, simulation.random.getstate())).encode())
@@ -69,7 +70,7 @@ class Recorder:
         """Whether a signal cut the last step short. A replay finishes that step, so it cannot be checked."""
 
     def step(self) -> None:
-        recording, queue = self.recording, self._simulation.input._queue
+        recording, queue = self.recording, self._simulation.input_feed.events
         if recording.steps >= MAX_STEPS:
             raise InvalidValueError(f"A recording cannot be longer than {MAX_STEPS:,} steps.")
         # What scripts press, they will press again in the replay.

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import enum
-import importlib
-import pkgutil
-from functools import cache
-from threading import Thread
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from ..scene.component import Component
-from ..scene.kernel import warm_kernels
-from ..scene.tables import Tables
+from greenroom.core.kernel import compile_in_background, warm_kernels
+from greenroom.scene.graph import Graph
+from greenroom.scene.registry import registry, resolve
 
 if TYPE_CHECKING:
     from .loop import Simulation
@@ -27,43 +23,26 @@ class Phase(enum.IntEnum):
     COLLISIONS = enum.auto()
 
 
-_defined: list[type[System]] = []
+def warm_up(*, wait: bool = False) -> None:
+    """Ready every system's kernels: now, or in the background while they run as Python."""
 
+    def import_systems() -> None:
+        for each in registry().systems:
+            resolve(each.target)
 
-@cache
-def all_systems() -> list[type[System]]:
-    """Every System that is defined anywhere in this package, in order. A scene that never steps does without them."""
-    package = importlib.import_module(__name__.rpartition(".")[0])
-    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        importlib.import_module(module.name)
-    return _defined
-
-
-def warm_up() -> Thread:
-    """Start compiling the kernels, so that a running game never waits for one."""
-    all_systems()
-    warming = Thread(target=warm_kernels, daemon=True)
-    warming.start()
-    return warming
+    if wait:
+        import_systems()
+        warm_kernels()
+    else:
+        compile_in_background(import_systems)
 
 
 class System:
     """A scene makes one when it first steps with a component that the system serves, or when that component asks."""
 
-    phase: ClassVar[Phase]
-    serves: ClassVar[type[Component]]
-
-    def __init_subclass__(cls) -> None:
-        _defined.append(cls)
-        _defined.sort(key=lambda each: (each.phase, each.__name__))
-
     def __init__(self, simulation: Simulation) -> None:
         self.simulation = simulation
-        self.graph = simulation.graph
-
-    @classmethod
-    def is_needed(cls, tables: Tables) -> bool:
-        return bool(tables.of(cls.serves))
+        self.graph: Graph = simulation.graph
 
     def begin_step(self) -> None:
         """A step begins, and no script has run in it yet."""

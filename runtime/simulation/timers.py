@@ -1,43 +1,57 @@
 """The calls that wait for game time to pass."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import count
 from types import MethodType
 
-from ..components.script import Timer
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import state_of
 
 _SLACK = 1e-9
 """So that half a second is thirty steps, however the sums are rounded."""
 
 
+@dataclass(slots=True)
+class ScheduledCall:
+    owner: Component
+    callback: Callable[[], object] | None
+    """None once it is cancelled."""
+    period: float
+
+    @property
+    def pending(self) -> bool:
+        return self.callback is not None and state_of(self.owner).slot >= 0
+
+
 class Timers:
     def __init__(self) -> None:
-        self._heap: list[tuple[float, int, Timer, float, int]] = []
+        self._heap: list[tuple[float, int, ScheduledCall, float, int]] = []
         """When it is due, a serial number, the timer, when it was first due, and how often it has been since."""
         self._serials = count()
         self._sweep_at = 64
 
-    def add(self, timer: Timer, first: float, laps: int = 0) -> None:
+    def add(self, timer: ScheduledCall, first: float, laps: int = 0) -> None:
         if len(self._heap) >= self._sweep_at:
             # A long wait would otherwise keep its destroyed script in memory.
             self._heap = sorted(entry for entry in self._heap if entry[2].pending)
             self._sweep_at = len(self._heap) * 2 + 64
         # Multiplied, because the rounding of a running sum would in time put calls a step late.
-        heapq.heappush(self._heap, (first + laps * timer._period, next(self._serials), timer, first, laps))
+        heapq.heappush(self._heap, (first + laps * timer.period, next(self._serials), timer, first, laps))
 
-    def due(self, now: float) -> Iterator[Timer]:
+    def due(self, now: float) -> Iterator[ScheduledCall]:
         """The timers whose time has come, earliest first. One that is added meanwhile waits for the next call."""
         found = []
         while self._heap and self._heap[0][0] <= now + _SLACK:
             _, _, timer, first, laps = heapq.heappop(self._heap)
             found.append(timer)
-            if timer._period and timer.pending:
+            if timer.period and timer.pending:
                 self.add(timer, first, laps + 1)
         return (timer for timer in found if timer.pending)
 
     def follow_reload(self) -> None:
         """Point calls to scripts' methods at the code that those scripts have now."""
         for _, _, timer, _, _ in self._heap:
-            if isinstance(method := timer._callback, MethodType):
-                timer._callback = getattr(method.__self__, method.__name__, method)
+            if isinstance(method := timer.callback, MethodType):
+                timer.callback = getattr(method.__self__, method.__name__, method)

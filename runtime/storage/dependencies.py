@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..assets.cache import Assets
-from ..assets.file_kinds import split_part
-from ..errors import GreenroomError
-from ..paths import AssetPath
-from ..scene.component import NO_FILE, is_script_key
-from ..scene.graph import Graph
-from ..scene.records import ComponentRecord, Link, ObjectRecord
-from ..scene.values import ClassKey, leaves
-from .linking import sources_behind
+from greenroom.assets.cache import Assets
+from greenroom.assets.file_kinds import split_part
+from greenroom.core.errors import GreenroomError
+from greenroom.core.paths import AssetPath
+from greenroom.prefabs.instancing import prefabs_behind
+from greenroom.scene.component import NO_FILE, is_script_key
+from greenroom.scene.component_state import state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.records import ComponentRecord, ObjectRecord, PrefabInstance
+from greenroom.scene.values import ClassKey, leaves
 
 
 def script_file(key: str) -> str:
@@ -30,12 +31,14 @@ def files_in(value: Any) -> Iterator[str]:
 
 
 def named_files(components: Iterable[ComponentRecord]) -> set[str]:
-    return {file for each in components for file in files_in((ClassKey(each.key), each.values, each.strays))}
+    return {file for each in components for file in files_in((ClassKey(each.key), each.values, each.unknown_fields))}
 
 
-def dependencies(components: Iterable[ComponentRecord], links: Iterable[Link], assets: Assets) -> set[str]:
+def dependencies(
+    components: Iterable[ComponentRecord], instances: Iterable[PrefabInstance], assets: Assets
+) -> set[str]:
     """Prefabs, scripts and assets at any depth, with the buffers, pictures and tilesets that those name."""
-    files = named_files(components) | sources_behind(links).keys()
+    files = named_files(components) | prefabs_behind(instances).keys()
     for file in list(files):
         with suppress(GreenroomError):
             files.update(assets.files_named_by(file))
@@ -44,8 +47,10 @@ def dependencies(components: Iterable[ComponentRecord], links: Iterable[Link], a
 
 def dependencies_of_records(records: list[ObjectRecord], assets: Assets) -> set[str]:
     components = (each for record in records for each in record.components)
-    return dependencies(components, (record.link for record in records if record.link), assets)
+    return dependencies(components, (record.instance for record in records if record.instance), assets)
 
 
 def dependencies_of_scene(graph: Graph, assets: Assets) -> set[str]:
-    return dependencies((each._record() for each in graph.tables.components()), graph.links.values(), assets)
+    return dependencies(
+        (state_of(each).record() for each in graph.tables.components()), graph.instances.values(), assets
+    )

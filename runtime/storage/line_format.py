@@ -4,16 +4,28 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from ..errors import GreenroomError, InvalidValueError, did_you_mean
-from ..paths import joined_path, write_path
-from ..scene.component import key_order
-from ..scene.geometry import unit_quaternion
-from ..scene.grid_kind import GridKind
-from ..scene.names import checked_name
-from ..scene.objects import checked_tags
-from ..scene.records import LINK_ROOT, OBJECT, ComponentRecord, Conflict, Kept, Link, ObjectRecord, Overrides
-from ..scene.values import MAX_ID, ONE, ZERO, Ref, flag, shown, text, triple
-from .value_format import PATCH, read_component, read_id, write_component, write_fields, write_id, write_key
+from greenroom.core.errors import GreenroomError, InvalidValueError, did_you_mean
+from greenroom.core.paths import joined_path, write_path
+from greenroom.scene.component import key_order
+from greenroom.scene.component_state import class_info
+from greenroom.scene.geometry import unit_quaternion
+from greenroom.scene.grid_type import GridType
+from greenroom.scene.names import checked_name
+from greenroom.scene.own_fields import DEFAULTS, OWN_FIELDS
+from greenroom.scene.records import (
+    INSTANCE_ROOT,
+    OBJECT,
+    ComponentRecord,
+    Conflict,
+    ObjectRecord,
+    Overrides,
+    PrefabInstance,
+    PreservedData,
+    write_id,
+)
+from greenroom.scene.values import MAX_ID, Ref, flag, shown, text
+
+from .value_format import PATCH, read_component, read_id, write_component, write_fields, write_key
 
 
 def _index(value: Any, what: str) -> int:
@@ -23,13 +35,9 @@ def _index(value: Any, what: str) -> int:
 
 
 _FIELDS: dict[str, Callable[[Any, str], Any]] = {
-    "active": flag,
-    "tags": lambda value, _: checked_tags(value),
-    "position": triple,
-    "rotation": triple,
-    "quaternion": unit_quaternion,
-    "scale": triple,
-    "shear": triple,
+    key: unit_quaternion if key == "quaternion" else OWN_FIELDS[key].field_type.check
+    for name in DEFAULTS
+    for key in (("rotation", "quaternion") if name == "rotation" else (name,))
 }
 _OVERRIDE_FIELDS: dict[str, Callable[[Any, str], Any]] = {
     "removed": flag,
@@ -57,37 +65,28 @@ def write_line(record: ObjectRecord, folder: str) -> dict[str, Any]:
     if record.index is not None:
         line["index"] = record.index
     line["name"] = record.name
-    if (link := record.link) is not None:
-        line["link"] = write_path(link.source, folder)
-        line |= write_overrides(link.overrides.get(LINK_ROOT, {}), folder)
-        if targets := sorted(link.overrides.keys() - {LINK_ROOT}):
-            line["overrides"] = {write_id(each): write_overrides(link.overrides[each], folder) for each in targets}
+    if (instance := record.instance) is not None:
+        line["link"] = write_path(instance.path, folder)
+        line |= write_overrides(instance.overrides.get(INSTANCE_ROOT, {}), folder)
+        if targets := sorted(instance.overrides.keys() - {INSTANCE_ROOT}):
+            line["overrides"] = {write_id(each): write_overrides(instance.overrides[each], folder) for each in targets}
     else:
         _write_own_fields(line, record, folder)
-    if record.kept is not None:
-        if record.kept.conflicts:
-            line["conflicts"] = [_write_conflict(each, folder) for each in record.kept.conflicts]
-        if record.kept.aliases:
-            line["aliases"] = {write_id(old): write_id(new) for old, new in sorted(record.kept.aliases.items())}
-        line |= record.kept.strays
+    if record.preserved is not None:
+        if record.preserved.conflicts:
+            line["conflicts"] = [_write_conflict(each, folder) for each in record.preserved.conflicts]
+        if record.preserved.aliases:
+            line["aliases"] = {write_id(old): write_id(new) for old, new in sorted(record.preserved.aliases.items())}
+        line |= record.preserved.unknown_fields
     return line
 
 
 def _write_own_fields(line: dict[str, Any], record: ObjectRecord, folder: str) -> None:
     if record.actor:
         line["actor"] = True
-    if not record.active:
-        line["active"] = False
-    if record.tags:
-        line["tags"] = record.tags
-    if record.position != ZERO:
-        line["position"] = record.position
-    if record.rotation != ZERO:
-        line["rotation" if len(record.rotation) == 3 else "quaternion"] = record.rotation
-    if record.scale != ONE:
-        line["scale"] = record.scale
-    if record.shear != ZERO:
-        line["shear"] = record.shear
+    for name, default in DEFAULTS.items():
+        if (value := getattr(record, name)) != default:
+            line["quaternion" if name == "rotation" and len(value) == 4 else name] = value
     if record.components:
         line["components"] = write_components(record.components, folder)
 
@@ -136,7 +135,7 @@ def read_line(line: Any, folder: str) -> ObjectRecord:
     if "rotation" in rest and "quaternion" in rest:
         raise InvalidValueError('It has both "rotation" and "quaternion". Keep one.')
     if "link" in rest:
-        record.actor, record.link = True, _read_link(rest, folder)
+        record.actor, record.instance = True, _read_link(rest, folder)
     elif rest:
         for field in [field for field in rest if field in _FIELDS]:
             setattr(record, "rotation" if field == "quaternion" else field, _FIELDS[field](rest.pop(field), field))
@@ -147,7 +146,7 @@ def read_line(line: Any, folder: str) -> ObjectRecord:
             raise InvalidValueError(f"conflicts must be a list, not {shown(conflicts)}.")
         aliases = {read_id(old): read_id(new) for old, new in _braces(rest.pop("aliases", {}), "aliases").items()}
         read_conflicts = tuple([_read_conflict(each, folder) for each in conflicts])
-        record.kept = Kept(strays=rest, conflicts=read_conflicts, aliases=aliases)
+        record.preserved = PreservedData(unknown_fields=rest, conflicts=read_conflicts, aliases=aliases)
     return record
 
 
@@ -166,20 +165,25 @@ def _read_conflict(data: Any, folder: str) -> Conflict:
     for side in (ours, theirs):
         if (OBJECT, "link") in side:
             side[OBJECT, "link"] = joined_path(folder, text(side[OBJECT, "link"], "link"))
-    target = read_id(data["target"]) if "target" in data else LINK_ROOT
+    target = read_id(data["target"]) if "target" in data else INSTANCE_ROOT
     if (kind := data.get("kind")) not in _CONFLICT_KINDS:
         raise InvalidValueError(f"The kind of a conflict is one of {', '.join(_CONFLICT_KINDS)}, not {shown(kind)}.")
     return Conflict(kind, ours, theirs, target)
 
 
-def _read_link(rest: dict[str, Any], folder: str) -> Link:
+def _read_link(rest: dict[str, Any], folder: str) -> PrefabInstance:
     """Takes the keys that it knows out of `rest`."""
-    own = {key: rest.pop(key) for key in (*_FIELDS, "components") if key in rest}
-    overrides = {LINK_ROOT: read_overrides(own, folder)}
-    for target, data in _braces(rest.pop("overrides", {}), "overrides").items():
-        overrides[read_id(target)] = read_overrides(_braces(data, "An override"), folder)
-    source = joined_path(folder, text(rest.pop("link"), "link"))
-    return Link(source, {target: found for target, found in overrides.items() if found})
+    own = read_overrides({key: rest.pop(key) for key in (*_FIELDS, "components") if key in rest}, folder)
+    overrides = ({INSTANCE_ROOT: own} if own else {}) | read_inner_overrides(rest.pop("overrides", {}), folder)
+    return PrefabInstance(joined_path(folder, text(rest.pop("link"), "link")), overrides)
+
+
+def read_inner_overrides(data: Any, folder: str) -> dict[int, Overrides]:
+    found = {
+        read_id(target): read_overrides(_braces(each, "An override"), folder)
+        for target, each in _braces(data, "overrides").items()
+    }
+    return {target: overrides for target, overrides in found.items() if overrides}
 
 
 def read_overrides(data: dict[str, Any], folder: str) -> Overrides:
@@ -189,7 +193,7 @@ def read_overrides(data: dict[str, Any], folder: str) -> Overrides:
             for key, fields in _braces(value, field).items():
                 record = read_component(key, fields, folder)
                 overrides |= {(record.key, name): each for name, each in record.values.items()}
-                overrides |= {(record.key, name): _patch(record, name) for name in record.strays}
+                overrides |= {(record.key, name): _patch(record, name) for name in record.unknown_fields}
         elif field in _OVERRIDE_FIELDS:
             overrides[OBJECT, "rotation" if field == "quaternion" else field] = _OVERRIDE_FIELDS[field](value, field)
         else:
@@ -199,10 +203,10 @@ def read_overrides(data: dict[str, Any], folder: str) -> Overrides:
 
 def _patch(record: ComponentRecord, name: str) -> Any:
     """A value that the field did not accept may be a patch of its grid. Otherwise it stays as it is."""
-    value, declared = record.strays[name], record.cls._fields.get(name)
-    if declared and isinstance(declared.kind, GridKind) and isinstance(value, dict) and list(value) == [PATCH]:
+    value, declared = record.unknown_fields[name], class_info(record.cls).fields.get(name)
+    if declared and isinstance(declared.field_type, GridType) and isinstance(value, dict) and list(value) == [PATCH]:
         with suppress(GreenroomError):
-            return declared.kind.patches.check(value[PATCH], name)
+            return declared.field_type.patches.check(value[PATCH], name)
     return value
 
 

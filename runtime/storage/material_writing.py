@@ -5,13 +5,13 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from ..assets.image import Image, portable
-from ..assets.limits import read_asset
-from ..assets.material import MATERIAL_SUFFIX, Material
-from ..assets.material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, value_of, with_texture
-from ..assets.material_file import FORMAT, VERSION
-from ..files import write_file
-from ..paths import base_folder, write_path
+from greenroom.assets.image import Image, portable
+from greenroom.assets.limits import read_asset
+from greenroom.assets.material import MATERIAL_SUFFIX, Material
+from greenroom.assets.material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, value_of, with_texture
+from greenroom.assets.material_file import FORMAT, VERSION
+from greenroom.core.files import write_file
+from greenroom.core.paths import base_folder, write_path
 
 
 def material_bytes(material: Material, path: str) -> bytes:

@@ -5,26 +5,24 @@ from typing import Any
 
 from pyglm import glm
 
-from ..assets.model import ROOT_ID, Model, Node
-from ..components.animator3d import Animator3D
-from ..components.camera import Camera
-from ..components.light3d import Light3D
-from ..components.mesh_renderer import MeshRenderer
-from ..paths import AssetPath
-from ..scene.component import Component, component_record
-from ..scene.geometry import compose
-from ..scene.kinds import NumberKind
-from ..scene.records import ComponentRecord, ObjectRecord
-from ..scene.values import Ref
+from greenroom.assets.model import ROOT_ID, Model, Node
+from greenroom.components.light3d import Light3D
+from greenroom.core.paths import AssetPath
+from greenroom.scene.component_state import class_info, component_record
+from greenroom.scene.field_types import NumberType
+from greenroom.scene.geometry import compose
+from greenroom.scene.records import ComponentRecord, ObjectRecord
+from greenroom.scene.registry import BUILT_IN, class_of
+from greenroom.scene.values import Ref
 
 
 def model_records(model: Model, path: str, name: str) -> list[ObjectRecord]:
     """Depth first, from a root that stands for the file."""
     ids = [*(node.id for node in model.nodes), ROOT_ID]
     root = ObjectRecord(ROOT_ID, 0, name, actor=True)
-    if model.clips:
+    if model.clips and "Animator3D" in BUILT_IN:
         root.components = (
-            imported_component(Animator3D, model=AssetPath(path), targets=[Ref(ids[n]) for n in model.targets]),
+            imported_component("Animator3D", model=AssetPath(path), targets=[Ref(ids[n]) for n in model.targets]),
         )
     references = {part: AssetPath(f"{path}#{part}") for part in model.meshes}
     return [root] + [
@@ -59,7 +57,7 @@ def exposure_for(model: Model) -> dict[str, float]:
         for node, world in zip(model.nodes, worlds, strict=True)
         if node.mesh
     ]
-    brightest = usual = Light3D._fields["intensity"].default
+    brightest = usual = class_info(Light3D).fields["intensity"].default
     for node, world in zip(model.nodes, worlds, strict=True):
         if node.light and node.active and middles:
             lux = node.light.get("intensity", usual)
@@ -74,21 +72,24 @@ def exposure_for(model: Model) -> dict[str, float]:
 def _components(node: Node, references: dict[str, AssetPath], ids: list[int]) -> tuple[ComponentRecord, ...]:
     components = []
     if node.camera:
-        components.append(imported_component(Camera, **node.camera))
+        components.append(imported_component("Camera", **node.camera))
     if node.light:
-        components.append(imported_component(Light3D, **node.light))
+        components.append(imported_component("Light3D", **node.light))
     if node.mesh:
         bent = {"joints": [Ref(ids[joint]) for joint in node.joints], "morph_weights": node.weights}
         components.append(
-            imported_component(MeshRenderer, mesh=references[node.mesh], **{k: v for k, v in bent.items() if v})
+            imported_component("MeshRenderer", mesh=references[node.mesh], **{k: v for k, v in bent.items() if v})
         )
     return tuple(components)
 
 
-def imported_component(cls: type[Component], **values: Any) -> ComponentRecord:
+def imported_component(key: str, **values: Any) -> ComponentRecord:
     """Numbers are brought into their field's range: glTF allows a near plane at zero, for one."""
+    cls = class_of(key)
     for name, value in values.items():
-        if isinstance(kind := cls._fields[name].kind, NumberKind):
-            value = value if kind.range.min is None else max(value, kind.range.min)
-            values[name] = value if kind.range.max is None else min(value, kind.range.max)
-    return component_record(cls.__name__, cls, values)
+        declared = class_info(cls).fields.get(name)
+        if declared and isinstance(field_type := declared.field_type, NumberType):
+            limits = field_type.range
+            value = value if limits.min is None else max(value, limits.min)
+            values[name] = value if limits.max is None else min(value, limits.max)
+    return component_record(key, cls, values)

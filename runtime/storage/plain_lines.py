@@ -4,21 +4,33 @@
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, Final
 
 import msgspec
 
-from ..scene.geometry import unit_quaternion
-from ..scene.names import checked_name
-from ..scene.records import ComponentRecord, ObjectRecord
-from ..scene.values import MAX_ID, ONE, ZERO, Vec3, Vec4
-from .line_format import read_components, read_line, write_components, write_line
-from .value_format import read_id, write_id
+from greenroom.core.paths import joined_path
+from greenroom.scene.geometry import unit_quaternion
+from greenroom.scene.names import checked_name
+from greenroom.scene.records import (
+    INSTANCE_ROOT,
+    OBJECT,
+    ComponentRecord,
+    ObjectRecord,
+    Overrides,
+    PrefabInstance,
+    write_id,
+)
+from greenroom.scene.values import MAX_ID, ONE, ZERO, Vec3, Vec4, triple
+
+from .line_format import read_components, read_inner_overrides, read_line, read_overrides, write_components, write_line
+from .value_format import read_id
 
 LINES_AT_ONCE = 512
 """So few that they stay in the processor's cache."""
 _NO_COMPONENTS = msgspec.Raw(b"{}")
+_ABSENT: Final = msgspec.UNSET
 
 
 class _Line(msgspec.Struct, gc=False, omit_defaults=True, forbid_unknown_fields=True):
@@ -28,25 +40,31 @@ class _Line(msgspec.Struct, gc=False, omit_defaults=True, forbid_unknown_fields=
     parent: str
     name: str
     actor: bool = False
-    active: bool = True
+    link: str | msgspec.UnsetType = msgspec.UNSET
+    active: bool | msgspec.UnsetType = msgspec.UNSET
     position: Vec3 = ZERO
     rotation: Vec3 = ZERO
     quaternion: Vec4 | None = None
     scale: Vec3 = ONE
     components: msgspec.Raw = _NO_COMPONENTS
+    overrides: msgspec.Raw = _NO_COMPONENTS
 
 
 def write_lines(records: list[ObjectRecord], folder: str) -> bytes:
     lines: list[Any] = []
     parent, parent_text = 0, ""
     for each in records:
-        unusual = each.link or each.kept or each.under or each.tags or each.index is not None or each.shear != ZERO
+        unusual = (
+            each.instance or each.preserved or each.under or each.tags or each.index is not None or each.shear != ZERO
+        )
         if unusual or not each.parent:
             lines.append(write_line(each, folder))
             continue
         if each.parent != parent:
             parent, parent_text = each.parent, write_id(each.parent)
-        line = _Line(write_id(each.id), parent_text, each.name, each.actor, each.active)
+        line = _Line(write_id(each.id), parent_text, each.name, each.actor)
+        if not each.active:
+            line.active = False
         # msgspec leaves out a value only if it is the very default.
         if each.position != ZERO:
             line.position = each.position
@@ -73,9 +91,39 @@ def _decoded_runs(lines: list[msgspec.Raw]) -> Iterator[Iterable[_Line | None]]:
             yield repeat(None, len(run))
 
 
+class _InstanceReader:
+    """The lines of prefab instances. What many of them say alike is decoded once."""
+
+    def __init__(self, folder: str) -> None:
+        self._path = cache(partial(joined_path, folder))
+        self._components = cache(lambda text: read_overrides({"components": msgspec.json.decode(text)}, folder))
+        self._inner = cache(lambda text: read_inner_overrides(msgspec.json.decode(text), folder))
+
+    def read(self, line: _Line, link: str) -> PrefabInstance:
+        own: Overrides = {}
+        if line.active is not _ABSENT:
+            own[OBJECT, "active"] = line.active
+        # An absent key gives the very default, and a value that merely equals it is an override.
+        if line.position is not ZERO:
+            own[OBJECT, "position"] = triple(line.position, "position")
+        if line.rotation is not ZERO:
+            own[OBJECT, "rotation"] = triple(line.rotation, "rotation")
+        if line.quaternion:
+            own[OBJECT, "rotation"] = unit_quaternion(line.quaternion, "quaternion")
+        if line.scale is not ONE:
+            own[OBJECT, "scale"] = triple(line.scale, "scale")
+        if line.components is not _NO_COMPONENTS:
+            own |= self._components(bytes(line.components))
+        overrides = {INSTANCE_ROOT: own} if own else {}
+        if line.overrides is not _NO_COMPONENTS:
+            overrides |= self._inner(bytes(line.overrides))
+        return PrefabInstance(self._path(link), overrides)
+
+
 def read_lines(lines: list[msgspec.Raw], folder: str, records: list[ObjectRecord]) -> None:
     """Adds to `records`, so that their count tells which line an error is about."""
     components: dict[bytes, tuple[ComponentRecord, ...]] = {}
+    instances = _InstanceReader(folder)
     parent_text, parent = None, 0
     for raw, line in zip(lines, chain.from_iterable(_decoded_runs(lines)), strict=True):
         try:
@@ -86,11 +134,17 @@ def read_lines(lines: list[msgspec.Raw], folder: str, records: list[ObjectRecord
             identity = int(line.id, 16)
             if not 0 < identity <= MAX_ID or (line.quaternion and line.rotation is not ZERO):
                 raise ValueError
+            if line.overrides is not _NO_COMPONENTS and line.link is _ABSENT:
+                raise ValueError
         except ValueError:
             records.append(read_line(msgspec.json.decode(raw), folder))
             continue
         name = line.name if line.name.isascii() and line.name else checked_name(line.name)
-        record = ObjectRecord(identity, parent, name, line.actor, line.active, line.position, line.rotation, line.scale)
+        if line.link is not _ABSENT:
+            records.append(ObjectRecord(identity, parent, name, True, instance=instances.read(line, line.link)))
+            continue
+        active = line.active is not False
+        record = ObjectRecord(identity, parent, name, line.actor, active, line.position, line.rotation, line.scale)
         if line.quaternion:
             record.rotation = unit_quaternion(line.quaternion, "quaternion")
         if line.components is not _NO_COMPONENTS:

@@ -5,14 +5,16 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from ..assets.cache import Assets
-from ..assets.file_kinds import is_model
-from ..assets.image import Image
-from ..assets.model import Progress
-from ..errors import GreenroomError
-from ..scene.component import Component
-from ..scene.kinds import AssetKind
-from .sources import Sources
+from greenroom.assets.cache import Assets
+from greenroom.assets.file_kinds import is_model
+from greenroom.assets.image import Image
+from greenroom.assets.model import Progress
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import class_info
+from greenroom.scene.field_types import AssetType
+
+from .prefab_cache import PrefabCache
 
 
 def _share(progress: Progress, start: float, size: float) -> Progress:
@@ -20,16 +22,20 @@ def _share(progress: Progress, start: float, size: float) -> Progress:
 
 
 def _asset_fields(cls: type[Component]) -> list[tuple[str, str]]:
-    return [(name, each.kind.accepts) for name, each in cls._fields.items() if isinstance(each.kind, AssetKind)]
+    return [
+        (name, each.field_type.accepts)
+        for name, each in class_info(cls).fields.items()
+        if isinstance(each.field_type, AssetType)
+    ]
 
 
-def preload(sources: Sources, path: str, progress: Progress) -> None:
+def preload(prefab_cache: PrefabCache, path: str, progress: Progress) -> None:
     """Raises if this scene file or model cannot be read. Faults in what it uses are left to `Scene.problems`."""
     if is_model(path):
-        sources.assets.model(path, _share(progress, 0, 0.5))
+        prefab_cache.assets.model(path, _share(progress, 0, 0.5))
         progress = _share(progress, 0.5, 0.5)
-    components = (each for record in sources.get(path).records for each in record.components)
-    preload_used(sources.assets, ((each.cls, each.values) for each in components), progress)
+    components = (each for record in prefab_cache.get(path).records for each in record.components)
+    preload_used(prefab_cache.assets, ((each.cls, each.values) for each in components), progress)
 
 
 def preload_used(

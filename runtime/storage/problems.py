@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from ..assets.cache import Assets
-from ..assets.file_kinds import split_part
-from ..assets.fonts import read_font
-from ..assets.hdr import read_hdr
-from ..components import BUILT_IN
-from ..errors import GreenroomError, did_you_mean
-from ..files import Spellings, file_size, read_file
-from ..scene.component import NO_FILE, Component, Placeholder, is_script_key, short_name
-from ..scene.graph import Graph
-from ..scene.kinds import AssetKind
-from ..scene.values import ClassKey, asset_paths, referred_ids
+from greenroom.assets.cache import Assets
+from greenroom.assets.file_kinds import split_part
+from greenroom.core.errors import GreenroomError, did_you_mean
+from greenroom.core.files import Spellings, file_size, read_file
+from greenroom.prefabs.prefab import Prefab
+from greenroom.scene.component import NO_FILE, Component, Placeholder, is_script_key, short_name
+from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.field_types import AssetType
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import row_of
+from greenroom.scene.registry import BUILT_IN, registry, resolve
+from greenroom.scene.values import ClassKey, asset_paths, referred_ids
+
 from .comparing.wording import Wording
-from .instances import Source
 from .line_format import LINE_KEYS
 from .script_source import ScriptReader
 
@@ -34,43 +35,46 @@ class Problem:
 
 
 def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
-    found = [(identity, note) for identity, link in graph.links.items() for note in link.notes]
-    for identity, kept in graph.kept.items():
-        found += [(identity, note) for note in kept.notes]
-        for conflict in kept.conflicts:
+    found = [(identity, note) for identity, instance in graph.instances.items() for note in instance.notes]
+    for identity, preserved in graph.preserved.items():
+        found += [(identity, note) for note in preserved.notes]
+        for conflict in preserved.conflicts:
             found.append(
-                (identity, f"Merge conflict: {Wording.live(graph).conflict(conflict, identity in graph.links)}")
+                (identity, f"Merge conflict: {Wording.live(graph).conflict(conflict, identity in graph.instances)}")
             )
-        for key in (*kept.strays, *(key for key in kept.header if key != "$schema")):
+        for key in (*preserved.unknown_fields, *(key for key in preserved.header if key != "$schema")):
             found.append((identity, f"The key {key!r} is unknown.{did_you_mean(key, LINE_KEYS)}"))
-        parent = graph.objects[identity]._parent
-        if kept.under and parent is not None and parent._id == kept.under[0]:
-            found.append((identity, f"Its parent is gone from the file that {parent._name!r} links to."))
+        parent = graph.objects[identity].parent
+        if preserved.under and parent is not None and parent.id == preserved.under[0]:
+            found.append((identity, f"Its parent is gone from the file that {parent.name!r} links to."))
     inspector = _Inspector(assets, {note for _, note in found}, graph.folder)
-    for identity, link in graph.links.items():
-        if not link.notes and (fault := inspector.misspelt(link.source)):
+    for identity, instance in graph.instances.items():
+        if not instance.notes and (fault := inspector.misspelt(instance.path)):
             found.append((identity, fault))
     for component in graph.tables.components():
         messages = list(dict.fromkeys(inspector.faults(component)))
-        if not messages and component._key in BUILT_IN:
-            messages += component._faults(assets)
-        found += [(component.object._id, message) for message in messages]
+        if not messages and class_info(component).is_built_in:
+            messages += state_of(component).problems(assets)
+        found += [(component.object.id, message) for message in messages]
     found += _broken_references(graph)
-    found.sort(key=lambda each: graph.objects[each[0]]._row)
-    return [Problem(message, identity, graph.objects[identity]._name) for identity, message in found]
+    found.sort(key=lambda each: row_of(graph.objects[each[0]]))
+    return [Problem(message, identity, graph.objects[identity].name) for identity, message in found]
 
 
 def _broken_references(graph: Graph) -> Iterator[tuple[int, str]]:
     # A missing file is reported already, and the objects may well be in it.
-    if any(isinstance(link.revision, Source) and link.revision.missing for link in graph.links.values()):
+    if any(isinstance(instance.prefab, Prefab) and instance.prefab.missing for instance in graph.instances.values()):
         return
     for component in graph.tables.components():
-        for name, value in (*component._values.items(), *component._strays.items()):
-            declared = component._fields.get(name)
-            if (declared and not declared.holds_references) or name in component._optional_references:
+        for name, value in (*state_of(component).values.items(), *state_of(component).unknown_fields.items()):
+            declared = class_info(component).fields.get(name)
+            if (declared and not declared.holds_references) or name in state_of(component).optional_references:
                 continue
             if any(each not in graph.objects for each in referred_ids(value)):
-                yield component.object._id, f"{short_name(component._key)}.{name} refers to an object that is gone."
+                yield (
+                    component.object.id,
+                    f"{short_name(state_of(component).key)}.{name} refers to an object that is gone.",
+                )
 
 
 class _Inspector:
@@ -82,19 +86,19 @@ class _Inspector:
         self._verdicts: dict[tuple[str, str], str] = {}
 
     def faults(self, component: Component) -> Iterator[str]:
-        key = component._key
+        key = state_of(component).key
         if type(component) is not Placeholder:
-            yield from (_stray_fault(component, name) for name in component._strays)
+            yield from (_unknown_field_problem(component, name) for name in state_of(component).unknown_fields)
         elif not is_script_key(key):
             yield f"The component {key!r} is unknown.{did_you_mean(key, BUILT_IN)}"
         elif not key.startswith(NO_FILE) and (fault := self._verdict(key, "class")):
             yield f"The script {short_name(key)}: {fault}"
         elif not key.startswith(NO_FILE) and (names := self._scripts.fields(key)) is not None:
-            for name in sorted(component._strays.keys() - names):
+            for name in sorted(state_of(component).unknown_fields.keys() - names):
                 yield f"{short_name(key)} has no field {name!r}.{did_you_mean(name, names)} The value is kept."
-        for name, value in (*component._values.items(), *component._strays.items()):
-            kind = component._fields[name].kind if name in component._values else None
-            accepts = kind.accepts if isinstance(kind, AssetKind) else ""
+        for name, value in (*state_of(component).values.items(), *state_of(component).unknown_fields.items()):
+            kind = class_info(component).fields[name].field_type if name in state_of(component).values else None
+            accepts = kind.accepts if isinstance(kind, AssetType) else ""
             for path in [value] if accepts == "mesh" and value else asset_paths(value):
                 if fault := self._verdict(path, accepts):
                     yield f"{short_name(key)}.{name}: {fault}"
@@ -116,12 +120,8 @@ class _Inspector:
                 return " ".join(note for note in self._assets.notes(path) if note not in self._told)
             if accepts == "class":
                 return _script_fault(*path.rsplit(":", 1))
-            if accepts == "font":
-                self._assets.load(path, read_font)
-            elif accepts == "hdr":
-                self._assets.load(path, read_hdr)
-            elif accepts == "model":
-                self._assets.model(path)
+            if (asset_kind := registry().asset_kinds.get(accepts)) and asset_kind.load:
+                resolve(asset_kind.load)(self._assets, path)
             else:
                 file_size(split_part(path)[0])
         except GreenroomError as error:
@@ -148,10 +148,10 @@ def _script_fault(file: str, name: str) -> str:
     return f"{file} has no class {name!r}.{did_you_mean(name, names)}"
 
 
-def _stray_fault(component: Component, name: str) -> str:
+def _unknown_field_problem(component: Component, name: str) -> str:
     try:
-        declared = component._field(name)
-        declared.kind.check(component._strays[name], declared.label)
+        declared = class_info(component).field(name)
+        declared.field_type.check(state_of(component).unknown_fields[name], declared.label)
     except GreenroomError as error:
         return f"{error} The value is kept."
-    return f"{short_name(component._key)}.{name} holds a value that is not used."
+    return f"{short_name(state_of(component).key)}.{name} holds a value that is not used."

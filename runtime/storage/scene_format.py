@@ -6,11 +6,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ..errors import FormatError, GreenroomError
-from ..files import decode_json, hold
-from ..paths import base_folder
-from ..scene.records import Kept, ObjectRecord
-from ..scene.values import shown
+from greenroom.core.errors import FormatError, GreenroomError
+from greenroom.core.files import decode_json, hold
+from greenroom.core.paths import base_folder
+from greenroom.prefabs.expansion import MAX_OBJECTS
+from greenroom.scene.records import ObjectRecord, PreservedData
+from greenroom.scene.values import shown
+
 from .line_format import misspelt
 from .plain_lines import read_lines, write_lines
 
@@ -18,8 +20,6 @@ FORMAT = "greenroom-scene"
 VERSION = 1
 SUFFIX = ".scene.json"
 MAX_BYTES = 1 << 30
-MAX_OBJECTS = 10_000_000
-"""In one file, and in a scene with its links multiplied out."""
 
 
 class _Identified(msgspec.Struct, gc=False):
@@ -35,26 +35,29 @@ _TopValue = list[msgspec.Raw] | dict[str, Any] | str | int | float | bool | None
 
 def write_scene(records: list[ObjectRecord], path: str) -> bytes:
     """The file for records as `links.collapse` gives them, with paths relative to `path`."""
-    folder, kept = base_folder(path), records[0].kept
-    header = msgspec.json.encode({"format": FORMAT, "version": VERSION, **(kept.header if kept else {})})
+    folder, preserved = base_folder(path), records[0].preserved
+    header = msgspec.json.encode({"format": FORMAT, "version": VERSION, **(preserved.header if preserved else {})})
     lines = write_lines(records, folder)
     return b'%b,"objects":[\n%b\n]}\n' % (header[:-1], lines[:-1].replace(b"\n", b",\n"))
 
 
 def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     """The records of a file that stands at `path`, the root first."""
-    header, lines = split_scene(data, path)
-    records = read_objects(lines, 0, len(lines), path)
+    header, lines = _split_checked(data, path)
+    records = _read_objects(lines, path)
     roots = [record for record in records if not record.parent]
     if len(roots) != 1:
         found = f"{shown([root.name for root in roots])} have none" if roots else "there is no such object"
-        hint = misspelt("parent", {key for root in roots if root.kept for key in root.kept.strays})
+        hint = misspelt("parent", {key for root in roots if root.preserved for key in root.preserved.unknown_fields})
         raise FormatError(f'{path} must have exactly one object with no "parent", its root, but {found}.{hint}')
-    root = as_root(roots[0], header)
+    (root,) = roots
+    root.actor = True
+    if header:
+        root.preserved = replace(root.preserved or PreservedData(), header=header)
     return records if records[0] is root else [root, *(record for record in records if record is not root)]
 
 
-def split_scene(data: bytes, path: str) -> tuple[dict[str, Any], list[msgspec.Raw]]:
+def _split_checked(data: bytes, path: str) -> tuple[dict[str, Any], list[msgspec.Raw]]:
     """The unknown keys at the top of a file, and its objects still as text."""
     header, lines = decode_json(data, path, lambda content: _split(content, path))
     if header.pop("format", None) != FORMAT:
@@ -71,23 +74,16 @@ def split_scene(data: bytes, path: str) -> tuple[dict[str, Any], list[msgspec.Ra
     return header, lines
 
 
-def read_objects(lines: list[msgspec.Raw], start: int, stop: int, path: str) -> list[ObjectRecord]:
+def _read_objects(lines: list[msgspec.Raw], path: str) -> list[ObjectRecord]:
     records: list[ObjectRecord] = []
     try:
-        read_lines(lines[start:stop], base_folder(path), records)
+        read_lines(lines, base_folder(path), records)
     except (GreenroomError, msgspec.DecodeError, RecursionError) as error:
-        failed = start + len(records)
+        failed = len(records)
         name = re.search(rb'"name"\s*:\s*"([^"\\]*)"', lines[failed])
         known_as = f" ({shown(name[1].decode())})" if name else ""
         raise FormatError(f"{path}, object {failed + 1}{known_as}: {error}") from None
     return records
-
-
-def as_root(record: ObjectRecord, header: dict[str, Any]) -> ObjectRecord:
-    record.actor = True
-    if header:
-        record.kept = replace(record.kept or Kept(), header=header)
-    return record
 
 
 def _split(content: str, path: str) -> tuple[dict[str, Any], list[msgspec.Raw] | None]:

@@ -3,13 +3,16 @@
 import inspect
 from typing import Any
 
-from ..components import BUILT_IN
-from ..scene import kinds
-from ..scene.component import Component
-from ..scene.fields import Field
-from ..scene.grid_kind import GridKind
-from ..scene.key_kinds import KeyKind, KeysKind
-from ..scene.records import STATE
+from greenroom.scene import field_types
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import class_info
+from greenroom.scene.fields import Field
+from greenroom.scene.grid_type import GridType
+from greenroom.scene.keyframe_types import KeysType, KeyType
+from greenroom.scene.own_fields import OWN_FIELDS, NameType, TagsType
+from greenroom.scene.records import STATE
+from greenroom.scene.registry import BUILT_IN
+
 from .scene_format import FORMAT, VERSION
 from .value_format import PATCH, write_value
 
@@ -25,41 +28,45 @@ def _object(properties: dict[str, Schema], *required: str) -> Schema:
     return schema | ({"required": list(required)} if required else {})
 
 
-def _number(limits: kinds.Range, name: str = "number") -> Schema:
+def _number(limits: field_types.Range, name: str = "number") -> Schema:
     bounds = {"minimum": limits.min, "maximum": limits.max}
     return {"type": name} | {key: value for key, value in bounds.items() if value is not None}
 
 
-def _numbers(least: int, most: int, limits: kinds.Range | None = None) -> Schema:
-    return {"type": "array", "items": _number(limits or kinds.Range()), "minItems": least, "maxItems": most}
+def _numbers(least: int, most: int, limits: field_types.Range | None = None) -> Schema:
+    return {"type": "array", "items": _number(limits or field_types.Range()), "minItems": least, "maxItems": most}
 
 
-def _of_kind(kind: kinds.Kind) -> Schema:
+def _of_kind(kind: field_types.FieldType) -> Schema:
     """A kind that is a component's own may hold anything, as far as a text editor can tell."""
     match kind:
-        case kinds.FlagKind():
+        case field_types.BoolType():
             return {"type": "boolean"}
-        case kinds.NumberKind():
+        case field_types.NumberType():
             return _number(kind.range, "integer" if kind.whole else "number")
-        case kinds.TextKind() | kinds.AssetKind():
+        case field_types.TextType() | field_types.AssetType():
             return {"type": "string"}
-        case kinds.ChoiceKind():
+        case field_types.ChoiceType():
             return {"enum": list(kind.choices)}
-        case kinds.VectorKind():
+        case field_types.VectorType():
             return _numbers(kind.size, kind.size, kind.range)
-        case kinds.ColorKind():
+        case field_types.ColorType():
             return _defined("color")
-        case kinds.ReferenceKind():
+        case field_types.ReferenceType():
             return _defined("reference")
-        case kinds.OptionalKind():
+        case NameType():
+            return {"type": "string", "minLength": 1}
+        case TagsType():
+            return {"type": "array", "items": _of_kind(NameType())}
+        case field_types.OptionalType():
             return {"anyOf": [_of_kind(kind.inner), {"type": "null"}]}
-        case KeyKind():
+        case KeyType():
             return {"type": "array", "items": [_of_kind(kind.time), _of_kind(kind.value)], "minItems": 2, "maxItems": 2}
-        case KeysKind():
+        case KeysType():
             return {"type": "array", "items": _of_kind(kind.item), "minItems": kind.least, "maxItems": kind.most}
-        case kinds.ListKind():
+        case field_types.ListType():
             return {"type": "array", "items": _of_kind(kind.item)}
-        case GridKind():
+        case GridType():
             names = {"pattern": "^-?[0-9]+,-?[0-9]+$"}
             chunks = {"type": "object", "propertyNames": names, "additionalProperties": {"type": "string"}}
             return {"anyOf": [chunks, _object({PATCH: chunks}, PATCH)]}
@@ -69,27 +76,20 @@ def _of_kind(kind: kinds.Kind) -> Schema:
 def _of_field(field: Field) -> Schema:
     unit = f" ({field.declared.unit})" if field.declared.unit else ""
     default = write_value(field.default, "", tag_paths=False)
-    return _of_kind(field.kind) | {"description": field.declared.help + unit, "default": default}
+    return _of_kind(field.field_type) | {"description": field.declared.help + unit, "default": default}
 
 
 def _of_component(cls: type[Component]) -> Schema:
-    fields = {name: _of_field(field) for name, field in cls._fields.items()}
+    fields = {name: _of_field(field) for name, field in class_info(cls).fields.items()}
     return {"description": inspect.getdoc(cls)} | _object(fields | {STATE: _defined("state")})
 
 
 def scene_schema() -> Schema:
-    vector = _numbers(3, 3)
     shared = {
         "parent": _defined("id", "The parent's id. Only the root has none."),
         "index": {"type": "integer", "minimum": 0, "description": "The place among siblings that a link provides."},
-        "name": {"type": "string", "minLength": 1, "description": "Unique within the nearest Actor above."},
-        "active": {"type": "boolean", "default": True},
-        "tags": {"type": "array", "items": {"type": "string", "minLength": 1}},
-        "position": vector | {"description": "Metres from the parent.", "default": [0, 0, 0]},
-        "rotation": vector | {"description": "Degrees, about Z, then X, then Y.", "default": [0, 0, 0]},
+        **{name: _of_field(field) for name, field in OWN_FIELDS.items()},
         "quaternion": _numbers(4, 4) | {"description": "x, y, z, w, in place of rotation."},
-        "scale": vector | {"default": [1, 1, 1]},
-        "shear": vector | {"description": "xy, xz, yz.", "default": [0, 0, 0]},
         "components": _defined("components"),
     }
     one_rotation = {"not": {"required": ["rotation", "quaternion"]}}
@@ -125,7 +125,10 @@ def scene_schema() -> Schema:
             "id": {"type": ["string", "integer"], "pattern": "^[0-9a-fA-F]{1,16}$", "minimum": 1},
             "reference": {"anyOf": [_object({"object": _defined("id")}, "object"), {"type": "null"}]},
             "color": {
-                "anyOf": [_numbers(3, 4, kinds.Range(0, 1)), {"type": "string", "pattern": "^#([0-9a-fA-F]{2}){3,4}$"}]
+                "anyOf": [
+                    _numbers(3, 4, field_types.Range(0, 1)),
+                    {"type": "string", "pattern": "^#([0-9a-fA-F]{2}){3,4}$"},
+                ]
             },
             "state": {"enum": ["added", "replaced", "removed"], "description": "In an override of a whole component."},
             "components": components | {"patternProperties": {":": {"type": "object", "description": "file.py:Class"}}},

@@ -3,9 +3,10 @@
 import ast
 import os
 
-from ..components import BUILT_IN
-from ..errors import GreenroomError
-from ..files import read_file
+from greenroom.core.errors import GreenroomError
+from greenroom.core.files import read_file
+from greenroom.scene.component_state import class_info
+from greenroom.scene.registry import BUILT_IN
 
 _ADD_NO_FIELDS = {"Script", "Component", "object", "ABC", "Generic", "Protocol"}
 
@@ -61,7 +62,7 @@ class ScriptReader:
                 if os.path.isfile(candidate):
                     return self._of_name(candidate, name)
         if modules[:1] == ["greenroom"] and name in BUILT_IN:
-            return set(BUILT_IN[name]._fields)
+            return set(class_info(BUILT_IN[name]).fields)
         return {"enabled"} if modules[:1] in (["greenroom"], ["abc"], ["typing"]) and name in _ADD_NO_FIELDS else None
 
     def _of_class(self, file: str, node: ast.ClassDef, inner: str) -> set[str] | None:

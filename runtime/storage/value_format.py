@@ -3,22 +3,18 @@
 from contextlib import suppress
 from typing import Any
 
-from ..components import BUILT_IN
-from ..errors import FormatError, InvalidValueError
-from ..paths import AssetPath, joined_path, write_path
-from ..scene.component import NO_FILE, Component, Placeholder, component_record, is_script_key, short_name
-from ..scene.grid import Grid
-from ..scene.records import ComponentRecord
-from ..scene.values import MAX_ID, ClassKey, FrozenDict, Ref, shown
+from greenroom.core.errors import FormatError, InvalidValueError
+from greenroom.core.paths import AssetPath, joined_path, write_path
+from greenroom.scene.component import NO_FILE, is_script_key, short_name
+from greenroom.scene.component_state import class_info, component_record
+from greenroom.scene.grid import Grid
+from greenroom.scene.records import ComponentRecord, write_id
+from greenroom.scene.registry import BUILT_IN, class_of
+from greenroom.scene.values import MAX_ID, ClassKey, FrozenDict, Ref, shown
 
 PATCH = "$changed"
 """Wraps an override that holds only some of a grid's cells."""
 _DICT = "$dict"
-
-
-def write_id(identity: int) -> str:
-    """As text, because many JSON tools round integers above 2**53."""
-    return identity.to_bytes(8).hex()
 
 
 def read_id(data: Any) -> int:
@@ -89,13 +85,9 @@ def read_key(key: str, folder: str) -> str:
     return f"{joined_path(folder, key.rpartition(':')[0])}:{short_name(key)}" if is_script_key(key) else key
 
 
-def class_of(key: str) -> type[Component]:
-    return BUILT_IN.get(key, Placeholder)
-
-
 def write_fields(key: str, data: dict[str, Any], folder: str) -> dict[str, Any]:
     """A built-in's fields in declared order; a script's by name, which is the same whether or not it is loaded."""
-    declared = class_of(key)._fields if key in BUILT_IN else {}
+    declared = class_info(class_of(key)).fields if key in BUILT_IN else {}
     names = [name for name in declared if name in data] + sorted(data.keys() - declared.keys())
     return {name: write_value(data[name], folder, tag_paths=name not in declared) for name in names}
 
@@ -103,8 +95,8 @@ def write_fields(key: str, data: dict[str, Any], folder: str) -> dict[str, Any]:
 def write_component(record: ComponentRecord, folder: str) -> dict[str, Any]:
     values = record.values
     if record.key in BUILT_IN:
-        values = {name: value for name, value in values.items() if value != record.cls._fields[name].default}
-    return write_fields(record.key, values | record.strays if record.strays else values, folder)
+        values = {name: value for name, value in values.items() if value != class_info(record.cls).fields[name].default}
+    return write_fields(record.key, values | record.unknown_fields if record.unknown_fields else values, folder)
 
 
 def read_component(key: str, data: Any, folder: str) -> ComponentRecord:

@@ -6,6 +6,7 @@ from pytest import approx
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
+from greenroom.engine import engine_of
 from support.clips import run, write_grid, write_robot
 
 LOG = []
@@ -113,7 +114,7 @@ def test_an_action_may_hand_over_from_its_start_and_a_circle_is_refused(scene):
     with pytest.raises(gr.GreenroomError, match="keep setting each other"):
         actions.current = Restless
     with pytest.raises(gr.GreenroomError, match="top level"):
-        scene._to_bytes("a.scene.json")
+        engine_of(scene).to_bytes("a.scene.json")
 
 
 def test_a_model_below_the_character_plays_its_clips(tmp_path):

@@ -6,9 +6,9 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
-from greenroom.assets.atlas import read_atlas
-from greenroom.assets.reel import Reel
-from greenroom.simulation.animation.quads import SpriteQuads
+from greenroom.features.sprites.atlas import read_atlas
+from greenroom.features.sprites.quads import SpriteQuads
+from greenroom.features.sprites.sprite_frames import SpriteFrames
 
 # One frame of 10 by 8, trimmed to the 3 by 2 at (4, 1), and packed at (5, 6) after a quarter turn.
 STARLING = """<TextureAtlas imagePath="art\\sheet.png"><SubTexture name="용사.png" x="5" y="6" width="2" height="3"
@@ -110,8 +110,8 @@ def test_any_damage_loads_or_raises_a_greenroom_error(tmp_path, name, text):
             at = rng.randrange(len(data))
             data[at : at + rng.randrange(3)] = rng.choice(pieces)
         try:
-            reel = Reel(read(tmp_path, name, bytes(data)), (), 12)
-            assert np.isfinite(reel.cells).all() and min(reel.durations.values()) > 0
+            sprite_frames = SpriteFrames(read(tmp_path, name, bytes(data)), (), 12)
+            assert np.isfinite(sprite_frames.cells).all() and min(sprite_frames.durations.values()) > 0
             outcomes.add("loaded")
         except gr.GreenroomError:
             outcomes.add("refused")

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import greenroom as gr
-from greenroom.simulation.animation import sampling
+from greenroom.engine import engine_of
+from greenroom.features.animation import sampling
+from greenroom.scene.component_state import state_of
 from support.corpus import CORPUS, EXPECTED, needs_corpus
 
 pytestmark = needs_corpus
@@ -44,7 +46,7 @@ def test_samples_match_the_recorded_matrices_and_weights(name):
 
 def test_the_compiled_loop_gives_the_same_bits_as_python(monkeypatch):
     def poses(loop):
-        monkeypatch.setattr("greenroom.simulation.animation.troupe.pose", lambda _, *arguments: loop(*arguments))
+        monkeypatch.setattr("greenroom.features.animation.batch.pose", lambda _, *arguments: loop(*arguments))
         scene = gr.Scene()
         for model in ("Fox/Fox.glb", "InterpolationTest/InterpolationTest.gltf"):
             animator = scene.instantiate(CORPUS / "gltf/khronos" / model).get(gr.Animator3D)
@@ -59,8 +61,8 @@ def test_the_compiled_loop_gives_the_same_bits_as_python(monkeypatch):
 def test_morph_weights_go_back_exactly_when_the_pose_is_lifted():
     scene = gr.Scene.load(CORPUS / "gltf/khronos/AnimatedMorphCube/AnimatedMorphCube.glb")
     renderer = scene["AnimatedMorphCube"].get(gr.MeshRenderer)
-    before = dict(renderer._values)
+    before = dict(state_of(renderer).values)
     scene.root.get(gr.Animator3D).sample(0, 1.3314)
     assert renderer.morph_weights[0] > 0.9
-    scene._system(gr.Animator3D).lift_poses()
-    assert renderer._values == before
+    engine_of(scene).system(gr.Animator3D).lift_poses()
+    assert state_of(renderer).values == before

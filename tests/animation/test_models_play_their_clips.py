@@ -6,7 +6,8 @@ from pytest import approx
 import greenroom as gr
 from greenroom.editor.model import prefabs
 from greenroom.editor.model.document import Document
-from greenroom.storage.linking import relink
+from greenroom.engine import engine_of
+from greenroom.prefabs.instancing import rebuild_instance
 from support.clips import run, write_model, write_robot
 
 
@@ -212,7 +213,7 @@ def test_a_playing_clip_follows_its_model_when_that_is_exported_again(scene, ani
     run(scene, 0.5)
     clips = {"new": [(0, "scale", [0], [[1, 1, 1]])], "slide": [(0, "translation", [0, 1], [[0, 0, 0], [8, 0, 0]])]}
     scene._assets.forget(str(write_model(tmp_path / "robot.gltf", [{"name": "Arm"}], clips)))
-    relink(scene["Robot"], scene._sources)
+    rebuild_instance(scene["Robot"], engine_of(scene).prefabs.get)
     run(scene, 0.25)
     assert arm(scene) == approx((6, 0, 0))
 

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 import greenroom as gr
-from greenroom.simulation.animation.quads import SpriteQuads
+from greenroom.features.sprites.quads import SpriteQuads
 from support.clips import run, write_grid
 from support.corpus import CORPUS, needs_corpus
 

@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 
 import greenroom as gr
+from greenroom.editor.features.animation.poses import Poses
 from greenroom.editor.model import prefabs
-from greenroom.editor.ui.services.poses import Poses
 from support.clips import write_grid, write_robot
 
 HERO = """
@@ -31,7 +31,7 @@ def robot(ui, tmp_path):
 
 
 def pictured(ui, obj):
-    with ui.editor.part(Poses).shown():
+    with ui.editor.service(Poses).previewing():
         return tuple(obj.position)
 
 

@@ -19,7 +19,7 @@ def test_its_release_opens_no_menu(ui, tmp_path, playing, label, window):
     (tmp_path / "a.png").touch()
     ui.click("The scene's folder", "Assets")
     ui.select(ui.scene["Sun"])
-    middle = ui.editor.part(Stage).lens.middle
+    middle = ui.editor.service(Stage).lens.middle
     if playing:
         ui.press("F5")
     ui.drag(middle, label, window, button=1)
@@ -33,7 +33,7 @@ def test_in_flight_the_wheel_sets_the_speed_and_scrolls_no_panel(ui, window):
     for index in range(80):
         ui.scene.create(f"Crate {index}", gr.MeshRenderer(), gr.Light3D(), gr.Camera())
     ui.select(ui.scene["Crate 0"])
-    stage, target = ui.editor.part(Stage), ui.find("Crate 3" if window == "Hierarchy" else "Position", window)
+    stage, target = ui.editor.service(Stage), ui.find("Crate 3" if window == "Hierarchy" else "Position", window)
     ui.drag(stage.lens.middle, target, button=1, release=False)
     ui.scroll(-1)
     assert stage.preferences.fly_speed == pytest.approx(6 / 1.25)
@@ -41,7 +41,7 @@ def test_in_flight_the_wheel_sets_the_speed_and_scrolls_no_panel(ui, window):
 
 
 def test_while_panning_in_2d_the_wheel_zooms(ui):
-    stage = ui.editor.part(Stage)
+    stage = ui.editor.service(Stage)
     ui.press("2")
     distance = stage.camera.pose.distance
     ui.drag(stage.lens.middle, stage.lens.middle + 40, button=1, release=False)

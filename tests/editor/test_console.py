@@ -5,7 +5,7 @@ from greenroom.editor.ui.panels.console import Console
 
 @pytest.fixture
 def console(ui):
-    ui.editor.layout.show(ui.editor.part(Console))
+    ui.editor.layout.show(ui.editor.service(Console))
     ui.editor.messages.add("print", "100% ## done")
     ui.editor.messages.add("warning", "Too bright", object_id=ui.scene["Sun"].id)
     ui.frames(3)

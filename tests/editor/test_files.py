@@ -131,7 +131,7 @@ def test_a_failing_panel_is_a_message_and_the_rest_still_works(ui, monkeypatch):
         imgui.push_id("Left pushed")
         raise ZeroDivisionError("on purpose")
 
-    ui.editor.layout.show(ui.editor.part(Console))
+    ui.editor.layout.show(ui.editor.service(Console))
     monkeypatch.setattr(Console, "draw", broken)
     ui.menu("Create", "Empty")
     assert "Empty" in ui.scene

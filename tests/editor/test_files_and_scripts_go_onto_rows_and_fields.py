@@ -24,12 +24,12 @@ def drag_file(ui, tmp_path, monkeypatch):
     scene.create("Cart").create("Wheel", gr.MeshRenderer())
     scene.create("Lamp", gr.Light3D())
     ui.load(scene)
-    console = ui.editor.part(Console)
+    console = ui.editor.service(Console)
 
     def drag(name, label, window="Hierarchy"):
         def draw():
             imgui.button("Source")
-            ui.editor.part(Dragging).offer_files([(tmp_path / name).as_posix()])
+            ui.editor.service(Dragging).offer_files([(tmp_path / name).as_posix()])
 
         monkeypatch.setattr(console, "draw", draw)
         ui.editor.layout.show(console)

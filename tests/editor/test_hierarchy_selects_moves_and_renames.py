@@ -7,6 +7,7 @@ import greenroom as gr
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.outline import Outline
 from greenroom.editor.ui.panels.hierarchy.panel import Hierarchy
+from support.scenes import copy_of
 
 pytestmark = pytest.mark.no_views
 
@@ -252,7 +253,7 @@ def test_wheel_and_scroll_bar_reach_every_row(ui, crowd):
 
 
 def test_an_idle_editor_finishes_counting_rows_without_drawing(ui, crowd):
-    panel = ui.editor.part(Hierarchy)
+    panel = ui.editor.service(Hierarchy)
     crowd["Group 3"].destroy()
     ui.frames()
     assert len(panel.view.outline) == 8001
@@ -271,7 +272,7 @@ def test_a_drag_held_at_the_edge_scrolls(ui, crowd):
 def test_rows_stay_in_place_and_right_while_objects_come_and_go_in_play(ui, crowd):
     ui.select(crowd["Item 50.50"])
     before = rows(ui)
-    ui.editor.playing = playing = Document(crowd._copy())
+    ui.editor.playing = playing = Document(copy_of(crowd))
     for step in range(5):
         playing.scene[f"Group {step}"].destroy()
         playing.scene.create()

@@ -8,10 +8,12 @@ from imgui_bundle import imgui
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.components import BUILT_IN
-from greenroom.editor.model.many import FEW
-from greenroom.editor.ui.panels.inspector import registry
-from greenroom.scene.kinds import Asset, Color, Kind
+from greenroom.editor.model.multi_edit import FEW
+from greenroom.editor.ui.registry import editor_registry
+from greenroom.engine import engine_of
+from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.field_types import Asset, Color, FieldType
+from greenroom.scene.registry import BUILT_IN
 
 pytestmark = pytest.mark.no_views
 
@@ -62,7 +64,7 @@ def test_flags_numbers_text_choices_and_vectors(ui, guard):
     assert (guard.mood, tuple(guard.post)) == (Mood.VERY_ANGRY, (THIRD, -2))
     assert len(ui.document.history.done) == 6
     ui.press(*["Ctrl+Z"] * 6)
-    assert guard._values == {}
+    assert state_of(guard).values == {}
 
 
 def test_numbers_stay_in_range(ui, guard):
@@ -166,10 +168,10 @@ def test_components_are_added_switched_off_reset_and_removed(ui, guard):
     ui.enter("color", "#ff0000")
     ui.click("Light3D enabled")
     ui.click("Reset color")
-    assert obj.get(gr.Light3D)._values == {"intensity": 8, "enabled": False}
+    assert state_of(obj.get(gr.Light3D)).values == {"intensity": 8, "enabled": False}
     ui.click("Light3D options")
     ui.click("Reset")
-    assert obj.get(gr.Light3D)._values == {"enabled": False}
+    assert state_of(obj.get(gr.Light3D)).values == {"enabled": False}
     ui.click("Add component")
     assert not ui.shows("Light3D", "Options")
     ui.press("Escape")
@@ -240,7 +242,7 @@ def test_every_field_of_every_built_in_component_is_drawn_and_drawing_changes_no
         version = ui.document.history.version
         ui.select(component.object)
         labels = {item.names[0].lower() for item in ui.items if "Inspector" in item.window}
-        wanted = {each.name.replace("_", " ") for each in cls._fields.values() if each.applies_to(component)}
+        wanted = {each.name.replace("_", " ") for each in class_info(cls).fields.values() if each.applies_to(component)}
         drawn = {field for field in wanted for label in labels if label and field.startswith(label.rstrip("…"))}
         assert wanted - drawn - {"enabled"} == set(), name
         assert ui.document.history.version == version
@@ -258,13 +260,13 @@ def test_unknown_components_and_missing_scripts_show_their_kept_data(ui, tmp_pat
     for shown in ("Did you mean 'Light3D'", "7.5", "gone.py is missing", "Lives", "fit no field", "Fob"):
         assert ui.shows(shown, "Inspector")
     ui.click("Discard fob")
-    assert b"fob" not in ui.scene._to_bytes(str(path))
+    assert b"fob" not in engine_of(ui.scene).to_bytes(str(path))
     ui.press("Ctrl+Z", "Ctrl+S")
     assert path.read_text() == text
 
 
-def test_one_file_adds_a_widget_or_a_section(ui, guard, monkeypatch):
-    class Cells(Kind):
+def test_the_registry_adds_a_widget_or_a_section(ui, guard, monkeypatch):
+    class Cells(FieldType):
         blank = 0
 
         def check(self, value, what):
@@ -273,10 +275,11 @@ def test_one_file_adds_a_widget_or_a_section(ui, guard, monkeypatch):
     class Board(gr.Script):
         cells: Annotated[int, Cells()]
 
-    monkeypatch.setattr(registry, "_WIDGETS", registry._WIDGETS.copy())
-    monkeypatch.setattr(registry, "_SECTIONS", {})
-    registry.widget_for(Cells)(lambda slot: imgui.button("Grow") and slot.change(lambda old: old + 1))
-    registry.section("Script")(lambda editor, components: imgui.text(f"{len(components)} scripts"))
+    registry = editor_registry()
+    monkeypatch.setattr(registry, "widgets", registry.widgets.copy())
+    monkeypatch.setattr(registry, "sections", {})
+    registry.add_widget(Cells, lambda slot: imgui.button("Grow") and slot.change(lambda old: old + 1))
+    registry.add_section("Script", lambda editor, components: imgui.text(f"{len(components)} scripts"))
     boards = [ui.scene.create(None, Board(cells=cells)).get(Board) for cells in (1, 5)]
     ui.select(*[each.object for each in boards])
     ui.click("Grow")
@@ -305,5 +308,12 @@ def test_a_dict_is_filled_renamed_and_emptied(ui):
     ui.enter("loot key 0", "gold")
     ui.enter("loot.0", "12")
     assert chest.loot == {"gold": 12}
+    ui.click("loot key 0")
+    ui.press("Ctrl+A")
+    ui.type("gems")
+    ui.press("Tab")
+    ui.type("7")
+    ui.press("Enter")
+    assert chest.loot == {"gems": 7}
     ui.click("Remove loot.0")
     assert chest.loot == {}

@@ -2,8 +2,9 @@ import pytest
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.editor.model.many import FEW
+from greenroom.editor.model.multi_edit import FEW
 from greenroom.editor.model.typed_numbers import short_text, typed_change
+from greenroom.engine import engine_of
 
 pytestmark = pytest.mark.no_views
 
@@ -38,10 +39,10 @@ def test_a_typed_number_is_exact_and_leaves_the_other_axes_alone(ui, box):
 def test_entering_and_leaving_fields_changes_nothing(ui, box):
     box.quaternion = glm.angleAxis(0.3, glm.normalize(glm.dvec3(1, 2, 3)))
     ui.document.history.commit()
-    before = ui.scene._to_bytes("/a.scene.json")
+    before = engine_of(ui.scene).to_bytes("/a.scene.json")
     ui.click("position.x")
     ui.press(*["Tab"] * 10, "Enter")
-    assert (ui.scene._to_bytes("/a.scene.json"), len(steps(ui))) == (before, 1)
+    assert (engine_of(ui.scene).to_bytes("/a.scene.json"), len(steps(ui))) == (before, 1)
 
 
 def test_typing_starts_from_every_digit(ui, box):

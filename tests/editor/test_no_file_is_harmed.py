@@ -39,7 +39,7 @@ def test_a_prefab_is_not_written_over_the_open_scene_by_another_name(ui, alias):
 
 
 def test_a_scene_is_neither_opened_twice_nor_written_over_while_it_waits(ui, alias, tmp_path):
-    service, before = ui.editor.part(Prefabs), alias.read_bytes()
+    service, before = ui.editor.service(Prefabs), alias.read_bytes()
     with pytest.raises(gr.GreenroomError, match="open already"):
         service.open_file(alias.as_posix())
     gr.Scene().save(part := tmp_path / "part.scene.json")
@@ -53,7 +53,7 @@ def test_a_scene_is_neither_opened_twice_nor_written_over_while_it_waits(ui, ali
 
 def test_a_save_by_another_name_asks_about_a_change_on_disk(ui, alias):
     alias.write_bytes(theirs := alias.read_bytes().replace(b'"Level"', b'"Theirs"'))
-    ui.editor.part(Files)._write(alias.as_posix(), None)
+    ui.editor.service(Files)._write(alias.as_posix(), None)
     assert alias.read_bytes() == theirs
 
 

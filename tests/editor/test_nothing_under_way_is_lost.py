@@ -29,7 +29,7 @@ def begin_typing(ui, field, text):
 
 
 def close_the_window(ui):
-    ui.editor.later(ui.editor.part(Files).quit)
+    ui.editor.later(ui.editor.service(Files).quit)
     ui.frames(5)
 
 
@@ -88,7 +88,7 @@ def test_leaving_a_scene_during_play_offers_the_edits_made_in_it(ui, box, keys, 
 def test_edits_made_in_play_while_another_scene_loads_are_offered(ui, box, tmp_path):
     gr.Scene().save(other := tmp_path / "other.scene.json")
     ui.press("F5")
-    ui.editor.part(Files).open(other.as_posix())
+    ui.editor.service(Files).open(other.as_posix())
     ui.scene["Box"].position.x = 9
     ui.until(lambda: ui.find_all("Discard"))
     ui.frames(2)
@@ -110,10 +110,10 @@ def test_closing_the_window_leaves_the_offer_of_edits_made_in_play(ui, box):
 def test_the_editor_does_not_end_before_its_export_is_written(ui, box, tmp_path, monkeypatch):
     export, go_on = exporting.export_glb, threading.Event()
     monkeypatch.setattr(exporting, "export_glb", lambda *given, **named: go_on.wait(20) and export(*given, **named))
-    ui.editor.part(exporting.Exporting).export((tmp_path / "out.glb").as_posix())
+    ui.editor.service(exporting.Exporting).export((tmp_path / "out.glb").as_posix())
     close_the_window(ui)
     threading.Timer(0.3, go_on.set).start()
-    ui.editor.tell_parts("release")
+    ui.editor.tell_services("release")
     assert "Box" in gr.Scene.load(tmp_path / "out.glb")
 
 

@@ -4,10 +4,11 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
+from greenroom.editor.features.tilemap.tool import PaintTiles
 from greenroom.editor.ui.menus import chord
 from greenroom.editor.ui.panels.history import HistoryList
 from greenroom.editor.ui.panels.problems import Problems
-from greenroom.editor.ui.panels.viewport.tools.tiles.tool import PaintTiles
+from greenroom.engine import engine_of
 
 pytestmark = pytest.mark.no_views
 
@@ -79,7 +80,7 @@ def test_the_palette_loses_no_letter_of_a_quick_typist(ui):
 def test_the_history_panel_travels_both_ways(ui):
     for shape in ("Cube", "Sphere", "Cone"):
         ui.menu("Create", "Mesh", shape)
-    ui.editor.layout.show(ui.editor.part(HistoryList))
+    ui.editor.layout.show(ui.editor.service(HistoryList))
     ui.settle()
     ui.click("As opened")
     assert (names(ui), ui.document.unsaved) == (["Camera", "Sun"], False)
@@ -108,7 +109,7 @@ def broken(ui, tmp_path):
     path.write_text(text.replace("Light3D", "Lihgt3D"))
     art.rename(tmp_path / "new art")
     ui.load(gr.Scene.load(path))
-    ui.editor.layout.show(ui.editor.part(Problems))
+    ui.editor.layout.show(ui.editor.service(Problems))
     ui.settle()
     return path
 
@@ -134,9 +135,9 @@ def test_relinking_one_file_mends_every_use_and_the_files_beside_it_in_one_step(
     ui.press("Enter")
     assert problems(ui) == ["Odd"]
     assert ui.scene["table"]["Leg"].position.y == 4
-    assert ui.scene._to_bytes(str(broken)).decode() == before.replace('"art/', '"new art/')
+    assert engine_of(ui.scene).to_bytes(str(broken)).decode() == before.replace('"art/', '"new art/')
     ui.press("Ctrl+Z")
-    assert ui.scene._to_bytes(str(broken)).decode() == before
+    assert engine_of(ui.scene).to_bytes(str(broken)).decode() == before
     assert len(problems(ui)) == 4
 
 
@@ -158,12 +159,15 @@ def test_the_file_of_an_action_is_relinked_too(ui, tmp_path):
     scene = gr.Scene()
     scene.create("Hero", gr.Actions(classes=[f"{tmp_path.as_posix()}/lost.py:Idle"]))
     ui.load(scene)
-    ui.editor.layout.show(ui.editor.part(Problems))
+    ui.editor.layout.show(ui.editor.service(Problems))
     ui.settle()
     assert problems(ui) == ["Hero"]
     ui.move("Hero", "Problems")
     ui.drop(tmp_path / "found.py")
-    assert (problems(ui), b"found.py:Idle" in scene._to_bytes(f"{tmp_path.as_posix()}/a.scene.json")) == ([], True)
+    assert (problems(ui), b"found.py:Idle" in engine_of(scene).to_bytes(f"{tmp_path.as_posix()}/a.scene.json")) == (
+        [],
+        True,
+    )
 
 
 def run(ui, *lines):

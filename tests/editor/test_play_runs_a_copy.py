@@ -6,6 +6,8 @@ import pytest
 import greenroom as gr
 from greenroom.editor.ui.services.play import Play
 from greenroom.editor.ui.services.scripts import Scripts
+from greenroom.engine import engine_of
+from greenroom.scene.component_state import state_of
 from support.projects import write_scene, write_scripts
 
 WALK = """
@@ -38,7 +40,7 @@ def steps(ui):
 
 
 def saved(scene):
-    return scene._to_bytes(scene._graph.path)
+    return engine_of(scene).to_bytes(scene._graph.path)
 
 
 def test_stop_gives_back_the_scene_and_its_history_and_no_global_outlives_a_run(ui, tmp_path):
@@ -169,7 +171,7 @@ def test_edits_to_what_scripts_spawned_are_not_offered_and_undo_copes_with_their
 def test_an_exception_pauses_and_saving_the_mended_script_lets_the_run_go_on(ui, tmp_path):
     scene = open_project(ui, tmp_path, WALK + "            assert self.object.position.x < 30, 'too far'")
     start(ui)
-    ui.until(lambda: ui.editor.part(Play).paused)
+    ui.until(lambda: ui.editor.service(Play).paused)
     ui.frames(2)
     assert ui.shows(f"too far ({tmp_path / 'walk.py'}, line 10)", "Game")
     (error,) = ui.take_errors()
@@ -190,7 +192,7 @@ def test_a_script_that_is_broken_when_the_scene_opens_loads_once_it_is_mended(ui
     ui.menu("Play", "Load scripts…")
     ui.click("Trust and run")
     assert "line 2" in ui.take_errors()[0]
-    assert "SyntaxError" in ui.editor.part(Scripts).failure(scene["Hero"].components[0]._key)
+    assert "SyntaxError" in ui.editor.service(Scripts).failure(state_of(scene["Hero"].components[0]).key)
     write_scripts(tmp_path, walk=WALK)
     ui.until(lambda: isinstance(scene["Hero"].components[0], gr.Script))
 

@@ -4,6 +4,7 @@ import random
 import pytest
 
 import greenroom as gr
+from greenroom.engine import engine_of
 
 pytestmark = pytest.mark.no_views
 
@@ -41,7 +42,7 @@ def test_no_error_appears_and_undoing_everything_gives_the_first_file(ui, tmp_pa
     scene.create_actor("Yard", scale=(1, 2, 3)).create("Crate", gr.MeshRenderer(morph_weights=[1]), gr.Collider3D())
     scene.create("Crate", gr.MeshRenderer(metallic=0.5), rotation=(10, 20, 30))
     scene.save(path)
-    before = scene._to_bytes(path)
+    before = engine_of(scene).to_bytes(path)
     ui.load(scene)
 
     def spot():
@@ -69,4 +70,4 @@ def test_no_error_appears_and_undoing_everything_gives_the_first_file(ui, tmp_pa
     assert ui.document.history.done or ui.document.history.undone
     while ui.document.history.done:
         ui.document.undo()
-    assert scene._to_bytes(path) == before
+    assert engine_of(scene).to_bytes(path) == before

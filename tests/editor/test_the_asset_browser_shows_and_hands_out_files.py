@@ -92,7 +92,7 @@ def test_names_are_ordered_as_people_count(ui, project):
 def test_a_dragged_prefab_shows_the_room_that_it_will_take(ui, project):
     ui.until(lambda: strongest_channel(ui, "crate.scene.json") == "r")
     ui.drag(tile(ui, "crate.scene.json"), (ui.size[0] / 2, ui.size[1] * 0.45), release=False)
-    (box,) = next(each for each in ui.editor.part(Stage).pen.wires if len(each.segments) == 12).matrices
+    (box,) = next(each for each in ui.editor.service(Stage).debug_draw.wires if len(each.segments) == 12).matrices
     ui.button(False)
     ui.settle()
     assert box == pytest.approx(np.column_stack([np.eye(3) / 2, ui.scene["crate"].position]), abs=1e-3)

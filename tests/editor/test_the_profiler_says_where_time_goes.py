@@ -16,7 +16,7 @@ def test_it_lists_phases_scripts_and_passes_only_while_it_is_seen(ui):
     for number in range(3):
         scene.create(None, gr.MeshRenderer(), Idler(), position=(number, 0, 0))
     ui.load(scene)
-    ui.editor.layout.show(ui.editor.part(Profiler))
+    ui.editor.layout.show(ui.editor.service(Profiler))
     ui.frames(3)
     ui.picture()
     ui.frames()

@@ -2,9 +2,10 @@ import pytest
 from pytest import approx
 
 import greenroom as gr
+from greenroom.editor.features.particles.preview import ParticlePreview
 from greenroom.editor.model.playing import playing_copy
-from greenroom.editor.ui.panels.viewport.particle_preview import ParticlePreview
 from greenroom.editor.ui.panels.viewport.picture import Picture
+from greenroom.engine import engine_of
 
 
 @pytest.fixture
@@ -24,12 +25,12 @@ def test_a_selected_emitter_plays_as_a_pose_and_an_idle_editor_rests(ui, view, f
     scene = front(scene_with(jet))
     child = scene["Effect"].create("Sparks", gr.ParticleSystem(rate=10, autoplay=False, size=0))
     ui.frames(2)
-    saved, steps, preview = scene._to_bytes("a.scene.json"), view.steps, ui.editor.part(ParticlePreview)
+    saved, steps, preview = engine_of(scene).to_bytes("a.scene.json"), view.steps, ui.editor.service(ParticlePreview)
     ui.select(scene["Effect"])
     ui.frames(5, dt=0.2)
     assert view.picture()(0.2, 2.6, 0)[0] == approx([255, 0, 0], abs=20)
     assert (preview.count, jet.count, child.get(gr.ParticleSystem).count) == (51, 0, 0)
-    assert (scene._to_bytes("a.scene.json"), view.steps) == (saved, steps)
+    assert (engine_of(scene).to_bytes("a.scene.json"), view.steps) == (saved, steps)
 
     def rests():
         ui.frames(2)
@@ -52,9 +53,9 @@ def test_a_selected_emitter_plays_as_a_pose_and_an_idle_editor_rests(ui, view, f
     ui.editor.playing = None
     ui.select()
     assert view.picture()(0.2, 0.9, 0)[0][1] > 30 and rests()
-    drawn = ui.editor.part(Picture).scenes_drawn
+    drawn = ui.editor.service(Picture).scenes_drawn
     ui.picture()
-    assert ui.editor.part(Picture).scenes_drawn == drawn
+    assert ui.editor.service(Picture).scenes_drawn == drawn
 
 
 def test_a_click_finds_a_particle_or_the_painted_part_of_a_decal(ui, view, front, quarters):

@@ -36,7 +36,7 @@ def test_keys_are_put_in_order_and_a_change_to_the_list_writes_through():
 
 
 def test_a_curve_meets_its_keys_smoothly_and_never_passes_them():
-    kind, times = gr.ParticleSystem.size_over_life.kind, np.linspace(0, 1, 1001)
+    kind, times = gr.ParticleSystem.size_over_life.field_type, np.linspace(0, 1, 1001)
     assert kind.sample(((0.2, 1), (0.6, 3)), times) == approx(np.interp(times, (0.2, 0.6), (1, 3)))
     values = kind.sample(((0, 0), (0.1, 5), (0.5, 5.5), (1, 0)), times)
     assert values[[0, 100, 500, 1000]] == approx([0, 5, 5.5, 0])

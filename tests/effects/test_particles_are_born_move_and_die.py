@@ -6,8 +6,9 @@ import pytest
 from pytest import approx
 
 import greenroom as gr
-from greenroom.scene.kernel import Kernel
-from greenroom.simulation.particles import kernels, swarm
+from greenroom.core.kernel import Kernel
+from greenroom.features.particles import kernels, pool
+from greenroom.scene.component_state import state_of
 
 STRAIGHT_UP = {"radius": 0, "angle": 0}
 
@@ -211,7 +212,7 @@ def test_long_lives_among_short_ones_survive_the_ring_being_laid_out_anew():
     run(slow, 30, 0.1)
     assert slow.positions[:, 1] == approx(np.arange(30)[::-1] / 10)
     assert quick.count == len(quick.positions) == 90
-    assert len(slow._swarm.owners) <= 1024
+    assert len(state_of(slow).pool.owners) <= 1024
 
 
 def test_limits_hold_before_any_memory_is_taken(monkeypatch):
@@ -224,6 +225,6 @@ def test_limits_hold_before_any_memory_is_taken(monkeypatch):
     tracemalloc.stop()
     assert peak < 2_000_000
     assert (flood.count, flood.emit(5)) == (50, 0)
-    monkeypatch.setattr(swarm, "MAX_PARTICLES", 300)
+    monkeypatch.setattr(pool, "MAX_PARTICLES", 300)
     others = [emitter(flood.scene, rate=1e5, max_particles=200) for _ in range(3)]
     assert [each.count for each in (run(flood, 3), *others)] == [50, 200, 50, 0]

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 import greenroom as gr
+from greenroom.core.paths import REMOTE
 from greenroom.editor.ui.services import scripts
-from greenroom.paths import REMOTE
 from support.models import Gltf
 from support.projects import write_scene
 
@@ -121,7 +121,7 @@ def test_rendering_at_a_time_moves_no_script(heard, tmp_path, cli):
 def test_the_editor_shows_thumbnails_and_fields_before_trust(ui, heard, tmp_path):
     scene = ui.load(gr.Scene.load(strangers_scene(tmp_path, ADDRESSES[1])))
     ui.click("The scene's folder", "Assets")
-    thumbnails = next(part for part in ui.editor.parts if hasattr(part, "_thumbnails"))._thumbnails
+    thumbnails = next(part for part in ui.editor.services if hasattr(part, "_thumbnails"))._thumbnails
 
     def scene_is_drawn():
         ui.picture()
@@ -130,7 +130,7 @@ def test_the_editor_shows_thumbnails_and_fields_before_trust(ui, heard, tmp_path
     ui.until(scene_is_drawn)
     for obj in scene.root.children:
         ui.select(obj)
-    ui.editor.tell_parts("poll")
+    ui.editor.tell_services("poll")
     ui.press("Ctrl+A", "Ctrl+C", "Ctrl+V", "F5")
     ui.click("Cancel")
     assert not heard and not ui.editor.playing
@@ -144,7 +144,7 @@ def test_edit_script_hands_the_desktop_nothing_that_it_would_run(ui, tmp_path, m
     for system, name in [("linux", "a.py"), ("linux", "a.desktop"), ("darwin", "a.py"), ("win32", "a.py")]:
         with monkeypatch.context() as patch:
             patch.setattr(scripts, "sys", SimpleNamespace(platform=system))
-            ui.editor.part(scripts.Scripts).edit(str(tmp_path / name))
+            ui.editor.service(scripts.Scripts).edit(str(tmp_path / name))
     assert only_shown == [False, True, True, True]
 
 

@@ -3,11 +3,11 @@ from unicodedata import normalize
 import pytest
 
 import greenroom as gr
-from greenroom.api import absolute
-from greenroom.assets.atlas import read_atlas
 from greenroom.assets.cache import Assets
 from greenroom.assets.hdr import read_hdr
 from greenroom.editor.model.settings import Settings
+from greenroom.engine import absolute
+from greenroom.features.sprites.atlas import read_atlas
 from greenroom.simulation.recording import read_recording
 from support.projects_to_damage import write_project
 

@@ -10,15 +10,16 @@ import numpy as np
 import pytest
 
 import greenroom as gr
-from greenroom import files
-from greenroom.assets import atlas, hdr, limits, sheet
+from greenroom.assets import hdr, limits
 from greenroom.assets.gltf.draco import declared_size
-from greenroom.assets.land.relief import RESOLUTIONS
-from greenroom.assets.tiles import dialects, tiled, tileset
-from greenroom.components.particle_system import MAX_PARTICLES
+from greenroom.core import files
+from greenroom.features.landscape.heightfield import RESOLUTIONS
+from greenroom.features.particles.particle_system import MAX_PARTICLES
+from greenroom.features.sprites import atlas, sheet
+from greenroom.features.tilemap import dialects, tiled, tileset
 from greenroom.scene.grid import CHUNK
 from greenroom.simulation import recording
-from greenroom.storage import scene_format, sources
+from greenroom.storage import prefab_cache, scene_format
 from support.models import Gltf, problems
 from support.projects import write_scene
 
@@ -104,7 +105,7 @@ def test_nested_prefabs_are_multiplied_out_before_any_is_built(tmp_path):
 
 def test_prefabs_nest_to_the_limit_and_no_deeper(tmp_path):
     write_scene(tmp_path / "0.scene.json", Leaf={})
-    paths = [with_links(tmp_path / f"{n + 1}.scene.json", f"{n}.scene.json") for n in range(sources.MAX_DEPTH + 1)]
+    paths = [with_links(tmp_path / f"{n + 1}.scene.json", f"{n}.scene.json") for n in range(prefab_cache.MAX_DEPTH + 1)]
     assert not gr.Scene.load(paths[-2]).problems
     assert "more than 32 files deep" in problems(gr.Scene.load(paths[-1]))[0]
 
@@ -148,7 +149,7 @@ def test_the_manual_gives_the_limits_that_hold():
         "Scene file": f"{scene_format.MAX_BYTES >> 30} GiB",
         "Any other file": f"{files.MAX_FILE_BYTES >> 30} GiB",
         "Objects": f"{scene_format.MAX_OBJECTS:,}",
-        "Prefabs": f"{sources.MAX_DEPTH}",
+        "Prefabs": f"{prefab_cache.MAX_DEPTH}",
         "Pixels in an image": f"{limits.MAX_PIXELS:,}",
         "Pixels in an HDR": f"{hdr.MOST_PIXELS:,}",
         "Elements": f"{limits.MAX_ELEMENTS:,}",

@@ -11,7 +11,7 @@ import pytest
 from imgui_bundle import imgui
 
 import greenroom as gr
-from greenroom import files, paths
+from greenroom.core import files, paths
 from greenroom.editor.cli.main import main
 from greenroom.storage import value_format
 from support.models import png, problems

@@ -3,11 +3,11 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
+from greenroom.editor.features.landscape.sculpting import Stroke, Tip
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal
-from greenroom.editor.model.placing.rays import Ray
 from greenroom.editor.model.recovery import leftovers, recover
-from greenroom.editor.model.sculpting import Stroke, Tip
+from greenroom.spatial.rays import Ray
 from support.ground import ground, hills
 from support.viewport import ViewportDriver, cubes
 

@@ -3,9 +3,10 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
-from greenroom.assets.land.brushes import noise
-from greenroom.render.land.patches import PATCH, PatchTree
+from greenroom.features.landscape.brushes import noise
+from greenroom.features.landscape.render.patches import PATCH, PatchTree
 from support.ground import ground, hills
+from support.scenes import copy_of
 from support.studio import Studio
 
 
@@ -79,7 +80,7 @@ def test_an_edit_gives_the_picture_that_a_fresh_start_would(above):
     before = above.render((64, 64))
     land.sculpt("noise", (-1, 0), 9, 3)
     edited = above.render((64, 64))
-    fresh = above.renderer.render(above.scene._copy(), (64, 64), quality="low")
+    fresh = above.renderer.render(copy_of(above.scene), (64, 64), quality="low")
     assert not np.array_equal(before.depth, edited.depth)
     assert np.array_equal(edited.depth, fresh.depth) and np.array_equal(edited.color, fresh.color)
 

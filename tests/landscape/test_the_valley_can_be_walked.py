@@ -27,7 +27,7 @@ def test_it_is_whole_and_small_and_its_trees_stand_on_the_ground(valley):
     assert not valley.problems and preview_path("valley").is_file()
     assert sum(each.stat().st_size for each in valley.path.parent.rglob("*.*")) < 2_000_000
     trees, land = valley["Forest"].children, valley["Ground"].get(gr.Landscape)
-    assert len(trees) == 3000 and all(tree.id in valley._graph.links for tree in trees)
+    assert len(trees) == 3000 and all(tree.id in valley._graph.instances for tree in trees)
     assert max(abs(y - land.height_at(x, z)) for x, y, z in valley.batch(trees).position[::20]) < 0.01
 
 

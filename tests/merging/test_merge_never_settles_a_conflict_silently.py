@@ -3,7 +3,8 @@ import pytest
 import greenroom as gr
 from greenroom.editor.model import conflicts, prefabs
 from greenroom.editor.model.document import Document
-from greenroom.scene.kinds import ColorKind
+from greenroom.engine import engine_of
+from greenroom.scene.field_types import ColorType
 from greenroom.storage.comparing.merge import merge_files
 from support.random_edits import Everything
 from support.shuffled import look
@@ -79,7 +80,7 @@ def test_a_conflict_is_named_and_either_side_can_be_had_from_the_file(cli, versi
     written = ours.read_bytes()
     for side, scene in expected.items():
         document = Document.open(str(ours))
-        assert document.scene._to_bytes(document.path) == written
+        assert engine_of(document.scene).to_bytes(document.path) == written
         conflicts.resolve_all(document, side)
         assert shape(document.scene) == scene
 
@@ -126,7 +127,7 @@ def test_an_override_of_what_the_other_side_unpacked_can_still_be_taken(cli, ver
     assert cli("merge", base, ours, theirs).code == 1
     document = Document.open(str(ours))
     conflicts.resolve_all(document, "theirs")
-    assert (document.scene["Lamp"]["Bulb"].position.y, document.graph.links) == (3, {})
+    assert (document.scene["Lamp"]["Bulb"].position.y, document.graph.instances) == (3, {})
 
 
 def test_a_kind_merges_and_describes_its_own_values(cli, versions, monkeypatch):
@@ -139,8 +140,8 @@ def test_a_kind_merges_and_describes_its_own_values(cli, versions, monkeypatch):
     def paint(color):
         return lambda scene: setattr(scene["Door"].get(gr.MeshRenderer), "color", color)
 
-    monkeypatch.setattr(ColorKind, "merged", by_channel)
-    monkeypatch.setattr(ColorKind, "describe_change", lambda self, old, new: f"red {old[0]:g} to {new[0]:g}")
+    monkeypatch.setattr(ColorType, "merged", by_channel)
+    monkeypatch.setattr(ColorType, "describe_change", lambda self, old, new: f"red {old[0]:g} to {new[0]:g}")
     base, ours, theirs = versions(paint((0, 1, 1)), paint((1, 1, 0)))
     assert cli("merge", base, ours, theirs).code == 0
     assert gr.Scene.load(ours)["Door"].get(gr.MeshRenderer).color == (0, 1, 0, 1)
@@ -175,7 +176,7 @@ def test_files_that_both_sides_made_keep_the_objects_of_both(cli, tmp_path):
 @pytest.mark.parametrize("has_base", [False, True])
 def test_roots_of_different_ids_merge_alike_whichever_side_is_ours(tmp_path, has_base):
     path = (tmp_path / "a.scene.json").as_posix()
-    base, one, other = (gr.Scene()._to_bytes(path) for _ in range(3))
+    base, one, other = (engine_of(gr.Scene()).to_bytes(path) for _ in range(3))
     base *= has_base
     assert merge_files(base, one, other, path) == merge_files(base, other, one, path)
 

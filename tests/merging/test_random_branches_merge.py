@@ -6,9 +6,11 @@ import pytest
 import greenroom as gr
 from greenroom.editor.model import conflicts
 from greenroom.editor.model.document import Document
+from greenroom.engine import engine_of
 from greenroom.storage.comparing.diff import diff_files
 from greenroom.storage.comparing.merge import merge_files
 from support.random_edits import Everything, edit_component, vector
+from support.scenes import copy_of
 from support.shuffled import level_with_prefabs, look, shuffle
 
 
@@ -79,16 +81,16 @@ def unordered(scene):
 def test_edits_to_different_objects_and_fields_merge_to_the_same_scene_in_either_order(seed, reparenting, tmp_path):
     rng, path, _ = base_level(seed, tmp_path)
     together, *branches = (gr.Scene.load(path) for _ in range(3))
-    base, done = together._to_bytes(path), 0
+    base, done = engine_of(together).to_bytes(path), 0
     for plan in independent_edits(rng, together, reparenting):
         # A new parent and a transform, its own or one above it, are not independent.
         branch = branches[0] if reparenting and plan[0] in (move, turn, reparent) else rng.choice(branches)
-        trial = [branch._copy(), together._copy()]
+        trial = [copy_of(branch), copy_of(together)]
         with contextlib.suppress(gr.GreenroomError):
             for scene in (*trial, branch, together):
                 perform(scene, plan)
             done += 1
-    ours, theirs = (each._to_bytes(path) for each in branches)
+    ours, theirs = (engine_of(each).to_bytes(path) for each in branches)
     merged, mirrored = merge_files(base, ours, theirs, path), merge_files(base, theirs, ours, path)
     assert done
     assert merged.conflicts == []
@@ -100,10 +102,10 @@ def test_edits_to_different_objects_and_fields_merge_to_the_same_scene_in_either
 def test_any_two_branches_merge_to_a_file_that_opens_and_whose_conflicts_can_be_settled(seed, tmp_path):
     rng, path, sources = base_level(seed, tmp_path)
     branches = [gr.Scene.load(path) for _ in range(2)]
-    base, known = branches[0]._to_bytes(path), set(branches[0]._graph.objects)
+    base, known = engine_of(branches[0]).to_bytes(path), set(branches[0]._graph.objects)
     for branch in branches:
         shuffle(rng, branch, 40, sources)
-    ours, theirs = (each._to_bytes(path) for each in branches)
+    ours, theirs = (engine_of(each).to_bytes(path) for each in branches)
     for one_sided in ((base, ours), (ours, base), (ours, ours)):
         merged = merge_files(base, *one_sided, path)
         assert merged.conflicts == []
@@ -115,10 +117,10 @@ def test_any_two_branches_merge_to_a_file_that_opens_and_whose_conflicts_can_be_
     ids = [set(each._graph.objects) for each in branches]
     assert (ids[0] | ids[1]) - known <= document.graph.objects.keys()
     assert len(conflicts.conflicts_in(document.graph)) == len(merged.conflicts)
-    before = document.scene._to_bytes(path)
+    before = engine_of(document.scene).to_bytes(path)
     for side in ("ours", "theirs"):
         conflicts.resolve_all(document, side)
         assert conflicts.conflicts_in(document.graph) == []
-        assert look(opened(path, document.scene._to_bytes(path))) == look(document.scene)
+        assert look(opened(path, engine_of(document.scene).to_bytes(path))) == look(document.scene)
         document.undo()
-        assert document.scene._to_bytes(path) == before
+        assert engine_of(document.scene).to_bytes(path) == before

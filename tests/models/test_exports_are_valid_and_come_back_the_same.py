@@ -5,7 +5,8 @@ import pytest
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.api import absolute
+from greenroom.engine import absolute
+from greenroom.scene.component_state import class_info
 from support.corpus import CORPUS, EXPECTED, needs_corpus
 from support.exports import export
 from support.models import TRIANGLE, Gltf, bounds, full_model, png, primitives, read_model
@@ -133,7 +134,7 @@ def test_cameras_lights_and_materials_keep_their_values(tmp_path):
     scene.create("Plan", gr.Camera(projection="orthographic", size=7, near=1, far=9))
     copy = again(scene, tmp_path)
     for name, cls in (("Eye", gr.Camera), ("Plan", gr.Camera), ("Lamp", gr.Light3D)):
-        for field in cls._fields:
+        for field in class_info(cls).fields:
             assert getattr(copy[name].get(cls), field) == pytest.approx(getattr(scene[name].get(cls), field))
     before, after = (read_model(tmp_path / name).materials["Paint"] for name in ("full.gltf", "out.glb"))
     assert vars(after) | {"base_color_texture": 0} == vars(before) | {"base_color_texture": 0}

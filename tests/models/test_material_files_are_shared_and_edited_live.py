@@ -6,8 +6,8 @@ import os
 import pytest
 
 import greenroom as gr
-from greenroom.api import absolute
 from greenroom.assets.cache import Assets
+from greenroom.engine import absolute
 from greenroom.storage.material_writing import material_bytes
 from support.models import Gltf, png, problems
 
@@ -137,7 +137,7 @@ def test_undo_keeps_what_another_program_changed_in_the_file(ui, walls):
 
 def test_a_change_made_in_a_text_editor_shows(ui, walls):
     assert shown(ui, walls).metallic == 0
-    ui.editor.tell_parts("poll")
+    ui.editor.tell_services("poll")
     walls.write_text(json.dumps(HEAD | {"metallic": 1}))
     ui.until(lambda: ui.field_text("material.metallic", "Inspector") == "1", seconds=10)
     assert shown(ui, walls).metallic == 1

@@ -23,7 +23,7 @@ def assert_measures(scene, expected):
 def test_a_gltf_file_has_its_nodes_triangles_bounds_and_clips(name):
     expected = EXPECTED["gltf"][name]
     scene = gr.Scene.load(CORPUS / name)
-    model = scene._assets.model(scene._graph.links[scene.root.id].source)
+    model = scene._assets.model(scene._graph.instances[scene.root.id].path)
     objects = {node.index: scene[node.name] for node in model.nodes if node.index is not None}
 
     assert len(objects) == expected["node_count"]

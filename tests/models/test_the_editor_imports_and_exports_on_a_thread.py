@@ -22,11 +22,11 @@ def test_frames_go_on_and_progress_shows_while_a_texture_is_decoded(ui, tmp_path
         return decode(image)
 
     monkeypatch.setattr(Image, "_decode", slow)
-    files = ui.editor.part(Files)
+    files = ui.editor.service(Files)
     files.place([path.as_posix()]) if way == "import" else files.open(path.as_posix())
     ui.until(lambda: threads)
     ui.frames(3)
-    (job,) = ui.editor.part(Jobs).running
+    (job,) = ui.editor.service(Jobs).running
     assert 0 < job.share < 1 and ui.shows(path.name)
     go_on.set()
     ui.settle()

@@ -6,8 +6,9 @@ import pytest
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.simulation.physics import contacts
-from greenroom.simulation.physics.hearing import Hearing
+from greenroom.features.physics import contacts
+from greenroom.features.physics.listeners import ContactListeners
+from support.scenes import copy_of
 
 
 class Ear(gr.Script):
@@ -86,7 +87,7 @@ def test_contacts_do_not_outlive_a_run():
     ball(edited, "B")
     for _ in range(2):
         assert a.get(gr.Collider3D).touching
-        run, log = edited._copy(), []
+        run, log = copy_of(edited), []
         run["A"].add(Ear(log))
         assert steps(run, log, 2) == [[("enter", "B")], [("stay", "B")]]
 
@@ -276,7 +277,7 @@ def test_contacts_that_lie_still_are_not_looked_at_but_still_end_and_reach_new_l
     rock, bird = ball(scene, "Rock", position=(-5, 0, 0)), ball(scene, "Bird", Fly(), position=(0, 9, 0))
     assert list(map(len, steps(scene, log, 3))) == [300, 0, 0]
     with monkeypatch.context() as patch:
-        patch.setattr(Hearing, "hearers", None)
+        patch.setattr(ContactListeners, "receivers", None)
         assert steps(scene, log, 2) == [[], []]
     rock.add(Ear(log))
     assert steps(scene, log, 2) == [[("enter", "Ground")], [("stay", "Ground")]]

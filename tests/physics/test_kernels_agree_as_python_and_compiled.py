@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import greenroom as gr
-from greenroom.scene.kernel import Kernel
-from greenroom.simulation.physics import convex, crossings, shapes, sweep, tree
+from greenroom.core.kernel import Kernel
+from greenroom.features.physics import continuous, convex, shapes, sweep
+from greenroom.spatial import bvh
 
-KERNELS = {convex.meet_pairs, crossings.mark_starts, shapes.place, sweep.sweep_columns, tree.search_boxes}
+KERNELS = {convex.meet_pairs, continuous.mark_starts, shapes.place, sweep.sweep_columns, bvh.search_boxes}
 
 
 def test_every_call_in_a_busy_scene_gives_the_same_bits_both_ways(monkeypatch):
@@ -56,5 +57,5 @@ def test_the_sweep_and_the_tree_find_each_overlap_once_however_boxes_are_spread(
         if all(rows[a][k] <= rows[b][k + 3] and rows[b][k] <= rows[a][k + 3] for k in range(3))
     ]
     assert sorted(map(tuple, np.sort(np.array(sweep.overlapping(boxes)).T).tolist())) == expected
-    found = np.array(tree.Tree(boxes, np.arange(200)).search(boxes, boxes)).T.tolist()
+    found = np.array(bvh.BVH(boxes, np.arange(200)).search(boxes, boxes)).T.tolist()
     assert sorted((a, b) for a, b in found if a < b) == expected

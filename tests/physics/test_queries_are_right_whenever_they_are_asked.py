@@ -6,7 +6,7 @@ import pytest
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.simulation.physics.collisions import Collisions
+from greenroom.features.physics.collisions import Collisions
 from support.surfaces import Hills, Tiles
 
 

@@ -62,9 +62,9 @@ def test_the_editor_plays_it_to_the_bit_as_a_test_does(ui):
     ui.press("F10")
     ui.click("Trust and run")
     ui.select(ui.scene["Player"])
-    play, simulation = ui.editor.part(Play), ui.scene._simulation
+    play, simulation = ui.editor.service(Play), ui.scene._simulation
     while simulation.steps < steps:
-        simulation.input._queue += [event[1:] for event in events if event[0] == simulation.steps]
+        simulation.input_feed.events += [event[1:] for event in events if event[0] == simulation.steps]
         play.step()
         if simulation.steps % 65 == 0:
             ui.frames()

@@ -3,6 +3,7 @@ import random
 import pytest
 
 import greenroom as gr
+from greenroom.engine import engine_of
 from greenroom.player.devices import Devices
 from greenroom.player.pacing import MOST_STEPS, Pacer
 from support.projects import write_scene, write_scripts
@@ -46,7 +47,7 @@ def test_the_time_of_a_stall_is_dropped():
 
 def test_losing_the_focus_lets_go_of_keys_and_cursor_until_a_click():
     scene = gr.Scene()
-    devices = Devices(scene.input)
+    devices = Devices(engine_of(scene).simulation)
     scene.input.mouse_captured = True
     devices.button("w", True)
     scene.step()
@@ -59,7 +60,7 @@ def test_losing_the_focus_lets_go_of_keys_and_cursor_until_a_click():
 
 def test_only_the_hand_moves_the_mouse():
     scene, motions = gr.Scene(), []
-    devices = Devices(scene.input)
+    devices = Devices(engine_of(scene).simulation)
     for captured, x in ((False, 300), (False, 305), (True, 900), (True, 907), (False, 40), (False, 42)):
         scene.input.mouse_captured = captured
         devices.cursor(x, 200)

@@ -150,7 +150,7 @@ def test_a_prefab_made_of_an_instance_is_a_variant_that_follows_its_base(documen
     assert [(light(each).intensity, "Flag" in each) for each in (left, other)] == [(9, True)] * 2
     assert (left.position, other.position) == ((-3, 0, 0), (0, 0, 0))
     prefabs.unpack(document, left)
-    assert document.graph.links[left.id].source == lamp.as_posix()
+    assert document.graph.instances[left.id].path == lamp.as_posix()
     assert prefabs.is_overridden(left["Bulb"], "Light3D", "intensity")
 
 

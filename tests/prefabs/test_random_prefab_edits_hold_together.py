@@ -5,6 +5,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.model import prefabs
+from greenroom.engine import engine_of
 from support.instances import has_overrides
 from support.shuffled import level_with_prefabs, look, names_are_settled, shuffle
 
@@ -61,7 +62,11 @@ def test_applying_leaves_the_instance_as_it_looked(seed, tmp_path):
                 prefabs.apply(document, rng.choice([actor, *actor.walk()]))
             with contextlib.suppress(gr.GreenroomError):
                 prefabs.apply_all(document, actor)
-            if (kept := document.graph.kept.get(actor.id)) and kept.under and not names_are_settled(document.scene):
+            if (
+                (preserved := document.graph.preserved.get(actor.id))
+                and preserved.under
+                and not names_are_settled(document.scene)
+            ):
                 # It took its own parent out of the prefab around it, and its name is taken where it was put instead.
                 looked[0] |= {"name": actor.name} if names else {}
             assert look(actor, ids=False, names=names) == looked
@@ -76,7 +81,7 @@ def test_a_reverted_instance_is_like_a_new_one(seed, tmp_path):
         if prefabs.instance_of(actor):
             prefabs.revert_all(document, actor)
             place = {"position": actor.position, "name": actor.name}
-            fresh = gr.Scene().instantiate(document.graph.links[actor.id].source, **place)
+            fresh = gr.Scene().instantiate(document.graph.instances[actor.id].path, **place)
             reverted, new = look(actor, ids=False), look(fresh, ids=False)
             assert (reverted[0] | {"rotation": 0}, reverted[1:]) == (new[0] | {"rotation": 0}, new[1:])
             assert not has_overrides(actor)
@@ -104,10 +109,10 @@ def test_undo_stays_sound_while_sources_change_underneath(seed, tmp_path):
         else:
             rng.choice([document.undo, document.undo, document.redo])()
         probe = tmp_path / "probe.scene.json"
-        probe.write_bytes(document.scene._to_bytes(document.path))
+        probe.write_bytes(engine_of(document.scene).to_bytes(document.path))
         names = names_are_settled(document.scene)
         assert look(gr.Scene.load(probe), names=names) == look(document.scene, names=names)
     while history.done:
         document.undo()
-    assert document.scene._to_bytes(document.path) == first
+    assert engine_of(document.scene).to_bytes(document.path) == first
     assert not document.unsaved

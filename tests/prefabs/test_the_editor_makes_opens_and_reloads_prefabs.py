@@ -64,9 +64,9 @@ def test_the_menu_applies_reverts_and_unpacks(ui, street):
     ui.menu("Object", "Prefab", "Revert all overrides")
     assert street["Left"]["Base"].active and street["Right"]["Base"].active
     ui.menu("Object", "Prefab", "Unpack")
-    assert not ui.document.graph.links
+    assert not ui.document.graph.instances
     ui.press("Ctrl+Z")
-    assert len(ui.document.graph.links) == 2
+    assert len(ui.document.graph.instances) == 2
 
 
 def test_a_prefab_two_links_down_reloads_with_no_step_and_nothing_unsaved(ui, street, lamp, tmp_path):
@@ -89,7 +89,7 @@ def test_a_folder_that_goes_and_comes_back_is_still_watched(ui, lamp, tmp_path):
     placed["Base"].active = False
     shutil.rmtree(kit.parent)
     ui.frames()
-    ui.editor.tell_parts("poll")
+    ui.editor.tell_services("poll")
     kit.mkdir(parents=True)
     change(shutil.copy(lamp, kit), lambda scene: scene.create("Flag"))
     ui.until(lambda: "Flag" in placed)

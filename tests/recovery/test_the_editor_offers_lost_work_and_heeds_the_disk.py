@@ -208,7 +208,7 @@ def test_a_save_asks_before_it_replaces_a_file_that_it_may_not_read(ui, level, m
     edit(ui, "Crate", (1, 0, 0))
     theirs = on_disk(level, "Barrel", (2, 0, 0))
     with monkeypatch.context() as patch:
-        patch.setattr("greenroom.files.open", refuse, raising=False)
+        patch.setattr("greenroom.core.files.open", refuse, raising=False)
         ui.press("Ctrl+S")
         assert level.read_bytes() == theirs and ui.shows("Permission denied")
         ui.click("Overwrite")

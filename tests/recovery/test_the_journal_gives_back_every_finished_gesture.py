@@ -11,6 +11,7 @@ from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal, journal_folder
 from greenroom.editor.model.journal import connect as connect_journal
 from greenroom.editor.model.recovery import leftovers, recover
+from greenroom.engine import engine_of
 from support.shuffled import level_with_prefabs, look, names_are_settled, shuffle
 
 
@@ -44,8 +45,8 @@ def test_random_edits_undos_saves_and_reloads_are_recovered(seed, tmp_path):
         document.follow_sources()
 
     def unpack():
-        if document.graph.links:
-            prefabs.unpack(document, document.graph.objects[next(iter(document.graph.links))])
+        if document.graph.instances:
+            prefabs.unpack(document, document.graph.objects[next(iter(document.graph.instances))])
 
     ways = (
         [edit] * 8
@@ -58,11 +59,11 @@ def test_random_edits_undos_saves_and_reloads_are_recovered(seed, tmp_path):
         document.scene.create()
     change_a_source()
     names = names_are_settled(document.scene)
-    expected, content = look(document.scene, names=names), document.scene._to_bytes(f"{tmp_path}/x")
+    expected, content = look(document.scene, names=names), engine_of(document.scene).to_bytes(f"{tmp_path}/x")
     document.scene.create("In the middle of a gesture")
     found = recovered(journal)
     assert look(found.scene, names=names) == expected
-    assert found.scene._to_bytes(f"{tmp_path}/x") == content
+    assert engine_of(found.scene).to_bytes(f"{tmp_path}/x") == content
     assert (found.path, found.on_disk, found.unsaved) == (document.path, document.on_disk, True)
 
 

@@ -10,6 +10,7 @@ import greenroom as gr
 from greenroom.editor.model.samples import sample_path
 from greenroom.editor.ui.panels.assets.panel import AssetBrowser
 from greenroom.editor.ui.services.files import Files
+from greenroom.engine import engine_of
 from greenroom.render.graphics import Graphics
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
@@ -79,7 +80,7 @@ def test_play_with_spawning(gl, tmp_path):
     scene.create("Pattern", gr.MeshRenderer(), gr.Collider3D(shape="sphere"), Shot(), active=False)
     gun = scene.create("Gun").add(Gun())
     graphics = Graphics(gl)
-    pipeline, target = Pipeline(graphics, scene), Target(graphics)
+    pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
 
     def play(seconds):
         for step in range(seconds * 60):
@@ -89,7 +90,7 @@ def test_play_with_spawning(gl, tmp_path):
         return gl_objects(gl), python_blocks(), resident_megabytes()
 
     # Caches fill, and hot loops are compiled.
-    warm_up().join()
+    warm_up(wait=True)
     before, after = play(SECONDS // 10 + 8), play(SECONDS)
     print(f"{gun.shots} shots", before, after)
     pipeline.release()
@@ -104,9 +105,9 @@ def test_play_with_spawning(gl, tmp_path):
 
 def test_rounds_of_open_play_stop_and_close(ui, tmp_path):
     paths = [copy_of_version_1(tmp_path).as_posix(), sample_path("arena").as_posix()][: 1 + FULL]
-    files = ui.editor.part(Files)
+    files = ui.editor.service(Files)
     # Its thumbnails come when their thread is done, and would make the counts a matter of timing.
-    ui.editor.layout.hide(ui.editor.part(AssetBrowser))
+    ui.editor.layout.hide(ui.editor.service(AssetBrowser))
 
     def rounds(count):
         for index in range(count):
@@ -123,7 +124,7 @@ def test_rounds_of_open_play_stop_and_close(ui, tmp_path):
         ui.picture()
         return gl_objects(ui.ctx), instances(gr.Scene), python_blocks(), resident_megabytes()
 
-    warm_up().join()
+    warm_up(wait=True)
     before, after = rounds(ROUNDS // 10 + 2), rounds(ROUNDS)
     print(before, after)
     assert after[:2] == before[:2]

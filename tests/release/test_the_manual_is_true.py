@@ -64,10 +64,16 @@ def test_the_python_on_a_page_runs_from_top_to_bottom(page, tmp_path, monkeypatc
             test()
 
 
-def test_a_new_component_is_the_one_file_that_the_architecture_shows(tmp_path):
+def test_a_new_feature_is_the_one_folder_that_the_architecture_shows(tmp_path):
     package = tmp_path / "greenroom"
     shutil.copytree(Path(gr.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__", "scenes"))
-    (package / "components/health.py").write_text(python_of(ARCHITECTURE), "utf-8")
+    (package / "features/health").mkdir()
+    component, registration = python_of(ARCHITECTURE).split("# __init__.py")
+    (package / "features/health/health.py").write_text(component, "utf-8")
+    (package / "features/health/__init__.py").write_text(registration, "utf-8")
+    (listed := package / "features/__init__.py").write_text(
+        listed.read_text().replace('"sprites",', '"sprites", "health",')
+    )
     scene = gr.Scene()
     scene.create("Hero", gr.Camera(fov=50))
     scene.save(file := tmp_path / "level.scene.json")

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import greenroom as gr
+from greenroom.scene.component_state import class_info
 from support import surface
 
 RELEASED = Path(__file__).with_name("surface.txt").read_text("utf-8").splitlines()
@@ -25,7 +26,7 @@ def test_every_public_class_method_property_and_field_is_explained():
         for name, member in surface.members(cls).items():
             if inspect.isfunction(member) or isinstance(member, (property, classmethod)):
                 bare += [] if inspect.getdoc(getattr(cls, name)) else [f"{cls.__name__}.{name}"]
-            elif issubclass(cls, gr.Component) and name in cls._fields:
+            elif issubclass(cls, gr.Component) and name in class_info(cls).fields:
                 bare += [] if member.declared.help else [f"{cls.__name__}.{name}"]
     assert bare == []
 

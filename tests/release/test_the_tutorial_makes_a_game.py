@@ -27,7 +27,7 @@ def test_each_step_of_the_tutorial_works(ui, cli, tmp_path):
 
     project = tmp_path / "coins"
     assert cli("new", project).code == 0
-    ui.editor.part(Files).open(f"{project}/main.scene.json")
+    ui.editor.service(Files).open(f"{project}/main.scene.json")
     ui.until(lambda: ui.document.path)
     ui.press("F5")
     ui.click("Trust and run")

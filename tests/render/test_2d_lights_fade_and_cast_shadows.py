@@ -3,6 +3,7 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
+from greenroom.scene.component_state import state_of
 from support.studio import Studio, decoded, encoded
 
 SIDE = 80
@@ -141,7 +142,7 @@ def test_solid_tiles_cast_one_shadow_with_no_seams_across_cells_and_chunks(studi
     picture(studio)
     tiles.fill(-1, 0, 2, 1, 1)
     cells = [(x, y) for x in range(-2, 3) for y in (-1, 0) if tiles.get_tile(x, y) == 1]
-    corners = tiles._lattice.centres(cells)[:, None] + tiles._lattice.outline
+    corners = state_of(tiles).lattice.centres(cells)[:, None] + state_of(tiles).lattice.outline
     assert_shadow(studio, light, corners[:, ::-1] @ (-1, 1j) + 0.011j)
     tiles.solid_tiles = [3]
     assert picture(studio).min() == 255

@@ -7,7 +7,7 @@ import pytest
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.render.view import View
+from greenroom.spatial.view import View
 from support.studio import Studio, pixel
 
 

@@ -8,8 +8,8 @@ import pytest
 
 import greenroom as gr
 from greenroom.assets import fonts
-from greenroom.assets.lettering import lay_out
-from greenroom.render import labels
+from greenroom.features.text.layout import lay_out
+from greenroom.features.text.render import labels
 
 SIZE = (200, 100)
 HALF_LIGHT = 188

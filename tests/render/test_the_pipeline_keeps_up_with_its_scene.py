@@ -7,20 +7,23 @@ import pytest
 
 import greenroom as gr
 from greenroom.assets.material import Material
-from greenroom.render import stages
+from greenroom.engine import engine_of
+from greenroom.render import render_pass
 from greenroom.render.graphics import Graphics
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
 from greenroom.render.textures import TableTexture
-from greenroom.render.view import View
+from greenroom.scene.registry import registry
+from greenroom.spatial.view import View
+from support.scenes import copy_of
 from support.studio import SIZE, Studio, encoded, square, texture
 
 
 @pytest.fixture
 def draw(graphics, studio):
     """Draws the studio, and gives the target and what the meshes cost."""
-    pipeline, target = Pipeline(graphics, studio.scene), Target(graphics)
+    pipeline, target = Pipeline(graphics, engine_of(studio.scene)), Target(graphics)
 
     def run(**options):
         stats = pipeline.draw(View.of_camera(studio.camera, SIZE), target, Options(**{"mode": "unlit"} | options))
@@ -102,7 +105,7 @@ def test_after_random_edits_the_picture_is_that_of_a_fresh_copy(studio, renderer
         objects += [studio.add(position=place()) for _ in range(chance.choice((1, 2, 60)))]
         for _ in range(chance.choice((1, 3, 40))):
             edit(chance.choice([obj for obj in objects if obj.alive] or [studio.add()]))
-        kept, fresh = studio.render(mode="unlit"), renderer.render(studio.scene._copy(), SIZE, mode="unlit")
+        kept, fresh = studio.render(mode="unlit"), renderer.render(copy_of(studio.scene), SIZE, mode="unlit")
         assert np.array_equal(kept.ids, fresh.ids)
         assert np.array_equal(kept.color, fresh.color)
     assert len(np.unique(kept.ids)) > 10
@@ -120,20 +123,20 @@ def test_hidden_objects_are_left_out_and_selected_ones_marked(studio, draw):
     assert not any(target.selection.read())
 
 
-def test_a_new_pass_is_sorted_among_see_through_meshes(studio, draw, request):
+def test_a_new_pass_is_sorted_among_see_through_meshes(studio, draw, monkeypatch):
     seen = []
 
-    class Probe(stages.Pass):
-        family = gr.Camera
-
-        def transparent(self, drawing):
+    class Probe(render_pass.Pass):
+        def transparent(self, context):
             def look(chosen):
-                light = np.frombuffer(drawing.target.light.read(), np.float16).reshape(40, 40, 4)
+                light = np.frombuffer(context.target.light.read(), np.float16).reshape(40, 40, 4)
                 seen.append((chosen.tolist(), light[20, 20, :3].tolist()))
 
-            return stages.Sorted(np.array([9.5, 20, 30, 40]), look, np.array([0, 0, 0, 1]))
+            return render_pass.Sorted(np.array([9.5, 20, 30, 40]), look, np.array([0, 0, 0, 1]))
 
-    request.addfinalizer(lambda: stages.PASSES.remove(Probe))
+    monkeypatch.setattr(render_pass, "Probe", Probe, raising=False)
+    monkeypatch.setattr(registry(), "passes", registry().passes)
+    registry().add_pass(f"{render_pass.__name__}:Probe", serves="Camera")
     studio.add(square(), color=(1, 0, 0, 0.5))
     studio.add(square(), position=(0, 0, 1), color=(0, 1, 0, 0.5))
     studio.scene._assets.forget("")
@@ -160,7 +163,7 @@ def test_every_gl_object_is_freed_with_its_scene_or_its_asset(gl, renderer, monk
     target = Target(graphics)
     for round_ in range(3):
         studio = Studio(renderer, intensity=1, sky_color=(round_ / 3, 0, 0))
-        pipeline = Pipeline(graphics, studio.scene)
+        pipeline = Pipeline(graphics, engine_of(studio.scene))
         obj = studio.add(square(Material(base_color_texture=texture([[(round_, 0, 0, 255)]]))))
         pipeline.draw(pipeline.default_view((8 + round_, 8)), target)
         with_asset = alive()

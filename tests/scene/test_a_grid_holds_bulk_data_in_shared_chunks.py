@@ -6,7 +6,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.scene.grid import Grid, Layout
-from greenroom.scene.grid_kind import GridKind
+from greenroom.scene.grid_type import GridType
 
 LAYOUTS = [Layout("<u4"), Layout("<u2", smooth=True), Layout("u1", channels=4, smooth=True), Layout("<f4", smooth=True)]
 
@@ -21,7 +21,7 @@ def test_random_writes_agree_with_a_plain_array_and_survive_the_file_form(layout
         plain[y : y + height, x : x + width][where] = cells[where]
         before, grid = grid, grid.written(x - 150, y - 150, cells, where)
         assert before.with_data(grid.data(before)) == grid
-    loaded = GridKind(layout).check(grid.data(), "cells")
+    loaded = GridType(layout).check(grid.data(), "cells")
     assert np.array_equal(loaded.read(-150, -150, 300, 300), plain)
     rows, columns = np.nonzero(plain)[:2]
     assert loaded.bounds() == (columns.min() - 150, rows.min() - 150, np.ptp(columns) + 1, np.ptp(rows) + 1)
@@ -36,7 +36,7 @@ def test_an_edit_shares_every_chunk_that_it_does_not_touch():
 
 
 def test_only_a_cell_that_both_sides_changed_is_left_in_conflict():
-    kind = GridKind(LAYOUTS[0])
+    kind = GridType(LAYOUTS[0])
     base, ours, theirs = (
         kind.blank.written(0, 0, np.array([row])) for row in ([1, 1, 1, 1], [2, 1, 4, 1], [1, 0, 5, 1])
     )
@@ -58,4 +58,4 @@ def test_only_a_cell_that_both_sides_changed_is_left_in_conflict():
 )
 def test_damaged_or_oversized_data_is_refused(data):
     with pytest.raises(gr.GreenroomError, match=r"damaged|The limit is 16,777,216 cells"):
-        GridKind(LAYOUTS[0]).check(data, "cells")
+        GridType(LAYOUTS[0]).check(data, "cells")

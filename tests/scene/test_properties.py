@@ -7,11 +7,13 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.model.history import History
-from greenroom.scene import bulk
-from greenroom.scene.subtrees import snapshot
+from greenroom.engine import engine_of
+from greenroom.prefabs.expansion import collapse
+from greenroom.prefabs.instancing import rebuild_instance
+from greenroom.scene import builder, snapshots
+from greenroom.scene.component_state import class_info
+from greenroom.scene.snapshots import snapshot
 from greenroom.storage.line_format import read_line, write_line
-from greenroom.storage.linking import relink
-from greenroom.storage.links import collapse
 from greenroom.storage.plain_lines import read_lines, write_lines
 from support.random_edits import random_edit
 
@@ -20,7 +22,8 @@ from support.random_edits import random_edit
 def both_paths(seed, monkeypatch):
     """Odd seeds take the bulk path for every subtree, however small."""
     if seed % 2:
-        monkeypatch.setattr(bulk, "MANY", 2)
+        for module in (builder, snapshots):
+            monkeypatch.setattr(module, "MANY", 2)
 
 
 def turn(axis, degrees):
@@ -54,10 +57,10 @@ def content(scene):
     """Everything about a scene's objects, whether or not its scripts are loaded."""
 
     def fields(component):
-        data = component.strays | component.values
+        data = component.unknown_fields | component.values
         if ":" in component.key:
             return data
-        return {name: field.default for name, field in component.cls._fields.items()} | data
+        return {name: field.default for name, field in class_info(component.cls).fields.items()} | data
 
     own = ("id", "parent", "name", "actor", "active", "tags", "position", "rotation", "scale", "shear")
     return [
@@ -116,7 +119,7 @@ def test_undo_and_redo_pass_through_every_file_byte_for_byte(seed, tmp_path):
     history = History(scene._graph)
 
     def state():
-        return scene._to_bytes(scene._graph.path), content(scene)
+        return engine_of(scene).to_bytes(scene._graph.path), content(scene)
 
     states = [state()]
     for _ in range(40):
@@ -146,8 +149,8 @@ def test_a_saved_scene_loads_the_same_and_saves_identically(seed, tmp_path):
         assert content(loaded) == content(scene)
         loaded.save()
         assert scene.path.read_bytes() == saved
-        for identity in list(scene._graph.links):
-            relink(scene._graph.objects[identity], scene._sources)
+        for identity in list(scene._graph.instances):
+            rebuild_instance(scene._graph.objects[identity], engine_of(scene).prefabs.get_or_stand_in)
         assert content(loaded) == content(scene)
 
 

@@ -8,7 +8,7 @@ import pytest
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.scene import kernel
+from greenroom.core import kernel
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.render.view import View
+from greenroom.spatial.view import View
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
-from greenroom.api import absolute
-from greenroom.scene.subtrees import snapshot
+from greenroom.engine import absolute
+from greenroom.scene.snapshots import snapshot
 from greenroom.storage.export.glb import export_glb
 
 

@@ -4,10 +4,10 @@ import contextlib
 import sqlite3
 
 import greenroom as gr
-from greenroom.api import absolute
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal, journal_folder
 from greenroom.editor.model.recovery import leftovers, recover
+from greenroom.engine import absolute, engine_of
 from greenroom.storage.comparing.diff import diff_files
 from greenroom.storage.comparing.merge import merge_files
 from support.exports import export
@@ -38,7 +38,7 @@ class Trial:
         problems = scene.problems
         self.renderer.render(scene, (16, 12), quality="low")
         scene.save(self.folder / "copy.scene.json")
-        assert gr.Scene._load(scene._graph.path, scene._sources).stats().objects == scene.stats().objects
+        assert gr.load_scene(scene._graph.path, engine_of(scene).prefabs).stats().objects == scene.stats().objects
         return not problems
 
     def load(self, path, damaged):
@@ -158,4 +158,4 @@ def _through(trial, path, damaged, holder):
     path.write_bytes(damaged())
     scene = gr.Scene.load(path.with_name(holder))
     trial.use(scene)
-    return not scene["Box"]._graph.links[scene["Box"].id].revision.failure
+    return not scene["Box"]._graph.instances[scene["Box"].id].prefab.failure

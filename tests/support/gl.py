@@ -20,7 +20,7 @@ def gl_or_skip(request):
 
 @pytest.fixture(scope="session")
 def session_context():
-    from greenroom.render.context import current_context_kept, headless_context
+    from greenroom.render.gl_context import current_context_kept, headless_context
 
     with current_context_kept():
         ctx = headless_context()

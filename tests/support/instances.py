@@ -1,4 +1,4 @@
-from greenroom.editor.model.prefabs.marks import added_objects, all_slots
+from greenroom.editor.model.prefabs.overrides import added_objects, all_slots
 
 
 def has_overrides(actor):

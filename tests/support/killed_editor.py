@@ -11,8 +11,9 @@ import sys
 from imgui_bundle import imgui
 
 from greenroom.editor.cli.main import main
-from greenroom.editor.ui.parts import Service
+from greenroom.editor.ui.service import Service
 from greenroom.editor.ui.services.files import Files
+from greenroom.engine import engine_of
 from support.shuffled import shuffle
 
 
@@ -33,7 +34,7 @@ class Robot(Service):
         glfw.set_window_size(glfw.get_current_context(), 240, 160)
 
     def state(self):
-        return hashlib.sha1(self.editor.document.scene._to_bytes(self.prefab)).hexdigest()
+        return hashlib.sha1(engine_of(self.editor.document.scene).to_bytes(self.prefab)).hexdigest()
 
     def update(self):
         editor = self.editor
@@ -70,7 +71,7 @@ class Robot(Service):
                 say("finishing", self.state())
         elif choice < 0.8 and document.path:
             say("saving")
-            self.editor.part(Files).save()
+            self.editor.service(Files).save()
             say("saved")
         elif document.history.done:
             document.history.observers.insert(0, announce := lambda _: say("finishing", self.state()))

@@ -8,8 +8,8 @@ import numpy as np
 import PIL.Image
 
 import greenroom as gr
-from greenroom.api import absolute
 from greenroom.assets.cache import Assets
+from greenroom.engine import absolute
 
 COMPONENT_TYPES = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}

@@ -14,6 +14,7 @@ from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.panel import Viewport
 from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.play import Play
+from greenroom.engine import engine_of
 from support.frozen import copy_of_version_1
 from support.viewport import ViewportDriver
 
@@ -35,7 +36,7 @@ class Monkey:
         self.path = copy_of_version_1(folder).as_posix()
         self.scene = gr.Scene.load(self.path)
         self.scene._graph.id_source.seed(seed)
-        self.first = self.scene._to_bytes(self.path)
+        self.first = engine_of(self.scene).to_bytes(self.path)
         ui.load(self.scene)
         self.document = ui.document
         self.keys = sorted({key for each in ui.editor.commands() for key in each.keys})
@@ -63,7 +64,7 @@ class Monkey:
         editor, failures = self.ui.editor, []
         while self.events < events and not failures:
             self._act()
-            editor.tell_parts("poll")
+            editor.tell_services("poll")
             editor.dialogs[:] = [each for each in editor.dialogs if not isinstance(each, FileDialog)]
             self.reached["Play" if editor.playing else "prefab" if editor.behind else "editing"] += 1
             self.edited |= bool(self.document.history.done)
@@ -76,7 +77,7 @@ class Monkey:
         """Gives the file as it would then be saved."""
         self.ui.lose_focus()
         self.ui.editor.dialogs.clear()
-        self.ui.editor.part(Play).closing()
+        self.ui.editor.service(Play).closing()
         while self.ui.editor.behind:
             self.ui.editor.go_back()
         assert self.ui.editor.document is self.document
@@ -84,7 +85,7 @@ class Monkey:
         while self.document.history.done:
             self.reached["undone"] += 1
             self.document.undo()
-        return self.scene._to_bytes(self.path)
+        return engine_of(self.scene).to_bytes(self.path)
 
     def _act(self):
         ui, chance = self.ui, self.chance
@@ -125,9 +126,9 @@ class Monkey:
     def _turn_to_something_else(self):
         """Chance alone seldom leaves Play or a prefab, reopens a panel, or selects what a tool needs."""
         editor, chance = self.ui.editor, self.chance
-        editor.layout.show(chance.choice([each for each in editor.parts if hasattr(each, "dock")]))
+        editor.layout.show(chance.choice([each for each in editor.services if hasattr(each, "dock")]))
         if chance.random() < 0.7:
-            editor.layout.show(editor.part(Viewport))
+            editor.layout.show(editor.service(Viewport))
         if editor.playing:
             self.ui.press("F8")
         elif editor.behind and not editor.dialogs:
@@ -171,5 +172,5 @@ class Monkey:
 
     def _handle(self):
         handles = [place for place in self.view.handles.values() if self.view.stage.lens.shows(place, -10)]
-        self.reached[f"tool {self.ui.editor.part(Bar).tool.name}"] += 1
+        self.reached[f"tool {self.ui.editor.service(Bar).tool.name}"] += 1
         return self.chance.choice(handles) if handles and self.chance.random() < 0.6 else self._in_view()

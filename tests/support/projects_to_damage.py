@@ -9,8 +9,9 @@ import DracoPy
 import numpy as np
 
 import greenroom as gr
-from greenroom.components import BUILT_IN
-from greenroom.scene import kinds
+from greenroom.scene import field_types
+from greenroom.scene.component_state import class_info
+from greenroom.scene.registry import BUILT_IN
 from support.exports import export
 from support.models import TRIANGLE, Gltf, full_model, png
 from support.random_edits import value_for
@@ -122,13 +123,17 @@ def _scenes(folder):
     level.instantiate("model.gltf")["Arm"].add(gr.Light3D())
     for name, cls in sorted(BUILT_IN.items()):
         component = level.create(name, position=(0, 0, 0 if cls is gr.Camera else -3)).add(cls())
-        for field in cls._fields.values():
-            if isinstance(field.kind, kinds.AssetKind):
-                setattr(component, field.name, _ASSETS.get(field.kind.accepts, ""))
+        for field in class_info(cls).fields.values():
+            if isinstance(field.field_type, field_types.AssetType):
+                setattr(component, field.name, _ASSETS.get(field.field_type.accepts, ""))
             elif field.name != "enabled":
                 # The smallest landscape, and whatever else has a choice of sizes.
-                sized = isinstance(field.kind, kinds.ChoiceKind) and type(field.kind.blank) is int
-                setattr(component, field.name, field.kind.blank if sized else value_for(chance, field.kind, [box]))
+                sized = isinstance(field.field_type, field_types.ChoiceType) and type(field.field_type.blank) is int
+                setattr(
+                    component,
+                    field.name,
+                    field.field_type.blank if sized else value_for(chance, field.field_type, [box]),
+                )
     # Random values would leave these with nothing to draw.
     level["Sprite"].get(gr.Sprite).frame = "go 1"
     level["Sprite"].add(gr.Animator2D(autoplay="go", custom_clips=["back: 1, 0; 12 fps; once"]))

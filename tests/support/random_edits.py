@@ -4,11 +4,12 @@ import numpy as np
 from pyglm import glm
 
 import greenroom as gr
-from greenroom.components import BUILT_IN
-from greenroom.components.actions import ActionKind
-from greenroom.components.sprite import RegionKind
-from greenroom.scene import key_kinds, kinds
-from greenroom.scene.grid_kind import GridKind
+from greenroom.features.animation.actions import ActionType
+from greenroom.features.sprites.sprite import RegionType
+from greenroom.scene import field_types, keyframe_types
+from greenroom.scene.component_state import class_info
+from greenroom.scene.grid_type import GridType
+from greenroom.scene.registry import BUILT_IN
 
 WORDS = ["Cube", "Lamp", "나무", "é", "a##b", "100%", 'say "hi"', "two\nlines", "Cube 2", "x/y"]
 
@@ -45,20 +46,22 @@ def keys(rng, kind, objects):
 
 
 VALUES = {
-    **dict.fromkeys([key_kinds.KeysKind, key_kinds.GradientKind, key_kinds.CurveKind], keys),
-    GridKind: grid,
-    kinds.FlagKind: lambda rng, kind, objects: rng.random() < 0.5,
-    kinds.NumberKind: lambda rng, kind, objects: (round if kind.whole else float)(number(rng, kind.range)),
-    kinds.TextKind: lambda rng, kind, objects: rng.choice(WORDS),
-    kinds.ChoiceKind: lambda rng, kind, objects: rng.choice(kind.choices),
-    kinds.VectorKind: lambda rng, kind, objects: [number(rng, kind.range) for _ in range(kind.size)],
-    RegionKind: lambda rng, kind, objects: [rng.randrange(64) for _ in range(4)],
-    ActionKind: lambda rng, kind, objects: rng.choice(["", "hero.py:Idle", "../a b/foe.py:Run"]),
-    kinds.ColorKind: lambda rng, kind, objects: [rng.random() for _ in range(4)],
-    kinds.AssetKind: lambda rng, kind, objects: rng.choice(["", "builtin:cone", "art/a b.png", "../m.glb#Leg"]),
-    kinds.ReferenceKind: lambda rng, kind, objects: rng.choice([None, *objects]),
-    kinds.OptionalKind: lambda rng, kind, objects: rng.choice([None, value_for(rng, kind.inner, objects)]),
-    kinds.ListKind: lambda rng, kind, objects: [value_for(rng, kind.item, objects) for _ in range(rng.randrange(3))],
+    **dict.fromkeys([keyframe_types.KeysType, keyframe_types.GradientType, keyframe_types.CurveType], keys),
+    GridType: grid,
+    field_types.BoolType: lambda rng, kind, objects: rng.random() < 0.5,
+    field_types.NumberType: lambda rng, kind, objects: (round if kind.whole else float)(number(rng, kind.range)),
+    field_types.TextType: lambda rng, kind, objects: rng.choice(WORDS),
+    field_types.ChoiceType: lambda rng, kind, objects: rng.choice(kind.choices),
+    field_types.VectorType: lambda rng, kind, objects: [number(rng, kind.range) for _ in range(kind.size)],
+    RegionType: lambda rng, kind, objects: [rng.randrange(64) for _ in range(4)],
+    ActionType: lambda rng, kind, objects: rng.choice(["", "hero.py:Idle", "../a b/foe.py:Run"]),
+    field_types.ColorType: lambda rng, kind, objects: [rng.random() for _ in range(4)],
+    field_types.AssetType: lambda rng, kind, objects: rng.choice(["", "builtin:cone", "art/a b.png", "../m.glb#Leg"]),
+    field_types.ReferenceType: lambda rng, kind, objects: rng.choice([None, *objects]),
+    field_types.OptionalType: lambda rng, kind, objects: rng.choice([None, value_for(rng, kind.inner, objects)]),
+    field_types.ListType: lambda rng, kind, objects: [
+        value_for(rng, kind.item, objects) for _ in range(rng.randrange(3))
+    ],
 }
 """A new kind of field needs a line here; a new component needs nothing."""
 
@@ -87,8 +90,8 @@ def edit_component(rng, obj, objects):
     elif rng.random() < 0.3:
         obj.remove(component)
         return
-    for field in rng.sample(list(cls._fields.values()), min(2, len(cls._fields))):
-        setattr(component, field.name, value_for(rng, field.kind, objects))
+    for field in rng.sample(list(class_info(cls).fields.values()), min(2, len(class_info(cls).fields))):
+        setattr(component, field.name, value_for(rng, field.field_type, objects))
 
 
 def edit_batch(rng, scene, objects):

@@ -4,7 +4,8 @@ import contextlib
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
-from greenroom.scene.subtrees import snapshot
+from greenroom.scene.component_state import class_info
+from greenroom.scene.snapshots import snapshot
 from greenroom.scene.values import Ref
 from support.random_edits import random_edit
 
@@ -36,7 +37,7 @@ def level_with_prefabs(rng, folder):
 
 def names_are_settled(scene):
     """False while an object of a link goes by another name, because one of the scene's holds its own."""
-    return not any("was taken" in note for kept in scene._graph.kept.values() for note in kept.notes)
+    return not any("was taken" in note for preserved in scene._graph.preserved.values() for note in preserved.notes)
 
 
 def look(top, *, ids=True, names=True):
@@ -50,8 +51,12 @@ def look(top, *, ids=True, names=True):
         return tuple(map(plain, value)) if type(value) is tuple else value
 
     def fields(component):
-        defaults = {} if ":" in component.key else {name: each.default for name, each in component.cls._fields.items()}
-        return {name: plain(value) for name, value in (defaults | component.strays | component.values).items()}
+        defaults = (
+            {}
+            if ":" in component.key
+            else {name: each.default for name, each in class_info(component.cls).fields.items()}
+        )
+        return {name: plain(value) for name, value in (defaults | component.unknown_fields | component.values).items()}
 
     own = (*["name"] * names, "actor", "active", "tags", "position", "rotation", "scale", "shear")
     return [

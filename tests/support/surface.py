@@ -11,13 +11,13 @@ import typer
 
 import greenroom as gr
 import greenroom.editor
-from greenroom.components.script import Timer
 from greenroom.editor.cli.main import app
+from greenroom.queries import Choice
 from greenroom.scene.batch import Batch
 from greenroom.scene.objects import Initial
 from greenroom.simulation.input import Input
-from greenroom.simulation.queries import Choice
-from greenroom.stats import Stats
+from greenroom.simulation.scripting.script import Timer
+from greenroom.spatial.stats import Stats
 from greenroom.storage.problems import Problem
 
 HANDED_OUT = [Batch, Input, Problem, Stats, Timer]

@@ -60,7 +60,7 @@ class Driver:
 
     def start(self):
         self.editor = Editor(self.ctx)
-        for part in self.editor.parts:
+        for part in self.editor.services:
             if not self.views and getattr(part, "dock", "") == "centre":
                 self.editor.layout.hide(part)
         self.io = imgui.get_io()
@@ -104,7 +104,7 @@ class Driver:
 
     def load(self, scene):
         """Edit this scene, with an empty history."""
-        self.editor.part(Files).show(Document(scene, scene._graph.path))
+        self.editor.service(Files).show(Document(scene, scene._graph.path))
         self.frames(2)
         return scene
 
@@ -124,7 +124,7 @@ class Driver:
         while not condition():
             assert time.monotonic() < deadline, f"it never happened; messages: {self.messages()}"
             time.sleep(0.005)
-            self.editor.tell_parts("poll")
+            self.editor.tell_services("poll")
             self.frames()
 
     def settle(self):
@@ -133,8 +133,8 @@ class Driver:
         while self.editor.imgui_context.input_events_queue.size():
             self.frames()
         self.frames(2)
-        if self.editor.part(Jobs).running and not imgui.is_any_mouse_down():
-            self.until(lambda: not self.editor.part(Jobs).running)
+        if self.editor.service(Jobs).running and not imgui.is_any_mouse_down():
+            self.until(lambda: not self.editor.service(Jobs).running)
             self.frames(2)
 
     def find_all(self, label, window=""):

@@ -14,7 +14,7 @@ class ViewportDriver:
 
     @property
     def stage(self):
-        return self.ui.editor.part(Stage)
+        return self.ui.editor.service(Stage)
 
     @property
     def pose(self):
@@ -23,7 +23,7 @@ class ViewportDriver:
     @property
     def handles(self):
         """Where each handle is, by name."""
-        return self.ui.editor.part(Handles).places
+        return self.ui.editor.service(Handles).places
 
     @property
     def steps(self):

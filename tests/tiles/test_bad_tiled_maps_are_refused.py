@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 import greenroom as gr
-from greenroom.assets.tiles import tiled
+from greenroom.features.tilemap import tiled
 from support.tiled import JSON_OBJECTS, TILESET, XML_OBJECTS, layer, layers, tmx
 
 pytestmark = pytest.mark.usefixtures("sheet")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import greenroom as gr
+from greenroom.scene.component_state import state_of
 
 SHAPES = {
     "box": {"size": (0.8, 1)},
@@ -123,7 +124,7 @@ def test_the_outline_parts_solid_from_empty_and_encloses_every_tile(fields):
     _, tiles = level(cell_size=(1.5, 1), **fields)
     solid = np.random.default_rng(4).integers(0, 2, (7, 7))
     tiles.set_tiles(-3, -4, solid)
-    starts, ends = tiles._edges((-50, -50, 100, 100)).transpose(1, 0, 2)
+    starts, ends = state_of(tiles).outline((-50, -50, 100, 100)).transpose(1, 0, 2)
     for start, way in zip(starts, ends - starts, strict=True):
         point, left = start + way * 0.37, np.array([-way[1], way[0]]) * 1e-3
         assert [tiles.get_tile(*tiles.cell_at((point + each).tolist())) for each in (left, -left)] == [1, 0]

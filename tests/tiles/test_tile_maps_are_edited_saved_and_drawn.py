@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import greenroom as gr
+from greenroom.editor.features.tilemap.painting import Stamp
 from greenroom.editor.model import prefabs
 from greenroom.editor.model.document import Document
-from greenroom.editor.model.tile_painting import Stamp
 from support.tiled import flipped, photograph
 
 

@@ -14,7 +14,7 @@ def tiles(ui, view, sheet, tmp_path):
     view.load(scene, distance=14)
     ui.select(ground)
     ui.click("Paint in the viewport")
-    assert view.pose.flat
+    assert view.pose.is_2d
     return ground.get(gr.TileMap)
 
 
@@ -92,7 +92,7 @@ def test_the_palette_marks_solid_tiles_and_adds_layers(ui, tiles, stroke):
 
 
 def test_a_dropped_map_is_linked_and_a_dropped_image_is_a_sprite(ui, view, sheet, tmp_path):
-    scene = view.load(gr.Scene(), flat=True)
+    scene = view.load(gr.Scene(), is_2d=True)
     ui.move(view.at(1, 1, 0))
     ui.drop(tmx(tmp_path, layer("1,2,3,4,5,6")))
     ground = scene["map"]["Ground"].get(gr.TileMap)
@@ -112,7 +112,7 @@ def test_a_flat_scene_opens_in_2d_with_no_grid_over_its_tiles(ui, view):
     scene = gr.Scene()
     scene.create("Wall", gr.TileMap()).get(gr.TileMap).fill(-4, -4, 8, 8, 5)
     ui.load(scene)
-    assert view.pose.flat
+    assert view.pose.is_2d
     assert np.abs(view.picture()(0, 0, 0, reach=6) - (0x3F, 0x8F, 0xD6)).max() <= 1
 
 

@@ -2,8 +2,10 @@ from typing import Annotated
 
 import typer
 
-from ....errors import GreenroomError
-from ...model import git
+from greenroom.core.errors import GreenroomError
+from greenroom.editor.model import git
+from greenroom.engine import engine_of
+
 from ..arguments import expanded, load, quoted
 
 
@@ -19,7 +21,7 @@ def command(
             lines += [
                 f"{file}: git stopped without merging {each.path}, which lacks the other side's work. "
                 f"Run `greenroom merge {quoted(each.path)}`."
-                for each in git.unmerged_scenes(git.scene_files(scene._graph))
+                for each in git.unmerged_scenes(git.scene_files(engine_of(scene).graph))
             ]
         except GreenroomError as error:
             lines = [str(error)]

@@ -4,12 +4,12 @@ from typing import Annotated
 import msgspec
 import typer
 
-from ....api import absolute
-from ....files import read_file
-from ....scene.records import ObjectRecord
-from ....storage.comparing.diff import diff_files
-from ....storage.scene_format import MAX_BYTES, read_scene, write_scene
-from ...model.samples import file_to_read
+from greenroom.core.files import read_file
+from greenroom.editor.model.samples import file_to_read
+from greenroom.engine import absolute
+from greenroom.scene.records import ObjectRecord
+from greenroom.storage.comparing.diff import diff_files
+from greenroom.storage.scene_format import MAX_BYTES, read_scene, write_scene
 
 _NO_FILE = ("/dev/null", os.devnull)
 """What git gives as the other side of a file that was added or deleted."""

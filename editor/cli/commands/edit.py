@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from ...model import samples
-from ...model.document import Document
+from greenroom.editor.model import samples
+from greenroom.editor.model.document import Document
 
 _HELP = "A scene file, a model, or a sample such as sample:orrery, which opens as a copy of your own."
 
@@ -12,6 +12,6 @@ def command(file: Annotated[str | None, typer.Argument(metavar="[FILE]", help=_H
     """Open the editor."""
     document = Document.open(samples.file_to_edit(file)) if file else None
 
-    from ...ui.window import run_editor
+    from greenroom.editor.ui.window import run_editor
 
     run_editor(document)

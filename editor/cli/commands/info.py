@@ -4,9 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ....api import Scene
-from ....assets.file_kinds import is_model
-from ....scene.component import short_name
+from greenroom.api import Scene
+from greenroom.assets.file_kinds import is_model
+from greenroom.engine import engine_of
+from greenroom.scene.component import short_name
+from greenroom.scene.component_state import state_of
+
 from ..arguments import SceneFile, load
 
 
@@ -33,7 +36,7 @@ def command(file: SceneFile, as_json: Annotated[bool, typer.Option("--json", hel
 
 def _facts(scene: Scene) -> dict[str, Any]:
     stats = scene.stats()
-    counts = Counter(short_name(component._key) for component in scene._graph.tables.components())
+    counts = Counter(short_name(state_of(component).key) for component in engine_of(scene).graph.tables.components())
     return {
         "name": scene.root.name,
         "objects": stats.objects,
@@ -41,16 +44,16 @@ def _facts(scene: Scene) -> dict[str, Any]:
         "bounds": stats.bounds and [list(corner) for corner in stats.bounds],
         "components": dict(sorted(counts.items())),
         "model": _model_facts(scene),
-        "links": sorted({link.source for link in scene._graph.links.values()}),
+        "links": sorted({link.path for link in engine_of(scene).graph.instances.values()}),
         "problems": [str(problem) for problem in scene.problems],
     }
 
 
 def _model_facts(scene: Scene) -> dict[str, Any] | None:
     """None for a scene file or a Tiled map."""
-    if scene.path or not is_model(source := scene._graph.links[scene.root.id].source):
+    if scene.path or not is_model(source := engine_of(scene).graph.instances[scene.root.id].path):
         return None
-    model = scene._assets.model(source)
+    model = engine_of(scene).assets.model(source)
     clips = {clip.name: clip.duration for clip in model.clips}
     return {"meshes": list(model.meshes), "materials": list(model.materials), "clips": clips}
 

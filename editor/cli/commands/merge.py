@@ -2,12 +2,13 @@ from typing import Annotated
 
 import typer
 
-from ....api import absolute
-from ....errors import InvalidValueError
-from ....files import read_file, write_file
-from ....storage.comparing.merge import Merged, merge_files
-from ....storage.scene_format import MAX_BYTES
-from ...model import git
+from greenroom.core.errors import InvalidValueError
+from greenroom.core.files import read_file, write_file
+from greenroom.editor.model import git
+from greenroom.engine import absolute
+from greenroom.storage.comparing.merge import Merged, merge_files
+from greenroom.storage.scene_format import MAX_BYTES
+
 from ..arguments import quoted
 
 _PATH_HELP = "Where the scene really is, when OURS is a copy. Git gives it as %P."

@@ -3,9 +3,10 @@ from typing import Annotated
 
 import typer
 
-from ....api import absolute
-from ....errors import FileError
-from ...model import git, projects
+from greenroom.core.errors import FileError
+from greenroom.editor.model import git, projects
+from greenroom.engine import absolute
+
 from ..arguments import quoted
 
 

@@ -2,12 +2,13 @@ from typing import Annotated
 
 import typer
 
-from ....api import absolute
-from ....player.runs import Run
-from ....player.signals import unwinding_on_termination
-from ....render.options import Quality
-from ....simulation.recording import MAX_STEPS, read_recording
-from ....storage.sources import stem
+from greenroom.engine import absolute
+from greenroom.player.runs import Run
+from greenroom.player.signals import unwinding_on_termination
+from greenroom.prefabs.instancing import stem
+from greenroom.render.options import Quality
+from greenroom.simulation.recording import MAX_STEPS, read_recording
+
 from ..arguments import DEFAULT_SIZE, SceneFile, Size, load_and_warn, read_size
 
 
@@ -43,7 +44,7 @@ def command(
                 while not run.finished:
                     run.step()
             else:
-                from ....player.player import play
+                from greenroom.player.player import play
 
                 play(run, stem(file), shape, quality)
         finally:

@@ -3,8 +3,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from ....overwriting import ON_THE_COMMAND_LINE, check_output
-from ....render.headless import PictureMode, Renderer
+from greenroom.engine import engine_of
+from greenroom.render.headless import PictureMode, Renderer
+from greenroom.storage.overwriting import ON_THE_COMMAND_LINE, check_output
+
 from ..arguments import DEFAULT_SIZE, Overwrite, SceneFile, Size, load_and_warn, read_size
 from ..filming import Clock, find_camera, start_clips, turntable, viewpoint
 from ..pictures import ANIMATED, PASSES, Output
@@ -54,7 +56,7 @@ def command(
     _hold(fps, 0.01, 50 if count > 1 and output.lower().endswith(ANIMATED) else 1000, "--fps")
     out = Output(output, shape, count, fps, _passes(passes or []), transparent)
     scene = load_and_warn(file)
-    dependencies = cache(scene._dependencies)
+    dependencies = cache(engine_of(scene).dependencies)
     for path in () if overwrite else out.files():
         check_output(path, dependencies, ON_THE_COMMAND_LINE)
     lens = None if camera is None else find_camera(scene, camera)
@@ -65,7 +67,7 @@ def command(
         clock.go_to(time or 0)
     console = Console(stderr=True)
     with Renderer() as renderer:
-        view_at = (turntable if turn else viewpoint)(renderer, scene, lens, shape)
+        view_at = (turntable if turn else viewpoint)(scene, lens, shape)
         for index in track(range(count), "Rendering", console=console, disable=count == 1):
             if index:
                 clock.go_to((time or 0) + index / fps)

@@ -1,6 +1,6 @@
 import json
 
-from ....storage.schema import scene_schema
+from greenroom.storage.schema import scene_schema
 
 
 def command() -> None:

@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from ....api import absolute
-from ...model import git
+from greenroom.editor.model import git
+from greenroom.engine import absolute
 
 
 def command(folder: Annotated[str, typer.Argument(metavar="[FOLDER]", help="The project's folder.")] = ".") -> None:

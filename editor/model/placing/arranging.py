@@ -6,14 +6,18 @@ from math import prod
 
 import numpy as np
 
-from ....errors import InvalidValueError
-from ....scene import edits, subtrees, tree
-from ....scene.columns import Floats
+from greenroom.core.errors import InvalidValueError
+from greenroom.scene import edits, subtrees, tree
+from greenroom.scene.columns import Floats
+from greenroom.scene.internal import components_of
+from greenroom.spatial.bounds import around
+from greenroom.spatial.index import Pieces, SpatialIndex, Surface
+from greenroom.spatial.rays import AXES, Ray
+
 from .. import operations
 from ..document import Document
-from .marks import Marks, Mask
-from .rays import AXES, Ray
-from .shapes import Pieces, Shapes, Surface, around
+from .row_flags import Mask, RowFlags
+from .shapes import boxes_of
 from .transforming import Transforming, tidied
 
 MOST_DROPPED = 5_000
@@ -31,10 +35,10 @@ def resting_point(box: Floats, origin: Floats, normal: Floats) -> Floats:
 
 
 class Arranging:
-    def __init__(self, document: Document, marks: Marks, shapes: Shapes) -> None:
-        self._document, self._marks, self._shapes = document, marks, shapes
-        marks.refresh()
-        self._objects = marks.movable
+    def __init__(self, document: Document, row_flags: RowFlags, shapes: SpatialIndex) -> None:
+        self._document, self._row_flags, self._shapes = document, row_flags, shapes
+        row_flags.refresh()
+        self._objects = row_flags.movable
 
     def _move(self, label: str, offsets: Floats) -> None:
         with self._document.history.step(label):
@@ -42,14 +46,14 @@ class Arranging:
 
     def align(self, axis: int, share: float) -> None:
         """Line up the least sides (0), the centres (0.5) or the greatest sides (1) with the last selected one's."""
-        edges = self._shapes.boxes_of(self._objects, fitted=True)[:, :, axis] @ (1 - share, share)
+        edges = boxes_of(self._shapes, self._objects, fitted=True)[:, :, axis] @ (1 - share, share)
         active = self._document.selection.objects[-1:]
-        goal = self._shapes.boxes_of(active, fitted=True)[0, :, axis] @ (1 - share, share)
+        goal = boxes_of(self._shapes, active, fitted=True)[0, :, axis] @ (1 - share, share)
         self._move("Align", np.outer(goal - edges, AXES[axis]))
 
     def distribute(self, axis: int, *, gaps: bool) -> None:
         """Space the centres, or the gaps, evenly between the two outermost objects."""
-        spans = self._shapes.boxes_of(self._objects, fitted=True)[:, :, axis]
+        spans = boxes_of(self._shapes, self._objects, fitted=True)[:, :, axis]
         order = np.argsort(spans.mean(axis=1), kind="stable")
         centres, sizes = spans.mean(axis=1)[order], (spans[:, 1] - spans[:, 0])[order] * gaps
         packed = np.cumsum(sizes) - sizes / 2 - sizes[0] / 2
@@ -65,8 +69,8 @@ class Arranging:
         """Rest each object on what lies below its middle, the others included, or else on the grid."""
         if len(self._objects) > MOST_DROPPED:
             raise InvalidValueError(f"At most {MOST_DROPPED:,} objects can be dropped at once. Select fewer.")
-        boxes = self._shapes.boxes_of(self._objects, fitted=True)
-        still = self._shapes.pieces(~(self._marks.selected | self._marks.hidden))
+        boxes = boxes_of(self._shapes, self._objects, fitted=True)
+        still = self._shapes.pieces(~(self._row_flags.selected | self._row_flags.hidden))
         offsets, landed = np.zeros((len(boxes), 3)), np.zeros(len(boxes), np.bool_)
         for index in np.argsort(boxes[:, 0, 1], kind="stable").tolist():
             box = boxes[index]
@@ -76,7 +80,7 @@ class Arranging:
         self._move("Drop to floor", offsets)
 
     def _floors_under(self, box: Floats, pieces: Pieces) -> list[float]:
-        shapes, hidden, near = self._shapes, self._marks.hidden, pieces.only(_over(pieces.boxes, box, -1e-9))
+        shapes, hidden, near = self._shapes, self._row_flags.hidden, pieces.only(_over(pieces.boxes, box, -1e-9))
         if not len(near.rows):
             return []
         starts = [box[0] + (box[1] - box[0]) * (x, 0.5, z) + (0, 1e-9, 0) for x, z in _FEET]
@@ -89,7 +93,7 @@ class Arranging:
         """Rest newly placed objects on a surface, in a row from its point along one of the world's axes."""
         # They may be hidden or locked already, along with the root or by an isolation.
         placed = self._objects = self._document.selection.tops
-        boxes, moving = self._shapes.boxes_of(placed, fitted=True), Transforming(placed)
+        boxes, moving = boxes_of(self._shapes, placed, fitted=True), Transforming(placed)
         feet = np.array([resting_point(*each, surface.normal) for each in zip(boxes, moving.origins, strict=True)])
         spans = np.sort((boxes - moving.origins[:, None]) @ sideways, axis=1)
         shifts = np.cumsum([0, *(spans[:-1, 1] - spans[1:, 0])])
@@ -116,9 +120,9 @@ class Arranging:
         document, members = self._document, operations.selected_subtrees(self._document)
         first = members[0]
         for member in members:
-            while first._parent is not None and not tree.is_within(member, first._parent):
-                first = first._parent
-        parent, box = first._parent or first, around(self._shapes.boxes_of(members))
+            while first.parent is not None and not tree.is_within(member, first.parent):
+                first = first.parent
+        parent, box = first.parent or first, around(boxes_of(self._shapes, members))
         with document.history.step("Group"):
             group = parent.create(operations.free_name("Group", parent))
             group.world_position = tidied(resting_point(box, box.mean(axis=0), AXES[1])).tolist()
@@ -131,10 +135,10 @@ class Arranging:
         document, freed = self._document, []
         with document.history.step("Ungroup"):
             for holder in operations.selected_subtrees(document):
-                if holder._parent is not None and (children := tree.children(holder)):
-                    operations.reparent(document, children, holder._parent, holder)
+                if holder.parent is not None and (children := tree.children(holder)):
+                    operations.reparent(document, children, holder.parent, holder)
                     freed += children
-                    if not holder._components:
+                    if not components_of(holder):
                         holder.destroy()
         document.selection.set(freed or document.selection.objects)
 

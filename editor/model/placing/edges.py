@@ -4,9 +4,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ....assets.mesh import Mesh
-from ....scene.columns import Floats
-from .rays import unit
+from greenroom.assets.mesh import Mesh
+from greenroom.scene.columns import Floats
+from greenroom.spatial.rays import unit
 
 _MOST_EDGES = 20_000
 _MOST_TRIANGLES = 200_000

@@ -10,14 +10,16 @@ from functools import cached_property
 import numpy as np
 from pyglm import glm
 
-from ....errors import InvalidValueError
-from ....scene import edits, geometry
-from ....scene.arrays import pieces_of
-from ....scene.columns import Floats
-from ....scene.geometry import NOISE
-from ....scene.objects import GameObject
-from ....scene.transform_kernels import derive_eulers
-from .rays import AXES, unit
+from greenroom.core.arrays import pieces_of
+from greenroom.core.errors import InvalidValueError
+from greenroom.scene import edits, geometry
+from greenroom.scene.batch import RowSet
+from greenroom.scene.columns import Floats
+from greenroom.scene.geometry import NOISE
+from greenroom.scene.internal import graph_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.transform_kernels import derive_eulers
+from greenroom.spatial.rays import AXES, unit
 
 
 def tidied(values: Floats) -> Floats:
@@ -72,10 +74,10 @@ class Transforming:
     """None of the objects may lie below another. Vectors and points are the world's."""
 
     def __init__(self, objects: Sequence[GameObject]) -> None:
-        self.objects, self._graph = objects, objects[0]._graph
-        self._graph.transforms.settle()
-        self._batch = objects[0].scene.batch(objects)
-        rows, columns = self._batch._current_rows(), self._graph.transforms.columns
+        self.objects, self._graph = objects, graph_of(objects[0])
+        self._graph.transforms.propagate()
+        self._batch = RowSet(self._graph, objects)
+        rows, columns = self._batch.rows, self._graph.transforms.columns
         self._structure = self._graph.structure_version
         self._first = {field: columns.read_many(rows, field) for field in ("position", "scale")}
         self._written: set[str] = set()
@@ -85,20 +87,20 @@ class Transforming:
         self._above = columns.world[parents, :, :3]
         volumes = np.linalg.det(self._above)
         if (flat := np.abs(volumes) <= 1e-14 * np.linalg.norm(self._above, axis=1).prod(axis=1)).any():
-            name = objects[int(np.argmax(flat[self._parent_of]))]._name
+            name = objects[int(np.argmax(flat[self._parent_of]))].name
             raise InvalidValueError(f"Cannot transform {name!r}: an object above it has a zero scale.")
         self._inverse, self._handedness = np.linalg.inv(self._above), np.sign(volumes)
 
     @property
     def intact(self) -> bool:
         """False once a playing scene has destroyed one of the objects."""
-        if self._structure != self._graph.structure_version and all(obj._alive for obj in self.objects):
+        if self._structure != self._graph.structure_version and all(obj.alive for obj in self.objects):
             self._structure = self._graph.structure_version
         return self._structure == self._graph.structure_version
 
     @cached_property
     def _first_quaternions(self) -> Floats:
-        rows, columns = self._batch._current_rows(), self._graph.transforms.columns
+        rows, columns = self._batch.rows, self._graph.transforms.columns
         self._first["rotation"] = columns.read_many(rows, "rotation")
         return unit(columns.quaternions(rows))
 
@@ -106,7 +108,9 @@ class Transforming:
         # A write inside a link is an override even if it changes nothing.
         if field in self._written or not np.array_equal(values, self._first[field], equal_nan=True):
             self._written.add(field)
-            self._batch._edit(field, values if field == "rotation" else self._batch._checked(values, 3, field))
+            if field != "rotation" and not np.isfinite(values).all():
+                raise InvalidValueError(f"{field} must be finite.")
+            self._batch.edit(field, values)
 
     def reset(self) -> None:
         for field in self._written:
@@ -155,7 +159,7 @@ class Transforming:
             after = np.einsum("nij,nj->ni", changes, before)
             own[:, axis] = np.einsum("ij,ij->i", before, after)
             askew |= _cosines(before, unit(after)) == 0
-        askew |= self._graph.transforms.columns.shear_slot[self._batch._current_rows()] > 0
+        askew |= self._graph.transforms.columns.shear_slot[self._batch.rows] > 0
         first, rotations = self._first["scale"], self._first["rotation"].copy()
         scales = np.where(np.abs(own - 1) <= NOISE, first, tidied(first * own))
         for index in np.flatnonzero(askew).tolist():

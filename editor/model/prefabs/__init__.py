@@ -6,7 +6,7 @@ and both one field. OBJECT is the key of the object's own fields, whose place in
 
 from .applying import apply, apply_added, apply_all, apply_removal, why_not_apply
 from .making import make_prefab
-from .marks import (
+from .overrides import (
     component_state,
     instance_of,
     is_added,

@@ -6,35 +6,50 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ....api import Scene
-from ....assets.file_kinds import is_foreign, is_model
-from ....errors import GreenroomError, InvalidValueError
-from ....scene import attachment, edits, subtrees, tree
-from ....scene.component import built, component_record
-from ....scene.grid_patch import patched
-from ....scene.names import unique_name
-from ....scene.objects import GameObject
-from ....scene.records import OBJECT, STATE, ObjectRecord, derived_id, remapped_components, with_new_ids
-from ....scene.references import assign, redirect
-from ....scene.values import remap_refs
-from ....storage.aliases import scene_aliases
-from ....storage.comparing.slots import DEFAULTS, INDEX, NAME, PARENT, REMOVED, Slot
-from ....storage.instances import source_behind
-from ....storage.links import collapse, expand
-from ....storage.value_format import class_of
+from greenroom.api import Scene, load_scene
+from greenroom.assets.file_kinds import is_foreign
+from greenroom.core.errors import GreenroomError, InvalidValueError
+from greenroom.engine import engine_of
+from greenroom.prefabs.aliases import scene_aliases
+from greenroom.prefabs.expansion import collapse, expand
+from greenroom.prefabs.prefab import prefab_behind
+from greenroom.scene import attachment, edits, properties, subtrees, tree
+from greenroom.scene.component import built
+from greenroom.scene.component_state import component_record, state_of
+from greenroom.scene.grid_patch import patched
+from greenroom.scene.internal import (
+    components_of,
+    first_child,
+    graph_of,
+    names_in,
+    next_sibling,
+    origin_of,
+    previous_sibling,
+)
+from greenroom.scene.names import unique_name
+from greenroom.scene.objects import GameObject
+from greenroom.scene.own_fields import DEFAULTS
+from greenroom.scene.records import OBJECT, STATE, ObjectRecord, derived_id, remapped_components, with_new_ids
+from greenroom.scene.references import redirect
+from greenroom.scene.registry import class_of, registry
+from greenroom.scene.snapshots import flush_overrides, records_of, snapshot
+from greenroom.scene.values import remap_refs
+from greenroom.storage.comparing.slots import INDEX, NAME, PARENT, REMOVED, Slot
+
 from ..document import Document
-from .marks import (
+from .overrides import (
     added_objects,
     all_slots,
     awaits_its_parent,
     chosen_slots,
     component_state,
+    instance_data,
     instance_of,
     is_added,
     is_member,
-    link_of,
     missing_below,
-    source_of,
+    prefab_of,
+    source_id_of,
 )
 from .references import cut_outside, leads_outside, note_aliases, override_outside
 from .reverting import without
@@ -43,29 +58,29 @@ from .rewriting import write_prefab
 
 def why_not_apply(actor: GameObject) -> str:
     """The reason why a linked Actor's source takes no changes, or "" if it does."""
-    if is_foreign(path := link_of(actor).source):
-        kind = "a model" if is_model(path) else "a Tiled map"
+    if is_foreign(path := instance_data(actor).path):
+        kind = importer.label if (importer := registry().importer_for(path)) else "a model"
         return f"{os.path.basename(path)} is {kind}, which is never written to. Make a prefab of {actor.name!r}."
-    return source_of(actor).failure
+    return prefab_of(actor).failure
 
 
 def apply(document: Document, obj: GameObject, key: str | None = None, field: str | None = None) -> int:
     """A field of an added component takes the component along. Gives the number of overrides that had to stay."""
-    if not ((actor := instance_of(obj)) and obj._origin):
+    if not ((actor := instance_of(obj)) and origin_of(obj)):
         return 0
     slots = chosen_slots(obj, key, None if key and component_state(obj, key) else field)
-    return _apply(document, actor, {obj._origin[1]: slots}, [])
+    return _apply(document, actor, {source_id_of(obj): slots}, [])
 
 
 def apply_added(document: Document, obj: GameObject) -> int:
     """Move an object for which `is_added` holds into the source of the instance that it was added to."""
-    actor = instance_of(obj._parent or obj) if is_added(obj) else None
+    actor = instance_of(obj.parent or obj) if is_added(obj) else None
     return _apply(document, actor, {}, [obj]) if actor else 0
 
 
 def apply_removal(document: Document, actor: GameObject, source_id: int) -> int:
     """Delete one of `removed_children` from the source."""
-    return _apply(document, actor, {source_id: set(link_of(actor).overrides.get(source_id, ()))}, [])
+    return _apply(document, actor, {source_id: set(instance_data(actor).overrides.get(source_id, ()))}, [])
 
 
 def apply_all(document: Document, actor: GameObject) -> int:
@@ -74,33 +89,31 @@ def apply_all(document: Document, actor: GameObject) -> int:
 
 
 def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], added: list[GameObject]) -> int:
-    path, sources = link_of(actor).source, document.scene._sources
+    path, prefab_cache = instance_data(actor).path, document.prefabs
     if not is_foreign(path):
         # Someone may have saved it since it was read.
-        sources.assets.forget(path)
+        prefab_cache.assets.forget(path)
         document.follow_sources()
     if reason := why_not_apply(actor):
         raise InvalidValueError(reason)
-    wanted = sum(len(chosen - {INDEX}) for chosen in slots.values()) + len(
-        added := [obj for obj in added if obj._alive]
-    )
+    wanted = sum(len(chosen - {INDEX}) for chosen in slots.values()) + len(added := [obj for obj in added if obj.alive])
     # What a missing file hides cannot be told from what is gone, so whatever could depend on it stays.
-    if source_of(actor).missing:
+    if prefab_of(actor).missing:
         slots = {target: chosen - {PARENT, INDEX, REMOVED, NAME} for target, chosen in slots.items()}
         added = [obj for obj in added if not awaits_its_parent(obj)]
     added = [obj for obj in added if not missing_below(obj)]
     if not (added or any(slots.values())):
         return wanted
-    transfer = _Transfer(actor, Scene._load(path, sources), slots)
+    transfer = _Transfer(actor, load_scene(path, prefab_cache), slots)
     transfer.run(added)
     if not (transfer.carried or any(transfer.applied.values())):
         raise InvalidValueError(
             f"Nothing was applied: it depends on objects that {os.path.basename(path)} does not hold, or on their "
             "names or places. Apply those first, or keep it as an override."
         )
-    sources.refuse_cycle(path, {link.source for link in transfer.source._graph.links.values()})
+    prefab_cache.refuse_cycle(path, {instance.path for instance in engine_of(transfer.source).graph.instances.values()})
     with document.history.step(f"Apply {actor.name} to {os.path.basename(path)}"):
-        write_prefab(document, path, transfer.source._to_bytes(path))
+        write_prefab(document, path, engine_of(transfer.source).to_bytes(path))
         _settle_instance(document, actor, transfer)
     document.follow_sources()
     return wanted - len(added) - sum(len(done - {INDEX}) for done in transfer.applied.values())
@@ -108,15 +121,15 @@ def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], a
 
 def _settle_instance(document: Document, actor: GameObject, transfer: "_Transfer") -> None:
     """Leave out of the instance what its source now provides."""
-    new_ids = {each.id: derived_id(actor._id, transfer.source_ids[each.id]) for each in transfer.carried}
-    records = subtrees.snapshot(actor)
+    new_ids = {each.id: derived_id(actor.id, transfer.source_ids[each.id]) for each in transfer.carried}
+    records = snapshot(actor)
     # First, because the order of the other children is recorded around what no longer counts as moved.
-    records[0].link = link = without(records[0].link or link_of(actor), transfer.applied)
+    records[0].instance = instance = without(records[0].instance or instance_data(actor), transfer.applied)
     own = [record for record in collapse(records) if record.id not in new_ids]
-    own[0].link = replace(link, overrides=remap_refs(link.overrides, lambda old: new_ids.get(old, old)))
+    own[0].instance = replace(instance, overrides=remap_refs(instance.overrides, lambda old: new_ids.get(old, old)))
     if any(document.was_saved(record.id) for record in transfer.carried):
-        note_aliases(own[0], scene_aliases(transfer.carried, source_behind) | new_ids)
-    subtrees.replace_subtree(actor, expand(own, document.scene._sources.get_or_stand_in, actor._name))
+        note_aliases(own[0], scene_aliases(transfer.carried, prefab_behind) | new_ids)
+    subtrees.replace_subtree(actor, expand(own, document.prefabs.get_or_stand_in, actor.name))
     override_outside(document.graph, transfer.carried, new_ids)
     redirect(document.graph, new_ids)
 
@@ -126,10 +139,10 @@ class _Transfer:
 
     def __init__(self, actor: GameObject, source: Scene, slots: dict[int, set[Slot]]) -> None:
         self._actor, self.source, self._slots = actor, source, slots
-        self._overrides = link_of(actor).overrides
-        self.source_ids = {derived_id(actor._id, obj._id): obj._id for obj in source.walk()}
+        self._overrides = instance_data(actor).overrides
+        self.source_ids = {derived_id(actor.id, obj.id): obj.id for obj in source.walk()}
         """By the ids in the instance."""
-        self.source_ids[actor._id] = source.root._id
+        self.source_ids[actor.id] = source.root.id
         self.applied: dict[int, set[Slot]] = {target: set() for target in slots}
         self.carried: list[ObjectRecord] = []
         """The added objects that went into the source, as they were in the instance."""
@@ -141,44 +154,45 @@ class _Transfer:
                 self._add(obj, copies[obj])
             elif PARENT in self._chosen(obj):
                 self._move(obj)
-        cut_outside(self.source._graph, [record for records in copies.values() for record in records])
+        cut_outside(engine_of(self.source).graph, [record for records in copies.values() for record in records])
         for target, slots in self._slots.items():
             if REMOVED in slots:
                 self._remove(target)
         self._rename([obj for obj in objects if obj in copies or NAME in self._chosen(obj)])
         for obj in objects:
-            if (twin := self._twin(obj)) and obj._origin and (slots := self._chosen(obj)):
-                self._set_fields(twin, obj._origin[1], slots)
+            if (twin := self._twin(obj)) and origin_of(obj) and (slots := self._chosen(obj)):
+                self._set_fields(twin, source_id_of(obj), slots)
 
     def _chosen(self, obj: GameObject) -> set[Slot]:
-        return self._slots.get(obj._origin[1], set()) if obj._origin and is_member(obj, self._actor) else set()
+        return self._slots.get(source_id_of(obj), set()) if origin_of(obj) and is_member(obj, self._actor) else set()
 
     def _twin(self, obj: GameObject | None) -> GameObject | None:
-        return self.source._graph.objects.get(self.source_ids.get(obj._id, 0)) if obj else None
+        return engine_of(self.source).graph.objects.get(self.source_ids.get(obj.id, 0)) if obj else None
 
     def _done(self, obj: GameObject, *slots: Slot) -> None:
-        if obj._origin and self._chosen(obj):
-            self.applied[obj._origin[1]].update(slots)
+        if origin_of(obj) and self._chosen(obj):
+            self.applied[source_id_of(obj)].update(slots)
 
     def _copies(self, added: list[GameObject]) -> dict[GameObject, list[ObjectRecord]]:
         """Each added subtree with ids of the source. Objects of the instance that were moved into it are left out."""
+        flush_overrides(tree.subtree(self._actor))
         subtrees_of: dict[GameObject, list[ObjectRecord]] = {}
         for top in added:
-            inside = {top._id: top}
+            inside = {top.id: top}
             for obj in tree.subtree(top)[1:]:
-                if obj._parent and obj._parent._id in inside and not is_member(obj, self._actor):
-                    inside[obj._id] = obj
+                if obj.parent and obj.parent.id in inside and not is_member(obj, self._actor):
+                    inside[obj.id] = obj
             for obj in inside.values():
-                if obj._origin and obj._origin[0] not in inside:
+                if (origin := origin_of(obj)) and origin[0] not in inside:
                     raise InvalidValueError(f"{obj.name!r} comes from another file. Move it out of {top.name!r} first.")
-            subtrees_of[top] = [subtrees.record_of(obj) for obj in inside.values()]
+            subtrees_of[top] = records_of(list(inside.values()))
         self.carried = [record for records in subtrees_of.values() for record in records]
-        copies = with_new_ids(self.carried, self.source._graph.new_id)
+        copies = with_new_ids(self.carried, engine_of(self.source).graph.new_id)
         self.source_ids |= {old.id: new.id for old, new in zip(self.carried, copies, strict=True)}
         for copy in copies:
             copy.components = remapped_components(copy.components, self._source_id)
-            if copy.link:
-                copy.link = replace(copy.link, overrides=remap_refs(copy.link.overrides, self._source_id))
+            if copy.instance:
+                copy.instance = replace(copy.instance, overrides=remap_refs(copy.instance.overrides, self._source_id))
         fresh = iter(copies)
         return {top: [next(fresh) for _ in records] for top, records in subtrees_of.items()}
 
@@ -187,53 +201,53 @@ class _Transfer:
 
     def _place(self, obj: GameObject, parent: GameObject) -> GameObject | None:
         """The child of `parent` that the twin of `obj` goes before, to follow the same sibling as `obj` does."""
-        earlier = obj._previous
+        earlier = previous_sibling(obj)
         while earlier is not None:
-            if (twin := self._twin(earlier)) and twin._parent is parent:
-                return twin._next
-            earlier = earlier._previous
-        return parent._first
+            if (twin := self._twin(earlier)) and twin.parent is parent:
+                return next_sibling(twin)
+            earlier = previous_sibling(earlier)
+        return first_child(parent)
 
     def _add(self, obj: GameObject, records: list[ObjectRecord]) -> None:
-        parent = self._twin(obj._parent) or self.source.root
+        parent = self._twin(obj.parent) or self.source.root
         scope = edits.scope_below(parent)
-        taken = {*scope._names, *(record.name for record in records)}
+        taken = {*names_in(scope), *(record.name for record in records)}
         for record in records:
-            if record.name in scope._names:
+            if record.name in names_in(scope):
                 record.name = unique_name(record.name, taken, {})
                 taken.add(record.name)
-        records[0].parent = parent._id
-        records[0].kept = records[0].kept and replace(records[0].kept, under=None)
-        subtrees.insert(self.source._graph, records, self._place(obj, parent))
+        records[0].parent = parent.id
+        records[0].preserved = records[0].preserved and replace(records[0].preserved, under=None)
+        subtrees.insert(engine_of(self.source).graph, records, self._place(obj, parent))
 
     def _move(self, obj: GameObject) -> None:
-        if (twin := self._twin(obj)) and (parent := self._twin(obj._parent)):
+        if (twin := self._twin(obj)) and (parent := self._twin(obj.parent)):
             with suppress(GreenroomError):
                 edits.move(twin, parent, self._place(obj, parent), keep_world=False)
                 self._done(obj, PARENT, INDEX)
 
     def _remove(self, target: int) -> None:
-        twin, instance = self.source._graph.objects.get(target), self._actor._graph.objects
+        twin, instance_id = engine_of(self.source).graph.objects.get(target), graph_of(self._actor).objects
         if twin is not None:
-            if any(derived_id(self._actor._id, each._id) in instance for each in tree.subtree(twin)):
+            if any(derived_id(self._actor.id, each.id) in instance_id for each in tree.subtree(twin)):
                 return
             twin.destroy()
         self.applied[target] |= self._slots[target]
 
     def _rename(self, objects: list[GameObject]) -> None:
         """Names are given up first, so that two objects can trade theirs."""
-        carried = [self._actor._graph.objects[record.id] for record in self.carried]
+        carried = [graph_of(self._actor).objects[record.id] for record in self.carried]
         twins = {obj: twin for obj in (*objects, *carried) if (twin := self._twin(obj))}
-        former = {twin: twin._name for obj, twin in twins.items() if twin._name != obj._name}
+        former = {twin: twin.name for obj, twin in twins.items() if twin.name != obj.name}
         for twin in former:
-            twin.name = f"{twin._id} {twin._name}"
+            twin.name = f"{twin.id} {twin.name}"
         for obj, twin in twins.items():
-            if twin._actor._names.get(obj._name, twin) is twin:
+            if names_in(twin.actor).get(obj.name, twin) is twin:
                 if former.pop(twin, None):
-                    twin.name = obj._name
+                    twin.name = obj.name
                 self._done(obj, NAME)
         for twin, name in former.items():
-            twin.name = unique_name(name, twin._actor._names, {})
+            twin.name = unique_name(name, names_in(twin.actor), {})
 
     def _set_fields(self, twin: GameObject, target: int, slots: set[Slot]) -> None:
         values: dict[Slot, Any] = {
@@ -242,7 +256,7 @@ class _Transfer:
             if slot in slots and not leads_outside(value, self.source_ids)
         }
         for (key, field), value in sorted(values.items(), key=lambda each: each[0][1] != STATE):
-            component = twin._components.get(key)
+            component = components_of(twin).get(key)
             if key == OBJECT and field in DEFAULTS:
                 edits.edit(twin, field, value)
             elif field == STATE:
@@ -251,7 +265,12 @@ class _Transfer:
                 if value != "removed":
                     attachment.add(twin, built(component_record(key, class_of(key), {})))
             elif component is not None:
-                assign(component, field, patched(component._data().get(field), value))
+                properties.edit(
+                    component.object,
+                    state_of(component).key,
+                    field,
+                    patched(state_of(component).data().get(field), value),
+                )
             else:
                 continue
             self.applied[target].add((key, field))

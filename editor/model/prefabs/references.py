@@ -5,10 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ....scene.graph import Graph
-from ....scene.records import Kept, ObjectRecord
-from ....scene.references import assign
-from ....scene.values import Ref, map_leaves, referred_ids, remap_refs
+from greenroom.scene import properties
+from greenroom.scene.component_state import state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import components_of
+from greenroom.scene.records import ObjectRecord, PreservedData
+from greenroom.scene.values import Ref, map_leaves, referred_ids, remap_refs
 
 
 def leads_outside(value: Any, inside: Container[int]) -> bool:
@@ -24,9 +26,9 @@ def cut_outside(graph: Graph, records: list[ObjectRecord], may_be_inside: Contai
 
     for record in records:
         for component in graph.objects[record.id].components:
-            for name, value in component._data().items():
+            for name, value in state_of(component).data().items():
                 if leads_outside(value, graph.objects) and (inside := map_leaves(value, cut)) != value:
-                    assign(component, name, inside)
+                    properties.edit(component.object, state_of(component).key, name, inside)
 
 
 def override_outside(graph: Graph, former: list[ObjectRecord], new_ids: dict[int, int]) -> None:
@@ -34,15 +36,15 @@ def override_outside(graph: Graph, former: list[ObjectRecord], new_ids: dict[int
     for record in former:
         obj = graph.objects[new_ids.get(record.id, record.id)]
         for each in record.components:
-            component = obj._components[each.key]
-            for name, value in (each.strays | each.values).items():
+            component = components_of(obj)[each.key]
+            for name, value in (each.unknown_fields | each.values).items():
                 wanted = remap_refs(value, lambda old: new_ids.get(old, old))
-                if referred_ids(value) and wanted != component._data().get(name):
-                    assign(component, name, wanted)
+                if referred_ids(value) and wanted != state_of(component).data().get(name):
+                    properties.edit(component.object, state_of(component).key, name, wanted)
 
 
 def note_aliases(record: ObjectRecord, new_ids: dict[int, int]) -> None:
     """Note on a line that objects below it got new ids, for the scenes that use this one as a prefab."""
     if changed := {old: new for old, new in new_ids.items() if old != new}:
-        kept = record.kept or Kept()
-        record.kept = replace(kept, aliases=kept.aliases | changed)
+        preserved = record.preserved or PreservedData()
+        record.preserved = replace(preserved, aliases=preserved.aliases | changed)

@@ -2,26 +2,28 @@
 
 from msgspec.structs import replace
 
-from ....scene.objects import GameObject
-from ....scene.records import Link
-from ....storage.comparing.slots import REMOVED, Slot
-from ....storage.linking import relink
+from greenroom.prefabs.instancing import rebuild_instance
+from greenroom.scene.internal import origin_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import PrefabInstance
+from greenroom.storage.comparing.slots import REMOVED, Slot
+
 from ..document import Document
-from .marks import added_objects, all_slots, chosen_slots, instance_of, link_of
+from .overrides import added_objects, all_slots, chosen_slots, instance_data, instance_of, source_id_of
 
 
-def without(link: Link, slots: dict[int, set[Slot]]) -> Link:
+def without(instance: PrefabInstance, slots: dict[int, set[Slot]]) -> PrefabInstance:
     left = {
         target: {slot: value for slot, value in found.items() if slot not in slots.get(target, ())}
-        for target, found in link.overrides.items()
+        for target, found in instance.overrides.items()
     }
-    return replace(link, overrides={target: found for target, found in left.items() if found})
+    return replace(instance, overrides={target: found for target, found in left.items() if found})
 
 
 def revert(document: Document, obj: GameObject, key: str | None = None, field: str | None = None) -> None:
-    if (actor := instance_of(obj)) and obj._origin:
+    if (actor := instance_of(obj)) and origin_of(obj):
         with document.history.step(f"Revert {field.replace('_', ' ') + ' of ' if field else ''}{obj.name}"):
-            _drop(document, actor, {obj._origin[1]: chosen_slots(obj, key, field)})
+            _drop(document, actor, {source_id_of(obj): chosen_slots(obj, key, field)})
 
 
 def restore_child(document: Document, actor: GameObject, source_id: int) -> None:
@@ -40,9 +42,9 @@ def revert_all(document: Document, actor: GameObject) -> None:
                 if obj.alive:
                     obj.destroy()
             # An added object may have held the name of one of the source's.
-            relink(actor, document.scene._sources)
+            rebuild_instance(actor, document.prefabs.get_or_stand_in)
 
 
 def _drop(document: Document, actor: GameObject, slots: dict[int, set[Slot]]) -> None:
-    if (link := without(link_of(actor), slots)) != link_of(actor):
-        relink(actor, document.scene._sources, link)
+    if (instance := without(instance_data(actor), slots)) != instance_data(actor):
+        rebuild_instance(actor, document.prefabs.get_or_stand_in, instance)

@@ -3,7 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from ....files import check_writable, write_file
+from greenroom.core.files import check_writable, write_file
+
 from ..document import Document
 from ..history import Side
 from ..unsaved_prefabs import Rewrite
@@ -23,15 +24,15 @@ class _PrefabEdit:
             document.warn(f"{name} was saved again since. What was saved stays, and is marked as a conflict in it.")
 
     def _has_conflicts(self) -> bool:
-        records = self.document.scene._sources.get_or_stand_in(self.rewrite.path).records
-        return any(record.kept.conflicts for record in records if record.kept)
+        records = self.document.prefabs.get_or_stand_in(self.rewrite.path).records
+        return any(record.preserved.conflicts for record in records if record.preserved)
 
 
 def write_prefab(document: Document, path: str, content: bytes) -> None:
     """A change waits for the document's save. A new file is written at once, and stays: a scene may link to it."""
     if not os.path.exists(path):
         write_file(path, content)
-        document.scene._assets.forget(path)
+        document.assets.forget(path)
         return
     check_writable(path)
     rewrite = Rewrite(str(path), document.unsaved_prefabs.content(path), content)

@@ -5,31 +5,34 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from ....errors import InvalidValueError
-from ....scene import subtrees, tree
-from ....scene.grid_patch import patched
-from ....scene.objects import GameObject
-from ....scene.overrides import in_source
-from ....scene.records import LINK_ROOT, STATE, ObjectRecord, Overrides, derived_id, remapped_components
-from ....scene.references import redirect
-from ....scene.values import remap_refs
-from ....storage.aliases import instance_aliases
-from ....storage.comparing.slots import INDEX, NAME, PARENT, REMOVED
+from greenroom.core.errors import InvalidValueError
+from greenroom.prefabs.aliases import instance_aliases
+from greenroom.scene import subtrees, tree
+from greenroom.scene.grid_patch import patched
+from greenroom.scene.internal import graph_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.overrides import in_source
+from greenroom.scene.records import INSTANCE_ROOT, STATE, ObjectRecord, Overrides, derived_id, remapped_components
+from greenroom.scene.references import redirect
+from greenroom.scene.snapshots import snapshot
+from greenroom.scene.values import remap_refs
+from greenroom.storage.comparing.slots import INDEX, NAME, PARENT, REMOVED
+
 from ..document import Document
-from .marks import link_of, source_of
+from .overrides import instance_data, prefab_of
 from .references import note_aliases
 
 
 def unpack(document: Document, actor: GameObject, *, completely: bool = False) -> None:
     """Cut a linked Actor loose from its source. Links inside that source become this scene's, unless `completely`."""
-    if failure := source_of(actor).missing:
+    if failure := prefab_of(actor).missing:
         raise InvalidValueError(f"{actor.name!r} cannot be unpacked while a file in it is unreadable. {failure}")
-    records = subtrees.snapshot(actor)
+    records = snapshot(actor)
     for record in records:
-        if record.origin and record.origin[0] == actor._id:
-            record.origin = record.link = None
-        if record.kept and record.kept.under and record.kept.under[0] == actor._id:
-            record.kept = replace(record.kept, under=None)
+        if record.origin and record.origin[0] == actor.id:
+            record.origin = record.instance = None
+        if record.preserved and record.preserved.under and record.preserved.under[0] == actor.id:
+            record.preserved = replace(record.preserved, under=None)
     new_ids = {} if completely else _keep_inner_links(actor, {record.id: record for record in records})
 
     def new_id(old: int) -> int:
@@ -38,10 +41,10 @@ def unpack(document: Document, actor: GameObject, *, completely: bool = False) -
     for record in records if new_ids else ():
         record.id, record.parent = new_id(record.id), new_id(record.parent)
         record.components = remapped_components(record.components, new_id)
-        if record.link:
-            record.link = replace(record.link, overrides=remap_refs(record.link.overrides, new_id))
-    if document.was_saved(actor._id):
-        note_aliases(records[0], instance_aliases(actor._id, source_of(actor)) | new_ids)
+        if record.instance:
+            record.instance = replace(record.instance, overrides=remap_refs(record.instance.overrides, new_id))
+    if document.was_saved(actor.id):
+        note_aliases(records[0], instance_aliases(actor.id, prefab_of(actor)) | new_ids)
     with document.history.step(f"Unpack {actor.name}"):
         subtrees.replace_subtree(actor, records)
         redirect(document.graph, new_ids)
@@ -49,34 +52,34 @@ def unpack(document: Document, actor: GameObject, *, completely: bool = False) -
 
 def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> dict[int, int]:
     """Link the records again that came from links in the source. Gives the ids that those must now have."""
-    objects, source, outer = actor._graph.objects, source_of(actor), link_of(actor).overrides
-    here = {record.id: derived_id(actor._id, target) for target, record in source.by_id.items()}
+    objects, prefab, outer = graph_of(actor).objects, prefab_of(actor), instance_data(actor).overrides
+    here = {record.id: derived_id(actor.id, target) for target, record in prefab.by_id.items()}
     members: dict[int, list[tuple[int, int, ObjectRecord]]] = {}
-    for target, record in source.by_id.items():
+    for target, record in prefab.by_id.items():
         if record.origin:
             members.setdefault(record.origin[0], []).append((target, record.origin[1], record))
     new_ids = {}
     for inner_id, group in members.items():
-        instance, link = objects.get(here[inner_id]), group[0][2].link
+        instance_id, instance = objects.get(here[inner_id]), group[0][2].instance
         present = [objects[here[record.id]] for _, _, record in group if here[record.id] in objects]
         # An object that was moved out of its own link could not be saved as part of it.
-        if instance is None or link is None or not all(tree.is_within(obj, instance) for obj in present):
+        if instance_id is None or instance is None or not all(tree.is_within(obj, instance_id) for obj in present):
             continue
-        overrides = remap_refs(link.overrides, lambda old: here.get(old, old))
+        overrides = remap_refs(instance.overrides, lambda old: here.get(old, old))
         for target, inner_target, record in group:
             found = _stacked(
-                overrides.get(inner_target, {}), outer.get(target, {}), partial(in_source, link, inner_target)
+                overrides.get(inner_target, {}), outer.get(target, {}), partial(in_source, instance, inner_target)
             )
-            if inner_target == LINK_ROOT:
+            if inner_target == INSTANCE_ROOT:
                 found = {slot: value for slot, value in found.items() if slot not in (PARENT, INDEX, NAME)}
             if here[record.id] in records:
-                records[here[record.id]].origin = (instance._id, inner_target)
-                new_ids[here[record.id]] = derived_id(instance._id, inner_target)
+                records[here[record.id]].origin = (instance_id.id, inner_target)
+                new_ids[here[record.id]] = derived_id(instance_id.id, inner_target)
             elif PARENT in found:
                 found[REMOVED] = True
             overrides[inner_target] = found
         overrides = {target: found for target, found in overrides.items() if found}
-        records[instance._id].link = replace(link, overrides=overrides)
+        records[instance_id.id].instance = replace(instance, overrides=overrides)
     return new_ids
 
 

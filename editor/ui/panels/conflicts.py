@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....scene.objects import GameObject
-from ....scene.records import Conflict
-from ....storage.comparing.wording import Wording
-from ...model import conflicts
+from greenroom.editor.model import conflicts
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import Conflict
+from greenroom.storage.comparing.wording import Wording
+
 from .. import theme
-from ..parts import Panel
+from ..service import Panel
 from ..widgets import colored, literal, note, tooltip, visible_rows
 
 if TYPE_CHECKING:
@@ -84,11 +85,11 @@ class Conflicts(Panel):
     def _draw_row(self, holder: GameObject, conflict: Conflict) -> None:
         document = self.editor.document
         subject = conflicts.subject_of(holder, conflict) or holder
-        about, *words = Wording.live(document.graph).sides(conflict, holder._id in document.graph.links)
+        about, *words = Wording.live(document.graph).sides(conflict, holder.id in document.graph.instances)
         imgui.table_next_row()
         imgui.table_next_column()
         imgui.align_text_to_frame_padding()
-        if imgui.text_link(f"{literal(subject._name)}###Object"):
+        if imgui.text_link(f"{literal(subject.name)}###Object"):
             self.editor.show_objects([subject])
         imgui.table_next_column()
         imgui.text_unformatted(about)

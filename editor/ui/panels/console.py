@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from ..messages import Level, Message
-from ..parts import Panel
+from ..service import Panel
 from ..widgets import LEVELS, colored, em, icon_button, literal, search_box, visible_rows
 
 if TYPE_CHECKING:

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ....player.devices import Devices
-from ....player.runs import Run
-from ....render.options import Options
-from ....render.target import Target
-from ....render.view import scene_camera
-from ....simulation.input import KEYS, MOUSE_BUTTONS
+from greenroom.engine import engine_of
+from greenroom.player.devices import Devices
+from greenroom.player.runs import Run
+from greenroom.render.options import Options
+from greenroom.render.target import Target
+from greenroom.simulation.input import KEYS, MOUSE_BUTTONS
+from greenroom.spatial.view import scene_camera
+
 from .. import theme
-from ..parts import Panel
+from ..service import Panel
 from ..services.pictures import Pictures
 from ..services.play import Play
-from ..services.poses import Poses
 from ..widgets import colored, em
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Game(Panel):
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._play = editor.part(Play)
+        self._play = editor.service(Play)
         self._run: Run | None = None
         self._devices: Devices | None = None
         self._target: Target | None = None
@@ -80,13 +81,13 @@ class Game(Panel):
 
     def _follow_run(self) -> None:
         layout, self._run = self.editor.layout, self._play.run
-        self._devices = Devices(self._run.scene.input) if self._run else None
+        self._devices = Devices(engine_of(self._run.scene).simulation) if self._run else None
         self._drawn_for = None
         if self._run is not None:
             self._was_hidden = not self._visible
             layout.show(self)
         elif self._was_hidden and self._visible:
-            centre = [each for each in self.editor.parts if isinstance(each, Panel) and each.dock == self.dock]
+            centre = [each for each in self.editor.services if isinstance(each, Panel) and each.dock == self.dock]
             layout.show(min(centre, key=lambda each: each.order))
 
     def _feed(self, devices: Devices) -> None:
@@ -135,19 +136,19 @@ class Game(Panel):
             self._banner("Click here to give the game the keys.", theme.TEXT)
 
     def _picture(self) -> imgui.ImTextureRef:
-        editor, pictures = self.editor, self.editor.part(Pictures)
+        editor, pictures = self.editor, self.editor.service(Pictures)
         target = self._target = self._target or Target(pictures.graphics)
         if target.size != self._size:
             target.resize(self._size)
             self._drawn_for = None
 
         def fill() -> None:
-            document, poses = editor.shown, editor.part(Poses)
+            document = editor.shown
             scene, edits = document.scene, (document.history.version, document.graph.tables.version)
-            state = (scene._simulation.steps, scene._assets.version, edits, poses.version)
+            state = (engine_of(scene).simulation.steps, engine_of(scene).assets.version, edits, editor.preview_version)
             if self._drawn_for != state:
                 self._drawn_for, pipeline = state, pictures.pipeline(document)
-                with editor.guard(self.title), poses.shown():
+                with editor.guard(self.title), editor.previewing():
                     pipeline.draw(pipeline.default_view(self._size), target, Options())
 
         return editor.painter.ref(target.color, fill)

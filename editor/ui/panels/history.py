@@ -5,9 +5,10 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ...model.document import Document
+from greenroom.editor.model.document import Document
+
 from .. import theme
-from ..parts import Panel
+from ..service import Panel
 from ..widgets import colored, literal, visible_rows
 
 
@@ -35,7 +36,7 @@ class HistoryList(Panel):
                 imgui.get_color_u32(theme.ACCENT),
                 icon,
             )
-            if step is history._saved and document.path and not self.editor.playing:
+            if step is history.saved_step and document.path and not self.editor.playing:
                 imgui.same_line()
                 imgui.text_disabled(f"  {fa.ICON_FA_FLOPPY_DISK} saved")
         if self._followed != (place := (id(history), now, imgui.get_scroll_max_y())):

@@ -11,17 +11,18 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....files import missing
-from ....scene.changes import Change
-from ....scene.component import Placeholder
-from ...model.document import Document
-from ...model.many import is_about_transforms
-from ...model.project_files import SUFFIXES, fits, project_files, short_path
-from ...model.relinking import missing_files, relink_file
+from greenroom.core.files import missing
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.multi_edit import is_about_transforms
+from greenroom.editor.model.project_files import SUFFIXES, fits, project_files, short_path
+from greenroom.editor.model.relinking import missing_files, relink_file
+from greenroom.scene.changes import Change
+from greenroom.scene.component import Placeholder
+
 from .. import theme
 from ..dragging import Dragging, TakeFiles
 from ..file_dialog import FileDialog
-from ..parts import Panel
+from ..service import Panel
 from ..services.watching import Watching
 from ..widgets import LEVELS, elided, em, icon_button, literal, note, tooltip, visible_rows
 
@@ -50,7 +51,7 @@ class Problems(Panel):
         self._rows: list[_Row] = []
         self._stale = True
         self._seen: object = None
-        editor.part(Watching).subscribers.append(lambda paths: self._mark_stale())
+        editor.service(Watching).subscribers.append(lambda paths: self._mark_stale())
 
     def opened(self) -> None:
         self._rows, self._stale = [], True
@@ -69,9 +70,9 @@ class Problems(Panel):
         document = self.editor.document
         tables = document.graph.tables
         # Loading a script is no edit, and may show that its fields have changed.
-        if self._seen != (seen := (document.scene._assets.version, len(tables.of(Placeholder)))):
+        if self._seen != (seen := (document.assets.version, len(tables.of(Placeholder)))):
             self._seen, self._stale = seen, True
-        if self._stale and sum(map(len, tables._by_family.values())) <= _CHECKED_UNASKED:
+        if self._stale and sum(len(tables.of(each)) for each in tables.families()) <= _CHECKED_UNASKED:
             self._check()
 
     def _check(self) -> None:
@@ -122,7 +123,7 @@ class Problems(Panel):
         tooltip(row.text if text != row.text else "")
         if row.file and not editor.playing:
             relink = partial(self._relink, editor.document, row.file)
-            editor.part(Dragging).accept_files_from_anywhere(_suffixes_like(row.file), relink)
+            editor.service(Dragging).accept_files_from_anywhere(_suffixes_like(row.file), relink)
         imgui.same_line(left + em(12))
         imgui.text_colored(theme.LABEL, text)
         if row.file and not editor.playing:

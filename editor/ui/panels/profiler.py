@@ -10,9 +10,11 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....render.drawing import PassStats
-from ....simulation.timings import Timings
-from ..parts import Panel
+from greenroom.engine import engine_of
+from greenroom.render.render_context import PassStats
+from greenroom.simulation.timings import Timings
+
+from ..service import Panel
 from ..services.pictures import Pictures
 from ..widgets import em, note
 
@@ -41,10 +43,10 @@ class Profiler(Panel):
 
     def overlay(self) -> None:
         editor, measuring, self._seen = self.editor, self._seen and not self._frozen, False
-        editor.part(Pictures).observer = self._note_passes if measuring else None
+        editor.service(Pictures).observer = self._note_passes if measuring else None
         if not editor.playing:
             return
-        simulation = editor.playing.scene._simulation
+        simulation = engine_of(editor.playing.scene).simulation
         timings = simulation.timings
         if not measuring:
             simulation.timings = None

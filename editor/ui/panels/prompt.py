@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec4, imgui
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ...model.prompt import Interpreter, is_unfinished
+from greenroom.editor.model.prompt import Interpreter, is_unfinished
+
 from .. import theme
 from ..dialogs import enter_pressed
 from ..messages import encodable
-from ..parts import Command, Panel
+from ..service import Command, Panel
 from ..widgets import colored, em, end_popup, note, visible_rows
 
 if TYPE_CHECKING:

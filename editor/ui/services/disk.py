@@ -6,13 +6,14 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ....errors import GreenroomError
-from ....files import read_file
-from ....storage.scene_format import MAX_BYTES, read_scene
-from ...model import disk
-from ...model.document import content_of
+from greenroom.core.errors import GreenroomError
+from greenroom.core.files import read_file
+from greenroom.editor.model import disk
+from greenroom.editor.model.document import content_of
+from greenroom.storage.scene_format import MAX_BYTES, read_scene
+
 from ..dialogs import Action, Question
-from ..parts import Service
+from ..service import Service
 from .watching import Watching
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class DiskChanges(Service):
         self._due = False
         self._told: tuple[bytes | None, bytes | None] | None = None
         """From what to what the file had changed when the designer was last told."""
-        editor.part(Watching).subscribers.append(self._changed)
+        editor.service(Watching).subscribers.append(self._changed)
 
     def opened(self) -> None:
         self._due, self._told = True, None
@@ -37,7 +38,7 @@ class DiskChanges(Service):
 
     def poll(self) -> None:
         editor, document = self.editor, self.editor.document
-        if not self._due or editor.playing or editor.dialogs or not editor.part(Watching).is_quiet:
+        if not self._due or editor.playing or editor.dialogs or not editor.service(Watching).is_quiet:
             return
         self._due = False
         content = content_of(document.path)

@@ -6,19 +6,14 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....assets.shapes import SHAPES
-from ....components import BUILT_IN
-from ....components.decal import Decal
-from ....components.light2d import Light2D
-from ....components.light3d import Light3D
-from ....components.mesh_renderer import MeshRenderer
-from ....scene.component import Component
-from ...model import clipboard, operations
-from ..icons import component_icon
-from ..parts import Command, Service
+from greenroom.components.light3d import Light3D
+from greenroom.editor.model import clipboard, operations
+from greenroom.scene.component import Component
+from greenroom.scene.registry import BUILT_IN
 
-_ON_EXISTING_OBJECTS = {"Actions", "Animator2D", "Animator3D", "Body", "MeshRenderer", "Light2D", "Light3D"}
-"""Components that the Create menu does not offer as they are."""
+from ..icons import component_icon
+from ..registry import editor_registry
+from ..service import Command, Service
 
 
 class Editing(Service):
@@ -89,7 +84,7 @@ class Editing(Service):
             obj = operations.create(document, label, *components, parent=parent, at=at, actor=label == "Actor")
             if (light := obj.get(Light3D)) and light.kind != "point":
                 obj.rotation = (-90, 0, 0) if light.kind == "spot" else (-50, 30, 0)
-            if obj.get(Decal):
+            if any(traits.faces_surfaces for _, traits in editor_registry().traits_on(obj)):
                 obj.rotation = (-90, 0, 0)
             if light and not parent:
                 obj.position.y += 3
@@ -97,21 +92,11 @@ class Editing(Service):
 
 def _creatable() -> Iterator[tuple[str, str, str, int, Callable[[], Component] | None]]:
     """Submenu, label, icon, group, and what makes the component."""
+    registry = editor_registry()
     yield "", "Empty", fa.ICON_FA_CIRCLE_DOT, 10, None
     yield "", "Actor", fa.ICON_FA_SITEMAP, 10, None
-    for mesh in SHAPES:
-        yield "/Mesh", mesh.partition(":")[2].capitalize(), fa.ICON_FA_CUBE, 20, partial(MeshRenderer, mesh=mesh)
-    yield "/Light", "Sun", fa.ICON_FA_SUN, 20, Light3D
-    yield "/Light", "Point light", fa.ICON_FA_LIGHTBULB, 20, partial(Light3D, kind="point", intensity=30)
-    yield (
-        "/Light",
-        "Spot light",
-        fa.ICON_FA_LIGHTBULB,
-        20,
-        partial(Light3D, kind="spot", intensity=60, inner_angle=25, outer_angle=35),
-    )
-    yield "/Light", "Global light 2D", fa.ICON_FA_SUN, 20, partial(Light2D, kind="global")
-    yield "/Light", "Point light 2D", fa.ICON_FA_LIGHTBULB, 20, Light2D
-    yield "/Light", "Cone light 2D", fa.ICON_FA_LIGHTBULB, 20, partial(Light2D, kind="cone", range=8)
-    for name in sorted(BUILT_IN.keys() - _ON_EXISTING_OBJECTS):
-        yield "", name, component_icon(name), 30, BUILT_IN[name]
+    for submenu, label, icon, make in registry.presets:
+        yield f"/{submenu}", label, icon, 20, make
+    for name in BUILT_IN:
+        if name not in registry.traits or registry.traits[name].in_create_menu:
+            yield "", name, component_icon(name), 30, BUILT_IN[name]

@@ -6,15 +6,17 @@ from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ....overwriting import check_output
-from ....scene.subtrees import collector_paused, snapshot
-from ....storage.dependencies import dependencies_of_records
-from ....storage.export.glb import SUFFIX, export_glb
-from ....storage.export.outside import OutsideFilesError
-from ....storage.sources import stem
+from greenroom.prefabs.instancing import stem
+from greenroom.scene.snapshots import snapshot
+from greenroom.scene.subtrees import collector_paused
+from greenroom.storage.dependencies import dependencies_of_records
+from greenroom.storage.export.glb import SUFFIX, export_glb
+from greenroom.storage.export.outside import OutsideFilesError
+from greenroom.storage.overwriting import check_output
+
 from ..dialogs import Question
 from ..file_dialog import FileDialog
-from ..parts import Command, Service
+from ..service import Command, Service
 from .jobs import Jobs, Progress
 
 _MOST_LISTED = 12
@@ -35,7 +37,7 @@ class Exporting(Service):
         editor, document = self.editor, self.editor.document
         editor.settings.set("export_folder", os.path.dirname(path))
         with collector_paused():
-            records, assets, folder = snapshot(document.scene.root), document.scene._assets, document.folder
+            records, assets, folder = snapshot(document.scene.root), document.assets, document.folder
 
         def write(progress: Progress) -> list[str] | OutsideFilesError:
             check_output(path, partial(dependencies_of_records, records, assets), override="")
@@ -50,7 +52,7 @@ class Exporting(Service):
             else:
                 self._report(os.path.basename(path), outcome)
 
-        editor.part(Jobs).start(f"Exporting {os.path.basename(path)}", write, finish, writes=True)
+        editor.service(Jobs).start(f"Exporting {os.path.basename(path)}", write, finish, writes=True)
 
     def _ask_about(self, outside: OutsideFilesError, path: str) -> None:
         self.editor.messages.add("warning", "The export names files outside the project.", "\n".join(outside.files))

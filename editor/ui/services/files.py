@@ -7,22 +7,26 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 from pyglm import glm
 
-from ....api import absolute
-from ....assets.file_kinds import MAP_SUFFIXES, MODEL_SUFFIXES, is_foreign
-from ....errors import GreenroomError
-from ....scene.objects import GameObject
-from ....storage.preloading import preload, preload_used
-from ....storage.scene_format import SUFFIX
-from ....storage.sources import Sources, stem
-from ...model import operations, samples
-from ...model.document import Document
+from greenroom.assets.file_kinds import MODEL_SUFFIXES, is_foreign
+from greenroom.core.errors import GreenroomError
+from greenroom.editor.model import operations, samples
+from greenroom.editor.model.document import Document
+from greenroom.engine import absolute
+from greenroom.prefabs.instancing import stem
+from greenroom.scene.component_state import state_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.registry import registry
+from greenroom.storage.prefab_cache import PrefabCache
+from greenroom.storage.preloading import preload, preload_used
+from greenroom.storage.scene_format import SUFFIX
+
 from ..dialogs import Question
 from ..entry import Entry
 from ..file_dialog import FileDialog
-from ..parts import Command, Service
+from ..service import Command, Service
 from .jobs import Jobs, Progress
 
-PLACEABLE = (SUFFIX, *MODEL_SUFFIXES, *MAP_SUFFIXES)
+PLACEABLE = (SUFFIX, *MODEL_SUFFIXES, *(suffix for importer in registry().importers for suffix in importer.suffixes))
 
 
 def is_placeable(path: str) -> bool:
@@ -62,8 +66,8 @@ class Files(Service):
     def once_settled(self, action: Callable[[], object]) -> None:
         """Run something once the changes to the document in front are saved or knowingly given up."""
         editor, document = self.editor, self.editor.document
-        editor.part(Entry).leave_field()
-        if not all(part.before_closing(partial(self.once_settled, action)) for part in editor.parts):
+        editor.service(Entry).leave_field()
+        if not all(part.before_closing(partial(self.once_settled, action)) for part in editor.services):
             return
         if not document.is_only_copy:
             action()
@@ -89,13 +93,13 @@ class Files(Service):
         """A sample opens as the user's own copy. The open document stays if the file cannot be read."""
 
         def read(progress: Progress) -> Document:
-            file, sources = samples.file_to_edit(path), Sources()
+            file, prefab_cache = samples.file_to_edit(path), PrefabCache()
             if is_foreign(file):
-                preload(sources, absolute(file), progress)
-                return Document.open(file, sources)
-            document = Document.open(file, sources)
+                preload(prefab_cache, absolute(file), progress)
+                return Document.open(file, prefab_cache)
+            document = Document.open(file, prefab_cache)
             components = document.graph.tables.components()
-            preload_used(sources.assets, ((type(each), each._values) for each in components), progress)
+            preload_used(prefab_cache.assets, ((type(each), state_of(each).values) for each in components), progress)
             return document
 
         def edits() -> object:
@@ -110,7 +114,7 @@ class Files(Service):
                 else:
                     self.unless_unsaved(lambda: self.show(document))
 
-            self.editor.part(Jobs).start(f"Opening {os.path.basename(path)}", read, show)
+            self.editor.service(Jobs).start(f"Opening {os.path.basename(path)}", read, show)
 
         self.unless_unsaved(start)
 
@@ -135,7 +139,7 @@ class Files(Service):
 
     def _write(self, path: str, then: Callable[[], object] | None) -> None:
         editor = self.editor
-        if not all(part.before_save(path, lambda: self._write(path, then)) for part in editor.parts):
+        if not all(part.before_save(path, lambda: self._write(path, then)) for part in editor.services):
             return
         prefabs = _prefab_names(editor.document)
         try:
@@ -189,11 +193,11 @@ class Files(Service):
                     placed = operations.place_files(document, good, parent if parent and parent.alive else None, at)
                     then()
                 for obj in placed:
-                    for note in document.graph.links[obj.id].notes:
+                    for note in document.graph.instances[obj.id].notes:
                         editor.messages.add("warning", note, object_id=obj.id)
 
         label = os.path.basename(paths[0]) if len(paths) == 1 else f"{len(paths)} files"
-        editor.part(Jobs).start(f"Importing {label}", read, put_in)
+        editor.service(Jobs).start(f"Importing {label}", read, put_in)
 
     def take_files(self, paths: list[str]) -> list[str]:
         """A scene file that is dropped on an untouched new scene opens. Otherwise it is placed, as models are."""
@@ -216,7 +220,7 @@ def _prefab_names(document: Document) -> list[str]:
 
 def _preload(document: Document, path: str, progress: Callable[..., None]) -> GreenroomError | None:
     try:
-        preload(document.scene._sources, path, progress)
+        preload(document.prefabs, path, progress)
     except GreenroomError as error:
         return error
     return None

@@ -7,9 +7,10 @@ from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ...model import git
+from greenroom.editor.model import git
+
 from ..dialogs import Question
-from ..parts import Command, Service
+from ..service import Command, Service
 from .watching import Watching
 
 _TITLE = "Finish git's merge"
@@ -26,7 +27,7 @@ class GitMerges(Service):
 
     def poll(self) -> None:
         editor, document = self.editor, self.editor.document
-        if document.path is None or editor.playing or editor.dialogs or not editor.part(Watching).is_quiet:
+        if document.path is None or editor.playing or editor.dialogs or not editor.service(Watching).is_quiet:
             return
         if self._folder != document.folder:
             self._folder, self._index = document.folder, git.index_file(document.folder)

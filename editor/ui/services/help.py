@@ -12,7 +12,7 @@ from imgui_bundle import imgui
 from .. import theme
 from ..dialogs import Dialog, Question
 from ..menus import MENUS
-from ..parts import Command, Service
+from ..service import Command, Service
 from ..widgets import em, keys_text
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class ShortcutList(Dialog):
             if command.keys:
                 section = self._sections.setdefault(command.menu.partition("/")[0] or "Other", [])
                 section.append((" or ".join(command.keys), command.label.rstrip("…")))
-        for part in editor.parts:
+        for part in editor.services:
             self._sections.setdefault(f"In the {getattr(part, 'title', 'editor').lower()}", []).extend(part.gestures())
 
     def draw(self) -> None:

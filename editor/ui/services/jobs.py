@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from imgui_bundle import imgui
 
-from ..parts import Service
+from ..service import Service
 from ..widgets import em
 
 if TYPE_CHECKING:

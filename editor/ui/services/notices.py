@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from .. import theme
 from ..messages import Level
-from ..parts import Service
+from ..service import Service
 from ..widgets import LEVELS, em, tooltip
 
 _SECONDS = {"print": 0, "info": 3, "warning": 8, "error": 10}

@@ -8,11 +8,12 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....scene.objects import GameObject
-from ...model.search import find_objects
+from greenroom.editor.model.search import find_objects
+from greenroom.scene.objects import GameObject
+
 from ..menus import MENUS
-from ..parts import Command, Service
 from ..picker import MOST_OBJECTS, Option, Picker, narrowed, object_option, ranked
+from ..service import Command, Service
 from ..widgets import em, keys_text
 
 _TITLE = "Command palette…"
@@ -35,7 +36,7 @@ class Palette(Service):
         viewport = imgui.get_main_viewport()
         imgui.set_next_window_pos((viewport.get_center().x, viewport.work_pos.y + em(3)), imgui.Cond_.always, (0.5, 0))
         hint = "An action or an object; > for actions only, @ for objects"
-        self.editor.part(Picker).popup_in_place(_TITLE, self._prepare, hint, width=38, lines=14)
+        self.editor.service(Picker).popup_in_place(_TITLE, self._prepare, hint, width=38, lines=14)
 
     def _prepare(self) -> Callable[[str], list[Option]]:
         recent = self.editor.settings.get("palette", [])

@@ -2,10 +2,12 @@
 
 from functools import cached_property
 
-from ....render.graphics import Graphics
-from ....render.pipeline import Observer, Pipeline
-from ...model.document import Document
-from ..parts import Service
+from greenroom.editor.model.document import Document
+from greenroom.engine import engine_of
+from greenroom.render.graphics import Graphics
+from greenroom.render.pipeline import Observer, Pipeline
+
+from ..service import Service
 
 
 class Pictures(Service):
@@ -23,7 +25,7 @@ class Pictures(Service):
     def pipeline(self, document: Document) -> Pipeline:
         """It lasts for as long as the document is the edited or the playing one. Ask for it in each frame."""
         if document not in self._pipelines:
-            self._pipelines[document] = Pipeline(self.graphics, document.scene)
+            self._pipelines[document] = Pipeline(self.graphics, engine_of(document.scene))
         self._pipelines[document].observer = self.observer
         return self._pipelines[document]
 

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....errors import ScriptError
-from ....player.pacing import Pacer
-from ....player.runs import Run
-from ....simulation.recording import SUFFIX
-from ....storage.sources import stem
-from ...model.document import Document
-from ...model.history import Step
-from ...model.playing import keep_steps, playing_copy, steps_to_offer
+from greenroom.core.errors import ScriptError
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.history import Step
+from greenroom.editor.model.playing import keep_steps, playing_copy, steps_to_offer
+from greenroom.player.pacing import Pacer
+from greenroom.player.runs import Run
+from greenroom.prefabs.instancing import stem
+from greenroom.simulation.recording import SUFFIX
+
 from .. import theme
 from ..dialogs import Action, Dialog, Question, enter_pressed
 from ..file_dialog import FileDialog
-from ..parts import Command, Service
+from ..service import Command, Service
 from ..widgets import colored, em, icon_button, literal, visible_rows
 from .files import Files
 from .scripts import Scripts
@@ -36,7 +37,7 @@ class Play(Service):
         self.failure: ScriptError | None = None
         """What paused the run, if a script did."""
         self._pacer = Pacer()
-        self._scripts = editor.part(Scripts)
+        self._scripts = editor.service(Scripts)
 
     def commands(self) -> Iterator[Command]:
         yield from self._transport()
@@ -101,7 +102,7 @@ class Play(Service):
         editor, document = self.editor, self.editor.document
         if document.unsaved or not document.path:
             text = "A recording is replayed on the scene's file, so the scene must be saved first."
-            answers = {"Save": lambda: editor.part(Files).save(self._choose_recording), "Cancel": None}
+            answers = {"Save": lambda: editor.service(Files).save(self._choose_recording), "Cancel": None}
             editor.ask(Question("Save before recording", text, answers))
             return
 

@@ -8,20 +8,22 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....assets.file_kinds import is_foreign
-from ....errors import InvalidValueError
-from ....paths import is_same_file
-from ....scene.objects import GameObject
-from ....scene.records import Link
-from ....storage.linking import sources_behind
-from ....storage.scene_format import SUFFIX
-from ....storage.sources import Sources
-from ...model import operations, prefabs
-from ...model.document import Document
+from greenroom.assets.file_kinds import is_foreign
+from greenroom.core.errors import InvalidValueError
+from greenroom.core.paths import is_same_file
+from greenroom.editor.model import operations, prefabs
+from greenroom.editor.model.document import Document
+from greenroom.prefabs.instancing import prefabs_behind
+from greenroom.scene.internal import graph_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import PrefabInstance
+from greenroom.storage.prefab_cache import PrefabCache
+from greenroom.storage.scene_format import SUFFIX
+
 from .. import theme
 from ..dialogs import Question
 from ..file_dialog import FileDialog
-from ..parts import Command, Service
+from ..service import Command, Service
 from ..widgets import colored, literal, tooltip
 from .files import Files
 
@@ -88,7 +90,7 @@ class Prefabs(Service):
         self.editor.ask(FileDialog("Make prefab", folder, (SUFFIX,), make, save_as=name + SUFFIX))
 
     def open(self, actor: GameObject) -> None:
-        if is_foreign(path := actor._graph.links[actor._id].source):
+        if is_foreign(path := graph_of(actor).instances[actor.id].path):
             raise InvalidValueError(prefabs.why_not_apply(actor))
         self.open_file(path)
 
@@ -101,27 +103,27 @@ class Prefabs(Service):
             raise InvalidValueError(f"{os.path.basename(path)} is open already.")
         if name := self._unsaved_part_of(path):
             text = f"What you applied to {name} is written with {editor.document.name}. Save them before opening it."
-            save = partial(editor.part(Files).save, partial(self.open_file, path))
+            save = partial(editor.service(Files).save, partial(self.open_file, path))
             editor.ask(Question("Save first", text, {"Save": save, "Cancel": None}))
         else:
-            editor.enter(Document.open(path, Sources(editor.document.scene._assets)))
+            editor.enter(Document.open(path, PrefabCache(editor.document.assets)))
 
     def _unsaved_part_of(self, path: str) -> str:
         """The name of a prefab with unsaved changes that is this file or lies in it, or ""."""
         document = self.editor.document
         if not (unsaved := document.unsaved_prefabs.paths):
             return ""
-        parts = sources_behind([Link(path, {}, revision=document.scene._sources.get_or_stand_in(path))])
+        parts = prefabs_behind([PrefabInstance(path, {}, prefab=document.prefabs.get_or_stand_in(path))])
         return next((os.path.basename(each) for each in unsaved if any(is_same_file(each, part) for part in parts)), "")
 
     def go_back(self) -> None:
-        self.editor.part(Files).once_settled(self.editor.go_back)
+        self.editor.service(Files).once_settled(self.editor.go_back)
 
     def closing(self) -> None:
         """Instances follow at once, without waiting for the file to be noticed."""
         document, behind = self.editor.document, self.editor.behind
         if document.path and document.history.version and document not in behind:
-            document.scene._assets.forget(document.path)
+            document.assets.forget(document.path)
 
     def opened(self) -> None:
         self.editor.document.follow_sources()

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ...model.document import Document
-from ...model.journal import Journal
-from ...model.recovery import Leftover, leftovers, recover
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.journal import Journal
+from greenroom.editor.model.recovery import Leftover, leftovers, recover
+
 from ..dialogs import Dialog, Question, enter_pressed
-from ..parts import Command, Service
+from ..service import Command, Service
 from ..widgets import em, literal, note, primary_button, tooltip
 from .files import Files
 
@@ -58,13 +59,13 @@ class Recovery(Service):
     def recover(self, leftover: Leftover) -> None:
         def show() -> None:
             document = recover(leftover)
-            self.editor.part(Files).show(document)
+            self.editor.service(Files).show(document)
             if self._journals[document].is_written or not document.unsaved:
                 leftover.discard()
             more = f" There is more under File > {_TITLE}." if leftovers() else ""
             self.editor.messages.add("info", f"Recovered {document.name}.{more}")
 
-        self.editor.part(Files).unless_unsaved(show)
+        self.editor.service(Files).unless_unsaved(show)
 
     def discard(self, leftover: Leftover) -> None:
         def discard() -> None:

@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from ..parts import Service
+from ..service import Service
 from ..widgets import em
 
 

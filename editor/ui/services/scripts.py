@@ -11,17 +11,21 @@ from typing import TYPE_CHECKING, TextIO
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ....errors import ScriptError
-from ....scene.component import Placeholder
-from ....scene.objects import GameObject
-from ....simulation.scripting.failures import users_traceback
-from ....simulation.scripting.loader import is_forbidden
-from ....storage.dependencies import script_file
-from ...model import desktop, scripts
-from ...model.document import Document
+from greenroom.core.errors import ScriptError
+from greenroom.editor.model import desktop, scripts
+from greenroom.editor.model.document import Document
+from greenroom.engine import engine_of
+from greenroom.scene.component import Placeholder
+from greenroom.scene.component_state import state_of
+from greenroom.scene.internal import components_of
+from greenroom.scene.objects import GameObject
+from greenroom.simulation.scripting.failures import users_traceback
+from greenroom.simulation.scripting.loader import is_forbidden
+from greenroom.storage.dependencies import script_file
+
 from ..dialogs import Question
 from ..file_dialog import FileDialog
-from ..parts import Command, Service
+from ..service import Command, Service
 from .watching import Watching
 
 if TYPE_CHECKING:
@@ -51,7 +55,7 @@ class Scripts(Service):
         self._trust = scripts.Trust(editor.settings)
         self._refused: set[str] = set()
         self._failures: dict[str, str] = {}
-        editor.part(Watching).subscribers.append(self._reload)
+        editor.service(Watching).subscribers.append(self._reload)
 
     def commands(self) -> Iterator[Command]:
         yield Command("Create", "New script…", self.new_script, icon=fa.ICON_FA_CODE, group=90)
@@ -71,7 +75,7 @@ class Scripts(Service):
             self._refused.add(folder)
             return f"The scripts in {folder} have not been allowed to run."
 
-        document.scene._simulation.scripts.loader.objection = objection
+        document.simulation.scripts.loader.objection = objection
 
     def _try_all_again(self) -> None:
         self._failures.clear()
@@ -107,25 +111,25 @@ class Scripts(Service):
 
     def update(self) -> None:
         """Load the trusted scripts that have come into the edited scene, so that their fields show."""
-        runner, items = self.editor.document.scene._simulation.scripts, self._dormant.table.items
+        runner, items = self.editor.document.simulation.scripts, self._dormant.table.items
         if self.editor.playing:
             with self.console():
-                self.editor.playing.scene._simulation.scripts.wake_all()
+                engine_of(self.editor.playing.scene).simulation.scripts.wake_all()
         # Undo can bring back a script whose file has been saved since.
         runner.follow_table()
         passed_over = set(self._failures)
         for slot in self._dormant.changed():
             dormant = items[slot]
-            if dormant is None or dormant._key in passed_over or not script_file(dormant._key):
+            if dormant is None or state_of(dormant).key in passed_over or not script_file(state_of(dormant).key):
                 continue
             try:
                 with self.console():
                     runner.load(dormant)
             except ScriptError as error:
-                passed_over.add(dormant._key)
+                passed_over.add(state_of(dormant).key)
                 # A trusted script may import from a folder that is not trusted yet. That is no fault in it.
                 if not is_forbidden(error):
-                    self._failures[dormant._key] = str(error)
+                    self._failures[state_of(dormant).key] = str(error)
                     self.report(error)
 
     @contextmanager
@@ -150,7 +154,7 @@ class Scripts(Service):
         for document in filter(None, (*editor.behind, editor.document, editor.playing)):
             try:
                 with self.console():
-                    reloaded |= document.scene._simulation.reload_scripts(files)
+                    reloaded |= document.simulation.reload_scripts(files)
             except ScriptError as error:
                 failures[str(error)] = error
         for failure in failures.values():
@@ -163,7 +167,7 @@ class Scripts(Service):
     def add(self, objects: Iterable[GameObject], key: str) -> None:
         """Put a script on each of the objects that lacks it."""
         for obj in objects:
-            if key not in obj._components:
+            if key not in components_of(obj):
                 scripts.add_script(obj, key)
         if not self.is_trusted(key):
             self.ask_trust()

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from ...model.watching import FileWatch, files_in_use
-from ..parts import Service
+from greenroom.editor.model.watching import FileWatch, files_in_use
+from greenroom.engine import engine_of
+
+from ..service import Service
 from .jobs import Jobs
 
 if TYPE_CHECKING:
@@ -30,14 +32,14 @@ class Watching(Service):
     def is_quiet(self) -> bool:
         """Whether no gesture is under way, and no job that may be reading the very sources a reload would drop."""
         editor = self.editor
-        return not (imgui.is_any_mouse_down() or editor.document.history.has_open_edits or editor.part(Jobs).running)
+        return not (imgui.is_any_mouse_down() or editor.document.history.has_open_edits or editor.service(Jobs).running)
 
     def poll(self) -> None:
         editor = self.editor
         if not self.is_quiet:
             return
         documents = [*editor.behind, editor.document]
-        state = [(id(each), each.path, each.history.version, each.scene._assets.files()) for each in documents]
+        state = [(id(each), each.path, each.history.version, each.assets.files()) for each in documents]
         if self._listed_for != state:
             self._listed_for, self._in_use = state, {path for each in documents for path in files_in_use(each)}
             self._watch.follow(self._in_use)
@@ -50,17 +52,19 @@ class Watching(Service):
     def _reload(self, paths: set[str]) -> None:
         if not paths:
             return
-        document, links = self.editor.document, self.editor.document.graph.links
+        document, instances = self.editor.document, self.editor.document.graph.instances
         for each in (*self.editor.behind, document):
             with each.history.step("Keep tiles as their picture changes"):
-                each.scene._pin_to_assets(paths)
+                engine_of(each.scene).pin_to_assets(paths)
         for each in (*self.editor.behind, document):
             for path in paths:
-                each.scene._assets.forget(path)
-        known = {note for link in links.values() for note in link.notes}
+                each.assets.forget(path)
+        known = {note for instance in instances.values() for note in instance.notes}
         document.follow_sources()
         self.editor.messages.add("print", f"Reloaded {', '.join(sorted(map(os.path.basename, paths)))}")
-        for note, identity in {note: identity for identity, link in links.items() for note in link.notes}.items():
+        for note, identity in {
+            note: identity for identity, instance in instances.items() for note in instance.notes
+        }.items():
             if note not in known:
                 self.editor.messages.add("warning", note, object_id=identity)
         self.editor.keep_awake()

@@ -12,11 +12,12 @@ import moderngl
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ....storage.scene_format import SUFFIX
-from ...model import samples
-from ...model.browsing import name_order
+from greenroom.editor.model import samples
+from greenroom.editor.model.browsing import name_order
+from greenroom.storage.scene_format import SUFFIX
+
 from ..dialogs import Dialog
-from ..parts import Command, Service
+from ..service import Command, Service
 from ..widgets import em, literal, note, tooltip
 from .files import Files
 
@@ -47,7 +48,7 @@ class Welcome(Service):
 
     def preview(self, name: str) -> imgui.ImTextureRef:
         if name not in self._previews:
-            pixels = self.editor.document.scene._assets.image(samples.preview_path(name).as_posix()).pixels
+            pixels = self.editor.document.assets.image(samples.preview_path(name).as_posix()).pixels
             texture = self._previews[name] = self.editor.ctx.texture((pixels.shape[1], pixels.shape[0]), 4, pixels)
             texture.build_mipmaps()
         return self.editor.painter.ref(self._previews[name])
@@ -61,7 +62,7 @@ class StartScreen(Dialog):
     title = "Greenroom"
 
     def __init__(self, welcome: Welcome) -> None:
-        self._welcome, self._files = welcome, welcome.editor.part(Files)
+        self._welcome, self._files = welcome, welcome.editor.service(Files)
         self._samples = samples.sample_names()
         recent = [path for path in welcome.editor.settings.recent_files if os.path.isfile(path)][:_FILES_SHOWN]
         here = sorted((path.as_posix() for path in Path.cwd().glob(f"*{SUFFIX}")), key=name_order)

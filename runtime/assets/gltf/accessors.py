@@ -8,8 +8,9 @@ from urllib.parse import unquote, unquote_to_bytes
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import FormatError
-from ..companions import Companions
+from greenroom.core.errors import FormatError
+
+from ..dependencies import Dependencies
 from ..limits import MAX_ELEMENTS, MAX_NUMBERS, hold, read_asset
 from . import schema
 from .container import item
@@ -56,8 +57,8 @@ def as_floats(values: Array, normalized: bool) -> NDArray[np.float32]:
 
 
 class Accessors:
-    def __init__(self, gltf: schema.Gltf, binary: memoryview | None, companions: Companions) -> None:
-        self._gltf, self._binary, self._companions = gltf, binary, companions
+    def __init__(self, gltf: schema.Gltf, binary: memoryview | None, dependencies: Dependencies) -> None:
+        self._gltf, self._binary, self._dependencies = gltf, binary, dependencies
         self._buffers: dict[int, memoryview] = {}
         self._unpacked: dict[int, memoryview] = {}
         self._floats: dict[int, NDArray[np.float32]] = {}
@@ -146,6 +147,6 @@ class Accessors:
             return self._binary
         if is_inline(uri):
             return memoryview(inline_bytes(uri))
-        data = read_asset(self._companions.path(written_path(uri, self._companions.model)))
+        data = read_asset(self._dependencies.path(written_path(uri, self._dependencies.model)))
         self.spend(len(data) // 16)
         return memoryview(data)

@@ -5,8 +5,9 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import FormatError
-from ...scene.names import unique_name
+from greenroom.core.errors import FormatError
+from greenroom.scene.names import unique_name
+
 from ..clip import Clip, Track
 from . import schema
 from .accessors import Accessors

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 import msgspec
 
-from ...errors import FormatError
-from ...files import decode_json
+from greenroom.core.errors import FormatError
+from greenroom.core.files import decode_json
+
 from .schema import Gltf, Header
 
 T = TypeVar("T")

@@ -2,7 +2,7 @@
 
 import io
 
-from ...errors import FormatError
+from greenroom.core.errors import FormatError
 
 _POINT_CLOUD, _SEQUENTIAL, _HAS_METADATA = 0, 0, 0x8000
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Hashable
 from typing import Any, cast
 
-from ...errors import GreenroomError
+from greenroom.core.errors import GreenroomError
+
 from ..image import PLACEHOLDER, Image, portable
 from ..material import Material, Texture
 from . import schema

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any, cast
 
-from ...errors import FormatError
-from ..companions import Companions
+from greenroom.core.errors import FormatError
+
+from ..dependencies import Dependencies
 from ..image import PLACEHOLDER, Image
 from ..material import Material, Texture, Wrap
 from . import schema
@@ -22,8 +23,8 @@ def _unit(*values: float) -> Any:
 
 
 class Materials:
-    def __init__(self, gltf: schema.Gltf, accessors: Accessors, companions: Companions) -> None:
-        self._gltf, self._accessors, self._companions = gltf, accessors, companions
+    def __init__(self, gltf: schema.Gltf, accessors: Accessors, dependencies: Dependencies) -> None:
+        self._gltf, self._accessors, self._dependencies = gltf, accessors, dependencies
         self._images: dict[int, Image | None] = {}
         self.all = [self._material(each) for each in gltf.materials]
 
@@ -71,7 +72,7 @@ class Materials:
         if texture.extensions and texture.extensions.webp and source is None:
             source = texture.extensions.webp.source
         if source is None:
-            self._companions.note(f"Texture {use.index} has no image that can be read.")
+            self._dependencies.note(f"Texture {use.index} has no image that can be read.")
         elif source not in self._images:
             self._images[source] = self._image(source)
         if (image := (None if source is None else self._images[source]) or stand_in) is None:
@@ -80,7 +81,7 @@ class Materials:
         moved = (use.extensions and use.extensions.transform) or schema.TextureTransform()
         uv_set = use.tex_coord if moved.tex_coord is None else moved.tex_coord
         if uv_set > 1:
-            self._companions.note(f"A texture uses UV set {uv_set}. Only sets 0 and 1 are read, so it gets set 0.")
+            self._dependencies.note(f"A texture uses UV set {uv_set}. Only sets 0 and 1 are read, so it gets set 0.")
         smooth, mipmaps = schema.MINIFIERS.get(sampler.min_filter or 0, (True, "linear"))
         return Texture(
             image,
@@ -96,9 +97,9 @@ class Materials:
         )
 
     def _image(self, index: int) -> Image | None:
-        image, model = item(self._gltf.images, index, "image"), self._companions.model
+        image, model = item(self._gltf.images, index, "image"), self._dependencies.model
         if image.uri is not None and not is_inline(image.uri):
-            return self._companions.image(written_path(image.uri, model))
+            return self._dependencies.image(written_path(image.uri, model))
         data: bytes | memoryview
         try:
             if image.uri is not None:
@@ -108,6 +109,6 @@ class Materials:
             else:
                 raise FormatError("It has no data.")
         except FormatError as error:
-            self._companions.note(f"Image {index} is missing: {error}")
+            self._dependencies.note(f"Image {index} is missing: {error}")
             return None
         return Image(f"{model}#{image.name or f'Image {index}'}", lambda: bytes(data))

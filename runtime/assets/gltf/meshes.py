@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...errors import FormatError
+from greenroom.core.errors import FormatError
+
 from ..mesh import Mesh, Primitive
 from ..model import Progress, part_name
 from . import schema

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import FormatError
-from ...scene.kernel import helper, kernel
+from greenroom.core.errors import FormatError
+from greenroom.core.kernel import helper, kernel
+
 from . import schema
 
 Bytes = NDArray[np.uint8]

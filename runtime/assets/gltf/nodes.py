@@ -6,9 +6,10 @@ from typing import Any
 
 from pyglm import glm
 
-from ...errors import FormatError
-from ...scene.geometry import NOISE, UNIT_TOLERANCE, decompose, rotation_like, unit_quaternion
-from ...scene.values import ONE, ZERO, Rotation, Vec3, Vec4, triple
+from greenroom.core.errors import FormatError
+from greenroom.scene.geometry import NOISE, UNIT_TOLERANCE, decompose, rotation_like, unit_quaternion
+from greenroom.scene.values import ONE, ZERO, Rotation, Vec3, Vec4, triple
+
 from ..color import to_srgb
 from ..limits import MAX_NODES, hold
 from ..model import Node

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import msgspec
 from numpy.typing import NDArray
 
-from ...errors import FormatError
+from greenroom.core.errors import FormatError
+
 from . import schema
 from .container import BINARY_CHUNK, JSON_CHUNK, MAGIC
 

@@ -5,7 +5,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import FormatError
+from greenroom.core.errors import FormatError
+
 from ..limits import MAX_ELEMENTS, hold
 from ..material import Material
 from ..mesh import Attribute, MorphTarget, Primitive

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ...errors import FormatError
-from ...scene.values import shown
+from greenroom.core.errors import FormatError
+from greenroom.scene.values import shown
+
 from ..limits import MAX_ELEMENTS, hold
 
 _NAMES = ("char int8", "uchar uint8", "short int16", "ushort uint16", "int int32", "uint uint32")

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import FormatError
-from ...files import refuse_conflict
+from greenroom.core.errors import FormatError
+from greenroom.core.files import refuse_conflict
+
 from ..color import to_linear
-from ..companions import Companions
+from ..dependencies import Dependencies
 from ..image import PLACEHOLDER
 from ..limits import read_asset
 from ..material import PLAIN, Material, Texture
@@ -24,28 +25,28 @@ _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
 _COLOR_NAMES = ("red green blue alpha", "red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
 
 
-def read_ply(companions: Companions, progress: Progress) -> Model:
-    data, faults = read_asset(companions.model), list[str]()
+def read_ply(dependencies: Dependencies, progress: Progress) -> Model:
+    data, faults = read_asset(dependencies.model), list[str]()
     try:
         tables, comments = read_tables(data)
         progress(0.5)
-        primitives = _primitives(tables, _materials(comments, companions), faults)
+        primitives = _primitives(tables, _materials(comments, dependencies), faults)
     except FormatError as error:
-        refuse_conflict(data.decode("latin-1"), companions.model)
-        raise FormatError(f"{companions.model}: {error}") from None
-    report_faults(faults, companions, anything_left=bool(primitives))
+        refuse_conflict(data.decode("latin-1"), dependencies.model)
+        raise FormatError(f"{dependencies.model}: {error}") from None
+    report_faults(faults, dependencies, anything_left=bool(primitives))
     if "f_dc_0" in tables["vertex"]:
-        companions.note("It holds Gaussian splats, which are shown as plain points.")
+        dependencies.note("It holds Gaussian splats, which are shown as plain points.")
     if "material_index" in (tables["vertex"] | tables.get("face", {})):
-        companions.note("Its table of materials is not read. Export it with colours or a texture.")
-    return flat_model([Mesh(tuple(primitives), companions.stem)], notes=tuple(companions.notes))
+        dependencies.note("Its table of materials is not read. Export it with colours or a texture.")
+    return flat_model([Mesh(tuple(primitives), dependencies.stem)], notes=tuple(dependencies.notes))
 
 
-def _materials(comments: list[str], companions: Companions) -> list[Material]:
+def _materials(comments: list[str], dependencies: Dependencies) -> list[Material]:
     named = [
         name for keyword, _, name in (each.partition(" ") for each in comments) if keyword.lower() == "texturefile"
     ]
-    return [Material(base_color_texture=Texture(companions.image(name.strip()) or PLACEHOLDER)) for name in named]
+    return [Material(base_color_texture=Texture(dependencies.image(name.strip()) or PLACEHOLDER)) for name in named]
 
 
 def _first_of(table: Table, *choices: str) -> list[str]:

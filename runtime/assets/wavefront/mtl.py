@@ -7,10 +7,11 @@ from math import isfinite, sqrt
 from pathlib import PureWindowsPath
 from typing import Any
 
-from ...errors import GreenroomError
-from ...scene.values import shown
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.values import shown
+
 from ..color import to_linear
-from ..companions import Companions, readable
+from ..dependencies import Dependencies, readable
 from ..image import PLACEHOLDER, Image
 from ..material import PLAIN, Material, Texture
 from . import maps
@@ -22,7 +23,7 @@ _UNREAD_MAPS = ("map_ks", "map_ka", "map_ns", "map_refl", "refl", "map_ps", "map
 _UNREAD_AMOUNTS = {"ps": "sheen", "pc": "clear coat", "aniso": "anisotropy"}
 
 
-def read_library(path: str, companions: Companions) -> dict[str, Material]:
+def read_library(path: str, dependencies: Dependencies) -> dict[str, Material]:
     text = read_text(path)
     exporter = found[1] if (found := _EXPORTER.match(text.lstrip())) else ""
     entries: dict[str, dict[str, str]] = {}
@@ -36,13 +37,13 @@ def read_library(path: str, companions: Companions) -> dict[str, Material]:
         # Nobody exports a wholly invisible model: this exporter has `d` the wrong way round.
         entries = {name: entry | {"d": "1"} for name, entry in entries.items()}
     return {
-        name: _Entry(path, readable(name), entry, exporter, companions).material() for name, entry in entries.items()
+        name: _Entry(path, readable(name), entry, exporter, dependencies).material() for name, entry in entries.items()
     }
 
 
 class _Entry:
-    def __init__(self, path: str, name: str, lines: dict[str, str], exporter: str, companions: Companions) -> None:
-        self._path, self._name, self._lines, self._companions = path, name, lines, companions
+    def __init__(self, path: str, name: str, lines: dict[str, str], exporter: str, dependencies: Dependencies) -> None:
+        self._path, self._name, self._lines, self._dependencies = path, name, lines, dependencies
         self._exporter, self._is_blenders = exporter, exporter.startswith("Blender")
         self._read: set[str] = set()
 
@@ -69,7 +70,7 @@ class _Entry:
         return material
 
     def _note(self, text: str) -> None:
-        self._companions.note(f"The material {self._name!r} has {text}.")
+        self._dependencies.note(f"The material {self._name!r} has {text}.")
 
     def _note_unread(self) -> None:
         lines = self._lines
@@ -148,7 +149,7 @@ class _Entry:
         try:
             return bool(image.pixels.size)
         except GreenroomError as error:
-            self._companions.note(f"A texture is left out: {error}")
+            self._dependencies.note(f"A texture is left out: {error}")
             return False
 
     def _numbers(self, text: str, *defaults: float) -> list[float]:
@@ -200,4 +201,4 @@ class _Entry:
         """Exporters often write a full path on the artist's machine, so the bare name is tried beside the library."""
         folder, name = os.path.dirname(self._path), PureWindowsPath(written).name
         moved = PureWindowsPath(written).root and os.path.isfile(os.path.join(folder, name))
-        return self._companions.image(name if moved else written, folder)
+        return self._dependencies.image(name if moved else written, folder)

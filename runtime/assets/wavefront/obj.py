@@ -10,12 +10,13 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import FormatError, GreenroomError
-from ...scene.columns import Floats
-from ...scene.names import unique_name
-from ...scene.values import shown
+from greenroom.core.errors import FormatError, GreenroomError
+from greenroom.scene.columns import Floats
+from greenroom.scene.names import unique_name
+from greenroom.scene.values import shown
+
 from ..color import to_linear
-from ..companions import Companions, readable
+from ..dependencies import Dependencies, readable
 from ..limits import MAX_NODES, hold
 from ..material import PLAIN, Material
 from ..mesh import Mesh, Primitive
@@ -41,9 +42,9 @@ class _Run:
     sizes: list[int] = field(default_factory=list)
 
 
-def read_obj(companions: Companions, progress: Progress) -> Model:
-    reader, text = _Reader(companions), read_text(companions.model)
-    _hold_parts(text, companions.model)
+def read_obj(dependencies: Dependencies, progress: Progress) -> Model:
+    reader, text = _Reader(dependencies), read_text(dependencies.model)
+    _hold_parts(text, dependencies.model)
     for number, keyword, rest in statements(text, progress):
         try:
             reader.take(keyword, rest)
@@ -65,13 +66,13 @@ def _hold_parts(text: str, path: str) -> None:
 
 
 class _Reader:
-    def __init__(self, companions: Companions) -> None:
-        self._companions, self._path = companions, companions.model
+    def __init__(self, dependencies: Dependencies) -> None:
+        self._dependencies, self._path = dependencies, dependencies.model
         # Row 0 of each stands for "none".
         self._vertices, self._uvs, self._normals = array("d", [0] * 6), array("f", [0] * 2), array("f", [0] * 3)
         self._runs: defaultdict[tuple[str, str, str, bool], _Run] = defaultdict(_Run)
         self._smoothing = 0
-        self._faults: list[str] = []
+        self._problems: list[str] = []
         self._materials: dict[str, Material] = {}
         self._libraries: set[str] = set()
         self._object = self._name = self._material = ""
@@ -91,7 +92,7 @@ class _Reader:
         elif keyword == "s":
             self._smoothing = int(rest) if rest.isdecimal() and len(rest) < 10 else int(rest.lower() == "on")
         elif keyword in ("curv", "surf"):
-            self._companions.note("Its curves and free-form surfaces are not read. Export them as polygons.")
+            self._dependencies.note("Its curves and free-form surfaces are not read. Export them as polygons.")
         elif keyword == "o":
             self._object = self._name = rest
         elif keyword == "g":
@@ -103,7 +104,7 @@ class _Reader:
 
     def skip(self, keyword: str, fault: str) -> None:
         """What faces count by keeps its number."""
-        self._faults.append(fault)
+        self._problems.append(fault)
         if keyword == "v":
             self._vertices.extend((nan, nan, nan, *_NO_COLOR))
         elif keyword in ("vt", "vn"):
@@ -131,32 +132,32 @@ class _Reader:
         for name in [each for each in reversed(names) if each not in self._libraries]:
             self._libraries.add(name)
             try:
-                self._materials |= read_library(self._companions.path(name), self._companions)
+                self._materials |= read_library(self._dependencies.path(name), self._dependencies)
             except GreenroomError as error:
-                self._companions.note(f"Its materials are left plain: {error}")
+                self._dependencies.note(f"Its materials are left plain: {error}")
 
     def model(self) -> Model:
         vertices = np.frombuffer(self._vertices, np.float64).reshape(-1, 6)
         if len(vertices) == 1:
             raise FormatError(f"{self._path} has no vertices: it is empty, or not an OBJ file.")
-        if not (self._runs or self._faults):
+        if not (self._runs or self._problems):
             cloud = self._runs[self._name, self._material, "points", False]
             cloud.corners.frombytes((np.arange(1, len(vertices), dtype=np.int64)[:, None] * [1, 0, 0]).tobytes())
             cloud.sizes = [1] * (len(vertices) - 1)
         is_sound, parts = is_drawable(vertices[:, :3]) & (np.arange(len(vertices)) > 0), defaultdict(list)
         for (name, material, mode, is_smoothed), run in self._runs.items():
             if material not in self._materials and material not in _NO_MATERIAL and self._materials:
-                self._companions.note(f"No library has its material {readable(material)!r}, which is left plain.")
+                self._dependencies.note(f"No library has its material {readable(material)!r}, which is left plain.")
             corners, sizes = self._sound_elements(run, is_sound)
             if primitive := self._primitive(corners, sizes, mode, is_smoothed, vertices):
                 parts[name].append(replace(primitive, material=self._materials.get(material, PLAIN)))
-        report_faults(self._faults, self._companions, anything_left=bool(parts))
+        report_faults(self._problems, self._dependencies, anything_left=bool(parts))
         names: dict[str, None] = {}
         counters: dict[str, int] = {}
         for name in parts:
-            names[unique_name(readable(name or self._companions.stem), names, counters)] = None
+            names[unique_name(readable(name or self._dependencies.stem), names, counters)] = None
         meshes = [Mesh(tuple(primitives), name) for name, primitives in zip(names, parts.values(), strict=True)]
-        return flat_model(meshes, list(self._materials.values()), tuple(self._companions.notes))
+        return flat_model(meshes, list(self._materials.values()), tuple(self._dependencies.notes))
 
     def _sound_elements(self, run: _Run, is_sound: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         corners, sizes = np.frombuffer(run.corners, np.int64).reshape(-1, 3), np.array(run.sizes, np.int64)
@@ -164,7 +165,7 @@ class _Reader:
         if (usable := is_sound[corners[:, 0] * exists]).all():
             return corners, sizes
         wrong = f"a face uses vertex {corners[exists.argmin(), 0]}, and there are {len(is_sound) - 1:,}"
-        self._faults.append("a vertex is NaN or infinite" if exists.all() else wrong)
+        self._problems.append("a vertex is NaN or infinite" if exists.all() else wrong)
         kept = whole_faces(usable, sizes)
         return corners[kept.repeat(sizes)], sizes[kept]
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ...errors import FormatError
-from ...files import refuse_conflict
+from greenroom.core.errors import FormatError
+from greenroom.core.files import refuse_conflict
+
 from ..limits import read_asset
 from ..model import Progress
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from ...scene.arrays import pieces_of
-from ...scene.columns import Floats
-from ..drawing import Drawing
+from greenroom.core.arrays import pieces_of
+from greenroom.scene.columns import Floats
+
 from ..graphics import Graphics, Resources
+from ..render_context import RenderContext
 from .calls import DrawList
+from .instance_kernels import surround
 from .instances import Instances
-from .placing import surround
 
 
 class Culling:
@@ -35,8 +36,8 @@ class Culling:
             self._bounds = corners.clip(-1e15, 1e15) if (corners[0] <= corners[1]).all() else None
         return self._bounds
 
-    def within(self, drawing: Drawing, planes: Floats, casters: bool) -> DrawList:
-        instances, whole, bounds = self._instances, self._everything(drawing, casters), self.bounds()
+    def within(self, context: RenderContext, planes: Floats, casters: bool) -> DrawList:
+        instances, whole, bounds = self._instances, self._everything(context, casters), self.bounds()
         normals, offsets = planes[:, :3], planes[:, 3:]
         if bounds is None or (np.minimum(normals * bounds[0], normals * bounds[1]).sum(axis=1) >= -offsets.T).all():
             return whole
@@ -50,19 +51,19 @@ class Culling:
             partial.fill(slots, instances.batches[slots])
         return partial
 
-    def _everything(self, drawing: Drawing, casters: bool) -> DrawList:
-        if drawing.hidden is not self._hidden:
-            self._hidden, self._hidings = drawing.hidden, self._hidings + 1
+    def _everything(self, context: RenderContext, casters: bool) -> DrawList:
+        if context.hidden is not self._hidden:
+            self._hidden, self._hidings = context.hidden, self._hidings + 1
         instances, whole = self._instances, self._whole[casters]
         # While some are hidden, a slot that passes to another object may change sides.
-        key = instances.grouping_version, self._hidings, len(drawing.hidden) and instances.version
+        key = instances.grouping_version, self._hidings, len(context.hidden) and instances.version
         if whole.made_for != key:
             whole.made_for, count = key, len(instances.table.items)
             drawn = instances.batches[:count] >= 0
             if casters:
                 drawn &= instances.casts[:count]
-            if len(drawing.hidden):
-                drawn &= drawing.shown(instances.table.rows)
+            if len(context.hidden):
+                drawn &= context.shown(instances.table.rows)
             slots = np.flatnonzero(drawn)
             batches = instances.batches[slots]
             # numpy sorts small integers by radix.

@@ -7,22 +7,23 @@ from functools import cached_property
 
 import numpy as np
 
-from ...assets.cache import Assets
-from ...assets.image import PLACEHOLDER, Image
-from ...assets.material import Material, Texture
-from ...assets.mesh import Mesh
-from ...errors import GreenroomError
-from ...scene.columns import Floats
+from greenroom.assets.cache import Assets
+from greenroom.assets.image import PLACEHOLDER, Image
+from greenroom.assets.material import Material, Texture
+from greenroom.assets.mesh import Mesh
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.columns import Floats
+
 from ..graphics import Graphics, Resources
 from .material_blocks import MaterialBlocks
-from .parts import Part
+from .submeshes import Submesh
 
 _MISSING = Material("Missing", base_color=(1.0, 0.0, 1.0, 1.0), unlit=True, double_sided=True)
 
 
 class Group:
-    def __init__(self, mesh: Mesh, parts: list[Part]) -> None:
-        self.mesh, self.parts = mesh, parts
+    def __init__(self, mesh: Mesh, submeshes: list[Submesh], resources: Resources) -> None:
+        self.mesh, self.submeshes, self.resources = mesh, submeshes, resources
         self.target_count = mesh.target_count
         skinned = mesh.inverse_binds is not None and any(each.joints is not None for each in mesh.primitives)
         self.joint_count = len(mesh.inverse_binds) if skinned and mesh.inverse_binds is not None else 0
@@ -64,15 +65,36 @@ class Groups:
         self.blended: set[int] = set()
         """Those with a see-through part."""
         self._indices: dict[tuple[str, str, str, bool], int] = {}
+        self._versions: dict[int, tuple[int, ...]] = {}
+        self._assets_version = assets.version
+        self._spare: list[int] = []
 
     def index(self, mesh: str, material: str, texture: str, faded: bool) -> int:
         key = mesh, material, texture, faded
         if key not in self._indices:
-            self.all.append(self._make(*key))
-            self._indices[key] = len(self.all) - 1
-            if any(part.blended for part in self.all[-1].parts):
-                self.blended.add(len(self.all) - 1)
+            versions, group = self._assets.versions(mesh, material, texture), self._make(*key)
+            index = self._indices[key] = self._spare.pop() if self._spare else len(self.all)
+            self.all[index : index + 1], self._versions[index] = [group], versions
+            if any(submesh.blended for submesh in group.submeshes):
+                self.blended.add(index)
         return self._indices[key]
+
+    def retire_outdated(self) -> list[int]:
+        """Stop handing out the groups that were made from an asset that has changed, and give their indices."""
+        if self._assets_version == self._assets.version:
+            return []
+        self._assets_version, versions = self._assets.version, self._assets.versions
+        keys = [key for key, index in self._indices.items() if self._versions[index] != versions(*key[:3])]
+        return [self._indices.pop(key) for key in keys]
+
+    def release(self, index: int) -> None:
+        group = self.all[index]
+        for submesh in group.submeshes:
+            self._blocks.discard(submesh.block)
+        self._resources.free(group.resources)
+        group.submeshes = []
+        self.blended.discard(index)
+        self._spare.append(index)
 
     def _make(self, mesh_path: str, material_path: str, texture_path: str, faded: bool) -> Group:
         mesh, shared = None, None
@@ -81,7 +103,7 @@ class Groups:
             shared = self._assets.material(material_path) if material_path else None
         except GreenroomError:
             mesh, shared, texture_path = mesh or self._assets.mesh("builtin:cube"), _MISSING, ""
-        parts = []
+        submeshes, resources = [], self._resources.part()
         for primitive in mesh.primitives:
             material = shared or primitive.material
             if texture_path:
@@ -89,8 +111,8 @@ class Groups:
                 texture = replace(former, image=image) if former else Texture(image)
                 material = replace(material, base_color_texture=texture)
             if len(primitive.indices):
-                parts.append(Part(self._graphics, self._resources, self._blocks, primitive, material, faded))
-        return Group(mesh, parts)
+                submeshes.append(Submesh(self._graphics, resources, self._blocks, primitive, material, faded))
+        return Group(mesh, submeshes, resources)
 
     def _image(self, path: str) -> Image:
         try:

@@ -7,17 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...assets.color import to_linear
-from ...components.mesh_renderer import MeshRenderer
-from ...scene.graph import Graph
+from greenroom.assets.color import to_linear
+from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.scene.component_state import state_of
+from greenroom.scene.graph import Graph
+
 from ..graphics import Graphics, Resources
 from ..textures import TableTexture
 from .groups import Groups
-from .parts import UNITS
-from .placing import place
+from .instance_kernels import place
 from .poses import Poses, morph_margin
+from .submeshes import UNITS
 
-_NO_LOOK = (-1, 0, *(0.0,) * 16)
+_NO_STYLE = (-1, 0, *(0.0,) * 16)
 """A look is the group, whether it casts shadows, the local box, then its record as far as the id."""
 _COLOR, _EMISSION, _STRENGTH = slice(8, 11), slice(12, 15), slice(15, 16)
 
@@ -28,7 +30,7 @@ class Instances:
         self._watcher = graph.watch(MeshRenderer)
         self.table = self._watcher.table
         self._placements = resources.own(TableTexture(graphics.ctx, 4))
-        self._looks = resources.own(TableTexture(graphics.ctx, 4))
+        self._styles = resources.own(TableTexture(graphics.ctx, 4))
         """Colour; emission; metalness, roughness and the id; where the joints and weights start."""
         self._poses = Poses(graphics, resources, graph)
         self.every_slot = resources.own(graphics.ctx.buffer(reserve=4))
@@ -59,7 +61,7 @@ class Instances:
                 slots,
                 self.table.rows,
                 columns.world.reshape(-1),
-                columns.live,
+                columns.active_in_hierarchy,
                 self._group,
                 self._local_boxes.reshape(-1),
                 placements.view(np.float32),
@@ -69,11 +71,11 @@ class Instances:
             )
             self._placements.upload(slots)
             self.version += 1
-        self.version += self._poses.sync(self.table.rows, self._looks, self.boxes)
+        self.version += self._poses.sync(self.table.rows, self._styles, self.boxes)
 
     def bind(self) -> None:
         self._placements.use(UNITS["u_placements"])
-        self._looks.use(UNITS["u_looks"])
+        self._styles.use(UNITS["u_looks"])
         self._poses.table.use(UNITS["u_poses"])
 
     def _reserve(self, count: int) -> None:
@@ -86,42 +88,42 @@ class Instances:
         self._local_boxes = np.pad(self._local_boxes, ((0, more), (0, 0)))
         self.boxes = np.pad(self.boxes, ((0, 0), (0, more)))
         self._placements.reserve(len(self.batches))
-        self._looks.reserve(len(self.batches))
+        self._styles.reserve(len(self.batches))
         self.every_slot.orphan(len(self.batches) * 4)
         self.every_slot.write(np.arange(len(self.batches), dtype=np.int32))
 
     def _restyle(self, slots: NDArray[np.intp]) -> None:
         """Components with equal fields are worked out once."""
         items, poses, groups = self.table.items, self._poses, self._groups.all
-        looks: list[tuple[float, ...]] = [_NO_LOOK]
+        styles: list[tuple[float, ...]] = [_NO_STYLE]
         known: dict[Any, int] = {}
         chosen = []
         for slot in slots.tolist():
             renderer, index = items[slot], 0
             if renderer is not None:
-                index = known.setdefault(tuple(renderer._values.items()), len(looks))
-                if index == len(looks):
-                    looks.append(self._look(renderer))
+                index = known.setdefault(tuple(state_of(renderer).values.items()), len(styles))
+                if index == len(styles):
+                    styles.append(self._style(renderer))
             chosen.append(index)
-            group = groups[int(looks[index][0])] if looks[index][0] >= 0 else None
+            group = groups[int(styles[index][0])] if styles[index][0] >= 0 else None
             if renderer is not None and group is not None and (group.joint_count or group.target_count):
                 poses.set(slot, renderer, group)
             elif slot in poses.posed:
                 poses.discard(slot)
-        distinct = np.array(looks, np.float32)
+        distinct = np.array(styles, np.float32)
         distinct[:, _COLOR] = to_linear(distinct[:, _COLOR])
         distinct[:, _EMISSION] = to_linear(distinct[:, _EMISSION]) * distinct[:, _STRENGTH]
         rows = distinct[chosen]
         casts = rows[:, 1] != 0
         self.grouping_version += bool((self.casts[slots] != casts).any())
         self._group[slots], self.casts[slots], self._local_boxes[slots] = rows[:, 0], casts, rows[:, 2:8]
-        self._looks.floats[slots, :10] = rows[:, 8:]
-        self._looks.words.view(np.int64)[slots, 5] = self._graph.transforms.columns.ids[self.table.rows[slots]]
-        self._looks.upload(slots)
+        self._styles.floats[slots, :10] = rows[:, 8:]
+        self._styles.words.view(np.int64)[slots, 5] = self._graph.transforms.columns.ids[self.table.rows[slots]]
+        self._styles.upload(slots)
 
-    def _look(self, renderer: MeshRenderer) -> tuple[float, ...]:
+    def _style(self, renderer: MeshRenderer) -> tuple[float, ...]:
         if not renderer.enabled or not renderer.mesh:
-            return _NO_LOOK
+            return _NO_STYLE
         color, metallic, roughness = renderer.color, renderer.metallic, renderer.roughness
         index = self._groups.index(renderer.mesh, renderer.material, renderer.texture, color[3] < 1)
         group, strength = self._groups.all[index], min(renderer.emissive_strength, 1e30)
@@ -129,7 +131,7 @@ class Instances:
         if group.target_count:
             box = (*box[:3], *(box[3:] + morph_margin(renderer, group)))
         return (
-            *(index if group.parts else -1, renderer.cast_shadows, *box),
+            *(index if group.submeshes else -1, renderer.cast_shadows, *box),
             *(*color, *renderer.emissive, strength),
             *(-1 if metallic is None else metallic, -1 if roughness is None else roughness),
         )

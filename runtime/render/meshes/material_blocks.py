@@ -15,9 +15,17 @@ class MaterialBlocks:
         alignment = int(graphics.ctx.info["GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT"])
         self._stride = -(-BLOCK_BYTES // alignment) * alignment
         self._count = 0
+        self._spare: list[tuple[moderngl.Buffer, int]] = []
+
+    def discard(self, place: tuple[moderngl.Buffer, int]) -> None:
+        self._spare.append(place)
 
     def add(self, block: bytes) -> tuple[moderngl.Buffer, int]:
         """The buffer that it is written to, and its offset there."""
+        if self._spare:
+            buffer, offset = self._spare.pop()
+            buffer.write(block, offset)
+            return buffer, offset
         offset = self._count % _IN_A_BUFFER * self._stride
         if not offset:
             self._buffer = self._resources.own(self._ctx.buffer(reserve=_IN_A_BUFFER * self._stride))

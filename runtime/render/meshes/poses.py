@@ -6,9 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...components.mesh_renderer import MeshRenderer
-from ...scene.columns import Floats, Rows
-from ...scene.graph import Graph
+from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.scene.columns import Floats, Rows
+from greenroom.scene.component_state import state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import row_of
+
 from ..graphics import Graphics, Resources
 from ..textures import TableTexture
 from .groups import Group
@@ -24,7 +27,7 @@ class _Posed:
 
 
 def _weights(renderer: MeshRenderer, group: Group) -> Floats:
-    weights, given = np.zeros(group.target_count), renderer._stored("morph_weights")[: group.target_count]
+    weights, given = np.zeros(group.target_count), state_of(renderer).stored("morph_weights")[: group.target_count]
     weights[: len(given)] = given
     return weights
 
@@ -45,7 +48,7 @@ class Poses:
         self._versions = (-1, -1)
 
     def set(self, slot: int, renderer: MeshRenderer, group: Group) -> None:
-        joints = renderer._stored("joints")[: group.joint_count]
+        joints = state_of(renderer).stored("joints")[: group.joint_count]
         unlisted = (0,) * (group.joint_count - len(joints)) if joints else ()
         ids = (*(0 if each is None else each.id for each in joints), *unlisted)
         former = self.posed.get(slot)
@@ -57,12 +60,12 @@ class Poses:
         del self.posed[slot]
         self._needs_layout = self._needs_weights = True
 
-    def sync(self, rows: Rows, looks: TableTexture, boxes: Floats) -> bool:
+    def sync(self, rows: Rows, styles: TableTexture, boxes: Floats) -> bool:
         """Send the table, put the boxes of skinned slots round their joints, and say whether any may have moved."""
         if not self.posed:
             return False
         if self._needs_layout:
-            self._lay_out(looks)
+            self._lay_out(styles)
         if self._needs_weights:
             self._gather_weights()
         self._needs_layout = self._needs_weights = False
@@ -71,15 +74,15 @@ class Poses:
         self.table.replace(self._texels)
         return bool(len(self._joint_ids))
 
-    def _lay_out(self, looks: TableTexture) -> None:
+    def _lay_out(self, styles: TableTexture) -> None:
         slots, posed = np.array(list(self.posed), np.intp), list(self.posed.values())
         joints = np.array([len(each.joint_ids) for each in posed])
         weights = np.array([len(each.weights) for each in posed])
         first_joints = np.cumsum(joints) - joints
-        starts = looks.words.view(np.int32)
+        starts = styles.words.view(np.int32)
         starts[slots, 12] = np.where(joints > 0, first_joints * 3, -1)
         starts[slots, 13] = joints.sum() * 3 + np.cumsum(weights) - weights
-        looks.upload(np.sort(slots))
+        styles.upload(np.sort(slots))
         self._texels = np.zeros((joints.sum() * 3 + weights.sum(), 4), np.float32)
         self._skinned, self._first_joints = slots[joints > 0], np.append(first_joints[joints > 0], joints.sum())
         self._joint_ids = np.array([identity for each in posed for identity in each.joint_ids], np.int64)
@@ -103,7 +106,7 @@ class Poses:
             stale = graph.transforms.columns.ids.take(self._joint_rows, mode="clip") != self._joint_ids
             for index in np.flatnonzero(stale).tolist():
                 joint = graph.objects.get(int(self._joint_ids[index]))
-                self._joint_rows[index] = 0 if joint is None else joint._row
+                self._joint_rows[index] = 0 if joint is None else row_of(joint)
 
     def _skin(self, rows: Rows, boxes: Floats) -> None:
         self._find_joints()

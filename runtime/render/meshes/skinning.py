@@ -3,7 +3,7 @@
 from math import inf
 from typing import Any
 
-from ...scene.kernel import kernel
+from greenroom.core.kernel import kernel
 
 
 @kernel("void(i8[::1], i8[::1], i4[::1], i4[::1], f8[::1], f8[::1], f8[::1], f8[::1], f4[::1], f8[:, ::1])")

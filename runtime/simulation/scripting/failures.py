@@ -5,8 +5,8 @@ import sysconfig
 import traceback
 from os.path import dirname, join
 
-from ...errors import ScriptError
-from ...scene.objects import GameObject
+from greenroom.core.errors import ScriptError
+from greenroom.scene.objects import GameObject
 
 _PACKAGE_FOLDER = dirname(dirname(dirname(__file__)))
 
@@ -34,8 +34,8 @@ def script_error(error: BaseException, doing: str, obj: GameObject | None = None
         (file, line), cause = _place(error), error
         what = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}".removesuffix(": ")
         what += f" ({file}, line {line})" if file else ""
-    failure = ScriptError(f"{doing}{f' on {obj._name!r}' if obj else ''}: {what}" if doing else what)
-    failure.file, failure.line, failure.object_id = file, line, obj._id if obj else 0
+    failure = ScriptError(f"{doing}{f' on {obj.name!r}' if obj else ''}: {what}" if doing else what)
+    failure.file, failure.line, failure.object_id = file, line, obj.id if obj else 0
     failure.__cause__ = cause
     return failure
 

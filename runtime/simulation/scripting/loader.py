@@ -18,8 +18,9 @@ from types import ModuleType
 from typing import Any
 from unicodedata import normalize
 
-from ...errors import FileError, ScriptError, did_you_mean
-from ...files import read_file
+from greenroom.core.errors import FileError, ScriptError, did_you_mean
+from greenroom.core.files import read_file
+
 from .failures import script_error
 
 _PACKAGE_FILE = "__init__.py"

@@ -6,14 +6,17 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
-from ...components.script import Script
-from ...errors import ScriptError
-from ...scene.attachment import rebind
-from ...scene.component import Component, Placeholder, component_record, is_script_key, key_order, short_name
-from ...scene.graph import Graph
-from ...scene.objects import GameObject
+from greenroom.core.errors import ScriptError
+from greenroom.scene.attachment import rebind
+from greenroom.scene.component import Component, Placeholder, is_script_key, key_order, short_name
+from greenroom.scene.component_state import class_info, component_record, state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import components_of, row_of
+from greenroom.scene.objects import GameObject
+
 from .failures import script_error
 from .loader import Loader
+from .script import Script, check_script_hooks
 
 _EVERY_STEP = ("update", "late_update")
 
@@ -24,7 +27,7 @@ def _defines(cls: type, hook: str) -> bool:
 
 def _place_in_scene(component: Component) -> tuple[int, tuple[bool, str, str]]:
     """Slots would not do: they depend on which scripts a test has asked for before the first step."""
-    return component.object._row, key_order(component._key)
+    return row_of(component.object), key_order(state_of(component).key)
 
 
 class Scripts:
@@ -54,16 +57,16 @@ class Scripts:
     def load(self, placeholder: Component) -> Component:
         """Like `wake`, but a failure is raised."""
         try:
-            return rebind(placeholder, self._class_for(placeholder._key))
+            return rebind(placeholder, self._class_for(state_of(placeholder).key))
         except Exception as error:
-            raise script_error(error, f"Loading {short_name(placeholder._key)}", placeholder.object) from error
+            raise script_error(error, f"Loading {short_name(state_of(placeholder).key)}", placeholder.object) from error
 
     def _class_for(self, key: str) -> type[Component]:
         cls = self.loader.load_class(key)
         if not issubclass(cls, Component):
             raise ScriptError(f"{key} is not a script. Derive it from greenroom.Script.")
         if issubclass(cls, Script):
-            cls._check_hooks()
+            check_script_hooks(cls)
         return cls
 
     def wake_all(self) -> list[ScriptError]:
@@ -71,7 +74,7 @@ class Scripts:
         items, failures = self._placeholders.table.items, []
         for slot in self._placeholders.changed():
             self._dormant.pop(slot, None)
-            if (placeholder := items[slot]) is not None and is_script_key(placeholder._key):
+            if (placeholder := items[slot]) is not None and is_script_key(state_of(placeholder).key):
                 self._dormant[slot] = placeholder
         for slot, dormant in list(self._dormant.items()):
             try:
@@ -91,10 +94,10 @@ class Scripts:
             if script is former:
                 continue
             self._by_slot.pop(slot, None)
-            if former is not None and former._slot < 0 and id(former) in self._owners:
+            if former is not None and state_of(former).slot < 0 and id(former) in self._owners:
                 owner = self._owners[id(former)][1]
                 # A destroyed object's scripts still hear of its exits: `bury` drops those.
-                if owner._alive or not owner._row:
+                if owner.alive or not row_of(owner):
                     self._drop(former)
             if script is not None:
                 self._by_slot[slot] = script
@@ -102,11 +105,11 @@ class Scripts:
         for script in sorted(new, key=_place_in_scene):
             if type(script) in self.loader.retired:
                 self._renew(script)
-                if script._object is None:
+                if state_of(script).object is None:
                     continue
             if id(script) not in self._owners:
                 self._waiting[id(script)] = script
-            elif (owner := self._owners[id(script)][1]) is not script._object:
+            elif (owner := self._owners[id(script)][1]) is not state_of(script).object:
                 self._note_hooks(owner)
             self._owners[id(script)] = script, script.object
             self._note_hooks(script.object)
@@ -119,23 +122,23 @@ class Scripts:
 
     def _note_hooks(self, obj: GameObject) -> None:
         # Undo can give a destroyed object's id to a new one before the old is freed.
-        components = self._graph.objects.get(obj._id, obj)._components.values()
+        components = components_of(self._graph.objects.get(obj.id, obj)).values()
         classes = [type(each) for each in components if id(each) in self._owners]
         for hook, ids in self._listeners.items():
             if any(_defines(cls, hook) for cls in classes):
-                ids.add(obj._id)
+                ids.add(obj.id)
             else:
-                ids.discard(obj._id)
+                ids.discard(obj.id)
 
     def listeners(self, hook: str) -> set[int]:
         self.follow_table()
         if hook not in self._listeners:
-            self._listeners[hook] = {obj._id for script, obj in self._owners.values() if _defines(type(script), hook)}
+            self._listeners[hook] = {obj.id for script, obj in self._owners.values() if _defines(type(script), hook)}
         return self._listeners[hook]
 
     def start_new(self, *, paused: bool) -> None:
         for script in list(self._waiting.values()):
-            if script._slot < 0 or (paused and not script.runs_while_paused):
+            if state_of(script).slot < 0 or (paused and not script.runs_while_paused):
                 continue
             if script.enabled and script.object.active_in_hierarchy:
                 self._start(script)
@@ -143,7 +146,7 @@ class Scripts:
     def _start(self, script: Script) -> bool:
         """One whose `start` raises is tried again in the next step, by when its file may be mended."""
         del self._waiting[id(script)]
-        is_sound = self.call(script.object, "", type(script).__name__, script._check_hooks, ())
+        is_sound = self.call(script.object, "", type(script).__name__, check_script_hooks, (type(script),))
         if not (is_sound and self._call_hook(script, "start")):
             if id(script) in self._owners:
                 self._waiting[id(script)] = script
@@ -164,8 +167,13 @@ class Scripts:
     def run(self, scripts: list[Script], hook: str, dt: float) -> None:
         cells, seconds = self._graph.cells, self.seconds
         for script in scripts:
-            obj = script._object
-            if obj is None or script._slot < 0 or not cells.live[obj._row] or not script.enabled:
+            obj = state_of(script).object
+            if (
+                obj is None
+                or state_of(script).slot < 0
+                or not cells.active_in_hierarchy[row_of(obj)]
+                or not script.enabled
+            ):
                 continue
             if seconds is not None:
                 self._call_hook(script, hook, dt)
@@ -178,7 +186,7 @@ class Scripts:
     def send(self, obj: GameObject, hook: str, *arguments: Any) -> None:
         self.follow_table()
         for script in obj.components:
-            if not isinstance(script, Script) or script._object is not obj or not _defines(type(script), hook):
+            if not isinstance(script, Script) or state_of(script).object is not obj or not _defines(type(script), hook):
                 continue
             if script.enabled and (id(script) not in self._waiting or self._start(script)):
                 self._call_hook(script, hook, *arguments)
@@ -211,7 +219,7 @@ class Scripts:
     def bury(self, gone: list[GameObject]) -> None:
         """Give the scripts of destroyed objects their last hook, and forget them."""
         for obj in gone:
-            for script in obj.components if obj._components else ():
+            for script in obj.components if components_of(obj) else ():
                 if isinstance(script, Script) and id(script) in self._owners:
                     if id(script) not in self._waiting and _defines(type(script), "on_destroy"):
                         self._call_hook(script, "on_destroy")
@@ -232,17 +240,17 @@ class Scripts:
 
     def _renew(self, component: Component) -> None:
         """In place, so that whoever holds the script goes on holding it."""
-        key, folder, data = component._key, self._graph.folder, component._data()
+        key, folder, data = state_of(component).key, self._graph.folder, state_of(component).data()
         try:
             cls = self._class_for(key)
             fresh = cls()
-            if cls._family is not component._family:
+            if class_info(cls).family is not class_info(component).family:
                 raise TypeError("It has another base class.")
             component.__class__ = cls
         except Exception:
             # As a placeholder it keeps its data, and the next attempt to wake it says what is wrong.
             rebind(component, Placeholder)
             return
-        component._take(component_record(key, cls, data, folder))
+        state_of(component).take(component_record(key, cls, data, folder))
         for name, value in getattr(fresh, "__dict__", {}).items():
             vars(component).setdefault(name, value)

@@ -7,13 +7,14 @@ from typing import Any
 from msgspec import UNSET as ABSENT
 from msgspec import Struct
 
-from ...scene.component import short_name
-from ...scene.records import LINK_ROOT, OBJECT, STATE, ObjectRecord, Overrides
-from ...scene.values import UNSET
+from greenroom.scene.component import short_name
+from greenroom.scene.records import INSTANCE_ROOT, OBJECT, STATE, ObjectRecord, Overrides, write_id
+from greenroom.scene.values import UNSET
+
 from ..line_format import write_line
+from ..prefab_cache import PrefabCache
 from ..scene_format import read_scene
-from ..sources import Sources
-from ..value_format import write_fields, write_id, write_key, write_value
+from ..value_format import write_fields, write_key, write_value
 from .order import stayed
 from .slots import (
     ALIASES,
@@ -56,8 +57,10 @@ def diff_files(old: bytes, old_path: str, new: bytes, new_path: str) -> list[Dif
     readings = [(before, after, new_path)]
     if os.path.dirname(old_path) != os.path.dirname(new_path):
         readings += [(read_scene(old, new_path), after, new_path), (before, read_scene(new, old_path), old_path)]
-        readings.sort(key=lambda reading: -sum(os.path.exists(each.link.source) for each in reading[1] if each.link))
-    source_of = Sources().get_or_stand_in
+        readings.sort(
+            key=lambda reading: -sum(os.path.exists(each.instance.path) for each in reading[1] if each.instance)
+        )
+    source_of = PrefabCache().get_or_stand_in
     found = []
     for first, second, path in readings:
         older, newer = versions_of([(old_path, first), (new_path, second)], source_of)
@@ -108,7 +111,7 @@ class _Diff:
         return found
 
     def _came_or_went(self, change: str, record: ObjectRecord) -> Difference:
-        words, slots = self._words, slots_of(record)[LINK_ROOT]
+        words, slots = self._words, slots_of(record)[INSTANCE_ROOT]
         text = f"{change} {'under' if change == 'added' else 'from'} {words.value(slots[PARENT])}"
         if change == "added":
             parts = (
@@ -121,7 +124,7 @@ class _Diff:
 
     def _edits(self, former: ObjectRecord, record: ObjectRecord) -> Iterator[Difference]:
         was, now = slots_of(former), slots_of(record)
-        linked = (former.link is not None, record.link is not None)
+        linked = (former.instance is not None, record.instance is not None)
         for target in sorted(was.keys() | now.keys()):
             node = self._new.member(record.id, target)
             old, new = by_component(was.get(target, {})), by_component(now.get(target, {}))
@@ -153,8 +156,11 @@ class _Diff:
         if slot == REMOVED:
             change = "deleted" if new.get(slot) else "restored"
             return self._note(change, node, f"{change} in this instance")
-        values = [side.get(slot, UNSET if link else default_of(slot)) for side, link in zip(sides, linked, strict=True)]
-        first, second = (words.held(side, slot, link) for side, link in zip(sides, linked, strict=True))
+        values = [
+            side.get(slot, UNSET if instance else default_of(slot))
+            for side, instance in zip(sides, linked, strict=True)
+        ]
+        first, second = (words.held(side, slot, instance) for side, instance in zip(sides, linked, strict=True))
         change = _VERBS.get(slot, "changed")
         if slot == LINK and not all(linked):
             change, text = ("linked", f"linked to {second}") if linked[1] else ("unpacked", f"unpacked from {first}")

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from ...scene.names import unique_name
-from ...scene.records import LINK_ROOT, Conflict, ObjectRecord, Overrides
-from ...scene.values import Ref, referred_ids
+from greenroom.scene.names import unique_name
+from greenroom.scene.records import INSTANCE_ROOT, Conflict, ObjectRecord, Overrides
+from greenroom.scene.values import Ref, referred_ids
+
+from ..prefab_cache import PrefabCache
 from ..scene_format import read_scene, write_scene
-from ..sources import Sources
 from .merge_values import merged_index, merged_slots
 from .order import merged_order
 from .slots import INDEX, NAME, PARENT, POSE, REMOVED, conflicts_of, excepting, parent_id, record_from, slots_of
@@ -29,17 +30,17 @@ class Merged:
     """In words, with the object and both values."""
 
 
-def merge_files(base: bytes, ours: bytes, theirs: bytes, path: str, sources: Sources | None = None) -> Merged:
+def merge_files(base: bytes, ours: bytes, theirs: bytes, path: str, prefab_cache: PrefabCache | None = None) -> Merged:
     """All three are read as if they stood at `path`. An empty base means that both sides made the file."""
     labels = [f"{path} ({side})" for side in ("base", "ours", "theirs")]
     files = [(labels[0], read_scene(base, labels[0]) if base.strip() else [])]
     files += [(label, read_scene(content, label)) for label, content in zip(labels[1:], (ours, theirs), strict=True)]
-    versions = versions_of(files, (sources or Sources()).get_or_stand_in)
+    versions = versions_of(files, (prefab_cache or PrefabCache()).get_or_stand_in)
     records = _Merge(*versions).records()
     result = versions[0].alike(records)
     wording = Wording.of(path, result, *versions)
     conflicts = [
-        f"{wording.name(result.member(record.id, each.target))}: {wording.conflict(each, record.link is not None)}"
+        f"{wording.name(result.member(record.id, each.target))}: {wording.conflict(each, record.instance is not None)}"
         for record in records
         for each in conflicts_of(record)
     ]
@@ -90,7 +91,7 @@ class _Merge:
 
     def _amend(self, node: int, conflict: Conflict | None, values: Overrides, *unset: tuple[str, str]) -> None:
         """Change the result's values for an object, its own or a link's, and note a conflict on its line."""
-        identity, target = (node, LINK_ROOT) if node in self._result else self._members[node]
+        identity, target = (node, INSTANCE_ROOT) if node in self._result else self._members[node]
         record = self._result[identity]
         slots = slots_of(record)
         slots[target] = excepting(slots.get(target, {}), *unset) | values
@@ -98,7 +99,7 @@ class _Merge:
         if conflict and (conflict := replace(conflict, target=target)) not in noted:
             noted += (conflict,)
         self._result[identity] = record_from(identity, slots, noted)
-        self._result[identity].index = None if target == LINK_ROOT and PARENT in values else record.index
+        self._result[identity].index = None if target == INSTANCE_ROOT and PARENT in values else record.index
 
     def _line_parent(self, record: ObjectRecord) -> tuple[int, int]:
         """The `parent` and `under` that a line of the result must have."""
@@ -126,9 +127,9 @@ class _Merge:
             for each in self._members
             if deleter.overrides(each).get(REMOVED) and not base.overrides(each).get(REMOVED)
         ]
-        for instance in {*deleted, *(self._members[each][0] for each in removed)}:
-            for target in keeper.originals(instance):
-                keeper.member(instance, target)
+        for instance_id in {*deleted, *(self._members[each][0] for each in removed)}:
+            for target in keeper.originals(instance_id):
+                keeper.member(instance_id, target)
         tops: dict[int, int] = {}
 
         def top_of(node: int) -> int:
@@ -146,7 +147,7 @@ class _Merge:
         wanted = list(self._needed_by(keeper))
         # An object that the source lacks here, being new or in a missing file, may lie below any that was removed.
         members = (self._members[node] for node in wanted if node in self._members and keeper.holds(node))
-        unsure = {instance for instance, target in members if target not in keeper.originals(instance)}
+        unsure = {instance_id for instance_id, target in members if target not in keeper.originals(instance_id)}
         wanted += [node for node in removed if self._members[node][0] in unsure]
         needed = dict.fromkeys(filter(None, map(top_of, wanted)))
         for identity in deleted if needed else ():

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from ...components import BUILT_IN
-from ...scene.grid_patch import is_patch
-from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Overrides
-from ...scene.values import UNSET
+from greenroom.scene.component_state import class_info
+from greenroom.scene.grid_patch import is_patch
+from greenroom.scene.records import INSTANCE_ROOT, OBJECT, STATE, Conflict, Overrides
+from greenroom.scene.registry import BUILT_IN
+from greenroom.scene.values import UNSET
+
 from .slots import ALIASES, INDEX, LINK, PARENT, POSE, Slot, Slots, by_component, comparable, excepting, only
 
 
@@ -15,7 +17,7 @@ def merged_slots(base: Slots, ours: Slots, theirs: Slots) -> tuple[Slots, list[C
     conflicts: list[Conflict] = []
     for target in sorted(base.keys() | ours.keys() | theirs.keys()):
         was, our, their = (side.get(target, {}) for side in (base, ours, theirs))
-        if target == LINK_ROOT or LINK in merged[LINK_ROOT]:
+        if target == INSTANCE_ROOT or LINK in merged[INSTANCE_ROOT]:
             merged[target] = _merged_target(was, our, their, target, conflicts)
         elif changed := [slot for slot, value in (our | their).items() if was.get(slot) != value and slot != INDEX]:
             # One side unpacked the link, so the other's new overrides have nowhere to go.
@@ -47,7 +49,7 @@ def _merged_target(
         elif our == was or their == was:
             our = their = their if our == was else our
         elif our != their:
-            our, their = _merged_by_kind(slot, was, our, their, linked=target != LINK_ROOT or LINK in ours | theirs)
+            our, their = _merged_by_kind(slot, was, our, their, linked=target != INSTANCE_ROOT or LINK in ours | theirs)
         if our != their:
             our_side, their_side = ({} if value is UNSET else {slot: value} for value in (our, their))
             conflicts.append(Conflict("field", our_side, their_side, target))
@@ -79,7 +81,7 @@ def _contested_wholes(base: Overrides, ours: Overrides, theirs: Overrides) -> li
         if any(gone) and was != our != their != was:
             found.append(("component", list(our | their)))
         elif key in BUILT_IN:
-            for basis, names in BUILT_IN[key]._dependents.items():
+            for basis, names in class_info(BUILT_IN[key]).state_type.dependents.items():
                 slots = [(key, name) for name in (basis, *names)]
                 if _undermines(was, our, their, slots) or _undermines(was, their, our, slots):
                     found.append(("field", slots))

@@ -3,40 +3,50 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...components import BUILT_IN
-from ...errors import GreenroomError
-from ...scene.component import component_record, key_order
-from ...scene.fields import Field
-from ...scene.grid_kind import GridKind
-from ...scene.grid_patch import is_patch
-from ...scene.kinds import Kind
-from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Kept, Link, ObjectRecord, Overrides, derived_id
-from ...scene.values import ONE, UNSET, ZERO, Ref
-from ..value_format import class_of
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.component import key_order
+from greenroom.scene.component_state import class_info, component_record
+from greenroom.scene.field_types import FieldType
+from greenroom.scene.fields import Field
+from greenroom.scene.grid_patch import is_patch
+from greenroom.scene.grid_type import GridType
+from greenroom.scene.own_fields import DEFAULTS, TRANSFORM_FIELDS
+from greenroom.scene.records import (
+    INSTANCE_ROOT,
+    OBJECT,
+    STATE,
+    Conflict,
+    ObjectRecord,
+    Overrides,
+    PrefabInstance,
+    PreservedData,
+    derived_id,
+)
+from greenroom.scene.registry import BUILT_IN, class_of
+from greenroom.scene.values import UNSET, Ref
 
 Slot = tuple[str, str]
 """A component's key, or OBJECT, and a field."""
 Slots = dict[int, Overrides]
-"""The object's own under LINK_ROOT, and a link's overrides under their targets. What is unset is left out."""
+"""The object's own under INSTANCE_ROOT, and a link's overrides under their targets. What is unset is left out."""
 
 NAME, PARENT, INDEX, REMOVED, LINK, ACTOR, HEADER, ALIASES = (
     (OBJECT, field) for field in ("name", "parent", "index", "removed", "link", "actor", "$header", "$aliases")
 )
-POSE = tuple((OBJECT, field) for field in ("position", "rotation", "scale", "shear"))
-DEFAULTS: dict[str, Any] = {"active": True, "tags": (), "position": ZERO, "rotation": ZERO, "scale": ONE, "shear": ZERO}
+POSE = tuple((OBJECT, field) for field in TRANSFORM_FIELDS)
 
 
 def declared(slot: Slot) -> Field | None:
     """Only a built-in component's fields are known without running code."""
-    return BUILT_IN[slot[0]]._fields.get(slot[1]) if slot[0] in BUILT_IN else None
+    return class_info(BUILT_IN[slot[0]]).fields.get(slot[1]) if slot[0] in BUILT_IN else None
 
 
-def comparable(slot: Slot, values: Sequence[Any], *, linked: bool) -> tuple[Kind, list[Any]] | None:
+def comparable(slot: Slot, values: Sequence[Any], *, linked: bool) -> tuple[FieldType, list[Any]] | None:
     """Their kind, and the values with what stands in for an unset one. None unless all are of that kind."""
     if (field := declared(slot)) is None:
         return None
-    kind, unset = field.kind, UNSET if linked else field.default
-    if isinstance(kind, GridKind) and any(map(is_patch, values)):
+    kind, unset = field.field_type, UNSET if linked else field.default
+    if isinstance(kind, GridType) and any(map(is_patch, values)):
         kind, unset = kind.patches, kind.patches.blank
     try:
         return kind, [kind.check(unset if value is UNSET else value, slot[1]) for value in values]
@@ -55,33 +65,39 @@ def slots_of(record: ObjectRecord) -> Slots:
         own[PARENT] = Ref(parent_id(record))
     if record.actor:
         own[ACTOR] = True
-    if record.kept:
-        own |= {(OBJECT, key): value for key, value in record.kept.strays.items()}
-        own |= {HEADER: record.kept.header} if record.kept.header else {}
-        own |= {ALIASES: record.kept.aliases} if record.kept.aliases else {}
-    if link := record.link:
-        own |= {LINK: link.source} | link.overrides.get(LINK_ROOT, {})
-        return {target: dict(found) for target, found in link.overrides.items()} | {LINK_ROOT: own}
+    if record.preserved:
+        own |= {(OBJECT, key): value for key, value in record.preserved.unknown_fields.items()}
+        own |= {HEADER: record.preserved.header} if record.preserved.header else {}
+        own |= {ALIASES: record.preserved.aliases} if record.preserved.aliases else {}
+    if instance := record.instance:
+        own |= {LINK: instance.path} | instance.overrides.get(INSTANCE_ROOT, {})
+        return {target: dict(found) for target, found in instance.overrides.items()} | {INSTANCE_ROOT: own}
     own |= {(OBJECT, name): value for name, default in DEFAULTS.items() if (value := getattr(record, name)) != default}
     for component in record.components:
         own[component.key, STATE] = "added"
-        for name, value in (component.strays | component.values).items():
+        for name, value in (component.unknown_fields | component.values).items():
             if (field := declared((component.key, name))) is None or value != field.default:
                 own[component.key, name] = value
-    return {LINK_ROOT: own}
+    return {INSTANCE_ROOT: own}
 
 
 def record_from(identity: int, slots: Slots, conflicts: tuple[Conflict, ...]) -> ObjectRecord:
     """The reverse of `slots_of`, but that `parent` is the id in the loaded scene."""
-    own = dict(slots[LINK_ROOT])
+    own = dict(slots[INSTANCE_ROOT])
     record = ObjectRecord(identity, own.pop(PARENT, Ref(0)).id, own.pop(NAME), own.pop(ACTOR, False))
     source, header, aliases = own.pop(LINK, None), own.pop(HEADER, {}), own.pop(ALIASES, {})
-    strays = {field: own.pop((key, field)) for key, field in list(own) if key == OBJECT and field not in DEFAULTS}
-    if strays or header or conflicts or aliases:
-        record.kept = Kept(strays=strays, header=header, conflicts=conflicts, aliases=aliases)
+    unknown_fields = {
+        field: own.pop((key, field)) for key, field in list(own) if key == OBJECT and field not in DEFAULTS
+    }
+    if unknown_fields or header or conflicts or aliases:
+        record.preserved = PreservedData(
+            unknown_fields=unknown_fields, header=header, conflicts=conflicts, aliases=aliases
+        )
     if source is not None:
         record.actor = True
-        record.link = Link(source, {target: found for target, found in (slots | {LINK_ROOT: own}).items() if found})
+        record.instance = PrefabInstance(
+            source, {target: found for target, found in (slots | {INSTANCE_ROOT: own}).items() if found}
+        )
         return record
     grouped = by_component(own)
     for (_, field), value in grouped.pop(OBJECT, {}).items():
@@ -108,4 +124,4 @@ def excepting(values: Overrides, *slots: Slot) -> Overrides:
 
 
 def conflicts_of(record: ObjectRecord | None) -> tuple[Conflict, ...]:
-    return record.kept.conflicts if record and record.kept else ()
+    return record.preserved.conflicts if record and record.preserved else ()

@@ -6,15 +6,15 @@ from functools import cached_property
 from msgspec.structs import replace
 from pyglm import glm
 
-from ...errors import FormatError
-from ...scene.geometry import compose
-from ...scene.records import LINK_ROOT, ObjectRecord, Overrides, derived_id, remapped_components
-from ...scene.values import remap_refs
-from ..instances import Source
-from ..value_format import write_id
+from greenroom.core.errors import FormatError
+from greenroom.prefabs.prefab import Prefab
+from greenroom.scene.geometry import compose
+from greenroom.scene.records import INSTANCE_ROOT, ObjectRecord, Overrides, derived_id, remapped_components, write_id
+from greenroom.scene.values import remap_refs
+
 from .slots import INDEX, NAME, PARENT, POSE, REMOVED, only, parent_id, slots_of
 
-SourceOf = Callable[[str], Source]
+SourceOf = Callable[[str], Prefab]
 """Gives a stand-in for a source that cannot be read."""
 
 
@@ -27,55 +27,55 @@ class Version:
         self.members = members
         """The instance and the id in its source of each node that a link is known to provide."""
         self._source_of = source_of
-        self._sources: dict[str, Source] = {}
+        self._prefabs: dict[str, Prefab] = {}
         self._scopes: dict[int, int] = {}
         self._worlds: dict[int, glm.dmat4 | None] = {0: glm.dmat4()}
         for record in records:
             if record.under:
                 self.member(record.parent, record.under)
-            for target in record.link.overrides if record.link else ():
+            for target in record.instance.overrides if record.instance else ():
                 self.member(record.id, target)
 
     def alike(self, records: list[ObjectRecord]) -> "Version":
         """Another version of the same scene."""
         return Version(records, self._source_of, self.members)
 
-    def member(self, instance: int, target: int) -> int:
-        if target != LINK_ROOT:
-            self.members[derived_id(instance, target)] = instance, target
-        return derived_id(instance, target)
+    def member(self, instance_id: int, target: int) -> int:
+        if target != INSTANCE_ROOT:
+            self.members[derived_id(instance_id, target)] = instance_id, target
+        return derived_id(instance_id, target)
 
-    def originals(self, instance: int) -> dict[int, ObjectRecord]:
+    def originals(self, instance_id: int) -> dict[int, ObjectRecord]:
         """What a link's source holds, as far as it can be read."""
-        if instance not in self.records or (link := self.records[instance].link) is None:
+        if instance_id not in self.records or (instance := self.records[instance_id].instance) is None:
             return {}
-        if link.source not in self._sources:
-            self._sources[link.source] = self._source_of(link.source)
-        return self._sources[link.source].by_id
+        if instance.path not in self._prefabs:
+            self._prefabs[instance.path] = self._source_of(instance.path)
+        return self._prefabs[instance.path].by_id
 
     def overrides(self, node: int) -> Overrides:
-        instance, target = self.members.get(node, (0, 0))
-        link = self.records[instance].link if instance in self.records else None
-        return link.overrides.get(target, {}) if link else {}
+        instance_id, target = self.members.get(node, (0, 0))
+        instance = self.records[instance_id].instance if instance_id in self.records else None
+        return instance.overrides.get(target, {}) if instance else {}
 
     def parent_of(self, node: int) -> int:
         if node in self.records:
             return parent_id(self.records[node])
         if node not in self.members:
             return 0
-        instance, target = self.members[node]
+        instance_id, target = self.members[node]
         if moved := self.overrides(node).get(PARENT):
             if moved.id not in self.members and moved.id not in self.records:
-                for each in self.originals(instance):
-                    self.member(instance, each)
+                for each in self.originals(instance_id):
+                    self.member(instance_id, each)
             return int(moved.id)
-        originals = self.originals(instance)
-        above = originals[target].parent if target in originals else LINK_ROOT
-        return self.member(instance, above if above in originals else LINK_ROOT)
+        originals = self.originals(instance_id)
+        above = originals[target].parent if target in originals else INSTANCE_ROOT
+        return self.member(instance_id, above if above in originals else INSTANCE_ROOT)
 
     def place_of(self, node: int) -> Overrides:
         """The parent and the local transform, as far as the file itself gives them."""
-        values = slots_of(self.records[node])[LINK_ROOT] if node in self.records else self.overrides(node)
+        values = slots_of(self.records[node])[INSTANCE_ROOT] if node in self.records else self.overrides(node)
         return only(values, PARENT, *POSE) | (only(values, INDEX) if node not in self.records else {})
 
     def world_matrix(self, node: int) -> glm.dmat4 | None:
@@ -92,7 +92,7 @@ class Version:
 
     def _local_matrix(self, node: int) -> glm.dmat4 | None:
         record = self.records.get(node)
-        original = self._original(node) if record is None else self.originals(node).get(LINK_ROOT, record)
+        original = self._original(node) if record is None else self.originals(node).get(INSTANCE_ROOT, record)
         if original is None:
             return None
         place = self.place_of(node)
@@ -100,14 +100,14 @@ class Version:
 
     @cached_property
     def _with_removals(self) -> set[int]:
-        links = {record.id: record.link.overrides for record in self.records.values() if record.link}
-        return {identity for identity, found in links.items() if any(each.get(REMOVED) for each in found.values())}
+        instances = {record.id: record.instance.overrides for record in self.records.values() if record.instance}
+        return {identity for identity, found in instances.items() if any(each.get(REMOVED) for each in found.values())}
 
     def holds(self, node: int) -> bool:
         seen = set()
         while node not in self.records and node in self.members and node not in seen:
             owner = self.records.get(self.members[node][0])
-            if owner is None or owner.link is None or self.overrides(node).get(REMOVED):
+            if owner is None or owner.instance is None or self.overrides(node).get(REMOVED):
                 return False
             if owner.id not in self._with_removals:
                 return True
@@ -129,7 +129,7 @@ class Version:
     def place_in_link(self, identity: int) -> tuple[int, int]:
         """The place of an object that was added to a link, and how many siblings it has, the link's included."""
         record = self.records[identity]
-        provided = [self.member(record.parent, each) for each in self.originals(record.parent) if each != LINK_ROOT]
+        provided = [self.member(record.parent, each) for each in self.originals(record.parent) if each != INSTANCE_ROOT]
         nodes = [*filter(self.holds, provided), *self.children[record.parent]]
         siblings = [node for node in nodes if self.parent_of(node) == parent_id(record)]
         return siblings.index(identity) if record.index is None else record.index, len(siblings)
@@ -142,8 +142,8 @@ class Version:
         return found
 
     def _original(self, node: int) -> ObjectRecord | None:
-        instance, target = self.members.get(node, (0, 0))
-        return self.originals(instance).get(target)
+        instance_id, target = self.members.get(node, (0, 0))
+        return self.originals(instance_id).get(target)
 
     def scope_of(self, node: int) -> int:
         """The Actor that lists a node. Inside a source that cannot be read, that is taken to be the linked one."""
@@ -215,7 +215,8 @@ def _with_root(records: list[ObjectRecord], root: int) -> list[ObjectRecord]:
             id=new_id(record.id),
             parent=new_id(record.parent),
             components=remapped_components(record.components, new_id),
-            link=record.link and replace(record.link, overrides=remap_refs(record.link.overrides, new_id)),
+            instance=record.instance
+            and replace(record.instance, overrides=remap_refs(record.instance.overrides, new_id)),
         )
         for record in records
     ]

@@ -4,13 +4,14 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from ...paths import AssetPath, write_path
-from ...scene.component import short_name
-from ...scene.graph import Graph
-from ...scene.records import LINK_ROOT, OBJECT, STATE, Conflict, Overrides
-from ...scene.values import UNSET, ClassKey, Ref
-from ..value_format import write_id
-from .slots import DEFAULTS, INDEX, NAME, PARENT, POSE, REMOVED, Slot, comparable, declared
+from greenroom.core.paths import AssetPath, write_path
+from greenroom.scene.component import short_name
+from greenroom.scene.graph import Graph
+from greenroom.scene.own_fields import DEFAULTS
+from greenroom.scene.records import INSTANCE_ROOT, OBJECT, STATE, Conflict, Overrides, write_id
+from greenroom.scene.values import UNSET, ClassKey, Ref
+
+from .slots import INDEX, NAME, PARENT, POSE, REMOVED, Slot, comparable, declared
 from .versions import Version
 
 _LONGEST = 160
@@ -47,7 +48,7 @@ class Wording:
 
     @classmethod
     def live(cls, graph: Graph) -> "Wording":
-        return cls(graph.folder, lambda node: graph.objects[node]._name if node in graph.objects else "")
+        return cls(graph.folder, lambda node: graph.objects[node].name if node in graph.objects else "")
 
     def name(self, node: int) -> str:
         return self._name_of(node) or f"#{write_id(node)}"
@@ -78,7 +79,7 @@ class Wording:
 
     def sides(self, conflict: Conflict, linked: bool) -> tuple[str, str, str]:
         """What a conflict is about, what ours has, and what theirs has."""
-        linked, sides = linked or conflict.target != LINK_ROOT, (conflict.ours, conflict.theirs)
+        linked, sides = linked or conflict.target != INSTANCE_ROOT, (conflict.ours, conflict.theirs)
         slots = list(conflict.ours | conflict.theirs)
         if conflict.kind == "deleted":
             subject = "deleted on one side, but changed or used on the other"

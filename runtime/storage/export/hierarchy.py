@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from pyglm import glm
 
-from ...assets.gltf import schema
-from ...assets.gltf.packing import appended
-from ...scene.geometry import as_quaternion, shear_matrix
-from ...scene.records import ObjectRecord
-from ...scene.values import ONE, ZERO, Vec3
+from greenroom.assets.gltf import schema
+from greenroom.assets.gltf.packing import appended
+from greenroom.scene.geometry import as_quaternion, shear_matrix
+from greenroom.scene.records import ObjectRecord
+from greenroom.scene.values import ONE, ZERO, Vec3
 
 
 def _node(name: str, position: Vec3 = ZERO, turn: Any = None, scale: Vec3 = ONE) -> schema.Node:

@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from ...assets.cache import Assets
-from ...assets.gltf import schema
-from ...assets.gltf.material_writer import MaterialWriter
-from ...assets.gltf.mesh_writer import MeshWriter
-from ...assets.gltf.packing import Glb, appended
-from ...assets.image import PLACEHOLDER, Image
-from ...assets.mesh import Mesh
-from ...errors import GreenroomError
-from ...scene.records import ObjectRecord
-from . import looks
+from greenroom.assets.cache import Assets
+from greenroom.assets.gltf import schema
+from greenroom.assets.gltf.material_writer import MaterialWriter
+from greenroom.assets.gltf.mesh_writer import MeshWriter
+from greenroom.assets.gltf.packing import Glb, appended
+from greenroom.assets.image import PLACEHOLDER, Image
+from greenroom.assets.mesh import Mesh
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.records import ObjectRecord
+
+from .cameras_and_lights import Values
 from .hierarchy import Hierarchy
 from .losses import Losses
-from .parts import Values
+from .materials import FIELDS, not_carried, tinted
 
 
 class Meshes:
@@ -35,7 +36,7 @@ class Meshes:
             return
         if mesh is None or not mesh.primitives:
             return
-        look, place = tuple(renderer[name] for name in looks.FIELDS), self._hierarchy.inner[record.id]
+        look, place = tuple(renderer[name] for name in FIELDS), self._hierarchy.inner[record.id]
         if look not in self._looks:
             self._looks[look] = self._written(mesh, renderer, record.name)
         node = self._hierarchy.nodes[place]
@@ -61,9 +62,9 @@ class Meshes:
         for note in (*self._assets.notes(renderer["mesh"]), *self._assets.notes(renderer["material"])):
             self._losses.add(note)
         pairs = zip(mesh.primitives, materials, strict=True)
-        for loss in dict.fromkeys(loss for pair in pairs for loss in looks.not_carried(*pair, renderer, image)):
+        for loss in dict.fromkeys(loss for pair in pairs for loss in not_carried(*pair, renderer, image)):
             self._losses.add(loss, name)
-        return self._writer.index(mesh, [looks.tinted(each, renderer, image) for each in materials])
+        return self._writer.index(mesh, [tinted(each, renderer, image) for each in materials])
 
     def _image(self, path: str, name: str) -> Image | None:
         try:

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ...assets.cache import Assets
-from ...assets.file_kinds import split_part
-from ...errors import GreenroomError, InvalidValueError
-from ...paths import base_folder, is_within, project_folder
-from ...scene.records import ObjectRecord
+from greenroom.assets.cache import Assets
+from greenroom.assets.file_kinds import split_part
+from greenroom.core.errors import GreenroomError, InvalidValueError
+from greenroom.core.paths import base_folder, is_within, project_folder
+from greenroom.prefabs.instancing import prefabs_behind
+from greenroom.scene.records import ObjectRecord
+
 from ..dependencies import named_files
-from ..linking import sources_behind
-from .parts import Values
+from .cameras_and_lights import Values
 
 
 class OutsideFilesError(InvalidValueError):
@@ -31,7 +32,7 @@ def refuse_outside_files(
         containers.update(values[name] for name in ("mesh", "material", "model") if values.get(name))
         pictures.update([values["texture"]] if values.get("texture") else ())
     homes: defaultdict[str, set[str]] = defaultdict(set, {picture: set() for picture in pictures})
-    for path, source in sources_behind(record.link for record in records if record.link).items():
+    for path, source in prefabs_behind(record.instance for record in records if record.instance).items():
         for picture in pictures & named_files(each for record in source.records for each in record.components):
             homes[picture].add(base_folder(path))
     for container in {split_part(reference)[0] for reference in containers}:

@@ -3,15 +3,15 @@ import pytest
 from imgui_bundle import imgui
 
 import greenroom as gr
-from greenroom.editor.ui import parts
-from greenroom.editor.ui.panels.viewport.extending import Overlay, Tool
+from greenroom.editor.ui.panels.viewport.extending import Tool
 from greenroom.editor.ui.panels.viewport.stage import Drag
+from greenroom.editor.ui.registry import editor_registry
+from greenroom.scene.component_state import ComponentState, class_info
 from support.viewport import cubes
 
 
 @pytest.fixture
-def extended(ui):
-    known = list(parts.PARTS)
+def extended(ui, monkeypatch):
 
     class Planter(Tool):
         name, icon, keys, needs, palette_width = "Plant", "P", ("B",), gr.Environment, 8.0
@@ -31,15 +31,13 @@ def extended(ui):
 
             return Drag("Plant", plant)
 
-    class Beds(Overlay):
-        family = gr.Environment
-
-        def bounds(self, component):
+    class Bed(ComponentState):
+        def bounds(self, assets):
             return np.array([[10.0, 0, 0], [12, 2, 2]])
 
+    monkeypatch.setattr(class_info(gr.Environment), "state_type", Bed)
+    monkeypatch.setattr(editor_registry(), "services", [*editor_registry().services, Planter])
     ui.restart()
-    yield
-    parts.PARTS[:] = known
 
 
 def test_a_tool_is_offered_for_its_component_and_a_stroke_is_one_step(ui, view, extended):

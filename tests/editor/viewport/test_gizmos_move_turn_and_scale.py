@@ -6,13 +6,14 @@ from pyglm import glm
 
 import greenroom as gr
 from greenroom.editor.model.playing import playing_copy
+from greenroom.engine import engine_of
 from support.viewport import cubes
 
 ODD = (0.1234567890123, 1 / 3, -2 / 7)
 
 
 def saved(scene):
-    return scene._to_bytes("/a.scene.json")
+    return engine_of(scene).to_bytes("/a.scene.json")
 
 
 def test_an_arrow_moves_along_its_axis_and_leaves_the_other_numbers_exact(ui, view):
@@ -127,7 +128,7 @@ def test_a_ring_seen_edge_on_still_turns(ui, view):
 
 
 def test_several_turn_about_their_own_pivots_or_their_centre(ui, view):
-    scene = view.load(cubes(A=(-1, 0, 0), B=(3, 0, 0)), flat=True)
+    scene = view.load(cubes(A=(-1, 0, 0), B=(3, 0, 0)), is_2d=True)
     ui.select(scene["A"], scene["B"])
     ui.press("E")
     turn(ui, view, "Rotate Z", 90, (3, 0, 0), keys="Ctrl")

@@ -27,7 +27,7 @@ def drag_in(ui, monkeypatch, path, pixel):
 
     def offer():
         imgui.button("Source")
-        ui.editor.part(Dragging).offer_files([path.as_posix()])
+        ui.editor.service(Dragging).offer_files([path.as_posix()])
 
     monkeypatch.setitem(ui.editor._hooks, "status", [("Source", offer)])
     ui.frames(2)
@@ -134,10 +134,10 @@ def test_an_array_is_previewed_as_its_count_is_typed(ui, view, table):
     ui.select(table)
     ui.press("Ctrl+Shift+D")
     ui.type("3")
-    (preview,) = view.stage.pen.wires
+    (preview,) = view.stage.debug_draw.wires
     assert preview.matrices[:, :, 3].tolist() == [[5, 1, 0], [8, 1, 0]]
     ui.press("Escape")
-    assert (view.stage.pen.wires, list(ui.scene.walk())) == ([], [table])
+    assert (view.stage.debug_draw.wires, list(ui.scene.walk())) == ([], [table])
 
 
 def test_an_array_past_the_limit_is_refused(ui, view, table):

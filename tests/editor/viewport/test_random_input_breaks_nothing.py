@@ -3,6 +3,7 @@ import random
 import pytest
 
 import greenroom as gr
+from greenroom.engine import engine_of
 from support.viewport import cubes
 
 KEYS = [*"QWERXYZFGHL12357", "Shift+H", "Alt+H", "Alt+L", "Shift+G", "Ctrl+G", "Ctrl+Shift+G", "Ctrl+Shift+F", "Ctrl+Z"]
@@ -18,7 +19,7 @@ def test_random_gestures_raise_nothing_and_undo_to_the_first_file(ui, view, seed
     scene["C"].add(gr.Collider2D())
     scene.create("Spot", gr.Light3D(kind="spot"), position=(0, 3, 0))
     scene.create("Eye", gr.Camera(), position=(0, 1, 3))
-    first = view.load(scene)._to_bytes("/a.scene.json")
+    first = engine_of(view.load(scene)).to_bytes("/a.scene.json")
 
     def anywhere():
         lens = view.stage.lens
@@ -38,4 +39,4 @@ def test_random_gestures_raise_nothing_and_undo_to_the_first_file(ui, view, seed
     assert view.steps
     while view.steps:
         ui.document.undo()
-    assert scene._to_bytes("/a.scene.json") == first
+    assert engine_of(scene).to_bytes("/a.scene.json") == first

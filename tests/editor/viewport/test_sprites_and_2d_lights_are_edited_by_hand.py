@@ -10,7 +10,7 @@ def test_a_sprite_is_clicked_outlined_boxed_and_framed_by_the_frame_that_shows(u
     scene = gr.Scene()
     scene.create("Back", gr.Sprite(tint=(0, 0, 1)), position=(-2, 0, 0), scale=(2, 2, 1))
     front = scene.create("Front", gr.Sprite(tint=(0, 1, 0), pivot=(0, 0), order=1), position=(-2, 0, -1))
-    view.load(scene, flat=True)
+    view.load(scene, is_2d=True)
     ui.press("Q")
     ui.click(view.at(-2.5, -0.5, 0))
     assert ui.selected == ["Back"]
@@ -31,7 +31,7 @@ def test_a_sprite_is_clicked_outlined_boxed_and_framed_by_the_frame_that_shows(u
 def test_a_cone_is_created_picked_by_its_icon_and_shaped_by_its_handles(ui, view):
     scene = gr.Scene()
     scene.create("Wall", gr.Sprite(), scale=(30, 30, 1))
-    view.load(scene, flat=True, distance=20.0)
+    view.load(scene, is_2d=True, distance=20.0)
     ui.menu("Create", "Light", "Cone light 2D")
     light = scene["Cone light 2D"].get(gr.Light2D)
     ui.press("Q")

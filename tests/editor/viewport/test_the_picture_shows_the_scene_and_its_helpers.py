@@ -3,6 +3,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.ui.panels.viewport.picture import Picture
+from greenroom.scene.component_state import state_of
 from support.viewport import cubes
 
 ORANGE = (255, 158, 38)
@@ -58,13 +59,13 @@ def test_the_grid_has_a_line_each_metre_and_objects_cover_it(ui, view, far):
 def test_the_scene_is_drawn_only_when_it_is_seen_and_can_have_changed(ui, view):
     view.stage.preferences.mode = "unlit"
     cube = view.load(red_cube(0, 0, 0), **FRONT)["Cube"]
-    picture = ui.editor.part(Picture)
+    picture = ui.editor.service(Picture)
     assert picture.scenes_drawn == 0
     view.picture()
     ui.move(view.at(1, 1, 0))
     view.picture()
     assert picture.scenes_drawn == 1
-    cube.get(gr.MeshRenderer)._pose("color", (0.0, 0.0, 1.0, 1.0))
+    state_of(cube.get(gr.MeshRenderer)).pose("color", (0.0, 0.0, 1.0, 1.0))
     ui.frames()
     assert has(view.picture()(0.2, 0.2, 0), (0, 0, 255))
     ui.click("Quality", "Viewport")

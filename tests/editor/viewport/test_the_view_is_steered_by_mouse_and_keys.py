@@ -109,14 +109,14 @@ def test_a_camera_is_aligned_to_the_view_in_one_step(ui, view):
 
 def test_a_scene_opens_framed_and_later_as_it_was_left(ui, view, tmp_path):
     cubes(Cube=(100, 0, 0)).save(path := tmp_path / "far.scene.json")
-    ui.editor.part(Files).open(str(path))
+    ui.editor.service(Files).open(str(path))
     ui.settle()
     assert view.pose.target == (100, 0, 0)
     drag_by(ui, view, (100, 0), keys="Alt")
     left = view.pose
     ui.press("Ctrl+N")
     assert view.pose.target == (0, 0, 0)
-    ui.editor.part(Files).open(str(path))
+    ui.editor.service(Files).open(str(path))
     ui.settle()
     assert view.pose == left
 

@@ -4,10 +4,10 @@ from pyglm import glm
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
-from greenroom.editor.model.placing.marks import Marks
-from greenroom.editor.model.placing.rays import Ray, unit
-from greenroom.editor.model.placing.shapes import Shapes
+from greenroom.editor.model.placing.row_flags import RowFlags
 from greenroom.editor.model.placing.transforming import Transforming, rotation_about
+from greenroom.engine import engine_of
+from greenroom.spatial.rays import Ray, unit
 
 
 def random_children(random, *, even):
@@ -33,7 +33,7 @@ def about(centre, linear):
 def test_turning_about_a_centre_is_the_rotation_matrix_and_zero_restores_the_file(seed):
     random = np.random.default_rng(seed)
     scene, children = random_children(random, even=True)
-    before, file = scene.batch(children).world_matrices, scene._to_bytes("/a.scene.json")
+    before, file = scene.batch(children).world_matrices, engine_of(scene).to_bytes("/a.scene.json")
     axis, degrees, centre = unit(random.normal(size=3)), random.uniform(-400, 400), random.normal(size=3)
     cross = np.cross(np.eye(3), axis)
     rodrigues = np.eye(3) + np.sin(np.radians(degrees)) * cross + (1 - np.cos(np.radians(degrees))) * cross @ cross
@@ -43,7 +43,7 @@ def test_turning_about_a_centre_is_the_rotation_matrix_and_zero_restores_the_fil
     assert scene.batch(children).world_matrices == pytest.approx(about(centre, rodrigues) @ before, abs=1e-9)
     objects.turn(axis, 0)
     objects.move_about(centre, rotation_about(axis, 0))
-    assert scene._to_bytes("/a.scene.json") == file
+    assert engine_of(scene).to_bytes("/a.scene.json") == file
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -64,7 +64,7 @@ def test_surfaces_under_a_ray_agree_with_the_simulation():
     for child in children:
         child.add(gr.Collider3D())
     document, hits = Document(scene), 0
-    shapes, nothing = Shapes(document), Marks(document).hidden
+    shapes, nothing = document.engine.spatial, RowFlags(document).hidden
     for _ in range(60):
         origin = unit(random.normal(size=3)) * 20
         direction = unit(random.normal(size=3) * 2 - origin)

@@ -9,37 +9,37 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from .....assets.material import MATERIAL_SUFFIX, Material
-from .....errors import FileError
-from .....files import write_file
-from .....storage.material_writing import material_bytes
-from ....model.applying import APPLICABLE, apply_to_each
-from ....model.browsing import Entry
-from ....model.desktop import show_in_file_manager
-from ....model.project_files import fits
-from ...dialogs import NameDialog
-from ...file_dialog import FileDialog
-from ...services.files import Files
-from ...services.prefabs import Prefabs
-from ...services.scripts import Scripts
+from greenroom.assets.material import MATERIAL_SUFFIX, Material
+from greenroom.core.errors import FileError
+from greenroom.core.files import write_file
+from greenroom.editor.model.applying import APPLICABLE, apply_to_each
+from greenroom.editor.model.browsing import Entry
+from greenroom.editor.model.desktop import show_in_file_manager
+from greenroom.editor.model.project_files import fits
+from greenroom.editor.ui.dialogs import NameDialog
+from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.services.files import Files
+from greenroom.editor.ui.services.prefabs import Prefabs
+from greenroom.editor.ui.services.scripts import Scripts
+from greenroom.storage.material_writing import material_bytes
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 Actions = dict[str, Callable[[], object]]
 
 
 def uses_of(editor: Editor, entry: Entry) -> Actions:
     """The first is what a double click does."""
-    files, document, path = editor.part(Files), editor.shown, entry.path
+    files, document, path = editor.service(Files), editor.shown, entry.path
     place, replace = {"Place in the scene": partial(files.place, [path])}, {"Open": partial(files.open, path)}
     if entry.role == "model":
         return {**place, **replace}
     if entry.role == "scene":
-        placed = any(link.source == path for link in document.graph.links.values())
-        enter = {"Open as a prefab": partial(editor.part(Prefabs).open_file, path)}
+        placed = any(link.path == path for link in document.graph.instances.values())
+        enter = {"Open as a prefab": partial(editor.service(Prefabs).open_file, path)}
         return {**enter, **replace, **place} if placed else {**replace, **enter, **place}
-    found: Actions = {"Edit": partial(editor.part(Scripts).edit, path)} if entry.role == "script" else {}
+    found: Actions = {"Edit": partial(editor.service(Scripts).edit, path)} if entry.role == "script" else {}
     if fits(path, APPLICABLE) and document.selection.active:
         found["Put on the selection"] = partial(apply_to_each, document, document.selection.objects, path)
     return found
@@ -64,7 +64,7 @@ def new_files_in(editor: Editor, folder: str) -> Actions:
 
     return {
         "New folder…": lambda: editor.ask(NameDialog("New folder", make_folder)),
-        "New script…": partial(editor.part(Scripts).new_script, folder),
+        "New script…": partial(editor.service(Scripts).new_script, folder),
         "New material…": lambda: editor.ask(
             FileDialog("New material", folder, (MATERIAL_SUFFIX,), make_material, save_as="new" + MATERIAL_SUFFIX)
         ),

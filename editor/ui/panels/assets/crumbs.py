@@ -6,10 +6,10 @@ from collections.abc import Callable
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....paths import resolved_path
-from ... import theme
-from ...messages import Messages
-from ...widgets import begin_typing, colored, em, literal, tooltip
+from greenroom.core.paths import resolved_path
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.messages import Messages
+from greenroom.editor.ui.widgets import begin_typing, colored, em, literal, tooltip
 
 
 class Crumbs:

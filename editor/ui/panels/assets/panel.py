@@ -11,21 +11,22 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from .....assets.material import MATERIAL_SUFFIX
-from .....storage.sources import stem
-from ....model.browsing import Entry, listing
-from ....model.project_files import short_path
-from ... import theme
-from ...dragging import Dragging
-from ...parts import Panel
-from ...services.prefabs import Prefabs
-from ...widgets import em, end_popup, icon_button, literal, note, search_box, tooltip, visible_rows
+from greenroom.assets.material import MATERIAL_SUFFIX
+from greenroom.editor.model.browsing import Entry, listing
+from greenroom.editor.model.project_files import short_path
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.dragging import Dragging
+from greenroom.editor.ui.service import Panel
+from greenroom.editor.ui.services.prefabs import Prefabs
+from greenroom.editor.ui.widgets import em, end_popup, icon_button, literal, note, search_box, tooltip, visible_rows
+from greenroom.prefabs.instancing import stem
+
 from .actions import Actions, new_files_in, uses_of, ways_to
 from .crumbs import Crumbs
 from .thumbnails import Thumbnails
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _ICONS = {
     "folder": fa.ICON_FA_FOLDER,
@@ -114,7 +115,9 @@ class AssetBrowser(Panel):
             self._draw_menu(new_files_in(self.editor, self._folder), ways_to(self._folder))
         imgui.end_child()
         if not self.editor.playing:
-            self.editor.part(Dragging).accept_objects(partial(self.editor.part(Prefabs).ask_to_make, self._folder))
+            self.editor.service(Dragging).accept_objects(
+                partial(self.editor.service(Prefabs).ask_to_make, self._folder)
+            )
         self._thumbnails.keep_waiting_for(shown)
 
     def _draw_toolbar(self) -> None:
@@ -142,7 +145,7 @@ class AssetBrowser(Panel):
             if imgui.is_mouse_double_clicked(0) and (actions := self._actions(entry)):
                 self.editor.later(next(iter(actions.values())), entry.name)
         if entry.role != "folder":
-            self.editor.part(Dragging).offer_files([entry.path], self._thumbnails.bounds(entry))
+            self.editor.service(Dragging).offer_files([entry.path], self._thumbnails.bounds(entry))
         failure = self._thumbnails.failure(entry)
         tooltip(failure or path)
         if imgui.begin_popup_context_item():

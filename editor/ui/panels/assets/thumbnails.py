@@ -14,21 +14,23 @@ import PIL.Image
 from imgui_bundle import imgui
 from numpy.typing import NDArray
 
-from .....api import Scene
-from .....components.environment import Environment
-from .....components.mesh_renderer import MeshRenderer
-from .....errors import GreenroomError
-from .....render.options import Options
-from .....render.pipeline import Pipeline
-from .....render.target import Target
-from .....render.view import View
-from .....scene.columns import Floats
-from .....storage.preloading import preload_used
-from ....model.browsing import Entry
-from ...services.pictures import Pictures
+from greenroom.api import Scene
+from greenroom.components.environment import Environment
+from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.core.errors import GreenroomError
+from greenroom.editor.model.browsing import Entry
+from greenroom.editor.ui.services.pictures import Pictures
+from greenroom.engine import engine_of
+from greenroom.render.options import Options
+from greenroom.render.pipeline import Pipeline
+from greenroom.render.target import Target
+from greenroom.scene.columns import Floats
+from greenroom.scene.component_state import state_of
+from greenroom.spatial.view import View
+from greenroom.storage.preloading import preload_used
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 SIDE = 160
 _KEPT = 600
@@ -109,10 +111,10 @@ class Thumbnails:
             thumbnail.texture.build_mipmaps()
 
     def _drawn(self, thumbnail: Thumbnail, scene: Scene) -> Pixels:
-        graphics = self._editor.part(Pictures).graphics
-        pipeline, target = Pipeline(graphics, scene), Target(graphics)
+        graphics = self._editor.service(Pictures).graphics
+        pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
         try:
-            thumbnail.bounds = pipeline.bounds()
+            thumbnail.bounds = engine_of(scene).spatial.scene_bounds()
             view = View.framing(thumbnail.bounds, (SIDE, SIDE))
             # The painter does not blend premultiplied colour, but at this size the darker rim reads as an outline.
             pipeline.draw(view, target, Options(quality="low", transparent=True, overlays=False))
@@ -138,14 +140,14 @@ class Thumbnails:
 def _read(entry: Entry) -> Scene | Pixels:
     scene = Scene.load(entry.path) if entry.role in ("model", "scene") else Scene()
     if entry.role == "image":
-        return _fitted(scene._assets.image(entry.path).pixels)
+        return _fitted(engine_of(scene).assets.image(entry.path).pixels)
     if entry.role == "material":
-        scene._assets.material(entry.path)
+        engine_of(scene).assets.material(entry.path)
         scene.create(None, MeshRenderer(mesh="builtin:sphere", material=entry.path))
     elif entry.role == "hdr":
         scene.create(None, MeshRenderer(mesh="builtin:sphere", metallic=1, roughness=0), Environment(hdr=entry.path))
-    used = [(type(each), each._values) for each in scene._graph.tables.components()]
-    preload_used(scene._assets, used, lambda _done: None)
+    used = [(type(each), state_of(each).values) for each in engine_of(scene).graph.tables.components()]
+    preload_used(engine_of(scene).assets, used, lambda _done: None)
     return scene
 
 

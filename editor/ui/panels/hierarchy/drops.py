@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from .....scene.objects import GameObject
-from ....model import applying, operations
-from ... import theme
-from ...dragging import Dragging
-from ...services.files import PLACEABLE, Files, is_placeable
-from ...widgets import em
+from greenroom.editor.model import applying, operations
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.dragging import Dragging
+from greenroom.editor.ui.services.files import PLACEABLE, Files, is_placeable
+from greenroom.editor.ui.widgets import em
+from greenroom.scene.internal import first_child, next_sibling
+from greenroom.scene.objects import GameObject
+
 from .view import View
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _EDGE = 0.25
 """The share of a row's height, at its top and at its bottom, where a drop goes beside it rather than into it."""
@@ -25,18 +27,18 @@ _EDGE = 0.25
 
 def onto_row(editor: Editor, view: View, obj: GameObject, left: float) -> None:
     """For the row just drawn, whose label starts at `left`."""
-    dragging = editor.part(Dragging)
+    dragging = editor.service(Dragging)
     low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
     draw, color = imgui.get_window_draw_list(), imgui.get_color_u32(theme.ACCENT)
     parent, before, line = obj, None, None
-    if dragging.objects and obj._parent is not None and view.matches is None:
+    if dragging.objects and obj.parent is not None and view.matches is None:
         down = (imgui.get_mouse_pos().y - low.y) / (high.y - low.y)
         if down < _EDGE:
-            parent, before, line = obj._parent, obj, low.y
-        elif down > 1 - _EDGE and obj._first is not None and view.outline.is_open(obj):
-            before, line, left = obj._first, high.y, left + imgui.get_style().indent_spacing
+            parent, before, line = obj.parent, obj, low.y
+        elif down > 1 - _EDGE and first_child(obj) is not None and view.outline.is_open(obj):
+            before, line, left = first_child(obj), high.y, left + imgui.get_style().indent_spacing
         elif down > 1 - _EDGE:
-            parent, before, line = obj._parent, obj._next, high.y
+            parent, before, line = obj.parent, next_sibling(obj), high.y
     if dragging.objects:
         move = partial(_move, view, parent, before)
         held = not _would_hold_itself(dragging.objects, parent) and dragging.accept_objects(move, outline=False)
@@ -51,15 +53,15 @@ def onto_row(editor: Editor, view: View, obj: GameObject, left: float) -> None:
 
 
 def onto_empty_space(editor: Editor, view: View) -> None:
-    dragging, root = editor.part(Dragging), view.document.scene.root
+    dragging, root = editor.service(Dragging), view.document.scene.root
     dragging.accept_objects(partial(_move, view, root, None))
-    dragging.accept_files(PLACEABLE, editor.part(Files).place)
+    dragging.accept_files(PLACEABLE, editor.service(Files).place)
 
 
 def give_files(editor: Editor, objects: list[GameObject], parent: GameObject, paths: list[str]) -> None:
     """Models and scenes become children of `parent`. The rest is put on each of the objects."""
     if placeable := [path for path in paths if is_placeable(path)]:
-        editor.part(Files).place(placeable, parent)
+        editor.service(Files).place(placeable, parent)
     if others := [path for path in paths if path not in placeable]:
         with editor.shown.history.step(f"Put {os.path.basename(others[0])} on {parent.name}"):
             for path in others:
@@ -71,12 +73,12 @@ def _would_hold_itself(objects: list[GameObject], parent: GameObject) -> bool:
     line = set()
     while above is not None:
         line.add(above)
-        above = above._parent
+        above = above.parent
     return not line.isdisjoint(objects)
 
 
 def _move(view: View, parent: GameObject, before: GameObject | None, objects: list[GameObject]) -> None:
-    moving = [obj for obj in objects if obj._parent is not None]
+    moving = [obj for obj in objects if obj.parent is not None]
     if moving and parent.alive:
-        operations.reparent(view.document, moving, parent, before if before and before._parent is parent else None)
+        operations.reparent(view.document, moving, parent, before if before and before.parent is parent else None)
         view.document.selection.set(moving)

@@ -9,21 +9,22 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....scene.objects import GameObject
-from .....scene.tree import subtree
-from ....model.document import Document
-from ....model.search import find_objects
-from ... import menus
-from ...dialogs import enter_pressed
-from ...parts import Command, Panel
-from ...widgets import em, end_popup, icon_button, note, search_box, tooltip
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.search import find_objects
+from greenroom.editor.ui import menus
+from greenroom.editor.ui.dialogs import enter_pressed
+from greenroom.editor.ui.service import Command, Panel
+from greenroom.editor.ui.widgets import em, end_popup, icon_button, note, search_box, tooltip
+from greenroom.scene.objects import GameObject
+from greenroom.scene.tree import subtree
+
 from . import drops
 from .rows import Rows
 from .scrolling import Scrolling
 from .view import TRANSFORM_ROWS, View
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _NO_SCROLLING = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
 _COUNTED_WHEN_IDLE = 100_000

@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec4, imgui
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from .....scene.objects import GameObject
-from .....scene.records import LINK_ROOT
-from ....model import prefabs
-from ....model.labels import field_label
-from ....model.many import Objects
-from ....model.prefabs.marks import source_of
-from ....model.search import place_of
-from ... import theme
-from ...dragging import Dragging
-from ...entry import Entry
-from ...icons import object_icon
-from ...widgets import elided, em, glyph_button, literal, tooltip
+from greenroom.editor.model import prefabs
+from greenroom.editor.model.labels import field_label
+from greenroom.editor.model.multi_edit import Objects
+from greenroom.editor.model.prefabs.overrides import prefab_of
+from greenroom.editor.model.search import place_of
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.dragging import Dragging
+from greenroom.editor.ui.entry import Entry
+from greenroom.editor.ui.icons import object_icon
+from greenroom.editor.ui.widgets import elided, em, glyph_button, literal, tooltip
+from greenroom.scene.internal import first_child, graph_of, origin_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import INSTANCE_ROOT
+
 from ..inspector.heading import rename
 from ..inspector.lines import mark_override
 from ..inspector.transform import draw_axes
@@ -27,7 +29,7 @@ from . import drops
 from .view import TRANSFORM_ROWS, View
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 # Plain numbers, as joining enum flags for each row would show in the frame time.
 _BRANCH = int(
@@ -75,7 +77,7 @@ class Rows:
         self._draw, self._em, self._height = imgui.get_window_draw_list(), em(1), imgui.get_frame_height()
         self._pad_x, self._pad_y = imgui.get_style().frame_padding
         self._left, self._indent = imgui.get_window_pos().x + em(0.15), imgui.get_style().indent_spacing * 0.875
-        self._dragging = editor.part(Dragging)
+        self._dragging = editor.service(Dragging)
         inside = imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
         # In flight the viewport's hidden cursor passes over the rows.
         inside = inside and not imgui.is_mouse_dragging(1, em(1))
@@ -96,7 +98,7 @@ class Rows:
             self._end_guides(guides, level, top)
             guides += [top] * (level - len(guides))
             self._draw_row(obj, self._left + level * self._indent, top)
-            if obj._id in view.unfolded:
+            if obj.id in view.unfolded:
                 self._draw_transform(obj, self._left + level * self._indent + em(1.3), top)
             top += self._height * view.height(obj)
         self._end_guides(guides, 0, top)
@@ -110,20 +112,20 @@ class Rows:
             self._draw.add_rect_filled((x - 1, top), (x, bottom - self._em / 4), color)
 
     def _draw_row(self, obj: GameObject, left: float, top: float) -> None:
-        view, document, unit, identity = self._view, self._view.document, self._em, obj._id
+        view, document, unit, identity = self._view, self._view.document, self._em, obj.id
         near = top <= self._mouse_y < top + self._height
         pointed = near and not imgui.internal.is_drag_drop_active()
         switched = (identity in view.unfolded, identity in document.locked, identity in document.hidden, not obj.active)
         toggles_from = self._toggle_left(0 if pointed else (*switched[:3], True).index(True))
         start = left + unit + self._pad_x * 2
         room = toggles_from - start - unit * 1.5
-        name = "" if view.renaming is obj else elided(obj._name, room)
+        name = "" if view.renaming is obj else elided(obj.name, room)
         live = obj.active_in_hierarchy
-        color = _FAINT if not live else _DIM if switched[2] else _LINKED if obj._origin else _TEXT
-        if identity in document.graph.links and source_of(obj).failure:
+        color = _FAINT if not live else _DIM if switched[2] else _LINKED if origin_of(obj) else _TEXT
+        if identity in document.graph.instances and prefab_of(obj).failure:
             color = _BROKEN
 
-        branches = obj._first is not None and view.matches is None
+        branches = first_child(obj) is not None and view.matches is None
         was_open = branches and view.outline.is_open(obj)
         flags = (_BRANCH if branches else _LEAF) | (_SELECTED if identity in document.selection.ids else 0)
         imgui.set_cursor_screen_pos((left, top))
@@ -144,11 +146,11 @@ class Rows:
             self._dragging.offer_objects(partial(view.with_selected, obj))
         if near:
             drops.onto_row(self._editor, view, obj, start)
-            tooltip(obj._name[:400] if pointed and name != obj._name else "")
+            tooltip(obj.name[:400] if pointed and name != obj.name else "")
 
         icon = object_icon(obj)
         self._draw_icon(icon, start, unit * 1.1, top, _TINTS.get(icon, color) if live else color)
-        if document.graph.links and ((added := prefabs.is_added(obj)) or _holds_overrides(obj)):
+        if document.graph.instances and ((added := prefabs.is_added(obj)) or _holds_overrides(obj)):
             mark_override(top, top + self._height, added=added)
         if view.renaming is obj:
             self._draw_rename(obj, start + unit * 1.3, top)
@@ -190,12 +192,12 @@ class Rows:
         imgui.set_cursor_screen_pos((left, top))
         imgui.set_next_item_width(max(self._right - left - em(0.3), em(3)))
         begins, view.rename_begins = view.rename_begins, False
-        if not self._editor.part(Entry).text("##New name", obj._name, partial(rename, obj), start=begins):
+        if not self._editor.service(Entry).text("##New name", obj.name, partial(rename, obj), start=begins):
             view.renaming = None
 
     def _draw_toggles(self, obj: GameObject, switched: tuple[bool, ...], top: float) -> None:
         view = self._view
-        imgui.push_id(str(obj._id))
+        imgui.push_id(str(obj.id))
         for column, ids in enumerate((view.unfolded, view.document.locked, view.document.hidden, None)):
             on = switched[column]
             imgui.set_cursor_screen_pos((self._toggle_left(column), top))
@@ -205,12 +207,12 @@ class Rows:
             if ids is None:
                 Objects(objects).assign("active", on)
             else:
-                (ids.difference_update if on else ids.update)([each._id for each in objects])
+                (ids.difference_update if on else ids.update)([each.id for each in objects])
         imgui.pop_id()
 
     def _draw_transform(self, obj: GameObject, left: float, top: float) -> None:
         left, one = max(min(left, self._right - em(14)), self._left), Objects([obj])
-        imgui.push_id(str(obj._id))
+        imgui.push_id(str(obj.id))
         imgui.push_style_var_y(imgui.StyleVar_.frame_padding, self._pad_y - 1)
         for line, field in enumerate(TRANSFORM_ROWS, 1):
             imgui.set_cursor_screen_pos((left, top + line * self._height + 1))
@@ -224,5 +226,5 @@ class Rows:
 
 def _holds_overrides(obj: GameObject) -> bool:
     """A linked Actor is marked for those below it too, as its row is often closed."""
-    link = obj._graph.links.get(obj._id)
-    return prefabs.is_overridden(obj) or (link is not None and len(link.overrides) > (LINK_ROOT in link.overrides))
+    link = graph_of(obj).instances.get(obj.id)
+    return prefabs.is_overridden(obj) or (link is not None and len(link.overrides) > (INSTANCE_ROOT in link.overrides))

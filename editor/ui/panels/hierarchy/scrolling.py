@@ -2,7 +2,8 @@
 
 from imgui_bundle import imgui
 
-from ...widgets import em
+from greenroom.editor.ui.widgets import em
+
 from .view import View
 
 _ROWS_A_NOTCH = 3

@@ -2,11 +2,12 @@
 
 from imgui_bundle import imgui
 
-from .....scene.objects import GameObject
-from ....model import operations
-from ....model.document import Document
-from ....model.outline import Outline
-from ....model.search import Matches
+from greenroom.editor.model import operations
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.outline import Outline
+from greenroom.editor.model.search import Matches
+from greenroom.scene.internal import first_child, next_sibling, previous_sibling
+from greenroom.scene.objects import GameObject
 
 TRANSFORM_ROWS = ("position", "rotation", "scale")
 
@@ -75,7 +76,7 @@ class View:
             self.rows.scroll(-1)
 
     def height(self, obj: GameObject) -> int:
-        return 1 + len(TRANSFORM_ROWS) if obj._id in self.unfolded else 1
+        return 1 + len(TRANSFORM_ROWS) if obj.id in self.unfolded else 1
 
     def page(self, extra_lines: int = 0) -> list[GameObject]:
         """The rows that fit whole."""
@@ -127,9 +128,9 @@ class View:
                 self._go_to(ends[end])
         for key, opening in ((keys.left_arrow, False), (keys.right_arrow, True)):
             if imgui.is_key_pressed(key) and active and self.matches is None:
-                if active._first is not None and (io.key_alt or self.outline.is_open(active) != opening):
+                if first_child(active) is not None and (io.key_alt or self.outline.is_open(active) != opening):
                     self.outline.set_open(active, opening, below_too=io.key_alt)
-                elif further := active._first if opening else active._parent:
+                elif further := first_child(active) if opening else active.parent:
                     self._go_to(further)
 
     def _go_to(self, obj: GameObject) -> None:
@@ -140,6 +141,6 @@ class View:
         moving = operations.selected_subtrees(self.document)
         if not moving or (parent := moving[0].parent) is None or any(obj.parent is not parent for obj in moving):
             return
-        if passed := moving[0]._previous if steps < 0 else moving[-1]._next:
-            operations.reparent(self.document, moving, parent, passed if steps < 0 else passed._next)
+        if passed := previous_sibling(moving[0]) if steps < 0 else next_sibling(moving[-1]):
+            operations.reparent(self.document, moving, parent, passed if steps < 0 else next_sibling(passed))
             self._to_reveal = moving[0]

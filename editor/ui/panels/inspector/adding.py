@@ -10,21 +10,22 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....components import BUILT_IN
-from .....scene.component import Component, short_name
-from .....scene.objects import GameObject
-from .....scene.subtrees import collector_paused
-from .....storage.dependencies import script_file
-from ....model.many import Objects
-from ....model.project_files import short_path
-from ....model.scripts import script_keys
-from ...icons import component_icon
-from ...picker import Option, Picker, narrowed
-from ...services.scripts import Scripts
-from ...widgets import em
+from greenroom.editor.model.multi_edit import Objects
+from greenroom.editor.model.project_files import short_path
+from greenroom.editor.model.scripts import script_keys
+from greenroom.editor.ui.icons import component_icon
+from greenroom.editor.ui.picker import Option, Picker, narrowed
+from greenroom.editor.ui.services.scripts import Scripts
+from greenroom.editor.ui.widgets import em
+from greenroom.scene.component import Component, short_name
+from greenroom.scene.internal import components_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.registry import BUILT_IN
+from greenroom.scene.subtrees import collector_paused
+from greenroom.storage.dependencies import script_file
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 
 def draw_add_button(editor: Editor, chosen: Objects, open_now: bool, reveal: Callable[[str], object]) -> None:
@@ -32,7 +33,7 @@ def draw_add_button(editor: Editor, chosen: Objects, open_now: bool, reveal: Cal
     imgui.dummy((0, em(0.3)))
     if imgui.button(f"{fa.ICON_FA_CIRCLE_PLUS}  Add component", (-1, 0)) or open_now:
         imgui.open_popup("Add component")
-    editor.part(Picker).popup("Add component", lambda: partial(narrowed, _options(editor, chosen, reveal)))
+    editor.service(Picker).popup("Add component", lambda: partial(narrowed, _options(editor, chosen, reveal)))
 
 
 def _options(editor: Editor, chosen: Objects, reveal: Callable[[str], object]) -> list[Option]:
@@ -49,7 +50,7 @@ def _options(editor: Editor, chosen: Objects, reveal: Callable[[str], object]) -
         if key not in shared:
             summary = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
             options.append(option(key, partial(_add, editor, chosen.objects, key, cls), help=summary))
-    scripts, folder = editor.part(Scripts), editor.document.folder
+    scripts, folder = editor.service(Scripts), editor.document.folder
     for key in script_keys(folder):
         if key not in shared:
             add = partial(scripts.add, chosen.objects, key)
@@ -60,5 +61,5 @@ def _options(editor: Editor, chosen: Objects, reveal: Callable[[str], object]) -
 def _add(editor: Editor, objects: list[GameObject], key: str, make: Callable[[], Component]) -> None:
     with editor.shown.history.step(""), collector_paused():
         for obj in objects:
-            if obj.alive and key not in obj._components:
+            if obj.alive and key not in components_of(obj):
                 obj.add(make())

@@ -10,24 +10,27 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....errors import GreenroomError
-from .....scene import attachment
-from .....scene.component import Placeholder, short_name
-from .....scene.fields import Field
-from .....scene.subtrees import collector_paused
-from .....storage.dependencies import script_file
-from ....model import prefabs
-from ....model.labels import field_label
-from ....model.many import FEW, Components
-from ... import theme
-from ...icons import component_icon
-from ...services.scripts import Scripts
-from ...widgets import em
-from . import kept, lines, overrides
-from .registry import Slot, draw_widget, sections_of
+from greenroom.core.errors import GreenroomError
+from greenroom.editor.model import prefabs
+from greenroom.editor.model.labels import field_label
+from greenroom.editor.model.multi_edit import FEW, Components
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.icons import component_icon
+from greenroom.editor.ui.services.scripts import Scripts
+from greenroom.editor.ui.widgets import em
+from greenroom.scene import attachment
+from greenroom.scene.component import Placeholder, short_name
+from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.fields import Field
+from greenroom.scene.internal import components_of, origin_of
+from greenroom.scene.subtrees import collector_paused
+from greenroom.storage.dependencies import script_file
+
+from . import lines, overrides, unknown_fields
+from .slot import Slot, draw_widget, sections_of
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 
 class ComponentGroups:
@@ -67,10 +70,10 @@ class ComponentGroups:
         (self._closed.discard if is_open else self._closed.add)(key)
         if not is_open:
             return
-        for declared in group.last._fields.values():
+        for declared in class_info(group.last).fields.values():
             if declared.name != "enabled" and _applies(declared, group):
                 self._draw_field(group, declared)
-        kept.draw_kept(editor, group)
+        unknown_fields.draw_kept(editor, group)
         for draw in sections_of(key):
             with editor.guard(short_name(key)):
                 draw(editor, group.all)
@@ -84,11 +87,19 @@ class ComponentGroups:
         editor, name, last = self._editor, declared.name, group.last
         preview = partial(group.preview, name) if len(group.all) > FEW else None
         in_preview = group.previewed == name and editor.shown.history.has_open_edits
-        value, samples = last._stored(name), [] if in_preview else group.samples(name)
+        value, samples = state_of(last).stored(name), [] if in_preview else group.samples(name)
         slot = Slot(
-            editor, name, declared.kind, declared.declared, last, value, samples, partial(group.change, name), preview
+            editor,
+            name,
+            declared.field_type,
+            declared.declared,
+            last,
+            value,
+            samples,
+            partial(group.change, name),
+            preview,
         )
-        linked = last.object._origin is not None and not prefabs.component_state(last.object, group.key)
+        linked = origin_of(last.object) is not None and not prefabs.component_state(last.object, group.key)
         overridden = linked and prefabs.is_overridden(last.object, group.key, name)
         restore: lines.Action | None = None
         if overridden:
@@ -105,15 +116,15 @@ class ComponentGroups:
         if lines.menu_item("Reset", fa.ICON_FA_ARROW_ROTATE_LEFT):
             group.reset([name])
         if lines.menu_item("Copy value", fa.ICON_FA_COPY):
-            self._copied = "", {"": group.last._stored(name)}
-        if lines.menu_item("Paste value", fa.ICON_FA_PASTE, self._fits(group.last._fields[name])):
+            self._copied = "", {"": state_of(group.last).stored(name)}
+        if lines.menu_item("Paste value", fa.ICON_FA_PASTE, self._fits(class_info(group.last).fields[name])):
             group.change(name, lambda old: self._copied[1][""])
-        if group.last.object._origin:
+        if origin_of(group.last.object):
             overrides.draw_menu_items(self._editor, group.objects(), group.key, (name,))
 
     def _fits(self, declared: Field) -> bool:
         try:
-            declared.kind.check(self._copied[1][""], declared.label)
+            declared.field_type.check(self._copied[1][""], declared.label)
         except (KeyError, GreenroomError):
             return False
         return True
@@ -123,35 +134,38 @@ class ComponentGroups:
         has_class = type(last) is not Placeholder
         if lines.menu_item("Reset", fa.ICON_FA_ARROW_ROTATE_LEFT, has_class):
             with editor.shown.history.step(f"Reset {title}"):
-                group.reset([name for name in last._fields if name != "enabled"])
+                group.reset([name for name in class_info(last).fields if name != "enabled"])
         if lines.menu_item("Copy values", fa.ICON_FA_COPY, has_class):
-            self._copied = group.key, {name: last._stored(name) for name in last._fields}
+            self._copied = group.key, {name: state_of(last).stored(name) for name in class_info(last).fields}
         if lines.menu_item("Paste values", fa.ICON_FA_PASTE, self._copied[0] == group.key):
             with editor.shown.history.step(f"Paste {title}"):
-                for name in filter(self._copied[1].__contains__, last._fields):
+                for name in filter(self._copied[1].__contains__, class_info(last).fields):
                     group.change(name, lambda old, name=name: self._copied[1][name])  # type: ignore[misc]
         if (file := script_file(group.key)) and lines.menu_item("Edit script", fa.ICON_FA_PEN, os.path.isfile(file)):
-            editor.later(partial(editor.part(Scripts).edit, file), "Opening the script")
+            editor.later(partial(editor.service(Scripts).edit, file), "Opening the script")
         if lines.menu_item("Remove", fa.ICON_FA_TRASH):
             editor.later(partial(_remove, group), f"Removing {title}")
-        if last.object._origin:
+        if origin_of(last.object):
             overrides.draw_menu_items(editor, group.objects(), group.key, (None,))
 
 
 def _remove(group: Components) -> None:
     with collector_paused():
         for obj in group.objects():
-            attachment.remove(obj, obj._components[group.key])
+            attachment.remove(obj, components_of(obj)[group.key])
 
 
 def _applies(declared: Field, group: Components) -> bool:
     """With mixed values, a field shows if it applies to any."""
     if group.key == "MeshRenderer" and declared.name in ("joints", "morph_weights"):
         # Only a model's mesh can bend.
-        return bool(group.last._stored(declared.name)) or not group.last._stored("mesh").startswith("builtin:")
+        return bool(state_of(group.last).stored(declared.name)) or not state_of(group.last).stored("mesh").startswith(
+            "builtin:"
+        )
     when = (declared.declared.when or {}).items()
     return all(
-        any(each in allowed for each in group.samples(other) or [group.last._stored(other)]) for other, allowed in when
+        any(each in allowed for each in group.samples(other) or [state_of(group.last).stored(other)])
+        for other, allowed in when
     )
 
 

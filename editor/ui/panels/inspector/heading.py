@@ -8,19 +8,21 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....scene.names import checked_name
-from .....scene.objects import GameObject
-from .....scene.records import OBJECT
-from ....model import prefabs
-from ....model.many import Objects
-from ... import theme
-from ...entry import Entry
-from ...icons import object_icon
-from ...widgets import colored, elided, em, end_popup, literal, tooltip
+from greenroom.editor.model import prefabs
+from greenroom.editor.model.multi_edit import Objects
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.entry import Entry
+from greenroom.editor.ui.icons import object_icon
+from greenroom.editor.ui.widgets import colored, elided, em, end_popup, literal, tooltip
+from greenroom.scene.internal import is_actor
+from greenroom.scene.names import checked_name
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import OBJECT
+
 from . import lines, overrides
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 
 def rename(obj: GameObject, text: str) -> None:
@@ -40,12 +42,12 @@ def draw_heading(editor: Editor, chosen: Objects) -> None:
     tooltip("An inactive object, and all below it, is not drawn, updated or collided with.")
     imgui.same_line()
     imgui.text_colored(theme.DIM, object_icon(obj) if len(chosen) == 1 else fa.ICON_FA_LAYER_GROUP)
-    tooltip("An Actor: it finds the objects below it by name." if obj._is_actor and len(chosen) == 1 else "")
+    tooltip("An Actor: it finds the objects below it by name." if is_actor(obj) and len(chosen) == 1 else "")
     imgui.same_line()
     imgui.push_font(editor.fonts.bold, 0)
     if len(chosen) == 1:
         imgui.set_next_item_width(-1)
-        editor.part(Entry).text("##name", obj.name, partial(rename, obj))
+        editor.service(Entry).text("##name", obj.name, partial(rename, obj))
     else:
         imgui.text_unformatted(f"{len(chosen):,} objects")
     imgui.pop_font()
@@ -89,7 +91,7 @@ def _draw_tags(editor: Editor, chosen: Objects) -> None:
     imgui.pop_style_var()
     make_room(em(4.5))
     imgui.set_next_item_width(-1)
-    editor.part(Entry).text("##Add tag", "", lambda text: _retag(chosen, _typed_tags(text), set()), hint="Add tag")
+    editor.service(Entry).text("##Add tag", "", lambda text: _retag(chosen, _typed_tags(text), set()), hint="Add tag")
 
 
 def _typed_tags(text: str) -> set[str]:

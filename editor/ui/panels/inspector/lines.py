@@ -7,8 +7,8 @@ from collections.abc import Callable
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ... import theme
-from ...widgets import colored, elided, em, end_popup, glyph_button, literal, tooltip
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.widgets import colored, elided, em, end_popup, glyph_button, literal, tooltip
 
 Action = Callable[[], object]
 

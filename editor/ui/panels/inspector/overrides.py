@@ -11,20 +11,22 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....scene.component import short_name
-from .....scene.objects import GameObject
-from .....scene.overrides import overrides_of
-from .....scene.records import OBJECT, STATE
-from .....scene.tree import subtree
-from ....model import prefabs
-from ....model.labels import field_label
-from ... import theme
-from ...services.prefabs import Prefabs
-from ...widgets import colored, drop_down, elided, em, end_popup, literal, note, tooltip
+from greenroom.editor.model import prefabs
+from greenroom.editor.model.labels import field_label
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.services.prefabs import Prefabs
+from greenroom.editor.ui.widgets import colored, drop_down, elided, em, end_popup, literal, note, tooltip
+from greenroom.scene.component import short_name
+from greenroom.scene.internal import graph_of, origin_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.overrides import overrides_of
+from greenroom.scene.records import OBJECT, STATE
+from greenroom.scene.tree import subtree
+
 from .lines import menu_item
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _MOST_LISTED = 30
 
@@ -79,20 +81,20 @@ def _apply_item(editor: Editor, actor: GameObject, label: str, apply: Callable[[
 
 
 def _file_name(actor: GameObject) -> str:
-    return os.path.basename(actor._graph.links[actor._id].source)
+    return os.path.basename(graph_of(actor).instances[actor.id].path)
 
 
 def draw_link(editor: Editor, obj: GameObject) -> None:
     """The line that names the file which an object comes from, or was added to."""
-    actor = prefabs.instance_of(obj) or (prefabs.instance_of(obj._parent or obj) if prefabs.is_added(obj) else None)
+    actor = prefabs.instance_of(obj) or (prefabs.instance_of(obj.parent or obj) if prefabs.is_added(obj) else None)
     if actor is None:
         return
-    link, whole = actor._graph.links[actor._id], imgui.get_content_region_avail().x
-    text = _file_name(actor) if obj._origin else f"Added to {_file_name(actor)}"
+    link, whole = graph_of(actor).instances[actor.id], imgui.get_content_region_avail().x
+    text = _file_name(actor) if origin_of(obj) else f"Added to {_file_name(actor)}"
     imgui.align_text_to_frame_padding()
-    with colored(text=theme.LINKED if obj._origin else theme.ACCENT):
+    with colored(text=theme.LINKED if origin_of(obj) else theme.ACCENT):
         imgui.text_unformatted(f"{fa.ICON_FA_BOX}  {elided(text, whole - em(8))}")
-    tooltip(link.source)
+    tooltip(link.path)
     imgui.same_line(imgui.get_cursor_pos_x() + whole - em(6))
     if imgui.button(f"Overrides  {fa.ICON_FA_CARET_DOWN}", (em(6), 0)):
         imgui.open_popup("Overrides")
@@ -106,13 +108,13 @@ def draw_link(editor: Editor, obj: GameObject) -> None:
 
 
 def _draw_overrides(editor: Editor, actor: GameObject) -> None:
-    document, service = editor.shown, editor.part(Prefabs)
+    document, service = editor.shown, editor.service(Prefabs)
     entries: list[tuple[str, str, Callable[[], object], Callable[[], object]]] = []
     for obj in subtree(actor):
         if prefabs.instance_of(obj) is actor and prefabs.is_overridden(obj):
             actions = partial(prefabs.revert, document, obj), partial(prefabs.apply, document, obj)
             entries.append((obj.name, _summary(obj), *actions))
-        elif obj is not actor and prefabs.is_added(obj) and prefabs.instance_of(obj._parent or obj) is actor:
+        elif obj is not actor and prefabs.is_added(obj) and prefabs.instance_of(obj.parent or obj) is actor:
             entries.append((obj.name, "added", obj.destroy, partial(prefabs.apply_added, document, obj)))
     for source_id, name in prefabs.removed_children(actor):
         restore, remove = (
@@ -144,7 +146,7 @@ def _summary(obj: GameObject) -> str:
         if field == STATE:
             words.append(f"{short_name(key)} {value}")
         elif key == OBJECT and (
-            field == "index" or (obj._id in obj._graph.links and field in ("position", "rotation"))
+            field == "index" or (obj.id in graph_of(obj).instances and field in ("position", "rotation"))
         ):
             continue
         elif not prefabs.component_state(obj, key):

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .....scene.changes import Change
-from .....scene.component import short_name
-from ....model.applying import APPLICABLE
-from ....model.many import FEW, Objects, is_about_transforms
-from ...dragging import Dragging
-from ...parts import Command, Panel
-from ...widgets import em, literal, note
+from greenroom.editor.model.applying import APPLICABLE
+from greenroom.editor.model.multi_edit import FEW, Objects, is_about_transforms
+from greenroom.editor.ui.dragging import Dragging
+from greenroom.editor.ui.service import Command, Panel
+from greenroom.editor.ui.widgets import em, literal, note
+from greenroom.scene.changes import Change
+from greenroom.scene.component import short_name
+
 from ..hierarchy.drops import give_files
 from . import overrides
 from .adding import draw_add_button
@@ -23,7 +24,7 @@ from .heading import draw_heading
 from .transform import TransformGroup
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 
 class Inspector(Panel):
@@ -114,7 +115,7 @@ class Inspector(Panel):
             overrides.draw_removed_components(editor, chosen.last)
         draw_add_button(editor, chosen, self._add_in == 0, self._components.reveal)
         imgui.invisible_button("##Empty space", (-1, max(imgui.get_content_region_avail().y, em(1))))
-        editor.part(Dragging).accept_files_from_anywhere(
+        editor.service(Dragging).accept_files_from_anywhere(
             APPLICABLE, lambda paths: give_files(editor, chosen.objects, chosen.last, paths)
         )
         imgui.pop_id()

@@ -9,35 +9,34 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 from pyglm import glm
 
-from .....scene import edits, geometry
-from .....scene.objects import GameObject
-from .....scene.records import OBJECT
-from .....scene.values import ONE, ZERO
-from ....model import prefabs
-from ....model.labels import field_label
-from ....model.many import FEW, Objects
-from ....model.typed_numbers import short_text
-from ... import theme
-from ...entry import MIXED, Entry, NumberStyle
-from ...widgets import colored, em
+from greenroom.editor.model import prefabs
+from greenroom.editor.model.labels import field_label
+from greenroom.editor.model.multi_edit import FEW, Objects
+from greenroom.editor.model.typed_numbers import short_text
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.entry import MIXED, Entry, NumberStyle
+from greenroom.editor.ui.widgets import colored, em
+from greenroom.scene import edits, geometry
+from greenroom.scene.internal import origin_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.own_fields import DEFAULTS, OWN_FIELDS, TRANSFORM_FIELDS
+from greenroom.scene.records import OBJECT
+from greenroom.scene.values import ZERO
+
 from . import lines, overrides
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
-_DEFAULTS = {"position": ZERO, "rotation": ZERO, "scale": ONE, "shear": ZERO}
-_UNITS = {"position": "m", "world_position": "m", "rotation": "°"}
+_UNITS = {name: OWN_FIELDS[name].declared.unit for name in TRANSFORM_FIELDS} | {"world_position": "m"}
 _HELP = {
-    "position": "Metres from the parent, along its axes.",
-    "rotation": "Degrees, applied about Z, then X, then Y.",
-    "scale": "A factor along each of the object's own axes. A negative one mirrors.",
-    "shear": "xy, xz and yz. Reparenting under an uneven scale sets it, to keep the world pose exact.",
+    **{name: OWN_FIELDS[name].declared.help for name in TRANSFORM_FIELDS},
 }
 
 
 def draw_axes(editor: Editor, chosen: Objects, field: str, width: float, *, evenly: bool = False) -> None:
     """Three numbers on one line."""
-    entry, values, mixed = editor.part(Entry), chosen.vector(field), chosen.mixed_axes(field)
+    entry, values, mixed = editor.service(Entry), chosen.vector(field), chosen.mixed_axes(field)
     step, unit = 0.5 if field == "rotation" else 0.01, _UNITS.get(field, "")
     for axis, room in enumerate(lines.columns(width, 3)):
         if axis:
@@ -58,20 +57,20 @@ class TransformGroup:
     def draw(self, chosen: Objects) -> None:
         editor = self._editor
         imgui.push_id("Transform")
-        menu = partial(self._draw_menu, chosen, tuple(_DEFAULTS))
+        menu = partial(self._draw_menu, chosen, TRANSFORM_FIELDS)
         self._open = lines.bar(fa.ICON_FA_UP_DOWN_LEFT_RIGHT, "Transform", self._open, menu)
         # The line must not vanish from under a drag that passes through zero.
         held = self._sheared and imgui.is_any_item_active()
         self._sheared = held or any(chosen.vector("shear")) or any(chosen.mixed_axes("shear"))
-        for field in list(_DEFAULTS)[: 3 + self._sheared] if self._open else ():
+        for field in TRANSFORM_FIELDS[: 3 + self._sheared] if self._open else ():
             overridden = prefabs.is_overridden(chosen.last, OBJECT, field)
             restore: lines.Action | None = None
             if overridden:
                 restore = partial(overrides.revert, editor, chosen.objects, OBJECT, field)
-            elif not chosen.last._origin and (
-                chosen.vector(field) != _DEFAULTS[field] or any(chosen.mixed_axes(field))
+            elif not origin_of(chosen.last) and (
+                chosen.vector(field) != DEFAULTS[field] or any(chosen.mixed_axes(field))
             ):
-                restore = partial(chosen.assign, field, _DEFAULTS[field])
+                restore = partial(chosen.assign, field, DEFAULTS[field])
             evenly = field == "scale" and editor.settings.get("scale_evenly", False)
             text = f"Scale {fa.ICON_FA_LINK}" if evenly else field_label(field)
             menu = partial(self._draw_menu, chosen, (field,))
@@ -85,7 +84,7 @@ class TransformGroup:
         settings = self._editor.settings
         if lines.menu_item("Reset", fa.ICON_FA_ARROW_ROTATE_LEFT):
             for field in fields:
-                chosen.assign(field, _DEFAULTS[field])
+                chosen.assign(field, DEFAULTS[field])
         if lines.menu_item("Copy values", fa.ICON_FA_COPY):
             self._copied = {field: edits.read(chosen.last, field) for field in fields}
         if lines.menu_item("Paste values", fa.ICON_FA_PASTE, not self._copied.keys().isdisjoint(fields)):
@@ -115,7 +114,7 @@ class TransformGroup:
 
 
 def _world_turn_and_scale(obj: GameObject) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    above = glm.dmat3(obj._parent.world_matrix) if obj._parent else glm.dmat3()
+    above = glm.dmat3(obj.parent.world_matrix) if obj.parent else glm.dmat3()
     if above == glm.dmat3():
         return tuple(obj.rotation), tuple(obj.scale)
     turn, _, scale = geometry.decompose(glm.dmat3(obj.world_matrix))

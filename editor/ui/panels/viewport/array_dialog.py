@@ -8,10 +8,10 @@ from math import isfinite, prod
 import numpy as np
 from imgui_bundle import imgui
 
-from .....scene.columns import Floats
-from ... import theme
-from ...dialogs import Dialog, enter_pressed
-from ...widgets import em, note
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.dialogs import Dialog, enter_pressed
+from greenroom.editor.ui.widgets import em, note
+from greenroom.scene.columns import Floats
 
 _MOST_PREVIEWED = 2_000
 

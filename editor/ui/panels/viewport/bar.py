@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, get_args
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ... import menus
-from ...parts import Command
-from ...widgets import em, end_popup, flat_button, icon_button, note
+from greenroom.editor.ui import menus
+from greenroom.editor.ui.service import Command
+from greenroom.editor.ui.widgets import em, end_popup, flat_button, icon_button, note
+
 from .extending import StagePart, Tool
 from .preferences import GREATEST_STEP, LEAST_STEP, Mode, Quality
 from .tools.gizmo import Gizmo
 from .tools.move import Move
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _SHOWN = {"grid": "Grid", "icons": "Icons", "colliders": "Colliders", "camera_preview": "Camera preview"}
 _STEPS = (
@@ -31,12 +32,12 @@ _STEPS = (
 class Bar(StagePart):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._chosen: Tool = editor.part(Move)
+        self._chosen: Tool = editor.service(Move)
         self._usual: Tool = self._chosen
 
     @cached_property
     def _tools(self) -> list[Tool]:
-        return sorted((part for part in self.editor.parts if isinstance(part, Tool)), key=lambda tool: tool.order)
+        return sorted((part for part in self.editor.services if isinstance(part, Tool)), key=lambda tool: tool.order)
 
     @property
     def tool(self) -> Tool:
@@ -136,8 +137,8 @@ class Bar(StagePart):
         if spare < 0:
             imgui.new_line()
         imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + (spare if spare >= 0 else em(0.3)))
-        if flat_button("2D", "Work in the XY plane  (2)", em(2.2), on=camera.goal.flat):
-            camera.set_flat(not camera.goal.flat)
+        if flat_button("2D", "Work in the XY plane  (2)", em(2.2), on=camera.goal.is_2d):
+            camera.set_flat(not camera.goal.is_2d)
         for name, label, width in (
             ("Shading", stage.preferences.mode.capitalize(), 6.0),
             ("Quality", "Quality", 4.6),

@@ -6,8 +6,9 @@ from math import cos, radians, sin, tan
 
 import numpy as np
 
-from .....scene.columns import Floats
-from ....model.placing.shapes import corners
+from greenroom.scene.columns import Floats
+from greenroom.spatial.bounds import corners
+
 from .lens import Lens
 
 FOV = 50.0
@@ -33,12 +34,12 @@ class Pose:
     pitch: float = -25.0
     distance: float = 16.0
     orthographic: bool = False
-    flat: bool = False
+    is_2d: bool = False
     """2D mode: an orthographic view of the XY plane. Yaw and pitch wait for the return to 3D."""
 
     @cached_property
     def axes(self) -> Floats:
-        yaw, pitch = (0.0, 0.0) if self.flat else (radians(self.yaw), radians(self.pitch))
+        yaw, pitch = (0.0, 0.0) if self.is_2d else (radians(self.yaw), radians(self.pitch))
         right, level = np.array([cos(yaw), 0, -sin(yaw)]), np.array([sin(yaw), 0, cos(yaw)])
         up = np.array([0.0, 1, 0])
         axes = np.array([right, up * cos(pitch) + level * sin(pitch), level * cos(pitch) - up * sin(pitch)])
@@ -51,7 +52,7 @@ class Pose:
 
     @property
     def parallel(self) -> bool:
-        return self.orthographic or self.flat
+        return self.orthographic or self.is_2d
 
     @property
     def side(self) -> str:
@@ -137,11 +138,11 @@ class EditorCamera:
         """An orthographic view, until the next orbit if it was in perspective."""
         self._parallel_for_a_side |= not self.goal.orthographic
         yaw, pitch = SIDES[name]
-        self.glide(replace(self.goal, yaw=yaw, pitch=pitch, orthographic=True, flat=False))
+        self.glide(replace(self.goal, yaw=yaw, pitch=pitch, orthographic=True, is_2d=False))
 
     def set_orthographic(self, orthographic: bool) -> None:
         self._parallel_for_a_side = False
-        self.jump(replace(self.goal, orthographic=orthographic, flat=False))
+        self.jump(replace(self.goal, orthographic=orthographic, is_2d=False))
 
-    def set_flat(self, flat: bool) -> None:
-        self.jump(replace(self.goal, flat=flat))
+    def set_flat(self, is_2d: bool) -> None:
+        self.jump(replace(self.goal, is_2d=is_2d))

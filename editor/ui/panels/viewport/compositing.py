@@ -6,14 +6,15 @@ from math import floor, log10
 import moderngl
 import numpy as np
 
-from .....render.graphics import Graphics, Resources
-from .....render.programs import set_uniforms
-from .....render.target import Target
-from .....render.textures import blank_texture
-from .....render.view import View
-from ... import theme
+from greenroom.editor.ui import theme
+from greenroom.render.graphics import Graphics, Resources
+from greenroom.render.programs import set_uniforms
+from greenroom.render.target import Target
+from greenroom.render.textures import blank_texture
+from greenroom.spatial.view import View
+
+from .debug_draw import Wires
 from .lens import Lens
-from .pen import Wires
 
 OUTLINE = (1.0, 0.62, 0.15, 1.0)
 _FINEST_CELL = 6.0

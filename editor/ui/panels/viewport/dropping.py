@@ -1,6 +1,5 @@
 """Files that are dragged into the viewport, from another panel or from the desktop."""
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -8,23 +7,21 @@ import numpy as np
 from imgui_bundle import imgui
 from pyglm import glm
 
-from .....assets.file_kinds import is_foreign
-from .....components.sprite import Sprite
-from .....components.tile_map import TileMap
-from .....scene.objects import GameObject
-from .....storage.sources import stem
-from ....model import operations
-from ....model.applying import APPLICABLE, apply_to_each
-from ....model.placing.arranging import Arranging, resting_point
-from ....model.placing.rays import AXES, across
-from ....model.placing.shapes import Surface
-from ....model.project_files import SUFFIXES, fits
-from ....model.tile_painting import sprite_look
-from ...dragging import Dragging
-from ...services.files import PLACEABLE, Files, is_placeable
+from greenroom.assets.file_kinds import is_foreign
+from greenroom.editor.model.applying import APPLICABLE, apply_to_each
+from greenroom.editor.model.placing.arranging import Arranging, resting_point
+from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.model.project_files import SUFFIXES, fits
+from greenroom.editor.ui.dragging import Dragging
+from greenroom.editor.ui.registry import editor_registry
+from greenroom.editor.ui.services.files import PLACEABLE, Files, is_placeable
+from greenroom.scene.objects import GameObject
+from greenroom.spatial.index import Surface
+from greenroom.spatial.rays import AXES, across
+
 from .compositing import OUTLINE
+from .debug_draw import CIRCLE, HOT, frame
 from .extending import StagePart
-from .pen import CIRCLE, HOT, frame
 from .picture import Picture
 from .selecting import links_around
 from .snapping import snapped_surface
@@ -47,7 +44,7 @@ class Dropping(StagePart):
 
     def accept(self) -> None:
         """The picture must be the item that was just drawn."""
-        stage, dragging = self.stage, self.editor.part(Dragging)
+        stage, dragging = self.stage, self.editor.service(Dragging)
         if self._is_covered() or not dragging.accept_files((*PLACEABLE, *APPLICABLE), self._take, outline=False):
             return
         obj = self._taker(dragging.files)
@@ -55,12 +52,12 @@ class Dropping(StagePart):
             surface = snapped_surface(stage, self.handles)
             facing = AXES[stage.grid_axis] if surface.object is None else surface.normal
             axes = np.array([*across(facing), facing]) * stage.lens.pixel_size(surface.point) * 28
-            stage.pen.wire(CIRCLE, frame(surface.point, axes), HOT, 2)
+            stage.debug_draw.wire(CIRCLE, frame(surface.point, axes), HOT, 2)
             stage.mark = surface.point
             if (box := dragging.bounds) is not None:
-                stage.pen.boxes(box + surface.point - resting_point(box, np.zeros(3), surface.normal), HOT)
+                stage.debug_draw.boxes(box + surface.point - resting_point(box, np.zeros(3), surface.normal), HOT)
         elif obj:
-            stage.pen.boxes(stage.shapes.boxes_of([obj]), OUTLINE, 2)
+            stage.debug_draw.boxes(boxes_of(stage.shapes, [obj]), OUTLINE, 2)
 
     def take_files(self, paths: list[str]) -> list[str]:
         stage, document = self.stage, self.editor.document
@@ -87,8 +84,8 @@ class Dropping(StagePart):
         applicable = [path for path in paths if fits(path, APPLICABLE) and path not in placeable]
         if placeable:
             surface = snapped_surface(stage, self.handles)
-            settle = partial(self._set_down, surface)
-            self.editor.part(Files).place(placeable, at=glm.dvec3(*surface.point.tolist()), then=settle)
+            set_down = partial(self._set_down, surface)
+            self.editor.service(Files).place(placeable, at=glm.dvec3(*surface.point.tolist()), then=set_down)
         elif applicable and (obj := self._taker(applicable)):
             with stage.document.history.step(""):
                 for path in applicable:
@@ -96,40 +93,27 @@ class Dropping(StagePart):
             if any(map(_is_script, applicable)):
                 stage.document.selection.set([obj])
         elif applicable:
-            if images := list(filter(_is_image, applicable)):
-                self._make_sprites(images)
+            place_images = editor_registry().place_images
+            images = list(filter(_is_image, applicable)) if place_images else []
+            if place_images and images:
+                place_images(stage.document, images, glm.dvec3(*snapped_surface(stage, self.handles).point.tolist()))
             if images != applicable:
                 self.editor.messages.add("warning", "Drop a material or a script onto an object.")
         return [path for path in paths if path not in placeable and path not in applicable]
 
     def _taker(self, paths: Sequence[str]) -> GameObject | None:
         """The object under the mouse. Painted tiles are ground to put a Sprite on, and keep their tileset."""
-        obj = self.editor.part(Picture).pick()
+        obj = self.editor.service(Picture).pick()
         if obj and any(map(_is_script, paths)):
             # A script is meant for the whole character, whichever limb it lands on, unless a part is selected.
             levels = [*links_around(obj), obj]
             return next((each for each in levels[::-1] if each in self.stage.document.selection), levels[0])
-        tiles = obj.get(TileMap) if obj else None
-        return None if tiles and tiles.tileset and all(map(_is_image, paths)) else obj
-
-    def _make_sprites(self, paths: list[str]) -> None:
-        """In a row from the mouse, at one size of pixel with the scene's tiles if it has any."""
-        document = self.stage.document
-        assets, point = document.scene._assets, glm.dvec3(*snapped_surface(self.stage, self.handles).point.tolist())
-        look = sprite_look(document)
-        made: list[GameObject] = []
-        with document.history.step(f"Place {os.path.basename(paths[0])}" if len(paths) == 1 else "Place sprites"):
-            for path in paths:
-                sprite = Sprite(image=path, **look)
-                half = assets.image(path).pixels.shape[1] / sprite.pixels_per_unit / 2
-                point.x += half * bool(made)
-                made.append(operations.create(document, stem(path), sprite, at=point))
-                point.x += half
-        document.selection.set(made)
+        is_backdrop = obj and any(traits.is_backdrop(each) for each, traits in editor_registry().traits_on(obj))
+        return None if is_backdrop and all(map(_is_image, paths)) else obj
 
     def _set_down(self, surface: Surface) -> None:
         stage = self.stage
         # Several go side by side, as near to left-to-right as the surface allows.
         sideways = stage.lens.axes[0] * (np.abs(surface.normal) < np.abs(surface.normal).max())
         axis = int(np.argmax(np.abs(sideways)))
-        Arranging(stage.document, stage.marks, stage.shapes).set_down(surface, AXES[axis] * np.sign(sideways[axis]))
+        Arranging(stage.document, stage.row_flags, stage.shapes).set_down(surface, AXES[axis] * np.sign(sideways[axis]))

@@ -1,4 +1,4 @@
-"""The two ways to add to the viewport. A subclass in a file under `overlays/` or `tools/` adds itself.
+"""The two ways to add to the viewport. A feature lists its subclasses in `register`.
 
 Both are Services, so they may also have `commands`, `gestures`, `opened` and the rest.
 """
@@ -6,30 +6,33 @@ Both are Services, so they may also have `commands`, `gestures`, `opened` and th
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
-from .....scene.component import Component
-from ....model.placing.shapes import Extent
-from ...parts import Service
+from greenroom.editor.ui.service import Service
+from greenroom.scene.component import Component
+from greenroom.scene.internal import row_of
+
+from .debug_draw import Color
 from .handles import Handles
-from .pen import Color
 from .stage import Drag, Stage
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 C = TypeVar("C", bound=Component)
 
 
-class StagePart(Service, abstract=True):
+class StagePart(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.stage = editor.part(Stage)
-        self.handles = editor.part(Handles)
+        self.stage = editor.service(Stage)
+        self.handles = editor.service(Handles)
 
 
-class Overlay(Extent[C], StagePart, abstract=True):
-    """How one class of component, `family`, shows. `bounds` and `hit` give it a shape: see Extent."""
+class Overlay(StagePart, Generic[C]):
+    """How one class of component, `family`, shows. Its shape comes from its state's `bounds` and `raycast`."""
+
+    family: type[C]
 
     has_size_handles: ClassVar[bool] = False
     """Such handles lie on the object, among the gizmo's, so only the Resize tool offers them."""
@@ -48,7 +51,7 @@ class Overlay(Extent[C], StagePart, abstract=True):
         """Called for the object selected last, unless it is locked or the tool has taken over the mouse."""
 
 
-class Tool(StagePart, abstract=True):
+class Tool(StagePart):
     """A button in the viewport's toolbar, and what the left mouse button does while it is chosen."""
 
     name: ClassVar[str]
@@ -70,8 +73,10 @@ class Tool(StagePart, abstract=True):
     def available(self) -> bool:
         if self.needs is None:
             return True
-        obj, marks = self.stage.document.selection.active, self.stage.marks
-        return bool(obj and obj.get(self.needs) and not (marks.locked[obj._row] or marks.hidden[obj._row]))
+        obj, row_flags = self.stage.document.selection.active, self.stage.row_flags
+        return bool(
+            obj and obj.get(self.needs) and not (row_flags.locked[row_of(obj)] or row_flags.hidden[row_of(obj)])
+        )
 
     def subject(self, family: type[C]) -> C:
         """The component that the tool `needs`."""

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from imgui_bundle import imgui
 
-from .....scene.columns import Floats
-from ....model.placing.transforming import tidied
-from ...parts import Service
-from ...widgets import em
-from .pen import HOT, Color
+from greenroom.editor.model.placing.transforming import tidied
+from greenroom.editor.ui.service import Service
+from greenroom.editor.ui.widgets import em
+from greenroom.scene.columns import Floats
+
+from .debug_draw import HOT, Color
 from .stage import Drag, Stage
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 Begin = Callable[[], Drag | None]
 REACH = 0.55
@@ -45,7 +46,7 @@ def stepped(amount: float, step: float) -> float:
 class Handles(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._stage = editor.part(Stage)
+        self._stage = editor.service(Stage)
         self.places: dict[str, Floats] = {}
         """Where in the window each handle of this frame can be taken hold of."""
         self._nearest: tuple[float, str, Begin] | None = None
@@ -100,7 +101,7 @@ class Handles(Service):
         stage = self._stage
         pixel = stage.lens.project(point)
         hot = self.offer(name, pixel, float(np.hypot(*(stage.mouse - pixel))), begin)
-        stage.pen.dot(pixel, HOT if hot else color, em(0.33 if hot else 0.24))
+        stage.debug_draw.dot(pixel, HOT if hot else color, em(0.33 if hot else 0.24))
 
     def slider(
         self, name: str, point: Floats, direction: Floats, value: float, apply: Callable[[float], object], color: Color

@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .....scene.objects import GameObject
-from ... import theme
-from ...widgets import em
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.widgets import em
+from greenroom.scene.internal import row_of
+from greenroom.scene.objects import GameObject
+
 from .compositing import OUTLINE
+from .debug_draw import SHADE, Color, packed
 from .extending import Overlay, StagePart
-from .pen import SHADE, Color, packed
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _MOST_ICONS = 150
 """Of one class of component; the nearest are drawn."""
@@ -40,19 +42,19 @@ class Icons(StagePart):
     def tables(self) -> Iterator[tuple[Overlay[Any], Any]]:
         """Each overlay that shows icons now, and the table of its components."""
         tables = self.stage.document.graph.tables
-        for part in self.editor.parts if self.stage.preferences.icons else ():
+        for part in self.editor.services if self.stage.preferences.icons else ():
             if isinstance(part, Overlay) and type(part).icon is not Overlay.icon and len(tables.of(part.family)):
                 yield part, tables.of(part.family)
 
     def draw(self) -> None:
-        stage, marks, radius = self.stage, self.stage.marks, em(_ICON_RADIUS)
+        stage, row_flags, radius = self.stage, self.stage.row_flags, em(_ICON_RADIUS)
         if self._laid_out_for != (state := stage.state):
             self._laid_out_for, self._icons = state, self._lay_out()
         for icon in self._icons:
-            stage.pen.flat.add_circle_filled(icon.place, radius, packed(SHADE))
-            if marks.selected[icon.object._row]:
-                stage.pen.flat.add_circle(icon.place, radius, packed(OUTLINE), 0, em(0.12))
-            stage.pen.text(icon.place, icon.glyph, icon.color)
+            stage.debug_draw.is_2d.add_circle_filled(icon.place, radius, packed(SHADE))
+            if row_flags.selected[row_of(icon.object)]:
+                stage.debug_draw.is_2d.add_circle(icon.place, radius, packed(OUTLINE), 0, em(0.12))
+            stage.debug_draw.text(icon.place, icon.glyph, icon.color)
 
     def _lay_out(self) -> list[_Icon]:
         """One for each object, furthest first."""
@@ -61,7 +63,7 @@ class Icons(StagePart):
         for overlay, table in self.tables():
             points = columns.world[table.rows, :, 3]
             pixels, depths = lens.project(points), lens.depth(points)
-            shown = (columns.live[table.rows] > 0) & ~stage.marks.hidden[table.rows]
+            shown = (columns.active_in_hierarchy[table.rows] > 0) & ~stage.row_flags.hidden[table.rows]
             slots = np.flatnonzero(shown & lens.shows(pixels, em(1)))
             for slot in slots[np.argsort(depths[slots])[:_MOST_ICONS]].tolist():
                 if look := overlay.icon(component := table.items[slot]):
@@ -74,8 +76,8 @@ class Icons(StagePart):
 
     def under_mouse(self) -> GameObject | None:
         """The nearest that is not locked."""
-        mouse, locked = self.stage.mouse.tolist(), self.stage.marks.locked
+        mouse, locked = self.stage.mouse.tolist(), self.stage.row_flags.locked
         for obj, place, *_ in reversed(self._icons):
-            if dist(place, mouse) <= em(_ICON_RADIUS) and obj._alive and not locked[obj._row]:
+            if dist(place, mouse) <= em(_ICON_RADIUS) and obj.alive and not locked[row_of(obj)]:
                 return obj
         return None

@@ -5,14 +5,16 @@ from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ....model.placing.arranging import Arranging
-from ....model.placing.shapes import around
-from ...parts import Command
-from ...widgets import em
+from greenroom.editor.model.placing.arranging import Arranging
+from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.ui.service import Command
+from greenroom.editor.ui.widgets import em
+from greenroom.spatial.bounds import around
+
 from .array_dialog import ArrayDialog
 from .bar import Bar
+from .debug_draw import HOT
 from .extending import StagePart
-from .pen import HOT
 
 _EDGES = {"least": 0.0, "centre": 0.5, "greatest": 1.0}
 
@@ -50,9 +52,9 @@ class LayoutCommands(StagePart):
                 act(self._arranging())
 
             def enabled() -> bool:
-                movable = stage.marks.movable
-                enough = bool(movable and movable[0]._parent) and len(stage.document.selection) >= least
-                return enough and self.editor.part(Bar).leaves(keys)
+                movable = stage.row_flags.movable
+                enough = bool(movable and movable[0].parent) and len(stage.document.selection) >= least
+                return enough and self.editor.service(Bar).leaves(keys)
 
             return Command(f"Object{menu}", label, run, keys, icon, enabled, group=10, context=True)
 
@@ -69,10 +71,10 @@ class LayoutCommands(StagePart):
                 yield command("/Distribute", f"Even {what} along {name}", act, 3)
 
     def _arranging(self) -> Arranging:
-        return Arranging(self.stage.document, self.stage.marks, self.stage.shapes)
+        return Arranging(self.stage.document, self.stage.row_flags, self.stage.shapes)
 
     def _ask_for_array(self, _: Arranging) -> None:
-        box = around(self.stage.shapes.boxes_of(self.stage.document.selection.tops, fitted=True))
+        box = around(boxes_of(self.stage.shapes, self.stage.document.selection.tops, fitted=True))
         dialog = ArrayDialog(box, lambda *block: self._arranging().duplicate_in_array(*block))
         if self.stage.visible:
             dialog.corner = tuple((self.stage.lens.corner + em(0.5)).tolist())
@@ -81,16 +83,16 @@ class LayoutCommands(StagePart):
     def draw_preview(self) -> None:
         for dialog in self.editor.dialogs:
             if isinstance(dialog, ArrayDialog):
-                self.stage.pen.boxes(dialog.boxes(), HOT)
+                self.stage.debug_draw.boxes(dialog.boxes(), HOT)
 
     def _toggle(self, marked: set[int]) -> None:
         """Mark the selection, or clear the marks if all of it has one."""
-        ids = {obj._id for obj in self.stage.document.selection.objects}
+        ids = {obj.id for obj in self.stage.document.selection.objects}
         marked.difference_update(ids) if ids <= marked else marked.update(ids)
 
     def _isolate(self) -> None:
         document = self.stage.document
-        document.isolated = set() if document.isolated else {obj._id for obj in document.selection.objects}
+        document.isolated = set() if document.isolated else {obj.id for obj in document.selection.objects}
 
     def _show_all(self) -> None:
         self.stage.document.hidden.clear()

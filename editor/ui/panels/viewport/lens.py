@@ -8,11 +8,11 @@ from math import atan, degrees, radians, tan
 import numpy as np
 from pyglm import glm
 
-from .....render.view import View
-from .....scene.arrays import pieces_of
-from .....scene.columns import Floats
-from ....model.placing.marks import Mask
-from ....model.placing.rays import Ray, cross, unit
+from greenroom.core.arrays import pieces_of
+from greenroom.editor.model.placing.row_flags import Mask
+from greenroom.scene.columns import Floats
+from greenroom.spatial.rays import Ray, cross, unit
+from greenroom.spatial.view import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +83,14 @@ class Lens:
     def towards_eye(self, point: Floats) -> Floats:
         return self.axes[2] if self.orthographic else unit(self.eye - point)
 
+    @cached_property
+    def _view(self) -> View:
+        """At the window's own size, which need not be whole."""
+        return replace(self.view(), size=tuple(self.size.tolist()))
+
     def ray(self, pixel: Floats) -> Ray:
-        x, y = (pixel - self.middle) * self._pixel
-        aside = self.axes[0] * x - self.axes[1] * y
-        if self.orthographic:
-            return Ray(self.eye + aside - self.axes[2] * self.near, -self.axes[2])
-        return Ray(self.eye, unit(aside - self.axes[2]))
+        origin, direction = self._view.ray(*(pixel - self.corner).tolist())
+        return Ray(np.array(origin.to_list()), np.array(direction.to_list()))
 
     def narrowed(self, pixel: Floats, pixels: int) -> "Lens":
         """A small square view of what lies around one pixel."""

@@ -12,24 +12,24 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from pyglm import glm
 
-from .....components.camera import Camera
-from .....components.landscape import Landscape
-from .....components.mesh_renderer import MeshRenderer
-from .....components.sprite import Sprite
-from .....components.tile_map import TileMap
-from .....render.view import scene_camera
-from .....scene.columns import Floats
-from .....scene.objects import GameObject
-from ....model.document import Document
-from ....model.placing.shapes import around
-from ....model.selection import topmost
-from ...parts import Command
+from greenroom.components.camera import Camera
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.model.selection import topmost
+from greenroom.editor.ui.registry import editor_registry
+from greenroom.editor.ui.service import Command
+from greenroom.scene.columns import Floats
+from greenroom.scene.internal import row_of
+from greenroom.scene.objects import GameObject
+from greenroom.spatial.bounds import around
+from greenroom.spatial.view import scene_camera
+
 from .camera import NEAREST, EditorCamera, Pose
+from .debug_draw import matrix_of
 from .extending import StagePart
-from .pen import matrix_of
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _VIEWS_KEPT = 30
 _WIDE_WORLD = 200.0
@@ -61,9 +61,9 @@ class Navigation(StagePart):
         )
         yield view(
             "2D mode",
-            lambda: stage.camera.set_flat(not stage.camera.goal.flat),
+            lambda: stage.camera.set_flat(not stage.camera.goal.is_2d),
             _both_rows("2"),
-            checked=lambda: stage.camera.goal.flat,
+            checked=lambda: stage.camera.goal.is_2d,
         )
         yield Command(
             "Object",
@@ -93,7 +93,7 @@ class Navigation(StagePart):
     def _from_within(self) -> Pose | None:
         """The view of the scene's camera, if it stands in a world so wide that all of it would be a speck in fog."""
         camera, box = scene_camera(self.stage.document.graph), around(self.stage.shapes.pieces().boxes)
-        if camera is None or self.stage.camera.goal.flat or (box[1] - box[0]).max() < _WIDE_WORLD:
+        if camera is None or self.stage.camera.goal.is_2d or (box[1] - box[0]).max() < _WIDE_WORLD:
             return None
         _, _, back, eye = matrix_of(camera).T
         if not ((box[0] <= eye) & (eye <= box[1]))[::2].all():
@@ -104,8 +104,9 @@ class Navigation(StagePart):
 
     def _is_2d(self) -> bool:
         tables = self.stage.document.graph.tables
-        sprites, tiles, *solids = (len(tables.of(each)) for each in (Sprite, TileMap, MeshRenderer, Landscape))
-        return bool(sprites or tiles) and not any(solids)
+        return {traits.dimensions for name, traits in editor_registry().traits.items() if tables.holds(name)} - {0} == {
+            2
+        }
 
     def closing(self) -> None:
         if path := self.editor.document.path:
@@ -118,17 +119,17 @@ class Navigation(StagePart):
         stage, pose = self.stage, self.stage.camera.pose
         stage.follow_camera()
         point = stage.on_grid(stage.lens.ray(stage.lens.middle)).point
-        if not pose.flat and np.linalg.norm(point - pose.target) > pose.distance / 2:
+        if not pose.is_2d and np.linalg.norm(point - pose.target) > pose.distance / 2:
             point = np.array(pose.target)
         places = max(0, 2 - round(np.log10(pose.distance)))
         self.editor.focus_point = glm.dvec3(*(point.round(places) + 0.0).tolist())
 
     def focus_on(self, objects: list[GameObject]) -> None:
         if objects:
-            self._frame(around(self.stage.shapes.boxes_of(topmost(objects))), 0.6)
+            self._frame(around(boxes_of(self.stage.shapes, topmost(objects))), 0.6)
 
     def _frame_all(self) -> None:
-        boxes = self.stage.shapes.pieces(~self.stage.marks.hidden).boxes
+        boxes = self.stage.shapes.pieces(~self.stage.row_flags.hidden).boxes
         self._frame(around(boxes) if len(boxes) else np.array([[-4.0, -4, -4], [4, 4, 4]]), 0.9)
 
     def _frame(self, box: Floats, share: float) -> None:
@@ -145,7 +146,7 @@ class Navigation(StagePart):
         document = self.stage.document
         active = document.selection.active
         obj = active if active and active.get(Camera) else scene_camera(document.graph)
-        return obj.get(Camera) if obj and not self.stage.marks.locked[obj._row] else None
+        return obj.get(Camera) if obj and not self.stage.row_flags.locked[row_of(obj)] else None
 
     def _align_camera(self) -> None:
         if (camera := self._camera_to_align()) is None:

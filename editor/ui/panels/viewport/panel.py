@@ -10,25 +10,27 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ... import menus
-from ...parts import Panel
-from ...widgets import colored, em, end_popup
+from greenroom.editor.ui import menus
+from greenroom.editor.ui.service import Panel
+from greenroom.editor.ui.widgets import colored, em, end_popup
+from greenroom.scene.internal import row_of
+
 from ..hierarchy.panel import Hierarchy
 from .axis_widget import AxisWidget
 from .bar import Bar
+from .camera_controller import CameraController
+from .debug_draw import HOT, packed
 from .dropping import Dropping
 from .extending import Overlay, Tool
 from .handles import Handles
 from .icons import Icons
 from .layout_commands import LayoutCommands
-from .pen import HOT, packed
 from .picture import Picture
 from .selecting import Selecting
 from .stage import Drag, Stage
-from .steering import Steering
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _MOST_OVERLAID = 40
 """Selected objects whose components are drawn."""
@@ -45,30 +47,30 @@ class Viewport(Panel):
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._stage, self._handles = editor.part(Stage), editor.part(Handles)
+        self._stage, self._handles = editor.service(Stage), editor.service(Handles)
 
     @cached_property
     def _overlays(self) -> list[Overlay[Any]]:
-        return [part for part in self.editor.parts if isinstance(part, Overlay)]
+        return [part for part in self.editor.services if isinstance(part, Overlay)]
 
     # Absurd values in a scene make a useless picture, and need no warning besides.
     @property
     def edits_objects(self) -> bool:
-        return self.editor.part(Bar).tool.selects
+        return self.editor.service(Bar).tool.selects
 
     def own_edits(self) -> Mapping[str, Callable[[], object]]:
-        tool = self.editor.part(Bar).tool
+        tool = self.editor.service(Bar).tool
         return {"Select all": self._select_all} if tool.selects else tool.own_edits()
 
     def _select_all(self) -> None:
         """As a box round everything would, so not what is hidden or locked."""
-        marks, listed = self._stage.marks, self.editor.part(Hierarchy).listed()
-        barred = (marks.hidden | marks.locked).tolist()
-        self._stage.document.selection.set([obj for obj in listed if not barred[obj._row]])
+        row_flags, listed = self._stage.row_flags, self.editor.service(Hierarchy).listed()
+        barred = (row_flags.hidden | row_flags.locked).tolist()
+        self._stage.document.selection.set([obj for obj in listed if not barred[row_of(obj)]])
 
     @np.errstate(all="ignore")
     def draw(self) -> None:
-        stage, part = self._stage, self.editor.part
+        stage, part = self._stage, self.editor.service
         part(Bar).draw()
         corner, size = np.array([*imgui.get_cursor_screen_pos()]), np.floor([*imgui.get_content_region_avail()])
         if size.min() < 2:
@@ -79,7 +81,7 @@ class Viewport(Panel):
             # Or the wheel would also scroll whichever panel the drag has strayed over.
             imgui.internal.set_key_owner(imgui.Key.mouse_wheel_y, imgui.get_item_id())
         self._handles.begin_frame()
-        part(Steering).scroll()
+        part(CameraController).scroll()
         stage.run_drag()
         stage.follow_camera()
         imgui.push_clip_rect(corner.tolist(), (corner + size).tolist(), True)
@@ -103,8 +105,8 @@ class Viewport(Panel):
             end_popup()
 
     def _draw_overlays(self, tool: Tool) -> None:
-        document, marks = self._stage.document, self._stage.marks
-        chosen = [obj for obj in document.selection.objects[-_MOST_OVERLAID:] if not marks.hidden[obj._row]]
+        document, row_flags = self._stage.document, self._stage.row_flags
+        chosen = [obj for obj in document.selection.objects[-_MOST_OVERLAID:] if not row_flags.hidden[row_of(obj)]]
         for overlay in self._overlays:
             if not len(document.graph.tables.of(overlay.family)):
                 continue
@@ -114,24 +116,24 @@ class Viewport(Panel):
                     if (component := obj.get(overlay.family)) is not None:
                         overlay.draw_selected(component)
                         offered = tool.resizes if overlay.has_size_handles else tool.selects
-                        if offered and obj is document.selection.active and not marks.locked[obj._row]:
+                        if offered and obj is document.selection.active and not row_flags.locked[row_of(obj)]:
                             overlay.draw_handles(component)
 
     def _draw_notes(self) -> None:
-        stage, pen, lens = self._stage, self._stage.pen, self._stage.lens
+        stage, debug_draw, lens = self._stage, self._stage.debug_draw, self._stage.lens
         if stage.mark is not None and np.isfinite(pixel := lens.project(stage.mark)).all():
-            pen.flat.add_circle(pixel.tolist(), em(0.55), packed(HOT), 0, em(0.12))
-            pen.dot(pixel, HOT, em(0.16))
-        pen.label((lens.corner[0] + em(0.5), lens.corner[1] + lens.size[1] - em(2)), "  ·  ".join(self._facts()))
+            debug_draw.is_2d.add_circle(pixel.tolist(), em(0.55), packed(HOT), 0, em(0.12))
+            debug_draw.dot(pixel, HOT, em(0.16))
+        debug_draw.label((lens.corner[0] + em(0.5), lens.corner[1] + lens.size[1] - em(2)), "  ·  ".join(self._facts()))
         if stage.readout:
             width = imgui.calc_text_size(stage.readout).x + em(1.4)
             corner = np.clip(stage.mouse + em(1.2), lens.corner, lens.corner + lens.size - (width, em(2)))
-            pen.label(corner.tolist(), stage.readout)
+            debug_draw.label(corner.tolist(), stage.readout)
 
     def _facts(self) -> Iterator[str]:
         stage, document, pose = self._stage, self._stage.document, self._stage.camera.goal
-        yield "2D" if pose.flat else f"{pose.side} {'Orthographic' if pose.orthographic else 'Perspective'}".strip()
-        if stage.drag and stage.drag.moved and self.editor.part(Steering).flying:
+        yield "2D" if pose.is_2d else f"{pose.side} {'Orthographic' if pose.orthographic else 'Perspective'}".strip()
+        if stage.drag and stage.drag.moved and self.editor.service(CameraController).flying:
             yield f"Fly at {stage.preferences.fly_speed:.2g} m/s"
         if self.editor.playing:
             yield "Playing copy"
@@ -139,16 +141,16 @@ class Viewport(Panel):
             yield "Isolated (Shift+H to leave)"
         if document.hidden:
             yield f"{len(document.hidden):,} hidden"
-        if document.selection.active and not stage.marks.movable:
+        if document.selection.active and not stage.row_flags.movable:
             yield f"{fa.ICON_FA_LOCK} Locked"
 
     def _take_press(self, tool: Tool) -> None:
-        stage, part = self._stage, self.editor.part
+        stage, part = self._stage, self.editor.service
         button = next((each for each in range(3) if imgui.is_mouse_clicked(each)), None)
         if button is None or stage.drag or not stage.hovered:
             return
         imgui.set_window_focus()
-        drag: Drag | None = part(Steering).press(button, self._open_menu)
+        drag: Drag | None = part(CameraController).press(button, self._open_menu)
         if not drag and (begin := self._handles.take()):
             drag = begin()
         else:
@@ -158,7 +160,7 @@ class Viewport(Panel):
             stage.begin_drag(drag)
 
     def _open_menu(self) -> None:
-        self.editor.part(Selecting).choose_for_menu()
+        self.editor.service(Selecting).choose_for_menu()
         imgui.open_popup("Context menu")
 
     def _draw_palette(self, tool: Tool) -> None:

@@ -12,23 +12,23 @@ import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
-from .....components.environment import Environment
-from .....render.options import Ids, Options
-from .....render.target import Target
-from .....render.view import View
-from .....scene.columns import Floats
-from .....scene.objects import GameObject
-from ....model.placing.marks import Mask
-from ... import theme
-from ...services.pictures import Pictures
-from ...services.poses import Poses
-from ...widgets import em
+from greenroom.components.environment import Environment
+from greenroom.editor.model.placing.row_flags import Mask
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.services.pictures import Pictures
+from greenroom.editor.ui.widgets import em
+from greenroom.render.options import Ids, Options
+from greenroom.render.target import Target
+from greenroom.scene.columns import Floats
+from greenroom.scene.objects import GameObject
+from greenroom.spatial.view import View
+
 from .compositing import Compositor, Grid
+from .debug_draw import Wires
 from .extending import StagePart
-from .pen import Wires
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _PICKED_PIXELS = 7
 """A click that narrowly misses something thin still finds it."""
@@ -45,11 +45,11 @@ class Picture(StagePart):
 
     @cached_property
     def _compositor(self) -> Compositor:
-        return Compositor(self.editor.part(Pictures).graphics)
+        return Compositor(self.editor.service(Pictures).graphics)
 
     def _target(self, name: str) -> Target:
         if name not in self._targets:
-            self._targets[name] = Target(self.editor.part(Pictures).graphics)
+            self._targets[name] = Target(self.editor.service(Pictures).graphics)
         return self._targets[name]
 
     def _ids_of(self, name: str, rows: Mask) -> Ids:
@@ -59,15 +59,23 @@ class Picture(StagePart):
         return self._ids[name][1]
 
     def _draw_scene(self, name: str, view: View, options: Options) -> Target:
-        stage, target, poses = self.stage, self._target(name), self.editor.part(Poses)
+        stage, target = self.stage, self._target(name)
 
         def state() -> object:
-            scene = weakref.ref(stage.marks), stage.marks.version, stage.shapes.stamp, stage.document.scene.time
-            return scene, poses.version, stage.redraws, view, options.mode, options.quality
+            scene = weakref.ref(stage.row_flags), stage.row_flags.version, stage.shapes.stamp, stage.document.scene.time
+            return (
+                scene,
+                stage.document.assets.version,
+                self.editor.preview_version,
+                stage.redraws,
+                view,
+                options.mode,
+                options.quality,
+            )
 
         if self._drawn.get(name) != state():
-            with poses.shown():
-                self.editor.part(Pictures).pipeline(stage.document).draw(view, target, options)
+            with self.editor.previewing():
+                self.editor.service(Pictures).pipeline(stage.document).draw(view, target, options)
             self._drawn[name] = state()
             self.scenes_drawn += 1
         return target
@@ -78,11 +86,16 @@ class Picture(StagePart):
                 fill()
 
         reference = self.editor.painter.ref(texture, guarded)
-        self.stage.pen.flat.add_image(reference, corner.tolist(), (corner + size).tolist(), (0, 1), (1, 0))
+        self.stage.debug_draw.is_2d.add_image(reference, corner.tolist(), (corner + size).tolist(), (0, 1), (1, 0))
 
     def show_scene(self, outlined: bool) -> None:
         """With the lines that the pen is given until the end of this frame."""
-        stage, lens, pen, preferences = self.stage, self.stage.lens, self.stage.pen, self.stage.preferences
+        stage, lens, debug_draw, preferences = (
+            self.stage,
+            self.stage.lens,
+            self.stage.debug_draw,
+            self.stage.preferences,
+        )
         density = imgui.get_io().display_framebuffer_scale.x
         view, scale = lens.view(density), density * em(1 / theme.FONT_SIZE)
         # From far above the grid, its cells must suit that height rather than a target close by.
@@ -91,16 +104,22 @@ class Picture(StagePart):
         grid = Grid(stage.grid_axis, pixel * scale / density) if preferences.grid else None
 
         def fill() -> None:
-            marks, graph = stage.marks, stage.document.graph
-            hidden, selected = self._ids_of("hidden", marks.hidden), self._ids_of("selected", marks.selected)
+            row_flags, graph = stage.row_flags, stage.document.graph
+            hidden, selected = self._ids_of("hidden", row_flags.hidden), self._ids_of("selected", row_flags.selected)
             # A parallel view has no horizon, so a plain backdrop takes the sky's place.
             skyless = lens.orthographic and all(each.background == "sky" for each in graph.tables.of(Environment))
             options = Options(preferences.mode, preferences.quality, skyless, hidden, selected, overlays=False)
             target = self._draw_scene("scene", view, options)
             (state, wires), now = self._composed, (self._drawn["scene"], grid, scale, outlined)
-            if state != now or len(wires) != len(pen.wires) or not all(map(Wires.same_as, wires, pen.wires)):
-                self._compositor.draw(target, lens, view, grid, outlined and bool(len(selected)), pen.wires, scale)
-                self._composed = now, pen.wires
+            if (
+                state != now
+                or len(wires) != len(debug_draw.wires)
+                or not all(map(Wires.same_as, wires, debug_draw.wires))
+            ):
+                self._compositor.draw(
+                    target, lens, view, grid, outlined and bool(len(selected)), debug_draw.wires, scale
+                )
+                self._composed = now, debug_draw.wires
 
         self._compositor.resize(view.size)
         self._show(self._compositor.texture, lens.corner, lens.size, fill)
@@ -114,11 +133,11 @@ class Picture(StagePart):
 
     def pick(self) -> GameObject | None:
         """The object seen under the mouse, through those that are locked."""
-        stage, marks = self.stage, self.stage.marks
+        stage, row_flags = self.stage, self.stage.row_flags
         view = stage.lens.narrowed(stage.mouse, _PICKED_PIXELS).view()
-        options = Options("ids", hidden=self._ids_of("hidden", marks.hidden))
-        if marks.locked.any():
-            options = replace(options, hidden=self._ids_of("unpicked", marks.hidden | marks.locked))
+        options = Options("ids", hidden=self._ids_of("hidden", row_flags.hidden))
+        if row_flags.locked.any():
+            options = replace(options, hidden=self._ids_of("unpicked", row_flags.hidden | row_flags.locked))
         ids = self._draw_scene("pick", view, options).read_surface(0, 0, *view.size).ids
         distances = np.where(ids, np.hypot(*(np.indices(ids.shape) - _PICKED_PIXELS // 2)), np.inf)
         return stage.document.graph.objects.get(int(ids.flat[np.argmin(distances)]))

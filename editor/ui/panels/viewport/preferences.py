@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from ....model.settings import Settings
+from greenroom.editor.model.settings import Settings
 
 LEAST_STEP, GREATEST_STEP = 1e-4, 1e4
 Step = Annotated[float, msgspec.Meta(ge=LEAST_STEP, le=GREATEST_STEP)]

@@ -8,20 +8,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 from imgui_bundle import imgui
 
-from .....scene.columns import Floats
-from .....scene.objects import GameObject
-from ....model.placing.marks import labels_below, rows_of
-from ....model.placing.shapes import merged
-from ....model.prefabs import is_placed_file
-from ... import theme
+from greenroom.editor.model.placing.row_flags import labels_below, rows_of
+from greenroom.editor.model.prefabs import is_placed_file
+from greenroom.editor.ui import theme
+from greenroom.scene.columns import Floats
+from greenroom.scene.internal import row_of
+from greenroom.scene.objects import GameObject
+from greenroom.spatial.bounds import merged
+
+from .debug_draw import packed
 from .extending import StagePart
 from .icons import Icons
-from .pen import packed
 from .picture import Picture
 from .stage import Drag
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 
 class Selecting(StagePart):
@@ -39,8 +41,8 @@ class Selecting(StagePart):
     def draw_box(self) -> None:
         if self._box is not None and self.stage.drag:
             low, high = self._box.tolist()
-            self.stage.pen.flat.add_rect_filled(low, high, packed(theme.ACCENT, 0.14))
-            self.stage.pen.flat.add_rect(low, high, packed(theme.ACCENT))
+            self.stage.debug_draw.is_2d.add_rect_filled(low, high, packed(theme.ACCENT, 0.14))
+            self.stage.debug_draw.is_2d.add_rect(low, high, packed(theme.ACCENT))
         else:
             self._box = None
 
@@ -58,7 +60,7 @@ class Selecting(StagePart):
 
     def under_mouse(self) -> GameObject | None:
         """An icon's object, or the one whose surface is seen there. A click goes through what is locked."""
-        return self.editor.part(Icons).under_mouse() or self.editor.part(Picture).pick()
+        return self.editor.service(Icons).under_mouse() or self.editor.service(Picture).pick()
 
     def click(self) -> None:
         selection, io = self.stage.document.selection, imgui.get_io()
@@ -76,7 +78,7 @@ class Selecting(StagePart):
 
     def choose_for_menu(self) -> None:
         """A right click on something that is not selected selects it."""
-        if (obj := self.under_mouse()) and not self.stage.marks.selected[obj._row]:
+        if (obj := self.under_mouse()) and not self.stage.row_flags.selected[row_of(obj)]:
             self.stage.document.selection.set([*links_around(obj), obj][:1])
 
     def _take(self, objects: list[GameObject]) -> None:
@@ -85,13 +87,15 @@ class Selecting(StagePart):
 
     def _in_box(self, box: Floats) -> list[GameObject]:
         """What is at least half inside, covered or not, so that a box drawn on a floor leaves the floor out."""
-        stage, graph, marks = self.stage, self.stage.document.graph, self.stage.marks
+        stage, graph, row_flags = self.stage, self.stage.document.graph, self.stage.row_flags
         pieces, world = stage.shapes.pieces(), graph.transforms.columns.world
-        icons = np.concatenate([np.zeros(0, np.int32), *(table.rows for _, table in self.editor.part(Icons).tables())])
+        icons = np.concatenate(
+            [np.zeros(0, np.int32), *(table.rows for _, table in self.editor.service(Icons).tables())]
+        )
         rows = np.concatenate([pieces.rows, icons])
         boxes = np.concatenate([pieces.boxes, world[icons, None, :, 3].repeat(2, axis=1)])
-        free = (graph.transforms.columns.live[rows] > 0) & ~(marks.hidden | marks.locked)[rows]
-        links = rows_of(graph.objects[each] for each in graph.links if each != graph.root._id)
+        free = (graph.transforms.columns.active_in_hierarchy[rows] > 0) & ~(row_flags.hidden | row_flags.locked)[rows]
+        links = rows_of(graph.objects[each] for each in graph.instances if each != graph.root.id)
         labels = labels_below(graph, links)[rows[free]]
         owners, groups = np.unique(np.where(labels, np.append(0, links)[labels], rows[free]), return_inverse=True)
         low, high = stage.lens.rectangles(merged(boxes[free], groups, len(owners)))
@@ -105,9 +109,9 @@ class Selecting(StagePart):
 def links_around(obj: GameObject) -> list[GameObject]:
     """The models and prefabs that an object lies in, outermost first. The root is never one."""
     found: list[GameObject] = []
-    above = obj._actor
-    while above._parent is not None:
+    above = obj.actor
+    while above.parent is not None:
         if is_placed_file(above):
             found.append(above)
-        above = above._actor
+        above = above.actor
     return found[::-1]

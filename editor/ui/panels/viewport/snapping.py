@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from .....scene.columns import Floats
-from ....model.placing.marks import Mask
-from ....model.placing.rays import AXES, Ray, unit
-from ....model.placing.shapes import Surface
-from ....model.placing.transforming import tidied
+from greenroom.editor.model.placing.row_flags import Mask
+from greenroom.editor.model.placing.transforming import tidied
+from greenroom.scene.columns import Floats
+from greenroom.spatial.index import Surface
+from greenroom.spatial.rays import AXES, Ray, unit
+
 from .handles import Handles
 from .stage import Stage
 
@@ -26,7 +27,7 @@ def snapped_surface(stage: Stage, handles: Handles, ignored: Mask | None = None)
         # It curves, so a slide along its plane would leave it.
         grounds = (pieces := stage.shapes.pieces()).only(stage.shapes.grounds(pieces))
         above = (surface.point / step).round() * step + (0, 4 * step, 0)
-        hidden = stage.marks.hidden if ignored is None else stage.marks.hidden | ignored
+        hidden = stage.row_flags.hidden if ignored is None else stage.row_flags.hidden | ignored
         below = stage.shapes.cast(Ray(above, -AXES[1]), hidden, grounds) or surface
         return replace(below, point=tidied(below.point))
     axis = int(np.argmax(np.abs(normal)))
@@ -38,7 +39,7 @@ def snapped_surface(stage: Stage, handles: Handles, ignored: Mask | None = None)
 
 def nearest_vertex(stage: Stage, rows: Mask, within: float = np.inf, covered_by: Mask | None = None) -> Floats | None:
     """The vertex of the marked objects that is nearest to the mouse, and not hidden behind `covered_by`."""
-    lens, shapes, ray, hidden = stage.lens, stage.shapes, stage.ray, stage.marks.hidden
+    lens, shapes, ray, hidden = stage.lens, stage.shapes, stage.ray, stage.row_flags.hidden
     pieces = shapes.pieces(rows & ~hidden)
     centres = pieces.boxes.mean(axis=1) - ray.origin
     aside = np.linalg.norm(centres - np.outer(centres @ ray.direction, ray.direction), axis=1)

@@ -11,18 +11,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from imgui_bundle import imgui
 
-from .....scene.columns import Floats
-from ....model.document import Document
-from ....model.placing.marks import Marks, Mask
-from ....model.placing.rays import AXES, Ray
-from ....model.placing.shapes import Extent, Shapes, Surface
-from ...parts import Service
+from greenroom.editor.model.document import Document
+from greenroom.editor.model.placing.row_flags import Mask, RowFlags
+from greenroom.editor.ui.registry import editor_registry
+from greenroom.editor.ui.service import Service
+from greenroom.scene.columns import Floats
+from greenroom.spatial.index import SpatialIndex, Surface
+from greenroom.spatial.rays import AXES, Ray
+
 from .camera import EditorCamera
-from .pen import Pen
+from .debug_draw import DebugDraw
 from .preferences import Preferences
 
 if TYPE_CHECKING:
-    from ...editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _CLICK_SLACK = 4.0
 """Pixels that the mouse may stray during a click."""
@@ -54,7 +56,7 @@ class Stage(Service):
         self._remembered = copy(self.preferences)
         self.camera = EditorCamera()
         self.lens = self.camera.lens(np.zeros(2), np.array([800.0, 600.0]))
-        self.pen = Pen()
+        self.debug_draw = DebugDraw()
         self.mouse: Floats = np.zeros(2)
         """The last place in the window where it was seen."""
         self.hovered = False
@@ -67,33 +69,40 @@ class Stage(Service):
         self._drawn_in = -1
         self._dragged_in: Document | None = None
         self._drag_is_fresh = False
-        self._surveys: dict[Document, tuple[Marks, Shapes]] = {}
+        self._surveys: dict[Document, tuple[RowFlags, SpatialIndex]] = {}
 
     @property
     def document(self) -> Document:
         return self.editor.shown
 
     @property
-    def marks(self) -> Marks:
-        marks = self._survey()[0]
-        marks.refresh()
-        return marks
+    def row_flags(self) -> RowFlags:
+        row_flags = self._survey()[0]
+        row_flags.refresh()
+        return row_flags
 
     @property
-    def shapes(self) -> Shapes:
+    def shapes(self) -> SpatialIndex:
         return self._survey()[1]
 
-    def _survey(self) -> tuple[Marks, Shapes]:
+    def _survey(self) -> tuple[RowFlags, SpatialIndex]:
         if (document := self.document) not in self._surveys:
-            extents = [part for part in self.editor.parts if isinstance(part, Extent)]
-            self._surveys[document] = Marks(document), Shapes(document, extents)
+            lights = [name for name, traits in editor_registry().traits.items() if traits.is_light]
+            self._surveys[document] = RowFlags(document, lights), document.engine.spatial
         return self._surveys[document]
 
     @property
     def state(self) -> object:
         """Equal for as long as the scene, its marks, the view and the switches are. For keeping work between frames."""
-        marks, place = self.marks, (*self.lens.corner.tolist(), *self.lens.size.tolist())
-        return weakref.ref(marks), marks.version, self.shapes.stamp, self.camera.pose, place, copy(self.preferences)
+        row_flags, place = self.row_flags, (*self.lens.corner.tolist(), *self.lens.size.tolist())
+        return (
+            weakref.ref(row_flags),
+            row_flags.version,
+            self.shapes.stamp,
+            self.camera.pose,
+            place,
+            copy(self.preferences),
+        )
 
     @property
     def visible(self) -> bool:
@@ -118,8 +127,8 @@ class Stage(Service):
 
     def surface(self, ray: Ray | None = None, ignored: Mask | None = None) -> Surface:
         """What lies under the mouse: an object, else the grid, else a point as far away as the camera's target."""
-        ray, pose, hidden = ray or self.ray, self.camera.pose, self.marks.hidden
-        found = None if pose.flat else self.shapes.cast(ray, hidden if ignored is None else hidden | ignored)
+        ray, pose, hidden = ray or self.ray, self.camera.pose, self.row_flags.hidden
+        found = None if pose.is_2d else self.shapes.cast(ray, hidden if ignored is None else hidden | ignored)
         return found or self.on_grid(ray)
 
     def on_grid(self, ray: Ray) -> Surface:
@@ -150,7 +159,7 @@ class Stage(Service):
             self.preferences.write(editor.settings)
 
     def begin_frame(self, corner: Floats, size: Floats, hovered: bool) -> None:
-        self._drawn_in, self.hovered, self.pen, self.readout = imgui.get_frame_count(), hovered, Pen(), ""
+        self._drawn_in, self.hovered, self.debug_draw, self.readout = imgui.get_frame_count(), hovered, DebugDraw(), ""
         self.lens, self.mark = self.camera.lens(corner, size), None
         if imgui.is_mouse_pos_valid():
             self.mouse = np.array([*imgui.get_mouse_pos()])

@@ -11,24 +11,32 @@ from typing import TYPE_CHECKING, Any, cast
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ......assets.file_kinds import is_material
-from ......assets.material import MATERIAL_SUFFIX, Material, Texture
-from ......assets.material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, value_of, with_texture, with_value
-from ......components.mesh_renderer import MeshRenderer
-from ......errors import GreenroomError
-from ......scene.component import Component
-from ......scene.fields import Field
-from .....model.labels import field_label
-from .....model.materials import edit_material, save_material
-from .... import theme
-from ....file_dialog import FileDialog
-from ....widgets import colored, em, end_popup, literal, tooltip
+from greenroom.assets.file_kinds import is_material
+from greenroom.assets.material import MATERIAL_SUFFIX, Material, Texture
+from greenroom.assets.material_fields import (
+    MATERIAL_FIELDS,
+    TEXTURE_FIELDS,
+    is_texture,
+    value_of,
+    with_texture,
+    with_value,
+)
+from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.core.errors import GreenroomError
+from greenroom.editor.model.labels import field_label
+from greenroom.editor.model.materials import edit_material, save_material
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.widgets import colored, em, end_popup, literal, tooltip
+from greenroom.scene.component import Component
+from greenroom.scene.fields import Field
+
 from .. import lines
 from ..panel import Inspector
-from ..registry import Slot, draw_widget, section
+from ..slot import Slot, draw_widget
 
 if TYPE_CHECKING:
-    from ....editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 _NEEDS = {"normal_scale": "normal_texture", "occlusion_strength": "occlusion_texture"}
 _LABELS = {
@@ -44,11 +52,10 @@ _LABELS = {
 """Where the field's name would be cut short, or would read badly."""
 
 
-@section("MeshRenderer")
 def draw_material(editor: Editor, components: list[Component]) -> None:
     renderers = cast(list[MeshRenderer], components)
-    last, assets = renderers[-1], editor.shown.scene._assets
-    is_mixed = partial(editor.part(Inspector).is_mixed, "MeshRenderer")
+    last, assets = renderers[-1], editor.shown.assets
+    is_mixed = partial(editor.service(Inspector).is_mixed, "MeshRenderer")
     if is_mixed("material"):
         return
     try:
@@ -134,7 +141,9 @@ class _Fields:
         label = _LABELS.get(declared.name) or field_label(declared.name)
         width = lines.label(label, help=f"{declared.declared.help}\n{declared.name}", restore=restore, indent=indent)
         with self._editor.guard(os.path.basename(self._path)):
-            slot = Slot(self._editor, name, declared.kind, declared.declared, self._renderer, value, [value], write)
+            slot = Slot(
+                self._editor, name, declared.field_type, declared.declared, self._renderer, value, [value], write
+            )
             draw_widget(slot, width)
         imgui.pop_id()
 
@@ -147,7 +156,7 @@ class _Fields:
         def changed(material: Material) -> Material:
             if not path:
                 return with_texture(material, name, None)
-            image, former = self._editor.shown.scene._assets.image(path), material.textures.get(name)
+            image, former = self._editor.shown.assets.image(path), material.textures.get(name)
             return with_texture(material, name, replace(former, image=image) if former else Texture(image))
 
         self._edit(changed)

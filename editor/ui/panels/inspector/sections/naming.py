@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from .... import theme
-from ....entry import MIXED
-from ....picker import Option, Picker, narrowed
-from ....widgets import elided, em
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.entry import MIXED
+from greenroom.editor.ui.picker import Option, Picker, narrowed
+from greenroom.editor.ui.widgets import elided, em
+
 from .. import lines
-from ..registry import Slot
+from ..slot import Slot
 
 if TYPE_CHECKING:
-    from ....editor import Editor
+    from greenroom.editor.ui.editor import Editor
 
 
 def choose(
@@ -30,7 +31,7 @@ def choose(
 ) -> None:
     if lines.field_button(f"{fa.ICON_FA_CARET_DOWN}  {elided(text, width - em(2))}", name, width, color):
         imgui.open_popup(f"{name} options")
-    editor.part(Picker).popup(f"{name} options", lambda: partial(narrowed, options()))
+    editor.service(Picker).popup(f"{name} options", lambda: partial(narrowed, options()))
 
 
 def draw_name(slot: Slot, names: Sequence[str], icon: str, blank: str, known: bool | None = None) -> None:

@@ -3,12 +3,13 @@
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ......components.camera import Camera
-from ......render.view import View
-from .... import theme
-from ....widgets import elided, em
+from greenroom.components.camera import Camera
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.widgets import elided, em
+from greenroom.spatial.view import View
+
+from ..debug_draw import BOX, SHADE, Color, frame, packed, rigid_frame
 from ..extending import Overlay
-from ..pen import BOX, SHADE, Color, frame, packed, rigid_frame
 from ..picture import Picture
 
 _COLOR = (0.72, 0.84, 1.0, 1.0)
@@ -32,17 +33,17 @@ class Cameras(Overlay[Camera]):
         for far, shape, alpha in ((view.far, BOX, 0.45), (close, np.concatenate([BOX, _UP_MARK - (0, 0, 1)]), 1.0)):
             depths = np.where(shape[..., 2:] > 0, view.near, far)
             spread = shape[..., :2] * view.half_extent * (1.0 if view.orthographic else depths)
-            stage.pen.wire(np.concatenate([spread, -depths], axis=2), frame(origin, axes), (*_COLOR[:3], alpha))
+            stage.debug_draw.wire(np.concatenate([spread, -depths], axis=2), frame(origin, axes), (*_COLOR[:3], alpha))
         if stage.preferences.camera_preview and component.object is stage.document.selection.active:
             self._draw_preview(component)
 
     def _draw_preview(self, camera: Camera) -> None:
-        lens, pen = self.stage.lens, self.stage.pen
+        lens, debug_draw = self.stage.lens, self.stage.debug_draw
         size = (np.array(_ASPECT) * min(em(1.2), *(lens.size * 0.4 / _ASPECT))).round()
         corner, title = (lens.corner + lens.size - size - em(0.6)).round(), em(1.5)
-        pen.flat.add_rect_filled(
+        debug_draw.is_2d.add_rect_filled(
             (corner - (2, title)).tolist(), (corner + size + 2).tolist(), packed(SHADE, 1.3), em(0.3)
         )
         name = elided(camera.object.name, size[0] - em(0.6))
-        pen.flat.add_text((corner[0] + em(0.3), corner[1] - em(1.25)), packed(theme.TEXT), name)
-        self.editor.part(Picture).show_camera(camera.object, corner, size)
+        debug_draw.is_2d.add_text((corner[0] + em(0.3), corner[1] - em(1.25)), packed(theme.TEXT), name)
+        self.editor.service(Picture).show_camera(camera.object, corner, size)

@@ -7,11 +7,12 @@ from math import atan2, cos, degrees, radians, sin
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ......components.light3d import Light3D
-from ......scene.columns import Floats
-from ....widgets import em
+from greenroom.components.light3d import Light3D
+from greenroom.editor.ui.widgets import em
+from greenroom.scene.columns import Floats
+
+from ..debug_draw import CIRCLE, SPHERE, Color, arc, frame, path, rigid_frame
 from ..extending import Overlay
-from ..pen import CIRCLE, SPHERE, Color, arc, frame, path, rigid_frame
 
 WARM = (1.0, 0.9, 0.55, 1.0)
 _AROUND = arc(np.array([1.0, 0, 0]), np.array([0, 1.0, 0]), 0, 315, 7)
@@ -40,19 +41,21 @@ class Lights(Overlay[Light3D]):
         return fa.ICON_FA_SUN if component.kind == "directional" else fa.ICON_FA_LIGHTBULB, icon_color(component.color)
 
     def draw_selected(self, component: Light3D) -> None:
-        pen, (origin, axes) = self.stage.pen, rigid_frame(component.object)
+        debug_draw, (origin, axes) = self.stage.debug_draw, rigid_frame(component.object)
         if component.kind == "directional":
-            pen.wire(_SUNBEAMS, frame(origin, axes * self.stage.lens.pixel_size(origin) * em(1.6)), WARM)
+            debug_draw.wire(_SUNBEAMS, frame(origin, axes * self.stage.lens.pixel_size(origin) * em(1.6)), WARM)
         elif component.kind == "spot":
             matrix = frame(origin, axes * self._reach(component, origin))
-            pen.wire(_cone(component.outer_angle, sides=True), matrix, WARM)
-            pen.wire(_cone(min(component.inner_angle, component.outer_angle), sides=False), matrix, (*WARM[:3], 0.5))
+            debug_draw.wire(_cone(component.outer_angle, sides=True), matrix, WARM)
+            debug_draw.wire(
+                _cone(min(component.inner_angle, component.outer_angle), sides=False), matrix, (*WARM[:3], 0.5)
+            )
             edge = component.outer_angle
             for side in np.eye(3)[:2]:
-                pen.wire(path(arc(-np.eye(3)[2], side, -edge, edge, 24)), matrix, (*WARM[:3], 0.5))
+                debug_draw.wire(path(arc(-np.eye(3)[2], side, -edge, edge, 24)), matrix, (*WARM[:3], 0.5))
         else:
             color = WARM if component.range else (*WARM[:3], 0.3)
-            pen.wire(SPHERE, frame(origin, np.eye(3) * self._reach(component, origin)), color)
+            debug_draw.wire(SPHERE, frame(origin, np.eye(3) * self._reach(component, origin)), color)
 
     def _reach(self, light: Light3D, origin: Floats) -> float:
         return light.range or self.stage.lens.pixel_size(origin) * em(_UNLIMITED)

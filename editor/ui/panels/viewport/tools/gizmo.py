@@ -10,16 +10,18 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 from pyglm import glm
 
-from ......scene.columns import Floats
-from ......scene.world import parent_matrix
-from .....model.placing.rays import AXES, unit
-from .....model.placing.shapes import around
-from .....model.placing.transforming import Transforming
-from .... import theme
-from ....widgets import em, flat_button
+from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.model.placing.transforming import Transforming
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.widgets import em, flat_button
+from greenroom.scene.columns import Floats
+from greenroom.scene.world import parent_matrix
+from greenroom.spatial.bounds import around
+from greenroom.spatial.rays import AXES, unit
+
+from ..debug_draw import HOT, Color
 from ..extending import Tool
 from ..handles import REACH, Begin, distance_to_path, is_inside
-from ..pen import HOT, Color
 from ..selecting import Selecting
 from ..stage import Drag
 
@@ -39,7 +41,7 @@ class Placement:
     """From the pivot towards the eye."""
 
 
-class Gizmo(Tool, abstract=True):
+class Gizmo(Tool):
     selects = True
     local = False
     _centre: tuple[object, Floats] = (None, np.zeros(3))
@@ -67,35 +69,37 @@ class Gizmo(Tool, abstract=True):
         raise NotImplementedError
 
     def placement(self) -> Placement | None:
-        stage, marks = self.stage, self.stage.marks
-        if not marks.movable:
+        stage, row_flags = self.stage, self.stage.row_flags
+        if not row_flags.movable:
             return None
-        obj, axes = marks.movable[-1], AXES
+        obj, axes = row_flags.movable[-1], AXES
         if self.local:
             axes = unit(np.array(glm.dmat3(parent_matrix(obj)) * glm.mat3_cast(obj.quaternion)).T)
         pivot = np.array([*obj.world_position])
         if stage.preferences.about_centre:
             # In a drag the centre goes along with one object, which saves measuring all of them each frame.
-            if not stage.drag and self._centre[0] != (key := (weakref.ref(marks), marks.version, stage.shapes.stamp)):
-                self._centre = key, around(stage.shapes.boxes_of(marks.movable)).mean(axis=0) - pivot
+            if not stage.drag and self._centre[0] != (
+                key := (weakref.ref(row_flags), row_flags.version, stage.shapes.stamp)
+            ):
+                self._centre = key, around(boxes_of(stage.shapes, row_flags.movable)).mean(axis=0) - pivot
             pivot = pivot + self._centre[1]
         return Placement(pivot, axes, stage.lens.pixel_size(pivot) * em(_SIZE), stage.lens.towards_eye(pivot))
 
     def transforming(self, update: Callable[[Transforming], object], hold: Placement | None = None) -> Drag:
         """A drag that transforms the selection from the moment it is more than a click."""
-        objects, self._held = self.stage.marks.movable, hold
+        objects, self._held = self.stage.row_flags.movable, hold
         begun: Transforming | None = None
 
         def step() -> None:
             nonlocal begun
-            if drag.moved and not begun and (living := [obj for obj in objects if obj._alive]):
+            if drag.moved and not begun and (living := [obj for obj in objects if obj.alive]):
                 begun = Transforming(living)
             if begun and begun.intact:
                 update(begun)
 
         def finish() -> None:
             if not drag.moved and not imgui.get_io().app_focus_lost:
-                self.editor.part(Selecting).click()
+                self.editor.service(Selecting).click()
 
         drag = Drag("", step, finish)
         return drag
@@ -114,7 +118,7 @@ class Gizmo(Tool, abstract=True):
             if np.hypot(*(ends[1] - ends[0])) > em(_SIZE) * 0.13:
                 distance, place = distance_to_path(stage.mouse, ends), ends[0] * 0.2 + ends[1] * 0.8
                 color, alpha = self.offer("XYZ"[axis], place, distance, partial(begin, axis), theme.AXES[axis])
-                stage.pen.bold_stroke(
+                stage.debug_draw.bold_stroke(
                     np.array([ends[0], ends[1] - unit(ends[1] - ends[0]) * em(0.5)]), color, 2.5, alpha
                 )
                 yield ends, color, alpha
@@ -130,8 +134,8 @@ class Gizmo(Tool, abstract=True):
             distance = 0.0 if is_inside(stage.mouse, square) else np.inf
             name = "".join("XYZ"[axis] for axis in pair)
             color, alpha = self.offer(name, square.mean(axis=0), distance, partial(begin, pair), theme.AXES[normal])
-            stage.pen.fill(square, color, 0.5 * alpha)
-            stage.pen.stroke(square[[0, 1, 2, 3, 0]], color, 1.5, alpha)
+            stage.debug_draw.fill(square, color, 0.5 * alpha)
+            stage.debug_draw.stroke(square[[0, 1, 2, 3, 0]], color, 1.5, alpha)
 
     def hub(self, at: Placement, begin: Begin) -> tuple[Floats, Color, float]:
         """Offer the middle. Gives its place and its look."""
@@ -142,6 +146,6 @@ class Gizmo(Tool, abstract=True):
     def guide(self, at: Placement, axis: int) -> None:
         """The line that a drag is held to."""
         reach = at.axes[axis] * at.length * 200
-        self.stage.pen.lines(
+        self.stage.debug_draw.lines(
             np.array([[at.pivot, at.pivot + reach], [at.pivot, at.pivot - reach]]), theme.AXES[axis], 1
         )

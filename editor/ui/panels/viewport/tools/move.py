@@ -8,16 +8,18 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from ......components.decal import Decal
-from ......components.mesh_renderer import MeshRenderer
-from ......scene.columns import Floats
-from .....model.placing.arranging import resting_point
-from .....model.placing.rays import AXES, across, cross, unit
-from .....model.placing.shapes import around
-from .....model.placing.transforming import Transforming, rotation_about
-from ....widgets import em
+from greenroom.editor.model.placing.arranging import resting_point
+from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.model.placing.transforming import Transforming, rotation_about
+from greenroom.editor.ui.registry import editor_registry
+from greenroom.editor.ui.widgets import em
+from greenroom.scene.columns import Floats
+from greenroom.scene.objects import GameObject
+from greenroom.spatial.bounds import around
+from greenroom.spatial.rays import AXES, across, cross, unit
+
+from ..debug_draw import SHADE, matrix_of, packed
 from ..handles import stepped
-from ..pen import SHADE, matrix_of, packed
 from ..snapping import nearest_vertex, snapped_surface
 from ..stage import Drag
 from .gizmo import Gizmo, Placement
@@ -31,7 +33,7 @@ class Move(Gizmo):
         yield "V and drag", "Move a vertex of the selection onto another object's"
 
     def draw_gizmo(self, at: Placement) -> None:
-        stage, pen = self.stage, self.stage.pen
+        stage, debug_draw = self.stage, self.stage.debug_draw
         if self.handles.holds("Vertex"):
             return
         if imgui.is_key_down(imgui.Key.v) and stage.hovered and not (stage.drag or imgui.get_io().key_ctrl):
@@ -42,10 +44,10 @@ class Move(Gizmo):
             ahead = unit(tip - start)
             base, wing = tip - ahead * em(1.05), np.array([-ahead[1], ahead[0]]) * em(0.38)
             head = np.array([tip, base + wing, base - wing, tip])
-            pen.stroke(head, SHADE, 2, alpha * 0.4)
-            pen.fill(head[:3], color, alpha)
+            debug_draw.stroke(head, SHADE, 2, alpha * 0.4)
+            debug_draw.fill(head[:3], color, alpha)
         pixel, color, alpha = self.hub(at, lambda: self._in_plane(at, stage.lens.axes[2], AXES))
-        pen.flat.add_circle(pixel.tolist(), em(0.45), packed(color, alpha), 0, em(0.12))
+        debug_draw.is_2d.add_circle(pixel.tolist(), em(0.45), packed(color, alpha), 0, em(0.12))
 
     def _along(self, at: Placement, axis: int) -> Drag:
         direction = at.axes[axis]
@@ -76,8 +78,8 @@ class Move(Gizmo):
     def _moving(self, at: Placement, offset: Callable[[], Floats | None]) -> Drag:
         stage, preferences = self.stage, self.stage.preferences
         # A decal paints only what it faces, so it always turns, and its Z is what stands up from a surface.
-        is_decal = all(obj.get(Decal) and not obj.get(MeshRenderer) for obj in stage.marks.movable)
-        up, moved = unit(matrix_of(stage.marks.movable[-1])[:, 2 if is_decal else 1]), np.zeros(3)
+        is_decal = all(map(_faces_surfaces, stage.row_flags.movable))
+        up, moved = unit(matrix_of(stage.row_flags.movable[-1])[:, 2 if is_decal else 1]), np.zeros(3)
         box: Floats | None = None
 
         def update(objects: Transforming) -> None:
@@ -85,7 +87,7 @@ class Move(Gizmo):
             if imgui.get_io().key_shift or (preferences.snap_to_surface and self.handles.holds("Move centre")):
                 if box is None:
                     objects.reset()
-                    box = around(stage.shapes.boxes_of(objects.objects, fitted=True))
+                    box = around(boxes_of(stage.shapes, objects.objects, fitted=True))
                 moved = self._onto_surface(
                     objects, at.pivot, np.array([at.pivot] * 2) if is_decal else box, up, turn=is_decal
                 )
@@ -98,7 +100,7 @@ class Move(Gizmo):
         return self.transforming(update)
 
     def _onto_surface(self, objects: Transforming, pivot: Floats, box: Floats, up: Floats, *, turn: bool) -> Floats:
-        surface = snapped_surface(self.stage, self.handles, self.stage.marks.selected)
+        surface = snapped_surface(self.stage, self.handles, self.stage.row_flags.selected)
         if turn or self.stage.preferences.turn_to_surface:
             foot, axis = resting_point(box, pivot, up), cross(up, surface.normal)
             axis = unit(axis) if axis @ axis > 1e-20 else across(up)[0]
@@ -110,12 +112,12 @@ class Move(Gizmo):
         return surface.point - foot
 
     def _offer_vertex(self, at: Placement) -> None:
-        stage, marks = self.stage, self.stage.marks
-        found = nearest_vertex(stage, marks.selected)
+        stage, row_flags = self.stage, self.stage.row_flags
+        found = nearest_vertex(stage, row_flags.selected)
         source = at.pivot if found is None else found
 
         def update(objects: Transforming) -> None:
-            others = ~stage.marks.selected
+            others = ~stage.row_flags.selected
             goal = nearest_vertex(stage, others, within=em(3), covered_by=others)
             if goal is not None:
                 stage.mark = goal
@@ -131,3 +133,8 @@ class Move(Gizmo):
 def _words(offset: Floats) -> str:
     parts = [f"{name} {part:+.4g}" for name, part in zip("XYZ", offset.round(4).tolist(), strict=True) if part]
     return "   ".join(parts or ["0"]) + " m"
+
+
+def _faces_surfaces(obj: GameObject) -> bool:
+    known = [traits for _, traits in editor_registry().traits_on(obj)]
+    return any(each.faces_surfaces for each in known) and not any(each.dimensions for each in known)

@@ -6,12 +6,13 @@ from math import atan2, degrees
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ......scene.columns import Floats
-from .....model.placing.rays import across, cross, unit
-from .....model.placing.transforming import Transforming, rotation_about
-from .... import theme
+from greenroom.editor.model.placing.transforming import Transforming, rotation_about
+from greenroom.editor.ui import theme
+from greenroom.scene.columns import Floats
+from greenroom.spatial.rays import across, cross, unit
+
+from ..debug_draw import HOT, Color, arc
 from ..handles import distance_to_path, stepped
-from ..pen import HOT, Color, arc
 from ..stage import Drag
 from .gizmo import Gizmo, Placement
 
@@ -31,13 +32,13 @@ class Rotate(Gizmo):
             self._draw_sweep(at, *self._swept)
         else:
             self._swept = None
-        if not stage.camera.pose.flat:
-            stage.pen.stroke(self._ring(at, at.view, 0.9, whole=True), theme.TEXT, 1, 0.18)
+        if not stage.camera.pose.is_2d:
+            stage.debug_draw.stroke(self._ring(at, at.view, 0.9, whole=True), theme.TEXT, 1, 0.18)
             self._offer_ring(at, "view", stage.lens.axes[2], 1.08, theme.TEXT)
         for axis in range(3):
-            if not stage.camera.pose.flat or abs(at.axes[axis] @ at.view) > _EDGE_ON:
+            if not stage.camera.pose.is_2d or abs(at.axes[axis] @ at.view) > _EDGE_ON:
                 self._offer_ring(at, "XYZ"[axis], at.axes[axis], 0.9, theme.AXES[axis])
-        stage.pen.dot(stage.lens.project(at.pivot), theme.TEXT, 2)
+        stage.debug_draw.dot(stage.lens.project(at.pivot), theme.TEXT, 2)
 
     def _ring(self, at: Placement, axis: Floats, share: float, *, whole: bool) -> Floats:
         """Its near half only, unless it faces the eye."""
@@ -50,12 +51,12 @@ class Rotate(Gizmo):
         ring = self._ring(at, axis, share, whole=name == "view" or self.handles.holds(f"{self.name} {name}"))
         distance = distance_to_path(self.stage.mouse, ring)
         color, alpha = self.offer(name, ring[20], distance, partial(self._turning, at, axis, share), color)
-        self.stage.pen.bold_stroke(ring, color, 1.5 if name == "view" else 2.5, alpha)
+        self.stage.debug_draw.bold_stroke(ring, color, 1.5 if name == "view" else 2.5, alpha)
 
     def _turning(self, at: Placement, axis: Floats, share: float) -> Drag:
         stage, radius = self.stage, at.length * share
-        flat = abs(axis @ at.view) < _EDGE_ON
-        grip = None if flat else stage.ray.on_plane(at.pivot, axis)
+        is_2d = abs(axis @ at.view) < _EDGE_ON
+        grip = None if is_2d else stage.ray.on_plane(at.pivot, axis)
         first = unit(at.view - axis * (axis @ at.view) if grip is None else grip - at.pivot)
         second, turned = cross(axis, first), [0.0]
         start = self.handles.along(at.pivot, second * radius) or 0.0
@@ -79,11 +80,13 @@ class Rotate(Gizmo):
         return self.transforming(update, hold=at)
 
     def _draw_sweep(self, at: Placement, first: Floats, second: Floats, amount: float) -> None:
-        pen, lens = self.stage.pen, self.stage.lens
+        debug_draw, lens = self.stage.debug_draw, self.stage.lens
         centre, shown = lens.project(at.pivot), min(max(amount, -360), 360)
         # In halves, each of which is convex.
         for start, stop in ((0, shown / 2), (shown / 2, shown)):
-            pen.fill(np.vstack([lens.project(at.pivot + arc(first, second, start, stop, 16)), centre]), HOT, 0.22)
+            debug_draw.fill(
+                np.vstack([lens.project(at.pivot + arc(first, second, start, stop, 16)), centre]), HOT, 0.22
+            )
         ends = lens.project(at.pivot + arc(first, second, 0, amount, 1))
-        pen.stroke(np.array([ends[0], centre]), HOT, 1, 0.6)
-        pen.stroke(np.array([ends[1], centre]), HOT, 1.5)
+        debug_draw.stroke(np.array([ends[0], centre]), HOT, 1, 0.6)
+        debug_draw.stroke(np.array([ends[1], centre]), HOT, 1.5)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 
-from ......scene.columns import Floats
-from .....model.placing.transforming import Transforming
-from ....widgets import em
+from greenroom.editor.model.placing.transforming import Transforming
+from greenroom.editor.ui.widgets import em
+from greenroom.scene.columns import Floats
+
+from ..debug_draw import Color, packed
 from ..handles import stepped
-from ..pen import Color, packed
 from ..stage import Drag
 from .gizmo import Gizmo, Placement
 
@@ -31,7 +32,7 @@ class Scale(Gizmo):
 
     def _block(self, pixel: Floats, color: Color, alpha: float) -> None:
         low, high = (pixel - em(0.4)).tolist(), (pixel + em(0.4)).tolist()
-        self.stage.pen.flat.add_rect_filled(low, high, packed(color, alpha), em(0.12))
+        self.stage.debug_draw.is_2d.add_rect_filled(low, high, packed(color, alpha), em(0.12))
 
     def _outwards(self, at: Placement, axes: list[int]) -> Drag:
         """The size follows the mouse's distance from the pivot, along the line on which it took hold."""
@@ -40,7 +41,7 @@ class Scale(Gizmo):
         return self._scaling(at, axes, lambda: float((self.stage.mouse - pivot) @ grip / (grip @ grip)))
 
     def _evenly(self, at: Placement) -> Drag:
-        start, axes = self.stage.mouse, [0, 1] if self.stage.camera.pose.flat else [0, 1, 2]
+        start, axes = self.stage.mouse, [0, 1] if self.stage.camera.pose.is_2d else [0, 1, 2]
         return self._scaling(at, axes, lambda: 2.0 ** float((self.stage.mouse - start) @ (1, -1) / em(_DOUBLING)))
 
     def _scaling(self, at: Placement, axes: list[int], wanted: Callable[[], float]) -> Drag:

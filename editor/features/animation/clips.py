@@ -1,0 +1,103 @@
+"""An animator's clips: the choice of one, and controls to play and scrub it."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.panels.inspector import lines
+from greenroom.editor.ui.panels.inspector.sections.naming import choose, draw_name
+from greenroom.editor.ui.panels.inspector.slot import Slot
+from greenroom.editor.ui.picker import Option
+from greenroom.editor.ui.widgets import icon_button
+from greenroom.features.animation.playback import Playback
+from greenroom.scene.component_state import state_of
+
+from .poses import Poses
+
+if TYPE_CHECKING:
+    from greenroom.editor.ui.editor import Editor
+
+
+def draw_autoplay(slot: Slot) -> None:
+    draw_name(slot, list(state_of(cast(Playback, slot.component)).known_clips), fa.ICON_FA_FILM, "None")
+
+
+class Preview:
+    """While editing, the controls move a preview and leave the animator alone."""
+
+    def __init__(self, editor: Editor, animator: Playback, clips: dict[str, float]) -> None:
+        self._poses, self._animator = editor.service(Poses), animator
+        shown = self._poses.previews.get(animator)
+        self.active = shown is not None and shown[0] in clips
+        first = animator.autoplay if animator.autoplay in clips else next(iter(clips))
+        self.clip, self.time = shown if shown and self.active else (first, 0.0)
+        self.playing = self.active and self._poses.running is animator
+        if self.playing:
+            editor.keep_awake()
+            self.time = (self.time + imgui.get_io().delta_time * animator.speed) % (clips[self.clip] or 1)
+            self._poses.previews[animator] = self.clip, self.time
+
+    def play(self, clip: str) -> None:
+        self._poses.previews[self._animator] = clip, self.time if clip == self.clip else 0.0
+        self._poses.running = self._animator
+
+    def hold(self, time: float) -> None:
+        self._poses.previews[self._animator], self._poses.running = (self.clip, time), None
+
+    def stop(self) -> None:
+        self._poses.previews.pop(self._animator, None)
+
+
+class Live:
+    """In Play they are the animator's own."""
+
+    def __init__(self, editor: Editor, animator: Playback, clips: dict[str, float]) -> None:
+        self.clip, self.time = animator.current or next(iter(clips)), animator.time
+        self.active, self.playing = animator.current is not None, animator.playing
+        self._animator, self.stop = animator, animator.stop
+
+    def play(self, clip: str) -> None:
+        self._animator.resume()
+        if clip != self._animator.current or not self._animator.playing:
+            self._animator.play(clip)
+
+    def hold(self, time: float) -> None:
+        if not self.active:
+            self._animator.play(self.clip)
+        self._animator.pause()
+        self._animator.time = time
+
+
+def draw_controls(editor: Editor, components: list[Any]) -> None:
+    animator: Playback = components[-1]
+    if not (clips := state_of(animator).known_clips):
+        return
+    state = (Live if editor.playing else Preview)(editor, animator, clips)
+
+    def options() -> list[Option]:
+        return [Option(fa.ICON_FA_FILM, name, partial(state.play, name), f"{clips[name]:.2f} s") for name in clips]
+
+    imgui.separator()
+    width = lines.label(
+        "Clip" if editor.playing else "Preview", help="Looking at a clip changes nothing that is saved."
+    )
+    choose(editor, "Shown clip", state.clip, width, options, theme.TEXT if state.active else theme.DIM)
+    if state.playing:
+        if icon_button(fa.ICON_FA_PAUSE, "Pause the clip", on=True):
+            state.hold(state.time)
+    elif icon_button(fa.ICON_FA_PLAY, "Play the clip"):
+        state.play(state.clip)
+    lines.beside()
+    if icon_button(fa.ICON_FA_STOP, "Stop the clip", enabled=state.active):
+        state.stop()
+    lines.beside()
+    imgui.set_next_item_width(-1)
+    length, flags = clips[state.clip], imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.no_round_to_format
+    moved, time = imgui.slider_float("##Clip time", state.time, 0, length, f"%.2f of {length:.2f} s", flags)
+    if moved:
+        state.hold(min(time, length))

@@ -1,0 +1,58 @@
+"""A decal's icon, its box, the way that it projects, and its size handles."""
+
+import numpy as np
+
+from greenroom.editor.model.placing.transforming import tidied
+from greenroom.editor.ui.icons import component_icon
+from greenroom.editor.ui.panels.viewport.debug_draw import BOX, Color, matrix_of
+from greenroom.editor.ui.panels.viewport.extending import Overlay
+from greenroom.editor.ui.widgets import em
+from greenroom.features.decals.decal import Decal
+from greenroom.scene.columns import Floats
+from greenroom.scene.component_state import state_of
+from greenroom.scene.world import parent_matrix
+
+_VIOLET = (0.78, 0.62, 1.0, 1.0)
+_FEW = 20
+_TIP = (0, 0, -1.0)
+_ARROW = np.array([(start, _TIP) for start in [(0, 0, 1), *((x, y, -0.55) for x in (-0.1, 0.1) for y in (-0.1, 0.1))]])
+_TOP = np.array([[(side * 0.15, 1, 1.0), (0, 1.2, 1)] for side in (-1, 1)])
+"""A roof over the side where the picture has its top."""
+_OUTLINE = np.concatenate([BOX, _ARROW, _TOP])
+
+
+class Decals(Overlay[Decal]):
+    family = Decal
+    has_size_handles = True
+
+    def icon(self, component: Decal) -> tuple[str, Color] | None:
+        """Among many, those that look small have none: bullet holes would hide behind their own icons."""
+        if len(self.stage.document.graph.tables.of(Decal)) > _FEW:
+            matrix = matrix_of(component.object)
+            width = np.abs(matrix[:, :2] * state_of(component).stored("size")[:2]).max()
+            if width < self.stage.lens.pixel_size(matrix[:, 3]) * em(4):
+                return None
+        return component_icon("Decal"), _VIOLET
+
+    def bounds(self, component: Decal) -> Floats:
+        """The picture, without the box's depth: set down on a surface, it must have that in its middle."""
+        return np.outer((-0.5, 0.5), (*state_of(component).stored("size")[:2], 0))
+
+    def draw_selected(self, component: Decal) -> None:
+        matrix = matrix_of(component.object)
+        matrix[:, :3] *= np.divide(state_of(component).stored("size"), 2)
+        self.stage.debug_draw.wire(_OUTLINE, matrix, _VIOLET)
+
+    def draw_handles(self, component: Decal) -> None:
+        obj, matrix = component.object, matrix_of(component.object)
+        own_axes = np.linalg.pinv(np.array(parent_matrix(obj))[:3, :3]) @ matrix[:, :3]
+        position = np.array(obj.position)
+
+        def resize(centre: list[float], size: list[float]) -> None:
+            # The box is centred on its object, so that moves to keep the opposite side where it is.
+            component.size = size  # type: ignore[assignment]
+            moved = tidied(position + own_axes @ centre) if any(centre) else position
+            if tuple(moved) != tuple(obj.position):
+                obj.position = moved.tolist()
+
+        self.handles.box(matrix, (0, 0, 0), state_of(component).stored("size"), resize, _VIOLET)

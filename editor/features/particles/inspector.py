@@ -1,0 +1,45 @@
+"""Headings among an emitter's many fields, and what keeps it from doing as they say."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from imgui_bundle import imgui
+
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.panels.inspector.slot import Slot
+from greenroom.editor.ui.panels.inspector.widgets.plain import draw_choice, draw_number
+from greenroom.editor.ui.registry import Widget
+from greenroom.editor.ui.widgets import colored
+from greenroom.features.particles.particle_system import ParticleSystem
+from greenroom.scene.component_state import state_of
+
+if TYPE_CHECKING:
+    from greenroom.editor.ui.editor import Editor
+
+
+def _draw_before_heading(widget: Widget, heading: str, slot: Slot) -> None:
+    widget(slot)
+    with colored(text=theme.DIM):
+        imgui.separator_text(heading)
+
+
+HEADED_WIDGETS = {
+    "seed": partial(_draw_before_heading, draw_number, "Shape"),
+    "space": partial(_draw_before_heading, draw_choice, "Life and motion"),
+    "drag": partial(_draw_before_heading, draw_number, "Size, colour and turn"),
+    "stretch": partial(_draw_before_heading, draw_number, "Drawing"),
+}
+"""By the last field before each heading."""
+
+
+def draw_warnings(editor: Editor, components: list[Any]) -> None:
+    emitter: ParticleSystem = components[-1]
+    life = emitter.lifetime * (1 - emitter.lifetime_variation / 2)
+    wanted = emitter.rate * (life if emitter.loop else min(life, emitter.duration))
+    with colored(text=theme.WARNING):
+        for fault in state_of(emitter).problems(editor.shown.assets):
+            imgui.text_wrapped(fault.partition(": ")[2].capitalize())
+        if wanted > emitter.max_particles:
+            imgui.text_wrapped(f"This rate and lifetime need about {wanted:,.0f} particles, more than Max particles.")

@@ -1,0 +1,166 @@
+"""Colliders as the simulation tests them, green when free and red while touching, and their size handles."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from greenroom.assets.mesh import Mesh
+from greenroom.components.camera import Camera
+from greenroom.editor.model.placing.edges import telling_edges
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.icons import component_icon
+from greenroom.editor.ui.panels.viewport.debug_draw import (
+    BOX,
+    CIRCLE,
+    DOME,
+    SPHERE,
+    SQUARE,
+    Color,
+    Wires,
+    frame,
+    matrix_of,
+)
+from greenroom.editor.ui.panels.viewport.extending import Overlay
+from greenroom.editor.ui.registry import Traits, editor_registry
+from greenroom.features.physics.collider2d import Collider2D
+from greenroom.features.physics.collider3d import Collider3D
+from greenroom.features.physics.collisions import Collisions
+from greenroom.scene.columns import Floats
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import state_of
+from greenroom.scene.internal import first_child
+from greenroom.spatial.rays import AXES, across, unit
+
+FREE, TOUCHING = (0.3, 0.95, 0.4, 1.0), (1.0, 0.22, 0.2, 1.0)
+_MOST_DRAWN = 2000
+"""The nearest of those in view."""
+_FEW = 200
+_NEAR = 2
+"""In distances from the eye to the point that it circles."""
+_SHAFT = np.array([[(x, -1.0, z), (x, 1.0, z)] for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))])
+_PLAIN = {"box": BOX, "rectangle": SQUARE, "sphere": SPHERE, "circle": CIRCLE}
+C = TypeVar("C", Collider2D, Collider3D)
+
+
+class Colliders(Overlay[C]):
+    has_size_handles = True
+    _drawn: tuple[object, list[Wires]] = (None, [])
+
+    @property
+    def _collisions(self) -> Collisions:
+        return self.stage.document.simulation.system(Collisions)
+
+    def icon(self, component: C) -> tuple[str, Color] | None:
+        """For one with nothing else to click on, such as a trigger."""
+        obj = component.object
+        bare = first_child(obj) is None and not any(map(_shows, editor_registry().traits_on(obj)))
+        return (
+            (component_icon(state_of(component).key), theme.TEXT) if bare and self.stage.preferences.colliders else None
+        )
+
+    def draw_all(self) -> None:
+        stage, everyone = self.stage, self.stage.preferences.colliders
+        if not everyone and not stage.document.selection.active:
+            return
+        if (state := stage.state) == self._drawn[0]:
+            stage.debug_draw.wires += self._drawn[1]
+        else:
+            before = len(stage.debug_draw.wires)
+            self._draw_afresh(everyone)
+            self._drawn = state, stage.debug_draw.wires[before:]
+
+    def _draw_afresh(self, everyone: bool) -> None:
+        stage, lens, row_flags, graph = self.stage, self.stage.lens, self.stage.row_flags, self.stage.document.graph
+        table, shapes = graph.tables.of(self.family), self._collisions.world_shapes(self.family)
+        selected = row_flags.selected[table.rows]
+        wanted = (
+            (graph.transforms.columns.active_in_hierarchy[table.rows] > 0)
+            & ~row_flags.hidden[table.rows]
+            & (selected | everyone)
+        )
+        reaches = np.linalg.norm(shapes[:, 3:12], axis=1) * 3**0.5 + shapes[:, 12]
+        slots = np.flatnonzero(wanted & lens.may_show(shapes[:, :3], reaches))
+        slots = slots[np.argsort(lens.depth(shapes[slots, :3]) - reaches[slots])[:_MOST_DRAWN]]
+        touching = self._collisions.touching(self.family)
+        if len(slots) > _FEW and not lens.orthographic:
+            # The outlines of a distant forest would hide it.
+            near = lens.depth(shapes[slots, :3]) - reaches[slots] < _NEAR * stage.camera.pose.distance
+            slots = slots[near | selected[slots] | touching[slots]]
+        colors = np.where(touching[:, None], TOUCHING, FREE)
+        colors[~selected, 3] = 0.6
+        kinds: dict[Any, list[int]] = defaultdict(list)
+        for slot in slots.tolist():
+            if (collider := table.items[slot]) and collider.enabled:
+                kinds[self._collisions.mesh_of(collider) if collider.shape == "mesh" else collider.shape].append(slot)
+        for kind, chosen in kinds.items():
+            if fine := isinstance(kind, Mesh):
+                colors[chosen, 3] = np.where(selected[chosen], 0.7, 0.25)
+            for segments, matrices in self._outlines(kind, chosen, shapes[chosen]):
+                stage.debug_draw.wire(segments, matrices, colors[chosen], 1.0 if fine else 1.5)
+
+    def _outlines(self, kind: str | Mesh | None, slots: list[int], shapes: Floats) -> Iterator[tuple[Floats, Floats]]:
+        graph = self.stage.document.graph
+        table = graph.tables.of(self.family)
+        world = graph.transforms.columns.world[table.rows[slots]]
+        centres, halves, radii = shapes[:, :3].copy(), shapes[:, 3:12].reshape(-1, 3, 3), shapes[:, 12, None, None]
+        if self.family is Collider2D:
+            centres[:, 2] = world[:, 2, 3]
+        if isinstance(kind, Mesh):
+            offsets = np.array([each.center.to_list() for slot in slots if (each := table.items[slot])])
+            world[:, :, 3] += np.einsum("nij,nj->ni", world[:, :, :3], offsets)
+            yield telling_edges(kind), world
+        elif kind == "capsule":
+            ups = unit(world[:, :, 1])
+            sides = np.array([across(up) for up in ups])
+            axes = np.stack([sides[:, 0], ups, sides[:, 1]], axis=1) * radii
+            yield DOME, frame(centres + halves[:, 1], axes)
+            yield DOME, frame(centres - halves[:, 1], -axes)
+            axes[:, 1] = halves[:, 1]
+            yield _SHAFT, frame(centres, axes)
+        elif kind:
+            yield _PLAIN[kind], frame(centres, halves if kind in ("box", "rectangle") else AXES * radii)
+
+    def draw_handles(self, component: C) -> None:
+        if not component.enabled or component.shape == "mesh":
+            return
+        matrix, centre = matrix_of(component.object), state_of(component).stored("center")
+        if component.shape in ("box", "rectangle"):
+            self.handles.box(matrix, centre, state_of(component).stored("size"), partial(_resize, component), FREE)
+            return
+        axes = matrix[:, : len(centre)].T
+        middle, lengths = matrix[:, 3] + np.array(centre) @ axes, np.linalg.norm(axes, axis=1)
+        round_ways = dict(zip("XYZ", AXES[: len(centre)] * lengths.max(), strict=False))
+        if isinstance(component, Collider3D) and component.shape == "capsule":
+            round_ways = dict(zip("XZ", np.array(across(unit(axes[1]))) * lengths[::2].max(), strict=True))
+            self._offer_field(component, "height", "Y", middle, axes[1] / 2)
+        for axis, direction in round_ways.items():
+            self._offer_field(component, "radius", axis, middle, direction)
+
+    def _offer_field(self, collider: C, field: str, axis: str, middle: Floats, direction: Floats) -> None:
+        value, assign = getattr(collider, field), partial(setattr, collider, field)
+        self.handles.slider_pair(f"{field.capitalize()} {{}}{axis}", middle, direction, value, assign, FREE)
+
+
+class Colliders2D(Colliders[Collider2D]):
+    family = Collider2D
+
+
+class Colliders3D(Colliders[Collider3D]):
+    family = Collider3D
+
+
+def _resize(collider: Collider2D | Collider3D, centre: list[float], size: list[float]) -> None:
+    for field, value in (("size", size), ("center", centre)):
+        if tuple(value) != tuple(getattr(collider, field)):
+            setattr(collider, field, value)
+
+
+def _shows(known: tuple[Component, Traits]) -> bool:
+    """Whether a component already gives its object something to click on."""
+    component, traits = known
+    return bool(traits.dimensions or traits.is_light or isinstance(component, Camera))

@@ -1,0 +1,71 @@
+"""A tile map's extent and the outline of what collides, and the way between its cells and the view."""
+
+from math import isfinite
+
+import numpy as np
+from imgui_bundle import icons_fontawesome_6 as fa
+from pyglm import glm
+
+from greenroom.editor.features.physics.overlay import FREE
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.panels.viewport.debug_draw import Color, matrix_of
+from greenroom.editor.ui.panels.viewport.extending import Overlay
+from greenroom.editor.ui.panels.viewport.stage import Stage
+from greenroom.features.tilemap.lattice import SQUARE, Rectangle, common
+from greenroom.features.tilemap.tile_map import TileMap
+from greenroom.scene.columns import Floats
+from greenroom.scene.component_state import state_of
+
+_MOST_OUTLINED = 200 * 200
+_FURTHEST_FILLED = 1024
+
+
+def in_world(layer: TileMap, points: Floats) -> Floats:
+    """(..., 2) points of its plane."""
+    matrix = matrix_of(layer.object)
+    placed: Floats = points @ matrix[:, :2].T + matrix[:, 3]
+    return placed
+
+
+def _points_under(stage: Stage, layer: TileMap, *pixels: Floats) -> list[Floats]:
+    """In its plane, for those pixels whose rays meet it. A layer that is scaled to no depth is still there."""
+    across, up, _, origin = (glm.dvec3(each) for each in layer.object.world_matrix)
+    found = []
+    for ray in map(stage.lens.ray, pixels):
+        axes = glm.dmat3(*across, *up, *(-ray.direction).tolist())
+        if glm.determinant(axes):
+            x, y, distance = glm.inverse(axes) * (glm.dvec3(*ray.origin.tolist()) - origin)
+            if distance >= 0 and isfinite(x + y):
+                found.append(np.array([x, y]))
+    return found
+
+
+def cell_under(stage: Stage, layer: TileMap) -> tuple[int, int] | None:
+    """None if the mouse points away from the layer's plane."""
+    return next(map(state_of(layer).lattice.cell_at, _points_under(stage, layer, stage.mouse)), None)
+
+
+def cells_in_view(stage: Stage, layer: TileMap) -> Rectangle:
+    """A view that reaches the horizon is cut off around its middle."""
+    lens, lattice = stage.lens, state_of(layer).lattice
+    if not (seen := _points_under(stage, layer, lens.middle, *(lens.corner + SQUARE * lens.size))):
+        return 0, 0, 0, 0
+    x, y = lattice.cell_at(seen[0])
+    near = x - _FURTHEST_FILLED, y - _FURTHEST_FILLED, 2 * _FURTHEST_FILLED, 2 * _FURTHEST_FILLED
+    return common(lattice.cells_around(np.array(seen)), near)
+
+
+class TileMaps(Overlay[TileMap]):
+    family = TileMap
+
+    def icon(self, component: TileMap) -> tuple[str, Color] | None:
+        """For one with no tile to click on."""
+        return None if len(component.cells) else (fa.ICON_FA_BORDER_ALL, theme.TEXT)
+
+    def draw_selected(self, component: TileMap) -> None:
+        if not (self.stage.preferences.colliders and component.enabled and component.collision != "none"):
+            return
+        area = common(cells_in_view(self.stage, component), component.bounds)
+        if 0 < area[2] * area[3] <= _MOST_OUTLINED:
+            edges = np.pad(state_of(component).outline(area), ((0, 0), (0, 0), (0, 1)))
+            self.stage.debug_draw.wire(edges, matrix_of(component.object), FREE, 1.5)

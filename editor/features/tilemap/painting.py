@@ -1,0 +1,148 @@
+"""The edits behind the tile tool: a stamp of tiles, what is painted with it, and a map's layers."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.assets.cache import Assets
+from greenroom.core.errors import GreenroomError
+from greenroom.editor.model import operations
+from greenroom.editor.model.document import Document
+from greenroom.features.tilemap import regions
+from greenroom.features.tilemap.lattice import Rectangle, holds
+from greenroom.features.tilemap.tile_map import TileMap
+from greenroom.features.tilemap.tileset import FLIP_DIAGONAL, FLIP_X, FLIP_Y, NUMBER, TILES, TURN_120
+from greenroom.scene.component_state import state_of
+from greenroom.scene.grid import CHUNK, Grid
+from greenroom.scene.internal import graph_of
+from greenroom.scene.own_fields import TRANSFORM_FIELDS
+
+Cell = tuple[int, int]
+Tiles = NDArray[np.uint32]
+_LONGEST_LINE = 4096
+"""Near the horizon one pixel spans more cells than anyone means to paint."""
+
+
+def _has(tiles: Tiles, flag: int) -> Tiles:
+    return np.asarray(tiles & flag != 0, np.uint32)
+
+
+def _with_sixths(tiles: Tiles, sixths: NDArray[np.integer]) -> Tiles:
+    """Hexagons turn by 60 and by 120 degrees, and by 180 through both flips."""
+    turns = np.array([0, FLIP_DIAGONAL, TURN_120], np.uint32)
+    half = np.where(sixths % 6 >= 3, np.uint32(FLIP_X | FLIP_Y), np.uint32(0))
+    return np.asarray((tiles & (NUMBER | FLIP_X | FLIP_Y) ^ half) | turns[sixths % 3], np.uint32)
+
+
+def sixths_of(tiles: Tiles) -> NDArray[np.int64]:
+    return (_has(tiles, FLIP_DIAGONAL) + 2 * _has(tiles, TURN_120)).astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Stamp:
+    """What the brush holds, indexed [y, x]. Its empty cells paint nothing, unless all are empty: then it erases."""
+
+    tiles: Tiles
+
+    @classmethod
+    def of(cls, tiles: object) -> "Stamp":
+        cells = np.array(tiles, np.uint32, ndmin=2)
+        return cls(np.where(cells & NUMBER, cells, np.uint32(0)))
+
+    @property
+    def numbers(self) -> set[int]:
+        return set(np.unique(self.tiles & NUMBER).tolist()) - {0}
+
+    def flipped(self, flag: int, hexagons: bool) -> "Stamp":
+        tiles = (self.tiles[:, ::-1] if flag == FLIP_X else self.tiles[::-1]) ^ np.uint32(flag)
+        return Stamp.of(_with_sixths(tiles, -sixths_of(tiles)) if hexagons else tiles)
+
+    def turned(self, hexagons: bool) -> "Stamp":
+        """Clockwise, by a quarter. Hexagons turn by a sixth, each in its place."""
+        if hexagons:
+            return Stamp.of(_with_sixths(self.tiles, sixths_of(self.tiles) + 1))
+        tiles = self.tiles.T[::-1]
+        flips = (1 - _has(tiles, FLIP_Y)) * FLIP_X | _has(tiles, FLIP_X) * FLIP_Y
+        return Stamp.of((tiles & (NUMBER | FLIP_DIAGONAL) ^ FLIP_DIAGONAL) | flips)
+
+    def area_at(self, cell: Cell) -> Rectangle:
+        """What it covers when it is held by its middle."""
+        height, width = self.tiles.shape
+        return cell[0] - (width - 1) // 2, cell[1] - (height - 1) // 2, width, height
+
+    def over(self, grid: Grid, area: Rectangle, anchor: Cell, where: NDArray[np.bool_] | None = None) -> Grid:
+        """Repeated over an area, as a pattern of which one copy has its bottom left at `anchor`."""
+        x, y, width, height = area
+        TILES.hold(width * height // CHUNK**2)
+        rows = self.tiles.take(np.arange(height) + y - anchor[1], axis=0, mode="wrap")
+        tiles = rows[:, (np.arange(width) + x - anchor[0]) % rows.shape[1]]
+        if self.tiles.any() and not self.tiles.all():
+            where = tiles != 0 if where is None else where & (tiles != 0)
+        return grid.written(x, y, tiles, where)
+
+    def along(self, grid: Grid, start: Cell, end: Cell, anchor: Cell) -> Grid:
+        """A stroke with no gaps. It is laid in short stretches, so that a slanted one does not cost its whole box."""
+        steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
+        line = np.floor(np.linspace(start, end, steps + 1) + 0.5) if steps <= _LONGEST_LINE else np.array([end])
+        *offset, width, height = self.area_at((0, 0))
+        for first in range(0, len(line), CHUNK // 2):
+            corners = line[first : first + CHUNK // 2].astype(np.int64) + offset
+            x, y = corners.min(axis=0).tolist()
+            where = np.zeros((np.ptp(corners, axis=0) + np.array([width, height]))[::-1], np.bool_)
+            for across, up in (corners - (x, y)).tolist():
+                where[up : up + height, across : across + width] = True
+            grid = self.over(grid, (x, y, where.shape[1], where.shape[0]), anchor, where)
+        return grid
+
+    def poured(self, layer: TileMap, cell: Cell, in_view: Rectangle) -> Grid:
+        """Into the patch that a cell is in. That ends at the layer's bounds or, from outside those, at the view's."""
+        within = next((each for each in (layer.bounds, in_view) if holds(each, cell)), (*cell, 1, 1))
+        area, where = regions.flooded(layer.cells, cell, within, state_of(layer).lattice)
+        return self.over(layer.cells, area, self.area_at(cell)[:2], where)
+
+
+ERASER = Stamp.of(0)
+
+
+def layers_with(layer: TileMap) -> list[TileMap]:
+    """The TileMaps that share its parent, the frontmost first."""
+    obj = layer.object
+    found = [each for each in graph_of(obj).tables.of(TileMap) if each.object.parent is obj.parent]
+    return sorted(found, key=lambda each: (-each.order, -each.object.id))
+
+
+def add_layer(document: Document, layer: TileMap) -> None:
+    """An empty one in front of the others, with this one's place and fields."""
+    obj, values = layer.object, {name: value for name, value in state_of(layer).values.items() if name != "cells"}
+    order = min(layers_with(layer)[0].order + 1, 1_000_000)
+    with document.history.step("Add a layer"):
+        new = operations.create(document, "Layer", TileMap(**values | {"order": order}), parent=obj.parent or obj)
+        for name in TRANSFORM_FIELDS if obj.parent else ():
+            if getattr(new, name) != getattr(obj, name):
+                setattr(new, name, getattr(obj, name))
+
+
+def sprite_look(document: Document) -> dict[str, Any]:
+    """The fields with which a new Sprite matches the scene's tiles, if it has any."""
+    for layer in document.graph.tables.of(TileMap):
+        with suppress(GreenroomError):
+            if layer.tileset:
+                pixels = state_of(layer).cell_pixels(state_of(layer).tileset(document.assets).tile_size)
+                return {"pixels_per_unit": max(pixels[0] / layer.cell_size.x, 0.001), "crisp": layer.crisp}
+    return {}
+
+
+def solid_numbers(layer: TileMap, assets: Assets) -> set[int]:
+    if layer.collision == "all":
+        return {number for _, run in state_of(layer).tileset(assets).numbered() for number in run}
+    return set(state_of(layer).stored("solid_tiles")) if layer.collision == "listed" else set()
+
+
+def set_solid(layer: TileMap, assets: Assets, numbers: set[int], solid: bool) -> None:
+    """The other tiles go on colliding, or not, as they did."""
+    now = solid_numbers(layer, assets)
+    layer.solid_tiles = sorted(now | numbers if solid else now - numbers)
+    layer.collision = "listed"

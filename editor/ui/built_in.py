@@ -1,0 +1,156 @@
+"""What the editor has with no feature at all."""
+
+from functools import partial
+
+from imgui_bundle import icons_fontawesome_6 as fa
+
+from greenroom.assets.shapes import SHAPES
+from greenroom.components.light3d import Light3D
+from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.scene import field_types, keyframe_types
+
+from .dragging import Dragging
+from .entry import Entry
+from .panels.assets.panel import AssetBrowser
+from .panels.conflicts import Conflicts
+from .panels.console import Console
+from .panels.game import Game
+from .panels.hierarchy.panel import Hierarchy
+from .panels.history import HistoryList
+from .panels.inspector.panel import Inspector
+from .panels.inspector.sections.material import draw_material
+from .panels.inspector.widgets import bursts, colors, nested, plain, ramps, references
+from .panels.problems import Problems
+from .panels.profiler import Profiler
+from .panels.prompt import Prompt
+from .panels.viewport.axis_widget import AxisWidget
+from .panels.viewport.bar import Bar
+from .panels.viewport.camera_controller import CameraController
+from .panels.viewport.dropping import Dropping
+from .panels.viewport.handles import Handles
+from .panels.viewport.icons import Icons
+from .panels.viewport.layout_commands import LayoutCommands
+from .panels.viewport.navigation import Navigation
+from .panels.viewport.overlays.cameras import Cameras
+from .panels.viewport.overlays.lights import Lights
+from .panels.viewport.panel import Viewport
+from .panels.viewport.picture import Picture
+from .panels.viewport.selecting import Selecting
+from .panels.viewport.stage import Stage
+from .panels.viewport.tools.move import Move
+from .panels.viewport.tools.resize import Resize
+from .panels.viewport.tools.rotate import Rotate
+from .panels.viewport.tools.scale import Scale
+from .panels.viewport.tools.select import Select
+from .picker import Picker
+from .registry import EditorRegistry
+from .services.disk import DiskChanges
+from .services.editing import Editing
+from .services.exporting import Exporting
+from .services.files import Files
+from .services.git import GitMerges
+from .services.help import Help
+from .services.jobs import Jobs
+from .services.notices import Notices
+from .services.palette import Palette
+from .services.pictures import Pictures
+from .services.play import Play
+from .services.prefabs import Prefabs
+from .services.recovery import Recovery
+from .services.right_drags import RightDrags
+from .services.scripts import Scripts
+from .services.watching import Watching
+from .services.welcome import Welcome
+
+
+def register(registry: EditorRegistry) -> None:
+    registry.add_services(
+        Dragging,
+        Entry,
+        AssetBrowser,
+        Conflicts,
+        Console,
+        Game,
+        Hierarchy,
+        HistoryList,
+        Inspector,
+        Problems,
+        Profiler,
+        Prompt,
+    )
+    registry.add_services(
+        AxisWidget,
+        Bar,
+        Dropping,
+        Handles,
+        Icons,
+        LayoutCommands,
+        Navigation,
+        Cameras,
+        Lights,
+        Viewport,
+        Picture,
+        Selecting,
+        Stage,
+        CameraController,
+        Move,
+        Resize,
+        Rotate,
+        Scale,
+        Select,
+    )
+    registry.add_services(
+        Picker,
+        DiskChanges,
+        Editing,
+        Exporting,
+        Files,
+        GitMerges,
+        Help,
+        Jobs,
+        Notices,
+        Palette,
+        Pictures,
+        Play,
+        Prefabs,
+        Recovery,
+        RightDrags,
+        Scripts,
+        Watching,
+        Welcome,
+    )
+    _register_components(registry)
+    _register_widgets(registry)
+
+
+def _register_components(registry: EditorRegistry) -> None:
+    registry.describe("Camera", fa.ICON_FA_VIDEO, rank=0)
+    registry.describe("Light3D", fa.ICON_FA_LIGHTBULB, rank=5, in_create_menu=False, is_light=True)
+    registry.describe("Environment", fa.ICON_FA_CLOUD_SUN, rank=15)
+    registry.describe("MeshRenderer", fa.ICON_FA_CUBE, rank=50, in_create_menu=False, dimensions=3)
+    registry.add_section("MeshRenderer", draw_material)
+    for mesh in SHAPES:
+        registry.add_preset(
+            "Mesh", mesh.partition(":")[2].capitalize(), fa.ICON_FA_CUBE, partial(MeshRenderer, mesh=mesh)
+        )
+    spot = partial(Light3D, kind="spot", intensity=60, inner_angle=25, outer_angle=35)
+    registry.add_preset("Light", "Sun", fa.ICON_FA_SUN, Light3D)
+    registry.add_preset("Light", "Point light", fa.ICON_FA_LIGHTBULB, partial(Light3D, kind="point", intensity=30))
+    registry.add_preset("Light", "Spot light", fa.ICON_FA_LIGHTBULB, spot)
+
+
+def _register_widgets(registry: EditorRegistry) -> None:
+    registry.add_widget(field_types.BoolType, plain.draw_flag)
+    registry.add_widget(field_types.NumberType, plain.draw_number)
+    registry.add_widget(field_types.VectorType, plain.draw_vector)
+    registry.add_widget(field_types.TextType, plain.draw_text)
+    registry.add_widget(field_types.ChoiceType, plain.draw_choice)
+    registry.add_widget(field_types.ColorType, colors.draw_color)
+    registry.add_widget(field_types.AssetType, references.draw_asset)
+    registry.add_widget(field_types.ReferenceType, references.draw_reference)
+    registry.add_widget(field_types.OptionalType, nested.draw_optional)
+    registry.add_widget(field_types.ListType, nested.draw_list)
+    registry.add_widget(field_types.DictType, nested.draw_dict)
+    registry.add_widget(keyframe_types.KeyType, bursts.draw_key)
+    registry.add_widget(keyframe_types.GradientType, ramps.draw_gradient)
+    registry.add_widget(keyframe_types.CurveType, ramps.draw_curve)

@@ -1,0 +1,126 @@
+"""Fields that point at something: a file, or another object. Each has a picker, and takes a drop."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import cast
+
+from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
+
+from greenroom.assets.file_kinds import is_model, split_part
+from greenroom.assets.shapes import SHAPES
+from greenroom.core.errors import GreenroomError
+from greenroom.core.paths import AssetPath
+from greenroom.editor.model.project_files import SUFFIXES, project_files, short_path
+from greenroom.editor.model.search import find_objects
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.dragging import Dragging
+from greenroom.editor.ui.entry import MIXED
+from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.icons import object_icon
+from greenroom.editor.ui.picker import MOST_OBJECTS, Option, Picker, narrowed, object_option
+from greenroom.editor.ui.widgets import elided, em, tooltip
+from greenroom.scene.field_types import AssetType
+from greenroom.scene.objects import GameObject
+from greenroom.scene.values import BUILTIN
+
+from .. import lines
+from ..slot import Slot
+
+_ICONS = {
+    "mesh": fa.ICON_FA_CUBE,
+    "material": fa.ICON_FA_PALETTE,
+    "image": fa.ICON_FA_IMAGE,
+    "sprite": fa.ICON_FA_IMAGE,
+    "tileset": fa.ICON_FA_BORDER_ALL,
+    "hdr": fa.ICON_FA_CLOUD_SUN,
+    "model": fa.ICON_FA_BOX,
+    "scene": fa.ICON_FA_BOX,
+    "font": fa.ICON_FA_FONT,
+}
+
+
+def _draw_button(slot: Slot, icon: str, text: str, *, missing: bool) -> None:
+    width = imgui.calc_item_width()
+    color = theme.DIM if slot.mixed or not slot.value else theme.ERROR if missing else theme.TEXT
+    icon = fa.ICON_FA_TRIANGLE_EXCLAMATION if missing else icon
+    label = MIXED if slot.mixed else f"{icon}  {elided(text, width - em(2.4))}"
+    if lines.field_button(label, slot.name, width, color):
+        imgui.open_popup(slot.id)
+
+
+def _none_option(slot: Slot, nothing: object) -> Option:
+    return Option(fa.ICON_FA_BAN, "None", partial(slot.set, nothing))
+
+
+def draw_asset(slot: Slot) -> None:
+    accepts, path = cast(AssetType, slot.field_type).accepts, slot.value
+    is_file = bool(path) and not path.startswith(BUILTIN)
+    file, part = split_part(path)
+    missing = is_file and not os.path.exists(file)
+    name = (
+        (f"{part} ({os.path.basename(file)})" if part else os.path.basename(file))
+        if is_file
+        else path.removeprefix(BUILTIN).capitalize()
+    )
+    _draw_button(slot, _ICONS.get(accepts, fa.ICON_FA_FILE), name or "None", missing=missing)
+    tooltip(f"{path} does not exist." if missing else path)
+    dragging = slot.editor.service(Dragging)
+    dragging.accept_files_from_anywhere(SUFFIXES.get(accepts, ()), lambda paths: slot.set(paths[0]))
+    slot.editor.service(Picker).popup(slot.id, lambda: partial(narrowed, _asset_options(slot, accepts)))
+
+
+def _asset_options(slot: Slot, accepts: str) -> list[Option]:
+    editor, suffixes, icon = slot.editor, SUFFIXES.get(accepts, ()), _ICONS.get(accepts, fa.ICON_FA_FILE)
+    folder = editor.document.folder
+    start = os.path.dirname(slot.value) if os.path.isabs(slot.value) else folder
+
+    def browse() -> None:
+        editor.ask(FileDialog(f"Choose {slot.name}", start, suffixes, lambda paths: slot.set(paths[0])))
+
+    options = [_none_option(slot, ""), Option(fa.ICON_FA_FOLDER_OPEN, "Browse…", browse)]
+    for shape in SHAPES if accepts == "mesh" else ():
+        options.append(Option(icon, shape.removeprefix(BUILTIN).capitalize(), partial(slot.set, shape), "built in"))
+    for model, part in _parts_of_models(slot, accepts):
+        options.append(Option(icon, part, partial(slot.set, AssetPath(f"{model}#{part}")), os.path.basename(model)))
+    for path in project_files(folder, suffixes):
+        place, name = os.path.split(short_path(path, folder))
+        options.append(Option(icon, name, partial(slot.set, path), place))
+    return options
+
+
+def _parts_of_models(slot: Slot, accepts: str) -> Iterator[tuple[str, str]]:
+    """The meshes or the materials of the models that the scene has read already."""
+    assets = slot.editor.shown.assets
+    for path in sorted(filter(is_model, assets.files())) if accepts in ("mesh", "material") else ():
+        with suppress(GreenroomError):
+            model = assets.model(path)
+            yield from ((path, part) for part in (model.meshes if accepts == "mesh" else model.materials))
+
+
+def draw_reference(slot: Slot) -> None:
+    editor = slot.editor
+    target = editor.shown.graph.objects.get(slot.value.id) if slot.value else None
+    missing = slot.value is not None and target is None
+    icon = object_icon(target) if target else fa.ICON_FA_CROSSHAIRS
+    _draw_button(slot, icon, target.name if target else "Missing" if missing else "None", missing=missing)
+    tooltip("The object is gone. It comes back if its deletion is undone." if missing else "")
+    editor.service(Dragging).accept_objects(lambda objects: slot.set(objects[-1]) if objects else None)
+    editor.service(Picker).popup(slot.id, partial(_object_finder, slot, target))
+
+
+def _object_finder(slot: Slot, target: GameObject | None) -> Callable[[str], list[Option]]:
+    editor = slot.editor
+    fixed = [_none_option(slot, None)]
+    if target is not None:
+        fixed.append(Option(fa.ICON_FA_ARROW_POINTER, f"Go to {target.name}", partial(editor.show_objects, [target])))
+
+    def find(text: str) -> list[Option]:
+        found = [object_option(obj, slot.set) for obj in find_objects(editor.shown.graph, text)[:MOST_OBJECTS]]
+        return found + narrowed(fixed, text) if text.strip() else fixed + found
+
+    return find

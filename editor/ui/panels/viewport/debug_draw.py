@@ -1,0 +1,137 @@
+"""Lines in the scene, which are faint where something covers them, and flat marks on top of the picture."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from imgui_bundle import ImVec2, ImVec4, imgui
+from pyglm import glm
+
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.widgets import em
+from greenroom.scene.columns import Floats
+from greenroom.scene.objects import GameObject
+from greenroom.spatial.bounds import corners
+
+Color = ImVec4 | tuple[float, float, float, float]
+HOT = ImVec4(1.0, 0.87, 0.35, 1.0)
+"""A handle that is under the mouse or being dragged."""
+SHADE = ImVec4(0.05, 0.055, 0.065, 0.72)
+"""Behind what must be read over any picture."""
+
+
+def path(points: Floats) -> Floats:
+    """The (N - 1, 2, 3) segments that join points in order."""
+    return np.stack([points[:-1], points[1:]], axis=1)
+
+
+def arc(first: Floats, second: Floats, start: float = 0.0, stop: float = 360.0, steps: int = 48) -> Floats:
+    """Points from the tip of one radius towards that of the other, by degrees."""
+    angles = np.radians(np.linspace(start, stop, steps + 1))[:, None]
+    points: Floats = np.cos(angles) * first + np.sin(angles) * second
+    return points
+
+
+_X, _Y, _Z = np.eye(3)
+_CORNERS = corners(np.array([[-1.0, -1, -1], [1, 1, 1]]))
+BOX = np.array([(a, b) for a, b in combinations(_CORNERS, 2) if (a != b).sum() == 1])
+"""Like the shapes below, it reaches 1 from its centre."""
+SQUARE = path(np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0], [-1, -1, 0]]))
+CIRCLE = path(arc(_X, _Y))
+SPHERE = np.concatenate([CIRCLE, path(arc(_Y, _Z)), path(arc(_Z, _X))])
+DOME = np.concatenate([path(arc(_Z, _X)), path(arc(_X, _Y, 0, 180, 24)), path(arc(_Z, _Y, 0, 180, 24))])
+
+
+def frame(origin: Floats, axes: Floats) -> Floats:
+    """The (..., 3, 4) matrices that put a shape's X, Y and Z along the rows of `axes`."""
+    return np.concatenate([np.swapaxes(axes, -1, -2), origin[..., None]], axis=-1)
+
+
+def matrix_of(obj: GameObject) -> Floats:
+    """The world matrix, as (3, 4)."""
+    return np.array(obj.world_matrix)[:3]
+
+
+def rigid_frame(obj: GameObject) -> tuple[Floats, Floats]:
+    """An object's place, and its axes as rows, without its scale."""
+    return np.array([*obj.world_position]), np.array(glm.mat3_cast(obj.world_quaternion)).T
+
+
+def packed(color: Color, alpha: float = 1.0) -> int:
+    whole = imgui.color_convert_float4_to_u32(color)
+    return whole if alpha == 1 else whole & 0xFFFFFF | min(round((whole >> 24) * alpha), 255) << 24
+
+
+@dataclass(frozen=True, eq=False)
+class Wires:
+    segments: Floats
+    matrices: Floats
+    colors: Floats
+    width: float
+
+    def same_as(self, other: "Wires") -> bool:
+        pairs = (self.segments, other.segments), (self.matrices, other.matrices), (self.colors, other.colors)
+        return self.width == other.width and all(a is b or np.array_equal(a, b) for a, b in pairs)
+
+
+class DebugDraw:
+    """Good for one frame. Flat marks take points of the window, and pass over those that are NaN."""
+
+    def __init__(self) -> None:
+        self.wires: list[Wires] = []
+
+    @property
+    def is_2d(self) -> imgui.ImDrawList:
+        return imgui.get_window_draw_list()
+
+    def wire(self, segments: Floats, matrices: Floats, color: Color | Floats, width: float = 1.5) -> None:
+        """(S, 2, 3) segments, once for each (3, 4) matrix, in one colour or in (N, 4) of them."""
+        matrices = matrices.reshape(-1, 3, 4)
+        if len(segments) and len(matrices):
+            colors = color if isinstance(color, np.ndarray) else np.array([*color])
+            self.wires.append(Wires(segments, matrices, colors, width))
+
+    def lines(self, segments: Floats, color: Color, width: float = 1.5) -> None:
+        """(S, 2, 3) segments in the world."""
+        if len(segments):
+            self.wire(segments - segments[0, 0], frame(segments[0, 0], np.eye(3)), color, width)
+
+    def boxes(self, boxes: Floats, color: Color, width: float = 1.5) -> None:
+        """(..., 2, 3) least and greatest corners in the world."""
+        self.wire(BOX, frame(boxes.mean(axis=-2), np.diff(boxes, axis=-2) * np.eye(3) / 2), color, width)
+
+    def stroke(self, pixels: Floats, color: Color, width: float = 2.0, alpha: float = 1.0) -> None:
+        if np.isfinite(pixels).all():
+            self.is_2d.add_polyline(
+                pixels.tolist(), packed(color, alpha), thickness=em(width / theme.FONT_SIZE), flags=0
+            )
+
+    def bold_stroke(self, pixels: Floats, color: Color, width: float, alpha: float) -> None:
+        """With a dark edge, to show on any picture."""
+        self.stroke(pixels, SHADE, width + 2, alpha * 0.4)
+        self.stroke(pixels, color, width, alpha)
+
+    def fill(self, pixels: Floats, color: Color, alpha: float = 1.0) -> None:
+        """A convex shape."""
+        if np.isfinite(pixels).all():
+            # ImGui smooths the edge outwards only if the corners run clockwise.
+            (ax, ay), (bx, by) = pixels[1] - pixels[0], pixels[2] - pixels[1]
+            self.is_2d.add_convex_poly_filled(
+                (pixels if ax * by > ay * bx else pixels[::-1]).tolist(), packed(color, alpha)
+            )
+
+    def dot(self, pixel: Floats, color: Color, radius: float) -> None:
+        if np.isfinite(pixel).all():
+            self.is_2d.add_circle_filled(pixel.tolist(), radius + em(0.09), packed(SHADE))
+            self.is_2d.add_circle_filled(pixel.tolist(), radius, packed(color))
+
+    def text(self, centre: Iterable[float], text: str, color: Color) -> None:
+        (x, y), size = centre, imgui.calc_text_size(text)
+        self.is_2d.add_text((round(x - size.x / 2), round(y - size.y / 2)), packed(color), text)
+
+    def label(self, corner: Iterable[float], text: str, color: Color = theme.TEXT) -> None:
+        """Text on a dark plate."""
+        (x, y), size = corner, imgui.calc_text_size(text) + ImVec2(em(0.9), em(0.45))
+        self.is_2d.add_rect_filled((x, y), (x + size.x, y + size.y), packed(SHADE), em(0.3))
+        self.text((x + size.x / 2, y + size.y / 2), text, color)

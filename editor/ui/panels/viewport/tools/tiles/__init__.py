@@ -1,1 +1,0 @@
-"""Painting tile maps."""

@@ -1,0 +1,94 @@
+"""What the features add to the editor."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import class_info
+from greenroom.scene.field_types import FieldType
+from greenroom.scene.internal import components_of
+from greenroom.scene.objects import GameObject
+
+if TYPE_CHECKING:
+    from pyglm import glm
+
+    from greenroom.editor.model.document import Document
+
+    from .editor import Editor
+    from .panels.inspector.slot import Slot
+    from .service import Service
+
+Widget = Callable[["Slot"], None]
+Section = Callable[["Editor", list[Any]], None]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """How the editor treats a class of component."""
+
+    icon: str
+    rank: int
+    """An object shows the icon of its component with the lowest rank."""
+    in_create_menu: bool = True
+    dimensions: int = 0
+    """2 or 3 for one that is drawn. A scene with only 2D ones opens in the 2D view."""
+    is_light: bool = False
+    """Isolating a selection leaves it on."""
+    faces_surfaces: bool = False
+    """Snapping turns its +Z out of a surface, where other things stand on their +Y."""
+    is_backdrop: Callable[[Any], bool] = lambda component: False
+    """Whether an image that is dropped on it goes in front of it, instead of becoming its texture."""
+
+
+class Preset(NamedTuple):
+    """An entry of the Create menu."""
+
+    submenu: str
+    label: str
+    icon: str
+    make: Callable[[], Component]
+
+
+class EditorRegistry:
+    def __init__(self) -> None:
+        self.services: list[type[Service]] = []
+        self.traits: dict[str, Traits] = {}
+        self.presets: list[Preset] = []
+        self.widgets: dict[type[FieldType] | str, Widget] = {}
+        self.sections: dict[str, list[Section]] = {}
+        self.place_images: Callable[[Document, list[str], glm.dvec3], None] | None = None
+        """Makes objects of images that are dropped on empty space."""
+
+    def add_services(self, *classes: type[Service]) -> None:
+        """Panels, tools, overlays and the like. The editor makes one of each, and calls them in this order."""
+        self.services += classes
+
+    def describe(self, component: str, icon: str, **traits: Any) -> None:
+        self.traits[component] = Traits(icon, **traits)
+
+    def add_preset(self, submenu: str, label: str, icon: str, make: Callable[[], Component]) -> None:
+        self.presets.append(Preset(submenu, label, icon, make))
+
+    def add_widget(self, what: type[FieldType] | str, widget: Widget) -> None:
+        """For a field type and its subclasses, or for one field, such as "Animator3D.autoplay"."""
+        self.widgets[what] = widget
+
+    def add_section(self, component: str, section: Section) -> None:
+        """Drawn under a component's fields, or with "Script" under any script's. It gets one a selected object."""
+        self.sections.setdefault(component, []).append(section)
+
+    def traits_on(self, obj: GameObject) -> list[tuple[Component, Traits]]:
+        families = [(each, class_info(class_info(each).family).key) for each in components_of(obj).values()]
+        return [(each, self.traits[family]) for each, family in families if family in self.traits]
+
+
+@cache
+def editor_registry() -> EditorRegistry:
+    made = EditorRegistry()
+    importlib.import_module("greenroom.editor.features").register_all(made)
+    return made

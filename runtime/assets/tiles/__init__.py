@@ -1,1 +1,0 @@
-"""What tile maps are made of: tilesets, the shapes of cells, and Tiled's files."""

@@ -1,0 +1,1 @@
+"""Errors, files, paths, arrays and kernels. Nothing here knows of scenes."""

@@ -1,0 +1,171 @@
+"""The working parts behind a Scene. The renderer, the player and the editor use this, and users never see it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+from .assets.file_kinds import is_foreign, split_part
+from .core.errors import FormatError, InvalidTypeError, InvalidValueError
+from .core.paths import link_target, real_path, resolved_path, working_folder
+from .prefabs import instancing
+from .prefabs.expansion import own_records
+from .scene.builder import NotATree
+from .scene.component import Component
+from .scene.component_state import class_info, state_of
+from .scene.graph import Graph
+from .scene.internal import living
+from .scene.objects import Actor, GameObject
+from .scene.records import ObjectRecord
+from .scene.registry import registry
+from .scene.subtrees import collector_paused
+from .scene.values import asset_paths, shown
+from .simulation.loop import Simulation
+from .simulation.scripting.loader import importing_script
+from .storage.overwriting import Checksum, checksum
+from .storage.prefab_cache import PrefabCache
+from .storage.scene_format import SUFFIX, write_scene
+
+if TYPE_CHECKING:
+    from pathlib import PurePath
+
+    from .api import Scene
+    from .spatial.index import SpatialIndex
+
+engine_of: Callable[[Scene], Engine] = attrgetter("_engine")
+
+
+def absolute(path: str | PurePath, folder: str = "") -> str:
+    """A path from the API as Greenroom holds paths. A relative one starts from `folder` or the working one."""
+    if not isinstance(path, (str, os.PathLike)) or "\0" in os.fspath(path):
+        raise InvalidTypeError(f"{shown(path)} is not a path.")
+    return resolved_path(folder or working_folder(), os.fspath(path))
+
+
+def scene_path(path: str | PurePath, folder: str = "") -> str:
+    """A scene belongs where its file really is, since its relative paths start there. A model's start at its link."""
+    file = absolute(path, folder)
+    return file if is_foreign(file) else link_target(file)
+
+
+class Engine:
+    def __init__(
+        self, scene: Scene, records: list[ObjectRecord] | None, path: str | None, prefabs: PrefabCache
+    ) -> None:
+        self.scene, self.prefabs, self.assets = scene, prefabs, prefabs.assets
+        self.seen: dict[str, Checksum] = {}
+        """The scene files that this has read or written, as they were then, by real path."""
+        self.open_level: Callable[[str], list[ObjectRecord] | None] = lambda file: None
+        """In Play, gives a level as the editor has it."""
+        self.refreshes_files = True
+        """The editor watches the disk itself, and switches this off."""
+        try:
+            self.graph = Graph(self, records, path)
+        except NotATree:
+            raise FormatError(
+                f"{path}: an object has the id of one inside a prefab instance. Give it another."
+            ) from None
+        self.simulation = Simulation(self.graph, self.assets)
+        self.assets.observers.add(self)
+
+    @cached_property
+    def spatial(self) -> SpatialIndex:
+        from .spatial.index import SpatialIndex
+
+        return SpatialIndex(self.graph, self.assets)
+
+    @cached_property
+    def queries(self) -> Any:
+        if (make := registry().service("queries")) is None:
+            raise InvalidValueError("Ray casts and overlap queries need the physics feature.")
+        return make(self.simulation)
+
+    def instantiate(self, parent: GameObject, path: str | PurePath, name: str | None, given: dict[str, Any]) -> Actor:
+        self.refresh_files([file := absolute(path, self.graph.folder)])
+        return instancing.instantiate(living(parent), self.prefabs.get, file, name, given)
+
+    def update_instances(self, ids: list[int], prefab: Any) -> None:
+        from .prefabs.updating import update_instances
+
+        update_instances(self.graph, ids, prefab, self.prefabs.get_or_stand_in)
+
+    def follow_prefabs(self, ids: Iterable[int] | None = None) -> None:
+        from .prefabs.updating import follow_prefabs
+
+        follow_prefabs(self.graph, self.prefabs.get_or_stand_in, ids)
+
+    def refresh_files(self, paths: Sequence[str]) -> None:
+        if self.refreshes_files and not self.simulation.stepping and self.assets.refresh(paths):
+            self.follow_prefabs()
+
+    def assets_changed(self, paths: set[str]) -> None:
+        """Whatever was made from a component that names one of them is made again, and nothing else is."""
+        for family in self.graph.tables.families():
+            for component in self._users(family, paths):
+                state_of(component).note_changed()
+
+    def _users(self, family: type[Component], paths: set[str] | None) -> list[Component]:
+        table = self.graph.tables.of(family)
+        if paths is None:
+            return list(table)
+        names = [name for name, field in class_info(family).fields.items() if field.holds_paths]
+        names_one = cache(lambda value: any(split_part(each)[0] in paths for each in asset_paths(value)))
+        return [each for name in names for each in table if names_one(state_of(each).values.get(name))]
+
+    def system(self, family: type[Component]) -> Any:
+        return self.simulation.system_for(family)
+
+    def wake(self, script: Component) -> Component:
+        return self.simulation.scripts.wake(script)
+
+    def dependencies(self) -> set[str]:
+        from .storage.dependencies import dependencies_of_scene
+
+        return dependencies_of_scene(self.graph, self.assets)
+
+    def switch_level(self, path: str | PurePath) -> None:
+        file = scene_path(path, self.graph.folder)
+        if self.refreshes_files and not self.simulation.stepping:
+            self.assets.refresh_all()
+        if (records := self.open_level(file)) is None:
+            records = self.prefabs.read_scene(file, content := self.prefabs.read_bytes(file), stamps=True)
+            self.seen[real_path(file)] = checksum(content)
+        self.simulation.switch_level(records, file)
+
+    def save_target(self, path: str | PurePath | None) -> str:
+        if script := importing_script.get():
+            raise InvalidValueError(
+                f"A scene cannot be saved while {script} is being loaded as a script, or each run would write over it. "
+                'Put the code that builds the scene under `if __name__ == "__main__":`.'
+            )
+        file = self.graph.path if path is None else scene_path(path, self.graph.folder)
+        if file is None:
+            raise InvalidValueError(f"This scene has no file yet. Give save a path that ends in {SUFFIX}.")
+        if is_foreign(file):
+            raise InvalidValueError(
+                f"{file} would be a model or a Tiled map. Give the scene a name ending in {SUFFIX}."
+            )
+        self.prefabs.refuse_cycle(file, {instance.path for instance in self.graph.instances.values()})
+        return file
+
+    def to_save(self, file: str) -> bytes:
+        with self.graph.listening(None):
+            self.pin_to_assets()
+        return self.to_bytes(file)
+
+    def pin_to_assets(self, changing: set[str] | None = None) -> None:
+        """For all components, or for those that use one of some files, which are about to be read again."""
+        for family in self.graph.tables.defining("pin_to_assets"):
+            for component in self._users(family, changing):
+                state_of(component).pin_to_assets(self.assets)
+
+    def note_saved(self, file: str, content: bytes) -> None:
+        self.graph.path, self.seen[real_path(file)] = file, checksum(content)
+
+    def to_bytes(self, file: str) -> bytes:
+        """What a save would write to that place."""
+        with collector_paused():
+            return write_scene(own_records(self.graph.root), file)

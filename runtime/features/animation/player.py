@@ -1,0 +1,290 @@
+"""Play, pause, autoplay and events for a family of animators. A system adds what its clips are and how they show."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from greenroom.core.arrays import with_room
+from greenroom.core.errors import InvalidValueError
+from greenroom.scene.component_state import state_of
+from greenroom.scene.internal import living
+from greenroom.scene.tables import Slots
+from greenroom.simulation.system import System
+
+from .playback import Cue, Playback, Request
+from .playheads import Passage, Playheads
+
+if TYPE_CHECKING:
+    from greenroom.simulation.loop import Simulation
+
+A = TypeVar("A", bound=Playback)
+
+
+@dataclass(eq=False)
+class AnimatorState(Generic[A]):
+    """What is known of the animator in one slot."""
+
+    animator: A
+    request: Request | None = None
+    """The current clip, as it was last asked for."""
+    awaits_autoplay: bool = True
+    turn: int = 0
+    """Counts jumps, so that events of a clip which a handler has since left are dropped."""
+
+
+class Player(System, Generic[A]):
+    def __init__(self, simulation: Simulation, family: Any) -> None:
+        super().__init__(simulation)
+        self.heads = Playheads()
+        self._watcher = self.graph.watch(family)
+        self._animator_states: dict[int, AnimatorState[A]] = {}
+        self._enabled = np.zeros(0, np.bool_)
+        self._due = np.zeros(0, np.bool_)
+        """Whether the animator was there when the step began: one that is spawned first moves in the next."""
+        self._posed = np.zeros(0, np.bool_)
+        self._samples: dict[A, tuple[str, float]] = {}
+        self._newcomers: set[int] = set()
+        self._started: set[int] = set()
+
+    def durations(self, animator: A) -> dict[str, float]:
+        """The seconds of each clip by name, in order. A head's `clip` is a place in this."""
+        raise NotImplementedError
+
+    def _show(self, slots: Slots) -> None:
+        """Make these animators show their clips at their heads' times."""
+        raise NotImplementedError
+
+    def _show_sample(self, slot: int, clip: int, time: float) -> None:
+        raise NotImplementedError
+
+    def _show_rest(self, slot: int) -> None:
+        """Put back exactly what was there before this animator showed anything."""
+        raise NotImplementedError
+
+    def _loops(self, animator: A, clip: str) -> bool:
+        """Whether a clip loops when `play` is not told."""
+        return animator.loop
+
+    def _cue_time(self, animator: A, cue: Cue, backwards: bool) -> float | None:
+        """None for a cue that waits for the end, or that the clip no longer reaches."""
+        return cue.time
+
+    def _refresh(self, slot: int, animator: A | None) -> None:
+        """The animator in a slot is new, edited or gone, or an asset has changed."""
+
+    def _leave_clip(self, slot: int, fade: float) -> None:
+        """The head is about to start another clip, which is to blend in over `fade` seconds."""
+
+    def _pass_time(self, slots: Slots, dt: float) -> None:
+        """These animators are about to be shown `dt` later."""
+
+    def begin_step(self) -> None:
+        self._sync()
+        self._due[:] = True
+
+    def update(self, dt: float) -> None:
+        self._sync()
+        heads, count = self.heads, len(self._watcher.table.items)
+        awake = self._enabled[:count] & (
+            self.graph.transforms.columns.active_in_hierarchy[self._watcher.table.rows] != 0
+        )
+        if self._newcomers:
+            self._autoplay(awake)
+        slots = np.flatnonzero(awake & self._due[:count] & (heads.clip[:count] >= 0) & ~heads.paused[:count])
+        self._tell(self._advance(slots, dt) if len(slots) else [])
+
+    def _advance(self, slots: Slots, dt: float) -> list[Passage]:
+        shown = slots[self._unsettled(slots)]
+        passages = self.heads.advance(slots, dt)
+        self._pass_time(shown, dt)
+        self._present(shown)
+        return passages
+
+    def _present(self, slots: Slots) -> None:
+        if len(slots):
+            self._posed[slots] = True
+            self._show(slots)
+
+    def _unsettled(self, slots: Slots) -> Any:
+        """Which of these still change. A clip that has ended leaves its objects to whatever else moves them."""
+        return ~self.heads.ended[slots]
+
+    def _autoplay(self, awake: Any) -> None:
+        waiting = np.fromiter(self._newcomers, np.intp)
+        for slot in np.sort(waiting[awake[waiting]]).tolist():
+            self._newcomers.discard(slot)
+            animator = self._animator_states[slot].animator
+            if animator.autoplay in state_of(animator).known_clips:
+                self.play(animator, Request(animator.autoplay))
+
+    def _tell(self, passages: list[Passage]) -> None:
+        seats = [self._animator_states[passage.head] for passage in passages]
+        for passage, animator_state, turn in zip(
+            passages, seats, [animator_state.turn for animator_state in seats], strict=True
+        ):
+            if animator_state.turn == turn and state_of(animator_state.animator).cues:
+                self._tell_one(passage, animator_state)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Show the clips that were started, so that one which has not moved yet is seen at its first frame."""
+        self._sync()
+        started, self._started = self._started, set()
+        if started:
+            self._present(np.array(sorted(slot for slot in started if self.heads.clip[slot] >= 0), np.intp))
+
+    def _tell_one(self, passage: Passage, animator_state: AnimatorState[A]) -> None:
+        animator, turn, name = (
+            animator_state.animator,
+            animator_state.turn,
+            animator_state.request.clip if animator_state.request else "",
+        )
+        marks = self._marks(animator, name, passage.stop < passage.start)
+        timed = list(marks)
+        for index in passage.marks_passed(list(marks.values())):
+            if animator_state.turn == turn and state_of(animator).slot >= 0 and timed[index] in state_of(animator).cues:
+                self.simulation.call(animator.object, timed[index].callback)
+        if passage.ended and animator_state.turn == turn:
+            # The clip did end, so every handler hears of it, even if the first starts another.
+            for cue in [cue for cue in state_of(animator).cues if cue.at_end and cue.clip in (None, name)]:
+                if state_of(animator).slot >= 0 and cue in state_of(animator).cues:
+                    self.simulation.call(animator.object, cue.callback, name)
+
+    def _marks(self, animator: A, clip: str, backwards: bool) -> dict[Cue, float]:
+        times = ((cue, self._cue_time(animator, cue, backwards)) for cue in state_of(animator).cues if cue.clip == clip)
+        return {cue: time for cue, time in times if time is not None}
+
+    def _set_marks(self, slot: int) -> None:
+        animator_state = self._animator_states[slot]
+        if animator_state.request is not None:
+            marks = self._marks(animator_state.animator, animator_state.request.clip, self.heads.rate[slot] < 0)
+            self.heads.set_marks(slot, list(marks.values()))
+
+    def _sync(self) -> None:
+        slots = self._watcher.changed()
+        if not slots:
+            return
+        items = self._watcher.table.items
+        self.heads.make_room(len(items))
+        self._enabled = with_room(self._enabled, len(items))
+        self._due, self._posed = with_room(self._due, len(items)), with_room(self._posed, len(items))
+        for slot in slots:
+            animator, animator_state = items[slot], self._animator_states.get(slot)
+            if animator_state is not None and animator_state.animator is not animator:
+                self._drop_clip(slot)
+                self._newcomers.discard(slot)
+                self._samples.pop(animator_state.animator, None)
+                self._posed[slot] = False
+                del self._animator_states[slot]
+                self._refresh(slot, None)
+            self._enabled[slot] = animator is not None and animator.enabled
+            if animator is not None:
+                if slot not in self._animator_states:
+                    self._animator_states[slot], self._due[slot] = AnimatorState(animator), False
+                self._follow_edits(slot)
+
+    def _follow_edits(self, slot: int) -> None:
+        animator_state = self._animator_states[slot]
+        self._refresh(slot, animator_state.animator)
+        if animator_state.awaits_autoplay and animator_state.animator.autoplay:
+            self._newcomers.add(slot)
+        if (request := animator_state.request) is None:
+            return
+        clips = state_of(animator_state.animator).known_clips
+        if request.clip not in clips:
+            self._drop_clip(slot)
+            return
+        self.heads.clip[slot], self.heads.duration[slot] = list(clips).index(request.clip), clips[request.clip]
+        self.heads.time[slot] = min(self.heads.time[slot], clips[request.clip])
+        self._set_pace(slot, animator_state.animator, request)
+
+    def _set_pace(self, slot: int, animator: A, request: Request) -> None:
+        self.heads.rate[slot] = request.rate * animator.speed
+        self.heads.loop[slot] = self._loops(animator, request.clip) if request.loop is None else request.loop
+        self._set_marks(slot)
+
+    def _drop_clip(self, slot: int) -> None:
+        self._leave_clip(slot, 0.0)
+        self.heads.clear(slot)
+        self._animator_states[slot].request = None
+        self._animator_states[slot].turn += 1
+
+    def _slot_of(self, animator: A) -> int:
+        living(animator.object)
+        self._sync()
+        return state_of(animator).slot
+
+    def _taken_over(self, animator: A) -> tuple[int, AnimatorState[A]]:
+        """An animator that has been told what to play no longer starts by itself."""
+        slot = self._slot_of(animator)
+        self._animator_states[slot].awaits_autoplay = False
+        self._newcomers.discard(slot)
+        return slot, self._animator_states[slot]
+
+    def _begun(self, animator: A) -> int:
+        """The slot of an animator whose `autoplay` has started, so that a script's `start` can pause or move it."""
+        slot = self._slot_of(animator)
+        if slot in self._newcomers and animator.autoplay in state_of(animator).known_clips:
+            self.play(animator, Request(animator.autoplay))
+        return slot
+
+    def play(self, animator: A, request: Request) -> None:
+        slot, animator_state = self._taken_over(animator)
+        heads, former, animator_state.request = self.heads, animator_state.request, request
+        if former is not None and former.clip == request.clip and not (request.restart or heads.ended[slot]):
+            if request != former:
+                self._set_pace(slot, animator, request)
+            heads.paused[slot] = False
+            return
+        clips = self.durations(animator)
+        self._leave_clip(slot, request.fade)
+        self._set_pace(slot, animator, request)
+        heads.start(slot, list(clips).index(request.clip), clips[request.clip])
+        animator_state.turn += 1
+        self._started.add(slot)
+
+    def sample(self, animator: A, clip: str, time: float) -> None:
+        slot = self._slot_of(animator)
+        self._show_sample(slot, list(self.durations(animator)).index(clip), time)
+        self._started.discard(slot)
+        self._posed[slot], self._samples[animator] = True, (clip, time)
+
+    def lift_poses(self) -> dict[A, tuple[str, float]]:
+        """Put back all that animators have moved. Gives the clip and time of each that was sampled since last time."""
+        if not self._posed.any():
+            return {}
+        self._sync()
+        for slot in np.flatnonzero(self._posed).tolist():
+            self._show_rest(slot)
+        self._posed[:] = False
+        samples, self._samples = self._samples, {}
+        return samples
+
+    def stop(self, animator: A) -> None:
+        self._drop_clip(self._taken_over(animator)[0])
+
+    def pause(self, animator: A, paused: bool) -> None:
+        slot = self._begun(animator)
+        self.heads.paused[slot] = paused
+
+    def seek(self, animator: A, time: float) -> None:
+        slot = self._begun(animator)
+        if self.heads.clip[slot] < 0:
+            raise InvalidValueError(f"{animator.object.name!r} has no current clip to move in. Play one first.")
+        self.heads.seek(slot, time)
+        self._animator_states[slot].turn += 1
+        self._present(np.array([slot], np.intp))
+
+    def status(self, animator: A) -> tuple[str | None, float, bool]:
+        """The current clip, its time, and whether it is playing."""
+        self._sync()
+        slot, heads = state_of(animator).slot, self.heads
+        if slot < 0 or (request := self._animator_states[slot].request) is None:
+            return None, 0.0, False
+        return request.clip, float(heads.time[slot]), not (heads.ended[slot] or heads.paused[slot])
+
+    def cues_changed(self, animator: A) -> None:
+        self._set_marks(self._slot_of(animator))

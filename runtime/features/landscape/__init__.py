@@ -1,0 +1,11 @@
+"""Ground that is sculpted and painted."""
+
+from greenroom.scene.registry import Registry
+
+
+def register(registry: Registry) -> None:
+    registry.add_components(f"{__name__}.landscape:Landscape")
+    registry.add_exporter("Landscape", f"{__name__}.export:LandscapeExporter")
+    registry.add_pass(
+        f"{__name__}.render.landscape_pass:LandscapePass", serves="Landscape", order=1
+    )  # Meshes hide more of it than it of them.

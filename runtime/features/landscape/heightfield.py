@@ -1,0 +1,230 @@
+"""A square of heights as geometry. Points count from the middle, so a larger square grows round a smaller one."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.scene.columns import Floats
+from greenroom.scene.grid import CHUNK, Grid, Layout
+from greenroom.spatial.rays import Ray
+from greenroom.spatial.triangles import raycast
+
+Resolution = Literal[33, 65, 129, 257, 513, 1025, 2049, 4097]
+RESOLUTIONS: tuple[Resolution, ...] = get_args(Resolution)
+STEPS_A_METRE = 10_000
+"""Heights are stored as whole steps, which compress far better than floats."""
+HIGHEST = 100_000.0
+LAYERS = 4
+FULL = 255
+"""What the weights of a point's layers add up to. The first layer's is not stored: it has what the others leave."""
+
+_SHORT_LINE = 2
+"""In cells. Taking all cells round such a line is quicker than finding those on it."""
+_MOST_CHUNKS = (RESOLUTIONS[-1] // CHUNK + 1) ** 2
+HEIGHTS = Layout("<i4", smooth=True, max_chunks=_MOST_CHUNKS, noun="height")
+WEIGHTS = Layout("u1", channels=LAYERS - 1, smooth=True, max_chunks=_MOST_CHUNKS, noun="painted point")
+CELL_CORNERS = np.array([[(0, 0), (0, 1), (1, 1)], [(0, 0), (1, 1), (1, 0)]])
+"""The x and z of a cell's two triangles, which face up."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """A rectangle of points. Arrays of it are indexed [z, x]."""
+
+    x: int
+    z: int
+    width: int
+    depth: int
+
+    @classmethod
+    def between(cls, low_x: float, low_z: float, high_x: float, high_z: float, half: int) -> "Block":
+        """The points round a rectangle, as far as a square of `half` points each way from the middle has them."""
+        x, z = (floor(min(max(each, -half), half + 1)) for each in (low_x, low_z))
+        last_x, last_z = (ceil(max(min(each, half), -half - 1)) for each in (high_x, high_z))
+        return cls(x, z, max(last_x - x + 1, 0), max(last_z - z + 1, 0))
+
+    @classmethod
+    def whole(cls, resolution: int) -> "Block":
+        return cls(-(resolution // 2), -(resolution // 2), resolution, resolution)
+
+    @classmethod
+    def of_chunk(cls, key: tuple[int, int], half: int) -> "Block":
+        x, z = key[0] * CHUNK, key[1] * CHUNK
+        return cls.between(x, z, x + CHUNK - 1, z + CHUNK - 1, half)
+
+    def __bool__(self) -> bool:
+        return self.width > 0 and self.depth > 0
+
+    @property
+    def xs(self) -> NDArray[np.intp]:
+        return np.arange(self.x, self.x + self.width)
+
+    @property
+    def zs(self) -> NDArray[np.intp]:
+        """A column."""
+        return np.arange(self.z, self.z + self.depth)[:, None]
+
+    def grown(self, points: int, half: int) -> "Block":
+        last_x, last_z = self.x + self.width - 1, self.z + self.depth - 1
+        return self.between(self.x - points, self.z - points, last_x + points, last_z + points, half)
+
+    def within(self, outer: "Block") -> tuple[slice, slice]:
+        x, z = self.x - outer.x, self.z - outer.z
+        return slice(z, z + self.depth), slice(x, x + self.width)
+
+    def read(self, grid: Grid) -> NDArray[Any]:
+        return grid.read(self.x, self.z, self.width, self.depth)
+
+
+def as_steps(metres: Floats) -> NDArray[np.int32]:
+    return np.asarray(np.rint(np.clip(metres, -HIGHEST, HIGHEST) * STEPS_A_METRE), np.int32)
+
+
+def all_layers(stored: NDArray[np.uint8]) -> Floats:
+    """Weights with the first layer's put back."""
+    first = np.maximum(FULL - stored.sum(axis=-1, keepdims=True, dtype=np.float64), 0)
+    return np.concatenate([first, stored], axis=-1)
+
+
+def resampled(values: NDArray[Any], side: int) -> Floats:
+    """Stretched to a square, corner to corner."""
+    for axis in (0, 1):
+        if (count := values.shape[axis]) != side:
+            places = np.linspace(0, count - 1, side)
+            before = places.astype(np.intp)
+            share = (places - before).reshape(-1, *[1] * (values.ndim - axis - 1))
+            values = values.take(before, axis) * (1 - share) + values.take(before + 1, axis, mode="clip") * share
+    return np.asarray(values, np.float64)
+
+
+class Heightfield:
+    """In the object's own space. It follows the versions of a grid at the cost of the chunks that differ."""
+
+    def __init__(self, resolution: int) -> None:
+        self.resolution, self.half, self.spacing = resolution, resolution // 2, 1.0
+        self.grid = Grid(HEIGHTS)
+        self._first = -self.half // CHUNK
+        self._ranges = np.zeros((2, *[self.half // CHUNK - self._first + 1] * 2))
+        """The least and the greatest height of each chunk."""
+
+    def follow(self, grid: Grid, spacing: float) -> None:
+        for x, z in self.grid.changed_chunks(grid):
+            if block := Block.of_chunk((x, z), self.half):
+                cells = grid.cells_of((x, z))[block.within(Block(x * CHUNK, z * CHUNK, CHUNK, CHUNK))]
+                self._ranges[:, z - self._first, x - self._first] = np.divide((cells.min(), cells.max()), STEPS_A_METRE)
+        self.grid, self.spacing = grid, spacing
+
+    def frozen(self) -> "Heightfield":
+        """A copy that stays as this is now."""
+        twin = copy(self)
+        vars(twin).update(_ranges=self._ranges.copy())
+        return twin
+
+    def raycast(self, ray: Ray) -> tuple[float, Floats] | None:
+        """The distance along a ray in the object's space, and the normal there."""
+        box = self.bounds()
+        enters = float(ray.enters(box[None])[0])
+        if not np.isfinite(enters):
+            return None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            exits = ((box - ray.origin) / ray.direction).max(axis=0)
+            leaves = np.nanmin(exits, where=ray.direction != 0, initial=np.inf)
+        for _, triangles in self.triangles_along(ray.at(enters), ray.at(max(float(leaves), enters))):
+            if hit := raycast(ray.origin, ray.direction, triangles):
+                return hit
+        return None
+
+    def points(self, most: int) -> Floats:
+        """[z, x, 3]: every point, or evenly chosen ones, so that a side has at most `most`, a resolution."""
+        whole, stride = Block.whole(self.resolution), max((self.resolution - 1) // (most - 1), 1)
+        across = whole.xs[::stride] * self.spacing
+        heights = whole.read(self.grid)[::stride, ::stride] / STEPS_A_METRE
+        return np.stack(np.broadcast_arrays(across, heights, across[:, None]), axis=2)
+
+    def draped(self, places: Floats) -> Floats:
+        """(N, 2) x and z as points on the ground. Beside it they are as high as its edge."""
+        points = (places / self.spacing).clip(-self.half, self.half)
+        cells = np.minimum(np.floor(points), self.half - 1).astype(np.intp)
+        (x, z), (width, depth), (along_x, along_z) = cells.min(axis=0), np.ptp(cells, axis=0) + 2, (points - cells).T
+        steps, (columns, rows) = self.grid.read(int(x), int(z), int(width), int(depth)), (cells - (x, z)).T
+        near, far = (
+            steps[row, columns] * (1 - along_x) + steps[row, columns + 1] * along_x for row in (rows, rows + 1)
+        )
+        return np.insert(places, 1, (near + (far - near) * along_z) / STEPS_A_METRE, axis=1)
+
+    def heights(self, block: Block) -> Floats:
+        return np.asarray(block.read(self.grid) / STEPS_A_METRE)
+
+    def bounds(self) -> Floats:
+        reach = self.half * self.spacing
+        return np.array([(-reach, self._ranges[0].min(), -reach), (reach, self._ranges[1].max(), reach)])
+
+    def bounds_under(self, world: Floats) -> Floats:
+        """Exactly round the points, once a (3, 4) matrix has moved them."""
+        ends = []
+        for z in range(-self.half, self.half + 1, CHUNK):
+            strip = Block.between(-self.half, z, self.half, z + CHUNK - 1, self.half)
+            heights, xs, zs = self.heights(strip), strip.xs * self.spacing, strip.zs * self.spacing
+            moved = [heights * b + xs * a + (zs * c + shift) for a, b, c, shift in world.tolist()]
+            ends += [[each.min() for each in moved], [each.max() for each in moved]]
+        return np.array([np.min(ends, axis=0), np.max(ends, axis=0)])
+
+    def height_at(self, x: float, z: float) -> float | None:
+        """On the triangles, as they are collided with."""
+        x, z = x / self.spacing, z / self.spacing
+        if not max(abs(x), abs(z)) <= self.half + 1e-9:
+            return None
+        column, row = (min(max(floor(each), -self.half), self.half - 1) for each in (x, z))
+        (first, along_x), (along_z, last) = self.heights(Block(column, row, 2, 2)).tolist()
+        less, more = sorted((x - column, z - row))
+        between = along_x if x - column > z - row else along_z
+        return float(first + (between - first) * more + (last - between) * less)
+
+    def triangles_in(self, low: Floats, high: Floats) -> Floats:
+        """(N, 3, 3): those that may reach into a box."""
+        first, last = self._cells_at(np.array([low, high])).tolist()
+        columns, rows = np.indices((last[0] - first[0] + 1, last[1] - first[1] + 1)).reshape(2, -1)
+        return self._triangles(columns + first[0], rows + first[1], low[1], high[1])
+
+    def triangles_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
+        """Batches of those that a line may meet, each with the part of the line covered so far."""
+        motion = end - start
+        if np.abs(motion[::2]).max() < _SHORT_LINE * self.spacing:
+            yield 1.0, self.triangles_in(np.minimum(start, end), np.maximum(start, end))
+            return
+        stretches = max(ceil(np.abs(motion[::2]).max() / self.spacing / CHUNK), 1)
+        ends = start + np.outer(np.linspace(0, 1, stretches + 1), motion)
+        cells = self._cells_at(ends)
+        for stretch in range(stretches):
+            first, last = np.sort(cells[stretch : stretch + 2], axis=0)
+            (x, z), (last_x, last_z) = first // CHUNK - self._first, (last + 1) // CHUNK - self._first
+            lows, highs = self._ranges[:, z : last_z + 1, x : last_x + 1]
+            near, far = ends[stretch], ends[stretch + 1]
+            if min(near[1], far[1]) > highs.max() + 1e-6 or max(near[1], far[1]) < lows.min() - 1e-6:
+                continue
+            crossings = [
+                (np.arange(first[index] + 1, last[index] + 1) * self.spacing - near[axis]) / (far - near)[axis]
+                for index, axis in enumerate((0, 2))
+            ]
+            points = near + np.outer(np.sort(np.concatenate([(0, 1), *crossings])), far - near)
+            columns, rows = self._cells_at((points[:-1] + points[1:]) / 2).T
+            bottom, top = np.sort([points[:-1, 1], points[1:, 1]], axis=0).repeat(2, axis=1)
+            yield (stretch + 1) / stretches, self._triangles(columns, rows, bottom, top)
+
+    def _cells_at(self, points: Floats) -> NDArray[np.intp]:
+        return np.asarray(np.floor(points[:, ::2] / self.spacing).clip(-self.half, self.half - 1), np.intp)
+
+    def _triangles(self, columns: NDArray[np.intp], rows: NDArray[np.intp], bottom: Any, top: Any) -> Floats:
+        """Those of some cells that reach between two heights."""
+        x, z = int(columns.min()), int(rows.min())
+        block = Block(x, z, int(columns.max()) - x + 2, int(rows.max()) - z + 2)
+        xs = (columns[:, None, None] + CELL_CORNERS[..., 0]).reshape(-1, 3)
+        zs = (rows[:, None, None] + CELL_CORNERS[..., 1]).reshape(-1, 3)
+        ys = block.read(self.grid)[zs - z, xs - x] / STEPS_A_METRE
+        near = (ys.max(axis=1) >= bottom - 1e-6) & (ys.min(axis=1) <= top + 1e-6)
+        return np.stack([xs[near] * self.spacing, ys[near], zs[near] * self.spacing], axis=2)

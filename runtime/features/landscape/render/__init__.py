@@ -1,0 +1,1 @@
+"""All of this feature that touches OpenGL."""

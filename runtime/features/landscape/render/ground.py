@@ -1,0 +1,82 @@
+"""One Landscape on the GPU. An edit sends the chunks that it changed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from greenroom.core.errors import GraphicsError
+from greenroom.render.graphics import Graphics, Resources
+from greenroom.render.textures import blank_texture
+from greenroom.scene.columns import Floats
+from greenroom.scene.grid import CHUNK, Grid
+
+from ..heightfield import HEIGHTS, STEPS_A_METRE, WEIGHTS, Block
+from ..landscape import Landscape
+from .patches import Chosen, PatchTree
+
+
+class Ground:
+    def __init__(self, graphics: Graphics, resolution: int) -> None:
+        if resolution > graphics.largest_texture:
+            raise GraphicsError(f"This graphics driver cannot draw a Landscape with a resolution of {resolution:,}.")
+        self.resolution, self._whole = resolution, Block.whole(resolution)
+        self._resources, self._tree = Resources(graphics), PatchTree(resolution)
+        size = resolution, resolution
+        self._heights = self._resources.own(blank_texture(graphics.ctx, size, 1, "f4"))
+        self._slopes = self._resources.own(blank_texture(graphics.ctx, size, 2, "f2", smooth=True))
+        self._weights = self._resources.own(blank_texture(graphics.ctx, size, 3, "f1", smooth=True))
+        for texture in (self._heights, self._slopes, self._weights):
+            texture.write(np.zeros(resolution**2 * texture.components * int(texture.dtype[1]), np.uint8))
+        self._sculpted, self._painted = Grid(HEIGHTS), Grid(WEIGHTS)
+        self._chosen: tuple[object, Chosen] | None = None
+
+    def follow(self, landscape: Landscape) -> None:
+        heights, weights = landscape.heights, landscape.weights
+        blocks = list(self._changed(self._sculpted, heights))
+        for block in blocks:
+            self._tree.heights[block.within(self._whole)] = block.read(heights) / STEPS_A_METRE
+        for block in blocks:
+            self._send_heights(block)
+            self._chosen = None
+        for block in self._changed(self._painted, weights):
+            self._weights.write(block.read(weights), self._viewport(block))
+        self._sculpted, self._painted = heights, weights
+
+    def patches(self, eye: Floats | None, scale: Floats, tolerance: float) -> Chosen:
+        """Shadow maps get the same patches as the picture, or the ground would shade itself."""
+        key = None if eye is None else eye.tolist(), scale.tolist(), tolerance
+        if self._chosen is None or self._chosen[0] != key:
+            self._chosen = key, self._tree.choose(eye, scale, tolerance)
+        return self._chosen[1]
+
+    def use(self) -> None:
+        for unit, texture in enumerate((self._heights, self._slopes, self._weights)):
+            texture.use(unit)
+
+    def release(self) -> None:
+        self._resources.release()
+
+    def _changed(self, old: Grid, new: Grid) -> Iterator[Block]:
+        """Chunks that lie side by side are joined."""
+        runs: list[list[int]] = []
+        for x, z in old.changed_chunks(new):
+            if runs and runs[-1][1:] == [x - 1, z]:
+                runs[-1][1] = x
+            else:
+                runs.append([x, x, z])
+        for first, last, z in runs:
+            corners = first * CHUNK, z * CHUNK, (last + 1) * CHUNK - 1, (z + 1) * CHUNK - 1
+            if block := Block.between(*corners, self.resolution // 2):
+                yield block
+
+    def _send_heights(self, block: Block) -> None:
+        heights, half = self._tree.heights, self.resolution // 2
+        self._tree.measure(block.within(self._whole))
+        self._heights.write(np.ascontiguousarray(heights[block.within(self._whole)]), self._viewport(block))
+        sloped, around = block.grown(1, half), block.grown(2, half)
+        along_z, along_x = np.gradient(heights[around.within(self._whole)])
+        slopes = np.dstack([along_x, along_z])[sloped.within(around)].clip(-6e4, 6e4)
+        self._slopes.write(np.ascontiguousarray(slopes, np.float16), self._viewport(sloped))
+
+    def _viewport(self, block: Block) -> tuple[int, int, int, int]:
+        return block.x - self._whole.x, block.z - self._whole.z, block.width, block.depth

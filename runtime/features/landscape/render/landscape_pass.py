@@ -1,0 +1,138 @@
+"""Draws each Landscape in one instanced call, as patches of the detail that the view needs."""
+
+from collections.abc import Iterator
+
+import moderngl
+import numpy as np
+
+from greenroom.assets.color import to_linear
+from greenroom.assets.image import Image
+from greenroom.core.errors import GreenroomError
+from greenroom.render.graphics import Resources
+from greenroom.render.programs import id_words, set_uniforms
+from greenroom.render.render_context import RenderContext
+from greenroom.render.render_pass import Pass
+from greenroom.render.textures import WHITE
+from greenroom.scene.columns import Floats
+from greenroom.scene.component_state import state_of
+
+from ..heightfield import CELL_CORNERS, LAYERS
+from ..landscape import Landscape
+from .ground import Ground
+from .patches import PATCH
+
+_FIRST_LAYER_UNIT = 3
+_SAMPLERS = {"u_heights": 0, "u_slopes": 1, "u_weights": 2} | {
+    f"u_layer_{layer}": _FIRST_LAYER_UNIT + layer for layer in range(LAYERS)
+}
+
+
+class LandscapePass(Pass):
+    def setup(self) -> None:
+        self._watcher = self.graph.watch(Landscape)
+        self._grounds: dict[int, Ground] = {}
+        self._layers: dict[int, tuple[Resources, list[moderngl.Texture]]] = {}
+        self._arrays: dict[tuple[str, ...] | None, moderngl.VertexArray] = {}
+        points = np.indices((PATCH + 1, PATCH + 1))[::-1].reshape(2, -1).T
+        corners = points[(points < PATCH).all(axis=1), None, None] + CELL_CORNERS
+        self._points = self.resources.own(self.ctx.buffer(points.astype(np.int32).tobytes()))
+        self._indices = self.resources.own(self.ctx.buffer((corners @ (1, PATCH + 1)).astype(np.uint16).tobytes()))
+        self._patches = self.resources.own(self.ctx.buffer(reserve=16, dynamic=True))
+
+    def sync(self) -> None:
+        for slot in self._watcher.changed():
+            landscape, former = self._watcher.table.items[slot], self._layers.pop(slot, None)
+            if slot in self._grounds and (landscape is None or landscape.resolution != self._grounds[slot].resolution):
+                self.resources.free(self._grounds.pop(slot))
+            if landscape is not None:
+                if slot not in self._grounds:
+                    self._grounds[slot] = self.resources.own(Ground(self.graphics, landscape.resolution))
+                self._grounds[slot].follow(landscape)
+                held = self.resources.own(Resources(self.graphics))
+                self._layers[slot] = held, [held.texture(self._image(landscape, layer)) for layer in range(LAYERS)]
+            if former:
+                self.resources.free(former[0])
+
+    def shadow_bounds(self) -> Floats | None:
+        ends = []
+        for _, landscape, world in self._active(None):
+            low, high = state_of(landscape).collision_bounds()
+            middle, half = world[:, :3] @ (low + high) / 2 + world[:, 3], np.abs(world[:, :3]) @ (high - low) / 2
+            ends += [middle - half, middle + half]
+        return np.array([np.min(ends, axis=0), np.max(ends, axis=0)]) if ends else None
+
+    def shadow(self, context: RenderContext, planes: Floats) -> None:
+        for slot, landscape, world in self._active(context):
+            if landscape.cast_shadows:
+                self._draw(context, self._array(None), slot, landscape, world, planes)
+
+    def opaque(self, context: RenderContext) -> None:
+        for slot, landscape, world in self._active(context):
+            array, looks = self._array(context.defines), np.ones((LAYERS, 4), np.float32)
+            for layer, texture in enumerate(self._layers[slot][1]):
+                texture.anisotropy = context.anisotropy
+                texture.use(_FIRST_LAYER_UNIT + layer)
+                looks[layer, 3] = landscape.spacing / state_of(landscape).stored(f"tile_{layer}")
+                if not state_of(landscape).stored(f"texture_{layer}"):
+                    looks[layer, :3] = to_linear(state_of(landscape).stored(f"color_{layer}"))
+            identity = id_words(landscape.object.id)
+            set_uniforms(array.program, u_looks=looks.tobytes(), u_roughness=landscape.roughness, u_id=identity)
+            self.ctx.enable(moderngl.CULL_FACE)
+            self.ctx.front_face = "cw" if np.linalg.det(world[:, :3]) < 0 else "ccw"
+            self._draw(context, array, slot, landscape, world, context.planes)
+
+    def _active(self, context: RenderContext | None) -> Iterator[tuple[int, Landscape, Floats]]:
+        table, columns = self._watcher.table, self.graph.transforms.columns
+        for slot in np.flatnonzero(
+            context.shown(table.rows) if context else columns.active_in_hierarchy[table.rows]
+        ).tolist():
+            if (landscape := table.items[slot]) is not None and landscape.enabled:
+                yield slot, landscape, columns.world[table.rows[slot]]
+
+    def _draw(
+        self,
+        context: RenderContext,
+        array: moderngl.VertexArray,
+        slot: int,
+        landscape: Landscape,
+        world: Floats,
+        planes: Floats,
+    ) -> None:
+        view, ground, half = context.view, self._grounds[slot], landscape.resolution // 2
+        axes = world[:, :3] * (landscape.spacing, 1, landscape.spacing)
+        corner = world[:, 3] - axes @ (half, 0, half)
+        if not np.isfinite(world).all():
+            return
+        eye = np.linalg.pinv(axes) @ (context.origin - corner)
+        tolerance = landscape.pixel_error * 2 * view.half_extent[1] / view.size[1]
+        chosen = ground.patches(None if view.orthographic else eye, np.linalg.norm(axes, axis=0), tolerance)
+        normals, offsets = planes[:, :3] @ axes, planes[:, :3] @ corner + planes[:, 3]
+        seen = np.flatnonzero((chosen.middles @ normals.T + chosen.halves @ np.abs(normals).T >= -offsets).all(axis=1))
+        if not len(seen):
+            return
+        nearest_first = seen[np.argsort(np.abs(chosen.middles[seen] - eye)[:, ::2].sum(axis=1))]
+        self._patches.orphan(len(seen) * 16)
+        self._patches.write(chosen.records[nearest_first])
+        # Positions are counted from the point nearest to the camera, so float32 is at its finest there.
+        x, z = np.nan_to_num(eye[::2]).clip(0, 2 * half).astype(int).tolist()
+        origin = (corner + axes @ (x, 0, z) - context.origin).tolist()
+        set_uniforms(array.program, u_axes=axes.T.astype(np.float32).tobytes(), u_anchor=(x, z), u_origin=origin)
+        ground.use()
+        context.render(array, instances=len(seen))
+
+    def _array(self, lighting: tuple[str, ...] | None) -> moderngl.VertexArray:
+        """With no lighting, for depth alone."""
+        if lighting not in self._arrays:
+            fragment = "mesh_shadow.frag" if lighting is None else "landscape.frag"
+            program = self.graphics.program("landscape.vert", fragment, *(lighting or ()))
+            set_uniforms(program, **_SAMPLERS)
+            content = [(self._points, "2i", "a_point"), (self._patches, "4i/i", "a_patch")]
+            array = self.ctx.vertex_array(program, content, self._indices, 2, mode=moderngl.TRIANGLES)
+            self._arrays[lighting] = self.resources.own(array)
+        return self._arrays[lighting]
+
+    def _image(self, landscape: Landscape, layer: int) -> Image | None:
+        try:
+            return self.assets.image(path) if (path := state_of(landscape).stored(f"texture_{layer}")) else WHITE
+        except GreenroomError:
+            return None

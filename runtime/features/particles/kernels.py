@@ -1,0 +1,258 @@
+"""The loops over emitters and particles, and the columns of the arrays that they work on.
+
+Motion is the exact solution for a steady pull and a drag in proportion to speed. So a particle is written once, at
+birth, and where it is follows from its age; and one long step ends where many short ones do, which is how prewarming
+works. Particles are numbered in order of birth, and lie in a ring whose length is a power of two.
+"""
+
+from math import cos, exp, floor, pi, sin, sqrt
+from typing import Any
+
+from greenroom.core.kernel import helper, kernel
+
+from .particle_system import MAX_BURSTS
+
+# A particle: its position and velocity at the time SINCE, then these. Times are its emitter's NOW.
+SINCE, BIRTH, CHANCE, PARTICLE_WIDTH = 6, 7, 8, 9
+DEAD = -1
+"""In place of the slot of a particle's emitter."""
+UNSIGNED = (1 << 24) - 1
+"""Masking an index with this tells the compiler that it is not negative, which halves the time of a short loop."""
+
+# An emitter's settings.
+LOOP, DURATION, RATE, MOST, SEED, SHAPE, RADIUS, ANGLE, HOLLOW, LOCAL = range(10)
+LIFETIME, LIFETIME_VARIATION, SPEED, SPEED_VARIATION, DRAG = range(10, 15)
+PREWARM, AUTOPLAY, ENABLED, DESTROYS, BURST_COUNT = range(15, 20)
+BOX, GRAVITY, BURSTS = 20, 23, 26
+SETTINGS_WIDTH = BURSTS + 2 * MAX_BURSTS
+CONE, SPHERE, HEMISPHERE, CIRCLE, CUBOID, POINT = range(6)
+
+# An emitter's state. Its particles with numbers below CLEARED are dead. They move under PULL and DRAGGED, in their
+# own space, which have changed BENDS times.
+STATUS, NOW, CLOCK, OWED, COUNT, CLEARED, BENDS, DRAGGED, PULL, ORIGIN, SERIALS = 0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 14
+STREAM, BY_HAND = MAX_BURSTS, MAX_BURSTS + 1
+"""Sources of particles, after the bursts. Each numbers its own, so what one gets by chance depends on no other."""
+STATE_WIDTH = SERIALS + BY_HAND + 1
+FRESH, STARTING, PLAYING, STOPPED, DONE = range(5)
+
+# An order for WAVES of EACH particles, SPACING seconds apart, of which there is room for BORN.
+SLOT, SOURCE, FIRST, WAVES, EACH, YOUNGEST, SPACING, BORN, TRAIL, ORDER_WIDTH = range(10)
+
+_SLACK = 1e-9
+"""Keeps rounding from moving what is due at the very end of a step into another."""
+
+
+@helper
+def _mixed(bits: int) -> int:
+    """A 32-bit hash whose products fit 63 bits, so that Python and machine integers agree."""
+    bits &= 0xFFFFFFFF
+    bits = ((bits ^ (bits >> 16)) * 0x21F0AAAD) & 0xFFFFFFFF
+    bits = ((bits ^ (bits >> 15)) * 0x735A2D97) & 0xFFFFFFFF
+    return bits ^ (bits >> 15)
+
+
+@helper
+def _chance(bits: int, which: int) -> float:
+    return _mixed(bits + which * 0x3C6EF372) / 4294967296.0
+
+
+@helper
+def _motion(drag: float, time: float) -> tuple[float, float, float]:
+    """After `time`, velocity is `kept * v + reach * g`, and the way gone is `reach * v + fall * g`."""
+    decay = drag * time
+    if decay < 1e-4:
+        reach = time * (1.0 - decay / 2.0 + decay * decay / 6.0)
+        return 1.0 - drag * reach, reach, time * time * (0.5 - decay / 6.0 + decay * decay / 24.0)
+    kept = exp(-decay)
+    reach = (1.0 - kept) / drag
+    return kept, reach, (time - reach) / drag
+
+
+@helper
+def _pull(settings: Any, frames: Any, slot: int, axis: int) -> float:
+    """Gravity in the space that the emitter's particles are in, by Cramer's rule."""
+    if not settings[slot, LOCAL]:
+        return float(settings[slot, GRAVITY + axis])
+    above, below, one, other = 0.0, 0.0, (axis + 1) % 3, (axis + 2) % 3
+    for line in range(3):
+        a, b = (line + 1) % 3, (line + 2) % 3
+        across = frames[slot, a, one] * frames[slot, b, other] - frames[slot, b, one] * frames[slot, a, other]
+        above += across * settings[slot, GRAVITY + line]
+        below += across * frames[slot, line, axis]
+    return above / below if below else 0.0
+
+
+@helper
+def _catch_up(particles: Any, at: int, state: Any, slot: int) -> None:
+    kept, reach, fall = _motion(state[slot, DRAGGED], state[slot, NOW] - particles[at, SINCE])
+    for axis in range(3):
+        velocity, pull = particles[at, 3 + axis], state[slot, PULL + axis]
+        particles[at, axis] += velocity * reach + pull * fall
+        particles[at, 3 + axis] = velocity * kept + pull * reach
+    particles[at, SINCE] = state[slot, NOW]
+
+
+@kernel("void(f8[:, ::1], f8[:, ::1], i8)")
+def catch_up(particles: Any, state: Any, slot: int) -> None:
+    """Move copies of one emitter's particles to where they are now."""
+    for at in range(len(particles)):
+        _catch_up(particles, at, state, slot)
+
+
+@kernel("void(f8[:, ::1], i4[::1], i8, i8, f8[:, ::1], f8[:, ::1], f8[:, :, ::1], b1[::1])")
+def bend(particles: Any, owners: Any, first: int, end: int, settings: Any, state: Any, frames: Any, bent: Any) -> None:
+    """Where gravity or drag have changed, start the particles' paths afresh from where they are."""
+    any_bent = False
+    for slot in range(len(frames)):
+        changed = settings[slot, DRAG] != state[slot, DRAGGED]
+        for axis in range(3):
+            changed |= _pull(settings, frames, slot, axis) != state[slot, PULL + axis]
+        bent[slot] = changed
+        any_bent |= changed and state[slot, COUNT] > 0.0
+    for number in range(first, end if any_bent else first):
+        at = number & (len(owners) - 1)
+        if owners[at] != DEAD and bent[owners[at]]:
+            _catch_up(particles, at, state, owners[at])
+    for slot in range(len(frames)):
+        if bent[slot]:
+            state[slot, BENDS] += 1.0
+            state[slot, DRAGGED] = settings[slot, DRAG]
+            for axis in range(3):
+                state[slot, PULL + axis] = _pull(settings, frames, slot, axis)
+
+
+@kernel("i8(i4[::1], f8[::1], i8, i8, f8[:, ::1])")
+def bury(owners: Any, deaths: Any, first: int, end: int, state: Any) -> int:
+    """Mark the particles whose time is up or that were cleared, and give the number of the oldest that is left."""
+    mask, number = (len(owners) - 1) & UNSIGNED, first
+    while number < end:
+        slot = owners[number & mask]
+        if slot == DEAD:
+            number += 1
+            continue
+        now, cleared = state[slot, NOW] + _SLACK, int(state[slot, CLEARED])
+        while number < end and owners[number & mask] == slot:
+            if number < cleared:
+                owners[number & mask] = DEAD
+            elif deaths[number & mask] <= now:
+                owners[number & mask] = DEAD
+                state[slot, COUNT] -= 1.0
+            number += 1
+    while first < end and owners[first & mask] == DEAD:
+        first += 1
+    return first
+
+
+@kernel("i8(f8[:, ::1], f8[:, ::1], f8[::1], f8, f8[:, ::1])")
+def plan(settings: Any, state: Any, times: Any, room: float, orders: Any) -> int:
+    """Move the emitters' clocks on, write orders for what falls due and fits, and say how many orders there are."""
+    written = 0
+    for slot in range(len(times)):
+        time, trail = times[slot], times[slot]
+        if time <= 0.0 or not STARTING <= state[slot, STATUS] <= PLAYING:
+            continue
+        duration, lifetime = settings[slot, DURATION], settings[slot, LIFETIME]
+        if state[slot, STATUS] == STARTING:
+            state[slot, STATUS], state[slot, CLOCK], state[slot, OWED], trail = PLAYING, 0.0, 0.0, 0.0
+            if settings[slot, PREWARM]:
+                state[slot, CLOCK] = -lifetime
+                time += lifetime
+        start = state[slot, CLOCK]
+        now = end = state[slot, CLOCK] = start + time
+        if not settings[slot, LOOP] and now + _SLACK >= duration:
+            end, state[slot, STATUS] = max(duration, start), DONE
+        first_order, wanted = written, 0.0
+        for turn in range(int(settings[slot, BURST_COUNT]) + 1):
+            source, waves, each, youngest, spacing = turn, 0.0, 1.0, 0.0, duration
+            if turn < settings[slot, BURST_COUNT]:
+                at, each = settings[slot, BURSTS + 2 * turn], settings[slot, BURSTS + 2 * turn + 1]
+                last = (end - at - _SLACK) // duration
+                waves = last - (start - at - _SLACK) // duration if at < duration else 0.0
+                youngest = now - at - last * duration
+            elif settings[slot, RATE] > 0.0:
+                source, spacing = STREAM, 1.0 / settings[slot, RATE]
+                owed = state[slot, OWED] + (end - start) * settings[slot, RATE]
+                waves = (owed + 1e-6) // 1.0
+                state[slot, OWED] = owed - waves
+                youngest = now - end + max(owed - waves, 0.0) * spacing
+            if not waves * each > 0.0:
+                continue
+            serial = state[slot, SERIALS + source] = (state[slot, SERIALS + source] + waves * each) % 4294967296.0
+            # Those that would be dead by now are never made.
+            waves = min(waves, (lifetime - youngest - _SLACK) // spacing + 1.0)
+            if waves > 0.0:
+                orders[written, SLOT], orders[written, SOURCE] = float(slot), float(source)
+                orders[written, FIRST], orders[written, TRAIL] = serial - waves * each, trail
+                orders[written, WAVES], orders[written, EACH] = waves, each
+                orders[written, YOUNGEST], orders[written, SPACING] = youngest, spacing
+                wanted += waves * each
+                written += 1
+        # Where there is too little room, each source gets its share.
+        free = max(min(settings[slot, MOST] - state[slot, COUNT], room, wanted), 0.0)
+        room -= free
+        for order in range(first_order, written):
+            asked = orders[order, WAVES] * orders[order, EACH]
+            orders[order, BORN] = born = min((asked / wanted * free + 0.5) // 1.0, free)
+            wanted -= asked
+            free -= born
+    return written
+
+
+@helper
+def _start(settings: Any, slot: int, bits: int) -> tuple[float, float, float, float, float, float]:
+    """A place in the emitter's shape and a direction of length 1, in its object's space."""
+    shape, radius, hollow = settings[slot, SHAPE], settings[slot, RADIUS], settings[slot, HOLLOW]
+    turn, out = 2.0 * pi * _chance(bits, 1), 1.0 if hollow else _chance(bits, 2)
+    cosine, sine = cos(turn), sin(turn)
+    if shape == CIRCLE:
+        radius *= sqrt(out)
+        return cosine * radius, sine * radius, 0.0, cosine, sine, 0.0
+    if shape == CONE:
+        # The further from the axis one starts, the more it leans outwards.
+        lean, radius = sqrt(out) * settings[slot, ANGLE], radius * sqrt(out)
+        return cosine * radius, 0.0, sine * radius, cosine * sin(lean), cos(lean), sine * sin(lean)
+    lowest = cos(settings[slot, ANGLE]) if shape == CUBOID else 0.0 if shape == HEMISPHERE else -1.0
+    up = 1.0 - (1.0 - lowest) * _chance(bits, 3)
+    aside = sqrt(max(1.0 - up * up, 0.0))
+    if shape == CUBOID:
+        x = (_chance(bits, 4) - 0.5) * settings[slot, BOX]
+        y = (_chance(bits, 5) - 0.5) * settings[slot, BOX + 1]
+        z = (_chance(bits, 6) - 0.5) * settings[slot, BOX + 2]
+        return x, y, z, cosine * aside, up, sine * aside
+    radius = 0.0 if shape == POINT else radius * out ** (1.0 / 3.0)
+    return cosine * aside * radius, up * radius, sine * aside * radius, cosine * aside, up, sine * aside
+
+
+@kernel("i8(f8[:, ::1], i4[::1], f8[::1], i8, f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, :, ::1])")
+def bear(
+    particles: Any, owners: Any, deaths: Any, end: int, settings: Any, state: Any, orders: Any, frames: Any
+) -> int:
+    """Add the particles of each order, whose frame leads into their space. Gives the number after the last one's."""
+    for order in range(len(frames)):
+        slot, before = int(orders[order, SLOT]), end
+        born, waves, each = int(orders[order, BORN]), orders[order, WAVES], orders[order, EACH]
+        key = _mixed(_mixed(int(settings[slot, SEED]) + 1) + int(orders[order, SOURCE]))
+        trail = 0.0 if settings[slot, LOCAL] else orders[order, TRAIL]
+        for index in range(born):
+            number = floor(index * (waves * each / born))
+            age = orders[order, YOUNGEST] + (waves - 1.0 - number // each) * orders[order, SPACING]
+            bits = _mixed(key ^ _mixed(int(orders[order, FIRST]) + number))
+            life = settings[slot, LIFETIME] * (1.0 - settings[slot, LIFETIME_VARIATION] * _chance(bits, 7))
+            if age + _SLACK >= life:
+                continue
+            speed = settings[slot, SPEED] * (1.0 - settings[slot, SPEED_VARIATION] * _chance(bits, 8))
+            x, y, z, way_x, way_y, way_z = _start(settings, slot, bits)
+            at, birth = end & (len(owners) - 1), state[slot, NOW] - age
+            for axis in range(3):
+                a, b, c = frames[order, axis, 0], frames[order, axis, 1], frames[order, axis, 2]
+                origin = frames[order, axis, 3]
+                if trail > 0.0:
+                    # Where the emitter was at that moment, so that a quick one leaves an even trail.
+                    origin += (state[slot, ORIGIN + axis] - origin) * min(age / trail, 1.0)
+                particles[at, axis] = origin + a * x + b * y + c * z
+                particles[at, 3 + axis] = (a * way_x + b * way_y + c * way_z) * speed
+            particles[at, SINCE], particles[at, BIRTH], particles[at, CHANCE] = birth, birth, float(bits)
+            owners[at], deaths[at] = slot, birth + life
+            end += 1
+        state[slot, COUNT] += end - before
+    return end

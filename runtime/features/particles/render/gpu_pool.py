@@ -1,0 +1,105 @@
+"""A swarm on the GPU. A particle is sent once, when it is born, and the vertex shader works out where it is."""
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.core.arrays import with_room
+from greenroom.render.graphics import Resources
+from greenroom.render.textures import TableTexture
+from greenroom.scene.columns import Floats
+from greenroom.scene.tables import Slots
+
+from .. import kernels as k
+from ..pool import ParticlePool
+from . import kernels
+
+_DRIFT = 256.0
+"""Metres, and seconds, that an emitter may get from its anchor before float32 would grow coarse."""
+_SPARE_BINS, _MOST_BINS = 64, 2048
+"""An emitter is sorted into up to two slices of depth for each of its particles, and some more."""
+_IDENTITY = np.eye(3, 4)
+
+
+class GpuPool:
+    def __init__(self, ctx: moderngl.Context, resources: Resources) -> None:
+        self._spaces = resources.own(TableTexture(ctx))
+        """Five texels an emitter: the matrix from its anchor to the camera's surroundings; pull, drag; time, size."""
+        self._paths = resources.own(TableTexture(ctx, 2))
+        """Position and the time of that; velocity and the time of birth."""
+        self._tags = resources.own(TableTexture(ctx))
+        """Emitter, random bits, lifetime."""
+        self._anchors: Floats = np.zeros((0, 5))
+        """For each emitter, the place and time that its particles are counted from, and its BENDS then."""
+        self._copied: tuple[ParticlePool | None, int] = (None, 0)
+        self._end = 0
+        self._rows: Floats = np.zeros((0, 5, 4))
+        self._depths: NDArray[np.int32] = np.zeros(0, np.int32)
+
+    def follow(self, pool: ParticlePool, frames: Floats, origin: Floats, sizes: Floats) -> None:
+        """Send what is new. `frames` and `sizes` are the emitters', and `origin` is the camera's place."""
+        state, local = pool.state[: len(frames)], pool.settings[: len(frames), k.LOCAL, None] > 0
+        self._anchors = with_room(self._anchors, len(frames))
+        anchors = self._anchors[: len(frames)]
+        wanted = np.concatenate([np.where(local, 0, frames[:, :, 3]), state[:, [k.NOW, k.BENDS]]], axis=1)
+        stale = ~(np.abs(wanted - anchors) <= (_DRIFT, _DRIFT, _DRIFT, _DRIFT, 0)).all(axis=1)
+        anchors[stale] = wanted[stale]
+        self._copy(pool, stale & (state[:, k.COUNT] > 0))
+        rows = self._rows = np.empty((len(frames), 5, 4))
+        rows[:, :3] = np.where(local[:, None], frames, _IDENTITY)
+        rows[:, :3, 3] += np.einsum("nij,nj->ni", rows[:, :3, :3], anchors[:, :3]) - origin
+        rows[:, 3, :3], rows[:, 3, 3] = state[:, k.PULL : k.PULL + 3], state[:, k.DRAGGED]
+        rows[:, 4] = (state[:, k.NOW] - anchors[:, 3])[:, None]
+        x, y, z = np.einsum("nij,nij->jn", frames[:, :, :3], frames[:, :, :3])
+        rows[:, 4, 1] = sizes * np.sqrt(np.maximum(np.maximum(x, y), z))
+        self._spaces.replace(rows.astype(np.float32))
+
+    def _copy(self, pool: ParticlePool, stale: NDArray[np.bool_]) -> None:
+        ring, paths, tags = len(pool.owners), self._paths, self._tags
+        first_new = max(self._end, pool.first) if self._copied == (pool, pool.layout) else pool.first
+        first = pool.first if stale.any() else first_new
+        self._copied, self._end = (pool, pool.layout), pool.end
+        if first == pool.end:
+            return
+        paths.reserve(ring)
+        tags.reserve(ring)
+        source = pool.particles, pool.owners, pool.deaths, first, first_new, pool.end
+        kernels.copy_paths(pool.end - first, *source, self._anchors, stale, paths.floats, tags.words, tags.floats)
+        start, stop = first % ring, first % ring + pool.end - first
+        for table in (paths, tags):
+            table.upload_range(start, min(stop, ring))
+            if stop > ring:
+                table.upload_range(0, stop - ring)
+
+    def in_order(
+        self, pool: ParticlePool, slots: Slots, by_depth: NDArray[np.bool_], forward: Floats
+    ) -> NDArray[np.int32]:
+        """The places of these emitters' particles, one emitter after another, and if asked each from the back."""
+        counts, ring = pool.state[slots, k.COUNT].astype(np.intp), (pool.owners, pool.first, pool.end)
+        widths = np.where(by_depth, np.minimum(2 * counts + _SPARE_BINS, _MOST_BINS), 1)
+        firsts, spans = widths.cumsum() - widths, np.zeros((len(self._rows), kernels.SPAN_WIDTH), np.int32)
+        spans[slots, kernels.FIRST_BIN], spans[slots, kernels.BINS] = firsts, widths
+        bins, work = np.zeros(firsts[-1] + widths[-1] + 1, np.int32), pool.end - pool.first
+        bins[firsts + 1] = counts * ~by_depth
+        if by_depth.any():
+            self._depths = with_room(self._depths, len(pool.owners))
+            spans[:, kernels.NEAREST], spans[:, kernels.FURTHEST] = kernels.DEEPEST, -kernels.DEEPEST
+            paths = self._paths.floats.ravel()
+            kernels.find_depths(work, paths, *ring, self._gauges(forward).ravel(), spans.ravel(), self._depths)
+            depth_a_bin = (spans[slots, kernels.FURTHEST] - spans[slots, kernels.NEAREST]) // widths
+            spans[slots, kernels.SHIFT] = np.frexp(depth_a_bin)[1]
+            kernels.fill_bins(work, *ring, spans.ravel(), self._depths, bins[1:])
+        places = np.empty(counts.sum(), np.int32)
+        kernels.deal_out(work, *ring, spans.ravel(), self._depths, bins.cumsum(dtype=np.int32), places)
+        return places
+
+    def _gauges(self, forward: Floats) -> NDArray[np.float32]:
+        rows, gauges = self._rows, np.empty((len(self._rows), kernels.GAUGE_WIDTH), np.float32)
+        ahead = gauges[:, kernels.AHEAD : kernels.AHEAD + 3] = np.einsum("i,nij->nj", forward * 1000, rows[:, :3, :3])
+        gauges[:, kernels.SINKING] = np.einsum("ni,ni->n", ahead, rows[:, 3, :3])
+        gauges[:, kernels.DRAG], gauges[:, kernels.NOW] = rows[:, 3, 3], rows[:, 4, 0]
+        return gauges
+
+    def use(self, first_unit: int) -> None:
+        for unit, table in enumerate((self._spaces, self._paths, self._tags), first_unit):
+            table.use(unit)

@@ -1,0 +1,122 @@
+"""The loops that copy particles for the GPU, and put them in the order in which they are drawn.
+
+That is a counting sort, by emitter and then by depth in whole millimetres.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from greenroom.core.kernel import kernel
+
+from ..kernels import BIRTH, CHANCE, DEAD, SINCE, UNSIGNED
+
+# How to find the depth of an emitter's particles. AHEAD gives it from a point of their space; SINKING is the pull's.
+AHEAD, SINKING, DRAG, NOW, GAUGE_WIDTH = 0, 3, 4, 5, 6
+# An emitter's bins: none if it is not drawn, and one if its order does not matter. Each is 2 ** SHIFT deep.
+FIRST_BIN, BINS, NEAREST, FURTHEST, SHIFT, SPAN_WIDTH = 0, 1, 2, 3, 4, 8
+DEEPEST = 1_000_000_000
+# In float32, so that the compiler can work on eight particles at once.
+_ONE, _HALF, _SIXTH, _DEEPEST = (np.float32(each) for each in (1, 1 / 2, 1 / 6, DEEPEST))
+
+
+@kernel("void(f8[:, ::1], i4[::1], f8[::1], i8, i8, i8, f8[:, ::1], b1[::1], f4[:, ::1], u4[:, ::1], f4[:, ::1])")
+def copy_paths(
+    particles: Any,
+    owners: Any,
+    deaths: Any,
+    first: int,
+    first_new: int,
+    end: int,
+    anchors: Any,
+    stale: Any,
+    paths: Any,
+    tags: Any,
+    tag_floats: Any,
+) -> None:
+    """The new particles and those of stale emitters, in float32, with places and times counted from `anchors`."""
+    for number in range(first, end):
+        at = number & (len(owners) - 1)
+        slot = owners[at]
+        if slot != DEAD and (number >= first_new or stale[slot]):
+            for axis in range(3):
+                paths[at, axis] = particles[at, axis] - anchors[slot, axis]
+                paths[at, 4 + axis] = particles[at, 3 + axis]
+            paths[at, 3] = particles[at, SINCE] - anchors[slot, 3]
+            paths[at, 7] = particles[at, BIRTH] - anchors[slot, 3]
+            tags[at, 0], tags[at, 1] = slot, int(particles[at, CHANCE])
+            tag_floats[at, 2] = deaths[at] - particles[at, BIRTH]
+
+
+@kernel("void(f4[::1], i4[::1], i8, i8, f4[::1], i4[::1], i4[::1])")
+def find_depths(paths: Any, owners: Any, first: int, end: int, gauges: Any, spans: Any, depths: Any) -> None:
+    """For the emitters with more than one bin. Each also gets its NEAREST and FURTHEST."""
+    while first < end:
+        start = stop = first & (len(owners) - 1) & UNSIGNED
+        slot, last = owners[start], min(start + end - first, len(owners))
+        if slot == DEAD:
+            first += 1
+            continue
+        # The dead among them are measured too, and left out afterwards, which is quicker than stepping round them.
+        while stop < last and (owners[stop & UNSIGNED] == slot) | (owners[stop & UNSIGNED] == DEAD):
+            stop += 1
+        first += stop - start
+        gauge, span = (slot & UNSIGNED) * GAUGE_WIDTH, (slot & UNSIGNED) * SPAN_WIDTH
+        if spans[span + BINS] <= 1:
+            continue
+        x, y, z = gauges[gauge + AHEAD], gauges[gauge + AHEAD + 1], gauges[gauge + AHEAD + 2]
+        sinking, drag, now = gauges[gauge + SINKING], gauges[gauge + DRAG], gauges[gauge + NOW]
+        nearest, furthest = spans[span + NEAREST], spans[span + FURTHEST]
+        for index in range((stop - start) & UNSIGNED):
+            at = (start + index) * 8
+            time = now - paths[at + 3]
+            # With 1 / (1 + d + d²/2 + d³/6) for exp(-d), which is near enough to sort by and much quicker.
+            decay = drag * time
+            rising = _ONE + decay * (_HALF + decay * _SIXTH)
+            speed = x * paths[at + 4] + y * paths[at + 5] + z * paths[at + 6]
+            gone = (speed * rising + sinking * time * (rising - _HALF - decay * _SIXTH)) * time
+            exact = x * paths[at] + y * paths[at + 1] + z * paths[at + 2] + gone / (_ONE + decay * rising)
+            depth = depths[start + index] = np.int32(exact if abs(exact) < _DEEPEST else _DEEPEST)
+            dead = owners[start + index] == DEAD
+            nearest, furthest = min(nearest, DEEPEST if dead else depth), max(furthest, -DEEPEST if dead else depth)
+        spans[span + NEAREST], spans[span + FURTHEST] = nearest, furthest
+
+
+@kernel("void(i4[::1], i8, i8, i4[::1], i4[::1], i4[::1])")
+def fill_bins(owners: Any, first: int, end: int, spans: Any, depths: Any, bins: Any) -> None:
+    """Count into the bins of the emitters with more than one, and put its bin in place of each particle's depth."""
+    mask = (len(owners) - 1) & UNSIGNED
+    while first < end:
+        slot = owners[first & mask]
+        span = (slot & UNSIGNED) * SPAN_WIDTH
+        if slot == DEAD or spans[span + BINS] <= 1:
+            first += 1
+            continue
+        first_bin, furthest, shift = spans[span + FIRST_BIN], spans[span + FURTHEST], spans[span + SHIFT] & 31
+        while first < end and owners[first & mask] == slot:
+            key = depths[first & mask] = first_bin + ((furthest - depths[first & mask]) >> shift)
+            bins[key & UNSIGNED] += 1
+            first += 1
+
+
+@kernel("void(i4[::1], i8, i8, i4[::1], i4[::1], i4[::1], i4[::1])")
+def deal_out(owners: Any, first: int, end: int, spans: Any, keys: Any, starts: Any, places: Any) -> None:
+    """List the particles bin by bin, the older first. `starts` says where in the list each bin begins."""
+    mask = (len(owners) - 1) & UNSIGNED
+    while first < end:
+        slot = owners[first & mask]
+        span = (slot & UNSIGNED) * SPAN_WIDTH
+        if slot == DEAD or not spans[span + BINS]:
+            first += 1
+        elif spans[span + BINS] == 1:
+            place = starts[spans[span + FIRST_BIN]]
+            while first < end and owners[first & mask] == slot:
+                places[place & UNSIGNED] = first & mask
+                first, place = first + 1, place + 1
+            starts[spans[span + FIRST_BIN]] = place
+        else:
+            while first < end and owners[first & mask] == slot:
+                key = keys[first & mask] & UNSIGNED
+                place = starts[key]
+                places[place & UNSIGNED], starts[key] = first & mask, place + 1
+                first += 1

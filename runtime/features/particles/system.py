@@ -1,0 +1,55 @@
+"""The system behind ParticleSystem."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from greenroom.simulation.system import System
+
+from . import kernels as k
+from .pool import ParticlePool
+from .preview import Preview
+
+if TYPE_CHECKING:
+    from greenroom.simulation.loop import Simulation
+
+
+class Particles(System):
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self.live = ParticlePool(self.graph)
+
+    @cached_property
+    def preview(self) -> Preview:
+        return Preview(self.graph)
+
+    def shown(self) -> ParticlePool:
+        """What a picture shows: the run, or else the preview. Looking changes nothing in the run."""
+        self.live.catch_up()
+        running = self.simulation.steps or self.live.end
+        return self.live if running and not self.preview.chosen else self.preview.settled()
+
+    def begin_step(self) -> None:
+        self.live.sync()
+        self.live.newcomers.clear()
+
+    def update(self, dt: float) -> None:
+        pool = self.live
+        pool.sync()
+        if pool.first == pool.end and not len(pool.table):
+            return
+        active = pool.active()
+        settings, state = pool.settings[: len(active)], pool.state[: len(active)]
+        if not active.all():
+            pool.reset(np.flatnonzero(~active))
+        active[list(pool.newcomers)] = False
+        status = state[:, k.STATUS]
+        status[active & (status == k.FRESH) & (settings[:, k.AUTOPLAY] > 0)] = k.STARTING
+        pool.advance(np.where(active, dt, 0.0))
+        for slot in np.flatnonzero(settings[:, k.DESTROYS] * (status == k.DONE) * (state[:, k.COUNT] == 0)).tolist():
+            # It may have gone with one above it.
+            if (emitter := pool.table.items[slot]) is not None and emitter.object.parent is not None:
+                emitter.object.destroy()

@@ -1,0 +1,314 @@
+"""The loops that move many Bodies in order, each meeting the others where they are by then."""
+
+from math import inf, sqrt
+from typing import Any
+
+from greenroom.core.kernel import helper, kernel
+from greenroom.scene.values import Vec3
+from greenroom.spatial.vectors import cross, dot, length, minus, plus, put_vector, times, vector_at
+
+from .character_controller import (
+    FEET,
+    FORMER_PAIR,
+    GROUND_LEVEL,
+    GROUND_NORMAL,
+    GROUND_PAIR,
+    LEAST_RISE,
+    NO_GROUND,
+    NO_PAIR,
+    OBSTACLE,
+    OFFSET,
+    ON_CEILING,
+    ON_WALL,
+    OWN,
+    PAIR,
+    PAIR_COUNT,
+    PROXY,
+    SKIPPED,
+    STEEPEST,
+    STEP_HEIGHT,
+    VELOCITY,
+    ZERO,
+    Controller,
+    depenetrate,
+    dig_out,
+    fly,
+    slide,
+    walk,
+)
+from .convex import AXES, EXTENT, IS_2D, KIND, RADIUS, TRIANGLE, WIDTH
+from .mesh_pool import NOT_A_MESH, NOT_LOADED, find_triangles, to_world
+from .shapes import SKIN
+
+NUDGE = 200 * SKIN
+"""Metres round a Body's way that are looked at as well, for small pushes and for feeling behind an edge."""
+
+IN_VELOCITY, GRAVITY, IN_STEP_HEIGHT, IN_LEAST_RISE, IN_STEEPEST = 0, 3, 4, 5, 6
+RIDE, STANDS, HEIGHT, WAS_PLACED, GIVEN = 7, 10, 11, 12, 13
+"""Places in a Body's given numbers. HEIGHT is that of the point that bears it, above its origin."""
+ROW, FLOOR_ID, RESTING_COUNT, RESTING_STAMP, FIRST_OWN, OWN_END, FIRST_NEAR, NEAR_END, FACTS = range(9)
+"""Places in a Body's whole numbers. While the count and the latest stamp of the colliders near it stay, it rests."""
+OUT_VELOCITY, NORMAL, ORIGIN = 0, 3, 6
+OUT_HEIGHT, FLOOR, WALL, CEILING, OUTCOME, NEAR_COUNT, NEAR_STAMP, RESULTS = range(9, 17)
+"""Places in a Body's results. FLOOR is a proxy, or -1."""
+MOVED, STAYED, RESTED = range(3)
+DONE, NEEDS_PIECES, NEEDS_ROOM, NEEDS_DIGGING = range(4)
+"""Why `move_bodies` stopped. The caller provides that, and has it go on from the same Body."""
+
+
+@helper
+def _motion(given: Any, at: int, dt: float) -> Vec3:
+    return minus(times(vector_at(given, at + IN_VELOCITY), dt), (0.0, given[at + GRAVITY] * dt * dt / 2, 0.0))
+
+
+@helper
+def _is_2d(facts: Any, at: int, own: Any, shapes: Any) -> bool:
+    count = 0.0
+    for index in range(facts[at + FIRST_OWN], facts[at + OWN_END]):
+        count += shapes[own[index] * WIDTH + IS_2D]
+    return bool(count > 0 and count == facts[at + OWN_END] - facts[at + FIRST_OWN])
+
+
+@kernel("void(f8, f8[::1], i8[::1], i8[::1], f8[::1], f8[::1], f8[::1])")
+def find_reaches(dt: float, given: Any, facts: Any, own: Any, shapes: Any, boxes: Any, reaches: Any) -> None:
+    """The box in which each Body may meet something in this step."""
+    for body in range(len(facts) // FACTS):
+        at, fact = body * GIVEN, body * FACTS
+        motion, ride = _motion(given, at, dt), vector_at(given, at + RIDE)
+        if _is_2d(facts, fact, own, shapes):
+            motion, ride = (motion[0], motion[1], 0.0), (ride[0], ride[1], 0.0)
+        across = length(plus(motion, ride)) + length(ride)
+        for axis in range(3):
+            low, high, reach = inf, -inf, across + NUDGE
+            if axis == 1:
+                reach += given[at + IN_STEP_HEIGHT] + across * given[at + IN_STEEPEST]
+            for index in range(facts[fact + FIRST_OWN], facts[fact + OWN_END]):
+                low, high = min(low, boxes[own[index] * 6 + axis]), max(high, boxes[own[index] * 6 + 3 + axis])
+            reaches[body * 6 + axis], reaches[body * 6 + 3 + axis] = low - reach, high + reach
+
+
+@helper
+def _overlaps(boxes: Any, at: int, low: Vec3, high: Vec3) -> bool:
+    beside = boxes[at] > high[0] or boxes[at + 3] < low[0] or boxes[at + 2] > high[2] or boxes[at + 5] < low[2]
+    return not (beside or boxes[at + 1] > high[1] or boxes[at + 4] < low[1])
+
+
+@helper
+def _copy_shape(source: Any, at: int, target: Any, to: int) -> None:
+    for index in range(WIDTH):
+        target[to + index] = source[at + index]
+
+
+@helper
+def _shrink(shapes: Any, at: int) -> None:
+    """By SKIN all round."""
+    if shapes[at + RADIUS]:
+        shapes[at + RADIUS] = max(shapes[at + RADIUS] - SKIN, 0.0)
+    else:
+        for axis in range(at + AXES, at + RADIUS, 3):
+            half = vector_at(shapes, axis)
+            put_vector(shapes, axis, times(half, 1 - SKIN / max(sqrt(dot(half, half)), SKIN)))
+    for axis in range(at, at + 3):
+        shapes[axis + EXTENT] = (
+            abs(shapes[axis + 3]) + abs(shapes[axis + 6]) + abs(shapes[axis + 9]) + shapes[at + RADIUS]
+        )
+
+
+@helper
+def _put_triangle(shapes: Any, at: int, a: Vec3, b: Vec3, c: Vec3) -> None:
+    for axis in range(3):
+        low, high = min(a[axis], b[axis], c[axis]), max(a[axis], b[axis], c[axis])
+        shapes[at + axis], shapes[at + EXTENT + axis] = (low + high) / 2, (high - low) / 2
+    centre = vector_at(shapes, at)
+    put_vector(shapes, at + AXES, minus(a, centre))
+    put_vector(shapes, at + AXES + 3, minus(b, centre))
+    put_vector(shapes, at + AXES + 6, minus(c, centre))
+    shapes[at + RADIUS], shapes[at + KIND], shapes[at + IS_2D] = 0.0, float(TRIANGLE), 0.0
+
+
+@helper
+def _gather(
+    controller: Controller, space: Any, own: Any, near: Any, low: Vec3, high: Vec3, supplied: Any, is_first: bool
+) -> int:
+    """Fill a controller with a Body's shapes, and a pair for each with each piece that can stop it."""
+    numbers, work, pairs = controller
+    shapes, boxes, matrices, meshes, pool, pieced, _, carriers, _, groups, wants, accepts, found = space
+    pieces, piece_proxies = supplied
+    used, count = (1 + len(own)) * WIDTH, 0
+    if used > len(work):
+        return NEEDS_ROOM
+    numbers[FEET] = inf
+    for index in range(len(own)):
+        mine, at = own[index], (1 + index) * WIDTH
+        _copy_shape(shapes, mine * WIDTH, work, at)
+        _shrink(work, at)
+        numbers[FEET] = min(numbers[FEET], work[at + 1] - work[at + EXTENT + 1] - SKIN)
+        for other in near:
+            may_meet = accepts[wants[mine], groups[other]] and accepts[wants[other], groups[mine]]
+            if carriers[mine] == carriers[other] or not (may_meet and _overlaps(boxes, other * 6, low, high)):
+                continue
+            first, mesh = used, meshes[other]
+            if not pieced[other]:
+                if used + WIDTH > len(work):
+                    return NEEDS_ROOM
+                _copy_shape(shapes, other * WIDTH, work, used)
+                used += WIDTH
+            elif mesh == NOT_LOADED or (mesh == NOT_A_MESH and not is_first):
+                return NEEDS_PIECES
+            elif mesh == NOT_A_MESH:
+                if used + len(pieces) > len(work):
+                    return NEEDS_ROOM
+                for piece in range(len(piece_proxies)):
+                    if piece_proxies[piece] == other:
+                        _copy_shape(pieces, piece * WIDTH, work, used)
+                        used += WIDTH
+            else:
+                triangles = find_triangles(pool, mesh, matrices, other * 12, low, high, False, found)
+                if triangles > len(found) or used + triangles * WIDTH > len(work):
+                    return NEEDS_ROOM
+                for corners in found[:triangles]:
+                    a = to_world(matrices, other * 12, vector_at(pool, corners))
+                    b = to_world(matrices, other * 12, vector_at(pool, corners + 3))
+                    c = to_world(matrices, other * 12, vector_at(pool, corners + 6))
+                    if length(cross(minus(b, a), minus(c, a))) > 0.0:
+                        _put_triangle(work, used, a, b, c)
+                        used += WIDTH
+            for shape in range(first, used, WIDTH):
+                pairs[count + OWN], pairs[count + OBSTACLE] = at, shape
+                pairs[count + PROXY], pairs[count + SKIPPED] = other, 0
+                count += PAIR
+    numbers[PAIR_COUNT] = float(count // PAIR)
+    return DONE
+
+
+@helper
+def _carry(controller: Controller, ride: Vec3, floor: int, carriers: Any, owners: Any) -> None:
+    """The floor is already where it went, and other riders are going there: neither is in the way."""
+    numbers, _, pairs = controller
+    end = int(numbers[PAIR_COUNT]) * PAIR
+    for at in range(0, end, PAIR):
+        pairs[at + SKIPPED] = 1 if owners[pairs[at + PROXY]] == floor or carriers[pairs[at + PROXY]] else 0
+    slide(controller, ride)
+    for at in range(0, end, PAIR):
+        pairs[at + SKIPPED] = 0
+
+
+@helper
+def _move_object(row: int, offset: Vec3, world: Any, parents: Any, positions: Any) -> bool:
+    """By an offset in the world, unless its parent squeezes space flat. Says whether it moved."""
+    at = parents[row] * 12
+    x, y, z = (
+        (world[at], world[at + 4], world[at + 8]),
+        (world[at + 1], world[at + 5], world[at + 9]),
+        (world[at + 2], world[at + 6], world[at + 10]),
+    )
+    volume = dot(x, cross(y, z))
+    if not (dot(offset, offset) > 0.0 and abs(volume) > 1e-14 * length(x) * length(y) * length(z)):
+        return False
+    rows = times(cross(y, z), 1.0 / volume), times(cross(z, x), 1.0 / volume), times(cross(x, y), 1.0 / volume)
+    for axis in range(3):
+        positions[row * 3 + axis] += dot(rows[axis], offset)
+    return True
+
+
+@helper
+def _shift(space: Any, own: Any, offset: Vec3, stamp: int) -> None:
+    """Move shapes ahead of their object, so that the next Body meets them where they now are."""
+    shapes, boxes, stamps = space[0], space[1], space[8]
+    for proxy in own:
+        stamps[proxy] = stamp
+        for axis in range(3):
+            shapes[proxy * WIDTH + axis] += offset[axis]
+            boxes[proxy * 6 + axis] += offset[axis]
+            boxes[proxy * 6 + 3 + axis] += offset[axis]
+
+
+@kernel(
+    "UniTuple(i8, 2)(i8, i8, f8, i8, f8, b1, f8[::1], i8[::1], i8[::1], i8[::1], f8[::1], f8[::1],"
+    " Tuple((f8[::1], f8[::1], i8[::1])), Tuple((f8[::1], i8[::1])), Tuple((f8[::1], u4[::1], f8[::1])),"
+    " Tuple((f8[::1], f8[::1], f8[::1], i8[::1], f8[::1], b1[::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[::1],"
+    " b1[:, ::1], i8[::1])))"
+)
+def move_bodies(
+    start: int,
+    stop: int,
+    dt: float,
+    stamp: int,
+    digging: float,
+    is_supplied: bool,
+    given: Any,
+    facts: Any,
+    own: Any,
+    near: Any,
+    reaches: Any,
+    results: Any,
+    controller: Any,
+    supplied: Any,
+    transforms: Any,
+    space: Any,
+) -> tuple[int, int]:
+    """Gives the Body at which it stopped, and why. `supplied` and `digging`, a size, are for the first Body alone."""
+    numbers, _, pairs = controller
+    world, parents, positions = transforms
+    shapes, boxes, owners, carriers, stamps = space[0], space[1], space[6], space[7], space[8]
+    for body in range(start, stop):
+        at, fact, out = body * GIVEN, body * FACTS, body * RESULTS
+        mine, around = (
+            own[facts[fact + FIRST_OWN] : facts[fact + OWN_END]],
+            near[facts[fact + FIRST_NEAR] : facts[fact + NEAR_END]],
+        )
+        low, high, row = vector_at(reaches, body * 6), vector_at(reaches, body * 6 + 3), facts[fact + ROW]
+        count = latest = 0
+        for proxies in (mine, around):
+            for proxy in proxies:
+                if _overlaps(boxes, proxy * 6, low, high):
+                    count, latest = count + 1, max(latest, stamps[proxy])
+        if count == facts[fact + RESTING_COUNT] and latest == facts[fact + RESTING_STAMP]:
+            results[out + OUTCOME] = float(RESTED)
+            continue
+        need = _gather(controller, space, mine, around, low, high, supplied, is_supplied and body == start)
+        if need != DONE:
+            return body, need
+
+        motion, ride, gravity = _motion(given, at, dt), vector_at(given, at + RIDE), given[at + GRAVITY]
+        velocity, depth = minus(vector_at(given, at + IN_VELOCITY), (0.0, gravity * dt, 0.0)), (0.0, 0.0)
+        if _is_2d(facts, fact, own, shapes):
+            # 2D colliders are the same at any Z, so nothing stops it that way.
+            depth = motion[2], velocity[2]
+            motion, ride, velocity = (
+                (motion[0], motion[1], 0.0),
+                (ride[0], ride[1], 0.0),
+                (velocity[0], velocity[1], 0.0),
+            )
+        put_vector(numbers, OFFSET, ZERO)
+        put_vector(numbers, VELOCITY, velocity)
+        numbers[GROUND_PAIR], numbers[ON_WALL], numbers[ON_CEILING] = float(NO_PAIR), 0.0, 0.0
+        numbers[STEP_HEIGHT], numbers[LEAST_RISE] = given[at + IN_STEP_HEIGHT], given[at + IN_LEAST_RISE]
+        numbers[STEEPEST] = given[at + IN_STEEPEST]
+        if dot(ride, ride) > 0.0:
+            _carry(controller, ride, facts[fact + FLOOR_ID], carriers, owners)
+        if digging > 0.0 and body == start:
+            dig_out(controller, digging, given[at + WAS_PLACED] != 0.0)
+        elif not depenetrate(controller, NUDGE):
+            return body, NEEDS_DIGGING
+        origin = world[row * 12 + 3], world[row * 12 + 7], world[row * 12 + 11]
+        if not (gravity and len(mine)):
+            fly(controller, motion)
+        elif not given[at + STANDS] or given[at + IN_VELOCITY + 1] > 0.0:
+            walk(controller, motion, NO_GROUND)
+        else:
+            walk(controller, motion, (FORMER_PAIR, ZERO, origin[1] + numbers[OFFSET + 1] + given[at + HEIGHT]))
+
+        offset, ground = vector_at(numbers, OFFSET), int(numbers[GROUND_PAIR])
+        moved = _move_object(row, plus(offset, (0.0, 0.0, depth[0])), world, parents, positions)
+        if moved:
+            _shift(space, mine, offset, stamp)
+        put_vector(results, out + OUT_VELOCITY, plus(vector_at(numbers, VELOCITY), (0.0, 0.0, depth[1])))
+        put_vector(results, out + NORMAL, vector_at(numbers, GROUND_NORMAL))
+        put_vector(results, out + ORIGIN, plus(plus(origin, offset), (0.0, 0.0, depth[0])))
+        results[out + OUT_HEIGHT] = numbers[GROUND_LEVEL] - (origin[1] + offset[1])
+        results[out + FLOOR] = -1.0 if ground == NO_PAIR else float(pairs[ground + PROXY])
+        results[out + WALL], results[out + CEILING] = numbers[ON_WALL], numbers[ON_CEILING]
+        results[out + OUTCOME] = float(MOVED if moved else STAYED)
+        results[out + NEAR_COUNT], results[out + NEAR_STAMP] = float(count), float(latest)
+    return stop, DONE

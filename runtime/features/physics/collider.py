@@ -1,0 +1,72 @@
+"""What all that can be collided with has in common, and what is told of meeting it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+from pyglm import glm
+
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import C, ComponentState
+from greenroom.scene.fields import field
+from greenroom.scene.internal import graph_of
+from greenroom.scene.objects import GameObject
+
+"""Each class of collider that has a table. Defining one puts it here."""
+
+
+class _Contacts(Protocol):
+    def partners(self, collider: Collider) -> list[GameObject]: ...
+
+
+class ColliderState(ComponentState[C]):
+    is_2d: ClassVar[bool] = False
+    """Whether it is a 2D collider. Those lie in the scene's XY plane and never meet 3D ones."""
+
+
+class Collider(Component, abstract=True):
+    """Name Component as a base as well, `class Collider3D(Collider, Component)`, to have a table of one's own."""
+
+    __slots__ = ()
+    __greenroom__: ColliderState[Any]
+
+    group: str = field("default", help="The name by which other colliders and queries choose this one.")
+    collides_with: list[str] | None = field(
+        None, help="The groups that this meets; all if unset. Both sides must agree."
+    )
+    solid: bool = field(True, help="Whether it stops Bodies. One that is not solid is a trigger: it only sends events.")
+
+    @property
+    def touching(self) -> list[GameObject]:
+        """The objects whose colliders touch this one now. It needs no step."""
+        contacts: _Contacts = graph_of(self.object).host.system(Collider)
+        return contacts.partners(self)
+
+
+@dataclass(slots=True)
+class Hit:
+    """What a script's collision hooks are given."""
+
+    other: GameObject
+    """The object that the other collider is on."""
+    normal: glm.dvec3
+    """Of length 1, from the other collider towards this one."""
+    depth: float
+    """How far this collider would have to go along the normal to be clear. 0 in an exit."""
+    collider: Collider
+    """The collider on this side, which may be on an object below the script's."""
+    other_collider: Collider
+
+
+@dataclass(slots=True)
+class RayHit:
+    """Where a ray met a collider."""
+
+    object: GameObject
+    collider: Collider
+    point: glm.dvec3
+    normal: glm.dvec3
+    """Of length 1, out of the surface on the ray's side."""
+    distance: float
+    """Metres from the ray's origin."""

@@ -1,0 +1,110 @@
+"""The system that finds collisions in a step, and says at any time which colliders touch."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.assets.mesh import Mesh
+from greenroom.scene.columns import Floats
+from greenroom.scene.component_state import state_of
+from greenroom.scene.objects import GameObject
+from greenroom.simulation.system import System
+from greenroom.spatial.bvh import Indices
+
+from .collider import Collider
+from .contacts import Contacts
+from .continuous import ContinuousCollision
+from .convex import KIND
+from .events import Events, Pair, Touch
+from .listeners import ContactListeners
+from .space import Space
+
+if TYPE_CHECKING:
+    from greenroom.simulation.loop import Simulation
+
+_AT_THE_END = 2.0
+"""The time of a touch that no sweep found: after all that one did."""
+
+
+class Collisions(System):
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self.space = Space(self.graph, simulation.assets)
+        self._contacts, self._continuous = Contacts(self.space), ContinuousCollision(self.space)
+        self._contact_listeners = ContactListeners(simulation, self.space)
+        self._events = Events(simulation, self.space, self._contact_listeners)
+
+    def begin_step(self) -> None:
+        self.space.refresh()
+        self._continuous.begin_step()
+
+    def update(self, dt: float) -> None:
+        self._contact_listeners.refresh()
+        self._contacts.refresh()
+        recent = self._contacts.take_recent(self._events.changed.flags)
+        touches = self._touches(recent) if self.space.listeners else {}
+        self._continuous.end_step()
+        self._events.send(touches)
+
+    def send_exits(self) -> None:
+        self._events.send_broken()
+
+    def end_root(self) -> None:
+        for component in self.graph.root.components:
+            if isinstance(component, Collider):
+                state_of(component).pose("enabled", False)
+
+    def _touches(self, recent: Indices) -> dict[Pair, Touch]:
+        contacts, space, touches = self._contacts, self.space, {}
+        if len(recent):
+            heard = contacts.confirmed(
+                recent[self._contact_listeners.heard(contacts.ones[recent], contacts.others[recent])]
+            )
+            rows = contacts.ones[heard].tolist(), contacts.others[heard].tolist(), contacts.results[heard].tolist()
+            for one, other, (gap, _, *normal) in zip(*rows, strict=True):
+                touch = self._touch(one, other, _AT_THE_END, max(0.0, -gap), normal)
+                touches[touch.pair] = touch
+        for swept_hit in self._continuous.find(self._contact_listeners.heard):
+            touch = self._touch(*swept_hit)
+            # One that starts inside is only staying or leaving, if it has entered; and needs no sweep, if it stays.
+            if touch.time >= 0 or not (touch.pair in self._events.entered or touch.pair in touches):
+                touches[touch.pair] = touch
+                # The next step must look at the pair again, even if neither side moves.
+                space.read_again(touch.pair[0] if space.fast[touch.proxies[0]] else touch.pair[2])
+        return touches
+
+    def _touch(self, one: int, other: int, time: float, depth: float, normal: list[float]) -> Touch:
+        first, second, rank = self.space.colliders[one], self.space.colliders[other], self.space.ranks.item
+        pair = first, state_of(first).object, second, state_of(second).object
+        return Touch(time, (rank(one), rank(other)), (one, other), pair, depth, normal)
+
+    def partners(self, collider: Collider) -> list[GameObject]:
+        contacts, space = self._contacts, self.space
+        contacts.refresh()
+        if state_of(collider).slot < 0:
+            return []
+        proxy = space.proxy_of(collider)
+        pairs = contacts.confirmed(((contacts.ones == proxy) | (contacts.others == proxy)).nonzero()[0])
+        found = contacts.ones[pairs] + contacts.others[pairs] - proxy
+        return space.objects_of(found[space.ranks[found].argsort()])
+
+    def touching(self, family: type[Collider]) -> NDArray[np.bool_]:
+        """For each slot of a family's table, whether its collider touches another now. No script runs."""
+        contacts = self._contacts
+        contacts.refresh()
+        pairs = contacts.confirmed(np.arange(len(contacts.ones)))
+        flags = np.zeros(len(self.space.colliders), np.bool_)
+        flags[contacts.ones[pairs]] = flags[contacts.others[pairs]] = True
+        return flags[self.space.proxies_of(family)]
+
+    def world_shapes(self, family: type[Collider]) -> Floats:
+        """For each slot, 13 numbers: centre, three half axes, radius. For a mesh, the box of its bounds."""
+        self.space.refresh()
+        return self.space.shapes[self.space.proxies_of(family), :KIND]
+
+    def mesh_of(self, collider: Collider) -> Mesh | None:
+        """The triangles of a mesh collider, as they were last refreshed."""
+        return self.space.mesh_of(self.space.proxy_of(collider))

@@ -1,0 +1,99 @@
+"""Which colliders touch now. A pair is looked at again only when one of its sides has changed."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.scene.columns import Floats
+from greenroom.spatial.bvh import NO_INDICES, Flags, Indices
+
+from .convex import GAP, TINY, meet
+from .shapes import SKIN
+from .space import Space
+from .surfaces import Placed, deepest
+
+RESTING = 2 * SKIN
+"""A Body touches what it rests against. Other colliders must overlap, so that a level built flush is at peace."""
+_WORTH_SETTLING = 256
+
+
+class Contacts:
+    """Pairs that outlast their first refresh settle at the front, where they are left alone until one side changes."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._changed, self._in_settled = space.follow(), space.index_set()
+        self._settled = self._recent = 0
+        self._store: list[NDArray[Any]] = [NO_INDICES, NO_INDICES, np.zeros((0, 5))]
+        self.ones, self.others, self.results = self._store
+        """Results are those of `meet`. A pair with pieces is costly, so its gap is NaN until it is `confirmed`."""
+
+    def refresh(self) -> None:
+        space = self._space
+        space.refresh()
+        if not len(movers := self._changed.items.copy()):
+            return
+        if self._settled and self._in_settled.flags[movers].any():
+            self._in_settled.take()
+            self._settled = 0
+        start, flags = self._settled, self._changed.flags
+        kept = ((flags[self.ones[start:]] | flags[self.others[start:]]) == 0).nonzero()[0] + start
+        self._changed.take()
+        self._recent = min(self._recent, start)
+        self._write(start, self.ones[kept], self.others[kept], self.results[kept])
+        if len(kept) >= _WORTH_SETTLING:
+            self._settled = len(self.ones)
+            self._in_settled.add(np.union1d(self.ones[start:], self.others[start:]))
+        ones, others = space.pairs(*present(movers, space.boxes.take(movers, axis=0)))
+        if len(ones):
+            results = meet(space.shapes, ones, space.shapes, others, reach=RESTING)
+            pieced = space.pieced.take(ones) | space.pieced.take(others)
+            # Bounds may have no thickness, and then overlap nothing.
+            limits = np.where(pieced, RESTING, self._margins(ones, others))
+            touching = (results[:, GAP] < limits).nonzero()[0]
+            results[pieced.nonzero()[0], GAP] = np.nan
+            self._write(len(self.ones), ones.take(touching), others.take(touching), results.take(touching, axis=0))
+
+    def _write(self, start: int, *columns: NDArray[Any]) -> None:
+        """Replace all from `start` on."""
+        stop = start + len(columns[0])
+        if stop > len(self._store[0]):
+            self._store = [np.resize(each, (stop * 2, *each.shape[1:])) for each in self._store]
+        for stored, column in zip(self._store, columns, strict=True):
+            stored[start:stop] = column
+        self.ones, self.others, self.results = (each[:stop] for each in self._store)
+
+    def take_recent(self, changed: Flags) -> Indices:
+        """The pairs with a side that is flagged as changed since the last call."""
+        start, self._recent = self._recent, len(self.ones)
+        return np.flatnonzero(changed[self.ones[start:]] | changed[self.others[start:]]) + start
+
+    def confirmed(self, chosen: Indices) -> Indices:
+        """Those of the chosen pairs that do touch."""
+        for pair in chosen[np.isnan(self.results[chosen, GAP])].tolist():
+            self.results[pair] = self._of_pieces(int(self.ones[pair]), int(self.others[pair]))
+        return chosen.compress(self.results[chosen, GAP] < np.inf)
+
+    def _margins(self, ones: Indices | int, others: Indices | int) -> Floats | float:
+        if not self._space.carried:
+            return -TINY
+        return np.where(self._space.carriers[ones] | self._space.carriers[others], RESTING, -TINY)
+
+    def _of_pieces(self, one: int, other: int) -> Floats:
+        space = self._space
+        if not space.pieced[other]:
+            return self._of_pieces(other, one) * (1, 1, -1, -1, -1)
+        a, b = space.boxes[one], space.boxes[other]
+        shared = np.concatenate([np.maximum(a[:3], b[:3]) - SKIN, np.minimum(a[3:], b[3:]) + SKIN])
+        first: Floats | Placed = space.placed(one) if space.pieced[one] else space.shapes[one : one + 1]
+        found = deepest(first, space.placed(other), shared, float(self._margins(one, other)))
+        return np.full(5, np.inf) if found is None else found
+
+
+def present(proxies: Indices, boxes: Floats) -> tuple[Indices, Floats]:
+    """Without those whose boxes are empty."""
+    there: NDArray[np.bool_] = (
+        (boxes[:, 0] <= boxes[:, 3]) & (boxes[:, 1] <= boxes[:, 4]) & (boxes[:, 2] <= boxes[:, 5])
+    )
+    return (proxies, boxes) if there.all() else (proxies[there], boxes[there])

@@ -1,0 +1,241 @@
+"""Whether, where and when two convex shapes meet.
+
+Every shape is a core, swollen by a radius, in a row of WIDTH numbers. The core is a triangle, or a centre plus
+or minus three half axes: a box, even a sheared one; a capsule's segment; a sphere's point; a 2D rectangle or
+hexagon. GJK gives the distance of cores that are apart, and separating axes give the depth of those that are not.
+"""
+
+from math import inf, sqrt
+from typing import Any
+
+import numpy as np
+
+from greenroom.core.kernel import helper, kernel
+from greenroom.scene.columns import Floats
+from greenroom.scene.values import Vec3
+from greenroom.spatial.vectors import cross, dot, minus, times
+
+AXES, RADIUS, KIND, IS_2D, EXTENT, WIDTH = 3, 12, 13, 14, 15, 18
+"""Places in a row, which starts with the centre. EXTENT is the half size of the upright box around the shape."""
+BOX, ROUND, TRIANGLE = 0, 1, 2
+"""A round core has its second axis only. A triangle's three axes lead from the centre to its corners."""
+GAP, TIME, NORMAL = 0, 1, 2
+"""Places in a row of results."""
+TINY = 1e-9
+"""Metres that count as none."""
+STILL = np.zeros(6)
+
+Core = tuple[Vec3, Vec3, Vec3, bool]
+Simplex = tuple[Vec3, int, Vec3, Vec3]
+"""The point nearest to the origin; how many corners it takes besides the newest; those corners."""
+
+
+@helper
+def _core(shapes: Any, at: int) -> Core:
+    return (
+        (shapes[at + 3], shapes[at + 4], shapes[at + 5]),
+        (shapes[at + 6], shapes[at + 7], shapes[at + 8]),
+        (shapes[at + 9], shapes[at + 10], shapes[at + 11]),
+        shapes[at + KIND] == TRIANGLE,
+    )
+
+
+@helper
+def _is_point(shapes: Any, at: int) -> bool:
+    return bool(shapes[at + KIND] == ROUND and shapes[at + 6] == shapes[at + 7] == shapes[at + 8] == 0.0)
+
+
+@helper
+def _furthest(core: Core, x: float, y: float, z: float) -> Vec3:
+    (ax, ay, az), (bx, by, bz), (cx, cy, cz), triangle = core
+    a, b, c = ax * x + ay * y + az * z, bx * x + by * y + bz * z, cx * x + cy * y + cz * z
+    if triangle:
+        return core[0] if a >= b and a >= c else core[1] if b >= c else core[2]
+    a, b, c = 1.0 if a > 0.0 else -1.0, 1.0 if b > 0.0 else -1.0, 1.0 if c > 0.0 else -1.0
+    return a * ax + b * bx + c * cx, a * ay + b * by + c * cy, a * az + b * bz + c * cz
+
+
+@helper
+def _lowest(first: Core, second: Core, apart: Vec3, axis: Vec3) -> Vec3:
+    """The point of first minus second that is least far along an axis."""
+    x, y, z = axis
+    a, b = _furthest(first, -x, -y, -z), _furthest(second, x, y, z)
+    return apart[0] + a[0] - b[0], apart[1] + a[1] - b[1], apart[2] + a[2] - b[2]
+
+
+@helper
+def _on_segment(a: Vec3, b: Vec3) -> Simplex:
+    edge = minus(b, a)
+    if dot(a, edge) >= 0.0:
+        return a, 0, a, a
+    # Cross products keep the direction exact beside a long edge, where a + t * edge would not.
+    return times(cross(edge, cross(a, edge)), 1.0 / dot(edge, edge)), 1, b, b
+
+
+@helper
+def _on_triangle(a: Vec3, b: Vec3, c: Vec3) -> Simplex:
+    ab, ac = minus(b, a), minus(c, a)
+    normal = cross(ab, ac)
+    area, across = dot(normal, normal), cross(normal, a)
+    of_b, of_c = -dot(ac, across), dot(ab, across)
+    if of_b > 0.0 and of_c > 0.0 and of_b + of_c <= area * 1.000001:
+        return times(normal, dot(normal, a) / area), 2, b, c
+    one, other = _on_segment(a, b), _on_segment(a, c)
+    return one if dot(one[0], one[0]) <= dot(other[0], other[0]) else other
+
+
+@helper
+def _on_tetrahedron(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> Simplex:
+    best, least = ((0.0, 0.0, 0.0), 0, a, a), inf
+    for one, other, opposite in ((b, c, d), (c, d, b), (d, b, c)):
+        normal = cross(minus(one, a), minus(other, a))
+        if dot(normal, a) * dot(normal, minus(opposite, a)) >= 0.0:
+            face = _on_triangle(a, one, other)
+            squared = dot(face[0], face[0])
+            if squared < least:
+                best, least = face, squared
+    return best
+
+
+@helper
+def _distance(first: Core, second: Core, apart: Vec3, guess: Vec3) -> tuple[float, Vec3]:
+    """GJK: the distance of two cores, and the direction from the second to the first. 0 if they meet."""
+    nearest = b = c = d = _lowest(first, second, apart, guess)
+    squared, corners = dot(nearest, nearest), 1
+    for _ in range(48):
+        if squared <= TINY * TINY:
+            return 0.0, guess
+        a = _lowest(first, second, apart, nearest)
+        if squared - dot(nearest, a) <= 1e-12 * squared:
+            break
+        if corners == 1:
+            found = _on_segment(a, b)
+        elif corners == 2:
+            found = _on_triangle(a, b, c)
+        else:
+            found = _on_tetrahedron(a, b, c, d)
+        nearer = dot(found[0], found[0])
+        if nearer >= squared:
+            break
+        nearest, squared, corners, b, c, d = found[0], nearer, found[1] + 1, a, found[2], found[3]
+    length = sqrt(squared)
+    return length, (nearest[0] / length, nearest[1] / length, nearest[2] / length)
+
+
+@helper
+def _edges(core: Core) -> tuple[Vec3, Vec3, Vec3]:
+    a, b, c, triangle = core
+    return (minus(b, a), minus(c, b), minus(a, c)) if triangle else (a, b, c)
+
+
+@helper
+def _shadow(core: Core, x: float, y: float, z: float) -> tuple[float, float]:
+    """The least and the greatest of a core along an axis."""
+    (ax, ay, az), (bx, by, bz), (cx, cy, cz), triangle = core
+    a, b, c = ax * x + ay * y + az * z, bx * x + by * y + bz * z, cx * x + cy * y + cz * z
+    if triangle:
+        return min(a, b, c), max(a, b, c)
+    half = abs(a) + abs(b) + abs(c)
+    return -half, half
+
+
+@helper
+def _way_out(first: Core, second: Core, apart: Vec3, is_2d: bool) -> tuple[float, Vec3]:
+    """Separating axes: minus the depth of two cores that meet, and the direction in which the first leaves."""
+    edges = (*_edges(first), *_edges(second), (0.0, 0.0, 1.0))
+    best = (0.0, 1.0, 0.0)
+    gap = _lowest(first, second, apart, best)[1]
+    for i in range(6):
+        # Across Z lie the sides of 2D shapes, and the way out for a sphere centred on a capsule's axis.
+        for j in range(6 if is_2d else i + 1, 7):
+            x, y, z = cross(edges[i], edges[j])
+            squared = x * x + y * y + z * z
+            if squared < 1e-200:
+                continue
+            ours, theirs, length = _shadow(first, x, y, z), _shadow(second, x, y, z), sqrt(squared)
+            centre = apart[0] * x + apart[1] * y + apart[2] * z
+            ahead, behind = centre + ours[0] - theirs[1], theirs[0] - ours[1] - centre
+            if max(ahead, behind) > (gap + 1e-12) * length:
+                gap = max(ahead, behind) / length
+                length = length if ahead >= behind else -length
+                best = x / length, y / length, z / length
+    return gap, best
+
+
+@helper
+def _impact(
+    first: Core, second: Core, apart: Vec3, motion: Vec3, radius: float, gap: float, normal: Vec3
+) -> tuple[float, Vec3]:
+    """Advance to the plane between the shapes, again and again: Newton's method, which cannot overshoot here."""
+    time, grazing = 0.0, TINY * sqrt(dot(motion, motion))
+    for _ in range(64):
+        closing = -dot(motion, normal)
+        if closing <= grazing:
+            return inf, normal
+        if gap <= 10 * TINY:
+            break
+        time += gap / closing
+        if time > 1.0:
+            return inf, normal
+        distance, direction = _distance(first, second, minus(apart, times(motion, -time)), normal)
+        gap = distance - radius
+        if distance > 10 * TINY:
+            normal = direction
+    return time, normal
+
+
+@helper
+def meet_pair(
+    ones: Any, a: int, others: Any, b: int, offset: Vec3, motion: Vec3, reach: float
+) -> tuple[float, float, Vec3]:
+    """The gap, time and normal that `meet` describes, for the shapes that start at `a` and `b`."""
+    apart = (
+        ones[a] - others[b] + offset[0],
+        ones[a + 1] - others[b + 1] + offset[1],
+        ones[a + 2] - others[b + 2] + offset[2],
+    )
+    for axis in range(3):
+        start, room = apart[axis], ones[a + EXTENT + axis] + others[b + EXTENT + axis] + reach
+        end = start + motion[axis]
+        if (start > room and end > room) or (start < -room and end < -room):
+            return inf, inf, (0.0, 0.0, 0.0)
+    first, second, radius = _core(ones, a), _core(others, b), ones[a + RADIUS] + others[b + RADIUS]
+    distance, normal = sqrt(dot(apart, apart)), apart
+    if distance > TINY and _is_point(ones, a) and _is_point(others, b):
+        normal = apart[0] / distance, apart[1] / distance, apart[2] / distance
+    else:
+        distance, normal = _distance(first, second, apart, apart)
+    if distance == 0.0:
+        distance, normal = _way_out(first, second, apart, ones[a + IS_2D] != 0.0)
+    time, struck = _impact(first, second, apart, motion, radius, distance - radius, normal)
+    if time < inf:
+        normal = struck
+    return distance - radius, time, (normal[0] + 0.0, normal[1] + 0.0, normal[2] + 0.0)
+
+
+@kernel("void(f8[::1], i8[::1], f8[::1], i8[::1], f8[::1], f8, f8[::1])")
+def meet_pairs(ones: Any, one_rows: Any, others: Any, other_rows: Any, paths: Any, reach: float, results: Any) -> None:
+    for pair in range(len(one_rows)):
+        at, out = pair * 6 if len(paths) > 6 else 0, pair * 5
+        offset, motion = (paths[at], paths[at + 1], paths[at + 2]), (paths[at + 3], paths[at + 4], paths[at + 5])
+        gap, time, normal = meet_pair(
+            ones, one_rows[pair] * WIDTH, others, other_rows[pair] * WIDTH, offset, motion, reach
+        )
+        results[out + GAP], results[out + TIME] = gap, time
+        results[out + NORMAL], results[out + NORMAL + 1], results[out + NORMAL + 2] = normal
+
+
+def meet(
+    ones: Floats, one_rows: Any, others: Floats, other_rows: Any, paths: Floats = STILL, reach: float = TINY
+) -> Floats:
+    """A row of results for each pair of `ones[one_rows]` and `others[other_rows]`.
+
+    A path, one for all or one for each pair, is an offset of the first shape and then its motion. GAP is their
+    distance before the motion, negative if they overlap, and may be inf if they never come within `reach`. TIME is
+    the part of the motion after which the first runs into the second, or inf. NORMAL points from the second to the
+    first, at that time if there is one.
+    """
+    results = np.zeros((len(one_rows), 5))
+    arrays = ones.ravel(), one_rows, others.ravel(), other_rows, paths.ravel()
+    meet_pairs(len(one_rows) * 12, *arrays, reach, results.ravel())
+    return results

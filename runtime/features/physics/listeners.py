@@ -1,0 +1,52 @@
+"""Whose scripts hear of a collider's contacts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from greenroom.scene.internal import is_actor
+from greenroom.scene.objects import GameObject
+from greenroom.spatial.bvh import Indices
+
+from .space import Space, carrier_of
+
+if TYPE_CHECKING:
+    from greenroom.simulation.loop import Simulation
+
+HOOKS = ENTER, STAY, EXIT = "on_collision_enter", "on_collision_stay", "on_collision_exit"
+
+
+class ContactListeners:
+    def __init__(self, simulation: Simulation, space: Space) -> None:
+        self._simulation, self._space = simulation, space
+        self._by_hook: dict[str, set[int]] = {hook: set() for hook in HOOKS}
+
+    def refresh(self) -> None:
+        """A new listener has yet to hear of the contacts below it, so those count as changed."""
+        for hook, known in self._by_hook.items():
+            if (now := self._simulation.listeners(hook)) == known:
+                continue
+            for identity in now - known:
+                if obj := self._space.graph.objects.get(identity):
+                    self._space.read_again_below(obj)
+            self._by_hook[hook] = now.copy()
+            self._space.listeners = set().union(*self._by_hook.values())
+
+    def receivers(self, obj: GameObject) -> list[GameObject]:
+        """From a collider's object up to its Body or, with none, its Actor. The root hears only its own."""
+        listeners = self._space.listeners
+        receivers = [obj] if obj.id in listeners else []
+        above = obj.parent
+        if above is None or above.parent is None:
+            return receivers
+        top = carrier_of(obj) or (obj if is_actor(obj) else obj.actor)
+        while obj is not top and above is not None and above.parent is not None:
+            if above.id in listeners:
+                receivers.append(above)
+            obj, above = above, above.parent
+        return receivers
+
+    def heard(self, ones: Indices, others: Indices) -> Indices:
+        """The places of the pairs that may have a hearer."""
+        listened = self._space.listened
+        return (listened.take(ones) | listened.take(others)).nonzero()[0]

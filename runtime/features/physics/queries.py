@@ -1,0 +1,190 @@
+"""Answers ray casts and overlap queries."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable
+from math import hypot, inf
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pyglm import glm
+
+from greenroom.core.errors import InvalidTypeError, InvalidValueError, UnknownFieldError, did_you_mean
+from greenroom.queries import Choice
+from greenroom.scene import geometry
+from greenroom.scene.columns import Floats
+from greenroom.scene.objects import GameObject, Numbers
+from greenroom.scene.tree import is_within
+from greenroom.scene.values import Vec3, finite, flag, not_negative, numbers, shown, text, triple
+from greenroom.spatial.rays import unit
+from greenroom.spatial.triangles import raycast
+
+from . import raycasting
+from .collider import RayHit
+from .collisions import Collisions
+from .convex import GAP, NORMAL, TIME, TINY, meet
+from .mesh_pool import NOT_A_MESH
+from .shapes import ball, boxes_around, from_corners, swollen
+from .space import Space
+from .surfaces import Placed, deepest, meet_pieces
+
+if TYPE_CHECKING:
+    from greenroom.simulation.loop import Simulation
+
+_FURTHEST = 1e9
+_pack_ray = struct.Struct("6d").pack_into
+
+
+class PhysicsQueries:
+    """Each query takes the colliders as they stand."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._space = simulation.system(Collisions).space
+        self._numbers = np.zeros(raycasting.SCRATCH)
+        self._make_room(256)
+
+    def _make_room(self, hits: int) -> None:
+        self._scratch, self._hits = np.zeros(hits * 3, np.int64), np.zeros(hits * raycasting.HIT)
+
+    def overlap_sphere(self, center: Numbers, radius: float, choice: Choice) -> list[GameObject]:
+        point, is_2d = _point(center, "center")
+        return self._overlap(ball(point, not_negative(radius, "radius"), is_2d), is_2d, choice)
+
+    def overlap_box(
+        self, center: Numbers, size: Numbers, rotation: Numbers | float | None, choice: Choice
+    ) -> list[GameObject]:
+        point, is_2d = _point(center, "center")
+        half = [not_negative(part, "size") / 2 for part in (*numbers(size, 2 if is_2d else 3, "size"), 0)[:3]]
+        axes = np.diag(half)
+        if rotation is not None:
+            angles = (0.0, 0.0, finite(rotation, "rotation")) if is_2d else triple(rotation, "rotation")
+            axes = axes @ np.array(geometry.rotation_matrix(angles).to_list())
+        return self._overlap(swollen(point, axes, 0.0, is_2d), is_2d, choice)
+
+    def _overlap(self, shape: Floats, is_2d: bool, choice: Choice) -> list[GameObject]:
+        space, box = self._space, boxes_around(shape)
+        space.refresh()
+        wanted, solid_only, ignored = _filter(space, is_2d, choice)
+        found = space.near(box)
+        found = found.compress(
+            space.filter.accepts[wanted, space.groups[found]] & (space.solid[found] | (not solid_only))
+        )
+        found = found.compress([not _is_ignored(space.colliders[proxy].object, ignored) for proxy in found.tolist()])
+        inside = meet(shape, np.zeros_like(found), space.shapes, found)[:, GAP] < -TINY
+        for at in space.pieced[found].nonzero()[0].tolist():
+            inside[at] = deepest(shape, space.placed(int(found[at])), box[0], -TINY) is not None
+        return space.objects_of(found[inside])
+
+    def cast(
+        self, origin: Numbers, direction: Numbers, distance: float, choice: Choice, *, first_only: bool
+    ) -> list[RayHit]:
+        (x, y, z), is_2d = _point(origin, "origin")
+        dx, dy, dz = (*numbers(direction, 2, "direction"), 0.0) if is_2d else triple(direction, "direction")
+        if not (size := hypot(dx, dy, dz)):
+            raise InvalidValueError("A ray's direction cannot be zero.")
+        length = _FURTHEST if distance == inf else min(not_negative(distance, "distance"), _FURTHEST)
+        dx, dy, dz = dx / size * length, dy / size * length, dz / size * length
+        space = self._space
+        space.refresh()
+        wanted, solid_only, ignored = _filter(space, is_2d, choice)
+        _pack_ray(self._numbers.data, 0, x, y, z, dx, dy, dz)
+        hits = []
+        for time, proxy, _, *normal in self._hits_in_order(is_2d, wanted, solid_only, ignored, first_only):
+            collider, point = space.colliders[int(proxy)], glm.dvec3(x + dx * time, y + dy * time, z + dz * time)
+            hits.append(RayHit(collider.object, collider, point, glm.dvec3(*normal), time * length))
+        return hits
+
+    def _hits_in_order(
+        self, is_2d: bool, wanted: int, solid_only: bool, ignored: list[GameObject], first_only: bool
+    ) -> list[list[float]]:
+        space, width = self._space, raycasting.HIT
+        tree, loose = space.broad_phase.tree_for_one_search(space.boxes), space.broad_phase.loose
+        while True:
+            count = raycasting.cast_ray(
+                20, self._numbers, is_2d, wanted, solid_only, first_only and not ignored,
+                tree.nodes, tree.order, loose.flags, loose.items,
+                space.flat_shapes, space.flat_boxes, space.flat_matrices, space.mesh_starts, space.pool.numbers,
+                space.pieced, space.solid, space.groups, space.filter.accepts, self._scratch, self._hits,
+            )  # fmt: skip
+            if count < 0:
+                self._make_room(len(self._scratch) * 2)
+                continue
+            if count == 1 and not (hit := self._hits[:width].tolist())[raycasting.IS_PENDING] and not ignored:
+                return [hit]
+            found = sorted(self._hits[: count * width].reshape(count, width).tolist())
+            if (hits := self._settled(found, is_2d, ignored, first_only)) is not None:
+                hits.sort(key=lambda hit: (hit[raycasting.TIME], space.ranks.item(int(hit[raycasting.PROXY]))))
+                return hits[:1] if first_only else hits
+
+    def _settled(
+        self, found: list[list[float]], is_2d: bool, ignored: list[GameObject], first_only: bool
+    ) -> list[list[float]] | None:
+        """Without those that are ignored, and with the pending ones worked out. None if a mesh had to be loaded."""
+        space, hits, nearest, is_complete = self._space, [], 1.0, True
+        for hit in found:
+            time, proxy = hit[raycasting.TIME], int(hit[raycasting.PROXY])
+            if time > nearest:
+                break
+            if _is_ignored(space.colliders[proxy].object, ignored):
+                continue
+            if hit[raycasting.IS_PENDING] and space.mesh_starts[proxy] != NOT_A_MESH:
+                space.load_mesh(proxy)
+                is_complete = False
+                if first_only:
+                    break
+                continue
+            if hit[raycasting.IS_PENDING]:
+                time, normal = _on_surface(space.placed(proxy), self._numbers[:6], is_2d, nearest)
+                hit = [time, proxy, 0.0, *normal]
+            if time <= nearest:
+                hits.append(hit)
+                nearest = time if first_only else nearest
+        return hits if is_complete else None
+
+
+def _on_surface(surface: Placed, ray: Floats, is_2d: bool, within: float) -> tuple[float, list[float]]:
+    best, normal = inf, list[float]()
+    for covered, corners in surface.along(ray):
+        if is_2d:
+            # A ray is a point that moves.
+            met = meet_pieces(ball(ray[:3], 0.0, True), from_corners(corners), np.concatenate([np.zeros(3), ray[3:]]))
+            met[met[:, GAP] < -TINY, TIME] = inf
+            if met[(at := met[:, TIME].argmin()), TIME] < best:
+                best, normal = float(met[at, TIME]), met[at, NORMAL:].tolist()
+        elif (hit := raycast(ray[:3], ray[3:], corners)) and hit[0] < best:
+            best, normal = hit[0], (unit(-hit[1] if hit[1] @ ray[3:] > 0 else hit[1]) + 0.0).tolist()
+        if min(best, within) <= covered:
+            break
+    return best, normal
+
+
+def _point(value: Any, what: str) -> tuple[Vec3, bool]:
+    parts = tuple(value) if hasattr(value, "__len__") or isinstance(value, Iterable) else ()
+    if len(parts) not in (2, 3):
+        raise InvalidTypeError(f"{what} takes three numbers, or two for 2D colliders, not {shown(value)}.")
+    return triple(parts if len(parts) == 3 else (*parts, 0.0), what), len(parts) == 2
+
+
+def _filter(space: Space, is_2d: bool, choice: Choice) -> tuple[int, bool, list[GameObject]]:
+    """The number of the list of groups, whether triggers are left out, and the objects to ignore."""
+    if not choice:
+        return space.filter.wanted(is_2d, None), False, []
+    for name in choice:
+        if name not in Choice.__annotations__:
+            raise UnknownFieldError(f"A query has no option {name!r}.{did_you_mean(name, Choice.__annotations__)}")
+    groups, ignore = choice.get("groups"), choice.get("ignore")
+    names = None if groups is None else tuple(sorted(text(name, "A group") for name in _one_or_many(groups)))
+    ignored = [] if ignore is None else list(_one_or_many(ignore))
+    for top in ignored:
+        if not isinstance(top, GameObject):
+            raise InvalidTypeError(f"ignore takes a GameObject or several, not {shown(top)}.")
+    return space.filter.wanted(is_2d, names), flag(choice.get("solid_only", False), "solid_only"), ignored
+
+
+def _is_ignored(obj: GameObject, ignored: list[GameObject]) -> bool:
+    return any(is_within(obj, top) for top in ignored)
+
+
+def _one_or_many(value: Any) -> Iterable[Any]:
+    return (value,) if isinstance(value, (str, GameObject)) or not isinstance(value, Iterable) else value

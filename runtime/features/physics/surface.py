@@ -1,0 +1,45 @@
+"""The base of a component that is collided with piece by piece, such as a tile map or a height field."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from greenroom.scene.columns import Floats
+from greenroom.scene.component_state import C
+
+from .collider import Collider, ColliderState
+
+
+class SurfaceState(ColliderState[C]):
+    def collision_bounds(self) -> Floats | None:
+        """The least and the greatest corner, (2, 3), or None while there is nothing to collide with."""
+        raise NotImplementedError
+
+    def span(self) -> float:
+        """The width of a region whose pieces are quick to give, such as 32 cells. None wider is asked for."""
+        raise NotImplementedError
+
+    def pieces(self, low: Floats, high: Floats) -> Floats:
+        """The pieces that reach into a box, which lies within the bounds."""
+        raise NotImplementedError
+
+    def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
+        """Batches of the pieces on a line within the bounds, each with the part of the line covered so far."""
+        stretches = max(ceil(np.abs(end - start).max() / self.span()), 1)
+        for stretch in range(stretches):
+            ends = start + np.outer([stretch, stretch + 1], (end - start) / stretches)
+            yield (stretch + 1) / stretches, self.pieces(ends.min(axis=0), ends.max(axis=0))
+
+
+class Surface(Collider, abstract=True):
+    """Declare one as `class Landscape(Surface, Component)`; a 2D one sets `_flat = True`.
+
+    Everything here is in the object's own space, and points always have three numbers. Pieces are triangles,
+    (N, 3, 3), or in 2D convex polygons with their corners in order, (N, corners, 2). They are asked for afresh
+    each time, and giving more of them than were asked for does no harm.
+    """
+
+    __slots__ = ()
+    __greenroom__: SurfaceState[Any]

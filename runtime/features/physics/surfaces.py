@@ -1,0 +1,129 @@
+"""Colliders made of many pieces: meshes, tile maps and height fields."""
+
+from collections.abc import Iterator
+from itertools import product
+from math import inf
+from typing import Protocol
+
+import numpy as np
+
+from greenroom.assets.mesh import Mesh
+from greenroom.scene.columns import Floats
+from greenroom.spatial.bvh import BVH, NO_RAY, box_of_ray
+from greenroom.spatial.triangles import triangles_of
+
+from .convex import EXTENT, GAP, TINY, meet
+from .shapes import SKIN, boxes_around, from_corners
+
+_PAIRS_AT_ONCE = 512
+
+
+class PieceSource(Protocol):
+    """See `surface.SurfaceState`."""
+
+    def collision_bounds(self) -> Floats | None: ...
+    def span(self) -> float: ...
+    def pieces(self, low: Floats, high: Floats) -> Floats: ...
+    def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]: ...
+
+
+class Triangles:
+    """A mesh as a PieceSource. Its BVH is built when something first comes near, and serves every collider of it."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+
+    def collision_bounds(self) -> Floats | None:
+        return self.mesh.bounds if self.mesh.triangle_count else None
+
+    def span(self) -> float:
+        return inf
+
+    def pieces(self, low: Floats, high: Floats) -> Floats:
+        return triangles_of(self.mesh).near(np.concatenate([low, high])[None], NO_RAY)
+
+    def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
+        ray = np.concatenate([start, end - start])
+        yield 1.0, triangles_of(self.mesh).near(box_of_ray(ray), ray)
+
+
+class Placed:
+    """A Source in the world. It gives pieces as `convex` shapes."""
+
+    def __init__(self, source: PieceSource, bounds: Floats, matrix: Floats, is_2d: bool) -> None:
+        self._source, self._bounds = source, bounds
+        self._size = size = 2 if is_2d else 3
+        self._linear, self._shift = np.eye(3), np.zeros(3)
+        self._linear[:size, :size], self._shift[:size] = matrix[:size, :size], matrix[:size, 3]
+        left, scales, right = np.linalg.svd(self._linear)
+        # A floor scaled to no thickness is still a floor.
+        self._inverse = right.T @ (left.T / np.maximum(scales, TINY)[:, None])
+        self._collapsed = scales[1] < TINY
+
+    def within(self, box: Floats) -> Iterator[Floats]:
+        """Batches of the pieces that may reach into a box of the world."""
+        centre = self._inverse @ ((box[:3] + box[3:]) / 2 - self._shift)
+        half = np.abs(self._inverse) @ ((box[3:] - box[:3]) / 2)
+        low, high = np.maximum(centre - half, self._bounds[0]), np.minimum(centre + half, self._bounds[1])
+        # Written so that a box which has overflowed to NaN meets nothing.
+        if self._collapsed or not (low <= high).all():
+            return
+        span, sizes = self._source.span(), (high - low).tolist()
+        # A height field has no more pieces for being tall.
+        across = (0, 1) if self._size == 2 else (0, 2)
+        counts = [int(sizes[axis] // span) + 1 if axis in across else 1 for axis in range(3)]
+        step = (high - low) / counts
+        for cell in product(*map(range, counts)):
+            start = low + step * cell
+            if len(corners := self._source.pieces(start, np.minimum(start + step, high))):
+                yield from_corners(self._in_world(corners))
+
+    def along(self, ray: Floats) -> Iterator[tuple[float, Floats]]:
+        """Batches of the corners of pieces that a ray (origin, motion) may meet, each with the share covered."""
+        origin, motion = self._inverse @ (ray[:3] - self._shift), self._inverse @ ray[3:]
+        enters, leaves = 0.0, 1.0
+        for start, way, low, high in zip(origin.tolist(), motion.tolist(), *self._bounds.tolist(), strict=True):
+            low, high = low - SKIN - start, high + SKIN - start
+            if way:
+                enters, leaves = max(enters, min(low / way, high / way)), min(leaves, max(low / way, high / way))
+            elif not low <= 0 <= high:
+                return
+        if enters > leaves or self._collapsed:
+            return
+        start, end = np.clip(origin + np.outer([enters, leaves], motion), *self._bounds)
+        for covered, corners in self._source.pieces_along(start, end):
+            if len(corners):
+                yield enters + covered * (leaves - enters), self._in_world(corners)
+
+    def _in_world(self, corners: Floats) -> Floats:
+        return corners @ self._linear[: self._size, : self._size].T + self._shift[: self._size]
+
+
+def meet_pieces(shape: Floats, pieces: Floats, path: Floats, reach: float = TINY) -> Floats:
+    """`meet` for one (1, WIDTH) shape and many."""
+    return meet(shape, np.zeros(len(pieces), np.int64), pieces, np.arange(len(pieces)), path, reach)
+
+
+def deepest(one: Floats | Placed, other: Placed, box: Floats, margin: float) -> Floats | None:
+    """The result of `meet` for the deepest pieces in the first batch with a gap below `margin`, inside a box."""
+    for ones in one.within(box) if isinstance(one, Placed) else (one,):
+        reaches = boxes_around(ones)
+        near = np.concatenate([np.maximum(reaches[:, :3].min(0), box[:3]), np.minimum(reaches[:, 3:].max(0), box[3:])])
+        for others in other.within(near):
+            if len(ones) == 1:
+                askers, found = np.zeros(len(others), np.int64), np.arange(len(others))
+            else:
+                boxes = boxes_around(others)
+                askers, found = BVH(boxes, np.arange(len(boxes))).search(reaches, boxes)
+            if len(found) > _PAIRS_AT_ONCE:
+                # The likeliest first, by how much their boxes overlap.
+                apart = np.abs(ones[askers, :3] - others[found, :3]) - ones[askers, EXTENT:] - others[found, EXTENT:]
+                order = np.argsort(apart.max(axis=1), kind="stable")
+                askers, found = askers[order], found[order]
+            for start in range(0, len(found), _PAIRS_AT_ONCE):
+                part = slice(start, start + _PAIRS_AT_ONCE)
+                results = meet(ones, askers[part], others, found[part], reach=max(margin, TINY))
+                best: Floats = results[results[:, GAP].argmin()]
+                if best[GAP] < margin:
+                    return best
+    return None

@@ -1,0 +1,138 @@
+"""Every Sprite of a scene as a quad, in packed arrays: all that drawing them needs, with no GL."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from greenroom.core.arrays import with_room
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.columns import Floats
+from greenroom.scene.component_state import state_of
+from greenroom.scene.tables import Slots
+from greenroom.simulation.system import System
+
+from .animators2d import Animators2D
+from .sheet import Cell
+from .sprite import Sprite
+
+if TYPE_CHECKING:
+    from greenroom.simulation.loop import Simulation
+
+_RIGHT, _DOWN = np.array([0, 1, 1, 0]), np.array([1, 1, 0, 0])
+"""A frame's corners, anticlockwise from the bottom left."""
+
+
+def corners(cells: Floats, pivots: Floats, scales: Floats) -> Floats:
+    """(N, 4, 2) in the objects' own metres. `scales` is metres a pixel along x and y, negative for a flip."""
+    _, _, width, height, left, top, full_width, full_height, turned = cells.T[:, :, None]
+    across = left + _RIGHT * np.where(turned, height, width) - pivots[:, :1] * full_width
+    up = (1 - pivots[:, 1:]) * full_height - top - _DOWN * np.where(turned, width, height)
+    return np.stack([across * scales[:, :1], up * scales[:, 1:]], axis=2)
+
+
+def texels(cells: Floats) -> Floats:
+    """(N, 4, 2): where each of those corners is in the image, in pixels from its top left."""
+    x, y, width, height, *_, turned = cells.T[:, :, None]
+    return np.stack([x + width * np.where(turned, 1 - _DOWN, _RIGHT), y + height * np.where(turned, _RIGHT, _DOWN)], 2)
+
+
+def scale_of(sprite: Sprite) -> tuple[float, float]:
+    return (-1 if sprite.flip_x else 1) / sprite.pixels_per_unit, (-1 if sprite.flip_y else 1) / sprite.pixels_per_unit
+
+
+class SpriteQuads:
+    """The arrays are by slot of `table`, may be longer than it, and are replaced as they grow."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._assets = simulation.assets
+        self._watcher = simulation.graph.watch(Sprite)
+        self._animators = simulation.system(Animators2D)
+        self._animators_version = -1
+        self._image_numbers: dict[str, int] = {}
+        self.table = self._watcher.table
+        self.images: list[str] = []
+        """Paths for `Assets.image`, where "" stands for plain white."""
+        self.image = np.zeros(0, np.int32)
+        """The place in `images`."""
+        self.visible = np.zeros(0, np.bool_)
+        """Whether the slot holds a Sprite that is enabled. Its object may still be inactive."""
+        self.broken = np.zeros(0, np.bool_)
+        """Whether its picture cannot be had, so that it is a square of one metre."""
+        self.corners: Floats = np.zeros((0, 4, 2))
+        self.texels: Floats = np.zeros((0, 4, 2))
+        self.tint: Floats = np.zeros((0, 4))
+        self.order = np.zeros(0, np.int32)
+        self.crisp = np.zeros(0, np.bool_)
+        self.lit = np.zeros(0, np.bool_)
+        self._pivots: Floats = np.zeros((0, 2))
+        self._scales: Floats = np.zeros((0, 2))
+        self._own_cells: Floats = np.zeros((0, len(Cell._fields)))
+        self._cells: Floats = np.zeros((0, len(Cell._fields)))
+        self._animated: Slots = np.zeros(0, np.intp)
+
+    def sync(self) -> Slots:
+        """Bring the arrays up to date, and give the slots that changed."""
+        edited = self._watcher.changed()
+        version = self._animators.version()
+        if not edited and version == self._animators_version:
+            return np.zeros(0, np.intp)
+        for name, array in list(vars(self).items()):
+            if isinstance(array, np.ndarray) and name != "_animated":
+                setattr(self, name, with_room(array, len(self.table.items)))
+        for slot in edited:
+            self._read(slot, self.table.items[slot])
+        animated, cells = self._animators.shown()
+        own: Any = np.array(edited, np.intp)
+        if not np.array_equal(self._animated, animated):
+            own = np.union1d(own, np.setdiff1d(self._animated, animated))
+        self._cells[own] = self._own_cells[own]
+        working = ~self.broken[animated]
+        turned_over = animated[working & (self._cells[animated] != cells).any(axis=1)]
+        self._cells[animated[working]] = cells[working]
+        self._animated, self._animators_version = animated, version
+        slots: Slots = np.union1d(own, turned_over)
+        self.corners[slots] = corners(self._cells[slots], self._pivots[slots], self._scales[slots])
+        self.texels[slots] = texels(self._cells[slots])
+        return slots
+
+    def _read(self, slot: int, sprite: Sprite | None) -> None:
+        self.visible[slot] = sprite is not None and sprite.enabled
+        if sprite is None:
+            return
+        try:
+            sheet = state_of(sprite).sheet(self._assets)
+            image, self._own_cells[slot], self.broken[slot] = sheet.image, state_of(sprite).cell(sheet), False
+            if sheet.names:
+                _ = self._assets.image(image).pixels
+        except GreenroomError:
+            side = sprite.pixels_per_unit
+            image, self._own_cells[slot], self.broken[slot] = "", Cell.plain(0, 0, side, side), True
+        if image not in self._image_numbers:
+            self._image_numbers[image] = len(self.images)
+            self.images.append(image)
+        self.image[slot] = self._image_numbers[image]
+        self.tint[slot], self.order[slot], self.crisp[slot] = sprite.tint, sprite.order, sprite.crisp
+        self.lit[slot], self._pivots[slot], self._scales[slot] = (
+            sprite.lit,
+            state_of(sprite).stored("pivot"),
+            scale_of(sprite),
+        )
+
+
+class SpriteShapes(System):
+    """The quads as the spatial index sees them. It takes no part in a step."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self._quads = SpriteQuads(simulation)
+        self._changed: set[int] = set()
+
+    def corners(self, slot: int) -> Floats:
+        self._changed.update(self._quads.sync().tolist())
+        return np.asarray(self._quads.corners[slot])
+
+    def take_changed(self) -> set[int]:
+        slots, self._changed = self._changed.union(self._quads.sync().tolist()), set()
+        return slots

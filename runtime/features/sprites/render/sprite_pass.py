@@ -1,0 +1,113 @@
+"""Sprites: instanced quads among the see-through things. One call draws a run of them with up to eight images."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.render.graphics import Resources
+from greenroom.render.programs import set_uniforms
+from greenroom.render.render_context import RenderContext
+from greenroom.render.render_pass import Pass, Sorted
+from greenroom.render.textures import WHITE
+from greenroom.scene.tables import Slots
+
+from .records import LAYOUT, MISSING, RECORD, SpriteRecords
+
+_UNITS = 8
+"""As in sprites.frag."""
+_FEW_RUNS = 16
+"""Up to so many runs of one image get a call each, which spares every pixel the choice of an image."""
+_Numbers = NDArray[np.int32]
+
+
+class _Held(NamedTuple):
+    texture: moderngl.Texture
+    size: tuple[int, ...]
+    version: int
+    resources: Resources
+
+
+class SpritesPass(Pass):
+    def setup(self) -> None:
+        self._sprites = SpriteRecords(self.simulation)
+        self._buffer = self.resources.own(self.ctx.buffer(reserve=RECORD.itemsize, dynamic=True))
+        self._arrays: dict[int, moderngl.VertexArray] = {}
+        self._textures: dict[int, _Held] = {}
+
+    def sync(self) -> None:
+        self._sprites.sync()
+
+    def _active(self) -> Slots:
+        quads, active_in_hierarchy = self._sprites.quads, self.graph.transforms.columns.active_in_hierarchy
+        return np.flatnonzero(quads.visible[: len(quads.table.items)] & (active_in_hierarchy[quads.table.rows] != 0))
+
+    def has_pixel_art(self) -> bool:
+        return bool(self._sprites.quads.crisp[self._active()].any())
+
+    def transparent(self, context: RenderContext) -> Sorted | None:
+        sprites, rows, planes = self._sprites, self._sprites.quads.table.rows, context.planes
+        centres, reaches = sprites.centres[: len(rows)], sprites.reaches[: len(rows)]
+        in_view = (planes[:, :3] @ centres.T + np.abs(planes[:, :3]) @ reaches.T >= -planes[:, 3:]).all(axis=0)
+        shown, ranked = in_view & sprites.quads.visible[: len(rows)] & context.shown(rows), sprites.ranked()
+        slots = ranked[shown[ranked]]
+
+        def draw(chosen: NDArray[np.intp]) -> None:
+            # A picture that is put right on a wall must not flicker through it.
+            self.ctx.polygon_offset = (-1.0, -2.0)
+            in_order = slots[chosen]
+            for run, images in _runs(sprites.images[in_order]):
+                self._draw(context, in_order[run], images)
+
+        depths = (centres.take(slots, axis=0) - context.origin) @ np.array(context.view.forward)
+        return Sorted(depths, draw, sprites.quads.order[slots])
+
+    def _draw(self, context: RenderContext, slots: Slots, images: _Numbers) -> None:
+        records, sizes = self._sprites.records.take(slots), np.ones((_UNITS, 2), np.float32)
+        records["unit"] = np.searchsorted(images, self._sprites.images[slots])
+        for unit, image in enumerate(images.tolist()):
+            texture, sizes[unit] = self._texture(image)
+            texture.use(unit)
+        program = context.flat_program("sprites.vert", "sprites.frag", *["MANY_IMAGES"] * (len(images) > 1))
+        set_uniforms(program, u_sizes=sizes.tobytes())
+        if program.glo not in self._arrays:
+            set_uniforms(program, **{f"u_image{unit}": unit for unit in range(_UNITS)})
+            content = [(self._buffer, LAYOUT, *(RECORD.names or ()))]
+            array = self.ctx.vertex_array(program, content, mode=moderngl.TRIANGLE_STRIP)
+            self._arrays[program.glo] = self.resources.own(array)
+        self._buffer.orphan(records.nbytes)
+        self._buffer.write(records)
+        context.render(self._arrays[program.glo], 4, len(slots))
+
+    def _texture(self, number: int) -> tuple[moderngl.Texture, tuple[int, ...]]:
+        """With the size of its image, which may be more than the driver holds."""
+        path = None if number == MISSING else self._sprites.quads.images[number]
+        former = held = self._textures.get(number)
+        if held is None or held.version != self.assets.handle(path or "").version:
+            image, resources = (
+                self.assets.image(path) if path else None if path is None else WHITE,
+                self.resources.part(),
+            )
+            texture = resources.texture(image, repeat_u=False, repeat_v=False, premultiplied=True)
+            size = image.pixels.shape[1::-1] if image else texture.size
+            held = self._textures[number] = _Held(texture, size, self.assets.handle(path or "").version, resources)
+            if former:
+                self.resources.free(former.resources)
+        return held.texture, held.size
+
+
+def _runs(images: _Numbers) -> Iterator[tuple[slice, _Numbers]]:
+    """Stretches that one call can draw, each with its images in rising order."""
+    starts = np.append(0, np.flatnonzero(np.diff(images)) + 1)
+    most, used, edges = 1 if len(starts) <= _FEW_RUNS else _UNITS, images[starts], np.append(starts, len(images))
+    first, window = 0, _FEW_RUNS
+    while first < len(used):
+        kinds, places = np.unique(used[first : first + window], return_index=True)
+        if len(kinds) <= most and first + window < len(used):
+            window *= 4
+            continue
+        length = int(np.sort(places)[most]) if len(kinds) > most else len(used) - first
+        yield slice(edges[first], edges[first + length]), kinds[places < length]
+        first, window = first + length, _FEW_RUNS

@@ -1,0 +1,71 @@
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+from pyglm import glm
+
+from greenroom.assets.cache import Assets
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.columns import Floats
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import ComponentState
+from greenroom.scene.field_types import Asset, Color
+from greenroom.scene.fields import field
+
+Anchor = Literal["top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"]
+_ON_SCREEN, _IN_WORLD = {"space": ("screen",)}, {"space": ("world",)}
+
+
+class TextState(ComponentState["Text"]):
+    def extent(self, assets: Assets) -> Floats | None:
+        """Wide enough for a billboard, whichever way it is turned."""
+        from greenroom.assets.fonts import read_font
+
+        from .layout import MARGIN, lay_out
+
+        text, face = self.component, None
+        if text.space != "world" or not text.text:
+            return None
+        with suppress(GreenroomError):
+            face = assets.load(text.font, read_font) if text.font else None
+        layout, world = (
+            lay_out(text.text, face, bold=text.bold, align=0.5, wrap=text.wrap),
+            np.array(text.object.world_matrix),
+        )
+        half = (np.array([layout.width, layout.height]) / 2 + MARGIN) * text.height
+        reach = np.linalg.norm(half * np.linalg.norm(world[:3, :2], axis=0))
+        return np.array([world[:3, 3] - reach, world[:3, 3] + reach])
+
+
+class Text(Component):
+    """A label on the screen or in the world, in any script that the system has a font for."""
+
+    __slots__ = ()
+    __greenroom__: TextState
+
+    text: str = field("Text", help="What it says. A line break starts a new line.")
+    space: Literal["screen", "world"] = field(
+        "screen", help="On the screen it lies over the picture; in the world it is centred on its object."
+    )
+    color: Color = field((1.0, 1.0, 1.0), help="The colour of the letters.")
+    size: float = field(24.0, min=1, max=1000, unit="px", help="The size of the font.", when=_ON_SCREEN)
+    anchor: Anchor = field("top_left", help="The corner or side of the view that it keeps to.", when=_ON_SCREEN)
+    margin: float = field(16.0, unit="px", help="Its distance from the edges that it keeps to.", when=_ON_SCREEN)
+    offset: glm.dvec2 = field(unit="px", help="Moves it rightwards and downwards from there.", when=_ON_SCREEN)
+    reference_height: float = field(
+        0.0,
+        min=0,
+        unit="px",
+        help="If not 0, size, margin and offset are for a view this high, and grow with the view.",
+        when=_ON_SCREEN,
+    )
+    height: float = field(0.5, min=1e-6, unit="m", help="The size of the font.", when=_IN_WORLD)
+    billboard: bool = field(True, help="Face the camera, and not along the object's +Z.", when=_IN_WORLD)
+    font: Asset = field(accepts="font", help="A TrueType or OpenType file. What it lacks comes from the system.")
+    bold: bool = field(False, help="Heavier letters.")
+    align: Literal["auto", "left", "center", "right"] = field(
+        "auto", help="How lines of different lengths line up. With auto they follow the anchor."
+    )
+    wrap: float = field(0.0, min=0, unit="em", help="If not 0, the width at which lines break, in font sizes.")
+    outline: float = field(0.0, min=0, max=0.2, unit="em", help="The width of a rim round the letters.")
+    outline_color: Color = field((0.0, 0.0, 0.0), help="The colour of that rim.")

@@ -1,0 +1,115 @@
+"""Connected cells, for filling, and runs of cells, for colliding."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.scene.columns import Floats
+from greenroom.scene.grid import CHUNK, Grid
+
+from .lattice import SQUARE, Lattice, Rectangle, common
+
+Mask = NDArray[np.bool_]
+Whole = NDArray[np.intp]
+
+
+def _runs(mask: Mask) -> tuple[Whole, Whole, Whole]:
+    """The row, the first column and the column past the last of each run of True, row by row."""
+    edges = np.zeros((mask.shape[0], mask.shape[1] + 1), np.bool_)
+    edges[:, :-1] = mask
+    edges[:, 1:] ^= mask
+    rows, columns = np.divmod(np.flatnonzero(edges), edges.shape[1])
+    return rows[::2], columns[::2], columns[1::2]
+
+
+def polygons(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
+    """(N, corners, 2) convex shapes that cover the marked cells. Rectangles are joined, so that few seams are left."""
+    if lattice.shape == "hexagon":
+        return lattice.centres(np.argwhere(mask)[:, ::-1] + (x, y))[:, None] + lattice.outline
+    rows, starts, stops = _runs(mask)
+    order = np.lexsort((rows, stops, starts))
+    rows, starts, stops = rows[order], starts[order], stops[order]
+    begins = np.ones(len(rows) + 1, np.bool_)
+    begins[1:-1] = (starts[1:] != starts[:-1]) | (stops[1:] != stops[:-1]) | (rows[1:] != rows[:-1] + 1)
+    firsts = np.flatnonzero(begins)
+    heights, firsts = firsts[1:] - firsts[:-1], firsts[:-1]
+    boxes = np.array([starts[firsts] + x, rows[firsts] + y, (stops - starts)[firsts], heights]).T[:, None]
+    corners: Floats = (boxes[..., :2] + SQUARE * boxes[..., 2:]) @ lattice.basis.T
+    return corners
+
+
+def rim(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
+    """(N, 2, 2): the sides between marked cells and others, each with its marked cell on the left.
+
+    The outermost cells only say what lies next door. Sides in one line are joined.
+    """
+    inner, found = mask[1:-1, 1:-1], []
+    if lattice.shape == "hexagon":
+        cells = np.argwhere(inner)[:, ::-1] + (x + 1, y + 1)
+        for side in np.stack([lattice.outline, np.roll(lattice.outline, -1, axis=0)], axis=1):
+            steps = np.array([lattice.cell_at(lattice.centres((odd, odd)) + side.sum(axis=0)) for odd in (0, 1)])
+            beyond = cells - (x, y) + (steps - [[0], [1]])[cells[:, int(not lattice.in_columns)] % 2]
+            found.append(lattice.centres(cells[~mask[beyond[:, 1], beyond[:, 0]]])[:, None] + side)
+        return np.concatenate(found)
+    for upright, turned in enumerate((mask, mask.T)):
+        for far, beyond in enumerate((turned[:-2, 1:-1], turned[2:, 1:-1])):
+            rows, starts, stops = _runs(turned[1:-1, 1:-1] & ~beyond)
+            ends = np.array([[starts, rows + far], [stops, rows + far]]).transpose(2, 0, 1)
+            found.append(ends[:, :: 1 if far == upright else -1, :: -1 if upright else 1])
+    return np.asarray((np.concatenate(found) + np.array([x + 1, y + 1])) @ lattice.basis.T)
+
+
+def flooded(grid: Grid, cell: tuple[int, int], within: Rectangle, lattice: Lattice) -> tuple[Rectangle, Mask]:
+    """The cells that hold what `cell` holds and are joined to it by sides. Only their surroundings are looked at."""
+    area = common((cell[0] - CHUNK // 2, cell[1] - CHUNK // 2, CHUNK, CHUNK), within)
+    while True:
+        x, y, width, height = area
+        grid.layout.hold(width * height // CHUNK**2)
+        alike = grid.read(*area) == grid.at(*cell)
+        if lattice.in_columns:
+            mask = _joined(alike.T, cell[1] - y, cell[0] - x, lattice, x + 1).T
+        else:
+            mask = _joined(alike, cell[0] - x, cell[1] - y, lattice, y)
+        left, right = (width * bool(mask[:, edge].any()) for edge in (0, -1))
+        below, above = (height * bool(mask[edge].any()) for edge in (0, -1))
+        wider = common((x - left, y - below, width + left + right, height + below + above), within)
+        if wider == area:
+            return area, mask
+        area = wider
+
+
+def _joined(alike: Mask, column: int, row: int, lattice: Lattice, first_row: int) -> Mask:
+    """`first_row` is the number of the array's, by which to tell those that are shifted forwards."""
+    if lattice.shape == "hexagon" and not lattice.side:
+        # Diamonds in one row meet at their corners only.
+        rows, starts = np.nonzero(alike)
+        stops = starts + 1
+    else:
+        rows, starts, stops = _runs(alike)
+    stride = alike.shape[1] + 2
+    starts, stops = starts + rows * stride, stops + rows * stride
+    lows, highs = starts, stops
+    if lattice.shape == "hexagon":
+        shifted = (rows + first_row) % 2 == lattice.parity
+        lows, highs = starts - ~shifted, stops + shifted
+    firsts = np.searchsorted(stops, lows + stride, "right")
+    counts = np.searchsorted(starts, highs + stride) - firsts
+    below = np.repeat(np.arange(len(starts)), counts)
+    above = np.arange(len(below)) + (firsts + counts - counts.cumsum())[below]
+    patches = _patches(len(starts), below, above)
+    found = patches == patches[np.searchsorted(stops, row * stride + column, "right")]
+    changes = np.zeros(len(alike) * stride, np.int8)
+    changes[starts[found]] += 1
+    changes[stops[found]] -= 1
+    return changes.cumsum(dtype=np.int8).reshape(-1, stride)[:, :-2].astype(np.bool_)
+
+
+def _patches(count: int, ones: Whole, others: Whole) -> Whole:
+    """For each of `count` things, the lowest that a chain of these pairs leads to. It takes a few rounds for any."""
+    lowest = np.arange(count)
+    while len(ones):
+        np.minimum.at(lowest, np.maximum(ones, others), np.minimum(ones, others))
+        while ((further := lowest[lowest]) != lowest).any():
+            lowest = further
+        apart = lowest[ones] != lowest[others]
+        ones, others = lowest[ones[apart]], lowest[others[apart]]
+    return lowest

@@ -1,0 +1,285 @@
+from collections.abc import Iterator, Sized
+from contextlib import suppress
+from functools import lru_cache
+from os.path import basename
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pyglm import glm
+
+from greenroom.assets.cache import Assets
+from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError
+from greenroom.engine import engine_of
+from greenroom.features.physics.surface import Surface, SurfaceState
+from greenroom.scene import values
+from greenroom.scene.columns import Floats
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import state_of
+from greenroom.scene.edits import inverse_of
+from greenroom.scene.field_types import Asset, Color
+from greenroom.scene.fields import field
+from greenroom.scene.grid import CHUNK, Grid
+from greenroom.scene.grid_type import GridType
+from greenroom.scene.internal import origin_of
+from greenroom.scene.objects import Numbers
+from greenroom.scene.overrides import overrides_of
+
+from . import regions, tileset
+from .file_kinds import TILED_SUFFIXES
+from .lattice import SQUARE, Lattice, Rectangle, Shape, Stagger, common, holds
+from .tiled import load_tiled
+from .tileset import MAX_NUMBER, MAX_SIZE, NUMBER, TILES, USUAL_SIZE, Tileset
+
+_HEXAGONS = {"shape": ("hexagon",)}
+_SPAN = 32
+_shared_lattice = lru_cache(maxsize=64)(Lattice)
+"""A lattice keeps its matrices, which each step and each frame ask for."""
+
+
+class TileMapState(SurfaceState["TileMap"]):
+    dependents: ClassVar = {"tileset": ("cells", "solid_tiles")}
+
+    is_2d = True
+
+    @property
+    def lattice(self) -> Lattice:
+        return _shared_lattice(
+            self.component.shape, self.stored("cell_size"), self.component.stagger, self.component.hex_side
+        )
+
+    def tileset(self, assets: Assets) -> Tileset:
+        """Raises if a file cannot be read, or an image holds no tile."""
+        if not self.component.tileset:
+            return tileset.plain_tileset()
+        if self.component.tileset.lower().endswith(TILED_SUFFIXES):
+            return load_tiled(assets, self.component.tileset).tileset
+        sizes = tuple((round(width), round(height)) for width, height in self.stored("sheet_sizes"))
+        size = self.cell_pixels((USUAL_SIZE,) * 2)
+        return tileset.cut(
+            assets.image(self.component.tileset), size, self.component.margin, self.component.spacing, sizes
+        )
+
+    def edit(self, name: str, stored: Any) -> None:
+        if name == "cells" and self.slot >= 0:
+            self.note_sheet_size(engine_of(self.component.scene).assets)
+        # Another picture has numbers of its own. One that has only moved keeps them.
+        is_replaced = (
+            name == "tileset" and self.component.tileset and basename(str(stored)) != basename(self.component.tileset)
+        )
+        if is_replaced and self.stored("sheet_sizes"):
+            self.reset("sheet_sizes")
+        super().edit(name, stored)
+
+    def pin_to_assets(self, assets: Assets) -> None:
+        overridden = {name for key, name in overrides_of(self.component.object) if key == self.key}
+        # What an instance only inherits is its prefab's to note.
+        if len(self.component.cells) and (
+            origin_of(self.component.object) is None or overridden & {"tileset", "cells"}
+        ):
+            self.note_sheet_size(assets)
+
+    def note_sheet_size(self, assets: Assets) -> None:
+        if not self.component.tileset or self.component.tileset.lower().endswith(TILED_SUFFIXES):
+            return
+        with suppress(GreenroomError):
+            height, width = assets.image(self.component.tileset).pixels.shape[:2]
+            sizes = self.stored("sheet_sizes")
+            if not any(width <= former[0] and height <= former[1] for former in sizes):
+                self.component.sheet_sizes = [*sizes, glm.dvec2(width, height)]
+
+    def cell_pixels(self, otherwise: tuple[int, int]) -> tuple[int, int]:
+        """How many fill a cell."""
+        width, height = self.stored("tile_size")
+        return round(width) or otherwise[0], round(height) or otherwise[1]
+
+    def solid_cells(self, area: Rectangle) -> NDArray[np.bool_]:
+        numbers = self.component.cells.read(*area) & NUMBER
+        if self.component.collision == "listed":
+            return np.isin(numbers, self.stored("solid_tiles"))
+        return np.asarray((numbers != 0) & (self.component.collision == "all"))
+
+    def bounds(self, assets: Assets | None = None) -> Floats | None:
+        """Two corners around the cells that hold tiles."""
+        if not len(self.component.cells):
+            return None
+        hull = self.lattice.hull(self.component.bounds)
+        return np.array([(*hull.min(axis=0), 0), (*hull.max(axis=0), 0)])
+
+    def collision_bounds(self) -> Floats | None:
+        return None if self.component.collision == "none" else self.bounds()
+
+    def span(self) -> float:
+        return float(min(self.stored("cell_size")) * _SPAN)
+
+    def pieces(self, low: Floats, high: Floats) -> Floats:
+        lattice = self.lattice
+        area = lattice.cells_around(low[:2] + SQUARE * (high - low)[:2])
+        return regions.polygons(self.solid_cells(area), area[0], area[1], lattice)
+
+    def outline(self, area: Rectangle) -> Floats:
+        """(N, 2, 2): the outline of the solid tiles among some cells, in its own space, with the solid on the left."""
+        x, y, width, height = common(area, self.component.bounds)
+        solid = self.solid_cells((x - 1, y - 1, width + 2, height + 2))
+        return regions.rim(solid, x - 1, y - 1, self.lattice)
+
+    def problems(self, assets: Assets) -> Iterator[str]:
+        try:
+            numbers = [0, *(number for _, run in self.tileset(assets).numbered() for number in run)]
+        except GreenroomError as error:
+            yield f"TileMap: {error}"
+            return
+        unknown = np.ones(max(numbers) + 2, np.bool_)
+        unknown[numbers] = False
+        # This runs after every stroke, so a sound map must not cost its cells.
+        held = [chunk.distinct for _, chunk in self.component.cells.chunks()]
+        if not held or not unknown.take(np.concatenate(held) & NUMBER, mode="clip").any():
+            return
+        for (column, row), chunk in self.component.cells.chunks():
+            if (strange := unknown.take(chunk.cells & NUMBER, mode="clip")).any():
+                y, x = (np.argwhere(strange)[0] + (row * CHUNK, column * CHUNK)).tolist()
+                yield f"TileMap: the tileset has no tile {self.component.get_tile(x, y)}, which cell ({x}, {y}) holds."
+                return
+
+
+class TileMap(Surface, Component):
+    """One layer of tiles in its object's XY plane. Cell (0, 0) lies to the right of the object and above it.
+
+    A cell holds 0 for nothing, or a tile's number: 1 is the tileset's top left. Add flips to a number with `|`.
+    """
+
+    __slots__ = ()
+    __greenroom__: TileMapState
+
+    FLIP_X: ClassVar[int] = tileset.FLIP_X
+    FLIP_Y: ClassVar[int] = tileset.FLIP_Y
+    FLIP_DIAGONAL: ClassVar[int] = tileset.FLIP_DIAGONAL
+
+    tileset: Asset = field(
+        "", accepts="tileset", help="An image, or a Tiled tileset or map. With none there are eight plain colours."
+    )
+    tile_size: glm.dvec2 = field(
+        (0, 0), min=0, max=MAX_SIZE, unit="px", help="The pixels that fill a cell. 0 is a Tiled file's own, else 16."
+    )
+    margin: int = field(0, min=0, max=MAX_SIZE, unit="px", help="Between an image's top left and its first tile.")
+    spacing: int = field(0, min=0, max=MAX_SIZE, unit="px", help="Between the tiles of an image.")
+    sheet_sizes: list[glm.dvec2] = field(
+        [],
+        min=0,
+        max=1e6,
+        unit="px",
+        help="The sizes that the image has had, noted by itself, so that tiles keep their numbers when it is widened.",
+    )
+    cell_size: glm.dvec2 = field((1, 1), min=0.001, max=1e6, unit="m", help="The width and height of one cell.")
+    shape: Shape = field("rectangle", help="Of a cell. Isometric cells are diamonds, with +X leading right and down.")
+    stagger: Stagger = field(
+        "odd rows", help="The rows that are half a cell to the right, or the columns half a cell down.", when=_HEXAGONS
+    )
+    hex_side: float = field(
+        0.5, min=0, max=0.99, help="The straight sides as a share of the cell. 0 makes diamonds.", when=_HEXAGONS
+    )
+    tint: Color = field((1, 1, 1, 1), help="Multiplies the tiles' colours and their alpha.")
+    order: int = field(
+        -10, min=-1_000_000, max=1_000_000, help="It is drawn over the tile maps and sprites with a lower order."
+    )
+    crisp: bool = field(True, help="Show pixels as sharp squares, for pixel art.")
+    collision: Literal["all", "listed", "none"] = field("all", help="The tiles that collide, each as its whole cell.")
+    solid_tiles: list[int] = field(
+        [], min=1, max=MAX_NUMBER, help="The numbers of the tiles that collide.", when={"collision": ("listed",)}
+    )
+    cells: Annotated[Grid, GridType(TILES)] = field(
+        help="Every cell, as a snapshot that can be assigned back or to another TileMap."
+    )
+
+    @property
+    def bounds(self) -> Rectangle:
+        """x, y, width and height of the cells that hold tiles; all 0 if none does."""
+        return self.cells.bounds()
+
+    def get_tile(self, x: int, y: int, *, flips: bool = False) -> int:
+        """The number in a cell, or 0. With `flips` it includes those."""
+        tile = int(self.cells.at(*_wholes(x=x, y=y)))
+        return tile if flips else tile & NUMBER
+
+    def get_tiles(self, x: int, y: int, width: int, height: int, *, flips: bool = False) -> NDArray[np.uint32]:
+        """A read-only array of a rectangle of cells, indexed [y, x] from its bottom left."""
+        tiles = self.cells.read(*_area(x, y, width, height))
+        if not flips:
+            tiles &= NUMBER
+        tiles.flags.writeable = False
+        return tiles
+
+    def set_tile(self, x: int, y: int, tile: int) -> None:
+        """Put a tile in a cell; 0 empties it."""
+        self.fill(x, y, 1, 1, tile)
+
+    def set_tiles(self, x: int, y: int, tiles: Any) -> None:
+        """Write an array, or a list of rows with the lowest first, so that `tiles[0][0]` is at x, y."""
+        x, y = _wholes(x=x, y=y)
+        self.cells = self.cells.written(x, y, _tiles(tiles, 2, "rows of whole numbers, all of one length"))
+
+    def fill(self, x: int, y: int, width: int, height: int, tile: int) -> None:
+        """Put one tile in every cell of a rectangle, whose bottom left is x, y."""
+        x, y, width, height = _area(x, y, width, height)
+        self.cells = self.cells.written(x, y, np.broadcast_to(_tiles(tile, 0, "a whole number"), (height, width)))
+
+    def flood_fill(self, x: int, y: int, tile: int) -> None:
+        """Replace the patch of equal cells that x, y is in. It stops at `bounds`."""
+        x, y = _wholes(x=x, y=y)
+        tiles, within = _tiles(tile, 0, "a whole number"), self.bounds
+        area, mask = regions.flooded(
+            self.cells, (x, y), within if holds(within, (x, y)) else (x, y, 1, 1), state_of(self).lattice
+        )
+        self.cells = self.cells.written(area[0], area[1], np.broadcast_to(tiles, mask.shape), mask)
+
+    def move_tiles(self, x: int, y: int, width: int, height: int, by: tuple[int, int]) -> None:
+        """Lift the tiles of a rectangle and set them down, even on part of it. Its empty cells erase nothing."""
+        x, y, width, height = _area(x, y, width, height)
+        across, up = (_wholes(by=each)[0] for each in values.numbers(by, 2, "by"))
+        block = self.cells.read(x, y, width, height)
+        self.cells = self.cells.written(x, y, np.zeros_like(block)).written(x + across, y + up, block, block != 0)
+
+    def clear(self) -> None:
+        """Empty every cell."""
+        self.cells = Grid(TILES)
+
+    def cell_at(self, point: Numbers) -> tuple[int, int]:
+        """The cell at a point of the world, of two numbers or three."""
+        world, size = self.object.world_matrix, 2 if isinstance(point, Sized) and len(point) == 2 else 3
+        given = glm.dvec3(*(*values.numbers(point, size, "point"), world[3].z)[:3])
+        local = inverse_of(world, self.object, "find a cell") * (given - glm.dvec3(world[3]))
+        return state_of(self).lattice.cell_at(np.array(local)[:2])
+
+    def cell_center(self, x: int, y: int) -> glm.dvec3:
+        """The middle of a cell, in the world."""
+        across, up = state_of(self).lattice.centres(_wholes(x=x, y=y)).tolist()
+        return glm.dvec3(self.object.world_matrix * glm.dvec4(across, up, 0, 1))
+
+
+def _wholes(**given: Any) -> tuple[int, ...]:
+    for name, value in given.items():
+        if type(value) is not int and not values.finite(value, name).is_integer():
+            raise InvalidValueError(f"{name} counts cells, so it cannot be {value}. cell_at gives the cell at a point.")
+    return tuple(map(int, given.values()))
+
+
+def _area(x: Any, y: Any, width: Any, height: Any) -> Rectangle:
+    x, y, width, height = _wholes(x=x, y=y, width=width, height=height)
+    if min(width, height) < 0:
+        raise InvalidValueError(f"A rectangle of cells cannot be {width} by {height}.")
+    TILES.hold(width * height // CHUNK**2)
+    return (x, y, width, height) if width and height else (x, y, 0, 0)
+
+
+def _tiles(given: Any, dimensions: int, wanted: str) -> NDArray[np.uint32]:
+    try:
+        tiles = np.asarray(given)
+    except ValueError:
+        tiles = np.array(None)
+    if tiles.ndim != dimensions or (tiles.size and tiles.dtype.kind not in "iub"):
+        raise InvalidTypeError(f"Tiles are given as {wanted}, not {values.shown(given)}.")
+    if tiles.size and not 0 <= int(tiles.min()) <= int(tiles.max()) < 1 << 32:
+        raise InvalidValueError(f"A tile is 0 for none or a number from 1, with its flips; not {values.shown(given)}.")
+    # Flips alone are no tile.
+    tiles = tiles.astype(np.uint32)
+    return np.where(tiles & NUMBER, tiles, np.uint32(0))

@@ -1,0 +1,1 @@
+"""Prefabs, their instances and overrides. Nothing here reads a file."""

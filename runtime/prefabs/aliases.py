@@ -1,0 +1,83 @@
+"""Former ids, by which scenes that use a prefab go on finding its objects.
+
+An object's id changes when it passes into or out of a nested prefab, through Make prefab, Apply or Unpack. The
+scenes that override it or refer to it may be anywhere, so they are not rewritten: they follow when they are loaded.
+
+Make prefab stores nothing for this. Objects keep their ids in the new file, and the instance that has the id of its
+prefab's root is the one that took their place. Apply and Unpack list the changed ids on the instance's line.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from greenroom.scene.records import INSTANCE_ROOT, ObjectRecord, Overrides, derived_id, remapped_components
+from greenroom.scene.values import remap_refs
+
+if TYPE_CHECKING:
+    from .prefab import Prefab
+
+Aliases = dict[int, int]
+"""Present ids by former ones."""
+
+
+def instance_aliases(instance_id: int, prefab: Prefab) -> Aliases:
+    """Those that an instance brings into the scene that holds it."""
+    found = {derived_id(instance_id, old): derived_id(instance_id, new) for old, new in prefab.aliases.items()}
+    if prefab.records[0].id == instance_id:
+        kept_ids = {target: target for target in prefab.by_id if target != INSTANCE_ROOT}
+        found |= {old: derived_id(instance_id, new) for old, new in (prefab.aliases | kept_ids).items()}
+    return found
+
+
+def scene_aliases(records: Iterable[ObjectRecord], prefab_of: Callable[[ObjectRecord], Prefab | None]) -> Aliases:
+    found: Aliases = {}
+    records = list(records)
+    for record in records:
+        if record.instance and (prefab := prefab_of(record)):
+            found |= instance_aliases(record.id, prefab)
+        if record.preserved:
+            found |= record.preserved.aliases
+    for record in records if found else ():
+        found.pop(record.id, None)
+    # An object may have got a new id more than once.
+    for old in found:
+        trail = {old}
+        while found[old] in found and found[old] not in trail:
+            trail.add(found[old])
+            found[old] = found[found[old]]
+    return found
+
+
+def follow_aliases(own: list[ObjectRecord], prefabs: dict[int, Prefab]) -> None:
+    """Bring the overrides, added objects and references of a file's records up to date, in place.
+
+    `prefabs` has the prefab of each instance, by the instance's id.
+    """
+    aliases = scene_aliases(own, lambda record: prefabs[record.id])
+    if not aliases:
+        return
+
+    def new_id(old: int) -> int:
+        return aliases.get(old, old)
+
+    inner = {record.id: prefabs[record.id].aliases for record in own if record.instance}
+    for record in own:
+        record.under = inner.get(record.parent, {}).get(record.under, record.under)
+        if record.components:
+            record.components = remapped_components(record.components, new_id)
+        if record.instance is None:
+            continue
+        targets, overrides = inner[record.id], dict[int, Overrides]()
+        # What was written under the present id is the newer.
+        for target, found in sorted(record.instance.overrides.items(), key=lambda each: each[0] not in targets):
+            overrides.setdefault(targets.get(target, target), {}).update(remap_refs(found, new_id))
+        record.instance = replace(record.instance, overrides=overrides)
+        if record.preserved and record.preserved.conflicts:
+            conflicts = [
+                replace(each, target=targets.get(each.target, each.target)) for each in record.preserved.conflicts
+            ]
+            record.preserved = replace(record.preserved, conflicts=tuple(conflicts))

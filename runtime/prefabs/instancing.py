@@ -1,0 +1,61 @@
+"""Placing a prefab in a live scene, and building one instance anew."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, cast
+
+from msgspec.structs import replace
+
+from greenroom.scene import subtrees
+from greenroom.scene.edits import scope_below
+from greenroom.scene.internal import graph_of, name_counters, names_in
+from greenroom.scene.names import checked_name, name_taken, unique_name
+from greenroom.scene.objects import Actor, GameObject
+from greenroom.scene.records import INSTANCE_ROOT, OBJECT, ObjectRecord, PrefabInstance
+
+from .expansion import expand, own_records
+from .prefab import Prefab, instance_records
+
+SUFFIX = ".scene.json"
+PrefabOf = Callable[[str], Prefab]
+
+
+def stem(path: str) -> str:
+    """What to call an object that is placed from a file."""
+    name = os.path.basename(path)
+    return (name[: -len(SUFFIX)] if name.lower().endswith(SUFFIX) else os.path.splitext(name)[0]) or name
+
+
+def instantiate(parent: GameObject, prefab_of: PrefabOf, path: str, name: str | None, given: dict[str, Any]) -> Actor:
+    graph, scope = graph_of(parent), scope_below(parent)
+    if name is not None and name in names_in(scope):
+        raise name_taken(name, scope.name)
+    prefab = prefab_of(path)
+    name = name or unique_name(checked_name(stem(path)), names_in(scope), name_counters(scope))
+    overrides = {INSTANCE_ROOT: {(OBJECT, field): value for field, value in given.items()}} if given else {}
+    records = instance_records(ObjectRecord(graph.new_id(), parent.id, name), PrefabInstance(path, overrides), prefab)
+    return cast(Actor, subtrees.insert(graph, records))
+
+
+def rebuild_instance(
+    actor: GameObject, prefab_of: PrefabOf, instance: PrefabInstance | None = None, prefab: Prefab | None = None
+) -> None:
+    """Build it anew, as one edit: from other overrides or another path, and from a prefab or else the present file.
+
+    Objects that remain keep their ids and handles, and what was added below them stays.
+    """
+    own = own_records(actor)
+    own[0].instance = replace(instance or cast(PrefabInstance, own[0].instance), prefab=prefab)
+    subtrees.replace_subtree(actor, expand(own, prefab_of, actor.name, as_read=True))
+
+
+def prefabs_behind(instances: Iterable[PrefabInstance]) -> dict[str, Prefab]:
+    """By path, the readings that these instances came from, and those of the instances inside them."""
+    found: dict[str, Prefab] = {}
+    waiting = {instance.path: instance.prefab for instance in instances}
+    while waiting:
+        path, prefab = waiting.popitem()
+        if path not in found and isinstance(prefab, Prefab):
+            found[path] = prefab
+            waiting |= {record.instance.path: record.instance.prefab for record in prefab.records if record.instance}
+    return found

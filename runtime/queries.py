@@ -1,0 +1,53 @@
+"""Ray casts and overlap queries, as Scene offers them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import inf
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from .scene.objects import GameObject, Numbers
+
+if TYPE_CHECKING:
+    from .engine import Engine
+    from .features.physics.collider import RayHit
+
+
+class Choice(TypedDict, total=False):
+    """The keywords by which every query chooses among colliders."""
+
+    groups: str | Iterable[str] | None
+    """Only colliders in these groups."""
+    ignore: GameObject | Iterable[GameObject] | None
+    """No collider on these objects or below them."""
+    solid_only: bool
+    """No triggers."""
+
+
+class Queries:
+    """The part of Scene that asks about colliders. Points of two numbers ask the 2D ones, of three the 3D ones."""
+
+    _engine: Engine
+
+    def raycast(
+        self, origin: Numbers, direction: Numbers, distance: float = inf, **choice: Unpack[Choice]
+    ) -> RayHit | None:
+        """The first collider that a ray meets within a distance, or None. It passes out of one that it starts in."""
+        hits: list[RayHit] = self._engine.queries.cast(origin, direction, distance, choice, first_only=True)
+        return hits[0] if hits else None
+
+    def raycast_all(
+        self, origin: Numbers, direction: Numbers, distance: float = inf, **choice: Unpack[Choice]
+    ) -> list[RayHit]:
+        """Where a ray first meets each collider on its way, the nearest first."""
+        return list(self._engine.queries.cast(origin, direction, distance, choice, first_only=False))
+
+    def overlap_sphere(self, center: Numbers, radius: float, **choice: Unpack[Choice]) -> list[GameObject]:
+        """The objects whose colliders overlap a sphere or a circle. With a radius of 0, that is a point."""
+        return list(self._engine.queries.overlap_sphere(center, radius, choice))
+
+    def overlap_box(
+        self, center: Numbers, size: Numbers, rotation: Numbers | float | None = None, **choice: Unpack[Choice]
+    ) -> list[GameObject]:
+        """The objects whose colliders overlap a box or a rectangle. `rotation` is Euler angles, or in 2D one angle."""
+        return list(self._engine.queries.overlap_box(center, size, rotation, choice))

@@ -1,1 +1,0 @@
-"""What the landscape pass keeps for each Landscape."""

@@ -1,0 +1,100 @@
+"""Draws MeshRenderers: culled, and instanced wherever they share a mesh and a material."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+import moderngl
+import numpy as np
+
+from greenroom.scene.columns import Floats
+from greenroom.scene.tables import Slots
+
+from ..render_context import RenderContext
+from ..render_pass import Pass, Sorted
+from .calls import Call, Calls, DrawList, facing_of
+from .culling import Culling
+from .groups import Groups
+from .instances import Instances
+
+_PICTURE_HEIGHT_A_POINT = 400
+
+
+class MeshPass(Pass):
+    def setup(self) -> None:
+        self._groups = Groups(self.graphics, self.resources, self.assets)
+        self._instances = Instances(self.graphics, self.resources, self.graph, self._groups)
+        self._culling = Culling(self.graphics, self.resources, self._instances)
+        self._back_to_front = DrawList(self.graphics, self.resources, self._instances.every_slot)
+        self._calls: dict[Hashable, Calls] = {}
+        self._filtering = (0, 0)
+
+    def sync(self) -> None:
+        outdated = self._groups.retire_outdated()
+        if outdated:
+            self._calls, self._filtering = {}, (0, 0)
+        self._instances.sync()
+        # Only now, so that the textures and buffers that did not change are not sent again.
+        for group in outdated:
+            self._groups.release(group)
+
+    def shadow_bounds(self) -> Floats | None:
+        return self._culling.bounds()
+
+    def shadow(self, context: RenderContext, planes: Floats) -> None:
+        seen = self._culling.within(context, planes, casters=True)
+        self._draw(context, seen, _shadow_calls, context.from_lamp)
+
+    def opaque(self, context: RenderContext) -> None:
+        self._set_anisotropy(context)
+        self.ctx.point_size = max(context.view.size[1] // _PICTURE_HEIGHT_A_POINT, 1)
+        seen = self._culling.within(context, context.planes, casters=False)
+        self._draw(context, seen, _picture_calls, context.defines, context.options.mode == "wireframe", False)
+
+    def transparent(self, context: RenderContext) -> Sorted | None:
+        if not (blended := self._groups.blended):
+            return None
+        seen = self._culling.within(context, context.planes, casters=False)
+        runs = [seen.slots[first : first + count] for batch, first, count in seen.runs if batch >> 1 in blended]
+        if not runs:
+            return None
+        slots, wireframe = np.concatenate(runs), context.options.mode == "wireframe"
+
+        def draw(chosen: Slots) -> None:
+            self._back_to_front.fill(slots[chosen], self._instances.batches[slots[chosen]])
+            self._draw(context, self._back_to_front, _picture_calls, context.defines, wireframe, True)
+
+        return Sorted((self._instances.boxes[:3, slots].T - context.origin) @ np.array(context.view.forward), draw)
+
+    def _draw(self, context: RenderContext, seen: DrawList, make: Callable[..., list[Call]], *how: Hashable) -> None:
+        if (make, how) not in self._calls:
+            self._calls[make, how] = Calls(partial(make, self._groups, *how))
+        self._instances.bind()
+        seen.draw(self._calls[make, how], context.pass_stats)
+
+    def _set_anisotropy(self, context: RenderContext) -> None:
+        wanted, (former, done) = context.anisotropy, self._filtering
+        for group in self._groups.all[done if wanted == former else 0 :]:
+            for submesh in group.submeshes:
+                for _, texture in submesh.maps:
+                    if texture.filter == (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR):
+                        texture.anisotropy = wanted
+        self._filtering = wanted, len(self._groups.all)
+
+
+def _shadow_calls(groups: Groups, from_lamp: bool, batch: int) -> list[Call]:
+    # Culled so that a lamp shines out of the bulb that it is in.
+    return [
+        submesh.call(None, facing_of("back" if from_lamp and not submesh.double_sided else None, batch & 1))
+        for submesh in groups.all[batch >> 1].submeshes
+    ]
+
+
+def _picture_calls(groups: Groups, lighting: tuple[str, ...], wireframe: bool, blended: bool, batch: int) -> list[Call]:
+    # The far side of a see-through surface goes first.
+    both_sides = ("front", "back") if blended and not wireframe else (None,)
+    return [
+        submesh.call(lighting, facing_of(culled, batch & 1))
+        for submesh in groups.all[batch >> 1].submeshes
+        if submesh.blended == blended
+        for culled in (both_sides if submesh.double_sided or wireframe else ("back",))
+    ]

@@ -1,0 +1,154 @@
+"""A primitive with its material, ready to draw."""
+
+from __future__ import annotations
+
+import math
+
+import moderngl
+import numpy as np
+
+from greenroom.assets.material import Material, Texture
+from greenroom.assets.mesh import Primitive
+
+from ..graphics import Graphics, Resources
+from ..programs import set_uniforms
+from ..textures import TableTexture, readable_pixels
+from .calls import Call, Facing
+from .material_blocks import BLOCK_BYTES, MaterialBlocks
+
+UNITS = {
+    "u_color_map": 0,
+    "u_metal_rough_map": 1,
+    "u_normal_map": 2,
+    "u_occlusion_map": 3,
+    "u_emissive_map": 4,
+    "u_placements": 5,
+    "u_looks": 6,
+    "u_poses": 7,
+    "u_morphs": 8,
+}
+_ATTRIBUTES = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")
+"""In the order of their locations in mesh.vert."""
+_MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
+
+
+class Geometry:
+    """A primitive's buffers, which every material and scene on the context shares."""
+
+    def __init__(self, ctx: moderngl.Context, primitive: Primitive) -> None:
+        self._ctx, self._mode = ctx, _MODES[primitive.mode]
+        present = {at: data for at, name in enumerate(_ATTRIBUTES) if (data := getattr(primitive, name)) is not None}
+        self._locations = list(present)
+        self._layout = " ".join(f"{data.shape[1]}f" for data in present.values())
+        self._vertices = ctx.buffer(np.concatenate(list(present.values()), axis=1, dtype=np.float32).tobytes())
+        self._indices = ctx.buffer(np.asarray(primitive.indices, np.uint32).tobytes())
+        self._arrays: dict[int, moderngl.VertexArray] = {}
+        self.morphs = TableTexture(ctx, 2) if primitive.targets else None
+        if self.morphs:
+            offsets = np.zeros((len(primitive.targets), len(primitive.positions), 2, 4), np.float32)
+            for block, target in zip(offsets, primitive.targets, strict=True):
+                for kind, values in enumerate((target.positions, target.normals)):
+                    block[:, kind, :3] = 0 if values is None else values
+            self.morphs.replace(offsets)
+
+    def array(self, program: moderngl.Program) -> moderngl.VertexArray:
+        if program.glo not in self._arrays:
+            content = [(self._vertices, self._layout, *self._locations)]
+            array = self._ctx.vertex_array(program, content, self._indices, skip_errors=True, mode=self._mode)
+            self._arrays[program.glo] = array
+        return self._arrays[program.glo]
+
+    def release(self) -> None:
+        for array in self._arrays.values():
+            array.release()
+        self._vertices.release()
+        self._indices.release()
+        if self.morphs:
+            self.morphs.release()
+
+
+class Submesh:
+    def __init__(
+        self,
+        graphics: Graphics,
+        resources: Resources,
+        blocks: MaterialBlocks,
+        primitive: Primitive,
+        material: Material,
+        faded: bool,
+    ) -> None:
+        """`faded` is for objects whose own colour has an alpha below 1."""
+        self._graphics = graphics
+        self.blended = faded or material.alpha_mode == "blend"
+        self.double_sided = material.double_sided
+        self._triangles = np.size(primitive.indices) // 3 if primitive.mode == "triangles" else 0
+        self._geometry = resources.shared(primitive, lambda: Geometry(graphics.ctx, primitive))
+        maps = [
+            material.base_color_texture,
+            material.metallic_roughness_texture,
+            material.normal_texture,
+            material.occlusion_texture,
+            material.emissive_texture,
+        ]
+        # A missing colour map shows as a placeholder. Any other is left out.
+        maps[1:] = [each if each and readable_pixels(each.image) is not None else None for each in maps[1:]]
+        self.maps = [(unit, _texture(resources, each, unit in (0, 4))) for unit, each in enumerate(maps) if each]
+        detailed = any(maps[1:])
+        self._textures: list[tuple[int, moderngl.Texture | TableTexture]] = [*self.maps]
+        if detailed:
+            # The shader ignores what it reads from these, but each sampler needs a whole texture.
+            spare = [(unit, resources.texture(None, srgb=unit in (0, 4))) for unit in range(5) if not maps[unit]]
+            self._textures += spare
+        if self._geometry.morphs:
+            self._textures.append((UNITS["u_morphs"], self._geometry.morphs))
+        self.block = blocks.add(_uniforms(primitive, material, maps))
+        deformed = ("DEFORMED",) * (primitive.joints is not None or bool(primitive.targets))
+        colors = ("COLOR_MAP",) * (detailed or maps[0] is not None)
+        colors += ("VERTEX_COLORS",) * (primitive.colors is not None)
+        cutout = self.blended or material.alpha_mode == "mask"
+        self._defines = deformed + colors + ("DETAIL_MAPS",) * detailed + ("CUTOUT",) * cutout
+        self._shadow_defines = deformed + ("DEPTH_ONLY",) + (*colors, "CUTOUT") * cutout
+
+    def call(self, lighting: tuple[str, ...] | None, facing: Facing) -> Call:
+        """For a picture with these defines or, with None, for a shadow map."""
+        if lighting is None:
+            program = self._graphics.program("mesh.vert", "mesh_shadow.frag", *self._shadow_defines)
+        else:
+            program = self._graphics.program("mesh.vert", "mesh.frag", *self._defines, *lighting)
+        if program.extra is None:
+            set_uniforms(program, **UNITS)
+            program.extra = UNITS
+        return Call(facing, *self.block, tuple(self._textures), self._geometry.array(program), self._triangles)
+
+
+def _texture(resources: Resources, texture: Texture, srgb: bool) -> moderngl.Texture:
+    return resources.texture(
+        texture.image,
+        srgb=srgb,
+        repeat_u=texture.wrap_u == "repeat",
+        repeat_v=texture.wrap_v == "repeat",
+        smooth_magnify=texture.smooth_magnify,
+        smooth_minify=texture.smooth_minify,
+        mipmaps=texture.mipmaps,
+    )
+
+
+def _uniforms(primitive: Primitive, material: Material, maps: list[Texture | None]) -> bytes:
+    """The Material block of include/material.glsl."""
+    has = [getattr(primitive, name) is not None for name in ("normals", "tangents", "joints")]
+    unlit = material.unlit or (primitive.mode != "triangles" and primitive.normals is None)
+    cutoff = material.alpha_cutoff if material.alpha_mode == "mask" else 0
+    block = np.zeros((BLOCK_BYTES // 16, 4), np.float32)
+    block[0] = material.base_color
+    block[1, :3] = np.multiply(material.emissive, material.emissive_strength)
+    block[2] = material.metallic, material.roughness, material.normal_scale, material.occlusion_strength
+    block[3] = cutoff, material.alpha_mode == "blend", unlit, primitive.mode == "triangles"
+    block[4] = *has, len(primitive.positions)
+    block[5, 0] = len(primitive.targets)
+    for rows, texture in zip(block[6:].reshape(5, 3, 4), maps, strict=True):
+        if texture:
+            cos, sin, (across, down) = math.cos(texture.rotation), math.sin(texture.rotation), texture.scale
+            rows[0, :3] = cos * across, sin * down, texture.offset[0]
+            rows[1, :3] = -sin * across, cos * down, texture.offset[1]
+            rows[2] = texture.wrap_u == "mirror", texture.wrap_v == "mirror", texture.uv_set == 1, 1
+    return block.tobytes()

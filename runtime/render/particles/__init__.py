@@ -1,1 +1,0 @@
-"""What the particle pass sends to the GPU."""

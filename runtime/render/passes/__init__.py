@@ -1,7 +1,0 @@
-"""One file a pass. Defining one registers it, so this package imports them all."""
-
-import importlib
-import pkgutil
-
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")

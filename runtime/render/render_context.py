@@ -1,0 +1,137 @@
+"""One picture in the making: what a pass is told, and what it counts."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import perf_counter
+from typing import get_args
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.assets.color import to_linear
+from greenroom.components.environment import Environment
+from greenroom.scene.columns import Floats, Rows
+from greenroom.scene.graph import Graph
+from greenroom.spatial.view import View, frustum_planes
+
+from .graphics import Graphics
+from .options import Mode, Options
+from .programs import BLOCKS, set_uniforms
+from .target import Target
+
+CELL = 64.0
+"""A position goes to the GPU as a whole number of cells and a remainder, so that float32 serves anywhere."""
+FURTHEST_CELL = float(1 << 30)
+_EYE_WORDS = 48
+_SHADOWS_2D_UNIT = 10
+
+
+@dataclass
+class PassStats:
+    draw_calls: int = 0
+    triangles: int = 0
+    milliseconds: float = 0.0
+
+
+class RenderContext:
+    def __init__(
+        self,
+        graphics: Graphics,
+        graph: Graph,
+        view: View,
+        target: Target,
+        options: Options,
+        environment: Environment,
+        hidden: NDArray[np.int64],
+    ) -> None:
+        self.view, self.target, self.options, self.environment = view, target, options, environment
+        self.preset = graphics.preset(options.quality)
+        # llvmpipe's anisotropic filter is many times slower than its plain one.
+        self.anisotropy = 1 if graphics.software else self.preset.anisotropy
+        self.origin: Floats = np.array(view.position)
+        """The camera's position. Shaders work with world positions minus this."""
+        self.clip: Floats = np.array(view.clip_matrix)
+        self.planes = frustum_planes(self.clip, self.origin)
+        """The view's six planes in the world: inside, `normal . point + w >= 0`."""
+        self.hidden = hidden
+        """The hidden ids in order. It is the same array until they change."""
+        self.defines: tuple[str, ...] = ()
+        """What a program that includes lighting.glsl is to be compiled with, for this picture."""
+        self.shadows_2d: moderngl.Texture | None = None
+        """The shadows of the Light2Ds, or None if sprites and tiles are to show their own colours."""
+        self.crisp = False
+        """Whether the scene holds pixel art."""
+        self.from_lamp = False
+        """Whether the shadow map being drawn is that of a point or a spot light."""
+        self.stats: dict[str, PassStats] = defaultdict(PassStats)
+        self.pass_stats = PassStats()
+        """Those of the pass that is drawing."""
+        self._graphics, self._graph = graphics, graph
+        self._eye = graphics.resources.shared("eye", lambda: graphics.ctx.buffer(reserve=_EYE_WORDS * 4, dynamic=True))
+        self._eye.bind_to_uniform_block(BLOCKS["Eye"])
+
+    @property
+    def smooth(self) -> bool:
+        """Whether edges are smoothed. In a parallel view, that would only blur pixel art."""
+        return self.environment.antialiasing and not (self.crisp and self.view.orthographic)
+
+    def shown(self, rows: Rows) -> NDArray[np.bool_]:
+        """Which of these transform rows are active and not hidden."""
+        columns = self._graph.transforms.columns
+        shown: NDArray[np.bool_] = columns.active_in_hierarchy[rows] != 0
+        if len(self.hidden):
+            shown &= ~np.isin(columns.ids[rows], self.hidden)
+        return shown
+
+    def flat_program(self, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
+        """A program that includes lighting2d.glsl, ready for this picture. It takes texture unit 10."""
+        if self.shadows_2d is None:
+            return self._graphics.program(vertex, fragment, *defines)
+        program = self._graphics.program(vertex, fragment, *defines, "LIGHT_2D")
+        self.shadows_2d.use(_SHADOWS_2D_UNIT)
+        set_uniforms(program, u_shadows_2d=_SHADOWS_2D_UNIT)
+        return program
+
+    def render(self, array: moderngl.VertexArray, vertices: int = -1, instances: int = 1, first: int = 0) -> None:
+        """Draw, and count it."""
+        array.render(None, vertices, first, instances)
+        counting, mode = self.pass_stats, array.mode
+        counting.draw_calls += 1
+        if mode in (moderngl.TRIANGLES, moderngl.TRIANGLE_STRIP):
+            corners = array.vertices if vertices < 0 else vertices
+            counting.triangles += instances * (corners // 3 if mode == moderngl.TRIANGLES else corners - 2)
+
+    def fill(self, program: moderngl.Program) -> None:
+        self._graphics.fill(program)
+        self.pass_stats.draw_calls += 1
+
+    @contextmanager
+    def counting(self, name: str) -> Iterator[None]:
+        self.pass_stats, start = self.stats[name], perf_counter()
+        yield
+        if self.options.timed:
+            self._graphics.ctx.finish()
+        self.stats[name].milliseconds += (perf_counter() - start) * 1000
+
+    def look_through(self, clip: Floats, shift: tuple[float, float] = (0.0, 0.0)) -> None:
+        """Fill the Eye block of include/eye.glsl. `shift` moves the picture by parts of a pixel."""
+        view, environment = self.view, self.environment
+        offset = np.multiply(shift, 2) / view.size
+        shifted = clip.copy()
+        shifted[:2] += offset[:, None] * clip[3]
+        cell = np.clip(np.floor(self.origin / CELL + 0.5), -FURTHEST_CELL, FURTHEST_CELL)
+        eye = np.zeros((_EYE_WORDS // 4, 4), np.float32)
+        eye[:4] = shifted.T
+        eye[4:7, :3] = np.array(view.matrix)[:3, :3].T * ((1,), (1,), (-1,))
+        eye[4:7, 3] = (*view.half_extent, view.orthographic)
+        eye.view(np.int32)[7] = (*cell, get_args(Mode).index(self.options.mode))
+        eye[8] = (*(self.origin - cell * CELL), environment.exposure)
+        eye[9] = (*view.size, *offset)
+        eye[10] = (*to_linear(environment.fog_color), environment.fog_density)
+        eye[11, 0] = environment.fog_start
+        self._eye.write(eye)

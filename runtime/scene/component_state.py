@@ -1,0 +1,287 @@
+"""The engine's side of a component. It lives under one reserved name, so a script's attributes cannot collide."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from greenroom.core.errors import GreenroomError, InvalidValueError, UnknownFieldError, did_you_mean
+
+from .changes import FieldChange
+from .containers import Binding
+from .field_types import FieldType
+from .fields import Field
+from .overrides import note_field, override_for
+from .records import ComponentRecord
+from .values import UNSET, Handle, asset_paths, referred_ids
+from .vectors import with_part
+
+if TYPE_CHECKING:
+    from greenroom.assets.cache import Assets
+    from greenroom.spatial.rays import Ray
+
+    from .columns import Floats
+    from .component import Component
+    from .graph import Graph
+    from .objects import GameObject
+
+C = TypeVar("C", bound="Component")
+S = TypeVar("S", covariant=True)
+NO_VALUES: dict[str, Any] = {}
+
+
+@dataclass(eq=False, slots=True)
+class ClassInfo:
+    """What the engine knows of a component class."""
+
+    name: str
+    key: str
+    """A built-in's class name, or `path:Class` for a user's."""
+    fields: dict[str, Field]
+    family: type[Component]
+    """The direct subclass of Component whose table this class shares."""
+    state_type: type[ComponentState[Any]]
+    is_built_in: bool
+    """Whether it is or derives from a component that a system reads."""
+    is_users: bool
+    """Whether making one runs a user's code."""
+
+    def field(self, name: str) -> Field:
+        if name not in self.fields:
+            raise UnknownFieldError(f"{self.name} has no field {name!r}.{did_you_mean(name, self.fields)}")
+        return self.fields[name]
+
+
+class _HasState(Protocol[S]):
+    @property
+    def __greenroom__(self) -> S: ...
+
+
+if TYPE_CHECKING:
+
+    def state_of(component: _HasState[S], /) -> S: ...
+    def class_info(component_or_class: Any, /) -> ClassInfo: ...
+else:
+    state_of, class_info = attrgetter("__greenroom__"), attrgetter("__greenroom_class__")
+
+
+class ComponentState(Generic[C]):
+    """A built-in component that has internals of its own annotates `__greenroom__` with a subclass.
+
+    `values` and `unknown_fields` are replaced, never changed, so records and instances of a prefab share them.
+    """
+
+    __slots__ = ("bindings", "component", "key", "object", "slot", "unknown_fields", "values")
+
+    dependents: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """For merging: the fields whose values mean something else once another field changes, by that field."""
+    optional_references: ClassVar[tuple[str, ...]] = ()
+    """The fields in which an object that is gone is no problem."""
+    is_ground: ClassVar[bool] = False
+    """Things stand on it by their middles, as a tree does on a slope, and are never meant to lie under it."""
+
+    def __init__(self, component: C, key: str, values: dict[str, Any], unknown_fields: dict[str, Any]) -> None:
+        self.component = component
+        self.key = key
+        self.values = values
+        """Only what was assigned."""
+        self.unknown_fields = unknown_fields
+        """Values that the class does not accept, kept to be written back."""
+        self.object: GameObject | None = None
+        self.slot = -1
+        """Its place in its family's table, or -1 while it is in no scene."""
+        self.bindings: dict[str, Binding] | None = None
+        """Of the list and dict fields that were read."""
+
+    @property
+    def info(self) -> ClassInfo:
+        return class_info(self.component)
+
+    @property
+    def system(self) -> Any:
+        """The scene's system for this family of components."""
+        return self.component.object._graph.host.system(self.info.family)
+
+    def stored(self, name: str) -> Any:
+        if self.bindings and name in self.bindings and not self.info.is_built_in:
+            self.bindings[name].flush()
+        values = self.values
+        return values[name] if name in values else class_info(self.component).fields[name].default
+
+    def data(self) -> dict[str, Any]:
+        """The stored value of each field that was assigned, known to the class or not."""
+        self.flush()
+        return self.unknown_fields | self.values
+
+    def referred_ids(self) -> list[int]:
+        fields = self.info.fields
+        values = [value for name, value in self.values.items() if fields[name].holds_references]
+        return referred_ids((*values, self.unknown_fields)) if values or self.unknown_fields else []
+
+    def container(self, declared: Field, stored: Any) -> Any:
+        if self.bindings is None:
+            self.bindings = {}
+        if declared.name not in self.bindings:
+            self.bindings[declared.name] = Binding(self, declared, stored)
+            if self.object is not None:
+                self.object._graph.has_bindings = True
+        return self.bindings[declared.name].value
+
+    def flush(self) -> None:
+        for binding in self.bindings.values() if self.bindings else ():
+            binding.flush()
+
+    def checked(self, declared: Field, value: Any, field_type: FieldType | None = None) -> Any:
+        """The stored form of a field's value or, given its type, of an item in that."""
+        field_type = field_type or declared.field_type
+        stored = field_type.check(value, declared.label)
+        if (obj := self.object) is None:
+            return stored
+        if declared.holds_references and _refers_outside(value, obj._graph):
+            raise InvalidValueError(f"{declared.label} cannot refer to an object of another scene.")
+        if declared.holds_paths:
+            stored = field_type.anchored(stored, obj._graph.folder)
+        return stored
+
+    def assign(self, declared: Field, value: Any) -> None:
+        stored = self.checked(declared, value)
+        if self.bindings and (former := self.bindings.get(declared.name)) and former.value is not value:
+            former.attached = False
+            del self.bindings[declared.name]
+        self.edit(declared.name, stored)
+        if declared.holds_paths and self.object is not None:
+            self.object._graph.host.refresh_files(asset_paths(stored))
+
+    def set_part(self, name: str, axis: int, value: Any) -> None:
+        self.assign(self.info.fields[name], with_part(self.stored(name), axis, value, name))
+
+    def reset(self, name: str) -> None:
+        """Give a field its default. Inside a prefab instance that is an override like any other."""
+        fields, in_instance = self.info.fields, self.object is not None and self.object._origin is not None
+        self.edit(name, fields[name].default if in_instance and name in fields else UNSET)
+
+    def edit(self, name: str, stored: Any) -> None:
+        """The path of every edit to a field: record it, note the override, store it."""
+        obj = self.object
+        if obj is not None and obj._alive:
+            listener = obj._graph.listener
+            if listener is not None:
+                old = self.values.get(name, self.unknown_fields.get(name, UNSET))
+                if old != stored:
+                    listener(FieldChange(obj._id, self.key, name, old, stored))
+            if obj._origin is not None:
+                note_field(obj, self.key, name, override_for(self, name, stored))
+        elif obj is not None and not obj._row:
+            obj._gone()
+        self.pose(name, stored)
+
+    def store_unheard(self, name: str, stored: Any) -> None:
+        """An edit that the undo history does not hear of."""
+        if self.object is None or not self.object._alive:
+            self.pose(name, stored)
+            return
+        with self.object._graph.listening(None):
+            self.edit(name, stored)
+
+    def pose(self, name: str, stored: Any) -> None:
+        """Store a checked value without making it an edit."""
+        if name in self.unknown_fields:
+            self.unknown_fields = _without(self.unknown_fields, name)
+        self.values = _without(self.values, name) if stored is UNSET else {**self.values, name: stored}
+        if self.bindings and name in self.bindings:
+            self.bindings[name].follow(self.values.get(name, self.info.fields[name].default))
+        self.note_changed()
+
+    def restore(self, name: str, stored: Any) -> None:
+        """Put back a recorded value, which this class may not accept."""
+        record = component_record(self.key, type(self.component), {} if stored is UNSET else {name: stored})
+        self.pose(name, record.values.get(name, UNSET))
+        if record.unknown_fields:
+            self.unknown_fields = self.unknown_fields | record.unknown_fields
+
+    def note_changed(self) -> None:
+        """Have every system and pass read the component again."""
+        if self.slot >= 0 and self.object is not None:
+            self.object._graph.tables.of(class_info(self.component).family).note_changed(self.slot)
+
+    def record(self) -> ComponentRecord:
+        if self.bindings:
+            self.flush()
+        return ComponentRecord(self.key, type(self.component), self.values, self.unknown_fields)
+
+    def take(self, record: ComponentRecord) -> None:
+        self.key, self.values, self.unknown_fields = record.key, record.values, record.unknown_fields
+        for name, binding in list(self.bindings.items()) if self.bindings else ():
+            if binding.declared is self.info.fields.get(name):
+                binding.follow(self.values.get(name, binding.declared.default))
+            elif self.bindings:
+                self.bindings.pop(name).attached = False
+
+    def problems(self, assets: Assets) -> Iterable[str]:
+        """For `Scene.problems`: what is wrong with a built-in component whose fields and files are each in order."""
+        return ()
+
+    def pin_to_assets(self, assets: Assets) -> None:
+        """Note in its fields whatever it needs to keep its meaning when one of its files changes."""
+
+    def bounds(self, assets: Assets) -> Floats | None:
+        """The least and the greatest corner of what it shows, in its object's space. None if it has no shape."""
+        return None
+
+    def vertices(self, assets: Assets) -> Floats:
+        """(N, 3) points of that shape, to snap to and to fit a box around."""
+        box = self.bounds(assets)
+        return np.zeros((0, 3)) if box is None else box[np.indices((2, 2, 2)).reshape(3, 8).T, (0, 1, 2)]
+
+    def raycast(self, assets: Assets, ray: Ray) -> tuple[float, Floats] | None:
+        """The distance along a ray in its object's space and the normal there, if things can be placed on it."""
+        return None
+
+    def shape_key(self) -> object:
+        """Components with equal keys have the same bounds, which are then found once. None shares nothing."""
+        return None
+
+    def is_deformed(self, assets: Assets) -> bool:
+        """Whether other objects bend its shape, so that `bounds` holds for one pose only."""
+        return False
+
+    @classmethod
+    def reshaped(cls, graph: Graph) -> Iterable[int]:
+        """The slots whose bounds have changed with no edit of their own, since this was last asked."""
+        return ()
+
+    def extent(self, assets: Assets) -> Floats | None:
+        """For one that shows something but has no shape: a box in the world that a framed picture should hold."""
+        return None
+
+    def measure(self, assets: Assets) -> tuple[int, Floats, bool]:
+        """For `Scene.stats`: its triangles, points whose hull holds them, and whether those are in the world."""
+        raise NotImplementedError
+
+
+def component_record(key: str, cls: type[Component], data: dict[str, Any], folder: str = "") -> ComponentRecord:
+    """Sort data into what `cls` accepts and what it does not. Relative paths start from `folder`."""
+    fields, values, unknown_fields = class_info(cls).fields, {}, {}
+    for name, value in data.items():
+        try:
+            field_type = fields[name].field_type
+            stored = field_type.check(value, name)
+            values[name] = field_type.anchored(stored, folder) if folder else stored
+        except (KeyError, GreenroomError):
+            unknown_fields[name] = value
+    return ComponentRecord(key, cls, values, unknown_fields)
+
+
+def _without(values: dict[str, Any], name: str) -> dict[str, Any]:
+    return {other: value for other, value in values.items() if other != name}
+
+
+def _refers_outside(value: Any, graph: object) -> bool:
+    if isinstance(value, Handle):
+        return getattr(value, "_graph", None) is not graph
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, (list, tuple, set)) else ()
+    return any(_refers_outside(item, graph) for item in items)

@@ -1,1 +1,0 @@
-"""Particles: when they are born, and how they move."""

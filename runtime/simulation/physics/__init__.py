@@ -1,1 +1,0 @@
-"""Colliders, their events, queries and bodies."""

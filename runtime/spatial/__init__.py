@@ -1,0 +1,1 @@
+"""Bounds, rays, the BVH and camera projection. Nothing here needs GL."""

@@ -1,0 +1,168 @@
+"""The space that a scene's objects take up. Framing, picking, placing and box select all ask here.
+
+A component's state gives its local bounds and answers a ray. This keeps the bounds by slot, and puts them in the world.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.assets.cache import Assets
+from greenroom.core.arrays import with_room
+from greenroom.core.errors import GreenroomError
+from greenroom.scene.columns import Floats, Rows
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import ComponentState, class_info, state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.objects import GameObject
+
+from .bounds import around, transformed
+from .rays import Ray, unit
+
+Mask = NDArray[np.bool_]
+_NO_BOX = np.full((2, 3), np.nan)
+_MOST_POSED = 64
+"""Deformed meshes whose bounds are found anew for framing a scene."""
+
+
+class _Family:
+    """The local boxes of one class of component, by slot."""
+
+    def __init__(self, family: type[Component], graph: Graph, assets: Assets) -> None:
+        self.watcher, self.state_type = graph.watch(family), class_info(family).state_type
+        self.deformed: set[int] = set()
+        self._graph, self._assets = graph, assets
+        self._boxes = np.zeros((0, 2, 3))
+
+    def boxes(self) -> Floats:
+        items = self.watcher.table.items
+        self._boxes = with_room(self._boxes, len(items))
+        if items and (slots := [*{*self.watcher.changed(), *self.state_type.reshaped(self._graph)}]):
+            self.deformed.difference_update(slots)
+            known: dict[object, tuple[Floats, bool]] = {}
+            self._boxes[slots] = [self._box(slot, known) for slot in slots]
+        return self._boxes[: len(items)]
+
+    def _box(self, slot: int, known: dict[object, tuple[Floats, bool]]) -> Floats:
+        component = self.watcher.table.items[slot]
+        if component is None or not component.enabled:
+            return _NO_BOX
+        if (key := (state := state_of(component)).shape_key()) is None or key not in known:
+            try:
+                box = state.bounds(self._assets)
+                known[key] = _NO_BOX if box is None else box, state.is_deformed(self._assets)
+            except GreenroomError:
+                # `Scene.problems` lists missing and broken assets.
+                known[key] = _NO_BOX, False
+        if known[key][1]:
+            self.deformed.add(slot)
+        return known[key][0]
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """The active components that have a shape."""
+
+    rows: Rows
+    boxes: Floats
+    """(N, 2, 3) in the world."""
+    families: NDArray[np.intp]
+    slots: NDArray[np.intp]
+
+    def only(self, chosen: Mask) -> "Pieces":
+        at = np.flatnonzero(chosen)
+        return Pieces(self.rows[at], self.boxes[at], self.families[at], self.slots[at])
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    point: Floats
+    normal: Floats
+    """Of length 1, on the side that the ray came from."""
+    object: GameObject | None = None
+    is_ground: bool = False
+
+
+class SpatialIndex:
+    def __init__(self, graph: Graph, assets: Assets) -> None:
+        self.graph, self._assets = graph, assets
+        self._families: list[_Family] = []
+        self._cached: tuple[object, Pieces] | None = None
+
+    @property
+    def stamp(self) -> object:
+        """Changes whenever anything in the scene moves or is edited, by a pose too."""
+        self.graph.transforms.propagate()
+        return self.graph.structure_version, self.graph.tables.version
+
+    def pieces(self, within: Mask | None = None) -> Pieces:
+        """All of them, or those on the marked rows."""
+        self.graph.transforms.propagate()
+        if within is not None:
+            return self._gather(within)
+        if self._cached is None or self._cached[0] != self.stamp:
+            self._cached = self.stamp, self._gather(None)
+        return self._cached[1]
+
+    def _gather(self, within: Mask | None) -> Pieces:
+        for family in self.graph.tables.defining("bounds")[len(self._families) :]:
+            self._families.append(_Family(family, self.graph, self._assets))
+        columns, none = self.graph.transforms.columns, np.zeros(0, np.intp)
+        found: list[tuple[Any, ...]] = [(none.astype(np.int32), np.zeros((0, 2, 3)), none, none)]
+        for index, each in enumerate(self._families):
+            rows, boxes = each.watcher.table.rows, each.boxes()
+            wanted = (columns.active_in_hierarchy[rows] > 0) & ~np.isnan(boxes[:, 0, 0])
+            slots = np.flatnonzero(wanted if within is None else wanted & within[rows])
+            found.append((rows[slots], boxes.take(slots, axis=0), np.full(len(slots), index), slots))
+        rows, local, families, slots = (np.concatenate(each) for each in zip(*found, strict=True))
+        return Pieces(rows, transformed(local, columns.world.take(rows, axis=0)), families, slots)
+
+    def _piece(self, pieces: Pieces, index: int) -> tuple[ComponentState[Any], Floats]:
+        component: Any = self._families[pieces.families[index]].watcher.table.items[pieces.slots[index]]
+        return state_of(component), self.graph.transforms.columns.world[pieces.rows[index]]
+
+    def vertices(self, pieces: Pieces, index: int) -> Floats:
+        """Of one piece, in the world."""
+        state, world = self._piece(pieces, index)
+        points: Floats = state.vertices(self._assets) @ world[:, :3].T + world[:, 3]
+        return points
+
+    def scene_bounds(self) -> Floats | None:
+        """Two corners around all that is drawn, (2, 3), for framing it. They may be a little wide."""
+        with np.errstate(all="ignore"):
+            pieces = self.pieces()
+            boxes = pieces.boxes.copy()
+            for number, family in enumerate(self._families):
+                posed = (pieces.families == number) & np.isin(pieces.slots, sorted(family.deformed)[:_MOST_POSED])
+                for index in np.flatnonzero(posed).tolist():
+                    boxes[index] = around(self.vertices(pieces, index)[:, None].repeat(2, axis=1))
+            shapeless = [
+                each for family in self.graph.tables.defining("extent") for each in self.graph.tables.of(family)
+            ]
+            shown = [each for each in shapeless if each.enabled and each.object.active_in_hierarchy]
+            extents = [box for each in shown if (box := state_of(each).extent(self._assets)) is not None]
+            boxes = np.concatenate([boxes, np.reshape(extents, (-1, 2, 3))])
+            # What the GPU's numbers cannot hold is not seen, and no view can frame it.
+            boxes = boxes[(np.abs(boxes) < np.finfo(np.float32).max).all(axis=(1, 2))]
+        return around(boxes) if len(boxes) else None
+
+    def cast(self, ray: Ray, ignored: Mask, pieces: Pieces | None = None) -> Surface | None:
+        """The nearest surface of an object whose row is not marked."""
+        pieces = pieces or self.pieces()
+        entries = ray.enters(pieces.boxes)
+        met = np.flatnonzero(np.isfinite(entries) & ~ignored[pieces.rows])
+        nearest, found = np.inf, None
+        for index in met[np.argsort(entries[met])].tolist():
+            if entries[index] > nearest:
+                break
+            state, world = self._piece(pieces, index)
+            if (local := ray.into(world)) and (hit := state.raycast(self._assets, local)) and hit[0] < nearest:
+                nearest, normal = hit[0], unit(hit[1] @ np.linalg.inv(world[:, :3]))
+                facing = -normal if normal @ ray.direction > 0 else normal
+                found = Surface(ray.at(nearest), facing, state.object, state.is_ground)
+        return found
+
+    def grounds(self, pieces: Pieces) -> Mask:
+        return np.array([each.state_type.is_ground for each in self._families], np.bool_)[pieces.families]
