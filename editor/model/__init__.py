@@ -1,1 +1,1 @@
-"""What the editor works on: document, selection, history, operations. No ImGui."""
+"""The editor's data model: document, selection, history and operations. No ImGui."""

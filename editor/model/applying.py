@@ -1,4 +1,4 @@
-"""A material, a texture or a script that is dropped on an object."""
+"""Applying a dropped material, texture or script to objects."""
 
 import os
 
@@ -18,7 +18,10 @@ APPLICABLE = (*SUFFIXES["material"], *SUFFIXES["image"], *SUFFIXES["script"])
 
 
 def apply_to_each(document: Document, objects: list[GameObject], path: str) -> None:
-    """One undo step. An object with no field for the file hands it to all below it, as a model's Actor must."""
+    """Apply a file to the objects as one undo step.
+
+    If an object has no field for the file, as with a model's Actor, it is applied to the descendants.
+    """
     name, who = os.path.basename(path), objects[0].name if len(objects) == 1 else f"{len(objects):,} objects"
     with document.history.step(f"Put {name} on {who}"):
         if fits(path, SUFFIXES["script"]):
@@ -36,7 +39,7 @@ def apply_to_each(document: Document, objects: list[GameObject], path: str) -> N
 
 
 def _script_in(path: str) -> str:
-    """The key of the file's only script, or of the one that is named after it."""
+    """The key of the file's only script class, or of the one named after the file."""
     keys, name = scripts.keys_in(path), os.path.basename(path)
     namesakes = [key for key in keys if short_name(key).lower() == name[:-3].lower().replace("_", "")]
     if len(chosen := namesakes or keys) == 1:

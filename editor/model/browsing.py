@@ -1,4 +1,4 @@
-"""What the asset browser lists: one folder, or what a search finds in and below it."""
+"""Listings for the asset browser: a folder's contents, or search results from it and its subfolders."""
 
 import os
 import re
@@ -17,9 +17,9 @@ _USABLE = tuple({suffix for suffixes in SUFFIXES.values() for suffix in suffixes
 class Entry(NamedTuple):
     path: str
     role: str
-    """ "folder", "file", or the key in SUFFIXES that says most about it."""
+    """One of "folder", "file", or the most specific matching key of SUFFIXES."""
     stamp: tuple[int, int]
-    """Changes when the file does."""
+    """The modification time and size, to detect changes."""
 
     @property
     def name(self) -> str:
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
 
 def listing(folder: str, search: str = "") -> list[Entry]:
-    """Folders first. A search finds the files whose path from `folder` has each of its words."""
+    """List a folder, subfolders first. With `search`, list the files whose relative path contains every word."""
     if words := search.casefold().split():
         found = project_files(folder.rstrip("/"), _USABLE)
         paths = [each for each in found if all(word in short_path(each, folder).casefold() for word in words)]
@@ -51,7 +51,7 @@ def name_order(name: str) -> list[tuple[str, int]]:
 
 @lru_cache(maxsize=4096)
 def _role(path: str, _stamp: tuple[int, int]) -> str:
-    """A Tiled map is used as a model is. Telling one from other JSON takes reading it, once for each stamp."""
+    """Classify a file. A Tiled map counts as a model. Cached by stamp, since recognising one means reading it."""
     return (
         "model"
         if registry().importer_for(path)

@@ -14,7 +14,7 @@ from greenroom.storage.scene_format import FORMAT, read_scene, write_scene
 
 
 def to_text(objects: list[GameObject]) -> str:
-    """A scene file that holds these subtrees below its root, each with its world pose."""
+    """Serialize the subtrees as children of the root of a scene file, each with its world transform."""
     root = ObjectRecord(graph_of(objects[0]).new_id(), 0, "Clipboard", actor=True)
     records = [root]
     for obj in objects:
@@ -32,7 +32,7 @@ def to_text(objects: list[GameObject]) -> str:
             setattr(top, field, value)
         top.parent = root.id
         records += [top, *below]
-    # In no folder, so that paths are written in full and mean the same wherever they are pasted.
+    # The name has no folder, so paths are written as absolute and stay valid wherever they are pasted.
     return write_scene(collapse(records), "clipboard").decode()
 
 
@@ -41,6 +41,6 @@ def holds_objects(text: str) -> bool:
 
 
 def from_text(text: str, scene: Scene) -> list[ObjectRecord]:
-    """The subtrees, for `operations.paste`."""
+    """Parse clipboard text into subtree records for `operations.paste`."""
     records = read_scene(text.encode(), f"{engine_of(scene).graph.folder}/clipboard")
     return expand(records, engine_of(scene).prefabs.get_or_stand_in, "The clipboard")[1:]

@@ -1,4 +1,4 @@
-"""Handing files to the desktop's own programs."""
+"""Opening files in the desktop's applications and file manager."""
 
 import os
 import shutil
@@ -9,26 +9,26 @@ from greenroom.core.errors import FileError
 
 
 def find_program(name: str) -> str | None:
-    """On the search path only. Windows would look in the working folder first, which may be a stranger's."""
+    """Find a program on PATH only. Windows would try the working folder first, which may be untrusted."""
     endings = (".exe",) if sys.platform == "win32" else ("",)
     places = (os.path.join(folder, name + end) for folder in os.get_exec_path() for end in endings)
     return next(filter(None, map(shutil.which, filter(os.path.isabs, places))), None)
 
 
 def open_file(path: str) -> None:
-    """With the program that the desktop has for it. Not on Windows, where that may run the file."""
+    """Open a file in its default application. Not for Windows, where that could execute the file."""
     _start("open" if sys.platform == "darwin" else "xdg-open", path)
 
 
 def show_in_file_manager(path: str) -> None:
-    """A folder is opened, and a file is shown in its folder."""
+    """Open a folder in the file manager, or show a file in its folder."""
     if sys.platform == "win32":
-        # Explorer takes what follows a forward slash for a switch, and a comma outside quotes for a separator.
+        # Explorer reads a forward slash as the start of a switch, and an unquoted comma as a separator.
         switch = "" if os.path.isdir(path) else "/select,"
         native = path.replace("/", "\\").replace('"', "")
         _start("explorer", f'{switch}"{native}"')
     elif sys.platform == "darwin":
-        # Without -R it would start a folder that is an application.
+        # Without -R, `open` would launch a folder that is an application bundle.
         _start("open", "-R", path)
     else:
         _start("xdg-open", path if os.path.isdir(path) else os.path.dirname(path))
@@ -37,7 +37,7 @@ def show_in_file_manager(path: str) -> None:
 def _start(name: str, *arguments: str) -> None:
     if (program := find_program(name)) is None:
         raise FileError(f"The program {name} was not found, so the desktop cannot be asked to show the file.")
-    # Explorer reads its command line itself, and does not understand the quoting that a list would get.
+    # Explorer parses its own command line, and does not understand how subprocess quotes a list.
     command = " ".join([f'"{program}"', *arguments]) if sys.platform == "win32" else [program, *arguments]
     try:
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -1,4 +1,4 @@
-"""Taking in a scene file that something else changed. Each way in is an undo step, so no edit is lost to it."""
+"""Reloading or merging a scene file that changed on disk. Both are undo steps, so no edit is lost."""
 
 from dataclasses import dataclass
 
@@ -15,13 +15,13 @@ from .history import Side
 from .unsaved_prefabs import Rewrite
 
 _MOST_COMPARED = 2**21
-"""Bytes. Comparing larger files would keep the question waiting."""
+"""In bytes. Diffing larger files would delay the reload dialog."""
 _MOST_LISTED = 6
 
 
 @dataclass
 class _Seen:
-    """To undo the taking in of a change is to not have seen it, so that a save asks before it writes over it."""
+    """Undoing a reload or merge marks the change on disk as unseen, so that a save asks before overwriting it."""
 
     document: Document
     other: bytes | None
@@ -31,13 +31,13 @@ class _Seen:
 
 
 def summary(document: Document, path: str, content: bytes) -> list[str]:
-    """The first few things that changed in the file since it was last read or written."""
+    """Describe the first few changes to the file since it was last read or written."""
     if not document.on_disk or len(document.on_disk) + len(content) > _MOST_COMPARED:
         return []
     try:
         changes = diff_files(document.on_disk, path, content, path)
     except GreenroomError:
-        # What was last seen on disk may have been unreadable.
+        # The previous content may not have been a valid scene.
         return []
     more = [f"and {len(changes) - _MOST_LISTED:,} more"] if changes[_MOST_LISTED:] else []
     return [f"{change.object}: {change.text}"[:160] for change in changes[:_MOST_LISTED]] + more
@@ -54,7 +54,7 @@ class _PrefabsGivenUp:
 
 
 def reload(document: Document, path: str, content: bytes) -> None:
-    """What was applied to prefabs is given up with the other edits."""
+    """Replace the scene with the file's content. Unsaved changes to prefabs are discarded with the other edits."""
     with document.history.step("Reload from disk"):
         if rewrites := document.unsaved_prefabs.rewrites:
             (given_up := _PrefabsGivenUp(document, rewrites)).restore("new")
@@ -64,7 +64,7 @@ def reload(document: Document, path: str, content: bytes) -> None:
 
 
 def merge(document: Document, path: str, content: bytes) -> list[str]:
-    """The edits are ours, and the file is theirs. Gives the conflicts, which the scene then holds."""
+    """Merge the edited scene (ours) with the file (theirs). Returns the conflicts, which the scene then stores."""
     ours = engine_of(document.scene).to_bytes(path)
     merged = merge_files(document.on_disk or b"", ours, content, path, document.prefabs)
     _become(document, path, merged.content, "Merge with disk")

@@ -24,7 +24,7 @@ from .unsaved_prefabs import UnsavedPrefabs
 
 
 def content_of(path: str | None) -> bytes | None:
-    """None if there is no such file, or it cannot be read."""
+    """The file's bytes, or None if it is missing or unreadable."""
     try:
         return read_file(path, MAX_BYTES) if path else None
     except GreenroomError:
@@ -52,18 +52,18 @@ class Document:
         self.opened_from = opened_from
         """The scene file or model that was opened."""
         self.on_disk = (on_disk or content_of(self.path)) if self.path else None
-        """The file as it was last read or written. If it differs now, someone else changed it."""
+        """The file's content when last read or written, to detect external changes."""
         self.hidden: set[int] = set()
-        """Ids of objects that the viewport leaves out, with all below them. This is not saved."""
+        """Ids of objects hidden in the viewport, along with their descendants. Not saved."""
         self.isolated: set[int] = set()
-        """While there are any, the viewport shows only these objects and all below them. This is not saved."""
+        """If not empty, the viewport shows only these objects and their descendants. Not saved."""
         self.locked: set[int] = set()
-        """Ids of objects that the viewport does not pick or move, with all below them. This is not saved."""
+        """Ids of objects that the viewport does not pick or move, along with their descendants. Not saved."""
         self.on_disk_noted: list[Callable[[], None]] = []
-        """Called after a save, and after a change on disk was taken in or passed over."""
+        """Called after a save, and after a change on disk was reloaded, merged or ignored."""
         self.warn: Callable[[str], object] = lambda text: None
-        """Tells the designer that an undo or a redo was not carried out in full."""
-        # The copy that Play runs shares the edited scene's.
+        """Warns the user that an undo or redo was only partly carried out."""
+        # The copy that Play runs shares the edited scene's unsaved prefabs.
         if not isinstance(overlay := engine_of(scene).prefabs.overlay, UnsavedPrefabs):
             overlay = engine_of(scene).prefabs.overlay = UnsavedPrefabs(engine_of(scene).assets)
         self.unsaved_prefabs = overlay
@@ -89,7 +89,7 @@ class Document:
 
     @property
     def folder(self) -> str:
-        """Where the scene's files are, or will probably be."""
+        """The scene's folder, or the likely one if it has not been saved yet."""
         return os.path.dirname(self.opened_from) if self.opened_from and not self.path else self.graph.folder
 
     @property
@@ -102,51 +102,51 @@ class Document:
 
     @property
     def is_only_copy(self) -> bool:
-        """Whether closing it would lose something: it has edits, or its file is gone."""
+        """Whether closing would lose data: there are unsaved edits, or the file is gone."""
         return self.unsaved or (self.path is not None and not os.path.exists(self.path))
 
     def is_at(self, path: str) -> bool:
-        """Whether that is the scene's file, by any name: through a link, or in another letter case on macOS."""
+        """Whether `path` is the scene's file, even through a symbolic link or in another letter case on macOS."""
         return self.path is not None and is_same_file(path, self.path)
 
     def was_saved(self, identity: int) -> bool:
-        """Whether the file has a line for that object, so that other scenes may know it by its id."""
+        """Whether the saved file contains that id, so that other scenes may refer to it."""
         return identity in _line_ids(self.on_disk or b"")
 
     def save(self, path: str | None = None) -> None:
-        """Write it and its changed prefabs. If this raises, the old files are intact and it is still unsaved.
+        """Write the scene and its changed prefabs. If this raises, the old files are intact and it stays unsaved.
 
-        Asking before something else's changes are written over is the caller's job.
+        The caller must ask before overwriting external changes.
         """
         self.history.commit()
         file, prefabs = self.engine.save_target(path), self.unsaved_prefabs
         own = {file: self.engine.to_save(file)}
         others = {each: prefabs.content(each) for each in prefabs.paths if not is_same_file(each, file)}
-        # The file that gains objects goes first, so that at no moment are they in neither.
+        # Write the file that gains objects first, so that they are always in at least one file.
         write_together(own | others if all(each.is_undo for each in prefabs.rewrites) else others | own)
         prefabs.set(())
         self.engine.note_saved(file, own[file])
         self.note_on_disk(own[file], saved=True)
 
     def note_on_disk(self, content: bytes | None, *, saved: bool) -> None:
-        """Take `content` as what the file holds, and say whether the scene is the same."""
+        """Record `content` as the file's content. `saved` says whether the scene matches it."""
         self.on_disk = content
         self.history.mark_saved() if saved else self.history.mark_unsaved()
         for observer in self.on_disk_noted:
             observer()
 
     def follow_sources(self, ids: Iterable[int] | None = None) -> None:
-        """Bring some instances, or all, into line with prefabs that were read afresh. That is no edit."""
+        """Update the given instances, or all, to match reloaded prefabs. This does not count as an edit."""
         if self.assets.version:
             with self.history.aside():
                 self.engine.follow_prefabs(ids)
 
     def undo(self) -> None:
-        """Undo a step, and select what it had deleted."""
+        """Undo a step, and select the objects that it had deleted."""
         self._select([each.id for each in self.history.undo() if isinstance(each, SubtreeChange) and not each.new])
 
     def redo(self) -> None:
-        """Redo a step, and select what it had made."""
+        """Redo a step, and select the objects that it creates."""
         self._select([each.id for each in self.history.redo() if isinstance(each, SubtreeChange) and not each.old])
 
     def _select(self, ids: list[int]) -> None:

@@ -1,4 +1,4 @@
-"""Undo and redo: the scene's changes, gathered into one step a gesture."""
+"""Undo and redo: the scene's changes, grouped into one step per gesture."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -26,16 +26,16 @@ Side = Literal["old", "new"]
 
 
 class Effect(Protocol):
-    """Something that a step did outside the scene."""
+    """An undoable side effect of a step, outside the scene."""
 
     def restore(self, side: Side) -> None: ...
 
 
 class Draft(Protocol):
-    """An edit outside the scene, such as to a material file, that ends with the open step."""
+    """A pending edit outside the scene, such as to a material file. It commits or rolls back with the open step."""
 
     def keep(self) -> str:
-        """Carry it out, add its effect, and give a label for the step."""
+        """Carry out the edit, add its effect, and return a label for the step."""
         ...
 
     def discard(self) -> None: ...
@@ -47,13 +47,15 @@ class Step:
     changes: list[Change]
     effects: list[Effect] = field(default_factory=list)
     lead: list[Change] = field(default_factory=list)
-    """What was set aside before it. Going back through that too, each step meets the very scene it left."""
+    """Changes made under `aside` before this step. They are undone and redone with it, so that each step is applied to
+    the state that it was recorded in.
+    """
     prefabs: dict[int, tuple[str, object]] = field(default_factory=dict)
-    """By id, the path and the reading of its prefab that each instance had which the step changed."""
+    """For each instance that the step changed, by id: its prefab's path and loaded version at the time."""
 
 
 class History:
-    """Hears every edit to a scene. Edits stay in the open step until `commit` or `rollback`."""
+    """Records every edit to a scene. Edits stay in the open step until `commit` or `rollback`."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -64,12 +66,12 @@ class History:
         self.observers: list[Callable[[list[Change]], None]] = []
         """Called with the changes of each step that was committed, undone or redone."""
         self.on_played: list[Callable[[list[Change], Side], None]] = []
-        """Called with all that happens to the scene, in order, and before `observers`. Open edits are not told."""
+        """Called with every change applied to the scene, in order and before `observers`. Excludes open edits."""
         self.catch_up: Callable[[set[int] | None], None] = lambda ids: None
-        """Has some instances, or all, follow their prefabs again after an undo or a redo."""
+        """Updates the given instances, or all, to their current prefabs after an undo or redo."""
         self.draft: Draft | None = None
         self.previewing = False
-        """The open edits only show what is being typed, so a commit takes them back instead of keeping them."""
+        """Whether the open edits only preview text being typed. If so, a commit rolls them back."""
         self._aside: list[Change] = []
         self._effects: list[Effect] = []
         self._open: list[Change] = []
@@ -88,7 +90,7 @@ class History:
 
     @property
     def _last_edit(self) -> Step | None:
-        """A step with effects alone leaves the scene as it was."""
+        """The last step that changed the scene. Steps with only effects do not count."""
         return next((step for step in reversed(self.done) if step.changes), None)
 
     def mark_saved(self) -> None:
@@ -96,11 +98,11 @@ class History:
         self.saved_step = self._last_edit
 
     def mark_unsaved(self) -> None:
-        """No state in the history is the one on disk."""
+        """Record that no state in the history matches the file on disk."""
         self.saved_step = Step("", [])
 
     def commit(self, label: str = "") -> None:
-        """Close the open step. One that changed nothing leaves no trace; one with no label is named for its changes."""
+        """Close the open step, dropping it if nothing changed. The default label describes its changes."""
         if self.previewing:
             self.rollback()
         draft, self.draft = self.draft, None
@@ -119,7 +121,7 @@ class History:
             self._tell(changes)
 
     def rollback(self) -> None:
-        """Take back the open step's edits."""
+        """Revert the open step's edits."""
         changes, self._open, self._mergeable, self.previewing = self._open, [], {}, False
         undo.revert(self._graph, changes)
         self.version += 1
@@ -130,25 +132,25 @@ class History:
             self._effects.pop().restore("old")
 
     def add_effect(self, effect: Effect) -> None:
-        """Inside `step`: have something that was just done be undone and redone with it."""
+        """Attach a side effect that just happened, to be undone and redone with the step. Call inside `step`."""
         self._effects.append(effect)
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """For changes that make no step and leave the scene saved, as when links follow their sources."""
+        """Make changes that create no step and do not mark the scene unsaved, such as updates from prefabs."""
         self.commit()
         changes: list[Change] = []
         try:
             with self._graph.listening(changes.append):
                 yield
         finally:
-            # A step takes only its own instances back to the prefabs that it knew, so these need no record.
+            # Prefab updates need no record: each step restores the prefab versions of the instances that it changed.
             self._aside += [change for change in changes if not isinstance(change, PrefabChange)]
             self._note_played(changes, "new")
 
     @contextmanager
     def step(self, label: str) -> Iterator[None]:
-        """One undo step, or none at all if the block raises. A step inside another joins it."""
+        """Record the block as one undo step, or roll it back if it raises. A nested step joins the outer one."""
         if not self._depth:
             self.commit()
         self._depth += 1
@@ -164,7 +166,7 @@ class History:
             self.commit(label)
 
     def undo(self) -> list[Change]:
-        """Gives the changes that were taken back."""
+        """Undo the last step and return its changes."""
         return self._travel(self.done, self.undone, "old")
 
     def redo(self) -> list[Change]:
@@ -214,7 +216,7 @@ class History:
             observer(changes)
 
     def _hear(self, change: Change) -> None:
-        """A drag writes a value every frame; only its first old value and last new one are kept."""
+        """Record a change. A drag writes every frame, so repeated writes merge into first old value and last new."""
         self.version += 1
         key: Hashable
         if isinstance(change, FieldChange) and change.field != "name":
@@ -227,10 +229,10 @@ class History:
             key = change.field
             earlier = self._mergeable.get(key)
             if not (isinstance(earlier, BatchChange) and np.array_equal(earlier.ids, change.ids)):
-                # It may write a value that an earlier change wrote, so their order must stay.
+                # This batch may overwrite a value from an earlier change, so their order must be preserved.
                 self._mergeable = {other: each for other, each in self._mergeable.items() if not _writes(each, key)}
         else:
-            # Names, places and what exists depend on order, so nothing merges across them.
+            # Renames, reparenting, creation and deletion depend on order, so nothing merges across them.
             self._mergeable.clear()
             self._open.append(change)
             return
@@ -242,7 +244,7 @@ class History:
 
 
 def _edited(graph: Graph, changes: list[Change]) -> set[int]:
-    """The instances that some changes reach into."""
+    """The ids of the prefab instances that the changes affect."""
     ids: list[int] = []
     for change in changes if graph.instances else ():
         if isinstance(change, (BatchChange, PrefabChange)):
@@ -261,7 +263,10 @@ def _rebuilt(changes: list[Change], side: Side) -> set[int]:
 
 
 def _continues(first: FieldChange | BatchChange | OverrideChange, second: Change) -> bool:
-    """In Play a script may write between two frames of a drag, and that must not count as the designer's."""
+    """Whether `second` starts from the value that `first` wrote.
+
+    In Play a script may write between two frames of a drag, and that must not be recorded as the user's edit.
+    """
     if isinstance(first, BatchChange):
         return np.array_equal(first.new, np.asarray(second.old), equal_nan=True)
     return isinstance(first, OverrideChange) or bool(first.new == second.old)

@@ -1,7 +1,7 @@
-"""The journal: a document's edits since it was last saved, written as each gesture ends.
+"""The crash recovery journal: a document's edits since its last save, written at the end of each gesture.
 
-It is an SQLite file, which gives on every system what a journal needs: a row is there whole or not at all whenever
-the process dies, and the lock that an editor holds on it ends with that editor.
+It is an SQLite file because that provides two guarantees on every platform: rows are written atomically even if the
+process dies, and an editor's lock is released when that editor exits.
 """
 
 import os
@@ -34,11 +34,11 @@ class Header(msgspec.Struct):
     path: str | None
     opened_from: str | None
     folder: str
-    """Where the paths in the journal start."""
+    """The folder that the journal's paths are relative to."""
 
     @property
     def place(self) -> str:
-        """Where the scene that the edits start from is taken to stand."""
+        """The file path assumed for the scene that the edits start from."""
         return self.path or f"{self.folder}/Untitled"
 
 
@@ -47,8 +47,8 @@ def journal_folder() -> Path:
 
 
 def connect(file: Path, mode: str, timeout: float) -> sqlite3.Connection:
-    """The first statement takes a lock, which lasts until the connection is closed."""
-    # `as_uri` would give a Windows share's server as the host, and SQLite takes no host.
+    """Open a journal. The first statement takes an exclusive lock, held until the connection closes."""
+    # `as_uri` would make a Windows share's server the URI's host, which SQLite rejects.
     path = quote(os.fsencode(file.absolute().as_posix()), safe="/:")
     address = f"file://{'' if path.startswith('/') else '/'}{path}?mode={mode}"
     connection = sqlite3.connect(address, timeout=timeout, uri=True)
@@ -63,14 +63,14 @@ def remove_journal(file: Path) -> None:
 
 
 class Journal:
-    """It has no file until there is something to lose. `failed` hears why one could not be written."""
+    """Writes a document's journal. The file is created at the first unsaved edit. `failed` receives write errors."""
 
     def __init__(self, document: Document, failed: Callable[[str], object]) -> None:
         self._document, self._failed = document, failed
         self._connection: sqlite3.Connection | None = None
         self._file: Path | None = None
         self._superseded: list[tuple[sqlite3.Connection | None, Path | None]] = []
-        """Earlier journals of this document, which stay until their work is in a file or in this one."""
+        """Earlier journals of this document, retained until their edits are saved or written to this one."""
         self._waiting: list[tuple[list[Change], Side]] = []
         self._prefabs: dict[tuple[str, str, object], msgspec.Raw] = {}
         self._closed = self._failing = False
@@ -96,15 +96,16 @@ class Journal:
         self._rewrites: tuple[Rewrite, ...] = ()
         self._numbers: dict[Prefab, int] = {}
         self._header = Header(VERSION, document.path, document.opened_from, document.graph.folder)
-        # All that costs as much as the scene is done now, while it is opened or saved, and not in the first gesture.
+        # Do the work that scales with the scene now, on opening or saving, rather than in the first gesture.
         with collector_paused():
             self._on_disk = document.on_disk
-            # Loading may have followed aliases, which the journal's copies of the sources do not keep.
+            # Loading may have resolved aliases, which the journal's copies of the prefabs do not store.
             followed = any(cast(Prefab, instance.prefab).aliases for instance in document.graph.instances.values())
             is_on_disk = document.on_disk is not None and not (document.unsaved or followed)
             self._scene = None if is_on_disk else write_start(document.scene.root, self._header.place)
             self._note_sources()
-        # A link's object that gave up its name keeps the other, though the name may be free when the file is read.
+        # An instance's object that was renamed to avoid a clash must keep that name, even if the clash is gone on
+        # recovery.
         renamed = [
             document.graph.objects[each] for each, preserved in document.graph.preserved.items() if preserved.notes
         ]
@@ -119,7 +120,7 @@ class Journal:
             _end(*self._superseded.pop())
 
     def _note_sources(self) -> None:
-        """The edits are played again on the sources as they are now, whatever has become of those by then."""
+        """Store the prefabs as they are now, so that recovery replays the edits on these even if the files change."""
         folder = self._header.folder
         used = {(folder, instance.path, instance.prefab) for instance in self._document.graph.instances.values()}
         self._prefabs = {key: self._prefabs.get(key) or _encoded(cast(Prefab, key[2]), folder) for key in used}
@@ -128,7 +129,7 @@ class Journal:
         if self._closed:
             return
         if self._on_disk is not self._document.on_disk:
-            # A reload was undone or redone, and the start must say which file the edits have seen.
+            # A reload was undone or redone. Restart, so that the journal records which file the edits are based on.
             self._start_again()
             return
         folder, numbers = self._header.folder, self._numbers.copy()
@@ -145,7 +146,7 @@ class Journal:
                 row = self._document.unsaved, msgspec.json.encode(entries)
                 connection.execute("INSERT INTO steps VALUES (?, ?)", row)
         except (OSError, sqlite3.Error, UnicodeEncodeError) as error:
-            # What is waiting goes with the next gesture.
+            # The pending entries are retried with the next gesture.
             if not self._failing:
                 self._failed(f"Edits cannot be kept for recovery in {journal_folder()}: {error}. Save often.")
             self._failing = True
@@ -171,12 +172,12 @@ class Journal:
 
     def _write_start(self, connection: sqlite3.Connection) -> None:
         prefabs = {str(path): records for (_, path, _), records in self._prefabs.items()}
-        # A path may be of a subclass of str, which msgspec leaves to the hook.
+        # A path may be a subclass of str, which msgspec passes to the hook.
         row = msgspec.json.encode(self._header, enc_hook=str), msgspec.json.encode(prefabs), self._on_disk
         connection.execute("INSERT INTO start VALUES (?, ?, ?, ?)", (*row, self._scene))
 
     def close(self, *, keep: bool) -> None:
-        """One that is kept is offered by the next editor that starts."""
+        """Close the journal. With `keep` its file remains, and the next editor to start offers to recover it."""
         for connection, file in (*self._superseded, (self._connection, self._file)):
             if keep and connection is not None:
                 connection.close()
@@ -192,7 +193,8 @@ def _encoded(prefab: Prefab, folder: str) -> msgspec.Raw:
 
 def _end(connection: sqlite3.Connection | None, file: Path | None) -> None:
     if connection is not None:
-        # Windows removes no open file, and between closing and removing another editor could come upon it.
+        # Windows cannot delete an open file. Mark it as saved first, in case another editor finds it before it is
+        # deleted.
         with suppress(sqlite3.Error), connection:
             connection.execute("INSERT INTO steps VALUES (0, '[]')")
         connection.close()

@@ -1,4 +1,4 @@
-"""Changes as JSON data, and back. Values are spelt as in a scene file, so every kind of field is covered."""
+"""Converts changes to and from JSON data. Values use the scene file's encoding, so every field type is covered."""
 
 import os
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ Data = dict[str, Any]
 
 
 class Whole(Struct, array_like=True, omit_defaults=True, gc=False):
-    """A live object's record: its line, and what a line leaves out."""
+    """A full object record: its scene file line, plus the data that a line omits."""
 
     line: Data
     origin: tuple[int, int] | None = None
@@ -64,7 +64,7 @@ class Value(_Entry):
 
 
 class Patch(_Entry):
-    """The chunks in which a grid differs from the one that the field held."""
+    """The chunks of a grid that differ from the field's previous value."""
 
     id: int
     key: str
@@ -77,7 +77,7 @@ class Values(_Entry):
     field: str
     rows: bytes
     inherited: bytes | None = None
-    """In a scene with instances, where the values are overrides: a byte for each that follows its prefab instead."""
+    """In a scene with instances: one byte per value, set if it is inherited from the prefab instead of overridden."""
 
 
 class Place(_Entry):
@@ -102,11 +102,11 @@ class Overridden(_Entry):
     source_id: int
     data: Data
     patches: tuple[tuple[str, str, dict[str, str]], ...] = ()
-    """Key, field and changed chunks of each grid that was overridden before too."""
+    """The component key, field and changed chunks of each grid that was already overridden."""
 
 
 class Updated(_Entry):
-    """Instances going to another reading of their prefab. A reading is written once, and then goes by its number."""
+    """Instances switching to another version of their prefab. Each version is written once, then cited by number."""
 
     ids: list[int]
     number: int
@@ -114,7 +114,7 @@ class Updated(_Entry):
 
 
 class Prefabs(_Entry):
-    """All that the document has changed in its prefabs, and not saved."""
+    """All of the document's unsaved changes to prefabs."""
 
     rewrites: tuple[Rewrite, ...]
 
@@ -123,7 +123,7 @@ Entry = Value | Patch | Values | Place | Part | Subtree | Overridden | Updated
 
 
 def _savable(overrides: Overrides, folder: str) -> Overrides:
-    """What names a class that no file defines cannot be saved, nor recovered. The rest still can."""
+    """Drop the overrides that name a class with no file: they cannot be saved or recovered, but the rest can."""
     preserved = {}
     for slot, value in overrides.items():
         with suppress(FormatError):
@@ -147,7 +147,7 @@ def _savable_component(component: ComponentRecord, folder: str) -> ComponentReco
 
 
 def write_start(root: GameObject, place: str) -> bytes:
-    """The scene as a file at `place`."""
+    """Serialize the scene as if it were saved at `place`."""
     own = own_records(root)
     try:
         return write_scene(own, place)
@@ -182,7 +182,7 @@ def read_record(whole: Whole, folder: str) -> ObjectRecord:
 
 
 def write_changes(changes: list[Change], side: Side, folder: str, numbers: dict[Prefab, int]) -> Iterator[Entry]:
-    """What it takes to make the changes or, for the old side, to take them back. `numbers` gains each prefab."""
+    """Yield the entries that apply the changes, or revert them for the old side. Adds new prefabs to `numbers`."""
     for change in changes if side == "new" else reversed(changes):
         value = getattr(change, side)
         former = getattr(change, "old" if side == "new" else "new")
@@ -213,9 +213,9 @@ def write_changes(changes: list[Change], side: Side, folder: str, numbers: dict[
 
 
 def repeat_entry(entry: Entry, folder: str, graph: Graph, prefabs: dict[int, Prefab]) -> None:
-    """The entries before it have been repeated on `graph`. `prefabs` gains those that are read."""
+    """Replay an entry on `graph`, after all earlier entries. Adds the prefabs that it reads to `prefabs`."""
     change = _read_change(entry, folder, graph, prefabs)
-    # Only the old side of a batch gives values back to a prefab.
+    # A batch's `inherited` flags, which clear overrides, only take effect when it is reverted.
     (undo.revert if isinstance(change, BatchChange) else undo.repeat)(graph, [change])
 
 

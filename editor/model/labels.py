@@ -1,4 +1,4 @@
-"""Words for undo steps and for fields."""
+"""Display labels for undo steps and fields."""
 
 from greenroom.scene.changes import (
     BatchChange,
@@ -19,13 +19,13 @@ _INITIALS = {"hdr", "fov", "uv", "fps", "lod"}
 
 
 def field_label(name: str) -> str:
-    """`cast_shadows` as "Cast shadows"."""
+    """Turn `cast_shadows` into "Cast shadows"."""
     words = " ".join(word.upper() if word in _INITIALS else word for word in name.split("_")).strip()
     return words[:1].upper() + words[1:]
 
 
 def label_for(changes: list[Change], graph: Graph) -> str:
-    """Such as "Move Lamp" or "Set color of 3 objects"."""
+    """A label for an undo step, such as "Move Lamp" or "Set color of 3 objects"."""
     edits = [change for change in changes if not isinstance(change, OverrideChange)] or changes
     first = edits[0]
     ids = (

@@ -1,4 +1,4 @@
-"""Editing material files: seen at once on every object that uses one, and written when the gesture ends."""
+"""Editing material files. An edit shows at once on every user of the material, and is saved when the gesture ends."""
 
 import os
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from .history import Side
 
 
 class _MaterialEdit:
-    """The history's draft while the gesture lasts, and then the effect of its step."""
+    """A material edit: the history's `Draft` during the gesture, then an `Effect` of the committed step."""
 
     def __init__(self, document: Document, path: str) -> None:
         self.path, self._assets, self._history = path, document.assets, document.history
@@ -33,7 +33,7 @@ class _MaterialEdit:
         self._assets.forget(self.path)
 
     def restore(self, side: Side) -> None:
-        """Only the edited fields are written, and none that was saved with another value since."""
+        """Write only the edited fields, skipping any that have since been saved with another value."""
         wanted, other = (self.old, self.new) if side == "old" else (self.new, self.old)
         edited = {name: value for name, value in vars(wanted).items() if value != getattr(other, name)}
         self.discard()
@@ -49,7 +49,7 @@ class _MaterialEdit:
         self.discard()
 
     def _differ(self, material: Material, name: str, other: Material) -> bool:
-        """As the file spells them, since an image is another object each time that it is read."""
+        """Compare a field in serialized form, since each read of an image creates a new object."""
         changed = replace(material, **{name: getattr(other, name)})
         return material_bytes(changed, self.path) != material_bytes(material, self.path)
 
@@ -71,7 +71,7 @@ class _Replacement:
 
 
 def edit_material(document: Document, path: str, change: Callable[[Material], Material]) -> None:
-    """It joins the open undo step. The file is written when that is committed."""
+    """Edit a material as part of the open undo step. The file is written when the step is committed."""
     history = document.history
     if not (isinstance(edit := history.draft, _MaterialEdit) and edit.path == path):
         history.commit()
@@ -81,7 +81,7 @@ def edit_material(document: Document, path: str, change: Callable[[Material], Ma
 
 
 def save_material(document: Document, material: Material, path: str, renderers: list[MeshRenderer]) -> None:
-    """Make a material file, and have these use it."""
+    """Write a material file and assign it to the renderers."""
     with document.history.step(f"Save {os.path.basename(path)}"):
         former, content = content_of(path), material_bytes(with_image_files(material, path), path)
         write_file(path, content)

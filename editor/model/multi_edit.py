@@ -1,4 +1,4 @@
-"""Several selected objects, or one component of each, read and edited as one."""
+"""Multi-edit: reading and editing several selected objects, or one component of each, together."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,7 +22,7 @@ from greenroom.scene.values import UNSET
 from .typed_numbers import Change
 
 FEW = 200
-"""Up to this many are compared in every frame, and follow a drag one by one."""
+"""Up to this many objects are compared every frame, and updated one by one during a drag."""
 _IN_A_BATCH = ("position", "rotation", "scale")
 
 
@@ -33,7 +33,7 @@ def is_about_transforms(change: changes.Change) -> bool:
 
 
 class Objects:
-    """The last is the one whose values are shown. What is found out about them holds until `forget`."""
+    """The selected objects. The last one's values are shown. Comparisons are cached until `forget`."""
 
     def __init__(self, objects: list[GameObject]) -> None:
         self.objects = objects
@@ -61,7 +61,7 @@ class Objects:
         return Batch(graph_of(self.last), self.objects)
 
     def vector(self, field: str) -> tuple[float, ...]:
-        """Position, rotation, scale, shear or world_position."""
+        """The last object's position, rotation, scale, shear or world_position."""
         return tuple(getattr(self.last, field))
 
     def mixed_axes(self, field: str) -> list[bool]:
@@ -73,7 +73,7 @@ class Objects:
 
     @property
     def _rows(self) -> Rows:
-        """A Batch has them too, but takes several times as long to make, and is only needed for an edit."""
+        """The objects' transform rows. A Batch has them too, but is several times slower to build."""
         if self._rows_for[0] != (layout := graph_of(self.last).transforms.layout_version):
             self._rows_for = layout, np.array([row_of(obj) for obj in self.objects], np.int32)
         return self._rows_for[1]
@@ -92,7 +92,7 @@ class Objects:
         )
 
     def change_axis(self, field: str, axis: int, change: Change) -> None:
-        """The other two axes keep every bit."""
+        """Change one axis. The other two stay bit-identical."""
         if len(self) > FEW and field in _IN_A_BATCH:
             values = self._array(field)
             values[:, axis] = change(values[:, axis])
@@ -107,7 +107,7 @@ class Objects:
         self._mixed.pop(field, None)
 
     def scale_evenly(self, axis: int, change: Change) -> None:
-        """Change one axis of the scale, and the others in proportion. A zero would lose that, and is passed over."""
+        """Change one axis of the scale and the others in proportion. Zero is ignored, as it would lose the ratios."""
         old = self._array("scale")
         new = np.broadcast_to(change(old[:, axis]), len(self))
         ratio = np.divide(new, old[:, axis], out=np.ones(len(self)), where=old[:, axis] != 0)
@@ -117,7 +117,7 @@ class Objects:
         self._mixed.pop("scale", None)
 
     def assign(self, field: str, stored: Any) -> None:
-        """Give active, tags or a transform field, one value in all."""
+        """Set active, tags or a transform field to the same value on every object."""
         if len(self) > FEW and field in _IN_A_BATCH and len(stored) == 3:
             setattr(self._batch, field, stored)
             return
@@ -144,7 +144,7 @@ class Objects:
         return found
 
     def components(self) -> tuple[list["Components"], int]:
-        """The components that all of them have, and how many more only some have."""
+        """The components that all the objects have, and the number of others that only some have."""
 
         def find() -> tuple[list[Components], int]:
             held = [components_of(obj) for obj in self.objects]
@@ -181,7 +181,7 @@ class Components:
         return set().union(*self._values)
 
     def samples(self, name: str) -> list[Any]:
-        """A few of a field's values, among which is every way in which they differ."""
+        """A few of a field's values: enough to show whether it, or any of its axes, is mixed."""
         if len(self.all) == 1 or name not in self._assigned:
             return []
         if name not in self._samples:
@@ -194,12 +194,12 @@ class Components:
         self._assigned.add(name)
 
     def preview(self, name: str, change: Change) -> None:
-        """Change the last one only."""
+        """Change only the last component."""
         self.previewed = name
         self._write(name, change, [self.last])
 
     def _write(self, name: str, change: Change, among: list[Component]) -> list[Any]:
-        """Each different value is checked once, and all before any is written. Gives the new ones."""
+        """Validate each distinct new value once, all before any is written. Returns the new values."""
         # A popup or a dialog may outlast the component that it was opened for.
         if not (among := [each for each in among if state_of(each).slot >= 0 and name in class_info(each).fields]):
             return []
@@ -232,7 +232,7 @@ class Components:
 
 
 def _telling(values: list[Any]) -> list[Any]:
-    """Of different values, two, and for each axis two that differ in it if any do."""
+    """Keep two distinct values, plus two that differ on each axis: enough for the inspector to show "mixed"."""
     found = values[:2]
     vectors = [value for value in values if type(value) is tuple]
     for axis in range(min(len(vectors[0]), 4) if vectors else 0):

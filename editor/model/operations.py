@@ -1,4 +1,4 @@
-"""Edits to the hierarchy as a designer means them: each is one undo step, and selects what it made."""
+"""User-level edits to the hierarchy. Each is one undo step and selects the objects that it creates."""
 
 from collections.abc import Iterable, Sequence
 
@@ -34,7 +34,7 @@ def in_tree_order(objects: Sequence[GameObject]) -> list[GameObject]:
 
 
 def selected_subtrees(document: Document) -> list[GameObject]:
-    """The tops of what is selected, in the hierarchy's order. The root is never one."""
+    """The topmost selected objects in hierarchy order, excluding the root."""
     return in_tree_order(topmost([obj for obj in document.selection.objects if obj.parent is not None]))
 
 
@@ -46,7 +46,7 @@ def create(
     at: glm.dvec3 | None = None,
     actor: bool = False,
 ) -> GameObject:
-    """`at` is a point of the scene; without it the object is at its parent's origin."""
+    """Create and select an object at the world position `at`, or else at its parent's origin."""
     parent = parent or document.scene.root
     with document.history.step(f"Create {name}"):
         obj = (parent.create_actor if actor else parent.create)(free_name(name, parent), *components)
@@ -79,7 +79,7 @@ def delete(document: Document) -> None:
 
 
 def duplicate(document: Document) -> list[GameObject]:
-    """Each copy comes straight after its original. References among the originals lead to the copies."""
+    """Duplicate the selection, each copy right after its original. References among them point to the copies."""
     originals = selected_subtrees(document)
     if not originals:
         return []
@@ -91,7 +91,7 @@ def duplicate(document: Document) -> list[GameObject]:
 
 
 def copies_of(originals: list[GameObject]) -> list[GameObject]:
-    """Each straight after its original."""
+    """Copy the subtrees, inserting each copy right after its original."""
     snapshots = [snapshot(obj) for obj in originals]
     fresh = iter(with_new_ids([record for records in snapshots for record in records], graph_of(originals[0]).new_id))
     return [
@@ -109,7 +109,7 @@ def _insert_after(original: GameObject, records: list[ObjectRecord]) -> GameObje
 
 
 def paste(document: Document, records: list[ObjectRecord], parent: GameObject | None = None) -> list[GameObject]:
-    """What was cut comes back with its ids where it can, and whatever referred to it refers to it again."""
+    """Paste and select subtrees. Cut objects get their ids back if possible, and references to them work again."""
     graph = document.graph
     is_free = _reserved_ids(graph).isdisjoint(record.id for record in records)
     copies = records if is_free else with_new_ids(records, graph.new_id)
@@ -124,7 +124,7 @@ def paste(document: Document, records: list[ObjectRecord], parent: GameObject | 
 
 
 def _reserved_ids(graph: Graph) -> set[int]:
-    """Those in use, and those of objects that were removed from an instance, which a revert brings back."""
+    """The ids in use, plus those of objects removed from an instance, which a revert would restore."""
     overriding = (
         (instance, link) for instance, link in graph.instances.items() if link.overrides.keys() - {INSTANCE_ROOT}
     )
@@ -134,9 +134,9 @@ def _reserved_ids(graph: Graph) -> set[int]:
 def reparent(
     document: Document, objects: Sequence[GameObject], parent: GameObject, before: GameObject | None = None
 ) -> None:
-    """Move objects under `parent`, before one of its children or last. They stay where they are in the world.
+    """Move objects under `parent`, before one of its children or last, preserving their world transforms.
 
-    An object whose name is taken in the Actor that it enters is given another, as a duplicate would be.
+    An object whose name is taken in the destination Actor is renamed, as a duplicate would be.
     """
     moving = in_tree_order(topmost(list(objects)))
     chosen = set(moving)

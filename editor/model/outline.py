@@ -1,4 +1,4 @@
-"""The rows of the hierarchy, for a panel that shows a page of them."""
+"""The hierarchy's visible rows, for a panel that shows one page at a time."""
 
 from greenroom.scene import tree
 from greenroom.scene.graph import Graph
@@ -12,15 +12,15 @@ SLICE = 1000
 
 
 class Outline:
-    """A page is read from the tree itself, starting at its top row, so it is right at once in a scene of any size.
+    """The tree as a list of rows. A page is read directly from the tree, so it is current in a scene of any size.
 
-    Only the scroll bar needs all the rows. They are counted a slice at a time, and may lag behind.
+    Only the scroll bar needs all the rows. They are counted incrementally, and the count may lag.
     """
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._all_open: bool | None = None
-        """None leaves all open but linked Actors."""
+        """Whether rows are expanded by default. None expands all except prefab instances."""
         self._open = {graph.root.id: True}
         self._rows: list[GameObject] = [graph.root]
         self._counted = 0
@@ -29,7 +29,7 @@ class Outline:
         self._top: GameObject = graph.root
         self._page: list[GameObject] = []
         self.first = 0
-        """The number of the top row."""
+        """The index of the top row."""
         self.refresh(len(graph.objects))
 
     def __len__(self) -> int:
@@ -51,11 +51,11 @@ class Outline:
         self.refresh(len(self._graph.objects))
 
     def folding(self) -> tuple[bool | None, dict[int, bool], int]:
-        """Whether rows are open by default, the exceptions by id, and the id in the top row."""
+        """The fold state: whether rows are expanded by default, the exceptions by id, and the top row's id."""
         return self._all_open, self._open.copy(), self._top.id
 
     def copy_from(self, other: "Outline") -> None:
-        """Show the same rows as an outline of another copy of the scene."""
+        """Take the fold state and scroll position from the outline of another copy of the scene."""
         self._all_open, self._open, top = other.folding()
         self._top, self.first = self._graph.objects.get(top, self._top), other.first
         self._start_again()
@@ -64,7 +64,7 @@ class Outline:
         self._counted, self._counting_for, self._checked_for = 0, -1, -1
 
     def refresh(self, most: int = SLICE) -> bool:
-        """Follow the scene's changes. Gives whether there are rows left to count."""
+        """Update for changes to the scene. Returns whether rows remain to be counted."""
         version = self._graph.structure_version
         if self._checked_for != version:
             self._checked_for, self._depths = version, {None: -1}
@@ -114,7 +114,7 @@ class Outline:
         return obj
 
     def _shown_for(self, obj: GameObject) -> GameObject:
-        """The object, or the closed one that it lies in."""
+        """The object if it has a row, else its outermost collapsed ancestor."""
         above = obj.parent
         while above is not None:
             obj, above = obj if self.is_open(above) else above, above.parent
@@ -138,14 +138,14 @@ class Outline:
         return [self._graph.root, self._last_within(self._graph.root)]
 
     def neighbour(self, obj: GameObject, steps: int) -> GameObject:
-        """The row that many further down, or as far as there are any."""
+        """The row `steps` further down (up if negative), clamped to the ends."""
         obj = self._shown_for(obj)
         for _ in range(abs(steps)):
             obj = (self._after(obj) if steps > 0 else self._before(obj)) or obj
         return obj
 
     def between(self, start: GameObject, end: GameObject) -> list[GameObject]:
-        """The rows from one to the other, in that order."""
+        """The rows from `start` to `end`, inclusive and in that order."""
         down, up, end = [self._shown_for(start)], [self._shown_for(start)], self._shown_for(end)
         while down[-1] is not end and up[-1] is not end:
             for run, following in ((down, self._after(down[-1])), (up, self._before(up[-1]))):
@@ -163,7 +163,7 @@ class Outline:
             self._top = self._shown_for(row)
 
     def uncover(self, obj: GameObject) -> bool:
-        """Open all above an object. Gives whether it has a row now, which here it always has."""
+        """Expand an object's ancestors. Returns whether it now has a row, which in an outline is always so."""
         above = obj.parent
         while above is not None:
             if not self.is_open(above):

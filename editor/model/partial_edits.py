@@ -1,4 +1,4 @@
-"""Repeating on one value what an edit changed in another: its axes, cells or items, and nothing else."""
+"""Applies only the changed part of an edit (axes, cells or items) to another value."""
 
 from collections.abc import Callable, Sequence
 from math import isclose
@@ -13,9 +13,9 @@ Edit = tuple[Any, Any]
 
 
 def repeated(current: Any, edits: Sequence[Edit], field: str = "") -> Any:
-    """Between two edits of one gesture the game may have written the value too.
+    """Apply a gesture's edits to `current`, ignoring whatever the game wrote between them.
 
-    `field` names one of the object's own fields, since rotations and tags have parts of their own kind.
+    `field` names one of the object's own fields, since rotations and tags are merged by their own rules.
     """
     special: dict[str, Callable[[Any, Any, Any], Any]] = {"rotation": _with_turn, "tags": _with_tags}
     apply = special.get(field, _with_change)

@@ -1,4 +1,4 @@
-"""The copy of a scene that Play runs, and carrying edits made by hand back from it."""
+"""The copy of a scene that Play runs, and applying the user's edits in Play back to the edited scene."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -34,7 +34,7 @@ from .scripts import all_dormant, dormant
 
 
 def _records_to_play(document: Document) -> list[ObjectRecord]:
-    """Its scripts are dormant, so that they are loaded anew and no global outlives a run."""
+    """The records for Play's copy. Scripts are left unloaded, so each run loads them anew and resets globals."""
     own = all_dormant(own_records(document.scene.root))
     return expand(own, document.prefabs.get_or_stand_in, document.name, as_read=True, stamps=True)
 
@@ -45,7 +45,7 @@ def _as_in_editor(documents: list[Document], file: str) -> list[ObjectRecord] | 
 
 
 def playing_copy(document: Document, waiting: Sequence[Document] = ()) -> Document:
-    """If it switches to this level or to one of those `waiting`, it gets that with its unsaved edits."""
+    """Copy a document for Play. Switching to its level or to one in `waiting` includes the unsaved edits."""
     with subtrees.collector_paused():
         records = _records_to_play(document)
         copy = Document(scene_from_records(records, document.path, document.prefabs), document.opened_from)
@@ -56,7 +56,7 @@ def playing_copy(document: Document, waiting: Sequence[Document] = ()) -> Docume
 
 
 def steps_to_offer(played: Document, edited: Document) -> list[Step]:
-    """The steps made by hand, but for those that concern only what scripts had spawned."""
+    """The user's steps in Play, except those that only affect objects spawned by scripts."""
     played.history.commit()
     known, offered = set(edited.graph.objects) if played.history.done else set(), []
     for step in played.history.done:
@@ -71,7 +71,7 @@ def steps_to_offer(played: Document, edited: Document) -> list[Step]:
 
 
 def keep_steps(steps: list[Step], document: Document) -> list[Step]:
-    """Make the edits again in the edited scene, as one undo step. Gives those that could not be made in full."""
+    """Replay the steps in the edited scene as one undo step. Returns those that could not be fully applied."""
     failed = []
     with document.history.step("Keep edits from Play"):
         for step in steps:
@@ -89,7 +89,7 @@ def _try(repetition: Callable[[], bool | None]) -> bool | None:
 
 
 def _repetitions(changes: list[Change], graph: Graph) -> list[Callable[[], bool | None]]:
-    """One for each change, but one for all the changes to a field."""
+    """One callable that replays each change. All changes to the same field share one."""
     found: list[Callable[[], bool | None]] = []
     fields: dict[tuple[int, str, str], list[Edit]] = {}
     reparented = {each.id for each in changes if isinstance(each, PlaceChange) and each.old[0] != each.new[0]}
@@ -98,7 +98,7 @@ def _repetitions(changes: list[Change], graph: Graph) -> list[Callable[[], bool 
         if not isinstance(change, FieldChange):
             found.append(partial(_repeat, change, graph, posed))
         elif change.id in reparented and change.component == OBJECT and change.field in TRANSFORM_FIELDS:
-            # These kept it where the game had it. In the edited scene it stays where it is there.
+            # These edits preserved the world transform in Play. Preserve the edited scene's world transform instead.
             posed.add(change.id)
         elif (key := (change.id, change.component, change.field)) in fields:
             fields[key].append((change.old, change.new))
@@ -121,7 +121,7 @@ def _single(change: Change) -> list[Change]:
 
 
 def _edit_field(graph: Graph, identity: int, key: str, field: str, made: list[Edit]) -> bool | None:
-    """As an ordinary edit, which notes overrides anew: those of the copy include what scripts did."""
+    """Replay a field's edits as an ordinary edit. Overrides are derived anew, as the copy's include script writes."""
     if (obj := graph.objects.get(identity)) is None:
         return None
     value = made[-1][1]
@@ -133,7 +133,7 @@ def _edit_field(graph: Graph, identity: int, key: str, field: str, made: list[Ed
 
 
 def _repeat(change: Change, graph: Graph, keeping_world: set[int]) -> bool | None:
-    """None for a change that does not concern the edited scene."""
+    """Replay a structural change. Returns whether it succeeded, or None if it does not concern the edited scene."""
     if not isinstance(change, (SubtreeChange, ComponentChange, PlaceChange)):
         return None
     if isinstance(change, SubtreeChange) and change.new and not change.old:
@@ -142,7 +142,7 @@ def _repeat(change: Change, graph: Graph, keeping_world: set[int]) -> bool | Non
     if (obj := graph.objects.get(change.id)) is None:
         return None
     if isinstance(change, SubtreeChange) and change.new:
-        # Its records hold the state of the run, which is no edit of the designer's.
+        # A rebuilt subtree's records include the state of the run, which is not the user's edit.
         return False
     if isinstance(change, ComponentChange) and change.new:
         undo.apply(graph, replace(change, new=dormant(change.new)), "new", as_edit=True)

@@ -1,4 +1,4 @@
-"""The files near a scene that its fields can name."""
+"""Finding the files near a scene that its asset fields can refer to."""
 
 import os
 from itertools import islice
@@ -6,14 +6,14 @@ from itertools import islice
 from greenroom.scene.registry import registry
 
 SUFFIXES = {accepts: asset_kind.suffixes for accepts, asset_kind in registry().asset_kinds.items()}
-"""By what an Asset field `accepts`. Any file fits one that is not listed."""
+"""File suffixes, keyed by an Asset field's `accepts`. An unlisted kind accepts any file."""
 
 _MOST_FOLDERS = 500
 _NOT_THE_PROJECTS = ("__pycache__", "node_modules", "site-packages")
 
 
 def project_files(folder: str, suffixes: tuple[str, ...]) -> list[str]:
-    """Nearest first. The walk is bounded, as an unsaved scene's folder may be the whole home folder."""
+    """Find files, nearest first. The walk is bounded, as an unsaved scene's folder may be the home folder."""
     found, folders = [], [folder]
     for each in islice(folders, _MOST_FOLDERS):
         _, inner, files = next(os.walk(each), ("", [], []))

@@ -1,4 +1,4 @@
-"""Python that is typed at the editor's prompt."""
+"""The interpreter behind the editor's Python prompt."""
 
 import ast
 import codeop
@@ -24,11 +24,11 @@ from .document import Document
 
 _FILE = "<prompt>"
 _INDEXED = re.compile(r"""(?<![\w.)\]])((?:[\w.]*\[(?:-?\d+|"[^"]*"|'[^']*')\])+)(\.[\w.]*)$""")
-"""Such as `selection[0].po`, which rlcompleter leaves alone. It holds no call, so working it out changes nothing."""
+"""Matches text such as `selection[0].po`, which rlcompleter skips. It has no calls, so it is safe to evaluate."""
 
 
 def is_unfinished(source: str) -> bool:
-    """As at Python's own prompt, a block goes on until an empty line."""
+    """Whether more input is needed. As at Python's own prompt, a block continues until an empty line."""
     last_line = source.rpartition("\n")[2]
     try:
         if codeop.compile_command(source, _FILE, "exec") is None:
@@ -40,7 +40,7 @@ def is_unfinished(source: str) -> bool:
 
 
 class Interpreter:
-    """Names that an entry defines stay for the next. `scene` and `selection` are set afresh for each."""
+    """Runs prompt entries in one persistent namespace. `scene` and `selection` are rebound for each entry."""
 
     def __init__(self) -> None:
         package = import_module(__name__.partition(".")[0])
@@ -50,10 +50,10 @@ class Interpreter:
         self._names |= {"scene": document.scene, "selection": list(document.selection.objects)}
 
     def run(self, document: Document, source: str) -> tuple[str, str]:
-        """One undo step, or none if it raises. Gives what it printed, and the error if there was one."""
+        """Run an entry as one undo step, rolled back if it raises. Returns its output and its error text, if any."""
         self._turn_to(document)
         printed, stdin, before = io.StringIO(), sys.stdin, document.selection.objects
-        # Reading the terminal would hold the whole editor up.
+        # Reading from the terminal would block the editor.
         sys.stdin = io.StringIO()
         try:
             label = source.strip().partition("\n")[0][:60]
@@ -88,7 +88,7 @@ class Interpreter:
         document.selection.set(objects)
 
     def complete(self, document: Document, text: str) -> tuple[str, list[str]]:
-        """What can be added to the name that the text ends in, and all the ways in which it may go on."""
+        """Complete the name at the end of `text`. Returns the text to append, and all the candidates."""
         self._turn_to(document)
         names, word = self._names, re.split(r"[^\w.]", text)[-1]
         if indexed := _INDEXED.search(text):
@@ -107,7 +107,7 @@ class Interpreter:
 
 
 def _described(error: BaseException) -> str:
-    """With the frames of the designer's own code only."""
+    """Format an error, with a line number from the typed code only."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == _FILE]
     place = f"Line {frames[-1].lineno}: " if frames and (frames[-1].lineno or 1) > 1 else ""
     if isinstance(error, SyntaxError):

@@ -1,4 +1,4 @@
-"""Finding the journals that editors left behind, and making documents of them. No script runs."""
+"""Finding the journals that editors left behind, and recovering documents from them. No script runs."""
 
 import os
 import sqlite3
@@ -28,7 +28,7 @@ from .transactions import finish_interrupted_writes
 from .unsaved_prefabs import UnsavedPrefabs
 
 _STILLBORN_SECONDS = 3600
-"""A journal that has had no row for this long will never have one."""
+"""A journal that is still empty after this long is abandoned."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,11 @@ class Leftover:
 
 
 def leftovers() -> list[Leftover]:
-    """The unsaved work that no running editor holds, newest first."""
+    """The journals with unsaved work that no running editor has open, newest first."""
     finish_interrupted_writes()
     found = []
     for file in journal_folder().glob(f"*{SUFFIX}"):
-        # One that is locked is in use. One that is damaged, or of a later version, is left as it is.
+        # Skip a journal that is locked (in use), damaged or from a later version, and leave its file alone.
         with suppress(OSError, sqlite3.Error, msgspec.DecodeError):
             written = max(each.stat().st_mtime for each in file.parent.glob(f"{file.name}*"))
             with closing(connect(file, "rw", 0)) as connection:
@@ -69,7 +69,7 @@ def leftovers() -> list[Leftover]:
 
 
 def recover(leftover: Leftover) -> Document:
-    """The scene as its last finished gesture left it. The journal stays, until another holds the work."""
+    """Rebuild the document as of its last finished gesture. The journal remains until a new one holds the work."""
     header, current = leftover.header, PrefabCache()
     current.overlay = prefabs = UnsavedPrefabs(current.assets)
     try:
@@ -83,13 +83,13 @@ def recover(leftover: Leftover) -> Document:
                         prefabs.set(entry.rewrites)
                     else:
                         repeat_entry(entry, header.folder, engine_of(scene).graph, readings)
-            # Damage must not give a scene that would be saved as a file that does not load.
+            # Round-trip check: a damaged journal must not yield a scene whose saved file would not load.
             read_scene(write_start(scene.root, header.place), header.place)
             records = expand(collapse(snapshot(scene.root)), current.get_or_stand_in, leftover.name)
             document = Document(scene_from_records(records, header.path, current), header.opened_from)
-    except Exception as error:  # Edits are repeated unchecked, as they were made, so damage can show as any error.
+    except Exception as error:  # Edits are replayed without validation, so damage can raise any error.
         raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}") from error
-    # The editor may have died with the file written and the journal not yet dropped.
+    # The editor may have died after saving but before deleting the journal.
     saved = header.path is not None and (found := content_of(header.path)) == engine_of(document.scene).to_bytes(
         header.path
     )
@@ -110,7 +110,7 @@ def _start(header: Header, sources: dict[str, list[Whole]], content: bytes) -> S
 
 
 def _remove_half_written(path: str | None) -> None:
-    """A save that was killed leaves its scratch file beside the scene."""
+    """Delete the temporary files that an interrupted save left beside the scene."""
     if path:
         target = Path(os.path.realpath(path))
         for scratch in target.parent.glob(f"{escape(scratch_prefix(target.name))}????????.tmp"):

@@ -1,4 +1,4 @@
-"""Files that a scene names and that are not there, and pointing every use of one at another."""
+"""Finding a scene's missing files, and redirecting every use of one to another path."""
 
 import os
 from collections import defaultdict
@@ -19,7 +19,7 @@ from .document import Document
 
 
 def missing_files(graph: Graph) -> dict[str, list[int]]:
-    """The ids of the objects that use each."""
+    """Map each missing file to the ids of the objects that use it."""
     users: defaultdict[str, dict[int, None]] = defaultdict(dict)
     for identity, instance in graph.instances.items():
         users[instance.path][identity] = None
@@ -35,9 +35,9 @@ def missing_files(graph: Graph) -> dict[str, list[int]]:
 
 
 def relink_file(document: Document, old: str, new: str) -> dict[str, str]:
-    """One undo step. Other files that went missing from the old folder and are in the new one follow.
+    """Replace a missing file's path everywhere, as one undo step. Returns the new path of each relinked file.
 
-    Gives the new path of each file.
+    Other missing files from the old folder are relinked too, if the new folder has them.
     """
     graph, prefab_cache = document.graph, document.prefabs
     new = resolved_path(graph.folder, new)

@@ -19,7 +19,7 @@ def sample_names() -> list[str]:
 
 
 def sample_path(name: str) -> Path:
-    """The installed file, which is only ever read."""
+    """The path of an installed sample, which is never written to."""
     if name not in (names := sample_names()):
         raise NotFoundError(f"There is no sample {name!r}.{did_you_mean(name, names)} There are: {', '.join(names)}.")
     return _FOLDER / name / f"{name}{SUFFIX}"
@@ -34,12 +34,12 @@ def copies_folder() -> Path:
 
 
 def file_to_read(given: str) -> str:
-    """The installed file for `sample:NAME`, and any other path as it is."""
+    """Resolve `sample:NAME` to the installed file. Any other path is returned unchanged."""
     return str(sample_path(given.removeprefix(PREFIX))) if given.startswith(PREFIX) else given
 
 
 def changed_copy(given: str) -> str:
-    """For `sample:NAME`, the user's own copy if any of its files differs from the original's. Otherwise ""."""
+    """For `sample:NAME`, the path of the user's copy if any of its files differs from the original. Otherwise ""."""
     if not given.startswith(PREFIX):
         return ""
     scene = sample_path(name := given.removeprefix(PREFIX))
@@ -56,13 +56,13 @@ def _files_of(folder: Path) -> list[Path]:
 
 
 def file_to_edit(given: str) -> str:
-    """As `file_to_read`, but a sample is the user's own copy, which is made unless it is there already."""
+    """Like `file_to_read`, but a sample resolves to the user's own copy, which is created if needed."""
     if not given.startswith(PREFIX):
         return given
     scene = sample_path(name := given.removeprefix(PREFIX))
     folder = copies_folder() / name
     if not (folder / scene.name).exists():
-        # The scene last, as it marks the copy as whole.
+        # Copy the scene file last, since its presence marks the copy as complete.
         for part in sorted(_files_of(scene.parent), key=lambda each: each == Path(scene.name)):
             if not (folder / part).exists():
                 write_file(str(folder / part), read_file(str(scene.parent / part)))

@@ -1,4 +1,4 @@
-"""A project's scripts as the editor knows them without running any: their classes, and whether they may run."""
+"""Finding a project's script classes without running them, and tracking which folders are trusted."""
 
 import ast
 import keyword
@@ -50,19 +50,19 @@ def script_files(graph: Graph) -> set[str]:
 
 
 def script_keys(folder: str, roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
-    """`file:Class` for every class below a folder that derives from one of `roots`."""
+    """`file:Class` for every class in a folder or its subfolders that derives from one of `roots`."""
     return _script_classes(project_files(folder, (".py",)), roots)
 
 
 def keys_in(file: str) -> list[str]:
-    """Those of one file, whose classes may derive from scripts beside it."""
+    """The script keys in one file. Its classes may derive from scripts in nearby files."""
     folder = os.path.dirname(file)
     files = dict.fromkeys([file, *project_files(folder, (".py",))])
     return [key for key in _script_classes(files) if script_file(key) == resolved_path(NO_FILE, file)]
 
 
 def _script_classes(files: Iterable[str], roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
-    """Bases are matched by name alone, which is all that can be known without running the files."""
+    """Find script classes by parsing. Bases are matched by name only, since the files are not run."""
     bases: dict[tuple[str, str], set[str]] = {}
     for file in files:
         try:
@@ -84,7 +84,7 @@ def add_script(obj: GameObject, key: str) -> None:
 
 
 def write_new_script(path: str) -> str:
-    """Start a script that is named after its file, and give its key."""
+    """Write a script from the template, with a class named after the file, and return its key."""
     words = re.findall(r"[^\W_]+", os.path.splitext(os.path.basename(path))[0])
     name = "".join(word[0].upper() + word[1:] for word in words)
     if not name.isidentifier() or keyword.iskeyword(name):
@@ -94,7 +94,7 @@ def write_new_script(path: str) -> str:
 
 
 def dormant(record: ComponentRecord) -> ComponentRecord:
-    """A script as data again, to be loaded afresh by whichever scene it goes into."""
+    """Turn a script's record into an unloaded placeholder, so that the scene it goes into loads it anew."""
     if record.cls is Placeholder or not script_file(record.key):
         return record
     return component_record(record.key, Placeholder, record.unknown_fields | record.values)
@@ -111,13 +111,16 @@ def all_dormant(records: list[ObjectRecord]) -> list[ObjectRecord]:
 
 
 class Trust:
-    """The folders whose scripts the designer has agreed to run."""
+    """The folders whose scripts the user has agreed to run."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
     def missing(self, file: str, scene_folder: str) -> str:
-        """The folder to ask about before a file may run, or "". That is the scene's, unless the file lies outside."""
+        """The folder that must be trusted before `file` may run, or "" if it already is.
+
+        That is the scene's folder, or the file's own if it lies outside.
+        """
         folder, project = os.path.dirname(os.path.realpath(file)), os.path.realpath(scene_folder)
         trusted = self._settings.get(_TRUSTED, [])
         if folder in trusted or is_within(folder, str(copies_folder())):

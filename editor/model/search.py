@@ -1,4 +1,4 @@
-"""Finding objects by what the designer types: parts of a name, `t:Light` for a component, `tag:enemy`."""
+"""Searching for objects by parts of a name, by component (`t:Light`) or by tag (`tag:enemy`)."""
 
 from collections.abc import Sequence
 from unicodedata import normalize
@@ -10,7 +10,7 @@ from greenroom.scene.internal import components_of, sorted_tags
 from greenroom.scene.objects import GameObject
 
 SORTED_UP_TO = 50_000
-"""In a larger scene, putting what was found in the hierarchy's order would take longer than finding it."""
+"""In a larger scene, sorting the results into hierarchy order would take longer than the search."""
 SLICE = 5000
 
 
@@ -19,9 +19,9 @@ def folded(text: str) -> str:
 
 
 def matching(candidates: Sequence[GameObject | None], text: str) -> list[GameObject]:
-    """Those that fit every word, in any letter case."""
+    """The candidates that match every word, ignoring case."""
     words = folded(text).split()
-    # The longest part of a name goes first, as it leaves the least for the others to look at.
+    # Filter by the longest name fragment first, since it leaves the fewest candidates.
     longest = max((word for word in words if not word.startswith(("t:", "tag:"))), key=len, default="")
     found = [obj for obj in candidates if obj is not None and longest in obj.name.casefold() and obj.alive]
     for word in words:
@@ -52,7 +52,7 @@ def _candidates(graph: Graph) -> Sequence[GameObject | None]:
 
 
 def place_of(obj: GameObject) -> str:
-    """The nearest names above an object, to tell it from others of its name."""
+    """The names of an object's nearest ancestors, to distinguish it from others with the same name."""
     names: list[str] = []
     above = obj.parent
     while above is not None and above.parent is not None and len(names) < 3:
@@ -62,7 +62,7 @@ def place_of(obj: GameObject) -> str:
 
 
 class Matches:
-    """What a search found, as rows that scroll like an Outline's. After a change it looks again, a slice a frame."""
+    """Search results as rows that scroll like an Outline's. After a change it searches again, one slice per frame."""
 
     def __init__(self, graph: Graph, text: str) -> None:
         self._graph, self.text = graph, text
@@ -81,13 +81,13 @@ class Matches:
         return self._graph.structure_version, self._graph.names_version
 
     def note_edits(self, version: int) -> None:
-        """Tags and components have no version of their own, so any edit may have changed them."""
+        """Search again after any edit if the query uses tags or components, which have no version counter."""
         if ":" in self.text and self._edits not in (-1, version):
             self._looked_for = (-1, -1)
         self._edits = version
 
     def refresh(self) -> bool:
-        """Gives whether there is more to look at."""
+        """Search the next slice. Returns whether there is more to search."""
         if not self._candidates and self._looked_for != self._version():
             small = len(self._graph.objects) <= SLICE
             self._candidates = _candidates(self._graph) if small else self._graph.transforms.owners
@@ -101,7 +101,7 @@ class Matches:
         return bool(self._candidates) or self._looked_for != self._version()
 
     def page(self, count: int) -> list[GameObject]:
-        # One that changed its row during a look may have been found twice.
+        # An object whose transform row changed during the search may have been found twice.
         return [obj for obj in dict.fromkeys(self.rows[self.first : self.first + count]) if obj.alive]
 
     def ends(self) -> list[GameObject]:

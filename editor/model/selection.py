@@ -7,7 +7,7 @@ from greenroom.scene.objects import GameObject
 
 
 class Selection:
-    """Ids in the order in which they were selected. One that is destroyed is passed over until undo returns it."""
+    """Object ids in selection order. A destroyed object is skipped until an undo restores it."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -27,7 +27,7 @@ class Selection:
 
     @property
     def objects(self) -> list[GameObject]:
-        """The same list for as long as it is right. Do not change it."""
+        """The selected objects. The list is cached until it changes, so do not modify it."""
         if self._cached_for != (key := (self.version, self._graph.structure_version)):
             found = map(self._graph.objects.get, self.ids)
             self._cached_for, self._objects, self._tops = key, [obj for obj in found if obj is not None], None
@@ -35,12 +35,12 @@ class Selection:
 
     @property
     def active(self) -> GameObject | None:
-        """The one selected last."""
+        """The object selected last."""
         return self.objects[-1] if self.objects else None
 
     @property
     def tops(self) -> list[GameObject]:
-        """The selected objects that have no selected object above them."""
+        """The selected objects that have no selected ancestor."""
         objects = self.objects
         if self._tops is None:
             self._tops = topmost(objects)
@@ -67,7 +67,7 @@ class Selection:
 
 
 def topmost(objects: list[GameObject]) -> list[GameObject]:
-    """Those with none of the others above them. Each ancestor is visited once, however deep the tree."""
+    """The objects that have no ancestor in the list. Each ancestor is visited once, however deep the tree."""
     covered: dict[GameObject | None, bool] = dict.fromkeys(objects, True)
     covered[None] = False
     tops = []

@@ -1,4 +1,4 @@
-"""What the editor remembers between runs."""
+"""Editor settings that persist between runs."""
 
 import os
 from contextlib import suppress
@@ -15,12 +15,12 @@ RECENT_FILES = 10
 
 
 def data_folder() -> Path:
-    """Holds settings, recovery journals and the user's copies of the samples."""
+    """The folder for settings, recovery journals and the user's copies of the samples."""
     return Path(os.environ.get("GREENROOM_HOME") or platformdirs.user_data_dir("greenroom", appauthor=False))
 
 
 class Settings:
-    """JSON values by name. Each change is written at once, over what other editors have written meanwhile."""
+    """JSON values by name. Each change is written at once, merged with what other editors have written."""
 
     def __init__(self) -> None:
         self._path = str(data_folder() / "settings.json")
@@ -30,7 +30,7 @@ class Settings:
         try:
             return dict(decode_json(read_file(self._path), self._path, msgspec.json.Decoder(dict[str, Any]).decode))
         except FormatError:
-            # A slip made by hand is put aside to be mended, or the next change would write over it.
+            # Move a malformed file aside so that it can be repaired, or the next change would overwrite it.
             with suppress(OSError):
                 os.replace(self._path, f"{self._path}.broken")
         except GreenroomError:
@@ -38,11 +38,11 @@ class Settings:
         return {}
 
     def refresh(self) -> None:
-        """Take in what other editors have written, before adding to a list that they add to as well."""
+        """Read what other editors have written. Call before appending to a list that they also append to."""
         self._values |= self._read()
 
     def get(self, name: str, default: Any) -> Any:
-        """The default also stands in for a value of another type than its own."""
+        """The stored value, or `default` if it is missing or of a different type."""
         value = self._values.get(name)
         return value if isinstance(value, type(default)) else default
 
@@ -52,11 +52,11 @@ class Settings:
         try:
             msgspec.json.encode(value)
         except UnicodeEncodeError:
-            # JSON cannot hold a path whose bytes are not UTF-8, and one would stop every later change being written.
+            # JSON cannot hold a path that is not UTF-8, and storing one would make every later write fail.
             return
         self.refresh()
         self._values[name] = value
-        # A read-only home must not get in the way of editing.
+        # A read-only home folder must not prevent editing.
         with suppress(GreenroomError):
             write_file(self._path, msgspec.json.format(msgspec.json.encode(self._values)))
 

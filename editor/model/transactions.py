@@ -1,7 +1,7 @@
-"""Replacing several files as one: all of them or none, even if the editor is killed halfway.
+"""Replacing several files atomically: all or none, even if the editor is killed halfway.
 
-All new contents are written to scratch files first. A note in the data folder then lists the renames that remain,
-and whoever finds such a note finishes them.
+The new contents are first written to temporary files. A note in the data folder then lists the pending renames, and any
+editor that finds such a note completes them.
 """
 
 import os
@@ -19,7 +19,7 @@ from .settings import data_folder
 
 class _Rename(msgspec.Struct):
     scratch: bytes
-    """As the system spells it, since JSON cannot hold every file name."""
+    """Paths are file system bytes, since JSON strings cannot hold every file name."""
     target: bytes
     former: Checksum | None
 
@@ -33,7 +33,7 @@ def _content(path: str) -> bytes | None:
 
 
 def write_together(contents: dict[str, bytes]) -> None:
-    """In the order given. If this raises, every file is as it was."""
+    """Replace the files in the order given. If this raises, every file is unchanged."""
     if len(contents) == 1:
         write_file(*next(iter(contents.items())))
         return
@@ -50,7 +50,7 @@ def write_together(contents: dict[str, bytes]) -> None:
         with suppress(GreenroomError):
             write_file(note, msgspec.json.encode(renames))
         for path, scratch in scratches.items():
-            # Another editor that started just now may have taken the note for a dead one's.
+            # An editor that just started may have mistaken the note for a crashed editor's, and done the rename.
             if os.path.exists(scratch):
                 commit_file(scratch, path)
             done.append(path)
@@ -66,7 +66,10 @@ def write_together(contents: dict[str, bytes]) -> None:
 
 
 def finish_interrupted_writes() -> None:
-    """A file that has changed since is left as it is. The journal still holds the work that was meant for it."""
+    """Complete the renames of interrupted saves.
+
+    A target that has changed since is left alone. The journal still holds the work that was meant for it.
+    """
     for note in _notes_folder().glob("*.json"):
         with suppress(GreenroomError, OSError, msgspec.DecodeError):
             for each in msgspec.json.decode(note.read_bytes(), type=list[_Rename]):

@@ -1,4 +1,4 @@
-"""Numbers as a designer types them into a field, and as a field shows them."""
+"""Parsing and formatting the numbers in number fields."""
 
 import ast
 import math
@@ -13,7 +13,7 @@ from greenroom.core.errors import InvalidValueError
 from greenroom.scene.values import shown
 
 Change = Callable[[Any], Any]
-"""From the value that is there to the new one. For a number, it works on an array of them too."""
+"""A function from the current value to the new one. For numbers, it also works on an array."""
 
 _SIGNS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -30,7 +30,7 @@ _LONGEST = 200
 
 
 def typed_change(text: str, unit: str = "") -> Change:
-    """`2.5`, `2,5`, `90°` or `360/7` give that number; `+=1` and `*=2` work on the one that is there."""
+    """Parse typed text. `2.5`, `2,5`, `90°` and `360/7` set a value; `+=1` and `*=2` modify the current one."""
     plain = _plain(text).removesuffix(_plain(unit))
     if re.search(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)", plain):
         raise InvalidValueError(f"The comma in {shown(text)} could mark thousands or decimals. Use a point, or none.")
@@ -61,12 +61,12 @@ def _evaluated(node: ast.expr) -> Any:
 
 
 def exact_text(number: float) -> str:
-    """What reads back as the same number."""
+    """Text that parses back to exactly the same number."""
     return repr(number).removesuffix(".0")
 
 
 def short_text(number: float, room: int = 9) -> str:
-    """In about `room` characters. What is not zero shows as zero only if it is rounding noise."""
+    """Format a number in about `room` characters. A nonzero value shows as 0 only if it is rounding noise."""
     if isinstance(number, int):
         return str(number)
     if abs(number) < 1e-12:

@@ -1,7 +1,7 @@
-"""What a document has changed in other scene files. It is written when the document is, and together with it.
+"""A document's unsaved changes to prefab files, which are saved together with the document.
 
-Applying moves things from a level into a prefab. If one of the two files were written without the other, those
-things would be in both or in neither.
+Apply moves objects from a level into a prefab. If only one of the two files were written, those objects would be in
+both or in neither.
 """
 
 import os
@@ -19,7 +19,7 @@ from greenroom.storage.scene_format import MAX_BYTES
 
 
 class Rewrite(Struct, frozen=True, array_like=True):
-    """A change to a file. Journals hold these."""
+    """A change to a file's content, as stored in journals."""
 
     path: str
     old: bytes
@@ -31,7 +31,7 @@ class Rewrite(Struct, frozen=True, array_like=True):
 
 
 class UnsavedPrefabs:
-    """The overlay through which a document reads its prefabs."""
+    """An overlay on the prefab files, through which a document sees its unsaved changes."""
 
     def __init__(self, assets: Assets) -> None:
         self._assets = assets
@@ -47,13 +47,13 @@ class UnsavedPrefabs:
             self._assets.forget(path)
 
     def add(self, rewrite: Rewrite) -> None:
-        """One that takes back the last leaves no trace, so that the file is not touched."""
+        """Add a change. One that reverses the previous change cancels it, so that the file is not rewritten."""
         takes_back = self.rewrites[-1:] == (rewrite.reversed(),)
         self.rewrites = self.rewrites[:-1] if takes_back else (*self.rewrites, rewrite)
         self._assets.forget(rewrite.path)
 
     def content(self, path: str) -> bytes:
-        """The file as it is on disk now, with the changes merged in. Where they clash it holds both, as a conflict."""
+        """The file's current content with the changes merged in. Clashes are stored in it as conflicts."""
         rewrites = list(self._of(path))
         content = rewrites[0].old if rewrites and not os.path.exists(path) else read_file(path, MAX_BYTES)
         for each in rewrites:

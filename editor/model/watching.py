@@ -1,4 +1,4 @@
-"""Noticing that files changed on disk."""
+"""Detecting changes to files on disk."""
 
 import os
 import time
@@ -17,7 +17,7 @@ _CLOCK_SLACK_NS = 20_000_000
 
 
 def files_in_use(document: Document) -> set[str]:
-    """The scene's own file, and the sources, assets and scripts that it was made from, found or not."""
+    """The scene's file and the prefabs, assets and scripts that it uses, including missing ones."""
     graph = document.graph
     files = {split_part(path)[0] for path in document.assets.files()}
     files |= prefabs_behind(graph.instances.values()).keys()
@@ -34,7 +34,7 @@ def _stamp(path: str) -> tuple[int, ...]:
 
 
 def _nearest_folder(path: str) -> str:
-    """A file's folder or, while that is missing, the one in which it would appear."""
+    """A file's folder or, if that is missing, its nearest existing ancestor."""
     folder = os.path.dirname(path)
     while not os.path.isdir(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
@@ -42,10 +42,10 @@ def _nearest_folder(path: str) -> str:
 
 
 class FileWatch:
-    """Watches the folders of some files, but not those below them: a scene may lie in a home folder.
+    """Watches the folders of some files, but not recursively, since a scene may be in a home folder.
 
-    The system's events only say when to look. The files' own stamps also tell of changes made while their folder
-    was being replaced, as git does, or was not watched yet.
+    File system events only trigger a check. Comparing file stamps also catches changes made while a folder was being
+    replaced, as git does, or before it was watched.
     """
 
     def __init__(self) -> None:
@@ -59,13 +59,13 @@ class FileWatch:
         if files == self._stamps.keys():
             return
         new = {path: _stamp(path) for path in files - self._stamps.keys()}
-        # One that was written since the last look may have been read before that.
+        # Report new files written since the last check: they may have been read before that write.
         recent = range(self._looked_at - _CLOCK_SLACK_NS, time.time_ns() + _CLOCK_SLACK_NS)
         self._events.put({path for path, stamp in new.items() if stamp and stamp[0] in recent})
         self._stamps = {path: stamp for path, stamp in self._stamps.items() if path in files} | new
 
     def changes(self) -> set[str]:
-        """What changed, came or went in the watched folders since the last call."""
+        """The paths that were changed, created or deleted in the watched folders since the last call."""
         self._looked_at = time.time_ns()
         if self._events.empty():
             return set()
@@ -91,10 +91,10 @@ class FileWatch:
         with suppress(OSError, RuntimeError):
             batches = watch(*folders, watch_filter=None, stop_event=stop, ignore_permission_denied=True, **options)  # type: ignore[arg-type]
             for count, batch in enumerate(batches):
-                # The first says that the watch is up, and has the stamps compared.
+                # The first batch means that the watch is running. Queue it even if empty, to compare stamps.
                 if batch or not count:
                     self._events.put({path.replace("\\", "/") for _, path in batch})
-        # The system refused, perhaps because it has no watches left: compare the stamps now and then.
+        # Watching failed, perhaps because the system is out of watches. Poll the stamps instead.
         while not stop.wait(1):
             self._events.put(set())
 

@@ -1,1 +1,1 @@
-"""Where things are, and the edits that put them in place."""
+"""Object bounds, and the edits that position objects."""

@@ -1,4 +1,4 @@
-"""Commands that lay objects out. Each is one undo step, and passes over what is locked."""
+"""Layout commands. Each is one undo step and skips locked objects."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -22,9 +22,9 @@ from .transforming import Transforming, tidied
 
 MOST_DROPPED = 5_000
 MOST_IN_AN_ARRAY = 200_000
-"""New objects, children included."""
+"""The limit on new objects, children included."""
 _FEET = np.array([(0.5, 0.5), (0.02, 0.02), (0.02, 0.98), (0.98, 0.02), (0.98, 0.98)])
-"""Where under an object's box the floor is looked for, as shares of its width and depth."""
+"""Where rays are cast down to find the floor, as fractions of the box's width and depth."""
 
 
 def resting_point(box: Floats, origin: Floats, normal: Floats) -> Floats:
@@ -45,7 +45,7 @@ class Arranging:
             Transforming(self._objects).move(offsets)
 
     def align(self, axis: int, share: float) -> None:
-        """Line up the least sides (0), the centres (0.5) or the greatest sides (1) with the last selected one's."""
+        """Align the minimum (0), centre (0.5) or maximum (1) of each box with that of the last selected object."""
         edges = boxes_of(self._shapes, self._objects, fitted=True)[:, :, axis] @ (1 - share, share)
         active = self._document.selection.objects[-1:]
         goal = boxes_of(self._shapes, active, fitted=True)[0, :, axis] @ (1 - share, share)
@@ -66,7 +66,7 @@ class Arranging:
         self._move("Snap to grid", (origins / step).round() * step - origins)
 
     def drop_to_floor(self) -> None:
-        """Rest each object on what lies below its middle, the others included, or else on the grid."""
+        """Drop each object onto the highest surface below its centre, other dropped objects included, or the grid."""
         if len(self._objects) > MOST_DROPPED:
             raise InvalidValueError(f"At most {MOST_DROPPED:,} objects can be dropped at once. Select fewer.")
         boxes = boxes_of(self._shapes, self._objects, fitted=True)
@@ -90,8 +90,8 @@ class Arranging:
         return [float(surface.point[1]) for surface in found if surface]
 
     def set_down(self, surface: Surface, sideways: Floats) -> None:
-        """Rest newly placed objects on a surface, in a row from its point along one of the world's axes."""
-        # They may be hidden or locked already, along with the root or by an isolation.
+        """Rest newly placed objects on a surface, in a row that starts at its point and runs along a world axis."""
+        # Not `movable`: new objects may already be hidden or locked, through the root or by isolation.
         placed = self._objects = self._document.selection.tops
         boxes, moving = boxes_of(self._shapes, placed, fitted=True), Transforming(placed)
         feet = np.array([resting_point(*each, surface.normal) for each in zip(boxes, moving.origins, strict=True)])
@@ -116,7 +116,7 @@ class Arranging:
         document.selection.set([*originals, *copies])
 
     def group(self) -> None:
-        """Put the selection under a new object, at the middle of its base."""
+        """Put the selection under a new object, placed at the bottom centre of its bounds."""
         document, members = self._document, operations.selected_subtrees(self._document)
         first = members[0]
         for member in members:
@@ -131,7 +131,7 @@ class Arranging:
         document.selection.set([group])
 
     def ungroup(self) -> None:
-        """Hand the children up, and delete each holder that has no component."""
+        """Move each selected object's children to its parent, then delete it if it has no components."""
         document, freed = self._document, []
         with document.history.step("Ungroup"):
             for holder in operations.selected_subtrees(document):
@@ -144,6 +144,6 @@ class Arranging:
 
 
 def _over(boxes: Floats, box: Floats, least: float) -> Mask:
-    """Which of the boxes share more than `least` metres of both width and depth with one."""
+    """Which of `boxes` overlap `box` by more than `least` metres in both X and Z."""
     shared = np.minimum(boxes[:, 1, ::2], box[1, ::2]) - np.maximum(boxes[:, 0, ::2], box[0, ::2])
     return (shared[:, 0] > least) & (shared[:, 1] > least)

@@ -1,4 +1,4 @@
-"""The few edges that show a mesh's shape."""
+"""A mesh's crease and boundary edges."""
 
 from weakref import WeakKeyDictionary
 
@@ -11,12 +11,12 @@ from greenroom.spatial.rays import unit
 _MOST_EDGES = 20_000
 _MOST_TRIANGLES = 200_000
 _SMOOTH = 0.9999
-"""The cosine between two faces from which the edge that they share is left out."""
+"""An edge is omitted if the cosine between its two faces is at least this."""
 _known: WeakKeyDictionary[Mesh, Floats] = WeakKeyDictionary()
 
 
 def telling_edges(mesh: Mesh) -> Floats:
-    """(N, 2, 3): all but those inside a flat face. Of a very fine mesh, an even sample."""
+    """The (N, 2, 3) edges, except those between coplanar faces. A very dense mesh is sampled evenly."""
     if mesh not in _known:
         solid = [each.positions[each.indices] for each in mesh.primitives if each.mode == "triangles"]
         triangles = np.concatenate([np.zeros((0, 3)), *solid]).reshape(-1, 3, 3)

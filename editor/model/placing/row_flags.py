@@ -16,7 +16,7 @@ from greenroom.scene.registry import BUILT_IN
 from ..document import Document
 
 Mask = NDArray[np.bool_]
-"""What is isolated stays lit."""
+"""One flag per transform row."""
 
 
 @kernel("void(u4[::1], i4[::1])")
@@ -27,12 +27,12 @@ def _hand_down(parent: Any, labels: Any) -> None:
 
 
 def rows_of(objects: Iterable[GameObject]) -> Rows:
-    """Settle first, as that may put the rows in a new order."""
+    """The objects' transform rows. Propagate transforms first, since that may reorder the rows."""
     return np.array([row_of(obj) for obj in objects], np.int32)
 
 
 def labels_below(graph: Graph, tops: Rows) -> Rows:
-    """For each row, 1 + the index of the highest of `tops` at or above it, or 0."""
+    """For each row, 1 + the index in `tops` of its highest ancestor there, itself included, or 0 if it has none."""
     labels = np.zeros(len(graph.transforms.owners), np.int32)
     if len(tops):
         labels[tops] = np.arange(1, len(tops) + 1)
@@ -41,16 +41,16 @@ def labels_below(graph: Graph, tops: Rows) -> Rows:
 
 
 class RowFlags:
-    """Masks by row, each covering whole subtrees. A mask stays the same array while it is right."""
+    """Per-row masks that cover whole subtrees. A mask is the same array object for as long as it is valid."""
 
     hidden: Mask
     locked: Mask
     selected: Mask
     movable: list[GameObject]
-    """The tops of the selection that are not locked, in the order in which they were selected."""
+    """The topmost selected objects that are not locked, in selection order."""
 
     def __init__(self, document: Document, lights: Sequence[str] = ()) -> None:
-        """`lights` names the components that isolating leaves on."""
+        """`lights` names the components whose objects are not hidden by isolation, so that the view stays lit."""
         self._document, self._lights = document, lights
         self._layout: object = None
         self._sets: tuple[set[int], ...] = ()

@@ -1,4 +1,4 @@
-"""The boxes around objects, each with all below it."""
+"""World bounding boxes of objects, descendants included."""
 
 from collections.abc import Sequence
 
@@ -13,11 +13,11 @@ from greenroom.spatial.rays import unit
 from .row_flags import labels_below, rows_of
 
 _MOST_FITTED = 5000
-"""Turned shapes whose boxes are fitted to their vertices in one call; past that, to their corners."""
+"""The most rotated shapes whose boxes one call fits to their vertices. Beyond that, box corners are used."""
 
 
 def boxes_of(index: SpatialIndex, tops: Sequence[GameObject], *, fitted: bool = False) -> Floats:
-    """(N, 2, 3). An object with no shape on or below it gets just its origin."""
+    """The (N, 2, 3) bounds of each subtree. One with no geometry gets a point at its origin."""
     index.graph.transforms.propagate()
     rows, world = rows_of(tops), index.graph.transforms.columns.world
     labels = labels_below(index.graph, rows)

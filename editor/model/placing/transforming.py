@@ -1,7 +1,6 @@
-"""Moving, turning and scaling many objects from where a gesture found them.
+"""Moving, rotating and scaling many objects, relative to their transforms at the start of a gesture.
 
-Each call starts again from the first values, so nothing drifts, and a number that it has no reason to change
-stays as it was to the last bit.
+Each call starts from the initial values, so errors do not accumulate and unaffected numbers stay bit-identical.
 """
 
 from collections.abc import Sequence
@@ -23,13 +22,13 @@ from greenroom.spatial.rays import AXES, unit
 
 
 def tidied(values: Floats) -> Floats:
-    """Without the rounding noise that would turn 0.1 + 0.2 into 0.30000000000000004."""
+    """Remove rounding noise, so that 0.1 + 0.2 gives 0.3 and not 0.30000000000000004."""
     rounded = values.round(6)
     return np.where(np.abs(rounded - values) <= NOISE * np.maximum(np.abs(values), 1e-1), rounded, values) + 0.0
 
 
 def rotation_about(axis: Floats, degrees: float) -> Floats:
-    """As a (3, 3) matrix."""
+    """The (3, 3) matrix of a rotation about an axis."""
     return _turned(_quaternions(axis[None], degrees), AXES).T
 
 
@@ -52,7 +51,7 @@ def _product(a: Floats, b: Floats) -> Floats:
 
 
 def _eulers_near(quaternions: Floats, former: Floats) -> Floats:
-    """Of all the angles that give each rotation, those nearest to the former ones."""
+    """For each quaternion, the equivalent Euler angles closest to `former`."""
     count, angles = len(former), np.zeros_like(former)
     rows = np.arange(count, dtype=np.int32)
     derive_eulers(count, rows, angles.reshape(-1), quaternions.reshape(-1), np.zeros(count, np.uint8))
@@ -64,14 +63,14 @@ def _eulers_near(quaternions: Floats, former: Floats) -> Floats:
 
 
 def _cosines(a: Floats, b: Floats) -> Floats:
-    """1 or -1 where two unit vectors lie on one line, else 0."""
+    """1 where two unit vectors are parallel, -1 where they are opposite, else 0."""
     cosines = np.einsum("ij,ij->i", a, b)
     apart = a - b * np.sign(cosines)[:, None]
     return np.where(np.einsum("ij,ij->i", apart, apart) < NOISE**2, np.sign(cosines), 0.0)
 
 
 class Transforming:
-    """None of the objects may lie below another. Vectors and points are the world's."""
+    """Transforms a set of objects, none a descendant of another. Vectors and points are in world space."""
 
     def __init__(self, objects: Sequence[GameObject]) -> None:
         self.objects, self._graph = objects, graph_of(objects[0])
@@ -105,7 +104,7 @@ class Transforming:
         return unit(columns.quaternions(rows))
 
     def _write(self, field: str, values: Floats) -> None:
-        # A write inside a link is an override even if it changes nothing.
+        # Skip writes that change nothing, since any write inside a prefab instance creates an override.
         if field in self._written or not np.array_equal(values, self._first[field], equal_nan=True):
             self._written.add(field)
             if field != "rotation" and not np.isfinite(values).all():
@@ -117,7 +116,7 @@ class Transforming:
             self._write(field, self._first[field])
 
     def move(self, offsets: Floats) -> None:
-        """By one offset, or by one for each object."""
+        """Translate by one offset, or by one per object."""
         if offsets.ndim == 1:
             local = (self._inverse @ offsets).take(self._parent_of, axis=0)
         else:
@@ -127,12 +126,12 @@ class Transforming:
         self._write("position", np.where(size > noise[:, None], tidied(first + local), first))
 
     def move_about(self, centre: Floats, change: Floats, offset: Floats | None = None) -> None:
-        """Carry the origins as a (3, 3) matrix would about `centre`, and then by `offset`."""
+        """Transform the origins by a (3, 3) matrix about `centre`, then translate them by `offset`."""
         offsets = (self.origins - centre) @ (change - AXES).T
         self.move(offsets if offset is None else offsets + offset)
 
     def turn(self, axis: Floats, degrees: float) -> None:
-        """Each about its own origin. Euler angles stay Euler angles, and 350 turned by 20 reads 370."""
+        """Rotate each object about its own origin. Euler angles stay Euler angles, unwrapped: 350 + 20 is 370."""
         if not degrees:
             if "rotation" in self._written:
                 self._write("rotation", self._first["rotation"])
@@ -145,12 +144,12 @@ class Transforming:
         self._write("rotation", result)
 
     def scale(self, factors: Floats) -> None:
-        """Each along its own axes."""
+        """Scale each object along its local axes."""
         first = self._first["scale"]
         self._write("scale", np.where(factors == 1, first, tidied(first * factors)))
 
     def stretch(self, factors: Floats) -> None:
-        """Along the world's axes, exactly: an object that stands at an angle to them is sheared."""
+        """Scale exactly along the world axes, which shears objects that are not aligned with them."""
         quaternions, count = self._first_quaternions, len(self.objects)
         changes = (self._inverse * factors @ self._above).take(self._parent_of, axis=0)
         own, askew = np.empty((count, 3)), np.zeros(count, np.bool_)
@@ -175,10 +174,10 @@ class Transforming:
 
 
 def _rotations_after(axes: Floats, degrees: float, first: Floats, quaternions: Floats) -> Floats:
-    """`first` and `quaternions` are the same rotations, the former as they are stored. The result is in that form."""
+    """Rotate about `axes`. `first` (stored form) and `quaternions` are the same rotations. Returns stored form."""
     result, by_euler = first.copy(), np.isnan(first[:, 3])
     left = np.ones(len(first), np.bool_)
-    # About the axis of one of the three angles, only that angle changes.
+    # A rotation about one Euler angle's gimbal axis changes only that angle.
     for angle in (1, 0, 2):
         at = np.flatnonzero(left & by_euler)
         signs = _cosines(axes[at], _gimbal_axes(angle, first[at]))

@@ -1,7 +1,7 @@
-"""Prefabs: scene files that are placed as linked Actors. Each function that edits is one undo step.
+"""Editing prefabs: scene files that are placed as instances. Each function that edits is one undo step.
 
-Where one takes `key` and `field`, they narrow it down: neither means the whole object, `key` alone one component,
-and both one field. OBJECT is the key of the object's own fields, whose place in the hierarchy is "parent".
+`key` and `field` narrow an operation: neither means the whole object, `key` alone one component, and both one field.
+OBJECT is the key of the object's own fields, where "parent" stands for its place in the hierarchy.
 """
 
 from .applying import apply, apply_added, apply_all, apply_removal, why_not_apply

@@ -1,4 +1,4 @@
-"""Writing an instance's overrides into its source, which every other instance then follows."""
+"""Applying an instance's overrides to its prefab, which updates every other instance."""
 
 import os
 from contextlib import suppress
@@ -57,7 +57,7 @@ from .rewriting import write_prefab
 
 
 def why_not_apply(actor: GameObject) -> str:
-    """The reason why a linked Actor's source takes no changes, or "" if it does."""
+    """The reason why changes cannot be applied to an instance's prefab, or "" if they can."""
     if is_foreign(path := instance_data(actor).path):
         kind = importer.label if (importer := registry().importer_for(path)) else "a model"
         return f"{os.path.basename(path)} is {kind}, which is never written to. Make a prefab of {actor.name!r}."
@@ -65,7 +65,10 @@ def why_not_apply(actor: GameObject) -> str:
 
 
 def apply(document: Document, obj: GameObject, key: str | None = None, field: str | None = None) -> int:
-    """A field of an added component takes the component along. Gives the number of overrides that had to stay."""
+    """Apply an object's overrides. A field of an added component applies the whole component.
+
+    Returns the number of overrides that could not be applied.
+    """
     if not ((actor := instance_of(obj)) and origin_of(obj)):
         return 0
     slots = chosen_slots(obj, key, None if key and component_state(obj, key) else field)
@@ -73,31 +76,31 @@ def apply(document: Document, obj: GameObject, key: str | None = None, field: st
 
 
 def apply_added(document: Document, obj: GameObject) -> int:
-    """Move an object for which `is_added` holds into the source of the instance that it was added to."""
+    """Move an added object (see `is_added`) into the prefab of the instance that it was added to."""
     actor = instance_of(obj.parent or obj) if is_added(obj) else None
     return _apply(document, actor, {}, [obj]) if actor else 0
 
 
 def apply_removal(document: Document, actor: GameObject, source_id: int) -> int:
-    """Delete one of `removed_children` from the source."""
+    """Delete one of `removed_children` from the prefab."""
     return _apply(document, actor, {source_id: set(instance_data(actor).overrides.get(source_id, ()))}, [])
 
 
 def apply_all(document: Document, actor: GameObject) -> int:
-    """Gives the number of overrides that had to stay, such as references to objects outside the instance."""
+    """Apply every override. Returns how many could not be, such as references to objects outside the instance."""
     return _apply(document, actor, all_slots(actor), added_objects(actor))
 
 
 def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], added: list[GameObject]) -> int:
     path, prefab_cache = instance_data(actor).path, document.prefabs
     if not is_foreign(path):
-        # Someone may have saved it since it was read.
+        # Reload the prefab, in case it was saved since it was read.
         prefab_cache.assets.forget(path)
         document.follow_sources()
     if reason := why_not_apply(actor):
         raise InvalidValueError(reason)
     wanted = sum(len(chosen - {INDEX}) for chosen in slots.values()) + len(added := [obj for obj in added if obj.alive])
-    # What a missing file hides cannot be told from what is gone, so whatever could depend on it stays.
+    # Objects in a missing file look the same as deleted ones, so skip overrides that could depend on them.
     if prefab_of(actor).missing:
         slots = {target: chosen - {PARENT, INDEX, REMOVED, NAME} for target, chosen in slots.items()}
         added = [obj for obj in added if not awaits_its_parent(obj)]
@@ -120,10 +123,10 @@ def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], a
 
 
 def _settle_instance(document: Document, actor: GameObject, transfer: "_Transfer") -> None:
-    """Leave out of the instance what its source now provides."""
+    """Remove from the instance the overrides and added objects that its prefab now provides."""
     new_ids = {each.id: derived_id(actor.id, transfer.source_ids[each.id]) for each in transfer.carried}
     records = snapshot(actor)
-    # First, because the order of the other children is recorded around what no longer counts as moved.
+    # Before `collapse`, which records the other children's order relative to those that no longer count as moved.
     records[0].instance = instance = without(records[0].instance or instance_data(actor), transfer.applied)
     own = [record for record in collapse(records) if record.id not in new_ids]
     own[0].instance = replace(instance, overrides=remap_refs(instance.overrides, lambda old: new_ids.get(old, old)))
@@ -135,17 +138,17 @@ def _settle_instance(document: Document, actor: GameObject, transfer: "_Transfer
 
 
 class _Transfer:
-    """Makes an instance's edits again in its source, which is loaded as a scene. What that refuses stays behind."""
+    """Replays an instance's edits on its prefab, loaded as a scene. Edits that fail remain overrides."""
 
     def __init__(self, actor: GameObject, source: Scene, slots: dict[int, set[Slot]]) -> None:
         self._actor, self.source, self._slots = actor, source, slots
         self._overrides = instance_data(actor).overrides
         self.source_ids = {derived_id(actor.id, obj.id): obj.id for obj in source.walk()}
-        """By the ids in the instance."""
+        """Maps ids in the instance to ids in the prefab."""
         self.source_ids[actor.id] = source.root.id
         self.applied: dict[int, set[Slot]] = {target: set() for target in slots}
         self.carried: list[ObjectRecord] = []
-        """The added objects that went into the source, as they were in the instance."""
+        """The added objects that moved into the prefab, as they were in the instance."""
 
     def run(self, added: list[GameObject]) -> None:
         copies, objects = self._copies(added), tree.subtree(self._actor)
@@ -174,7 +177,7 @@ class _Transfer:
             self.applied[source_id_of(obj)].update(slots)
 
     def _copies(self, added: list[GameObject]) -> dict[GameObject, list[ObjectRecord]]:
-        """Each added subtree with ids of the source. Objects of the instance that were moved into it are left out."""
+        """Copy each added subtree with ids for the prefab, omitting instance members that were moved into it."""
         flush_overrides(tree.subtree(self._actor))
         subtrees_of: dict[GameObject, list[ObjectRecord]] = {}
         for top in added:
@@ -200,7 +203,7 @@ class _Transfer:
         return self.source_ids.get(identity, identity)
 
     def _place(self, obj: GameObject, parent: GameObject) -> GameObject | None:
-        """The child of `parent` that the twin of `obj` goes before, to follow the same sibling as `obj` does."""
+        """The child of `parent` to insert the prefab's copy of `obj` before, so that it follows the same sibling."""
         earlier = previous_sibling(obj)
         while earlier is not None:
             if (twin := self._twin(earlier)) and twin.parent is parent:
@@ -235,7 +238,7 @@ class _Transfer:
         self.applied[target] |= self._slots[target]
 
     def _rename(self, objects: list[GameObject]) -> None:
-        """Names are given up first, so that two objects can trade theirs."""
+        """Rename through temporary names, so that two objects can swap names."""
         carried = [graph_of(self._actor).objects[record.id] for record in self.carried]
         twins = {obj: twin for obj in (*objects, *carried) if (twin := self._twin(obj))}
         former = {twin: twin.name for obj, twin in twins.items() if twin.name != obj.name}

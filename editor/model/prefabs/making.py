@@ -26,9 +26,9 @@ from .rewriting import write_prefab
 
 
 def make_prefab(document: Document, objects: list[GameObject], path: str) -> GameObject:
-    """Save objects to a file, and put an instance of it in their place.
+    """Save objects to a file, and replace them with an instance of it.
 
-    One object becomes the prefab's root. Several are gathered below a new one, which stands in their midst.
+    A single object becomes the prefab's root. Several are grouped under a new root at their mean position.
     """
     path, tops = absolute(path, document.folder), operations.in_tree_order(topmost(objects))
     _check(document, tops, path)
@@ -71,7 +71,10 @@ def _gathered(document: Document, tops: list[GameObject], name: str) -> GameObje
 
 
 def _hand_over(document: Document, top: GameObject, path: str) -> GameObject:
-    """The objects keep their ids in the file, which is how other scenes go on finding them. See `storage.aliases`."""
+    """Write the prefab and replace `top` with an instance.
+
+    The objects keep their ids in the file, so that references from other scenes still resolve. See `storage.aliases`.
+    """
     graph, prefab_cache = document.graph, document.prefabs
     former = snapshot(top)
     unseen = _unseen_targets(top, former)
@@ -93,9 +96,9 @@ def _hand_over(document: Document, top: GameObject, path: str) -> GameObject:
 
 
 def _withhold_outside_references(records: list[ObjectRecord], top: GameObject) -> dict[int, Overrides]:
-    """Clear the overrides that lead out of the prefab, and give them as overrides of its first instance.
+    """Clear the references to outside the prefab in nested overrides, and return them as its first instance's.
 
-    `cut_outside` sees to those of objects that are there. These may be of objects in a missing file.
+    `cut_outside` handles objects that exist. These overrides may belong to objects in a missing file.
     """
     outside = graph_of(top).objects.keys() - {record.id for record in records}
     withheld: dict[int, Overrides] = {}
@@ -116,7 +119,7 @@ def _withhold_outside_references(records: list[ObjectRecord], top: GameObject) -
 
 
 def _unseen_targets(top: GameObject, records: list[ObjectRecord]) -> set[int]:
-    """The ids that these records refer to, and that may be objects of a missing file among them."""
+    """The unresolved ids that these records refer to, which may belong to a missing prefab nested in them."""
     graph = graph_of(top)
     if not (failure := missing_below(top)):
         return set()

@@ -1,4 +1,4 @@
-"""How an instance differs from its source."""
+"""How an instance differs from its prefab."""
 
 from typing import cast
 
@@ -13,21 +13,21 @@ from greenroom.scene.snapshots import flush_overrides
 from greenroom.storage.comparing.slots import INDEX, PARENT, REMOVED, Slot
 
 PLACEMENT = ((OBJECT, "position"), (OBJECT, "rotation"))
-"""Where an instance stands is its own affair: only when one of these is named is it reverted or applied."""
+"""An instance's position and rotation are reverted or applied only when the field is named explicitly."""
 
 
 def instance_of(obj: GameObject) -> GameObject | None:
-    """The linked Actor whose source provides this object. A linked Actor's is itself."""
+    """The root of the prefab instance that provides this object. An instance root returns itself."""
     return graph_of(obj).objects.get(origin[0]) if (origin := origin_of(obj)) else None
 
 
 def source_id_of(obj: GameObject) -> int:
-    """Its id in its instance's prefab. INSTANCE_ROOT for the instance itself, and for an object outside any."""
+    """The object's id in its prefab. INSTANCE_ROOT for an instance root, and for an object outside any instance."""
     return origin[1] if (origin := origin_of(obj)) else INSTANCE_ROOT
 
 
 def is_placed_file(obj: GameObject) -> bool:
-    """Whether it is a model or a prefab, placed in the scene or at any depth inside another."""
+    """Whether the object is the root of a model or prefab instance, nested ones included."""
     origin, instances = origin_of(obj), graph_of(obj).instances
     instance = instances.get(origin[0]) if origin and is_actor(obj) else None
     while instance and origin and (record := instance.originals.get(origin[1])):
@@ -39,7 +39,7 @@ def is_placed_file(obj: GameObject) -> bool:
 
 
 def instance_data(actor: GameObject) -> PrefabInstance:
-    """With its overrides as they are now."""
+    """The instance's data, with its overrides brought up to date."""
     instance = _as_stored(actor)
     if graph_of(actor).transforms.columns.overridden.any():
         flush_overrides(tree.subtree(actor))
@@ -57,13 +57,13 @@ def prefab_of(actor: GameObject) -> Prefab:
 
 
 def missing_below(top: GameObject) -> str:
-    """Why a file that is linked at or below an object, at any depth, could not be read. "" if all are there."""
+    """Why a prefab instanced in this subtree, at any nesting depth, could not be read. "" if all were read."""
     instances = graph_of(top).instances
     return next(filter(None, (prefab_of(obj).missing for obj in tree.subtree(top) if obj.id in instances)), "")
 
 
 def awaits_its_parent(obj: GameObject) -> bool:
-    """Whether it was added below an object that its instance's source lacks now."""
+    """Whether the object was added under a parent that the instance's prefab no longer has."""
     preserved = graph_of(obj).preserved.get(obj.id)
     return bool(preserved and preserved.under and obj.parent and obj.parent.id == preserved.under[0])
 
@@ -80,7 +80,7 @@ def chosen_slots(obj: GameObject, key: str | None = None, field: str | None = No
 
 
 def all_slots(actor: GameObject) -> dict[int, set[Slot]]:
-    """By the objects' ids in the source."""
+    """The instance's overridden slots, keyed by object id in the prefab. Excludes the root's placement."""
     return {target: set(found) for target, found in instance_data(actor).overrides.items()} | {
         INSTANCE_ROOT: chosen_slots(actor)
     }
@@ -96,19 +96,19 @@ def component_state(obj: GameObject, key: str) -> str:
 
 
 def removed_components(obj: GameObject) -> list[str]:
-    """The keys of the source's components that the instance took off. `revert` puts one back."""
+    """The keys of the prefab's components that the instance removed. `revert` restores one."""
     return [key for (key, field), value in overrides_of(obj).items() if field == STATE and value == "removed"]
 
 
 def removed_children(actor: GameObject) -> list[tuple[int, str]]:
-    """The id in the source and the name of each object that the instance deleted."""
+    """The id in the prefab and the name of each object that the instance deleted."""
     known = prefab_of(actor).by_id
     removed = [target for target, found in instance_data(actor).overrides.items() if found.get(REMOVED)]
     return [(target, known[target].name) for target in removed if target in known]
 
 
 def is_added(obj: GameObject) -> bool:
-    """Whether it was put below an object of an instance, and does not come from that instance's source."""
+    """Whether the object is a child of an instance's object but does not come from that instance's prefab."""
     inside_a_link = source_id_of(obj) != INSTANCE_ROOT
     return not inside_a_link and obj.parent is not None and origin_of(obj.parent) is not None
 

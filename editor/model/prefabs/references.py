@@ -1,4 +1,4 @@
-"""Keeping references true while objects pass into a source or out of one, which changes their ids."""
+"""Keeping references valid when objects move into or out of a prefab, which changes their ids."""
 
 from collections.abc import Container
 from typing import Any
@@ -18,7 +18,7 @@ def leads_outside(value: Any, inside: Container[int]) -> bool:
 
 
 def cut_outside(graph: Graph, records: list[ObjectRecord], may_be_inside: Container[int] = ()) -> None:
-    """In a source, clear the references of these objects to anything that it does not hold."""
+    """In a prefab's graph, clear these objects' references to anything outside the prefab."""
 
     def cut(value: Any) -> Any:
         is_outside = type(value) is Ref and value.id not in graph.objects and value.id not in may_be_inside
@@ -32,7 +32,7 @@ def cut_outside(graph: Graph, records: list[ObjectRecord], may_be_inside: Contai
 
 
 def override_outside(graph: Graph, former: list[ObjectRecord], new_ids: dict[int, int]) -> None:
-    """In the instance, give back as overrides the references that `cut_outside` cleared."""
+    """Restore the references that `cut_outside` cleared, as overrides on the instance."""
     for record in former:
         obj = graph.objects[new_ids.get(record.id, record.id)]
         for each in record.components:
@@ -44,7 +44,7 @@ def override_outside(graph: Graph, former: list[ObjectRecord], new_ids: dict[int
 
 
 def note_aliases(record: ObjectRecord, new_ids: dict[int, int]) -> None:
-    """Note on a line that objects below it got new ids, for the scenes that use this one as a prefab."""
+    """Record that a record's descendants got new ids, for scenes that use this scene as a prefab."""
     if changed := {old: new for old, new in new_ids.items() if old != new}:
         preserved = record.preserved or PreservedData()
         record.preserved = replace(preserved, aliases=preserved.aliases | changed)

@@ -1,4 +1,4 @@
-"""Giving an instance back what its source has."""
+"""Reverting an instance's overrides to its prefab's values."""
 
 from msgspec.structs import replace
 
@@ -35,13 +35,13 @@ def restore_child(document: Document, actor: GameObject, source_id: int) -> None
 def revert_all(document: Document, actor: GameObject) -> None:
     """Drop every override, and delete the objects that were added. The instance stays where it is."""
     with document.history.step(f"Revert {actor.name}"):
-        # First, so that no object of the source is below one that goes.
+        # Revert first, so that none of the prefab's objects is still under an added object when that is deleted.
         _drop(document, actor, all_slots(actor))
         if added := added_objects(actor):
             for obj in added:
                 if obj.alive:
                     obj.destroy()
-            # An added object may have held the name of one of the source's.
+            # An added object may have taken the name of one of the prefab's objects.
             rebuild_instance(actor, document.prefabs.get_or_stand_in)
 
 

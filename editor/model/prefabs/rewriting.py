@@ -29,7 +29,10 @@ class _PrefabEdit:
 
 
 def write_prefab(document: Document, path: str, content: bytes) -> None:
-    """A change waits for the document's save. A new file is written at once, and stays: a scene may link to it."""
+    """Change a prefab when the document is next saved.
+
+    A new file is written at once and survives undo, since a scene may use it by then.
+    """
     if not os.path.exists(path):
         write_file(path, content)
         document.assets.forget(path)

@@ -24,7 +24,7 @@ from .references import note_aliases
 
 
 def unpack(document: Document, actor: GameObject, *, completely: bool = False) -> None:
-    """Cut a linked Actor loose from its source. Links inside that source become this scene's, unless `completely`."""
+    """Turn an instance into ordinary objects. Nested instances remain instances, unless `completely` is set."""
     if failure := prefab_of(actor).missing:
         raise InvalidValueError(f"{actor.name!r} cannot be unpacked while a file in it is unreadable. {failure}")
     records = snapshot(actor)
@@ -51,7 +51,7 @@ def unpack(document: Document, actor: GameObject, *, completely: bool = False) -
 
 
 def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> dict[int, int]:
-    """Link the records again that came from links in the source. Gives the ids that those must now have."""
+    """Turn the prefab's nested instances into instances of this scene. Returns the new ids of their objects."""
     objects, prefab, outer = graph_of(actor).objects, prefab_of(actor), instance_data(actor).overrides
     here = {record.id: derived_id(actor.id, target) for target, record in prefab.by_id.items()}
     members: dict[int, list[tuple[int, int, ObjectRecord]]] = {}
@@ -62,7 +62,7 @@ def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> di
     for inner_id, group in members.items():
         instance_id, instance = objects.get(here[inner_id]), group[0][2].instance
         present = [objects[here[record.id]] for _, _, record in group if here[record.id] in objects]
-        # An object that was moved out of its own link could not be saved as part of it.
+        # An object that was moved out of its nested instance could not be saved as part of it.
         if instance_id is None or instance is None or not all(tree.is_within(obj, instance_id) for obj in present):
             continue
         overrides = remap_refs(instance.overrides, lambda old: here.get(old, old))
@@ -84,11 +84,11 @@ def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> di
 
 
 def _stacked(inner: Overrides, outer: Overrides, original_has: Callable[[str], bool]) -> Overrides:
-    """One set of overrides with the effect of two."""
+    """Compose two sets of overrides, `outer` on top of `inner`."""
     states = {key: state for (key, field), state in outer.items() if field == STATE}
     both = {slot: value for slot, value in inner.items() if slot[0] not in states}
     for slot, value in outer.items():
-        # A patch stays one only where it lies directly on the source's grid.
+        # A grid patch stays a patch only if it applies directly to the prefab's grid.
         both[slot] = patched(both.get(slot), value) if slot in both or (slot[0], STATE) in both else value
     for key, state in states.items():
         if state != "removed":
