@@ -1,4 +1,4 @@
-"""What the editor has with no feature at all."""
+"""Registers the editor's built-in parts: those that belong to no feature."""
 
 from functools import partial
 

@@ -16,9 +16,9 @@ class Dialog:
     size = (0.0, 0.0)
     """In font heights; zeros to fit the content."""
     corner: tuple[float, float] | None = None
-    """Where it goes instead of the middle. It then dims nothing, because the viewport shows what it will do."""
+    """A position to use instead of the centre. The background is then not dimmed, so a preview stays visible."""
     guards_work = False
-    """Whether unsaved work depends on the answer. Closing the window then leaves it on screen."""
+    """Whether unsaved work depends on the answer. If so, closing the window does not dismiss the dialog."""
     closed = False
     outcome: Action | None = None
 
@@ -26,14 +26,14 @@ class Dialog:
         raise NotImplementedError
 
     def close(self, then: Action | None = None) -> None:
-        """`then` runs once the dialog is gone, and may show another."""
+        """Close the dialog. `then` runs once it is gone, and may open another."""
         self.closed, self.outcome = True, then
 
     def escape(self) -> None:
         self.close()
 
     def buttons(self, labels: list[str]) -> str | None:
-        """A row of buttons at the right, the first one marked. Gives the label that was pressed."""
+        """Draw a right-aligned row of buttons, the first highlighted. Returns the label that was pressed."""
         spacing = imgui.get_style().item_spacing.x
         widths = [max(em(5.5), imgui.calc_text_size(label).x + em(1.5)) for label in labels]
         spare = imgui.get_content_region_avail().x - sum(widths) - spacing * (len(labels) - 1)
@@ -48,7 +48,7 @@ class Dialog:
 
 
 class Question(Dialog):
-    """Enter takes the first answer. Escape takes "Cancel" if there is one, and else none."""
+    """A question with buttons. Enter picks the first answer. Escape picks "Cancel" if present, else just closes."""
 
     def __init__(self, title: str, text: str, answers: Mapping[str, Action | None]) -> None:
         self.title, self._text, self._queries = title, text, answers
@@ -85,7 +85,7 @@ class NameDialog(Dialog):
 
 
 def enter_pressed() -> bool:
-    """Not in a dialog's first frame: that Enter was meant for whatever opened it."""
+    """Whether Enter was pressed, except in a dialog's first frame, where that press is what opened it."""
     keys = (imgui.Key.enter, imgui.Key.keypad_enter)
     return not imgui.is_window_appearing() and any(imgui.is_key_pressed(key, False) for key in keys)
 

@@ -1,6 +1,6 @@
-"""Objects and files that are dragged from one panel to another. Reach it by `editor.service(Dragging)`.
+"""Drag and drop of objects and files between panels. Get it with `editor.service(Dragging)`.
 
-Each method is about the item that was just drawn. A target's `take` runs before the next frame's panels.
+Each method applies to the item that was just drawn. A target's `take` runs before the next frame's panels.
 """
 
 from __future__ import annotations
@@ -31,11 +31,11 @@ class Dragging(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.objects: list[GameObject] = []
-        """What is being dragged now, if it is objects."""
+        """The objects being dragged, if any."""
         self.files: list[str] = []
-        """What is being dragged now, if it is files: absolute paths with forward slashes."""
+        """The files being dragged, if any: absolute paths with forward slashes."""
         self.bounds: Floats | None = None
-        """The box around the model that is being dragged, if that is known."""
+        """The bounds of the model being dragged, if known."""
         self._under_mouse: tuple[tuple[str, ...], TakeFiles] | None = None
 
     def overlay(self) -> None:
@@ -43,7 +43,7 @@ class Dragging(Service):
             self.objects, self.files = [], []
 
     def offer_objects(self, objects: Callable[[], list[GameObject]]) -> None:
-        """`objects` is called once, when a drag starts."""
+        """Make the item a drag source. `objects` is called once, when a drag starts."""
         if imgui.begin_drag_drop_source():
             self.objects = dragged = self.objects or objects()
             imgui.set_drag_drop_payload_py_id(_OBJECTS, 0)
@@ -60,17 +60,17 @@ class Dragging(Service):
             imgui.end_drag_drop_source()
 
     def accept_objects(self, take: Callable[[list[GameObject]], object], *, outline: bool = True) -> bool:
-        """Gives whether objects are held over the item."""
+        """Make the item a drop target for objects. Returns whether some are being dragged over it."""
         objects = self.objects
         return bool(objects) and self._accept(_OBJECTS, lambda: take([obj for obj in objects if obj.alive]), outline)
 
     def accept_files(self, suffixes: tuple[str, ...], take: TakeFiles, *, outline: bool = True) -> bool:
-        """Gives whether files with one of these endings (any, if there are none) are held over the item."""
+        """Make the item a drop target for files with these suffixes (any, if empty). Returns whether some hover."""
         fitting = _fitting(self.files, suffixes)
         return bool(fitting) and self._accept(_FILES, partial(take, fitting), outline)
 
     def accept_files_from_anywhere(self, suffixes: tuple[str, ...], take: TakeFiles, *, outline: bool = True) -> bool:
-        """As `accept_files`, and those dropped from the system's file manager too."""
+        """Like `accept_files`, but also accepts drops from the system's file manager."""
         if imgui.is_item_hovered():
             self._under_mouse = suffixes, take
         return self.accept_files(suffixes, take, outline=outline)
@@ -79,10 +79,10 @@ class Dragging(Service):
         if not imgui.begin_drag_drop_target():
             return False
         flags = 0 if outline else imgui.DragDropFlags_.accept_no_draw_default_rect
-        # Losing the focus lets go of the button too, and that is no drop.
+        # Losing focus also releases the button, which must not count as a drop.
         if imgui.accept_drag_drop_payload_py_id(payload, flags) and not imgui.get_io().app_focus_lost:
             self.editor.later(deliver, "Dropping")
-            # Keys go on to act where the drop went, not in the panel that it came from.
+            # Give the keyboard focus to the drop target's panel rather than the source's.
             imgui.set_window_focus()
         imgui.end_drag_drop_target()
         return True

@@ -32,7 +32,10 @@ S = TypeVar("S", bound=Service)
 
 
 class Editor:
-    """A panel edits `shown.scene` through its API. What is edited until the gesture ends is one undo step."""
+    """Owns the services and runs each frame.
+
+    Panels edit `shown.scene` through its API, and all edits until the end of a gesture form one undo step.
+    """
 
     def __init__(self, ctx: moderngl.Context, screen_scale: float = 1.0) -> None:
         self.ctx = ctx
@@ -41,17 +44,17 @@ class Editor:
         self.document = Document.new()
         """The scene that is being edited, and that Save writes."""
         self.behind: list[Document] = []
-        """The documents that wait while a prefab of theirs is being edited, outermost first."""
+        """The documents suspended while one of their prefabs is being edited, outermost first."""
         self.playing: Document | None = None
         self.dialogs: list[Dialog] = []
-        """The first is on screen."""
+        """The queue of dialogs. The first is on screen."""
         self.focus_point = glm.dvec3()
-        """Where a new object goes. The viewport keeps it in view."""
+        """Where new objects are created. The viewport keeps this point in view."""
         self.screen_scale = screen_scale
         self.finished = False
         self.awake_until = 0.0
         self.capture_mouse: Callable[[bool], None] = lambda captured: None
-        """Hides the cursor and frees it from the screen's edges, where there is a window."""
+        """Hides the cursor and lets it move past the screen's edges. Does nothing without a window."""
         self._later: list[tuple[Callable[[], object], str]] = []
         self.keys_taken = self._gesture_held = self._in_frame = False
         self._gesture_label, self._gesture_item = "", 0
@@ -100,23 +103,23 @@ class Editor:
 
     @contextmanager
     def previewing(self) -> Iterator[None]:
-        """Draw the scene inside this, to have the poses that are being previewed in the picture."""
+        """Render the scene inside this block to include previewed poses."""
         with ExitStack() as stack:
             for _, method in self._defining("previewing"):
                 stack.enter_context(method())
             yield
 
     def replace_document(self, document: Document) -> None:
-        """Asks nothing: see `Files.unless_unsaved`."""
+        """Open another document without prompting. See `Files.unless_unsaved`."""
         self._switch(document, [])
 
     def enter(self, document: Document) -> None:
-        """Edit another document, while this one waits with its edits and its history."""
+        """Edit another document, suspending this one with its edits and history."""
         self.document.history.commit()
         self._switch(document, [*self.behind, self.document])
 
     def go_back(self) -> None:
-        """Asks nothing: see `Files.unless_unsaved`."""
+        """Return to the suspended document without prompting. See `Files.unless_unsaved`."""
         self._switch(self.behind[-1], self.behind[:-1])
 
     def _switch(self, document: Document, behind: list[Document]) -> None:
@@ -135,7 +138,7 @@ class Editor:
         self.finished = True
 
     def show_objects(self, objects: list[GameObject]) -> None:
-        """Select them, and have the panels bring them into view."""
+        """Select the objects, and have the panels bring them into view."""
         self.shown.selection.set(objects)
         self.tell_services("focus_on", objects)
 
@@ -155,25 +158,25 @@ class Editor:
         self.keep_awake()
 
     def later(self, action: Callable[[], object], name: str = "An action") -> None:
-        """Run something before the next frame's panels, when none of them is halfway through the scene."""
+        """Defer an action until before the next frame's panels, when none of them is iterating over the scene."""
         self._later.append((action, name))
         self.keep_awake()
 
     def keep_awake(self, seconds: float = 0.1) -> None:
-        """Go on drawing though there is no input. Safe on a thread."""
+        """Keep drawing frames even without input. Safe to call from any thread."""
         self.awake_until = max(self.awake_until, time.monotonic() + seconds)
 
     def take_keys(self) -> None:
-        """Hold back shortcuts without Ctrl for the next frame, as flying and playing need."""
+        """Suppress plain-key shortcuts for the next frame, so that flying or playing can use those keys."""
         self.keys_taken = True
 
     def hold_gesture(self, label: str = "") -> None:
-        """Keep the undo step open past this frame, though no button is down, and perhaps name it."""
+        """Keep the undo step open past this frame even with no button down, and optionally label it."""
         self._gesture_held, self._gesture_label = True, label or self._gesture_label
 
     @contextmanager
     def guard(self, name: str) -> Iterator[None]:
-        """Turn a failure into a message, and leave ImGui as it was at the start."""
+        """Report an exception as a message, and restore ImGui's state to what it was on entry."""
         state = imgui.internal.ErrorRecoveryState() if self._in_frame else None
         if state:
             imgui.internal.error_recovery_store_state(state)
@@ -185,7 +188,7 @@ class Editor:
                 imgui.internal.error_recovery_try_to_recover_state(state)
 
     def frame(self) -> None:
-        """Take the input that ImGui was given, and lay out one frame for `painter.paint`."""
+        """Process ImGui's queued input, and lay out one frame for `painter.paint`."""
         if self._style_scale != (scale := self.screen_scale * self.layout.zoom()):
             self._style_scale = scale
             theme.apply_style(scale)
@@ -236,7 +239,7 @@ class Editor:
                 self.later(dialog.outcome, dialog.title)
 
     def _end_gesture(self) -> None:
-        """A gesture lasts while one item is active or a button is down. Losing the focus lets go of both."""
+        """Commit when the gesture ends. It lasts while one item is active or a button is down, until focus is lost."""
         item, held = imgui.internal.get_active_id(), self._gesture_held
         same_item = item and self._gesture_item in (0, item)
         self._gesture_item, self._gesture_held = item, False

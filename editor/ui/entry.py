@@ -1,4 +1,4 @@
-"""Fields that are typed in or dragged. Reach it by `editor.service(Entry)`.
+"""Text and number fields that can be typed in or dragged. Get it with `editor.service(Entry)`.
 
 ImGui's own number fields are float32, and would round every value that passed through them.
 """
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .editor import Editor
 
 _WIDEST_BAR = 10_000
-"""A wider range only keeps values sane, and a bar would say nothing about where one lies in it."""
+"""A wider range is only a sanity limit, so a bar showing the value's place in it would be meaningless."""
 MIXED = "\N{EM DASH}"
 Write = Callable[[Change], object]
 _ANY = Range()
@@ -36,7 +36,7 @@ _TEXT_FLAGS = int(imgui.InputTextFlags_.auto_select_all | imgui.InputTextFlags_.
 @dataclass(frozen=True)
 class NumberStyle:
     step: float = 0.01
-    """For a pixel of a drag."""
+    """The change per pixel of a drag."""
     unit: str = ""
     range: Range = _ANY
     whole: bool = False
@@ -45,7 +45,7 @@ class NumberStyle:
     """Whether a drag moves different values by the same amount, rather than making them equal."""
 
     def held(self, change: Change) -> Change:
-        """A change whose result is in range, and whole if it must be."""
+        """Wrap a change so that its result is clamped to the range, and rounded if it must be whole."""
         if self.range == _ANY and not self.whole:
             return change
 
@@ -71,7 +71,7 @@ class _Typing:
 
 
 class Entry(Service):
-    """One field is in use at a time. What is typed goes to the object that it was begun on, whatever happens."""
+    """Tracks the one field in use. Typed text always goes to the object that typing began on."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -89,9 +89,10 @@ class Entry(Service):
         preview: Callable[[str], object] | None = None,
         start: bool = False,
     ) -> bool:
-        """`write` gets the text on Enter or on leaving, and `preview` at each key. Escape takes all back.
+        """Draw a text field. Returns whether it is being typed in.
 
-        `exact` replaces `shown` when typing begins, which `start` makes it do. Gives whether it is being typed in.
+        `write` gets the text on Enter or on leaving, and `preview` at each keystroke. Escape cancels. `exact` replaces
+        `shown` when typing begins, and `start` begins typing.
         """
         item = imgui.get_id(name)
         original = shown if exact is None else exact
@@ -115,14 +116,14 @@ class Entry(Service):
             typing = self._typing = _Typing(item, self.editor.shown.history, original, original, write)
         if typing and changed and text != typing.text:
             typing.text = text
-            # In Play, taking a preview back would also take back how the object has moved since.
+            # In Play, rolling back a preview would also undo the object's movement since then.
             if preview and not self.editor.playing:
                 typing.take_back()
                 try:
                     with suppress(GreenroomError):
                         preview(text)
                 finally:
-                    # Only now, because a preview may begin with a commit, as that of a material does.
+                    # Set last, because a preview may start with a commit, as a material's does.
                     typing.history.previewing = True
         return typing is not None
 
@@ -133,7 +134,7 @@ class Entry(Service):
             self.finish(cancel=imgui.is_key_down(imgui.Key.escape))
 
     def leave_field(self) -> None:
-        """As Enter would, so that a command finds the scene with what was typed."""
+        """Confirm the active field as Enter would, so that a command sees the typed value."""
         if self._typing:
             self.finish()
             imgui.internal.clear_active_id()
@@ -163,7 +164,7 @@ class Entry(Service):
         mixed: bool,
         preview: Write | None = None,
     ) -> None:
-        """Drag it sideways, or click it and type. Where `write` is slow, `preview` stands in until the end."""
+        """Draw a number field to drag or type in. If `write` is slow, `preview` replaces it until the gesture ends."""
 
         def typed(target: Write) -> Callable[[str], object]:
             return lambda text: target(style.held(typed_change(text, style.unit))) if text.strip() else None
@@ -221,13 +222,13 @@ class Entry(Service):
             digits = -math.floor(math.log10(step)) - (2 if io.key_ctrl else 0)
             new = round(self._drag_value, digits)
             shift = new - value
-            # Twelve decimals keep the sums of many small shifts from growing tails such as 1.3000000000000003.
+            # Round to 12 decimals, so that many small shifts do not add up to 1.3000000000000003.
             spread = mixed and style.keeps_spread
             write(style.held(lambda old: ((old + shift) * 1e12 + 0.5) // 1 / 1e12 if spread else new))
 
 
 def _decorate(corner: imgui.ImVec2, width: float, used: float, value: float, style: NumberStyle, bare: bool) -> None:
-    """The axis's letter, the unit after the number, and a bar for how far it is along its range."""
+    """Draw the axis letter, the unit after the number, and a bar for the value's place in its range."""
     draw, top = imgui.get_window_draw_list(), corner.y + imgui.get_style().frame_padding.y
     if style.axis is not None:
         draw.add_text((corner.x + em(0.3), top), imgui.get_color_u32(theme.AXES[style.axis]), "xyz"[style.axis])

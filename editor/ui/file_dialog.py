@@ -1,4 +1,4 @@
-"""Choosing files inside the window, so that Open and Save need no other program."""
+"""A file dialog inside the editor's window, so that Open and Save need no other program."""
 
 import os
 from collections.abc import Callable
@@ -18,9 +18,9 @@ from .widgets import colored, em, icon_button, literal, visible_rows
 
 
 class FileDialog(Dialog):
-    """Lists the files that end in one of `suffixes`, or all. A path may also be typed or pasted.
+    """Lists the files that end in one of `suffixes`, or all files. A path may also be typed or pasted.
 
-    With `save_as`, the name to suggest, it asks for a new file and adds the first suffix if none was typed.
+    `save_as` makes it a save dialog that suggests this name, and adds the first suffix if none was typed.
     """
 
     size = (46.0, 32.0)

@@ -24,9 +24,9 @@ class Layout:
         self._to_front: list[str] = []
         self._toolbar_width = 0.0
         self.focused: Panel | None = None
-        """The panel that has the keys. It keeps them while a menu or a dialog is open."""
+        """The panel with the keyboard focus. It stays set while a menu or dialog is open."""
         remembered = editor.settings.get("panels", {})
-        # A panel that the remembered layout does not know would float over the others.
+        # A panel missing from the saved layout would float over the others.
         self._rebuild = any(panel.title not in remembered for panel in self._panels)
         if not self._rebuild:
             self._open = {panel.title: bool(remembered[panel.title]) for panel in self._panels}
@@ -50,7 +50,7 @@ class Layout:
         ]
 
     def zoom(self, step: float = 0.0) -> float:
-        """The interface's size, or what a step would make it. A setting written by hand is held in range too."""
+        """The interface zoom, plus `step`. Clamped, since the setting may have been edited by hand."""
         return float(min(max(self._editor.settings.get("zoom", 1.0) + step, 0.5), 3.0))
 
     def _zoom_by(self, step: float) -> None:
@@ -96,7 +96,7 @@ class Layout:
             self.remember()
 
     def _build(self, space: int) -> list[str]:
-        """Gives the panels to bring to the front."""
+        """Build the default dock layout. Returns the panels to bring to the front."""
         builder = imgui.internal
         builder.dock_builder_remove_node(space)
         builder.dock_builder_add_node(space, builder.DockNodeFlagsPrivate_.dock_space)

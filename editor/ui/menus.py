@@ -1,4 +1,4 @@
-"""Commands as menus and as shortcuts."""
+"""Menus and keyboard shortcuts for commands."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def chord(keys: str) -> int:
 
 
 def draw_items(editor: Editor, commands: Iterable[Command], menu: str) -> None:
-    """The commands of a menu, with those further down in submenus."""
+    """Draw a menu's commands, with nested ones in submenus."""
     inside = [each for each in commands if f"{each.menu}/".startswith(f"{menu}/")]
     group, submenus = None, set()
     for command in sorted(inside, key=lambda each: each.group):
@@ -55,7 +55,7 @@ def draw_items(editor: Editor, commands: Iterable[Command], menu: str) -> None:
 
 
 def for_focus(editor: Editor, command: Command) -> Command:
-    """The command as the panel with the focus means it."""
+    """The command, or the focused panel's replacement for it if it has one."""
     panel = editor.layout.focused
     own = panel.own_edits().get(command.label) if panel and command.menu == "Edit" else None
     return command if own is None else replace(command, run=own, enabled=lambda: True, context=False, selects=False)
@@ -70,7 +70,7 @@ def _draw_item(editor: Editor, command: Command) -> None:
 
 
 def draw_context_menu(editor: Editor) -> None:
-    """The items for the selected objects, inside a popup that the caller has begun."""
+    """Draw the context menu items for the selected objects, inside a popup that the caller has begun."""
     commands = editor.commands()
     if imgui.begin_menu("Create child" if editor.shown.selection.active else "Create"):
         draw_items(editor, [each for each in commands if each.context], "Create child")
@@ -82,10 +82,10 @@ def draw_context_menu(editor: Editor) -> None:
 
 
 def end_input_frame() -> None:
-    """Keep the input that is queued next for a later frame.
+    """Defer any input queued after this call to a later frame.
 
-    After a slow frame ImGui would take a key's press and Ctrl's release together, and see no chord. It does stop
-    at a key that changes twice, so an unused one is tapped.
+    After a slow frame ImGui would process a key press and Ctrl's release together, and miss the chord. It stops
+    processing at a key that changes twice, so this taps an unused key.
     """
     for down in (True, False):
         imgui.get_io().add_key_event(imgui.Key.f24, down)
@@ -98,7 +98,7 @@ class Shortcuts:
         self._lag = 0.0
 
     def hold_back_repeats(self) -> None:
-        """Call before each frame. Time lost in a slow frame is no time for which a key was held."""
+        """Stop time lost in slow frames from counting towards key repeat. Call before each frame."""
         io = imgui.get_io()
         if self._lag and not any(map(imgui.is_key_down, _REPEATING_KEYS)):
             self._lag = 0.0
@@ -106,7 +106,7 @@ class Shortcuts:
         io.key_repeat_delay = _REPEAT_DELAY + self._lag
 
     def pressed(self, *, plain_keys: bool) -> list[Command]:
-        """A text field that is being typed in keeps the keys that it uses."""
+        """The commands whose shortcuts were pressed. An active text field keeps the keys that it uses."""
         found = []
         for code, keys, command in self._bound:
             plain = "Ctrl" not in keys and not (keys.rpartition("+")[2][1:].isdigit() and "F" in keys)

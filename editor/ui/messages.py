@@ -1,4 +1,4 @@
-"""What the editor has to tell the designer."""
+"""The log of messages for the user."""
 
 import time
 import traceback
@@ -13,14 +13,14 @@ KEPT = 5000
 
 
 def encodable(text: str) -> str:
-    """What is printed may hold half of a surrogate pair, which ImGui cannot be given."""
+    """Escape lone surrogates, which printed text may contain and ImGui does not accept."""
     return text.encode(errors="backslashreplace").decode()
 
 
 @dataclass(eq=False)
 class Message:
     level: Level
-    """A "print" goes to the console only; the others also show for a while in a corner."""
+    """A "print" goes to the console only. The other levels also show briefly in a corner."""
     text: str
     details: str = ""
     object_id: int = 0
@@ -34,7 +34,7 @@ class Messages:
         self.version = 0
 
     def add(self, level: Level, text: str, details: str = "", object_id: int = 0) -> None:
-        """A repeat of a recent message is counted, so that a fault in every frame does not bury the rest."""
+        """Add a message. Repeats of a recent one are counted, so that a per-frame error does not bury the rest."""
         self.version += 1
         text, details = encodable(text), encodable(details)
         for back in range(1, min(1 if level == "print" else 8, len(self.all)) + 1):

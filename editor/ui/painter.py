@@ -25,7 +25,7 @@ class Painter:
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
     def ref(self, texture: moderngl.Texture, fill: Callable[[], object] | None = None) -> imgui.ImTextureRef:
-        """What `imgui.image` takes, good for this frame. `fill` draws into the texture, if the frame is painted."""
+        """A reference for `imgui.image`, valid for this frame. `fill` renders the texture if the frame is painted."""
         if fill:
             self._fills.append(fill)
         self._shown[texture.glo] = texture

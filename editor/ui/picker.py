@@ -1,4 +1,4 @@
-"""A list that narrows as the designer types, for a popup. Reach it by `editor.service(Picker)`."""
+"""A searchable list for popups. Get it with `editor.service(Picker)`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .editor import Editor
 
 MOST_OBJECTS = 500
-"""Past this many, a list is narrowed by typing rather than scrolled through."""
+"""The most objects listed. The rest are reached by typing."""
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class Option:
     label: str
     choose: Callable[[], object]
     detail: str = ""
-    """Dim, at the right."""
+    """Secondary text, shown dimmed at the right."""
     help: str = ""
     enabled: bool = True
 
 
 Prepare = Callable[[], Callable[[str], Sequence[Option]]]
-"""Runs as a popup opens, and gives what finds the options for a text."""
+"""Called when a popup opens. Returns the function that finds the options for a search text."""
 
 
 def object_option(obj: GameObject, choose: Callable[[GameObject], object]) -> Option:
@@ -45,7 +45,7 @@ def object_option(obj: GameObject, choose: Callable[[GameObject], object]) -> Op
 
 
 def narrowed(options: Sequence[Option], text: str) -> list[Option]:
-    """Those with every word in their label or detail, the likeliest first."""
+    """The options with every word in their label or detail, best match first."""
     words = folded(text).split()
     return ranked(
         [each for each in options if all(word in folded(f"{each.label} {each.detail}") for word in words)], text
@@ -53,7 +53,7 @@ def narrowed(options: Sequence[Option], text: str) -> list[Option]:
 
 
 def ranked(options: Sequence[Option], text: str) -> list[Option]:
-    """A label that is the text, then those that start with it, then those that hold it. The disabled go last."""
+    """Sort options by label: exact matches, then prefixes, then substrings. Disabled options go last."""
     wanted = folded(text).strip()
 
     def distance(option: Option) -> tuple[bool, ...]:
@@ -83,7 +83,7 @@ class Picker(Service):
         self.popup_in_place(name, prepare, "Search", 21, 12)
 
     def popup_in_place(self, name: str, prepare: Prepare, hint: str, width: float, lines: int) -> None:
-        """The caller has said where. `width` is in font heights."""
+        """Draw the popup at a position that the caller has set. `width` is in font heights."""
         if not imgui.begin_popup(name, imgui.WindowFlags_.no_move):
             return
         if imgui.is_window_appearing():
@@ -99,7 +99,7 @@ class Picker(Service):
     def _draw(self, hint: str, width: float, lines: int) -> Option | None:
         before = self._text
         if not imgui.is_any_item_active() and not imgui.is_any_mouse_down() and not imgui.is_mouse_released(0):
-            # The field takes no letters in the frame in which it gets the focus, and a quick typist has sent some.
+            # The field ignores characters in the frame in which it gains focus, so collect a fast typist's here.
             self._text += "".join(filter(str.isprintable, map(chr, imgui.get_io().input_queue_characters)))
             begin_typing("##Pick")
         imgui.set_next_item_width(em(width))

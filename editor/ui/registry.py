@@ -1,4 +1,4 @@
-"""What the features add to the editor."""
+"""The registry through which features extend the editor."""
 
 from __future__ import annotations
 
@@ -36,13 +36,13 @@ class Traits:
     """An object shows the icon of its component with the lowest rank."""
     in_create_menu: bool = True
     dimensions: int = 0
-    """2 or 3 for one that is drawn. A scene with only 2D ones opens in the 2D view."""
+    """2 or 3 for a component that is drawn. A scene with only 2D components opens in the 2D view."""
     is_light: bool = False
-    """Isolating a selection leaves it on."""
+    """Whether it stays on when a selection is isolated."""
     faces_surfaces: bool = False
-    """Snapping turns its +Z out of a surface, where other things stand on their +Y."""
+    """Whether surface snapping aligns its +Z with the normal, instead of its +Y."""
     is_backdrop: Callable[[Any], bool] = lambda component: False
-    """Whether an image that is dropped on it goes in front of it, instead of becoming its texture."""
+    """Whether an image dropped on it is placed in front of it, instead of becoming its texture."""
 
 
 class Preset(NamedTuple):
@@ -62,10 +62,10 @@ class EditorRegistry:
         self.widgets: dict[type[FieldType] | str, Widget] = {}
         self.sections: dict[str, list[Section]] = {}
         self.place_images: Callable[[Document, list[str], glm.dvec3], None] | None = None
-        """Makes objects of images that are dropped on empty space."""
+        """Creates objects from images that are dropped on empty space."""
 
     def add_services(self, *classes: type[Service]) -> None:
-        """Panels, tools, overlays and the like. The editor makes one of each, and calls them in this order."""
+        """Register panels, tools and other services. The editor creates one of each, and calls them in this order."""
         self.services += classes
 
     def describe(self, component: str, icon: str, **traits: Any) -> None:
@@ -75,11 +75,14 @@ class EditorRegistry:
         self.presets.append(Preset(submenu, label, icon, make))
 
     def add_widget(self, what: type[FieldType] | str, widget: Widget) -> None:
-        """For a field type and its subclasses, or for one field, such as "Animator3D.autoplay"."""
+        """Register a widget for a field type and its subclasses, or for one field, such as "Animator3D.autoplay"."""
         self.widgets[what] = widget
 
     def add_section(self, component: str, section: Section) -> None:
-        """Drawn under a component's fields, or with "Script" under any script's. It gets one a selected object."""
+        """Register a section to draw under a component's fields, or under any script's with "Script".
+
+        It is called with that component of each selected object.
+        """
         self.sections.setdefault(component, []).append(section)
 
     def traits_on(self, obj: GameObject) -> list[tuple[Component, Traits]]:

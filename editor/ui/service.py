@@ -1,4 +1,4 @@
-"""What the editor is made of. Each Panel and Service is listed in a `register` function."""
+"""The base classes of the editor's parts. Each Panel and Service is listed in a `register` function."""
 
 from __future__ import annotations
 
@@ -18,24 +18,24 @@ class Command:
     """One action, for the menus, its shortcut, the palette and Help."""
 
     menu: str
-    """Such as "Edit" or "Create/Mesh"; "" for none."""
+    """The menu path, such as "Edit" or "Create/Mesh", or "" for no menu."""
     label: str
     run: Callable[[], object]
     keys: tuple[str, ...] = ()
-    """Such as "Ctrl+Shift+Z". Ctrl is Cmd on macOS. They are read once, when the editor starts."""
+    """Shortcuts, such as "Ctrl+Shift+Z". Ctrl is Cmd on macOS. They are read once, when the editor starts."""
     icon: str = ""
     enabled: Callable[[], object] = lambda: True
     checked: Callable[[], bool] = lambda: False
     group: int = 50
-    """A menu lists groups in rising order, with a line between them."""
+    """A menu lists groups in ascending order, with separators between them."""
     context: bool = False
     """Whether it is also in the context menu of selected objects."""
     selects: bool = False
-    """Whether it chooses objects."""
+    """Whether it selects objects. If so, its shortcut only works in panels that edit objects."""
 
 
 class Service:
-    """One of each is made with the editor. A failure in any of these methods becomes a message."""
+    """A part of the editor, created once with it. An exception in any of these hooks becomes a message."""
 
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
@@ -44,17 +44,17 @@ class Service:
         return ()
 
     def gestures(self) -> Iterable[tuple[str, str]]:
-        """For Help: (input, effect) of what is no command, such as ("Middle drag", "Pan")."""
+        """(input, effect) pairs that Help lists besides the commands, such as ("Middle drag", "Pan")."""
         return ()
 
     def started(self) -> None:
-        """The editor is about to draw its first frame."""
+        """Called before the editor draws its first frame."""
 
     def opened(self) -> None:
-        """`editor.document` is a new one."""
+        """Called after `editor.document` has changed."""
 
     def closing(self) -> None:
-        """`editor.document` is about to go, saved or knowingly discarded, unless it now waits in `editor.behind`."""
+        """Called before `editor.document` is closed (already saved or discarded) or suspended in `editor.behind`."""
 
     def update(self) -> None:
         """Called each frame, before the panels."""
@@ -72,34 +72,34 @@ class Service:
         """Draw after the panels."""
 
     def before_save(self, path: str, resume: Callable[[], None]) -> bool:
-        """Return False to hold a save back; `resume` starts it again."""
+        """Return False to postpone a save. Calling `resume` restarts it."""
         return True
 
     def before_closing(self, resume: Callable[[], None]) -> bool:
-        """Return False to hold back the question about unsaved changes, and what would follow it."""
+        """Return False to postpone closing and its prompt about unsaved changes. Calling `resume` restarts it."""
         return True
 
     def take_files(self, paths: list[str]) -> list[str]:
-        """Handle files that were dropped on the window, and give back those left for others."""
+        """Handle files that were dropped on the window. Returns those left for other services."""
         return paths
 
     def focus_on(self, objects: list[GameObject]) -> None:
-        """The designer asked to be shown these."""
+        """Bring these objects into view, at the user's request."""
 
     def preview_version(self) -> object:
-        """Differs whenever what `previewing` would show does."""
+        """A value that changes whenever the result of `previewing` would."""
         return None
 
     def previewing(self) -> AbstractContextManager[object]:
-        """Put poses on the scene for one picture, and restore it afterwards."""
+        """Apply preview poses to the scene for one render, and restore it afterwards."""
         return nullcontext()
 
     def release(self) -> None:
-        """The editor ends."""
+        """Free resources. Called when the editor exits."""
 
 
 class Panel(Service):
-    """A window that docks, and is listed in the Window menu."""
+    """A dockable window, listed in the Window menu."""
 
     title: ClassVar[str]
     icon: ClassVar[str] = ""
@@ -117,7 +117,7 @@ class Panel(Service):
         return False
 
     def own_edits(self) -> Mapping[str, Callable[[], object]]:
-        """What commands of the Edit menu do instead while this has the focus, by their labels."""
+        """Replacements for Edit menu commands while this panel has the focus, by label."""
         return {}
 
     def badge(self) -> str:
@@ -125,5 +125,5 @@ class Panel(Service):
         return ""
 
     def draw(self) -> None:
-        """Called inside the window, while it can be seen."""
+        """Draw the contents. Called inside the window, while it is visible."""
         raise NotImplementedError

@@ -15,10 +15,10 @@ def _rgb(code: int, alpha: float = 1.0) -> ImVec4:
 
 TEXT, DIM = _rgb(0xDFE3E6), _rgb(0x8A929B)
 LABEL = _rgb(0xB4BBC2)
-"""The name beside a value."""
+"""The colour of field labels."""
 ACCENT, WARNING, ERROR = _rgb(0x4CC38A), _rgb(0xF0B849), _rgb(0xF2726B)
 LINKED = _rgb(0x74B3F5)
-"""Marks what comes from a prefab or a model."""
+"""The colour of objects and values that come from a prefab or model."""
 AXES = (_rgb(0xE8605C), _rgb(0x7CC74F), _rgb(0x549BF0))
 CLEAR = _rgb(0, 0)
 
@@ -54,7 +54,7 @@ class Fonts:
 
 
 def load_fonts(fallbacks: Iterable[str]) -> Fonts:
-    """Each has the icons, and falls back on the given files for scripts such as Hangul."""
+    """Load the fonts. Each includes the icons, and falls back on the given files for scripts such as Hangul."""
     atlas, folder = imgui.get_io().fonts, files("imgui_bundle") / "assets" / "fonts"
     merged = [(str(folder / "Font_Awesome_6_Free-Solid-900.otf"), 0.85), *((path, 1.0) for path in fallbacks)]
 

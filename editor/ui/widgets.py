@@ -1,4 +1,4 @@
-"""Small pieces that many panels use."""
+"""Small widgets and helpers shared by the panels."""
 
 import sys
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ LEVELS = {
 
 
 def literal(text: str) -> str:
-    """A user's text as a one-line label. ImGui would hide what follows `##`, so a zero-width space parts them."""
+    """Escape user text as a one-line label. ImGui hides text after `##`, so each # gets a zero-width space."""
     return text.replace("#", "#\u200b").replace("\n", "\u00b6").replace("\0", "\ufffd")
 
 
@@ -29,7 +29,7 @@ def em(count: float) -> float:
 
 
 def tooltip(text: str) -> None:
-    """For the item just drawn."""
+    """Show a tooltip for the item just drawn."""
     if text and imgui.begin_item_tooltip():
         imgui.push_text_wrap_pos(em(28))
         imgui.text_unformatted(text)
@@ -39,7 +39,7 @@ def tooltip(text: str) -> None:
 
 @contextmanager
 def colored(**colors: ImVec4) -> Iterator[None]:
-    """Such as `with colored(text=theme.DIM)`."""
+    """Override style colours in a block, as in `with colored(text=theme.DIM)`."""
     for name, color in colors.items():
         imgui.push_style_color(getattr(imgui.Col_, name), color)
     yield
@@ -71,7 +71,7 @@ def flat_button(label: str, hint: str, width: float, *, on: bool = False, enable
 
 
 def end_popup() -> None:
-    """As ImGui's, but Escape closes the popup, unless it ends the typing in a field."""
+    """Like ImGui's `end_popup`, but Escape closes the popup unless a text field is active."""
     if imgui.is_key_pressed(imgui.Key.escape, False) and not imgui.get_io().want_text_input:
         imgui.close_current_popup()
     imgui.end_popup()
@@ -120,13 +120,13 @@ def glyph_button(icon: str, name: str, color: ImVec4, width: float) -> bool:
 
 
 def begin_typing(name: str) -> None:
-    """Give the keyboard to the text field that is drawn next, in this very frame."""
+    """Focus the text field that is drawn next, starting in this frame."""
     context = imgui.get_current_context()
     context.nav_activate_id, context.nav_activate_flags = imgui.get_id(name), imgui.internal.ActivateFlags_.prefer_input
 
 
 def drop_down(name: str, width: float, height: float) -> None:
-    """Put a popup of about that size, in font heights, under the item just drawn, or over it near the bottom."""
+    """Position a popup of about that size, in font heights, below the last item, or above it if there is no room."""
     if imgui.is_popup_open(name):
         low, high, screen = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_main_viewport().size
         above = high.y + em(height) > screen.y and low.y > screen.y / 2

@@ -1,4 +1,4 @@
-"""The editor's real window, and the loop that sleeps while nothing happens."""
+"""The editor's OS window, and its event loop, which sleeps while idle."""
 
 import ctypes
 import time
@@ -23,7 +23,7 @@ _POLL_SECONDS = 0.25
 _AWAKE_AFTER_INPUT = 0.7
 """Long enough for a tooltip to appear."""
 _CATCH_UP_SECONDS = 0.1
-"""How long painting may wait for input that has piled up, besides three times as long as it last took."""
+"""How long painting may wait for queued input, in addition to three times the last paint's duration."""
 _DOUBLE_CLICK_SECONDS = 0.3
 
 
@@ -51,7 +51,7 @@ def _connect(handle: Any, editor: Editor) -> None:
         editor.keep_awake(_AWAKE_AFTER_INPUT)
 
     def let_settle() -> None:
-        """ImGui takes a few frames to hover a tab, focus a field or find a drag's target. Queued input must wait."""
+        """Delay queued input, since ImGui takes a few frames to hover a tab, focus a field or find a drop target."""
         if editor.imgui_context.input_events_queue.size() and not editor.keys_taken:
             end_input_frame()
             end_input_frame()
@@ -76,12 +76,12 @@ def _connect(handle: Any, editor: Editor) -> None:
 
     def close(_: object) -> None:
         glfw.set_window_should_close(handle, False)
-        # Minimised, it could not show a question, and on Windows it has no frames in which to quit.
+        # A minimised window cannot show a dialog, and on Windows it gets no frames in which to quit.
         if glfw.get_window_attrib(handle, glfw.ICONIFIED):
             glfw.restore_window(handle)
         editor.later(editor.service(Files).quit, "Quit")
 
-    # These take the place of moderngl-window's, and ImGui's pass each event on to them.
+    # These replace moderngl-window's callbacks. ImGui's own callbacks chain to them.
     for event in (
         "char",
         "cursor_pos",
@@ -124,7 +124,7 @@ def _loop(handle: Any, editor: Editor) -> None:
             continue
         imgui.backends.glfw_new_frame()
         if behind:
-            # The time that input spends in the queue must not part a double click, or make a tapped key repeat.
+            # Time that input spends in the queue must not split a double click, or make a tapped key repeat.
             io.delta_time = min(io.delta_time, 1 / 120)
         # On macOS and Wayland the framebuffer is denser than the window; elsewhere the interface must grow.
         editor.screen_scale = glfw.get_window_content_scale(handle)[0] / io.display_framebuffer_scale.x
@@ -136,7 +136,7 @@ def _loop(handle: Any, editor: Editor) -> None:
         glfw.swap_buffers(handle)
         took = min(time.monotonic() - began, 1.0)
         paint_by = time.monotonic() + _CATCH_UP_SECONDS + 3 * took
-        # A slow picture between two clicks must not part them.
+        # A slow paint between two clicks must not split a double click.
         io.mouse_double_click_time = _DOUBLE_CLICK_SECONDS + took
         io.mouse_single_click_delay = io.mouse_double_click_time + 0.1
         if title != (wanted := f"{editor.document.name}{'*' * editor.document.unsaved} - Greenroom"):

@@ -1,1 +1,1 @@
-"""One file, or one folder, a panel."""
+"""The editor's panels, each in its own file or folder."""

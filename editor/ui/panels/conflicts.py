@@ -1,4 +1,4 @@
-"""The merge conflicts that the scene holds, each with both sides to pick from."""
+"""The Conflicts panel: the scene's merge conflicts, each with both sides to pick from."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Conflicts(Panel):
         self._listed, self._listed_for = [], -1
 
     def update(self) -> None:
-        """A conflict only comes or goes with its object's record, which changes the structure."""
+        """Relist when the structure changes: conflicts only appear or disappear when their object is rebuilt."""
         graph = self.editor.document.graph
         if self._listed_for != graph.structure_version:
             former, self._listed, self._listed_for = (

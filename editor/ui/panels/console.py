@@ -1,4 +1,4 @@
-"""What scripts printed, and every warning and error."""
+"""The Console panel: script output, warnings and errors."""
 
 from __future__ import annotations
 
@@ -81,7 +81,7 @@ class Console(Panel):
                 self.editor.show_objects([obj])
 
     def _draw_details(self, message: Message) -> None:
-        # An input, so that the text can be selected and copied.
+        # A read-only input, so that the text can be selected and copied.
         flags = imgui.InputTextFlags_.read_only | imgui.InputTextFlags_.word_wrap
         imgui.push_font(self.editor.fonts.mono, 0)
         text = f"{message.text}\n\n{message.details}".strip()

@@ -1,4 +1,4 @@
-"""The scene through its own camera, and the keys and mouse of whoever plays it."""
+"""The Game panel: renders the scene through its own camera, and forwards keyboard and mouse input to it."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ _MAC_KEYS = _KEYS | {
     for side in ("left", "right")
     for name, other in (("ctrl", "super"), ("super", "ctrl"))
 }
-"""On macOS ImGui swaps Ctrl and Cmd, for shortcuts. A game gets the keys as the player would give them."""
+"""On macOS ImGui swaps Ctrl and Cmd for shortcuts. Swap them back, as the standalone player reports them."""
 
 
 class Game(Panel):
@@ -64,7 +64,7 @@ class Game(Panel):
         yield "Escape", "Free the cursor from a game that holds it"
 
     def update(self) -> None:
-        """Before Play's, so that a step has the input of its own frame."""
+        """Feed input to the game. Runs before Play's update, so that a step gets its own frame's input."""
         if self._run is not self._play.run:
             self._follow_run()
         playing = self._devices is not None and not self._play.paused
@@ -97,7 +97,7 @@ class Game(Panel):
             devices.button(name, imgui.is_key_down(key))
         inside = self._hovered or self._captured
         if imgui.is_mouse_clicked(0) or imgui.is_mouse_clicked(1):
-            # On macOS ImGui makes a right click of Ctrl and a left one, but a player may crouch and fire.
+            # On macOS ImGui turns Ctrl+click into a right click, but a player may be crouching and firing.
             self._buttons = (1, 0, 2) if io.mouse_ctrl_left_as_right_click else (0, 1, 2)
         for button, name in zip(self._buttons, MOUSE_BUTTONS, strict=True):
             if not imgui.is_mouse_down(button) or (inside and imgui.is_mouse_clicked(button)):
@@ -111,7 +111,7 @@ class Game(Panel):
         if wanted != self._captured:
             self._captured = wanted
             self.editor.capture_mouse(wanted)
-            # The hidden cursor wanders over the other panels, which must not take its clicks.
+            # The hidden cursor moves over the other panels, which must not receive its clicks.
             imgui.get_io().config_flags ^= imgui.ConfigFlags_.no_mouse
 
     def draw(self) -> None:

@@ -1,4 +1,4 @@
-"""The undo steps, as a list to travel along."""
+"""The History panel: the list of undo steps. Clicking one undoes or redoes up to it."""
 
 from functools import partial
 

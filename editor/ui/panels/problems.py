@@ -1,4 +1,4 @@
-"""What is wrong in the open scene. A row leads to its object, and a missing file can be relinked."""
+"""The Problems panel. Clicking a row selects its objects, and a missing file can be relinked."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from ..editor import Editor
 
 _CHECKED_UNASKED = 20_000
-"""With more components than this, checking after each edit would be felt."""
+"""With more components than this, checking after each edit is too slow, so it is done only on request."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Problems(Panel):
     def update(self) -> None:
         document = self.editor.document
         tables = document.graph.tables
-        # Loading a script is no edit, and may show that its fields have changed.
+        # Loading a script is not an edit, but may reveal that its fields have changed.
         if self._seen != (seen := (document.assets.version, len(tables.of(Placeholder)))):
             self._seen, self._stale = seen, True
         if self._stale and sum(len(tables.of(each)) for each in tables.families()) <= _CHECKED_UNASKED:
@@ -90,7 +90,7 @@ class Problems(Panel):
 
     @property
     def edits_objects(self) -> bool:
-        """A click on a row selects its objects."""
+        """True, because clicking a row selects its objects."""
         return True
 
     def draw(self) -> None:
@@ -132,7 +132,7 @@ class Problems(Panel):
                 self._ask_where(row.file, relink)
 
     def _ask_where(self, file: str, chosen: TakeFiles) -> None:
-        """A file that was only moved within the project is offered at once."""
+        """Ask for a missing file's location, suggesting a file of the same name in the project if there is one."""
         name, folder = os.path.basename(file), self.editor.document.folder
         dialog = FileDialog(f"Find {name}", folder, _suffixes_like(file), chosen)
         if namesakes := [each for each in project_files(folder, (name.lower(),)) if os.path.basename(each) == name]:
@@ -146,7 +146,7 @@ class Problems(Panel):
 
 
 def _endings(message: str) -> list[str]:
-    """A problem may put the field's name before the reason."""
+    """The message and each part of it that follows a colon, since a field's name may precede the reason."""
     return [message, *(message[found.end() :] for found in re.finditer(": ", message))]
 
 

@@ -1,4 +1,4 @@
-"""Where a frame's time goes: by phase of the step, by script and by render pass."""
+"""The Profiler panel: frame time by simulation phase, by script and by render pass."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _Row = tuple[str, float, *tuple[int, ...]]
 
 
 class Profiler(Panel):
-    """It measures only while it can be seen: timing a pass means waiting for the GPU."""
+    """Measures only while visible, since timing a render pass stalls on the GPU."""
 
     title = "Profiler"
     icon = fa.ICON_FA_GAUGE_HIGH

@@ -41,7 +41,7 @@ class Prompt(Panel):
         self._text = self._draft = ""
         self._entries = [each for each in editor.settings.get("prompt", []) if isinstance(each, str)]
         self._recalled = 0
-        """How many entries back the text comes from."""
+        """How far back in the entry history the text comes from."""
         self._cursor = 0
         self._focus_in = self._scroll_frames = 0
 
@@ -54,7 +54,7 @@ class Prompt(Panel):
         yield "Tab", "Complete a name"
 
     def opened(self) -> None:
-        """Names would keep the former scene alive, and edit it unseen."""
+        """Reset the namespace, whose variables would keep the previous scene alive and let entries edit it unseen."""
         self._interpreter = Interpreter()
 
     def _focus(self) -> None:
@@ -97,7 +97,7 @@ class Prompt(Panel):
         imgui.end_child()
 
     def _take_keys(self, data: imgui.InputTextCallbackData) -> int:
-        """ImGui has already acted on the key. Its cursor counts bytes."""
+        """The text field's callback. ImGui has already applied the key, and its cursor position is in bytes."""
         whole = str(data.buf).encode()
         before, after = whole[: data.cursor_pos].decode(), whole[data.cursor_pos :].decode()
         if data.event_flag == imgui.InputTextFlags_.callback_completion:

@@ -1,4 +1,4 @@
-"""What the asset browser's menus offer, for a file and for the folder."""
+"""The asset browser's context menu actions, for files and folders."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ Actions = dict[str, Callable[[], object]]
 
 
 def uses_of(editor: Editor, entry: Entry) -> Actions:
-    """The first is what a double click does."""
+    """The actions for a file. The first is the double-click action."""
     files, document, path = editor.service(Files), editor.shown, entry.path
     place, replace = {"Place in the scene": partial(files.place, [path])}, {"Open": partial(files.open, path)}
     if entry.role == "model":

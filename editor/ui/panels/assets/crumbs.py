@@ -1,4 +1,4 @@
-"""The way to a folder as a row of buttons, which a click beside them turns into a path to type."""
+"""Breadcrumb buttons for a folder's path. Clicking beside them switches to a text field."""
 
 import os
 from collections.abc import Callable
@@ -54,7 +54,7 @@ class Crumbs:
 
 
 def _steps(folder: str, home: str) -> list[tuple[str, str]]:
-    """Names and paths, from the scene's folder if it is on the way, and else from the top."""
+    """The name and path of each crumb, starting at `home` if the folder is inside it, else at the root."""
     steps = [(os.path.basename(folder) or folder, folder)]
     while folder not in (home, above := os.path.dirname(folder)):
         folder = above

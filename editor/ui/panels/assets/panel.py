@@ -76,7 +76,7 @@ class AssetBrowser(Panel):
 
     def update(self) -> None:
         self._seen = False
-        # A prefab that is being edited is part of the same project, wherever its file is.
+        # While a prefab is being edited, stay in the outer scene's project, wherever the prefab's file is.
         home = (self.editor.behind or [self.editor.document])[0].folder
         if home == self._home:
             return
@@ -85,7 +85,7 @@ class AssetBrowser(Panel):
             case [str(project), str(folder)] if project == home and os.path.isdir(folder):
                 self.go_to(folder)
             case _:
-                # A first save must not take the designer away from the kit that they are building with.
+                # A first save changes `home`, but must not take the user out of a folder that they browsed to.
                 self.go_to(home if self._folder == former else self._folder)
 
     def poll(self) -> None:
@@ -106,7 +106,7 @@ class AssetBrowser(Panel):
             for column, entry in enumerate(entries[row * across : (row + 1) * across]):
                 if column:
                     imgui.same_line()
-                # ImGui would make one id of all paths that end alike after `###`.
+                # ImGui would give the same id to all paths with the same text after `###`.
                 imgui.push_id(literal(entry.path))
                 self._draw_tile(entry, size)
                 imgui.pop_id()
@@ -184,7 +184,7 @@ class AssetBrowser(Panel):
 
 
 def _shortened(name: str, width: float) -> str:
-    """Cut in the middle: the files of a kit differ at the end."""
+    """Elide the middle of a name, since the files in a kit differ at the end."""
     kept, text = len(name), name
     while kept > 2 and imgui.calc_text_size(text).x > width:
         kept = min(kept - 1, 40)

@@ -1,4 +1,4 @@
-"""Small pictures of files. Each is read on a thread, and drawn when the window is next painted."""
+"""File thumbnails. Each file is read on a worker thread, and rendered when the window is next painted."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 SIDE = 160
 _KEPT = 600
 _READ_AHEAD = 4
-"""Scenes that may wait to be drawn. Each holds all of its meshes and textures."""
+"""The most scenes that may wait to be rendered. Each holds all of its meshes and textures."""
 _SECONDS_A_FRAME = 0.008
 _PICTURED = ("model", "scene", "material", "image", "hdr")
 Pixels = NDArray[np.uint8]
@@ -44,7 +44,7 @@ Pixels = NDArray[np.uint8]
 @dataclass(eq=False)
 class Thumbnail:
     subject: Future[Scene | Pixels] | None
-    """None once it is drawn, or has failed."""
+    """The pending read. None once the thumbnail is rendered or has failed."""
     texture: moderngl.Texture | None = None
     failure: str = ""
     bounds: Floats | None = None
@@ -67,7 +67,7 @@ class Thumbnails:
             self._forget(next(iter(self._known)))
 
     def keep_waiting_for(self, shown: set[Entry]) -> None:
-        """Give up on what was scrolled out of view before it was drawn."""
+        """Cancel the pending thumbnails that were scrolled out of view."""
         for entry in self._waiting.keys() - shown:
             self._forget(entry)
 
@@ -75,11 +75,11 @@ class Thumbnails:
         return self._known[entry].failure if entry in self._known else ""
 
     def bounds(self, entry: Entry) -> Floats | None:
-        """The box around a model or a prefab, once its picture is drawn."""
+        """The bounds of a model or prefab, once its thumbnail is rendered."""
         return self._known[entry].bounds if entry in self._known else None
 
     def of(self, entry: Entry) -> imgui.ImTextureRef | None:
-        """None until it is drawn, and for a file that has no picture."""
+        """A file's thumbnail. None until it is rendered, and for file types that have none."""
         if entry.role not in _PICTURED:
             return None
         if entry not in self._known:
@@ -152,7 +152,7 @@ def _read(entry: Entry) -> Scene | Pixels:
 
 
 def _fitted(pixels: Pixels) -> Pixels:
-    """Small images are pixel art, and stay crisp."""
+    """Fit an image into the square. Small images are assumed to be pixel art, and are enlarged without smoothing."""
     image, square = PIL.Image.fromarray(pixels), PIL.Image.new("RGBA", (SIDE, SIDE))
     factor = SIDE / max(image.size)
     size = max(round(image.width * factor), 1), max(round(image.height * factor), 1)

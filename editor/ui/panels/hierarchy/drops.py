@@ -22,11 +22,11 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _EDGE = 0.25
-"""The share of a row's height, at its top and at its bottom, where a drop goes beside it rather than into it."""
+"""The fraction of a row's height, at its top and bottom, where a drop inserts beside it rather than into it."""
 
 
 def onto_row(editor: Editor, view: View, obj: GameObject, left: float) -> None:
-    """For the row just drawn, whose label starts at `left`."""
+    """Handle drops on the row just drawn, whose label starts at `left`."""
     dragging = editor.service(Dragging)
     low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
     draw, color = imgui.get_window_draw_list(), imgui.get_color_u32(theme.ACCENT)
@@ -59,7 +59,7 @@ def onto_empty_space(editor: Editor, view: View) -> None:
 
 
 def give_files(editor: Editor, objects: list[GameObject], parent: GameObject, paths: list[str]) -> None:
-    """Models and scenes become children of `parent`. The rest is put on each of the objects."""
+    """Place models and scenes as children of `parent`, and apply other files to each of the objects."""
     if placeable := [path for path in paths if is_placeable(path)]:
         editor.service(Files).place(placeable, parent)
     if others := [path for path in paths if path not in placeable]:

@@ -1,4 +1,4 @@
-"""The Hierarchy panel: its toolbar, commands and context menu, round the rows."""
+"""The Hierarchy panel: its toolbar, commands and context menu."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Hierarchy(Panel):
 
     @property
     def view(self) -> View:
-        """Each document has its own. That of the playing copy starts with the same rows open."""
+        """The shown document's view. The playing copy's view starts with the same rows expanded."""
         shown, edited = self.editor.shown, self._views.get(self.editor.document)
         if shown not in self._views:
             view = self._views[shown] = View(shown)
@@ -65,7 +65,7 @@ class Hierarchy(Panel):
             del self._views[gone]
 
     def poll(self) -> None:
-        """An idle editor counts the remaining rows without drawing, and then shows the scroll bar's true size."""
+        """While the editor is idle, count the remaining rows, then redraw with the scroll bar's true size."""
         drawn, self._drawn = self._drawn, False
         if self._counting and not drawn and not self.view.outline.refresh(_COUNTED_WHEN_IDLE):
             self._counting = False
@@ -97,7 +97,7 @@ class Hierarchy(Panel):
         return True
 
     def listed(self) -> list[GameObject]:
-        """What the search finds or, with none, every object but the root."""
+        """The search results or, with no search, every object. The root is excluded."""
         graph = self.editor.shown.graph
         found = find_objects(graph, self._search) if self._search.strip() else subtree(graph.root)
         return [obj for obj in found if obj is not graph.root]
@@ -113,7 +113,7 @@ class Hierarchy(Panel):
             if not self.view.rows.uncover(obj):
                 self._search = ""
             self.editor.layout.show(self)
-            # A frame later, as bringing the panel to the front would end the typing.
+            # Wait a frame, since bringing the panel to the front would end the typing.
             self.editor.later(partial(self.view.rename, obj))
 
     def _find(self) -> None:

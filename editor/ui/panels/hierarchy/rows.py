@@ -31,7 +31,7 @@ from .view import TRANSFORM_ROWS, View
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
-# Plain numbers, as joining enum flags for each row would show in the frame time.
+# Plain ints, since combining enum flags for each row measurably slows the frame.
 _BRANCH = int(
     imgui.TreeNodeFlags_.no_tree_push_on_open
     | imgui.TreeNodeFlags_.open_on_arrow
@@ -66,11 +66,11 @@ _TOGGLES = (
     ((fa.ICON_FA_EYE, "Hide"), (fa.ICON_FA_EYE_SLASH, "Show")),
     ((fa.ICON_FA_SQUARE_CHECK, "Deactivate"), (fa.ICON_FA_SQUARE, "Activate")),
 )
-"""From left to right: the icon and name of each toggle as it usually is, and when it is switched."""
+"""From left to right: each toggle's icon and name, in its default state and when switched."""
 
 
 class Rows:
-    """Made for each frame, with what is the same for all its rows. `right` is where they end on screen."""
+    """Draws the rows. Created each frame with the values that they share. `right` is their right edge on screen."""
 
     def __init__(self, editor: Editor, view: View, right: float) -> None:
         self._editor, self._view, self._right = editor, view, right
@@ -79,7 +79,7 @@ class Rows:
         self._left, self._indent = imgui.get_window_pos().x + em(0.15), imgui.get_style().indent_spacing * 0.875
         self._dragging = editor.service(Dragging)
         inside = imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
-        # In flight the viewport's hidden cursor passes over the rows.
+        # While flying, the viewport's hidden cursor passes over the rows.
         inside = inside and not imgui.is_mouse_dragging(1, em(1))
         self._mouse_y = imgui.get_mouse_pos().y if inside and imgui.get_mouse_pos().x < right else -1.0
         self._button_down = imgui.is_mouse_down(0)
@@ -87,7 +87,7 @@ class Rows:
     def draw(self, page: list[GameObject]) -> None:
         view, top = self._view, imgui.get_cursor_screen_pos().y
         depths = [view.outline.depth(obj) if view.matches is None else 0 for obj in page]
-        # Deep in a tree the shallowest levels slide out at the left, so that the names stay in view.
+        # In a deep tree, shift the outer levels off to the left so that the names stay in view.
         levels = max(int((self._right - self._left) * 0.5 / self._indent), 1)
         slid = min(max(max(depths, default=0) - levels, 0), min(depths, default=0))
         guides: list[float] = []
@@ -105,7 +105,7 @@ class Rows:
         imgui.set_cursor_screen_pos((self._left, top))
 
     def _end_guides(self, guides: list[float], level: int, bottom: float) -> None:
-        """Draw the line beside each run of children that ends here. `guides` has where each level's run began."""
+        """Draw the indent guides that end here. `guides` holds the y at which each level's guide began."""
         while len(guides) > level:
             top, x = guides.pop(), round(self._left + len(guides) * self._indent + self._pad_x + self._em / 2)
             color = imgui.get_color_u32(imgui.Col_.tree_lines)
@@ -172,7 +172,7 @@ class Rows:
         return round(self._right - ((len(_TOGGLES) - column) * 1.3 + 0.15) * self._em)
 
     def _take_mouse(self, obj: GameObject, toggles_from: float) -> None:
-        """A row is selected when the button comes up, so that dragging it leaves the inspector as it is."""
+        """Handle clicks. A row is selected on release, so that dragging it does not change the inspector."""
         view, io = self._view, imgui.get_io()
         if imgui.is_item_clicked() and io.mouse_pos.x < toggles_from:
             view.pressed = obj
@@ -225,6 +225,6 @@ class Rows:
 
 
 def _holds_overrides(obj: GameObject) -> bool:
-    """A linked Actor is marked for those below it too, as its row is often closed."""
+    """Whether to mark a row as overridden. An instance root includes its members, as it is often collapsed."""
     link = graph_of(obj).instances.get(obj.id)
     return prefabs.is_overridden(obj) or (link is not None and len(link.overrides) > (INSTANCE_ROOT in link.overrides))

@@ -15,12 +15,12 @@ class Scrolling:
         self._grabbed_at = 0.5
 
     def by(self, view: View, rows: float) -> None:
-        """Fractions add up, for a touchpad's sake."""
+        """Scroll by some rows. Fractions accumulate, for touchpads."""
         whole, self._owed = int(self._owed + rows), self._owed + rows - int(self._owed + rows)
         view.rows.scroll(whole)
 
     def follow_mouse(self, view: View, dragging: bool) -> None:
-        """The wheel, and a drag that is held near the top or the bottom."""
+        """Scroll with the wheel, or while a drag is held near the top or bottom edge."""
         if not imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item):
             return
         io = imgui.get_io()

@@ -1,4 +1,4 @@
-"""What the hierarchy shows of one document, and what clicks and keys do to it."""
+"""The hierarchy's view state for one document, and its handling of clicks and keys."""
 
 from imgui_bundle import imgui
 
@@ -25,10 +25,10 @@ class View:
         """The row on which the mouse button went down."""
         self.wants_menu = False
         self.lines = 20
-        """How many fit in the panel."""
+        """How many lines fit in the panel."""
         self._to_reveal: GameObject | None = None
         self._pivot: GameObject | None = None
-        """Where a range that is selected with Shift starts."""
+        """The anchor of a Shift range selection."""
         self._selection_seen = -1
 
     @property
@@ -47,14 +47,14 @@ class View:
         self.renaming, self.rename_begins, self._to_reveal = obj, True, obj
 
     def refresh(self) -> bool:
-        """Follow the scene and the selection. Gives whether that is still going on."""
+        """Update for changes to the scene and selection. Returns whether counting or searching is still in progress."""
         document, selection = self.document, self.document.selection
         if self.matches is not None:
             self.matches.note_edits(document.history.version)
         busy = self.rows.refresh()
         if self._selection_seen != selection.version:
             self._selection_seen = selection.version
-            # Selecting everything is no wish to see the last object.
+            # Do not scroll to the last object after Select all.
             if len(selection.ids) < max(len(document.graph.objects) - 1, 2):
                 self._to_reveal = self._pivot = selection.active
         obj, self._to_reveal = self._to_reveal, None
@@ -79,7 +79,7 @@ class View:
         return 1 + len(TRANSFORM_ROWS) if obj.id in self.unfolded else 1
 
     def page(self, extra_lines: int = 0) -> list[GameObject]:
-        """The rows that fit whole."""
+        """The rows that are fully visible."""
         rows: list[GameObject] = []
         room = self.lines + extra_lines
         for obj in self.rows.page(room):
@@ -90,7 +90,7 @@ class View:
         return rows
 
     def fill_page(self) -> None:
-        """Scroll no further than leaves one empty line after the last row."""
+        """Limit scrolling so that at most one empty line follows the last row."""
         page = self.rows.page(self.lines)
         if not page:
             self.rows.scroll(-self.lines)
@@ -107,7 +107,7 @@ class View:
         self._selection_seen = selection.version
 
     def with_selected(self, obj: GameObject) -> list[GameObject]:
-        """What a gesture on a row is about: all that is selected, if the row is."""
+        """The objects that a gesture on a row applies to: the whole selection if the row is selected."""
         return self.document.selection.objects if obj in self.document.selection else [obj]
 
     def take_keys(self) -> None:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 def draw_add_button(editor: Editor, chosen: Objects, open_now: bool, reveal: Callable[[str], object]) -> None:
-    """`reveal` gets the key of the component that is chosen."""
+    """Draw the button and its popup. `reveal` is called with the key of the chosen component."""
     imgui.dummy((0, em(0.3)))
     if imgui.button(f"{fa.ICON_FA_CIRCLE_PLUS}  Add component", (-1, 0)) or open_now:
         imgui.open_popup("Add component")

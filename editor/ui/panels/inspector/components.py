@@ -38,11 +38,11 @@ class ComponentGroups:
         self._editor = editor
         self._closed: set[str] = set()
         self._copied: tuple[str, dict[str, Any]] = ("", {})
-        """A component's key, and its values."""
+        """The copied component's key and values."""
         self._to_reveal = ""
 
     def reveal(self, key: str) -> None:
-        """Open that component, and scroll to it if need be, when it is next drawn."""
+        """Expand a component, and scroll to it if necessary, when it is next drawn."""
         self._to_reveal = key
         self._closed.discard(key)
 
@@ -156,9 +156,9 @@ def _remove(group: Components) -> None:
 
 
 def _applies(declared: Field, group: Components) -> bool:
-    """With mixed values, a field shows if it applies to any."""
+    """Whether a field should be shown. With mixed values, it is shown if it applies to any of the components."""
     if group.key == "MeshRenderer" and declared.name in ("joints", "morph_weights"):
-        # Only a model's mesh can bend.
+        # Only a model's mesh can be skinned or morphed.
         return bool(state_of(group.last).stored(declared.name)) or not state_of(group.last).stored("mesh").startswith(
             "builtin:"
         )

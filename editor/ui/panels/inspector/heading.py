@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def rename(obj: GameObject, text: str) -> None:
-    """Spaces round a typed name would be invisible, and make `find` miss it."""
+    """Rename an object, stripping surrounding spaces: they are invisible and would make `find` miss it."""
     if obj.alive:
         obj.name = text.strip()
 

@@ -1,4 +1,4 @@
-"""The inspector's layout: a label at the left of each line, and a bar over each group of lines."""
+"""The inspector's layout helpers: a label at the left of each line, and a header bar over each group."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ Action = Callable[[], object]
 
 
 def mark_override(top: float, bottom: float, *, added: bool = False) -> None:
-    """A bar at the window's edge: blue for what an instance changes, green for what it adds."""
+    """Draw a bar at the window's edge: blue for an instance's overrides, green for its additions."""
     edge, color = imgui.get_window_pos().x + 1, theme.ACCENT if added else theme.LINKED
     imgui.get_window_draw_list().add_rect_filled((edge, top), (edge + em(0.2), bottom), imgui.get_color_u32(color))
 
@@ -29,9 +29,9 @@ def label(
     narrow: bool = False,
     indent: float = 0,
 ) -> float:
-    """Begin a line, and give the width that is left for its value.
+    """Begin a line with a label, and return the width left for its value.
 
-    With `restore` it has an arrow that calls that; with `menu`, a right click on the line opens a popup for it.
+    `restore` adds a reset arrow that calls it. `menu` draws the popup that a right click on the line opens.
     """
     corner, whole = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
     width = round(em(5.3) if narrow else min(max(whole * 0.4, em(5.3)), em(13)))
@@ -68,7 +68,7 @@ def bar(
     color: imgui.ImVec4 = theme.TEXT,
     switch: Action | None = None,
 ) -> bool:
-    """The heading of a component. `switch` draws a check box at its right. Gives whether it is open."""
+    """Draw a component's header. `switch` draws a check box at its right. Returns whether it is expanded."""
     imgui.dummy((0, em(0.1)))
     corner, whole, height = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x, imgui.get_frame_height()
     plain, lit = (imgui.get_style_color_vec4(each) for each in (imgui.Col_.button, imgui.Col_.button_hovered))
@@ -96,7 +96,7 @@ def bar(
 
 
 def check_box(name: str, value: bool, mixed: bool) -> bool | None:
-    """The new value, if it was clicked. A click on mixed values switches all on."""
+    """Draw a check box. Returns the new value if clicked, else None. Clicking mixed values turns all on."""
     imgui.push_item_flag(imgui.ItemFlags_.mixed_value, mixed)
     clicked, new = imgui.checkbox(name, value and not mixed)
     imgui.pop_item_flag()

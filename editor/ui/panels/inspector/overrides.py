@@ -1,4 +1,4 @@
-"""What the inspector offers for the objects of a linked Actor: reverting overrides, and applying them."""
+"""Inspector controls for reverting and applying a prefab instance's overrides."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _MOST_LISTED = 30
 
 
 def revert(editor: Editor, objects: list[GameObject], key: str, *fields: str | None) -> None:
-    """None stands for all of the component."""
+    """Revert some fields of a component. A field of None means the whole component."""
 
     def run() -> None:
         what = (
@@ -53,7 +53,7 @@ def revert(editor: Editor, objects: list[GameObject], key: str, *fields: str | N
 
 
 def draw_menu_items(editor: Editor, objects: list[GameObject], key: str, fields: tuple[str | None, ...]) -> None:
-    """Revert and Apply, for some fields of a component or, given None, all of it. Apply takes the shown object's."""
+    """Draw Revert and Apply for some fields, or for the whole component given None. Apply uses the last object."""
     obj = objects[-1]
     if not (actor := prefabs.instance_of(obj)):
         return
@@ -85,7 +85,7 @@ def _file_name(actor: GameObject) -> str:
 
 
 def draw_link(editor: Editor, obj: GameObject) -> None:
-    """The line that names the file which an object comes from, or was added to."""
+    """Draw the line that names the prefab that an object comes from, or was added to."""
     actor = prefabs.instance_of(obj) or (prefabs.instance_of(obj.parent or obj) if prefabs.is_added(obj) else None)
     if actor is None:
         return

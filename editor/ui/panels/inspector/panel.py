@@ -62,7 +62,7 @@ class Inspector(Panel):
         self._add_in = 2
 
     def _selected(self) -> Objects | None:
-        """Comparing very many objects takes longer than a frame, so it waits for the end of a gesture."""
+        """The selection for multi-edit. Comparing very many objects is slow, so it waits for the gesture to end."""
         document, chosen = self.editor.shown, self._chosen
         objects, moment = document.selection.objects, (document.history.version, int(document.scene.time))
         if chosen is None or (chosen.objects is not objects and chosen.objects != objects):
@@ -79,7 +79,7 @@ class Inspector(Panel):
         return chosen
 
     def is_mixed(self, key: str, field: str) -> bool:
-        """For a section: whether the selected differ in a field of a component. It takes no loop over them."""
+        """Whether the selected objects differ in a component's field. Uses cached samples, so sections can call it."""
         shared = self._chosen.components()[0] if self._chosen else []
         return any(len(set(group.samples(field))) > 1 for group in shared if group.key == key)
 
@@ -98,7 +98,7 @@ class Inspector(Panel):
             imgui.dummy((0, em(0.5)))
             note("Select an object, in the hierarchy or the viewport, to see its fields here.")
             return
-        # A field that is in use must not pass to the next selection.
+        # Scope the ids to the selection, so that an active field does not carry over to the next one.
         imgui.push_id(f"{chosen.last.id} {len(chosen)}")
         draw_heading(editor, chosen)
         self._transform.draw(chosen)

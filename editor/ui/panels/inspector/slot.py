@@ -1,4 +1,4 @@
-"""How a new file adds a widget for a FieldType of field, or a section under a component."""
+"""`Slot`, the value that an inspector widget edits, and the lookup of registered widgets and sections."""
 
 from __future__ import annotations
 
@@ -24,22 +24,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Slot:
-    """One value of all the selected objects: a field, or a part of one."""
+    """One editable value across all the selected objects: a field, or part of one."""
 
     editor: Editor
     name: str
     field_type: FieldType
     declared: Declaration
     component: Component
-    """That of the object which was selected last."""
+    """The component of the object selected last."""
     value: Any
-    """As that component stores it."""
+    """The value as that component stores it."""
     samples: list[Any]
-    """Enough of the others' values to tell whether, and where, they differ."""
+    """Enough of the selected objects' values to tell whether, and in which parts, they differ."""
     change: Write
-    """Takes a function from each component's value to its new one."""
+    """Edits every component. Takes a function from the old value to the new one."""
     preview: Write | None = None
-    """With very many selected: changes the shown one only, while a gesture lasts."""
+    """Set for very large selections: like `change`, but edits only the shown component, for use during a gesture."""
 
     @property
     def id(self) -> str:
@@ -53,7 +53,7 @@ class Slot:
         self.change(lambda old: value)
 
     def through(self, widen: Callable[[Change], Change], **changed: Any) -> Slot:
-        """A slot for something inside this one's value. `widen` makes a change to that a change to this."""
+        """A slot for part of this value. `widen` turns a change to the part into a change to the whole."""
         preview = self.preview
         return replace(
             self,
@@ -63,7 +63,7 @@ class Slot:
         )
 
     def part(self, index: int, field_type: FieldType, name: str) -> Slot:
-        """One item of a tuple. The other items keep every bit."""
+        """A slot for one item of a tuple. Editing it leaves the other items bit-identical."""
 
         def widen(change: Change) -> Change:
             return lambda old: (*old[:index], change(old[index]), *old[index + 1 :]) if index < len(old) else old

@@ -1,4 +1,4 @@
-"""Position, rotation, scale and shear, and what they come to in the world."""
+"""The inspector's Transform group: position, rotation, scale and shear, and the resulting world transform."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _HELP = {
 
 
 def draw_axes(editor: Editor, chosen: Objects, field: str, width: float, *, evenly: bool = False) -> None:
-    """Three numbers on one line."""
+    """Draw a transform field's three numbers on one line."""
     entry, values, mixed = editor.service(Entry), chosen.vector(field), chosen.mixed_axes(field)
     step, unit = 0.5 if field == "rotation" else 0.01, _UNITS.get(field, "")
     for axis, room in enumerate(lines.columns(width, 3)):
@@ -59,7 +59,7 @@ class TransformGroup:
         imgui.push_id("Transform")
         menu = partial(self._draw_menu, chosen, TRANSFORM_FIELDS)
         self._open = lines.bar(fa.ICON_FA_UP_DOWN_LEFT_RIGHT, "Transform", self._open, menu)
-        # The line must not vanish from under a drag that passes through zero.
+        # Keep the shear line visible while a drag passes through zero.
         held = self._sheared and imgui.is_any_item_active()
         self._sheared = held or any(chosen.vector("shear")) or any(chosen.mixed_axes("shear"))
         for field in TRANSFORM_FIELDS[: 3 + self._sheared] if self._open else ():
@@ -93,7 +93,7 @@ class TransformGroup:
         evenly = settings.get("scale_evenly", False)
         if "scale" in fields and imgui.internal.menu_item_ex("Scale evenly", fa.ICON_FA_LINK, "", evenly):
             settings.set("scale_evenly", not evenly)
-        # As a whole, an instance's place is its own: only naming its position or rotation reverts or applies them.
+        # Name each field, since an instance root's position and rotation are only reverted or applied when named.
         overrides.draw_menu_items(self._editor, chosen.objects, OBJECT, fields)
 
     def _draw_world(self, chosen: Objects) -> None:

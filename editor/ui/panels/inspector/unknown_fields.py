@@ -1,4 +1,4 @@
-"""Data that has no field to go into: that of an unknown component or an unloaded script, or of a renamed field."""
+"""Shows preserved data that matches no field: from an unknown component, an unloaded script or a renamed field."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""The view in which a scene is laid out. `extending.py` says how to add a tool or an overlay."""
+"""The viewport, in which a scene is laid out. `extending.py` explains how to add a tool or an overlay."""

@@ -24,7 +24,7 @@ class ArrayDialog(Dialog):
         self._spacing = [round(size, 4) or 1.0 for size in (box[1] - box[0]).tolist()]
 
     def boxes(self) -> Floats:
-        """Where the copies will be."""
+        """The bounding boxes of the copies, for the preview."""
         ranges = (range(min(count, _MOST_PREVIEWED)) for count in self._counts)
         cells = np.array(list(islice(product(*ranges), 1, _MOST_PREVIEWED))).reshape(-1, 1, 3)
         boxes: Floats = self._box + cells * self._spacing

@@ -1,4 +1,4 @@
-"""The compass in the corner: click an axis to look along it, drag to orbit."""
+"""The axis widget in the viewport's corner: click an axis to look along it, drag to orbit."""
 
 from functools import partial
 
@@ -14,7 +14,7 @@ from .extending import StagePart
 from .stage import Drag
 
 _SIDES = ("Right", "Top", "Front", "Left", "Bottom", "Back")
-"""From +X, +Y, +Z, -X, -Y and -Z."""
+"""The views from +X, +Y, +Z, -X, -Y and -Z."""
 _ARM, _BALL = 2.1, 0.6
 _LETTER = ImVec4(0.06, 0.07, 0.08, 1.0)
 
@@ -54,7 +54,7 @@ class AxisWidget(StagePart):
                 imgui.pop_font()
 
     def _press(self, index: int) -> Drag:
-        """A click on the side that is already shown gives the opposite one."""
+        """Begin an orbit, or a click on an axis. Clicking the current side switches to the opposite one."""
         drag, camera = self.editor.service(CameraController).orbiting(), self.stage.camera
 
         def finish() -> None:

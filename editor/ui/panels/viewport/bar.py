@@ -1,4 +1,4 @@
-"""The row of buttons above the picture, and the choice of tool."""
+"""The viewport's toolbar, and the choice of tool."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Bar(StagePart):
 
     @property
     def tool(self) -> Tool:
-        """One that needs a component gives way to the last that does not, once that component is not selected."""
+        """The current tool. If it becomes unavailable, falls back on the last tool that needs no component."""
         if not self._chosen.available:
             self._chosen = self._usual
         return self._chosen
@@ -50,7 +50,7 @@ class Bar(StagePart):
         self._chosen, self._usual = tool, self._usual if tool.needs else tool
 
     def leaves(self, keys: tuple[str, ...]) -> bool:
-        """Whether the chosen tool has no use of its own for any of these."""
+        """Whether the current tool leaves all of these keys free for other commands."""
         return not any(each in self.tool.own_keys for each in keys)
 
     def commands(self) -> Iterator[Command]:
@@ -122,7 +122,7 @@ class Bar(StagePart):
                     label, getattr(preferences, name), speed, LEAST_STEP, GREATEST_STEP, shown, flags
                 )
                 if changed:
-                    # ImGui's field is float32, in which 0.1 is not 0.1.
+                    # ImGui's field is float32, so round to get 0.1 rather than 0.10000000149.
                     setattr(preferences, name, float(f"{step:.6g}"))
             imgui.separator()
             preferences.snap_to_surface = imgui.checkbox("Snap to surface", preferences.snap_to_surface)[1]
@@ -157,7 +157,7 @@ def _divider() -> None:
 
 
 def _drop_down(pressed: bool, name: str) -> bool:
-    """A popup below the button just drawn."""
+    """Begin a popup below the button just drawn."""
     if pressed:
         imgui.open_popup(name)
     if not imgui.is_popup_open(name):

@@ -1,4 +1,4 @@
-"""The editor's own camera, which circles a target. It is no part of the scene."""
+"""The editor's camera, which orbits a target. It is not part of the scene."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,7 +20,7 @@ SIDES = {
     "Top": (0.0, -90.0),
     "Bottom": (0.0, 90.0),
 }
-"""Yaw and pitch."""
+"""The yaw and pitch of each axis-aligned view."""
 NEAREST, FURTHEST = 1e-3, 1e7
 _REACH = 1e12
 _GLIDE_SECONDS = 0.18
@@ -35,7 +35,7 @@ class Pose:
     distance: float = 16.0
     orthographic: bool = False
     is_2d: bool = False
-    """2D mode: an orthographic view of the XY plane. Yaw and pitch wait for the return to 3D."""
+    """2D mode: an orthographic view of the XY plane. Yaw and pitch are preserved for the return to 3D."""
 
     @cached_property
     def axes(self) -> Floats:
@@ -56,11 +56,11 @@ class Pose:
 
     @property
     def side(self) -> str:
-        """The name of the side that is looked at squarely, if one is."""
+        """The name of the axis-aligned view that this pose matches, or ""."""
         return next((name for name, angles in SIDES.items() if angles == (self.yaw, self.pitch)), "")
 
     def aimed(self, target: Floats, distance: float | None = None) -> "Pose":
-        """Within limits, so that no object's absurd numbers can leave the view stranded."""
+        """This pose with a new target and distance, clamped so that extreme values cannot make the view unusable."""
         x, y, z = np.nan_to_num(target).clip(-_REACH, _REACH).tolist()
         return replace(self, target=(x, y, z), distance=min(FURTHEST, max(distance or self.distance, NEAREST)))
 
@@ -97,7 +97,7 @@ class EditorCamera:
     def lens(self, corner: Floats, size: Floats) -> Lens:
         pose = self.pose
         far = max(pose.distance * 200, 1000.0) if pose.parallel else max(pose.distance * 1000, 10_000.0)
-        # A parallel view also shows what is behind the eye, or zooming in would cut into the scene.
+        # An orthographic view also shows what is behind the camera, or zooming in would clip the scene.
         near = -far if pose.parallel else pose.distance / 100
         height = 2 * pose.distance * tan(radians(FOV) / 2)
         return Lens(pose.eye, pose.axes, pose.parallel, FOV, height, near, far, corner, size)
@@ -108,7 +108,7 @@ class EditorCamera:
         self.jump(self.goal.turned(yaw, pitch))
 
     def look(self, yaw: float, pitch: float) -> None:
-        """Turn on the spot."""
+        """Rotate about the camera's own position."""
         turned = self.goal.turned(yaw, pitch)
         self.jump(turned.aimed(self.goal.eye - turned.axes[2] * turned.distance))
 
@@ -116,7 +116,7 @@ class EditorCamera:
         self.jump(self.goal.aimed(offset + self.goal.target))
 
     def zoom(self, factor: float, anchor: Floats) -> None:
-        """Scale the distance to a point, which stays where it is in the picture."""
+        """Scale the distance to `anchor`, which stays at the same place on screen."""
         pose = self.goal
         if not pose.parallel:
             # The target moves to the anchor's depth, so that zooming never stalls short of it.
@@ -126,7 +126,7 @@ class EditorCamera:
         self.jump(pose.aimed(anchor + (pose.target - anchor) * factor, pose.distance * factor))
 
     def framing(self, box: Floats, aspect: float, share: float) -> Pose:
-        """The pose that shows a box across a share of the picture, from the present direction."""
+        """The pose in which a box fills `share` of the view, seen from the current direction."""
         centre, slope = box.mean(axis=0), tan(radians(FOV) / 2) * share
         local = (corners(box) - centre) @ self.goal.axes.T
         distances = (np.abs(local[:, :2]) / (slope * aspect, slope)).max(axis=1)
@@ -135,7 +135,7 @@ class EditorCamera:
         )
 
     def show_side(self, name: str) -> None:
-        """An orthographic view, until the next orbit if it was in perspective."""
+        """Switch to an axis-aligned orthographic view. If it was in perspective, the next orbit restores that."""
         self._parallel_for_a_side |= not self.goal.orthographic
         yaw, pitch = SIDES[name]
         self.glide(replace(self.goal, yaw=yaw, pitch=pitch, orthographic=True, is_2d=False))

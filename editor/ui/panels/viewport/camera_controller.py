@@ -47,7 +47,7 @@ class CameraController(StagePart):
         if self.flying:
             stage.preferences.fly_speed = min(max(stage.preferences.fly_speed * 1.25**notches, 0.01), GREATEST_STEP)
             return
-        # The anchor stays under the mouse, so one ray serves a whole turn of the wheel.
+        # The anchor stays under the mouse, so one raycast serves consecutive wheel notches.
         if self._zoomed[0] != (stage.camera.goal, *stage.mouse.tolist()):
             pose, ray = stage.camera.goal, stage.ray
             surface = None if pose.parallel else stage.surface()
@@ -57,7 +57,7 @@ class CameraController(StagePart):
         self._zoomed = (stage.camera.goal, *stage.mouse.tolist()), self._zoomed[1]
 
     def press(self, button: int, on_click: Callable[[], object]) -> Drag | None:
-        """The drag that a button begins, if it is one that moves the view. `on_click` is for the right button."""
+        """The camera drag that this button begins, if any. `on_click` is called for a right click with no drag."""
         io, pose = imgui.get_io(), self.stage.camera.goal
         if button == 0:
             return self._drag(self._pan if io.key_shift or pose.is_2d else self._orbit, 0) if io.key_alt else None

@@ -1,4 +1,4 @@
-"""Puts the grid, the outline and the pen's lines over a picture of the scene."""
+"""Composites the grid, the selection outline and debug lines over the rendered scene."""
 
 from dataclasses import dataclass
 from math import floor, log10
@@ -18,15 +18,15 @@ from .lens import Lens
 
 OUTLINE = (1.0, 0.62, 0.15, 1.0)
 _FINEST_CELL = 6.0
-"""Pixels, at the camera's target. The next finer lines have faded out by then."""
+"""A cell size in pixels, at the camera's target. Finer grid lines have faded out by this size."""
 
 
 @dataclass(frozen=True)
 class Grid:
     axis: int
-    """The one that it faces."""
+    """The axis normal to the grid."""
     pixel: float
-    """A pixel's size in metres where the camera looks."""
+    """The size of a pixel in metres, at the camera's target."""
 
 
 class Compositor:
@@ -48,7 +48,7 @@ class Compositor:
     def draw(
         self, scene: Target, lens: Lens, view: View, grid: Grid | None, outlined: bool, wires: list[Wires], scale: float
     ) -> None:
-        """`scale` is the screen's pixels for a line of width 1: its density times the interface's scale."""
+        """`scale` is the framebuffer pixels per unit of line width: pixel density times interface scale."""
         graphics, ctx = self._graphics, self._graphics.ctx
         shared = {"u_orthographic": view.orthographic, "u_half_extent": view.half_extent, "u_size": view.size}
         shared |= {"u_near": view.near, "u_far": view.far, "u_picture": 0, "u_depth": 1, "u_selection": 2}

@@ -1,4 +1,4 @@
-"""Lines in the scene, which are faint where something covers them, and flat marks on top of the picture."""
+"""Debug drawing: 3D lines, which are dimmed where occluded, and 2D shapes on top of the rendered scene."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ from greenroom.spatial.bounds import corners
 
 Color = ImVec4 | tuple[float, float, float, float]
 HOT = ImVec4(1.0, 0.87, 0.35, 1.0)
-"""A handle that is under the mouse or being dragged."""
+"""The colour of a hovered or dragged handle."""
 SHADE = ImVec4(0.05, 0.055, 0.065, 0.72)
-"""Behind what must be read over any picture."""
+"""A dark backing that makes text and lines readable over any scene."""
 
 
 def path(points: Floats) -> Floats:
@@ -27,7 +27,7 @@ def path(points: Floats) -> Floats:
 
 
 def arc(first: Floats, second: Floats, start: float = 0.0, stop: float = 360.0, steps: int = 48) -> Floats:
-    """Points from the tip of one radius towards that of the other, by degrees."""
+    """Points on an arc. Angles are in degrees, from the radius vector `first` towards `second`."""
     angles = np.radians(np.linspace(start, stop, steps + 1))[:, None]
     points: Floats = np.cos(angles) * first + np.sin(angles) * second
     return points
@@ -36,7 +36,7 @@ def arc(first: Floats, second: Floats, start: float = 0.0, stop: float = 360.0, 
 _X, _Y, _Z = np.eye(3)
 _CORNERS = corners(np.array([[-1.0, -1, -1], [1, 1, 1]]))
 BOX = np.array([(a, b) for a, b in combinations(_CORNERS, 2) if (a != b).sum() == 1])
-"""Like the shapes below, it reaches 1 from its centre."""
+"""Like the shapes below, it extends 1 from its centre."""
 SQUARE = path(np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0], [-1, -1, 0]]))
 CIRCLE = path(arc(_X, _Y))
 SPHERE = np.concatenate([CIRCLE, path(arc(_Y, _Z)), path(arc(_Z, _X))])
@@ -54,7 +54,7 @@ def matrix_of(obj: GameObject) -> Floats:
 
 
 def rigid_frame(obj: GameObject) -> tuple[Floats, Floats]:
-    """An object's place, and its axes as rows, without its scale."""
+    """An object's world position, and its axes as rows, without scale."""
     return np.array([*obj.world_position]), np.array(glm.mat3_cast(obj.world_quaternion)).T
 
 
@@ -76,7 +76,7 @@ class Wires:
 
 
 class DebugDraw:
-    """Good for one frame. Flat marks take points of the window, and pass over those that are NaN."""
+    """Collects one frame's drawing. 2D shapes take window coordinates, and are skipped if a point is NaN."""
 
     def __init__(self) -> None:
         self.wires: list[Wires] = []
@@ -86,19 +86,19 @@ class DebugDraw:
         return imgui.get_window_draw_list()
 
     def wire(self, segments: Floats, matrices: Floats, color: Color | Floats, width: float = 1.5) -> None:
-        """(S, 2, 3) segments, once for each (3, 4) matrix, in one colour or in (N, 4) of them."""
+        """Draw (S, 2, 3) segments once per (3, 4) matrix, in one colour or with (N, 4) colours."""
         matrices = matrices.reshape(-1, 3, 4)
         if len(segments) and len(matrices):
             colors = color if isinstance(color, np.ndarray) else np.array([*color])
             self.wires.append(Wires(segments, matrices, colors, width))
 
     def lines(self, segments: Floats, color: Color, width: float = 1.5) -> None:
-        """(S, 2, 3) segments in the world."""
+        """Draw (S, 2, 3) segments in world space."""
         if len(segments):
             self.wire(segments - segments[0, 0], frame(segments[0, 0], np.eye(3)), color, width)
 
     def boxes(self, boxes: Floats, color: Color, width: float = 1.5) -> None:
-        """(..., 2, 3) least and greatest corners in the world."""
+        """Draw boxes given as (..., 2, 3) minimum and maximum corners in world space."""
         self.wire(BOX, frame(boxes.mean(axis=-2), np.diff(boxes, axis=-2) * np.eye(3) / 2), color, width)
 
     def stroke(self, pixels: Floats, color: Color, width: float = 2.0, alpha: float = 1.0) -> None:
@@ -108,14 +108,14 @@ class DebugDraw:
             )
 
     def bold_stroke(self, pixels: Floats, color: Color, width: float, alpha: float) -> None:
-        """With a dark edge, to show on any picture."""
+        """Draw a stroke with a dark outline, visible on any background."""
         self.stroke(pixels, SHADE, width + 2, alpha * 0.4)
         self.stroke(pixels, color, width, alpha)
 
     def fill(self, pixels: Floats, color: Color, alpha: float = 1.0) -> None:
-        """A convex shape."""
+        """Fill a convex polygon."""
         if np.isfinite(pixels).all():
-            # ImGui smooths the edge outwards only if the corners run clockwise.
+            # ImGui anti-aliases outwards only if the corners run clockwise.
             (ax, ay), (bx, by) = pixels[1] - pixels[0], pixels[2] - pixels[1]
             self.is_2d.add_convex_poly_filled(
                 (pixels if ax * by > ay * bx else pixels[::-1]).tolist(), packed(color, alpha)
@@ -131,7 +131,7 @@ class DebugDraw:
         self.is_2d.add_text((round(x - size.x / 2), round(y - size.y / 2)), packed(color), text)
 
     def label(self, corner: Iterable[float], text: str, color: Color = theme.TEXT) -> None:
-        """Text on a dark plate."""
+        """Draw text on a dark background."""
         (x, y), size = corner, imgui.calc_text_size(text) + ImVec2(em(0.9), em(0.45))
         self.is_2d.add_rect_filled((x, y), (x + size.x, y + size.y), packed(SHADE), em(0.3))
         self.text((x + size.x / 2, y + size.y / 2), text, color)

@@ -43,7 +43,7 @@ class Dropping(StagePart):
         yield "Drop a material, texture or script", "Give it to the object under the mouse"
 
     def accept(self) -> None:
-        """The picture must be the item that was just drawn."""
+        """Make the viewport a drop target. Its image must be the item that was just drawn."""
         stage, dragging = self.stage, self.editor.service(Dragging)
         if self._is_covered() or not dragging.accept_files((*PLACEABLE, *APPLICABLE), self._take, outline=False):
             return
@@ -74,7 +74,7 @@ class Dropping(StagePart):
         return self._take(paths)
 
     def _is_covered(self) -> bool:
-        """Whether a palette, a popup or a floating panel lies between the mouse and the picture."""
+        """Whether a palette, popup or floating panel covers the viewport under the mouse."""
         window = self.editor.imgui_context.hovered_window
         return window is not None and not window.name.endswith("###Viewport")
 
@@ -102,10 +102,10 @@ class Dropping(StagePart):
         return [path for path in paths if path not in placeable and path not in applicable]
 
     def _taker(self, paths: Sequence[str]) -> GameObject | None:
-        """The object under the mouse. Painted tiles are ground to put a Sprite on, and keep their tileset."""
+        """The object that receives a drop. An image dropped on a backdrop, such as painted tiles, has none."""
         obj = self.editor.service(Picture).pick()
         if obj and any(map(_is_script, paths)):
-            # A script is meant for the whole character, whichever limb it lands on, unless a part is selected.
+            # A script goes on the outermost instance, whichever part it lands on, unless a part is selected.
             levels = [*links_around(obj), obj]
             return next((each for each in levels[::-1] if each in self.stage.document.selection), levels[0])
         is_backdrop = obj and any(traits.is_backdrop(each) for each, traits in editor_registry().traits_on(obj))

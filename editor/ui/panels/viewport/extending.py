@@ -1,6 +1,6 @@
-"""The two ways to add to the viewport. A feature lists its subclasses in `register`.
+"""Overlay and Tool, the two ways to extend the viewport. A feature lists its subclasses in `register`.
 
-Both are Services, so they may also have `commands`, `gestures`, `opened` and the rest.
+Both are Services, so they may also define `commands`, `gestures`, `opened` and the other hooks.
 """
 
 from __future__ import annotations
@@ -30,44 +30,44 @@ class StagePart(Service):
 
 
 class Overlay(StagePart, Generic[C]):
-    """How one class of component, `family`, shows. Its shape comes from its state's `bounds` and `raycast`."""
+    """Draws one class of component, `family`. Its shape comes from its state's `bounds` and `raycast`."""
 
     family: type[C]
 
     has_size_handles: ClassVar[bool] = False
-    """Such handles lie on the object, among the gizmo's, so only the Resize tool offers them."""
+    """Size handles would overlap the gizmo's, so only the Resize tool shows them."""
 
     def icon(self, component: C) -> tuple[str, Color] | None:
-        """A glyph to show at the object's origin, which a click selects."""
+        """The glyph and colour to show at the object's origin. Clicking it selects the object."""
         return None
 
     def draw_all(self) -> None:
-        """Called each frame while the scene has such a component. Work on arrays: there may be many."""
+        """Called each frame while the scene has such a component. There may be many, so use array operations."""
 
     def draw_selected(self, component: C) -> None:
-        """Called for each selected object that has one, up to a few dozen."""
+        """Called for each selected object with the component, up to a few dozen."""
 
     def draw_handles(self, component: C) -> None:
-        """Called for the object selected last, unless it is locked or the tool has taken over the mouse."""
+        """Called for the object selected last, unless it is locked or the current tool does not allow handles."""
 
 
 class Tool(StagePart):
-    """A button in the viewport's toolbar, and what the left mouse button does while it is chosen."""
+    """A button in the viewport's toolbar, and the left mouse button's behaviour while it is chosen."""
 
     name: ClassVar[str]
     icon: ClassVar[str]
     keys: ClassVar[tuple[str, ...]] = ()
     own_keys: ClassVar[tuple[str, ...]] = ()
-    """Those of its own commands, which other tools and the layout commands give up while it is chosen."""
+    """The keys of the tool's own commands. While it is chosen, other tools and layout commands do not use them."""
     order: ClassVar[int] = 50
     needs: ClassVar[type[Component] | None] = None
-    """The tool is offered only while the object selected last has this component, and can be edited."""
+    """The tool is available only while the object selected last has this component and is not locked or hidden."""
     selects: ClassVar[bool] = False
-    """Whether icons, components' handles, clicks and box select work beside it."""
+    """Whether icons, component handles, click selection and box selection work with this tool."""
     resizes: ClassVar[bool] = False
-    """Whether size handles do too."""
+    """Whether size handles work with this tool."""
     palette_width: ClassVar[float] = 0.0
-    """In font heights; 0 for no palette."""
+    """The palette's width in font heights, or 0 for no palette."""
 
     @property
     def available(self) -> bool:
@@ -86,18 +86,18 @@ class Tool(StagePart):
         return component
 
     def own_edits(self) -> Mapping[str, Callable[[], object]]:
-        """For a tool that does not select objects: what Cut, Delete and the like do to its own selection."""
+        """For a tool that does not select objects: replacements for Cut, Delete and other Edit commands, by label."""
         return {}
 
     def draw_bar(self) -> None:
-        """ImGui items for the toolbar, each followed by `imgui.same_line()`."""
+        """Draw ImGui items in the toolbar, each followed by `imgui.same_line()`."""
 
     def draw_palette(self) -> None:
-        """ImGui items for a panel that floats over the picture's left side."""
+        """Draw ImGui items in a panel that floats over the viewport's left side."""
 
     def draw(self) -> None:
-        """Called each frame: draw with `stage.pen`, and offer handles."""
+        """Called each frame to draw with `stage.debug_draw` and offer handles."""
 
     def press(self) -> Drag | None:
-        """The left button went down on no handle. Edit the scene in the Drag, not here."""
+        """Called when the left button is pressed away from any handle. Edit the scene in the Drag, not here."""
         return None

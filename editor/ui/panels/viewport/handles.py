@@ -1,4 +1,4 @@
-"""Things to take hold of. Each frame they are offered afresh, and a press goes to the nearest."""
+"""Draggable handles. They are offered anew each frame, and a press goes to the nearest."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def distance_to_path(pixel: Floats, pixels: Floats) -> float:
 
 
 def is_inside(pixel: Floats, polygon: Floats) -> bool:
-    """Of a convex one."""
+    """Whether a pixel is inside a convex polygon."""
     around = (polygon - pixel).tolist()
     sides = [ax * by - ay * bx for (ax, ay), (bx, by) in pairwise(around + around[:1])]
     return all(side > 0 for side in sides) or all(side < 0 for side in sides)
@@ -48,7 +48,7 @@ class Handles(Service):
         super().__init__(editor)
         self._stage = editor.service(Stage)
         self.places: dict[str, Floats] = {}
-        """Where in the window each handle of this frame can be taken hold of."""
+        """The window position of each handle offered in this frame."""
         self._nearest: tuple[float, str, Begin] | None = None
         self._hot = ""
 
@@ -58,7 +58,7 @@ class Handles(Service):
         self.places, self._nearest = {}, None
 
     def offer(self, name: str, place: Floats, distance: float, begin: Begin) -> bool:
-        """`distance` is from the mouse, in pixels; less than 0 to come before others. Gives whether it is hot."""
+        """Offer a handle `distance` pixels from the mouse (negative for priority). Returns whether it is hot."""
         self.places[name] = place
         free = self._stage.hovered and not self._stage.drag
         if free and distance < (self._nearest[0] if self._nearest else em(REACH)):
@@ -66,27 +66,27 @@ class Handles(Service):
         return name == self._hot
 
     def take(self) -> Begin | None:
-        """What a press now begins."""
+        """Make the nearest handle hot, and return the function that begins its drag. None if none is in reach."""
         self._hot = self._nearest[1] if self._nearest else ""
         return self._nearest[2] if self._nearest else None
 
     def let_go(self) -> None:
-        """A drag has begun that is no handle's."""
+        """Clear the hot handle, when a drag begins elsewhere."""
         self._hot, self._nearest = "", None
 
     def holds(self, prefix: str) -> bool:
-        """Whether a handle whose name starts so is being dragged."""
+        """Whether a handle whose name starts with `prefix` is being dragged."""
         return self._stage.drag is not None and self._hot.startswith(prefix)
 
     def step_at(self, point: Floats) -> float:
-        """The snap step, or else a power of ten finer than a pixel, which keeps dragged numbers short."""
+        """The snap step if snapping, else a power of ten smaller than a pixel, which keeps dragged numbers short."""
         stage = self._stage
         if stage.snapping:
             return stage.preferences.move_step
         return 10.0 ** floor(log10(stage.lens.pixel_size(point) / 2))
 
     def along(self, point: Floats, direction: Floats) -> float | None:
-        """How many `direction`s from `point` the mouse is, as seen in the picture."""
+        """The mouse's position along a line through `point`, in multiples of `direction`. None if seen end-on."""
         lens = self._stage.lens
         start, end = lens.project(
             np.array([point, point + direction * lens.pixel_size(point) / np.abs(direction).max()])
@@ -97,7 +97,7 @@ class Handles(Service):
         return lens.ray(start + run * ((self._stage.mouse - start) @ run / (run @ run))).along_line(point, direction)
 
     def dot(self, name: str, point: Floats, begin: Begin, color: Color) -> None:
-        """Draw and offer a dot at a point of the scene."""
+        """Draw and offer a dot handle at a world point."""
         stage = self._stage
         pixel = stage.lens.project(point)
         hot = self.offer(name, pixel, float(np.hypot(*(stage.mouse - pixel))), begin)
@@ -106,9 +106,9 @@ class Handles(Service):
     def slider(
         self, name: str, point: Floats, direction: Floats, value: float, apply: Callable[[float], object], color: Color
     ) -> None:
-        """A dot that sets a number of at least 0. `direction` is how far the dot goes as the number grows by 1.
+        """A dot handle that sets a non-negative number. `direction` is the dot's movement per unit of that number.
 
-        `apply` is the one from the frame of the press, so it may hold the values that the drag started from.
+        The `apply` from the frame of the press is used for the whole drag, so it may capture the starting values.
         """
         stage, length = self._stage, float(np.linalg.norm(direction))
         if not length or abs(direction @ stage.lens.towards_eye(point)) > 0.99 * length:
@@ -134,7 +134,7 @@ class Handles(Service):
     def slider_pair(
         self, name: str, middle: Floats, direction: Floats, value: float, apply: Callable[[float], object], color: Color
     ) -> None:
-        """A slider on each side of `middle`. The sign goes in place of the braces in `name`."""
+        """A slider on each side of `middle`. The sign replaces the braces in `name`."""
         for sign, outwards in (("+", direction), ("-", -direction)):
             self.slider(name.format(sign), middle + outwards * value, outwards, value, apply, color)
 
@@ -146,9 +146,9 @@ class Handles(Service):
         apply: Callable[[list[float], list[float]], object],
         color: Color,
     ) -> None:
-        """A dot on each side of a box or rectangle in the space of a (3, 4) matrix. `apply` takes centre and size.
+        """A dot on each side of a box or rectangle, in the space of a (3, 4) matrix. `apply` takes centre and size.
 
-        The opposite side stays where it is, unless Shift is held.
+        The opposite side stays in place, unless Shift is held.
         """
         axes = matrix[:, : len(size)].T
         middle = matrix[:, 3] + np.array(centre) @ axes

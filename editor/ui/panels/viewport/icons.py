@@ -1,4 +1,4 @@
-"""The icons of things that have no shape to click on."""
+"""Viewport icons for objects that have no geometry to click on."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _MOST_ICONS = 150
-"""Of one class of component; the nearest are drawn."""
+"""The limit per class of component. The nearest are drawn."""
 _ICON_RADIUS = 0.85
 
 
@@ -57,7 +57,7 @@ class Icons(StagePart):
             stage.debug_draw.text(icon.place, icon.glyph, icon.color)
 
     def _lay_out(self) -> list[_Icon]:
-        """One for each object, furthest first."""
+        """One icon per object, furthest first."""
         stage, lens, columns = self.stage, self.stage.lens, self.stage.document.graph.transforms.columns
         icons = {}
         for overlay, table in self.tables():
@@ -75,7 +75,7 @@ class Icons(StagePart):
         self._icons, self._laid_out_for = [], None
 
     def under_mouse(self) -> GameObject | None:
-        """The nearest that is not locked."""
+        """The nearest unlocked object whose icon is under the mouse."""
         mouse, locked = self.stage.mouse.tolist(), self.stage.row_flags.locked
         for obj, place, *_ in reversed(self._icons):
             if dist(place, mouse) <= em(_ICON_RADIUS) and obj.alive and not locked[row_of(obj)]:

@@ -86,7 +86,7 @@ class LayoutCommands(StagePart):
                 self.stage.debug_draw.boxes(dialog.boxes(), HOT)
 
     def _toggle(self, marked: set[int]) -> None:
-        """Mark the selection, or clear the marks if all of it has one."""
+        """Add the selection to a set of ids, or remove it if all of it is already there."""
         ids = {obj.id for obj in self.stage.document.selection.objects}
         marked.difference_update(ids) if ids <= marked else marked.update(ids)
 

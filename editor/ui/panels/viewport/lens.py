@@ -1,4 +1,4 @@
-"""Between points of the scene and points of the window, for one frame."""
+"""Projection between world points and window coordinates, for one frame."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,20 +19,20 @@ from greenroom.spatial.view import View
 class Lens:
     eye: Floats
     axes: Floats
-    """Right, up and back, a row each."""
+    """The camera's right, up and back vectors, as rows."""
     orthographic: bool
     fov: float
     height: float
-    """Of an orthographic view, in metres."""
+    """The height of an orthographic view, in metres."""
     near: float
     far: float
     corner: Floats
-    """The top left of the picture in the window."""
+    """The viewport's top left corner in the window."""
     size: Floats
 
     @cached_property
     def _pixel(self) -> float:
-        """A pixel's size in metres; in perspective, one metre from the eye."""
+        """A pixel's size in metres. In perspective, at a depth of one metre."""
         return (self.height if self.orthographic else 2 * tan(radians(self.fov) / 2)) / float(self.size[1])
 
     @cached_property
@@ -40,16 +40,16 @@ class Lens:
         return self.corner + self.size / 2
 
     def project(self, points: Floats) -> Floats:
-        """(..., 3) points as x and y in the window. Those nearer than the near plane give NaN."""
+        """Project (..., 3) points to window x and y. Points nearer than the near plane give NaN."""
         local = (points - self.eye) @ self.axes.T
         depth = np.where(local[..., 2:] < -self.near, 1.0 if self.orthographic else -local[..., 2:], np.nan)
         return self.middle + local[..., :2] * (1, -1) / (depth * self._pixel)
 
     def rectangles(self, boxes: Floats) -> tuple[Floats, Floats]:
-        """The least and greatest pixels of (N, 2, 3) boxes. NaN for one that reaches past the near plane."""
+        """The minimum and maximum pixels of (N, 2, 3) boxes. NaN for a box that crosses the near plane."""
         low, high = np.full((2, len(boxes)), np.inf), np.full((2, len(boxes)), -np.inf)
         for piece in pieces_of(len(boxes)):
-            # With the long axis last, numpy is many times quicker than `project` would be on all the corners.
+            # With the long axis last, numpy is many times faster than calling `project` on all the corners.
             sides = np.ascontiguousarray((boxes[piece] - self.eye).transpose(2, 1, 0))
             for corner in product(*sides):
                 local = self.axes @ np.array(corner)
@@ -63,7 +63,7 @@ class Lens:
         return depths
 
     def may_show(self, centres: Floats, radii: Floats) -> Mask:
-        """False only for spheres that are wholly out of view."""
+        """Conservative frustum test: False only for spheres that are entirely out of view."""
         local, half = (centres - self.eye) @ self.axes.T, self.size * self._pixel / 2
         seen = half if self.orthographic else half * (radii - local[:, 2])[:, None]
         within = np.abs(local[:, :2]) - radii[:, None] <= seen
@@ -71,13 +71,13 @@ class Lens:
         return inside
 
     def shows(self, pixels: Floats, margin: float = 0.0) -> Mask:
-        """Whether projected points lie in the picture."""
+        """Whether projected points lie inside the viewport."""
         beyond = np.abs(pixels - self.middle) - self.size / 2
         inside: Mask = np.maximum(beyond[..., 0], beyond[..., 1]) <= margin
         return inside
 
     def pixel_size(self, point: Floats) -> float:
-        """How many metres a pixel covers there."""
+        """The size of a pixel in metres at that point."""
         return self._pixel * (1.0 if self.orthographic else max(float(self.depth(point)), self.near))
 
     def towards_eye(self, point: Floats) -> Floats:
@@ -85,7 +85,7 @@ class Lens:
 
     @cached_property
     def _view(self) -> View:
-        """At the window's own size, which need not be whole."""
+        """The view at its size in window coordinates, which may be fractional."""
         return replace(self.view(), size=tuple(self.size.tolist()))
 
     def ray(self, pixel: Floats) -> Ray:
@@ -93,7 +93,7 @@ class Lens:
         return Ray(np.array(origin.to_list()), np.array(direction.to_list()))
 
     def narrowed(self, pixel: Floats, pixels: int) -> "Lens":
-        """A small square view of what lies around one pixel."""
+        """A small square view centred on one pixel, for picking."""
         ray, small = self.ray(pixel), replace(self, size=np.full(2, float(pixels)))
         if self.orthographic:
             return replace(small, eye=ray.at(-self.near), height=self._pixel * pixels)
@@ -102,7 +102,7 @@ class Lens:
         return replace(small, axes=axes, fov=2 * degrees(atan(self._pixel * pixels / 2)))
 
     def view(self, density: float = 1.0) -> View:
-        """For the renderer. `density` is the screen's pixels for each of the window's."""
+        """The View for the renderer. `density` is the framebuffer pixels per window unit."""
         columns = np.column_stack([np.vstack([self.axes, self.eye]), (0, 0, 0, 1)])
         width, height = (max(round(each * density), 1) for each in self.size.tolist())
         return View(

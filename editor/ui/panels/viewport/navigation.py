@@ -1,4 +1,4 @@
-"""The commands that frame and aim the view, and the view that each file opens at."""
+"""Commands that frame and aim the view, and the remembered view for each file."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class Navigation(StagePart):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._waiting: WeakKeyDictionary[Document, EditorCamera] = WeakKeyDictionary()
-        """A scene keeps its camera while one of its prefabs is being edited."""
+        """Each document's camera, so that a scene keeps its view while one of its prefabs is being edited."""
 
     def commands(self) -> Iterator[Command]:
         stage, view = self.stage, partial(Command, "View", group=10)
@@ -91,7 +91,7 @@ class Navigation(StagePart):
                 stage.camera.jump(self._from_within() or stage.camera.goal)
 
     def _from_within(self) -> Pose | None:
-        """The view of the scene's camera, if it stands in a world so wide that all of it would be a speck in fog."""
+        """The scene camera's pose, if it is inside a world so large that framing all of it would show only fog."""
         camera, box = scene_camera(self.stage.document.graph), around(self.stage.shapes.pieces().boxes)
         if camera is None or self.stage.camera.goal.is_2d or (box[1] - box[0]).max() < _WIDE_WORLD:
             return None
@@ -115,7 +115,7 @@ class Navigation(StagePart):
             self.editor.settings.set("views", dict(list(views.items())[-_VIEWS_KEPT:]))
 
     def update(self) -> None:
-        """New objects go where the middle of the view meets the grid, if that is about as far as the target."""
+        """Set the focus point to where the view's centre meets the grid, or to the target if that is far from it."""
         stage, pose = self.stage, self.stage.camera.pose
         stage.follow_camera()
         point = stage.on_grid(stage.lens.ray(stage.lens.middle)).point
@@ -142,7 +142,7 @@ class Navigation(StagePart):
         self.editor.keep_awake()
 
     def _camera_to_align(self) -> Camera | None:
-        """The selected one, or else the scene's."""
+        """The selected camera, or else the scene's. None if it is locked."""
         document = self.stage.document
         active = document.selection.active
         obj = active if active and active.get(Camera) else scene_camera(document.graph)

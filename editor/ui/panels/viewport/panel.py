@@ -1,4 +1,4 @@
-"""The viewport's window: the order in which its parts draw, and who gets a press."""
+"""The Viewport panel: draws its parts in order, and dispatches mouse presses."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _MOST_OVERLAID = 40
-"""Selected objects whose components are drawn."""
+"""The most selected objects whose overlays are drawn."""
 _ANY_BUTTON = (
     imgui.ButtonFlags_.mouse_button_left
     | imgui.ButtonFlags_.mouse_button_right
@@ -53,7 +53,6 @@ class Viewport(Panel):
     def _overlays(self) -> list[Overlay[Any]]:
         return [part for part in self.editor.services if isinstance(part, Overlay)]
 
-    # Absurd values in a scene make a useless picture, and need no warning besides.
     @property
     def edits_objects(self) -> bool:
         return self.editor.service(Bar).tool.selects
@@ -63,11 +62,12 @@ class Viewport(Panel):
         return {"Select all": self._select_all} if tool.selects else tool.own_edits()
 
     def _select_all(self) -> None:
-        """As a box round everything would, so not what is hidden or locked."""
+        """Select every object that is not hidden or locked, as a box selection would."""
         row_flags, listed = self._stage.row_flags, self.editor.service(Hierarchy).listed()
         barred = (row_flags.hidden | row_flags.locked).tolist()
         self._stage.document.selection.set([obj for obj in listed if not barred[row_of(obj)]])
 
+    # Extreme values in a scene already spoil the image. Numpy warnings about them would add nothing.
     @np.errstate(all="ignore")
     def draw(self) -> None:
         stage, part = self._stage, self.editor.service
@@ -78,7 +78,7 @@ class Viewport(Panel):
         imgui.invisible_button("Scene view", size.tolist(), _ANY_BUTTON)
         stage.begin_frame(corner, size, imgui.is_item_hovered())
         if stage.drag:
-            # Or the wheel would also scroll whichever panel the drag has strayed over.
+            # Claim the wheel, or it would also scroll whichever panel the drag is over.
             imgui.internal.set_key_owner(imgui.Key.mouse_wheel_y, imgui.get_item_id())
         self._handles.begin_frame()
         part(CameraController).scroll()

@@ -1,4 +1,4 @@
-"""The viewport's pictures. One is drawn when the window is painted, and only if it can have changed."""
+"""Renders the viewport's images. Each is drawn when the window is painted, and only if it may have changed."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _PICKED_PIXELS = 7
-"""A click that narrowly misses something thin still finds it."""
+"""The side of the picked region in pixels, so that a click that narrowly misses something thin still finds it."""
 
 
 class Picture(StagePart):
@@ -53,7 +53,7 @@ class Picture(StagePart):
         return self._targets[name]
 
     def _ids_of(self, name: str, rows: Mask) -> Ids:
-        """The same object while the mask is, which the renderer relies on."""
+        """The ids of the masked rows. Returns the same array for the same mask object, which the renderer relies on."""
         if name not in self._ids or self._ids[name][0] is not rows:
             self._ids[name] = rows, self.stage.document.graph.transforms.columns.ids[: len(rows)][rows]
         return self._ids[name][1]
@@ -89,7 +89,7 @@ class Picture(StagePart):
         self.stage.debug_draw.is_2d.add_image(reference, corner.tolist(), (corner + size).tolist(), (0, 1), (1, 0))
 
     def show_scene(self, outlined: bool) -> None:
-        """With the lines that the pen is given until the end of this frame."""
+        """Show the scene, with all the debug lines drawn until the end of this frame."""
         stage, lens, debug_draw, preferences = (
             self.stage,
             self.stage.lens,
@@ -98,7 +98,7 @@ class Picture(StagePart):
         )
         density = imgui.get_io().display_framebuffer_scale.x
         view, scale = lens.view(density), density * em(1 / theme.FONT_SIZE)
-        # From far above the grid, its cells must suit that height rather than a target close by.
+        # From far above the grid, size its cells by the camera's height rather than by a nearby target.
         height = 0.0 if lens.orthographic else abs(float(lens.eye[1]))
         pixel = lens.pixel_size(lens.eye - lens.axes[2] * max(stage.camera.pose.distance, height))
         grid = Grid(stage.grid_axis, pixel * scale / density) if preferences.grid else None
@@ -106,7 +106,7 @@ class Picture(StagePart):
         def fill() -> None:
             row_flags, graph = stage.row_flags, stage.document.graph
             hidden, selected = self._ids_of("hidden", row_flags.hidden), self._ids_of("selected", row_flags.selected)
-            # A parallel view has no horizon, so a plain backdrop takes the sky's place.
+            # An orthographic view has no horizon, so a plain background replaces the sky.
             skyless = lens.orthographic and all(each.background == "sky" for each in graph.tables.of(Environment))
             options = Options(preferences.mode, preferences.quality, skyless, hidden, selected, overlays=False)
             target = self._draw_scene("scene", view, options)
@@ -125,14 +125,14 @@ class Picture(StagePart):
         self._show(self._compositor.texture, lens.corner, lens.size, fill)
 
     def show_camera(self, camera: GameObject, corner: Floats, size: Floats) -> None:
-        """What a camera of the scene sees, hidden objects included."""
+        """Show the view from one of the scene's cameras, hidden objects included."""
         width, height = (max(round(each * imgui.get_io().display_framebuffer_scale.x), 1) for each in size.tolist())
         view, options = View.of_camera(camera, (width, height)), Options(quality=self.stage.preferences.quality)
         self._target("camera").resize(view.size)
         self._show(self._target("camera").color, corner, size, lambda: self._draw_scene("camera", view, options))
 
     def pick(self) -> GameObject | None:
-        """The object seen under the mouse, through those that are locked."""
+        """The object visible under the mouse, ignoring locked ones."""
         stage, row_flags = self.stage, self.stage.row_flags
         view = stage.lens.narrowed(stage.mouse, _PICKED_PIXELS).view()
         options = Options("ids", hidden=self._ids_of("hidden", row_flags.hidden))

@@ -1,4 +1,4 @@
-"""The viewport's switches, remembered between runs."""
+"""The viewport's settings, remembered between runs."""
 
 from typing import Annotated, Literal
 

@@ -59,7 +59,7 @@ class Selecting(StagePart):
         return drag
 
     def under_mouse(self) -> GameObject | None:
-        """An icon's object, or the one whose surface is seen there. A click goes through what is locked."""
+        """The object whose icon or surface is under the mouse, ignoring locked ones."""
         return self.editor.service(Icons).under_mouse() or self.editor.service(Picture).pick()
 
     def click(self) -> None:
@@ -77,7 +77,7 @@ class Selecting(StagePart):
             selection.set([levels[min(chosen[-1] + 1, len(levels) - 1) if deeper else 0]])
 
     def choose_for_menu(self) -> None:
-        """A right click on something that is not selected selects it."""
+        """Before a context menu opens, select the object under the mouse if it is not selected yet."""
         if (obj := self.under_mouse()) and not self.stage.row_flags.selected[row_of(obj)]:
             self.stage.document.selection.set([*links_around(obj), obj][:1])
 
@@ -86,7 +86,7 @@ class Selecting(StagePart):
         (selection.remove if io.key_ctrl else selection.add if io.key_shift else selection.set)(objects)
 
     def _in_box(self, box: Floats) -> list[GameObject]:
-        """What is at least half inside, covered or not, so that a box drawn on a floor leaves the floor out."""
+        """The objects at least half inside the box, even if occluded. So a box drawn on a floor omits the floor."""
         stage, graph, row_flags = self.stage, self.stage.document.graph, self.stage.row_flags
         pieces, world = stage.shapes.pieces(), graph.transforms.columns.world
         icons = np.concatenate(
@@ -99,7 +99,7 @@ class Selecting(StagePart):
         labels = labels_below(graph, links)[rows[free]]
         owners, groups = np.unique(np.where(labels, np.append(0, links)[labels], rows[free]), return_inverse=True)
         low, high = stage.lens.rectangles(merged(boxes[free], groups, len(owners)))
-        # A pixel wider, so that an icon's point has an area.
+        # Grow by a pixel, so that an icon's point has an area.
         low, high = low - 0.5, high + 0.5
         shares = (np.minimum(high, box[1]) - np.maximum(low, box[0])).clip(0) / (high - low)
         found = map(graph.transforms.owners.__getitem__, owners[shares[:, 0] * shares[:, 1] >= 0.5].tolist())
@@ -107,7 +107,7 @@ class Selecting(StagePart):
 
 
 def links_around(obj: GameObject) -> list[GameObject]:
-    """The models and prefabs that an object lies in, outermost first. The root is never one."""
+    """The model and prefab instances that contain an object, outermost first, excluding the root."""
     found: list[GameObject] = []
     above = obj.actor
     while above.parent is not None:

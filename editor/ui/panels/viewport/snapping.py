@@ -1,4 +1,4 @@
-"""The surface and the vertex that the mouse means."""
+"""Snapping to the surface or vertex under the mouse."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ def snapped_surface(stage: Stage, handles: Handles, ignored: Mask | None = None)
     if surface.object is None and stage.lens.orthographic and stage.grid_axis != 1:
         return replace(surface, point=tidied((surface.point / step).round() * step))
     if surface.is_ground:
-        # It curves, so a slide along its plane would leave it.
+        # Ground is curved, so sliding along its tangent plane would leave it. Cast down from the snapped point.
         grounds = (pieces := stage.shapes.pieces()).only(stage.shapes.grounds(pieces))
         above = (surface.point / step).round() * step + (0, 4 * step, 0)
         hidden = stage.row_flags.hidden if ignored is None else stage.row_flags.hidden | ignored
@@ -38,7 +38,7 @@ def snapped_surface(stage: Stage, handles: Handles, ignored: Mask | None = None)
 
 
 def nearest_vertex(stage: Stage, rows: Mask, within: float = np.inf, covered_by: Mask | None = None) -> Floats | None:
-    """The vertex of the marked objects that is nearest to the mouse, and not hidden behind `covered_by`."""
+    """The vertex of the objects in `rows` that is nearest to the mouse and not occluded by `covered_by`."""
     lens, shapes, ray, hidden = stage.lens, stage.shapes, stage.ray, stage.row_flags.hidden
     pieces = shapes.pieces(rows & ~hidden)
     centres = pieces.boxes.mean(axis=1) - ray.origin

@@ -1,4 +1,4 @@
-"""What the viewport's tools and overlays share: the camera, the mouse, the pen and the drag in progress."""
+"""State shared by the viewport's tools and overlays: camera, mouse, debug drawing and the drag in progress."""
 
 from __future__ import annotations
 
@@ -27,26 +27,26 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _CLICK_SLACK = 4.0
-"""Pixels that the mouse may stray during a click."""
+"""How many pixels the mouse may move before a click becomes a drag."""
 
 
 @dataclass(eq=False)
 class Drag:
-    """From a press to its release: one undo step, or none if Escape ends it."""
+    """A mouse drag from press to release. It is one undo step, or none if Escape cancels it."""
 
     label: str
-    """Of the undo step; "" to name it for its edits."""
+    """The undo step's label, or "" to derive it from the edits."""
     update: Callable[[], object]
-    """Called with the mouse where the button went down, then in each frame up to the release's."""
+    """Called first with the mouse at the press position, then every frame up to and including the release."""
     finish: Callable[[], object] = lambda: None
     """Called on release, or when the window loses the focus. Its edits are part of the step."""
     cancel: Callable[[], object] = lambda: None
-    """Called instead of `finish`, once the edits have been taken back."""
+    """Called instead of `finish`, after the edits have been rolled back."""
     button: int = 0
     start: Floats = field(init=False)
     """Where the button went down."""
     moved: bool = field(init=False, default=False)
-    """Whether it has become more than a click."""
+    """Whether the mouse has moved too far for a click."""
 
 
 class Stage(Service):
@@ -58,13 +58,13 @@ class Stage(Service):
         self.lens = self.camera.lens(np.zeros(2), np.array([800.0, 600.0]))
         self.debug_draw = DebugDraw()
         self.mouse: Floats = np.zeros(2)
-        """The last place in the window where it was seen."""
+        """The mouse's last valid position in the window."""
         self.hovered = False
         self.drag: Drag | None = None
         self.readout = ""
-        """Shown beside the mouse for this frame."""
+        """Text shown beside the mouse for this frame."""
         self.mark: Floats | None = None
-        """A point of the scene that is ringed for this frame, such as the one snapped to."""
+        """A world point that is circled for this frame, such as the snap target."""
         self.redraws = 0
         self._drawn_in = -1
         self._dragged_in: Document | None = None
@@ -93,7 +93,7 @@ class Stage(Service):
 
     @property
     def state(self) -> object:
-        """Equal for as long as the scene, its marks, the view and the switches are. For keeping work between frames."""
+        """A cache key that changes with the scene, its row flags, the view and the preferences."""
         row_flags, place = self.row_flags, (*self.lens.corner.tolist(), *self.lens.size.tolist())
         return (
             weakref.ref(row_flags),
@@ -111,22 +111,22 @@ class Stage(Service):
 
     @property
     def ray(self) -> Ray:
-        """Through the mouse."""
+        """The ray through the mouse position."""
         return self.lens.ray(self.mouse)
 
     @property
     def snapping(self) -> bool:
-        """Ctrl turns the switch around while it is held."""
+        """Whether snapping is on. Holding Ctrl inverts the preference."""
         return self.preferences.snap != imgui.get_io().key_ctrl
 
     @property
     def grid_axis(self) -> int:
-        """The axis that the grid faces: Y, unless a parallel view looks along another."""
+        """The axis normal to the grid: Y, unless an orthographic view looks along another."""
         facing = np.abs(self.lens.axes[2])
         return int(np.argmax(facing)) if self.lens.orthographic and facing.max() > 0.9999 else 1
 
     def surface(self, ray: Ray | None = None, ignored: Mask | None = None) -> Surface:
-        """What lies under the mouse: an object, else the grid, else a point as far away as the camera's target."""
+        """The surface under the mouse: an object, else the grid, else a point at the depth of the camera's target."""
         ray, pose, hidden = ray or self.ray, self.camera.pose, self.row_flags.hidden
         found = None if pose.is_2d else self.shapes.cast(ray, hidden if ignored is None else hidden | ignored)
         return found or self.on_grid(ray)
@@ -140,7 +140,7 @@ class Stage(Service):
         return Surface(point, AXES[1])
 
     def redraw(self) -> None:
-        """The picture has changed in a way that the scene's objects and fields do not show."""
+        """Force a redraw, for a visual change that the scene's objects and fields do not reflect."""
         self.redraws += 1
         self.editor.keep_awake()
 
@@ -175,7 +175,7 @@ class Stage(Service):
             return
         fresh, self._drag_is_fresh = self._drag_is_fresh, False
         if fresh:
-            # A field that the press took the keyboard from made its edit after the press; that is a step of its own.
+            # A field that lost the focus to this press wrote its value after it. Commit that as a separate step.
             self.document.history.commit()
         if imgui.is_key_pressed(imgui.Key.escape, False):
             self.cancel_drag()
@@ -186,7 +186,7 @@ class Stage(Service):
                 drag.update()
                 self.mouse = now
             drag.moved |= bool(np.abs(self.mouse - drag.start).max() > _CLICK_SLACK)
-            # Losing the focus lets go of Ctrl and Shift too, which must not move anything at the last moment.
+            # Losing focus also releases Ctrl and Shift, which must not move anything at the last moment.
             if not imgui.get_io().app_focus_lost:
                 drag.update()
             if imgui.is_mouse_down(drag.button):

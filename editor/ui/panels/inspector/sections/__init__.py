@@ -1,1 +1,1 @@
-"""What only one component needs: a section under its fields, or a widget for one of them. See `registry`."""
+"""Inspector parts for particular components: sections under their fields, and widgets. See `EditorRegistry`."""

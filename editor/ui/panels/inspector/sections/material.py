@@ -1,4 +1,4 @@
-"""Under a MeshRenderer: the fields of its material file, or a way to make one."""
+"""The section under a MeshRenderer: the fields of its material file, or a button to create one."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ _LABELS = {
     "wrap_u": "Wrap U",
     "wrap_v": "Wrap V",
 }
-"""Where the field's name would be cut short, or would read badly."""
+"""Labels for fields whose names would be truncated or read badly."""
 
 
 def draw_material(editor: Editor, components: list[Component]) -> None:
@@ -151,7 +151,7 @@ class _Fields:
         self._edit(lambda old: with_value(old, declared, change(value_of(old, declared))))
 
     def _set_image(self, name: str, path: str) -> None:
-        """The texture keeps its settings. An empty path removes it."""
+        """Change a texture's image and preserve its settings. An empty path removes the texture."""
 
         def changed(material: Material) -> Material:
             if not path:

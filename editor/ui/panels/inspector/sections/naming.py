@@ -1,4 +1,4 @@
-"""A field that holds one of a list of names."""
+"""A drop-down for a field that holds one of a list of names."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def choose(
 
 
 def draw_name(slot: Slot, names: Sequence[str], icon: str, blank: str, known: bool | None = None) -> None:
-    """`blank` says what no name means. A name that is not known shows as an error."""
+    """Draw the drop-down. `blank` is the label for the empty name. An unknown name shows as an error."""
 
     def options() -> list[Option]:
         named = [Option(icon, name, partial(slot.set, name)) for name in names]

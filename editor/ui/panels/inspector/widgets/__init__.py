@@ -1,1 +1,1 @@
-"""A widget for each FieldType of field. A file here adds its own with `registry.widget_for`."""
+"""An inspector widget for each field type. `built_in.py` registers them with `EditorRegistry.add_widget`."""

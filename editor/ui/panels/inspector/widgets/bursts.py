@@ -1,4 +1,4 @@
-"""One key in a list of them, such as a burst: its time beside its value."""
+"""The widget for one key in a list of keys, such as a burst: its time and its value."""
 
 from dataclasses import replace
 from typing import cast

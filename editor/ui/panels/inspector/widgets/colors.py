@@ -1,4 +1,4 @@
-"""Colours: a swatch that opens a picker, and the hexadecimal form."""
+"""The colour widget: a swatch that opens a picker, and a hex field."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def _draw_picker(slot: Slot, color: ImVec4, flags: int) -> None:
     imgui.set_next_item_width(em(17))
     changed, after = imgui.color_picker4("##Picker", before, flags | imgui.ColorEditFlags_.no_small_preview)
     if changed:
-        # The picker works in float32, so only the part that it moved is taken from it.
+        # The picker works in float32, so take only the part that changed: RGB or alpha.
         new = tuple(round(min(max(part, 0), 1), 4) for part in after)
         hue_moved, alpha_moved = after[:3] != before[:3], after[3] != before[3]
         (slot.preview or slot.change)(lambda old: (new if hue_moved else old)[:3] + (new if alpha_moved else old)[3:])

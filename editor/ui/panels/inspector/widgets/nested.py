@@ -1,4 +1,4 @@
-"""Values that hold others: optional ones, lists and dicts."""
+"""Widgets for container values: optionals, lists and dicts."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _OPEN_UP_TO = 8
 
 
 def first_value(field_type: FieldType) -> Any:
-    """For a new item, or an optional value that is switched on: the kind's blank, brought into range."""
+    """The initial value of a new item or newly set optional: the field type's blank, clamped to its range."""
     if isinstance(field_type, (NumberType, VectorType)):
         number = NumberStyle(range=field_type.range).held(float)(0)
         return (number,) * field_type.size if isinstance(field_type, VectorType) else number
@@ -62,7 +62,7 @@ def draw_optional(slot: Slot) -> None:
 
 
 def _draw_heading(slot: Slot, add: Change, accept_drops: Callable[[], None] = lambda: None) -> bool:
-    """The line of a list or a dict itself. Says whether its items are shown."""
+    """Draw the header line of a list or dict. Returns whether it is expanded."""
     storage, key, count = imgui.get_state_storage(), imgui.get_id(slot.id), len(slot.value)
     is_open = storage.get_bool(key, count <= _OPEN_UP_TO)
     arrow = "" if not count else f"{fa.ICON_FA_CARET_DOWN if is_open else fa.ICON_FA_CARET_RIGHT}  "
@@ -79,7 +79,7 @@ def _draw_heading(slot: Slot, add: Change, accept_drops: Callable[[], None] = la
 
 
 def _rows(slot: Slot, item: FieldType) -> Iterable[int]:
-    """Rows that hold containers differ in height, so those cannot be skipped while they are out of sight."""
+    """The rows to draw. Rows of containers vary in height, so they cannot be clipped to the visible ones."""
     count = len(slot.value)
     return range(count) if is_container(item) else visible_rows(count, imgui.get_frame_height_with_spacing())
 
@@ -89,7 +89,7 @@ def _indent(slot: Slot) -> float:
 
 
 def _draw_item(slot: Slot, item: Slot, width: float, remove: Change) -> None:
-    """The button comes first, since a container draws more rows below its own."""
+    """Draw an item and its remove button. The button comes first, since a container draws more rows below."""
     start = imgui.get_cursor_pos()
     imgui.set_cursor_pos_x(start.x + width - em(1.3))
     if glyph_button(fa.ICON_FA_XMARK, f"Remove {item.name}", theme.DIM, em(1.3)):
@@ -119,7 +119,7 @@ def draw_dict(slot: Slot) -> None:
 
 
 def _draw_key(slot: Slot, key: str, index: int) -> float:
-    """A text box where a line has its label. Gives the width that is left."""
+    """Draw a dict key as a text field in place of the label. Returns the width left for the value."""
     left = imgui.get_cursor_pos_x() + _indent(slot)
     width = lines.label("", indent=_indent(slot))
     start = imgui.get_cursor_pos()
@@ -137,7 +137,7 @@ def _draw_key(slot: Slot, key: str, index: int) -> float:
 def _entry(slot: Slot, key: str, index: int, field_type: FieldType) -> Slot:
     def widen(change: Change) -> Change:
         def change_entry(old: dict[str, Any]) -> dict[str, Any]:
-            # Tab goes from a key's box to its value's before the key is renamed.
+            # Tab moves to the value's field before the key's rename is committed, so fall back on the position.
             now = key if key in old or len(old) != len(slot.value) else list(old)[index]
             return {**old, now: change(old[now])} if now in old else old
 
@@ -160,7 +160,7 @@ def _without_key(unwanted: str, items: dict[str, Any]) -> dict[str, Any]:
 
 
 def _accept_items(slot: Slot, item: FieldType) -> None:
-    """Objects or files that are dropped on a list of them join its end."""
+    """Append objects or files that are dropped on a list of references or assets."""
 
     def append(new: Sequence[object]) -> None:
         slot.change(lambda old: (*old, *new))

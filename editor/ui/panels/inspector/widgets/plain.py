@@ -1,4 +1,4 @@
-"""Flags, numbers, vectors, text and choices."""
+"""Widgets for booleans, numbers, vectors, text and choices."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def _draw_number(slot: Slot, axis: int | None) -> None:
 
 
 def _step(kind: NumberType, slot: Slot) -> float:
-    """A drag of a few hundred pixels crosses a range. Without one, a large default makes for a large step."""
+    """The change per pixel of a drag. It grows with the default's size, but a range takes at least 200 pixels."""
     if slot.declared.unit == "°":
         return 0.25
     low, high, default = kind.range.min, kind.range.max, slot.declared.default
@@ -53,7 +53,7 @@ def draw_vector(slot: Slot) -> None:
 
 
 def draw_text(slot: Slot) -> None:
-    """One line, with a button for several. Text that has several is only edited there."""
+    """A single-line field, with a button for a multi-line editor. Multi-line text is only edited there."""
     entry, width, several = slot.editor.service(Entry), imgui.calc_item_width(), "\n" in slot.value and not slot.mixed
     imgui.set_next_item_width(width := max(width - em(1.3), 1))
     if several:

@@ -1,4 +1,4 @@
-"""Gradients and curves: a small picture in the inspector, which opens an editor of their keys."""
+"""Widgets for gradients and curves: a small preview in the inspector, which opens a key editor."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from .. import lines
 from ..slot import Slot, draw_widget
 
 _WIDTH = 22
-"""Of the editor, in font heights."""
+"""The key editor's width, in font heights."""
 _REACH = 0.7
 _CLEAR, _WHITE = (1, 1, 1, 0), (1, 1, 1, 1)
 
@@ -34,7 +34,7 @@ def _packed(color: Any) -> int:
 
 
 class RampEditor:
-    """Made afresh each frame. Which key is chosen is kept by ImGui, with the popup."""
+    """The base of the gradient and curve editors. Created each frame: the selected key is in ImGui's popup state."""
 
     height: ClassVar[float]
     presets: ClassVar[dict[str, Keys]]
@@ -43,7 +43,7 @@ class RampEditor:
         self.slot, self.kind, self.keys = slot, cast(RampType, slot.field_type), cast(Keys, slot.value)
 
     def paint(self, low: Floats, high: Floats, keys: Keys) -> None:
-        """The small picture."""
+        """Draw the small preview."""
         raise NotImplementedError
 
     def paint_canvas(self, low: Floats, high: Floats) -> None:
@@ -56,7 +56,7 @@ class RampEditor:
         raise NotImplementedError
 
     def value_at(self, share: float, former: Any) -> Any:
-        """Of a key that is held at this share of the canvas's height, from the bottom."""
+        """The value for a key dragged to this fraction of the canvas's height, measured from the bottom."""
         return former
 
     def draw(self) -> None:
@@ -88,7 +88,7 @@ class RampEditor:
         imgui.get_state_storage().set_int(imgui.get_id("chosen"), index)
 
     def _put(self, key: tuple[float, Any], others: Keys, index: int, *, in_passing: bool = False) -> None:
-        """Write the keys with this one among them, and choose it wherever its time puts it."""
+        """Insert `key` among `others` in time order, write the result and select the key."""
         keys = self.keys = tuple(sorted((*others[:index], key, *others[index:]), key=lambda each: each[0]))
         self._choose(next(at for at, each in enumerate(keys) if each is key))
         (self.slot.preview if in_passing and self.slot.preview else self.slot.change)(lambda old: keys)
@@ -106,7 +106,7 @@ class RampEditor:
         imgui.invisible_button("##Keys", size.tolist())
         low, high, mouse = corner + em(0.5), corner + size - em(0.5), np.array([*imgui.get_mouse_pos()])
         distances = [float(np.hypot(*(self.place_of(key, low, high) - mouse))) for key in self.keys]
-        # Of keys in one place the chosen one is taken, so that it can be pulled off again.
+        # Among coincident keys prefer the selected one, so that it can be dragged away again.
         nearest = min(range(len(distances)), key=lambda index: (distances[index], index != self._chosen))
         hot = nearest if imgui.is_item_hovered() and distances[nearest] < em(_REACH) else None
         across, down = ((mouse - low) / (high - low)).tolist()
@@ -145,7 +145,7 @@ class RampEditor:
         storage, chosen_id = imgui.get_state_storage(), imgui.get_id("chosen")
 
         def write(change: Callable[[Any], Any]) -> None:
-            # From the keys as they were when this field was drawn: typing starts from them again at each letter.
+            # Start from the keys as they were when this field was drawn, since each keystroke reapplies the edit.
             key = item.check(change(keys[index]), self.slot.name)
             new = tuple(sorted((*keys[:index], key, *keys[index + 1 :]), key=lambda each: each[0]))
             self.slot.set(new)
@@ -223,7 +223,7 @@ class CurveEditor(RampEditor):
 
     @property
     def _ceiling(self) -> float:
-        """The value at the top. It holds still during a drag, or the key would run away from the mouse."""
+        """The value at the top of the canvas. Fixed during a drag, or the key would move away from the mouse."""
         storage, name = imgui.get_state_storage(), imgui.get_id("ceiling")
         if not imgui.is_any_mouse_down():
             storage.set_float(name, _round_above(self.keys))
@@ -256,7 +256,7 @@ class CurveEditor(RampEditor):
         imgui.get_window_draw_list().add_circle_filled(place.tolist(), em(0.33), _packed(color))
 
     def value_at(self, share: float, former: Any) -> Any:
-        """Above the canvas it goes on growing, and the canvas follows when it is let go."""
+        """The value keeps growing above the canvas, which rescales on release."""
         limits = cast(NumberType, self.kind.item.value).range
         return NumberStyle(range=limits).held(float)(round(share * self._ceiling, 2))
 

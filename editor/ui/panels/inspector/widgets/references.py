@@ -1,4 +1,4 @@
-"""Fields that point at something: a file, or another object. Each has a picker, and takes a drop."""
+"""Widgets for references to files and to objects. Each has a picker and accepts drops."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ def _asset_options(slot: Slot, accepts: str) -> list[Option]:
 
 
 def _parts_of_models(slot: Slot, accepts: str) -> Iterator[tuple[str, str]]:
-    """The meshes or the materials of the models that the scene has read already."""
+    """The meshes or materials of the models that the scene has already loaded."""
     assets = slot.editor.shown.assets
     for path in sorted(filter(is_model, assets.files())) if accepts in ("mesh", "material") else ():
         with suppress(GreenroomError):

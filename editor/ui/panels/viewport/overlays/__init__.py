@@ -1,1 +1,1 @@
-"""How components show in the viewport, one class of component a file."""
+"""Viewport overlays for components, one class of component per file."""

@@ -28,7 +28,7 @@ class Cameras(Overlay[Camera]):
     def draw_selected(self, component: Camera) -> None:
         stage, view = self.stage, View.of_camera(component.object, _ASPECT)
         origin, axes = rigid_frame(component.object)
-        # The far plane is mostly too far to see, so a cross-section close by shows the shape.
+        # The far plane is usually too far away to see, so a nearby cross-section shows the shape.
         close = min(max(stage.lens.pixel_size(origin) * em(8), view.near), view.far)
         for far, shape, alpha in ((view.far, BOX, 0.45), (close, np.concatenate([BOX, _UP_MARK - (0, 0, 1)]), 1.0)):
             depths = np.where(shape[..., 2:] > 0, view.near, far)

@@ -18,7 +18,7 @@ WARM = (1.0, 0.9, 0.55, 1.0)
 _AROUND = arc(np.array([1.0, 0, 0]), np.array([0, 1.0, 0]), 0, 315, 7)
 _SUNBEAMS = np.concatenate([CIRCLE, np.stack([_AROUND, _AROUND - (0, 0, 5)], axis=1)])
 _UNLIMITED = 9.0
-"""How far a light with no range is drawn to reach, in font heights."""
+"""The drawn reach of a light with no range, in font heights."""
 
 
 def icon_color(light: Iterable[float]) -> Color:
@@ -27,7 +27,7 @@ def icon_color(light: Iterable[float]) -> Color:
 
 
 def _cone(degrees_from_axis: float, *, sides: bool) -> Floats:
-    """With a slant of 1, along -Z."""
+    """The segments of a cone along -Z, with a slant length of 1."""
     radius, depth = sin(radians(degrees_from_axis)), cos(radians(degrees_from_axis))
     rim = _AROUND[::2] * radius - (0, 0, depth)
     rays = np.stack([np.zeros_like(rim), rim], axis=1)

@@ -1,1 +1,1 @@
-"""What the left button does in the viewport, one tool a file."""
+"""Viewport tools for the left mouse button, one per file."""

@@ -1,4 +1,4 @@
-"""What the move, rotate and scale tools have in common."""
+"""The base class of the move, rotate and scale gizmos."""
 
 import weakref
 from collections.abc import Callable, Iterator
@@ -34,11 +34,11 @@ _PATCH = np.array([(0.24, 0.24), (0.44, 0.24), (0.44, 0.44), (0.24, 0.44)])
 class Placement:
     pivot: Floats
     axes: Floats
-    """A row each, of length 1. Under an uneven scale, local axes are not square."""
+    """Unit vectors, as rows. Under a non-uniform scale, local axes are not orthogonal."""
     length: float
-    """Of an axis, in metres."""
+    """The length of an axis, in metres."""
     view: Floats
-    """From the pivot towards the eye."""
+    """The direction from the pivot to the camera."""
 
 
 class Gizmo(Tool):
@@ -77,7 +77,7 @@ class Gizmo(Tool):
             axes = unit(np.array(glm.dmat3(parent_matrix(obj)) * glm.mat3_cast(obj.quaternion)).T)
         pivot = np.array([*obj.world_position])
         if stage.preferences.about_centre:
-            # In a drag the centre goes along with one object, which saves measuring all of them each frame.
+            # During a drag the centre follows one object, which avoids measuring all of them each frame.
             if not stage.drag and self._centre[0] != (
                 key := (weakref.ref(row_flags), row_flags.version, stage.shapes.stamp)
             ):
@@ -86,7 +86,7 @@ class Gizmo(Tool):
         return Placement(pivot, axes, stage.lens.pixel_size(pivot) * em(_SIZE), stage.lens.towards_eye(pivot))
 
     def transforming(self, update: Callable[[Transforming], object], hold: Placement | None = None) -> Drag:
-        """A drag that transforms the selection from the moment it is more than a click."""
+        """A drag that transforms the selection once the mouse has moved too far for a click."""
         objects, self._held = self.stage.row_flags.movable, hold
         begun: Transforming | None = None
 
@@ -105,13 +105,13 @@ class Gizmo(Tool):
         return drag
 
     def offer(self, name: str, place: Floats, distance: float, begin: Begin, color: Color) -> tuple[Color, float]:
-        """The colour and the alpha to draw a handle with. During a drag the others fade."""
-        # Within its reach the gizmo comes before any component's dot.
+        """Offer a handle, and return the colour and alpha to draw it with. During a drag the other handles fade."""
+        # Within its reach, the gizmo takes priority over component handles.
         hot = self.handles.offer(f"{self.name} {name}", place, distance - em(2) * (distance < em(REACH)), begin)
         return (HOT, 1.0) if hot else (color, 0.25 if self.handles.holds(self.name) else 1.0)
 
     def shafts(self, at: Placement, begin: Callable[[int], Drag | None]) -> Iterator[tuple[Floats, Color, float]]:
-        """Draw and offer each axis that does not point at the eye, furthest first. Gives its ends and its look."""
+        """Draw and offer each axis not pointing at the camera, furthest first. Yields its ends, colour and alpha."""
         stage = self.stage
         for axis in np.argsort(at.axes @ at.view).tolist():
             ends = stage.lens.project(at.pivot + np.outer((0.14, 1.0), at.axes[axis] * at.length))
@@ -124,7 +124,7 @@ class Gizmo(Tool):
                 yield ends, color, alpha
 
     def patches(self, at: Placement, begin: Callable[[list[int]], Drag | None]) -> None:
-        """A square between each two axes, on the eye's side of them."""
+        """Draw and offer a plane handle between each pair of axes, on the side facing the camera."""
         stage = self.stage
         for normal, pair in enumerate(([1, 2], [0, 2], [0, 1])):
             if abs(at.axes[normal] @ at.view) < 0.2:
@@ -138,13 +138,13 @@ class Gizmo(Tool):
             stage.debug_draw.stroke(square[[0, 1, 2, 3, 0]], color, 1.5, alpha)
 
     def hub(self, at: Placement, begin: Begin) -> tuple[Floats, Color, float]:
-        """Offer the middle. Gives its place and its look."""
+        """Offer the centre handle. Returns its position, colour and alpha."""
         pixel = self.stage.lens.project(at.pivot)
         distance = -1.0 if np.hypot(*(self.stage.mouse - pixel)) < em(0.65) else np.inf
         return pixel, *self.offer("centre", pixel, distance, begin, theme.TEXT)
 
     def guide(self, at: Placement, axis: int) -> None:
-        """The line that a drag is held to."""
+        """Draw the line that a drag is constrained to."""
         reach = at.axes[axis] * at.length * 200
         self.stage.debug_draw.lines(
             np.array([[at.pivot, at.pivot + reach], [at.pivot, at.pivot - reach]]), theme.AXES[axis], 1

@@ -1,4 +1,4 @@
-"""Arrows and planes, and snapping to surfaces and to vertices."""
+"""The Move tool: axis and plane handles, and snapping to surfaces and vertices."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -61,7 +61,7 @@ class Move(Gizmo):
         return self._moving(at, offset)
 
     def _in_plane(self, at: Placement, normal: Floats, sides: Floats) -> Drag | None:
-        """The offset is a whole number of steps along each of the sides."""
+        """Begin a drag in a plane. The offset is a whole number of steps along each of `sides`."""
         measures = np.linalg.pinv(sides)
         if (grip := self.stage.ray.on_plane(at.pivot, normal)) is None:
             return None
@@ -77,7 +77,7 @@ class Move(Gizmo):
 
     def _moving(self, at: Placement, offset: Callable[[], Floats | None]) -> Drag:
         stage, preferences = self.stage, self.stage.preferences
-        # A decal paints only what it faces, so it always turns, and its Z is what stands up from a surface.
+        # A decal projects only onto what it faces, so it always turns to the surface, with its Z along the normal.
         is_decal = all(map(_faces_surfaces, stage.row_flags.movable))
         up, moved = unit(matrix_of(stage.row_flags.movable[-1])[:, 2 if is_decal else 1]), np.zeros(3)
         box: Floats | None = None

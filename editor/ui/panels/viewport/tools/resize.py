@@ -5,7 +5,7 @@ from ..extending import Tool
 
 
 class Resize(Tool):
-    """The size handles of colliders, decals and emitters, with no gizmo among them."""
+    """Shows the size handles of colliders, decals and emitters, with no gizmo in the way."""
 
     name, icon, keys, order = "Resize", fa.ICON_FA_VECTOR_SQUARE, ("Shift+R",), 5
     selects = resizes = True

@@ -1,4 +1,4 @@
-"""A ring about each axis, and one about the line of sight."""
+"""The Rotate tool: a ring about each axis, and one about the view direction."""
 
 from functools import partial
 from math import atan2, degrees
@@ -17,14 +17,14 @@ from ..stage import Drag
 from .gizmo import Gizmo, Placement
 
 _EDGE_ON = 0.3
-"""A ring seen flatter than this is turned by dragging along it, as its plane gives no steady angle."""
+"""A ring closer to edge-on than this cosine is dragged along its tangent, as its plane gives no stable angle."""
 _FREE_STEP = 0.1
 
 
 class Rotate(Gizmo):
     name, icon, keys, order = "Rotate", fa.ICON_FA_ROTATE, ("E",), 2
     _swept: tuple[Floats, Floats, float] | None = None
-    """Two radii at right angles, and the degrees turned from the first."""
+    """Two perpendicular radius vectors, and the degrees turned from the first."""
 
     def draw_gizmo(self, at: Placement) -> None:
         stage = self.stage
@@ -41,7 +41,7 @@ class Rotate(Gizmo):
         stage.debug_draw.dot(stage.lens.project(at.pivot), theme.TEXT, 2)
 
     def _ring(self, at: Placement, axis: Floats, share: float, *, whole: bool) -> Floats:
-        """Its near half only, unless it faces the eye."""
+        """A ring's points on screen. Only the near half, unless it is `whole` or faces the camera."""
         facing = abs(axis @ at.view) > 0.97
         front = across(axis)[0] if facing else unit(at.view - axis * (axis @ at.view))
         reach, radius = 180 if whole or facing else 92, at.length * share
@@ -82,7 +82,7 @@ class Rotate(Gizmo):
     def _draw_sweep(self, at: Placement, first: Floats, second: Floats, amount: float) -> None:
         debug_draw, lens = self.stage.debug_draw, self.stage.lens
         centre, shown = lens.project(at.pivot), min(max(amount, -360), 360)
-        # In halves, each of which is convex.
+        # Fill in two halves, so that each is convex.
         for start, stop in ((0, shown / 2), (shown / 2, shown)):
             debug_draw.fill(
                 np.vstack([lens.project(at.pivot + arc(first, second, start, stop, 16)), centre]), HOT, 0.22

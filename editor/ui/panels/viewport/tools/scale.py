@@ -1,4 +1,4 @@
-"""A handle for each axis, each two axes, and all three."""
+"""The Scale tool: a handle for each axis, for each pair of axes, and for uniform scaling."""
 
 from collections.abc import Callable
 
@@ -16,12 +16,12 @@ from .gizmo import Gizmo, Placement
 
 _FREE_STEP = 0.01
 _DOUBLING = 7.0
-"""Font heights that the middle handle is dragged to double the size."""
+"""The drag distance on the centre handle that doubles the size, in font heights."""
 
 
 class Scale(Gizmo):
     name, icon, keys, order = "Scale", fa.ICON_FA_UP_RIGHT_AND_DOWN_LEFT_FROM_CENTER, ("R",), 3
-    # The world's axes shear an object that stands at an angle to them, which is seldom what is meant.
+    # Scaling along world axes shears a rotated object, which is rarely wanted.
     local = True
 
     def draw_gizmo(self, at: Placement) -> None:
@@ -35,7 +35,7 @@ class Scale(Gizmo):
         self.stage.debug_draw.is_2d.add_rect_filled(low, high, packed(color, alpha), em(0.12))
 
     def _outwards(self, at: Placement, axes: list[int]) -> Drag:
-        """The size follows the mouse's distance from the pivot, along the line on which it took hold."""
+        """Begin a drag that scales with the mouse's distance from the pivot, along the line through the press."""
         pivot = self.stage.lens.project(at.pivot)
         grip = self.stage.mouse - pivot
         return self._scaling(at, axes, lambda: float((self.stage.mouse - pivot) @ grip / (grip @ grip)))
@@ -49,7 +49,7 @@ class Scale(Gizmo):
 
         def update(objects: Transforming) -> None:
             step = stage.preferences.scale_step if stage.snapping else _FREE_STEP
-            # Never zero, from which no drag could bring the size back.
+            # Never zero, since no later drag could restore the size.
             factor = max(round(1 + stepped(wanted() - 1, step), 9), min(step, 1.0))
             factors = np.ones(3)
             factors[axes] = factor

@@ -4,6 +4,6 @@ from ..extending import Tool
 
 
 class Select(Tool):
-    """No gizmo, so nothing is in the way of a click or a box."""
+    """Selects only: there is no gizmo in the way of a click or a box."""
 
     name, icon, keys, order, selects = "Select", fa.ICON_FA_ARROW_POINTER, ("Q",), 0, True
