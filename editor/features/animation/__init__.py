@@ -1,4 +1,4 @@
-"""The editor's side of the animation feature."""
+"""Editor support for animation: clip previews, and inspector widgets for animators and actions."""
 
 from imgui_bundle import icons_fontawesome_6 as fa
 

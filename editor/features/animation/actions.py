@@ -1,4 +1,4 @@
-"""Choosing a character's actions, and seeing the current one in Play. Nothing here runs an action's file."""
+"""Inspector widgets to choose a character's actions and show the current one in Play. No action file is run."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""An animator's clips: the choice of one, and controls to play and scrub it."""
+"""Inspector widgets to choose, play and scrub an animator's clips."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def draw_autoplay(slot: Slot) -> None:
 
 
 class Preview:
-    """While editing, the controls move a preview and leave the animator alone."""
+    """Clip controls for editing: they drive a preview and do not change the animator."""
 
     def __init__(self, editor: Editor, animator: Playback, clips: dict[str, float]) -> None:
         self._poses, self._animator = editor.service(Poses), animator
@@ -54,7 +54,7 @@ class Preview:
 
 
 class Live:
-    """In Play they are the animator's own."""
+    """Clip controls for Play: they drive the animator itself."""
 
     def __init__(self, editor: Editor, animator: Playback, clips: dict[str, float]) -> None:
         self.clip, self.time = animator.current or next(iter(clips)), animator.time

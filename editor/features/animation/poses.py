@@ -1,4 +1,4 @@
-"""Clip previews, which the viewport's picture shows and the edited scene never holds."""
+"""Clip previews, which are rendered in the viewport but never stored in the edited scene."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,16 +9,17 @@ from greenroom.features.animation.playback import Playback
 
 
 class Poses(Service):
-    """A pose is put on for one picture and lifted again, so no save, copy or undo step can catch it.
+    """Applies preview poses for one render and then removes them, so no save, copy or undo step includes them.
 
-    What `sample` poses from the Python prompt is lifted too, and becomes a preview. A new selection ends them all.
+    A pose set by calling `sample` at the Python prompt is removed too, and becomes a preview. Changing the selection
+    ends all previews.
     """
 
     def opened(self) -> None:
         self.previews: dict[Playback, tuple[str, float]] = {}
         """The clip and time that each previewed animator of the edited scene shows."""
         self.running: Playback | None = None
-        """The one whose preview plays on."""
+        """The animator whose preview is playing."""
         self._selection = self.editor.document.selection.version
 
     def preview_version(self) -> object:
@@ -28,7 +29,7 @@ class Poses(Service):
     def previewing(self) -> Iterator[None]:
         self._lift()
         for animator, (clip, time) in list(self.previews.items()):
-            # Only one that still has its object and its clip is sampled, and so comes back.
+            # `_lift` adds the entry back if sampling succeeds, so previews whose object or clip is gone are dropped.
             del self.previews[animator]
             with suppress(GreenroomError):
                 animator.sample(clip, time)
