@@ -1,4 +1,4 @@
-"""The editor's side of the decals feature."""
+"""Editor support for decals."""
 
 from imgui_bundle import icons_fontawesome_6 as fa
 

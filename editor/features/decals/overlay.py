@@ -1,4 +1,4 @@
-"""A decal's icon, its box, the way that it projects, and its size handles."""
+"""The viewport overlay for a decal: icon, box, projection direction and size handles."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _FEW = 20
 _TIP = (0, 0, -1.0)
 _ARROW = np.array([(start, _TIP) for start in [(0, 0, 1), *((x, y, -0.55) for x in (-0.1, 0.1) for y in (-0.1, 0.1))]])
 _TOP = np.array([[(side * 0.15, 1, 1.0), (0, 1.2, 1)] for side in (-1, 1)])
-"""A roof over the side where the picture has its top."""
+"""A chevron that marks the top edge of the image."""
 _OUTLINE = np.concatenate([BOX, _ARROW, _TOP])
 
 
@@ -26,7 +26,7 @@ class Decals(Overlay[Decal]):
     has_size_handles = True
 
     def icon(self, component: Decal) -> tuple[str, Color] | None:
-        """Among many, those that look small have none: bullet holes would hide behind their own icons."""
+        """With many decals, those that are small on screen get no icon: it would cover a bullet hole."""
         if len(self.stage.document.graph.tables.of(Decal)) > _FEW:
             matrix = matrix_of(component.object)
             width = np.abs(matrix[:, :2] * state_of(component).stored("size")[:2]).max()
@@ -35,7 +35,7 @@ class Decals(Overlay[Decal]):
         return component_icon("Decal"), _VIOLET
 
     def bounds(self, component: Decal) -> Floats:
-        """The picture, without the box's depth: set down on a surface, it must have that in its middle."""
+        """The image rectangle with zero depth, so that a decal placed on a surface is centred on that surface."""
         return np.outer((-0.5, 0.5), (*state_of(component).stored("size")[:2], 0))
 
     def draw_selected(self, component: Decal) -> None:
@@ -49,7 +49,7 @@ class Decals(Overlay[Decal]):
         position = np.array(obj.position)
 
         def resize(centre: list[float], size: list[float]) -> None:
-            # The box is centred on its object, so that moves to keep the opposite side where it is.
+            # The box is centred on its object, so the object must move to keep the opposite face in place.
             component.size = size  # type: ignore[assignment]
             moved = tidied(position + own_axes @ centre) if any(centre) else position
             if tuple(moved) != tuple(obj.position):
