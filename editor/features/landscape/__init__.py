@@ -1,4 +1,4 @@
-"""The editor's side of the landscape feature."""
+"""Editor support for landscapes: sculpting and painting tools, and inspector widgets."""
 
 from imgui_bundle import icons_fontawesome_6 as fa
 

@@ -1,4 +1,4 @@
-"""A Landscape's heights and paint, which the inspector only sums up, and its height map files."""
+"""Inspector widgets for a Landscape: summaries of its heights and paint, and height map import and export."""
 
 from __future__ import annotations
 

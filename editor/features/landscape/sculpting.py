@@ -1,4 +1,4 @@
-"""A stroke of a brush over a Landscape, as touches that do not depend on the frame rate."""
+"""Brush strokes on a Landscape, applied as discrete dabs ("touches") independent of the frame rate."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,12 +13,12 @@ from greenroom.scene.component_state import state_of
 from greenroom.spatial.rays import Ray
 
 TOUCHES_A_SECOND = 20
-"""While the brush is held still."""
+"""The dab rate while the brush is held still."""
 _SPACING = 0.25
-"""Between the touches of a moving brush, in radii."""
+"""The distance between the dabs of a moving brush, in brush radii."""
 _MOST_AT_ONCE = 48
 _RISE = 0.06
-"""Of one touch at full strength, in radii."""
+"""The height that one dab adds at full strength, in brush radii."""
 
 
 @dataclass
@@ -28,11 +28,11 @@ class Tip:
     hardness: float = 0.2
     bump_size: float = 4.0
     level: float | None = None
-    """What to flatten to. With None, the height at which a stroke begins."""
+    """The height to flatten to. None uses the height at the start of each stroke."""
 
 
 def aim(heightfield: Heightfield, world: Floats, ray: Ray) -> Floats | None:
-    """The point of the scene at which a ray meets the ground."""
+    """The world point at which a ray hits the heightfield, or None."""
     hit = (local := ray.into(world)) and heightfield.raycast(local)
     return ray.at(hit[0]) if hit else None
 
@@ -40,14 +40,14 @@ def aim(heightfield: Heightfield, world: Floats, ray: Ray) -> Floats | None:
 class Stroke:
     def __init__(self, landscape: Landscape, tip: Tip, brush: Brush | Literal["paint"], layer: int = 0) -> None:
         self._landscape, self._tip, self._brush, self._layer = landscape, tip, brush, layer
-        # Aimed at the ground as it was, a hill grows straight up instead of creeping towards the eye.
+        # Raycast against the heights from before the stroke, or a growing hill would creep towards the camera.
         self._before = state_of(landscape).heightfield.frozen()
         self._level = tip.level
         self._last: Floats | None = None
         self._rested = 0.0
 
     def follow(self, ray: Ray, seconds: float) -> Floats | None:
-        """Go on to where the ray points, and give that place."""
+        """Continue the stroke to where the ray hits the ground. Returns that point, or None on a miss."""
         point = aim(self._before, state_of(self._landscape).world_matrix, ray)
         if point is None or self._last is None:
             self._last, self._rested = point, 0.0

@@ -47,7 +47,7 @@ _RING = arc(AXES[0], AXES[2], steps=64)
 
 
 class BrushTip(Service):
-    """Both tools share it."""
+    """The brush settings that the sculpt and paint tools share."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -92,7 +92,7 @@ class GroundTool(Tool):
             )
             for each in (reach, reach * tip.hardness, np.zeros((1, 2)))
         )
-        # Part of a large ring may be behind the eye.
+        # Part of a large ring may be behind the camera, where it projects to NaN.
         for pixels, width, alpha in ((outer, 2.0, 1.0), (inner, 1.0, 0.7)):
             for part in np.split(pixels, np.flatnonzero(np.diff(np.isnan(pixels[:, 0]))) + 1):
                 stage.debug_draw.bold_stroke(part, HOT, width, alpha)
