@@ -1,4 +1,4 @@
-"""The editor's side of the particles feature."""
+"""Editor support for particles: the emitter overlay, preview and inspector widgets."""
 
 from imgui_bundle import icons_fontawesome_6 as fa
 

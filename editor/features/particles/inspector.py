@@ -1,4 +1,4 @@
-"""Headings among an emitter's many fields, and what keeps it from doing as they say."""
+"""Inspector additions for an emitter: headings that group its fields, and warnings about its settings."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ HEADED_WIDGETS = {
     "drag": partial(_draw_before_heading, draw_number, "Size, colour and turn"),
     "stretch": partial(_draw_before_heading, draw_number, "Drawing"),
 }
-"""By the last field before each heading."""
+"""Widgets that draw a heading, keyed by the last field before that heading."""
 
 
 def draw_warnings(editor: Editor, components: list[Any]) -> None:

@@ -1,4 +1,4 @@
-"""An emitter's icon, its shape, and handles for the shape's measures."""
+"""The viewport overlay for an emitter: icon, shape outline and size handles."""
 
 from functools import partial
 from math import atan2, cos, degrees, radians, sin
@@ -18,9 +18,9 @@ _FLAME = (1.0, 0.68, 0.38, 1.0)
 _X, _Y, _Z = np.eye(3)
 _LEVEL_RING = arc(_Z, _X)
 _ROUND = {"sphere": (SPHERE, "XYZ"), "hemisphere": (DOME, "XZ"), "circle": (CIRCLE, "XY")}
-"""The outline of each, and the axes on which its radius has handles."""
+"""For each round shape, its outline and the axes that have radius handles."""
 _SLANT = 1.0
-"""Metres of a cone that are drawn."""
+"""The slant length at which a cone is drawn, in metres."""
 
 
 def _mouth(emitter: ParticleSystem) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Plays the selected emitters, and those below them, while the scene is being edited."""
+"""Previews the selected emitters and their descendants while the scene is being edited."""
 
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -13,13 +13,13 @@ from greenroom.scene.tree import subtree
 
 _MOST_SELECTED = 40
 _PLATE = 17, 4.1
-"""The width and height of the controls, in font heights."""
+"""The width and height of the preview controls, in font heights."""
 _REST = 0.4
-"""Seconds before an effect that has ended is shown again."""
+"""Seconds before a finished effect restarts."""
 
 
 class ParticlePreview(StagePart):
-    """The particles are the preview's own, so no save, undo step or run of the scene has any of them."""
+    """Runs the preview. Its particles are separate from the scene's, so they never reach a save, undo step or run."""
 
     def opened(self) -> None:
         self.emitters: list[ParticleSystem] = []
@@ -75,7 +75,7 @@ class ParticlePreview(StagePart):
             self.seek(0.0)
 
     def draw_controls(self, emitter: ParticleSystem) -> None:
-        """In the viewport's corner, where they stay in view while the inspector is scrolled."""
+        """Draw the controls in the viewport's corner, where they stay visible while the inspector scrolls."""
         lens, size = self.stage.lens, (em(_PLATE[0]), em(_PLATE[1]))
         if (lens.size < np.multiply(size, 1.5)).any() or not (self.editor.playing or self.emitters):
             return
