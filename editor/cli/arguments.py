@@ -32,7 +32,7 @@ def load(argument: str) -> Scene:
 
 
 def load_and_warn(argument: str) -> Scene:
-    """For the commands that go on in spite of problems."""
+    """Load a scene and print its problems, for commands that continue despite them."""
     scene = load(argument)
     for problem in scene.problems:
         print(f"greenroom: warning: {problem}", file=sys.stderr)
@@ -54,5 +54,5 @@ def expanded(argument: str) -> list[str]:
 
 
 def quoted(argument: str) -> str:
-    """For a command that the user is told to type."""
+    """Quote an argument for a command line that the user is told to type."""
     return subprocess.list2cmdline([argument]) if sys.platform == "win32" else shlex.quote(argument)

@@ -19,7 +19,7 @@ from greenroom.spatial.view import View, scene_camera
 STEP = 1 / 60
 Size = tuple[int, int]
 ViewAt = Callable[[float], GameObject | View | None]
-"""Takes the share of the sequence that has passed."""
+"""Takes the elapsed fraction of the sequence."""
 
 
 class Clock:

@@ -28,16 +28,16 @@ PASSES = {
     "ids": (".npy", ".png", ".json"),
     "camera": (".json",),
 }
-"""Each with the files that it makes."""
+"""The render passes, and the files that each writes."""
 ANIMATED = (".gif", ".webp")
 MOST_ANIMATED_PIXELS = 250_000_000
 """All the frames of an animated file are in memory until it is written."""
 _CLEAR = 255
-"""The place in a GIF's palette that stands for no colour."""
+"""The GIF palette index for transparent pixels."""
 
 
 class Output:
-    """Whatever is wrong with the name is refused here, before anything is rendered."""
+    """Validates the output name up front, before anything is rendered."""
 
     def __init__(
         self, path: str, size: tuple[int, int], count: int, fps: float, passes: list[str], transparent: bool
@@ -69,7 +69,7 @@ class Output:
         return os.path.join(folder, re.sub(r"#+(?!.*#)", lambda run: f"{index:0{len(run[0])}}", pattern))
 
     def files(self) -> Iterator[str]:
-        """All that will be written."""
+        """The paths of all files that will be written."""
         if self._animated:
             yield self._stem + self._suffix
         for stem in map(self._numbered, range(self._count)):
@@ -109,7 +109,7 @@ class Output:
 
 
 def _in_one_palette(images: list[Image]) -> list[Image]:
-    """With a palette for each frame, still parts of the picture would flicker."""
+    """Quantize all frames to one palette. With one for each frame, still parts would flicker."""
     import PIL.Image
 
     pixels = np.concatenate([np.asarray(image).reshape(-1, 4)[:: len(images) | 1] for image in images])
@@ -145,7 +145,7 @@ def _write_json(stem: str, data: dict[str, Any]) -> None:
 
 
 def _depth_colors(depth: NDArray[Any]) -> Any:
-    """White for the nearest, down to a grey that still stands out from the black of nothing."""
+    """White for the nearest, down to a grey that still stands out from the black background."""
     seen = depth[np.isfinite(depth)]
     near, far = (seen.min(), seen.max()) if len(seen) else (0, 0)
     return (255.5 - 215 * (np.minimum(depth, far) - near) / (far - near or 1))[..., None].repeat(3, axis=2)

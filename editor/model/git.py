@@ -16,14 +16,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
 from greenroom.assets.file_kinds import is_foreign
 from greenroom.core.errors import FileError, GreenroomError
 from greenroom.core.files import read_file, write_file
+from greenroom.core.paths import real_path
 from greenroom.prefabs.instancing import prefabs_behind
 from greenroom.scene.graph import Graph
 from greenroom.storage.comparing.merge import Merged, merge_files
+from greenroom.storage.comparing.slots import conflicts_of
 from greenroom.storage.prefab_cache import PrefabCache
-from greenroom.storage.scene_format import MAX_BYTES
+from greenroom.storage.scene_format import MAX_BYTES, read_scene
 
 from .desktop import find_program
 
@@ -56,12 +60,12 @@ def _git_path(folder: str, name: str) -> str:
 
 
 def set_up(folder: str) -> str:
-    """Make the folder a repository, unless it lies in one, and give that the merge driver. Gives its top folder."""
+    """Configure the merge driver, after `git init` if the folder is in no repository. Returns the top folder."""
     try:
         _git(folder, "rev-parse", "--git-dir")
     except FileError:
         _git(folder, "init")
-    # By its full path, because a git client with a window of its own does not know the virtual environment.
+    # Use the full path, because a GUI git client does not run in the virtual environment.
     found = shutil.which("greenroom", path=sysconfig.get_path("scripts"))
     program = f'"$(command -v {shlex.quote(Path(found).as_posix())} || echo greenroom)"' if found else "greenroom"
     _git(folder, "config", "merge.greenroom.name", "Greenroom scene merge")
@@ -80,7 +84,7 @@ def _add_line(path: str, line: str, outdated: bytes = b"") -> None:
 
 
 def index_file(folder: str) -> str:
-    """The file that changes when git stops at a conflict. "" outside a repository."""
+    """The path of git's index, which changes when git stops at a conflict. "" outside a repository."""
     if any((each / ".git").exists() for each in (Path(folder), *Path(folder).parents)):
         with suppress(FileError):
             return _git_path(folder, "index")
@@ -97,11 +101,11 @@ class Unmerged:
     theirs: bytes
 
     def merge(self) -> Merged:
-        """What was saved to the file since git stopped is part of our side."""
+        """Merge their side into the file. Edits saved since git stopped count as part of our side."""
         folder = os.path.dirname(self.path)
         merged = merge_files(self.base, read_file(self.path, MAX_BYTES), self.theirs, self.path, merged_sources(folder))
         write_file(self.path, merged.content)
-        note_merged(folder, self.base, self.theirs, merged.content)
+        note_merged(self, merged.content, as_driver=False)
         return merged
 
 
@@ -127,42 +131,124 @@ def unmerged_scenes(paths: Iterable[str]) -> list[Unmerged]:
 
 
 def _unmerged_in(folder: str, names: list[str]) -> list[Unmerged]:
-    stages: dict[str, dict[bytes, str]] = {}
-    for blob, stage, name in re.findall(rb"\d+ (\w+) (\d)\t([^\0]+)", _git(folder, "ls-files", "-uz", "--", *names)):
-        stages.setdefault(os.fsdecode(name), {})[stage] = blob.decode()
+    unresolved = _stages(folder, "--unmerged", names)
+    # `git add` moves a file's stages to the resolve-undo list. That list outlasts the commit, so it counts only while
+    # the merge is in progress.
+    added = _stages(folder, "--resolve-undo", names)
+    if added and not _stop_stamp(folder):
+        added = {}
     found = []
-    for name, blobs in stages.items():
+    for name, blobs in (added | unresolved).items():
         # Without both sides, one of them deleted the file, and git says so itself.
         if b"2" in blobs and b"3" in blobs:
             sides = (
                 _git(folder, "cat-file", "blob", blobs[each]) if each in blobs else b"" for each in (b"1", b"2", b"3")
             )
             scene = Unmerged(os.path.join(folder, name).replace("\\", "/"), *sides)
-            if not _was_merged(scene):
+            content = read_file(scene.path, MAX_BYTES).replace(b"\r\n", b"\n")
+            # A file that is exactly as git left it always counts, so that `greenroom merge FILE` accepts it.
+            is_untouched = name in unresolved and content == scene.ours
+            if not (_has_receipt(scene, content) or (not is_untouched and _contains_theirs(scene, content))):
                 found.append(scene)
     return found
 
 
-def _receipt(folder: str, base: bytes, theirs: bytes) -> str:
-    return _git_path(folder, f"greenroom-merged/{hashlib.sha256(base + theirs).hexdigest()}")
+def _stages(folder: str, option: str, names: list[str]) -> dict[str, dict[bytes, str]]:
+    """Blob ids by file name and stage: 1 is the base, 2 is ours and 3 is theirs."""
+    stages: dict[str, dict[bytes, str]] = {}
+    listing = _git(folder, "ls-files", "-z", option, "--", *names)
+    for blob, stage, name in re.findall(rb"\d+ (\w+) (\d)\t([^\0]+)", listing):
+        stages.setdefault(os.fsdecode(name), {})[stage] = blob.decode()
+    return stages
 
 
-def note_merged(folder: str, base: bytes, theirs: bytes, result: bytes) -> None:
-    """Git lists a file as unmerged until `git add`, whether it holds one side or both."""
-    with suppress(GreenroomError):
-        write_file(_receipt(folder, base, theirs), hashlib.sha256(result).digest())
-
-
-def _was_merged(scene: Unmerged) -> bool:
-    if not os.path.exists(receipt := _receipt(os.path.dirname(scene.path), scene.base, scene.theirs)):
+def _contains_theirs(scene: Unmerged, content: bytes) -> bool:
+    """Whether merging their side into the content would change nothing."""
+    prefabs = merged_sources(os.path.dirname(scene.path))
+    try:
+        normalized = merge_files(content, content, content, scene.path, prefabs).content
+        return merge_files(scene.base, content, scene.theirs, scene.path, prefabs).content == normalized
+    except GreenroomError:
         return False
-    # The receipt may be from an attempt that was aborted. Then the file is our side again.
-    content = read_file(scene.path, MAX_BYTES).replace(b"\r\n", b"\n")
-    return content != scene.ours or read_file(receipt) == hashlib.sha256(content).digest()
+
+
+def _stop_stamp(folder: str) -> str:
+    """Modification times of the files that git writes on stopping at a conflict, and removes on commit or abort."""
+    stamp = ""
+    for name in ("MERGE_MSG", "AUTO_MERGE"):
+        with suppress(OSError):
+            stamp += f" {os.stat(_git_path(folder, name)).st_mtime_ns}"
+    return stamp
+
+
+def _reflog_stamp(folder: str) -> str:
+    """A hash of HEAD's reflog, which grows with every reset, abort, checkout and commit. "" without a reflog."""
+    with suppress(FileError):
+        if entries := _git(folder, "rev-list", "--walk-reflogs", "HEAD", "--"):
+            return hashlib.sha256(entries).hexdigest()
+    return ""
+
+
+class _Receipt(msgspec.Struct):
+    """A record that a scene was merged.
+
+    The content alone cannot show that: picking our side of a conflict, or a later edit, also removes their changes.
+    """
+
+    attempt: str
+    """Identifies the run of git, so that the receipt expires when that merge is aborted."""
+    result_hash: str
+    ours_is_valid: bool
+    """Whether picking our side of every conflict may give exactly our version."""
+
+
+def _receipt_path(folder: str, path: str, base: bytes, theirs: bytes) -> str:
+    key = hashlib.sha256(os.fsencode(real_path(path)) + base + theirs).hexdigest()
+    return _git_path(folder, f"greenroom-merged/{key}")
+
+
+def note_merged(scene: Unmerged, result: bytes, *, as_driver: bool) -> None:
+    """Write a receipt, because git's index is the same whether the file holds one side or both."""
+    # Git runs a driver at the top of the repository, before it writes the scene's folder or the stop files.
+    folder = "." if as_driver else os.path.dirname(scene.path)
+    with suppress(GreenroomError):
+        attempt = _reflog_stamp(folder) + ("" if as_driver else _stop_stamp(folder))
+        receipt = _Receipt(attempt, hashlib.sha256(result).hexdigest(), _differs_only_in_conflicts(scene, result))
+        write_file(_receipt_path(folder, scene.path, scene.base, scene.theirs), msgspec.json.encode(receipt))
+
+
+def _differs_only_in_conflicts(scene: Unmerged, result: bytes) -> bool:
+    """Whether the result takes no object from their side without a conflict."""
+    base, ours, merged = (
+        {record.id: record for record in read_scene(content, scene.path)} if content.strip() else {}
+        for content in (scene.base, scene.ours, result)
+    )
+    # An object that we deleted comes back only as part of a conflict.
+    restored = base.keys() - ours.keys()
+    return ours.keys() <= merged.keys() and all(
+        record == ours.get(identity) or conflicts_of(record) or identity in restored
+        for identity, record in merged.items()
+    )
+
+
+def _has_receipt(scene: Unmerged, content: bytes) -> bool:
+    """Whether the content is the result of a merge, or an edit of one made since git last stopped."""
+    folder = os.path.dirname(scene.path)
+    try:
+        data = read_file(_receipt_path(folder, scene.path, scene.base, scene.theirs))
+        receipt = msgspec.json.decode(data, type=_Receipt)
+    except (FileError, msgspec.DecodeError):
+        return False
+    if receipt.result_hash == hashlib.sha256(content).hexdigest():
+        return True
+    reflog = _reflog_stamp(folder)
+    is_current = bool(receipt.attempt) and receipt.attempt in (reflog, reflog + _stop_stamp(folder))
+    # `git checkout --ours` discards the merge without ending the attempt.
+    return is_current and (content != scene.ours or receipt.ours_is_valid)
 
 
 class _MergedPrefabs:
-    """Git runs the driver before it updates any file, so on disk a level's prefabs still lack the other side."""
+    """Merges prefabs in memory. Git runs the driver before it updates any file, so on disk they lack their side."""
 
     def __init__(self, base: str, theirs: str) -> None:
         self._commits = base, theirs
@@ -184,7 +270,7 @@ class _MergedPrefabs:
 
 
 def merged_sources(folder: str) -> PrefabCache:
-    """The prefabs as they will be once the merge that is under way is over."""
+    """The prefabs as they will be after the merge in progress."""
     named = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     with suppress(FileError):
         head = _line(folder, "rev-parse", "HEAD")

@@ -1,4 +1,4 @@
-"""A new project: a scene, a script and a test."""
+"""A new project: a scene, a script, a test and the project file."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.errors import InvalidValueError
 from greenroom.core.files import read_file, write_file
+from greenroom.core.paths import PROJECT_FILE
 from greenroom.scene.component import Placeholder, built
 from greenroom.scene.component_state import component_record
 from greenroom.storage.value_format import read_key
@@ -23,7 +24,8 @@ def create_project(folder: str) -> None:
         raise InvalidValueError(f"{folder} is a file. Name a folder for the project.")
     if taken := [name for name in (SCENE, *_FILES) if os.path.lexists(f"{folder}/{name}")]:
         raise InvalidValueError(f"{folder} already has {', '.join(taken)}. Nothing was written. Name another folder.")
-    for name in _FILES:
+    # An existing project file already marks the folder, so it is kept.
+    for name in _FILES if os.path.lexists(f"{folder}/{PROJECT_FILE}") else (*_FILES, PROJECT_FILE):
         write_file(f"{folder}/{name}", read_file(str(_TEMPLATES / f"{name.lstrip('.')}.txt")))
     scene = Document.new().scene
     scene.create("Ground", MeshRenderer(color="#6f8f6a"), position=(0, -0.1, 0), scale=(12, 0.2, 12))

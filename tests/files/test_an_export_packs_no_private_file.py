@@ -97,3 +97,15 @@ def test_the_editor_asks_and_enter_does_not_say_yes(ui, folder):
         assert ui.shows("secret.bin")
         answer()
     assert SECRET in (folder / "level.glb").read_bytes()
+
+
+@pytest.mark.no_views
+@pytest.mark.parametrize("answer", ["Cancel", "Pack them"])
+def test_the_question_names_the_project_file_and_leaves_no_warning_behind(ui, folder, answer):
+    ui.load(level(folder, as_buffer))
+    ui.press("Ctrl+Shift+E")
+    ui.click("Save")
+    assert ui.shows("greenroom.toml")
+    ui.click(answer)
+    assert not ui.shows("outside", "Notices")
+    assert [each.level for each in ui.editor.messages.all if "outside" in each.text] == ["print"]

@@ -150,3 +150,52 @@ def test_old_hdr_runs_repeat_the_pixel_before(tmp_path):
     (tmp_path / "a.hdr").write_bytes(b"#?RADIANCE\n\n-Y 1 +X 4\n" + pixels)
     light = read_hdr(str(tmp_path / "a.hdr"))
     assert np.allclose(light[0], [(1, 0.5, 0.25)] * 3 + [(1, 0, 0)], atol=0.01)
+
+
+@pytest.mark.parametrize("library", ["", "# Nothing", "newmtl other"])
+def test_a_material_that_no_library_defines_is_a_problem(tmp_path, library):
+    (problem,) = gr.Scene.load(with_material(tmp_path, library)).problems
+    assert "'m'" in problem.message
+
+
+@pytest.mark.parametrize(("first_line", "said"), [("", "mtllib"), ("mtllib gone.mtl", "gone.mtl")])
+def test_materials_without_a_library_are_one_problem(tmp_path, first_line, said):
+    (tmp_path / "a.obj").write_text(f"{first_line}\n{TRIANGLE}usemtl a\nf 1 2 3\nusemtl b\nf 3 2 1\n")
+    (problem,) = gr.Scene.load("a.obj").problems
+    assert said in problem.message
+
+
+def ply_with(folder, element, row):
+    header = "ply; format ascii 1.0; element vertex 3; property float x; property float y; property float z"
+    (folder / "a.ply").write_text(f"{header}; {element}; end_header; 0 0 0; 1 0 0; 0 1 0; {row}; ".replace("; ", "\n"))
+    return gr.Scene.load(folder / "a.ply")
+
+
+@pytest.mark.parametrize("name", ["indices", "Vertex_Indices", "vertex_index"])
+def test_ply_faces_are_read_under_their_usual_names(tmp_path, name):
+    scene = ply_with(tmp_path, f"element face 1; property list uchar int {name}", "3 0 1 2")
+    assert (scene.stats().triangles, scene.problems) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("element", "row", "said"),
+    [
+        ("element face 1; property list uchar int corners", "3 0 1 2", "corners"),
+        ("element face 1; property int a; property int b; property int c", "0 1 2", "a b c"),
+        ("element tristrips 1; property list int int path", "3 0 1 2", "path"),
+        ("element polygon 1; property list uchar int vertex_indices", "3 0 1 2", "polygon"),
+        ("element edge 1; property int from; property int to", "0 1", "from to"),
+        (
+            "element face 1; property list uchar int vertex_indices; property list uchar float texcoord",
+            "3 0 1 2 2 0 0",
+            "texcoord",
+        ),
+    ],
+)
+def test_ply_geometry_that_is_not_understood_is_a_problem(tmp_path, element, row, said):
+    (problem,) = ply_with(tmp_path, element, row).problems
+    assert said in problem.message
+
+
+def test_a_point_cloud_with_an_empty_face_element_has_no_problem(tmp_path):
+    assert not ply_with(tmp_path, "element face 0; property list uchar int corners", "").problems

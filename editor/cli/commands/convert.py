@@ -37,7 +37,7 @@ def command(
     scene, path, losses = load(source), absolute(target), []
     if target.lower().endswith(GLB):
         if scene.path is None and scene.root.get(Environment):
-            # It was added to view the model by, and is nothing that the export loses.
+            # Loading a model adds this Environment for viewing. Remove it, so it is not listed as a loss.
             scene.root.remove(Environment)
         records, folder = snapshot(scene.root), os.path.dirname(engine_of(scene).graph.path or absolute(source))
         if not overwrite:

@@ -30,7 +30,7 @@ def command(
 
 
 def _side(argument: str, other: str) -> tuple[bytes, str]:
-    """Its content and its path. No file counts as the other side's root with nothing in it."""
+    """One side's content and path. An absent file counts as an empty scene with the other side's root."""
     path = absolute(file_to_read(other if argument in _NO_FILE else argument))
     content = read_file(path, MAX_BYTES)
     if argument in _NO_FILE:

@@ -46,7 +46,7 @@ def _merge_copies(base: str, ours: str, theirs: str, path: str | None) -> Merged
     merged = merge_files(was, our, their, absolute(path or ours), git.merged_sources(".") if path else None)
     write_file(absolute(ours), merged.content)
     if path and merged.conflicts:
-        git.note_merged(".", was, their, merged.content)
+        git.note_merged(git.Unmerged(absolute(path), was, our, their), merged.content, as_driver=True)
     return merged
 
 

@@ -21,7 +21,10 @@ class _PrefabEdit:
         document.unsaved_prefabs.add(self.rewrite if side == "new" else self.rewrite.reversed())
         if self._has_conflicts() and not before:
             name = os.path.basename(path)
-            document.warn(f"{name} was saved again since. What was saved stays, and is marked as a conflict in it.")
+            document.warn(
+                f"{name} was saved again since this Apply, with other values for the same things. Those values are "
+                f"kept and marked as conflicts. Save, then open {name} and pick a side in the Conflicts panel."
+            )
 
     def _has_conflicts(self) -> bool:
         records = self.document.prefabs.get_or_stand_in(self.rewrite.path).records

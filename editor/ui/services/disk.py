@@ -27,7 +27,7 @@ class DiskChanges(Service):
         super().__init__(editor)
         self._due = False
         self._told: tuple[bytes | None, bytes | None] | None = None
-        """From what to what the file had changed when the designer was last told."""
+        """The file's old and new content at the last notice, so that one change is reported once."""
         editor.service(Watching).subscribers.append(self._changed)
 
     def opened(self) -> None:
@@ -75,7 +75,7 @@ class DiskChanges(Service):
 
         def merge() -> None:
             if conflicts := disk.merge(document, path, content):
-                self.editor.messages.add("warning", f"Merged, with conflicts to settle: {len(conflicts):,}.")
+                self.editor.messages.add("warning", f"Merged, with conflicts to resolve: {len(conflicts):,}.")
             elif save:
                 save()
             else:

@@ -33,7 +33,7 @@ class Exporting(Service):
         editor.ask(FileDialog("Export", folder, (SUFFIX,), lambda paths: self.export(paths[0]), save_as=name))
 
     def export(self, path: str, *, allow_outside: bool = False) -> None:
-        """The scene as it is now; editing can go on while the file is written."""
+        """Export a snapshot of the scene on a thread, so that editing can go on."""
         editor, document = self.editor, self.editor.document
         editor.settings.set("export_folder", os.path.dirname(path))
         with collector_paused():
@@ -55,10 +55,11 @@ class Exporting(Service):
         editor.service(Jobs).start(f"Exporting {os.path.basename(path)}", write, finish, writes=True)
 
     def _ask_about(self, outside: OutsideFilesError, path: str) -> None:
-        self.editor.messages.add("warning", "The export names files outside the project.", "\n".join(outside.files))
+        # Console only: a toast would outlast the question, and read as a failure whatever the answer was.
+        self.editor.messages.add("print", "\n  ".join([f"Files outside {outside.project}:", *outside.files]))
         text = (
             f"The export would hold the content of files outside {outside.project}:\n\n{_listed(outside.files)}\n\n"
-            "Whoever gets the export can read them."
+            f"Whoever gets the export can read them.\n\n{outside.explanation}"
         )
         answers = {"Cancel": None, "Pack them": partial(self.export, path, allow_outside=True)}
         self.editor.ask(Question("Pack files from outside?", text, answers))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Progress = Callable[[float], None]
-"""Takes the share that is done, from 0 to 1."""
+"""Takes the completed fraction, from 0 to 1."""
 
 
 @dataclass(eq=False)
@@ -40,7 +40,7 @@ class Jobs(Service):
     ) -> None:
         """`work` must not touch a scene that is open. `then` gets its result before a later frame's panels.
 
-        If it `writes` a file, the editor does not end before it has.
+        If it `writes` a file, the editor waits for it before exiting.
         """
         job = Job(label, then, writes)
 
@@ -57,7 +57,7 @@ class Jobs(Service):
     def update(self) -> None:
         if self.running:
             self.editor.keep_awake(0.5)
-        # In order, and not into the middle of a drag's undo step.
+        # Finish jobs in order, and not during a drag, whose undo step would take in their edits.
         while self.running and self.running[0].result.done() and not imgui.is_any_mouse_down():
             job = self.running.pop(0)
             with self.editor.guard(job.label):

@@ -53,7 +53,7 @@ class Palette(Service):
     def _find(self, actions: list[Option], text: str) -> list[Option]:
         sign, words = (text[0], text[1:]) if text.startswith((">", "@")) else ("", text)
         objects = find_objects(self.editor.shown.graph, words) if sign == "@" or (words.strip() and not sign) else []
-        # The very name first, however many others hold it.
+        # Exact matches come first, however many other names contain the text.
         objects = [
             *filter(None, [self.editor.shown.scene.find(words.strip())] if objects else []),
             *objects[:MOST_OBJECTS],

@@ -23,7 +23,7 @@ class Pictures(Service):
         return {}
 
     def pipeline(self, document: Document) -> Pipeline:
-        """It lasts for as long as the document is the edited or the playing one. Ask for it in each frame."""
+        """Valid only while the document is being edited or played, so fetch it again each frame."""
         if document not in self._pipelines:
             self._pipelines[document] = Pipeline(self.graphics, engine_of(document.scene))
         self._pipelines[document].observer = self.observer

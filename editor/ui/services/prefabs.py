@@ -1,4 +1,4 @@
-"""The Prefab menu, and the way into a prefab and back."""
+"""The Prefab menu, and opening a prefab for editing."""
 
 import os
 import re
@@ -95,7 +95,7 @@ class Prefabs(Service):
         self.open_file(path)
 
     def open_file(self, path: str) -> None:
-        """The scene waits meanwhile, with its edits and its history."""
+        """Open a prefab. The current scene stays open behind it, with its edits and history."""
         editor = self.editor
         if editor.playing:
             raise InvalidValueError("Stop playing before you open a prefab.")
@@ -120,7 +120,7 @@ class Prefabs(Service):
         self.editor.service(Files).once_settled(self.editor.go_back)
 
     def closing(self) -> None:
-        """Instances follow at once, without waiting for the file to be noticed."""
+        """Update the prefab's instances now, without waiting for the file watcher."""
         document, behind = self.editor.document, self.editor.behind
         if document.path and document.history.version and document not in behind:
             document.assets.forget(document.path)

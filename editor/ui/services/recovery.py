@@ -40,7 +40,7 @@ class Recovery(Service):
             self._journals.pop(closed).close(keep=False)
 
     def release(self) -> None:
-        """An editor that has not `finished` ends without having asked."""
+        """Unless the editor has `finished`, it is exiting without having asked about unsaved changes."""
         for journal in self._journals.values():
             journal.close(keep=not self.editor.finished)
 

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ..editor import Editor
 
 _MOST_LINES = 200
-"""Of what is printed in one frame. The console keeps the last."""
+"""The limit on lines printed in one frame. The console keeps the last ones."""
 
 
 class _Copying(StringIO):
@@ -67,7 +67,7 @@ class Scripts(Service):
         self._try_all_again()
 
     def guard(self, document: Document) -> None:
-        """See that a scene loads no script from a folder that is not trusted."""
+        """Ensure that a scene loads no script from a folder that is not trusted."""
 
         def objection(file: str) -> str:
             if not (folder := self._trust.missing(file, document.folder)):

@@ -22,7 +22,7 @@ class Watching(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.subscribers: list[Callable[[set[str]], object]] = []
-        """Called between gestures, once assets and links have followed, with the paths that changed, came or went
+        """Called between gestures, after assets and instances are updated, with the paths that changed, came or went
         in the folders of the scene and of the files that it uses."""
         self._watch = FileWatch()
         self._in_use: set[str] = set()
@@ -30,7 +30,7 @@ class Watching(Service):
 
     @property
     def is_quiet(self) -> bool:
-        """Whether no gesture is under way, and no job that may be reading the very sources a reload would drop."""
+        """Whether a reload is safe: no drag or edit is in progress, and no job may be reading the assets."""
         editor = self.editor
         return not (imgui.is_any_mouse_down() or editor.document.history.has_open_edits or editor.service(Jobs).running)
 

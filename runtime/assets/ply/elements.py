@@ -1,4 +1,4 @@
-"""The tables in a PLY file, whatever they mean. Faces of different sizes may be mixed, as Blender writes them."""
+"""Parses a PLY file's elements into columns. Faces of different sizes may be mixed, as Blender writes them."""
 
 import re
 import struct
@@ -91,7 +91,7 @@ class _Rows:
         self._types = [(stored(each.code), each.size_code and stored(each.size_code)) for each in self._columns]
 
     def read(self, start: int) -> int:
-        """Fill in the columns, and give the place where the rows end."""
+        """Fill in the columns, and return the byte offset at which the rows end."""
         cells, end = self._walk(start, 1)
         stride = end - start
         if self._all_alike(cells[0], start, stride):

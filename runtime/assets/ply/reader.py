@@ -1,5 +1,6 @@
 """A PLY file as a Model: its faces, else its edges, else its vertices as a point cloud."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from greenroom.core.errors import FormatError
 from greenroom.core.files import refuse_conflict
+from greenroom.scene.values import shown
 
 from ..color import to_linear
 from ..dependencies import Dependencies
@@ -19,9 +21,10 @@ from ..model import Model, Progress, flat_model
 from ..polygons import triangulated
 from ..posing import unit_vectors
 from ..salvage import is_drawable, report_faults, whole_faces
-from .elements import Table, read_tables
+from .elements import Column, Table, read_tables
 
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
+_INDEX_NAMES = ("vertex_indices", "vertex_index", "vertex_indexes", "vertex_ids", "vertices", "indices")
 _COLOR_NAMES = ("red green blue alpha", "red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
 
 
@@ -35,11 +38,40 @@ def read_ply(dependencies: Dependencies, progress: Progress) -> Model:
         refuse_conflict(data.decode("latin-1"), dependencies.model)
         raise FormatError(f"{dependencies.model}: {error}") from None
     report_faults(faults, dependencies, anything_left=bool(primitives))
+    for note in _unread_geometry(tables):
+        dependencies.note(note)
     if "f_dc_0" in tables["vertex"]:
         dependencies.note("It holds Gaussian splats, which are shown as plain points.")
     if "material_index" in (tables["vertex"] | tables.get("face", {})):
         dependencies.note("Its table of materials is not read. Export it with colours or a texture.")
     return flat_model([Mesh(tuple(primitives), dependencies.stem)], notes=tuple(dependencies.notes))
+
+
+def _unread_geometry(tables: dict[str, Table]) -> Iterator[str]:
+    """A note for each element that holds faces, edges or UVs in a form that is not understood."""
+    has_faces = any(_index_list(tables.get(name, {})) for name in ("face", "tristrips"))
+    for name, table in tables.items():
+        if name == "vertex" or not any(len(column.sizes) for column in table.values()):
+            continue
+        found = shown(" ".join(table))
+        if name in ("face", "tristrips"):
+            if (corners := _index_list(table)) is None:
+                yield f"Its faces are not read: they need a list named vertex_indices, and have {found}."
+            elif (uv := table.get("texcoord")) and len(uv.values) not in (0, 2 * len(corners.values)):
+                yield "Its texcoord lists are not read: they need two numbers for each corner of every face."
+        elif has_faces:
+            continue
+        elif name == "edge":
+            if not _first_of(table, "vertex1 vertex2"):
+                yield f"Its edges are not read: they need vertex1 and vertex2, and have {found}."
+        elif any(column.size_code for column in table.values()):
+            yield f"Its element {shown(name)} is not read. Faces belong in an element named face."
+
+
+def _index_list(table: Table) -> Column | None:
+    """The list property that holds each row's vertex indices."""
+    lists = {name.lower(): column for name, column in table.items() if column.size_code and len(column.values)}
+    return next((lists[name] for name in _INDEX_NAMES if name in lists), None)
 
 
 def _materials(comments: list[str], dependencies: Dependencies) -> list[Material]:
@@ -79,10 +111,10 @@ def _colors(table: Table) -> Attribute | None:
 
 
 def _faces(tables: dict[str, Table]) -> tuple[NDArray[Any], NDArray[np.int64]] | None:
-    """The corners of all faces in a row, and how many each has."""
-    faces, strips = tables.get("face", {}), tables.get("tristrips", {}).get("vertex_indices")
-    if (lists := faces.get("vertex_indices") or faces.get("vertex_index")) and len(lists.values):
+    """The vertex indices of all faces in one array, and each face's corner count."""
+    if lists := _index_list(tables.get("face", {})):
         return lists.values, lists.sizes
+    strips = _index_list(tables.get("tristrips", {}))
     if not (strips and len(strips.values) > 2):
         return None
     # -1 ends a strip, and every other triangle of one runs the other way round.
@@ -120,6 +152,9 @@ def _primitives(tables: dict[str, Table], materials: list[Material], faults: lis
         mode, (corners, sizes) = "triangles", found
         usable = _usable(corners, is_sound, faults)
         corners, kept = np.where(usable, corners, 0).astype(np.int64), whole_faces(usable, sizes).repeat(sizes)
+        if not (sizes > 2).any():
+            faults.append("no face has three corners")
+            return []
         if not kept.any():
             return []
         triangles = triangulated(positions[corners], sizes).reshape(-1, 3)
@@ -128,7 +163,7 @@ def _primitives(tables: dict[str, Table], materials: list[Material], faults: lis
         corner_uv = corner_uv if corner_uv and len(corner_uv.values) == 2 * len(corners) else None
         indices = corners[order]
         if corner_uv or (face_colors is not None and len(face_colors) == len(sizes)):
-            # What belongs to a face gives each of its corners a vertex of its own.
+            # Per-face colours and UVs need a separate vertex for each corner.
             indices, positions = order, positions[corners]
             normals, uv, colors = (None if each is None else each[corners] for each in (normals, uv, colors))
             uv = corner_uv.values.astype(np.float32).reshape(-1, 2) if corner_uv else uv

@@ -16,7 +16,7 @@ def _resized(pixels: Pixels, like: Pixels) -> Pixels:
 
 
 def opacity(mask: Image, *, is_colour_map: bool) -> Pixels:
-    """Its alpha or, in a separate picture that has none, its grey."""
+    """The mask's alpha channel, or its grey level if it is a separate, fully opaque picture."""
     alpha = mask.pixels[..., 3]
     return alpha if is_colour_map or alpha.min() < 255 else mask.pixels[..., 1]
 

@@ -1,4 +1,4 @@
-"""MTL materials as metallic-roughness ones. Exporters disagree on what the statements mean, and say who they are."""
+"""Converts MTL materials to metallic-roughness. Exporters differ, so the header comment selects the dialect."""
 
 import os
 import re
@@ -141,7 +141,7 @@ class _Entry:
             material = replace(material, base_color_texture=replace(color or mask, image=image))
         if material.alpha_mode == "blend" or alpha.min() == 255:
             return material
-        # An outline is cut, which needs no sorting. Glass and smoke are mostly in between, and blend.
+        # Mostly binary alpha is a cutout, which needs no sorting. Mostly partial alpha, as in glass, is blended.
         is_outline = ((alpha > 15) & (alpha < 240)).sum() < (alpha >= 240).sum()
         return replace(material, alpha_mode="mask" if is_outline else "blend")
 
@@ -167,7 +167,7 @@ class _Entry:
         return min(max(self._numbers(self._lines.get(keyword, ""), default)[0], 0.0), 1.0)
 
     def _color(self, keyword: str, default: float) -> tuple[float, float, float]:
-        """Linear, as Blender writes it. The others write what their colour pickers show."""
+        """A linear colour. Blender writes linear values, and other exporters write sRGB."""
         if (text := self._lines.get(keyword, "")).startswith(("spectral", "xyz")):
             self._note("a colour that is not RGB, which is left out")
             return default, default, default

@@ -56,7 +56,7 @@ def read_obj(dependencies: Dependencies, progress: Progress) -> Model:
 
 
 def _hold_parts(text: str, path: str) -> None:
-    """Before anything is built for them."""
+    """Refuse a file with too many parts before any memory is spent on them."""
     if len(text) < 4 * MAX_NODES or sum(text.count(f"{keyword} ") for keyword in "og") <= MAX_NODES:
         return
     names = set()
@@ -75,6 +75,7 @@ class _Reader:
         self._problems: list[str] = []
         self._materials: dict[str, Material] = {}
         self._libraries: set[str] = set()
+        self._has_read_library = False
         self._object = self._name = self._material = ""
 
     def take(self, keyword: str, rest: str) -> None:
@@ -103,7 +104,7 @@ class _Reader:
             self._library(rest.strip('"'))
 
     def skip(self, keyword: str, fault: str) -> None:
-        """What faces count by keeps its number."""
+        """Record a bad line. A bad vertex, UV or normal gets a placeholder, so that later indices stay right."""
         self._problems.append(fault)
         if keyword == "v":
             self._vertices.extend((nan, nan, nan, *_NO_COLOR))
@@ -128,11 +129,12 @@ class _Reader:
     def _library(self, written: str) -> None:
         several = written.lower().count(".mtl") > 1
         names = dict.fromkeys(written.split() if several else [written])
-        # Backwards, since the first library that has a material is the one to give it.
+        # Read in reverse, so that the first library that defines a material wins.
         for name in [each for each in reversed(names) if each not in self._libraries]:
             self._libraries.add(name)
             try:
                 self._materials |= read_library(self._dependencies.path(name), self._dependencies)
+                self._has_read_library = True
             except GreenroomError as error:
                 self._dependencies.note(f"Its materials are left plain: {error}")
 
@@ -146,8 +148,8 @@ class _Reader:
             cloud.sizes = [1] * (len(vertices) - 1)
         is_sound, parts = is_drawable(vertices[:, :3]) & (np.arange(len(vertices)) > 0), defaultdict(list)
         for (name, material, mode, is_smoothed), run in self._runs.items():
-            if material not in self._materials and material not in _NO_MATERIAL and self._materials:
-                self._dependencies.note(f"No library has its material {readable(material)!r}, which is left plain.")
+            if material not in self._materials and material not in _NO_MATERIAL:
+                self._note_missing(material)
             corners, sizes = self._sound_elements(run, is_sound)
             if primitive := self._primitive(corners, sizes, mode, is_smoothed, vertices):
                 parts[name].append(replace(primitive, material=self._materials.get(material, PLAIN)))
@@ -158,6 +160,13 @@ class _Reader:
             names[unique_name(readable(name or self._dependencies.stem), names, counters)] = None
         meshes = [Mesh(tuple(primitives), name) for name, primitives in zip(names, parts.values(), strict=True)]
         return flat_model(meshes, list(self._materials.values()), tuple(self._dependencies.notes))
+
+    def _note_missing(self, material: str) -> None:
+        if not self._libraries:
+            self._dependencies.note("Its materials are left plain: it has usemtl lines, but no mtllib line.")
+        elif self._has_read_library:
+            # If no library could be read, that is already listed as the cause.
+            self._dependencies.note(f"No library has its material {readable(material)!r}, which is left plain.")
 
     def _sound_elements(self, run: _Run, is_sound: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         corners, sizes = np.frombuffer(run.corners, np.int64).reshape(-1, 3), np.array(run.sizes, np.int64)
@@ -213,7 +222,7 @@ def _smooth_normals(positions: Floats, indices: NDArray[np.uint32], shared: NDAr
 
 
 def _distinct(corners: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
-    """The different corners as columns, and which of them each corner is."""
+    """The unique corners as columns, and each corner's index among them."""
     order = np.lexsort(corners.T[::-1])
     ordered = corners[order]
     fresh = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))

@@ -27,7 +27,7 @@ class Export:
 
 class Exporter:
     fields: ClassVar[tuple[str, ...]]
-    """Those that the file carries. Any other that is not at its default is listed as a loss."""
+    """The fields that are exported. Any other that is not at its default is listed as a loss."""
     needs_node: ClassVar[bool] = True
     """Whether its own object must be a node, even if that is the root."""
 

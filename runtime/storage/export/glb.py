@@ -1,4 +1,4 @@
-"""The export itself."""
+"""Writes a scene snapshot as GLB."""
 
 from collections.abc import Iterator
 
@@ -37,7 +37,7 @@ def export_glb(
     scene_folder: str,
     allow_outside: bool = False,
 ) -> list[str]:
-    """Write a snapshot of a scene, in one step. Gives a line for each kind of thing that the file does not carry."""
+    """Write a snapshot of a scene atomically. Returns a line for each kind of data that was left out."""
     glb, losses = Glb(), Losses()
     carried = list(_carried(records, losses))
     if not allow_outside:
@@ -88,7 +88,7 @@ def _carried(
 
 
 def _key_of(component: ComponentRecord) -> str:
-    """A loaded subclass of a built-in component goes out as that."""
+    """A loaded subclass of a built-in component is exported as the built-in one."""
     info = class_info(component.cls)
     return class_info(info.family).key if info.is_built_in else component.key
 

@@ -29,7 +29,7 @@ def _quaternion(rotation: Any) -> Any:
 def _chain(record: ObjectRecord, animated: bool) -> list[schema.Node]:
     """The nodes whose product is an object's matrix, outermost first. The last one stands for the object.
 
-    A node cannot shear, but every shear is a turn, a stretch and another turn: its singular value decomposition.
+    A node cannot shear, but every shear is a rotation, a scale and a rotation: its singular value decomposition.
     """
     turn = as_quaternion(record.rotation)
     if record.shear == ZERO:

@@ -46,7 +46,7 @@ class Meshes:
             node.skin = self._skin(mesh.inverse_binds, renderer["joints"], place)
 
     def put_made(self, record: ObjectRecord, mesh: Mesh) -> None:
-        """One that a component works out. A node has one mesh, so beside a MeshRenderer it gets a node of its own."""
+        """Add a generated mesh. A node has one mesh, so beside a MeshRenderer it gets a node of its own."""
         place = self._hierarchy.inner[record.id]
         if any(each.key == "MeshRenderer" for each in record.components):
             place = self._hierarchy.add(schema.Node(name=f"{record.name} (ground)"), place)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from greenroom.assets.cache import Assets
 from greenroom.assets.file_kinds import split_part
 from greenroom.core.errors import GreenroomError, InvalidValueError
-from greenroom.core.paths import base_folder, is_within, project_folder
+from greenroom.core.paths import PROJECT_FILE, base_folder, is_within, project_folder
 from greenroom.prefabs.instancing import prefabs_behind
 from greenroom.scene.records import ObjectRecord
 
@@ -19,8 +19,16 @@ from .cameras_and_lights import Values
 class OutsideFilesError(InvalidValueError):
     def __init__(self, files: list[str], project: str) -> None:
         listed = "".join(f"\n  {file}" for file in files)
-        super().__init__(f"Nothing was exported. It would hold the content of files outside {project}:{listed}")
         self.files, self.project = files, project
+        self.explanation = (
+            f"The project is that folder, because it has a {PROJECT_FILE}."
+            if os.path.isfile(os.path.join(project, PROJECT_FILE))
+            else f"If they are part of your project, put an empty file named {PROJECT_FILE} in its top folder. "
+            "Without one, the project is the scene's own folder."
+        )
+        super().__init__(
+            f"Nothing was exported. It would hold the content of files outside {project}:{listed}\n{self.explanation}"
+        )
 
 
 def refuse_outside_files(

@@ -104,3 +104,37 @@ def test_a_point_light_with_no_range_has_handles_that_give_it_one(ui, view, fron
     ui.select(light.object)
     view.slide("Range +X", (1, 0, 0))
     assert light.range > 1 and tuple(light.object.position) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_each_side_of_a_thin_wall_has_a_handle_of_its_own(ui, view, front, sign):
+    scene = gr.Scene()
+    wall = scene.create("Wall", gr.Collider3D(size=(0.01, 3, 3))).get(gr.Collider3D)
+    front(scene)
+    ui.select(wall.object)
+    ui.press("Shift+R")
+    # A few pixels off the dot, towards the opposite one.
+    start = view.handles["Size +X" if sign > 0 else "Size -X"] - (3 * sign, 0)
+    ui.drag(start, start + view.at(sign, 0, 0) - view.at(0, 0, 0), steps=2)
+    assert (wall.size.x, wall.center.x) == pytest.approx((1.01, sign / 2), abs=0.03)
+
+
+@pytest.mark.parametrize("keys", ["", "Shift", "Ctrl"])
+def test_dragging_a_side_through_the_opposite_one_leaves_a_centimetre(ui, view, front, keys):
+    scene = gr.Scene()
+    wall = scene.create("Wall", gr.Collider3D(), scale=(0.05, 3, 3)).get(gr.Collider3D)
+    front(scene)
+    ui.select(wall.object)
+    ui.press("Shift+R")
+    view.slide("Size +X", (-1, 0, 0), keys=keys)
+    assert (wall.size.x, wall.center.x) == pytest.approx((0.2, 0 if keys == "Shift" else -0.4))
+
+
+def test_a_radius_cannot_be_dragged_to_zero(ui, view, front):
+    scene = gr.Scene()
+    ball = scene.create("Ball", gr.Collider3D(shape="sphere")).get(gr.Collider3D)
+    front(scene)
+    ui.select(ball.object)
+    ui.press("Shift+R")
+    view.slide("Radius +X", (-2, 0, 0))
+    assert ball.radius == 0.01
