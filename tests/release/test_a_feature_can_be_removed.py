@@ -60,7 +60,8 @@ def test_the_editor_opens_edits_and_saves_a_scene_that_uses_it(feature, tmp_path
     scene.create("Cube", gr.MeshRenderer(), gr.Collider3D())
     holder = scene.create("Holder", component := COMPONENTS[feature]())
     scene.save("level.scene.json")
-    Path("notes.txt").write_text("The Assets panel lists this.", "utf-8")
+    for name in ("atlas.json", "level.tmj", "font.ttf"):  # For the Assets panel to list.
+        Path(name).touch()
     done = subprocess.run(
         [sys.executable, "-c", SESSION, type(component).__name__],
         env=os.environ | {"PYTHONPATH": os.pathsep.join([str(package.parent), str(Path(__file__).parents[1])])},
