@@ -1,1 +1,1 @@
-"""Errors, files, paths, arrays and kernels. Nothing here knows of scenes."""
+"""Errors, files, paths, arrays and kernels. Nothing here depends on scenes."""

@@ -1,4 +1,4 @@
-"""Long arrays: growing them, and working through them."""
+"""Helpers for large numpy arrays: growing, grouping and chunking."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +10,7 @@ _IN_A_PIECE = 8192
 
 
 def with_room(array: NDArray[Any], count: int, fill: float = 0) -> NDArray[Any]:
-    """The array itself if it has `count` lines, or else a copy with those and more."""
+    """The array itself if it has at least `count` rows, otherwise a padded copy that is at least twice as long."""
     if count <= len(array):
         return array
     grown = np.full((max(count, len(array) * 2), *array.shape[1:]), fill, array.dtype)
@@ -19,11 +19,14 @@ def with_room(array: NDArray[Any], count: int, fill: float = 0) -> NDArray[Any]:
 
 
 def groups(slots: NDArray[Any], keys: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """The slots that share each key. In order of first slot, since keys are addresses, which differ from run to run."""
+    """Group slots by key.
+
+    Groups are ordered by first occurrence, because keys are memory addresses, whose order differs between runs.
+    """
     for first in np.sort(np.unique(keys, return_index=True)[1]).tolist():
         yield slots[keys == keys[first]]
 
 
 def pieces_of(count: int) -> Iterator[slice]:
-    """So many lines, in pieces whose temporaries stay in the processor's cache."""
+    """Split `count` rows into slices small enough for their temporary arrays to stay in the CPU cache."""
     return (slice(start, min(start + _IN_A_PIECE, count)) for start in range(0, count, _IN_A_PIECE))

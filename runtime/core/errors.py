@@ -1,4 +1,4 @@
-"""Everything Greenroom raises: a GreenroomError that is also the built-in that fits."""
+"""The exception classes. Each derives from GreenroomError and from the matching built-in exception."""
 
 from collections.abc import Iterable
 
@@ -8,15 +8,15 @@ class GreenroomError(Exception):
 
 
 class InvalidValueError(GreenroomError, ValueError):
-    """A value or an edit was refused. Nothing changed."""
+    """A value or an edit was rejected. Nothing changed."""
 
 
 class InvalidTypeError(GreenroomError, TypeError, ValueError):
-    """A value of the wrong type was refused. Nothing changed."""
+    """A value of the wrong type was rejected. Nothing changed."""
 
 
 class UnknownFieldError(GreenroomError, AttributeError, TypeError):
-    """A field was named that does not exist."""
+    """No field has the given name."""
 
 
 class NotFoundError(GreenroomError, KeyError):
@@ -32,7 +32,7 @@ class DestroyedError(GreenroomError, ReferenceError):
 
 
 class FormatError(GreenroomError, ValueError):
-    """A file's content cannot be read, or a scene cannot be put into a file."""
+    """A file's content cannot be parsed, or a scene cannot be serialized."""
 
 
 class FileError(GreenroomError, OSError):
@@ -44,11 +44,11 @@ class MissingFileError(FileError, FileNotFoundError):
 
 
 class OverwriteError(FileError, FileExistsError):
-    """Writing a file would destroy something, and nobody said to."""
+    """Writing a file would destroy existing data, and overwriting was not requested."""
 
 
 class ScriptError(GreenroomError, RuntimeError):
-    """A script could not be loaded, or raised. What it raised is the `__cause__`."""
+    """A script failed to load, or raised an exception. The original exception is the `__cause__`."""
 
     file = ""
     line = 0
@@ -56,15 +56,15 @@ class ScriptError(GreenroomError, RuntimeError):
 
 
 class ReplayError(GreenroomError, AssertionError):
-    """A run did not repeat its recording."""
+    """A replay diverged from its recording."""
 
 
 class GraphicsError(GreenroomError, RuntimeError):
-    """OpenGL or a window is not to be had."""
+    """OpenGL or a window is unavailable."""
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the near misses among `known`, with a space before it, or nothing."""
+    """A " Did you mean ...?" sentence (with a leading space) listing close matches in `known`, or "" if none."""
     import difflib
 
     by_folded = {name.casefold(): name for name in known}

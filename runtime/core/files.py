@@ -27,7 +27,7 @@ def hold(count: int, limit: int, what: str, unit: str) -> None:
 
 
 def file_size(path: str) -> int:
-    """Raises unless it is an ordinary file: opening a pipe or a device can wait for ever."""
+    """The size in bytes. Raises unless it is a regular file, because opening a pipe or a device can block forever."""
     try:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError, ValueError):
@@ -43,7 +43,7 @@ def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     hold(file_size(path), limit, path, "bytes")
     try:
         with open(path, "rb") as file:
-            # No more than it claims to hold: files under /proc claim nothing, and some never end.
+            # Read only the reported size: files under /proc report 0, and some never end.
             return file.read(os.fstat(file.fileno()).st_size)
     except OSError as error:
         raise _unreadable(path, error) from error
@@ -54,14 +54,14 @@ def _other_kind(status: os.stat_result) -> str:
 
 
 def _unreadable(path: str, error: OSError) -> FileError:
-    # Windows calls a name with < in it invalid, where other systems do not find it.
+    # Windows reports a name containing "<" (as REMOTE does) as invalid, where other systems report it as missing.
     if path.startswith(REMOTE):
         return MissingFileError(missing(path))
     return FileError(f"Cannot read {path}: {error.strerror}.")
 
 
 def missing(path: str) -> str:
-    """Say that a file is not there, and name the part of its path that is spelt otherwise on disk, if one is."""
+    """The error message for a missing file. It names any path part that differs on disk in case or Unicode form."""
     if path.startswith(REMOTE):
         return f"{path.removeprefix(REMOTE)} is not a local path, so it is not opened. Copy the file into the project."
     folder, name = os.path.split(path)
@@ -72,14 +72,14 @@ def missing(path: str) -> str:
 
 
 class Spellings:
-    """Windows and macOS find a file whatever its letter case, so a path that is wrong fails only on Linux."""
+    """Finds paths with the wrong letter case, which work on Windows and macOS but fail on Linux."""
 
     def __init__(self, project: str) -> None:
         self._project = f"{project}/"
         self._listed: dict[str, set[str]] = {}
 
     def fault(self, path: str) -> str:
-        """What is wrong with the path of a file that was found. The project's own folder may be spelt in any way."""
+        """Describe the case mismatch in an existing file's path, or return "". Only parts inside the project count."""
         folder, name = os.path.split(path)
         while name and not self._project.startswith(f"{folder.rstrip('/')}/{name}/"):
             if folder not in self._listed:
@@ -143,7 +143,7 @@ def _json_fault(content: str, path: str, error: Exception) -> FormatError:
 
 
 def write_file(path: str, data: bytes) -> None:
-    """Replace a file in one step: whatever fails, the old content or the new is there, whole."""
+    """Write a file atomically: after any failure it holds either all of the old content or all of the new."""
     scratch = stage_file(path, data)
     try:
         commit_file(scratch, path)
@@ -157,13 +157,14 @@ def check_writable(path: str) -> None:
         raise FileError(missing(path))
     if os.path.exists(path) and not os.path.isfile(path):
         raise FileError(f"Cannot write {path}: it is {_other_kind(os.stat(path))}. Nothing was overwritten.")
-    # Replacing needs leave of the folder alone, but the mark is how version control locks a file.
+    # os.replace needs write permission on the folder only, so check the file's read-only flag here: version control
+    # uses it to lock files.
     if os.path.isfile(path) and not os.stat(path).st_mode & 0o222:
         raise FileError(f"Cannot write {path}: it is read-only. Nothing was overwritten.")
 
 
 def stage_file(path: str, data: bytes) -> str:
-    """Write a file's next content to a scratch file beside it, for `commit_file`. Gives the scratch file's path."""
+    """Write the new content to a temporary file beside `path`, and return its path for `commit_file`."""
     check_writable(path)
     folder, name = os.path.split(target := os.path.realpath(path))
     scratch = os.path.join(folder, f"{scratch_prefix(name)}{os.urandom(4).hex()}.tmp")
@@ -197,7 +198,7 @@ def _unwritable(path: str, error: OSError) -> FileError:
 
 def _copy_owner_and_mode(status: os.stat_result, path: str) -> None:
     if sys.platform != "win32":
-        # Apart, because only root can give a file away, while any member of a group can keep it in that.
+        # Set group and owner separately: only root can change the owner, but any member of a group can set the group.
         for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
             with suppress(OSError):
                 os.chown(path, owner, group)
@@ -205,12 +206,12 @@ def _copy_owner_and_mode(status: os.stat_result, path: str) -> None:
 
 
 def scratch_prefix(name: str) -> str:
-    """Short enough that the whole name fits 255 bytes in any script."""
+    """The prefix of a temporary file's name, truncated so that the name fits 255 bytes even in 4-byte characters."""
     return f".{name[:56]}."
 
 
 def _replace(scratch: str, target: str) -> None:
-    # Windows refuses while a virus scanner, an indexer or another editor has either file open.
+    # Retry on Windows, where replacing fails while a virus scanner, an indexer or another editor has either file open.
     for wait in _WAITS_FOR_READERS if sys.platform == "win32" else ():
         with suppress(PermissionError):
             return os.replace(scratch, target)

@@ -1,4 +1,4 @@
-"""Paths as Greenroom holds them: absolute, with forward slashes. Files hold them relative to their own folder."""
+"""Path handling. In memory, paths are absolute with forward slashes; in a file, they are relative to its folder."""
 
 import os
 import re
@@ -7,8 +7,11 @@ from functools import lru_cache
 from unicodedata import normalize
 
 REMOTE = "<remote>"
-"""Put before a URL or a network share that a file names. That makes it a local path to nothing, so that no call
-anywhere can reach the address: on Windows even asking whether a share exists logs in to its host."""
+"""The prefix for a URL or network share that a file refers to.
+
+It turns the address into a local path that does not exist, so that no file call can reach it: on Windows, even checking
+whether a share exists logs in to its host.
+"""
 PROJECT_FILE = "greenroom.toml"
 
 # One letter before the colon is a Windows drive; two slashes start a network share.
@@ -18,13 +21,13 @@ _EXTENDED_LENGTH = re.compile(r"//\?/(?:(?=[a-z]:/)|(UNC/))", re.IGNORECASE)
 
 
 class AssetPath(str):
-    """An absolute path with forward slashes, and perhaps `#part` after it."""
+    """An absolute path with forward slashes, optionally followed by `#part`."""
 
     __slots__ = ()
 
 
 def plain_path(text: str) -> str:
-    """With forward slashes, and without Windows's extended-length prefix, from which no relative path leads."""
+    """Convert to forward slashes, and strip the Windows extended-length prefix, which breaks relative paths."""
     text = text.replace("\\", "/")
     if prefix := _EXTENDED_LENGTH.match(text):
         return "//" * bool(prefix[1]) + text[prefix.end() :]
@@ -32,7 +35,7 @@ def plain_path(text: str) -> str:
 
 
 def joined_path(folder: str, text: str) -> AssetPath:
-    """A path as a file spells it, made absolute from that file's folder. An address is marked as REMOTE instead."""
+    """Resolve a path stored in a file against that file's folder. A URL or network share gets the REMOTE prefix."""
     if text.startswith(REMOTE) or folder.startswith(REMOTE) or is_remote(folder, text):
         return AssetPath(REMOTE + text.removeprefix(REMOTE).replace("\\", "/"))
     return _climbed(folder, text) if text.startswith("..") else _joined(folder, text)
@@ -40,18 +43,18 @@ def joined_path(folder: str, text: str) -> AssetPath:
 
 @lru_cache(maxsize=4096)
 def _climbed(folder: str, text: str) -> AssetPath:
-    """Out of a folder that is a symbolic link, `..` leads to the parent of its target."""
+    """Resolve a path that starts with `..`. From a symlinked folder, `..` is the parent of the symlink's target."""
     spelt, real = _joined(folder, text), _joined(_real_folder(folder), text)
     if spelt == real or real_path(spelt) == real_path(real):
         return spelt
-    # A file that was written through the link may count from there.
+    # A file saved through the symlink may hold paths relative to the symlink. Use that reading if only it exists.
     found = [os.path.lexists(path) or os.path.lexists(path.partition("#")[0]) for path in (spelt, real)]
     return spelt if found == [True, False] else real
 
 
 @lru_cache(maxsize=4096)
 def write_path(path: str, folder: str) -> str:
-    """The reverse of `joined_path`. With no folder, the path stays absolute."""
+    """The inverse of `joined_path`: the path as it is stored in a file. With no folder, it stays absolute."""
     if path.startswith(REMOTE) or not folder:
         return str(path).removeprefix(REMOTE)
     try:
@@ -65,7 +68,7 @@ def write_path(path: str, folder: str) -> str:
 
 
 def is_remote(folder: str, text: str) -> bool:
-    """Whether it is a URL, or on another network share than the folder, which the user chose to open."""
+    """Whether the path is a URL, or on a network share other than that of `folder`, which the user chose to open."""
     if not _ADDRESS.match(text := plain_path(text)):
         return False
     share = _SHARE.match(folder + "/")
@@ -78,27 +81,27 @@ def _joined(folder: str, text: str) -> AssetPath:
 
 def _real_folder(folder: str) -> str:
     real = plain_path(os.path.realpath(folder.replace("\0", "")))
-    # Windows would turn a mapped drive into its share.
+    # On Windows, realpath turns a mapped drive into its network share. Keep the drive letter.
     return folder if _SHARE.match(f"{real}/") else real
 
 
 def field_path(folder: str, text: str) -> AssetPath:
-    """A path in a field, which may come from a file or from the API."""
+    """Resolve the value of a path field, which may come from a file or from the API."""
     return joined_path(folder, text) if is_remote(folder, text) else resolved_path(folder, text)
 
 
 @lru_cache(maxsize=4096)
 def resolved_path(folder: str, text: str) -> AssetPath:
-    """A path that the user gave, made absolute.
+    """Make a user-supplied path absolute.
 
-    Links are followed outside `folder`, so that a project reached through one still saves short paths.
+    Symlinks are resolved outside `folder`, so that a project opened through a symlink still saves short paths.
     """
     if text.startswith(REMOTE):
         return AssetPath(text)
     path = _climbed(folder, text) if text.startswith("..") else _joined(folder, os.path.expanduser(text))
     if not path.startswith(folder + "/"):
         path = _joined(_real_folder(os.path.dirname(path)), os.path.basename(path))
-    # macOS finds a name in either Unicode form and may list it decomposed, but git gives other systems the composed.
+    # macOS accepts either Unicode form and may list names decomposed, but git gives other systems the composed form.
     return AssetPath(normalize("NFC", path)) if sys.platform == "darwin" else path
 
 
@@ -107,22 +110,22 @@ def working_folder() -> str:
 
 
 def link_target(path: str) -> str:
-    """The file behind a symbolic link, or else the path itself."""
+    """The target of a symlink, or the path itself if it is not one."""
     return plain_path(os.path.realpath(path)) if os.path.islink(path) else path
 
 
 def base_folder(file: str) -> str:
-    """Where the relative paths in one of Greenroom's own files start: beside the file, not beside a link to it."""
+    """The folder that paths in a Greenroom file are relative to. For a symlink, that is its target's folder."""
     return os.path.dirname(link_target(file))
 
 
 def real_path(path: str) -> str:
-    """One name for a file that symbolic links, or letter case on Windows, give many."""
+    """The canonical path: symlinks are resolved and, on Windows, letter case is normalized."""
     return os.path.normcase(os.path.realpath(path.replace("\0", "")))
 
 
 def is_same_file(first: str, second: str) -> bool:
-    """By any name: through a link, or in another letter case on macOS."""
+    """Whether two paths name the same file, including through a link or in another letter case on macOS."""
     try:
         return os.path.samefile(first, second)
     except (OSError, ValueError):
@@ -130,7 +133,7 @@ def is_same_file(first: str, second: str) -> bool:
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether it really lies in or below the folder, wherever symbolic links lead."""
+    """Whether the path is inside the folder, after resolving symlinks."""
     return os.path.join(real_path(path), "").startswith(os.path.join(real_path(folder), ""))
 
 
