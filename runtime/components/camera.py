@@ -5,7 +5,7 @@ from greenroom.scene.fields import field
 
 
 class Camera(Component):
-    """Looks along the object's -Z."""
+    """A perspective or orthographic camera. It looks along the object's -Z axis."""
 
     __slots__ = ()
 

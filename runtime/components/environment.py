@@ -9,7 +9,7 @@ _GRADIENT = {"hdr": ("",)}
 
 
 class Environment(Component):
-    """The sky, the light it gives, fog, and how light becomes a picture. A scene without one has these defaults."""
+    """The sky, ambient light, fog and post-processing settings. A scene without one uses these defaults."""
 
     __slots__ = ()
 

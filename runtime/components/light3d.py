@@ -13,7 +13,7 @@ class Light3DState(ComponentState["Light3D"]):
 
 
 class Light3D(Component):
-    """A sun, a bulb or a spotlight, in glTF's units. It shines along the object's -Z."""
+    """A directional, point or spot light, in glTF's units. It shines along the object's -Z axis."""
 
     __slots__ = ()
     __greenroom__: Light3DState

@@ -22,7 +22,7 @@ class MeshRendererState(ComponentState["MeshRenderer"]):
     dependents: ClassVar = {"mesh": ("joints", "morph_weights")}
 
     def shape_key(self) -> object:
-        """One character's pose stands for that of all with its mesh."""
+        """Key by mesh, so that one skinned character's pose approximates all that share it. None if morphed."""
         return None if self.values.get("morph_weights") else self.values.get("mesh", BUILTIN)
 
     def is_deformed(self, assets: Assets) -> bool:
@@ -57,7 +57,10 @@ class MeshRendererState(ComponentState["MeshRenderer"]):
         return mesh.triangle_count, self._posed_points(mesh) if is_deformed else mesh.points, is_deformed
 
     def _posed_points(self, mesh: Mesh) -> Floats:
-        """In the world, which must be propagated. Where a joint is missing, its vertices follow the object."""
+        """The deformed vertices in world space.
+
+        Transforms must be propagated first. Vertices whose joint is missing follow the object.
+        """
         obj = self.component.object
         worlds = graph_of(obj).transforms.columns.world
         own, joints = worlds[row_of(obj)], None
@@ -89,7 +92,7 @@ class MeshRenderer(Component):
 
 
 def renderers_of(obj: GameObject) -> list[MeshRenderer]:
-    """What naming an object means: its own MeshRenderer or, as a placed model has none, all those below it."""
+    """The object's own MeshRenderer or, if it has none (a model's root has none), those of all its descendants."""
     if (own := of_family(obj, MeshRenderer)) is not None:
         return [own]
     return [found for each in subtree(obj) if components_of(each) and (found := of_family(each, MeshRenderer))]
