@@ -1,10 +1,10 @@
-"""What a window's keys and mouse mean to a scene. The player and the editor's game view share it."""
+"""Translates a window's keyboard and mouse events into scene input. Used by the player and the editor's game view."""
 
 from greenroom.simulation.loop import Simulation
 
 
 class Devices:
-    """Passes on changes only, and holds the cursor while a script asks for it and the player has not freed it."""
+    """Forwards input changes to a scene. The cursor is captured while a script asks, unless the user has freed it."""
 
     def __init__(self, simulation: Simulation) -> None:
         self._input, self._events = simulation.input, simulation.input_feed.events
@@ -12,7 +12,7 @@ class Devices:
         self._freed = False
         self._cursor: tuple[float, float] | None = None
         self._position = (0.0, 0.0)
-        """Where the scene has the cursor, which stays behind while it is captured."""
+        """The cursor position last sent to the scene. It is not updated while the cursor is captured."""
         self._was_captured = False
         self._view = (0, 0)
 
@@ -32,14 +32,14 @@ class Devices:
 
     def cursor(self, x: float, y: float) -> None:
         former, self._cursor = self._cursor, (x, y)
-        # Taking hold of the cursor, or letting go, makes it jump.
+        # Capturing or releasing the cursor makes its position jump.
         jumped, self._was_captured = self._was_captured != self.captured, self.captured
         if former == (x, y):
             return
         if not self._input.mouse_captured:
             self._input.move_mouse(x, y)
             if jumped or former != self._position:
-                # No hand made the way from there, so it is taken out of `mouse_motion` again.
+                # The user did not make this movement, so cancel it out of `mouse_motion`.
                 self._events.append(("motion", self._position[0] - x, self._position[1] - y))
             self._position = x, y
         elif self.captured and former is not None and not jumped:
@@ -55,7 +55,7 @@ class Devices:
             self._events.append(("view", float(size[0]), float(size[1])))
 
     def lose_focus(self) -> None:
-        """No key stays down whose release would go to another window."""
+        """Release all held buttons, because their release events would go to another window."""
         for name in sorted(self.down):
             self.button(name, False)
         self._freed = self._input.mouse_captured

@@ -1,11 +1,11 @@
-"""From real time to a whole number of fixed steps."""
+"""Frame pacing: converts elapsed real time to a whole number of fixed steps."""
 
 STEP = 1 / 60
 MOST_STEPS = 6
-"""In one frame. Time beyond that is dropped, so that after a stall the game goes on from where it was."""
+"""The maximum steps per frame. Further time is dropped, so that the game does not fast-forward after a stall."""
 _JITTER = 0.002
 _IN_STEP = 0.0004
-"""Seconds by which frames may differ from a step on average, and still be taken to last exactly one."""
+"""If the average frame time is within this many seconds of a step, each frame counts as exactly one step."""
 
 
 class Pacer:
@@ -14,9 +14,9 @@ class Pacer:
         self._owed = self._drift = 0.0
 
     def steps_for(self, elapsed: float) -> int:
-        """How many steps are due, after that many more seconds."""
+        """Add `elapsed` seconds to the accumulator, and return the number of steps to run."""
         self._owed += elapsed
-        # A frame that comes a little early still gets its step. Otherwise a 60 Hz screen would show 0, 2, 0, 2.
+        # A slightly early frame still gets its step. Otherwise a 60 Hz screen would run 0, 2, 0, 2 steps per frame.
         steps = max(int((self._owed + _JITTER) / self._step), 0)
         self._owed -= steps * self._step
         if abs(error := elapsed - self._step) < _JITTER:

@@ -1,4 +1,4 @@
-"""A run in a window."""
+"""The player's window and main loop."""
 
 from time import perf_counter, sleep
 from typing import Any
@@ -22,7 +22,7 @@ STATISTICS_KEY, FULLSCREEN_KEY = "f3", "f11"
 
 
 def play(run: Run, title: str, size: tuple[int, int], quality: Quality = "auto") -> None:
-    """Until the run is finished or the window is closed."""
+    """Play a run in a new window, until the run finishes or the window is closed."""
     window = open_window(title, size)
     try:
         _Player(window, run, Options(quality=quality)).loop()
@@ -68,13 +68,13 @@ class _Player:
         if devices is not None:
             glfw.set_scroll_callback(handle, lambda _, x, y: devices.wheel(y))
             glfw.set_window_focus_callback(handle, lambda _, focused: None if focused else devices.lose_focus())
-        # The window's own size callback stays: leaving full screen goes back to the size that it noted.
+        # Keep moderngl-window's resize callback: leaving full screen restores the size that it recorded.
         for unused in ("char", "cursor_pos"):
             getattr(glfw, f"set_{unused}_callback")(handle, lambda *_: None)
 
     def loop(self) -> None:
         glfw, run, pacer = self._glfw, self._run, Pacer(self._run.dt)
-        # Shaders are compiled before the clock starts. Kernels run as Python until the compiler has got to them.
+        # Draw once to compile the shaders before the clock starts. Kernels run as Python until they are compiled.
         self._draw()
         warm_up()
         last = perf_counter()
@@ -91,7 +91,7 @@ class _Player:
             passes, objects = self._draw(), len(engine_of(run.scene).graph.objects) - 1
             if self._statistics:
                 self._statistics.note(elapsed, run.steps - before, stepping, passes, objects)
-            # With no vertical sync, as when the window is hidden, nothing else would hold the loop back.
+            # Limit the frame rate: without vsync, as when the window is hidden, the loop would otherwise spin.
             sleep(max(began + run.dt / 4 - perf_counter(), 0))
 
     def _read_mouse(self, devices: Devices) -> None:
@@ -101,7 +101,7 @@ class _Player:
             glfw.set_input_mode(handle, glfw.CURSOR, glfw.CURSOR_DISABLED if self._captured else glfw.CURSOR_NORMAL)
         width, height = glfw.get_framebuffer_size(handle)
         if width and height:
-            # On a Retina screen the cursor is counted in points, and the view in pixels.
+            # On a Retina screen the cursor position is in points, while the view is in pixels.
             density = width / max(glfw.get_window_size(handle)[0], 1)
             devices.view((width, height))
             devices.cursor(*(each * density for each in glfw.get_cursor_pos(handle)))

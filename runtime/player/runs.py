@@ -20,13 +20,13 @@ class Run:
         replay: Recording | None = None,
         steps: int | None = None,
     ) -> None:
-        """`record` is the file that `end` writes, and `steps` the most that are run."""
+        """`record` is the replay file that `end` writes. `steps` is the maximum number of steps to run."""
         self.scene = scene
-        # With the suffix always there, a slip cannot put a recording in place of a scene.
+        # Always add the suffix, so that a mistyped path cannot overwrite a scene with a recording.
         self.record = record if record is None or record.lower().endswith(SUFFIX) else record + SUFFIX
         self.dt = replay.dt if replay else STEP
         self.live = replay is None
-        """Whether the input is to come from keys and mouse."""
+        """Whether input comes from the keyboard and mouse rather than from a replay."""
         self._most_steps = steps
         scene.random.seed(seed)
         self._replayer = Replayer(scene, replay, exact=True) if replay else None
@@ -52,6 +52,6 @@ class Run:
             self.scene.step(self.dt)
 
     def end(self) -> None:
-        """Call it however the run ended: one that failed is the one worth keeping."""
+        """Save the recording, if any. Call this even after an error: a failed run is the most useful one to keep."""
         if self._recorder is not None and self.record is not None and self.steps:
             self._recorder.save(self.record)

@@ -1,4 +1,4 @@
-"""Ending in good order when the system asks a program to."""
+"""Graceful shutdown on termination signals."""
 
 import signal
 import threading
@@ -14,17 +14,17 @@ class _Terminated(KeyboardInterrupt):
 
 @contextmanager
 def unwinding_on_termination() -> Iterator[None]:
-    """Have SIGTERM and SIGHUP run `finally` blocks as Ctrl+C does, and then end the program as they would have."""
+    """Make SIGTERM and SIGHUP run `finally` blocks as Ctrl+C does, then re-raise the signal to end the process."""
     received: list[int] = []
 
     def interrupt(number: int, _frame: object) -> None:
-        # A closing terminal sends more than one, and the second must not cut the cleaning up short.
+        # A closing terminal sends several signals. Raise only for the first, so that cleanup is not interrupted.
         received.append(number)
         if len(received) == 1:
             raise _Terminated
 
     is_main = threading.current_thread() is threading.main_thread()
-    # One that is ignored, as under nohup, stays so.
+    # Replace only default handlers, so that an ignored signal (as under nohup) stays ignored.
     taken = [each for each in _REQUESTS if is_main and signal.getsignal(each) is signal.SIG_DFL]
     for each in taken:
         signal.signal(each, interrupt)

@@ -10,16 +10,16 @@ from greenroom.core.errors import GraphicsError
 
 
 def open_window(title: str, size: tuple[int, int]) -> Any:
-    """A moderngl-window on GLFW, whose context is current. The caller sets the callbacks, and destroys it."""
+    """Open a moderngl-window GLFW window and make its context current. The caller sets callbacks and destroys it."""
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise GraphicsError(
             "There is no display to open a window on. `greenroom play --headless` and `greenroom render` need none."
         )
-    # pyGLFW looks for its library in the working folder, and starts Python there. That may be a stranger's.
+    # pyGLFW searches the working folder for its library and starts Python there, and that folder may be untrusted.
     with chdir(sys.prefix):
         from moderngl_window.context.glfw import Window
 
-    # GLFW gives its reasons as warnings.
+    # GLFW reports the cause of a failure as a warning.
     with warnings.catch_warnings(record=True) as complaints:
         warnings.simplefilter("always")
         try:
