@@ -1,1 +1,1 @@
-"""All scene drawing, one file a pass. Importing this package alone loads no GL."""
+"""The renderer. Importing this package alone does not load OpenGL."""

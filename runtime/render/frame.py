@@ -1,4 +1,4 @@
-"""A rendered picture, and what each of its pixels shows."""
+"""A rendered image, with per-pixel depth, normals and object ids."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Frame:
-    """What `render` gives. Its arrays are top row first, and stay as they are when the scene moves on."""
+    """The result of `render`. Its arrays are top row first, and are not affected by later changes to the scene."""
 
     __slots__ = ("_color", "_graph", "_surface", "_view")
 
@@ -38,7 +38,7 @@ class Frame:
 
     @property
     def color(self) -> NDArray[np.uint8]:
-        """(height, width, 4): sRGB, and alpha that is not premultiplied."""
+        """(height, width, 4): sRGB with straight (not premultiplied) alpha."""
         return self._color
 
     @property
@@ -58,9 +58,9 @@ class Frame:
 
     @property
     def intrinsics(self) -> NDArray[np.float64]:
-        """[[fx, 0, cx], [0, fy, cy], [0, 0, 1]] in pixels, whose centres are at +0.5.
+        """The camera matrix [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], in pixels, with pixel centres at +0.5.
 
-        For an orthographic camera fx and fy are pixels a metre.
+        For an orthographic camera, fx and fy are in pixels per metre.
         """
         return self._view.intrinsics
 
@@ -72,9 +72,9 @@ class Frame:
         return self._graph.objects.get(int(self.ids[int(y), int(x)]))
 
     def save(self, path: str | PurePath, *, overwrite: bool = False) -> None:
-        """Write the colours, in the format that the name ends in: .png, .jpg, .webp and others.
+        """Save the colour image in the format given by the extension: .png, .jpg, .webp and others.
 
-        Without `overwrite` it replaces no file that the scene is made from, and none that is not a picture.
+        Without `overwrite`, it refuses to replace a file that the scene depends on, or one that is not an image.
         """
         import PIL.Image
 

@@ -1,4 +1,4 @@
-"""OpenGL contexts with no window. Several may live in one process, beside a window's."""
+"""Headless OpenGL contexts. Several can coexist in one process, alongside a window's context."""
 
 import ctypes
 import os
@@ -25,7 +25,10 @@ _started_in = 0
 
 
 def is_forked() -> bool:
-    """A driver's threads and locks do not survive a fork, so in the child any call to it may wait for ever."""
+    """Whether this process was forked after OpenGL started.
+
+    A driver's threads and locks do not survive a fork, so any GL call in the child may hang.
+    """
     return _started_in not in (0, os.getpid())
 
 
@@ -54,9 +57,9 @@ def headless_context() -> moderngl.Context:
 
 @contextmanager
 def current_context_kept() -> Iterator[None]:
-    """Put the thread's current context aside, and make it current again afterwards, whoever made it.
+    """Save the thread's current context and restore it on exit, whichever library created it.
 
-    moderngl's own `with ctx` leaves no context current, which would stop a window or another renderer.
+    moderngl's own `with ctx` leaves no context current, which would break a window or another renderer.
     """
     refuse_forked()
     restore = _put_aside()
@@ -68,7 +71,7 @@ def current_context_kept() -> Iterator[None]:
 
 @cache
 def _function(library: str, name: str) -> Callable[..., int | None]:
-    """A C function of pointer-sized values. One whose library is absent has no current context to report."""
+    """Load a C function with pointer-sized arguments. If the library is absent, a stub returns None: no context."""
     try:
         function = ctypes.CDLL(library)[name]
     except OSError:
@@ -100,7 +103,7 @@ def _put_aside() -> Callable[[], object]:
         return lambda: egl("MakeCurrent", *state, context)
     if not (context := glx("GetCurrentContext")):
         return release_egl
-    # EGL and GLX each refuse a thread on which the other is current.
+    # Release the GLX context first: EGL and GLX each fail on a thread where the other is current.
     state = glx("GetCurrentDisplay"), glx("GetCurrentDrawable"), glx("GetCurrentReadDrawable")
     glx("MakeContextCurrent", state[0], None, None, None)
 

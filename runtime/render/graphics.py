@@ -1,4 +1,4 @@
-"""What all the scenes and views on one GL context share, and who frees it."""
+"""GPU resources shared by all scenes and views on one GL context, and their ownership."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ R = TypeVar("R", bound=Releasable)
 
 
 class Graphics:
-    """The context must be current whenever this, or anything made from it, is used."""
+    """A GL context and its shared resources. The context must be current whenever any of them is used."""
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
@@ -34,25 +34,25 @@ class Graphics:
         self.shared_objects: dict[Hashable, Any] = {}
         self.user_counts: Counter[Hashable] = Counter()
         self.resources = Resources(self)
-        """What lasts as long as this does."""
+        """Resources that live as long as this Graphics."""
         if ctx.screen is None and ctx.extra is None:
-            # moderngl keeps binding the last framebuffer again, so one must last as long as the context.
+            # moderngl keeps rebinding the last used framebuffer, so one must live as long as the context.
             ctx.extra = ctx.framebuffer([ctx.renderbuffer((1, 1))])
 
     def preset(self, quality: Quality) -> Preset:
         return PRESETS[("low" if self.software else "high") if quality == "auto" else quality]
 
     def program(self, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
-        """Two files of the shaders folder, compiled when first asked for."""
+        """The program for two files in the shaders folder, compiled on first use."""
         key = (vertex, fragment, defines)
         return self.resources.shared(key, lambda: compile_program(self.ctx, *key))
 
     def fill(self, program: moderngl.Program) -> None:
-        """Cover the viewport, with a program whose vertex shader is fullscreen.vert."""
+        """Draw a full-screen triangle. The program's vertex shader must be fullscreen.vert."""
         self.resources.shared(("fill", program.glo), lambda: self.ctx.vertex_array(program, [])).render(vertices=3)
 
     def rest(self) -> None:
-        """Leave GL as it starts out, with none of our framebuffers bound."""
+        """Reset the GL state to its defaults, and bind the default framebuffer."""
         self.ctx.enable_only(moderngl.NOTHING)
         self.ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         self.ctx.depth_func, self.ctx.front_face, self.ctx.cull_face = "<", "ccw", "back"
@@ -61,12 +61,12 @@ class Graphics:
         (self.ctx.screen or self.ctx.extra).use()
 
     def release(self) -> None:
-        """Free what is shared. Release the pipelines and targets first."""
+        """Free the shared resources. Release the pipelines and targets first."""
         self.resources.release()
 
 
 class Resources:
-    """GL objects that are freed together. A shared one lasts until the last of its users is released."""
+    """A set of GL objects that are freed together. Shared objects are reference counted."""
 
     def __init__(self, graphics: Graphics) -> None:
         self._graphics = graphics
@@ -78,15 +78,15 @@ class Resources:
         return thing
 
     def part(self) -> Resources:
-        """For a user that drops shared objects, which must not take them from another user of these resources."""
+        """Create a child set with its own references, so that dropping a shared object there affects no other user."""
         return self.own(Resources(self._graphics))
 
     def free(self, thing: Releasable) -> None:
-        """Release something that is owned, ahead of the rest."""
+        """Release one owned object early."""
         self._owned.pop(id(thing)).release()
 
     def shared(self, key: Hashable, make: Callable[[], R]) -> R:
-        """The context's one object for `key`, made if nobody has it yet."""
+        """The context-wide object for `key`, created with `make` on first use."""
         if key not in self._borrowed:
             everyones = self._graphics.shared_objects
             if key not in everyones:
@@ -97,7 +97,7 @@ class Resources:
         return found
 
     def drop(self, key: Hashable) -> None:
-        """Stop using a shared object."""
+        """Drop the reference to a shared object, and release it if that was the last."""
         thing, users = self._borrowed.pop(key), self._graphics.user_counts
         users[key] -= 1
         if not users[key]:
@@ -105,7 +105,10 @@ class Resources:
             thing.release()
 
     def texture(self, image: Image | None, **sampling: Any) -> moderngl.Texture:
-        """An image with (0, 0) at its top left, by the fields of Sampling. A missing one is a placeholder."""
+        """The shared texture of an image, with (0, 0) at its top left. A missing image gives the placeholder.
+
+        `sampling` takes the fields of Sampling.
+        """
         how = Sampling(**sampling)
         return self.shared((image, how), lambda: upload_image(self._graphics.ctx, image, how))
 

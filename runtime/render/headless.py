@@ -1,4 +1,4 @@
-"""Pictures of a scene with no window. GL is loaded when the first Renderer is made."""
+"""Headless rendering. OpenGL is loaded when the first Renderer is created."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _SCENES_KEPT = 4
 
 
 class Renderer:
-    """Renders frame after frame, and keeps shaders, meshes and textures on the GPU until `close`."""
+    """A reusable headless renderer. It keeps shaders, meshes and textures on the GPU until `close`."""
 
     def __init__(self) -> None:
         from .gl_context import current_context_kept, headless_context
@@ -45,7 +45,7 @@ class Renderer:
             self._graphics = Graphics(headless_context())
             self._target = Target(self._graphics)
         self._pipelines: dict[Scene, Pipeline] = {}
-        # Also when the Renderer is dropped without being closed. At exit the system frees it all.
+        # Also release when an unclosed Renderer is garbage collected, but not at exit, when the OS frees everything.
         self._release = weakref.finalize(self, _release, self._graphics, self._target, self._pipelines)
         self._release.atexit = False
 
@@ -92,13 +92,13 @@ class Renderer:
         return Frame(color, surface, view, engine_of(scene).graph)
 
     def close(self) -> None:
-        """Free the GL context and all that is in it. Frames stay usable."""
+        """Free the GL context and its resources. Frames that were already rendered stay usable."""
         self._release()
 
     def _pipeline(self, scene: Scene) -> Pipeline:
         from .pipeline import Pipeline
 
-        # Put last, as the most recently used.
+        # LRU cache: reinsert the pipeline so that the most recently used is last.
         self._pipelines[scene] = (
             self._pipelines.pop(scene) if scene in self._pipelines else Pipeline(self._graphics, engine_of(scene))
         )

@@ -22,9 +22,9 @@ from .shadows import Tile, lamp_tiles, place_tiles, sun_tiles
 
 MOST_LIGHTS = 128
 _GRID = 16
-"""The picture is cut into this many cells each way, and each has one bit for every light that may reach it."""
+"""Cells per side of the screen-space light grid. Each cell has a bit for every light that may reach it."""
 _FAINTEST = 0.002
-"""Exposed lux at which a light with no range is cut off: less than one step of an 8-bit colour."""
+"""The illuminance (lux, after exposure) at which a light with no range is cut off: under one 8-bit colour step."""
 _DIRECTIONAL, _POINT, _SPOT = range(3)
 _KINDS = {"directional": _DIRECTIONAL, "point": _POINT, "spot": _SPOT}
 _LIGHT = np.dtype(
@@ -47,12 +47,12 @@ class Lights:
         size = (1 + MOST_LIGHTS * 4 + _GRID * _GRID) * 16
         self._buffer = graphics.resources.shared(Lights, lambda: graphics.ctx.buffer(reserve=size, dynamic=True))
         self.sun: Floats = np.zeros((2, 3))
-        """The way to the sun of the last picture, and its exposed colour."""
+        """The direction to the sun and its colour after exposure, as of the last frame."""
 
     def bind(self, context: RenderContext, bounds: Callable[[], Floats | None]) -> list[Tile]:
-        """Send the lights of this picture, set its defines, and give the shadow maps that they need."""
+        """Upload this frame's lights, set `context.defines`, and return the shadow tiles to draw."""
         lights, environment = self._shining(context), context.environment
-        # These follow the scene and not the view, so that turning the camera never compiles a shader.
+        # The defines depend on the scene and not on the view, so that turning the camera never compiles a shader.
         wanted = len(lights) > 1, lights["shadows"].any(), lights["shadows"][1:].any()
         context.defines = tuple(compress(("MORE_LIGHTS", "SHADOWS", "MORE_SHADOWS"), wanted))
         self.sun = np.array([lights["back"][0], lights["color"][0]])
@@ -85,7 +85,10 @@ class Lights:
                 self._by_slot[slot] = (color, 0, 0, light.range, *cone, 0, _KINDS[light.kind], light.shadows)
 
     def _shining(self, context: RenderContext) -> NDArray[Any]:
-        """With exposed colours and positions relative to the camera. The first is the sun, black if there is none."""
+        """The lights that emit, with exposure applied and camera-relative positions.
+
+        The first is the sun, which is black if there is none.
+        """
         self._sync()
         table, environment = self._watcher.table, context.environment
         lights = np.zeros(len(table.rows) + 1, _LIGHT)
@@ -108,7 +111,7 @@ class Lights:
 
 
 def _in_view(context: RenderContext, lights: NDArray[Any]) -> NDArray[Any]:
-    """The sun, then those that matter most."""
+    """Frustum-cull the lights and keep at most MOST_LIGHTS: the sun first, then by brightness at the camera."""
     directional = lights["kind"] == _DIRECTIONAL
     planes = context.planes / np.linalg.norm(context.planes[:, :3], axis=1, keepdims=True).clip(1e-300)
     inside = ((lights["position"] + context.origin) @ planes[:, :3].T + planes[:, 3]).min(axis=1)
@@ -119,7 +122,7 @@ def _in_view(context: RenderContext, lights: NDArray[Any]) -> NDArray[Any]:
 
 
 def _shadow_tiles(context: RenderContext, lights: NDArray[Any], bounds: Floats | None) -> tuple[list[Tile], Floats]:
-    """All the tiles, and for each light its first one and how many it has."""
+    """All shadow tiles, and for each light the index of its first tile and its tile count."""
     spans, preset = np.zeros((len(lights), 2)), context.preset
     if bounds is None:
         return [], spans
@@ -139,7 +142,7 @@ def _shadow_tiles(context: RenderContext, lights: NDArray[Any], bounds: Floats |
 
 
 def _cells(context: RenderContext, lights: NDArray[Any]) -> bytes:
-    """Each light's sphere is tested against the planes between the grid's columns, and between its rows."""
+    """Build the light grid's bit masks, by testing each light's sphere against the column and row planes."""
     lines = np.linspace(-1, 1, _GRID + 1)[:, None]
     reach = np.where(lights["kind"] == _DIRECTIONAL, np.inf, lights["reach"])
     touched = []

@@ -1,4 +1,4 @@
-"""The textures that a pass's components name, each held for as long as one of them does."""
+"""A texture cache for a render pass, keyed by path. A texture is kept while a component refers to it."""
 
 from collections.abc import Hashable
 
@@ -15,7 +15,7 @@ _SAMPLING = Sampling(repeat_u=False, repeat_v=False, premultiplied=True)
 
 
 class NamedTextures:
-    """They do not repeat, and their alpha is premultiplied. No path is white, and a bad one the placeholder."""
+    """Clamped textures with premultiplied alpha. An empty path gives white, and an unreadable one the placeholder."""
 
     def __init__(self, ctx: moderngl.Context, resources: Resources, assets: Assets) -> None:
         self._ctx, self._resources, self._assets = ctx, resources.part(), assets

@@ -1,4 +1,4 @@
-"""How a picture is drawn, apart from what the scene says."""
+"""Render options and quality presets: the settings that are not part of the scene."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 Mode = Literal["lit", "unlit", "wireframe", "normals", "ids"]
-"""In the order of the shaders' MODE_ constants. "ids" draws no picture, only what picking reads."""
+"""In the order of the shaders' MODE_ constants. "ids" draws no colour, only the data for picking."""
 Quality = Literal["auto", "low", "medium", "high", "ultra"]
 Ids = frozenset[int] | NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """Work on a set of ids is redone only when it is another object, so keep one while it does not change."""
+    """Options for one frame. Id sets are cached by identity, so pass the same object while a set is unchanged."""
 
     mode: Mode = "lit"
     quality: Quality = "auto"
@@ -23,23 +23,23 @@ class Options:
     selected: Ids = frozenset()
     """The objects that `Target.selection` marks."""
     overlays: bool = True
-    """Whether what lies on the screen, such as a HUD, is drawn."""
+    """Whether screen-space overlays, such as a HUD, are drawn."""
     timed: bool = False
-    """Wait for the GPU after each pass, so that its time counts. Otherwise the times are the CPU's."""
+    """Wait for the GPU after each pass, so that timings include GPU time. Otherwise they are CPU time only."""
 
 
 @dataclass(frozen=True)
 class Preset:
     shadow_size: int
-    """The side of the square that the sun's cascades share. Other lights share a second one."""
+    """The side in texels of the atlas square for the sun's cascades. Other lights share a second square."""
     cascades: int
     shadow_taps: int
-    """Along each side of the filter."""
+    """Taps along each side of the shadow filter."""
     more_shadows: int
     """How many lights besides the sun cast shadows at once."""
     smooth_edges: bool
     samples: int
-    """How many times the scene is drawn, each a part of a pixel apart."""
+    """Supersampling: how many times the scene is drawn, each with a subpixel offset."""
     anisotropy: int
 
 

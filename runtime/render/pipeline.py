@@ -1,4 +1,4 @@
-"""Draws one scene, through any number of views, stage by stage."""
+"""The render pipeline: runs the stages that draw one scene, for any number of views."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _SHIFTS = [
     ((index % 3 - 1) / 3 + (index // 3 - 1) / 9, (index // 3 - 1) / 3 - (index % 3 - 1) / 9) for index in range(9)
 ]
 _SHIFTS.sort(key=any, reverse=True)
-"""A tilted grid within a pixel. The centre comes last, so that it leaves its ids and depth behind."""
+"""Subpixel offsets on a rotated grid. The centre is last, so that the final ids and depth are those of the centre."""
 
 
 class Pipeline:
@@ -41,7 +41,7 @@ class Pipeline:
         self._hidden: Ids = _DEFAULTS.hidden
         self._hidden_in_order = sorted_ids(self._hidden)
         self.observer: Observer | None = None
-        """Has every picture timed, and is told what its passes cost."""
+        """If set, every frame is timed and this is called with the statistics of each pass."""
         self._resources = Resources(graphics)
         self._made: dict[Served, Pass] = {}
         self._passes: list[Pass] = []
@@ -50,7 +50,7 @@ class Pipeline:
         self._post_processing = PostProcessing(graphics, self._resources)
 
     def sync(self) -> None:
-        """Take in the scene's changes, at the cost of those alone. `draw` does this itself."""
+        """Apply the scene's changes incrementally. `draw` calls this itself."""
         self._graph.transforms.propagate()
         for entry in registry().passes:
             if entry not in self._made and self._graph.tables.holds(entry.serves):
@@ -60,14 +60,14 @@ class Pipeline:
             each.sync()
 
     def default_view(self, size: tuple[int, int]) -> View:
-        """Through the scene's camera, or else one that frames the scene."""
+        """The view of the scene's camera or, if there is none, a view that frames the scene."""
         camera = scene_camera(self._graph)
         return (
             View.framing(self._engine.spatial.scene_bounds(), size) if camera is None else View.of_camera(camera, size)
         )
 
     def draw(self, view: View, target: Target, options: Options = _DEFAULTS) -> dict[str, PassStats]:
-        """Draw the scene as it is now, and say what each pass cost."""
+        """Draw the scene as it is now, and return the statistics of each pass."""
         target.resize(view.size)
         if self.observer:
             options = replace(options, timed=True)
@@ -78,7 +78,7 @@ class Pipeline:
         try:
             with context.counting("sync"):
                 self.sync()
-            # Absurd values in a scene make a useless picture, and need no warning besides.
+            # Extreme values in a scene only spoil the image, so suppress numpy's warnings about them.
             with np.errstate(all="ignore"):
                 self._draw(context)
         finally:
@@ -92,7 +92,7 @@ class Pipeline:
 
     def _shadow_bounds(self) -> Floats | None:
         boxes = [box for each in self._passes if (box := each.shadow_bounds()) is not None]
-        # What the GPU's numbers cannot hold is not seen.
+        # Skip boxes beyond the float32 range: the GPU cannot draw them.
         boxes = [box for box in boxes if (np.abs(box) < np.finfo(np.float32).max).all()]
         return np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))]) if boxes else None
 

@@ -1,4 +1,4 @@
-"""From linear light to the finished picture: bloom, tone mapping, smooth edges, and the selection mask."""
+"""Post-processing: bloom, tone mapping, antialiasing and the selection mask."""
 
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from .render_context import RenderContext
 from .textures import TableTexture
 
 _SMALLEST_BLOOM = 8
-"""Pixels in height at which halving stops, so that the glow reaches as far at every size of picture."""
+"""The height in pixels at which downsampling stops, so that bloom spreads equally far at every resolution."""
 
 
 class PostProcessing:
@@ -21,7 +21,7 @@ class PostProcessing:
         self._selected: Ids = frozenset()
 
     def tone_map(self, context: RenderContext, sample: int, samples: int) -> None:
-        """Turn the target's light into colour. Of several samples, the last leaves their mean there."""
+        """Tone map the target's linear light. With several samples, the last call writes their mean to the target."""
         ctx, target, environment = self._graphics.ctx, context.target, context.environment
         ctx.wireframe = False
         with context.counting("finishing"):
@@ -59,7 +59,10 @@ class PostProcessing:
         target.marked = selected
 
     def _spread_glow(self, context: RenderContext) -> int:
-        """Blur what is bright at several sizes, add them up in the half-size scratch, and say how many."""
+        """Blur bright pixels at several scales and sum them in the half-size scratch texture.
+
+        Return the level count.
+        """
         target, program = context.target, self._program("bloom.frag")
         count = max((target.size[1] // _SMALLEST_BLOOM).bit_length() - 1, 1)
         levels = [target.scratch(halvings, "f2") for halvings in range(1, count + 1)]

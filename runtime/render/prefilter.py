@@ -1,4 +1,4 @@
-"""The two halves of image-based lighting, after Karis's split sum: the blurred sky, and the surface's response."""
+"""Precomputation for image-based lighting (Karis's split sum): the prefiltered sky and the BRDF lookup table."""
 
 from functools import cache
 
@@ -9,9 +9,9 @@ Panorama = NDArray[np.float32]
 """(height, width, 3), equirectangular, with straight up in the first row."""
 
 _ROWS_BY_ROUGHNESS = (128, 128, 64, 32, 32, 32, 32, 32, 32, 32)
-"""For roughness 0.1 to 1: a wider lobe needs fewer."""
+"""The panorama height used for roughness 0.1 to 1. A wider lobe needs fewer rows."""
 _RESPONSE_SIZE = 32
-"""As in include/lighting.glsl."""
+"""The side of the BRDF lookup table. Must match include/lighting.glsl."""
 
 
 def polar_angles(rows: int) -> NDArray[np.float64]:
@@ -19,7 +19,7 @@ def polar_angles(rows: int) -> NDArray[np.float64]:
 
 
 def resized(panorama: Panorama, rows: int, columns: int) -> Panorama:
-    """Smaller by averaging, larger by interpolating round the seam."""
+    """Resize a panorama: shrink by averaging, enlarge by linear interpolation that wraps at the seam."""
     for axis, new in ((0, rows), (1, columns)):
         old = panorama.shape[axis]
         if new < old:
@@ -36,7 +36,7 @@ def resized(panorama: Panorama, rows: int, columns: int) -> Panorama:
 
 
 def blurred_by_roughness(panorama: Panorama, rows: int, columns: int) -> NDArray[np.float32]:
-    """(11, rows, columns, 3): the sky as surfaces of roughness 0, 0.1 ... 1 mirror it. The last is diffuse light."""
+    """(11, rows, columns, 3): the sky prefiltered for roughness 0, 0.1 ... 1. The last level is the diffuse light."""
     sharp = resized(panorama, rows, columns)
     levels = [sharp]
     for step, enough in enumerate(_ROWS_BY_ROUGHNESS, 1):
@@ -46,7 +46,7 @@ def blurred_by_roughness(panorama: Panorama, rows: int, columns: int) -> NDArray
 
 
 def _convolved(panorama: Panorama, roughness: float) -> Panorama:
-    """Between two rows the GGX lobe depends on the difference in longitude alone, so a Fourier transform serves."""
+    """Convolve with the GGX lobe by FFT: between two rows, the lobe depends only on the difference in longitude."""
     rows, columns = panorama.shape[:2]
     polar = polar_angles(rows).astype(np.float32)
     turns = np.cos(np.arange(columns, dtype=np.float32) * (2 * np.pi / columns))
@@ -64,10 +64,10 @@ def _convolved(panorama: Panorama, roughness: float) -> Panorama:
 
 @cache
 def split_sum() -> NDArray[np.float16]:
-    """(roughness, n . v, 2): under an even sky a surface reflects `f0 * first + second`."""
+    """The BRDF lookup table, (roughness, n . v, 2). Under a uniform sky a surface reflects `f0 * first + second`."""
     steps = np.linspace(0, 1, _RESPONSE_SIZE).clip(0.005)
     alpha2, nv = steps[:, None, None] ** 4, steps[None, :, None]
-    # Half vectors on a golden spiral, as dense as GGX is.
+    # Importance-sample GGX, with half vectors on a golden spiral.
     index = np.arange(256, dtype=np.float32) + 0.5
     share = index / len(index)
     nh = np.sqrt((1 - share) / (1 + (alpha2 - 1) * share))

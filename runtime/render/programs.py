@@ -1,4 +1,4 @@
-"""GLSL from the shaders folder, with its includes, and the places of what all shaders share."""
+"""Loads and compiles GLSL from the shaders folder, and assigns the shared uniform blocks and texture units."""
 
 import re
 from collections.abc import Iterable
@@ -12,14 +12,14 @@ from greenroom.core.errors import GraphicsError
 
 BLOCKS = {"Eye": 1, "Lights": 2, "Shadows": 3, "Material": 4, "Lights2D": 5}
 UNITS = {"u_environment": 11, "u_split_sum": 12, "u_shadow_atlas": 13, "u_surfaces": 14}
-"""Texture units 0 to 10 are each pass's own. moderngl uploads through the last one, which may be 15."""
+"""Shared texture units. Units 0 to 10 are free for passes. moderngl uploads through the last, which may be 15."""
 
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 _VERSION = "#version 330 core\n"
 
 
 def shader_source(name: str, defines: Iterable[str] = ()) -> str:
-    """A file with its includes in place, each once, and the defines after its version line."""
+    """A shader's source, with each include expanded once and the defines inserted after the version line."""
     seen: set[str] = set()
 
     def expand(path: str) -> str:
@@ -50,7 +50,7 @@ def id_words(identity: int) -> tuple[int, int]:
 
 
 def set_uniforms(program: moderngl.Program, **values: Any) -> None:
-    """Set those that the compiler kept. A matrix or an array is given as bytes."""
+    """Set uniforms, skipping any that the compiler optimized out. Pass matrices and arrays as bytes."""
     for name, value in values.items():
         if isinstance(uniform := program.get(name, None), moderngl.Uniform):
             if isinstance(value, bytes):

@@ -1,4 +1,4 @@
-"""One picture in the making: what a pass is told, and what it counts."""
+"""The per-frame state that render passes read, and their statistics."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from .programs import BLOCKS, set_uniforms
 from .target import Target
 
 CELL = 64.0
-"""A position goes to the GPU as a whole number of cells and a remainder, so that float32 serves anywhere."""
+"""Positions reach the GPU as a whole number of cells plus a remainder, to keep float32 precise far from the origin."""
 FURTHEST_CELL = float(1 << 30)
 _EYE_WORDS = 48
 _SHADOWS_2D_UNIT = 10
@@ -57,27 +57,27 @@ class RenderContext:
         """The camera's position. Shaders work with world positions minus this."""
         self.clip: Floats = np.array(view.clip_matrix)
         self.planes = frustum_planes(self.clip, self.origin)
-        """The view's six planes in the world: inside, `normal . point + w >= 0`."""
+        """The six frustum planes in world space. A point is inside if `normal . point + w >= 0`."""
         self.hidden = hidden
-        """The hidden ids in order. It is the same array until they change."""
+        """The hidden ids, sorted. It is the same array object until they change."""
         self.defines: tuple[str, ...] = ()
-        """What a program that includes lighting.glsl is to be compiled with, for this picture."""
+        """The defines that a program including lighting.glsl must be compiled with in this frame."""
         self.shadows_2d: moderngl.Texture | None = None
-        """The shadows of the Light2Ds, or None if sprites and tiles are to show their own colours."""
+        """The shadow map of the Light2Ds, or None if sprites and tiles are unlit."""
         self.crisp = False
         """Whether the scene holds pixel art."""
         self.from_lamp = False
         """Whether the shadow map being drawn is that of a point or a spot light."""
         self.stats: dict[str, PassStats] = defaultdict(PassStats)
         self.pass_stats = PassStats()
-        """Those of the pass that is drawing."""
+        """The statistics of the current pass."""
         self._graphics, self._graph = graphics, graph
         self._eye = graphics.resources.shared("eye", lambda: graphics.ctx.buffer(reserve=_EYE_WORDS * 4, dynamic=True))
         self._eye.bind_to_uniform_block(BLOCKS["Eye"])
 
     @property
     def smooth(self) -> bool:
-        """Whether edges are smoothed. In a parallel view, that would only blur pixel art."""
+        """Whether to antialias. It is off for pixel art in an orthographic view, which it would only blur."""
         return self.environment.antialiasing and not (self.crisp and self.view.orthographic)
 
     def shown(self, rows: Rows) -> NDArray[np.bool_]:
@@ -89,7 +89,7 @@ class RenderContext:
         return shown
 
     def flat_program(self, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
-        """A program that includes lighting2d.glsl, ready for this picture. It takes texture unit 10."""
+        """A 2D program (one that includes lighting2d.glsl), set up for this frame. It uses texture unit 10."""
         if self.shadows_2d is None:
             return self._graphics.program(vertex, fragment, *defines)
         program = self._graphics.program(vertex, fragment, *defines, "LIGHT_2D")
@@ -98,7 +98,7 @@ class RenderContext:
         return program
 
     def render(self, array: moderngl.VertexArray, vertices: int = -1, instances: int = 1, first: int = 0) -> None:
-        """Draw, and count it."""
+        """Draw a vertex array, and add it to the pass's statistics."""
         array.render(None, vertices, first, instances)
         counting, mode = self.pass_stats, array.mode
         counting.draw_calls += 1
@@ -119,7 +119,7 @@ class RenderContext:
         self.stats[name].milliseconds += (perf_counter() - start) * 1000
 
     def look_through(self, clip: Floats, shift: tuple[float, float] = (0.0, 0.0)) -> None:
-        """Fill the Eye block of include/eye.glsl. `shift` moves the picture by parts of a pixel."""
+        """Upload the Eye block of include/eye.glsl. `shift` is a subpixel offset, in pixels."""
         view, environment = self.view, self.environment
         offset = np.multiply(shift, 2) / view.size
         shifted = clip.copy()

@@ -1,4 +1,4 @@
-"""Pass: what draws one family of components. A feature lists its passes in `register`."""
+"""The base class of render passes. A pass draws one family of components, and is listed in its feature's `register`."""
 
 from __future__ import annotations
 
@@ -17,23 +17,23 @@ from .render_context import RenderContext
 
 @dataclass(frozen=True)
 class Sorted:
-    """A pass's see-through items, which are drawn among those of other passes from the back to the front."""
+    """A pass's transparent items. They are sorted back to front together with those of the other passes."""
 
     depths: NDArray[np.floating]
-    """Of each item, along the view axis."""
+    """The depth of each item along the view axis."""
     draw: Callable[[NDArray[np.intp]], None]
-    """Draws the items with these indices, in that order. It may be called several times in one picture."""
+    """Draws the items with these indices, in that order. It may be called several times in one frame."""
     layers: NDArray[np.integer] | int = 0
     """A higher layer is drawn later, whatever its depth."""
     has_surface: bool = True
-    """Whether the items count in ids, depth and normals. If not, they can read those: include/surfaces.glsl."""
+    """Whether the items write ids, depth and normals. If not, they can read them with include/surfaces.glsl."""
 
 
 class Pass:
-    """Override the stages that apply. Each is called with its framebuffer bound and the state it describes.
+    """A render pass. Override the stages that apply: each is called with its framebuffer and GL state set up.
 
-    One is made for each scene, once that holds a component which it serves. When an asset changes, the watchers report
-    the components that name it as changed.
+    A pass is created for a scene once the scene has a component that the pass serves. When an asset changes, watchers
+    report the components that refer to it as changed.
     """
 
     def __init__(self, graphics: Graphics, resources: Resources, simulation: Simulation) -> None:
@@ -46,21 +46,21 @@ class Pass:
         """Start watching the scene. GL objects that are given to `self.resources` are freed with the pass."""
 
     def sync(self) -> None:
-        """Take in what has changed. Transforms are settled."""
+        """Apply the scene's changes. Transforms are already propagated."""
 
     def shadow_bounds(self) -> Floats | None:
-        """The least and the greatest corner around what casts or takes shadows, (2, 3)."""
+        """(2, 3): the minimum and maximum corner of everything that casts or receives shadows."""
         return None
 
     def has_pixel_art(self) -> bool:
-        """Whether something active is `crisp`."""
+        """Whether any active component is `crisp`."""
         return False
 
     def light(self, context: RenderContext) -> None:
-        """Make ready what other passes are lit by, once for a lit picture. No framebuffer is bound."""
+        """Prepare lighting data for other passes, once per lit frame. No framebuffer is bound."""
 
     def shadow(self, context: RenderContext, planes: Floats) -> None:
-        """Draw depth alone, for one view of one light, whose planes these are. `to_clip` is now the light's."""
+        """Draw depth only, for one shadow map. `planes` is its frustum, and the shaders' `to_clip` is the light's."""
 
     def opaque(self, context: RenderContext) -> None:
         """Depth is tested and written. Nothing is blended or culled."""
@@ -69,7 +69,7 @@ class Pass:
         """Blended, with premultiplied alpha; depth is tested but not written; include/surfaces.glsl can be read."""
 
     def transparent(self, context: RenderContext) -> Sorted | None:
-        """List what is see-through. It is drawn blended, with depth tested but not written."""
+        """List the transparent items. They are drawn blended, with depth tested but not written."""
         return None
 
     def overlay(self, context: RenderContext) -> None:

@@ -1,4 +1,4 @@
-"""Shadow maps: the view of each from its light, and its square in the one atlas that they share."""
+"""Shadow maps: the projection of each, and its tile in the shared atlas."""
 
 from __future__ import annotations
 
@@ -16,15 +16,15 @@ from .programs import BLOCKS, UNITS
 from .render_context import RenderContext
 
 _MOST_TILES = 4 + 16 * 6
-"""As in include/shadows.glsl: the cascades, and the most lights that a preset allows."""
+"""Must match include/shadows.glsl: 4 cascades, plus 6 faces for each of the most lights that a preset allows."""
 _CUBE_BACKS = np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)], float)
-"""In the order in which include/shadows.glsl picks a face."""
+"""The back axis of each cube face, in the order in which include/shadows.glsl picks a face."""
 _WIDEST_SPOT = math.radians(65)
 """A wider cone takes six faces, as a point light does."""
 _BORDER = 4
-"""Texels round each map, for the filter."""
+"""Texels of padding around each map, for the filter."""
 _SIZE_STEPS = 4
-"""A cascade's size changes in this many steps a doubling, so that its texels stay put while the camera moves."""
+"""Cascade sizes are quantized to this many steps per doubling, so that shadows do not shimmer as the camera moves."""
 
 
 @dataclass
@@ -32,9 +32,9 @@ class Tile:
     axes: Floats
     """The light's right, up and back, as rows."""
     center: Floats
-    """Relative to the camera: where a lamp is, or the middle of a cascade."""
+    """The position of the point or spot light, or the centre of the cascade, relative to the camera."""
     half_width: float
-    """In metres for a cascade; for a lamp, at one metre from it."""
+    """In metres. For a point or spot light, it is measured one metre from the light."""
     near: float
     far: float
     perspective: bool
@@ -46,7 +46,7 @@ class Tile:
 
     @property
     def clip(self) -> Floats:
-        """From camera-relative positions."""
+        """The matrix from camera-relative positions to the light's clip space."""
         view = np.eye(4)
         view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.center
         zoom, span = 2 / (self.texel * self.viewport[2]), self.near - self.far
@@ -69,7 +69,7 @@ def _stepped(size: float) -> float:
 
 
 def sun_tiles(context: RenderContext, back: Floats, bounds: Floats, cascades: int) -> list[Tile]:
-    """Cascades round slices of the view, nearest first. Spheres keep their size as the camera turns."""
+    """Fit cascades to slices of the view, nearest first. Bounding spheres keep their size as the camera turns."""
     view, axes, forward = context.view, _axes(back), np.array(context.view.forward)
     middle, extent = bounds.mean(axis=0) - context.origin, (bounds[1] - bounds[0]) / 2
     whole = _stepped(float(np.linalg.norm(extent)))
@@ -92,7 +92,7 @@ def sun_tiles(context: RenderContext, back: Floats, bounds: Floats, cascades: in
         radius = _stepped(math.hypot(far - along, corner * (1 if view.orthographic else far)))
         # The shader fades a cascade out towards its edge.
         center, radius = (middle, whole) if radius >= whole * 0.7 else (forward * along, radius)
-        # Along the light it spans the whole scene, so it misses no caster.
+        # The depth range spans the whole scene along the light, so that no caster is missed.
         beyond, reach = float((center - middle) @ back), float(extent @ np.abs(back)) + radius * 0.1
         tiles.append(Tile(axes, center, radius * 1.1, beyond - reach, beyond + reach, False))
         if center is middle:
@@ -101,7 +101,7 @@ def sun_tiles(context: RenderContext, back: Floats, bounds: Floats, cascades: in
 
 
 def lamp_tiles(position: Floats, back: Floats, cone: float, reach: float, bounds: Floats) -> list[Tile]:
-    """One map down a cone, or six round a point. `position` and `bounds` are relative to the camera."""
+    """One tile for a spot light, or six for a point light. `position` and `bounds` are relative to the camera."""
     furthest = float(np.linalg.norm(np.abs(bounds - position).max(axis=0)))
     far = max(min(reach, furthest) * 1.01, 1e-6)
     near = min(far / 200, max(0.05, far / 5000))
@@ -111,7 +111,7 @@ def lamp_tiles(position: Floats, back: Floats, cone: float, reach: float, bounds
 
 
 def place_tiles(tiles: list[Tile], cascades: int, context: RenderContext) -> None:
-    """The sun's cascades, which come first, share the atlas's left square, and the rest its right one."""
+    """Assign atlas viewports: the sun's cascades (the first tiles) in the left square, the rest in the right."""
     side = context.preset.shadow_size
     for left, sharing, fewest in ((0, tiles[:cascades], 2), (side, tiles[cascades:], 4)):
         across = max(math.ceil(math.sqrt(len(sharing))), fewest)
@@ -119,13 +119,13 @@ def place_tiles(tiles: list[Tile], cascades: int, context: RenderContext) -> Non
         for index, tile in enumerate(sharing):
             tile.viewport = (left + index % across * size, index // across * size, size, size)
             if not tile.perspective:
-                # Whole texels from the world's origin: an edge then falls on the same texels from any camera.
+                # Snap to whole texels in world space, so that shadow edges do not shimmer as the camera moves.
                 across_light = tile.axes[:2] @ (tile.center + context.origin)
                 tile.center = tile.center - (across_light % tile.texel) @ tile.axes[:2]
 
 
 class ShadowAtlas:
-    """One for a context: it is drawn anew for each picture."""
+    """The depth texture that holds all shadow maps. There is one per GL context, redrawn every frame."""
 
     def __init__(self, graphics: Graphics) -> None:
         self._ctx = graphics.ctx

@@ -1,4 +1,4 @@
-"""The surroundings: the background, and the light that comes from all round."""
+"""The sky: the background and the image-based lighting."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Sky:
         self._key: Hashable = None
 
     def environment(self) -> Environment:
-        """The scene's own before one in a linked Actor; the defaults if it has none."""
+        """The active Environment, preferring the scene's own to one in a prefab instance. With none, the defaults."""
         usable = [each for each in self._table if each.enabled and each.object.active_in_hierarchy]
         return min(usable, key=lambda each: (origin_of(each.object) is not None, each.object.id), default=self._default)
 
@@ -67,7 +67,7 @@ class Sky:
         self._graphics.resources.shared(split_sum, self._response).use(UNITS["u_split_sum"])
 
     def draw(self, context: RenderContext, sun: Floats) -> None:
-        """Cover the pixels that show no object. `sun` is the way to it, and its colour."""
+        """Draw the background where there is no object. `sun` holds the direction to the sun and its colour."""
         environment, options = context.environment, context.options
         if environment.background == "sky" and options.mode == "lit" and not options.transparent:
             program = self._graphics.program("fullscreen.vert", "background.frag", "SKY")
@@ -92,7 +92,7 @@ class Sky:
         except GreenroomError:
             picture = None
         colors = environment.sky_color, environment.horizon_color, environment.ground_color
-        # The textures hold the picture, so its id is not used again while they last.
+        # SkyTextures keeps the image alive, so its id() cannot be reused while the key exists.
         key = (SkyTextures, colors if picture is None else id(picture))
         if self._key not in (key, None):
             self._resources.drop(self._key)

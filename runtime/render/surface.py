@@ -1,4 +1,4 @@
-"""What each pixel shows, as include/output.glsl packs it: the object's id, the depth and the normal."""
+"""Per-pixel object id, depth and normal, as include/output.glsl packs them."""
 
 from functools import cached_property
 
@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 
 class Surface:
-    """Each array is top row first."""
+    """The ids, depth and normals of a rectangle of pixels. Each array is top row first."""
 
     def __init__(self, ids: NDArray[np.int64], depth: NDArray[np.float32], packed_normals: NDArray[np.int16]) -> None:
         self.ids, self.depth, self._packed_normals = ids, depth, packed_normals
 
     @cached_property
     def normals(self) -> NDArray[np.float32]:
-        # The upper half of an octahedron lies flat, and the lower half is folded out over the corners.
+        # Decode octahedral normals: the lower hemisphere is folded out over the corners of the square.
         flat = self._packed_normals.astype(np.float32) / 32767
         z = 1 - np.abs(flat).sum(axis=2, keepdims=True)
         normals: NDArray[np.float32] = np.concatenate([flat - np.copysign(np.maximum(-z, 0), flat), z], axis=2)

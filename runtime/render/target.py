@@ -17,7 +17,7 @@ _PLANES = ((4, "f1"), (2, "u4"), (1, "u4"), (1, "u4"))
 
 
 class Target:
-    """Its textures are bottom row first, and are made anew when the size changes."""
+    """A render target. Its textures are bottom row first, and are recreated when the size changes."""
 
     color: moderngl.Texture
     """The finished picture: sRGB, with premultiplied alpha."""
@@ -26,11 +26,11 @@ class Target:
     selection: moderngl.Texture
     """1 where a selected object is seen."""
     light: moderngl.Texture
-    """Linear and exposed, before tone mapping."""
+    """Linear HDR colour, after exposure and before tone mapping."""
     plain: moderngl.Texture
-    """How much of each pixel is to be shown as it is, with no tone mapping."""
+    """The fraction of each pixel that bypasses tone mapping."""
     surfaces: moderngl.Texture
-    """What Surface unpacks."""
+    """Packed ids, depth and normals. See Surface."""
     framebuffer: moderngl.Framebuffer
     """`color` and `depth`, for drawing over the finished picture."""
     scene_framebuffer: moderngl.Framebuffer
@@ -72,7 +72,7 @@ class Target:
         self._scratch: dict[tuple[int, str], tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
 
     def scratch(self, halvings: int, dtype: str) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
-        """A spare picture for an effect, of this size or a smaller one."""
+        """A temporary texture and framebuffer for an effect, at the target's size halved `halvings` times."""
         if (halvings, dtype) not in self._scratch:
             ctx, own = self._graphics.ctx, self.resources.own
             size = max(self.size[0] >> halvings, 1), max(self.size[1] >> halvings, 1)
@@ -92,7 +92,7 @@ class Target:
         return self._read_color(self._take_apart())
 
     def read_surface(self, x: int, y: int, width: int = 1, height: int = 1) -> Surface:
-        """The part of a rectangle that lies within the picture. `x` and `y` are its top left pixel."""
+        """Read back a rectangle, clipped to the target. `x` and `y` are its top left pixel."""
         left, top = max(x, 0), max(y, 0)
         right, bottom = min(x + width, self.size[0]), min(y + height, self.size[1])
         return _read_surface(self._take_apart(), (left, top, max(right - left, 0), max(bottom - top, 0)))

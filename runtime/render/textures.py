@@ -13,7 +13,7 @@ from greenroom.assets.image import PLACEHOLDER, ComputedImage, Image
 from greenroom.core.errors import GraphicsError, GreenroomError
 
 TABLE_WIDTH = 2048
-"""As in include/table.glsl."""
+"""Must match include/table.glsl."""
 WHITE = ComputedImage("white", lambda: np.full((1, 1, 4), 255, np.uint8))
 _SRGB8_ALPHA8 = 0x8C43
 _FEW_RECORDS = 32
@@ -27,19 +27,19 @@ _MINIFY = {
 @dataclass(frozen=True)
 class Sampling:
     srgb: bool = True
-    """Whether the image is a colour, which the shader is to read as linear."""
+    """Whether the image is sRGB colour, which is converted to linear when sampled."""
     repeat_u: bool = True
     repeat_v: bool = True
     smooth_magnify: bool = True
     smooth_minify: bool = True
     mipmaps: Literal["none", "nearest", "linear"] = "linear"
     premultiplied: bool = False
-    """Whether colours are multiplied by alpha, so that those of clear pixels never show at an edge."""
+    """Whether colours are multiplied by alpha, so that transparent pixels do not bleed into edges."""
 
 
 @cache
 def _premultiplied() -> NDArray[np.uint8]:
-    """By alpha and sRGB level: the level of that share of its light."""
+    """A lookup table, indexed by alpha and sRGB value, that premultiplies in linear space."""
     levels = np.arange(256) / 255
     return np.asarray(np.round(to_srgb(levels[:, None] * to_linear(levels)) * 255), np.uint8)
 
@@ -82,11 +82,11 @@ class TableTexture:
     """Records of 32-bit words that shaders read by index with include/table.glsl: GL 3.3 has no storage buffers."""
 
     def __init__(self, ctx: moderngl.Context, texels: int = 1) -> None:
-        """`texels` is the size of a record, in fours of words, and a power of two."""
+        """`texels` is the size of a record, in texels of four words. It must be a power of two."""
         self._ctx, self._texels = ctx, texels
         self._in_row = TABLE_WIDTH // texels
         self.words = np.zeros((self._in_row, texels * 4), np.uint32)
-        """Replaced when it grows."""
+        """The CPU copy of the records. The array is replaced when the table grows."""
         self._texture = blank_texture(ctx, (TABLE_WIDTH, 1), 4, "u4")
 
     @property
@@ -106,7 +106,7 @@ class TableTexture:
         self._texture.write(self.words)
 
     def upload(self, records: NDArray[np.intp]) -> None:
-        """Send the listed records, which are in rising order."""
+        """Upload the listed records, which must be in ascending order."""
         if len(records) > _FEW_RECORDS:
             self.upload_range(int(records[0]), int(records[-1]) + 1)
             return
@@ -115,7 +115,7 @@ class TableTexture:
             self._texture.write(self.words[record], (column * self._texels, row, self._texels, 1))
 
     def replace(self, values: NDArray[Any]) -> None:
-        """Send an array of any shape, as the first records."""
+        """Upload an array of any shape, starting at the first record."""
         words = np.ascontiguousarray(values).reshape(-1).view(np.uint32)
         records = -(-len(words) // self.words.shape[1])
         self.reserve(records)

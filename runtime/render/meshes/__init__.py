@@ -1,1 +1,1 @@
-"""What the mesh pass keeps: geometry and materials on the GPU, and packed arrays of the objects that use them."""
+"""The mesh pass: geometry and materials on the GPU, and packed arrays of the instances that use them."""

@@ -1,4 +1,4 @@
-"""From a list of slots to GL calls. With thousands of distinct meshes, this loop is most of a frame."""
+"""Turns lists of instance slots into GL draw calls. With thousands of distinct meshes, this dominates a frame."""
 
 from __future__ import annotations
 
@@ -20,19 +20,19 @@ from .material_blocks import BLOCK_BYTES
 
 _MATERIAL_BLOCK = BLOCKS["Material"]
 _SLOT_LOCATION = 8
-"""Of the one attribute that an instance has: its slot in the tables."""
+"""The location of the only per-instance attribute: the instance's slot in the table textures."""
 
 Facing = tuple[str | None, str]
 
 
 @cache
 def facing_of(culled: str | None, mirrored: int) -> Facing:
-    """The side that is culled, if any, and the winding of the front. Equal ones are one object."""
+    """The culled face, if any, and the front-face winding. Cached, so that results can be compared by identity."""
     return culled, "cw" if mirrored else "ccw"
 
 
 class Call(NamedTuple):
-    """One part of a batch, as one stage draws it."""
+    """The state of one draw call: one submesh of a batch, in one render stage."""
 
     facing: Facing
     uniforms: moderngl.Buffer
@@ -43,7 +43,7 @@ class Call(NamedTuple):
 
 
 class Calls(dict[int, tuple[Call, ...]]):
-    """By batch, worked out when it is first drawn."""
+    """The draw calls of each batch, built when the batch is first drawn."""
 
     def __init__(self, make: Callable[[int], list[Call]]) -> None:
         self._make = make
@@ -53,20 +53,23 @@ class Calls(dict[int, tuple[Call, ...]]):
 
 
 class DrawList:
-    """Slots in a buffer, and the runs of them that share a batch."""
+    """A GPU buffer of instance slots, split into runs that share a batch."""
 
     def __init__(self, graphics: Graphics, resources: Resources, every_slot: moderngl.Buffer) -> None:
-        """`every_slot` counts from 0. A run of one is read from there, where it stays put as the list changes."""
+        """`every_slot` is a buffer holding 0, 1, 2 and so on.
+
+        A run of one instance reads its slot from there, so that its binding stays the same when the list changes.
+        """
         self._ctx, self._every_slot = graphics.ctx, every_slot
         self._buffer: moderngl.Buffer = resources.own(graphics.ctx.buffer(reserve=4, dynamic=True))
         self._prefabs: list[tuple[moderngl.Buffer, int]] = []
         self.slots: Slots = np.zeros(0, np.intp)
         self.runs: list[tuple[int, int, int]] = []
-        """The batch, the first place in `slots`, and the count."""
+        """For each run: the batch, the start index in `slots`, and the count."""
         self.made_for: object = None
 
     def fill(self, slots: Slots, batches: NDArray[np.int32]) -> None:
-        """`batches` has one entry for each of `slots`."""
+        """Set the slots to draw. `batches` gives the batch of each."""
         self.slots, self.runs, self._prefabs = slots, [], []
         if len(slots):
             self._buffer.orphan(len(slots) * 4)
@@ -88,7 +91,7 @@ class DrawList:
                 uniforms.bind_to_uniform_block(_MATERIAL_BLOCK, uniforms_offset, BLOCK_BYTES)
                 for unit, texture in textures:
                     texture.use(unit)
-                # Binding has the driver check the array again, which costs more than the draw.
+                # Skip redundant binds: each makes the driver revalidate the array, which costs more than the draw.
                 if array.extra != source:
                     buffer, offset = array.extra = source
                     array.bind(_SLOT_LOCATION, "i", buffer, "1i", offset, 4, 1)

@@ -1,4 +1,4 @@
-"""Which instances a view or a light sees, in batches that are each drawn at once."""
+"""Frustum culling: the instances that a view or a light sees, grouped into batches for instanced drawing."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .instances import Instances
 
 
 class Culling:
-    """A list is made again only when the scene or the view has changed, and not even then while all is in view."""
+    """Caches culled draw lists. A list is rebuilt when the scene or view changes, unless everything is in view."""
 
     def __init__(self, graphics: Graphics, resources: Resources, instances: Instances) -> None:
         self._instances = instances
@@ -55,7 +55,7 @@ class Culling:
         if context.hidden is not self._hidden:
             self._hidden, self._hidings = context.hidden, self._hidings + 1
         instances, whole = self._instances, self._whole[casters]
-        # While some are hidden, a slot that passes to another object may change sides.
+        # While objects are hidden, include the instance version: a slot reused by another object may change visibility.
         key = instances.grouping_version, self._hidings, len(context.hidden) and instances.version
         if whole.made_for != key:
             whole.made_for, count = key, len(instances.table.items)
@@ -66,7 +66,7 @@ class Culling:
                 drawn &= context.shown(instances.table.rows)
             slots = np.flatnonzero(drawn)
             batches = instances.batches[slots]
-            # numpy sorts small integers by radix.
+            # Use the smallest integer type, because numpy radix-sorts small integers.
             order = np.argsort(batches.astype(np.min_scalar_type(batches.max(initial=0))), kind="stable")
             whole.fill(slots[order], batches[order])
         return whole

@@ -1,4 +1,4 @@
-"""Objects with one mesh and one material form a group, which is drawn with one call for each of its parts."""
+"""Groups of objects that share a mesh and a material. A group takes one draw call per submesh."""
 
 from __future__ import annotations
 
@@ -30,13 +30,13 @@ class Group:
 
     @cached_property
     def box(self) -> tuple[float, ...]:
-        """The centre and the half size of the mesh as it was modelled."""
+        """The centre and half size of the undeformed mesh."""
         low, high = np.nan_to_num(self.mesh.bounds)
         return (*((low + high) / 2).tolist(), *((high - low) / 2).tolist())
 
     @cached_property
     def morph_reach(self) -> Floats:
-        """(targets, 3): the furthest that each target moves a vertex."""
+        """(targets, 3): the largest vertex displacement of each morph target."""
         reach = np.zeros((self.target_count, 3))
         for primitive in self.mesh.primitives:
             for row, target in zip(reach, primitive.targets, strict=False):
@@ -63,7 +63,7 @@ class Groups:
         self._blocks = MaterialBlocks(graphics, resources)
         self.all: list[Group] = []
         self.blended: set[int] = set()
-        """Those with a see-through part."""
+        """The indices of the groups that have an alpha-blended submesh."""
         self._indices: dict[tuple[str, str, str, bool], int] = {}
         self._versions: dict[int, tuple[int, ...]] = {}
         self._assets_version = assets.version
@@ -80,7 +80,7 @@ class Groups:
         return self._indices[key]
 
     def retire_outdated(self) -> list[int]:
-        """Stop handing out the groups that were made from an asset that has changed, and give their indices."""
+        """Stop reusing the groups whose assets have changed, and return their indices for `release`."""
         if self._assets_version == self._assets.version:
             return []
         self._assets_version, versions = self._assets.version, self._assets.versions

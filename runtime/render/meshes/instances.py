@@ -1,4 +1,4 @@
-"""Every MeshRenderer of a scene as packed arrays by slot, which are touched only where something changed."""
+"""Per-instance data of a scene's MeshRenderers, in packed arrays indexed by slot and updated incrementally."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from .poses import Poses, morph_margin
 from .submeshes import UNITS
 
 _NO_STYLE = (-1, 0, *(0.0,) * 16)
-"""A look is the group, whether it casts shadows, the local box, then its record as far as the id."""
+"""The style of an undrawn slot. A style is: group, casts shadows, local box, then the `_styles` record up to the id."""
 _COLOR, _EMISSION, _STRENGTH = slice(8, 11), slice(12, 15), slice(15, 16)
 
 
@@ -31,20 +31,20 @@ class Instances:
         self.table = self._watcher.table
         self._placements = resources.own(TableTexture(graphics.ctx, 4))
         self._styles = resources.own(TableTexture(graphics.ctx, 4))
-        """Colour; emission; metalness, roughness and the id; where the joints and weights start."""
+        """One record per slot: colour; emission; metalness, roughness and object id; joint and weight offsets."""
         self._poses = Poses(graphics, resources, graph)
         self.every_slot = resources.own(graphics.ctx.buffer(reserve=4))
         self._group = np.zeros(0, np.int32)
         self._local_boxes = np.zeros((0, 6), np.float32)
         self.casts = np.zeros(0, np.bool_)
         self.batches = np.zeros(0, np.int32)
-        """Twice the group, plus one if mirrored; -1 for a slot that is not drawn."""
+        """The batch of each slot: group * 2, plus 1 if mirrored, or -1 if it is not drawn."""
         self.boxes = np.zeros((6, 0))
-        """The centres and half sizes in the world."""
+        """The world-space bounding box of each slot: centre and half size."""
         self.version = 0
-        """Changes with `boxes`."""
+        """Increases when `boxes` changes."""
         self.grouping_version = 0
-        """Changes with `batches` and `casts`."""
+        """Increases when `batches` or `casts` changes."""
 
     def sync(self) -> None:
         changed, slots = self._watcher.changed(), self._watcher.moved()
@@ -93,7 +93,7 @@ class Instances:
         self.every_slot.write(np.arange(len(self.batches), dtype=np.int32))
 
     def _restyle(self, slots: NDArray[np.intp]) -> None:
-        """Components with equal fields are worked out once."""
+        """Recompute the styles of these slots, once for each distinct set of field values."""
         items, poses, groups = self.table.items, self._poses, self._groups.all
         styles: list[tuple[float, ...]] = [_NO_STYLE]
         known: dict[Any, int] = {}

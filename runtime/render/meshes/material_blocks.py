@@ -1,11 +1,11 @@
-"""The uniform blocks of all materials, many to a buffer: a driver binds another part of one sooner than a new one."""
+"""Material uniform blocks, packed many to a buffer: binding another range is cheaper than binding another buffer."""
 
 import moderngl
 
 from ..graphics import Graphics, Resources
 
 BLOCK_BYTES = 21 * 16
-"""Of the Material block in include/material.glsl."""
+"""The size of the Material block in include/material.glsl."""
 _IN_A_BUFFER = 256
 
 
@@ -21,7 +21,7 @@ class MaterialBlocks:
         self._spare.append(place)
 
     def add(self, block: bytes) -> tuple[moderngl.Buffer, int]:
-        """The buffer that it is written to, and its offset there."""
+        """Store a block, and return its buffer and offset."""
         if self._spare:
             buffer, offset = self._spare.pop()
             buffer.write(block, offset)

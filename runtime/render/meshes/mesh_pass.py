@@ -33,7 +33,8 @@ class MeshPass(Pass):
         if outdated:
             self._calls, self._filtering = {}, (0, 0)
         self._instances.sync()
-        # Only now, so that the textures and buffers that did not change are not sent again.
+        # Release old groups only after their replacements exist, so that unchanged textures and buffers are not
+        # uploaded again.
         for group in outdated:
             self._groups.release(group)
 
@@ -82,7 +83,7 @@ class MeshPass(Pass):
 
 
 def _shadow_calls(groups: Groups, from_lamp: bool, batch: int) -> list[Call]:
-    # Culled so that a lamp shines out of the bulb that it is in.
+    # Cull back faces for point and spot lights, so that a light inside a bulb mesh still shines out.
     return [
         submesh.call(None, facing_of("back" if from_lamp and not submesh.double_sided else None, batch & 1))
         for submesh in groups.all[batch >> 1].submeshes
@@ -90,7 +91,7 @@ def _shadow_calls(groups: Groups, from_lamp: bool, batch: int) -> list[Call]:
 
 
 def _picture_calls(groups: Groups, lighting: tuple[str, ...], wireframe: bool, blended: bool, batch: int) -> list[Call]:
-    # The far side of a see-through surface goes first.
+    # Draw the back faces of a double-sided blended surface first.
     both_sides = ("front", "back") if blended and not wireframe else (None,)
     return [
         submesh.call(lighting, facing_of(culled, batch & 1))

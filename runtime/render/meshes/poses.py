@@ -38,7 +38,7 @@ def morph_margin(renderer: MeshRenderer, group: Group) -> Floats:
 
 
 class Poses:
-    """The table holds three texels for each joint of each object, then one for each weight."""
+    """The pose table: three texels for each joint of each object, then one for each morph weight."""
 
     def __init__(self, graphics: Graphics, resources: Resources, graph: Graph) -> None:
         self._graph = graph
@@ -61,7 +61,7 @@ class Poses:
         self._needs_layout = self._needs_weights = True
 
     def sync(self, rows: Rows, styles: TableTexture, boxes: Floats) -> bool:
-        """Send the table, put the boxes of skinned slots round their joints, and say whether any may have moved."""
+        """Upload the table and fit skinned slots' boxes to their joints. Return whether any box may have changed."""
         if not self.posed:
             return False
         if self._needs_layout:

@@ -33,7 +33,7 @@ _MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": mo
 
 
 class Geometry:
-    """A primitive's buffers, which every material and scene on the context shares."""
+    """A primitive's GPU buffers, shared by every material and scene on the context."""
 
     def __init__(self, ctx: moderngl.Context, primitive: Primitive) -> None:
         self._ctx, self._mode = ctx, _MODES[primitive.mode]
@@ -90,13 +90,13 @@ class Submesh:
             material.occlusion_texture,
             material.emissive_texture,
         ]
-        # A missing colour map shows as a placeholder. Any other is left out.
+        # An unreadable colour map shows as the placeholder. Any other unreadable map is ignored.
         maps[1:] = [each if each and readable_pixels(each.image) is not None else None for each in maps[1:]]
         self.maps = [(unit, _texture(resources, each, unit in (0, 4))) for unit, each in enumerate(maps) if each]
         detailed = any(maps[1:])
         self._textures: list[tuple[int, moderngl.Texture | TableTexture]] = [*self.maps]
         if detailed:
-            # The shader ignores what it reads from these, but each sampler needs a whole texture.
+            # The shader ignores these, but every sampler must have a complete texture bound.
             spare = [(unit, resources.texture(None, srgb=unit in (0, 4))) for unit in range(5) if not maps[unit]]
             self._textures += spare
         if self._geometry.morphs:
@@ -110,7 +110,7 @@ class Submesh:
         self._shadow_defines = deformed + ("DEPTH_ONLY",) + (*colors, "CUTOUT") * cutout
 
     def call(self, lighting: tuple[str, ...] | None, facing: Facing) -> Call:
-        """For a picture with these defines or, with None, for a shadow map."""
+        """The draw call for the colour pass with the `lighting` defines, or for a shadow map if `lighting` is None."""
         if lighting is None:
             program = self._graphics.program("mesh.vert", "mesh_shadow.frag", *self._shadow_defines)
         else:
