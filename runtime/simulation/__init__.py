@@ -1,1 +1,1 @@
-"""Frame order, scripts, collision, bodies, animation and input. No GL."""
+"""The simulation step, systems, scripts, timers and input. No GL."""

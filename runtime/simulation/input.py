@@ -1,4 +1,4 @@
-"""Keys, mouse and named axes. A window, a replay and a test all feed it through the same few calls."""
+"""Keys, mouse and named axes. Windows, replays and tests all feed input through the same event queue."""
 
 from collections.abc import Callable, Iterable
 from string import ascii_lowercase, digits
@@ -25,7 +25,7 @@ KEYS = (
     *(f"keypad_{digit}" for digit in digits),
     *_NAMED_KEYS.split(),
 )
-"""Named by their place on a US keyboard, so that WASD is the same cross on every layout."""
+"""Keys are named by their position on a US keyboard, so that WASD is in the same place on every layout."""
 BUTTONS = frozenset((*KEYS, *MOUSE_BUTTONS))
 _EITHER_SIDE = {name: (f"left_{name}", f"right_{name}") for name in ("shift", "ctrl", "alt", "super")}
 
@@ -35,16 +35,16 @@ Event = tuple[EventKind, str | float, float]
 
 
 class InputFeed:
-    """The engine's side of an Input: the events that wait for the next step."""
+    """The engine's side of an Input: the queue of events for the next step."""
 
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.sample: Callable[[], None] = self.events.clear
-        """Takes them in, as a step begins."""
+        """Applies the queued events. Called at the start of each step."""
 
 
 class Input:
-    """What is fed in between steps takes effect when the next one begins, and stays the same all through it."""
+    """Keyboard and mouse state. Input takes effect at the start of the next step, and is constant during it."""
 
     def __init__(self, feed: InputFeed) -> None:
         self._bindings: dict[str, tuple[str, ...]] = {**{name: (name,) for name in BUTTONS}, **_EITHER_SIDE}
@@ -66,11 +66,11 @@ class Input:
         return not (self._down.isdisjoint(buttons) and self._pressed.isdisjoint(buttons))
 
     def pressed(self, name: str) -> bool:
-        """Whether it went down since the step before."""
+        """Whether the button was pressed since the previous step."""
         return not self._pressed.isdisjoint(self._buttons(name))
 
     def released(self, name: str) -> bool:
-        """Whether it came up since the step before."""
+        """Whether the button was released since the previous step."""
         return not self._released.isdisjoint(self._buttons(name))
 
     def axis(self, name: str) -> float:
@@ -105,7 +105,7 @@ class Input:
 
     @property
     def mouse_captured(self) -> bool:
-        """Set it to hide the cursor and read `mouse_motion` without end. Escape frees the cursor until a click."""
+        """Set it to hide the cursor and get unbounded `mouse_motion`. Escape frees the cursor until the next click."""
         return self._mouse_captured
 
     @mouse_captured.setter
@@ -128,11 +128,11 @@ class Input:
         self._bindings[name] = self._all_of(buttons)
 
     def bind_axis(self, name: str, negative: str | Iterable[str], positive: str | Iterable[str]) -> None:
-        """Define an axis by the buttons that pull it each way: `bind_axis("turn", "q", "e")`."""
+        """Define an axis by its negative and positive buttons: `bind_axis("turn", "q", "e")`."""
         self._axes[text(name, "name")] = self._all_of(negative), self._all_of(positive)
 
     def press(self, name: str) -> None:
-        """Hold a button down until `release`. Of a bound name, that is the first button."""
+        """Hold a button down until `release`. For a bound name, this presses its first button."""
         self._queue.append(("button", self._buttons(name)[0], 1))
 
     def release(self, name: str) -> None:
@@ -145,13 +145,13 @@ class Input:
         self.release(name)
 
     def set_axis(self, name: str, value: float) -> None:
-        """Hold an axis at a value, whatever its buttons say, until it is set to 0."""
+        """Hold an axis at a value, overriding its buttons, until it is set to 0."""
         if abs(finite(value, "An axis")) > 1:
             raise InvalidValueError(f"An axis goes from -1 to 1, not to {value}.")
         self._queue.append(("axis", text(name, "name"), float(value)))
 
     def move_mouse(self, x: float, y: float) -> None:
-        """Put the cursor on a pixel of the view. The way there counts as `mouse_motion`."""
+        """Move the cursor to a pixel of the view. The movement counts as `mouse_motion`."""
         self._queue.append(("position", finite(x, "x"), finite(y, "y")))
 
     def scroll(self, notches: float) -> None:

@@ -1,4 +1,4 @@
-"""The order of a step."""
+"""The simulation step: the order in which input, scripts, timers and systems run."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -69,12 +69,12 @@ class Simulation:
     def send(self, obj: GameObject, hook: str, *arguments: Any) -> None:
         """Call a hook of each script on an object, which may be destroyed but not yet freed.
 
-        Within a step this never raises: a failure waits for the step's end, so no system is left halfway.
+        Within a step this never raises: the error is deferred to the end of the step, so that no system is interrupted.
         """
         self.scripts.send(obj, hook, *arguments)
 
     def call(self, obj: GameObject, function: Callable[..., object], *arguments: Any) -> bool:
-        """Call a user's function as a hook of `obj` is called, and say whether it ended well."""
+        """Call a user's function with the error handling of a hook on `obj`. Return whether it succeeded."""
         owner, _, name = getattr(function, "__qualname__", type(function).__name__).partition(".")
         return self.scripts.call(obj, owner if name else "", name or owner, function, arguments)
 
@@ -83,7 +83,7 @@ class Simulation:
         return self.scripts.loader.load_class(key)
 
     def reload_scripts(self, files: Sequence[str]) -> bool:
-        """Says whether any of the files was in use."""
+        """Reload changed script files. Return whether any of them was in use."""
         reloaded = self.scripts.reload(files)
         self.timers.follow_reload()
         return reloaded
@@ -96,7 +96,7 @@ class Simulation:
                 self.timings.begin_step()
             self.steps += 1
             self.input_feed.sample()
-            # Both hold for the whole step, so that it does not matter which script changes them.
+            # Read both once per step, so that it does not matter which script changes them.
             paused, scaled = self.paused, dt * self.time_scale
             for system in () if paused else self.active_systems(*Phase):
                 system.begin_step()
@@ -114,7 +114,7 @@ class Simulation:
                 self._end_phase("update")
                 self._run_systems(scaled, *_BEFORE_LATE_UPDATE)
                 scripts.run(late, "late_update", scaled)
-                # What was spawned in this step can already be hit.
+                # Load the scripts of objects spawned in this step, so that they get this step's collision hooks.
                 scripts.wake_all()
                 self._end_phase("late update")
                 self.graph.transforms.propagate()
@@ -126,7 +126,10 @@ class Simulation:
 
     @contextmanager
     def _running(self) -> Iterator[list[ScriptError]]:
-        """While scene code runs nothing is an edit, ids repeat, and the first failure waits for the end."""
+        """The context for running scene code.
+
+        Changes are not recorded as edits, new ids are deterministic, and the first script error is raised on exit.
+        """
         if self.stepping:
             raise InvalidValueError("A scene cannot be stepped from inside its own step.")
         graph = self.graph
@@ -146,7 +149,7 @@ class Simulation:
             self.timings.end_phase(name)
 
     def _pass_time(self, dt: float) -> None:
-        # A compensated sum, so that sixty steps come to exactly one second.
+        # Kahan summation, so that sixty steps add up to exactly one second.
         corrected = dt - self._time_error
         total = self.time + corrected
         self._time_error, self.time = total - self.time - corrected, total
@@ -157,7 +160,7 @@ class Simulation:
             self.call(call.owner.object, callback)
 
     def active_systems(self, *phases: Phase) -> Iterator[System]:
-        """In order, those that exist or that the scene now needs."""
+        """The systems of these phases, in order: those already created, and those that the scene now needs."""
         tables, made = self.graph.tables, self._made
         for phase, name, target, serves in registry().systems:
             if phase in phases and (name in made or tables.holds(serves)):
@@ -174,7 +177,7 @@ class Simulation:
             system.send_exits()
 
     def _free_destroyed(self) -> None:
-        """An exit or an `on_destroy` may destroy more, which goes in a further round."""
+        """Free destroyed objects. This loops, because an exit hook or `on_destroy` may destroy more."""
         while self._doomed:
             count = len(self._doomed)
             self._send_exits()
@@ -191,7 +194,7 @@ class Simulation:
                 self._enter_next_level()
 
     def _enter_next_level(self) -> None:
-        """The graph stays the same one, so that every system, renderer and panel follows by itself."""
+        """Switch to the pending level, if any. The graph is reused, so systems, renderers and panels stay attached."""
         if self._next_level is None:
             return
         (records, path), root = self._next_level, self.graph.root

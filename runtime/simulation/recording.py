@@ -1,4 +1,4 @@
-"""The input of a run: taking it down, and the `*.replay.json` file that holds it."""
+"""Input recording, and the `*.replay.json` file format."""
 
 import hashlib
 from typing import Annotated
@@ -36,23 +36,23 @@ class Recording(Struct, kw_only=True):
     format: str = FORMAT
     version: int = VERSION
     scene: Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
-    """Absolute here, and relative in the file."""
+    """The scene's path: absolute in memory, and relative in the file."""
     seed: int = 0
     dt: Annotated[float, Meta(gt=0, le=1)] = 1 / 60
     steps: Step = 0
     events: list[tuple[Step, EventKind, str | Number, Number]] = []
-    """Each with the number of steps that came before it."""
+    """The input events, each preceded by the number of steps run before it."""
     checks: list[tuple[Step, str]] = []
-    """The fingerprint of the scene after that many steps."""
+    """Pairs of a step count and the scene's fingerprint after that many steps."""
 
 
 def fingerprint(simulation: Simulation) -> str:
-    """A hash of the time, the random numbers, and every bit of every active object's world matrix."""
+    """A hash of the time, the random generator's state, and the exact world matrix of every active object."""
     graph = simulation.graph
     graph.transforms.propagate()
     columns = graph.transforms.columns
     ids, rows = columns.ids, np.flatnonzero(columns.active_in_hierarchy[: len(graph.transforms.owners)])
-    # By id, because an object's row depends on the history of the whole scene.
+    # Sort by id, because an object's row depends on the scene's edit history.
     rows = rows[np.argsort(ids[rows])]
     digest = hashlib.sha256(repr((simulation.time, simulation.random.getstate())).encode())
     digest.update(columns.world[rows].tobytes())
@@ -60,7 +60,7 @@ def fingerprint(simulation: Simulation) -> str:
 
 
 class Recorder:
-    """Steps a scene that has not been stepped yet, and notes the input that it was given."""
+    """Steps a scene and records its input. The scene must not have been stepped before."""
 
     def __init__(self, simulation: Simulation, scene_file: str, seed: int, dt: float) -> None:
         self.recording = Recording(scene=scene_file, seed=seed, dt=dt)
@@ -73,7 +73,7 @@ class Recorder:
         recording, queue = self.recording, self._simulation.input_feed.events
         if recording.steps >= MAX_STEPS:
             raise InvalidValueError(f"A recording cannot be longer than {MAX_STEPS:,} steps.")
-        # What scripts press, they will press again in the replay.
+        # Skip events queued by scripts: the scripts will queue them again in the replay.
         recording.events += [(recording.steps, *event) for event in queue[self._fed_by_scripts :]]
         try:
             recording.steps += 1
@@ -97,7 +97,7 @@ class Recorder:
 
 
 def write_recording(recording: Recording, path: str) -> None:
-    """A line an event, so that a run can be cut short or mended by hand."""
+    """Write one event per line, so that a recording can be truncated or edited by hand."""
     header = msgspec.structs.asdict(recording) | {"scene": write_path(recording.scene, base_folder(path))}
     events, checks = (b",\n".join(map(msgspec.json.encode, header.pop(key))) for key in ("events", "checks"))
     write_file(
@@ -112,7 +112,7 @@ def read_recording(path: str) -> Recording:
         raise FormatError(f'{path} is not a replay: it lacks "format": "{FORMAT}".')
     if header.version != VERSION:
         raise FormatError(f"{path} has replay version {shown(header.version)}, and this Greenroom reads {VERSION}.")
-    # Not strict, so that 60.0 is taken for 60.
+    # Not strict, so that 60.0 is accepted as 60.
     recording: Recording = decode_json(data, path, msgspec.json.Decoder(Recording, strict=False).decode)
     for number, event in enumerate(recording.events, 1):
         if fault := _fault(*event[1:]):

@@ -1,4 +1,4 @@
-"""What gives a family of components its behaviour."""
+"""The base class of systems, which update one family of components each step."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Phase(enum.IntEnum):
-    """The order of systems in a step. `late_update` and settling come before COLLISIONS."""
+    """The order of systems in a step. `late_update` and transform propagation come just before COLLISIONS."""
 
     ACTIONS = enum.auto()
     ANIMATORS = enum.auto()
@@ -24,7 +24,7 @@ class Phase(enum.IntEnum):
 
 
 def warm_up(*, wait: bool = False) -> None:
-    """Ready every system's kernels: now, or in the background while they run as Python."""
+    """Compile every system's kernels: now if `wait`, otherwise in the background while they run as Python."""
 
     def import_systems() -> None:
         for each in registry().systems:
@@ -38,20 +38,20 @@ def warm_up(*, wait: bool = False) -> None:
 
 
 class System:
-    """A scene makes one when it first steps with a component that the system serves, or when that component asks."""
+    """Updates one family of components. Created when a scene first steps with one, or when a component needs it."""
 
     def __init__(self, simulation: Simulation) -> None:
         self.simulation = simulation
         self.graph: Graph = simulation.graph
 
     def begin_step(self) -> None:
-        """A step begins, and no script has run in it yet."""
+        """Called at the start of a step, before any script runs."""
 
     def update(self, dt: float) -> None:
         raise NotImplementedError
 
     def send_exits(self) -> None:
-        """Destroyed objects are about to be freed: send whatever is still owed about them."""
+        """Called before destroyed objects are freed, to send any pending exit events about them."""
 
     def end_root(self) -> None:
-        """The level ends. Its root is never destroyed, so end here what the root's components have going."""
+        """Called when the level ends. The root is never destroyed, so stop its components' activity here."""

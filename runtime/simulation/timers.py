@@ -1,4 +1,4 @@
-"""The calls that wait for game time to pass."""
+"""The queue of calls scheduled in game time."""
 
 import heapq
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
 
 _SLACK = 1e-9
-"""So that half a second is thirty steps, however the sums are rounded."""
+"""A tolerance for rounding, so that half a second is always thirty steps."""
 
 
 @dataclass(slots=True)
@@ -28,20 +28,20 @@ class ScheduledCall:
 class Timers:
     def __init__(self) -> None:
         self._heap: list[tuple[float, int, ScheduledCall, float, int]] = []
-        """When it is due, a serial number, the timer, when it was first due, and how often it has been since."""
+        """Entries are (due time, serial number, timer, first due time, repeats so far)."""
         self._serials = count()
         self._sweep_at = 64
 
     def add(self, timer: ScheduledCall, first: float, laps: int = 0) -> None:
         if len(self._heap) >= self._sweep_at:
-            # A long wait would otherwise keep its destroyed script in memory.
+            # Drop dead timers now and then, or one with a long delay would keep its destroyed script in memory.
             self._heap = sorted(entry for entry in self._heap if entry[2].pending)
             self._sweep_at = len(self._heap) * 2 + 64
-        # Multiplied, because the rounding of a running sum would in time put calls a step late.
+        # Multiply, because the rounding error of a running sum would eventually make calls a step late.
         heapq.heappush(self._heap, (first + laps * timer.period, next(self._serials), timer, first, laps))
 
     def due(self, now: float) -> Iterator[ScheduledCall]:
-        """The timers whose time has come, earliest first. One that is added meanwhile waits for the next call."""
+        """The timers that are due, earliest first. One added during iteration waits for the next call."""
         found = []
         while self._heap and self._heap[0][0] <= now + _SLACK:
             _, _, timer, first, laps = heapq.heappop(self._heap)
@@ -51,7 +51,7 @@ class Timers:
         return (timer for timer in found if timer.pending)
 
     def follow_reload(self) -> None:
-        """Point calls to scripts' methods at the code that those scripts have now."""
+        """After a reload, rebind callbacks that are methods to their scripts' new code."""
         for _, _, timer, _, _ in self._heap:
             if isinstance(method := timer.callback, MethodType):
                 timer.callback = getattr(method.__self__, method.__name__, method)

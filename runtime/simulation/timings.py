@@ -1,11 +1,11 @@
-"""Where the time of steps goes, for a profiler."""
+"""Step timings, for profiling."""
 
 from collections import defaultdict
 from time import perf_counter
 
 
 class Timings:
-    """Assign one to `Simulation.timings` to measure. It sums seconds over `steps` steps, in the order of a step."""
+    """Seconds per phase and per script, summed over `steps` steps. Assign one to `Simulation.timings` to measure."""
 
     def __init__(self) -> None:
         self.steps = 0

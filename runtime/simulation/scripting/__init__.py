@@ -1,1 +1,1 @@
-"""Users' scripts: loading them, calling their hooks, and saying where they failed."""
+"""User scripts: loading them, calling their hooks, and reporting their errors."""

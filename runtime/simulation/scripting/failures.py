@@ -1,4 +1,4 @@
-"""Turning what a user's code raised into an error that names the object, the file and the line."""
+"""Wraps an exception from user code in a ScriptError that names the object, the file and the line."""
 
 import site
 import sysconfig
@@ -12,14 +12,14 @@ _PACKAGE_FOLDER = dirname(dirname(dirname(__file__)))
 
 
 def _is_users(file: str) -> bool:
-    """The samples count as the user's."""
+    """Whether a file is user code rather than a library's. The sample scenes count as user code."""
     libraries = _PACKAGE_FOLDER, site.getusersitepackages(), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
     others = "<", *(join(folder, "") for folder in libraries)
     return file.startswith(join(_PACKAGE_FOLDER, "scenes", "")) or not file.startswith(others)
 
 
 def _place(error: BaseException) -> tuple[str, int]:
-    """The innermost line that the user wrote."""
+    """The file and line of the innermost frame in user code."""
     if isinstance(error, SyntaxError) and error.filename and _is_users(error.filename):
         return error.filename, error.lineno or 0
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
@@ -27,7 +27,10 @@ def _place(error: BaseException) -> tuple[str, int]:
 
 
 def script_error(error: BaseException, doing: str, obj: GameObject | None = None) -> ScriptError:
-    """`doing` is such as "Spin.update". An error that already has its place only gains the object."""
+    """Wrap an exception in a ScriptError. `doing` names the call, such as "Spin.update".
+
+    A ScriptError that has no object yet keeps its file and line.
+    """
     if isinstance(error, ScriptError) and not error.object_id:
         what, file, line, cause = str(error), error.file, error.line, error.__cause__
     else:
@@ -41,7 +44,7 @@ def script_error(error: BaseException, doing: str, obj: GameObject | None = None
 
 
 def users_traceback(error: ScriptError) -> str:
-    """How the script came to fail, without Greenroom's own calls."""
+    """The traceback of the original exception, with only the frames in user code."""
     if error.__cause__ is None:
         return ""
     report = traceback.TracebackException.from_exception(error.__cause__)

@@ -1,7 +1,7 @@
-"""Python files beside a scene, as modules that belong to that scene alone.
+"""Loads a scene's Python files as modules private to that scene.
 
-They never go through `sys.path`, so two projects can each have a `player.py`, every run starts with fresh
-globals, and no `__pycache__` is written. A file that the program has imported for itself is used as it is.
+They bypass `sys.path`, so two projects can each have a `player.py`, every run starts with fresh globals, and no
+`__pycache__` is written. A file that the host program has already imported is reused.
 """
 
 import builtins
@@ -31,7 +31,10 @@ importing_script: ContextVar[str] = ContextVar("importing_script", default="")
 
 
 class _Forbidden(ScriptError):
-    """A file is not to be run. Unlike other failures it is not remembered, since leave may be given."""
+    """Running a file is not permitted.
+
+    Unlike other failures this is not cached, since permission may be given later.
+    """
 
 
 def is_forbidden(error: ScriptError) -> bool:
@@ -46,17 +49,17 @@ class Loader:
     def __init__(self, scene_folder: Callable[[], str]) -> None:
         self._scene_folder = scene_folder
         self._modules: dict[str, ModuleType] = {}
-        """By real path. A folder without a package file is listed under the one that it would have."""
+        """Modules by real path. A folder without `__init__.py` is keyed by the path that file would have."""
         self._importers: defaultdict[str, set[str]] = defaultdict(set)
         self._classes: dict[str, type | ScriptError] = {}
         self._changed: set[str] = set()
         self.objection: Callable[[str], str] = lambda file: ""
-        """Gives the reason why a file is not to be run, or "". It is asked about scripts and all that they import."""
+        """Returns why a file may not be run, or "" if it may. Called for scripts and the project files they import."""
         self.retired: weakref.WeakSet[type] = weakref.WeakSet()
-        """Classes whose file has been loaded again since."""
+        """Old versions of classes whose file has been reloaded."""
 
     def load_class(self, key: str) -> type:
-        """The class for `path:Class`. A failure is a ScriptError, and the same one until `reload`."""
+        """The class for `path:Class`. A failure raises ScriptError, and is cached until `reload`."""
         if key not in self._classes:
             file, _, name = key.rpartition(":")
             self._permit(file)
@@ -71,9 +74,9 @@ class Loader:
         return found
 
     def reload(self, files: Sequence[str]) -> bool:
-        """Load changed files again, and those that import them, and say if there were any.
+        """Reload changed files and the files that import them. Return whether any was loaded before.
 
-        If that raises, the old code stays, and the files are tried again with the next change.
+        If reloading raises, the old code stays in use, and the files are retried on the next change.
         """
         self._changed.update(map(os.path.realpath, files))
         stale = sorted(self._changed)
@@ -129,7 +132,7 @@ class Loader:
         stem = os.path.basename(folder) if is_package else name.partition(".")[0]
         module = _ScriptModule(f"{stem}_{zlib.crc32(os.fsencode(real)):08x}")
         module.__file__ = file
-        # Weakly, or `sys.modules` would keep the whole scene alive.
+        # Use a weak reference, or `sys.modules` would keep the whole scene alive.
         importing = partial(Loader._import, weakref.proxy(self), file)
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": importing}
         # Dataclasses, pickle and field declarations look a class's module up by name.
@@ -160,7 +163,7 @@ class Loader:
             return self._import_from(folder, importer, name, fromlist)
         top, folders = name.partition(".")[0], (own_folder, self._scene_folder())
         for folder in folders:
-            # A script called random.py still means Python's by `import random`.
+            # Skip the importer itself, so that `import random` in a script named random.py gets Python's module.
             if (file := _file_of(folder, top)) and os.path.isfile(file) and not os.path.samefile(file, importer):
                 return self._import_from(folder, importer, name, fromlist)
         for folder in folders:
@@ -194,7 +197,7 @@ class Loader:
 
 
 def _file_of(folder: str, name: str) -> str:
-    """Where a module of that name is in a folder, or "". A folder's package file need not exist."""
+    """The file of module `name` in a folder, or "". For a subfolder, its `__init__.py`, which need not exist."""
     package, plain = os.path.join(folder, name, _PACKAGE_FILE), os.path.join(folder, f"{name}.py")
     has_folder = os.path.isdir(os.path.dirname(package)) and _is_listed(folder, name)
     if os.path.isfile(plain) and _is_listed(folder, f"{name}.py") and not (has_folder and os.path.isfile(package)):
@@ -203,7 +206,7 @@ def _file_of(folder: str, name: str) -> str:
 
 
 def _has_in_plain_folder(folder: str, name: str, fromlist: Sequence[str] | None) -> bool:
-    """Whether the import names something inside one of the project's folders, or is of such a folder alone."""
+    """Whether the import names a subfolder of `folder`, or a module that exists in that subfolder."""
     top, *rest = name.split(".")
     if not _file_of(folder, top).endswith(_PACKAGE_FILE):
         return False
@@ -212,8 +215,9 @@ def _has_in_plain_folder(folder: str, name: str, fromlist: Sequence[str] | None)
 
 
 def _is_installed(name: str) -> bool:
-    """Whether Python has a module or a package of that name. A plain folder that it happens to find is neither:
-    on Windows its own `Scripts` and `Lib` are on its path.
+    """Whether Python has a module or a regular package of that name.
+
+    Namespace packages do not count: on Windows, Python's own `Scripts` and `Lib` folders are importable as such.
     """
     if name in sys.modules:
         spec = getattr(sys.modules[name], "__spec__", None)
@@ -222,14 +226,17 @@ def _is_installed(name: str) -> bool:
 
 
 def _is_listed(folder: str, name: str) -> bool:
-    """Windows and macOS would find Math.py for `import math`. Python's own import heeds letter case there too."""
+    """Whether the folder has this name in exactly this case.
+
+    Otherwise `import math` would find Math.py on Windows and macOS, where Python's own import is case-sensitive too.
+    """
     return any(normalize("NFC", entry) == name for entry in os.listdir(folder))
 
 
 def _imported_by_program(file: str, real: str) -> ModuleType | None:
     name = os.path.basename(file)
     for module in list(sys.modules.values()):
-        # Through `vars`, because a lazy module would answer `getattr` by importing.
+        # Use `vars`, because `getattr` would trigger a lazy module's import.
         theirs = vars(module).get("__file__") if type(module) is ModuleType else None
         if isinstance(theirs, str) and theirs.endswith(name) and os.path.realpath(theirs) == real:
             return module

@@ -1,4 +1,4 @@
-"""Which scripts a scene has, which of them have started, and the calling of their hooks."""
+"""Tracks a scene's scripts, starts them, and calls their hooks."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -26,20 +26,20 @@ def _defines(cls: type, hook: str) -> bool:
 
 
 def _place_in_scene(component: Component) -> tuple[int, tuple[bool, str, str]]:
-    """Slots would not do: they depend on which scripts a test has asked for before the first step."""
+    """A deterministic sort key. Slots will not do: they depend on which scripts were accessed before the first step."""
     return row_of(component.object), key_order(state_of(component).key)
 
 
 class Scripts:
-    """Scripts are listed by `id`, because a user's class may define equality."""
+    """Runs a scene's scripts. They are keyed by `id()`, because a user's class may define equality."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self.loader = Loader(lambda: graph.folder)
         self.seconds: defaultdict[str, float] | None = None
-        """Time spent by class, while someone measures."""
+        """Seconds spent in each script class, or None when not profiling."""
         self.failures: list[ScriptError] | None = None
-        """Collects a step's first failure. Outside a step it is raised."""
+        """Holds the first error of the current step. None outside a step, where errors are raised at once."""
         self._placeholders, self._scripts = graph.watch(Placeholder), graph.watch(Script)
         self._dormant: dict[int, Component] = {}
         self._by_slot: dict[int, Script] = {}
@@ -49,7 +49,7 @@ class Scripts:
         self._listeners: dict[str, set[int]] = {}
 
     def wake(self, placeholder: Component) -> Component:
-        """The script that a placeholder stands for, or the placeholder again if it cannot be loaded."""
+        """Load the script that a placeholder stands for. If loading fails, return the placeholder."""
         with suppress(ScriptError):
             return self.load(placeholder)
         return placeholder
@@ -70,7 +70,7 @@ class Scripts:
         return cls
 
     def wake_all(self) -> list[ScriptError]:
-        """Load every dormant script, and give the failures of those that are switched on."""
+        """Load every script that is still a placeholder. Return the errors of those that are enabled and active."""
         items, failures = self._placeholders.table.items, []
         for slot in self._placeholders.changed():
             self._dormant.pop(slot, None)
@@ -87,7 +87,7 @@ class Scripts:
         return failures
 
     def follow_table(self) -> None:
-        """Take in the scripts that have come and gone."""
+        """Update the bookkeeping for scripts that were added or removed."""
         items, new = self._scripts.table.items, []
         for slot in self._scripts.changed():
             script, former = items[slot], self._by_slot.get(slot)
@@ -96,7 +96,7 @@ class Scripts:
             self._by_slot.pop(slot, None)
             if former is not None and state_of(former).slot < 0 and id(former) in self._owners:
                 owner = self._owners[id(former)][1]
-                # A destroyed object's scripts still hear of its exits: `bury` drops those.
+                # A destroyed object's scripts still get its exit hooks, so leave those for `bury` to drop.
                 if owner.alive or not row_of(owner):
                     self._drop(former)
             if script is not None:
@@ -144,7 +144,7 @@ class Scripts:
                 self._start(script)
 
     def _start(self, script: Script) -> bool:
-        """One whose `start` raises is tried again in the next step, by when its file may be mended."""
+        """Call the script's `start`. If it raises, it is retried in the next step, as the file may have been fixed."""
         del self._waiting[id(script)]
         is_sound = self.call(script.object, "", type(script).__name__, check_script_hooks, (type(script),))
         if not (is_sound and self._call_hook(script, "start")):
@@ -197,7 +197,7 @@ class Scripts:
     def call(
         self, obj: GameObject, owner: str, name: str, function: Callable[..., object], arguments: Sequence[Any]
     ) -> bool:
-        """Run a user's code, and say whether it ended well."""
+        """Call user code, and return whether it succeeded."""
         seconds = self.seconds
         began = perf_counter() if seconds is not None else 0.0
         try:
@@ -217,7 +217,7 @@ class Scripts:
             self.failures.append(script_error(error, doing, obj))
 
     def bury(self, gone: list[GameObject]) -> None:
-        """Give the scripts of destroyed objects their last hook, and forget them."""
+        """Call `on_destroy` on the started scripts of destroyed objects, and stop tracking their scripts."""
         for obj in gone:
             for script in obj.components if components_of(obj) else ():
                 if isinstance(script, Script) and id(script) in self._owners:
@@ -226,7 +226,7 @@ class Scripts:
                     self._drop(script)
 
     def reload(self, files: Sequence[str]) -> bool:
-        """Give running scripts the code that is now in these files. They keep their fields and attributes."""
+        """Hot-reload these files. Running scripts get the new code, and keep their fields and attributes."""
         if not self.loader.reload(files):
             return False
         for component in self._graph.tables.components():
@@ -239,7 +239,7 @@ class Scripts:
         return True
 
     def _renew(self, component: Component) -> None:
-        """In place, so that whoever holds the script goes on holding it."""
+        """Switch a component to its reloaded class in place, so that references to it stay valid."""
         key, folder, data = state_of(component).key, self._graph.folder, state_of(component).data()
         try:
             cls = self._class_for(key)
@@ -248,7 +248,7 @@ class Scripts:
                 raise TypeError("It has another base class.")
             component.__class__ = cls
         except Exception:
-            # As a placeholder it keeps its data, and the next attempt to wake it says what is wrong.
+            # A placeholder keeps the data, and the next attempt to load it reports the error.
             rebind(component, Placeholder)
             return
         state_of(component).take(component_record(key, cls, data, folder))

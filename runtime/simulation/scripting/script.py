@@ -27,7 +27,7 @@ _HOOKS = (
 
 
 class Timer:
-    """A call that waits for its time. `Script.after` and `Script.every` make one."""
+    """A scheduled call, as returned by `Script.after` and `Script.every`."""
 
     __slots__ = ("_call",)
 
@@ -49,12 +49,12 @@ class Timer:
 
 
 class Script(Component, abstract=True):
-    """Behaviour. Subclass it, declare fields as annotated attributes, and define the hooks that you need."""
+    """The base class of scripts. Subclass it, declare fields as annotated attributes, and define the hooks you need."""
 
     __slots__ = ()
 
     runs_while_paused: ClassVar[bool] = False
-    """Set it in a class that must go on while `scene.paused`, such as a pause menu."""
+    """Set it in a class that must keep running while `scene.paused`, such as a pause menu."""
 
     def start(self) -> None:
         """Called once, before the script's first other hook."""
@@ -63,7 +63,7 @@ class Script(Component, abstract=True):
         """Called every step, with its length in seconds."""
 
     def late_update(self, dt: float) -> None:
-        """Called every step, after all updates, animators and bodies: the place to follow something."""
+        """Called every step, after all updates, animators and bodies. Use it to follow a moving object."""
 
     def on_collision_enter(self, hit: Hit) -> None:
         """The object has begun to touch `hit.other`."""
@@ -78,11 +78,11 @@ class Script(Component, abstract=True):
         """The last hook of a script that has started. Its object is destroyed, but can still be read."""
 
     def after(self, seconds: float, callback: Callable[[], object]) -> Timer:
-        """Call a function once, after that much game time, unless this script has gone by then."""
+        """Call a function once, after `seconds` of game time, unless this script has been removed by then."""
         return Timer(self, callback, finite(seconds, "seconds"), 0.0)
 
     def every(self, seconds: float, callback: Callable[[], object]) -> Timer:
-        """Call a function each time that much game time has passed, for as long as this script is there."""
+        """Call a function every `seconds` of game time, until this script is removed."""
         if finite(seconds, "seconds") < SHORTEST_PERIOD:
             raise InvalidValueError(f"A timer cannot repeat every {seconds:g} s. The least is {SHORTEST_PERIOD} s.")
         return Timer(self, callback, seconds, seconds)
