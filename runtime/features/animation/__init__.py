@@ -1,4 +1,4 @@
-"""Playing clips, 3D animators, and the state machines of characters."""
+"""Clip playback, 3D animators, and character state machines."""
 
 from greenroom.scene.registry import Registry
 from greenroom.simulation.system import Phase

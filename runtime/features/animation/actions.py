@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Action:
-    """One thing that a character does. Subclass it, set the attributes that apply, and define the hooks that you need.
+    """One state of a character's state machine. Subclass it, set the attributes that apply, and define its hooks.
 
     Each `Actions` component makes one instance of the class, with no arguments, and keeps it.
     """
@@ -32,15 +32,15 @@ class Action:
     clip: str | None = None
     """The clip that the character's Animator2D or Animator3D plays while this is current."""
     loop: bool | None = None
-    """Whether the clip loops. By default it plays once if `then` is set, and otherwise as the animator says."""
+    """Whether the clip loops. By default it plays once if `then` is set, and otherwise uses the animator's setting."""
     speed: float = 1.0
     """Multiplies the animator's speed."""
     fade: float = 0.0
-    """The seconds that a 3D clip takes to blend in."""
+    """The cross-fade time of a 3D clip, in seconds."""
     then: str | type[Action] | None = None
     """The action that follows when the clip ends."""
     time_events: ClassVar[Mapping[str, float]] = {}
-    """Events to emit, each at so many seconds into the clip."""
+    """Events to emit, each with its time in the clip in seconds."""
     frame_events: ClassVar[Mapping[str, int]] = {}
     """Events to emit, each when a 2D clip enters that frame, counted from 0."""
     actions: Actions
@@ -71,7 +71,7 @@ class Action:
         """Called when another action takes over, or the character is destroyed."""
 
     def on_event(self, name: str, *arguments: Any) -> None:
-        """Called for each event that is emitted while this is current."""
+        """Called for each event that is emitted while this action is current."""
 
     def on_clip_end(self) -> None:
         """Called when the clip ends. Unless overridden, it goes on to `then`."""
@@ -80,7 +80,7 @@ class Action:
 
 
 class ActionType(FieldType):
-    """An Action's class, stored as `file.py:Class` so that reading it runs nothing."""
+    """The field type of an Action class. It is stored as `file.py:Class`, so that loading a scene runs no code."""
 
     blank, names_classes = "", True
 
@@ -108,7 +108,7 @@ ActionClass = Annotated[Any, ActionType()]
 
 
 class ActionRunner(Protocol):
-    """What Actions needs of its system."""
+    """The interface of the system that runs Actions."""
 
     def current(self, actions: Actions) -> str | None: ...
     def action(self, actions: Actions) -> Action | None: ...
@@ -127,7 +127,7 @@ def action_name(key: str) -> str:
 class ActionsState(ComponentState["Actions"]):
     @cached_property
     def listeners(self) -> list[tuple[str | None, Callable[..., Any]]]:
-        """By event, where None stands for a change of action."""
+        """Pairs of an event name and a callback. The name is None for `on_change` callbacks."""
         return []
 
     @property
@@ -164,7 +164,7 @@ class ActionsState(ComponentState["Actions"]):
 
 
 class Actions(Component):
-    """Runs one of a character's actions at a time: `Actions(Idle, Run, Attack)`."""
+    """A state machine that runs one of a character's actions at a time: `Actions(Idle, Run, Attack)`."""
 
     __slots__ = ()
     __greenroom__: ActionsState
@@ -181,7 +181,7 @@ class Actions(Component):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The name of each action, which is that of its class."""
+        """The names of the actions, which are their class names."""
         return tuple(state_of(self).class_keys)
 
     @property
@@ -195,7 +195,7 @@ class Actions(Component):
 
     @property
     def action(self) -> Action | None:
-        """The current Action itself. If none has started yet, this starts the first."""
+        """The current Action instance. If none has started yet, reading this starts the initial one."""
         return state_of(self).runner.action(self)
 
     def set(self, action: str | type[Action], *, restart: bool = False) -> None:
@@ -203,13 +203,16 @@ class Actions(Component):
         state_of(self).runner.set(self, state_of(self).name_of(action), restart)
 
     def emit(self, event: str, *arguments: Any) -> None:
-        """Tell the current action's `on_event`, and then every callback of that event."""
+        """Call the current action's `on_event`, and then every callback registered for the event."""
         state_of(self).runner.emit(self, text(event, "event"), arguments)
 
     def on(self, event: str, callback: Callable[..., Any]) -> Callable[[], None]:
-        """Call `callback(*arguments)` whenever an event of that name is emitted. Gives a function that cancels this."""
+        """Call `callback(*arguments)` whenever the event is emitted. Returns a function that unsubscribes."""
         return state_of(self).listen(text(event, "event"), callback)
 
     def on_change(self, callback: Callable[[str | None, str], Any]) -> Callable[[], None]:
-        """Call `callback(former, current)`, by name, when an action starts. Gives a function that cancels this."""
+        """Call `callback(former, current)` with the names when an action starts.
+
+        Returns a function that unsubscribes.
+        """
         return state_of(self).listen(None, callback)

@@ -21,7 +21,7 @@ class Animator3DState(PlaybackState):
         try:
             clips = assets.clips(self.component.model) if self.component.model and self.component.autoplay else ()
         except GreenroomError:
-            return  # A model that cannot be read is reported as any other asset is.
+            return  # An unreadable model is reported by the general asset check.
         yield from self.autoplay_problems(tuple(clip.name for clip in clips))
 
 

@@ -1,4 +1,4 @@
-"""The system behind Animator3D."""
+"""The system that plays Animator3Ds."""
 
 from __future__ import annotations
 
@@ -34,9 +34,9 @@ class Animators3D(Player[Animator3D]):
         self._layers = Layers()
         self._batches: dict[str, AnimationBatch] = {}
         self._memberships: dict[int, Membership] = {}
-        """By slot, for the animators that have posed anything: a model that only stands there costs nothing."""
+        """By slot. An animator joins a batch when it first poses, so that an idle model costs nothing."""
         self._places = np.zeros((0, 2), np.intp)
-        """By slot: the troupe's `id` and the member's number in it, or zeros."""
+        """By slot: the `id()` of the animation batch and the member index in it, or zeros."""
 
     def _batch(self, model: str) -> AnimationBatch:
         clips = self.simulation.assets.clips(model) if model else ()

@@ -1,7 +1,7 @@
-"""The animators of one model, posed together.
+"""Animation batches: all the animators of one model, posed together.
 
-A channel is held from when a clip first moves it until no clip does. Its authored value is taken at the start, and
-restored at the end. One that is not held is left to scripts.
+A channel is "held" while a clip animates it. Its authored value is saved when the hold begins, and restored when it
+ends. Scripts are free to write channels that are not held.
 """
 
 from typing import Any
@@ -26,7 +26,7 @@ _FIELDS = {POSITION: "position", ROTATION: "rotation", SCALE: "scale"}
 
 
 class AnimationBatch:
-    """All its members are posed by one call of the kernel."""
+    """The animators ("members") of one model, posed by one kernel call."""
 
     def __init__(self, graph: Graph, keys: Keys) -> None:
         self.keys = keys
@@ -37,12 +37,12 @@ class AnimationBatch:
         self._held = np.zeros((0, channels), np.bool_)
         self._authored = np.zeros((0, channels, 4))
         self._rest = np.zeros((0, channels, 4))
-        """The authored values again, with each rotation as a quaternion, to blend with."""
+        """The authored values with rotations as quaternions: the rest pose for blending."""
         self._moves = np.vstack([keys.tracks[:, :, 1] > 0, np.zeros(channels, np.bool_)])
-        """By clip, the channels that it has a track for. The last row is for REST."""
+        """For each clip, which channels it has a track for. The last row is for REST."""
         self._weights = np.zeros((0, channels))
         self._authored_weights: dict[tuple[int, int], Any] = {}
-        """What `morph_weights` stored before it was animated, by member and node."""
+        """The authored `morph_weights` of animated renderers, by member and node."""
         self._count = 0
         self._spare: list[int] = []
         self._rows_version: tuple[int, int] | None = None
@@ -50,7 +50,7 @@ class AnimationBatch:
         self._alone.make_room(1)
 
     def join(self, targets: tuple[Ref | None, ...]) -> int:
-        """Take in an animator with these targets, and give its number here."""
+        """Add an animator with these targets, and return its member index."""
         if not self._spare:
             self._spare.append(self._count)
             self._count += 1
@@ -63,7 +63,7 @@ class AnimationBatch:
         return member
 
     def leave(self, member: int) -> None:
-        """Forget a member. Its objects stay as they are."""
+        """Remove a member. Its objects keep their current pose."""
         self._ids[member] = self._rows[member] = self._held[member] = 0
         for node in self.keys.morphs:
             self._authored_weights.pop((member, node), None)
@@ -74,12 +74,12 @@ class AnimationBatch:
         self.pose(np.array([member], np.intp), np.zeros(1, np.intp), self._alone)
 
     def release(self, member: int) -> None:
-        """Put back exactly what a member's objects held before it moved them."""
+        """Restore the exact authored values of a member's objects."""
         if self._held[member].any():
             self.pose_one(member, REST, 0.0)
 
     def pose(self, members: Slots, slots: Slots, layers: Layers) -> None:
-        """Pose each of `members` from the layers of the slot beside it."""
+        """Pose each of `members` from the layers of the corresponding slot in `slots`."""
         keys, transforms = self.keys, self._graph.transforms
         if not keys.nodes:
             return
@@ -147,7 +147,7 @@ class AnimationBatch:
         return None if obj is None else of_family(obj, MeshRenderer)
 
     def _hold_weights(self, member: int, node: int, is_held: bool) -> None:
-        """Morph weights live in components, out of the kernel's reach."""
+        """Save or restore a node's morph weights, which are component fields that the kernel cannot write."""
         authored = self._authored_weights.pop((member, node), UNSET)
         if (renderer := self._renderer(int(self._ids[member, node]))) is None:
             return

@@ -1,4 +1,4 @@
-"""The clips of Animator3Ds as glTF's animations."""
+"""Exports Animator3D clips as glTF animations."""
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.clip import Clip
@@ -30,7 +30,7 @@ class AnimatorExporter(Exporter):
 def _put_animations(
     glb: Glb, assets: Assets, hierarchy: Hierarchy, animators: list[tuple[str, Values]], losses: Losses
 ) -> None:
-    """`animators` has the name of each one's object. Where there are several, it leads the names of their clips."""
+    """`animators` pairs each object's name with its fields. With several, that name prefixes the clip names."""
     keys = KeyWriter(glb)
     for name, animator in animators:
         try:

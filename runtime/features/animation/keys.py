@@ -11,7 +11,7 @@ _INTERPOLATIONS = {"step": STEP, "linear": LINEAR, "cubic": CUBIC}
 
 
 class Keys:
-    """A channel is something that a clip moves: a node's position, rotation or scale, or one morph weight."""
+    """A model's keyframes, by channel. A channel is a node's position, rotation or scale, or one morph weight."""
 
     def __init__(self, clips: tuple[Clip, ...]) -> None:
         self.source = clips
@@ -34,14 +34,14 @@ class Keys:
         self.times = np.concatenate(times, dtype=np.float64)
         self.values = np.concatenate(values, dtype=np.float64)
         self.nodes = sorted({node for node, _, _ in channels})
-        """The places in an animator's `targets` that some clip moves."""
+        """The indices into an animator's `targets` that any clip animates."""
         place = {node: index for index, node in enumerate(self.nodes)}
         self.channels = np.array([(place[node], path) for node, path, _ in channels], np.int32).reshape(-1, 2)
-        """The place in `nodes`, and the path."""
+        """For each channel: its index in `nodes`, and its path."""
         self.tracks = np.zeros((len(clips), len(channels), 5), np.int64)
         """By clip and channel: first key, count of keys (0 for no track), first value, width and interpolation."""
         self.morphs: dict[int, list[int]] = {}
-        """The channels of each morphed node's weights, in order, by its place in `nodes`."""
+        """The weight channels of each morphed node, in order, keyed by its index in `nodes`."""
         for number, channel in enumerate(channels):
             for index, row in found[channel].items():
                 self.tracks[index, number] = row

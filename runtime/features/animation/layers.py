@@ -1,4 +1,4 @@
-"""Cross-fades: the clips that an animator has left, which play on beneath its current one until that covers them."""
+"""Cross-fades: an animator's earlier clips keep playing under the current one until it has fully faded in."""
 
 import numpy as np
 
@@ -9,13 +9,13 @@ from greenroom.scene.tables import Slots
 from .playheads import SLACK, Playheads, within
 
 DEPTH = 8
-"""The most clips in one blend. Past that the oldest, which has the least say, is dropped."""
+"""The maximum number of clips in a blend. Beyond that the oldest, which has the least weight, is dropped."""
 REST = -1
-"""Stands for a clip that moves nothing."""
+"""The clip index of the rest pose, which animates nothing."""
 
 
 class Layers:
-    """Each slot's clips, oldest first. A layer is blended over those before it by its weight, which grows to 1."""
+    """The blend stack of each slot, oldest clip first. Each layer is blended over the earlier ones as it fades in."""
 
     def __init__(self) -> None:
         self.top = np.zeros(0, np.int32)
@@ -33,7 +33,7 @@ class Layers:
             setattr(self, name, with_room(array, count))
 
     def push(self, slot: int, heads: Playheads, fade: float) -> None:
-        """Keep the clip that a head is leaving, and open a layer above it for the next."""
+        """Store the playhead's outgoing clip in its layer, and add a layer above it for the next clip."""
         if fade < SLACK:
             self.top[slot] = 0
             return
@@ -65,6 +65,6 @@ class Layers:
         self.top[slot] -= layer
 
     def follow(self, slots: Slots, heads: Playheads) -> None:
-        """Put each head's clip and time on top."""
+        """Copy each playhead's clip and time to its top layer."""
         at = slots, self.top[slots]
         self.clip[at], self.time[at] = heads.clip[slots], heads.time[slots]

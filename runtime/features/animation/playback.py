@@ -1,4 +1,4 @@
-"""The controls that every kind of animator has, whatever its clips hold."""
+"""The playback controls shared by every kind of animator."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Cue:
-    """A callback that waits for a time or a frame of a clip or, with neither, for its end."""
+    """A callback for a time or a frame of a clip or, if both are None, for the clip's end."""
 
     clip: str | None
     callback: Callable[..., Any]
@@ -33,7 +33,7 @@ class Cue:
 
 @dataclass(frozen=True)
 class Request:
-    """How a clip is to be played."""
+    """The arguments of a `play` call."""
 
     clip: str
     loop: bool | None = None
@@ -43,7 +43,7 @@ class Request:
 
 
 class ClipPlayer(Protocol):
-    """What an animator needs of its system."""
+    """The interface of the system that plays an animator."""
 
     def durations(self, animator: Any) -> dict[str, float]: ...
     def play(self, animator: Any, request: Request) -> None: ...
@@ -73,7 +73,7 @@ class PlaybackState(ComponentState[Any]):
 
     @property
     def known_clips(self) -> dict[str, float]:
-        """Seconds by name. A file that cannot be read has none: that is one of the scene's problems, no error."""
+        """Clip durations by name. Empty if the file is unreadable, which is reported as a scene problem instead."""
         try:
             return self.player.durations(self.component)
         except GreenroomError:
@@ -107,9 +107,9 @@ class PlaybackState(ComponentState[Any]):
 
 
 class Playback:
-    """Mixed into a component that declares `autoplay`, `loop` and `speed`, and whose state is a PlaybackState.
+    """A mixin for a component that declares `autoplay`, `loop` and `speed`, and whose state is a PlaybackState.
 
-    It is no Component itself, because subclasses of one component would share a table and a system.
+    It is not a Component itself, because subclasses of one component would share a table and a system.
     """
 
     __slots__ = ()
@@ -143,11 +143,11 @@ class Playback:
         fade: float = 0.0,
         restart: bool = False,
     ) -> None:
-        """Start a clip: by default the current one, else `autoplay`, else the first.
+        """Play a clip: by default the current one, else `autoplay`, else the first.
 
-        One that is under way carries on from where it is, so a script may call this every step; `restart`
-        starts it afresh. `loop` takes the place of the animator's own, and `speed` multiplies the animator's.
-        `reverse` plays from the end to the start. `fade` is the seconds that it takes to blend in.
+        A clip that is already playing continues, so a script may call this every step; `restart` starts it again.
+        `loop` overrides the animator's setting, and `speed` multiplies the animator's. `reverse` plays from the end to
+        the start. `fade` is the cross-fade time in seconds.
         """
         name = state_of(self).clip_name((self.current or self.autoplay or 0) if clip is None else clip)
         loops = None if loop is None else flag(loop, "loop")
@@ -157,19 +157,19 @@ class Playback:
         )
 
     def sample(self, clip: str | int, time: float) -> None:
-        """Show a clip now as it is at a time, held to its length. No event fires, and what is playing goes on."""
+        """Apply a clip's pose at `time`, clamped to its length. No event fires, and playback is not affected."""
         state_of(self).player.sample(self, state_of(self).clip_name(clip), finite(time, "time"))
 
     def pause(self) -> None:
-        """Hold the clip where it is, until `resume` or `play`."""
+        """Pause the clip until `resume` or `play`."""
         state_of(self).player.pause(self, True)
 
     def resume(self) -> None:
-        """Carry on after `pause`."""
+        """Continue after `pause`."""
         state_of(self).player.pause(self, False)
 
     def stop(self) -> None:
-        """Drop the current clip, with no end event. What it showed last stays."""
+        """Stop the current clip, with no end event. Its last pose stays."""
         state_of(self).player.stop(self)
 
     @property
@@ -184,7 +184,7 @@ class Playback:
 
     @property
     def time(self) -> float:
-        """Seconds from the start of the current clip. Assigning jumps there, past any events on the way."""
+        """Seconds from the start of the current clip. Assigning seeks, without firing the events in between."""
         return state_of(self).player.status(self)[1]
 
     @time.setter
@@ -192,22 +192,22 @@ class Playback:
         state_of(self).player.seek(self, finite(value, "time"))
 
     def on_end(self, callback: Callable[[str], Any], clip: str | int | None = None) -> Callable[[], None]:
-        """Call `callback(name)` when a clip that does not loop ends. Gives a function that cancels this."""
+        """Call `callback(name)` when a non-looping clip ends. Returns a function that unsubscribes."""
         return state_of(self).wait(
             Cue(None if clip is None else state_of(self).clip_name(clip), checked_callback(callback))
         )
 
     def on_time(self, clip: str | int, time: float, callback: Callable[[], Any]) -> Callable[[], None]:
-        """Call `callback()` whenever a clip passes a time, either way. Gives a function that cancels this."""
+        """Call `callback()` whenever a clip passes `time` in either direction. Returns a function that unsubscribes."""
         name, seconds, length = state_of(self).clip_name(clip), not_negative(time, "time"), self.duration(clip)
-        # Files hold times as float32, so a clip of 0.7 s is a little shorter than the 0.7 that is typed.
+        # Allow for float32 times in files: a clip of 0.7 s is slightly shorter than Python's 0.7.
         if seconds > length * (1 + 1e-6):
             raise InvalidValueError(f"The clip {name!r} lasts {length:g} s, so it never reaches {seconds:g} s.")
         return state_of(self).wait(Cue(name, checked_callback(callback), time=min(seconds, length)))
 
 
 def _clip_hint(missing: str, names: tuple[str, ...]) -> str:
-    """A sentence, with a space before it, for someone who asked for a clip that is not among `names`."""
+    """A hint to append to a "no such clip" error, with a leading space."""
     if not names:
         return " There are no clips at all."
     return did_you_mean(missing, names) or f" The clips are {', '.join(map(repr, names[:40]))}."

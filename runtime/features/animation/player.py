@@ -1,4 +1,4 @@
-"""Play, pause, autoplay and events for a family of animators. A system adds what its clips are and how they show."""
+"""The base system for animators: play, pause, autoplay and events. Subclasses supply the clips and apply them."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ A = TypeVar("A", bound=Playback)
 
 @dataclass(eq=False)
 class AnimatorState(Generic[A]):
-    """What is known of the animator in one slot."""
+    """The playback state of the animator in one slot."""
 
     animator: A
     request: Request | None = None
-    """The current clip, as it was last asked for."""
+    """The latest `play` request, which names the current clip."""
     awaits_autoplay: bool = True
     turn: int = 0
-    """Counts jumps, so that events of a clip which a handler has since left are dropped."""
+    """Increases on each clip change or seek, so that pending events are dropped if a handler causes one."""
 
 
 class Player(System, Generic[A]):
@@ -43,43 +43,43 @@ class Player(System, Generic[A]):
         self._animator_states: dict[int, AnimatorState[A]] = {}
         self._enabled = np.zeros(0, np.bool_)
         self._due = np.zeros(0, np.bool_)
-        """Whether the animator was there when the step began: one that is spawned first moves in the next."""
+        """Whether the animator existed when the step began. A newly spawned one first advances in the next step."""
         self._posed = np.zeros(0, np.bool_)
         self._samples: dict[A, tuple[str, float]] = {}
         self._newcomers: set[int] = set()
         self._started: set[int] = set()
 
     def durations(self, animator: A) -> dict[str, float]:
-        """The seconds of each clip by name, in order. A head's `clip` is a place in this."""
+        """The duration of each clip in seconds, by name, in order. `Playheads.clip` is an index into this."""
         raise NotImplementedError
 
     def _show(self, slots: Slots) -> None:
-        """Make these animators show their clips at their heads' times."""
+        """Apply these animators' clips at their playheads' times."""
         raise NotImplementedError
 
     def _show_sample(self, slot: int, clip: int, time: float) -> None:
         raise NotImplementedError
 
     def _show_rest(self, slot: int) -> None:
-        """Put back exactly what was there before this animator showed anything."""
+        """Restore the exact authored values of everything this animator has posed."""
         raise NotImplementedError
 
     def _loops(self, animator: A, clip: str) -> bool:
-        """Whether a clip loops when `play` is not told."""
+        """Whether a clip loops when `play` is called without `loop`."""
         return animator.loop
 
     def _cue_time(self, animator: A, cue: Cue, backwards: bool) -> float | None:
-        """None for a cue that waits for the end, or that the clip no longer reaches."""
+        """The time of a cue. None if it waits for the end, or the clip no longer reaches it."""
         return cue.time
 
     def _refresh(self, slot: int, animator: A | None) -> None:
-        """The animator in a slot is new, edited or gone, or an asset has changed."""
+        """Called when the animator in a slot is added, edited or removed, or one of its assets changes."""
 
     def _leave_clip(self, slot: int, fade: float) -> None:
-        """The head is about to start another clip, which is to blend in over `fade` seconds."""
+        """Called before the playhead starts another clip, which will fade in over `fade` seconds."""
 
     def _pass_time(self, slots: Slots, dt: float) -> None:
-        """These animators are about to be shown `dt` later."""
+        """Called after these animators advance by `dt`, before they are posed."""
 
     def begin_step(self) -> None:
         self._sync()
@@ -109,7 +109,7 @@ class Player(System, Generic[A]):
             self._show(slots)
 
     def _unsettled(self, slots: Slots) -> Any:
-        """Which of these still change. A clip that has ended leaves its objects to whatever else moves them."""
+        """Which of these still need posing. An ended clip stops posing, so that other code can move its objects."""
         return ~self.heads.ended[slots]
 
     def _autoplay(self, awake: Any) -> None:
@@ -130,7 +130,7 @@ class Player(System, Generic[A]):
         self._catch_up()
 
     def _catch_up(self) -> None:
-        """Show the clips that were started, so that one which has not moved yet is seen at its first frame."""
+        """Pose the clips that were just started, so that one that has not advanced yet shows its first frame."""
         self._sync()
         started, self._started = self._started, set()
         if started:
@@ -148,7 +148,7 @@ class Player(System, Generic[A]):
             if animator_state.turn == turn and state_of(animator).slot >= 0 and timed[index] in state_of(animator).cues:
                 self.simulation.call(animator.object, timed[index].callback)
         if passage.ended and animator_state.turn == turn:
-            # The clip did end, so every handler hears of it, even if the first starts another.
+            # Call every end handler, even if the first one starts another clip.
             for cue in [cue for cue in state_of(animator).cues if cue.at_end and cue.clip in (None, name)]:
                 if state_of(animator).slot >= 0 and cue in state_of(animator).cues:
                     self.simulation.call(animator.object, cue.callback, name)
@@ -218,14 +218,14 @@ class Player(System, Generic[A]):
         return state_of(animator).slot
 
     def _taken_over(self, animator: A) -> tuple[int, AnimatorState[A]]:
-        """An animator that has been told what to play no longer starts by itself."""
+        """Cancel a pending autoplay, because of an explicit `play` or `stop`. Return the slot and its state."""
         slot = self._slot_of(animator)
         self._animator_states[slot].awaits_autoplay = False
         self._newcomers.discard(slot)
         return slot, self._animator_states[slot]
 
     def _begun(self, animator: A) -> int:
-        """The slot of an animator whose `autoplay` has started, so that a script's `start` can pause or move it."""
+        """Start a pending autoplay now, so that a script's `start` can pause or seek it. Return the slot."""
         slot = self._slot_of(animator)
         if slot in self._newcomers and animator.autoplay in state_of(animator).known_clips:
             self.play(animator, Request(animator.autoplay))
@@ -253,7 +253,7 @@ class Player(System, Generic[A]):
         self._posed[slot], self._samples[animator] = True, (clip, time)
 
     def lift_poses(self) -> dict[A, tuple[str, float]]:
-        """Put back all that animators have moved. Gives the clip and time of each that was sampled since last time."""
+        """Restore all authored values. Return the clip and time of each animator sampled since the last call."""
         if not self._posed.any():
             return {}
         self._sync()

@@ -1,4 +1,4 @@
-"""Where each of many players is in its clip, and what it passes on the way. It knows nothing of what a clip holds."""
+"""Playheads: the clip time of many animators, and the event times ("marks") they pass. Independent of clip content."""
 
 from collections.abc import Iterator
 from math import floor
@@ -11,13 +11,13 @@ from greenroom.core.arrays import with_room
 from greenroom.scene.columns import Floats
 
 SLACK = 1e-9
-"""Seconds by which a sum of steps may fall short of a time and still reach it: 48 sixtieths make 0.8."""
+"""The rounding tolerance in seconds, so that 48 steps of 1/60 s reach 0.8 s."""
 MAX_LAPS = 1000
-"""The most laps of a loop whose marks are told in one step."""
+"""The maximum number of loops whose events fire in one step."""
 
 
 class Passage(NamedTuple):
-    """A step of one head in which something happened. `stop` lies outside the clip if a loop came round."""
+    """A playhead step that ended a clip or may have passed a mark. `stop` is outside the clip if a loop wrapped."""
 
     head: int
     start: float
@@ -25,7 +25,7 @@ class Passage(NamedTuple):
     duration: float
     loop: bool
     fresh: bool
-    """Whether this was the clip's first step, which counts a mark at its very start."""
+    """Whether this was the clip's first step, in which a mark at the very start also fires."""
     ended: bool
 
     def marks_passed(self, marks: list[float]) -> Iterator[int]:
@@ -41,17 +41,17 @@ class Passage(NamedTuple):
 
 
 def within(time: Floats, duration: Floats, loop: NDArray[np.bool_]) -> Floats:
-    """Times brought into their clips: round again for a loop, or else held at the nearer end."""
+    """Wrap times into their clips if looping, otherwise clamp them."""
     laps = np.floor((time + SLACK) / np.where(duration > 0, duration, np.inf))
     return np.minimum(np.maximum(time - laps * duration * loop, 0.0), duration)
 
 
 class Playheads:
-    """One head a slot, all moved at once."""
+    """One playhead per slot, stored in arrays and advanced together."""
 
     def __init__(self) -> None:
         self.clip = np.zeros(0, np.int32)
-        """The owner's number for the clip, or -1 for none."""
+        """The clip's index, or -1 for none."""
         self.time: Floats = np.zeros(0)
         self.duration: Floats = np.zeros(0)
         self.rate: Floats = np.zeros(0)
@@ -60,14 +60,14 @@ class Playheads:
         self.paused = np.zeros(0, np.bool_)
         self._fresh = np.zeros(0, np.bool_)
         self._marks: Floats = np.zeros((0, 1))
-        """Each head's times of interest, padded with NaN."""
+        """Each playhead's event times, padded with NaN."""
 
     def make_room(self, count: int) -> None:
         for name, array in list(vars(self).items()):
             setattr(self, name, with_room(array, count, {"clip": -1, "_marks": np.nan}.get(name, 0)))
 
     def start(self, head: int, clip: int, duration: float) -> None:
-        """Go to where a clip begins, which is its end if the head's rate is negative."""
+        """Start a clip from its beginning, or from its end if the playhead's rate is negative."""
         self.clip[head], self.duration[head] = clip, duration
         self.time[head] = duration if self.rate[head] < 0 else 0.0
         self.ended[head] = self.paused[head] = False
@@ -90,7 +90,7 @@ class Playheads:
         self._marks[head, : len(times)] = times
 
     def advance(self, heads: NDArray[Any], dt: float) -> list[Passage]:
-        """Move those of `heads` that have not ended, and say which ones ended or may have passed a mark."""
+        """Advance the playheads that have not ended. Return those that just ended or may have passed a mark."""
         heads = heads[~self.ended[heads]]
         start, duration, loop, rate = self.time[heads], self.duration[heads], self.loop[heads], self.rate[heads]
         stop = start + rate * dt
@@ -98,7 +98,7 @@ class Playheads:
         at_end = np.where(backwards, stop <= SLACK, stop >= duration - SLACK) & (rate != 0)
         ended = at_end & ~loop
         stop = np.where(ended | (duration == 0), np.where(backwards, 0.0, duration), stop)
-        # Mirrored, so that a loop played backwards comes round to its end as one played forwards does to its start.
+        # Mirror reversed time, so that a loop played backwards wraps to its end as a forward one wraps to its start.
         time = within(np.where(backwards, duration - stop, stop), duration, loop)
         self.time[heads] = np.where(backwards, duration - time, time)
         self.ended[heads] = ended
