@@ -1,4 +1,4 @@
-"""Pictures that are projected onto surfaces."""
+"""Decals: images projected onto surfaces."""
 
 from greenroom.scene.registry import Registry
 

@@ -19,7 +19,7 @@ _AT_LEAST_ONE = NumberType(True, Range(1))
 
 class DecalState(ComponentState["Decal"]):
     spawn_order = 0
-    """Greater for one that was spawned later; 0 for one that was not."""
+    """Increases with each `Decal.spawn`. It is 0 for a decal that was not spawned."""
 
 
 class Decal(Component):
@@ -44,16 +44,16 @@ class Decal(Component):
 
     @classmethod
     def spawn(cls, hit: RayHit, *, angle: float = 0.0, keep: int = 500, **values: Any) -> Self:
-        """Put a decal with these fields where a ray hit, on a new child of the object that was hit.
+        """Create a decal with these field values where a ray hit, on a new child of the object that was hit.
 
-        `angle` turns the picture anticlockwise. Of the spawned decals with this texture, the last `keep` stay.
+        `angle` rotates the picture anticlockwise. Only the latest `keep` spawned decals with this texture are kept.
         """
         if not isinstance(hit, RayHit):
             raise InvalidTypeError(f"Decal.spawn takes what raycast gives when it hits, not {shown(hit)}.")
         turn = geometry.rotation_matrix((0.0, 0.0, finite(angle, "angle")))
         most, decal, parent = int(_AT_LEAST_ONE.check(keep, "keep")), cls(**values), living(hit.object)
         if geometry.is_flat(glm.dmat3(parent.world_matrix)):
-            # Below an object with a zero scale, no box has any depth.
+            # A parent with a zero scale would collapse the decal's box.
             parent = graph_of(parent).root
         scope = edits.scope_below(parent)
         (a, b, c), (d, e, f), (g, h, i) = glm.dmat3(geometry.facing(hit.normal, glm.dvec3(0, 1, 0)) * turn)

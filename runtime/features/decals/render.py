@@ -1,4 +1,4 @@
-"""Draws decals over what the opaque passes left, in one call for each run of one texture."""
+"""Draws decals over the opaque surfaces, with one call for each run of decals that share a texture."""
 
 from itertools import groupby
 from math import radians
@@ -30,16 +30,16 @@ class DecalPass(Pass):
         self._watcher = self.graph.watch(Decal)
         self._boxes, self._sizes = np.zeros(0, _BOX), np.zeros((0, 3))
         self._ranks: dict[int, tuple[Any, ...]] = {}
-        """By slot, what decides which lies over which. It starts with the order and the texture."""
+        """The draw-order sort key of each slot. It starts with the order and the texture."""
         self._names_version = self.graph.names_version
         self._in_order: Slots = np.zeros(0, np.intp)
-        """A decal that is limited to several objects is drawn once for each."""
+        """The slots in draw order. A decal limited to several objects appears once for each."""
         self._targets = np.zeros(0, np.int64)
         """The id of the object that each of `_in_order` is limited to, or 0."""
         self._limited: set[int] = set()
         self._structure_version = self.graph.structure_version
         self._runs: list[tuple[str, int]] = []
-        """The texture of each stretch of `_in_order`, and where that ends."""
+        """The texture and end index of each run in `_in_order`."""
         self._textures = NamedTextures(self.ctx, self.resources, self.assets)
         self._buffer = self.resources.own(self.ctx.buffer(reserve=_BOX.itemsize, dynamic=True))
         self._arrays: dict[tuple[str, ...], moderngl.VertexArray] = {}
@@ -58,7 +58,7 @@ class DecalPass(Pass):
             self._limited.discard(slot)
             if (decal := items[slot]) is not None and decal.enabled:
                 self._keep(decal)
-        # Kept in order, which makes the next sort quick.
+        # Keep the dict sorted, which makes the next sort fast.
         self._ranks = dict(sorted(self._ranks.items(), key=lambda item: item[1]))
         drawn = [
             (slot, each) for slot in self._ranks for each in (_targets(items[slot]) if slot in self._limited else (0,))
@@ -106,7 +106,7 @@ class DecalPass(Pass):
             self._draw(context, self._array(context.defines), seen)
 
     def _pick(self, context: RenderContext, seen: Slots) -> None:
-        """Only for picking do decals write their ids. The surfaces cannot be read meanwhile, so a copy is."""
+        """Draw the decals' ids, for picking only. `surfaces` cannot be read while it is written, so read a copy."""
         target = context.target
         copy = blank_texture(self.ctx, target.size, 4, "u4")
         copy.write(target.surfaces.read())
@@ -118,7 +118,7 @@ class DecalPass(Pass):
         target.surfaces.use(UNITS["u_surfaces"])
 
     def _draw(self, context: RenderContext, array: moderngl.VertexArray, seen: Slots) -> None:
-        # The far sides of the boxes, where they lie behind a surface: that holds with the camera inside one too.
+        # Draw the boxes' back faces where they are behind a surface, which also works with the camera inside a box.
         self.ctx.enable(moderngl.CULL_FACE)
         self.ctx.cull_face, self.ctx.depth_func = "front", ">="
         first, ends = 0, np.searchsorted(seen, [end for _, end in self._runs]).tolist()
