@@ -1,4 +1,4 @@
-"""Ground that is sculpted and painted."""
+"""Heightfield terrain that can be sculpted and painted."""
 
 from greenroom.scene.registry import Registry
 
@@ -8,4 +8,4 @@ def register(registry: Registry) -> None:
     registry.add_exporter("Landscape", f"{__name__}.export:LandscapeExporter")
     registry.add_pass(
         f"{__name__}.render.landscape_pass:LandscapePass", serves="Landscape", order=1
-    )  # Meshes hide more of it than it of them.
+    )  # After meshes, which usually occlude more of the terrain than it does of them.

@@ -1,4 +1,4 @@
-"""One touch of a brush. Each reads and writes the points under it, and no others."""
+"""Terrain brushes. Each dab reads and writes only the points near the brush."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -14,20 +14,20 @@ from .heightfield import FULL, Block, Heightfield, all_layers, as_steps
 Brush = Literal["raise", "lower", "smooth", "flatten", "noise"]
 _OCTAVES = 3
 _SMOOTHED_SHARE = 8
-"""Smoothing averages over this part of the brush's width, so that a large brush has a large effect."""
+"""The smoothing window is the brush's width divided by this, so that a large brush has a large effect."""
 
 
 @dataclass(frozen=True)
 class Touch:
     block: Block
     cover: Floats
-    """Of each point of the block: 1 in the middle, falling to 0 at the rim."""
+    """The falloff at each point of the block: 1 at the centre, down to 0 at the rim."""
     across: Floats
-    """(2, 2): from steps of a point along X and Z to metres of the scene, in the landscape's plane."""
+    """(2, 2): converts grid steps along X and Z to world metres in the landscape's plane."""
 
     @classmethod
     def at(cls, heightfield: Heightfield, world: Floats, middle: Floats, radius: float, hardness: float) -> "Touch":
-        """`middle` is in the object's space. The brush is round in the scene, however the object is scaled."""
+        """A dab centred on `middle`, in local space. The brush is round in world space, whatever the scale."""
         across = np.linalg.qr(world[:, 0:3:2] * heightfield.spacing).R
         centre, reach = middle[::2] / heightfield.spacing, radius * np.linalg.norm(np.linalg.inv(across), axis=1)
         (low_x, low_z), (high_x, high_z) = centre - reach, centre + reach
@@ -45,7 +45,7 @@ class Touch:
     def smoothed(self, heightfield: Heightfield, share: float) -> Grid:
         reach = max(max(self.cover.shape) // (2 * _SMOOTHED_SHARE), 1)
         around = self.block.grown(reach, heightfield.half)
-        # Mirrored through the landscape's edge, so that an even slope stays as it is there too.
+        # Pad by odd reflection, so that smoothing preserves a constant slope at the landscape's edge.
         heights = np.pad(heightfield.heights(around), reach, "reflect", reflect_type="odd")
         for _ in range(2):
             sums = np.pad(heights.cumsum(axis=0), ((1, 0), (0, 0)))
@@ -53,13 +53,13 @@ class Touch:
         return self.flattened(heightfield, heights[self.block.within(around)], share)
 
     def roughened(self, heightfield: Heightfield, metres: float, size: float, seed: int) -> Grid:
-        """The noise is fixed to the ground, so touches that overlap build the same bumps."""
+        """Add noise. It is a function of grid position, so overlapping dabs build up the same bumps."""
         x_step, z_step = np.linalg.norm(self.across, axis=0) / size
         return self.raised(heightfield, metres * noise(self.block.xs * x_step, self.block.zs * z_step, seed))
 
     def painted(self, weights: Grid, layer: int, share: float) -> Grid:
         taken = (self.cover * share)[..., None]
-        # Rounded down under a firm touch, or the last trace of another layer would never go.
+        # Round down under a strong dab, or the last trace of another layer could never be painted out.
         kept = np.floor(all_layers(self.block.read(weights)) * (1 - taken) + 0.5 - np.minimum(taken * 8, 0.5))
         kept[..., layer] += FULL - kept.sum(axis=2)
         return self._written(weights, kept[..., 1:].clip(0, FULL))
@@ -73,7 +73,7 @@ def _eased(share: Floats) -> Floats:
 
 
 def noise(xs: Floats, zs: Floats, seed: int, octaves: int = _OCTAVES) -> Floats:
-    """Smooth bumps about 1 apart, between -1 and 1. The same on every machine."""
+    """Fractal value noise between -1 and 1, with features about 1 apart. It is the same on every machine."""
     total: Any = 0.0
     for octave in range(octaves):
         x, z = xs * 2**octave + 0.37 * octave, zs * 2**octave + 0.61 * octave

@@ -1,4 +1,4 @@
-"""Landscapes as glTF's meshes, with their paint in the vertices' colours."""
+"""Exports Landscapes as glTF meshes, with their paint as vertex colours."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from .heightfield import CELL_CORNERS, LAYERS
 from .landscape import Landscape
 
 MOST_POINTS = 1025
-"""Along a side: two million triangles."""
+"""The most points per side that are exported: two million triangles."""
 LOOKS = tuple(f"{part}_{layer}" for part in ("texture", "color", "tile") for layer in range(LAYERS))
 CARRIED = ("resolution", "spacing", "heights", "weights", "roughness", *LOOKS)
 

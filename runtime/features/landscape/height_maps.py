@@ -1,4 +1,4 @@
-"""Height map files: 16-bit grey pictures, and bare little-endian numbers. The first row is the one furthest to -Z."""
+"""Height map files: 16-bit greyscale images, and raw little-endian data. The first row is the furthest along -Z."""
 
 import io
 import re
@@ -23,14 +23,14 @@ _LARGEST_FILE = 1 << 28
 _RANGE_KEY = "Heights"
 _RANGE = re.compile(r"(-?\d{1,6}\.\d+) to (-?\d{1,6}\.\d+) m")
 _LOW_BYTES = {"RGB;16B": ("RGB;16L", 0), "RGBA;16B": ("RGBA;16L", 0), "LA;16B": ("RGBA", 1)}
-"""Pillow keeps only the high bytes of a 16-bit PNG with several channels. Unpacked so, this channel has the low."""
+"""Pillow keeps only the high bytes of a multi-channel 16-bit PNG. This raw mode and channel give the low bytes."""
 
 
 @dataclass(frozen=True)
 class HeightMap:
     levels: NDArray[np.uint16]
     range: tuple[float, float] | None = None
-    """The heights of black and of white, if the file says."""
+    """The heights of black and of white, if the file records them."""
 
 
 def read_height_map(path: str) -> HeightMap:
@@ -74,7 +74,7 @@ def _read_picture(path: str, data: bytes) -> HeightMap:
         raise
     except PIL.UnidentifiedImageError:
         raise FormatError(f"{path} is not a height map: a PNG, a TIFF, or bare numbers in a .r16 file.") from None
-    except Exception as error:  # Each of Pillow's decoders has errors of its own.
+    except Exception as error:  # Each of Pillow's decoders raises its own exception types.
         raise FormatError(f"{path} is not a height map that can be read: {error}") from error
     noted = _RANGE.fullmatch(str(image.info.get(_RANGE_KEY, "")))
     return HeightMap(levels, (float(noted[1]), float(noted[2])) if noted else None)

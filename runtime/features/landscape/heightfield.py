@@ -1,4 +1,4 @@
-"""A square of heights as geometry. Points count from the middle, so a larger square grows round a smaller one."""
+"""Heightfield geometry. Points are indexed from the centre, so raising the resolution adds ground on all sides."""
 
 from collections.abc import Iterator
 from copy import copy
@@ -17,24 +17,24 @@ from greenroom.spatial.triangles import raycast
 Resolution = Literal[33, 65, 129, 257, 513, 1025, 2049, 4097]
 RESOLUTIONS: tuple[Resolution, ...] = get_args(Resolution)
 STEPS_A_METRE = 10_000
-"""Heights are stored as whole steps, which compress far better than floats."""
+"""Heights are stored as integer steps, which compress far better than floats."""
 HIGHEST = 100_000.0
 LAYERS = 4
 FULL = 255
-"""What the weights of a point's layers add up to. The first layer's is not stored: it has what the others leave."""
+"""The sum of a point's layer weights. The first layer's weight is not stored: it is the remainder."""
 
 _SHORT_LINE = 2
-"""In cells. Taking all cells round such a line is quicker than finding those on it."""
+"""For a line shorter than this many cells, taking every cell in its box is faster than traversing the grid."""
 _MOST_CHUNKS = (RESOLUTIONS[-1] // CHUNK + 1) ** 2
 HEIGHTS = Layout("<i4", smooth=True, max_chunks=_MOST_CHUNKS, noun="height")
 WEIGHTS = Layout("u1", channels=LAYERS - 1, smooth=True, max_chunks=_MOST_CHUNKS, noun="painted point")
 CELL_CORNERS = np.array([[(0, 0), (0, 1), (1, 1)], [(0, 0), (1, 1), (1, 0)]])
-"""The x and z of a cell's two triangles, which face up."""
+"""The (x, z) corners of a cell's two triangles, wound to face up."""
 
 
 @dataclass(frozen=True)
 class Block:
-    """A rectangle of points. Arrays of it are indexed [z, x]."""
+    """A rectangle of grid points. Its arrays are indexed [z, x]."""
 
     x: int
     z: int
@@ -43,7 +43,7 @@ class Block:
 
     @classmethod
     def between(cls, low_x: float, low_z: float, high_x: float, high_z: float, half: int) -> "Block":
-        """The points round a rectangle, as far as a square of `half` points each way from the middle has them."""
+        """The smallest block that covers a rectangle, clipped to the range -half to half."""
         x, z = (floor(min(max(each, -half), half + 1)) for each in (low_x, low_z))
         last_x, last_z = (ceil(max(min(each, half), -half - 1)) for each in (high_x, high_z))
         return cls(x, z, max(last_x - x + 1, 0), max(last_z - z + 1, 0))
@@ -66,7 +66,7 @@ class Block:
 
     @property
     def zs(self) -> NDArray[np.intp]:
-        """A column."""
+        """The z indices as a column vector, to broadcast against `xs`."""
         return np.arange(self.z, self.z + self.depth)[:, None]
 
     def grown(self, points: int, half: int) -> "Block":
@@ -86,13 +86,13 @@ def as_steps(metres: Floats) -> NDArray[np.int32]:
 
 
 def all_layers(stored: NDArray[np.uint8]) -> Floats:
-    """Weights with the first layer's put back."""
+    """The weights of all layers, including the first, which is not stored."""
     first = np.maximum(FULL - stored.sum(axis=-1, keepdims=True, dtype=np.float64), 0)
     return np.concatenate([first, stored], axis=-1)
 
 
 def resampled(values: NDArray[Any], side: int) -> Floats:
-    """Stretched to a square, corner to corner."""
+    """Resize to `side` by `side` with bilinear interpolation, keeping the corners aligned."""
     for axis in (0, 1):
         if (count := values.shape[axis]) != side:
             places = np.linspace(0, count - 1, side)
@@ -103,7 +103,7 @@ def resampled(values: NDArray[Any], side: int) -> Floats:
 
 
 class Heightfield:
-    """In the object's own space. It follows the versions of a grid at the cost of the chunks that differ."""
+    """A height grid's geometry in local space. `follow` updates it, at a cost proportional to the changed chunks."""
 
     def __init__(self, resolution: int) -> None:
         self.resolution, self.half, self.spacing = resolution, resolution // 2, 1.0
@@ -120,13 +120,13 @@ class Heightfield:
         self.grid, self.spacing = grid, spacing
 
     def frozen(self) -> "Heightfield":
-        """A copy that stays as this is now."""
+        """A copy that later `follow` calls on this one do not affect."""
         twin = copy(self)
         vars(twin).update(_ranges=self._ranges.copy())
         return twin
 
     def raycast(self, ray: Ray) -> tuple[float, Floats] | None:
-        """The distance along a ray in the object's space, and the normal there."""
+        """The distance to the first hit of a local-space ray, and the normal there. None for a miss."""
         box = self.bounds()
         enters = float(ray.enters(box[None])[0])
         if not np.isfinite(enters):
@@ -140,14 +140,14 @@ class Heightfield:
         return None
 
     def points(self, most: int) -> Floats:
-        """[z, x, 3]: every point, or evenly chosen ones, so that a side has at most `most`, a resolution."""
+        """The points as [z, x, 3], subsampled to at most `most` per side. `most` must be one of RESOLUTIONS."""
         whole, stride = Block.whole(self.resolution), max((self.resolution - 1) // (most - 1), 1)
         across = whole.xs[::stride] * self.spacing
         heights = whole.read(self.grid)[::stride, ::stride] / STEPS_A_METRE
         return np.stack(np.broadcast_arrays(across, heights, across[:, None]), axis=2)
 
     def draped(self, places: Floats) -> Floats:
-        """(N, 2) x and z as points on the ground. Beside it they are as high as its edge."""
+        """Project (N, 2) x and z positions onto the ground. Those outside it get the height of the nearest edge."""
         points = (places / self.spacing).clip(-self.half, self.half)
         cells = np.minimum(np.floor(points), self.half - 1).astype(np.intp)
         (x, z), (width, depth), (along_x, along_z) = cells.min(axis=0), np.ptp(cells, axis=0) + 2, (points - cells).T
@@ -165,7 +165,7 @@ class Heightfield:
         return np.array([(-reach, self._ranges[0].min(), -reach), (reach, self._ranges[1].max(), reach)])
 
     def bounds_under(self, world: Floats) -> Floats:
-        """Exactly round the points, once a (3, 4) matrix has moved them."""
+        """The exact bounds of the points after transforming them by a (3, 4) matrix."""
         ends = []
         for z in range(-self.half, self.half + 1, CHUNK):
             strip = Block.between(-self.half, z, self.half, z + CHUNK - 1, self.half)
@@ -175,7 +175,7 @@ class Heightfield:
         return np.array([np.min(ends, axis=0), np.max(ends, axis=0)])
 
     def height_at(self, x: float, z: float) -> float | None:
-        """On the triangles, as they are collided with."""
+        """The height at (x, z), interpolated on the collision triangles. None outside the heightfield."""
         x, z = x / self.spacing, z / self.spacing
         if not max(abs(x), abs(z)) <= self.half + 1e-9:
             return None
@@ -186,13 +186,13 @@ class Heightfield:
         return float(first + (between - first) * more + (last - between) * less)
 
     def triangles_in(self, low: Floats, high: Floats) -> Floats:
-        """(N, 3, 3): those that may reach into a box."""
+        """(N, 3, 3): the triangles that may overlap a box."""
         first, last = self._cells_at(np.array([low, high])).tolist()
         columns, rows = np.indices((last[0] - first[0] + 1, last[1] - first[1] + 1)).reshape(2, -1)
         return self._triangles(columns + first[0], rows + first[1], low[1], high[1])
 
     def triangles_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
-        """Batches of those that a line may meet, each with the part of the line covered so far."""
+        """Yield the triangles that a segment may hit in batches, each after the fraction of the segment covered."""
         motion = end - start
         if np.abs(motion[::2]).max() < _SHORT_LINE * self.spacing:
             yield 1.0, self.triangles_in(np.minimum(start, end), np.maximum(start, end))
@@ -220,7 +220,7 @@ class Heightfield:
         return np.asarray(np.floor(points[:, ::2] / self.spacing).clip(-self.half, self.half - 1), np.intp)
 
     def _triangles(self, columns: NDArray[np.intp], rows: NDArray[np.intp], bottom: Any, top: Any) -> Floats:
-        """Those of some cells that reach between two heights."""
+        """The triangles of the given cells that overlap the height range from `bottom` to `top`."""
         x, z = int(columns.min()), int(rows.min())
         block = Block(x, z, int(columns.max()) - x + 2, int(rows.max()) - z + 2)
         xs = (columns[:, None, None] + CELL_CORNERS[..., 0]).reshape(-1, 3)

@@ -42,9 +42,9 @@ from .heightfield import (
 )
 
 _MOST_SNAPPED_TO = 257
-"""Points along a side."""
+"""The most points per side that are offered for vertex snapping."""
 USUAL_RANGE = (0.0, 100.0)
-"""The heights of black and white in a height map that does not say."""
+"""The default heights of black and white, for a height map that does not record them."""
 _LEAST_SPACING, _GREATEST_SPACING = 1e-3, 1e4
 
 
@@ -77,7 +77,7 @@ class LandscapeState(SurfaceState["Landscape"]):
         )
 
     def mean_color(self, layer: int, assets: Assets) -> Floats:
-        """Linear: how the layer looks from far away."""
+        """The layer's mean colour in linear space: how it looks from far away."""
         if not (path := self.stored(f"texture_{layer}")):
             return to_linear(self.stored(f"color_{layer}"))
         try:
@@ -96,7 +96,7 @@ class LandscapeState(SurfaceState["Landscape"]):
             self.component.resolution, self.component.spacing = resolution, spacing
         self.component.heights = _grid_of(Grid(HEIGHTS), as_steps(resampled(heights, resolution)))
         for name in ("heights", "weights") if is_rescaled and self.object else ():
-            # Its points are no longer those of its prefab, so none of them can follow that.
+            # Override the whole grid: after resampling, its points no longer match the prefab's.
             note_field(self.component.object, self.key, name, self.stored(name))
 
     @property
@@ -111,7 +111,7 @@ class LandscapeState(SurfaceState["Landscape"]):
         return np.eye(3, 4) if self.object is None else np.array(self.object.world_matrix)[:3]
 
     def local_point(self, at: Any) -> Floats:
-        """Two numbers stand for the point of the object's plane that lies above or below them."""
+        """Convert a world position to local space. An (x, z) pair is projected vertically onto the object's plane."""
         if not hasattr(at, "__len__") or len(at) not in (2, 3):
             raise InvalidTypeError(f"at takes (x, z) or (x, y, z), not {shown(at)}.")
         point, world = np.array(numbers(at, len(at), "at")), self.world_matrix
@@ -127,7 +127,7 @@ class LandscapeState(SurfaceState["Landscape"]):
         return Touch.at(self.heightfield, self.world_matrix, middle, radius, hardness)
 
     def flatten_level(self, block: Block, middle: Floats, height: float | None) -> float | Floats:
-        """In the object's space, what lies level at a height of the scene."""
+        """The local heights of a block that lie at world height `height`, or by default the height at `middle`."""
         if height is None:
             x, _, z = np.clip(middle, *self.collision_bounds())
             return self.heightfield.height_at(x, z) or 0.0
@@ -179,7 +179,7 @@ class LandscapeState(SurfaceState["Landscape"]):
 
 
 class Landscape(Surface, Component):
-    """Ground that is sculpted and painted: a square of heights round its object's origin, which is also a collider."""
+    """Terrain that can be sculpted and painted: a square heightfield centred on its object. It is also a collider."""
 
     __slots__ = ()
     __greenroom__: LandscapeState
@@ -210,7 +210,7 @@ class Landscape(Surface, Component):
         return (self.resolution - 1) * self.spacing
 
     def height_at(self, x: float, z: float) -> float | None:
-        """The scene's Y of the ground at the scene's X and Z, or None beside it."""
+        """The world Y of the ground at a world X and Z, or None outside the landscape."""
         x, z, world = finite(x, "x"), finite(z, "z"), state_of(self).world_matrix
         if world[0, 1] or world[2, 1]:
             raise InvalidValueError("height_at needs a Landscape that is not tilted. Use scene.raycast.")
@@ -230,11 +230,11 @@ class Landscape(Surface, Component):
         size: float | None = None,
         seed: int = 0,
     ) -> None:
-        """Touch the ground once with a round brush. `at` is (x, z) or (x, y, z), and all lengths are the scene's.
+        """Apply one dab of a round brush. `at` is (x, z) or (x, y, z), and all lengths are in world space.
 
-        `amount` is metres for "raise", "lower" and "noise", and the share of the way, up to 1, for "smooth" and
-        "flatten". `hardness` is the share of the radius with the full effect. "flatten" goes to `height`, by default
-        that at the middle. "noise" has bumps `size` apart, by default a third of the radius.
+        `amount` is metres for "raise", "lower" and "noise", and a blend factor up to 1 for "smooth" and "flatten".
+        `hardness` is the fraction of the radius that gets the full effect. "flatten" moves towards `height`, by default
+        the height at the centre. "noise" has bumps `size` apart, by default a third of the radius.
         """
         brush = ChoiceType(get_args(Brush)).check(text(brush, "brush"), "brush")
         amount = _number(amount, "amount", 0, 1 if brush in ("smooth", "flatten") else HIGHEST)
@@ -259,46 +259,46 @@ class Landscape(Surface, Component):
             self.heights = touch.raised(heightfield, (amount if brush == "raise" else -amount) / tall)
 
     def paint(self, layer: int, at: Numbers, radius: float, amount: float = 1.0, *, hardness: float = 0.0) -> None:
-        """Touch the ground once with a layer, from 0 to 3, which takes the share `amount` from the others."""
+        """Paint one dab of a layer, from 0 to 3. It takes the fraction `amount` of the other layers' weight."""
         layer, amount = _whole(layer, "layer", 0, LAYERS - 1), _number(amount, "amount", 0, 1)
         if (touch := state_of(self).brush_touch(state_of(self).local_point(at), radius, hardness)).block:
             self.weights = touch.painted(self.weights, layer, amount)
 
     def get_heights(self) -> Floats:
-        """A copy of all heights, in the object's own metres, indexed [z, x] from the corner at -X and -Z."""
+        """A copy of all heights, in local metres, indexed [z, x] from the corner at -X and -Z."""
         return state_of(self).heightfield.heights(Block.whole(self.resolution))
 
     def set_heights(self, heights: ArrayLike) -> None:
-        """Replace all heights. The array is as `get_heights` gives it."""
+        """Replace all heights. The array has the same layout as that of `get_heights`."""
         array = state_of(self).checked_array(heights, "heights")
         if np.abs(array).max() > HIGHEST:
             raise InvalidValueError(f"Heights run from {-HIGHEST:,.0f} to {HIGHEST:,.0f} m.")
         self.heights = _grid_of(Grid(HEIGHTS), as_steps(array))
 
     def get_weights(self) -> Floats:
-        """A copy of each layer's share of each point, indexed [z, x, layer]."""
+        """A copy of the layer weights, from 0 to 1, indexed [z, x, layer]."""
         return state_of(self).layer_shares(1)
 
     def set_weights(self, weights: ArrayLike) -> None:
-        """Replace all paint. A point's weights are scaled to add up to 1; with none, it shows layer 0."""
+        """Replace all layer weights. Each point's are normalized to sum to 1; if all are 0, it shows layer 0."""
         array = state_of(self).checked_array(weights, "weights", LAYERS)
         if array.min() < 0:
             raise InvalidValueError("A weight cannot be negative.")
-        # Running sums are rounded, so that the rounded weights add up too.
+        # Round the cumulative sums, so that the rounded weights still add up to FULL.
         sums = array.cumsum(axis=2)
         sums *= FULL / np.maximum(sums[..., -1:], 1e-300)
         self.weights = _grid_of(Grid(WEIGHTS), np.diff(np.rint(sums, out=sums).astype(np.uint8), axis=2))
 
     def resample(self, resolution: int) -> None:
-        """Change how many points the ground has, and keep its size, shape and paint."""
+        """Change the resolution, keeping the size, shape and paint."""
         resolution = class_info(self).fields["resolution"].field_type.check(resolution, "resolution")
         state_of(self).refit(resolution, self.get_heights())
 
     def import_heights(self, path: str | os.PathLike[str], low: float | None = None, high: float | None = None) -> None:
-        """Replace the heights by a height map's, with black at `low` and white at `high`.
+        """Replace the heights with those of a height map, with black at `low` and white at `high`.
 
-        Those default to what a PNG from `export_heights` notes, or else 0 and 100. The ground keeps its size, and
-        its paint. Its resolution rises if the map needs that, and never falls.
+        They default to the range recorded in a PNG from `export_heights`, or else to 0 and 100. The ground keeps its
+        size and paint. Its resolution is raised if the map needs it, and is never lowered.
         """
         state_of(self).take_heights(read_height_map(state_of(self).file_path(path)), low, high)
 
@@ -310,9 +310,9 @@ class Landscape(Surface, Component):
         *,
         overwrite: bool = False,
     ) -> tuple[float, float]:
-        """Write a 16-bit .png or .r16. Gives the heights of black and white: by default the least and greatest.
+        """Write a 16-bit .png or .r16. Returns the heights of black and white: by default the lowest and highest.
 
-        Without `overwrite` it replaces no file that the scene is made from, and none of another kind.
+        Without `overwrite`, it refuses to replace a file that the scene depends on, or one of another type.
         """
         if not overwrite:
             check_output(

@@ -1,4 +1,4 @@
-"""One Landscape on the GPU. An edit sends the chunks that it changed."""
+"""The GPU textures of one Landscape. An edit uploads only the chunks that it changed."""
 
 from collections.abc import Iterator
 
@@ -43,7 +43,7 @@ class Ground:
         self._sculpted, self._painted = heights, weights
 
     def patches(self, eye: Floats | None, scale: Floats, tolerance: float) -> Chosen:
-        """Shadow maps get the same patches as the picture, or the ground would shade itself."""
+        """The patches to draw. Shadow maps must use the same ones as the camera, or the ground would shadow itself."""
         key = None if eye is None else eye.tolist(), scale.tolist(), tolerance
         if self._chosen is None or self._chosen[0] != key:
             self._chosen = key, self._tree.choose(eye, scale, tolerance)
@@ -57,7 +57,7 @@ class Ground:
         self._resources.release()
 
     def _changed(self, old: Grid, new: Grid) -> Iterator[Block]:
-        """Chunks that lie side by side are joined."""
+        """The blocks of the chunks that differ. Adjacent chunks in a row are merged into one block."""
         runs: list[list[int]] = []
         for x, z in old.changed_chunks(new):
             if runs and runs[-1][1:] == [x - 1, z]:

@@ -1,4 +1,4 @@
-"""Draws each Landscape in one instanced call, as patches of the detail that the view needs."""
+"""Draws each Landscape in one instanced call, as patches with a view-dependent level of detail."""
 
 from collections.abc import Iterator
 
@@ -113,7 +113,7 @@ class LandscapePass(Pass):
         nearest_first = seen[np.argsort(np.abs(chosen.middles[seen] - eye)[:, ::2].sum(axis=1))]
         self._patches.orphan(len(seen) * 16)
         self._patches.write(chosen.records[nearest_first])
-        # Positions are counted from the point nearest to the camera, so float32 is at its finest there.
+        # Make positions relative to the grid point nearest the camera, so that float32 is most precise there.
         x, z = np.nan_to_num(eye[::2]).clip(0, 2 * half).astype(int).tolist()
         origin = (corner + axes @ (x, 0, z) - context.origin).tolist()
         set_uniforms(array.program, u_axes=axes.T.astype(np.float32).tobytes(), u_anchor=(x, z), u_origin=origin)
@@ -121,7 +121,7 @@ class LandscapePass(Pass):
         context.render(array, instances=len(seen))
 
     def _array(self, lighting: tuple[str, ...] | None) -> moderngl.VertexArray:
-        """With no lighting, for depth alone."""
+        """The vertex array for the `lighting` defines, or for a depth-only pass if `lighting` is None."""
         if lighting not in self._arrays:
             fragment = "mesh_shadow.frag" if lighting is None else "landscape.frag"
             program = self.graphics.program("landscape.vert", fragment, *(lighting or ()))

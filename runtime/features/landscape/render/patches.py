@@ -1,4 +1,4 @@
-"""Level of detail: a quadtree of patches, each drawn with the same few cells however much ground it covers.
+"""Level of detail: a quadtree of patches, each drawn with the same number of cells whatever its size.
 
 Arrays are indexed [z, x] from the landscape's corner. At level L a patch's cells are 2**L points wide.
 """
@@ -12,20 +12,20 @@ from numpy.typing import NDArray
 from greenroom.scene.columns import Floats
 
 PATCH = 16
-"""Cells along a patch's side, as in landscape.vert."""
+"""Cells along a patch's side. Must match landscape.vert."""
 Area = tuple[slice, slice]
 Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class Chosen:
-    """Patches that cover the ground once. Two that share an edge are at most one level apart."""
+    """A set of patches that tiles the ground. Adjacent patches are at most one level apart."""
 
     records: NDArray[np.int32]
     """(N, 4): the x and z of the first point, the level, and a bit for each coarser neighbour: -X, +X, -Z, +Z."""
     middles: Floats
     halves: Floats
-    """With `middles`, (N, 3) boxes: X and Z in points from the corner, Y in metres."""
+    """With `middles`, the (N, 3) bounding boxes: X and Z in points from the corner, Y in metres."""
 
 
 class PatchTree:
@@ -33,10 +33,10 @@ class PatchTree:
         self.heights = np.zeros((resolution, resolution), np.float32)
         across = (resolution - 1) // PATCH
         self._levels = [np.zeros((3, across >> level, across >> level)) for level in range(across.bit_length())]
-        """Of each patch: the least and greatest height, and the most by which it strays from the full shape."""
+        """For each level and patch: the minimum height, the maximum height, and the error against full detail."""
 
     def measure(self, area: Area) -> None:
-        """Take in an area of `heights` that has changed."""
+        """Update the patches' height ranges and errors after an area of `heights` has changed."""
         for level, known in enumerate(self._levels):
             width = PATCH << level
             rows, columns = (
@@ -57,9 +57,9 @@ class PatchTree:
             known[:, rows, columns] = lows.min(axis=(1, 3)), highs.max(axis=(1, 3)), errors.max(axis=(1, 3)) + strayed
 
     def choose(self, eye: Floats | None, scale: Floats, tolerance: float) -> Chosen:
-        """The coarsest patches that stray by at most `tolerance` times their distance, or just that with no eye.
+        """The coarsest patches whose error is at most `tolerance` times their distance (`tolerance` with no eye).
 
-        `scale` is the metres of the scene that a point along X, a metre of height and a point along Z take.
+        `scale` is the world size in metres of one point along X, one metre of height, and one point along Z.
         """
         split: list[Mask] = [np.zeros(self._levels[0].shape[1:], np.bool_)]
         for level, (lows, highs, errors) in enumerate(self._levels[1:], 1):
@@ -78,7 +78,7 @@ class PatchTree:
     def _leaves(self, split: list[Mask]) -> Chosen:
         records, ranges, exists = [], [], np.ones((1, 1), np.bool_)
         for level in reversed(range(len(split))):
-            # Where the patch beside one does not exist, a coarser one lies there.
+            # If a neighbour does not exist at this level, a coarser patch is there, so that edge is a seam.
             absent, seams = (~exists).view(np.uint8), np.zeros(exists.shape, np.uint8)
             seams[:, 1:] = absent[:, :-1]
             seams[:, :-1] |= absent[:, 1:] * 2
@@ -97,14 +97,14 @@ class PatchTree:
 
 
 def _by_patch(pick: np.ufunc, points: NDArray[Any], cells: int) -> NDArray[Any]:
-    """The least or greatest of each patch's points. Neighbours share those on an edge."""
+    """The minimum or maximum of each patch's points. Neighbouring patches share their edge points."""
     for _ in range(2):
         points = pick(pick.reduce(points[:-1].reshape(-1, cells, points.shape[1]), axis=1), points[cells::cells]).T
     return points
 
 
 def _lost_by_halving(points: NDArray[Any]) -> NDArray[Any]:
-    """How far each point is from the triangles of every second point."""
+    """The height error at each point if only every second point were kept."""
     kept, lost = points[::2, ::2], np.zeros_like(points)
     lost[::2, 1::2] = points[::2, 1::2] - (kept[:, :-1] + kept[:, 1:]) / 2
     lost[1::2, ::2] = points[1::2, ::2] - (kept[:-1] + kept[1:]) / 2
@@ -113,7 +113,7 @@ def _lost_by_halving(points: NDArray[Any]) -> NDArray[Any]:
 
 
 def _needed_by(split: Mask) -> Mask:
-    """A patch can be split only if it and its four neighbours exist, which takes their parents being split."""
+    """The parents that must be split: a patch can be split only if it and its four neighbours exist."""
     near = split.copy()
     near[1:] |= split[:-1]
     near[:-1] |= split[1:]
