@@ -17,7 +17,7 @@ from greenroom.scene.objects import Numbers
 from greenroom.scene.values import Vec3, flag, triple
 
 MAX_PARTICLES = 1_000_000
-"""Alive at once, in one emitter and in a whole scene."""
+"""The maximum number of live particles, in one emitter and in a whole scene."""
 MAX_BURSTS = 8
 _HOUR, _FAR = 3600, 1e6
 _COUNT = NumberType(True, Range(0, MAX_PARTICLES))
@@ -52,7 +52,7 @@ class ParticleSystemState(ComponentState["ParticleSystem"]):
                 yield f"ParticleSystem: the burst at {time:g} s never comes, as the duration is {duration:g} s."
 
     def extent(self, assets: Assets) -> Floats:
-        """Roughly how far its particles get. It comes from the fields, so that a framed view holds still."""
+        """Approximate bounds of the particles, computed from the fields so that a framed view does not move."""
         emitter, world = self.component, np.array(self.component.object.world_matrix)[:3]
         life, drag = emitter.lifetime, emitter.drag
         flight = min(life, 1 / drag) if drag else life
@@ -63,7 +63,7 @@ class ParticleSystemState(ComponentState["ParticleSystem"]):
 
 
 class ParticleSystem(Component):
-    """Emits small pictures that face the camera, for fire, smoke, sparks and rain. They leave along the object's +Y."""
+    """Emits camera-facing particles, for fire, smoke, sparks and rain. They leave along the object's +Y axis."""
 
     __slots__ = ()
     __greenroom__: ParticleSystemState
@@ -126,7 +126,7 @@ class ParticleSystem(Component):
 
     @property
     def playing(self) -> bool:
-        """Whether it is emitting. Its last particles outlive that."""
+        """Whether it is emitting. Particles may still be alive after it stops."""
         return state_of(self).pool.playing(state_of(self).slot)
 
     @property
@@ -136,21 +136,21 @@ class ParticleSystem(Component):
 
     @property
     def positions(self) -> Floats:
-        """Where they are in the world, as a read-only (count, 3) array."""
+        """The world positions of the live particles, as a read-only (count, 3) array."""
         return state_of(self).pool.positions(state_of(self).slot)
 
     def play(self, *, restart: bool = False) -> None:
-        """Emit from the start of the duration. While it is playing, that takes `restart`."""
+        """Start emitting, from the start of the duration. If it is already playing, this needs `restart`."""
         state_of(self).pool.play(state_of(self).slot, flag(restart, "restart"))
 
     def stop(self, *, clear: bool = False) -> None:
-        """Emit no more. Those that are alive live on, unless `clear` is given."""
+        """Stop emitting. Live particles finish their lives, unless `clear` is set."""
         state_of(self).pool.stop(state_of(self).slot, flag(clear, "clear"))
 
     def emit(self, count: int = 1, *, position: Numbers | None = None, direction: Numbers | None = None) -> int:
-        """Add particles now, playing or not, and say how many there was room for.
+        """Emit particles now, whether playing or not. Returns how many there was room for.
 
-        `position` and `direction` are in the world, and stand in for the object's place and its +Y.
+        `position` and `direction` are in world space, and replace the object's position and its +Y axis.
         """
         place = None if position is None else triple(position, "position")
         way = None if direction is None else triple(direction, "direction")

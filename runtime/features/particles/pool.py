@@ -1,4 +1,4 @@
-"""The particles of all of a scene's emitters, in one ring in order of birth."""
+"""The particle pool: all of a scene's particles, in one ring buffer in order of birth."""
 
 from math import radians
 from typing import Any, get_args
@@ -20,11 +20,11 @@ from .particle_system import MAX_PARTICLES, ParticleSystem, Shape
 _IDENTITY = np.eye(3, 4)
 _SMALLEST_RING = 256
 _LONGEST_STEP = 1e8
-"""Seconds. No particle outlives it, and the count of those that fall due in it still fits a whole number."""
+"""The limit on a time step, in seconds. No particle lives longer, and the births in it still fit an integer."""
 
 
 def _settings_of(emitter: ParticleSystem) -> list[float]:
-    """In the order of the kernels' columns."""
+    """An emitter's row of `settings`, in the column order that the kernels define."""
     bursts, loop = state_of(emitter).stored("bursts"), emitter.loop
     row = [loop, emitter.duration, emitter.rate, emitter.max_particles, emitter.seed]
     row += [get_args(Shape).index(emitter.shape), emitter.radius, radians(emitter.angle), emitter.hollow]
@@ -40,7 +40,7 @@ def _settings_of(emitter: ParticleSystem) -> list[float]:
 
 
 class ParticlePool:
-    """Emitters go by their slots in the scene's table."""
+    """The particles and emitter state of a scene. Emitters are identified by their slot in the component table."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -50,18 +50,18 @@ class ParticlePool:
         self.settings: Floats = np.zeros((0, k.SETTINGS_WIDTH))
         self.state: Floats = np.zeros((0, k.STATE_WIDTH))
         self.newcomers: set[int] = set()
-        """The slots that have been filled since this was last emptied."""
+        """The slots whose emitter has been replaced since this set was last cleared."""
         self.particles: Floats = np.zeros((_SMALLEST_RING, k.PARTICLE_WIDTH))
         self.owners: NDArray[np.int32] = np.zeros(_SMALLEST_RING, np.int32)
         self.deaths: Floats = np.zeros(_SMALLEST_RING)
         self.first = self.end = 0
-        """The living are among the particles with these numbers."""
+        """The range of particle numbers that holds all live particles."""
         self.layout = 0
-        """Changes when particles are given other numbers."""
+        """Increases when particles are renumbered."""
         self._any_cleared = False
 
     def sync(self) -> list[int]:
-        """Take in edits, and give the slots that had any."""
+        """Apply edits to the emitters, and return the changed slots."""
         changed = self._watcher.changed()
         if changed:
             self.settings, self.state = (with_room(each, changed[-1] + 1) for each in (self.settings, self.state))
@@ -90,7 +90,7 @@ class ParticlePool:
         return active
 
     def reset(self, slots: Any) -> None:
-        """Make emitters as new."""
+        """Reset emitters to their initial state, and remove their particles."""
         self.state[slots] = 0
         self._clear(slots)
 
@@ -99,7 +99,7 @@ class ParticlePool:
         self._any_cleared = True
 
     def catch_up(self) -> None:
-        """Make `owners` right for a reader."""
+        """Apply edits and remove cleared particles, so that `owners` is up to date."""
         self.sync()
         if self._any_cleared:
             self._bury()
@@ -109,7 +109,7 @@ class ParticlePool:
         self._any_cleared = False
 
     def advance(self, times: Floats) -> None:
-        """Move each emitter on by its own number of seconds."""
+        """Advance each emitter by its own number of seconds."""
         frames, settings, state = self.frames(), self.settings[: len(times)], self.state[: len(times)]
         times, ring = np.minimum(times, _LONGEST_STEP), (self.particles, self.owners, self.first, self.end)
         k.bend(len(times) + self.end - self.first, *ring, settings, state, frames, np.empty(len(times), np.bool_))
@@ -129,20 +129,20 @@ class ParticlePool:
         if not (born := int(orders[:, k.BORN].sum())):
             return
         spanned, alive = self.end - self.first, self._alive()
-        # A few long lives among many short ones would have every frame pass over ever more of the dead.
+        # Compact the ring if it is full or mostly dead: a few long lives would make every frame scan many dead.
         if spanned + born > len(self.owners) or spanned > 3 * alive + _SMALLEST_RING:
             self._lay_out(min(2 * (alive + born), MAX_PARTICLES))
         ring = self.particles, self.owners, self.deaths, self.end
         self.end = k.bear(3 * born, *ring, self.settings, self.state, orders, frames)
 
     def _places(self) -> NDArray[np.intp]:
-        """Where in the ring the living are, from the oldest on."""
+        """The ring indices of the live particles, oldest first."""
         self._bury()
         places = np.arange(self.first, self.end) & (len(self.owners) - 1)
         return np.compress(self.owners[places] != k.DEAD, places)
 
     def _lay_out(self, room: int) -> None:
-        """Put the living at the start of a new ring."""
+        """Compact the live particles into the start of a new ring."""
         places = self._places()
         order = np.pad(places, (0, max(1 << room.bit_length(), _SMALLEST_RING) - len(places)))
         self.particles, self.owners, self.deaths = self.particles[order], self.owners[order], self.deaths[order]
@@ -202,7 +202,7 @@ class ParticlePool:
         if position is not None:
             wanted[:3, 3] = position
         if direction is not None:
-            # Z stays as near to the object's as it can, which keeps a flat shape in its plane.
+            # Keep Z as close as possible to the object's Z, so that a planar shape stays in its plane.
             x, z, y = np.array(geometry.facing(glm.dvec3(direction), glm.dvec3(*world[:3, 2].tolist()))).T
             wanted[:3, :3] = np.transpose([-x, y, z]) * np.linalg.norm(world[:3, :3], axis=0)
         if not self.settings[slot, k.LOCAL]:

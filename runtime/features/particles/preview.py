@@ -1,4 +1,4 @@
-"""Particles for looking at a scene that is not running. They never mix with those of its run."""
+"""Particle preview for a scene that is not running. It has its own pool, so it never affects the simulation."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _AN_INSTANT = 1e-8
 
 
 class Preview:
-    """The chosen emitters show at a time of their own. Of the others, those that prewarm show as they will begin."""
+    """Shows the chosen emitters at the preview time, and other emitters that prewarm as they will start."""
 
     def __init__(self, graph: Graph) -> None:
         self._pool = ParticlePool(graph)
@@ -23,14 +23,14 @@ class Preview:
         self._running = False
 
     def seek(self, emitters: list[ParticleSystem], time: float) -> None:
-        """Show these as they are that long after they start, whether or not they play by themselves."""
+        """Show these emitters as they are `time` seconds after starting, whether or not they autoplay."""
         self._pool.sync()
         stale = {state_of(each).slot for each in (*self.chosen, *emitters) if state_of(each).slot >= 0}
         self.chosen, self.time, self._running = emitters, time, False
         self._start_over(stale)
 
     def run(self, dt: float) -> None:
-        """Move the chosen on. Until the next `seek`, one that is moved leaves a trail as it would in a run."""
+        """Advance the chosen emitters. Until the next `seek`, moving one leaves a trail as it would in play."""
         self._running = True
         self.settled()
         times = np.zeros(len(self._pool.table.items))
@@ -39,7 +39,7 @@ class Preview:
         self._pool.advance(times * self._pool.active())
 
     def settled(self) -> ParticlePool:
-        """With the scene's edits taken in."""
+        """The preview's pool, updated for the scene's edits."""
         self._pool.sync()
         moved = set(self._watcher.moved().tolist()) - (self._chosen_slots() if self._running else set())
         self._start_over(moved.union(self._watcher.changed()))

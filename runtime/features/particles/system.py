@@ -1,4 +1,4 @@
-"""The system behind ParticleSystem."""
+"""The system that simulates ParticleSystems."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Particles(System):
         return Preview(self.graph)
 
     def shown(self) -> ParticlePool:
-        """What a picture shows: the run, or else the preview. Looking changes nothing in the run."""
+        """The pool to draw: the running simulation's, or else the preview's. Drawing never affects the simulation."""
         self.live.catch_up()
         running = self.simulation.steps or self.live.end
         return self.live if running and not self.preview.chosen else self.preview.settled()
@@ -50,6 +50,6 @@ class Particles(System):
         status[active & (status == k.FRESH) & (settings[:, k.AUTOPLAY] > 0)] = k.STARTING
         pool.advance(np.where(active, dt, 0.0))
         for slot in np.flatnonzero(settings[:, k.DESTROYS] * (status == k.DONE) * (state[:, k.COUNT] == 0)).tolist():
-            # It may have gone with one above it.
+            # The emitter may already have been destroyed along with an ancestor.
             if (emitter := pool.table.items[slot]) is not None and emitter.object.parent is not None:
                 emitter.object.destroy()

@@ -1,4 +1,4 @@
-"""A swarm on the GPU. A particle is sent once, when it is born, and the vertex shader works out where it is."""
+"""A particle pool on the GPU. A particle is uploaded at birth, and the vertex shader computes its position."""
 
 import moderngl
 import numpy as np
@@ -15,29 +15,29 @@ from ..pool import ParticlePool
 from . import kernels
 
 _DRIFT = 256.0
-"""Metres, and seconds, that an emitter may get from its anchor before float32 would grow coarse."""
+"""The metres or seconds that an emitter may drift from its anchor before re-anchoring, for float32 precision."""
 _SPARE_BINS, _MOST_BINS = 64, 2048
-"""An emitter is sorted into up to two slices of depth for each of its particles, and some more."""
+"""An emitter is depth-sorted into two bins per particle plus _SPARE_BINS, up to _MOST_BINS."""
 _IDENTITY = np.eye(3, 4)
 
 
 class GpuPool:
     def __init__(self, ctx: moderngl.Context, resources: Resources) -> None:
         self._spaces = resources.own(TableTexture(ctx))
-        """Five texels an emitter: the matrix from its anchor to the camera's surroundings; pull, drag; time, size."""
+        """Five texels per emitter: the matrix from its anchor to camera-relative space; pull, drag; time, size."""
         self._paths = resources.own(TableTexture(ctx, 2))
-        """Position and the time of that; velocity and the time of birth."""
+        """Per particle: a position and its time; the velocity and the time of birth."""
         self._tags = resources.own(TableTexture(ctx))
-        """Emitter, random bits, lifetime."""
+        """Per particle: emitter, random bits, lifetime."""
         self._anchors: Floats = np.zeros((0, 5))
-        """For each emitter, the place and time that its particles are counted from, and its BENDS then."""
+        """For each emitter: the position and time that its particles are relative to, and its BENDS at that time."""
         self._copied: tuple[ParticlePool | None, int] = (None, 0)
         self._end = 0
         self._rows: Floats = np.zeros((0, 5, 4))
         self._depths: NDArray[np.int32] = np.zeros(0, np.int32)
 
     def follow(self, pool: ParticlePool, frames: Floats, origin: Floats, sizes: Floats) -> None:
-        """Send what is new. `frames` and `sizes` are the emitters', and `origin` is the camera's place."""
+        """Upload the changes. `frames` and `sizes` are per emitter, and `origin` is the camera's position."""
         state, local = pool.state[: len(frames)], pool.settings[: len(frames), k.LOCAL, None] > 0
         self._anchors = with_room(self._anchors, len(frames))
         anchors = self._anchors[: len(frames)]
@@ -74,7 +74,7 @@ class GpuPool:
     def in_order(
         self, pool: ParticlePool, slots: Slots, by_depth: NDArray[np.bool_], forward: Floats
     ) -> NDArray[np.int32]:
-        """The places of these emitters' particles, one emitter after another, and if asked each from the back."""
+        """The ring indices of these emitters' particles, grouped by emitter, and back to front where `by_depth`."""
         counts, ring = pool.state[slots, k.COUNT].astype(np.intp), (pool.owners, pool.first, pool.end)
         widths = np.where(by_depth, np.minimum(2 * counts + _SPARE_BINS, _MOST_BINS), 1)
         firsts, spans = widths.cumsum() - widths, np.zeros((len(self._rows), kernels.SPAN_WIDTH), np.int32)

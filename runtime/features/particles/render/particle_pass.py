@@ -1,4 +1,4 @@
-"""Draws particles. Each emitter is one see-through item, and neighbours with one texture share a call."""
+"""Draws particles. Each emitter is one transparent item, and consecutive ones with the same texture share a call."""
 
 from itertools import pairwise
 
@@ -27,7 +27,7 @@ class ParticlePass(Pass):
         self._watcher = self.graph.watch(ParticleSystem)
         self._emitters = np.zeros(0, _EMITTER)
         self._batches: dict[tuple[str, bool], int] = {}
-        """A number for each texture, lit or not."""
+        """The batch index of each (texture, lit) pair."""
         self._textures = NamedTextures(self.ctx, self.resources, self.assets)
         self._styles = self.resources.own(TableTexture(self.ctx, TEXELS))
         self._mirror = GpuPool(self.ctx, self.resources)

@@ -1,4 +1,4 @@
-"""How each emitter's particles look, as the table that particles.vert reads."""
+"""Each emitter's appearance, packed into the table that particles.vert reads."""
 
 from functools import lru_cache
 from math import radians
@@ -15,7 +15,7 @@ from greenroom.scene.keyframe_types import Keys, RampType
 from ..particle_system import ParticleSystem
 
 TEXELS = 128
-"""Of one emitter: a header, then its colour and size at each hundredth of a life."""
+"""Texels per emitter: a header, then the colour and size at each hundredth of a particle's life."""
 _HEADER, _SAMPLES = 4, 101
 
 
