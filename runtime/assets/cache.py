@@ -1,4 +1,4 @@
-"""Assets by path, each read once. Scenes may share a cache: nothing in it is ever changed."""
+"""The asset cache: each file is read once. Scenes may share a cache, because assets are immutable."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -35,29 +35,29 @@ class Observer(Protocol):
 
 
 class Assets:
-    """Every reader raises a GreenroomError that names the file, again on each call until it is forgotten."""
+    """Loads and caches assets by path. Errors name the file, and are cached too until `forget`."""
 
     def __init__(self) -> None:
         self._handles: dict[str, AssetHandle] = {}
         self.observers: WeakSet[Observer] = WeakSet()
         self.version = 0
-        """Changes with any handle's. It says that a picture is out of date, not what to redo."""
+        """Increases when any handle's version does. It shows that a redraw is needed, but not which asset changed."""
 
     def handle(self, reference: str) -> AssetHandle:
-        """That of the file behind a reference such as `tree.glb#Trunk`."""
+        """The handle of the file that a reference such as `tree.glb#Trunk` points to."""
         path = split_part(reference)[0]
         return self._handles.get(path) or self._handles.setdefault(path, AssetHandle(path))
 
     def versions(self, *references: str) -> tuple[int, ...]:
-        """A cache key for something that is made from these."""
+        """The versions of these assets, as a cache key for data derived from them."""
         return tuple([self.handle(each).version for each in references])
 
     def load(self, path: str, reader: Callable[[str], T]) -> T:
-        """What `reader` makes of a file."""
+        """The cached result of `reader(path)`."""
         return self._cached(path, reader, lambda: reader(path))
 
     def load_with_dependencies(self, path: str, reader: Callable[[Dependencies], T]) -> T:
-        """`load` for a file that names others."""
+        """Like `load`, for a file that refers to other files."""
         return self._cached(path, reader, lambda: reader(self._dependencies_of(path)))
 
     def _cached(self, path: str, kind: object, make: Callable[[], T]) -> T:
@@ -68,19 +68,19 @@ class Assets:
                 found = make()
             except GreenroomError as error:
                 found = error
-            # Another thread may have read it meanwhile, and all must share one.
+            # Another thread may have loaded it meanwhile, and all callers must get the same object.
             found = handle.loaded.setdefault(kind, found)
         if isinstance(found, GreenroomError):
             raise found.with_traceback(None)
         return cast(T, found)
 
     def files(self) -> set[str]:
-        """Every file that was read or tried, with the buffers, textures and libraries that they name."""
+        """Every file that was read or tried, with its dependencies: buffers, textures and libraries."""
         handles = [each for each in list(self._handles.values()) if each.loaded]
         return {each.path for each in handles}.union(*(each.dependencies.copy() for each in handles))
 
     def forget(self, path: str) -> None:
-        """Read a file afresh when it is next needed, along with whatever was made from it."""
+        """Invalidate a file and the assets that depend on it, so that they are read again on next use."""
         stale = [self.handle(path).path]
         for each in stale:
             stale += [user for user in self.users_of(each) if user not in stale]
@@ -90,7 +90,7 @@ class Assets:
         self._announce(in_use)
 
     def refresh(self, references: Iterable[str]) -> bool:
-        """Forget those of some files, and of the files that they name, that changed on disk. Says whether any did."""
+        """Invalidate any of these files or their dependencies that changed on disk. Return whether any did."""
         paths = [split_part(each)[0] for each in references]
         changed = []
         for path in paths:
@@ -112,11 +112,11 @@ class Assets:
             observer.assets_changed(paths)
 
     def users_of(self, path: str) -> list[str]:
-        """The files, among those read, that name this one."""
+        """The loaded files that depend on this one."""
         return [user for user, handle in list(self._handles.items()) if path in handle.dependencies]
 
     def files_named_by(self, path: str) -> dict[str, str]:
-        """What an asset names in turn, each with the folder of the file that names it."""
+        """An asset's dependencies, each with the folder that its path is relative to."""
         if is_model(path):
             self.model(path)
         elif is_material(path):
@@ -124,7 +124,7 @@ class Assets:
         elif path.lower().endswith(".scene.json"):
             return {}
         else:
-            # A plain .json or .xml file may be any feature's.
+            # A plain .json or .xml file may belong to any feature, so try every reader.
             for reader in registry().dependency_readers:
                 with suppress(GreenroomError):
                     resolve(reader)(self, path)
@@ -158,14 +158,14 @@ class Assets:
         return self._cached(path, Material, lambda: read_material(path, self._dependencies_of(path)))
 
     def preview_material(self, path: str, material: Material) -> None:
-        """Have this stand for a material file's content until the file is forgotten."""
+        """Use `material` instead of the file's content, until the file is invalidated."""
         handle = self.handle(path)
         handle.loaded[Material] = material
         handle.version += 1
         self._announce({path})
 
     def images_of(self, reference: str, accepts: str) -> list[Image]:
-        """The images that come with what an Asset field names, by what the field accepts."""
+        """The images used by the asset in an Asset field. `accepts` is the kind of asset that the field takes."""
         if accepts == "image":
             return [self.image(reference)]
         materials = [self.material(reference)] if accepts == "material" else []
@@ -174,7 +174,7 @@ class Assets:
         return list({texture.image: None for each in materials for texture in each.textures.values()})
 
     def notes(self, reference: str) -> list[str]:
-        """What could not be honoured when the model or material file behind a reference was read."""
+        """The import warnings of the model or material file that a reference points to."""
         return list(self.handle(reference).notes)
 
     def clips(self, path: str) -> tuple[Clip, ...]:
@@ -203,7 +203,7 @@ def _part(parts: dict[str, T], name: str, complaint: str) -> T:
 
 
 def _read_model(dependencies: Dependencies, progress: Progress) -> Model:
-    # The readers are imported when needed, to keep `import greenroom` quick.
+    # Import readers lazily, to keep `import greenroom` fast.
     match dependencies.model.lower().rpartition(".")[2]:
         case "obj":
             from .wavefront.obj import read_obj as read
@@ -213,7 +213,7 @@ def _read_model(dependencies: Dependencies, progress: Progress) -> Model:
             from .stl import read_stl as read
         case _:
             from .gltf.reader import read_gltf as read
-    # Damaged numbers are found by looking at the results, not by numpy's warnings.
+    # Suppress numpy's warnings: the readers check their results for invalid numbers.
     with collector_paused(), np.errstate(all="ignore"):
         return read(dependencies, progress)
 

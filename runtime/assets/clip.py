@@ -1,4 +1,4 @@
-"""A model's animation, as keys."""
+"""Animation clips and their keyframe tracks."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One property of one node through time."""
+    """The keyframes of one property of one node."""
 
     node: int
     """An index into the `targets` of the model's Animator3D, so that renaming a node breaks nothing."""
     path: Literal["position", "rotation", "scale", "weights"]
     times: NDArray[np.float64]
-    """Seconds, rising."""
+    """In seconds, ascending."""
     values: NDArray[np.float64]
     """(keys, width); for cubic keys (keys, 3, width) as in-tangent, value, out-tangent. Rotations are x, y, z, w."""
     interpolation: Literal["step", "linear", "cubic"] = "linear"

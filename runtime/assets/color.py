@@ -1,4 +1,4 @@
-"""Between the sRGB that fields and images hold and the linear light of materials."""
+"""Conversion between sRGB (fields and images) and linear colour (materials)."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

@@ -1,4 +1,4 @@
-"""The other files that a model, a material file or a Tiled map names: buffers, images, libraries and tilesets."""
+"""The files that a model, a material file or a Tiled map depends on: buffers, images, libraries and tilesets."""
 
 import os
 from collections.abc import Callable
@@ -11,22 +11,22 @@ from .image import Image
 
 
 def readable(text: str) -> str:
-    """Text that was decoded with surrogateescape, with a replacement character for each byte that is not UTF-8."""
+    """Replace the invalid UTF-8 bytes in surrogateescape-decoded text with the replacement character."""
     return text if text.isascii() else text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 class Dependencies:
-    """Finds them, and keeps account of them and of what went wrong."""
+    """Resolves the files that an asset refers to, and records them and any import warnings."""
 
     def __init__(
         self, model: str, image_at: Callable[[str], Image], on_named: Callable[[str], None] = lambda path: None
     ) -> None:
         self.model = model
-        """The path of the file that names them, whichever of those it is."""
+        """The path of the referring file, which may also be a material or a map."""
         self.stem = os.path.splitext(os.path.basename(model))[0]
         self.notes: dict[str, None] = {}
         self.files: dict[str, str] = {}
-        """Each with the folder of the file that names it."""
+        """Each dependency, with the folder that its path is relative to."""
         self._image_at, self._on_named = image_at, on_named
 
     def note(self, message: str) -> None:
@@ -45,7 +45,7 @@ class Dependencies:
         return self._image_at(self.path(written, folder))
 
     def image(self, written: str, folder: str = "") -> Image | None:
-        """None, with a note, if it is not to be had."""
+        """The image at a path written in the file. If it is unavailable, record a warning and return None."""
         try:
             return self.required_image(written, folder)
         except GreenroomError as error:

@@ -33,7 +33,7 @@ _UNREAD = {
 
 
 def unread_format(path: str) -> str:
-    """Says that a file is a model in a format that is not read, and how to get glTF. "" for any other file."""
+    """For a model in an unsupported format, an error message that says how to convert it to glTF. Otherwise ""."""
     kind, cure = _UNREAD.get(os.path.splitext(path)[1].lower(), ("", ""))
     return kind and f"{path} is {kind}, which Greenroom does not read. {cure}"
 
@@ -48,7 +48,7 @@ def is_model(path: str) -> bool:
 
 
 def is_foreign(path: str) -> bool:
-    """Whether it is another program's file, which a scene can link to but is never saved as."""
+    """Whether the file is in an imported format: it can be used as a prefab, but a scene is never saved in it."""
     return is_model(path) or registry().importer_for(path) is not None
 
 
@@ -57,7 +57,7 @@ def is_material(path: str) -> bool:
 
 
 def split_part(reference: str) -> tuple[str, str]:
-    """`tree.glb#Trunk` as file and part. A `#` that does not follow a model's name belongs to the path."""
+    """Split `tree.glb#Trunk` into file and part. A `#` that does not follow a model's name is part of the path."""
     at = reference.find("#")
     while at >= 0 and not is_model(reference[:at]):
         at = reference.find("#", at + 1)

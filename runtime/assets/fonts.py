@@ -1,4 +1,4 @@
-"""The fonts of this system, and which of them has a character."""
+"""Finds system fonts, and fallback fonts for a character."""
 
 import os
 import sys
@@ -25,7 +25,7 @@ _USUAL = {
     "Thai": ("notosansthai-regular", "loma", "leelawui", "thonburi"),
     "Devanagari": ("notosansdevanagari-regular", "lohit-devanagari", "nirmala", "kohinoor"),
 }
-"""The plain typefaces that Linux, Windows and macOS ship, by file name."""
+"""The standard fonts that Linux, Windows and macOS ship for each script, by file name."""
 
 
 def _stem(path: str) -> str:
@@ -48,7 +48,7 @@ def system_fonts() -> tuple[str, ...]:
 
 
 def fallback_fonts() -> list[str]:
-    """A few files that cover the widely used scripts between them. None is opened to find out."""
+    """A few font files that together cover the widely used scripts. They are chosen by name, without opening any."""
     by_stem = {_stem(path): path for path in system_fonts()}
     chosen = (next((by_stem[stem] for stem in stems if stem in by_stem), "") for stems in _USUAL.values())
     return list(filter(None, dict.fromkeys(chosen)))
@@ -77,7 +77,10 @@ def read_font(path: str) -> Any:
 
 @cache
 def installed_face(path: str) -> Any:
-    """The file is mapped, not read, so trying hundreds of them is quick. An unreadable one has no glyphs."""
+    """The HarfBuzz face of a system font. An unreadable file gives a face with no glyphs.
+
+    The file is memory-mapped, so trying hundreds is fast.
+    """
     import uharfbuzz
 
     try:
@@ -93,7 +96,7 @@ def face_with(character: str) -> Any:
 
     for path in (default_font(False), *fallback_fonts(), *system_fonts()):
         face = installed_face(path)
-        # Apple's last resort has a box for every character, and emoji fonts have pictures but no outlines.
+        # Apple's LastResort font has a box for every character, and emoji fonts have bitmaps but no outlines.
         unusable = _stem(path) == "lastresort" or face.has_color_png
         if not unusable and uharfbuzz.Font(face).get_nominal_glyph(ord(character)):
             return face

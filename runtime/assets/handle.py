@@ -1,4 +1,4 @@
-"""One asset's place in the cache."""
+"""The cache entry of one asset file."""
 
 import os
 import time
@@ -10,22 +10,22 @@ from greenroom.core.errors import GreenroomError
 from .limits import read_asset
 
 _CLOCK_TICK_NS = 50_000_000
-"""A file system may give one time to two writes that are this close, so a recent file is checksummed too."""
+"""Two writes this close may get the same modification time, so a recently modified file is also checksummed."""
 _MOST_CHECKSUMMED = 1 << 24
 
 
 class AssetHandle:
-    """It outlasts any one reading of its file. Whoever keeps something made from it also keeps its `version`."""
+    """A versioned handle that survives reloads. Code that caches derived data stores `version` to detect changes."""
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.version = 0
         self.loaded: dict[object, Any] = {}
-        """What each reader made of the file, or the error that it raised."""
+        """Each reader's result, or the error that it raised."""
         self.dependencies: dict[str, str] = {}
-        """The files that it names, each with the folder that its path started from."""
+        """The files that it refers to, each with the folder that its path is relative to."""
         self.notes: dict[str, None] = {}
-        """What could not be honoured when it was read."""
+        """The import warnings."""
         self._stamp: object = None
         self._checksum: int | None = None
 

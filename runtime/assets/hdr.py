@@ -51,7 +51,7 @@ def decode_hdr(data: bytes, name: str) -> NDArray[np.float32]:
 
 
 def _scanline(stream: io.BytesIO, length: int) -> NDArray[np.uint8]:
-    """(length, 4): stored plainly, or one channel after another in runs."""
+    """Read one scanline as (length, 4): uncompressed, or run-length encoded one channel after another."""
     read = stream.read
     start = read(4)
     if length < 8 or start != bytes((2, 2, *divmod(length, 256))):
@@ -67,7 +67,10 @@ def _scanline(stream: io.BytesIO, length: int) -> NDArray[np.uint8]:
 
 
 def _old_scanline(stream: io.BytesIO, length: int) -> NDArray[np.uint8]:
-    """Whole pixels, of which (1, 1, 1, n) repeats the last one n times. Each such in a row counts 256 times more."""
+    """Read a scanline in the old encoding, where the pixel (1, 1, 1, n) repeats the previous one n times.
+
+    In consecutive run pixels, each n counts 256 times more than the one before.
+    """
     start, data = stream.tell(), stream.read(length * 4)
     pixels = np.frombuffer(data, np.uint8, len(data) // 4 * 4).reshape(-1, 4)
     is_run = (pixels[:, :3] == 1).all(axis=1)

@@ -12,7 +12,7 @@ from greenroom.core.errors import FormatError, GreenroomError
 from .limits import MAX_PIXELS, hold
 
 Pixels = NDArray[np.uint8]
-# Pillow knows more, and starts another program for some.
+# An allowlist: Pillow supports more formats, but runs an external program for some.
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "TGA")
 
 
@@ -20,11 +20,11 @@ class Image:
     def __init__(self, name: str, read: Callable[[], bytes], path: str = "", *, upright: bool = False) -> None:
         self.name = name
         self._upright = upright
-        """Whether it is turned as its Exif data says. A model's UVs count in the pixels as they are stored."""
+        """Whether to apply the Exif orientation. Off for models, whose UVs refer to the pixels as stored."""
         self.read = read
-        """Gives the encoded file."""
+        """Returns the encoded bytes."""
         self.path = path
-        """Its file, if it is one by itself."""
+        """The image's own file, or "" if it is embedded or computed."""
         # Not a cached_property, whose lock in Python 3.11 would make a frame wait for another thread's image.
         self._outcome: Pixels | GreenroomError | None = None
 
@@ -60,12 +60,12 @@ class Image:
             raise FormatError(f"{self.name} has too many pixels; the limit is {MAX_PIXELS:,}.") from None
         except PIL.UnidentifiedImageError:
             raise FormatError(f"{self.name} is not an image of a known kind: {', '.join(_FORMATS)}.") from None
-        except Exception as error:  # Each of Pillow's decoders has errors of its own.
+        except Exception as error:  # Each of Pillow's decoders raises its own exception types.
             raise FormatError(f"{self.name} is not an image that can be read: {error}") from error
 
 
 class ComputedImage(Image):
-    """An image that no file holds. It is encoded only if someone asks for its bytes."""
+    """An image computed in memory. It is encoded, as PNG, only when its bytes are requested."""
 
     def __init__(self, name: str, compute: Callable[[], Pixels], path: str = "") -> None:
         super().__init__(name, lambda: png_bytes(self.pixels), path)
@@ -76,7 +76,7 @@ class ComputedImage(Image):
 
 
 def _scaled_grey(levels: NDArray[Any], clear_level: int | None) -> Pixels:
-    """Wider types do not say which value is white, so it is the least usual one that none exceeds."""
+    """Convert wide greyscale to 8-bit RGBA. The white level is not stored, so use the lowest common one that fits."""
     shades = np.nan_to_num(levels.astype(np.float64), posinf=0, neginf=0).clip(0)
     whites = (65535,) if levels.itemsize == 2 else (1, 255, 65535) if levels.dtype.kind == "f" else (255, 65535)
     white = next((each for each in whites if shades.max() <= each * 1.5), shades.max())
@@ -93,7 +93,7 @@ def png_bytes(pixels: Pixels) -> bytes:
 
 
 def portable(image: Image) -> tuple[bytes, str]:
-    """A file that any program reads, and "png" or "jpeg". One that is either already is not encoded again."""
+    """The image as PNG or JPEG bytes, and "png" or "jpeg". A plain PNG or JPEG is not re-encoded."""
     pixels, data = image.pixels, image.read()
     if data.startswith(b"\xff\xd8") and _is_plain_jpeg(data):
         return data, "jpeg"
@@ -101,7 +101,7 @@ def portable(image: Image) -> tuple[bytes, str]:
 
 
 def _is_plain_jpeg(data: bytes) -> bool:
-    """glTF allows no CMYK, and programs differ on whether to turn a picture as its Exif data says."""
+    """Whether a JPEG is portable: glTF allows no CMYK, and programs differ on applying the Exif orientation."""
     import PIL.ExifTags
     import PIL.Image
 
@@ -115,4 +115,4 @@ def _chequers() -> Pixels:
 
 
 PLACEHOLDER = ComputedImage("placeholder", _chequers)
-"""Stands for a colour texture that is missing."""
+"""Shown in place of a missing colour texture."""

@@ -1,4 +1,4 @@
-"""How large an asset may be. Each limit is checked before the memory is taken."""
+"""Size limits for assets. Each is checked before the memory is allocated."""
 
 from greenroom.core.errors import FormatError
 from greenroom.core.files import MAX_FILE_BYTES, read_file

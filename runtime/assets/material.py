@@ -1,4 +1,4 @@
-"""How a surface looks: glTF's metallic-roughness model. Colours here are linear."""
+"""Materials, in glTF's metallic-roughness model. Colours here are linear."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -50,7 +50,7 @@ class Material:
 
     @property
     def textures(self) -> dict[str, Texture]:
-        """Those that it has, by field."""
+        """The textures that are set, by field name."""
         return {name: value for name, value in vars(self).items() if isinstance(value, Texture)}
 
 

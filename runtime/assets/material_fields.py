@@ -1,4 +1,4 @@
-"""A material as a person sees it: the fields of a material file and of the inspector. Colours here are sRGB."""
+"""The editable fields of a material, as in material files and the inspector. Colours here are sRGB."""
 
 from dataclasses import replace
 from math import degrees, radians
@@ -13,7 +13,7 @@ from .material import Material, Texture, Wrap
 Owner = TypeVar("Owner", Material, Texture)
 
 _DIGITS = 9
-"""Enough for anything typed, and few enough to drop the noise of converting there and back."""
+"""Enough digits for any typed value, and few enough to drop the rounding error of a conversion round trip."""
 
 
 def _image(purpose: str) -> Any:
@@ -70,7 +70,7 @@ def value_of(owner: Material | Texture, declared: Field) -> Any:
 
 
 def with_value(owner: Owner, declared: Field, value: Any) -> Owner:
-    """A copy with one such field changed. Raises if the value does not fit."""
+    """A copy with one non-texture field changed. Raises if the value is invalid."""
     value = declared.field_type.check(value, declared.name)
     if isinstance(declared.field_type, ColorType):
         value = (*to_linear(value[:3]).tolist(), *value[3:])

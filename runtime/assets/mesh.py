@@ -1,4 +1,4 @@
-"""Geometry, in the object's own space."""
+"""Mesh geometry, in local space."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +14,7 @@ Attribute = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class MorphTarget:
-    """Offsets, (vertices, 3) each."""
+    """Per-vertex offsets, each (vertices, 3)."""
 
     positions: Attribute | None = None
     normals: Attribute | None = None
@@ -26,7 +26,7 @@ class Primitive:
 
     positions: Attribute
     indices: NDArray[np.uint32]
-    """Flat: three a triangle, anticlockwise from the front; two a line; one a point."""
+    """A 1D array: three per triangle (anticlockwise from the front), two per line, or one per point."""
     mode: Literal["triangles", "lines", "points"] = "triangles"
     material: Material = PLAIN
     normals: Attribute | None = None
@@ -44,7 +44,7 @@ class Primitive:
 
     @property
     def used(self) -> NDArray[np.bool_]:
-        """Which vertices the indices name."""
+        """Which vertices the indices refer to."""
         used = np.zeros(len(self.positions), np.bool_)
         used[self.indices] = True
         return used
@@ -55,8 +55,11 @@ class Mesh:
     primitives: tuple[Primitive, ...]
     name: str = ""
     inverse_binds: NDArray[np.float64] | None = None
-    """(joints, 4, 4) with the translation in `[:, :3, 3]`, for a skinned mesh. A vertex goes to the world by its
-    weighted sum of each joint's world matrix times this; the object's own matrix plays no part."""
+    """The inverse bind matrices of a skinned mesh, (joints, 4, 4), with the translation in `[:, :3, 3]`.
+
+    A vertex is transformed by the weighted sum of each joint's world matrix times this. The object's own matrix is not
+    used.
+    """
 
     @cached_property
     def triangle_count(self) -> int:
@@ -64,7 +67,7 @@ class Mesh:
 
     @cached_property
     def target_count(self) -> int:
-        """How many morph weights it takes."""
+        """The number of morph targets."""
         return max((len(each.targets) for each in self.primitives), default=0)
 
     @cached_property
@@ -75,7 +78,7 @@ class Mesh:
 
     @cached_property
     def bounds(self) -> NDArray[np.float64]:
-        """The least and the greatest corner, (2, 3); zeros if there is no vertex."""
+        """The minimum and maximum corner, (2, 3). Zeros if there are no vertices."""
         if not len(self.points):
             return np.zeros((2, 3))
         return np.array([self.points.min(axis=0), self.points.max(axis=0)])

@@ -1,4 +1,4 @@
-"""What a model file holds, whatever its format."""
+"""The format-independent content of a model file."""
 
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
@@ -17,12 +17,12 @@ from .material import Material
 from .mesh import Mesh
 
 Progress = Callable[[float], None]
-"""Hears how much of the work is done, from 0 to 1."""
+"""A progress callback, called with the fraction done, from 0 to 1."""
 
 ROOT_ID = 1
 
 _FAR = 50_000
-"""From here on, float32 counts in steps of 4 mm or more."""
+"""The distance in metres from which float32 has a resolution of about 4 mm or worse."""
 _UNSAFE_IN_A_PATH = str.maketrans("/\\\0", "___")
 
 
@@ -30,7 +30,7 @@ _UNSAFE_IN_A_PATH = str.maketrans("/\\\0", "___")
 class Node:
     name: str
     parent: int = -1
-    """An index into the model's nodes, as `joints` are; -1 at the top."""
+    """An index into the model's nodes, like `joints`, or -1 for a root."""
     position: Vec3 = ZERO
     rotation: Rotation = ZERO
     scale: Vec3 = ONE
@@ -44,7 +44,7 @@ class Node:
     light: dict[str, Any] | None = None
     """The fields of a Light3D."""
     index: int | None = None
-    """Its number in a glTF file."""
+    """The node's index in the glTF file."""
     id: int = 0
 
 
@@ -53,25 +53,25 @@ class Model:
     nodes: Sequence[Node]
     """Depth first."""
     meshes: dict[str, Mesh]
-    """By the name that follows `#` in a reference, as `materials` are."""
+    """Keyed by the name that follows `#` in a reference, like `materials`."""
     materials: dict[str, Material] = field(default_factory=dict)
     clips: tuple[Clip, ...] = ()
     targets: tuple[int, ...] = ()
-    """The nodes that the clips' tracks count in."""
+    """The animated nodes. `Track.node` is an index into this."""
     notes: tuple[str, ...] = ()
-    """What could not be honoured."""
+    """The import warnings."""
 
 
 def part_name(wanted: str, taken: Container[str], counters: dict[str, int]) -> str:
-    """A free name for a mesh or a material. It ends a path, so it must come through path handling unchanged."""
+    """A unique name for a mesh or a material. It becomes the end of a path, so it must survive path normalization."""
     return unique_name(normalize("NFC", wanted).translate(_UNSAFE_IN_A_PATH).rstrip(". ") or "_", taken, counters)
 
 
 def flat_model(meshes: Sequence[Mesh], materials: Sequence[Material] = (), notes: tuple[str, ...] = ()) -> Model:
-    """For formats with no hierarchy: a node for each mesh. Positions may come as float64.
+    """Build a Model for a format with no hierarchy: one node per mesh. Positions may be float64.
 
-    A mesh in map coordinates would lose its shape in float32, so its node stands amid it, with a copy that counts
-    from there. The mesh's own name goes on meaning the file's coordinates.
+    A mesh far from the origin, as in map coordinates, would lose its shape in float32. Its node is therefore placed at
+    its centre and uses a recentred copy. The mesh's own name still refers to the file's coordinates.
     """
     parts: dict[str, Mesh] = {}
     counters: dict[str, int] = {}
@@ -112,10 +112,10 @@ def named_materials(materials: Sequence[Material]) -> dict[str, Material]:
 
 
 def identify(nodes: Sequence[Node]) -> None:
-    """Give each node a name of its own, and an id that the next export of the model will give it again.
+    """Give each node a unique name, and an id that is stable when the model is exported again.
 
-    A name that occurs once is the identity, wherever the node moves. Other nodes are told apart by their parent
-    and their order. Scene files depend on this formula.
+    A node with a unique name is identified by that name, wherever it moves. Other nodes are identified by their parent,
+    name and order. Scene files depend on this formula.
     """
     given = [normalize("NFC", node.name) for node in nodes]
     uses = Counter(given)

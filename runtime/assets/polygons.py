@@ -1,4 +1,4 @@
-"""Polygons as triangles. One of n corners gives n - 2, and a concave one keeps its outline."""
+"""Polygon triangulation. A polygon with n corners gives n - 2 triangles, and a concave one keeps its outline."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 Indices = NDArray[np.int64]
 
 _MOST_CORNERS_TO_CLIP = 2000
-"""Clipping ears takes time in the square of the corners at best. Larger polygons become fans."""
+"""Ear clipping is at least quadratic in the number of corners, so larger polygons become fans."""
 
 
 def triangulated(points: NDArray[np.floating], sizes: Indices) -> Indices:
-    """`points` has the corners of all the polygons in a row. Gives (triangles, 3) indices into it."""
+    """Triangulate polygons whose corners are concatenated in `points`. Returns (triangles, 3) indices into it."""
     starts, counts = np.cumsum(sizes) - sizes, np.maximum(sizes - 2, 0)
     firsts = np.cumsum(counts) - counts
     triangles = np.empty((counts.sum(), 3), np.int64)
@@ -23,7 +23,7 @@ def triangulated(points: NDArray[np.floating], sizes: Indices) -> Indices:
             rings -= rings[:, :1]
             blades = np.cross(rings[:, 1:-1], rings[:, 2:])
             normals = blades.sum(axis=1)
-            # A fan is right unless one of its blades faces backwards.
+            # A fan is correct unless one of its triangles faces backwards. Use ear clipping for those polygons.
             for index in np.flatnonzero(((blades * normals[:, None]).sum(axis=2) < 0).any(axis=1)):
                 local[index] = _ears(rings[index], normals[index])
         triangles[firsts[which, None] + np.arange(size - 2)] = local + starts[which, None, None]
@@ -39,12 +39,12 @@ def _ears(ring: NDArray[np.float64], normal: NDArray[np.float64]) -> list[tuple[
     while len(left) > 2:
         at %= len(left)
         ear = left[at - 1], left[at], left[(at + 1) % len(left)]
-        # An outline that crosses itself runs out of ears; what is left of it is cut up as it comes.
+        # A self-intersecting outline runs out of ears, so clip its remaining corners without testing.
         crossed = crossed or misses > len(left)
         if crossed or _is_ear(flat, *flat[list(ear)]):
             ears.append(ear)
             del left[at]
-            # Its neighbours are the likeliest next ears. In a spiral they are the only ones.
+            # Step back: the ear's neighbours are the likeliest next ears, and in a spiral the only ones.
             at, misses = at - 1, 0
         else:
             at, misses = at + 1, misses + 1

@@ -1,4 +1,4 @@
-"""Meshes in a pose, worked out on the CPU: for exact bounds, and for a whole model as one mesh."""
+"""Skinning and morphing on the CPU: for exact bounds, and for merging a model into one mesh."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def _morphed(primitive: Primitive, attribute: str, weights: Sequence[float]) -> 
 
 
 def _placing(mesh: Mesh, primitive: Primitive, world: Matrices, joints: Matrices | None) -> Matrices:
-    """The matrix of each vertex, or one for all."""
+    """The skinning matrix of each vertex, or the world matrix if the mesh is not skinned."""
     if mesh.inverse_binds is None or joints is None or primitive.joints is None or primitive.weights is None:
         return world
     skin = joints @ mesh.inverse_binds
@@ -44,7 +44,7 @@ def _turned(linear: NDArray[np.float64], vectors: NDArray[np.floating]) -> NDArr
 
 
 def posed_points(mesh: Mesh, world: Matrices, weights: Sequence[float], joints: Matrices | None) -> NDArray[np.float64]:
-    """Where the vertices in use are in the world. `joints` has a world matrix for each joint of a skinned mesh."""
+    """The world positions of the used vertices. `joints` has a world matrix for each joint of a skinned mesh."""
     points = [np.zeros((0, 3))]
     for primitive in mesh.primitives:
         matrix = _placing(mesh, primitive, world, joints)
@@ -66,7 +66,7 @@ def _baked(primitive: Primitive, matrix: Matrices, weights: Sequence[float]) -> 
         raise FormatError("As one mesh, the model has vertices too far away to be stored.")
     normals = tangents = None
     if primitive.normals is not None:
-        # Cofactors stand for the inverse transpose, and exist under a zero scale too.
+        # Use the cofactor matrix instead of the inverse transpose, since it exists even with a zero scale.
         cofactors = np.cross(np.roll(linear, -1, axis=-2), np.roll(linear, -2, axis=-2))
         normals = unit_vectors(_turned(cofactors * side, _morphed(primitive, "normals", weights)), (0, 1, 0))
     if primitive.tangents is not None:
@@ -88,7 +88,7 @@ def _joined(alike: list[Primitive]) -> Primitive:
 
 
 def merged(model: Model, name: str) -> Mesh:
-    """The whole model at rest, with a primitive for each material."""
+    """The whole model in its rest pose as one mesh, with primitives merged by material."""
     worlds = np.tile(np.eye(4), (len(model.nodes) + 1, 1, 1))
     shown = [True] * len(worlds)
     for index, node in enumerate(model.nodes):

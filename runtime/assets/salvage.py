@@ -1,4 +1,4 @@
-"""Leaving the damaged faces of a model out, and keeping the rest."""
+"""Helpers for dropping a model's damaged faces and keeping the rest."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def whole_faces(usable: NDArray[np.bool_], sizes: NDArray[np.int64]) -> NDArray[
 
 
 def report_faults(faults: list[str], dependencies: Dependencies, *, anything_left: bool) -> None:
-    """The first as a problem or, where nothing else remains, as the reason to refuse the file."""
+    """Report the first fault as an import warning, or raise it if nothing of the model is left."""
     if faults and not anything_left:
         raise FormatError(f"{dependencies.model}{', ' if faults[0].startswith('line') else ': '}{faults[0]}.")
     if faults:

@@ -12,7 +12,7 @@ from .mesh import Mesh, Primitive
 
 _SEGMENTS = 32
 _Profile = list[tuple[float, float, float, float]]
-"""Points of an outline from the top down: radius, height, and the normal's outward and upward parts."""
+"""The points of a lathe profile, top down: radius, height, and the normal's radial and vertical components."""
 
 
 def _primitive(positions: ArrayLike, normals: ArrayLike, uv: ArrayLike, indices: ArrayLike) -> Primitive:
@@ -37,7 +37,7 @@ def _squares(faces: list[tuple[ArrayLike, ArrayLike]], distance: float) -> Primi
 
 
 def _turned(profile: _Profile) -> Primitive:
-    """An outline turned about Y. Two points in one place make a hard edge."""
+    """Revolve a profile about Y. Two points at the same position make a hard edge."""
     radius, height, outward, upward = np.array(profile).T.round(12)[:, :, None]
     u = np.linspace(0, 1, _SEGMENTS + 1)
     x, z = -np.sin(u * 2 * np.pi).round(12), -np.cos(u * 2 * np.pi).round(12)
@@ -53,7 +53,7 @@ def _turned(profile: _Profile) -> Primitive:
 
 
 def _arc(start: float, stop: float, radius: float, centre: tuple[float, float] = (0, 0)) -> _Profile:
-    """From one angle to another, in turns down from straight up."""
+    """A circular arc as a profile. The angles are in turns, measured from straight up."""
     angles = np.linspace(start, stop, round((stop - start) * _SEGMENTS) + 1) * 2 * np.pi
     return [(centre[0] + radius * np.sin(a), centre[1] + radius * np.cos(a), np.sin(a), np.cos(a)) for a in angles]
 

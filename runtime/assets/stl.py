@@ -1,4 +1,4 @@
-"""An STL file, binary or text, as a Model. Its triangles are shaded flat, so its normals are not read."""
+"""Reads a binary or text STL file as a Model. Triangles are flat shaded, so the file's normals are ignored."""
 
 import re
 from typing import Any
@@ -23,7 +23,7 @@ _VERTEX = re.compile(r"\bvertex\s+(\S+\s+\S+\s+\S+)", re.IGNORECASE)
 def read_stl(dependencies: Dependencies, progress: Progress) -> Model:
     path, data = dependencies.model, read_asset(dependencies.model)
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
-    # Binary files may start with "solid" too, but no text this small spells a count that fits.
+    # Detect binary by size, since it may start with "solid" too. Text read as a count is too large to fit the file.
     if len(data) >= _HEADER + count * _FACET.itemsize:
         return _model([(dependencies.stem, np.frombuffer(data, _FACET, count, _HEADER)["corners"])], dependencies)
     text = "\n".join(data.decode("utf-8-sig", "replace").splitlines())

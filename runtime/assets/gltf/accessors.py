@@ -1,4 +1,4 @@
-"""Buffers, views and accessors, as arrays."""
+"""Reads glTF buffers, buffer views and accessors into numpy arrays."""
 
 import binascii
 import os
@@ -18,7 +18,7 @@ from .schema import DTYPES, WIDTHS
 
 Array = NDArray[Any]
 _BLANKS = "".join(map(chr, range(33)))
-"""The specification has these trimmed from a URI."""
+"""Whitespace and control characters, which the specification says to trim from a URI."""
 
 
 def is_inline(uri: str) -> bool:
@@ -35,7 +35,7 @@ def inline_bytes(uri: str) -> bytes:
 
 
 def written_path(uri: str, model: str) -> str:
-    """The path in a URI. Some exporters leave `%` unescaped, so a file that is really called that comes first."""
+    """Percent-decode a URI. Some exporters leave `%` unescaped, so a file with that literal name takes priority."""
     uri = uri.strip(_BLANKS)
     return uri if "%" in uri and os.path.basename(uri) == uri and _beside(model, uri) else unquote(uri)
 
@@ -68,12 +68,12 @@ class Accessors:
         hold(sum(each.count * WIDTHS[each.type] for each in gltf.accessors), MAX_NUMBERS, "It", "numbers")
 
     def spend(self, numbers: int) -> None:
-        """Call before making an array: a small file can ask for the same large one many times."""
+        """Count numbers against MAX_NUMBERS. Call it before allocating: a small file can reuse a large array often."""
         self._numbers += numbers
         hold(self._numbers, MAX_NUMBERS, "Unpacked, it", "numbers or more")
 
     def floats(self, index: int, *types: str) -> NDArray[np.float32]:
-        """(count, width). Primitives that share an accessor share the array."""
+        """An accessor's data as float32, (count, width). Primitives that share an accessor share the array."""
         accessor = self.checked(index, *types)
         if index not in self._floats:
             self._floats[index] = as_floats(self.raw(index, *types), accessor.normalized)
@@ -93,7 +93,7 @@ class Accessors:
         return accessor
 
     def raw(self, index: int, *types: str) -> Array:
-        """(count, width), in the file's own number type."""
+        """An accessor's data in its own component type, (count, width)."""
         accessor = self.checked(index, *types)
         dtype, width = _dtype(index, accessor.component_type), WIDTHS[accessor.type]
         self.spend(accessor.count * width)

@@ -1,4 +1,4 @@
-"""glTF's animations."""
+"""Reads glTF animations as Clips."""
 
 from unicodedata import normalize
 
@@ -18,7 +18,7 @@ _TYPES = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "weights":
 
 
 def read_clips(gltf: schema.Gltf, accessors: Accessors, nodes: Nodes) -> tuple[tuple[Clip, ...], tuple[int, ...]]:
-    """The clips, and the nodes that their tracks count in."""
+    """The clips, and the animated nodes, which `Track.node` indexes."""
     clips: dict[str, Clip] = {}
     counters: dict[str, int] = {}
     targets: dict[int, int] = {}

@@ -1,4 +1,4 @@
-"""From the bytes of a .gltf or .glb file to its checked JSON and its binary chunk."""
+"""Parses a .gltf or .glb file into its validated JSON and its binary chunk."""
 
 import struct
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def item(items: Sequence[T], index: int, kind: str) -> T:
 
 
 def parse(data: bytes, path: str) -> tuple[Gltf, memoryview | None]:
-    """Its errors name the file."""
+    """The JSON and the binary chunk, if any. Errors name the file."""
     text, binary = _chunks(memoryview(data), path) if data.startswith(MAGIC) else (data, None)
     return decode_json(bytes(text), path, lambda source: _checked(source, path)), binary
 

@@ -1,4 +1,4 @@
-"""What Draco data says of its own size. Its decoder takes that much memory before it looks at the rest."""
+"""Reads the sizes declared in a Draco header, because the decoder allocates that much before it validates the data."""
 
 import io
 
@@ -8,7 +8,7 @@ _POINT_CLOUD, _SEQUENTIAL, _HAS_METADATA = 0, 0, 0x8000
 
 
 def declared_size(data: bytes) -> tuple[int, int]:
-    """Vertices and triangles."""
+    """The declared vertex count and triangle count."""
     try:
         return _Header(data).size()
     except (EOFError, RecursionError):
@@ -34,10 +34,10 @@ class _Header:
             count = self._varying if (major, minor) >= (2, 2) else self._fixed
             triangles = count()
             return count(), triangles
-        self._take(1)  # The kind of traversal.
+        self._take(1)  # The traversal type.
         count = self._varying if major >= 2 else self._fixed
         if (major, minor) < (2, 2):
-            count()  # Vertices that splits add.
+            count()  # The number of vertices added by splits.
         return count(), count()
 
     def _skip_metadata(self) -> None:

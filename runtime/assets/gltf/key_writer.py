@@ -1,4 +1,4 @@
-"""Animation keys into a GLB file."""
+"""Writes animation keyframes to a GLB file."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,13 @@ _INTERPOLATIONS = {ours: theirs for theirs, ours in schema.INTERPOLATIONS.items(
 
 
 def _rising(times: NDArray[np.float64]) -> NDArray[np.float32]:
-    """From zero up, with no two alike. Read as integers, neighbouring floats differ by one."""
+    """Make times non-negative and strictly increasing as float32. Viewed as integers, adjacent floats differ by 1."""
     bits, steps = (times.clip(0) + 0.0).astype(np.float32).view(np.int32), np.arange(len(times), dtype=np.int32)
     return np.asarray(np.maximum.accumulate(bits - steps) + steps, np.int32).view(np.float32)
 
 
 class KeyWriter:
-    """Every instance of a model shares the accessors of its tracks."""
+    """Writes each track once, so that all instances of a model share its accessors."""
 
     def __init__(self, glb: Glb) -> None:
         self._glb = glb

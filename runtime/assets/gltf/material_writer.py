@@ -1,4 +1,4 @@
-"""Materials, textures and images into a GLB file, each once."""
+"""Writes materials, textures and images to a GLB file, without duplicates."""
 
 import os
 from collections.abc import Callable, Hashable
@@ -85,6 +85,6 @@ class MaterialWriter:
         except GreenroomError as error:
             self._report(f"A placeholder stands for a texture: {error}")
             data, kind = portable(PLACEHOLDER)
-        # The name says nothing of the folder that the image came from.
+        # Drop the folder, so that the exported file does not reveal local paths.
         name = os.path.basename(image.name).rpartition("#")[2]
         return schema.Image(name=name, buffer_view=self._glb.view(data), mime_type=f"image/{kind}")

@@ -1,4 +1,4 @@
-"""glTF's materials, textures and images."""
+"""Reads glTF materials, textures and images."""
 
 from dataclasses import replace
 from typing import Any, cast
@@ -14,7 +14,7 @@ from .container import item
 from .specular import from_specular_glossiness
 
 DEFAULT = Material(metallic=1.0, roughness=1.0)
-"""What the specification gives a primitive that names no material."""
+"""The specification's default material."""
 WRAPS: dict[int, Wrap] = {schema.REPEAT: "repeat", schema.CLAMP: "clamp", schema.MIRROR: "mirror"}
 
 

@@ -1,4 +1,4 @@
-"""Meshes into a GLB file, put right where the specification is stricter than the readers are."""
+"""Writes meshes to a GLB file, correcting data that the importers accept but the specification forbids."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
@@ -15,7 +15,7 @@ from .packing import INDICES, VERTICES, Glb, appended
 
 _MODES = {"triangles": schema.TRIANGLES, "lines": schema.LINES, "points": schema.POINTS}
 _RESTART = 65535
-"""glTF forbids this value among 16-bit indices."""
+"""The primitive restart value, which glTF forbids in 16-bit indices."""
 
 
 def _tangents(tangents: Attribute) -> Attribute:
@@ -30,7 +30,7 @@ _CORRECTED: dict[str, Callable[[Any], Any]] = {
 
 
 def _influences(joints: NDArray[np.uint16], weights: Attribute) -> tuple[NDArray[np.uint16], Attribute]:
-    """No joint twice on a vertex, and weights in steps so coarse that they add up to exactly one."""
+    """Merge a vertex's duplicate joints, and quantize its weights so that they sum to exactly 1 in float32."""
     steps = (weights * (1 << 22)).round().astype(np.int64)
     for later in range(1, 4):
         for earlier in range(later):
@@ -42,16 +42,16 @@ def _influences(joints: NDArray[np.uint16], weights: Attribute) -> tuple[NDArray
 
 
 class MeshWriter:
-    """Meshes that differ in their materials alone share their accessors."""
+    """Writes each mesh once. Meshes that differ only in materials share their accessors."""
 
     def __init__(self, glb: Glb, materials: MaterialWriter) -> None:
         self._glb, self._materials = glb, materials
         self._meshes: dict[Hashable, int] = {}
         self._accessors: dict[tuple[str, int], tuple[int, object]] = {}
-        """By meaning and the id of an array, which is held so that the id stays its own."""
+        """Accessor indices by semantic and array id(). The array is kept alive so that its id() is not reused."""
 
     def index(self, mesh: Mesh, materials: Sequence[Material]) -> int:
-        """`materials` has one for each primitive."""
+        """The index of the glTF mesh, written on first use. `materials` has one entry for each primitive."""
         key = mesh, *map(self._materials.index, materials)
         if key not in self._meshes:
             count = mesh.target_count

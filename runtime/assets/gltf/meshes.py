@@ -1,4 +1,4 @@
-"""glTF's meshes, each paired with the skins that nodes give it."""
+"""Reads glTF meshes. Each combination of a mesh and a skin becomes one Mesh."""
 
 from dataclasses import replace
 
@@ -38,7 +38,10 @@ class Meshes:
             self.by_name[name] = self._rigid(index, name)
 
     def name_of(self, index: int, skin: int | None) -> str:
-        """The first use of a mesh takes its name; one with another skin becomes a further part."""
+        """The name of a mesh with this skin.
+
+        The first use keeps the mesh's name, and each other skin gets a new one.
+        """
         if all(each.joints is None for each in item(self._primitives, index, "mesh")):
             skin = None
         if (index, skin) not in self._names:
@@ -68,7 +71,7 @@ class Meshes:
         primitives = []
         for each in self._primitives[index]:
             if each.joints is None:
-                # It follows its node, which becomes one more joint.
+                # A primitive with no joints follows its node, so bind it to that node as an extra joint.
                 binds = np.concatenate([binds[:count], np.eye(4)[None]])
                 self._accessors.spend(len(each.positions) * 8)
                 first = np.tile(np.array([1, 0, 0, 0], np.float32), (len(each.positions), 1))

@@ -20,10 +20,10 @@ from .meshes import Meshes
 
 _NO_TURN = (0.0, 0.0, 0.0, 1.0)
 _ROUNDING_SHEAR = 1e-6
-"""Less shear than this in a matrix comes from its having been float32."""
+"""Shear below this is float32 rounding error, and is ignored."""
 _ROUNDED_ROTATION = 1e-3
 _ENDLESS = 1e6
-"""Stands for a perspective camera's infinite far plane."""
+"""The substitute for a perspective camera's infinite far plane."""
 
 
 def _rotation(parts: Any) -> Rotation:
@@ -53,7 +53,7 @@ def _shape(node: Node, matrix: glm.dmat3) -> None:
 def _instance(name: str, parent: int, position: Vec3, rotation: Vec4, scale: Vec3) -> Node:
     node = Node(name, parent, position, _rotation(rotation), scale)
     if UNIT_TOLERANCE < abs(hypot(*rotation) - 1) < _ROUNDED_ROTATION:
-        # Viewers turn an instance's rotation into a matrix without normalising it, so 0.707 stretches a little.
+        # Match other viewers, which do not normalize an instance's quaternion, so a rounded 0.707 scales slightly.
         (x, y, z, w), (sx, sy, sz) = rotation, scale
         _shape(node, glm.dmat3(glm.mat3_cast(glm.dquat(w, x, y, z)) * glm.dmat3(sx, 0, 0, 0, sy, 0, 0, 0, sz)))
     return node
@@ -84,7 +84,7 @@ def _parents(nodes: list[schema.Node]) -> dict[int, int]:
         for child in node.children:
             item(nodes, child, "node")
             parents.setdefault(child, index)
-    # Peel off the nodes that nothing points to; only cycles and what hangs from them stay.
+    # Detect cycles with Kahn's algorithm: only cycles and their descendants are never freed.
     pointers = [0] * len(nodes)
     for node in nodes:
         for child in node.children:
@@ -106,9 +106,9 @@ class Nodes:
         self._gltf, self._accessors, self._meshes = gltf, accessors, meshes
         self.all: list[Node] = []
         self.places: dict[int, int] = {}
-        """Where in `all` each of the file's nodes is, if the scene has it."""
+        """The index in `all` of each glTF node that is in the scene."""
         self.drawers: dict[int, range] = {}
-        """The nodes that draw the mesh of one of the file's: itself, or its instances."""
+        """For each glTF node with a mesh, the indices in `all` that draw it: the node itself, or its GPU instances."""
         hold(len(gltf.nodes), MAX_NODES, "It", "nodes")
         self._parents = _parents(gltf.nodes)
         self._size = len(gltf.nodes)
@@ -182,7 +182,7 @@ class Nodes:
             yield _instance(f"{name} {number}", parent, position, rotation, scale)
 
     def _bind_skins(self) -> None:
-        # The list grows where a skin has joints outside the scene: their trees are brought in.
+        # `self.all` can grow in this loop: joints outside the scene are added with their subtrees.
         for node in self.all:
             if node.index not in self.drawers or (skin := self._gltf.nodes[node.index].skin) is None:
                 continue

@@ -1,4 +1,4 @@
-"""A GLB file that is being put together."""
+"""Builds a GLB file: its buffer views, accessors and chunks."""
 
 import struct
 from typing import Any, TypeVar
@@ -40,7 +40,7 @@ class Glb:
         return appended(self.gltf.buffer_views, view)
 
     def accessor(self, values: NDArray[Any], target: int | None = None, *, bounded: bool = False) -> int:
-        """`values` has a row an element."""
+        """Add an accessor, and return its index. `values` has one row per element."""
         rows = values.reshape(len(values), -1)
         accessor = schema.Accessor(
             buffer_view=self.view(rows.tobytes(), target),

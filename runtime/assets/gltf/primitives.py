@@ -1,4 +1,4 @@
-"""One glTF primitive as a Primitive."""
+"""Reads one glTF primitive."""
 
 from typing import Any, Literal
 
@@ -18,7 +18,7 @@ MAX_JOINTS = 65535
 
 
 class _Vertices:
-    """The attributes of a primitive, from its accessors or out of Draco."""
+    """The vertex attributes of a primitive, read from its accessors or decoded from Draco."""
 
     def __init__(self, primitive: schema.Primitive, accessors: Accessors) -> None:
         self._primitive, self._accessors = primitive, accessors
@@ -40,7 +40,7 @@ class _Vertices:
             by_id = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
             self._decoded = {name: np.asarray(by_id[unique_id]) for name, unique_id in draco.attributes.items()}
             self._faces = np.asarray(mesh.faces, np.uint32).ravel() if hasattr(mesh, "faces") else None
-            # Encoders may split or join vertices without correcting the accessors.
+            # Encoders may split or merge vertices without updating the accessors.
             self.count = len(self._decoded["POSITION"])
         except Exception as error:  # DracoPy's errors have no base class.
             raise FormatError(f"The Draco data in buffer view {draco.buffer_view} cannot be decoded.") from error
@@ -59,7 +59,7 @@ class _Vertices:
     def fitting(self, name: str, values: Attribute) -> Attribute:
         if len(values) != self.count:
             raise FormatError(f"A primitive has {self.count:,} vertices and {len(values):,} values of {name}.")
-        self._accessors.spend(values.size // 64)  # Sharing an accessor takes no memory, but it does take time.
+        self._accessors.spend(values.size // 64)  # A shared accessor costs no memory, but checking it takes time.
         if np.isfinite(values).all():
             return values
         if name == "POSITION":
@@ -85,10 +85,10 @@ class _Vertices:
 
 
 def _from_draco(values: Array, accessor: schema.Accessor, name: str) -> Attribute:
-    """The accessor says what the numbers mean. The decoder hands them over in a type of its own choice."""
+    """Convert decoded values as the accessor declares, since the Draco decoder may return another type."""
     declared = np.dtype(schema.DTYPES.get(accessor.component_type, np.float32))
     if declared.kind == "f":
-        # Some encoders pack colours into bytes and leave the accessor as it was.
+        # Some encoders pack colours into bytes without updating the accessor.
         return as_floats(values, name.startswith("COLOR_") and values.dtype.itemsize == 1)
     if values.dtype.kind == "f" and (values != values.round()).any():
         return as_floats(values, False)
@@ -132,7 +132,7 @@ def _influences(vertices: _Vertices, accessors: Accessors) -> dict[str, Any]:
 
 
 def read_primitive(primitive: schema.Primitive, material: Material, accessors: Accessors) -> Primitive | None:
-    """None if it draws nothing."""
+    """Read a primitive. None if it has nothing to draw."""
     if "POSITION" not in primitive.attributes:
         return None
     vertices = _Vertices(primitive, accessors)
@@ -158,7 +158,7 @@ def read_primitive(primitive: schema.Primitive, material: Material, accessors: A
         mode,
         material,
         normals,
-        # The specification has tangents ignored where there are no normals.
+        # The specification says to ignore tangents if there are no normals.
         None if normals is None else vertices.get("TANGENT", "VEC4"),
         vertices.get("TEXCOORD_0", "VEC2"),
         vertices.get("TEXCOORD_1", "VEC2"),

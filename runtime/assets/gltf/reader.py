@@ -1,4 +1,4 @@
-"""A .gltf or .glb file as a Model."""
+"""Reads a .gltf or .glb file as a Model."""
 
 from greenroom.core.errors import FileError, FormatError, InvalidValueError, MissingFileError
 

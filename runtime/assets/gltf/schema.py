@@ -23,7 +23,7 @@ MINIFIERS = {
     9986: (False, "linear"),
     9987: (True, "linear"),
 }
-"""Whether texels are blended, and how mipmaps are."""
+"""Each minification filter as (linear filtering, mipmap mode)."""
 PATHS: dict[str, Any] = {"translation": "position", "rotation": "rotation", "scale": "scale", "weights": "weights"}
 INTERPOLATIONS: dict[Any, Any] = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
 
@@ -93,7 +93,7 @@ class Sparse(Part):
 
 class Accessor(Part):
     component_type: int
-    """Not a Literal, which would refuse 5126.0, and the types of a later glTF 2 in accessors that nothing here uses."""
+    """Not a Literal, which would reject 5126.0, and newer glTF 2 component types even in unused accessors."""
     count: Index
     type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
     buffer_view: Index | None = None
@@ -312,7 +312,7 @@ class Extensions(Part):
 
 
 class Header(Part):
-    """Read first, so that a file of another version or with an unknown extension is refused for that reason."""
+    """Decoded first, so that a wrong version or an unsupported extension is reported instead of a schema error."""
 
     asset: Asset
     extensions_used: list[str] = []

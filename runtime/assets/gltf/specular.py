@@ -1,4 +1,4 @@
-"""Specular-glossiness materials as metallic-roughness ones that look as near as can be."""
+"""Converts specular-glossiness materials to the closest metallic-roughness ones."""
 
 from dataclasses import replace
 from functools import cache
@@ -22,10 +22,10 @@ def _brightness(color: Colors) -> Colors:
 
 
 def _solved(diffuse: Colors, specular: Colors) -> tuple[Colors, Colors]:
-    """Base colour and metalness that reflect as much, diffusely and specularly, as the given colours.
+    """Solve for the base colour and metalness that give the same diffuse and specular reflectance.
 
-    With F for what a dielectric reflects, diffuse·(1 - max specular) = base·(1 - F)·(1 - metal) and
-    specular = F·(1 - metal) + base·metal. Taking base out leaves a quadratic in metal.
+    With F the reflectance of a dielectric, diffuse·(1 - max specular) = base·(1 - F)·(1 - metal) and specular = F·(1 -
+    metal) + base·metal. Eliminating base leaves a quadratic in metal.
     """
     scattered = diffuse * (1 - specular.max(axis=-1, keepdims=True)) / (1 - _DIELECTRIC)
     b = _brightness(scattered) + _brightness(specular) - 2 * _DIELECTRIC
@@ -38,10 +38,10 @@ def _solved(diffuse: Colors, specular: Colors) -> tuple[Colors, Colors]:
 
 
 def from_specular_glossiness(material: Material, shine: tuple[float, ...], shine_map: Texture | None) -> Material:
-    """`material` has the diffuse colour and texture as its base; `shine` is the specular colour, then glossiness."""
+    """Convert a material whose base colour and texture hold the diffuse. `shine` is specular RGB, then glossiness."""
     diffuse_map, alpha = material.base_color_texture, material.base_color[3]
     if shine_map is None and (diffuse_map is None or max(shine[:3]) <= _DIELECTRIC):
-        # With no metal in it the base colour is proportional to the diffuse, so a texture can stay as it is.
+        # For a non-metal the base colour is proportional to the diffuse colour, so the texture needs no conversion.
         base, metal = _solved(np.array(material.base_color[:3]), np.array(shine[:3]))
         red, green, blue = base.tolist()
         return replace(material, base_color=(red, green, blue, alpha), metallic=metal.item(), roughness=1 - shine[3])
