@@ -1,1 +1,1 @@
-"""Diff and merge. Both work on what scene files hold: no code runs, and linked sources need not exist."""
+"""Diff and merge of scene files. Both work on file content alone: no code runs, and prefabs need not exist."""

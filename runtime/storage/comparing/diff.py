@@ -39,7 +39,7 @@ _VERBS = dict(
 
 
 class Difference(Struct, omit_defaults=True):
-    """As `greenroom diff --json` prints it. Values are as a scene file spells them."""
+    """One difference, as `greenroom diff --json` prints it. Values are in the scene file's notation."""
 
     change: str
     id: str
@@ -52,7 +52,10 @@ class Difference(Struct, omit_defaults=True):
 
 
 def diff_files(old: bytes, old_path: str, new: bytes, new_path: str) -> list[Difference]:
-    """The paths are absolute. The old file may be a copy, as git makes, whose links only fit the new one's folder."""
+    """Compare two scene files, given their absolute paths.
+
+    One may be a temporary copy, as git makes, whose prefab paths resolve only from the other's folder.
+    """
     before, after = read_scene(old, old_path), read_scene(new, new_path)
     readings = [(before, after, new_path)]
     if os.path.dirname(old_path) != os.path.dirname(new_path):
@@ -93,7 +96,7 @@ class _Diff:
         return Difference(change, write_id(node), self._words.name(node), text, **details)
 
     def _reordered(self) -> dict[int, tuple[int, int]]:
-        """The old and new places of those that moved among their siblings."""
+        """The old and new sibling indices of the objects that were reordered."""
         old, new, found = self._old, self._new, {}
         for parent, children in new.children.items():
             former = old.children.get(parent, [])
@@ -105,7 +108,7 @@ class _Diff:
                 if each not in still:
                     found[each] = places[each], place
                 elif old.records[each].index != new.records[each].index and former == children:
-                    # An index also shifts when an object of the link comes or goes.
+                    # An index also shifts when a sibling from the prefab is added or removed.
                     (first, count), (second, new_count) = (side.place_in_link(each) for side in (old, new))
                     found |= {each: (first, second)} if count == new_count and first != second else {}
         return found
@@ -145,7 +148,7 @@ class _Diff:
             yield self._note(f"component {verb}", node, text, component=write_key(key, self._folder))
             return
         for slot in excepting(old | new, ALIASES):
-            # A link's object has an index only beside a parent, and that says more.
+            # In a prefab instance, reparenting also sets the index. Report only the parent change.
             if old.get(slot, UNSET) != new.get(slot, UNSET) and (slot != INDEX or old.get(PARENT) == new.get(PARENT)):
                 yield self._value_edit(node, slot, old, new, linked)
 

@@ -1,7 +1,7 @@
 """The three-way merge of scene files.
 
-The result always opens. Where the sides cannot both be honoured it holds ours, or the object that one of them
-deleted, and the object's line lists the conflict with both sides.
+The result is always a valid scene. On a conflict it takes our side, or keeps an object that one side deleted, and
+records both sides of the conflict on the object's line.
 """
 
 from collections.abc import Iterator
@@ -27,11 +27,11 @@ from .wording import Wording
 class Merged:
     content: bytes
     conflicts: list[str]
-    """In words, with the object and both values."""
+    """A description of each conflict, with the object and both values."""
 
 
 def merge_files(base: bytes, ours: bytes, theirs: bytes, path: str, prefab_cache: PrefabCache | None = None) -> Merged:
-    """All three are read as if they stood at `path`. An empty base means that both sides made the file."""
+    """Merge three versions, each read as if it were at `path`. An empty base means that both sides added the file."""
     labels = [f"{path} ({side})" for side in ("base", "ours", "theirs")]
     files = [(labels[0], read_scene(base, labels[0]) if base.strip() else [])]
     files += [(label, read_scene(content, label)) for label, content in zip(labels[1:], (ours, theirs), strict=True)]
@@ -63,7 +63,7 @@ class _Merge:
         restored = [self._keep_what_is_needed(*sides) for sides in self._each_way()]
         for (deleter, _), nodes in zip(self._each_way(), restored, strict=True):
             for identity in [each for each, record in self._result.items() if nodes and parent_id(record) in nodes]:
-                # Left there, it would be lost if the designer chose to delete its parent after all.
+                # Move it out of the restored subtree, or resolving the conflict as "delete" would delete it too.
                 if identity in deleter.records:
                     self._contest_place(identity, deleter)
         self._break_cycles()
@@ -90,7 +90,7 @@ class _Merge:
         return record
 
     def _amend(self, node: int, conflict: Conflict | None, values: Overrides, *unset: tuple[str, str]) -> None:
-        """Change the result's values for an object, its own or a link's, and note a conflict on its line."""
+        """Set values on an object in the result (as overrides, in a prefab instance), and record a conflict."""
         identity, target = (node, INSTANCE_ROOT) if node in self._result else self._members[node]
         record = self._result[identity]
         slots = slots_of(record)
@@ -107,7 +107,7 @@ class _Merge:
         return (node, 0) if node in self._result else self._members.get(node, (node, 0))
 
     def _needed_by(self, side: Version) -> Iterator[int]:
-        """The nodes that a side edited, put something below, or made something refer to."""
+        """The nodes that a side edited, added a child to, or added a reference to."""
         for identity, record in side.records.items():
             if record == (former := self._base.records.get(identity)):
                 continue
@@ -119,7 +119,7 @@ class _Merge:
                     yield from referred_ids(tuple(value for slot, value in new.items() if value != old.get(slot)))
 
     def _keep_what_is_needed(self, deleter: Version, keeper: Version) -> set[int]:
-        """Bring back each subtree that one side deleted and the other needs any of. Gives the nodes in them."""
+        """Restore each subtree that one side deleted and the other still needs part of. Return the restored nodes."""
         base = self._base
         deleted = [each for each in base.records if each not in deleter.records]
         removed = [
@@ -133,7 +133,7 @@ class _Merge:
         tops: dict[int, int] = {}
 
         def top_of(node: int) -> int:
-            """The highest object above it, or it, that went along with it. 0 if it did not go."""
+            """The root of the deleted subtree that contains the node, or 0 if it was not deleted."""
             trail: dict[int, None] = {}
             while node not in tops and node not in trail and not deleter.holds(node) and keeper.holds(node):
                 if not base.holds(node):
@@ -145,7 +145,7 @@ class _Merge:
             return top
 
         wanted = list(self._needed_by(keeper))
-        # An object that the source lacks here, being new or in a missing file, may lie below any that was removed.
+        # An object not found in its prefab (it is new, or the file is missing) may be below any removed one.
         members = (self._members[node] for node in wanted if node in self._members and keeper.holds(node))
         unsure = {instance_id for instance_id, target in members if target not in keeper.originals(instance_id)}
         wanted += [node for node in removed if self._members[node][0] in unsure]
@@ -162,7 +162,7 @@ class _Merge:
         return {node for node, top in tops.items() if top in needed}
 
     def _contest_place(self, identity: int, winner: Version) -> None:
-        """Put an object that both sides have where one has it, or as near as there is, and note the conflict."""
+        """Record a parent conflict, and place the object as `winner` does, or under its nearest surviving ancestor."""
         conflict = Conflict("parent", self._ours.place_of(identity), self._theirs.place_of(identity))
         if identity not in winner.records:
             self._amend(identity, conflict, winner.place_of(identity), PARENT, INDEX, *POSE)
@@ -174,9 +174,9 @@ class _Merge:
         self._amend(identity, conflict, place, *POSE)
 
     def _contest_strange_places(self) -> bool:
-        """Where the sides give an object different parents, it must end up where one of them has it in the world.
+        """Record a conflict for each reparented object whose merged world transform matches neither side's.
 
-        A local transform means nothing without its parent. Says whether any object did not.
+        A local transform means nothing without its parent. Returns whether there was any such object.
         """
         ours, theirs = self._ours, self._theirs
         moved = [
@@ -213,7 +213,7 @@ class _Merge:
         return bool(strange)
 
     def _break_cycles(self) -> None:
-        """Each side may have put one object below the other. Then they go where ours has them."""
+        """Break the parent cycles that arise when each side puts one object below the other. Ours wins."""
         rooted = {0}
         for start in list(self._result):
             trail: dict[int, None] = {}
@@ -231,7 +231,7 @@ class _Merge:
             rooted.update(trail)
 
     def _placed(self) -> list[ObjectRecord]:
-        """Give the result's records `parent` and `under` as a file has them, and list them, the root first."""
+        """Set each record's `parent` and `under` as the file format needs, and return the records, root first."""
         for identity, record in self._result.items():
             if (place := self._line_parent(record)) != (record.parent, record.under):
                 self._result[identity] = replace(record, parent=place[0], under=place[1])
@@ -239,7 +239,7 @@ class _Merge:
         return [self._result[root], *(record for record in self._result.values() if record.id != root)]
 
     def _part_names(self) -> None:
-        """Where the merge gave two objects of an Actor one name, ours keeps it."""
+        """Rename objects that the merge gave the same name within an Actor. The one named so in ours keeps it."""
         result = self._ours.alike(self._placed())
         holders: dict[tuple[int, str], list[int]] = {}
         taken: dict[int, set[str]] = {}
@@ -265,6 +265,6 @@ class _Merge:
                 children[:], contested = merged_order(set(children), base, ours, theirs)
                 for each in contested:
                     self._amend(each, Conflict("order", {INDEX: ours.index(each)}, {INDEX: theirs.index(each)}), {})
-        # A record that was amended has lost its `under`.
+        # `_amend` clears a record's `under`, so set it again.
         self._placed()
         return [self._result[identity] for identity in result.depth_first(result.root)]

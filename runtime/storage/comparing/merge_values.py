@@ -1,4 +1,4 @@
-"""Merging three versions of one object, value by value."""
+"""The three-way merge of one object, field by field."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from .slots import ALIASES, INDEX, LINK, PARENT, POSE, Slot, Slots, by_component
 
 
 def merged_slots(base: Slots, ours: Slots, theirs: Slots) -> tuple[Slots, list[Conflict]]:
-    """Where there is a conflict, the result holds ours."""
+    """The merged slots and the conflicts. On a conflict, the result holds our value."""
     merged: Slots = {}
     conflicts: list[Conflict] = []
     for target in sorted(base.keys() | ours.keys() | theirs.keys()):
@@ -20,13 +20,13 @@ def merged_slots(base: Slots, ours: Slots, theirs: Slots) -> tuple[Slots, list[C
         if target == INSTANCE_ROOT or LINK in merged[INSTANCE_ROOT]:
             merged[target] = _merged_target(was, our, their, target, conflicts)
         elif changed := [slot for slot, value in (our | their).items() if was.get(slot) != value and slot != INDEX]:
-            # One side unpacked the link, so the other's new overrides have nowhere to go.
+            # One side unpacked the prefab instance, so the other side's new overrides cannot be applied.
             conflicts.append(Conflict("override", only(our, *changed), only(their, *changed), target))
     return merged, conflicts
 
 
 def merged_index(base: int | None, ours: int | None, theirs: int | None) -> int | None:
-    """A place among a link's objects shifts whenever a sibling comes or goes, so it is never a conflict."""
+    """Merge a sibling index in a prefab instance. It shifts when siblings are added or removed, so never conflicts."""
     if ours == base or theirs == base:
         return theirs if ours == base else ours
     return min((index for index in (ours, theirs) if index is not None), default=None)
@@ -66,7 +66,7 @@ def _merged_by_kind(slot: Slot, base: Any, ours: Any, theirs: Any, *, linked: bo
 
 
 def _contested_wholes(base: Overrides, ours: Overrides, theirs: Overrides) -> list[tuple[str, list[Slot]]]:
-    """Groups of slots that mean nothing apart, of which each side changed some."""
+    """The groups of slots that must be merged as a unit, and in which both sides made changes."""
     found = []
     contested = [len({side.get(slot) for side in (base, ours, theirs)}) == 3 for slot in (PARENT, *POSE)]
     if ours.get(PARENT) != theirs.get(PARENT) and any(contested):

@@ -1,12 +1,12 @@
-"""The order of siblings: who moved, and what two sets of moves come to."""
+"""Sibling order: detecting moves, and merging the moves of two sides."""
 
 from bisect import bisect_left
 
 
 def stayed(before: list[int], after: list[int]) -> set[int]:
-    """As many as can be of those in both lists that kept their order. The others were moved."""
+    """The largest set of items that have the same relative order in both lists. The others count as moved."""
     rank = {item: place for place, item in enumerate(before)}
-    # A longest rising subsequence, in n log n: difflib would be quadratic among 100,000 siblings.
+    # Longest increasing subsequence, in O(n log n): difflib would be quadratic with 100,000 siblings.
     tails: list[int] = []
     previous: dict[int, int] = {}
     for place in (rank[item] for item in after if item in rank):
@@ -21,9 +21,9 @@ def stayed(before: list[int], after: list[int]) -> set[int]:
 
 
 def merged_order(wanted: set[int], base: list[int], ours: list[int], theirs: list[int]) -> tuple[list[int], list[int]]:
-    """The `wanted` in order, and those of them that one side moved up and the other down, which are placed as ours.
+    """The merged order of `wanted`, and the conflicts: items that one side moved up and the other down.
 
-    Otherwise the result is the same whichever side is ours.
+    Conflicting items are placed as in ours. Otherwise the result is the same whichever side is ours.
     """
     sides = [[item for item in side if item in wanted] for side in (ours, theirs)]
     moved = [set(side) - stayed(base, side) for side in sides]
@@ -31,7 +31,7 @@ def merged_order(wanted: set[int], base: list[int], ours: list[int], theirs: lis
     gaps_after = {item: gap for gap, item in enumerate(fixed, 1)}
 
     def gaps(items: list[int]) -> dict[int, int]:
-        """How many of those that nobody moved come before each of the others."""
+        """For each item, the number of unmoved items up to and including it."""
         found, gap = {}, 0
         for item in items:
             gap = gaps_after.get(item, gap)
@@ -43,7 +43,7 @@ def merged_order(wanted: set[int], base: list[int], ours: list[int], theirs: lis
         our_way, their_way = our_gaps[item] - was.get(item, 0), their_gaps[item] - was.get(item, 0)
         if our_way * their_way < 0:
             contested.append(item)
-        # Two moves the same way are both honoured by the longer.
+        # If both sides moved it in the same direction, take the longer move.
         moved[our_way * their_way < 0 or abs(our_way) >= abs(their_way)].discard(item)
     runs: dict[int, tuple[list[int], list[int]]] = {}
     for side, places in enumerate((our_gaps, their_gaps)):

@@ -1,4 +1,4 @@
-"""An object of a file as a flat table of values, which is the same for an ordinary object and a linked one."""
+"""An object record as a table of values ("slots"), in the same form for a plain object and a prefab instance."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +28,7 @@ from greenroom.scene.values import UNSET, Ref
 Slot = tuple[str, str]
 """A component's key, or OBJECT, and a field."""
 Slots = dict[int, Overrides]
-"""The object's own under INSTANCE_ROOT, and a link's overrides under their targets. What is unset is left out."""
+"""The object's own values under INSTANCE_ROOT, and an instance's overrides by target. Unset values are omitted."""
 
 NAME, PARENT, INDEX, REMOVED, LINK, ACTOR, HEADER, ALIASES = (
     (OBJECT, field) for field in ("name", "parent", "index", "removed", "link", "actor", "$header", "$aliases")
@@ -37,12 +37,12 @@ POSE = tuple((OBJECT, field) for field in TRANSFORM_FIELDS)
 
 
 def declared(slot: Slot) -> Field | None:
-    """Only a built-in component's fields are known without running code."""
+    """The slot's field declaration. None unless the component is built in, since finding others would run code."""
     return class_info(BUILT_IN[slot[0]]).fields.get(slot[1]) if slot[0] in BUILT_IN else None
 
 
 def comparable(slot: Slot, values: Sequence[Any], *, linked: bool) -> tuple[FieldType, list[Any]] | None:
-    """Their kind, and the values with what stands in for an unset one. None unless all are of that kind."""
+    """The slot's field type and the validated values, with defaults for unset ones. None if any is invalid."""
     if (field := declared(slot)) is None:
         return None
     kind, unset = field.field_type, UNSET if linked else field.default
@@ -55,7 +55,7 @@ def comparable(slot: Slot, values: Sequence[Any], *, linked: bool) -> tuple[Fiel
 
 
 def parent_id(record: ObjectRecord) -> int:
-    """The id that the parent has in the loaded scene, where it may be an object of a link."""
+    """The parent's id in the loaded scene. The parent may be an object inside a prefab instance."""
     return derived_id(record.parent, record.under)
 
 
@@ -82,7 +82,7 @@ def slots_of(record: ObjectRecord) -> Slots:
 
 
 def record_from(identity: int, slots: Slots, conflicts: tuple[Conflict, ...]) -> ObjectRecord:
-    """The reverse of `slots_of`, but that `parent` is the id in the loaded scene."""
+    """The inverse of `slots_of`, except that the record's `parent` is the id in the loaded scene."""
     own = dict(slots[INSTANCE_ROOT])
     record = ObjectRecord(identity, own.pop(PARENT, Ref(0)).id, own.pop(NAME), own.pop(ACTOR, False))
     source, header, aliases = own.pop(LINK, None), own.pop(HEADER, {}), own.pop(ALIASES, {})

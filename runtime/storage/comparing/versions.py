@@ -1,4 +1,4 @@
-"""Versions of one scene file, as trees that take in the objects of their links where those are known."""
+"""Versions of one scene file as object trees, including the objects of prefab instances where those are known."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -15,17 +15,20 @@ from greenroom.scene.values import remap_refs
 from .slots import INDEX, NAME, PARENT, POSE, REMOVED, only, parent_id, slots_of
 
 SourceOf = Callable[[str], Prefab]
-"""Gives a stand-in for a source that cannot be read."""
+"""Returns the prefab at a path, or a placeholder if it cannot be read."""
 
 
 class Version:
-    """A node is the id that an object has in the loaded scene. Versions that are compared share `members`."""
+    """One version of a scene file.
+
+    A "node" is an object's id in the loaded scene. Compared versions share `members`.
+    """
 
     def __init__(self, records: list[ObjectRecord], source_of: SourceOf, members: dict[int, tuple[int, int]]) -> None:
         self.records = {record.id: record for record in records}
         self.root = records[0].id if records else 0
         self.members = members
-        """The instance and the id in its source of each node that a link is known to provide."""
+        """For each known node inside a prefab instance: the instance's id, and the node's id in the prefab."""
         self._source_of = source_of
         self._prefabs: dict[str, Prefab] = {}
         self._scopes: dict[int, int] = {}
@@ -46,7 +49,7 @@ class Version:
         return derived_id(instance_id, target)
 
     def originals(self, instance_id: int) -> dict[int, ObjectRecord]:
-        """What a link's source holds, as far as it can be read."""
+        """The records of an instance's prefab, by id, as far as the prefab can be read."""
         if instance_id not in self.records or (instance := self.records[instance_id].instance) is None:
             return {}
         if instance.path not in self._prefabs:
@@ -79,7 +82,7 @@ class Version:
         return only(values, PARENT, *POSE) | (only(values, INDEX) if node not in self.records else {})
 
     def world_matrix(self, node: int) -> glm.dmat4 | None:
-        """None if it depends on a source that cannot be read."""
+        """A node's world matrix. None if it depends on a prefab that cannot be read."""
         trail: dict[int, None] = {}
         while node not in self._worlds and node not in trail:
             trail[node] = None
@@ -113,21 +116,21 @@ class Version:
                 return True
             seen.add(node)
             node = self.parent_of(node)
-            # A parent that nothing else names is an object of the same link.
+            # A parent that is not otherwise known must be an object of the same prefab instance.
             if node not in self.records and node not in self.members:
                 return True
         return node in self.records or node in seen
 
     @cached_property
     def children(self) -> dict[int, list[int]]:
-        """The file's own objects, in order, by the own object that their line names as parent."""
+        """The ids of the file's own records, in order, keyed by the `parent` on their lines."""
         found: dict[int, list[int]] = {}
         for record in self.records.values():
             found.setdefault(record.parent, []).append(record.id)
         return found
 
     def place_in_link(self, identity: int) -> tuple[int, int]:
-        """The place of an object that was added to a link, and how many siblings it has, the link's included."""
+        """The sibling index and count of an object added to a prefab instance, including the prefab's objects."""
         record = self.records[identity]
         provided = [self.member(record.parent, each) for each in self.originals(record.parent) if each != INSTANCE_ROOT]
         nodes = [*filter(self.holds, provided), *self.children[record.parent]]
@@ -146,7 +149,7 @@ class Version:
         return self.originals(instance_id).get(target)
 
     def scope_of(self, node: int) -> int:
-        """The Actor that lists a node. Inside a source that cannot be read, that is taken to be the linked one."""
+        """The Actor that scopes a node's name. Inside an unreadable prefab, that is assumed to be the instance."""
         trail: dict[int, None] = {}
         while node not in self._scopes and node not in trail:
             trail[node] = None
@@ -169,7 +172,7 @@ class Version:
         return found
 
     def name_of(self, node: int) -> str:
-        """With the Actors that it lies in, such as "Guard/Hand". "" if this version does not know it."""
+        """A node's name prefixed by its enclosing Actors, such as "Guard/Hand". "" if this version does not have it."""
         names: dict[int, str] = {}
         while node not in names and (node != self.root or not names):
             if node in self.records:
@@ -185,9 +188,9 @@ class Version:
 
 
 def versions_of(files: list[tuple[str, list[ObjectRecord]]], source_of: SourceOf) -> list[Version]:
-    """From what to call each file and its records, the oldest first. Their roots count as one, whatever their ids."""
+    """Build a Version from each (label, records) pair, oldest first. All roots are given the same id."""
     oldest, *later = (records[0].id if records else 0 for _, records in files)
-    # The least, so that it does not matter which side is ours.
+    # Take the smallest id, so that it does not matter which side is ours.
     root = min(set(later) - {oldest}, default=oldest)
     members: dict[int, tuple[int, int]] = {}
     versions = []

@@ -1,4 +1,4 @@
-"""Values and conflicts in a designer's words."""
+"""Human-readable descriptions of values and conflicts."""
 
 import os
 from collections.abc import Callable
@@ -23,14 +23,14 @@ def label(slot: Slot) -> str:
 
 
 def default_of(slot: Slot) -> Any:
-    """UNSET where only a script could say."""
+    """The slot's default value, or UNSET if finding it would mean running a script."""
     if slot[0] == OBJECT:
         return (DEFAULTS | {"actor": False}).get(slot[1], UNSET)
     return field.default if (field := declared(slot)) else UNSET
 
 
 def own_words(slot: Slot, old: Any, new: Any) -> str:
-    """What the field's kind has to say of a change, if anything."""
+    """The field type's own description of a change, or "" if it has none."""
     found = comparable(slot, (old, new), linked=True)
     return found[0].describe_change(*found[1]) if found else ""
 
@@ -41,7 +41,7 @@ class Wording:
 
     @classmethod
     def of(cls, path: str, *versions: Version) -> "Wording":
-        """An object is called as the first version that has it calls it."""
+        """A Wording that names each object as in the first of `versions` that has it."""
         return cls(
             os.path.dirname(path), lambda node: next(filter(None, (each.name_of(node) for each in versions)), "")
         )
@@ -72,13 +72,13 @@ class Wording:
         return words if len(words) <= _LONGEST else f"{words[:_LONGEST]}..."
 
     def held(self, values: Overrides, slot: Slot, linked: bool) -> str:
-        """A slot's value, or what stands in while it is unset."""
+        """Describe a slot's value or, if it is unset, its default or inherited value."""
         if (value := values.get(slot, UNSET if linked else default_of(slot))) is not UNSET:
             return self.value(value)
         return "as in its source" if linked else "not set"
 
     def sides(self, conflict: Conflict, linked: bool) -> tuple[str, str, str]:
-        """What a conflict is about, what ours has, and what theirs has."""
+        """Describe a conflict: its subject, our side and their side."""
         linked, sides = linked or conflict.target != INSTANCE_ROOT, (conflict.ours, conflict.theirs)
         slots = list(conflict.ours | conflict.theirs)
         if conflict.kind == "deleted":
@@ -110,7 +110,7 @@ class Wording:
         return "{}. Ours: {}. Theirs: {}.".format(*self.sides(conflict, linked))
 
     def fields(self, values: Overrides) -> str:
-        """One component's, to follow its name."""
+        """Describe one component's field values, as a suffix for its name."""
         listed = [f"{field} {self.value(value)}" for (_, field), value in values.items() if field != STATE]
         return f" with {', '.join(listed)}" if listed else ""
 
