@@ -55,5 +55,5 @@ def _role(path: str, _stamp: tuple[int, int]) -> str:
     return (
         "model"
         if registry().importer_for(path)
-        else next((role for role in _ROLES if fits(path, SUFFIXES[role])), "file")
+        else next((role for role in _ROLES if role in SUFFIXES and fits(path, SUFFIXES[role])), "file")
     )

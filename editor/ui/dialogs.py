@@ -51,20 +51,20 @@ class Question(Dialog):
     """A question with buttons. Enter picks the first answer. Escape picks "Cancel" if present, else just closes."""
 
     def __init__(self, title: str, text: str, answers: Mapping[str, Action | None]) -> None:
-        self.title, self._text, self._queries = title, text, answers
+        self.title, self._text, self._answers = title, text, answers
 
     def draw(self) -> None:
         imgui.push_text_wrap_pos(em(30))
         imgui.text_unformatted(self._text)
         imgui.pop_text_wrap_pos()
         imgui.dummy((em(22), em(0.4)))
-        if pressed := self.buttons(list(self._queries)):
-            self.close(self._queries[pressed])
+        if pressed := self.buttons(list(self._answers)):
+            self.close(self._answers[pressed])
         elif enter_pressed():
-            self.close(next(iter(self._queries.values())))
+            self.close(next(iter(self._answers.values())))
 
     def escape(self) -> None:
-        self.close(self._queries.get("Cancel"))
+        self.close(self._answers.get("Cancel"))
 
 
 class NameDialog(Dialog):

@@ -1,4 +1,4 @@
-"""One folder a feature. The editor has a folder of the same name for those that add to it."""
+"""One folder a feature. The editor has a folder of the same name for each."""
 
 import importlib
 

@@ -109,17 +109,29 @@ def expand(
     parents = {record.parent for record in own[1:]}
     # A line that was typed by hand may name an instance's object as its parent.
     stamps = stamps and parents <= {record.id for record in own}
+    whole = _below_restructured(own, parents) if stamps else set()
     layout = _Layout(where)
     for record in own:
         if record.preserved and record.preserved.index:
             record.preserved = replace(record.preserved, index=None)
         if (instance := record.instance) is None:
             layout.own.append(record)
-        elif stamps and record.id not in parents and record is not own[0] and keeps_structure(instance):
+        elif stamps and record.id not in whole and keeps_structure(instance):
             layout.own.append(stamped_record(record, instance, prefabs[record.id]))
         else:
             layout.add_instance(instance_records(record, instance, prefabs[record.id]))
     return layout.arranged()
+
+
+def _below_restructured(own: list[ObjectRecord], parents: set[int]) -> set[int]:
+    """The records whose objects the layout must see: the top, parents, and any that an override may move into."""
+    hosts = [each.id for each in own if each.id in parents and each.instance and not keeps_structure(each.instance)]
+    children: defaultdict[int, list[int]] = defaultdict(list)
+    for record in own[1:] if hosts else ():
+        children[record.parent].append(record.id)
+    for identity in hosts:
+        hosts += children.pop(identity, ())
+    return {own[0].id, *parents, *hosts}
 
 
 def prefab_uses(own: list[ObjectRecord]) -> Counter[str]:

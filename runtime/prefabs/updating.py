@@ -11,7 +11,7 @@ from greenroom.scene import attachment, edits, properties, subtrees, tree
 from greenroom.scene.builder import build
 from greenroom.scene.changes import PrefabChange
 from greenroom.scene.graph import Graph
-from greenroom.scene.internal import components_of, row_of
+from greenroom.scene.internal import components_of, origin_of, row_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import flush_rows
 from greenroom.scene.own_fields import TRANSFORM_FIELDS
@@ -41,16 +41,28 @@ def follow_prefabs(graph: Graph, prefab_of: PrefabOf, ids: Iterable[int] | None 
         for (old, new), behind in groups.items():
             if (change := difference(old, new)).is_none:
                 continue
-            if not change.renumbers:
+            # Going back to the old prefab would not give back old ids, nor the names that added objects had.
+            whole = behind if change.renumbers else _with_added_objects(graph, behind, change)
+            if partial := sorted(set(behind).difference(whole)) if whole else behind:
                 if graph.listener is not None:
-                    graph.listener(PrefabChange(behind, old, new))
-                update_instances(graph, behind, new, current)
-                continue
-            # Going back to the old prefab would not give the old ids back, so this is recorded whole.
-            for identity in filter(instances.__contains__, behind):
+                    graph.listener(PrefabChange(partial, old, new))
+                update_instances(graph, partial, new, current)
+            for identity in filter(instances.__contains__, whole):
                 rebuild_instance(graph.objects[identity], current, prefab=new)
                 aliases |= instance_aliases(identity, new)
         redirect(graph, {old: new for old, new in aliases.items() if old not in graph.objects})
+
+
+def _with_added_objects(graph: Graph, ids: list[int], change: Difference) -> list[int]:
+    """The instances holding objects of the scene's own, which a change of structure may displace."""
+    if not (change.is_structural or change.needs_rebuild):
+        return []
+
+    def has_added(identity: int) -> bool:
+        origins = map(origin_of, tree.subtree(graph.objects[identity]))
+        return any(origin is None or origin[0] != identity for origin in origins)
+
+    return [identity for identity in ids if identity in graph.objects and has_added(identity)]
 
 
 def update_instances(graph: Graph, ids: list[int], new: Prefab, prefab_of: PrefabOf) -> None:

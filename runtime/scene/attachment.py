@@ -1,4 +1,4 @@
-"""Components coming onto objects and going."""
+"""Attaching components to objects, and removing them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .objects import GameObject
 
 NO_COMPONENTS: Any = MappingProxyType({})
-"""Shared by all bare objects, which saves each of them a dict."""
+"""Shared by all objects with no components, which saves each of them a dict."""
 
 
 def check_new(components: tuple[Any, ...], name: str, present: dict[str, Component]) -> None:
@@ -37,7 +37,7 @@ def check_new(components: tuple[Any, ...], name: str, present: dict[str, Compone
 
 
 def anchor_paths(component: Component, graph: Graph) -> None:
-    """A component comes into a scene: its relative paths start there, and its files are taken as they are now."""
+    """Prepare a component that is entering a scene: make its paths absolute, and refresh those files from disk."""
     state, fields = state_of(component), class_info(component).fields
     if state.bindings:
         state.flush()
@@ -86,7 +86,7 @@ def remove(obj: GameObject, component: Component) -> None:
 
 
 def rebind(component: Component, cls: type[Component]) -> Component:
-    """Put an instance of `cls` in a component's place, with the same data. That is no edit."""
+    """Replace a component with an instance of `cls` that has the same data. This is not recorded as an edit."""
     obj = component.object
     successor = built(component_record(state_of(component).key, cls, state_of(component).data(), obj._graph.folder))
     if obj._alive:
@@ -98,7 +98,7 @@ def rebind(component: Component, cls: type[Component]) -> Component:
 
 
 def find(obj: GameObject, cls: type[Component]) -> Component | None:
-    """The component of a class or, failing that, of a subclass. A user's class wakes its dormant script."""
+    """The component of a class or, failing that, of a subclass. Asking for a user's class loads matching scripts."""
     key = class_info(cls).key if cls is not Component else ""
     component = obj._components.get(key)
     if component is not None:
@@ -108,7 +108,7 @@ def find(obj: GameObject, cls: type[Component]) -> Component | None:
             if not (is_script_key(key) and is_script_key(state_of(candidate).key)):
                 continue
             candidate = obj._graph.host.wake(candidate)
-        # By key as well, because a file that was imported twice has two classes of each name.
+        # Compare keys too, because a file that was imported twice has two classes of each name.
         if isinstance(candidate, cls) or key in _keys_of_bases(type(candidate)):
             return candidate
     return None
@@ -119,7 +119,7 @@ def _keys_of_bases(cls: type[Component]) -> list[str]:
 
 
 def assign_record(obj: GameObject, record: ComponentRecord) -> None:
-    """Give an object a component's recorded values, in the component that it has if there is one. That is no edit."""
+    """Apply a record to the object's component, creating it if needed. This is not recorded as an edit."""
     if (component := obj._components.get(record.key)) is None:
         put_on(obj, built(record))
         return
@@ -128,7 +128,7 @@ def assign_record(obj: GameObject, record: ComponentRecord) -> None:
 
 
 def as_record_of(component: Component, record: ComponentRecord) -> ComponentRecord:
-    """A script may have been loaded, or reloaded, since the record was made."""
+    """Convert a record to the component's current class: its script may have been loaded or reloaded since."""
     if type(component) is record.cls:
         return record
     return component_record(record.key, type(component), record.unknown_fields | record.values)

@@ -22,7 +22,7 @@ from .values import shown
 
 
 class Snapshot(np.ndarray[Any, np.dtype[np.float64]]):
-    """Read-only, so that a write cannot be lost, yet `batch.position += v` works."""
+    """A read-only array, so that a write cannot be silently lost. `batch.position += v` still works."""
 
     def __getitem__(self, index: Any) -> Any:
         return np.asarray(self)[index]
@@ -53,7 +53,7 @@ def _snapshot(values: Floats) -> Floats:
 
 
 class RowSet:
-    """The rows of a fixed list of objects, followed as the scene is rearranged. It reads and edits them in bulk."""
+    """The transform rows of a fixed list of objects, for bulk reads and edits. It tracks rows that move."""
 
     def __init__(self, graph: Graph, objects: Iterable[GameObject]) -> None:
         self.graph = graph
@@ -77,7 +77,7 @@ class RowSet:
         return self._rows
 
     def edit(self, field: str, values: Floats) -> None:
-        """Give position, rotation or scale checked values."""
+        """Set position, rotation or scale to already validated values, as an edit."""
         graph, rows = self.graph, self.rows
         columns, listener = graph.transforms.columns, graph.listener
         old = columns.read_many(rows, field) if listener is not None else values
@@ -90,7 +90,7 @@ class RowSet:
     def _inheriting(self, field: str) -> NDArray[np.bool_] | None:
         if not self.graph.instances:
             return None
-        # After the first frame of a drag every bit is set, and no object needs a look.
+        # Check the override bits first: after the first frame of a drag all are set, so no object is visited.
         found = self.graph.transforms.columns.overridden[self._rows] & OVERRIDE_BITS[field] == 0
         unsure = np.flatnonzero(found)
         found[unsure] = [inherits(self.objects[index], field) for index in unsure.tolist()]
@@ -109,7 +109,7 @@ class Batch:
         return len(self._set.objects)
 
     def _shaped(self, values: ArrayLike, width: int, what: str) -> Floats:
-        """Perhaps the caller's own array."""
+        """The values as an (N, width) float64 array. It may be the caller's own array, not a copy."""
         try:
             given = np.asarray(values)
             if given.dtype.kind not in "biuf" or (given.ndim and given.shape[-1] != width):
@@ -130,7 +130,7 @@ class Batch:
 
     @property
     def position(self) -> Floats:
-        """(N, 3)."""
+        """(N, 3) local positions."""
         return _snapshot(self._graph.transforms.columns.read_many(self._set.rows, "position"))
 
     @position.setter
@@ -168,7 +168,7 @@ class Batch:
 
     @property
     def scale(self) -> Floats:
-        """(N, 3)."""
+        """(N, 3) local scales."""
         return _snapshot(self._graph.transforms.columns.read_many(self._set.rows, "scale"))
 
     @scale.setter

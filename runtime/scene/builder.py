@@ -1,4 +1,4 @@
-"""Records into live objects. Files, prefabs, clones, the clipboard, undo and Play's copy all come through `build`."""
+"""Builds live objects from records. Files, prefabs, clones, the clipboard, undo and Play's copy all use `build`."""
 
 from __future__ import annotations
 
@@ -25,20 +25,20 @@ if TYPE_CHECKING:
     from .objects import Actor, GameObject
 
 MANY = 64
-"""From about this many objects, numpy's cost a call is paid back."""
+"""The object count from which bulk numpy operations repay their per-call overhead."""
 _RECORDS_AT_ONCE = 1024
-"""So few that they stay in the processor's cache."""
+"""The batch size: small enough for the records to stay in the CPU cache."""
 _new = object.__new__
 
 
 class NotATree(Exception):
-    """An id or a name is used twice, or a parent does not come first. The graph is left half built."""
+    """An id or a name is used twice, or a child comes before its parent. The graph is left half built."""
 
 
 def spawn(
     graph: Graph, obj: GameObject, identity: int, name: str, parent: GameObject | None, scope: Actor, position: Vec3
 ) -> None:
-    """Make a blank handle its parent's last child: active, with no components, no turn and no scale."""
+    """Initialize a blank handle as its parent's last child: active, with no components, rotation or scale."""
     obj._graph, obj._alive, obj._components = graph, True, NO_COMPONENTS
     obj._id, obj._name, obj._tags = identity, name, ()
     obj._parent, obj._actor = parent, scope
@@ -69,7 +69,7 @@ def build(
     before: GameObject | None = None,
     former: dict[int, GameObject] | None = None,
 ) -> GameObject:
-    """Build one subtree, parents first, and give its top. `former` has handles to use again."""
+    """Build one subtree, parents first, and return its root. `former` holds handles to reuse, by id."""
     builder = Builder(graph, former or {})
     builder.prepare(records)
     few = len(records) < MANY and not any(record.stamp for record in records)
@@ -81,7 +81,7 @@ def build(
 
 
 class Builder:
-    """Objects get their rows, and components their slots, in the order of the records, however they are added."""
+    """Adds records to a graph. Rows and component slots are assigned in record order, singly or in bulk."""
 
     def __init__(self, graph: Graph, former: dict[int, GameObject]) -> None:
         self._graph, self._former = graph, former
@@ -89,7 +89,7 @@ class Builder:
         self._prepared: dict[tuple[int, str], Component] = {}
 
     def prepare(self, records: list[ObjectRecord]) -> None:
-        """A script's __init__ may raise, so those are made before the scene changes."""
+        """Create script components before the scene changes, because a script's __init__ may raise."""
         for record in records:
             for each in record.components:
                 old = self._former.get(record.id)
@@ -116,9 +116,9 @@ class Builder:
         graph.structure_version += 1
 
     def add_many(self, records: list[ObjectRecord]) -> None:
-        """Make each record the last child of its parent, which exists or comes earlier.
+        """Add each record as the last child of its parent, which must exist or come earlier.
 
-        The two large dicts are filled by loops of their own, in which the waits for memory overlap.
+        The two large dicts are filled in separate bulk updates, so that their cache misses overlap.
         """
         graph, classes = self._graph, self._classes
         transforms, objects = graph.transforms, graph.objects
@@ -207,7 +207,7 @@ class Builder:
 
 
 class _Stamps:
-    """The objects below the roots of prefab instances."""
+    """Creates the objects below the roots of prefab instances, from the prefabs' templates."""
 
     def __init__(self, graph: Graph, records: list[ObjectRecord]) -> None:
         self._graph = graph
@@ -222,7 +222,7 @@ class _Stamps:
         self.count = sum(ids.size for ids in self._ids.values())
 
     def add(self, root: GameObject, stamp: Stamp, equipped: list[tuple[GameObject, Any]]) -> int:
-        """Make the handles of one instance, in the rows after its root's. Gives their count, with the root."""
+        """Create one instance's objects, in the rows after its root's. Return their count, including the root."""
         graph, template, overridden = self._graph, stamp.template, stamp.overridden
         made: list[Any] = [root]
         objects, classes, instance_id, row = graph.objects, graph.object_classes, root._id, root._row
@@ -278,7 +278,7 @@ def _id_in_instance(template: Template, instance_id: int, source_id: int) -> int
 
 
 def _write_rest(columns: Columns, row: int, record: ObjectRecord) -> None:
-    """All that the columns hold of a record, but its position."""
+    """Write a record's scale, rotation, shear and active flag to the columns."""
     columns.write(row, "scale", record.scale)
     columns.write_rotation(row, record.rotation)
     columns.write_shear(row, record.shear)

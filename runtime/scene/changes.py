@@ -1,4 +1,4 @@
-"""The record of an edit. A change holds ids and stored values, never live objects."""
+"""Change records, which describe edits. A change holds ids and stored values, never live objects."""
 
 from typing import Any
 
@@ -20,18 +20,18 @@ class FieldChange(Struct):
 
 
 class BatchChange(Struct):
-    """Position, rotation or scale of many objects, as `Columns.read_many` gives them."""
+    """Position, rotation or scale of many objects, in the format of `Columns.read_many`."""
 
     ids: NDArray[np.int64]
     field: str
     old: NDArray[np.float64]
     new: NDArray[np.float64]
     inherited: NDArray[np.bool_] | None = None
-    """Which of them took the old value from a prefab. None in a scene that has no instances."""
+    """Which objects inherited the old value from a prefab. None in a scene with no prefab instances."""
 
 
 class PlaceChange(Struct):
-    """A move in the hierarchy. A place is the parent's id and the next sibling's, or 0 for the last."""
+    """A move in the hierarchy. A place is (parent id, next sibling's id), with 0 for no next sibling."""
 
     id: int
     old: tuple[int, int]
@@ -39,7 +39,7 @@ class PlaceChange(Struct):
 
 
 class ComponentChange(Struct):
-    """A component coming or going."""
+    """A component being added or removed."""
 
     id: int
     key: str
@@ -48,7 +48,7 @@ class ComponentChange(Struct):
 
 
 class SubtreeChange(Struct):
-    """An object and all below it coming, going, or being replaced in place."""
+    """An object and its descendants being added, removed, or replaced in place."""
 
     id: int
     before: int
@@ -58,7 +58,7 @@ class SubtreeChange(Struct):
 
 
 class OverrideChange(Struct):
-    """The overrides of one object in the link whose Actor is `id`."""
+    """A change to the overrides of one object in the prefab instance whose root is `id`."""
 
     id: int
     source_id: int
@@ -67,7 +67,7 @@ class OverrideChange(Struct):
 
 
 class PrefabChange(Struct):
-    """Instances going from one reading of their prefab to another. They keep their overrides."""
+    """Instances switching from one version of their prefab to another. They keep their overrides."""
 
     ids: list[int]
     old: Any

@@ -1,4 +1,4 @@
-"""The transforms of a scene, as float64 columns with one row an object."""
+"""The transforms of a scene, as float64 columns with one row per object."""
 
 from __future__ import annotations
 
@@ -45,11 +45,11 @@ _MAPPED_FROM = 1 << 18
 _CLEARED_AHEAD = 256
 _MILLION = 1 << 20
 pack_vector = struct.Struct("3d").pack_into
-"""The quickest way to write three numbers: given the cells of a column, and the row times 24."""
+"""The fastest way to write three floats: call it with a column's cells, the byte offset (row * 24), and x, y, z."""
 
 
 class Cells:
-    """Each column as a flat memoryview, the quick way to one number."""
+    """Each column as a 1D memoryview, which is faster than numpy for accessing single numbers."""
 
     __slots__ = tuple(_LAYOUT)
     position: Any
@@ -68,9 +68,9 @@ class Cells:
 
 
 class Columns:
-    """Row 0 is the identity that the root hangs from, and is never live.
+    """The transform columns. Row 0 is the root's parent: an identity transform that is never active.
 
-    The arrays are replaced when they grow or are put in order, so hold this object rather than them.
+    The arrays are replaced when they grow or are reordered, so keep a reference to this object and not to them.
     """
 
     position: Floats
@@ -78,14 +78,14 @@ class Columns:
     quaternion: Floats
     scale: Floats
     world: Floats
-    """(rows, 3, 4), right after a settle."""
+    """The world matrices, (rows, 3, 4). Up to date after `Transforms.propagate`."""
     ids: NDArray[np.int64]
     parent: NDArray[np.uint32]
     shear_slot: NDArray[np.uint32]
     rotation_mode: NDArray[np.uint8]
     dirty: NDArray[np.uint8]
     overridden: NDArray[np.uint8]
-    """A bit for each transform field. See `overrides`."""
+    """An override bit for each transform field. See `overrides`."""
     active: NDArray[np.uint8]
     active_in_hierarchy: NDArray[np.uint8]
     """1 where the object is alive and active in the hierarchy."""
@@ -94,10 +94,10 @@ class Columns:
         self.cells = Cells()
         self.capacity = BLOCK * 2
         self.cleared = 0
-        """Rows below this that were never used hold a new object's values."""
+        """Never-used rows below this index are already initialized with a new object's defaults."""
         room = np.zeros(BLOCK * 12 + 8)
         self._block = room[-room.ctypes.data % 64 // 8 :]
-        """For a sweep's local matrices. It starts on a cache line, so that no vector lies across two."""
+        """Scratch space for a sweep's local matrices. Aligned to a cache line, so that no SIMD vector spans two."""
         self._shears = np.zeros((4, 3))
         self._spare_shear_slots = [3, 2, 1]
         for name, (shape, kind) in _LAYOUT.items():
@@ -126,14 +126,14 @@ class Columns:
         self._expose()
 
     def make_room(self, rows: int) -> None:
-        """For a number of rows that is known ahead, which spares growing step by step."""
+        """Reserve a known number of rows at once, to avoid growing repeatedly."""
         if rows > self.capacity:
             self.rebuild(slice(None), rows + _CLEARED_AHEAD)
 
     def clear_from(self, first: int, count: int = 1) -> None:
-        """Give unused rows a new object's values, some more than asked for, so that `create` need not write them."""
+        """Give unused rows, and some ahead, a new object's defaults, so that `create` need not write them."""
         if first + count > self.capacity:
-            # Spare rows take no memory, and each move touches every page anew.
+            # Grow generously: spare rows take no physical memory, while each reallocation touches every page.
             roomy = first * (4 if first < _MILLION else 2)
             self.rebuild(slice(first), max(first + count + _CLEARED_AHEAD, roomy))
         self.cleared = min(first + count + _CLEARED_AHEAD, self.capacity)
@@ -142,7 +142,7 @@ class Columns:
         self.dirty[rows] = self.active[rows] = self.active_in_hierarchy[rows] = 1
 
     def clear_row(self, row: int) -> None:
-        """The same for a row that was used before."""
+        """Reset a previously used row to a new object's defaults."""
         cells = self.cells
         self.write_rotation(row, ZERO)
         self.write(row, "scale", ONE)
@@ -230,7 +230,7 @@ class Columns:
 
     @property
     def shears(self) -> Floats:
-        """By `shear_slot`. Slot 0 holds no shear."""
+        """The shear values, indexed by `shear_slot`. Slot 0 is zero shear."""
         return self._shears
 
     def quaternions(self, rows: Rows) -> Floats:
@@ -238,7 +238,7 @@ class Columns:
         return self.quaternion.take(rows, axis=0)
 
     def read_many(self, rows: Rows, field: str) -> Floats:
-        """Stored values. Rotations are (N, 4), with NaN in the last place of one that is Euler angles."""
+        """The stored values of many rows. Rotations are (N, 4), with NaN as the fourth number for Euler angles."""
         if field != "rotation":
             values: Floats = getattr(self, field).take(rows, axis=0)
             return values
@@ -249,18 +249,18 @@ class Columns:
         return values
 
     def write_many(self, rows: Rows, field: str, values: Floats) -> None:
-        """The reverse of `read_many`. Rotations may also be (N, 3), all Euler angles."""
+        """The inverse of `read_many`. Rotations may also be (N, 3), all Euler angles."""
         if field == "rotation":
             rows, flat = np.require(rows, np.int32, ("C", "W")), np.require(values, np.float64, ("C", "W")).reshape(-1)
             store_rotations(len(rows) // 4, rows, flat, values.shape[1], *self._rotation_columns)
         else:
-            # Seen as one opaque item, a row is copied several times quicker than number by number.
+            # Viewing each row as one opaque item makes the copy several times faster than number by number.
             item = np.dtype((np.void, 3 * 8))
             getattr(self, field).view(item).put(rows, np.add(values, 0.0, order="C").view(item))
 
 
 def _zeros(shape: tuple[int, ...], kind: type) -> NDArray[Any]:
-    """A large column is mapped, so that its spare rows take no memory and an outgrown one goes back to the system."""
+    """Allocate a column. Large ones use mmap, so that unused rows take no memory and old ones return to the OS."""
     size = math.prod(shape) * np.dtype(kind).itemsize
     if size < _MAPPED_FROM:
         return np.zeros(shape, kind)

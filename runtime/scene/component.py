@@ -1,4 +1,4 @@
-"""The base of everything that can be added to an object."""
+"""Component, the base class of everything that can be added to an object."""
 
 from __future__ import annotations
 
@@ -27,10 +27,10 @@ _PACKAGE = __name__.partition(".")[0]
 
 
 class Component:
-    """Data on an object, declared as annotated class attributes and given by keyword."""
+    """Data attached to an object. Fields are declared as annotated class attributes, and set by keyword."""
 
     if not TYPE_CHECKING:
-        # A type checker that saw these would refuse every assignment to a built-in component's field.
+        # Hidden from type checkers, which would otherwise reject every assignment to a built-in component's field.
         __slots__ = ("__greenroom__", "__weakref__")
 
     __greenroom__: ComponentState[Any]
@@ -42,7 +42,7 @@ class Component:
         _declare(cls, abstract)
 
     def __new__(cls, *_arguments: Any, **_values: Any) -> Any:
-        # Here, so that a script's own __init__ need not call ours.
+        # Create the state in __new__, so that a script's own __init__ need not call ours.
         self, info = super().__new__(cls), cls.__greenroom_class__
         self.__greenroom__ = info.state_type(self, info.key, NO_VALUES, NO_VALUES)
         return self
@@ -58,24 +58,24 @@ class Component:
         return f"{type(self).__name__}({assigned})"
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        """A copy has the same fields and attributes, and is on no object."""
+        """Support copy and pickle. The copy has the same fields and attributes, and is attached to no object."""
         return _rebuilt, (type(self), _Fields(self.__greenroom__.record())), getattr(self, "__dict__", None) or None
 
     @property
     def object(self) -> GameObject:
-        """The object that this is on."""
+        """The object that this component is attached to."""
         if (obj := self.__greenroom__.object) is None:
             raise InvalidValueError(f"This {type(self).__name__} is on no object. Add it to one first.")
         return obj
 
     @property
     def scene(self) -> Scene:
-        """The scene that this is in."""
+        """The scene that this component is in."""
         return self.object.scene
 
 
 class _Fields:
-    """A component's record on its way into a copy. Stored values never change, so copies share them."""
+    """Wraps a component's record so that deepcopy shares it, which is safe because stored values are immutable."""
 
     def __init__(self, record: ComponentRecord) -> None:
         self.record = record
@@ -126,7 +126,7 @@ _declare(Component, abstract=True)
 
 
 class Placeholder(Component, abstract=True):
-    """Stands for a component whose class is unknown, or a script that is not loaded, and keeps its data."""
+    """Preserves the data of a component whose class is unknown, or of a script that is not loaded yet."""
 
     __slots__ = ()
 
@@ -141,7 +141,7 @@ def short_name(key: str) -> str:
 
 
 def key_order(key: str) -> tuple[bool, str, str]:
-    """Components have one order everywhere: built-ins by name, then scripts by name."""
+    """The sort key that orders components everywhere: built-ins by name, then scripts by name."""
     return is_script_key(key), short_name(key), key
 
 
@@ -153,7 +153,7 @@ def built(record: ComponentRecord) -> Component:
         component.__greenroom__ = info.state_type(component, record.key, record.values, record.unknown_fields)
         return component
     state = state_of(component := cls())
-    # What a script's own __init__ assigned gives way to what was recorded.
+    # Recorded values take priority over those that the script's own __init__ assigned.
     state.flush()
     state.take(replace(record, values=state.values | record.values) if state.values else record)
     return component

@@ -1,4 +1,4 @@
-"""The engine's side of a component. It lives under one reserved name, so a script's attributes cannot collide."""
+"""The engine's state for a component, kept under one reserved name so that a script's attributes cannot collide."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ NO_VALUES: dict[str, Any] = {}
 
 @dataclass(eq=False, slots=True)
 class ClassInfo:
-    """What the engine knows of a component class."""
+    """The metadata of a component class."""
 
     name: str
     key: str
@@ -48,7 +48,7 @@ class ClassInfo:
     is_built_in: bool
     """Whether it is or derives from a component that a system reads."""
     is_users: bool
-    """Whether making one runs a user's code."""
+    """Whether creating an instance runs user code."""
 
     def field(self, name: str) -> Field:
         if name not in self.fields:
@@ -70,32 +70,32 @@ else:
 
 
 class ComponentState(Generic[C]):
-    """A built-in component that has internals of its own annotates `__greenroom__` with a subclass.
+    """A component's values and engine hooks. A built-in extends it by annotating `__greenroom__` with a subclass.
 
-    `values` and `unknown_fields` are replaced, never changed, so records and instances of a prefab share them.
+    `values` and `unknown_fields` are replaced, never mutated, so records and prefab instances can share them.
     """
 
     __slots__ = ("bindings", "component", "key", "object", "slot", "unknown_fields", "values")
 
     dependents: ClassVar[dict[str, tuple[str, ...]]] = {}
-    """For merging: the fields whose values mean something else once another field changes, by that field."""
+    """For merging: maps a field to the fields whose values change meaning when it changes."""
     optional_references: ClassVar[tuple[str, ...]] = ()
-    """The fields in which an object that is gone is no problem."""
+    """The fields in which a reference to a missing object is not reported as a problem."""
     is_ground: ClassVar[bool] = False
-    """Things stand on it by their middles, as a tree does on a slope, and are never meant to lie under it."""
+    """Whether this is terrain: objects are placed on it by their centres, like trees on a slope, and never below it."""
 
     def __init__(self, component: C, key: str, values: dict[str, Any], unknown_fields: dict[str, Any]) -> None:
         self.component = component
         self.key = key
         self.values = values
-        """Only what was assigned."""
+        """The stored values of the fields that were assigned. Other fields have their defaults."""
         self.unknown_fields = unknown_fields
-        """Values that the class does not accept, kept to be written back."""
+        """Values that the class does not accept, preserved for saving."""
         self.object: GameObject | None = None
         self.slot = -1
-        """Its place in its family's table, or -1 while it is in no scene."""
+        """The component's index in its family's table, or -1 while it is in no scene."""
         self.bindings: dict[str, Binding] | None = None
-        """Of the list and dict fields that were read."""
+        """The Binding of each list or dict field that has been read."""
 
     @property
     def info(self) -> ClassInfo:
@@ -113,7 +113,7 @@ class ComponentState(Generic[C]):
         return values[name] if name in values else class_info(self.component).fields[name].default
 
     def data(self) -> dict[str, Any]:
-        """The stored value of each field that was assigned, known to the class or not."""
+        """The stored values of all assigned fields, including unknown fields."""
         self.flush()
         return self.unknown_fields | self.values
 
@@ -136,7 +136,7 @@ class ComponentState(Generic[C]):
             binding.flush()
 
     def checked(self, declared: Field, value: Any, field_type: FieldType | None = None) -> Any:
-        """The stored form of a field's value or, given its type, of an item in that."""
+        """Validate a field's value, or an item of it if `field_type` is given, and return the stored form."""
         field_type = field_type or declared.field_type
         stored = field_type.check(value, declared.label)
         if (obj := self.object) is None:
@@ -160,12 +160,15 @@ class ComponentState(Generic[C]):
         self.assign(self.info.fields[name], with_part(self.stored(name), axis, value, name))
 
     def reset(self, name: str) -> None:
-        """Give a field its default. Inside a prefab instance that is an override like any other."""
+        """Reset a field to its default. Inside a prefab instance, the default is recorded as an override."""
         fields, in_instance = self.info.fields, self.object is not None and self.object._origin is not None
         self.edit(name, fields[name].default if in_instance and name in fields else UNSET)
 
     def edit(self, name: str, stored: Any) -> None:
-        """The path of every edit to a field: record it, note the override, store it."""
+        """Edit a field: record the change, note the override, and store the value.
+
+        Every field edit goes through here.
+        """
         obj = self.object
         if obj is not None and obj._alive:
             listener = obj._graph.listener
@@ -180,7 +183,7 @@ class ComponentState(Generic[C]):
         self.pose(name, stored)
 
     def store_unheard(self, name: str, stored: Any) -> None:
-        """An edit that the undo history does not hear of."""
+        """Edit a field without recording the change in the undo history."""
         if self.object is None or not self.object._alive:
             self.pose(name, stored)
             return
@@ -197,14 +200,14 @@ class ComponentState(Generic[C]):
         self.note_changed()
 
     def restore(self, name: str, stored: Any) -> None:
-        """Put back a recorded value, which this class may not accept."""
+        """Restore a recorded value. If the current class rejects it, it is preserved as an unknown field."""
         record = component_record(self.key, type(self.component), {} if stored is UNSET else {name: stored})
         self.pose(name, record.values.get(name, UNSET))
         if record.unknown_fields:
             self.unknown_fields = self.unknown_fields | record.unknown_fields
 
     def note_changed(self) -> None:
-        """Have every system and pass read the component again."""
+        """Mark the component as changed, so that every system and pass reads it again."""
         if self.slot >= 0 and self.object is not None:
             self.object._graph.tables.of(class_info(self.component).family).note_changed(self.slot)
 
@@ -222,49 +225,49 @@ class ComponentState(Generic[C]):
                 self.bindings.pop(name).attached = False
 
     def problems(self, assets: Assets) -> Iterable[str]:
-        """For `Scene.problems`: what is wrong with a built-in component whose fields and files are each in order."""
+        """Further problems for `Scene.problems`. Called on a built-in component whose fields and files are valid."""
         return ()
 
     def pin_to_assets(self, assets: Assets) -> None:
-        """Note in its fields whatever it needs to keep its meaning when one of its files changes."""
+        """Store in the fields whatever the component needs to keep its meaning when one of its files changes."""
 
     def bounds(self, assets: Assets) -> Floats | None:
-        """The least and the greatest corner of what it shows, in its object's space. None if it has no shape."""
+        """The minimum and maximum corner of the component's shape, in local space. None if it has no shape."""
         return None
 
     def vertices(self, assets: Assets) -> Floats:
-        """(N, 3) points of that shape, to snap to and to fit a box around."""
+        """(N, 3) points of the shape, for snapping and for fitting bounds."""
         box = self.bounds(assets)
         return np.zeros((0, 3)) if box is None else box[np.indices((2, 2, 2)).reshape(3, 8).T, (0, 1, 2)]
 
     def raycast(self, assets: Assets, ray: Ray) -> tuple[float, Floats] | None:
-        """The distance along a ray in its object's space and the normal there, if things can be placed on it."""
+        """The hit distance and normal for a local-space ray. None for a miss, or if nothing can be placed on it."""
         return None
 
     def shape_key(self) -> object:
-        """Components with equal keys have the same bounds, which are then found once. None shares nothing."""
+        """A cache key for `bounds`: components with equal keys share the result. None disables sharing."""
         return None
 
     def is_deformed(self, assets: Assets) -> bool:
-        """Whether other objects bend its shape, so that `bounds` holds for one pose only."""
+        """Whether the shape is skinned or morphed, so that `bounds` is valid for one pose only."""
         return False
 
     @classmethod
     def reshaped(cls, graph: Graph) -> Iterable[int]:
-        """The slots whose bounds have changed with no edit of their own, since this was last asked."""
+        """The slots whose bounds have changed since the last call without the component being edited."""
         return ()
 
     def extent(self, assets: Assets) -> Floats | None:
-        """For one that shows something but has no shape: a box in the world that a framed picture should hold."""
+        """The world-space box to include when framing a view, for a component that is visible but has no shape."""
         return None
 
     def measure(self, assets: Assets) -> tuple[int, Floats, bool]:
-        """For `Scene.stats`: its triangles, points whose hull holds them, and whether those are in the world."""
+        """For `Scene.stats`: the triangle count, points that bound the shape, and whether they are in world space."""
         raise NotImplementedError
 
 
 def component_record(key: str, cls: type[Component], data: dict[str, Any], folder: str = "") -> ComponentRecord:
-    """Sort data into what `cls` accepts and what it does not. Relative paths start from `folder`."""
+    """Build a record, splitting `data` into valid values and unknown fields. Paths are relative to `folder`."""
     fields, values, unknown_fields = class_info(cls).fields, {}, {}
     for name, value in data.items():
         try:

@@ -1,7 +1,7 @@
-"""What a list or a dict field reads as: a real list or dict, which stays the same object until the field is assigned.
+"""The values of list and dict fields: real lists and dicts, which keep their identity until the field is assigned.
 
-Its methods check what is put in. Functions written in C, such as those of heapq, change a list without calling any
-method, so the stored value is also brought up to date from the container whenever it is about to be recorded.
+Their methods validate new items. C functions, such as those of heapq, change a list without calling any method, so the
+stored value is also synchronized from the container whenever it is about to be recorded.
 """
 
 from __future__ import annotations
@@ -27,18 +27,18 @@ def is_container(field_type: FieldType) -> bool:
 
 
 def leaf_type(field_type: FieldType) -> FieldType:
-    """The type of what a field holds, inside any lists and dicts."""
+    """The field type of the innermost items, inside any lists and dicts."""
     field_type = _required(field_type)
     return leaf_type(field_type.item) if isinstance(field_type, (ListType, DictType)) else field_type
 
 
 class Binding:
-    """Ties the container that a field was read as, and those inside it, to that field."""
+    """Keeps a list or dict field in sync with the container, and nested containers, returned by reading it."""
 
     def __init__(self, state: ComponentState[Any], declared: Field, stored: Any) -> None:
         self._state, self.declared, self.label = state, declared, declared.label
         self.attached = True
-        """False once the field was assigned another value. The container is then a plain one."""
+        """False once the field is assigned another value. The container then behaves as a plain one."""
         self._stored, self._structure = stored, self._structure_now()
         self._value = self._presented(declared.field_type, stored, None)
 
@@ -50,9 +50,10 @@ class Binding:
 
     @property
     def is_deferred(self) -> bool:
-        """A running script's container is stored only when that is needed, so that a change does not cost its size.
+        """Whether changes are stored lazily, so that changing a running script's container does not copy it.
 
-        A system or an undo history must hear at once, and so must a reference, which may outlive its object.
+        They are stored at once if a system or an undo history must see them, or if the field holds references, which
+        may outlive their objects.
         """
         obj = self._state.object
         heard = self._state.info.is_built_in or (obj is not None and obj._graph.listener is not None)
@@ -72,7 +73,7 @@ class Binding:
             self._refill(self._stored)
 
     def flush(self) -> None:
-        """Store what was changed without the field being told. That is no undo step."""
+        """Store changes that were deferred or that bypassed the container's methods. This adds no undo step."""
         if (
             self.declared.holds_references
             or (stored := self._state.checked(self.declared, self._value)) == self._stored
@@ -82,7 +83,7 @@ class Binding:
         self._state.store_unheard(self.declared.name, stored)
 
     def follow(self, stored: Any) -> None:
-        """The field now holds this, through undo, the inspector or an animation."""
+        """Update the container after the field was changed by undo, the inspector or an animation."""
         if stored is not self._stored:
             self._refill(stored)
 
@@ -91,17 +92,17 @@ class Binding:
         self._value = self._presented(self.declared.field_type, stored, self._value)
 
     def adopt(self, field_type: FieldType, item: Any) -> Any:
-        """An item as a container is to hold it. Raises if it does not fit."""
+        """Validate an item and convert it to the form that the container holds. Raises if it is invalid."""
         if not self.attached or getattr(item, "_source", None) == (self, _required(field_type)):
             return item
         stored = self._state.checked(self.declared, item, field_type)
-        # The caller may go on filling a list of its own after putting it in.
+        # Keep the caller's own list or dict, since it may go on filling it after inserting it.
         if type(item) in (list, dict) and is_container(field_type) and self.is_deferred:
             return item
         return self._presented(field_type, stored, None)
 
     def _presented(self, field_type: FieldType, stored: Any, former: Any) -> Any:
-        """`former` is filled again if it is ours, so that whoever holds it goes on holding the field's value."""
+        """Convert a stored value for reading. A bound `former` is refilled in place, so references to it stay valid."""
         field_type = _required(field_type)
         if stored is None:
             return None
@@ -127,7 +128,7 @@ class Binding:
 
 
 def _once_each(items: Iterable[Any]) -> list[Any]:
-    """With None for an object that was listed before: `[row] * 3` holds one list, which cannot take three values."""
+    """Replace repeated objects with None: `[row] * 3` holds one list, which cannot be reused for three values."""
     seen: set[int] = set()
     found = []
     for item in items:
@@ -142,7 +143,7 @@ def binding_of(value: Any) -> Binding | None:
 
 class _Container:
     _source: tuple[Binding, Any] | None = None
-    """The binding and the container's own kind."""
+    """The binding, and this container's field type."""
 
     def _adopt(self, item: Any) -> Any:
         return self._source[0].adopt(self._source[1].item, item) if self._source else item

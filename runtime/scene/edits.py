@@ -1,7 +1,7 @@
 """Edits to an object's own fields and to its place in the hierarchy.
 
-`edit` and `move` record a change and note an override. `store` and `put_under` only do the work: undo and
-poses use those.
+`edit` and `move` record a change and note an override. `store` and `put_under` only apply the change, and are used by
+undo and poses.
 """
 
 from __future__ import annotations
@@ -58,12 +58,12 @@ def store(obj: GameObject, field: str, value: Any) -> None:
 
 
 def edit(obj: GameObject, field: str, value: Any) -> None:
-    """Give a field a checked value."""
+    """Set a field to an already validated value, recording the change and any override."""
     if obj._alive:
         listener = obj._graph.listener
         if listener is not None and (old := read(obj, field)) != value:
             listener(FieldChange(obj._id, OBJECT, field, old, value))
-        # An instance's name is its own, not its prefab's.
+        # An instance root's name is never inherited from the prefab, so renaming it is not an override.
         if obj._origin is None or (field == "name" and obj._origin[1] == INSTANCE_ROOT):
             pass
         elif listener is None and field in OVERRIDE_BITS:
@@ -82,7 +82,7 @@ def rename(obj: GameObject, name: str) -> None:
 
 
 def scope_below(parent: GameObject) -> Actor:
-    """The Actor that lists the children of `parent`."""
+    """The Actor whose name scope holds the children of `parent`."""
     return parent if parent._is_actor else parent._actor  # type: ignore[return-value]
 
 

@@ -1,4 +1,4 @@
-"""The kinds of value that a field can hold: what each accepts, stores and gives back."""
+"""Field types: how each validates, stores and presents its values."""
 
 from __future__ import annotations
 
@@ -25,15 +25,15 @@ if TYPE_CHECKING:
 
 
 class FieldType:
-    """A component with a new sort of data declares `Annotated[type, ItsType()]`."""
+    """The base class of field types. Declare a field of a custom type as `Annotated[type, ItsType()]`."""
 
     blank: Any = None
     """The default of a field that declares none."""
     names_classes = False
-    """Whether its values name a user's classes, whose files then need trust."""
+    """Whether its values name user classes, whose files must then be trusted."""
 
     def check(self, value: Any, what: str) -> Any:
-        """The stored form of a value from the API or from a file. Raises if it does not fit."""
+        """Validate a value from the API or a file, and return its stored form. Raises if it is invalid."""
         raise NotImplementedError
 
     def anchored(self, stored: Any, folder: str) -> Any:
@@ -41,19 +41,19 @@ class FieldType:
         return stored
 
     def present(self, stored: Any, owner: ComponentState[Any], field: str) -> Any:
-        """What reading the field gives."""
+        """Convert a stored value to the value that reading the field returns."""
         return stored
 
     def interpolate(self, start: Any, end: Any, share: float) -> Any:
-        """The stored value a share of the way between two. One that cannot blend changes at the end."""
+        """Interpolate two stored values, with `share` from 0 to 1. By default, the value switches at the end."""
         return end if share >= 1 else start
 
     def describe_change(self, old: Any, new: Any) -> str:
-        """For diffs and conflicts: words such as "12 tiles changed", where showing both values would not do."""
+        """A summary such as "12 tiles changed", for diffs where showing both values is impractical. "" for none."""
         return ""
 
     def merged(self, base: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
-        """Each side's value, with those changes of the other's that fit. Unless the two are equal, they conflict."""
+        """Three-way merge: each side's value with the other's compatible changes. Unequal results are a conflict."""
         return ours, theirs
 
 
@@ -70,7 +70,7 @@ class Range:
 
 
 def _blended(start: tuple[float, ...], end: tuple[float, ...], share: float, limits: Range) -> tuple[float, ...]:
-    """Exact at both ends. An easing that overshoots stops at the limits."""
+    """Linear interpolation that is exact at both ends, and clamped to the limits in case an easing overshoots."""
     low, high = -inf if limits.min is None else limits.min, inf if limits.max is None else limits.max
     return tuple([min(max(a * (1 - share) + b * share, low), high) + 0.0 for a, b in zip(start, end, strict=True)])
 
@@ -243,7 +243,7 @@ class ListType(FieldType):
 
 @dataclass
 class DictType(FieldType):
-    """Values by text."""
+    """A dict with string keys."""
 
     item: FieldType
     blank = FrozenDict()
@@ -272,7 +272,7 @@ _VECTOR_SIZES: dict[Any, int] = {glm.dvec2: 2, glm.vec2: 2, glm.dvec3: 3, glm.ve
 
 
 def field_type_of(annotation: Any, limits: Range, accepts: str = "") -> FieldType | None:
-    """The kind that a type annotation declares, if it declares one."""
+    """The field type that a type annotation declares, or None."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         kind = next((each for each in arguments if isinstance(each, FieldType)), None)

@@ -1,4 +1,4 @@
-"""Field declarations: one of them gives validation, widget, file form, undo and reference page."""
+"""Field declarations. One declaration drives validation, the inspector, the file format, undo and the docs."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ class Field:
         component.__greenroom__.assign(self, value)
 
     def accepts(self, stored: Any) -> bool:
-        """Whether something that a file or a record holds is a value of this field."""
+        """Whether a value from a file or a record is valid for this field."""
         try:
             self.field_type.check(stored, self.label)
         except GreenroomError:
@@ -95,7 +95,7 @@ def evaluated(annotation: Any, cls: type) -> Any:
     try:
         return eval(annotation, getattr(sys.modules.get(cls.__module__), "__dict__", {}), dict(vars(cls)))
     except (NameError, AttributeError):
-        # A name imported for type checkers only, or defined further down: no kind of field.
+        # The name is imported only for type checkers, or is defined later, so it is not a field type.
         return None
 
 
@@ -129,7 +129,7 @@ def declared_fields(cls: type, inherited: dict[str, Field]) -> dict[str, Field]:
 
 
 class _OwnCopy:
-    """Stands for a class's mutable default, and gives each instance a copy when it first reads it."""
+    """A descriptor for a mutable class default, which gives each instance its own copy on first read."""
 
     def __init__(self, name: str, default: Any) -> None:
         self._name, self._default = name, default
@@ -141,7 +141,7 @@ class _OwnCopy:
 
 
 def unshare_defaults(cls: type) -> None:
-    """Make each annotated attribute that is neither a field nor a ClassVar belong to the instance."""
+    """Give each instance its own copy of mutable annotated defaults that are neither fields nor ClassVars."""
     for name, annotation in inspect.get_annotations(cls).items():
         value = vars(cls).get(name)
         if isinstance(annotation, str):
@@ -152,11 +152,11 @@ def unshare_defaults(cls: type) -> None:
             continue
         try:
             is_mutable = copy.deepcopy(value) is not value
-        except Exception as error:  # Any class may have a say in how it is copied.
+        except Exception as error:  # A custom __deepcopy__ may raise anything.
             raise InvalidTypeError(
                 f"{cls.__name__}.{name} cannot be copied for each instance ({error}). "
                 "Assign it in start, or annotate it as a ClassVar to share it."
             ) from None
-        # A bare object() is a marker, which is compared by identity.
+        # Do not copy a bare object(): it is a sentinel, compared by identity.
         if is_mutable and type(value) is not object and cls.__dictoffset__:
             setattr(cls, name, _OwnCopy(name, value))

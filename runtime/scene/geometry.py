@@ -1,4 +1,4 @@
-"""Rotations and matrices, one at a time."""
+"""Math on single rotations and matrices."""
 
 from math import hypot
 from typing import Any
@@ -18,7 +18,7 @@ _AXES = (glm.dvec3(1, 0, 0), glm.dvec3(0, 1, 0), glm.dvec3(0, 0, 1))
 
 
 def unit_quaternion(parts: Any, what: str) -> Vec4:
-    """x, y, z, w, checked and brought to length 1."""
+    """Validate and normalize a quaternion given as x, y, z, w."""
     x, y, z, w = numbers(parts, 4, what)
     length = hypot(x, y, z, w)
     if length < NOISE:
@@ -64,7 +64,7 @@ def compose(position: Vec3, rotation: Rotation, scale: Vec3, shear: Vec3) -> glm
 
 
 def rotation_like(matrix: glm.dmat3, former: Rotation) -> Rotation:
-    """A rotation matrix in the form that `former` has, or `former` itself if it is that rotation."""
+    """Convert a matrix to the form of `former` (Euler or quaternion). If they are equal, return `former` itself."""
     if nearly_equal(matrix, rotation_matrix(former)):
         return former
     q = glm.quat_cast(matrix)
@@ -76,7 +76,7 @@ def nearly_equal(a: glm.dmat3, b: glm.dmat3) -> bool:
 
 
 def tidy(vector: Any) -> Vec3:
-    """Without the rounding noise that would turn a 3 into 2.9999999999999996."""
+    """Remove the rounding noise that would turn a 3 into 2.9999999999999996."""
     x, y, z = vector
     noise = 4e-15 * max(abs(x), abs(y), abs(z), 1.0)
     x, y, z = (round(part, 6) if abs(round(part, 6) - part) <= noise else part for part in (x, y, z))
@@ -84,22 +84,22 @@ def tidy(vector: Any) -> Vec3:
 
 
 def is_flat(matrix: glm.dmat3) -> bool:
-    """Whether a matrix squeezes space into a plane or less, and so has no inverse."""
+    """Whether a matrix is singular, within rounding error."""
     volume = glm.length(matrix[0]) * glm.length(matrix[1]) * glm.length(matrix[2])
     return not abs(glm.determinant(matrix)) > 1e-14 * volume
 
 
 def _across(vector: glm.dvec3, taken: list[glm.dvec3]) -> glm.dvec3 | None:
-    """The direction of `vector` at right angles to the unit vectors in `taken`, if it has one."""
+    """The normalized part of `vector` that is orthogonal to the unit vectors in `taken`, or None if there is none."""
     rest = glm.dvec3(vector)
-    # The second pass removes what rounding left of the first.
+    # Orthogonalize twice: the second pass removes the rounding error of the first.
     for axis in taken * 2:
         rest = rest - axis * glm.dot(axis, rest)
     return glm.normalize(rest) if glm.length(rest) > 1e-13 * glm.length(vector) else None
 
 
 def _orthonormal(columns: list[glm.dvec3], spares: tuple[glm.dvec3, ...]) -> list[glm.dvec3]:
-    """Gram-Schmidt. A column that adds no direction takes one from `spares`."""
+    """Gram-Schmidt orthonormalization. A linearly dependent column is replaced from `spares`."""
     found: dict[int, glm.dvec3] = {}
     for index, column in enumerate(columns):
         if (axis := _across(column, list(found.values()))) is not None:
@@ -112,17 +112,17 @@ def _orthonormal(columns: list[glm.dvec3], spares: tuple[glm.dvec3, ...]) -> lis
 
 
 def facing(back: glm.dvec3, up: glm.dvec3) -> glm.dmat3:
-    """The rotation whose +Z lies along `back` and whose +Y leans towards `up`."""
+    """The rotation whose +Z points along `back` and whose +Y is as close as possible to `up`."""
     z, y = _orthonormal([back, up], (_AXES[2], _AXES[1], -_AXES[2] * glm.sign(back.y), _AXES[0]))
     return glm.dmat3(*glm.cross(y, z), *y, *z)
 
 
 def decompose(matrix: glm.dmat3) -> tuple[glm.dmat3, Vec3, Vec3]:
-    """Split a matrix into rotation, shear and scale, whose product in that order it is."""
+    """Decompose a matrix as rotation * shear * scale."""
     columns = [glm.dvec3(matrix[axis]) for axis in range(3)]
     axes = _orthonormal(columns, _AXES)
     if glm.dot(glm.cross(axes[0], axes[1]), axes[2]) < 0:
-        # A mirror can go on any axis; this one leaves the least rotation.
+        # A reflection can go on any axis. Choose the one that leaves the smallest rotation.
         mirrored = min(range(3), key=lambda axis: axes[axis][axis])
         axes[mirrored] = -axes[mirrored]
     sx, sy, sz = (glm.dot(axis, column) for axis, column in zip(axes, columns, strict=True))
@@ -135,7 +135,7 @@ def decompose(matrix: glm.dmat3) -> tuple[glm.dmat3, Vec3, Vec3]:
 
 
 def rebased(change: glm.dmat3, rotation: Rotation, shear: Vec3, scale: Vec3) -> tuple[Rotation, Vec3, Vec3]:
-    """The rotation, shear and scale whose product is `change` times that of those given.
+    """Decompose `change * rotation * shear * scale` into a new rotation, shear and scale.
 
     The scale stays out of the decomposition, so its signs and zeros survive.
     """

@@ -1,4 +1,4 @@
-"""The state of one scene, which its handles and the systems above share."""
+"""The scene graph: the state of one scene, shared by its object handles and its systems."""
 
 from __future__ import annotations
 
@@ -41,23 +41,23 @@ class Host(Protocol):
     ) -> Actor: ...
 
     def update_instances(self, ids: list[int], prefab: Any) -> None:
-        """Bring instances into line with another reading of their prefab."""
+        """Update instances to another version of their prefab."""
         ...
 
     def refresh_files(self, paths: Sequence[str]) -> None:
-        """Some files were named. Outside a step, they are taken as they are now on disk."""
+        """Called when a field is given these paths. Outside a step, files that changed on disk are read again."""
         ...
 
     def system(self, family: type[Component]) -> Any:
-        """The system that serves a family of components. The component declares what it needs of it."""
+        """The system for a family of components. Each component declares the interface it needs as a Protocol."""
         ...
 
     def dependencies(self) -> set[str]:
-        """The files that the scene is made from."""
+        """The files that the scene depends on."""
         ...
 
     def wake(self, script: Component) -> Component:
-        """Load a dormant script's class, and give the component that took its place, or it again."""
+        """Load a placeholder's script and return the new component, or the placeholder if loading fails."""
         ...
 
 
@@ -76,15 +76,15 @@ class Graph:
         self.instances: dict[int, PrefabInstance] = {}
         self.preserved: dict[int, PreservedData] = {}
         self.listener: Listener | None = None
-        """Hears of every edit."""
+        """Called with every recorded change."""
         self.on_destroyed: Callable[[list[GameObject]], None] | None = None
-        """Takes over a destroyed subtree, which stays readable until it is given to `subtrees.free`."""
+        """If set, receives each destroyed subtree, which stays readable until it is passed to `subtrees.free`."""
         self.id_source = random.Random()
-        """A step puts a seeded one here, so that spawned ids repeat."""
+        """Generates object ids. A step swaps in a seeded generator, so that spawned ids are deterministic."""
         self.structure_version = 0
-        """Changes when an object comes, goes or moves in the hierarchy."""
+        """Increases when an object is added, removed or moved in the hierarchy."""
         self.parents_version = 0
-        """Changes when an object is given another parent."""
+        """Increases when an object is reparented."""
         self.names_version = 0
         self.has_bindings = False
         """Whether a list or dict field was ever read, and so may hold changes that are not stored yet."""
@@ -94,7 +94,7 @@ class Graph:
 
     @property
     def folder(self) -> str:
-        """Where relative paths start."""
+        """The folder that relative paths are resolved against."""
         return os.path.dirname(self.path) if self.path else working_folder()
 
     def new_id(self) -> int:

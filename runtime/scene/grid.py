@@ -1,4 +1,4 @@
-"""Bulk data for a field: an immutable 2D grid, in chunks that its versions share."""
+"""Bulk data for a field: an immutable 2D grid, stored in chunks that are shared between its versions."""
 
 from __future__ import annotations
 
@@ -26,13 +26,13 @@ Cells = NDArray[Any]
 
 @dataclass(frozen=True)
 class Layout:
-    """What a grid holds. It is part of the file format."""
+    """The cell type and encoding of a grid. It is part of the file format."""
 
     dtype: str
     """Little-endian, such as "<u2"."""
     channels: int = 1
     smooth: bool = False
-    """Neighbours are close in value, so the file holds their differences, which compress better."""
+    """Whether to delta-encode cells in the file, which compresses better if neighbours are close in value."""
     max_chunks: int = 4096
     noun: str = "cell"
     is_patch: bool = False
@@ -50,7 +50,7 @@ class Layout:
 
 
 class Chunk:
-    """CHUNK by CHUNK cells, not all zero. It keeps its text, so a save compresses only what is new."""
+    """CHUNK by CHUNK cells, not all zero. It caches its encoded text, so a save compresses only new chunks."""
 
     __slots__ = ("_distinct", "_extent", "_layout", "_text", "cells", "data")
 
@@ -84,7 +84,7 @@ class Chunk:
 
     @property
     def extent(self) -> tuple[int, ...]:
-        """The first column and row that are not zero, and those past the last."""
+        """The bounds of the non-zero cells: first column, first row, end column and end row (exclusive)."""
         if not self._extent:
             used = np.asarray(self.cells.reshape(CHUNK, CHUNK, -1).any(axis=2))
             columns, rows = (np.flatnonzero(used.any(axis=axis)).tolist() for axis in (0, 1))
@@ -93,7 +93,7 @@ class Chunk:
 
     @property
     def distinct(self) -> Cells:
-        """Each value that it holds, once."""
+        """The unique values in the chunk, sorted."""
         if self._distinct is None:
             values = np.sort(self.cells, axis=None)
             self._distinct = values[np.append(True, values[1:] != values[:-1])]
@@ -106,20 +106,20 @@ class Chunk:
             if self._layout.smooth:
                 zero = whole.dtype.type(0)
                 whole = np.diff(np.diff(whole, axis=0, prepend=zero), axis=1, prepend=zero)
-            # Like bytes side by side: the high ones are mostly equal.
+            # Shuffle the bytes into planes, which compress better because the high bytes are mostly equal.
             planes = whole.view(np.uint8).reshape(CHUNK**2, -1).T.tobytes()
             self._text = base64.b64encode(zlib.compress(planes)).decode("ascii")
         return self._text
 
 
 class Grid:
-    """Cells at whole x and y, negative too. All are zero until written; a chunk of zeros takes no room."""
+    """A sparse immutable grid, indexed by integers of either sign. All-zero chunks are not stored."""
 
     __slots__ = ("_rows", "layout")
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        # Two levels, so that an edit copies one short table and the rows that it touches.
+        # Two levels, so that an edit copies only the row table and the rows that it touches.
         self._rows: dict[int, dict[int, Chunk]] = {}
 
     def __len__(self) -> int:
@@ -141,18 +141,18 @@ class Grid:
         return row.get(key[0]) if row else None
 
     def chunks(self) -> Iterator[tuple[Key, Chunk]]:
-        """Row by row, from the lowest."""
+        """Iterate over the chunks row by row, from the lowest."""
         for y in sorted(self._rows):
             for x in sorted(row := self._rows[y]):
                 yield (x, y), row[x]
 
     def cells_of(self, key: Key) -> Cells:
-        """Read-only."""
+        """The cells of a chunk, read-only. Zeros if the chunk is absent."""
         chunk = self.chunk(key)
         return chunk.cells if chunk else np.broadcast_to(np.zeros((), self.layout.dtype), self._chunk_shape)
 
     def changed_chunks(self, other: Grid) -> Iterator[Key]:
-        """Where the two differ. Between versions of one grid it costs the rows that were edited."""
+        """The keys of the chunks that differ. Rows shared by two versions of a grid are skipped by identity."""
         if self._rows is other._rows:
             return
         for y in sorted(self._rows.keys() | other._rows.keys()):
@@ -163,7 +163,7 @@ class Grid:
                         yield x, y
 
     def differing(self, first: Cells, second: Any) -> NDArray[np.bool_]:
-        """By cell, whatever the number of channels."""
+        """A mask of the cells that differ in any channel."""
         unequal: NDArray[np.bool_] = first != second
         return unequal if self.layout.channels == 1 else np.asarray(unequal.any(axis=2))
 
@@ -190,7 +190,7 @@ class Grid:
         return cells
 
     def written(self, x: int, y: int, cells: Cells, where: NDArray[np.bool_] | None = None) -> Grid:
-        """A version with `cells[0, 0]` at x, y; given `where`, only those cells. Both may be broadcast views."""
+        """A copy with `cells` written at x, y, masked by `where` if given. Both arrays may be broadcast views."""
         height, width = cells.shape[:2]
         if not (-REACH <= x <= REACH - width and -REACH <= y <= REACH - height):
             raise InvalidValueError(f"A {self.layout.noun}'s x and y run from {-REACH:,} to {REACH - 1:,}.")
@@ -206,12 +206,12 @@ class Grid:
                 new[in_chunk][where[in_rectangle]] = cells[in_rectangle][where[in_rectangle]]
             if not np.array_equal(old, new):
                 changed[key] = Chunk.of(self.layout, new)
-                # A thin strip has few cells and many chunks.
+                # Check the limit again: a thin strip has few cells but many chunks.
                 self.layout.hold(made := made + (changed[key] is not None))
         return self.with_chunks(changed)
 
     def with_changes(self, old: Grid, new: Grid) -> Grid:
-        """A version that has the cells of `new` wherever those differ from `old`."""
+        """A copy with the cells of `new` wherever they differ from `old`."""
         changed = {}
         for key in old.changed_chunks(new):
             cells, where = self.cells_of(key).copy(), self.differing(old.cells_of(key), new.cells_of(key))
@@ -234,12 +234,12 @@ class Grid:
         return grid
 
     def data(self, since: Grid | None = None) -> dict[str, str]:
-        """The file form. Given an earlier version, only what differs from that, with "" for a chunk that went."""
+        """Serialize the grid. With `since`, only the chunks that differ from it, with "" for a removed chunk."""
         keys = self.changed_chunks(Grid(self.layout) if since is None else since)
         return {f"{x},{y}": chunk.text if (chunk := self.chunk((x, y))) else "" for x, y in keys}
 
     def with_data(self, data: Mapping[str, Any]) -> Grid:
-        """The reverse of `data`."""
+        """A copy with serialized chunks applied: the inverse of `data`."""
         self.layout.hold(sum(text != "" for text in data.values()))
         changed: dict[Key, Chunk | None] = {}
         parsed: dict[str, Chunk | None] = {"": None}

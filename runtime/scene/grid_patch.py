@@ -1,7 +1,7 @@
-"""An override of some cells of a grid, so that an instance follows its prefab in all the others.
+"""Per-cell overrides of a grid, so that a prefab instance still inherits all the other cells.
 
 A patch is a Grid with one more channel, which is 1 in the overridden cells. So it is saved, compared, merged and
-journalled cell by cell as any grid is.
+journalled cell by cell like any other grid.
 """
 
 from dataclasses import replace
@@ -21,9 +21,9 @@ def is_patch(value: Any) -> TypeGuard[Grid]:
 
 
 def patched(base: Any, override: Any) -> Any:
-    """What a field holds under an override, which replaces `base` whole unless it is a patch.
+    """Apply an override to a field's value. A patch changes some cells, and anything else replaces `base`.
 
-    A patch on a patch gives one with the effect of both.
+    Applying a patch to a patch combines the two.
     """
     if not is_patch(override):
         return override
@@ -39,7 +39,7 @@ def patched(base: Any, override: Any) -> Any:
 
 
 def extended(patch: Grid | None, source: Grid, old: Grid, new: Grid) -> Grid:
-    """The patch after an edit from `old` to `new`. A cell that is given its source's value follows that again."""
+    """The patch after an edit from `old` to `new`. A cell set back to the prefab's value is no longer overridden."""
     patch = Grid(patch_layout(new.layout)) if patch is None else patch
     changed = {}
     for key in old.changed_chunks(new):

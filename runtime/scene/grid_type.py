@@ -1,4 +1,4 @@
-"""The kind of a field that holds a Grid."""
+"""The field type for Grid values."""
 
 from functools import cached_property
 from typing import Any
@@ -20,7 +20,7 @@ class GridType(FieldType):
 
     @cached_property
     def patches(self) -> "GridType":
-        """The kind of this field's overrides. See `grid_patch`."""
+        """The field type of this field's overrides. See `grid_patch`."""
         return GridType(patch_layout(self.layout))
 
     def check(self, value: Any, what: str) -> Grid:
@@ -39,7 +39,7 @@ class GridType(FieldType):
         return f"{count:,} {self.layout.noun}{'s' * (count != 1)} changed"
 
     def merged(self, base: Any, ours: Any, theirs: Any) -> tuple[Grid, Grid]:
-        """Cell by cell. The results differ only where both sides changed one cell, each in its own way."""
+        """Merge cell by cell. The results differ only where both sides changed a cell to different values."""
         base, ours, theirs = (self.check(each, "") for each in (base, ours, theirs))
         return self._joined(base, ours, theirs), self._joined(base, theirs, ours)
 
@@ -57,5 +57,5 @@ class GridType(FieldType):
         try:
             return own.with_chunks(taken)
         except InvalidValueError:
-            # Together they pass the limit, which leaves a conflict between the two as they are.
+            # The merged grid would exceed the size limit, so leave this side unchanged, as a conflict.
             return own

@@ -1,4 +1,4 @@
-"""Refusing hooks that would never run."""
+"""Checks for script hooks that would never run: misspelt, async, or generators."""
 
 import inspect
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def check_hooks(cls: type, base: type, hooks: Iterable[str]) -> None:
         if name.startswith("_") or not inspect.isfunction(member):
             continue
         hook = spelt.get(name.replace("_", "").lower()) or _OTHER_ENGINES.get(name, "")
-        # Beside the real hook it may well be a helper.
+        # Complain only if the real hook is missing. Otherwise this may be a helper method.
         if hook in spelt.values() and getattr(cls, hook) is getattr(base, hook):
             raise InvalidTypeError(f"{cls.__name__}.{name} would never be called. Name it {hook}.")
     _checked.add(cls)

@@ -1,4 +1,4 @@
-"""What the engine's other folders may read of an object, beyond its public members. None of it is checked or copied."""
+"""Access to an object's private state for the engine's other packages. Nothing here is validated or copied."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 C = TypeVar("C", bound="Component")
 
-# Getters written in C, since systems call them for every object.
+# attrgetter runs in C, which matters because systems call these for every object.
 graph_of: Callable[[GameObject], Graph] = attrgetter("_graph")
 row_of: Callable[[GameObject], int] = attrgetter("_row")
-"""Its row in the transform columns; 0 once it is freed."""
+"""The object's row in the transform columns, or 0 once it is freed."""
 origin_of: Callable[[GameObject], tuple[int, int] | None] = attrgetter("_origin")
-"""For an object that a prefab provides: the instance's id, and its own in the prefab."""
+"""For an object in a prefab instance: the instance's id, and the object's id in the prefab."""
 components_of: Callable[[GameObject], Mapping[str, Component]] = attrgetter("_components")
 sorted_tags: Callable[[GameObject], tuple[str, ...]] = attrgetter("_tags")
 is_actor: Callable[[GameObject], bool] = attrgetter("_is_actor")
@@ -37,8 +37,13 @@ def living(obj: GameObject) -> GameObject:
     return obj._living()
 
 
+def readable(obj: GameObject) -> GameObject:
+    """Like `living`, but also accepts an object that was destroyed in this step."""
+    return obj._readable()
+
+
 def of_family(obj: GameObject, family: type[C]) -> C | None:
-    """A built-in component or a subclass of it. Unlike `get`, this loads no script."""
+    """The object's component of a built-in class or a subclass of it. Unlike `get`, this loads no script."""
     components = obj._components
     found = components.get(class_info(family).key)
     if found is None:

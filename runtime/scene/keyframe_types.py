@@ -30,7 +30,7 @@ class KeyType(FieldType):
 
 
 class KeysType(ListType):
-    """A short list of keys."""
+    """A list of keyframes, with a minimum and a maximum length."""
 
     item: KeyType
 
@@ -39,7 +39,7 @@ class KeysType(ListType):
         self.least, self.most = least, most
 
     def check(self, value: Any, what: str) -> Keys:
-        # No more of a long list is looked at than it takes to refuse it.
+        # Validate only enough of a long list to know that it is too long.
         keys = super().check(islice(value, self.most + 1) if isinstance(value, (list, tuple)) else value, what)
         if not self.least <= len(keys) <= self.most:
             raise InvalidValueError(f"{what} takes {self.least} to {self.most} pairs of time and {self.item.noun}.")
@@ -47,18 +47,18 @@ class KeysType(ListType):
 
 
 class RampType(KeysType):
-    """A value that changes as time goes from 0 to 1. Its keys are kept in order, and two at one time make a jump."""
+    """A value over time from 0 to 1. Keys are sorted by time, and two at the same time make a step."""
 
     def check(self, value: Any, what: str) -> Keys:
         return tuple(sorted(super().check(value, what), key=lambda key: key[0]))
 
     def sample(self, keys: Keys, times: Floats) -> Floats:
-        """Before the first key and after the last, the value is theirs."""
+        """The values at `times`. Outside the range of the keys, the nearest key's value is used."""
         raise NotImplementedError
 
 
 class GradientType(RampType):
-    """Colours and their alpha, mixed evenly in sRGB."""
+    """A colour gradient with alpha, interpolated linearly in sRGB."""
 
     def __init__(self) -> None:
         super().__init__(KeyType(_A_LIFE, ColorType(), "colour"), 1, MAX_KEYS)
@@ -69,7 +69,7 @@ class GradientType(RampType):
 
 
 class CurveType(RampType):
-    """Numbers, on a smooth line that never passes the keys on either side."""
+    """A curve of numbers, with monotone cubic interpolation: it never overshoots its keys."""
 
     def __init__(self, limits: Range) -> None:
         super().__init__(KeyType(_A_LIFE, NumberType(False, limits), "value"), 1, MAX_KEYS)
@@ -80,7 +80,7 @@ class CurveType(RampType):
             return np.full(len(times), values[0])
         widths = np.maximum(np.diff(knots), 1e-9)
         slopes = np.diff(values) / widths
-        # Butland: the harmonic mean of the slopes on both sides, or level at a peak, cannot overshoot.
+        # Butland's tangents, which cannot overshoot: the harmonic mean of the adjacent slopes, or 0 at an extremum.
         before, after = slopes[:-1], slopes[1:]
         inner = np.divide(2 * before * after, before + after, out=np.zeros(len(before)), where=before * after > 0)
         tangents = np.concatenate([slopes[:1], inner, slopes[-1:]])

@@ -24,7 +24,7 @@ def name_taken(name: str, scope: str) -> InvalidValueError:
 
 
 def unique_name(wanted: str, taken: Container[str], counters: dict[str, int]) -> str:
-    """`wanted`, or the next free one of "wanted 2", "wanted 3". The counters keep that constant in time."""
+    """`wanted` if it is free, otherwise "wanted 2", "wanted 3" and so on. `counters` makes this amortized O(1)."""
     if wanted not in taken:
         return wanted
     stem, _, suffix = wanted.rpartition(" ")

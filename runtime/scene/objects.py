@@ -55,7 +55,7 @@ class Initial(TypedDict, total=False):
 
 
 def checked_initial(given: Any) -> dict[str, Any]:
-    """Stored values by field."""
+    """Validate the keywords of `Initial`, and return their stored values by field."""
     stored: dict[str, Any] = {}
     for field, value in given.items():
         if field in DEFAULTS:
@@ -70,7 +70,7 @@ def checked_initial(given: Any) -> dict[str, Any]:
 
 
 class GameObject(Handle):
-    """A named thing with a transform, children and components. It comes from `create`, `clone` or `instantiate`."""
+    """A named object with a transform, children and components. Make one with `create`, `clone` or `instantiate`."""
 
     __slots__ = (
         "_actor",
@@ -100,7 +100,7 @@ class GameObject(Handle):
     _parent: GameObject | None
     _previous: GameObject | None
     _row: int
-    """0 once the object is freed."""
+    """The row in the transform columns, or 0 once the object is freed."""
     _tags: tuple[str, ...]
 
     def __init__(self, *_arguments: Any, **_options: Any) -> None:
@@ -149,17 +149,17 @@ class GameObject(Handle):
 
     @property
     def parent(self) -> GameObject | None:
-        """None for the root."""
+        """The parent object, or None for the root."""
         return self._readable()._parent
 
     @property
     def children(self) -> tuple[GameObject, ...]:
-        """The objects directly below, in order."""
+        """The direct children, in order."""
         return tuple(tree.children(self._readable()))
 
     @property
     def actor(self) -> Actor:
-        """The nearest Actor above, whose `find` knows this object. The root's is the root."""
+        """The nearest ancestor Actor, whose name scope holds this object. For the root, the root itself."""
         return self._readable()._actor
 
     @property
@@ -172,7 +172,7 @@ class GameObject(Handle):
 
     @property
     def active(self) -> bool:
-        """An inactive object, and all below it, is not drawn, updated or collided with."""
+        """An inactive object and its descendants are not drawn, updated or collided with."""
         return bool(self._graph.cells.active[self._row or self._gone()])
 
     @active.setter
@@ -181,7 +181,7 @@ class GameObject(Handle):
 
     @property
     def active_in_hierarchy(self) -> bool:
-        """Whether this object and all above it are active."""
+        """Whether this object and all its ancestors are active."""
         return bool(self._graph.cells.active_in_hierarchy[self._row or self._gone()])
 
     @property
@@ -195,7 +195,7 @@ class GameObject(Handle):
 
     @property
     def position(self) -> glm.dvec3:
-        """Metres from the parent, along its axes."""
+        """The local position: metres from the parent, along the parent's axes."""
         cells, at = self._graph.cells.position, (self._row or self._gone()) * 3
         return vector3(self._set_part, "position", cells[at], cells[at + 1], cells[at + 2])
 
@@ -227,7 +227,7 @@ class GameObject(Handle):
 
     @property
     def scale(self) -> glm.dvec3:
-        """A factor along each of the object's own axes. A negative one mirrors."""
+        """The local scale along each of the object's axes. A negative factor mirrors."""
         return vector3(self._set_part, "scale", *edits.read(self._readable(), "scale"))
 
     @scale.setter
@@ -236,7 +236,7 @@ class GameObject(Handle):
 
     @property
     def shear(self) -> glm.dvec3:
-        """xy, xz and yz. Reparenting under an uneven scale sets it, to keep the world pose exact."""
+        """The xy, xz and yz shear. Reparenting under a non-uniform scale sets it, to keep the world pose exact."""
         return vector3(self._set_part, "shear", *edits.read(self._readable(), "shear"))
 
     @shear.setter
@@ -245,7 +245,7 @@ class GameObject(Handle):
 
     @property
     def world_position(self) -> glm.dvec3:
-        """Metres from the scene's origin."""
+        """The position in world space, in metres."""
         self._graph.transforms.refresh(self)
         cells, at = self._graph.cells.world, (self._row or self._gone()) * 12
         return vector3(self._set_part, "world_position", cells[at + 3], cells[at + 7], cells[at + 11])
@@ -256,7 +256,7 @@ class GameObject(Handle):
 
     @property
     def world_quaternion(self) -> glm.dquat:
-        """The way the object faces in the scene."""
+        """The rotation in world space."""
         return FrozenQuaternion(world.quaternion(self._readable()))
 
     @world_quaternion.setter
@@ -265,7 +265,7 @@ class GameObject(Handle):
 
     @property
     def world_matrix(self) -> glm.dmat4:
-        """From the object's space to the scene's."""
+        """The matrix from local space to world space."""
         return FrozenMatrix(self._graph.transforms.world_matrix(self._readable()))
 
     @world_matrix.setter
@@ -275,7 +275,7 @@ class GameObject(Handle):
     def _set_part(self, field: str, axis: int, value: Any) -> None:
         graph, row = self._graph, self._row
         plain = type(value) is float and isfinite(value) and self._alive
-        # Scripts do this for many objects a step, so it skips `edit` when nothing is to be recorded.
+        # Fast path: scripts do this for many objects per step, so skip `edit` when nothing is being recorded.
         if plain and graph.listener is None:
             cells = graph.cells
             if self._origin is not None and field in OVERRIDE_BITS:
@@ -290,20 +290,20 @@ class GameObject(Handle):
         return setattr(self, field, with_part(getattr(self, field), axis, value, field))
 
     def look_at(self, target: GameObject | Numbers, up: Numbers = (0, 1, 0)) -> None:
-        """Turn so that -Z points at an object or a point of the scene."""
+        """Rotate so that -Z points at an object or at a world position."""
         point = target.world_position if isinstance(target, GameObject) else triple(target, "target")
         world.look_at(self._living(), glm.dvec3(*point), glm.dvec3(*triple(up, "up")))
 
     def create(self, name: str | None = None, *components: Component, **initial: Unpack[Initial]) -> GameObject:
-        """Make a child. A name that is taken raises; one left out is made unique."""
+        """Create a child. Raises if the name is taken. With no name, a unique one is generated."""
         return self._create(False, name, components, initial)
 
     def create_actor(self, name: str | None = None, *components: Component, **initial: Unpack[Initial]) -> Actor:
-        """Make a child with a name scope of its own."""
+        """Create a child Actor, which has its own name scope."""
         return cast(Actor, self._create(True, name, components, initial))
 
     def _create(self, actor: bool, name: str | None, components: tuple[Component, ...], initial: Any) -> GameObject:
-        """`initial` is used up. The usual case makes as few calls as it can, since they are most of its cost."""
+        """Create a child, mutating `initial`. The common case avoids function calls, which are most of its cost."""
         if not self._alive:
             self._gone()
         graph = self._graph
@@ -334,14 +334,14 @@ class GameObject(Handle):
         return child
 
     def instantiate(self, path: str | PurePath, name: str | None = None, **initial: Unpack[Initial]) -> Actor:
-        """Place a scene file or a model as a child Actor that stays linked to it."""
+        """Create a prefab instance of a scene file or a model, as a child Actor."""
         name = None if name is None else checked_name(name)
         return self._graph.host.instantiate(self._living(), path, name, checked_initial(initial))
 
     def clone(
         self, name: str | None = None, *, parent: GameObject | None = None, **initial: Unpack[Initial]
     ) -> GameObject:
-        """Copy this object and all below it, as the last child of its parent or of `parent`.
+        """Copy this object and its descendants, as the last child of its parent or of `parent`.
 
         References among the copied objects point to the copies.
         """
@@ -356,7 +356,7 @@ class GameObject(Handle):
         return copy
 
     def add_child(self, child: GameObject, keep_world: bool = True, index: int | None = None) -> None:
-        """Move `child` here, last or at `index`. It stays where it is in the world unless told otherwise."""
+        """Reparent `child` to this object, last or at `index`. It keeps its world pose unless `keep_world` is False."""
         before = None
         if index is not None:
             if not hasattr(index, "__index__"):
@@ -366,17 +366,17 @@ class GameObject(Handle):
         edits.move(_object(child)._living(), self._living(), before, keep_world)
 
     def destroy(self) -> None:
-        """Take this object and all below it out of the scene."""
+        """Remove this object and its descendants from the scene."""
         if self._readable()._alive:
             subtrees.destroy(self)
 
     def walk(self) -> Iterator[GameObject]:
-        """All below this object, parents first. One that is destroyed on the way is left out."""
+        """Iterate over all descendants, parents first. Any that is destroyed during the iteration is skipped."""
         below = tree.subtree(self._readable())[1:]
         return (obj for obj in below if obj._alive) if self._alive else iter(below)
 
     def add(self, component: C) -> C:
-        """Put a component on this object, and give it back."""
+        """Attach a component to this object, and return it."""
         attachment.add(self._living(), component)
         return component
 
@@ -387,7 +387,7 @@ class GameObject(Handle):
         return cast("C | None", attachment.find(self._readable(), cls))
 
     def remove(self, component: Component | type[Component]) -> None:
-        """Take off a component, given itself or its class."""
+        """Remove a component, given the instance or its class."""
         found = component if isinstance(component, Component) else self.get(component)
         if found is None or state_of(found).object is not self._living():
             label = (component if isinstance(component, type) else type(component)).__name__
@@ -396,7 +396,7 @@ class GameObject(Handle):
 
 
 class Actor(GameObject):
-    """A GameObject that finds every object below it by name, down to and including other Actors."""
+    """A GameObject with a name scope: it finds its descendants by name, down to and including nested Actors."""
 
     __slots__ = ("_counters", "_names")
     _is_actor = True
@@ -437,4 +437,4 @@ def _object(value: Any) -> GameObject:
 
 
 create_child = GameObject._create
-"""`create` for a caller that has gathered the arguments already."""
+"""The implementation of `create`, for a caller that has already packed the arguments."""

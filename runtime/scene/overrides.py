@@ -1,7 +1,7 @@
-"""Recording that an edit inside a prefab instance is an override.
+"""Records edits inside a prefab instance as overrides.
 
-Moving an object only sets a bit in the `overridden` column, which says that the transform columns hold its override.
-Flushing copies the value into the instance's table of overrides, and comes before anything reads that table.
+Moving an object only sets a bit in the `overridden` column, meaning that the transform columns hold the override.
+Flushing copies the value into the instance's override table, and must happen before anything reads that table.
 """
 
 from __future__ import annotations
@@ -41,7 +41,7 @@ def flush_transform(obj: GameObject) -> None:
 
 
 def flush_rows(graph: Graph, rows: Rows | None = None) -> None:
-    """Of some rows, or of all."""
+    """Flush the transform overrides of the given rows, or of all rows."""
     if graph.instances:
         owners, bits = graph.transforms.owners, graph.transforms.columns.overridden
         for row in (np.flatnonzero(bits[: len(owners)]) if rows is None else rows[bits[rows] != 0]).tolist():
@@ -50,13 +50,13 @@ def flush_rows(graph: Graph, rows: Rows | None = None) -> None:
 
 
 def mark_rows(graph: Graph, rows: Rows, name: str) -> None:
-    """Note that a transform field of many objects was edited. The bit means nothing outside an instance."""
+    """Mark a transform field as overridden in many rows. The bit is ignored outside a prefab instance."""
     if graph.instances:
         graph.transforms.columns.overridden[rows] |= OVERRIDE_BITS[name]
 
 
 def inherits(obj: GameObject, name: str) -> bool:
-    """Whether it takes a transform field from a prefab."""
+    """Whether the object inherits a transform field from its prefab."""
     if (origin := obj._origin) is None or obj._graph.cells.overridden[obj._row] & OVERRIDE_BITS[name]:
         return False
     return (OBJECT, name) not in obj._graph.instances[origin[0]].overrides.get(origin[1], ())
@@ -69,7 +69,7 @@ def drop_transform_override(obj: GameObject, name: str) -> None:
 
 
 def overrides_of(obj: GameObject) -> Overrides:
-    """Empty for an object outside any instance. Do not change the result."""
+    """The object's overrides, which the caller must not mutate. Empty outside a prefab instance."""
     if obj._origin is None or not obj._alive:
         return {}
     flush_transform(obj)
@@ -104,7 +104,7 @@ def note_field(obj: GameObject, component: str, field: str, value: Any) -> None:
 
 
 def override_for(state: ComponentState[Any], name: str, stored: Any) -> Any:
-    """What an instance notes for a field's new value: the value itself or, for a grid, the cells that it changed."""
+    """The override to record for a field's new value: the value itself or, for a grid, a patch of changed cells."""
     obj, key = state.object, state.key
     if type(stored) is not Grid or obj is None or obj._origin is None:
         return stored
@@ -119,7 +119,7 @@ def override_for(state: ComponentState[Any], name: str, stored: Any) -> Any:
 
 
 def in_source(instance: PrefabInstance, source_id: int, key: str) -> bool:
-    """A source may have gained a component since an instance added one of that class."""
+    """Whether the prefab's object has this component. It may have gained it after the instance added its own."""
     return any(each.key == key for each in instance.originals[source_id].components)
 
 

@@ -1,4 +1,4 @@
-"""The fields of an object itself, declared as a component's are."""
+"""The fields of a GameObject itself, declared in the same way as a component's."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -20,7 +20,7 @@ class NameType(FieldType):
 
 
 class TagsType(FieldType):
-    """A set of words, stored in order."""
+    """A set of tags, stored as a sorted tuple."""
 
     def check(self, value: Any, what: str) -> tuple[str, ...]:
         if isinstance(value, str) or not isinstance(value, Iterable):
@@ -40,7 +40,7 @@ class RotationType(TripleType):
     """Given as Euler angles. It may also store a quaternion, as x, y, z, w."""
 
     def interpolate(self, start: Rotation, end: Rotation, share: float) -> Any:
-        """Euler angles go by their numbers, so that 0 to 720 is two turns. Otherwise it is the shorter arc."""
+        """Interpolate Euler angles numerically, so that 0 to 720 is two turns. With a quaternion, use slerp."""
         if len(start) == len(end) == 3:
             return super().interpolate(start, end, share)
         between = glm.slerp(geometry.as_quaternion(start), geometry.as_quaternion(end), share)
@@ -69,7 +69,7 @@ OWN_FIELDS = dict(
         ),
     ]
 )
-"""An ObjectRecord has an attribute of each name."""
+"""The declarations by name. ObjectRecord has an attribute for each."""
 DEFAULTS = {name: field.default for name, field in OWN_FIELDS.items() if name != "name"}
-"""What a file leaves out."""
+"""The default values, which are omitted from files."""
 TRANSFORM_FIELDS = tuple(name for name, field in OWN_FIELDS.items() if isinstance(field.field_type, TripleType))

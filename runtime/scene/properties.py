@@ -1,7 +1,7 @@
 """One accessor for every field, the object's own included, keyed by object, component key and field name.
 
 Values are in their stored form. An edit is recorded, and is an override inside a prefab instance. A pose is neither:
-whoever poses a field keeps what `authored` gave before, and hands it to `restore`.
+the caller saves the result of `authored` before posing, and passes it to `restore` afterwards.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ def read(obj: GameObject, key: str, name: str) -> Any:
 
 
 def edit(obj: GameObject, key: str, name: str, stored: Any) -> None:
-    """UNSET gives the field its default."""
+    """Edit a field. UNSET resets it to its default."""
     if key == OBJECT:
         stored = OWN_FIELDS[name].default if stored is UNSET else stored
         edits.rename(obj, stored) if name == "name" else edits.edit(obj, name, stored)
@@ -46,13 +46,13 @@ def edit(obj: GameObject, key: str, name: str, stored: Any) -> None:
     elif (declared := state.info.fields.get(name)) and declared.accepts(stored):
         state.assign(declared, stored)
     else:
-        # A script that is not loaded declares no fields, and keeps the value all the same.
+        # An unloaded script declares no fields, so preserve the value as an unknown field.
         state.edit(name, stored)
         state.restore(name, stored)
 
 
 def authored(obj: GameObject, key: str, name: str) -> Any:
-    """Like `read`, but UNSET for a component's field that was never assigned, so that it can be put back exactly."""
+    """Like `read`, but UNSET for a component field that was never assigned, so that it can be restored exactly."""
     return edits.read(obj, name) if key == OBJECT else state_of(obj._components[key]).data().get(name, UNSET)
 
 
@@ -65,7 +65,7 @@ def pose(obj: GameObject, key: str, name: str, stored: Any) -> None:
 
 
 def restore(obj: GameObject, key: str, name: str, stored: Any) -> None:
-    """Put back a value that `authored` gave or a change recorded. The component's class may have changed since."""
+    """Restore a value from `authored` or from a change record. The component's class may have changed since."""
     if key == OBJECT:
         edits.store(obj, name, stored)
     else:
@@ -73,7 +73,7 @@ def restore(obj: GameObject, key: str, name: str, stored: Any) -> None:
 
 
 def authored_rows(graph: Graph, rows: Rows, name: str) -> Floats:
-    """`authored` for the position, rotation or scale of many objects, as `Columns.read_many` gives them."""
+    """`authored` for the position, rotation or scale of many objects, in the format of `Columns.read_many`."""
     return graph.transforms.columns.read_many(rows, name)
 
 

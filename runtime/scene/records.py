@@ -1,6 +1,6 @@
-"""Objects as plain data: what undo, clones, the clipboard, links and files are made from.
+"""Objects as plain data, for undo, clones, the clipboard, prefabs and files.
 
-Nothing here is changed once it is made, except a live PrefabInstance's `overrides` mapping, which snapshots copy.
+Records are treated as immutable, except for a live PrefabInstance's `overrides` mapping, which snapshots copy.
 """
 
 from __future__ import annotations
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from .template import Stamp
 
 OBJECT = ""
-"""Stands where a component's key would, for the fields of the object itself."""
+"""The component key used for the fields of the object itself."""
 INSTANCE_ROOT = 0
-"""The source id under which a linked Actor's own overrides are kept."""
+"""The key in `PrefabInstance.overrides` for the overrides of the instance's root."""
 STATE = "$state"
-"""The override that says what became of a component: "added", "replaced" or "removed"."""
+"""The override field for a whole component's state: "added", "replaced" or "removed"."""
 
 Overrides = dict[tuple[str, str], Any]
 """Stored values by (component key, field), for one object."""
@@ -34,45 +34,45 @@ class ComponentRecord(Struct, frozen=True, gc=False):
     cls: type[Component]
     values: dict[str, Any]
     unknown_fields: dict[str, Any]
-    """Values that the class does not accept, kept to be written back."""
+    """Values that the class does not accept, preserved for saving."""
 
 
 class PrefabInstance(Struct, frozen=True, gc=False):
     path: str
     overrides: dict[int, Overrides]
-    """By the object's id in the source."""
+    """Keyed by the object's id in the prefab."""
     notes: tuple[str, ...] = ()
-    """What went wrong when the source was put in."""
+    """The problems found when the prefab was instantiated."""
     prefab: object = None
-    """Identifies the reading of the source that the objects came from."""
+    """Identifies the version of the prefab that the objects were built from."""
     originals: Mapping[int, ObjectRecord] = {}
-    """All objects of the source by the ids that overrides use, those removed from this instance too."""
+    """All of the prefab's objects, keyed like `overrides`, including those removed from this instance."""
 
 
 class Conflict(Struct, frozen=True, gc=False):
-    """Two versions of part of an object, between which a merge could not choose. What one lacks, it leaves unset."""
+    """A merge conflict: two versions of part of an object. A field that is missing from a side is unset on it."""
 
     kind: str
     ours: Overrides
     theirs: Overrides
     target: int = INSTANCE_ROOT
-    """On a linked Actor: the id in the source of the object that it is about."""
+    """On a prefab instance: the id in the prefab of the object that the conflict concerns."""
 
 
 class PreservedData(Struct, frozen=True, gc=False):
-    """What a file said of an object that could not be honoured, and goes back into the file."""
+    """An object's data from a file that could not be applied, preserved so that saving writes it back."""
 
     unknown_fields: dict[str, Any] = {}
     under: tuple[int, int, int | None] | None = None
-    """Instance id, source id and sibling index of a place in a link that is not there now."""
+    """(instance id, id in the prefab, sibling index) of a parent that is currently missing from its instance."""
     notes: tuple[str, ...] = ()
     header: dict[str, Any] = {}
     """On the root: unknown keys at the top of the file."""
     conflicts: tuple[Conflict, ...] = ()
     index: tuple[int, int | None] | None = None
-    """While a missing file hides some of its siblings: the place that it has, and the index that the file gave it."""
+    """(current sibling index, index in the file), kept while a missing prefab hides some of the siblings."""
     aliases: dict[int, int] = {}
-    """By their former ids, objects at or below this one that got new ones. See `storage.aliases`."""
+    """Maps old ids to new ids, for objects at or below this one whose ids changed. See `prefabs.aliases`."""
 
 
 class ObjectRecord(Struct, gc=False):
@@ -90,18 +90,18 @@ class ObjectRecord(Struct, gc=False):
     components: tuple[ComponentRecord, ...] = ()
     instance: PrefabInstance | None = None
     origin: tuple[int, int] | None = None
-    """(instance id, source id) of an object that a link provides."""
+    """(instance id, id in the prefab), for an object that comes from a prefab."""
     preserved: PreservedData | None = None
     under: int = 0
-    """In a file only: the real parent is this object of the source that `parent` links to."""
+    """In a file only: if set, `parent` is a prefab instance, and the real parent has this id in its prefab."""
     index: int | None = None
-    """In a file only: the place among siblings, where objects of an instance come after it."""
+    """In a file only: the sibling index, needed when objects from a prefab come after this one."""
     stamp: Stamp | None = None
-    """On the way to the builder only."""
+    """Set only on records passed to the builder: the template to build this instance's objects from."""
 
 
 def derived_id(instance_id: int, source: int) -> int:
-    """The id that an object of a source has inside one instance. Scene files depend on this formula."""
+    """The id of a prefab's object inside one instance. Scene files depend on this formula."""
     if source == INSTANCE_ROOT:
         return instance_id
     mask = (1 << 64) - 1
@@ -125,16 +125,16 @@ def remapped_components(
 
 
 def with_new_ids(records: list[ObjectRecord], fresh_id: Callable[[], int]) -> list[ObjectRecord]:
-    """A copy of some subtrees. References among them follow; references to anything else stay.
+    """Copy some subtrees with new ids. References among them are remapped, and other references are unchanged.
 
-    An object of a link whose Actor is not copied becomes an ordinary one.
+    An object from a prefab becomes a plain object if its instance's root is not copied too.
     """
     ids: dict[int, int] = {}
     for record in records:
         origin = record.origin
         ids[record.id] = derived_id(ids[origin[0]], origin[1]) if origin and origin[0] in ids else fresh_id()
         if record.instance and record.instance.overrides.keys() - {INSTANCE_ROOT}:
-            # A reference to an object that an override removed must not go on pointing into the original.
+            # Also remap the objects that overrides removed, or references to them would point into the original.
             ids |= {derived_id(record.id, each): derived_id(ids[record.id], each) for each in record.instance.originals}
 
     def new_id(old: int) -> int:
@@ -157,5 +157,5 @@ def with_new_ids(records: list[ObjectRecord], fresh_id: Callable[[], int]) -> li
 
 
 def write_id(identity: int) -> str:
-    """As text, because many JSON tools round integers above 2**53."""
+    """An id as hex text, because many JSON tools round integers above 2**53."""
     return identity.to_bytes(8).hex()

@@ -1,4 +1,4 @@
-"""Keeping references true when objects get new ids."""
+"""Updates references when objects get new ids."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 
 class ReferenceIndex:
-    """The components that refer to each id. After the first query, one costs only what changed since the last."""
+    """An index from an object id to the components that refer to it. Each query updates it incrementally."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._watchers: dict[type[Component], Watcher[Any]] = {}
         self._slots: dict[int, set[tuple[type[Component], int]]] = {}
-        """It may also list slots that no longer refer to the id."""
+        """(family, slot) pairs by id. It may include slots that no longer refer to the id."""
 
     def candidates(self, ids: Iterable[int]) -> list[Component]:
         for family in self._graph.tables.families():
@@ -37,7 +37,7 @@ class ReferenceIndex:
 
 
 def redirect(graph: Graph, new_ids: dict[int, int]) -> None:
-    """Have every reference in a scene follow objects that got new ids."""
+    """Rewrite every reference in a scene according to `new_ids`, which maps old ids to new ones."""
     for component in graph.references.candidates(new_ids) if new_ids else ():
         state = state_of(component)
         for name, value in state.data().items():

@@ -1,4 +1,4 @@
-"""What the features add to the runtime. Entries are "module:Name" strings, imported when they are first needed."""
+"""The registry of what features add to the runtime. Entries are "module:Name" strings, imported on first use."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ resolve = cache(resolve_name)
 
 
 class Served(NamedTuple):
-    """A system or a render pass. A scene gets one once it holds a component that is or derives from `serves`."""
+    """A system or render pass entry. A scene creates it once it has a component that is or derives from `serves`."""
 
     order: int
     name: str
@@ -27,15 +27,15 @@ class Importer(NamedTuple):
     """For messages, such as "a Tiled map"."""
     suffixes: tuple[str, ...]
     accepts: str
-    """A function that says whether a path with one of the suffixes is such a file."""
+    """Names a function that takes a path with one of the suffixes, and returns whether it is in this format."""
     read: str
-    """A function from the assets, the path and a name for the root to a Prefab."""
+    """Names a function `(assets, path, root name) -> Prefab`."""
 
 
 class AssetKind(NamedTuple):
     suffixes: tuple[str, ...]
     load: str
-    """A function of the assets and a path that reads the file and notes its dependencies, or ""."""
+    """Names a function `(assets, path)` that reads the file and records its dependencies, or ""."""
 
 
 class Registry:
@@ -55,34 +55,34 @@ class Registry:
         self.add_public_names(*targets)
 
     def add_public_names(self, *targets: str) -> None:
-        """Classes that `greenroom` exports."""
+        """Register classes for `greenroom` to export."""
         self.public_names |= {_name(each): each for each in targets}
 
     def add_system(self, target: str, phase: int, *, serves: str) -> None:
         self.systems = sorted([*self.systems, Served(phase, _name(target), target, serves)])
 
     def add_pass(self, target: str, *, serves: str, order: int = 0) -> None:
-        """Within a stage, the lower order is drawn first."""
+        """Register a render pass. Within a stage, a lower order is drawn first."""
         self.passes = sorted([*self.passes, Served(order, _name(target), target, serves)])
 
     def add_importer(self, label: str, suffixes: tuple[str, ...], *, accepts: str, read: str) -> None:
-        """Another program's files, which scenes can then place as they place prefabs."""
+        """Register an importer for another program's files, which scenes can then instantiate as prefabs."""
         self.importers.append(Importer(label, suffixes, accepts, read))
 
     def add_exporter(self, component: str, target: str) -> None:
-        """A subclass of `storage.export.exporter.Exporter`."""
+        """Register a component's glTF exporter, a subclass of `storage.export.exporter.Exporter`."""
         self.exporters[component] = target
 
     def add_asset_kind(self, accepts: str, suffixes: tuple[str, ...], load: str = "") -> None:
-        """What an Asset field holds that says `accepts`."""
+        """Register the file suffixes and the loader for Asset fields that are declared with `accepts`."""
         self.asset_kinds[accepts] = AssetKind(suffixes, load)
 
     def add_dependency_reader(self, target: str) -> None:
-        """A function of the assets and any path. If it knows the file, it reads it and notes the files named there."""
+        """Register a function `(assets, path)` that records the dependencies of any file that it recognizes."""
         self.dependency_readers.append(target)
 
     def add_service(self, name: str, target: str) -> None:
-        """Something that the core asks for by name, and can do without."""
+        """Register an optional service, which the core looks up by name."""
         self.services[name] = target
 
     def service(self, name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Live objects into records."""
+"""Converts live objects to records."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ if TYPE_CHECKING:
 
 
 def snapshot(top: GameObject) -> list[ObjectRecord]:
-    """An object and all below it, parents first."""
+    """The records of an object and its descendants, parents first."""
     flush_overrides(objects := tree.subtree(top))
     return records_of(objects)
 
 
 def flush_overrides(objects: list[GameObject]) -> None:
-    """Bring the overrides of these objects up to date, as recording their instances needs."""
+    """Flush these objects' pending overrides. This must happen before their instances are recorded."""
     graph = objects[0]._graph
     if not graph.instances:
         return
@@ -68,7 +68,7 @@ def _bare_record(obj: GameObject) -> ObjectRecord:
 
 
 def _bare_records(objects: list[GameObject]) -> list[ObjectRecord]:
-    """A column at a time."""
+    """Like `_bare_record` for many objects, reading a whole column at a time."""
     columns = objects[0]._graph.transforms.columns
     rows = np.fromiter(map(attrgetter("_row"), objects), np.intp, len(objects))
     records = [

@@ -1,4 +1,4 @@
-"""Objects coming into a scene and going, one at a time or from records."""
+"""Adding, removing and replacing subtrees of a scene."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Python's cycle collector would scan the whole heap again and again while a large scene is built."""
+    """Pause Python's cycle collector, which would otherwise rescan the heap repeatedly as a large scene is built."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -39,7 +39,7 @@ def collector_paused() -> Iterator[None]:
 
 
 def set_initial(obj: GameObject, field: str, stored: Any) -> None:
-    """Give a value to an object that was just brought in, and has no children yet."""
+    """Set a field of an object that was just spawned, and has no children yet."""
     if field == "tags":
         obj._tags = stored
     elif field != "active":
@@ -52,7 +52,7 @@ def _take_out(top: GameObject) -> list[GameObject]:
     graph = top._graph
     gone = tree.subtree(top)
     if graph.instances and top._origin is not None and top._origin[1] != INSTANCE_ROOT:
-        # The instance keeps the overrides of objects that it loses.
+        # Flush first, because the instance keeps the overrides of its removed objects.
         for obj in gone:
             flush_transform(obj)
     if top._parent is not None:
@@ -74,7 +74,7 @@ def _take_out(top: GameObject) -> list[GameObject]:
 
 
 def free(gone: list[GameObject]) -> None:
-    """End a destroyed subtree: from now on its handles raise."""
+    """Free a destroyed subtree. From now on, using its handles raises."""
     gone[0]._graph.transforms.release(gone)
     for obj in gone:
         obj._parent = obj._first = obj._last = obj._previous = obj._next = None
@@ -85,7 +85,7 @@ def remove(top: GameObject) -> None:
     if graph.on_destroyed is None:
         free(_take_out(top))
         return
-    # They stay readable for a while, so their world matrices must be right before they freeze.
+    # Destroyed objects stay readable until freed, so update their world matrices before freezing them.
     for obj in tree.subtree(top):
         graph.transforms.refresh(obj)
     graph.on_destroyed(_take_out(top))
@@ -109,14 +109,14 @@ def note_arrival(top: GameObject) -> None:
 
 
 def insert(graph: Graph, records: list[ObjectRecord], before: GameObject | None = None) -> GameObject:
-    """`put_in`, as an edit."""
+    """Like `build`, but recorded as an edit."""
     top = build(graph, records, before)
     note_arrival(top)
     return top
 
 
 def replace_subtree(top: GameObject, records: list[ObjectRecord]) -> None:
-    """`swap`, as an edit."""
+    """Like `swap`, but recorded as an edit."""
     if (listener := top._graph.listener) is not None:
         listener(SubtreeChange(top._id, top._next._id if top._next else 0, snapshot(top), records))
     swap(top, records)
@@ -134,7 +134,7 @@ def destroy(top: GameObject) -> None:
 
 
 def _note_removals(top: GameObject) -> None:
-    """Mark as removed each object that a surviving link would bring back."""
+    """Add a "removed" override for each destroyed object that a surviving prefab instance would recreate."""
     doomed_links = set()
     for obj in tree.subtree(top):
         if obj._origin is None:
@@ -149,7 +149,7 @@ def _note_removals(top: GameObject) -> None:
 def paste(
     records: list[ObjectRecord], parent: GameObject, before: GameObject | None = None, name: str | None = None
 ) -> list[GameObject]:
-    """Put copies of whole subtrees under `parent`, with new ids and free names. `name` is for the first."""
+    """Insert copies of subtrees under `parent`, with new ids and unique names. `name` renames the first."""
     graph, scope = parent._graph, scope_below(parent)
     if name is not None and name in scope._names:
         raise name_taken(name, scope._name)
@@ -161,7 +161,7 @@ def paste(
 def insert_subtrees(
     copies: list[ObjectRecord], parent: GameObject, before: GameObject | None = None
 ) -> list[GameObject]:
-    """Put whole subtrees, whose ids are free, under `parent`. The records are used up."""
+    """Insert subtrees under `parent`. Their ids must be unused, and the records are mutated."""
     subtrees: list[list[ObjectRecord]] = []
     seen: set[int] = set()
     for copy in with_free_names(copies, parent):
@@ -174,7 +174,7 @@ def insert_subtrees(
 
 
 def with_free_names(records: list[ObjectRecord], parent: GameObject) -> list[ObjectRecord]:
-    """Subtrees that are to go under `parent`, with another name for each object whose own is taken there."""
+    """The records, with those renamed whose name is already taken in the scope of `parent`."""
     scope, named = scope_below(parent), []
     shares_scope: dict[int, bool] = {}
     taken = _Either(scope._names, set())

@@ -1,6 +1,6 @@
-"""The components of each class in one table, and watchers that say which of them changed.
+"""One table of components per family, and watchers that report which of them changed.
 
-A system keeps packed arrays indexed by slot, and updates only the slots that its Watcher names.
+A system keeps packed arrays indexed by slot, and updates only the slots that its Watcher reports.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ _NO_ROWS = np.zeros(0, np.intp)
 
 
 class Table(Generic[C]):
-    """A component keeps its slot while it is in the scene; a freed slot is used again."""
+    """The components of one family. Each keeps its slot while it is in the scene, and freed slots are reused."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
@@ -40,7 +40,7 @@ class Table(Generic[C]):
 
     @property
     def rows(self) -> Rows:
-        """The transform row of each slot's object; 0, which is never live, for an empty slot."""
+        """The transform row of each slot's object. An empty slot has row 0, which is never active."""
         return self._rows[: len(self.items)]
 
     def __len__(self) -> int:
@@ -94,7 +94,7 @@ class Table(Generic[C]):
 
 
 class MoveLog:
-    """One reader's list of the rows whose world matrix or active flag may have changed."""
+    """One subscriber's log of the rows whose world matrix or active flag may have changed."""
 
     def __init__(self, tables: Tables, transforms: Transforms) -> None:
         self._transforms = transforms
@@ -103,7 +103,7 @@ class MoveLog:
         tables._followers = [each for each in tables._followers if each()] + [weakref.ref(self)]
 
     def take(self) -> NDArray[Any] | None:
-        """Propagate, and give the rows since the last call, some perhaps twice. None stands for all, as at first."""
+        """Propagate, and return the rows logged since the last call, maybe with duplicates. None means all rows."""
         self._transforms.propagate()
         batches, self._batches, self._backlog = self._batches, [], 0
         if batches is None:
@@ -121,7 +121,7 @@ class MoveLog:
 
 
 class Watcher(Generic[C]):
-    """One reader's place in a table's changes. It stops costing anything once it is dropped."""
+    """A subscription to a table's changes. The table holds it weakly, so dropping it unsubscribes."""
 
     def __init__(self, family: type[C], tables: Tables, transforms: Transforms) -> None:
         self.table = tables.of(family)
@@ -133,25 +133,25 @@ class Watcher(Generic[C]):
         self.table._watchers = [each for each in self.table._watchers if each()] + [weakref.ref(self)]
 
     def changed(self) -> list[int]:
-        """The slots filled, emptied or edited since the last call, in order. At first, all of them."""
+        """The slots filled, emptied or edited since the last call, sorted. The first call returns all slots."""
         slots = sorted(self._changed)
         self._changed = set()
         return slots
 
     def add_changed(self, slot: int) -> None:
-        """Have this one reader take a slot for changed."""
+        """Mark a slot as changed for this watcher only."""
         self._changed.add(slot)
 
     def moved(self) -> Slots:
-        """Propagate, then give the slots whose world matrix or active flag may have changed since the last call.
+        """Propagate, then return the slots whose world matrix or active flag may have changed since the last call.
 
-        At first that is all of them. A component added to an object that stays still is only `changed`.
+        The first call returns all slots. A component added to an object that does not move is only in `changed`.
         """
         self._moves = self._moves or MoveLog(self._tables, self._transforms)
         return self.slots_at(self._moves.take())
 
     def slots_at(self, rows: NDArray[Any] | None) -> Slots:
-        """Those of the components on some rows, as a MoveLog gives them."""
+        """The slots of the components on these rows, as returned by `MoveLog.take`."""
         if rows is None:
             return np.arange(len(self.table.items))
         if not len(rows) or not self.table.items:
@@ -177,13 +177,13 @@ class Tables:
         self._followers: list[weakref.ref[MoveLog]] = []
         self._by_class_name: dict[str, list[Table[Any]]] = {}
         self.moves = 0
-        """Grows when transforms are propagated."""
+        """Increases when transforms are propagated."""
         self.edits = 0
-        """Grows when a component comes, goes or changes."""
+        """Increases when a component is added, removed or changed."""
 
     @property
     def version(self) -> int:
-        """Grows when a component changes or a settle moves anything, whether by an edit or by a pose."""
+        """Increases when a component changes or propagation moves anything, whether by an edit or by a pose."""
         return self.moves + self.edits
 
     def of(self, family: type[C]) -> Table[C]:
@@ -203,7 +203,7 @@ class Tables:
         return list(self._by_family)
 
     def holds(self, class_name: str) -> bool:
-        """Whether there is a component that is or derives from one of the engine's classes. It imports nothing."""
+        """Whether any component is or derives from the engine class of that name. This imports nothing."""
         return any(self._by_class_name.get(class_name, ()))
 
     def defining(self, method: str) -> list[type[Component]]:
@@ -222,7 +222,7 @@ class Tables:
         self.note_moved(None)
 
     def note_moved(self, rows: NDArray[Any] | None) -> None:
-        """None stands for every row."""
+        """Report moved rows to every MoveLog. None means all rows."""
         self.moves += 1
         for reference in self._followers:
             if log := reference():

@@ -1,4 +1,4 @@
-"""A prefab as flat columns, from which the builder stamps its instances."""
+"""Prefab templates: a prefab compiled to columns, from which the builder creates its instances."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .values import MAX_ID, ZERO, referred_ids
 class Node(NamedTuple):
     parent: int
     scope: int
-    """Indices into the instance's objects, where 0 is its root."""
+    """Like `parent`, an index into the instance's objects, where 0 is its root."""
     name: str
     is_actor: bool
     tags: tuple[str, ...]
@@ -26,7 +26,7 @@ class Node(NamedTuple):
 
 
 class Template:
-    """Everything below the root of some records, which are depth first."""
+    """The compiled form of all records below the first, which is the root. The records must be depth first."""
 
     def __init__(self, records: list[ObjectRecord]) -> None:
         self.root_id, members = records[0].id, records[1:]
@@ -54,11 +54,11 @@ class Template:
 
 
 class Stamp(Struct, frozen=True, gc=False):
-    """On an instance's root record, in place of the records of its other objects."""
+    """Attached to an instance's root record, in place of the records of its other objects."""
 
     template: Template
     overridden: dict[int, ObjectRecord]
-    """By their indices, the objects that differ from the template in their fields or components."""
+    """The objects whose fields or components differ from the template's, by index."""
 
 
 def has_references(components: tuple[ComponentRecord, ...]) -> bool:
@@ -66,7 +66,7 @@ def has_references(components: tuple[ComponentRecord, ...]) -> bool:
 
 
 def derived_ids(instance_ids: list[int], source_ids: NDArray[np.uint64]) -> NDArray[np.int64]:
-    """`records.derived_id` for each instance, a row, and each object below a prefab's root."""
+    """Vectorized `records.derived_id`: one row per instance, and one column per object below the prefab's root."""
     mixed = np.array(instance_ids, np.uint64)[:, None] * np.uint64(0x9E3779B97F4A7C15) + source_ids
     for _ in range(2):
         mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)

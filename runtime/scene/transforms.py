@@ -1,6 +1,6 @@
-"""Which row each object has, and when world matrices are brought up to date.
+"""Assigns transform rows to objects, and propagates world matrices.
 
-A parent's row always comes before its children's, so one pass in row order settles the scene.
+A parent's row always comes before its children's, so one pass in row order propagates the whole scene.
 """
 
 from __future__ import annotations
@@ -32,18 +32,18 @@ class Transforms:
         self.owners: list[GameObject | None] = [None]
         """The object in each row."""
         self.pending: list[int] = []
-        """The rows marked dirty one at a time since the last settle."""
+        """The rows marked dirty one at a time since the last propagation."""
         self.layout_version = 0
-        """Changes whenever an object leaves its row."""
+        """Increases whenever an object leaves its row."""
         self._tables = tables
         self._holes: list[int] = []
         self._sweep_from = 0
         self._disorder = 0
         self._too_wide = (0, 0, 0)
-        """A row with too much below it to walk, and the two counts that change if its subtree may have shrunk."""
+        """The last row whose subtree was too large to walk, and two counters that change if it may have shrunk."""
 
     def claim(self, obj: GameObject, parent_row: int) -> int:
-        """Give an object a row after its parent's, dirty, live and with no turn or scale."""
+        """Assign an object a row after its parent's. The row is dirty and active, with no rotation or scale."""
         owners, holes, cells = self.owners, self._holes, self.cells
         if holes and holes[-1] > parent_row:
             row = holes.pop()
@@ -61,16 +61,16 @@ class Transforms:
         return row
 
     def reserve(self, count: int) -> int:
-        """Make room for new owners at the end, and give the first one's row. They will be settled."""
+        """Reserve `count` rows at the end, and return the first. The next propagation will include them."""
         first = len(self.owners)
         self.columns.clear_from(first, count)
         self._sweep_from = self._sweep_from or first
         return first
 
     def release(self, objects: list[GameObject]) -> None:
-        """Take back the rows of objects that are frozen, listed parents first."""
+        """Free the rows of frozen objects, which are listed parents first."""
         cells = self.cells
-        # In reverse, so that the next subtree finds the holes in rising order.
+        # In reverse, so that the next subtree reuses the free rows in ascending order.
         for obj in reversed(objects):
             row = obj._row
             if cells.shear_slot[row]:
@@ -80,7 +80,7 @@ class Transforms:
             obj._row = 0
 
     def freeze(self, objects: list[GameObject]) -> None:
-        """Stop a subtree's world matrices following anything, or anything following them."""
+        """Exclude a destroyed subtree from propagation. Its world matrices keep their last values."""
         cells = self.cells
         for obj in objects:
             row = obj._row
@@ -102,7 +102,7 @@ class Transforms:
             self._sweep_from = min(int(rows.min()), self._sweep_from or len(self.owners))
 
     def follow_parent(self, top: GameObject, parent: GameObject) -> None:
-        """Hang an object's row from a new parent, moving its subtree to later rows if need be."""
+        """Set the parent of an object's row, moving its subtree to later rows if the parent's row is not earlier."""
         self._disorder += 1
         if parent._row < top._row:
             self.cells.parent[top._row] = parent._row
@@ -136,7 +136,7 @@ class Transforms:
                 cells.active_in_hierarchy[row] = cells.active[row] and (
                     parent is None or cells.active_in_hierarchy[parent._row]
                 )
-            # Watchers hear of it as a move.
+            # Watchers are notified of an active change as if it were a move.
             self.touch(top._row)
 
     def propagate(self) -> None:
@@ -162,7 +162,7 @@ class Transforms:
         self._sweep_from = 0
 
     def refresh(self, obj: GameObject) -> None:
-        """Make one world matrix right, at the cost of the object's depth."""
+        """Update one object's world matrix, in time proportional to its depth."""
         if not obj._alive or not (self.pending or self._sweep_from):
             return
         cells = self.cells
@@ -172,7 +172,7 @@ class Transforms:
             if cells.dirty[row]:
                 stale = len(chain)
             if len(chain) > _FEW_ROWS:
-                # Settling once keeps a walk down a long chain from costing the square of its length.
+                # Propagate everything instead, so that reading each object of a long chain is not quadratic.
                 self.propagate()
                 return
             row = cells.parent[row]
@@ -189,7 +189,7 @@ class Transforms:
         return max(_FEW_ROWS, len(self.owners) // _SWEEP_ADVANTAGE)
 
     def _few_dirty_rows(self) -> list[int] | None:
-        """The dirty rows and all below them, parents first, unless a sweep would be quicker."""
+        """The dirty rows and their descendants, parents first. None if a full sweep would be faster."""
         budget = self._walk_budget()
         if self._sweep_from or len(self.pending) > budget * 4:
             return None
@@ -215,7 +215,7 @@ class Transforms:
         return rows
 
     def _put_in_order(self) -> None:
-        """Close the holes and lay the rows out as the hierarchy is, which the cache likes best."""
+        """Compact the rows and sort them depth first, for cache locality."""
         tops = [obj for obj in self.owners if obj is not None and obj._parent is None]
         ordered = [obj for top in tops for obj in subtree(top)]
         kept = np.array([0, *(obj._row for obj in ordered)], np.int32)

@@ -1,4 +1,4 @@
-"""Siblings as doubly linked lists, so that one joins or leaves any number of them in constant time."""
+"""The hierarchy. Siblings form a doubly linked list, so insertion and removal take constant time."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def children(parent: GameObject) -> list[GameObject]:
 
 
 def subtree(top: GameObject, *, enter_actors: bool = True) -> list[GameObject]:
-    """An object and all below it, depth first. Without `enter_actors`, only those in its name scope."""
+    """An object and its descendants, depth first. Without `enter_actors`, only those in its name scope."""
     found, obj = [], top
     while True:
         found.append(obj)

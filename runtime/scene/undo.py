@@ -1,4 +1,4 @@
-"""The one interpreter of changes: undo, redo, recovery, and keeping edits from Play all go through `apply`."""
+"""Applies change records. Undo, redo, recovery, and keeping edits from Play all go through `apply`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -38,9 +38,10 @@ def repeat(graph: Graph, changes: Sequence[Change]) -> None:
 
 
 def apply(graph: Graph, change: Change, side: str, *, as_edit: bool = False, keep_world: bool = False) -> bool:
-    """Give the scene one side of a change. Says False if what it is about is gone, as a prefab or a script may cause.
+    """Apply the "old" or "new" side of a change. Returns False if a script or a prefab update removed its target.
 
-    With `as_edit` it is made as a new edit is: recorded, and noted as an override. `keep_world` is for reparenting so.
+    With `as_edit`, the change is made as a new edit: recorded, and noted as an override. `keep_world` then applies to
+    reparenting.
     """
     value = getattr(change, side)
     if isinstance(change, BatchChange):
@@ -91,7 +92,7 @@ def _write_many(graph: Graph, change: BatchChange, side: str) -> None:
 def _create(graph: Graph, records: list[ObjectRecord], before: int, as_edit: bool) -> bool:
     if (parent := graph.objects.get(records[0].parent)) is None or any(each.id in graph.objects for each in records):
         return False
-    # In Play, a script may have taken a name meanwhile.
+    # In Play, a script may have taken one of the names meanwhile.
     named = subtrees.with_free_names(records, parent)
     (subtrees.insert if as_edit else build)(graph, named, _child(parent, before))
     return True
@@ -108,7 +109,7 @@ def _free_name(obj: GameObject, name: Any) -> Any:
 
 
 def _fits_under(obj: GameObject, parent: GameObject) -> bool:
-    """It always does, unless a script has rearranged the scene since."""
+    """Whether the move causes no cycle or name clash. It can only fail if a script has rearranged the scene."""
     scope = edits.scope_below(parent)
     moving = tree.subtree(obj, enter_actors=False) if scope is not obj._actor else ()
     return not tree.is_within(parent, obj) and not any(each._name in scope._names for each in moving)

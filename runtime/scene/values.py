@@ -1,7 +1,7 @@
 """Stored values: the immutable data that fields, changes, overrides and records hold.
 
 A stored value is None, a bool, a number, text, a Ref, an AssetPath, a ClassKey, or a tuple or FrozenDict of stored
-values. Ref and AssetPath say what they are, so ids and paths can be rewritten in a script whose class was never loaded.
+values. Ref and AssetPath are distinct types, so ids and paths can be rewritten in a script that was never loaded.
 """
 
 import enum
@@ -45,7 +45,7 @@ class ClassKey(str):
 
 
 class FrozenDict(dict[str, Any]):
-    """The stored form of a dict. It is never changed, so it can be hashed as a tuple is."""
+    """The stored form of a dict. It is never mutated, so it is hashable."""
 
     __slots__ = ()
 
@@ -54,14 +54,14 @@ class FrozenDict(dict[str, Any]):
 
 
 class Handle:
-    """What field kinds need to know of a GameObject."""
+    """The base class of GameObject, with just what field types need to know about it."""
 
     __slots__ = ("_id",)
     _id: int
 
 
 def leaves(value: Any) -> Iterator[Any]:
-    """What a stored value holds at any depth, or the value itself if it is no container."""
+    """The non-container items of a stored value at any depth, or the value itself if it is not a container."""
     if type(value) is tuple or isinstance(value, dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from leaves(item)
@@ -97,7 +97,7 @@ def asset_paths(value: Any) -> list[AssetPath]:
 
 
 def shown(value: object) -> str:
-    """A value, short enough for a message."""
+    """A repr that is short enough for an error message."""
     return reprlib.repr(value)
 
 

@@ -1,4 +1,4 @@
-"""Values that are snapshots when read, and write a part through to their owner when it is assigned."""
+"""Vector types that are copies when read, but write through to their owner when a component is assigned."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul
 
 
 def _frees_on_arithmetic(cls: Any, plain: Any) -> None:
-    """glm's `+=` works in place, which would change the snapshot and nothing else."""
+    """Make `+=` and the like return a new plain value. glm's work in place, which would change only the copy."""
 
     def in_place(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
         return lambda self, other: operation(plain(self), other)
@@ -30,7 +30,7 @@ def _frees_on_arithmetic(cls: Any, plain: Any) -> None:
 
 
 def _takes_tuples_exactly(cls: Any, plain: Any) -> None:
-    """glm rounds a tuple or a list to float32 on the way in, so that `position == (0.1, 0, 0)` would never hold."""
+    """Keep tuple and list operands in float64. glm rounds them to float32, so `position == (0.1, 0, 0)` would fail."""
     size = len(plain())
 
     def exact(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -77,7 +77,7 @@ _own2, _own3 = Vector2._source.__set__, Vector3._source.__set__
 
 
 def _item_of_a_list(vector: Any) -> Any:
-    """As a plain vector in a plain list, it is the item itself: `+=` changes it, wherever in the list it has gone."""
+    """The vector class for items of list and dict fields. As in a plain list, `+=` changes the item in place."""
     plain = vector.__base__
 
     class Item(vector):  # type: ignore[misc]
@@ -115,7 +115,7 @@ def item_vector(binding: Any, field_type: Any, parts: tuple[float, ...]) -> Any:
 
 
 def vector3(set_part: SetPart, field: str, x: float, y: float, z: float) -> glm.dvec3:
-    """A vector that calls `set_part(field, axis, value)`."""
+    """A vector that calls `set_part(field, axis, value)` when one of its components is assigned."""
     vector: glm.dvec3 = Vector3(x, y, z)
     _own3(vector, (set_part, field))
     return vector
@@ -165,7 +165,7 @@ for _frozen, _plain in ((FrozenQuaternion, glm.dquat), (FrozenColumn, glm.dvec4)
 
 
 def _multiplies_as_a_quaternion(name: str) -> None:
-    """glm takes a subclass of its quaternion for a vector of four wherever either would do."""
+    """Convert operands to plain quaternions: glm treats a quaternion subclass as a vec4 wherever either is valid."""
     operation = getattr(operator, name)
 
     def plain(value: Any) -> Any:

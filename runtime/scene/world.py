@@ -1,4 +1,4 @@
-"""World values, turned into the local ones that give them."""
+"""Gets and sets world-space transforms, by converting to and from local values."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def _into_parent(obj: GameObject, above: glm.dmat4) -> glm.dmat3:
 
 
 def local_position(obj: GameObject, point: glm.dvec3) -> Vec3:
-    """The `position` that puts an object at a point of the scene."""
+    """The local `position` that puts an object at a world position."""
     above = parent_matrix(obj)
     return triple(_into_parent(obj, above) * (point - glm.dvec3(above[3])), "position")
 
@@ -34,7 +34,7 @@ def set_position(obj: GameObject, point: glm.dvec3) -> None:
 
 
 def quaternion(obj: GameObject) -> glm.dquat:
-    """Under an uneven scale the axes are not square; then -Z is exact, and +Y as near as it can be."""
+    """The world rotation. A non-uniform scale skews the axes: then -Z is exact, and +Y is as close as possible."""
     if obj._alive:
         axes = glm.dmat3(glm.dmat3(parent_matrix(obj)) * geometry.rotation_matrix(edits.read(obj, "rotation")))
     else:

@@ -98,9 +98,10 @@ class Simulation:
             self.input_feed.sample()
             # Read both once per step, so that it does not matter which script changes them.
             paused, scaled = self.paused, dt * self.time_scale
+            # Scripts load first, since one may be a subclass of a component that a system runs.
+            failures += scripts.wake_all()[:1]
             for system in () if paused else self.active_systems(*Phase):
                 system.begin_step()
-            failures += scripts.wake_all()[:1]
             scripts.start_new(paused=paused)
             updating, late = scripts.running("update", paused=paused), scripts.running("late_update", paused=paused)
             self._end_phase("start")

@@ -1,1 +1,1 @@
-"""Scene files and linked Actors. No GL."""
+"""Scene files: reading, writing, comparing and exporting. No GL."""

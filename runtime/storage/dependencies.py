@@ -1,4 +1,4 @@
-"""The files that a scene is made from."""
+"""Finds the files that a scene depends on."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -37,7 +37,7 @@ def named_files(components: Iterable[ComponentRecord]) -> set[str]:
 def dependencies(
     components: Iterable[ComponentRecord], instances: Iterable[PrefabInstance], assets: Assets
 ) -> set[str]:
-    """Prefabs, scripts and assets at any depth, with the buffers, pictures and tilesets that those name."""
+    """All prefabs, scripts and assets at any depth, and the buffers, images and tilesets that those refer to."""
     files = named_files(components) | prefabs_behind(instances).keys()
     for file in list(files):
         with suppress(GreenroomError):

@@ -1,4 +1,4 @@
-"""One object of a scene file: a record as JSON data, and back."""
+"""Converts one object's record to and from its JSON line in a scene file."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -52,7 +52,7 @@ LINE_KEYS = ("id", "parent", "under", "index", "name", "actor", "link", *_FIELDS
 
 
 def misspelt(wanted: str, found: Iterable[str]) -> str:
-    """A sentence that points at the key which was likely meant to be `wanted`, with a space before it, or nothing."""
+    """A hint, with a leading space, that names the key in `found` that is probably a typo of `wanted`, or ""."""
     return next((f" Should {shown(key)} be {wanted!r}?" for key in found if did_you_mean(key, [wanted])), "")
 
 
@@ -117,7 +117,7 @@ def write_overrides(overrides: Overrides, folder: str) -> dict[str, Any]:
 
 
 def read_line(line: Any, folder: str) -> ObjectRecord:
-    """Raises a GreenroomError that says what is wrong, but not where."""
+    """Parse one object's JSON data. Errors say what is wrong, and the caller adds the location."""
     rest = dict(_braces(line, "An object"))
     if "id" not in rest or "name" not in rest:
         hint = misspelt("name" if "id" in rest else "id", rest.keys() - LINE_KEYS)
@@ -172,7 +172,7 @@ def _read_conflict(data: Any, folder: str) -> Conflict:
 
 
 def _read_link(rest: dict[str, Any], folder: str) -> PrefabInstance:
-    """Takes the keys that it knows out of `rest`."""
+    """Read a prefab instance, removing the keys that it uses from `rest`."""
     own = read_overrides({key: rest.pop(key) for key in (*_FIELDS, "components") if key in rest}, folder)
     overrides = ({INSTANCE_ROOT: own} if own else {}) | read_inner_overrides(rest.pop("overrides", {}), folder)
     return PrefabInstance(joined_path(folder, text(rest.pop("link"), "link")), overrides)
@@ -202,7 +202,7 @@ def read_overrides(data: dict[str, Any], folder: str) -> Overrides:
 
 
 def _patch(record: ComponentRecord, name: str) -> Any:
-    """A value that the field did not accept may be a patch of its grid. Otherwise it stays as it is."""
+    """Decode a rejected value as a grid patch if it is one. Otherwise return it unchanged."""
     value, declared = record.unknown_fields[name], class_info(record.cls).fields.get(name)
     if declared and isinstance(declared.field_type, GridType) and isinstance(value, dict) and list(value) == [PATCH]:
         with suppress(GreenroomError):

@@ -1,4 +1,4 @@
-"""Writing material files: one field a line, with defaults left out."""
+"""Writes material files: one field per line, with defaults omitted."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from greenroom.core.paths import base_folder, write_path
 
 
 def material_bytes(material: Material, path: str) -> bytes:
-    """The file for a material whose images are all files, with paths relative to `path`."""
+    """Serialize a material whose images are all files, with their paths relative to `path`."""
     data: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     for name, declared in MATERIAL_FIELDS.items():
         if texture := material.textures.get(name):
@@ -31,7 +31,7 @@ def material_bytes(material: Material, path: str) -> bytes:
 
 
 def with_image_files(material: Material, path: str) -> Material:
-    """Write the images that lie inside a model beside the material file `path`. No other file is overwritten."""
+    """Extract a material's embedded images to files beside `path`. No different file is overwritten."""
     files: dict[Image, Image] = {}
     for name, texture in material.textures.items():
         if not texture.image.path and texture.image not in files:

@@ -1,4 +1,4 @@
-"""A model's nodes as the objects of a link's source."""
+"""Converts a model's nodes to the object records of a prefab."""
 
 from statistics import median
 from typing import Any
@@ -17,7 +17,7 @@ from greenroom.scene.values import Ref
 
 
 def model_records(model: Model, path: str, name: str) -> list[ObjectRecord]:
-    """Depth first, from a root that stands for the file."""
+    """The model's records, depth first, under a root Actor that represents the file."""
     ids = [*(node.id for node in model.nodes), ROOT_ID]
     root = ObjectRecord(ROOT_ID, 0, name, actor=True)
     if model.clips and "Animator3D" in BUILT_IN:
@@ -42,9 +42,9 @@ def model_records(model: Model, path: str, name: str) -> list[ObjectRecord]:
 
 
 def exposure_for(model: Model) -> dict[str, float]:
-    """The fields of an Environment that suits a model's own lights. Empty if the usual one does.
+    """Environment fields that expose a model's own lights correctly. Empty if the defaults do.
 
-    Blender writes a sun as thousands of lux, which is right, and far more than the usual exposure is for.
+    Blender exports a sun as thousands of lux, which is physically right but far too bright for the default exposure.
     """
     if not any(node.light for node in model.nodes):
         return {}
@@ -64,7 +64,7 @@ def exposure_for(model: Model) -> dict[str, float]:
             if node.light.get("kind", "directional") != "directional":
                 lux /= max(median(glm.distance2(glm.dvec3(world[3]), each) for each in middles[:1000]), 1.0)
             brightest = max(brightest, lux)
-    # The sky is made as much brighter, so that it looks as it always does.
+    # Brighten the sky by the same factor as the exposure drops, so that it looks unchanged.
     factor = min(brightest / usual, 1e9)
     return {"exposure": float(f"{1 / factor:.3g}"), "intensity": float(f"{factor:.3g}")} if factor > 3 else {}
 
@@ -84,7 +84,7 @@ def _components(node: Node, references: dict[str, AssetPath], ids: list[int]) ->
 
 
 def imported_component(key: str, **values: Any) -> ComponentRecord:
-    """Numbers are brought into their field's range: glTF allows a near plane at zero, for one."""
+    """Build a component record, clamping numbers to their field's range. For example, glTF allows a near plane of 0."""
     cls = class_of(key)
     for name, value in values.items():
         declared = class_info(cls).fields.get(name)

@@ -1,4 +1,4 @@
-"""Which existing files a save, an export or a picture may replace without being told to."""
+"""Overwrite protection: which existing files a save, an export or a render may replace by default."""
 
 import os
 import re
@@ -37,7 +37,10 @@ def _holds_anything(path: str) -> bool:
 
 
 def check_scene_target(path: str, seen: Checksum | None, override: str = IN_PYTHON) -> None:
-    """`seen` is the file as the scene last read or wrote it. `override` says how to replace it all the same."""
+    """Raise if a save would overwrite another kind of file, or changes made on disk.
+
+    `seen` is the file's checksum when the scene last read or wrote it. `override` tells the user how to force the save.
+    """
     if not _holds_anything(path):
         return
     try:
@@ -48,7 +51,7 @@ def check_scene_target(path: str, seen: Checksum | None, override: str = IN_PYTH
         if checksum(content) != seen:
             raise _refusal(path, "has changed since this scene read or wrote it", override)
         return
-    # Without the zeros, UTF-16 reads as ASCII. A scene may also start with git's conflict markers.
+    # Strip NUL bytes so that UTF-16 reads as ASCII. A scene may also start with git's conflict markers.
     content = content.replace(b"\0", b"").lstrip(_BEFORE_JSON)
     if not (content.startswith((b"{", b"<<<<<<<")) and _SCENE_HEADER.search(content)):
         raise _refusal(path, "is not a scene file", override)
@@ -60,7 +63,7 @@ def check_no_file(path: str, override: str) -> None:
 
 
 def check_output(path: str, dependencies: Callable[[], Iterable[str]], override: str = IN_PYTHON) -> None:
-    """An earlier output of the same kind may be replaced, unless the scene is made from it."""
+    """Raise unless the path is free, or holds a file of the same kind that the scene does not depend on."""
     if not _holds_anything(path):
         return
     if not _is_as_named(path):

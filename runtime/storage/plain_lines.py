@@ -1,6 +1,6 @@
-"""The usual line of a scene file, read and written by msgspec's typed codec, which is several times as quick.
+"""The fast path for typical scene file lines, using msgspec's typed codec, which is several times faster.
 
-`line_format` defines the format. A line that says anything more, or anything wrong, is left to it.
+`line_format` defines the format, and handles any line that has other keys or an error.
 """
 
 from collections.abc import Iterable, Iterator
@@ -28,13 +28,13 @@ from .line_format import read_components, read_inner_overrides, read_line, read_
 from .value_format import read_id
 
 LINES_AT_ONCE = 512
-"""So few that they stay in the processor's cache."""
+"""The batch size: small enough for the lines to stay in the CPU cache."""
 _NO_COMPONENTS = msgspec.Raw(b"{}")
 _ABSENT: Final = msgspec.UNSET
 
 
 class _Line(msgspec.Struct, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    """Its fields are in the order that `write_line` writes them."""
+    """A typical line. Its fields are in the order in which `write_line` writes them."""
 
     id: str
     parent: str
@@ -65,7 +65,7 @@ def write_lines(records: list[ObjectRecord], folder: str) -> bytes:
         line = _Line(write_id(each.id), parent_text, each.name, each.actor)
         if not each.active:
             line.active = False
-        # msgspec leaves out a value only if it is the very default.
+        # Assign only non-default values: msgspec omits a tuple only if it is the default object itself.
         if each.position != ZERO:
             line.position = each.position
         if each.rotation != ZERO:
@@ -82,7 +82,7 @@ _decode_line, _decode_lines = msgspec.json.Decoder(_Line).decode, msgspec.json.D
 
 
 def _decoded_runs(lines: list[msgspec.Raw]) -> Iterator[Iterable[_Line | None]]:
-    """One call for a run takes a third less time than one a line. A run with an unusual line in it is all None."""
+    """Decode lines in batches, a third faster than singly. A batch with any unusual line yields None for each."""
     for start in range(0, len(lines), LINES_AT_ONCE):
         run = lines[start : start + LINES_AT_ONCE]
         try:
@@ -92,7 +92,7 @@ def _decoded_runs(lines: list[msgspec.Raw]) -> Iterator[Iterable[_Line | None]]:
 
 
 class _InstanceReader:
-    """The lines of prefab instances. What many of them say alike is decoded once."""
+    """Reads the lines of prefab instances. Identical paths and overrides are decoded only once."""
 
     def __init__(self, folder: str) -> None:
         self._path = cache(partial(joined_path, folder))
@@ -103,7 +103,7 @@ class _InstanceReader:
         own: Overrides = {}
         if line.active is not _ABSENT:
             own[OBJECT, "active"] = line.active
-        # An absent key gives the very default, and a value that merely equals it is an override.
+        # Compare by identity: an absent key gives the default object itself, while an equal value is an override.
         if line.position is not ZERO:
             own[OBJECT, "position"] = triple(line.position, "position")
         if line.rotation is not ZERO:
@@ -121,7 +121,7 @@ class _InstanceReader:
 
 
 def read_lines(lines: list[msgspec.Raw], folder: str, records: list[ObjectRecord]) -> None:
-    """Adds to `records`, so that their count tells which line an error is about."""
+    """Append the lines' records to `records`, whose length then shows which line an error is in."""
     components: dict[bytes, tuple[ComponentRecord, ...]] = {}
     instances = _InstanceReader(folder)
     parent_text, parent = None, 0
@@ -148,7 +148,7 @@ def read_lines(lines: list[msgspec.Raw], folder: str, records: list[ObjectRecord
         if line.quaternion:
             record.rotation = unit_quaternion(line.quaternion, "quaternion")
         if line.components is not _NO_COMPONENTS:
-            # A thousand trees say the same, and records are never changed.
+            # Decode identical component text once. Records are immutable, so objects can share them.
             if (text := bytes(line.components)) not in components:
                 components[text] = read_components(msgspec.json.decode(text), folder)
             record.components = components[text]

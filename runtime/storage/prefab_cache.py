@@ -1,4 +1,4 @@
-"""The files that prefab instances come from, each read once."""
+"""The prefab cache: each file that instances come from is read once."""
 
 import os
 import threading
@@ -27,7 +27,7 @@ def _chain(paths: list[str]) -> str:
 
 
 class _Reading(threading.local):
-    """The scene files that a thread is in the middle of. The editor imports on several."""
+    """The chain of scene files being read. It is per thread, because the editor imports on several."""
 
     def __init__(self) -> None:
         self._chain: dict[str, str] = {}
@@ -50,19 +50,19 @@ class _Reading(threading.local):
 
 
 class Overlay(Protocol):
-    """Stands between the scene files on disk and whoever reads them."""
+    """Supplies the content of scene files, in place of reading them directly from disk."""
 
     def content(self, path: str) -> bytes: ...
 
 
 class PrefabCache:
-    """Scenes may share one, along with its assets."""
+    """Loads and caches prefabs by path. Scenes may share one, along with its assets."""
 
     def __init__(self, assets: Assets | None = None, overlay: Overlay | None = None) -> None:
         self.assets = assets or Assets()
         self.overlay = overlay
         self._read: dict[str, tuple[int, Prefab]] = {}
-        """Each with the version that its asset handle had."""
+        """By path: the asset handle's version when the prefab was read, and the prefab."""
         self._reading = _Reading()
 
     def read_bytes(self, path: str) -> bytes:
@@ -70,7 +70,7 @@ class PrefabCache:
         return self.overlay.content(path) if self.overlay is not None else read_file(path, MAX_BYTES)
 
     def get(self, path: str) -> Prefab:
-        """Raises a GreenroomError if the file cannot be read. Forgetting it, or a file in it, has it read again."""
+        """The prefab at a path, cached until it or a nested prefab is invalidated. Raises if it cannot be read."""
         if not self._is_current(path):
             handle = self.assets.handle(path)
             handle.begin_reading()
@@ -82,7 +82,7 @@ class PrefabCache:
 
     def _read_prefab(self, path: str) -> Prefab:
         if is_model(path):
-            # Imported when needed, to keep `import greenroom` quick.
+            # Import lazily, to keep `import greenroom` fast.
             from .model_records import model_records
 
             model = self.assets.model(path)
@@ -105,13 +105,13 @@ class PrefabCache:
             return Prefab([ObjectRecord(1, 0, stem(path), actor=True)], failure=str(error))
 
     def read_scene(self, path: str, content: bytes | None = None, *, stamps: bool = False) -> list[ObjectRecord]:
-        """Every object of a scene file, read afresh. An instance whose prefab cannot be read is a bare Actor."""
+        """Read a scene file and expand its instances. An instance of an unreadable prefab becomes an empty Actor."""
         with self._reading.inside(path):
             own = self._reading.parsed.pop(path, None) or self._own_records(path, content)
             return expand(own, self.get_or_stand_in, path, self._size, stamps=stamps)
 
     def _size(self, path: str) -> int:
-        """How many objects an instance of a file has. A scene file is parsed for this, and nothing is built."""
+        """The number of objects in one instance of a file. A scene file is parsed to count them, but not expanded."""
         if self._is_current(path) or is_foreign(path):
             return len(self.get_or_stand_in(path).records)
         reading, real = self._reading, real_path(path)
@@ -130,7 +130,7 @@ class PrefabCache:
         return read_scene(self.read_bytes(path) if content is None else content, path)
 
     def refuse_cycle(self, path: str, linked: set[str]) -> None:
-        """Raise if a scene at `path` would hold itself by linking to these files, as they are now."""
+        """Raise if a scene at `path` would contain itself by instantiating these files, as they are now."""
         target = real_path(path)
         trails = [[path, prefab] for prefab in sorted(linked)]
         seen = set()

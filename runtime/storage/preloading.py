@@ -1,4 +1,4 @@
-"""Reading and decoding ahead of time what drawing some objects will need. It is meant for a thread."""
+"""Preloads and decodes the assets that drawing some objects will need. Meant for a background thread."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -30,7 +30,7 @@ def _asset_fields(cls: type[Component]) -> list[tuple[str, str]]:
 
 
 def preload(prefab_cache: PrefabCache, path: str, progress: Progress) -> None:
-    """Raises if this scene file or model cannot be read. Faults in what it uses are left to `Scene.problems`."""
+    """Preload a scene file or a model. Raises if it is unreadable, but leaves asset errors to `Scene.problems`."""
     if is_model(path):
         prefab_cache.assets.model(path, _share(progress, 0, 0.5))
         progress = _share(progress, 0.5, 0.5)
@@ -41,7 +41,7 @@ def preload(prefab_cache: PrefabCache, path: str, progress: Progress) -> None:
 def preload_used(
     assets: Assets, components: Iterable[tuple[type[Component], dict[str, Any]]], progress: Progress
 ) -> None:
-    """`components` gives the class and the stored values of each."""
+    """Preload the assets that components use. `components` yields the class and the stored values of each."""
     fields_of: Callable[..., list[tuple[str, str]]] = cache(_asset_fields)
     used = {
         (accepts, values[name]): None

@@ -1,4 +1,4 @@
-"""What is wrong in a scene that loaded all the same. Looking runs none of its code."""
+"""Finds the problems in a scene that loaded despite them. This runs none of the scene's code."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from .script_source import ScriptReader
 
 @dataclass(frozen=True)
 class Problem:
-    """Something to mend. Whatever it concerns is kept, and is written back as it was."""
+    """A problem in a loaded scene. The data that it concerns is preserved, and is saved unchanged."""
 
     message: str
     object_id: int
@@ -62,7 +62,7 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
 
 
 def _broken_references(graph: Graph) -> Iterator[tuple[int, str]]:
-    # A missing file is reported already, and the objects may well be in it.
+    # A missing prefab is already reported, and the referenced objects may be in it.
     if any(isinstance(instance.prefab, Prefab) and instance.prefab.missing for instance in graph.instances.values()):
         return
     for component in graph.tables.components():
@@ -135,7 +135,7 @@ def _saved_classes(value: object) -> list[ClassKey]:
 
 
 def _script_fault(file: str, name: str) -> str:
-    """What compiling a script shows, which runs none of it."""
+    """The error found by compiling a script without running it, or ""."""
     source = read_file(file)
     try:
         names = compile(source, file, "exec", dont_inherit=True).co_names

@@ -1,4 +1,4 @@
-"""A whole scene file as bytes, and back. Links are not followed here."""
+"""Converts a whole scene file to and from bytes. Prefab instances are not expanded here."""
 
 import re
 from typing import Any
@@ -34,7 +34,7 @@ _TopValue = list[msgspec.Raw] | dict[str, Any] | str | int | float | bool | None
 
 
 def write_scene(records: list[ObjectRecord], path: str) -> bytes:
-    """The file for records as `links.collapse` gives them, with paths relative to `path`."""
+    """Serialize records, as returned by `collapse`, with their paths relative to `path`."""
     folder, preserved = base_folder(path), records[0].preserved
     header = msgspec.json.encode({"format": FORMAT, "version": VERSION, **(preserved.header if preserved else {})})
     lines = write_lines(records, folder)
@@ -42,7 +42,7 @@ def write_scene(records: list[ObjectRecord], path: str) -> bytes:
 
 
 def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
-    """The records of a file that stands at `path`, the root first."""
+    """Parse a scene file located at `path` into records, the root first."""
     header, lines = _split_checked(data, path)
     records = _read_objects(lines, path)
     roots = [record for record in records if not record.parent]
@@ -58,7 +58,7 @@ def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
 
 
 def _split_checked(data: bytes, path: str) -> tuple[dict[str, Any], list[msgspec.Raw]]:
-    """The unknown keys at the top of a file, and its objects still as text."""
+    """Check the header. Return its unknown keys, and the objects as undecoded JSON."""
     header, lines = decode_json(data, path, lambda content: _split(content, path))
     if header.pop("format", None) != FORMAT:
         raise FormatError(f'{path} is not a scene file: it lacks "format": "{FORMAT}".{misspelt("format", header)}')
@@ -90,7 +90,7 @@ def _split(content: str, path: str) -> tuple[dict[str, Any], list[msgspec.Raw] |
     if len(content) > 2 * MAX_OBJECTS and (commas := content.count(",")) >= MAX_OBJECTS:
         hold(content.count('"id"'), MAX_OBJECTS, path, "objects")
         if commas > 2 * MAX_OBJECTS:
-            # The count above missed whatever has no id. This stops at the first of those.
+            # The count above misses objects with no id. This decode fails early, at the first of those.
             msgspec.json.decode(content, type=_AllIdentified)
     try:
         header = msgspec.json.decode(content, type=dict[str, _TopValue])

@@ -38,7 +38,7 @@ def _numbers(least: int, most: int, limits: field_types.Range | None = None) -> 
 
 
 def _of_kind(kind: field_types.FieldType) -> Schema:
-    """A kind that is a component's own may hold anything, as far as a text editor can tell."""
+    """The schema of a field type. A custom field type accepts anything."""
     match kind:
         case field_types.BoolType():
             return {"type": "boolean"}

@@ -1,4 +1,4 @@
-"""The fields of a script's class, found by reading its source. None of it is run."""
+"""Finds the fields of a script's class by parsing its source, without running it."""
 
 import ast
 import os
@@ -18,13 +18,13 @@ class ScriptReader:
         self._fields: dict[tuple[str, str], set[str] | None] = {}
 
     def fields(self, key: str) -> set[str] | None:
-        """Every name that may be a field of `path:Class`. None where only running it could tell."""
+        """Every name that may be a field of `path:Class`, or None if that cannot be known without running it."""
         file, _, name = key.rpartition(":")
         return self._of_name(file, name)
 
     def _of_name(self, file: str, name: str) -> set[str] | None:
         if (file, name) not in self._fields:
-            # First, so that files which import each other come to an end.
+            # Store None first, so that circular imports do not recurse forever.
             self._fields[file, name] = None
             self._fields[file, name] = self._look_up(file, name)
         return self._fields[file, name]

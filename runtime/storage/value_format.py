@@ -1,4 +1,4 @@
-"""Stored values and components as JSON data, and back."""
+"""Converts stored values and components to and from JSON data."""
 
 from contextlib import suppress
 from typing import Any
@@ -63,7 +63,7 @@ def read_value(data: Any, folder: str) -> Any:
 
 
 def _is_tagged(data: dict[str, Any]) -> bool:
-    """Whether a dict, written as it is, would be read as a file, a reference or a wrapped dict."""
+    """Whether a dict, if written as it is, would be misread as an asset path, a reference or a wrapped dict."""
     if len(data) != 1:
         return False
     if type(data.get("object")) is str:
@@ -86,7 +86,7 @@ def read_key(key: str, folder: str) -> str:
 
 
 def write_fields(key: str, data: dict[str, Any], folder: str) -> dict[str, Any]:
-    """A built-in's fields in declared order; a script's by name, which is the same whether or not it is loaded."""
+    """Serialize fields: a built-in's in declared order, and a script's by name, whether or not it is loaded."""
     declared = class_info(class_of(key)).fields if key in BUILT_IN else {}
     names = [name for name in declared if name in data] + sorted(data.keys() - declared.keys())
     return {name: write_value(data[name], folder, tag_paths=name not in declared) for name in names}

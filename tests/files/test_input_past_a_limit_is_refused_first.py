@@ -16,7 +16,7 @@ from greenroom.core import files
 from greenroom.features.landscape.heightfield import RESOLUTIONS
 from greenroom.features.particles.particle_system import MAX_PARTICLES
 from greenroom.features.sprites import atlas, sheet
-from greenroom.features.tilemap import dialects, tiled, tileset
+from greenroom.features.tilemap import tiled, tileset
 from greenroom.scene.grid import CHUNK
 from greenroom.simulation import recording
 from greenroom.storage import prefab_cache, scene_format
@@ -157,7 +157,7 @@ def test_the_manual_gives_the_limits_that_hold():
         "Nodes": f"{limits.MAX_NODES:,}",
         "Atlas": f"{atlas.MAX_BYTES >> 20} MiB, {sheet.MAX_FRAMES:,}",
         "Tiles": f"{tileset.TILES.max_chunks * CHUNK**2:,}",
-        "Tiled map": f"{dialects.MAX_BYTES >> 20} MiB, {tiled.MAX_CELLS:,} tiles, {tiled.MAX_OBJECTS:,}",
+        "Tiled map": f"{tiled.MAX_BYTES >> 20} MiB, {tiled.MAX_CELLS:,} tiles, {tiled.MAX_OBJECTS:,}",
         "Landscape": f"{RESOLUTIONS[-1]:,}",
         "Particles": f"{MAX_PARTICLES:,}",
         "Replay": f"{recording.MAX_BYTES >> 20} MiB, {recording.MAX_STEPS:,}",

@@ -182,7 +182,7 @@ def test_a_scene_that_uses_the_level_keeps_its_overrides_when_the_level_is_reorg
         else:
             getattr(project, operation)()
         project.save()
-        live.scene._assets.forget(project.document.path)
+        live.assets.refresh([project.document.path])
         live.follow_sources()
         for scene in (gr.Scene.load(world.path), live.scene):
             friends = scene.root.get(Everything).friends

@@ -139,7 +139,6 @@ def test_a_new_pass_is_sorted_among_see_through_meshes(studio, draw, monkeypatch
     registry().add_pass(f"{render_pass.__name__}:Probe", serves="Camera")
     studio.add(square(), color=(1, 0, 0, 0.5))
     studio.add(square(), position=(0, 0, 1), color=(0, 1, 0, 0.5))
-    studio.scene._assets.forget("")
     target, _ = draw()
     assert seen == [([2, 1], [0, 0, 0]), ([0], [0.5, 0, 0]), ([3], [0.25, 0.5, 0])]
     assert target.read_color()[20, 20, :3] == pytest.approx(encoded(np.array([0.25, 0.5, 0])), abs=1)
@@ -167,11 +166,11 @@ def test_every_gl_object_is_freed_with_its_scene_or_its_asset(gl, renderer, monk
         obj = studio.add(square(Material(base_color_texture=texture([[(round_, 0, 0, 255)]]))))
         pipeline.draw(pipeline.default_view((8 + round_, 8)), target)
         with_asset = alive()
-        obj.get(gr.MeshRenderer).mesh = ""
-        studio.scene._assets.forget("")
+        path, obj.get(gr.MeshRenderer).mesh = obj.get(gr.MeshRenderer).mesh, ""
+        engine_of(studio.scene).assets.forget(path)
         pipeline.draw(pipeline.default_view((8 + round_, 8)), target)
-        # The texture, the material, the vertices, the indices, and an array each for picture and shadow.
-        assert alive() == with_asset - 6
+        # The texture, the vertices, the indices, and an array each for picture and shadow. Materials share a buffer.
+        assert alive() == with_asset - 5
         pipeline.release()
         counts.append(alive())
     target.release()

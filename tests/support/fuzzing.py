@@ -4,6 +4,7 @@ import contextlib
 import sqlite3
 
 import greenroom as gr
+from greenroom.api import load_scene
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal, journal_folder
 from greenroom.editor.model.recovery import leftovers, recover
@@ -38,7 +39,7 @@ class Trial:
         problems = scene.problems
         self.renderer.render(scene, (16, 12), quality="low")
         scene.save(self.folder / "copy.scene.json")
-        assert gr.load_scene(scene._graph.path, engine_of(scene).prefabs).stats().objects == scene.stats().objects
+        assert load_scene(scene._graph.path, engine_of(scene).prefabs).stats().objects == scene.stats().objects
         return not problems
 
     def load(self, path, damaged):

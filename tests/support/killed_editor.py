@@ -11,6 +11,7 @@ import sys
 from imgui_bundle import imgui
 
 from greenroom.editor.cli.main import main
+from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.service import Service
 from greenroom.editor.ui.services.files import Files
 from greenroom.engine import engine_of
@@ -80,4 +81,5 @@ class Robot(Service):
 
 
 if __name__ == "__main__":
+    editor_registry().add_services(Robot)
     main(["edit", *sys.argv[3:]])

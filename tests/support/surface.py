@@ -14,6 +14,7 @@ import greenroom.editor
 from greenroom.editor.cli.main import app
 from greenroom.queries import Choice
 from greenroom.scene.batch import Batch
+from greenroom.scene.component_state import class_info
 from greenroom.scene.objects import Initial
 from greenroom.simulation.input import Input
 from greenroom.simulation.scripting.script import Timer
@@ -48,7 +49,7 @@ def class_lines(cls):
     made_by_hand = issubclass(cls, (gr.Component, gr.Renderer, gr.Scene)) and "__init__" in vars(cls)
     yield cls.__name__ + (arguments(cls.__init__) if made_by_hand else "")
     for name, member in members(cls).items():
-        if name in getattr(cls, "_fields", ()) and issubclass(cls, gr.Component):
+        if issubclass(cls, gr.Component) and name in class_info(cls).fields:
             yield f"{cls.__name__}.{name} = {member.default!r}"
         elif inspect.isfunction(member) or isinstance(member, (classmethod, staticmethod)):
             yield f"{cls.__name__}.{name}{arguments(getattr(cls, name))}"

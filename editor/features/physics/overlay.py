@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from typing import Any, TypeVar
 
 import numpy as np
-from imgui_bundle import imgui
 
 from greenroom.assets.mesh import Mesh
 from greenroom.components.camera import Camera
 from greenroom.editor.model.placing.edges import telling_edges
-from greenroom.editor.model.placing.transforming import tidied
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.icons import component_icon
 from greenroom.editor.ui.panels.viewport.debug_draw import (
@@ -29,9 +26,7 @@ from greenroom.editor.ui.panels.viewport.debug_draw import (
     matrix_of,
 )
 from greenroom.editor.ui.panels.viewport.extending import Overlay
-from greenroom.editor.ui.panels.viewport.handles import REACH
 from greenroom.editor.ui.registry import Traits, editor_registry
-from greenroom.editor.ui.widgets import em
 from greenroom.features.physics.collider2d import Collider2D
 from greenroom.features.physics.collider3d import Collider3D
 from greenroom.features.physics.collisions import Collisions
@@ -47,8 +42,6 @@ _MOST_DRAWN = 2000
 _FEW = 200
 _NEAR = 2
 """With more than `_FEW` in view, outlines end at this multiple of the camera's orbit distance."""
-_THINNEST = 0.01
-"""In metres. Handles stop here, so that a drag cannot collapse a collider."""
 _SHAFT = np.array([[(x, -1.0, z), (x, 1.0, z)] for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))])
 _PLAIN = {"box": BOX, "rectangle": SQUARE, "sphere": SPHERE, "circle": CIRCLE}
 C = TypeVar("C", Collider2D, Collider3D)
@@ -136,41 +129,21 @@ class Colliders(Overlay[C]):
         if not component.enabled or component.shape == "mesh":
             return
         matrix, centre = matrix_of(component.object), state_of(component).stored("center")
+        if component.shape in ("box", "rectangle"):
+            self.handles.box(matrix, centre, state_of(component).stored("size"), partial(_resize, component), FREE)
+            return
         axes = matrix[:, : len(centre)].T
         middle, lengths = matrix[:, 3] + np.array(centre) @ axes, np.linalg.norm(axes, axis=1)
-        if component.shape in ("box", "rectangle"):
-            size = state_of(component).stored("size")
-            for axis, sign in product(range(len(size)), (1, -1)):
-                name, outwards = f"Size {'+' if sign > 0 else '-'}{'XYZ'[axis]}", axes[axis] * sign
-                least = _least(size[axis], outwards)
-                resize = partial(_resize, component, tuple(centre), tuple(size), axis, sign, least)
-                self._offer_slider(name, middle, size[axis] / 2, outwards, size[axis], resize)
-            return
         round_ways = dict(zip("XYZ", AXES[: len(centre)] * lengths.max(), strict=False))
         if isinstance(component, Collider3D) and component.shape == "capsule":
             round_ways = dict(zip("XZ", np.array(across(unit(axes[1]))) * lengths[::2].max(), strict=True))
             self._offer_field(component, "height", "Y", middle, axes[1] / 2)
-        for axis_name, direction in round_ways.items():
-            self._offer_field(component, "radius", axis_name, middle, direction)
+        for axis, direction in round_ways.items():
+            self._offer_field(component, "radius", axis, middle, direction)
 
     def _offer_field(self, collider: C, field: str, axis: str, middle: Floats, direction: Floats) -> None:
-        value = getattr(collider, field)
-
-        def assign(amount: float) -> None:
-            setattr(collider, field, max(amount, _least(value, direction)))
-
-        for sign, outwards in (("+", direction), ("-", -direction)):
-            self._offer_slider(f"{field.capitalize()} {sign}{axis}", middle, value, outwards, value, assign)
-
-    def _offer_slider(
-        self, name: str, middle: Floats, offset: float, outwards: Floats, value: float, apply: Callable[[float], None]
-    ) -> None:
-        """A handle at `middle + outwards * offset`, or further out if it would overlap the opposite one on screen."""
-        lens = self.stage.lens
-        towards_eye = lens.towards_eye(middle)
-        if visible_length := float(np.linalg.norm(outwards - towards_eye * (outwards @ towards_eye))):
-            offset = max(offset, em(REACH) * lens.pixel_size(middle) / visible_length)
-            self.handles.slider(name, middle + outwards * offset, outwards, value, apply, FREE)
+        value, assign = getattr(collider, field), partial(setattr, collider, field)
+        self.handles.slider_pair(f"{field.capitalize()} {{}}{axis}", middle, direction, value, assign, FREE)
 
 
 class Colliders2D(Colliders[Collider2D]):
@@ -181,29 +154,8 @@ class Colliders3D(Colliders[Collider3D]):
     family = Collider3D
 
 
-def _least(start: float, direction: Floats) -> float:
-    """The lower limit of a drag, in local units. A value that starts below `_THINNEST` cannot shrink further."""
-    scale = float(np.linalg.norm(direction))
-    return start if start * scale <= _THINNEST else float(f"{_THINNEST / scale:.3g}")
-
-
-def _resize(
-    collider: Collider2D | Collider3D,
-    centre: tuple[float, ...],
-    size: tuple[float, ...],
-    axis: int,
-    sign: int,
-    least: float,
-    length: float,
-) -> None:
-    """Move one side of a box from its `centre` and `size` at the start of the drag. Shift mirrors the move."""
-    new_centre, new_size = list(centre), list(size)
-    if imgui.get_io().key_shift:
-        new_size[axis] = max(float(tidied(np.array(2 * length - size[axis]))), least)
-    else:
-        new_size[axis] = max(length, least)
-        new_centre[axis] = float(tidied(np.array(centre[axis] + sign * (new_size[axis] - size[axis]) / 2)))
-    for field, value in (("size", new_size), ("center", new_centre)):
+def _resize(collider: Collider2D | Collider3D, centre: list[float], size: list[float]) -> None:
+    for field, value in (("size", size), ("center", centre)):
         if tuple(value) != tuple(getattr(collider, field)):
             setattr(collider, field, value)
 

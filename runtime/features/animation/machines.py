@@ -1,4 +1,4 @@
-"""The system behind Actions. An action's class is loaded when its machine first runs, and never before."""
+"""The system that runs Actions. An action's class is not loaded until its state machine runs."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from greenroom.core.errors import InvalidValueError, ScriptError
 from greenroom.scene.component_state import state_of
-from greenroom.scene.internal import row_of
+from greenroom.scene.internal import readable, row_of
 from greenroom.scene.objects import GameObject
 from greenroom.simulation.system import System
 
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
 
 MAX_SWITCHES = 100
-"""Actions that set each other from `start` or `end` more often than this in a row are going round in a circle."""
+"""More chained switches than this, from `start` or `end` hooks, are treated as an infinite loop."""
 
 
 class Machine:
-    """What one Actions component is doing."""
+    """The runtime state of one Actions component."""
 
     def __init__(self, simulation: Simulation, actions: Actions) -> None:
         self.actions, self.object = actions, actions.object
@@ -35,7 +35,7 @@ class Machine:
         self._switching = False
         self._wanted: str | None = None
         self._failed: list[str] = []
-        """The stages of the current action that raised. They are tried again, by when its file may be mended."""
+        """The stages of the current action that raised. They are retried next step, as the file may have been fixed."""
 
     @property
     def initial(self) -> str | None:
@@ -46,7 +46,7 @@ class Machine:
             self.set(state_of(self.actions).name_of(name), False)
 
     def set(self, name: str, restart: bool) -> None:
-        """A request from inside `start` or `end` waits until that switch is complete."""
+        """Switch to an action. A request from inside `start` or `end` is deferred until that switch is complete."""
         if name == (self._wanted or self.name) and not restart:
             return
         self._instance(name)
@@ -119,7 +119,7 @@ class Machine:
             self._failed.append(stage)
 
     def _instance(self, name: str) -> Action:
-        """After its file is reloaded, an action keeps its attributes and gets the new code."""
+        """The instance of an action, created on first use. After a reload it keeps its attributes and gets new code."""
         if (key := state_of(self.actions).class_keys.get(name)) is None:
             return self._instances[name]
         cls = key.cls or self._simulation.load_class(key)
@@ -129,7 +129,7 @@ class Machine:
         if name in self._instances:
             self._instances[name].__class__ = cls
         else:
-            # Made in two moves, so that a class's own __init__ can already reach its object.
+            # Set `actions` before calling __init__, so that the class's own __init__ can reach its object.
             action = cls.__new__(cls)
             action.actions = self.actions
             cls.__init__(action)
@@ -143,7 +143,7 @@ class Machine:
             self._cancels.pop()()
         animator = _animator_at(self.actions.animator or self.object)
         loop = False if action.loop is None and action.then is not None else action.loop
-        # A loop that two actions share carries on. One that ends, or has events, must be seen from its start.
+        # A looping clip shared by two actions keeps playing. One that ends, or has events, must restart.
         restart = loop is False or bool(action.time_events or action.frame_events)
         animator.play(clip, loop=loop, speed=action.speed, fade=action.fade, restart=restart)
         self._cancels.append(animator.on_end(lambda _: self._attempt(action, "on_clip_end"), clip))
@@ -171,7 +171,7 @@ class Machines(System):
         self._watcher = self.graph.watch(Actions)
         self._by_slot: dict[int, Machine] = {}
         self._machines: dict[Actions, Machine] = {}
-        """In order of arrival, which is the order of their updates."""
+        """In order of creation, which is also the update order."""
         self._gone: list[Machine] = []
         self._due: list[Machine] = []
 
@@ -187,7 +187,7 @@ class Machines(System):
                 self._by_slot[slot] = self._machines[actions]
 
     def _machine(self, actions: Actions) -> Machine | None:
-        """One whose object is destroyed is still there until its action has ended."""
+        """A component's state machine. That of a destroyed object is kept until its action has ended."""
         self._sync()
         return self._machines.get(actions) or next((each for each in self._gone if each.actions is actions), None)
 
@@ -205,7 +205,7 @@ class Machines(System):
         self._sync()
         while self._gone:
             machine = self._gone[0]
-            # One that was taken off its object, or freed between steps, has no character for `end` to look at.
+            # Skip the `end` hook if the component was removed or its object freed: the hook would have no object.
             if state_of(machine.actions).object is None or not row_of(machine.object):
                 machine.action = None
             machine.end()
@@ -227,7 +227,7 @@ class Machines(System):
         return machine.action
 
     def set(self, actions: Actions, name: str, restart: bool) -> None:
-        if actions.object._readable().alive and (machine := self._machine(actions)):
+        if readable(actions.object).alive and (machine := self._machine(actions)):
             machine.set(name, restart)
 
     def emit(self, actions: Actions, name: str, arguments: tuple[Any, ...]) -> None:

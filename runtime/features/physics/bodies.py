@@ -36,7 +36,7 @@ _NOT_RESTING = (-1, -1)
 _NOTHING_SUPPLIED = np.zeros(0), NO_INDICES
 
 
-class _Stance(Struct, gc=False):
+class _Stance(Struct):
     """How a Body was left standing."""
 
     floor: GameObject

@@ -34,7 +34,7 @@ class SurfaceState(ColliderState[C]):
 
 
 class Surface(Collider, abstract=True):
-    """Declare one as `class Landscape(Surface, Component)`; a 2D one sets `_flat = True`.
+    """Declare one as `class Landscape(Surface, Component)`; the state of a 2D one sets `is_2d`.
 
     Everything here is in the object's own space, and points always have three numbers. Pieces are triangles,
     (N, 3, 3), or in 2D convex polygons with their corners in order, (N, corners, 2). They are asked for afresh

@@ -62,7 +62,7 @@ class DrawList:
         """
         self._ctx, self._every_slot = graphics.ctx, every_slot
         self._buffer: moderngl.Buffer = resources.own(graphics.ctx.buffer(reserve=4, dynamic=True))
-        self._prefabs: list[tuple[moderngl.Buffer, int]] = []
+        self._sources: list[tuple[moderngl.Buffer, int]] = []
         self.slots: Slots = np.zeros(0, np.intp)
         self.runs: list[tuple[int, int, int]] = []
         """For each run: the batch, the start index in `slots`, and the count."""
@@ -70,7 +70,7 @@ class DrawList:
 
     def fill(self, slots: Slots, batches: NDArray[np.int32]) -> None:
         """Set the slots to draw. `batches` gives the batch of each."""
-        self.slots, self.runs, self._prefabs = slots, [], []
+        self.slots, self.runs, self._sources = slots, [], []
         if len(slots):
             self._buffer.orphan(len(slots) * 4)
             self._buffer.write(slots.astype(np.int32))
@@ -78,11 +78,11 @@ class DrawList:
             counts = np.diff(firsts, append=len(slots))
             self.runs = list(zip(batches[firsts].tolist(), firsts.tolist(), counts.tolist(), strict=True))
             buffers = map((self._buffer, self._every_slot).__getitem__, (counts == 1).tolist())
-            self._prefabs = list(zip(buffers, (np.where(counts == 1, slots[firsts], firsts) * 4).tolist(), strict=True))
+            self._sources = list(zip(buffers, (np.where(counts == 1, slots[firsts], firsts) * 4).tolist(), strict=True))
 
     def draw(self, calls: Calls, stats: PassStats) -> None:
         ctx, faced, made, drawn = self._ctx, None, 0, 0
-        for (batch, _, count), source in zip(self.runs, self._prefabs, strict=True):
+        for (batch, _, count), source in zip(self.runs, self._sources, strict=True):
             for facing, uniforms, uniforms_offset, textures, array, triangles in calls[batch]:
                 if facing is not faced:
                     culled, ctx.front_face = faced = facing

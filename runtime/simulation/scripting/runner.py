@@ -41,7 +41,7 @@ class Scripts:
         self.failures: list[ScriptError] | None = None
         """Holds the first error of the current step. None outside a step, where errors are raised at once."""
         self._placeholders, self._scripts = graph.watch(Placeholder), graph.watch(Script)
-        self._dormant: dict[int, Component] = {}
+        self._unloaded: dict[int, Component] = {}
         self._by_slot: dict[int, Script] = {}
         self._owners: dict[int, tuple[Script, GameObject]] = {}
         self._waiting: dict[int, Script] = {}
@@ -73,15 +73,15 @@ class Scripts:
         """Load every script that is still a placeholder. Return the errors of those that are enabled and active."""
         items, failures = self._placeholders.table.items, []
         for slot in self._placeholders.changed():
-            self._dormant.pop(slot, None)
+            self._unloaded.pop(slot, None)
             if (placeholder := items[slot]) is not None and is_script_key(state_of(placeholder).key):
-                self._dormant[slot] = placeholder
-        for slot, dormant in list(self._dormant.items()):
+                self._unloaded[slot] = placeholder
+        for slot, placeholder in list(self._unloaded.items()):
             try:
-                self.load(dormant)
-                del self._dormant[slot]
+                self.load(placeholder)
+                del self._unloaded[slot]
             except ScriptError as failure:
-                if dormant.enabled and dormant.object.active_in_hierarchy:
+                if placeholder.enabled and placeholder.object.active_in_hierarchy:
                     failures.append(failure)
         self.follow_table()
         return failures

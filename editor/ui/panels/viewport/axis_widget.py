@@ -28,7 +28,7 @@ class AxisWidget(StagePart):
         centre = lens.corner + np.array([lens.size[0] - radius - em(0.5), radius + em(0.5)])
         inside = np.hypot(*(stage.mouse - centre)) < radius
         self.handles.offer("Compass", centre, -em(3) if inside else np.inf, partial(self._press, -1))
-        debug_draw.is_2d.add_circle_filled(
+        debug_draw.screen.add_circle_filled(
             centre.tolist(), radius, packed(SHADE, 0.7 if inside and stage.hovered else 0.35)
         )
         tips = np.vstack([lens.axes.T, -lens.axes.T])
@@ -41,11 +41,11 @@ class AxisWidget(StagePart):
             alpha = 0.85 + 0.15 * nearness[index]
             if index < 3:
                 debug_draw.stroke(np.array([centre, pixel]), color, 2, alpha)
-            debug_draw.is_2d.add_circle_filled(
+            debug_draw.screen.add_circle_filled(
                 pixel.tolist(), em(_BALL), packed(color, 1 if index < 3 else 0.3 * alpha)
             )
             if hot or index >= 3:
-                debug_draw.is_2d.add_circle(
+                debug_draw.screen.add_circle(
                     pixel.tolist(), em(_BALL), packed(theme.TEXT if hot else color, alpha), 0, em(0.09)
                 )
             if index < 3:

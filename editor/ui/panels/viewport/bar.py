@@ -138,7 +138,7 @@ class Bar(StagePart):
             imgui.new_line()
         imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + (spare if spare >= 0 else em(0.3)))
         if flat_button("2D", "Work in the XY plane  (2)", em(2.2), on=camera.goal.is_2d):
-            camera.set_flat(not camera.goal.is_2d)
+            camera.set_2d(not camera.goal.is_2d)
         for name, label, width in (
             ("Shading", stage.preferences.mode.capitalize(), 6.0),
             ("Quality", "Quality", 4.6),

@@ -1,10 +1,11 @@
 """The editor's camera, which orbits a target. It is not part of the scene."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from math import cos, radians, sin, tan
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from greenroom.scene.columns import Floats
 from greenroom.spatial.bounds import corners
@@ -27,8 +28,9 @@ _GLIDE_SECONDS = 0.18
 _FROM_A_POINT = 6.0
 
 
-@dataclass(frozen=True)
-class Pose:
+class Pose(Struct, frozen=True, rename={"is_2d": "flat"}):
+    """Stored in the settings, for each scene."""
+
     target: tuple[float, float, float] = (0.0, 0.0, 0.0)
     yaw: float = 35.0
     pitch: float = -25.0
@@ -144,5 +146,5 @@ class EditorCamera:
         self._parallel_for_a_side = False
         self.jump(replace(self.goal, orthographic=orthographic, is_2d=False))
 
-    def set_flat(self, is_2d: bool) -> None:
+    def set_2d(self, is_2d: bool) -> None:
         self.jump(replace(self.goal, is_2d=is_2d))

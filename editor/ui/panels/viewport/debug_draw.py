@@ -82,7 +82,7 @@ class DebugDraw:
         self.wires: list[Wires] = []
 
     @property
-    def is_2d(self) -> imgui.ImDrawList:
+    def screen(self) -> imgui.ImDrawList:
         return imgui.get_window_draw_list()
 
     def wire(self, segments: Floats, matrices: Floats, color: Color | Floats, width: float = 1.5) -> None:
@@ -103,7 +103,7 @@ class DebugDraw:
 
     def stroke(self, pixels: Floats, color: Color, width: float = 2.0, alpha: float = 1.0) -> None:
         if np.isfinite(pixels).all():
-            self.is_2d.add_polyline(
+            self.screen.add_polyline(
                 pixels.tolist(), packed(color, alpha), thickness=em(width / theme.FONT_SIZE), flags=0
             )
 
@@ -117,21 +117,21 @@ class DebugDraw:
         if np.isfinite(pixels).all():
             # ImGui anti-aliases outwards only if the corners run clockwise.
             (ax, ay), (bx, by) = pixels[1] - pixels[0], pixels[2] - pixels[1]
-            self.is_2d.add_convex_poly_filled(
+            self.screen.add_convex_poly_filled(
                 (pixels if ax * by > ay * bx else pixels[::-1]).tolist(), packed(color, alpha)
             )
 
     def dot(self, pixel: Floats, color: Color, radius: float) -> None:
         if np.isfinite(pixel).all():
-            self.is_2d.add_circle_filled(pixel.tolist(), radius + em(0.09), packed(SHADE))
-            self.is_2d.add_circle_filled(pixel.tolist(), radius, packed(color))
+            self.screen.add_circle_filled(pixel.tolist(), radius + em(0.09), packed(SHADE))
+            self.screen.add_circle_filled(pixel.tolist(), radius, packed(color))
 
     def text(self, centre: Iterable[float], text: str, color: Color) -> None:
         (x, y), size = centre, imgui.calc_text_size(text)
-        self.is_2d.add_text((round(x - size.x / 2), round(y - size.y / 2)), packed(color), text)
+        self.screen.add_text((round(x - size.x / 2), round(y - size.y / 2)), packed(color), text)
 
     def label(self, corner: Iterable[float], text: str, color: Color = theme.TEXT) -> None:
         """Draw text on a dark background."""
         (x, y), size = corner, imgui.calc_text_size(text) + ImVec2(em(0.9), em(0.45))
-        self.is_2d.add_rect_filled((x, y), (x + size.x, y + size.y), packed(SHADE), em(0.3))
+        self.screen.add_rect_filled((x, y), (x + size.x, y + size.y), packed(SHADE), em(0.3))
         self.text((x + size.x / 2, y + size.y / 2), text, color)

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 Begin = Callable[[], Drag | None]
 REACH = 0.55
 """How near the mouse must come to a handle, in font heights."""
+_THINNEST = 0.01
+"""In metres. Size handles stop here, so that a drag cannot collapse a shape."""
 
 
 def distance_to_path(pixel: Floats, pixels: Floats) -> float:
@@ -41,6 +43,12 @@ def is_inside(pixel: Floats, polygon: Floats) -> bool:
 
 def stepped(amount: float, step: float) -> float:
     return float(tidied(np.array(round(amount / step) * step)))
+
+
+def _least(start: float, direction: Floats) -> float:
+    """The lower limit of a drag, in local units. A value that starts below `_THINNEST` cannot shrink further."""
+    scale = float(np.linalg.norm(direction))
+    return start if start * scale <= _THINNEST else float(f"{_THINNEST / scale:.3g}")
 
 
 class Handles(Service):
@@ -104,9 +112,16 @@ class Handles(Service):
         stage.debug_draw.dot(pixel, HOT if hot else color, em(0.33 if hot else 0.24))
 
     def slider(
-        self, name: str, point: Floats, direction: Floats, value: float, apply: Callable[[float], object], color: Color
+        self,
+        name: str,
+        point: Floats,
+        direction: Floats,
+        value: float,
+        apply: Callable[[float], object],
+        color: Color,
+        least: float = 0.0,
     ) -> None:
-        """A dot handle that sets a non-negative number. `direction` is the dot's movement per unit of that number.
+        """A dot handle that sets a number down to `least`. `direction` is the dot's movement per unit of that number.
 
         The `apply` from the frame of the press is used for the whole drag, so it may capture the starting values.
         """
@@ -122,7 +137,7 @@ class Handles(Service):
                     step = self.step_at(point)
                     if not stage.snapping:
                         step /= 10.0 ** round(log10(length))
-                    amount = max(stepped(value + now - grip, step), 0.0)
+                    amount = max(stepped(value + now - grip, step), least)
                     apply(amount)
                     stage.readout = f"{name}  {amount:g}"
 
@@ -136,7 +151,16 @@ class Handles(Service):
     ) -> None:
         """A slider on each side of `middle`. The sign replaces the braces in `name`."""
         for sign, outwards in (("+", direction), ("-", -direction)):
-            self.slider(name.format(sign), middle + outwards * value, outwards, value, apply, color)
+            point = self._clear_of_opposite(middle, outwards, value)
+            self.slider(name.format(sign), point, outwards, value, apply, color, _least(value, outwards))
+
+    def _clear_of_opposite(self, middle: Floats, outwards: Floats, offset: float) -> Floats:
+        """`middle + outwards * offset`, or further out if that would overlap the opposite handle on screen."""
+        lens = self._stage.lens
+        towards_eye = lens.towards_eye(middle)
+        if visible := float(np.linalg.norm(outwards - towards_eye * (outwards @ towards_eye))):
+            offset = max(offset, em(REACH) * lens.pixel_size(middle) / visible)
+        return middle + outwards * offset
 
     def box(
         self,
@@ -157,10 +181,11 @@ class Handles(Service):
             def resize(length: float, axis: int = axis, sign: int = sign) -> None:
                 new_centre, new_size, growth = list(centre), list(size), length - size[axis]
                 if imgui.get_io().key_shift:
-                    new_size[axis] = max(float(tidied(np.array(length + growth))), 0.0)
+                    new_size[axis] = max(float(tidied(np.array(length + growth))), _least(size[axis], axes[axis]))
                 else:
                     new_size[axis], new_centre[axis] = length, float(tidied(np.array(centre[axis] + sign * growth / 2)))
                 apply(new_centre, new_size)
 
             name, outwards = f"Size {'+' if sign > 0 else '-'}{'XYZ'[axis]}", axes[axis] * sign
-            self.slider(name, middle + outwards * size[axis] / 2, outwards, size[axis], resize, color)
+            point = self._clear_of_opposite(middle, outwards, size[axis] / 2)
+            self.slider(name, point, outwards, size[axis], resize, color, _least(size[axis], outwards))

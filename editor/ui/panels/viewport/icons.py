@@ -51,9 +51,9 @@ class Icons(StagePart):
         if self._laid_out_for != (state := stage.state):
             self._laid_out_for, self._icons = state, self._lay_out()
         for icon in self._icons:
-            stage.debug_draw.is_2d.add_circle_filled(icon.place, radius, packed(SHADE))
+            stage.debug_draw.screen.add_circle_filled(icon.place, radius, packed(SHADE))
             if row_flags.selected[row_of(icon.object)]:
-                stage.debug_draw.is_2d.add_circle(icon.place, radius, packed(OUTLINE), 0, em(0.12))
+                stage.debug_draw.screen.add_circle(icon.place, radius, packed(OUTLINE), 0, em(0.12))
             stage.debug_draw.text(icon.place, icon.glyph, icon.color)
 
     def _lay_out(self) -> list[_Icon]:

@@ -61,7 +61,7 @@ class Navigation(StagePart):
         )
         yield view(
             "2D mode",
-            lambda: stage.camera.set_flat(not stage.camera.goal.is_2d),
+            lambda: stage.camera.set_2d(not stage.camera.goal.is_2d),
             _both_rows("2"),
             checked=lambda: stage.camera.goal.is_2d,
         )
@@ -85,7 +85,7 @@ class Navigation(StagePart):
             pose = msgspec.convert(remembered, Pose)
             stage.camera.jump(pose.aimed(np.array(pose.target), pose.distance or NEAREST))
         except msgspec.ValidationError:
-            stage.camera.set_flat(self._is_2d())
+            stage.camera.set_2d(self._is_2d())
             if len(stage.shapes.pieces().rows):
                 self._frame_all()
                 stage.camera.jump(self._from_within() or stage.camera.goal)

@@ -122,7 +122,7 @@ class Viewport(Panel):
     def _draw_notes(self) -> None:
         stage, debug_draw, lens = self._stage, self._stage.debug_draw, self._stage.lens
         if stage.mark is not None and np.isfinite(pixel := lens.project(stage.mark)).all():
-            debug_draw.is_2d.add_circle(pixel.tolist(), em(0.55), packed(HOT), 0, em(0.12))
+            debug_draw.screen.add_circle(pixel.tolist(), em(0.55), packed(HOT), 0, em(0.12))
             debug_draw.dot(pixel, HOT, em(0.16))
         debug_draw.label((lens.corner[0] + em(0.5), lens.corner[1] + lens.size[1] - em(2)), "  ·  ".join(self._facts()))
         if stage.readout:

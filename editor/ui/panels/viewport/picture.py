@@ -86,7 +86,7 @@ class Picture(StagePart):
                 fill()
 
         reference = self.editor.painter.ref(texture, guarded)
-        self.stage.debug_draw.is_2d.add_image(reference, corner.tolist(), (corner + size).tolist(), (0, 1), (1, 0))
+        self.stage.debug_draw.screen.add_image(reference, corner.tolist(), (corner + size).tolist(), (0, 1), (1, 0))
 
     def show_scene(self, outlined: bool) -> None:
         """Show the scene, with all the debug lines drawn until the end of this frame."""

@@ -41,8 +41,8 @@ class Selecting(StagePart):
     def draw_box(self) -> None:
         if self._box is not None and self.stage.drag:
             low, high = self._box.tolist()
-            self.stage.debug_draw.is_2d.add_rect_filled(low, high, packed(theme.ACCENT, 0.14))
-            self.stage.debug_draw.is_2d.add_rect(low, high, packed(theme.ACCENT))
+            self.stage.debug_draw.screen.add_rect_filled(low, high, packed(theme.ACCENT, 0.14))
+            self.stage.debug_draw.screen.add_rect(low, high, packed(theme.ACCENT))
         else:
             self._box = None
 

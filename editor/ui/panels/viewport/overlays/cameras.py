@@ -41,9 +41,9 @@ class Cameras(Overlay[Camera]):
         lens, debug_draw = self.stage.lens, self.stage.debug_draw
         size = (np.array(_ASPECT) * min(em(1.2), *(lens.size * 0.4 / _ASPECT))).round()
         corner, title = (lens.corner + lens.size - size - em(0.6)).round(), em(1.5)
-        debug_draw.is_2d.add_rect_filled(
+        debug_draw.screen.add_rect_filled(
             (corner - (2, title)).tolist(), (corner + size + 2).tolist(), packed(SHADE, 1.3), em(0.3)
         )
         name = elided(camera.object.name, size[0] - em(0.6))
-        debug_draw.is_2d.add_text((corner[0] + em(0.3), corner[1] - em(1.25)), packed(theme.TEXT), name)
+        debug_draw.screen.add_text((corner[0] + em(0.3), corner[1] - em(1.25)), packed(theme.TEXT), name)
         self.editor.service(Picture).show_camera(camera.object, corner, size)

@@ -47,7 +47,7 @@ class Move(Gizmo):
             debug_draw.stroke(head, SHADE, 2, alpha * 0.4)
             debug_draw.fill(head[:3], color, alpha)
         pixel, color, alpha = self.hub(at, lambda: self._in_plane(at, stage.lens.axes[2], AXES))
-        debug_draw.is_2d.add_circle(pixel.tolist(), em(0.45), packed(color, alpha), 0, em(0.12))
+        debug_draw.screen.add_circle(pixel.tolist(), em(0.45), packed(color, alpha), 0, em(0.12))
 
     def _along(self, at: Placement, axis: int) -> Drag:
         direction = at.axes[axis]

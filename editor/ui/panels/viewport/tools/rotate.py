@@ -55,8 +55,8 @@ class Rotate(Gizmo):
 
     def _turning(self, at: Placement, axis: Floats, share: float) -> Drag:
         stage, radius = self.stage, at.length * share
-        is_2d = abs(axis @ at.view) < _EDGE_ON
-        grip = None if is_2d else stage.ray.on_plane(at.pivot, axis)
+        edge_on = abs(axis @ at.view) < _EDGE_ON
+        grip = None if edge_on else stage.ray.on_plane(at.pivot, axis)
         first = unit(at.view - axis * (axis @ at.view) if grip is None else grip - at.pivot)
         second, turned = cross(axis, first), [0.0]
         start = self.handles.along(at.pivot, second * radius) or 0.0

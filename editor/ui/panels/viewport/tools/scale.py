@@ -32,7 +32,7 @@ class Scale(Gizmo):
 
     def _block(self, pixel: Floats, color: Color, alpha: float) -> None:
         low, high = (pixel - em(0.4)).tolist(), (pixel + em(0.4)).tolist()
-        self.stage.debug_draw.is_2d.add_rect_filled(low, high, packed(color, alpha), em(0.12))
+        self.stage.debug_draw.screen.add_rect_filled(low, high, packed(color, alpha), em(0.12))
 
     def _outwards(self, at: Placement, axes: list[int]) -> Drag:
         """Begin a drag that scales with the mouse's distance from the pivot, along the line through the press."""
