@@ -82,6 +82,40 @@ def test_hebrew_reads_leftwards_with_its_numbers_rightwards_and_arabic_joins():
     assert len({*glyphs("ببب"), *glyphs("ب")}) == 4
 
 
+@pytest.mark.parametrize(
+    ("typed", "drawn"),
+    [
+        # Worked out from the rules of UAX #9. `drawn` lists the glyphs from left to right, with brackets mirrored.
+        # A, B and C stand for Hebrew letters, and D for an Arabic one.
+        pytest.param("A 10-20 B", "B 10-20 A", id="W4: a hyphen between digits joins them"),
+        pytest.param("D 10-20", "20-10 D", id="W2: but not after an Arabic letter"),
+        pytest.param("A 50% B", "B 50% A", id="W5: a percent sign belongs to its number"),
+        pytest.param("D 50%", "%50 D", id="W2: but not after an Arabic letter either"),
+        pytest.param("A (12) B", "B (12) A", id="N0: brackets around a number"),
+        pytest.param("A x(y)", "x(y) A", id="N0: brackets stay with the Latin word before them"),
+        pytest.param("x A(B) y", "x (B)A y", id="N0: and with the Hebrew word before them"),
+        pytest.param("AB(C[&ef]!)gh", "gh(![ef&]C)BA", id="N0: nested brackets"),
+        pytest.param("x \u2067A y\u2069 z", "x y A z", id="X5a: an isolate"),
+        pytest.param("\u202exyz\u202c 12", "12 zyx", id="X4: an override"),
+        pytest.param("A levels: [7] B", "B levels: [7] A", id="W7, in text that looks like the library's report"),
+    ],
+)
+def test_numbers_and_brackets_follow_the_bidirectional_algorithm(typed, drawn):
+    needs_font_for("א")
+    needs_font_for("ب")
+    letters = str.maketrans("ABCD", "אבגب")
+    blank = {glyphs(each + " " + each)[1] for each in "xאب"}
+    shown = [number for number in glyphs(typed.translate(letters)) if number not in blank]
+    assert shown == [glyphs(each)[0] for each in drawn.translate(letters).replace(" ", "")]
+
+
+def test_brackets_pair_up_across_a_line_break():
+    needs_font_for("א")
+    layout = lay_out("א x(yyyyyyyy z)", wrap=5)
+    lowest = min(glyph.y for glyph in layout.glyphs)
+    assert [glyph.number for glyph in layout.glyphs if glyph.y == lowest] == glyphs("z)")
+
+
 def test_lines_break_at_the_width_and_at_line_ends():
     assert lay_out("aaa bbb ccc\r\nd", wrap=4).height == lay_out("aaa bbb\nccc\nd").height == 3.75
     assert lay_out("aaa bbb ccc", wrap=4).width == lay_out("aaa bbb").width
@@ -179,5 +213,5 @@ def test_a_projects_font_is_used_and_a_broken_one_is_a_problem_not_a_failure(sce
 
 def test_enormous_and_odd_text_is_drawn_within_bounds(scene, renderer):
     scene.create("Long", gr.Text(text="W" * 1_000_000, size=1000, reference_height=0.001, offset=(1e300, 0)))
-    scene.create("Odd", gr.Text(text="\0\u200d\u0301\t\U0010ffff\n\n", space="world"))
+    scene.create("Odd", gr.Text(text="\0\u200d\u0301\t\U0010ffff\n\n\u2069\u202cא\u2067", space="world"))
     assert renderer.render(scene, SIZE).color[..., :3].any()

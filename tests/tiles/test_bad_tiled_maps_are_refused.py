@@ -30,8 +30,11 @@ BOMB = base64.b64encode(zlib.compress(bytes(16 << 20), 1)).decode()
         (layer("AAAA", form='encoding="base64" compression="zstd"'), "set Tile Layer Format to"),
         ("<group>" * 2000 + "</group>" * 2000, "cannot be read"),
         ("<layer>", "line 1"),
+        ('<group name="Sky" opacity="0,5"/>', "layer 'Sky', cannot be read: its opacity is '0,5', which is not a num"),
+        ('<group tintcolor="red"/>', "its tintcolor is 'red', which is not a colour like #RRGGBB"),
+        ('<objectgroup><object><polygon points="0,0 4"/></object></objectgroup>', "it lacks 'y'"),
     ],
-    ids=["bomb", "large", "thin", "short", "word", "negative", "zstd", "deep", "unclosed"],
+    ids=["bomb", "large", "thin", "short", "word", "negative", "zstd", "deep", "unclosed", "comma", "colour", "point"],
 )
 def test_it_is_refused_by_cause_before_memory_is_taken(tmp_path, body, cause):
     path = tmx(tmp_path, body)

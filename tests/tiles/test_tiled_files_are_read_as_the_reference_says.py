@@ -109,6 +109,18 @@ def test_staggered_cells_of_an_odd_size_keep_in_step_with_objects(tmp_path, head
     assert tuple(layers(scene)[0].cell_center(9, -10)) == pytest.approx(tuple(scene["Mark"].world_position))
 
 
+@pytest.mark.parametrize(("written", "alpha"), [("#ff3300", 1), ("ff3300", 1), ("#66FF3300", 0.4)])
+def test_a_colour_has_its_alpha_first(tmp_path, written, alpha):
+    xml = f'<group tintcolor="{written}">{layer("1", 1, 1)}</group>'
+    for path in (tmx(tmp_path, xml), tmj(tmp_path, TILES | {"tintcolor": written})):
+        assert tuple(layers(gr.Scene.load(path))[0].tint) == pytest.approx((1, 0.2, 0, alpha))
+
+
+@pytest.mark.parametrize(("written", "active"), [("0", False), ("false", False), ("1", True), ("true", True)])
+def test_a_flag_may_be_a_digit_or_a_word(tmp_path, written, active):
+    assert gr.Scene.load(tmx(tmp_path, f'<group name="Fog" visible="{written}"/>'))["Fog"].active == active
+
+
 def test_a_tileset_may_be_called_xml(tmp_path, renderer, sheet):
     (tmp_path / "set.xml").write_text(TILESET.format(""))
     scene = gr.Scene.load(tmx(tmp_path, layer("2", 1, 1), '<tileset firstgid="1" source="set.xml"/>'))

@@ -1,4 +1,4 @@
-"""Images that are dropped on empty space."""
+"""Creates sprites from images that are dropped on empty space."""
 
 import os
 
@@ -13,7 +13,7 @@ from greenroom.scene.objects import GameObject
 
 
 def make_sprites(document: Document, paths: list[str], point: glm.dvec3) -> None:
-    """In a row from a point, at one size of pixel with the scene's tiles if it has any."""
+    """Create a row of sprites starting at `point`. Their pixel size matches the scene's tiles, if it has any."""
     look = sprite_look(document)
     made: list[GameObject] = []
     with document.history.step(f"Place {os.path.basename(paths[0])}" if len(paths) == 1 else "Place sprites"):

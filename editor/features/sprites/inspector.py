@@ -1,4 +1,4 @@
-"""A Sprite's frame: the choice of one, and a picture of it, which follows its animator."""
+"""Inspector parts for a Sprite: the frame picker, and a preview that follows its animator."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 class SheetTexture(Service):
-    """The one image that the inspector is showing."""
+    """Caches the texture of the image that the inspector is previewing."""
 
     _held: tuple[Image, moderngl.Texture] | None = None
 
@@ -90,7 +90,7 @@ def _draw_faults(editor: Editor, component: Sprite | Animator2D) -> None:
 
 
 def _draw_cell(editor: Editor, sprite: Sprite, sheet: Sheet, cell: Any, caption: str) -> None:
-    """It is placed by its untrimmed box, so that a trimmed clip holds still."""
+    """Draw one frame, centred by its untrimmed box so that a trimmed clip does not jitter."""
     if not sheet.image:
         return
     texture = editor.service(SheetTexture).of(editor.shown.assets.image(sheet.image), sprite.crisp)

@@ -1,4 +1,4 @@
-"""A 2D light's icon, and its range and cone."""
+"""The viewport gizmo of a 2D light: its icon, and handles for its range and cone."""
 
 from functools import partial
 from math import atan2, cos, degrees, radians, sin
@@ -16,11 +16,11 @@ from greenroom.scene.columns import Floats
 from greenroom.spatial.rays import AXES
 
 _INNER_REACH = 0.7
-"""The share of the range at which the inner angle is drawn, so that its handles never lie on the outer ones."""
+"""The fraction of the range at which the inner angle is drawn, so that its handles never overlap the outer ones."""
 
 
 def _placement(light: Light2D) -> tuple[Floats, Floats]:
-    """Where it is, and its axes as rows: it lies in the XY plane however its object is tilted."""
+    """The light's position, and its axes as rows. A 2D light stays in the XY plane even if its object is tilted."""
     matrix = matrix_of(light.object)
     turn = atan2(matrix[1, 0], matrix[0, 0]) if light.kind == "cone" else 0.0
     return matrix[:, 3], np.array([(cos(turn), sin(turn), 0), (-sin(turn), cos(turn), 0), (0, 0, 1)])
@@ -61,7 +61,7 @@ class Lights2D(Overlay[Light2D]):
             self.handles.slider(name, origin + way * reach, way, reach, partial(_set_range, component), WARM)
 
     def _offer_angle(self, light: Light2D, field: str, angle: float, reach: float) -> None:
-        """A dot on each edge, which follows the mouse around the light."""
+        """Add a handle on each edge of the cone. Dragging it around the light sets the angle."""
         stage, (origin, axes), label = self.stage, _placement(light), field.replace("_", " ").capitalize()
 
         def begin() -> Drag:

@@ -1,4 +1,4 @@
-"""A rectangle of pixels, on two lines."""
+"""The inspector widget for a Sprite's region: position on one row, size on the next."""
 
 from imgui_bundle import imgui
 

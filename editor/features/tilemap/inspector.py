@@ -1,4 +1,4 @@
-"""A TileMap's cells, which the inspector only sums up, and the way to the tool that paints them."""
+"""Inspector parts for a TileMap: a summary of its cells, and the button that starts the tile tool."""
 
 from __future__ import annotations
 
@@ -41,5 +41,5 @@ def draw_painting(editor: Editor, components: list[Any]) -> None:
         editor.service(Bar).choose(tool)
         across, up = (layer.object.world_matrix[axis] for axis in (0, 1))
         if across.z == up.z == 0:
-            tool.stage.camera.set_flat(True)
+            tool.stage.camera.set_2d(True)
     imgui.end_disabled()

@@ -1,4 +1,4 @@
-"""A tile map's extent and the outline of what collides, and the way between its cells and the view."""
+"""A tile map's viewport overlay (icon and collision outline), and conversions between cells and the view."""
 
 from math import isfinite
 
@@ -21,14 +21,14 @@ _FURTHEST_FILLED = 1024
 
 
 def in_world(layer: TileMap, points: Floats) -> Floats:
-    """(..., 2) points of its plane."""
+    """Transform (..., 2) points from the layer's plane to world space."""
     matrix = matrix_of(layer.object)
     placed: Floats = points @ matrix[:, :2].T + matrix[:, 3]
     return placed
 
 
 def _points_under(stage: Stage, layer: TileMap, *pixels: Floats) -> list[Floats]:
-    """In its plane, for those pixels whose rays meet it. A layer that is scaled to no depth is still there."""
+    """Where the pixels' rays hit the layer's plane, in local space. Misses are omitted. Works at a Z scale of 0."""
     across, up, _, origin = (glm.dvec3(each) for each in layer.object.world_matrix)
     found = []
     for ray in map(stage.lens.ray, pixels):
@@ -46,7 +46,7 @@ def cell_under(stage: Stage, layer: TileMap) -> tuple[int, int] | None:
 
 
 def cells_in_view(stage: Stage, layer: TileMap) -> Rectangle:
-    """A view that reaches the horizon is cut off around its middle."""
+    """The visible cells, clamped around the view's centre in case the view reaches the horizon."""
     lens, lattice = stage.lens, state_of(layer).lattice
     if not (seen := _points_under(stage, layer, lens.middle, *(lens.corner + SQUARE * lens.size))):
         return 0, 0, 0, 0
@@ -59,7 +59,7 @@ class TileMaps(Overlay[TileMap]):
     family = TileMap
 
     def icon(self, component: TileMap) -> tuple[str, Color] | None:
-        """For one with no tile to click on."""
+        """Only an empty layer gets an icon, because it has no tile to click on."""
         return None if len(component.cells) else (fa.ICON_FA_BORDER_ALL, theme.TEXT)
 
     def draw_selected(self, component: TileMap) -> None:

@@ -1,4 +1,4 @@
-"""The edits behind the tile tool: a stamp of tiles, what is painted with it, and a map's layers."""
+"""The editing operations of the tile tool: painting with a stamp, adding layers, and marking tiles as solid."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from greenroom.scene.own_fields import TRANSFORM_FIELDS
 Cell = tuple[int, int]
 Tiles = NDArray[np.uint32]
 _LONGEST_LINE = 4096
-"""Near the horizon one pixel spans more cells than anyone means to paint."""
+"""The longest stroke segment, in cells. Near the horizon a one-pixel mouse move can span far more."""
 
 
 def _has(tiles: Tiles, flag: int) -> Tiles:
@@ -31,7 +31,7 @@ def _has(tiles: Tiles, flag: int) -> Tiles:
 
 
 def _with_sixths(tiles: Tiles, sixths: NDArray[np.integer]) -> Tiles:
-    """Hexagons turn by 60 and by 120 degrees, and by 180 through both flips."""
+    """Set hexagonal tiles' rotation in 60° steps: one flag adds 60°, another 120°, and both flips together 180°."""
     turns = np.array([0, FLIP_DIAGONAL, TURN_120], np.uint32)
     half = np.where(sixths % 6 >= 3, np.uint32(FLIP_X | FLIP_Y), np.uint32(0))
     return np.asarray((tiles & (NUMBER | FLIP_X | FLIP_Y) ^ half) | turns[sixths % 3], np.uint32)
@@ -43,7 +43,7 @@ def sixths_of(tiles: Tiles) -> NDArray[np.int64]:
 
 @dataclass(frozen=True, eq=False)
 class Stamp:
-    """What the brush holds, indexed [y, x]. Its empty cells paint nothing, unless all are empty: then it erases."""
+    """The brush's tiles, indexed [y, x]. Empty cells are skipped, except that a wholly empty stamp erases."""
 
     tiles: Tiles
 
@@ -61,7 +61,7 @@ class Stamp:
         return Stamp.of(_with_sixths(tiles, -sixths_of(tiles)) if hexagons else tiles)
 
     def turned(self, hexagons: bool) -> "Stamp":
-        """Clockwise, by a quarter. Hexagons turn by a sixth, each in its place."""
+        """Rotate the stamp 90° clockwise. With hexagons, each tile rotates 60° in place instead."""
         if hexagons:
             return Stamp.of(_with_sixths(self.tiles, sixths_of(self.tiles) + 1))
         tiles = self.tiles.T[::-1]
@@ -69,12 +69,12 @@ class Stamp:
         return Stamp.of((tiles & (NUMBER | FLIP_DIAGONAL) ^ FLIP_DIAGONAL) | flips)
 
     def area_at(self, cell: Cell) -> Rectangle:
-        """What it covers when it is held by its middle."""
+        """The cells that the stamp covers when it is centred on `cell`."""
         height, width = self.tiles.shape
         return cell[0] - (width - 1) // 2, cell[1] - (height - 1) // 2, width, height
 
     def over(self, grid: Grid, area: Rectangle, anchor: Cell, where: NDArray[np.bool_] | None = None) -> Grid:
-        """Repeated over an area, as a pattern of which one copy has its bottom left at `anchor`."""
+        """Fill an area with the stamp as a repeating pattern, aligned so that one copy starts at `anchor`."""
         x, y, width, height = area
         TILES.hold(width * height // CHUNK**2)
         rows = self.tiles.take(np.arange(height) + y - anchor[1], axis=0, mode="wrap")
@@ -84,7 +84,7 @@ class Stamp:
         return grid.written(x, y, tiles, where)
 
     def along(self, grid: Grid, start: Cell, end: Cell, anchor: Cell) -> Grid:
-        """A stroke with no gaps. It is laid in short stretches, so that a slanted one does not cost its whole box."""
+        """Paint a line without gaps, in short segments so that a diagonal does not process its whole bounding box."""
         steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
         line = np.floor(np.linspace(start, end, steps + 1) + 0.5) if steps <= _LONGEST_LINE else np.array([end])
         *offset, width, height = self.area_at((0, 0))
@@ -98,7 +98,7 @@ class Stamp:
         return grid
 
     def poured(self, layer: TileMap, cell: Cell, in_view: Rectangle) -> Grid:
-        """Into the patch that a cell is in. That ends at the layer's bounds or, from outside those, at the view's."""
+        """Flood fill from `cell`, up to the layer's bounds or, if the cell is outside them, the view's."""
         within = next((each for each in (layer.bounds, in_view) if holds(each, cell)), (*cell, 1, 1))
         area, where = regions.flooded(layer.cells, cell, within, state_of(layer).lattice)
         return self.over(layer.cells, area, self.area_at(cell)[:2], where)
@@ -115,7 +115,7 @@ def layers_with(layer: TileMap) -> list[TileMap]:
 
 
 def add_layer(document: Document, layer: TileMap) -> None:
-    """An empty one in front of the others, with this one's place and fields."""
+    """Add an empty layer in front of the others, with the transform and fields of `layer`."""
     obj, values = layer.object, {name: value for name, value in state_of(layer).values.items() if name != "cells"}
     order = min(layers_with(layer)[0].order + 1, 1_000_000)
     with document.history.step("Add a layer"):
@@ -126,7 +126,7 @@ def add_layer(document: Document, layer: TileMap) -> None:
 
 
 def sprite_look(document: Document) -> dict[str, Any]:
-    """The fields with which a new Sprite matches the scene's tiles, if it has any."""
+    """Field values that make a new Sprite match the scene's tiles. Empty if the scene has none."""
     for layer in document.graph.tables.of(TileMap):
         with suppress(GreenroomError):
             if layer.tileset:
@@ -142,7 +142,7 @@ def solid_numbers(layer: TileMap, assets: Assets) -> set[int]:
 
 
 def set_solid(layer: TileMap, assets: Assets, numbers: set[int], solid: bool) -> None:
-    """The other tiles go on colliding, or not, as they did."""
+    """Set whether some tile numbers collide, without changing that for the others."""
     now = solid_numbers(layer, assets)
     layer.solid_tiles = sorted(now | numbers if solid else now - numbers)
     layer.collision = "listed"

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _SIDES = (0.9, 1.5, 2.2, 3.2, 4.6)
-"""Of a tile, in font heights."""
+"""The size of a tile at each zoom level, in font heights."""
 
 
 class TilePalette(StagePart):
@@ -41,7 +41,7 @@ class TilePalette(StagePart):
         self._pressed: Cell = (0, 0)
 
     def draw(self, layer: TileMap) -> bool:
-        """Gives whether a stamp was chosen."""
+        """Returns whether a stamp was chosen."""
         self._draw_layers(layer)
         try:
             tileset = state_of(layer).tileset(self.stage.document.assets)

@@ -25,13 +25,13 @@ _SAMPLING = Sampling(srgb=False, repeat_u=False, repeat_v=False, smooth_magnify=
 _MOST_SHOWN = 256
 _KEPT_FRAMES = 600
 _INSET = 0.05
-"""Of a texel, so that no edge shows the next tile's."""
+"""The inset of texture coordinates, in texels, so that a neighbouring tile does not bleed in."""
 
 
 class TilePictures(Service):
     @cached_property
     def _textures(self) -> dict[Image, tuple[moderngl.Texture, int]]:
-        """With the frame in which each was last shown."""
+        """Each image's texture and the frame it was last drawn in, so that unused ones can be released."""
         return {}
 
     def _ref(self, image: Image) -> imgui.ImTextureRef:
@@ -41,7 +41,7 @@ class TilePictures(Service):
         return self.editor.painter.ref(texture)
 
     def draw(self, picture: Picture, left: float, top: float, side: float, fitted: bool) -> None:
-        """As large as fits a square of the window."""
+        """Draw a tile scaled to fit a square on screen."""
         image, x, y, width, height = picture
         rows, columns = image.pixels.shape[:2]
         across, down = (
@@ -55,7 +55,7 @@ class TilePictures(Service):
         imgui.get_window_draw_list().add_image(self._ref(image), (left, top), (left + across, top + down), low, high)
 
     def draw_stamp(self, layer: TileMap, tileset: Tileset, stamp: Stamp, corner: tuple[int, int]) -> None:
-        """Faintly, in the viewport, as the tiles would lie."""
+        """Draw a translucent preview of the stamp in the viewport."""
         lens, lattice = self.editor.service(Stage).lens, state_of(layer).lattice
         pixels, color = state_of(layer).cell_pixels(tileset.tile_size), imgui.get_color_u32([*layer.tint[:3], 0.7])
         for y, x in np.argwhere(stamp.tiles)[::-1].tolist() if stamp.tiles.size <= _MOST_SHOWN else ():
@@ -83,7 +83,7 @@ class TilePictures(Service):
 
 
 def _quad(tile: int, size: tuple[int, int], hexagons: bool) -> tuple[Floats, Floats]:
-    """A picture's corners in pixels from its cell's bottom left, and where each is in it, from 0 to 1 with y down."""
+    """A tile's corners in pixels from its cell's bottom left, and their UVs (0 to 1, y down), with flips applied."""
     texels = np.where((bool(tile & FLIP_X), not tile & FLIP_Y), 1 - SQUARE, SQUARE)
     if not hexagons:
         return (SQUARE * size[::-1], texels[:, ::-1]) if tile & FLIP_DIAGONAL else (SQUARE * size, texels)

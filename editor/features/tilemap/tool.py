@@ -1,4 +1,4 @@
-"""The tile tool: what each of its modes does with a press, and what it shows under the mouse."""
+"""The tile tool: mouse handling for each of its modes, and the preview under the cursor."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ _MODES = {
 _PAINTING = ("Brush", "Rectangle", "Fill")
 _LARGEST_STAMP = 256
 _AROUND = np.array([(x, y) for x in range(-5, 6) for y in range(-5, 6) if x * x + y * y <= 26])
-"""The cells around the mouse whose outlines show."""
+"""Offsets of the cells around the cursor that get grid lines."""
 
 
 class PaintTiles(Tool):
@@ -57,7 +57,7 @@ class PaintTiles(Tool):
         self.mode = "Brush"
         self._palette = editor.service(TilePalette)
         self._marked: Rectangle | None = None
-        """The rectangle that is being dragged out, or the tiles that Move holds."""
+        """The rectangle that is being dragged out, or the selection in Move mode."""
         self._marked_in: tuple[TileMap, Grid] | None = None
         self._copied: Stamp | None = None
 
@@ -143,7 +143,7 @@ class PaintTiles(Tool):
 
     @property
     def _intent(self) -> tuple[str, Stamp]:
-        """The mode and the stamp, with the keys that are held."""
+        """The effective mode and stamp, after applying the modifier keys."""
         io = imgui.get_io()
         if io.key_ctrl and self.mode != "Move tiles":
             return "Pick", ERASER
@@ -187,7 +187,7 @@ class PaintTiles(Tool):
         reach: Callable[[Cell], object],
         cancel: Callable[[], None] = lambda: None,
     ) -> Drag:
-        """`reach` is called for each cell that the mouse comes to."""
+        """Start a drag that calls `reach` whenever the mouse enters another cell."""
         last: Cell | None = None
 
         def update() -> None:

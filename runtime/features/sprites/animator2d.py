@@ -16,7 +16,7 @@ from .sprite_frames import MAX_FPS, MIN_FPS, SpriteFrames, read_clip
 
 
 class FramePlayer(Protocol):
-    """What an Animator2D needs of its system, besides what any animator does."""
+    """The methods that an Animator2D needs from its system, beyond those common to all animators."""
 
     def sprite_frames(self, animator: "Animator2D") -> SpriteFrames: ...
     def frame(self, animator: "Animator2D") -> int: ...
@@ -95,7 +95,7 @@ class Animator2D(Playback, Component):
         state_of(self).assign(class_info(self).fields["custom_clips"], [*others, line])
 
     def on_frame(self, clip: str | int, frame: int, callback: Callable[[], Any]) -> Callable[[], None]:
-        """Call `callback()` whenever a clip enters a frame, counted from 0. Gives a function that cancels this."""
+        """Call `callback()` whenever a clip enters a frame, counted from 0. Returns a function that cancels it."""
         name = state_of(self).clip_name(clip)
         count = len(state_of(self).frame_player.sprite_frames(self).clips[name].frames)
         if not hasattr(frame, "__index__") or not 0 <= frame < count:

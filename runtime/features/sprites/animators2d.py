@@ -1,4 +1,4 @@
-"""The system behind Animator2D. The frame that it shows is held here, never in the Sprite's fields."""
+"""The Animator2D system. The current frame is stored here and never in the Sprite's fields, so it is not saved."""
 
 from __future__ import annotations
 
@@ -33,11 +33,11 @@ class Animators2D(Player[Animator2D]):
         self._shared_frame_sets: WeakValueDictionary[Any, SpriteFrames] = WeakValueDictionary()
         self._last_frame_set: SpriteFrames | None = None
         self._frame_sets: dict[int, SpriteFrames] = {}
-        """By slot, for the animators that have a sheet."""
+        """Keyed by animator slot. Animators without a sheet are absent."""
         self._frame_set_ids = np.zeros(0, np.intp)
         self._sprite_slots = np.zeros(0, np.intp)
         self._animator_of: dict[int, int] = {}
-        """The animator's slot by its Sprite's."""
+        """Maps a Sprite's slot to its animator's slot."""
         self._frames = np.zeros(0, np.intp)
         self._cells: Floats = np.zeros((0, len(Cell._fields)))
         self._version = 0
@@ -55,7 +55,7 @@ class Animators2D(Player[Animator2D]):
         )
         lines = state_of(animator).stored("custom_clips")
         if (sprite_frames := self._shared_frame_sets.get((key, lines))) is None:
-            # Held, or a run of questions about animators that have no seat yet would cut it again each time.
+            # The cache is weak. Keep the latest alive, or each query on an animator not yet synced would rebuild it.
             sprite_frames = self._last_frame_set = self._shared_frame_sets[key, lines] = state_of(
                 animator
             ).sprite_frames(assets)
@@ -70,13 +70,13 @@ class Animators2D(Player[Animator2D]):
         return int(self._frames[slot])
 
     def cell(self, animator: Animator2D) -> Floats | None:
-        """The Cell that an animator shows, unless it has no sheet."""
+        """The Cell that an animator shows, or None if it has no sheet."""
         self._catch_up()
         slot = self._slot_of(animator)
         return self._cells[slot] if slot in self._frame_sets else None
 
     def version(self) -> int:
-        """Changes whenever `shown` may have."""
+        """A counter that increases whenever the result of `shown` may have changed."""
         self._catch_up()
         return self._version
 
@@ -145,7 +145,7 @@ class Animators2D(Player[Animator2D]):
         self._version += 1
 
     def _show_rest(self, slot: int) -> None:
-        """The first frame of `autoplay`, or else the Sprite's own frame, or else the first of the first clip."""
+        """Show the rest frame: the start of `autoplay`, else the Sprite's own frame, else the first clip's start."""
         animator, sprite_frames = self._animator_states[slot].animator, self._frame_sets.get(slot)
         if sprite_frames is None or (sprite := state_of(animator).sprite) is None:
             return

@@ -1,4 +1,4 @@
-"""Atlas files, which say where the frames of a sheet are: XML in two styles, and the JSON of Aseprite."""
+"""Readers for texture atlas files: Starling and TexturePacker XML, and Aseprite JSON."""
 
 import os
 import re
@@ -46,7 +46,7 @@ def read_atlas(path: str) -> Sheet:
 
 
 def _image_of(path: str, named: str) -> str:
-    """Exporters may name a place on the artist's machine, or a file since renamed, so look beside the atlas too."""
+    """Find the atlas's image. Exporters may write an absolute or outdated path, so look beside the atlas too."""
     folder, written = os.path.dirname(path), PureWindowsPath(named.replace("\0", ""))
     names = [written.name] if written.anchor else [written.as_posix(), written.name]
     places = [joined_path(folder, name) for name in names if written.name] + [os.path.splitext(path)[0] + ".png"]
@@ -61,7 +61,7 @@ _STYLES = {
     "SubTexture": ("name", "width", "height", "frameX", "frameY", "frameWidth", "frameHeight", "rotated", -1),
     "sprite": ("n", "w", "h", "oX", "oY", "oW", "oH", "r", 1),
 }
-"""The attributes of Kenney's (Starling's) style and of TexturePacker's own, and the sign of their trim."""
+"""Attribute names in the Starling (Kenney) and TexturePacker formats, then the sign of their trim offsets."""
 
 
 class _XmlReader:
@@ -146,9 +146,9 @@ class _Frame(msgspec.Struct, rename="camel"):
     def cell(self) -> Cell:
         box, trim, full = self.frame, self.sprite_source_size or _Box(0, 0), self.source_size or self.frame
         if trim.w and (padding := (box.w - trim.w) / 2) > 0 and box.h - trim.h == 2 * padding:
-            # Aseprite's inner padding grows the frame alone.
+            # Aseprite's inner padding enlarges `frame` but not `spriteSourceSize`, so remove it.
             box = _Box(trim.w, trim.h, box.x + padding, box.y + padding)
-        # Unlike the XML styles, JSON gives the size before the frame was turned.
+        # Unlike the XML formats, JSON gives the size before rotation.
         size = (box.h, box.w) if self.rotated else (box.w, box.h)
         return Cell(box.x, box.y, *size, trim.x, trim.y, full.w, full.h, self.rotated)
 
@@ -161,7 +161,7 @@ class _Tag(msgspec.Struct):
     repeat: _Count = 0
 
     def frames(self) -> list[int]:
-        """Each way of a ping-pong counts as one repeat, and shares its turning frame with the next."""
+        """The frames in play order. Each pass of a ping-pong counts as one repeat, and end frames are not doubled."""
         run = list(range(self.first, self.last + 1))[:: -1 if self.direction.endswith("reverse") else 1]
         if not self.direction.startswith("pingpong"):
             return run * max(self.repeat, 1)
@@ -206,9 +206,9 @@ def _read_json(path: str, data: bytes) -> Sheet:
 
 
 def _timeline(tags: list[_Tag], names: tuple[str, ...]) -> dict[int, int]:
-    """The place in the sheet of each frame of the timeline.
+    """Map Aseprite's timeline frame numbers to indices in the sheet.
 
-    Aseprite lists every tag even when it exports only some frames. Their names then end in their true numbers.
+    Aseprite lists every tag even when it exports only some frames. Frame names then end in the timeline number.
     """
     found = [re.search(r"(\d{1,9})\D*$", name) for name in names]
     numbers = {int(each[1]): place for place, each in enumerate(found) if each}
@@ -224,7 +224,7 @@ def _tagged_clips(path: str, tags: list[_Tag], names: tuple[str, ...]) -> tuple[
             raise _too_many(path)
         wanted = tag.frames()
         frames = tuple(places[each] for each in wanted if each in places)
-        # A tag wholly outside a sheet that starts later in the timeline was left out on purpose.
+        # Warn of missing frames, unless the whole tag lies outside a partial export that skips frame 0.
         if not wanted or (len(frames) < len(wanted) and (frames or 0 in places)):
             notes.append(
                 f"{path}: the tag {tag.name!r} runs from frame {tag.first} to {tag.last}, and the sheet lacks some of "

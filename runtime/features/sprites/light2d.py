@@ -8,7 +8,7 @@ _LOCAL, _CONE = {"kind": ("point", "cone")}, {"kind": ("cone",)}
 
 
 class Light2D(Component):
-    """Lights sprites and tiles, whatever their Z. Once a scene has one, what no Light2D reaches is black."""
+    """Lights sprites and tiles, whatever their Z. Once a scene has one, unlit areas are black."""
 
     __slots__ = ()
 

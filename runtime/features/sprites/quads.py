@@ -1,4 +1,4 @@
-"""Every Sprite of a scene as a quad, in packed arrays: all that drawing them needs, with no GL."""
+"""The quads of a scene's Sprites, in packed arrays. This is the CPU side of drawing, and uses no GL."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _RIGHT, _DOWN = np.array([0, 1, 1, 0]), np.array([1, 1, 0, 0])
 
 
 def corners(cells: Floats, pivots: Floats, scales: Floats) -> Floats:
-    """(N, 4, 2) in the objects' own metres. `scales` is metres a pixel along x and y, negative for a flip."""
+    """(N, 4, 2) quad corners in local space. `scales` is metres per pixel along x and y, negative for a flip."""
     _, _, width, height, left, top, full_width, full_height, turned = cells.T[:, :, None]
     across = left + _RIGHT * np.where(turned, height, width) - pivots[:, :1] * full_width
     up = (1 - pivots[:, 1:]) * full_height - top - _DOWN * np.where(turned, width, height)
@@ -33,7 +33,7 @@ def corners(cells: Floats, pivots: Floats, scales: Floats) -> Floats:
 
 
 def texels(cells: Floats) -> Floats:
-    """(N, 4, 2): where each of those corners is in the image, in pixels from its top left."""
+    """(N, 4, 2) texture coordinates of the quad corners, in pixels from the image's top left."""
     x, y, width, height, *_, turned = cells.T[:, :, None]
     return np.stack([x + width * np.where(turned, 1 - _DOWN, _RIGHT), y + height * np.where(turned, _RIGHT, _DOWN)], 2)
 
@@ -43,7 +43,7 @@ def scale_of(sprite: Sprite) -> tuple[float, float]:
 
 
 class SpriteQuads:
-    """The arrays are by slot of `table`, may be longer than it, and are replaced as they grow."""
+    """Per-sprite arrays, indexed by slot in `table`. They may be longer than it, and are reallocated to grow."""
 
     def __init__(self, simulation: Simulation) -> None:
         self._assets = simulation.assets
@@ -55,11 +55,11 @@ class SpriteQuads:
         self.images: list[str] = []
         """Paths for `Assets.image`, where "" stands for plain white."""
         self.image = np.zeros(0, np.int32)
-        """The place in `images`."""
+        """An index into `images`."""
         self.visible = np.zeros(0, np.bool_)
         """Whether the slot holds a Sprite that is enabled. Its object may still be inactive."""
         self.broken = np.zeros(0, np.bool_)
-        """Whether its picture cannot be had, so that it is a square of one metre."""
+        """Whether the sprite's image failed to load. It is then a one-metre placeholder square."""
         self.corners: Floats = np.zeros((0, 4, 2))
         self.texels: Floats = np.zeros((0, 4, 2))
         self.tint: Floats = np.zeros((0, 4))
@@ -73,7 +73,7 @@ class SpriteQuads:
         self._animated: Slots = np.zeros(0, np.intp)
 
     def sync(self) -> Slots:
-        """Bring the arrays up to date, and give the slots that changed."""
+        """Bring the arrays up to date, and return the slots that changed."""
         edited = self._watcher.changed()
         version = self._animators.version()
         if not edited and version == self._animators_version:
@@ -122,7 +122,7 @@ class SpriteQuads:
 
 
 class SpriteShapes(System):
-    """The quads as the spatial index sees them. It takes no part in a step."""
+    """Supplies sprite quads to spatial queries. It does nothing during a step."""
 
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)

@@ -9,28 +9,28 @@ from unicodedata import normalize
 from greenroom.core.errors import InvalidValueError, NotFoundError, did_you_mean
 
 MAX_FRAMES = 65_536
-"""In a sheet, and in all of its clips together."""
+"""The limit on frames in a sheet, and on the total length of its clips."""
 MAX_PIXEL = 1_000_000
 WHOLE = "all"
-"""The clip of a sheet that names none."""
+"""The name of the default clip, for a sheet that defines none."""
 _IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|gif|bmp|tga|webp|psd|ase|aseprite)$", re.IGNORECASE)
 
 
 class Cell(NamedTuple):
-    """One frame, in pixels from the top left. A packer may have trimmed its clear edges and turned it."""
+    """One frame, in pixels from the top left. A packer may have trimmed and rotated it."""
 
     x: float
     y: float
     width: float
     height: float
-    """These four are the rectangle that it takes up in the image."""
+    """x, y, width and height are the frame's rectangle in the image."""
     left: float
     top: float
-    """What was trimmed off."""
+    """`left` and `top` are the transparent pixels that were trimmed from those sides."""
     full_width: float
     full_height: float
     turned: bool = False
-    """Whether it lies in the image a quarter turn clockwise."""
+    """Whether the frame is stored rotated 90° clockwise."""
 
     @classmethod
     def plain(cls, x: float, y: float, width: float, height: float) -> "Cell":
@@ -38,7 +38,7 @@ class Cell(NamedTuple):
 
 
 class Flipbook(NamedTuple):
-    """A clip. What it leaves as None is the sheet's or the animator's to say."""
+    """A clip. Where `fps` or `loop` is None, the sheet's timing or the animator's setting applies."""
 
     frames: tuple[int, ...]
     fps: float | None = None
@@ -54,7 +54,7 @@ class Sheet:
     """How long each frame shows. Like `names`, it is empty for a grid."""
     clips: dict[str, Flipbook] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    """What could not be honoured."""
+    """Warnings about parts of the atlas that could not be used."""
 
     @cached_property
     def _by_name(self) -> dict[str, int]:

@@ -39,7 +39,7 @@ class SpriteState(ComponentState["Sprite"]):
 
     @classmethod
     def reshaped(cls, graph: Graph) -> Iterable[int]:
-        """An animator changes the frame with no edit to the Sprite."""
+        """The slots whose quads changed, including by an animator, which does not edit the Sprite's fields."""
         return _shapes(graph).take_changed()
 
     def vertices(self, assets: Assets) -> Floats:

@@ -1,4 +1,4 @@
-"""The clips of a sprite sheet, timed and packed so that many players find their frames at once."""
+"""The clips of a sprite sheet, packed into arrays so that one lookup finds the frames of many animators."""
 
 import re
 from collections.abc import Iterable
@@ -14,13 +14,13 @@ from .sheet import MAX_FRAMES, WHOLE, Flipbook, Sheet
 
 MIN_FPS, MAX_FPS = 0.001, 10_000
 _EDGE = 1e-7
-"""Seconds by which a sum of steps may miss the start of a frame and still show it."""
+"""The tolerance in seconds at a frame boundary, for rounding error in accumulated time."""
 _RANGE = re.compile(r"([0-9]{1,9})(?:\s*-\s*([0-9]{1,9}))?")
 _RATE = re.compile(r"([0-9]*\.?[0-9]+)\s*fps")
 
 
 def read_clip(line: str, sheet: Sheet) -> tuple[str, Flipbook]:
-    """A clip as a designer types it: `attack: 4-7, 9; 12 fps; once`."""
+    """Parse a clip written like `attack: 4-7, 9; 12 fps; once`."""
     name, _, rest = line.partition(":")
     listed, *options = rest.split(";")
     items = [item.strip() for item in listed.split(",") if item.strip()]
@@ -52,18 +52,18 @@ def _frames(item: str, sheet: Sheet) -> Iterable[int]:
 
 
 class SpriteFrames:
-    """Every clip end to end. A place is one frame of one clip."""
+    """The frames of all clips, concatenated. A "place" is an index into that sequence."""
 
     def __init__(self, sheet: Sheet, lines: tuple[str, ...], fps: float) -> None:
         self.sheet = sheet
         self.faults: list[str] = []
-        """What is wrong with each line that was left out."""
+        """An error message for each custom clip that was skipped."""
         self.clips = sheet.clips | self._read(lines) or {WHOLE: Flipbook(tuple(range(len(sheet.cells))))}
         self.edges = {name: self._edges(clip, fps) for name, clip in self.clips.items()}
         """When each frame of a clip starts, and then when the last one ends."""
         self.durations = {name: edges[-1] for name, edges in self.edges.items()}
         self.cells = np.array(sheet.cells, np.float64)[[frame for clip in self.clips.values() for frame in clip.frames]]
-        """By place."""
+        """The Cell at each place."""
         self.first = np.array([0, *accumulate(len(clip.frames) for clip in self.clips.values())])
         """The first place of each clip, and then the count of places."""
         self._starts = np.array([0, *accumulate(self.durations.values())])
@@ -91,6 +91,6 @@ class SpriteFrames:
         return [round(edge, 9) for edge in (0.0, *accumulate(timed[frame] or 1 / fps for frame in clip.frames))]
 
     def places(self, clips: NDArray[Any], times: NDArray[Any], backwards: NDArray[Any]) -> NDArray[Any]:
-        """What shows at each time. On the edge between two frames, that is the one being entered."""
+        """The place shown at each clip time. On a boundary between frames, it is the frame being entered."""
         found = np.searchsorted(self._ends, self._starts[clips] + times + np.where(backwards, -_EDGE, _EDGE))
         return np.minimum(np.maximum(found, self.first[clips]), self.first[clips + 1] - 1)  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""Text as a picture: each character in a font that has it, shaped by HarfBuzz, in reading order."""
+"""Text layout: font fallback, bidirectional ordering, line breaking, and shaping and rasterising with HarfBuzz."""
 
 import re
 import unicodedata
@@ -15,11 +15,11 @@ from greenroom.assets.fonts import default_font, face_with, installed_face
 
 MAX_CHARACTERS = 10_000
 MARGIN = 0.3
-"""Ems of clear border round a picture, for outlines and for marks that reach out of their line."""
+"""The padding around rasterised text, in ems. It leaves room for outlines and for accents that overhang the line."""
 LINE_HEIGHT = 1.25
 _ASCENT = 0.95
 _UNITS = 1024
-"""To the em, in HarfBuzz's whole numbers."""
+"""HarfBuzz's integer units per em."""
 _NO_BREAK = "\u00a0\u2007\u202f"
 _WORDS = re.compile(rf"[\u2e80-\u9fff][\u3001\u3002]?\s*|(?:[^\s\u2e80-\u9fff]|[{_NO_BREAK}])+\s*|\s+")
 """Where a line may break: after spaces that allow it, and between Chinese or Japanese characters."""
@@ -32,6 +32,14 @@ class Glyph(NamedTuple):
     y: float
 
 
+class _Run(NamedTuple):
+    """Consecutive characters with one bidi level and one font, which HarfBuzz shapes together."""
+
+    level: int
+    font: Any
+    text: str
+
+
 @dataclass(frozen=True)
 class TextLayout:
     """Glyphs laid out in ems, from the bottom left corner of their box."""
@@ -41,7 +49,7 @@ class TextLayout:
     height: float
 
     def picture(self, pixels_per_em: float) -> NDArray[np.uint8]:
-        """How much of each pixel is covered, bottom row first, with the margin all round."""
+        """Rasterise to a coverage mask, bottom row first, padded by MARGIN."""
         import uharfbuzz
 
         margin, scale = ceil(MARGIN * pixels_per_em), pixels_per_em / _UNITS
@@ -59,12 +67,12 @@ class TextLayout:
 def lay_out(text: str, face: Any = None, *, bold: bool = False, align: float = 0.0, wrap: float = 0.0) -> TextLayout:
     """`face` is tried before the default font. `align` goes from 0, left, to 1, right. `wrap` is a width in ems."""
     shaper = _Shaper(face, bold)
-    paragraphs = text[:MAX_CHARACTERS].expandtabs(4).splitlines()
-    lines = [
-        shaper.shape(line, _reads_leftwards(paragraph))
-        for paragraph in paragraphs
-        for line in (shaper.wrapped(paragraph, wrap) if wrap else [paragraph])
-    ]
+    lines = []
+    for paragraph in text[:MAX_CHARACTERS].expandtabs(4).splitlines():
+        # Levels are resolved before wrapping, so that a line break does not change how brackets pair up.
+        levels = _bidi_levels(paragraph)
+        spans = shaper.wrap(paragraph, levels, wrap) if wrap else [slice(None)]
+        lines += [shaper.shape(paragraph[span], levels[span]) for span in spans]
     width, height = max((advance for _, advance in lines), default=0.0), len(lines) * LINE_HEIGHT
     glyphs = [
         Glyph(font, index, x + (width - advance) * align, y + height - number * LINE_HEIGHT - _ASCENT)
@@ -74,31 +82,30 @@ def lay_out(text: str, face: Any = None, *, bold: bool = False, align: float = 0
     return TextLayout(glyphs, width, height)
 
 
-def _reads_leftwards(text: str) -> bool:
-    kinds = map(unicodedata.bidirectional, text)
-    return next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") != "L"
+def _bidi_levels(paragraph: str) -> list[int]:
+    """The embedding level of each character under the Unicode Bidirectional Algorithm. Odd is right to left."""
+    if paragraph.isascii():
+        return [0] * len(paragraph)
+    import bidi
+
+    # HarfBuzz needs runs in logical order, so the library's reordered string is of no use. It gives the levels only
+    # in its debug report, one for each UTF-8 byte.
+    data = paragraph.encode(errors="replace")
+    report = bidi.get_display(data.decode(), debug=True)
+    levels = re.findall(r"\d+", report.rpartition("levels: [")[2].partition("]")[0])
+    return [int(level) for level, byte in zip(levels, data, strict=True) if byte & 0xC0 != 0x80]
 
 
-def _levels(line: str, leftwards: bool) -> list[int]:
-    """Unicode's bidirectional levels, without its explicit controls: an odd one reads from right to left."""
-    base = int(leftwards)
-    kinds = "".join(
-        {"L": "L", "R": "R", "AL": "R", "EN": "1", "AN": "1", "CS": ",", "ET": "%", "NSM": "^"}.get(kind, " ")
-        for kind in map(unicodedata.bidirectional, line)
-    )
-    edge = "LR"[base]
-    kinds = re.sub(r"(.)\^+", lambda found: found[1] * len(found[0]), edge + kinds + edge)
-    kinds = re.sub(r"%*1+(,1+)*%*", lambda found: "1" * len(found[0]), kinds)
-    kinds = re.sub(r"L[^R]*1", lambda found: found[0].replace("1", "L"), kinds)
-    kinds = re.sub(r"(?<=[R1])[ ,%]+(?=[R1])", lambda found: "R" * len(found[0]), kinds)
-    kinds = re.sub(r"(?<=L)[ ,%]+(?=L)", lambda found: "L" * len(found[0]), kinds)
-    return [{"L": 2 * base, "R": 1, "1": 2}.get(kind, base) for kind in kinds[1:-1]]
+def _visual_order(runs: list[_Run]) -> list[_Run]:
+    """Rule L2 of that algorithm: from the highest level down to 1, reverse each sequence at that level or above."""
+    for level in range(max((run.level for run in runs), default=0), 0, -1):
+        runs = _reversed_from(level, runs)
+    return runs
 
 
-def _turned(runs: list[tuple[int, Any, str]], level: int) -> list[tuple[int, Any, str]]:
-    """Each stretch of runs of that level or a higher one, in reverse."""
-    stretches = groupby(runs, lambda run: run[0] >= level)
-    return [run for turn, stretch in stretches for run in list(stretch)[:: -1 if turn else 1]]
+def _reversed_from(level: int, runs: list[_Run]) -> list[_Run]:
+    sequences = groupby(runs, lambda run: run.level >= level)
+    return [run for reverse, sequence in sequences for run in list(sequence)[:: -1 if reverse else 1]]
 
 
 class _Shaper:
@@ -121,37 +128,39 @@ class _Shaper:
         font = self._first
         for character in line:
             category, code = unicodedata.category(character), ord(character)
-            # Marks, joiners and spaces stay in the font of what they follow, so that it is shaped as one.
+            # Marks, joiners and spaces keep the previous character's font, so that they are shaped with it.
             if not (category == "Cf" or (category[0] in "MZ" and font.get_nominal_glyph(code))):
                 face = None if self._first.get_nominal_glyph(code) else face_with(character)
                 font = self._font(face, self._bold) if face else self._first
             yield font
 
-    def shape(self, line: str, leftwards: bool) -> tuple[list[Glyph], float]:
+    def shape(self, line: str, levels: list[int]) -> tuple[list[Glyph], float]:
         """The glyphs of one line from left to right, and its width."""
         import uharfbuzz
 
-        marked = zip(_levels(line, leftwards), self._fonts_of(line), line, strict=True)
+        marked = zip(levels, self._fonts_of(line), line, strict=True)
         grouped = groupby(marked, lambda each: each[:2])
-        runs = [(level, font, "".join(each[2] for each in run)) for (level, font), run in grouped]
-        glyphs, debug_draw = [], 0
-        for level, font, characters in _turned(_turned(runs, 2), 1):
+        runs = [_Run(level, font, "".join(each[2] for each in run)) for (level, font), run in grouped]
+        glyphs, x = [], 0
+        for level, font, characters in _visual_order(runs):
             buffer = uharfbuzz.Buffer()
             buffer.add_str(characters)
             buffer.direction = "rtl" if level % 2 else "ltr"
             buffer.guess_segment_properties()
             uharfbuzz.shape(font, buffer)
             for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
-                glyphs.append(
-                    Glyph(font, info.codepoint, (debug_draw + place.x_offset) / _UNITS, place.y_offset / _UNITS)
-                )
-                debug_draw += place.x_advance
-        return glyphs, debug_draw / _UNITS
+                glyphs.append(Glyph(font, info.codepoint, (x + place.x_offset) / _UNITS, place.y_offset / _UNITS))
+                x += place.x_advance
+        return glyphs, x / _UNITS
 
-    def wrapped(self, paragraph: str, width: float) -> list[str]:
-        lines = [""]
-        for word in _WORDS.findall(paragraph):
-            if lines[-1] and self.shape((lines[-1] + word).rstrip(), False)[1] > width:
-                lines.append("")
-            lines[-1] += word
-        return [line.rstrip() for line in lines]
+    def wrap(self, paragraph: str, levels: list[int], width: float) -> list[slice]:
+        """Greedy line breaking. Returns the span of each line, without its trailing spaces."""
+        lines = [slice(0, 0)]
+        for word in _WORDS.finditer(paragraph):
+            start = lines[-1].start
+            longer = slice(start, start + len(paragraph[start : word.end()].rstrip()))
+            if word.start() > start and self.shape(paragraph[longer], levels[longer])[1] > width:
+                lines.append(slice(word.start(), word.start() + len(word[0].rstrip())))
+            else:
+                lines[-1] = longer
+        return lines

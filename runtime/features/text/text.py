@@ -18,7 +18,7 @@ _ON_SCREEN, _IN_WORLD = {"space": ("screen",)}, {"space": ("world",)}
 
 class TextState(ComponentState["Text"]):
     def extent(self, assets: Assets) -> Floats | None:
-        """Wide enough for a billboard, whichever way it is turned."""
+        """World-space bounds that contain the label in any orientation, since a billboard turns to the camera."""
         from greenroom.assets.fonts import read_font
 
         from .layout import MARGIN, lay_out

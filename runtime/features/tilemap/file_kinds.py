@@ -1,4 +1,4 @@
-"""Telling Tiled's files from others, without loading the reader."""
+"""Recognises Tiled files without importing the reader."""
 
 import os
 import re
@@ -14,7 +14,7 @@ TILED_SUFFIXES = (".tsx", ".tsj", *MAP_SUFFIXES)
 
 
 def is_tiled_map(path: str) -> bool:
-    """Tiled also saves maps as plain `.json`, which only their content tells from other files."""
+    """Decide by extension or, for a plain `.json` file, by its keys."""
     name = os.path.basename(path).lower()
     if not name.endswith(".json") or name.endswith((".scene.json", MATERIAL_SUFFIX)):
         return name.endswith((".tmx", ".tmj"))

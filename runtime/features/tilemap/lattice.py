@@ -13,7 +13,7 @@ from greenroom.scene.grid import REACH
 Shape = Literal["rectangle", "isometric", "hexagon"]
 Stagger = Literal["odd rows", "even rows", "odd columns", "even columns"]
 Rectangle = tuple[int, int, int, int]
-"""Of cells: x, y, width and height, from the bottom left."""
+"""A rectangle of cells: x, y, width and height, from the bottom left."""
 
 _AROUND = np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)])
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
@@ -23,10 +23,10 @@ SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 class Lattice:
     shape: Shape = "rectangle"
     size: tuple[float, float] = (1.0, 1.0)
-    """Of the upright box around one cell."""
+    """The size of one cell's axis-aligned bounding box."""
     stagger: Stagger = "odd rows"
     side: float = 0.5
-    """The length of a hexagon's two straight sides, as a share of its box."""
+    """The length of a hexagon's two straight sides, as a fraction of its bounding box."""
 
     @property
     def in_columns(self) -> bool:
@@ -34,7 +34,7 @@ class Lattice:
 
     @property
     def parity(self) -> int:
-        """Of the rows or columns that are shifted."""
+        """1 if the odd rows or columns are staggered, 0 if the even ones are."""
         return int(self.stagger.startswith("odd"))
 
     @property
@@ -43,7 +43,7 @@ class Lattice:
 
     @cached_property
     def basis(self) -> Floats:
-        """Its columns are the steps to the next cell in x and in y."""
+        """A 2 by 2 matrix whose columns are the offsets to the next cell in x and in y."""
         (width, height), step = self.size, (1 + self.side) / 2
         if self.shape == "isometric":
             return np.array([[width / 2, width / 2], [-height / 2, height / 2]])
@@ -57,7 +57,7 @@ class Lattice:
 
     @cached_property
     def shift(self) -> Floats:
-        """Of every other row, to the right, or of every other column, down."""
+        """The stagger offset: half a cell to the right for rows, or half a cell down for columns."""
         width, height = self.size if self.shape == "hexagon" else (0, 0)
         return np.array((0, -height / 2) if self.in_columns else (width / 2, 0))
 
@@ -76,7 +76,7 @@ class Lattice:
         return np.asarray(corners * self.size / 2)
 
     def centres(self, cells: Any) -> Floats:
-        """(..., 2) cells as points."""
+        """The centres of (..., 2) cells, in local space."""
         cells = np.asarray(cells)
         shifted = cells[..., :1] if self.in_columns else cells[..., 1:]
         points: Floats = (cells + 0.5) @ self.basis.T + (shifted % 2 == self.parity) * self.shift
@@ -85,7 +85,7 @@ class Lattice:
     def cell_at(self, point: Floats) -> tuple[int, int]:
         x, y = (floor(min(max(each, -REACH), REACH - 1)) for each in (self.inverse @ point).tolist())
         if self.shape == "hexagon":
-            # By how far each neighbour would have to grow to take the point in.
+            # Of this cell and its neighbours, pick the one whose centre is nearest in the hexagon's own norm.
             near = np.add(_AROUND, (x, y))
             away = np.abs(point - self.centres(near)) * 2 / self.size
             across, along = away.T[::-1] if self.in_columns else away.T
@@ -93,7 +93,7 @@ class Lattice:
         return x, y
 
     def cells_around(self, points: Floats) -> Rectangle:
-        """All the cells that reach the hull of (N, 2) points, and at least one more on each side."""
+        """A rectangle of cells that covers (N, 2) points, with a margin of at least one cell."""
         found, spare = np.clip(points @ self.inverse.T, -REACH, REACH), 2 if self.shape == "hexagon" else 1
         (x, y), (right, top) = found.min(axis=0).tolist(), found.max(axis=0).tolist()
         x, y = floor(x) - spare, floor(y) - spare

@@ -1,4 +1,4 @@
-"""Connected cells, for filling, and runs of cells, for colliding."""
+"""Algorithms on masks of cells: flood fill, merged collision polygons, and outlines."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ def _runs(mask: Mask) -> tuple[Whole, Whole, Whole]:
 
 
 def polygons(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
-    """(N, corners, 2) convex shapes that cover the marked cells. Rectangles are joined, so that few seams are left."""
+    """(N, corners, 2) convex shapes that cover the marked cells. Rectangles are merged to reduce seams."""
     if lattice.shape == "hexagon":
         return lattice.centres(np.argwhere(mask)[:, ::-1] + (x, y))[:, None] + lattice.outline
     rows, starts, stops = _runs(mask)
@@ -38,9 +38,9 @@ def polygons(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
 
 
 def rim(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
-    """(N, 2, 2): the sides between marked cells and others, each with its marked cell on the left.
+    """(N, 2, 2) boundary edges of the marked cells, each with its marked cell on the left.
 
-    The outermost cells only say what lies next door. Sides in one line are joined.
+    The mask's outermost cells serve only as neighbours. Collinear edges are merged.
     """
     inner, found = mask[1:-1, 1:-1], []
     if lattice.shape == "hexagon":
@@ -59,7 +59,7 @@ def rim(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
 
 
 def flooded(grid: Grid, cell: tuple[int, int], within: Rectangle, lattice: Lattice) -> tuple[Rectangle, Mask]:
-    """The cells that hold what `cell` holds and are joined to it by sides. Only their surroundings are looked at."""
+    """Flood fill: the equal cells connected to `cell` by edges. The search window grows until it holds them all."""
     area = common((cell[0] - CHUNK // 2, cell[1] - CHUNK // 2, CHUNK, CHUNK), within)
     while True:
         x, y, width, height = area
@@ -78,7 +78,7 @@ def flooded(grid: Grid, cell: tuple[int, int], within: Rectangle, lattice: Latti
 
 
 def _joined(alike: Mask, column: int, row: int, lattice: Lattice, first_row: int) -> Mask:
-    """`first_row` is the number of the array's, by which to tell those that are shifted forwards."""
+    """The connected component at (column, row), by linking runs. `first_row` tells which rows are staggered."""
     if lattice.shape == "hexagon" and not lattice.side:
         # Diamonds in one row meet at their corners only.
         rows, starts = np.nonzero(alike)
@@ -104,7 +104,7 @@ def _joined(alike: Mask, column: int, row: int, lattice: Lattice, first_row: int
 
 
 def _patches(count: int, ones: Whole, others: Whole) -> Whole:
-    """For each of `count` things, the lowest that a chain of these pairs leads to. It takes a few rounds for any."""
+    """Union-find with pointer jumping: label each of `count` nodes with the lowest node in its component."""
     lowest = np.arange(count)
     while len(ones):
         np.minimum.at(lowest, np.maximum(ones, others), np.minimum(ones, others))

@@ -34,7 +34,7 @@ from .tileset import MAX_NUMBER, MAX_SIZE, NUMBER, TILES, USUAL_SIZE, Tileset
 _HEXAGONS = {"shape": ("hexagon",)}
 _SPAN = 32
 _shared_lattice = lru_cache(maxsize=64)(Lattice)
-"""A lattice keeps its matrices, which each step and each frame ask for."""
+"""Lattices are shared because each caches its matrices, which every step and frame needs."""
 
 
 class TileMapState(SurfaceState["TileMap"]):
@@ -63,7 +63,7 @@ class TileMapState(SurfaceState["TileMap"]):
     def edit(self, name: str, stored: Any) -> None:
         if name == "cells" and self.slot >= 0:
             self.note_sheet_size(engine_of(self.component.scene).assets)
-        # Another picture has numbers of its own. One that has only moved keeps them.
+        # A different image is numbered afresh. The same file name in another folder keeps its numbering.
         is_replaced = (
             name == "tileset" and self.component.tileset and basename(str(stored)) != basename(self.component.tileset)
         )
@@ -73,7 +73,7 @@ class TileMapState(SurfaceState["TileMap"]):
 
     def pin_to_assets(self, assets: Assets) -> None:
         overridden = {name for key, name in overrides_of(self.component.object) if key == self.key}
-        # What an instance only inherits is its prefab's to note.
+        # If an instance inherits both its tileset and its cells, the prefab records the sheet size.
         if len(self.component.cells) and (
             origin_of(self.component.object) is None or overridden & {"tileset", "cells"}
         ):
@@ -89,7 +89,7 @@ class TileMapState(SurfaceState["TileMap"]):
                 self.component.sheet_sizes = [*sizes, glm.dvec2(width, height)]
 
     def cell_pixels(self, otherwise: tuple[int, int]) -> tuple[int, int]:
-        """How many fill a cell."""
+        """The size of a cell in pixels: `tile_size`, or `otherwise` where that is 0."""
         width, height = self.stored("tile_size")
         return round(width) or otherwise[0], round(height) or otherwise[1]
 
@@ -100,7 +100,7 @@ class TileMapState(SurfaceState["TileMap"]):
         return np.asarray((numbers != 0) & (self.component.collision == "all"))
 
     def bounds(self, assets: Assets | None = None) -> Floats | None:
-        """Two corners around the cells that hold tiles."""
+        """The minimum and maximum corners of the cells that hold tiles, in local space."""
         if not len(self.component.cells):
             return None
         hull = self.lattice.hull(self.component.bounds)
@@ -131,7 +131,7 @@ class TileMapState(SurfaceState["TileMap"]):
             return
         unknown = np.ones(max(numbers) + 2, np.bool_)
         unknown[numbers] = False
-        # This runs after every stroke, so a sound map must not cost its cells.
+        # This runs after every stroke, so check each chunk's distinct numbers before scanning any cells.
         held = [chunk.distinct for _, chunk in self.component.cells.chunks()]
         if not held or not unknown.take(np.concatenate(held) & NUMBER, mode="clip").any():
             return
@@ -197,7 +197,7 @@ class TileMap(Surface, Component):
         return self.cells.bounds()
 
     def get_tile(self, x: int, y: int, *, flips: bool = False) -> int:
-        """The number in a cell, or 0. With `flips` it includes those."""
+        """The tile number in a cell, or 0. With `flips=True` it includes the flip bits."""
         tile = int(self.cells.at(*_wholes(x=x, y=y)))
         return tile if flips else tile & NUMBER
 
@@ -224,7 +224,7 @@ class TileMap(Surface, Component):
         self.cells = self.cells.written(x, y, np.broadcast_to(_tiles(tile, 0, "a whole number"), (height, width)))
 
     def flood_fill(self, x: int, y: int, tile: int) -> None:
-        """Replace the patch of equal cells that x, y is in. It stops at `bounds`."""
+        """Replace the connected region of equal cells that contains x, y. It stops at `bounds`."""
         x, y = _wholes(x=x, y=y)
         tiles, within = _tiles(tile, 0, "a whole number"), self.bounds
         area, mask = regions.flooded(
@@ -233,7 +233,7 @@ class TileMap(Surface, Component):
         self.cells = self.cells.written(area[0], area[1], np.broadcast_to(tiles, mask.shape), mask)
 
     def move_tiles(self, x: int, y: int, width: int, height: int, by: tuple[int, int]) -> None:
-        """Lift the tiles of a rectangle and set them down, even on part of it. Its empty cells erase nothing."""
+        """Move a rectangle of tiles. The destination may overlap it, and its empty cells erase nothing."""
         x, y, width, height = _area(x, y, width, height)
         across, up = (_wholes(by=each)[0] for each in values.numbers(by, 2, "by"))
         block = self.cells.read(x, y, width, height)
@@ -280,6 +280,6 @@ def _tiles(given: Any, dimensions: int, wanted: str) -> NDArray[np.uint32]:
         raise InvalidTypeError(f"Tiles are given as {wanted}, not {values.shown(given)}.")
     if tiles.size and not 0 <= int(tiles.min()) <= int(tiles.max()) < 1 << 32:
         raise InvalidValueError(f"A tile is 0 for none or a number from 1, with its flips; not {values.shown(given)}.")
-    # Flips alone are no tile.
+    # Flip bits without a tile number mean an empty cell.
     tiles = tiles.astype(np.uint32)
     return np.where(tiles & NUMBER, tiles, np.uint32(0))

@@ -1,53 +1,51 @@
-"""Tiled's maps and tilesets, read. Tile numbers stay Tiled's global ids, and its row r is y = -1 - r."""
+"""Loads a Tiled map or tileset with the tilesets, templates and images that it names, within the size limits.
+
+Tile numbers stay Tiled's global ids. Tiled's row r becomes y = -1 - r.
+"""
 
 import os
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
-
-import pytiled_parser as tiled
-from pytiled_parser.tiled_object import Tile, TiledObject
+from typing import NamedTuple
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.dependencies import Dependencies
 from greenroom.assets.image import ComputedImage, Image
-from greenroom.assets.limits import hold
+from greenroom.assets.limits import hold, read_asset
 from greenroom.core.errors import FormatError, GreenroomError
+from greenroom.core.files import decode_json
 from greenroom.scene.grid import CHUNK, Grid
 
-from .dialects import MAX_BYTES, Json, Xml, decoded, layer_info, object_info, read_document, with_template
+from . import tiled_format
 from .file_kinds import TILED_SUFFIXES
-from .tileset import MAX_NUMBER, MAX_SIZE, NUMBER, TILES, Page, Picture, Tileset
+from .tiled_format import LayerInfo, MapInfo, ObjectInfo, Rgba, TileInfo, TilesetInfo, integer, string
+from .tiled_xml import Fields, parse_xml
+from .tileset import MAX_NUMBER, NUMBER, TILES, Page, Picture, Tileset
 
+MAX_BYTES = 64 << 20
+"""The size of a map plus its tilesets and templates. A template counts once for each use."""
 MAX_CELLS = 1 << 25
-"""In all the layers of a map."""
+"""The total over all layers of a map."""
 MAX_OBJECTS = 100_000
 MAX_TILESETS = 1000
-_SOLID = ("solid", "collides", "collision")
-"""The names that maps give a property that says so."""
-_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, zlib.error)
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, zlib.error)
 
 
-class Thing(NamedTuple):
-    """An object."""
-
-    info: TiledObject
-    opacity: float
+class MapObject(NamedTuple):
+    info: ObjectInfo
     page: Page | None = None
-    """The tileset's, if it is a tile."""
+    """The tileset page of a tile object."""
 
 
 @dataclass
 class Layer:
-    info: tiled.Layer
+    info: LayerInfo
     cells: Grid | None = None
     image: str = ""
-    things: list[Thing] = field(default_factory=list)
-    by_height: bool = True
-    """Whether lower things are drawn over higher ones, rather than later over earlier."""
+    objects: list[MapObject] = field(default_factory=list)
     layers: list["Layer"] = field(default_factory=list)
 
 
@@ -57,25 +55,22 @@ class TiledFile:
     tileset_path: str
     """The file that a TileMap should name: a map's only tileset, or else the file itself."""
     notes: tuple[str, ...]
-    header: Mapping[str, Any] | None = None
-    """A map's own attributes, as text or as numbers. A tileset has none."""
+    map: MapInfo | None = None
+    """None if the file is a tileset."""
     layers: list[Layer] = field(default_factory=list)
-
-
-def says_solid(properties: Mapping[str, Any] | None) -> bool | None:
-    """None if nothing is said."""
-    return next((value == "true" for name, value in (properties or {}).items() if name.lower() in _SOLID), None)
 
 
 @contextmanager
 def reading(path: str, part: str = "") -> Iterator[None]:
-    """The library trusts what it is given, so damage shows as any of Python's errors."""
+    """Turn the Python errors that a malformed file causes into a FormatError that names the file."""
     try:
         yield
     except FormatError:
         raise
-    except _DAMAGE as error:
+    except _MALFORMED as error:
         cause = f"it lacks {error}" if type(error) is KeyError else str(error).rstrip(".")
+        if type(error) is AttributeError:
+            cause = f"a value has the wrong type ({cause})"
         raise FormatError(f"{path}{part} cannot be read: {cause}.") from error
 
 
@@ -88,17 +83,26 @@ def read_tiled(dependencies: Dependencies) -> TiledFile:
         return _Reader(dependencies).read()
 
 
+def _parse(path: str) -> Fields:
+    data = read_asset(path)
+    if not path.lower().endswith((".json", ".tmj", ".tsj", ".tj")):
+        return parse_xml(data, path)
+    if type(fields := decode_json(data, path)) is not dict:
+        raise FormatError(f"{path} is not a file of Tiled's.")
+    return fields
+
+
 class _Reader:
     def __init__(self, dependencies: Dependencies) -> None:
         self._dependencies, self._path = dependencies, dependencies.model
-        self._parsed = cache(read_document)
-        self._external = cache(lambda path, first: self._page(self._document(path), path, first))
+        self._parsed = cache(_parse)
+        self._external_page = cache(lambda path, first: self._page(self._document(path), path, first))
         self._solid: set[int] = set()
-        self._tiles: dict[int, Mapping[int, tiled.Tile]] = {}
-        """What each page, by its `id`, says of its tiles."""
+        self._tiles: dict[int, dict[int, TileInfo]] = {}
+        """The tiles of each page, keyed by `id(page)`, for tile objects to inherit from."""
         self._bytes = self._cells = self._chunks = self._objects = 0
 
-    def _document(self, path: str) -> Xml | Json:
+    def _document(self, path: str) -> Fields:
         self._bytes += os.path.getsize(path) if os.path.isfile(path) else 0
         hold(self._bytes, MAX_BYTES, self._path, "or more bytes, with its tilesets and templates")
         return self._parsed(path)
@@ -109,174 +113,156 @@ class _Reader:
 
     def read(self) -> TiledFile:
         root, path = self._document(self._path), self._path
-        if root.kind == "tileset":
+        # Older JSON files have no "type".
+        kind = root.get("type") or ("map" if "layers" in root else "tileset")
+        if kind == "tileset":
             only = self._page(root, path, 1)
             return TiledFile(Tileset((only,), only.size, frozenset(self._solid)), path, tuple(self._dependencies.notes))
-        if root.kind != "map":
+        if kind != "map":
             raise FormatError(f"{path} is neither a map nor a tileset of Tiled's.")
-        entries = sorted(root.parts("tileset"), key=lambda each: int(each.fields["firstgid"]))
+        entries = sorted(root.get("tilesets", ()), key=lambda each: integer(each, "firstgid", None))
         hold(len(entries), MAX_TILESETS, path, "tilesets")
-        pages = [page for each in entries if (page := self._listed(each, path))]
-        self._tileset = Tileset(tuple(pages), _tile_size(root.fields), frozenset(self._solid))
-        source = entries[0].fields.get("source", "") if len(entries) == 1 else ""
+        pages = [page for each in entries if (page := self._resolve_tileset(each, path))]
+        self._tileset = Tileset(tuple(pages), tiled_format.tile_size(root), frozenset(self._solid))
+        source = string(entries[0], "source") if len(entries) == 1 else ""
         if [page.first for page in pages] == [1] and source.lower().endswith(TILED_SUFFIXES):
             path = self._dependencies.path(source)
-        layers = [self._layer(each) for each in root.parts("layer")]
-        header = {name: value for name, value in root.fields.items() if type(value) is not list}
-        return TiledFile(self._tileset, path, tuple(self._dependencies.notes), header, layers)
+        layers = [self._layer(each) for each in root.get("layers", ())]
+        return TiledFile(self._tileset, path, tuple(self._dependencies.notes), tiled_format.read_map(root), layers)
 
-    def _listed(self, entry: Xml | Json, holder: str) -> Page | None:
-        """One that is not to be had leaves a note, and its tiles show as placeholders."""
-        first = int(entry.fields["firstgid"])
+    def _resolve_tileset(self, entry: Fields, referrer: str) -> Page | None:
+        """Load an embedded or external tileset. If that fails, add a note: its tiles are drawn as placeholders."""
+        first = integer(entry, "firstgid", None)
         if not 0 < first <= MAX_NUMBER:
             raise ValueError(f"a tileset's numbers start at {first:,}, and must be from 1 to {MAX_NUMBER:,}")
         try:
-            if "source" not in entry.fields:
-                return self._page(entry, holder, first)
-            return self._external(self._dependencies.path(entry.fields["source"], os.path.dirname(holder)), first)
+            if not (source := string(entry, "source")):
+                return self._page(entry, referrer, first)
+            return self._external_page(self._dependencies.path(source, os.path.dirname(referrer)), first)
         except GreenroomError as error:
             self._dependencies.note(f"A tileset cannot be used: {error}")
             return None
 
-    def _page(self, document: Xml | Json, path: str, first: int) -> Page:
+    def _page(self, fields: Fields, path: str, first: int) -> Page:
         with reading(path):
-            info, folder, size = document.tileset(), os.path.dirname(path), _tile_size(document.fields)
-            margin, spacing, tiles = int(info.margin), int(info.spacing), sorted((info.tiles or {}).items())
-            if min(margin, spacing, *(number for number, _ in tiles)) < 0:
-                raise ValueError("a margin, a spacing or a tile's id is negative")
-            self._take_notes(info, tiles, first)
-            image = self._image(document.image, folder, info.transparent_color) if document.image else None
-            pictures = (
-                [] if image else [(int(number), self._loose(tile, folder)) for number, tile in tiles if tile.image]
-            )
-            right, down = info.tile_offset or (0, 0)
+            info, folder = tiled_format.read_tileset(fields), os.path.dirname(path)
+            if fields.get("fillmode") == "preserve-aspect-fit":
+                self._dependencies.note(
+                    f"Tiles of {info.name!r} that are resized are stretched, whatever its fill mode."
+                )
+            if any(tile.animated for tile in info.tiles.values()):
+                self._dependencies.note(f"The animated tiles of {info.name!r} stand still.")
+            self._solid.update(first + number for number, tile in info.tiles.items() if tile.solid)
             page = Page(
-                str(info.name),
+                info.name,
                 first,
-                size,
-                image,
-                margin,
-                spacing,
-                tuple((number, picture) for number, picture in pictures if picture),
-                (int(right), -int(down)),
-                info.tile_render_size == "grid",
-                str(info.alignment or ""),
-                _former_sizes(info, size),
+                info.tile_size,
+                self._image(info.image, folder, info.transparent_color) if info.image else None,
+                info.margin,
+                info.spacing,
+                loose=() if info.image else tuple(self._collection(info, folder)),
+                offset=(info.offset[0], -info.offset[1]),
+                fitted=fields.get("tilerendersize") == "grid",
+                anchor=string(fields, "objectalignment"),
+                former_sizes=_former_sizes(info),
             )
-            self._tiles[id(page)] = dict(tiles)
+            self._tiles[id(page)] = info.tiles
             return page
 
-    def _take_notes(self, info: tiled.Tileset, tiles: list[tuple[int, tiled.Tile]], first: int) -> None:
-        if info.fill_mode == "preserve-aspect-fit":
-            self._dependencies.note(f"Tiles of {info.name!r} that are resized are stretched, whatever its fill mode.")
-        for number, tile in tiles:
-            shaped, said = bool(getattr(tile.objects, "tiled_objects", None)), says_solid(tile.properties)
-            if shaped if said is None else said:
-                self._solid.add(first + int(number))
-            if tile.animation:
-                self._dependencies.note(f"The animated tiles of {info.name!r} stand still.")
-
-    def _image(self, written: str, folder: str, clear: tiled.Color | None = None) -> Image:
+    def _image(self, written: str, folder: str, color_key: Rgba | None = None) -> Image:
         image = self._dependencies.required_image(written, folder)
         pixels = image.pixels
-        if clear is None:
+        if color_key is None:
             return image
-        shown = (pixels[..., :3] != clear[:3]).any(axis=2, keepdims=True)
-        return ComputedImage(image.name, lambda: pixels * shown, image.path)
+        opaque = (pixels[..., :3] != color_key[:3]).any(axis=2, keepdims=True)
+        return ComputedImage(image.name, lambda: pixels * opaque, image.path)
 
-    def _loose(self, tile: tiled.Tile, folder: str) -> Picture | None:
-        try:
-            image = self._image(str(tile.image), folder)
-        except GreenroomError as error:
-            self._dependencies.note(f"A tile's image cannot be used: {error}")
-            return None
-        (rows, columns), x, y = image.pixels.shape[:2], int(tile.x), int(tile.y)
-        width, height = min(int(tile.width or columns), columns - x), min(int(tile.height or rows), rows - y)
-        if min(x, y, width - 1, height - 1) < 0:
-            raise ValueError(f"tile {tile.id} lies outside its image")
-        return Picture(image, x, y, width, height)
+    def _collection(self, info: TilesetInfo, folder: str) -> Iterator[tuple[int, Picture]]:
+        """The pictures of an image collection. Like Tiled, use each image's real size and not the one in the file."""
+        for number, tile in info.tiles.items():
+            if not tile.image:
+                continue
+            try:
+                image = self._image(tile.image, folder)
+            except GreenroomError as error:
+                self._dependencies.note(f"A tile's image cannot be used: {error}")
+                continue
+            (rows, columns), (x, y, width, height) = image.pixels.shape[:2], tile.region
+            width, height = min(width or columns, columns - x), min(height or rows, rows - y)
+            if min(x, y, width - 1, height - 1) < 0:
+                raise ValueError(f"tile {number} lies outside its image")
+            yield number, Picture(image, x, y, width, height)
 
-    def _layer(self, document: Xml | Json) -> Layer:
-        with reading(self._path, f", layer {document.fields.get('name', '')!r},"):
-            fields = document.described()
-            if document.kind == "imagelayer" and "offsetx" not in fields:
-                # Before Tiled 0.15, its x and y are its offset.
-                fields = {"offsetx": fields.get("x", 0), "offsety": fields.get("y", 0)} | fields
-            layer, objects = Layer(layer_info(fields)), document.parts("object")
-            self._note_unshown(layer.info, fields)
+    def _layer(self, fields: Fields) -> Layer:
+        with reading(self._path, f", layer {fields.get('name', '')!r},"):
+            layer, objects = Layer(tiled_format.read_layer(fields)), fields.get("objects", ())
+            self._note_unsupported(layer.info, fields)
             self._count_objects(1 + len(objects))
-            if document.kind == "tilelayer":
-                layer.cells = self._grid(document)
-            if document.image:
-                layer.image = self._dependencies.path(document.image)
-            layer.things = [self._thing(each) for each in objects]
-            layer.by_height = document.fields.get("draworder") != "index"
-            layer.layers = [self._layer(each) for each in document.parts("layer")]
+            if fields.get("type") == "tilelayer":
+                layer.cells = self._grid(fields)
+            if image := string(fields, "image"):
+                layer.image = self._dependencies.path(image)
+            layer.objects = [self._object(each) for each in objects]
+            layer.layers = [self._layer(each) for each in fields.get("layers", ())]
             return layer
 
-    def _note_unshown(self, info: tiled.Layer, fields: Mapping[str, Any]) -> None:
-        if tuple(info.parallax_factor) != (1, 1) or info.repeat_x or info.repeat_y:
+    def _note_unsupported(self, info: LayerInfo, fields: Fields) -> None:
+        if info.has_parallax_or_repeat:
             self._dependencies.note(f"The parallax or repeating of the layer {info.name!r} is left out.")
         if fields.get("mode", "normal") != "normal":
             self._dependencies.note(f"The blend mode of the layer {info.name!r} is left out.")
         if fields.get("transparentcolor"):
             self._dependencies.note(f"The layer {info.name!r} shows its transparent colour. Give the image alpha.")
 
-    def _grid(self, document: Xml | Json) -> Grid:
+    def _grid(self, layer: Fields) -> Grid:
         grid = Grid(TILES)
-        for place, encoding, data in document.blocks():
-            x, row, width, height = (int(place.get(name, 0)) for name in ("x", "y", "width", "height"))
+        for chunk in layer.get("chunks", [layer]):
+            x, row, width, height = tiled_format.rectangle(chunk)
             if min(width, height) < 0:
                 raise ValueError(f"it is {width} by {height} tiles")
             self._cells += width * height
-            # A few cells far apart, or a thin strip, take whole chunks.
+            # Memory is taken in whole chunks, so count those too: a thin strip or scattered cells take many.
             TILES.hold(chunks := -(-width // CHUNK) * -(-height // CHUNK))
             stored = (self._chunks + max(len(grid), chunks)) * CHUNK**2
             hold(max(self._cells, stored), MAX_CELLS, self._path, "or more cells in its layers")
-            tiles = decoded(encoding, data, width * height).reshape(height, width)[::-1]
+            tiles = tiled_format.decode_tiles(layer, chunk["data"], width * height).reshape(height, width)[::-1]
             if tiles.size:
                 grid = grid.written(x, -row - height, tiles * (tiles & NUMBER != 0))
         self._chunks += len(grid)
         return grid
 
-    def _thing(self, document: Xml | Json) -> Thing:
-        path = self._dependencies.path(document.fields["template"]) if "template" in document.fields else ""
-        template = self._document(path) if path else None
-        fields = with_template(document.described(), template.parts("object")[0].described() if template else {})
-        info, opacity = object_info(fields), float(fields.get("opacity", 1))
-        self._count_objects(len(getattr(info, "points", ())))
+    def _object(self, own: Fields) -> MapObject:
+        path = self._dependencies.path(written) if (written := string(own, "template")) else ""
+        template = self._document(path) if path else {}
+        fields = tiled_format.with_template(own, template["object"]) if path else own
+        self._count_objects(len(tiled_format.raw_points(fields)))
+        info = tiled_format.read_object(fields)
         if fields.get("capsule"):
             self._dependencies.note("Capsules have become rectangles.")
-        if not isinstance(info, Tile):
-            return Thing(info, opacity)
-        if template and "gid" not in document.fields:
-            page = self._listed(template.parts("tileset")[0], path)
+        if info.shape != "tile":
+            return MapObject(info)
+        # A gid that comes from a template counts in the template's own tileset.
+        if path and "gid" not in own:
+            page = self._resolve_tileset(template["tileset"], path)
         else:
             page = self._tileset.page_of(info.gid & NUMBER)
         if page and (tile := self._tiles[id(page)].get((info.gid & NUMBER) - page.first)):
-            self._bytes += sum(len(name) + len(str(value)) + 1 for name, value in (tile.properties or {}).items())
+            self._bytes += sum(len(name) + len(value) + 1 for name, value in tile.properties.items())
             hold(self._bytes, MAX_BYTES, self._path, "or more bytes, with the properties that its objects inherit")
-            info.class_ = info.class_ or tile.class_ or ""
-            info.properties = (tile.properties or {}) | info.properties
+            properties = tile.properties | info.properties
+            info = info._replace(class_name=info.class_name or tile.class_name, properties=properties)
         if page and isinstance(page.image, ComputedImage):
             self._dependencies.note(f"Tile objects of {page.name!r} show its transparent colour. Give the image alpha.")
-        return Thing(info, opacity, page)
+        return MapObject(info, page)
 
 
-def _former_sizes(info: tiled.Tileset, size: tuple[int, int]) -> tuple[tuple[int, int], ...]:
-    """The image as Tiled last saw it. If it has been widened since, the numbers still count in its old columns."""
-    columns, count = int(info.columns or 0), int(info.tile_count or 0)
-    if not 0 < columns <= count:
+def _former_sizes(info: TilesetInfo) -> tuple[tuple[int, int], ...]:
+    """The image's size when the tileset was saved. If it has been widened since, ids still count in the old columns."""
+    if not 0 < info.columns <= info.tile_count:
         return ()
+    counts = info.columns, -(-info.tile_count // info.columns)
     width, height = (
-        int(info.margin) + n * (one + int(info.spacing))
-        for n, one in zip((columns, -(-count // columns)), size, strict=True)
+        info.margin + count * (side + info.spacing) - info.spacing
+        for count, side in zip(counts, info.tile_size, strict=True)
     )
-    return ((width - int(info.spacing), height - int(info.spacing)),)
-
-
-def _tile_size(fields: Mapping[str, Any]) -> tuple[int, int]:
-    width, height = int(fields["tilewidth"]), int(fields["tileheight"])
-    if not (0 < width <= MAX_SIZE and 0 < height <= MAX_SIZE):
-        raise ValueError(f"a tile is from 1 to {MAX_SIZE:,} pixels on a side, not {width} by {height}")
-    return width, height
+    return ((width, height),)

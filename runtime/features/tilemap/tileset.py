@@ -15,16 +15,16 @@ from greenroom.scene.grid import Layout
 
 TILES = Layout("<u4", max_chunks=4096, noun="tile")
 MAX_NUMBER = 65_535
-"""The highest that a tileset can give a picture."""
+"""The highest tile number that a tileset may use."""
 FLIP_X, FLIP_Y, FLIP_DIAGONAL, TURN_120 = 1 << 31, 1 << 30, 1 << 29, 1 << 28
 NUMBER = TURN_120 - 1
-"""The bits of a cell that are not flips."""
+"""The mask that removes the flip bits from a cell."""
 USUAL_SIZE, MAX_SIZE = 16, 8192
-"""Of a tile's side, in pixels."""
+"""The default and the largest side of a tile, in pixels."""
 
 
 class Picture(NamedTuple):
-    """In pixels from the image's top left."""
+    """A tile's rectangle in an image, in pixels from the top left."""
 
     image: Image
     x: int
@@ -35,7 +35,7 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True)
 class Page:
-    """A run of tile numbers: one image cut into a grid, or a collection of loose pictures."""
+    """A range of tile numbers, which Tiled calls a tileset: one image cut into a grid, or a collection of images."""
 
     name: str
     first: int
@@ -44,13 +44,13 @@ class Page:
     margin: int = 0
     spacing: int = 0
     loose: tuple[tuple[int, Picture], ...] = ()
-    """By number, counted from `first`."""
+    """The pictures of an image collection, each with its number relative to `first`."""
     offset: tuple[float, float] = (0, 0)
-    """Pixels to the right and up, from the bottom left of the cell's box."""
+    """The drawing offset from the cell's bottom left, in pixels to the right and up."""
     fitted: bool = False
-    """Whether its pictures are stretched to that box."""
+    """Whether pictures are stretched to fill their cell."""
     anchor: str = ""
-    """Tiled's name for the point by which a tile is placed as an object."""
+    """Tiled's object alignment: the pivot of a tile that is placed as an object."""
     former_sizes: tuple[tuple[int, int], ...] = ()
     """The sizes that the image had while tiles were placed, oldest first. Those tiles keep their numbers."""
 
@@ -78,7 +78,7 @@ class Page:
 
     @property
     def shown(self) -> Sequence[int]:
-        """The numbers row by row, as the image has them."""
+        """The tile numbers in the image's order, row by row."""
         return self.numbers if self._renumbered is None else list(self._renumbered)
 
     @property
@@ -101,7 +101,7 @@ class Page:
 
 @lru_cache(maxsize=16)
 def _numbering(first: int, grids: tuple[tuple[int, int], ...]) -> dict[int, tuple[int, int]]:
-    """Each time the grid grew, the new cells got the next numbers, row by row. The last grid is the present one."""
+    """Map tile numbers to (row, column). `grids` runs oldest first, and each one's new cells take the next numbers."""
     numbers: dict[tuple[int, int], int] = {}
     for columns, rows in grids:
         for cell in product(range(rows), range(columns)):
@@ -112,7 +112,7 @@ def _numbering(first: int, grids: tuple[tuple[int, int], ...]) -> dict[int, tupl
 @dataclass(frozen=True)
 class Tileset:
     pages: tuple[Page, ...]
-    """In rising order of their first numbers."""
+    """Sorted by first tile number."""
     tile_size: tuple[int, int]
     """The pixels that one cell covers, unless a TileMap says otherwise."""
     solid: frozenset[int] = field(default=frozenset(), compare=False)
@@ -129,7 +129,7 @@ class Tileset:
         return next((page for page in reversed(self.pages) if page.first <= number), None)
 
     def numbered(self) -> Iterator[tuple[Page, Sequence[int]]]:
-        """Where an image has grown into the next page's numbers, those stay the next page's."""
+        """Each page with its tile numbers, cut off where an enlarged image would overlap the next page's range."""
         ends = [*(page.first for page in self.pages[1:]), MAX_NUMBER + 1]
         for page, end in zip(self.pages, ends, strict=False):
             numbers = page.numbers
@@ -165,7 +165,7 @@ def _plain_colors() -> Pixels:
 
 
 def plain_tileset() -> Tileset:
-    """For blocking a level out before it has art."""
+    """Eight plain colours, for blocking out a level before it has art."""
     return Tileset((Page("Plain colours", 1, (1, 1), _PLAIN, fitted=True),), (USUAL_SIZE, USUAL_SIZE))
 
 

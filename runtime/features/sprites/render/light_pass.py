@@ -1,4 +1,4 @@
-"""Fills what include/lighting2d.glsl reads: the lights in view, where each reaches, and a row of shadow for each."""
+"""Uploads the inputs of include/lighting2d.glsl: the visible lights, a light grid, and a 1D shadow map for each."""
 
 from functools import cached_property
 
@@ -20,7 +20,7 @@ from .occluders import Obstacles
 
 MOST_LIGHTS = 128
 _GRID = 24
-"""Both as in lighting2d.glsl."""
+"""MOST_LIGHTS and _GRID must match lighting2d.glsl."""
 _MAP_SIZE = (2048, MOST_LIGHTS)
 _LIGHT = np.dtype(
     [
@@ -29,7 +29,7 @@ _LIGHT = np.dtype(
         ("everywhere", bool),
     ]
 )
-"""One that is switched off is black, and one without shadows has a softness of -1."""
+"""A disabled light has a black colour, and a light without shadows has a softness of -1."""
 
 
 class Lights2DPass(Pass):
@@ -93,10 +93,10 @@ class Lights2DPass(Pass):
         context.shadows_2d = self._map
 
     def _in_view(self, context: RenderContext, slots: Slots) -> Slots:
-        """Past the limit, those that are brightest as seen from the middle of the view."""
+        """Cull lights to the view. Beyond MOST_LIGHTS, keep those that are brightest at the view's centre."""
         lights = self._lights[slots]
         centres = self.graph.transforms.columns.world[self._watcher.table.rows[slots], :2, 3] - context.origin[:2]
-        # A light reaches every Z, so what counts is all that the view covers as seen along Z.
+        # A 2D light ignores Z, so test it against the bounding box of the frustum projected onto the XY plane.
         view, (width, height) = context.view, context.view.size
         seen = [view.unproject(x, y, z) for x in (0, width) for y in (0, height) for z in (view.near, view.far)]
         corners = np.array([(each.x, each.y) for each in seen]) - context.origin[:2]
@@ -121,7 +121,7 @@ class Lights2DPass(Pass):
 
 
 def _grid(centres: Floats, ranges: Floats) -> tuple[Floats, NDArray[np.uint8]]:
-    """The least corner and the cells a metre of a grid over the lights, and each cell's bits."""
+    """Bin the lights into a grid. Returns its origin and cells per metre, and each cell's bit mask of lights."""
     bits = np.zeros((_GRID, _GRID, MOST_LIGHTS), np.bool_)
     low, size = np.zeros(2), np.ones(2)
     if len(ranges):

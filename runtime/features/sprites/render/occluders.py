@@ -1,4 +1,4 @@
-"""What casts 2D shadows: the sides of solid colliders, and the rims of solid tiles. Nothing here needs GL."""
+"""2D shadow occluders: the edges of solid colliders and the outlines of solid tiles. Nothing here uses GL."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +19,7 @@ from greenroom.simulation.loop import Simulation
 
 Indices = NDArray[np.intp]
 Batch = tuple[Indices, Floats]
-"""For each of N sides, a light, and (N, 2, 2) the ends as seen from it."""
+"""N edges: the index of each one's light, and its (N, 2, 2) endpoints relative to that light."""
 
 _TURNS = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE, _RECTANGLE = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1), SQUARE * 2 - 1
@@ -32,7 +32,7 @@ class Obstacles:
         self._rims: dict[int, _Rim] = {}
 
     def far_sides(self, context: RenderContext, centres: Floats, ranges: Floats, groups: list[Any]) -> Batch:
-        """The sides by which the rays of some lights leave what is solid, so that an obstacle itself is lit.
+        """The edges that face away from each light. Only these cast shadows, so that the occluder itself is lit.
 
         `groups` has each light's `shadow_groups`.
         """
@@ -46,7 +46,7 @@ class Obstacles:
         return owners[facing_away], sides[facing_away]
 
     def _solid(self, context: RenderContext, family: type[Collider2D | TileMap]) -> tuple[Indices, Indices]:
-        """The slots and the proxies of those that cast shadows."""
+        """The slots and broad-phase proxies of the components that cast shadows."""
         space, proxies = self._space, self._space.proxies_of(family)
         exists = np.isfinite(space.boxes[proxies, 0]) & context.shown(self._graph.tables.of(family).rows)
         slots = np.flatnonzero(space.solid[proxies] & exists)
@@ -62,7 +62,7 @@ class Obstacles:
         axes[_turning(axes) < 0, 0] *= -1
         for which, offsets in ((is_round, radii[is_round] * _CIRCLE), (~is_round, _RECTANGLE @ axes[~is_round])):
             sides = _sides(middles[which] + offsets)
-            # A lantern shines out of whoever carries it.
+            # Skip a collider that contains the light, so that a character does not block its own lantern.
             outside = (_turning(sides) <= 0).any(axis=1)
             yield lights[which][outside].repeat(sides.shape[1]), sides[outside].reshape(-1, 2, 2)
 
@@ -88,7 +88,7 @@ class Obstacles:
 
 
 class _Rim:
-    """The sides that part a layer's solid cells from the others, anticlockwise. A chunk's are found when needed."""
+    """The anticlockwise boundary edges of a layer's solid cells, computed lazily and cached per chunk."""
 
     def __init__(self, layer: TileMap) -> None:
         self._rules, self._cells = _rules(layer), layer.cells
@@ -101,7 +101,7 @@ class _Rim:
         self.hulls: Floats = starts + lattice.hull((0, 0, CHUNK, CHUNK))
 
     def follow(self, layer: TileMap) -> bool:
-        """Forget what painting has changed. False if nothing that was found holds any more."""
+        """Invalidate the chunks that changed. Returns False if the whole cache is out of date."""
         if self._rules != _rules(layer):
             return False
         former, self._cells = self._cells, layer.cells
@@ -116,7 +116,7 @@ class _Rim:
             lattice, first = state_of(layer).lattice, np.multiply(key, CHUNK)
             solid = state_of(layer).solid_cells((key[0] * CHUNK - 1, key[1] * CHUNK - 1, CHUNK + 2, CHUNK + 2))
             cells, outline = np.argwhere(solid[1:-1, 1:-1])[:, ::-1], _sides(lattice.outline)
-            # The neighbour across a side depends on whether the cell is of a shifted row or column.
+            # The neighbour across an edge depends on whether the cell is in a staggered row or column.
             steps = [
                 [np.subtract(lattice.cell_at(lattice.centres(cell) + side.sum(axis=0)), cell) for side in outline]
                 for cell in ((0, 0), (1, 1))
@@ -136,12 +136,12 @@ def _sides(corners: Floats) -> Floats:
 
 
 def _turning(pairs: Floats) -> Floats:
-    """Positive where the second of two vectors is anticlockwise from the first."""
+    """The 2D cross product: positive where the second vector is anticlockwise from the first."""
     return pairs[..., 0, 0] * pairs[..., 1, 1] - pairs[..., 0, 1] * pairs[..., 1, 0]
 
 
 def _meeting(centres: Floats, ranges: Floats, lows: Floats, highs: Floats) -> tuple[Indices, Indices]:
-    """The pairs of a light and a box that reaches into the square around its range."""
+    """The (light, box) index pairs where the box overlaps the bounding square of the light's range."""
     starts, stops = centres - ranges[:, None], centres + ranges[:, None]
     near = np.flatnonzero(((lows <= stops.max(axis=0)) & (highs >= starts.min(axis=0))).all(axis=1))
     (left, bottom), (right, top) = lows[near].T, highs[near].T

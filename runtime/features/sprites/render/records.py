@@ -1,4 +1,4 @@
-"""Every Sprite as the GPU reads it. A record is made again only when its sprite changes or moves."""
+"""Per-instance GPU data for Sprites. A record is rebuilt only when its sprite changes or moves."""
 
 import numpy as np
 
@@ -26,13 +26,13 @@ RECORD = np.dtype(
 )
 LAYOUT = "3i 3f 3f 3f 4f 4f 2u 1u 1u/i"
 MISSING = -1
-"""In place of an image's number, for a sprite whose picture cannot be had."""
+"""The image index of a sprite whose image failed to load."""
 _CRISP, _LIT, _TURNED = 1, 2, 4
-"""As in sprites.vert and sprites.frag."""
+"""These flags must match sprites.vert and sprites.frag."""
 
 
 class SpriteRecords:
-    """The arrays are by slot, and may be longer than the table."""
+    """Per-sprite arrays, indexed by slot. They may be longer than the table."""
 
     def __init__(self, simulation: Simulation) -> None:
         self._graph = simulation.graph
@@ -42,7 +42,7 @@ class SpriteRecords:
         self.images = np.zeros(0, np.int32)
         self.centres: Floats = np.zeros((0, 3))
         self.reaches: Floats = np.zeros((0, 3))
-        """With `centres`, the upright box around each quad in the world."""
+        """The half extents of each quad's axis-aligned bounding box in world space."""
         self._ranked: tuple[object, Slots] = None, np.zeros(0, np.intp)
         self._members = 0
 
@@ -81,13 +81,13 @@ class SpriteRecords:
         self.centres[slots], self.reaches[slots] = corner + (across + upward) / 2, (abs(across) + abs(upward)) / 2
 
     def ranked(self) -> Slots:
-        """Every slot, in the order that settles ties: parents first, and the same after saving and loading."""
+        """All slots in the draw order that breaks ties: parents first, and stable across save and load."""
         if self._ranked[0] != (state := (self._members, self._graph.parents_version, len(self.quads.table.items))):
             rows, parents = self.quads.table.rows, self._graph.transforms.columns.parent
             levels = np.zeros(len(rows), np.intp)
             while (above := rows != 0).any():
                 levels, rows = levels + above, parents[rows].astype(np.int32)
-            # Sprites of one image stay together, so that they share a call.
+            # Keep sprites with the same image together, so that they share a draw call.
             by_path = np.append(np.argsort(np.argsort(self.quads.images)), MISSING)
             keys = self.records["id"][: len(rows)], by_path[self.images[: len(rows)]], levels
             self._ranked = state, np.lexsort(keys)

@@ -1,4 +1,4 @@
-"""Sprites: instanced quads among the see-through things. One call draws a run of them with up to eight images."""
+"""Draws sprites as instanced quads in the transparent pass. One draw call can use up to eight images."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,9 +17,9 @@ from greenroom.scene.tables import Slots
 from .records import LAYOUT, MISSING, RECORD, SpriteRecords
 
 _UNITS = 8
-"""As in sprites.frag."""
+"""The number of texture units. It must match sprites.frag."""
 _FEW_RUNS = 16
-"""Up to so many runs of one image get a call each, which spares every pixel the choice of an image."""
+"""Up to this many same-image runs get a draw call each, which avoids choosing the image per fragment."""
 _Numbers = NDArray[np.int32]
 
 
@@ -55,7 +55,7 @@ class SpritesPass(Pass):
         slots = ranked[shown[ranked]]
 
         def draw(chosen: NDArray[np.intp]) -> None:
-            # A picture that is put right on a wall must not flicker through it.
+            # Avoid z-fighting when a sprite lies flat on a wall.
             self.ctx.polygon_offset = (-1.0, -2.0)
             in_order = slots[chosen]
             for run, images in _runs(sprites.images[in_order]):
@@ -82,7 +82,7 @@ class SpritesPass(Pass):
         context.render(self._arrays[program.glo], 4, len(slots))
 
     def _texture(self, number: int) -> tuple[moderngl.Texture, tuple[int, ...]]:
-        """With the size of its image, which may be more than the driver holds."""
+        """The texture, and the image's own size, which is larger if it had to be scaled down for the GPU."""
         path = None if number == MISSING else self._sprites.quads.images[number]
         former = held = self._textures.get(number)
         if held is None or held.version != self.assets.handle(path or "").version:
@@ -99,7 +99,7 @@ class SpritesPass(Pass):
 
 
 def _runs(images: _Numbers) -> Iterator[tuple[slice, _Numbers]]:
-    """Stretches that one call can draw, each with its images in rising order."""
+    """Split sorted sprites into batches of one draw call. Yields each slice and its image indices, ascending."""
     starts = np.append(0, np.flatnonzero(np.diff(images)) + 1)
     most, used, edges = 1 if len(starts) <= _FEW_RUNS else _UNITS, images[starts], np.append(starts, len(images))
     first, window = 0, _FEW_RUNS

@@ -1,4 +1,4 @@
-"""Labels as quads over an atlas of their pictures, so that any number of them is one draw."""
+"""Rasterises labels into a texture atlas and draws them as instanced quads, in one draw call."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -32,7 +32,7 @@ _MIP_LEVELS = 4
 
 
 class Style(NamedTuple):
-    """All that a label's picture depends on."""
+    """The cache key of a rasterised label."""
 
     text: str
     font: str
@@ -47,10 +47,10 @@ class Tile(NamedTuple):
     box: tuple[int, int, int, int]
     """Left, bottom, width and height in the atlas, with the margin."""
     pixels_per_em: float
-    """Less than was asked for, if that did not fit."""
+    """The actual resolution, which is lower than requested if the label did not fit."""
     margin: int
     text_size: tuple[float, float]
-    """In ems."""
+    """The text's width and height, in ems."""
 
 
 def _share(anchor: str, start: str, end: str) -> float:
@@ -64,13 +64,13 @@ def style_of(text: Text, pixels_per_em: float, assets: Assets) -> Style:
 
 
 def paint(quad: np.void, text: Text, tile: Tile) -> None:
-    """Fill in what does not depend on where the quad is."""
+    """Set the quad's attributes that do not depend on its position."""
     quad["tile"], quad["color"], quad["outline_color"] = tile.box, text.color, text.outline_color
     quad["outline"] = text.outline * tile.pixels_per_em
 
 
 class Labels:
-    """One atlas, filled shelf by shelf. When it is full its owner gives `refill` the styles that are still in use."""
+    """A shelf-packed label atlas. When it is full, the caller passes the styles still in use to `refill`."""
 
     def __init__(self, graphics: Graphics, resources: Resources, assets: Assets, *, on_screen: bool) -> None:
         self._ctx, self._resources, self._assets, self._on_screen = graphics.ctx, resources, assets, on_screen
@@ -92,11 +92,11 @@ class Labels:
         self._stale_mipmaps = True
 
     def tile(self, style: Style) -> Tile | None:
-        """None if the atlas is full."""
+        """A label's tile, rasterised on first use. None if the atlas is full."""
         if style in self._tiles:
             return self._tiles[style]
         face = None
-        # A font that cannot be read is among the scene's problems; the default one stands in.
+        # Fall back to the default font. `Scene.problems` reports the unreadable one.
         with suppress(GreenroomError):
             face = self._assets.load(style.font, read_font) if style.font else None
         text_layout = lay_out(style.text, face, bold=style.bold, align=style.align, wrap=style.wrap)
@@ -117,7 +117,7 @@ class Labels:
         return tile
 
     def refill(self, styles: Sequence[Style]) -> list[Tile]:
-        """Start again with these alone, and room to spare. Past the largest atlas, they are drawn coarser."""
+        """Rebuild the atlas with only these styles. Grow it to leave spare room, then lower the resolution."""
         side, self._detail = self._atlas.width, min(self._detail * 2, 1.0)
         while True:
             self._resources.free(self._atlas)
@@ -135,7 +135,7 @@ class Labels:
                 self._detail /= 2
 
     def prepared(self, quads: NDArray[np.void], view_size: tuple[int, int]) -> moderngl.VertexArray:
-        """The array to draw, with four vertices and an instance a quad."""
+        """Upload the quads and return their vertex array: four vertices, and one instance per quad."""
         if self._stale_mipmaps and not self._on_screen:
             self._atlas.build_mipmaps(0, _MIP_LEVELS)
         self._stale_mipmaps = False
@@ -146,7 +146,7 @@ class Labels:
         return self._array
 
     def screen_quads(self, texts: Sequence[Text], view_size: tuple[int, int]) -> NDArray[np.void]:
-        """Each on whole pixels, and drawn at its true size, so that it is sharp."""
+        """Quads for screen labels, snapped to whole pixels and rasterised at their drawn size to stay sharp."""
         scales = [view_size[1] / text.reference_height if text.reference_height else 1.0 for text in texts]
         styles = [
             style_of(text, min(text.size * scale, _LARGEST_TILE), self._assets)

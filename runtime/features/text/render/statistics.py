@@ -23,7 +23,7 @@ class Statistics:
         self._seconds = self._stepping = self._drawing = 0.0
 
     def note(self, seconds: float, steps: int, stepping: float, passes: dict[str, PassStats], objects: int) -> None:
-        """Count a frame that took `seconds`, of which `stepping` went on its steps."""
+        """Record a frame that took `seconds`, of which `stepping` was spent in simulation steps."""
         self._frames += 1
         self._steps += steps
         self._seconds += seconds

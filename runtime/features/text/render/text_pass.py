@@ -1,4 +1,4 @@
-"""Text: labels in the world among the see-through things, and labels on the screen over the finished picture."""
+"""Draws world labels in the transparent pass, and screen labels as an overlay on the finished frame."""
 
 from functools import cached_property
 
@@ -23,7 +23,7 @@ class TextPass(Pass):
         self._kinds = np.zeros(0, np.uint8)
         self._quads = np.zeros(0, QUAD)
         self._boxes = np.zeros((0, 4))
-        """Of a world label: left, bottom, width and height in metres from its object."""
+        """Each world label's left, bottom, width and height, in metres relative to its object."""
         self._on_screen: dict[tuple[tuple[int, int], bytes], NDArray[np.void]] = {}
 
     @cached_property
@@ -89,7 +89,7 @@ class TextPass(Pass):
         quads["across"], quads["upward"] = axes[:, :, 0] * boxes[:, 2:3], axes[:, :, 1] * boxes[:, 3:4]
 
         def draw(chosen: NDArray[np.intp]) -> None:
-            # A sign that is put right on a wall must not flicker through it.
+            # Avoid z-fighting when a label lies flat on a wall.
             self.ctx.polygon_offset = (-1.0, -2.0)
             context.render(self._world_labels.prepared(quads[chosen], context.view.size), 4, len(chosen))
 
@@ -100,6 +100,6 @@ class TextPass(Pass):
         if not len(slots):
             return
         if (key := (size, slots.tobytes())) not in self._on_screen:
-            # One entry only: laying these out may refill the atlas under any other.
+            # Cache one layout only: making a new one may rebuild the atlas, which invalidates the others.
             self._on_screen = {key: self._screen_labels.screen_quads(self._texts(slots), size)}
         context.render(self._screen_labels.prepared(self._on_screen[key], size), 4, len(slots))

@@ -1,1 +1,1 @@
-"""All of this feature that touches OpenGL."""
+"""The OpenGL code of this feature."""

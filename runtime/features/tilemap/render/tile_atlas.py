@@ -1,4 +1,4 @@
-"""A tileset on the GPU: its pictures packed so that no mipmap level mixes two, and a table of where they are."""
+"""A tileset on the GPU: an atlas in which no mipmap level mixes two tiles, and a table of their rectangles."""
 
 import moderngl
 import numpy as np
@@ -16,7 +16,7 @@ _UNKNOWN = Picture(PLACEHOLDER, 0, 0, 16, 16)
 
 
 def _places(sides: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Squares whose sides are powers of two leave no gaps along a Z curve, if the largest go first."""
+    """Pack power-of-two squares along a Morton (Z-order) curve. Placing the largest first leaves no gaps."""
     order = np.argsort(-sides, kind="stable")
     along = np.zeros_like(sides)
     along[order] = np.cumsum(sides[order] ** 2) - sides[order] ** 2
@@ -25,7 +25,7 @@ def _places(sides: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def _packed(pictures: list[Picture], largest: int) -> tuple[Pixels, NDArray[np.int64], NDArray[np.int64]]:
-    """The atlas, each picture's rectangle in it, and the side of its square. What would not fit is thinned out."""
+    """The atlas, each picture's rectangle in it, and the side of its square. If too large, all are downsampled."""
     full, step = np.array([(each.width, each.height) for each in pictures]), 1
     while True:
         sizes = -(-full // step)
@@ -48,7 +48,7 @@ def _packed(pictures: list[Picture], largest: int) -> tuple[Pixels, NDArray[np.i
 
 
 class TileAtlas:
-    """Record 0 stands for every number that has no picture."""
+    """The atlas and its table of records. Record 0 is the placeholder for any number without a picture."""
 
     def __init__(self, ctx: moderngl.Context, tileset: Tileset | None) -> None:
         found = list(tileset.pictures()) if tileset else []
@@ -56,7 +56,7 @@ class TileAtlas:
         pixels, rectangles, sides = _packed(pictures, min(_LARGEST, ctx.info["GL_MAX_TEXTURE_SIZE"]))
         sampling = Sampling(repeat_u=False, repeat_v=False, premultiplied=True)
         self._texture = upload_image(ctx, ComputedImage("tiles", lambda: pixels), sampling)
-        # As tiles.frag reads them: the rectangle in the atlas; the offset and the size as drawn; levels and `fitted`.
+        # The layout that tiles.frag reads: atlas rectangle; offset and drawn size; mipmap levels and `fitted`.
         listed = np.zeros((len(numbers), 16), np.float32)
         listed[:, :4], listed[:, 6:8], listed[:, 8] = rectangles, [each[3:] for each in pictures], np.log2(sides)
         listed[:, [4, 5, 9]] = [(0, 0, True), *((*page.offset, page.fitted) for _, page, _ in found)]
@@ -69,9 +69,9 @@ class TileAtlas:
         return len(self._records)
 
     def reach(self, tiles: NDArray[np.uint32] | None, lattice: Lattice, pixels: tuple[int, int]) -> Floats:
-        """Two corners around the pictures of some tiles, or of any, in steps of the lattice from their cells' middles.
+        """The bounds of the tiles' pictures (of all, if None), in lattice coordinates relative to a cell's centre.
 
-        The lattice's cells are 1 by 1, and `pixels` fill one.
+        The lattice must have a cell size of 1 by 1. `pixels` is the size of a cell in pixels.
         """
         numbers = np.arange(len(self)) if tiles is None else tiles & NUMBER
         records = self._records[np.where(numbers < len(self), numbers, 0)].astype(np.float64)

@@ -15,18 +15,18 @@ from ..tileset import TILES
 from .tile_atlas import TileAtlas
 
 FURTHEST = 32
-"""Cells by which a picture may reach beyond its own."""
+"""The furthest that a picture may overhang its cell, in cells."""
 
 
 class Patch(NamedTuple):
-    """A chunk with a border of its neighbours' cells, whose pictures may reach into it."""
+    """A chunk's texture, with a border of neighbouring cells whose pictures may overhang into it."""
 
     texture: moderngl.Texture
     reach: tuple[float, ...]
 
 
 class TileLayer:
-    """Make a new one when anything that it is made with changes."""
+    """The chunk textures of one layer. Recreate it when its atlas, lattice or cell size in pixels changes."""
 
     def __init__(
         self, ctx: moderngl.Context, resources: Resources, atlas: TileAtlas, lattice: Lattice, pixels: tuple[int, int]
@@ -35,12 +35,12 @@ class TileLayer:
         self.atlas, self.lattice, self.pixels = atlas, lattice, pixels
         self.border = int(min(np.ceil(np.abs(atlas.reach(None, lattice, pixels)).max() - 0.5 - 1e-9), FURTHEST))
         self.keys: Floats = np.zeros((0, 2))
-        """The chunks in which something may show."""
+        """The chunks that may have something to draw."""
         self._grid = Grid(TILES)
         self._patches: dict[Key, Patch | None] = {}
 
     def follow(self, grid: Grid) -> None:
-        """It costs the chunks that changed."""
+        """Switch to a new version of the grid, freeing only the textures of changed chunks and their neighbours."""
         former, self._grid = self._grid, grid
         changed = list(former.changed_chunks(grid))
         for key in self._with_neighbours(changed):

@@ -1,4 +1,4 @@
-"""Tile maps: one quad a chunk, whose pixels look their tiles up. The cost follows the picture, not the map."""
+"""Draws tile maps with one quad per chunk. The fragment shader looks tiles up, so cost scales with screen area."""
 
 from dataclasses import replace
 
@@ -31,9 +31,9 @@ class TilesPass(Pass):
         self._tilesets: dict[int, Tileset | None] = {}
         self._orders = np.zeros(0, np.int64)
         self._corners: Floats = np.zeros((0, 4, 2))
-        """Around each layer's cells, in its object's space."""
+        """The corners of each layer's bounds, in local space."""
         self._spare: Floats = np.zeros(0)
-        """Metres by which pictures may reach beyond those."""
+        """How far pictures may overhang those bounds, in metres."""
 
     def sync(self) -> None:
         items = self._watcher.table.items
@@ -54,7 +54,7 @@ class TilesPass(Pass):
         try:
             tileset: Tileset | None = state_of(tiles).tileset(self.assets)
         except GreenroomError:
-            # `Scene.problems` says why.
+            # Draw placeholders. `Scene.problems` reports the error.
             tileset = None
         atlas = self.resources.shared((TileAtlas, tileset), lambda: TileAtlas(self.ctx, tileset))
         lattice, layer = replace(state_of(tiles).lattice, size=(1, 1)), self._layers.get(slot)
@@ -84,7 +84,7 @@ class TilesPass(Pass):
         slots, world, corners = self._placed()
         rows, spare = self._watcher.table.rows[slots], self._spare[slots] * np.abs(world[:, :, :2]).sum(axis=(1, 2))
         shown = np.flatnonzero(context.shown(rows) & _in_view(corners, context.planes, spare[:, None]))
-        # Ids settle a tie in the same way after saving and loading.
+        # Break ties by id, so that the order is stable across save and load.
         shown = shown[self.graph.transforms.columns.ids[rows[shown]].argsort()]
 
         def draw(chosen: NDArray[np.intp]) -> None:
@@ -105,7 +105,7 @@ class TilesPass(Pass):
         keys = layer.keys[_in_view((layer.keys[:, None] + SQUARE) @ steps.T + world[:, 3], context.planes, 0.0)]
         if not len(keys):
             return
-        # Counted from a chunk in view, positions stay small, and neighbours share their corners to the last bit.
+        # Use a visible chunk as the origin, so that float32 positions stay small and shared corners match exactly.
         first = keys[len(keys) // 2]
         program = context.flat_program("tiles.vert", "tiles.frag")
         set_uniforms(
@@ -136,6 +136,6 @@ class TilesPass(Pass):
 
 
 def _in_view(corners: Floats, planes: Floats, spare: Floats | float) -> NDArray[np.bool_]:
-    """Which of (N, 4, 3) quads may be seen."""
+    """Frustum culling: which of (N, 4, 3) quads, enlarged by `spare`, may be visible."""
     furthest = (corners @ planes[:, :3].T + planes[:, 3]).max(axis=1)
     return np.asarray((furthest + spare * np.linalg.norm(planes[:, :3], axis=1) >= 0).all(axis=1))
