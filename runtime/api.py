@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, Unpack
 
+from greenroom.core.collector import collector_paused
+
 from .assets.cache import Assets
 from .assets.file_kinds import is_foreign, is_model
 from .core.errors import InvalidTypeError, UnknownFieldError, did_you_mean
@@ -24,7 +26,6 @@ from .scene.names import checked_name
 from .scene.objects import Actor, GameObject, Initial, create_child
 from .scene.records import ObjectRecord, PrefabInstance
 from .scene.registry import BUILT_IN
-from .scene.subtrees import collector_paused
 from .scene.values import flag, not_negative
 from .simulation.input import Input
 from .simulation.loop import Simulation

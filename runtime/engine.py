@@ -8,6 +8,8 @@ from functools import cache, cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from greenroom.core.collector import collector_paused
+
 from .assets.file_kinds import is_foreign, split_part
 from .core.errors import FormatError, InvalidTypeError, InvalidValueError
 from .core.paths import link_target, real_path, resolved_path, working_folder
@@ -21,7 +23,6 @@ from .scene.internal import living
 from .scene.objects import Actor, GameObject
 from .scene.records import ObjectRecord
 from .scene.registry import registry
-from .scene.subtrees import collector_paused
 from .scene.values import asset_paths, shown
 from .simulation.loop import Simulation
 from .simulation.scripting.loader import importing_script

@@ -46,8 +46,8 @@ def panda_files(folder):
             placed.find("Statue").set_h(90)
             placed.find("Column").hide()
     file = core.Filename.from_os_specific(os.path.join(folder, "level.bam"))
-    save = best_ms(lambda: level.write_bam_file(file), 5)
-    del level, placed
+    save = best_ms(lambda: level.write_bam_file(file), 1)
+    level = placed = None
     loader, options, kept = core.Loader.get_global_ptr(), core.LoaderOptions(core.LoaderOptions.LF_no_cache), []
     load = best_ms(lambda: kept.append(loader.load_sync(file, options)), 5, kept.clear)
     return load, save, kept[0].count_num_descendants()

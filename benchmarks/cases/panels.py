@@ -7,12 +7,12 @@ from unittest import mock
 from imgui_bundle import imgui
 
 import greenroom as gr
+from greenroom.core.collector import collector_paused
 from greenroom.editor.model.document import Document
 from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.hierarchy.panel import Hierarchy
 from greenroom.editor.ui.service import Panel
 from greenroom.render.gl_context import headless_context
-from greenroom.scene.subtrees import collector_paused
 
 from ..harness import best_ms, budget, median_cpu_ms
 

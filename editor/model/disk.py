@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import GreenroomError
 from greenroom.engine import engine_of
 from greenroom.prefabs.expansion import expand
@@ -73,7 +74,7 @@ def merge(document: Document, path: str, content: bytes) -> list[str]:
 
 
 def _become(document: Document, path: str, content: bytes, label: str) -> None:
-    with subtrees.collector_paused():
+    with collector_paused():
         records = expand(read_scene(content, path), document.prefabs.get_or_stand_in, path)
         with document.history.step(label):
             subtrees.replace_subtree(document.scene.root, records)

@@ -14,10 +14,10 @@ from urllib.parse import quote
 
 import msgspec
 
+from greenroom.core.collector import collector_paused
 from greenroom.prefabs.prefab import Prefab
 from greenroom.scene.changes import Change, FieldChange
 from greenroom.scene.records import OBJECT
-from greenroom.scene.subtrees import collector_paused
 
 from .document import Document
 from .history import Side

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from greenroom.core.collector import collector_paused
 from greenroom.scene import changes, edits
 from greenroom.scene.batch import Batch
 from greenroom.scene.columns import Floats, Rows
@@ -16,7 +17,6 @@ from greenroom.scene.internal import components_of, graph_of, row_of, sorted_tag
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import TRANSFORM_FIELDS
 from greenroom.scene.records import OBJECT
-from greenroom.scene.subtrees import collector_paused
 from greenroom.scene.values import UNSET
 
 from .typed_numbers import Change

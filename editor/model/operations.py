@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from pyglm import glm
 
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import InvalidValueError
 from greenroom.scene import edits, subtrees, tree
 from greenroom.scene.component import Component
@@ -73,7 +74,7 @@ def place_files(
 
 
 def delete(document: Document) -> None:
-    with document.history.step(""), subtrees.collector_paused():
+    with document.history.step(""), collector_paused():
         for obj in selected_subtrees(document):
             obj.destroy()
 
@@ -84,7 +85,7 @@ def duplicate(document: Document) -> list[GameObject]:
     if not originals:
         return []
     label = f"Duplicate {originals[0].name if len(originals) == 1 else f'{len(originals):,} objects'}"
-    with document.history.step(label), subtrees.collector_paused():
+    with document.history.step(label), collector_paused():
         copies = copies_of(originals)
     document.selection.set(copies)
     return copies
@@ -116,7 +117,7 @@ def paste(document: Document, records: list[ObjectRecord], parent: GameObject | 
     new_ids = {
         old.id: new.id for old, new in zip(records, copies, strict=True) if not is_free and old.id not in graph.objects
     }
-    with document.history.step("Paste"), subtrees.collector_paused():
+    with document.history.step("Paste"), collector_paused():
         pasted = subtrees.insert_subtrees(copies, parent or document.scene.root)
         redirect(graph, new_ids)
     document.selection.set(pasted)

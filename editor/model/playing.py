@@ -7,10 +7,11 @@ from math import isnan
 from msgspec.structs import replace
 
 from greenroom.api import scene_from_records
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import GreenroomError
 from greenroom.engine import engine_of
 from greenroom.prefabs.expansion import expand, own_records
-from greenroom.scene import properties, subtrees, undo
+from greenroom.scene import properties, undo
 from greenroom.scene.changes import (
     BatchChange,
     Change,
@@ -46,7 +47,7 @@ def _as_in_editor(documents: list[Document], file: str) -> list[ObjectRecord] | 
 
 def playing_copy(document: Document, waiting: Sequence[Document] = ()) -> Document:
     """Copy a document for Play. Switching to its level or to one in `waiting` includes the unsaved edits."""
-    with subtrees.collector_paused():
+    with collector_paused():
         records = _records_to_play(document)
         copy = Document(scene_from_records(records, document.path, document.prefabs), document.opened_from)
     engine_of(copy.scene).open_level = partial(_as_in_editor, [document, *waiting])

@@ -11,13 +11,13 @@ from pathlib import Path
 import msgspec
 
 from greenroom.api import Scene, scene_from_records
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import FormatError
 from greenroom.core.files import scratch_prefix
 from greenroom.engine import engine_of
 from greenroom.prefabs.expansion import collapse, expand
 from greenroom.prefabs.prefab import Prefab
 from greenroom.scene.snapshots import snapshot
-from greenroom.scene.subtrees import collector_paused
 from greenroom.storage.prefab_cache import PrefabCache
 from greenroom.storage.scene_format import read_scene
 

@@ -9,10 +9,10 @@ from weakref import WeakSet
 
 import numpy as np
 
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import FormatError, GreenroomError, NotFoundError, did_you_mean
 from greenroom.core.files import file_size
 from greenroom.scene.registry import registry, resolve
-from greenroom.scene.subtrees import collector_paused
 from greenroom.scene.values import BUILTIN, UNSET
 
 from .clip import Clip

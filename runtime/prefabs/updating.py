@@ -7,6 +7,7 @@ from typing import cast
 
 import numpy as np
 
+from greenroom.core.collector import collector_paused
 from greenroom.scene import attachment, edits, properties, subtrees, tree
 from greenroom.scene.builder import build
 from greenroom.scene.changes import PrefabChange
@@ -37,7 +38,7 @@ def follow_prefabs(graph: Graph, prefab_of: PrefabOf, ids: Iterable[int] | None 
         if (new := current(instance.path)) is not instance.prefab:
             groups[cast(Prefab, instance.prefab), new].append(identity)
     aliases: Aliases = {}
-    with subtrees.collector_paused():
+    with collector_paused():
         for (old, new), behind in groups.items():
             if (change := difference(old, new)).is_none:
                 continue

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from greenroom.core.collector import collector_paused
 from greenroom.core.paths import working_folder
 
 from .builder import build
@@ -16,7 +17,6 @@ from .component import Component
 from .objects import Actor, GameObject
 from .records import ObjectRecord, PrefabInstance, PreservedData
 from .references import ReferenceIndex
-from .subtrees import collector_paused
 from .tables import MoveLog, Tables, Watcher
 from .transforms import Transforms
 

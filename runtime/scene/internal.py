@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from .component_state import class_info
-
 if TYPE_CHECKING:
     from .component import Component
     from .graph import Graph
@@ -45,9 +43,9 @@ def readable(obj: GameObject) -> GameObject:
 def of_family(obj: GameObject, family: type[C]) -> C | None:
     """The object's component of a built-in class or a subclass of it. Unlike `get`, this loads no script."""
     components = obj._components
-    found = components.get(class_info(family).key)
+    found = components.get(family.__greenroom_class__.key)
     if found is None:
         for each in components.values():
-            if isinstance(each, family):
-                return each
+            if each.__greenroom_class__.family is family:
+                return cast("C", each)
     return cast("C | None", found)

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -24,18 +21,6 @@ from .snapshots import snapshot
 if TYPE_CHECKING:
     from .graph import Graph
     from .objects import GameObject
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Pause Python's cycle collector, which would otherwise rescan the heap repeatedly as a large scene is built."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def set_initial(obj: GameObject, field: str, stored: Any) -> None:

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from greenroom.core.collector import collector_paused
+
 from . import attachment, edits, properties, subtrees, tree
 from .builder import build
 from .changes import (
@@ -26,13 +28,13 @@ from .records import OBJECT, ObjectRecord
 
 
 def revert(graph: Graph, changes: Sequence[Change]) -> None:
-    with graph.listening(None), subtrees.collector_paused():
+    with graph.listening(None), collector_paused():
         for change in reversed(changes):
             apply(graph, change, "old")
 
 
 def repeat(graph: Graph, changes: Sequence[Change]) -> None:
-    with graph.listening(None), subtrees.collector_paused():
+    with graph.listening(None), collector_paused():
         for change in changes:
             apply(graph, change, "new")
 

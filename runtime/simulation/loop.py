@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, TypeVar, cast
 
 from greenroom.assets.cache import Assets
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import InvalidValueError, ScriptError
 from greenroom.scene import attachment, subtrees
 from greenroom.scene.component import Component
@@ -208,7 +209,7 @@ class Simulation:
         self._free_destroyed()
         for component in root.components:
             attachment.take_off(root, component)
-        with subtrees.collector_paused():
+        with collector_paused():
             subtrees.swap(root, records)
         self.graph.path, self._next_level, self.paused = path, None, False
         self.level += 1

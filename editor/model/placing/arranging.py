@@ -6,8 +6,9 @@ from math import prod
 
 import numpy as np
 
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import InvalidValueError
-from greenroom.scene import edits, subtrees, tree
+from greenroom.scene import edits, tree
 from greenroom.scene.columns import Floats
 from greenroom.scene.internal import components_of
 from greenroom.spatial.bounds import around
@@ -107,7 +108,7 @@ class Arranging:
         cells = [cell[::-1] for cell in product(*map(range, reversed(counts)))][1:]
         if not (cells and originals):
             return
-        with document.history.step("Duplicate in an array"), subtrees.collector_paused():
+        with document.history.step("Duplicate in an array"), collector_paused():
             blocks = [originals]
             for _ in cells:
                 blocks.append(operations.copies_of(blocks[-1]))

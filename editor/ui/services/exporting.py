@@ -6,9 +6,9 @@ from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
+from greenroom.core.collector import collector_paused
 from greenroom.prefabs.instancing import stem
 from greenroom.scene.snapshots import snapshot
-from greenroom.scene.subtrees import collector_paused
 from greenroom.storage.dependencies import dependencies_of_records
 from greenroom.storage.export.glb import SUFFIX, export_glb
 from greenroom.storage.export.outside import OutsideFilesError

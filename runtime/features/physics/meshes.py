@@ -1,7 +1,7 @@
 """Which triangles each mesh collider has, and when that changes though the collider did not."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -11,10 +11,10 @@ from greenroom.assets.cache import Assets
 from greenroom.assets.mesh import Mesh, Primitive
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.errors import GreenroomError
-from greenroom.scene.component_state import state_of
+from greenroom.scene.component_state import ComponentState, state_of
 from greenroom.scene.geometry import compose
 from greenroom.scene.graph import Graph
-from greenroom.scene.internal import components_of, of_family, row_of
+from greenroom.scene.internal import components_of, first_child, next_sibling, of_family, row_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tables import Watcher
 
@@ -47,7 +47,18 @@ class Meshes:
             self._renderers.changed()
         found: dict[Parts, tuple[Parts, Triangles | None]] = {}
         result, users, versions = [], self._users, dict[str, int]()
+        models: dict[object, tuple[Parts, Triangles | None]] = {}
+        columns = self._graph.transforms.columns
         for collider in colliders:
+            # Most of a level is one-mesh models, whose instances can be told alike without walking them.
+            if (only := _only_part(collider)) is not None:
+                row = row_of(cast(GameObject, only.object))
+                key = only.values.get("mesh"), columns.cells.active[row], columns.read_transform(row)
+                if only.slot not in users and (model := models.get(key)) is not None:
+                    users[only.slot], self._parts[collider.slot] = (collider.slot,), model[0]
+                    self.lending_upwards.add(only.slot)
+                    result.append(model[1])
+                    continue
             lenders = collider.lenders()
             for lender in map(state_of, lenders):
                 if collider.slot not in (known := users.get(lender.slot, ())):
@@ -57,6 +68,8 @@ class Meshes:
             parts = self._parts_of(collider, lenders, versions)
             if (known_parts := found.get(parts)) is None:
                 known_parts = found[parts] = parts, self._shared(parts)
+            if only is not None:
+                models[key] = known_parts
             self._parts[collider.slot] = known_parts[0]
             result.append(known_parts[1])
         return result
@@ -127,6 +140,18 @@ class Meshes:
                 state = state_of(collider)
                 if self._parts.get(slot) != self._parts_of(state, state.lenders(), versions):
                     yield collider
+
+
+def _only_part(collider: Collider3DState) -> ComponentState[Any] | None:
+    """The MeshRenderer that a collider gets all its triangles from, if that is all there is on or below its object."""
+    obj = cast(GameObject, collider.object)
+    child = first_child(obj)
+    if child is None or first_child(child) is not None or next_sibling(child) is not None:
+        return None
+    components = components_of(child)
+    if len(components) != 1 or len(components_of(obj)) != 1 or collider.values.get("mesh"):
+        return None
+    return state_of(components["MeshRenderer"]) if "MeshRenderer" in components else None
 
 
 def _colliders_from(obj: GameObject | None) -> Iterator[Collider3D]:

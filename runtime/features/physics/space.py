@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from greenroom.assets.cache import Assets
 from greenroom.assets.mesh import Mesh
 from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.core.collector import collector_paused
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import components_of, of_family, row_of
 from greenroom.scene.objects import GameObject
-from greenroom.scene.subtrees import collector_paused
 from greenroom.scene.tables import Slots, Watcher
 from greenroom.scene.tree import subtree
 from greenroom.spatial.bvh import EMPTY_BOX, NO_INDICES, Indices

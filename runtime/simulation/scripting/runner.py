@@ -76,12 +76,12 @@ class Scripts:
             self._unloaded.pop(slot, None)
             if (placeholder := items[slot]) is not None and is_script_key(state_of(placeholder).key):
                 self._unloaded[slot] = placeholder
-        for slot, placeholder in list(self._unloaded.items()):
+        for slot, unloaded in list(self._unloaded.items()):
             try:
-                self.load(placeholder)
+                self.load(unloaded)
                 del self._unloaded[slot]
             except ScriptError as failure:
-                if placeholder.enabled and placeholder.object.active_in_hierarchy:
+                if unloaded.enabled and unloaded.object.active_in_hierarchy:
                     failures.append(failure)
         self.follow_table()
         return failures

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from greenroom.core.collector import collector_paused
 from greenroom.editor.model.multi_edit import Objects
 from greenroom.editor.model.project_files import short_path
 from greenroom.editor.model.scripts import script_keys
@@ -21,7 +22,6 @@ from greenroom.scene.component import Component, short_name
 from greenroom.scene.internal import components_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.registry import BUILT_IN
-from greenroom.scene.subtrees import collector_paused
 from greenroom.storage.dependencies import script_file
 
 if TYPE_CHECKING:

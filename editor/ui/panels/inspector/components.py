@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.model import prefabs
 from greenroom.editor.model.labels import field_label
@@ -23,7 +24,6 @@ from greenroom.scene.component import Placeholder, short_name
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.fields import Field
 from greenroom.scene.internal import components_of, origin_of
-from greenroom.scene.subtrees import collector_paused
 from greenroom.storage.dependencies import script_file
 
 from . import lines, overrides, unknown_fields

@@ -28,7 +28,7 @@ _GLIDE_SECONDS = 0.18
 _FROM_A_POINT = 6.0
 
 
-class Pose(Struct, frozen=True, rename={"is_2d": "flat"}):
+class Pose(Struct, frozen=True, dict=True, rename={"is_2d": "flat"}):
     """Stored in the settings, for each scene."""
 
     target: tuple[float, float, float] = (0.0, 0.0, 0.0)
