@@ -1,6 +1,6 @@
-"""Scene: the public face of an Engine.
+"""Scene, the public API over an Engine.
 
-What only some programs need is imported in the method that needs it, which keeps the start quick.
+Rarely used modules are imported inside the methods that need them, to keep start-up fast.
 """
 
 from __future__ import annotations
@@ -65,11 +65,11 @@ class Scene(Queries):
 
     @classmethod
     def load(cls, path: str | PurePath) -> Scene:
-        """Open a scene file, or a model or Tiled map as an unsaved scene whose root links to it. No script runs."""
+        """Open a scene file, or a model or Tiled map as the root instance of an unsaved scene. No script runs."""
         return load_scene(scene_path(path), PrefabCache(), cls=cls)
 
     def save(self, path: str | PurePath | None = None, *, overwrite: bool = False) -> None:
-        """Write the scene, in one step, to `path` or to where it came from. It then belongs there.
+        """Write the scene atomically to `path`, which becomes its file, or by default to its current file.
 
         Without `overwrite` it replaces only a scene file, and none that changed since this scene read or wrote it.
         """
@@ -111,11 +111,11 @@ class Scene(Queries):
         return self.root.create_actor(name, *components, **initial)
 
     def instantiate(self, path: str | PurePath, name: str | None = None, **initial: Unpack[Initial]) -> Actor:
-        """Place a scene file, a model or a Tiled map below the root, linked to its source."""
+        """Add a prefab instance of a scene file, a model or a Tiled map below the root."""
         return self.root.instantiate(path, name, **initial)
 
     def step(self, dt: float = 1 / 60) -> None:
-        """Move the scene on by `dt` seconds. If a script raises, the step is finished and then raises ScriptError."""
+        """Advance the scene by `dt` seconds. If a script raises, the step finishes and then raises ScriptError."""
         self._simulation.step(not_negative(dt, "dt"))
 
     @property
@@ -205,7 +205,7 @@ def load_scene(file: str, prefabs: PrefabCache, content: bytes | None = None, cl
 
 
 def _scene_around(file: str, prefabs: PrefabCache, cls: type[Scene]) -> Scene:
-    """An unsaved scene whose root is an instance of another program's file."""
+    """An unsaved scene whose root is an instance of a model or a Tiled map."""
     root = ObjectRecord(Scene().root.id, 0, checked_name(stem(file)))
     scene = scene_from_records(instance_records(root, PrefabInstance(file, {}), prefabs.get(file)), None, prefabs, cls)
     if is_model(file):

@@ -1,4 +1,4 @@
-"""The working parts behind a Scene. The renderer, the player and the editor use this, and users never see it."""
+"""The internal state and services behind a Scene, used by the renderer, the player and the editor."""
 
 from __future__ import annotations
 
@@ -40,14 +40,14 @@ engine_of: Callable[[Scene], Engine] = attrgetter("_engine")
 
 
 def absolute(path: str | PurePath, folder: str = "") -> str:
-    """A path from the API as Greenroom holds paths. A relative one starts from `folder` or the working one."""
+    """Normalise a user's path to an absolute one, relative to `folder` or else the working directory."""
     if not isinstance(path, (str, os.PathLike)) or "\0" in os.fspath(path):
         raise InvalidTypeError(f"{shown(path)} is not a path.")
     return resolved_path(folder or working_folder(), os.fspath(path))
 
 
 def scene_path(path: str | PurePath, folder: str = "") -> str:
-    """A scene belongs where its file really is, since its relative paths start there. A model's start at its link."""
+    """Follow a scene file's symlink, as its relative paths start at the target. A model's start at the symlink."""
     file = absolute(path, folder)
     return file if is_foreign(file) else link_target(file)
 
@@ -58,11 +58,11 @@ class Engine:
     ) -> None:
         self.scene, self.prefabs, self.assets = scene, prefabs, prefabs.assets
         self.seen: dict[str, Checksum] = {}
-        """The scene files that this has read or written, as they were then, by real path."""
+        """The checksum of each scene file when this engine last read or wrote it, by real path."""
         self.open_level: Callable[[str], list[ObjectRecord] | None] = lambda file: None
-        """In Play, gives a level as the editor has it."""
+        """In Play, returns the editor's version of a level. None means read it from disk."""
         self.refreshes_files = True
-        """The editor watches the disk itself, and switches this off."""
+        """Whether to check for changed files before using them. The editor has its own watcher and turns this off."""
         try:
             self.graph = Graph(self, records, path)
         except NotATree:
@@ -103,7 +103,7 @@ class Engine:
             self.follow_prefabs()
 
     def assets_changed(self, paths: set[str]) -> None:
-        """Whatever was made from a component that names one of them is made again, and nothing else is."""
+        """Mark only the components that use these files as changed, so that their derived data is rebuilt."""
         for family in self.graph.tables.families():
             for component in self._users(family, paths):
                 state_of(component).note_changed()
@@ -158,7 +158,7 @@ class Engine:
         return self.to_bytes(file)
 
     def pin_to_assets(self, changing: set[str] | None = None) -> None:
-        """For all components, or for those that use one of some files, which are about to be read again."""
+        """Call `pin_to_assets` on all components, or only on users of the `changing` files, before those reload."""
         for family in self.graph.tables.defining("pin_to_assets"):
             for component in self._users(family, changing):
                 state_of(component).pin_to_assets(self.assets)
@@ -167,6 +167,6 @@ class Engine:
         self.graph.path, self.seen[real_path(file)] = file, checksum(content)
 
     def to_bytes(self, file: str) -> bytes:
-        """What a save would write to that place."""
+        """Serialise the scene as it would be saved to `file`."""
         with collector_paused():
             return write_scene(own_records(self.graph.root), file)

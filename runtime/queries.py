@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Choice(TypedDict, total=False):
-    """The keywords by which every query chooses among colliders."""
+    """The keyword arguments with which every query filters colliders."""
 
     groups: str | Iterable[str] | None
     """Only colliders in these groups."""
@@ -25,7 +25,7 @@ class Choice(TypedDict, total=False):
 
 
 class Queries:
-    """The part of Scene that asks about colliders. Points of two numbers ask the 2D ones, of three the 3D ones."""
+    """Scene's physics queries. Points of two numbers query 2D colliders, and points of three query 3D ones."""
 
     _engine: Engine
 

@@ -21,11 +21,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 LARGE_WORK = 10_000
-"""Items in one call from which loading the compiler is quicker than running as Python."""
+"""Work items per call above which loading numba is faster than running as Python."""
 PATIENCE = 1.0
-"""Seconds of small calls after which a kernel is compiled all the same."""
+"""Total seconds spent in small calls after which a kernel is compiled anyway."""
 HUGE_WORK = 2_000_000
-"""Items in one call from which even waiting for the compiler is quicker."""
+"""Work items per call above which blocking on compilation is faster than running as Python."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -138,7 +138,7 @@ class _Background:
                 self._thread.start()
 
     def wait_for_cache(self, kernel: Kernel) -> bool:
-        """Wait while it may be loading from the cache, but never for the compiler. Says whether it is ready."""
+        """Wait for a kernel to load from the disk cache, but never for compilation. Return whether it is ready."""
         with self._changed:
             self._changed.wait_for(lambda: kernel.is_compiled or self._is_compiling or self._thread is None)
         return kernel.is_compiled
@@ -164,7 +164,7 @@ class _Background:
             try:
                 job.compiled() if isinstance(job, Kernel) else job()
             except Exception:
-                # Its callers go on running it as Python.
+                # The kernel's callers keep running it as Python.
                 traceback.print_exc()
 
 
@@ -174,7 +174,7 @@ _background = _Background()
 def kernel(signature: str, *, vectorize: bool = False) -> Callable[[Callable[..., Any]], Kernel]:
     """Declare a hot loop with its numba signature, such as `"void(f8[::1], i8)"`.
 
-    `vectorize` lets the compiler join like statements into vector operations, which rounds nothing differently.
+    `vectorize` turns on SLP vectorisation, which does not change rounding.
     """
 
     def declare(loop: Callable[..., Any]) -> Kernel:
@@ -192,7 +192,7 @@ def helper(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A helper that is compiled into each of its callers, so that a loop round it can be vectorised."""
+    """Declare a helper that is inlined into its callers, so that a loop around it can be vectorised."""
     _helpers.add(function)
     _new_helpers.append((function, "always"))
     return function
@@ -209,7 +209,7 @@ def warm_kernels() -> None:
 
 
 def compile_in_background(import_modules: Callable[[], object]) -> None:
-    """Have the thread import some modules, and then ready every kernel."""
+    """On the background thread, call `import_modules` and then compile or load every kernel."""
 
     def queue_all() -> None:
         import_modules()
@@ -226,7 +226,7 @@ def _after_fork_in_child() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    # A child that was forked in the middle of compiling would wait for ever for a thread that it does not have.
+    # A child forked during compilation would deadlock on a lock held by a thread that it does not have.
     os.register_at_fork(
         before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_after_fork_in_child
     )

@@ -1,10 +1,10 @@
-"""Former ids, by which scenes that use a prefab go on finding its objects.
+"""Id aliases, which keep overrides and references valid when a prefab's objects change id.
 
-An object's id changes when it passes into or out of a nested prefab, through Make prefab, Apply or Unpack. The
-scenes that override it or refer to it may be anywhere, so they are not rewritten: they follow when they are loaded.
+An object's id changes when Make prefab, Apply or Unpack moves it into or out of a nested prefab. Scenes that override
+it or refer to it may be anywhere, so they are not rewritten: their ids are remapped on load.
 
-Make prefab stores nothing for this. Objects keep their ids in the new file, and the instance that has the id of its
-prefab's root is the one that took their place. Apply and Unpack list the changed ids on the instance's line.
+Make prefab stores no aliases. Objects keep their ids in the new file, and the instance that replaced them is
+recognised by having the id of its prefab's root. Apply and Unpack list the changed ids on the instance's line.
 """
 
 from __future__ import annotations
@@ -21,11 +21,11 @@ if TYPE_CHECKING:
     from .prefab import Prefab
 
 Aliases = dict[int, int]
-"""Present ids by former ones."""
+"""Maps former ids to current ones."""
 
 
 def instance_aliases(instance_id: int, prefab: Prefab) -> Aliases:
-    """Those that an instance brings into the scene that holds it."""
+    """The aliases that an instance contributes to the scene that contains it."""
     found = {derived_id(instance_id, old): derived_id(instance_id, new) for old, new in prefab.aliases.items()}
     if prefab.records[0].id == instance_id:
         kept_ids = {target: target for target in prefab.by_id if target != INSTANCE_ROOT}
@@ -43,7 +43,7 @@ def scene_aliases(records: Iterable[ObjectRecord], prefab_of: Callable[[ObjectRe
             found |= record.preserved.aliases
     for record in records if found else ():
         found.pop(record.id, None)
-    # An object may have got a new id more than once.
+    # Follow chains of aliases, since an id may have changed more than once.
     for old in found:
         trail = {old}
         while found[old] in found and found[old] not in trail:
@@ -72,7 +72,7 @@ def follow_aliases(own: list[ObjectRecord], prefabs: dict[int, Prefab]) -> None:
         if record.instance is None:
             continue
         targets, overrides = inner[record.id], dict[int, Overrides]()
-        # What was written under the present id is the newer.
+        # Overrides under the current id are newer, so they are applied last.
         for target, found in sorted(record.instance.overrides.items(), key=lambda each: each[0] not in targets):
             overrides.setdefault(targets.get(target, target), {}).update(remap_refs(found, new_id))
         record.instance = replace(record.instance, overrides=overrides)

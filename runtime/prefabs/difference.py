@@ -1,4 +1,4 @@
-"""What changed between two readings of a prefab."""
+"""The difference between two loaded versions of a prefab."""
 
 from collections import defaultdict
 from weakref import WeakKeyDictionary
@@ -12,7 +12,7 @@ from .prefab import Prefab
 
 
 class Difference:
-    """Objects go by the ids that overrides use."""
+    """The changes from one prefab version to another. Objects are keyed by the ids that overrides use."""
 
     def __init__(self, old: Prefab, new: Prefab) -> None:
         was, now = old.by_id, new.by_id
@@ -20,7 +20,7 @@ class Difference:
         self.is_none = _content(old) == _content(new)
         self.fields: dict[int, list[str]] = {}
         self.components: dict[int, set[str]] = {}
-        """The keys of the components that came, went or changed."""
+        """The keys of each object's added, removed or changed components."""
         for each in () if self.is_none else common:
             if names := [name for name in DEFAULTS if getattr(was[each], name) != getattr(now[each], name)]:
                 self.fields[each] = names
@@ -37,7 +37,7 @@ class Difference:
             if children
             != [each for each in old_children[parent] if each in now] + [each for each in children if each not in was]
         }
-        """The children of each object whose order is not the old one with the added ones last."""
+        """The new child order of each parent, where it differs from the old order with added children appended."""
         self.is_structural = bool(self.added or self.removed or self.renamed or self.reordered)
         self.needs_rebuild = (
             bool(old.missing or new.missing)
@@ -52,7 +52,7 @@ _known: WeakKeyDictionary[Prefab, WeakKeyDictionary[Prefab, Difference]] = WeakK
 
 
 def difference(old: Prefab, new: Prefab) -> Difference:
-    """Remembered, because each undo of an earlier step goes between the same two."""
+    """The Difference of two versions, cached because each undo of an earlier step needs the same pair."""
     known = _known.setdefault(old, WeakKeyDictionary())
     if new not in known:
         known[new] = Difference(old, new)

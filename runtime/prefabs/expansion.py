@@ -1,4 +1,4 @@
-"""Between what a file holds (own objects, instances and overrides) and every object of the scene."""
+"""Converts between a file's records (own objects, instances and overrides) and the scene's full object list."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -18,11 +18,11 @@ from .aliases import follow_aliases
 from .prefab import Prefab, instance_records, keeps_structure, stamped_record
 
 MAX_OBJECTS = 10_000_000
-"""In one file, and in a scene with its prefabs multiplied out."""
+"""The object limit, for one file and for a scene with its prefab instances expanded."""
 
 
 class TooManyObjects(FormatError):
-    """Unlike other faults of a linked file, this one is the fault of every file that holds it too."""
+    """The object limit is exceeded. Unlike other errors in a prefab, this also fails every file that uses it."""
 
 
 def own_records(top: GameObject) -> list[ObjectRecord]:
@@ -38,7 +38,7 @@ def own_records(top: GameObject) -> list[ObjectRecord]:
 
 
 def collapse(records: list[ObjectRecord]) -> list[ObjectRecord]:
-    """Leave out of a snapshot what its links provide. The records are used up."""
+    """Remove from a snapshot the objects that its prefab instances provide. Modifies the records."""
     instances = {record.id: record.instance for record in records if record.instance is not None}
     if not instances:
         return records
@@ -59,7 +59,7 @@ def collapse(records: list[ObjectRecord]) -> list[ObjectRecord]:
         last_member = max((index for index, child in enumerate(children) if child.id in members), default=-1)
         for index, child in enumerate(children):
             if child.preserved and child.preserved.under and any(map(unmoved, children[index : last_member + 1])):
-                # It was sheltered after these, so someone has given it a place, and it waits for its parent no longer.
+                # `_shelter` puts orphans after the members, so the user moved this one: forget its missing parent.
                 child.preserved = replace(child.preserved, under=None)
             is_as_read = (
                 child.preserved is not None and child.preserved.index is not None and child.preserved.index[0] == index
@@ -88,11 +88,11 @@ def expand(
     as_read: bool = False,
     stamps: bool = False,
 ) -> list[ObjectRecord]:
-    """Put in what the instances provide, and order everything depth first. The records are used up.
+    """Add the objects that the prefab instances provide, and order everything depth first. Modifies the records.
 
-    With `size_of`, a scene past the limit is refused before any prefab is built. With `as_read`, an instance that
-    holds a reading of its prefab keeps that. With `stamps`, the result is for the builder alone: an instance that has
-    its prefab's structure stays one record.
+    With `size_of`, a scene over the limit is refused before any prefab is built. With `as_read`, an instance that
+    already holds a loaded version of its prefab keeps it. With `stamps`, the result is only for the builder: an
+    instance with its prefab's structure stays one record.
     """
     roots = [(record, record.instance) for record in own if record.instance is not None]
     uses = Counter([instance.path for _, instance in roots if not (as_read and instance.prefab)])
@@ -107,7 +107,7 @@ def expand(
     }
     follow_aliases(own, prefabs)
     parents = {record.parent for record in own[1:]}
-    # A line that was typed by hand may name an instance's object as its parent.
+    # A hand-edited file may use an instance's object as a parent, which needs full expansion.
     stamps = stamps and parents <= {record.id for record in own}
     whole = _below_restructured(own, parents) if stamps else set()
     layout = _Layout(where)
@@ -124,7 +124,7 @@ def expand(
 
 
 def _below_restructured(own: list[ObjectRecord], parents: set[int]) -> set[int]:
-    """The records whose objects the layout must see: the top, parents, and any that an override may move into."""
+    """The ids that must be fully expanded: the top, parents, and any that an override may move an object into."""
     hosts = [each.id for each in own if each.id in parents and each.instance and not keeps_structure(each.instance)]
     children: defaultdict[int, list[int]] = defaultdict(list)
     for record in own[1:] if hosts else ():
@@ -139,7 +139,7 @@ def prefab_uses(own: list[ObjectRecord]) -> Counter[str]:
 
 
 def count_objects(own: int, uses: Counter[str], size_of: Callable[[str], int], where: str) -> int:
-    """How many there would be with the links put in. Raises past the limit."""
+    """The object count with all prefab instances expanded. Raises TooManyObjects over the limit."""
     count = own + sum((size_of(path) - 1) * times for path, times in uses.items())
     if count > MAX_OBJECTS:
         raise TooManyObjects(f"{where} comes to {count:,} objects with its links; the limit is {MAX_OBJECTS:,}.")
@@ -161,7 +161,7 @@ def _is_laid_out(records: list[ObjectRecord]) -> bool:
 
 
 class _Layout:
-    """Settles who is whose child. A source may have changed, so a place that was asked for may be gone."""
+    """Resolves parents, sibling order and names. A prefab may have changed, so a requested parent may be gone."""
 
     def __init__(self, where: str) -> None:
         self.where = where
@@ -170,7 +170,7 @@ class _Layout:
         self._moved: list[tuple[ObjectRecord, int, int]] = []
         self._removed: set[int] = set()
         self._incomplete: set[int] = set()
-        """The objects of instances that lack a file."""
+        """The ids of the objects of instances whose prefab, or a nested one, could not be read."""
         self._by_id: dict[int, ObjectRecord] = {}
 
     def add_instance(self, records: list[ObjectRecord]) -> None:
@@ -274,7 +274,7 @@ class _Layout:
             )
 
     def _free_names(self, ordered: list[ObjectRecord]) -> None:
-        """Where names clash, the file's own objects keep theirs, so that saving changes nothing."""
+        """Rename objects whose names clash. The file's own objects keep theirs, so that saving changes nothing."""
         top = ordered[0]
         below: dict[int, dict[str, ObjectRecord]] = {top.id: {}}
         clashes = []

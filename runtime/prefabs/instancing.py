@@ -1,4 +1,4 @@
-"""Placing a prefab in a live scene, and building one instance anew."""
+"""Instantiating a prefab in a scene, and rebuilding one instance."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -21,7 +21,7 @@ PrefabOf = Callable[[str], Prefab]
 
 
 def stem(path: str) -> str:
-    """What to call an object that is placed from a file."""
+    """The default name for an instance of a file: the file name without its suffix."""
     name = os.path.basename(path)
     return (name[: -len(SUFFIX)] if name.lower().endswith(SUFFIX) else os.path.splitext(name)[0]) or name
 
@@ -40,7 +40,7 @@ def instantiate(parent: GameObject, prefab_of: PrefabOf, path: str, name: str | 
 def rebuild_instance(
     actor: GameObject, prefab_of: PrefabOf, instance: PrefabInstance | None = None, prefab: Prefab | None = None
 ) -> None:
-    """Build it anew, as one edit: from other overrides or another path, and from a prefab or else the present file.
+    """Rebuild an instance as one edit, optionally with another `instance` (path and overrides) or `prefab` version.
 
     Objects that remain keep their ids and handles, and what was added below them stays.
     """
@@ -50,7 +50,7 @@ def rebuild_instance(
 
 
 def prefabs_behind(instances: Iterable[PrefabInstance]) -> dict[str, Prefab]:
-    """By path, the readings that these instances came from, and those of the instances inside them."""
+    """The loaded prefab versions behind these instances and their nested instances, by path."""
     found: dict[str, Prefab] = {}
     waiting = {instance.path: instance.prefab for instance in instances}
     while waiting:

@@ -1,4 +1,4 @@
-"""A prefab as it was read, and the records of one instance: its objects with the overrides laid over them."""
+"""A loaded prefab, and the records of one instance: the prefab's objects with the overrides applied."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -34,7 +34,7 @@ _STRUCTURE = frozenset((OBJECT, field) for field in ("name", *_PLACE_FIELDS))
 
 @dataclass(frozen=True, eq=False)
 class Prefab:
-    """A scene file or a model, read, with its own links already put in."""
+    """A loaded scene file or model, with its nested prefab instances expanded."""
 
     records: list[ObjectRecord]
     """Depth first, from the root."""
@@ -44,7 +44,7 @@ class Prefab:
 
     @cached_property
     def by_id(self) -> dict[int, ObjectRecord]:
-        """By the ids that overrides use."""
+        """The records, keyed by the ids that overrides use."""
         return {INSTANCE_ROOT: self.records[0]} | {record.id: record for record in self.records[1:]}
 
     @cached_property
@@ -57,7 +57,7 @@ class Prefab:
         return {source_id for source_id, record in self.by_id.items() if has_references(record.components)}
 
     def id_in(self, instance_id: int, source_id: int) -> int:
-        """What it refers to but does not hold may come back to it, so that too gets an id inside the instance."""
+        """Map an id in the prefab to its id in an instance. Dangling references too, as their target may return."""
         return instance_id if source_id == self.records[0].id else derived_id(instance_id, source_id)
 
     @cached_property
@@ -66,7 +66,7 @@ class Prefab:
 
     @cached_property
     def missing(self) -> str:
-        """Why it, or a file that it links to at any depth, could not be read. "" if all is there."""
+        """Why this prefab, or one nested at any depth, could not be read. Empty if all were read."""
         inner = filter(None, map(prefab_behind, self.records))
         return self.failure or next(filter(None, (prefab.missing for prefab in inner)), "")
 
@@ -76,7 +76,7 @@ def prefab_behind(record: ObjectRecord) -> Prefab | None:
 
 
 def instance_records(actor: ObjectRecord, instance: PrefabInstance, prefab: Prefab) -> list[ObjectRecord]:
-    """The instance's root and its objects, placed as in the prefab: overrides of place are the caller's."""
+    """The records of an instance's root and objects. The caller applies parent, index and removal overrides."""
     notes = _notes_on_targets(instance, prefab)
     lost: list[str] = []
     records = [_root_record(actor, instance, prefab, lost)]
@@ -89,7 +89,7 @@ def instance_records(actor: ObjectRecord, instance: PrefabInstance, prefab: Pref
 
 
 def stamped_record(actor: ObjectRecord, instance: PrefabInstance, prefab: Prefab) -> ObjectRecord:
-    """The same in one record, which leaves the other objects to the builder. For an instance that `keeps_structure`."""
+    """An instance that `keeps_structure` as one record. The builder makes its other objects from the template."""
     lost: list[str] = []
     record, template = _root_record(actor, instance, prefab, lost), prefab.template
     overridden = {}
@@ -116,7 +116,7 @@ def _root_record(actor: ObjectRecord, instance: PrefabInstance, prefab: Prefab, 
 def member_record(
     instance_id: int, instance: PrefabInstance, prefab: Prefab, source_id: int, lost: list[str], name: str = ""
 ) -> ObjectRecord:
-    """One object of an instance, but for its parent. `lost` gets a note for each override with nothing to act on."""
+    """The record of one object of an instance; the caller sets its parent. Unmatched overrides are noted in `lost`."""
     record = replace(prefab.by_id[source_id])
     record.id, record.origin = derived_id(instance_id, source_id), (instance_id, source_id)
     record.instance = record.preserved = None
@@ -142,7 +142,7 @@ def _read_instance(instance: PrefabInstance, prefab: Prefab, lost: list[str]) ->
 
 
 def _lay_over(record: ObjectRecord, overrides: Overrides) -> list[str]:
-    """Gives a note for each override that has nothing to act on."""
+    """Apply overrides to a record in place. Return a note for each override that has no target."""
     notes = []
     by_component: dict[str, dict[str, Any]] = {}
     for (key, field), value in overrides.items():

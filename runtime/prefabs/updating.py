@@ -1,4 +1,4 @@
-"""A change to a prefab, applied to its instances as that change. Only an instance that it does not fit is rebuilt."""
+"""Applies a prefab's changes to its instances incrementally, rebuilding only those where that is not possible."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ _FEW = 64
 
 
 def follow_prefabs(graph: Graph, prefab_of: PrefabOf, ids: Iterable[int] | None = None) -> None:
-    """Bring some instances, or all, into line with their prefabs as those are now. The graph's listener hears of it."""
+    """Update some or all instances to the current versions of their prefabs, and notify the graph's listener."""
     current, instances = cache(prefab_of), graph.instances
     groups: defaultdict[tuple[Prefab, Prefab], list[int]] = defaultdict(list)
     for identity in instances if ids is None else filter(instances.__contains__, ids):
@@ -42,7 +42,7 @@ def follow_prefabs(graph: Graph, prefab_of: PrefabOf, ids: Iterable[int] | None 
         for (old, new), behind in groups.items():
             if (change := difference(old, new)).is_none:
                 continue
-            # Going back to the old prefab would not give back old ids, nor the names that added objects had.
+            # Rebuild where undoing a PrefabChange could not restore old ids, or the names of added objects.
             whole = behind if change.renumbers else _with_added_objects(graph, behind, change)
             if partial := sorted(set(behind).difference(whole)) if whole else behind:
                 if graph.listener is not None:
@@ -55,7 +55,7 @@ def follow_prefabs(graph: Graph, prefab_of: PrefabOf, ids: Iterable[int] | None 
 
 
 def _with_added_objects(graph: Graph, ids: list[int], change: Difference) -> list[int]:
-    """The instances holding objects of the scene's own, which a change of structure may displace."""
+    """The instances that contain objects added by the scene, which a structural change may displace."""
     if not (change.is_structural or change.needs_rebuild):
         return []
 
@@ -67,7 +67,7 @@ def _with_added_objects(graph: Graph, ids: list[int], change: Difference) -> lis
 
 
 def update_instances(graph: Graph, ids: list[int], new: Prefab, prefab_of: PrefabOf) -> None:
-    """No listener hears of this. The instances keep their overrides."""
+    """Update instances to the version `new`, keeping their overrides. The graph's listener is not notified."""
     groups: defaultdict[object, list[int]] = defaultdict(list)
     for identity in filter(graph.instances.__contains__, ids):
         groups[graph.instances[identity].prefab].append(identity)
@@ -86,7 +86,7 @@ class _Update:
         self._change: Difference = difference(old, new)
 
     def apply(self, ids: list[int]) -> set[int]:
-        """Gives the instances that the change fitted."""
+        """Apply the change in place where possible, and return the ids of the instances updated."""
         graph, change, new = self._graph, self._change, self._new
         if change.needs_rebuild:
             return set()
@@ -107,7 +107,7 @@ class _Update:
         return set(ids)
 
     def _fits(self, identity: int) -> bool:
-        """Whether every override still has something to act on, and nothing of the scene's own is in the way."""
+        """Whether the change applies in place: every override keeps its target, and no added object is in the way."""
         change, instance = self._change, self._graph.instances[identity]
         if instance.notes != self._old.notes:
             return False
@@ -126,7 +126,7 @@ class _Update:
         )
 
     def _members(self, ids: list[int], source_id: int) -> list[tuple[int, GameObject]]:
-        """One object of each instance that has it, with that instance's id."""
+        """(instance id, object) for each instance that has the prefab object `source_id`."""
         own = ids if source_id == INSTANCE_ROOT else derived_ids(ids, np.array([source_id], np.uint64)).ravel().tolist()
         found = zip(ids, map(self._graph.objects.get, own), strict=True)
         return [(identity, obj) for identity, obj in found if obj is not None]
@@ -166,7 +166,7 @@ class _Update:
         for source_id in change.removed:
             if obj := graph.objects.get(derived_id(identity, source_id)):
                 subtrees.remove(obj)
-        # Names are given up first, so that two objects can trade theirs.
+        # Assign temporary names first, so that two objects can swap names.
         for source_id in change.renamed:
             properties.restore(member(source_id), OBJECT, "name", f"\0{source_id}")
         for source_id in change.renamed:

@@ -1,4 +1,4 @@
-"""The loops over transform columns. Columns arrive flat; a world matrix is three rows of four."""
+"""Kernels over the transform columns. Columns are passed as 1D arrays; a world matrix is three rows of four."""
 
 from math import atan2, cos, floor, isnan, pi, sin, sqrt
 from typing import Any
@@ -7,18 +7,18 @@ from greenroom.core.kernel import helper, inlined, kernel, prefetch
 
 from .values import Vec3, Vec4
 
-# Which view of a row's rotation is the truth.
+# Rotation modes: which representation of a row's rotation is authoritative.
 BY_QUATERNION = 0
 BY_EULER = 1
 BY_NEW_EULER = 2  # and the quaternion has yet to be derived from it
 
 BLOCK = 32
-"""How many rows a sweep takes together. Columns hold a whole number of blocks."""
+"""The number of rows that `sweep` processes together. Columns hold a whole number of blocks."""
 
 
 @helper
 def quaternion_of(x: float, y: float, z: float) -> Vec4:
-    """Ry * Rx * Rz, from degrees."""
+    """The quaternion of Ry * Rx * Rz, from Euler angles in degrees."""
     half = pi / 360.0
     sx, cx = sin(x * half), cos(x * half)
     sy, cy = sin(y * half), cos(y * half)
@@ -33,7 +33,7 @@ def quaternion_of(x: float, y: float, z: float) -> Vec4:
 
 @helper
 def _tidy_degrees(radians: float) -> float:
-    """Rounded far below any visible error, so that a derived 30 reads 30."""
+    """Convert to degrees, rounded to 1e-11 so that a derived 30 reads exactly 30."""
     return floor(radians * (180.0 / pi) * 1e11 + 0.5) / 1e11
 
 
@@ -75,7 +75,7 @@ def derive_eulers(rows: Any, euler: Any, quaternion: Any, rotation_mode: Any) ->
 
 @kernel("void(i4[::1], f8[::1], i8, f8[::1], f8[::1], u1[::1])")
 def store_rotations(rows: Any, values: Any, width: int, euler: Any, quaternion: Any, rotation_mode: Any) -> None:
-    """Three numbers a row are Euler angles, and so are four that end in NaN. Adding zero turns -0.0 into 0.0."""
+    """Store quaternions, or Euler angles if `width` is 3 or the fourth is NaN. Adding zero turns -0.0 into 0.0."""
     for index in range(len(rows)):
         at, row = index * (width & 7), rows[index] & 0x7FFFFFFF
         x, y, z = values[at] + 0.0, values[at + 1] + 0.0, values[at + 2] + 0.0
@@ -121,7 +121,7 @@ def _turned(quaternion: Any, q: int) -> tuple[float, ...]:
 
 @inlined
 def _hang(world: Any, row: int, above: int, first: Vec4, second: Vec4, third: Vec4) -> None:
-    """A row's world matrix is its parent's times these three lines."""
+    """Set a row's world matrix to its parent's times the local matrix whose three rows are given."""
     (a0, b0, c0, t0), (a1, b1, c1, t1), (a2, b2, c2, t2) = first, second, third
     for line in range(3):
         p, out = above * 12 + line * 4, row * 12 + line * 4
@@ -151,9 +151,9 @@ def _compose_row(
 
 @helper
 def _compose_block(first: int, parent: Any, position: Any, quaternion: Any, scale: Any, local: Any, world: Any) -> None:
-    """The same bits as `_compose_row` gives BLOCK rows with no shear.
+    """Compose BLOCK rows that have no shear, with results bit-identical to `_compose_row`.
 
-    Local matrices do not depend on each other, so in a loop of their own several are made by each instruction.
+    Local matrices are independent of each other, so computing them in a separate loop lets it be vectorised.
     """
     first &= 0x7FFFFFFF
     for index in range(BLOCK):
@@ -164,7 +164,7 @@ def _compose_block(first: int, parent: Any, position: Any, quaternion: Any, scal
         local[q], local[q + 1], local[q + 2], local[q + 3] = a1 * x, b1 * y, c1 * z, t1
         local[r], local[r + 1], local[r + 2], local[r + 3] = a2 * x, b2 * y, c2 * z, t2
     for index in range(BLOCK):
-        # Otherwise memory would stand idle during the arithmetic, and the arithmetic wait for memory.
+        # Prefetch the next block, to overlap memory access with the arithmetic.
         prefetch(world, (first + index + BLOCK) * 12)
         prefetch(world, (first + index + BLOCK) * 12 + 6)
         lines = _four(local, index), _four(local, index + BLOCK), _four(local, index + BLOCK * 2)
@@ -216,7 +216,7 @@ def sweep(
 ) -> None:
     """Make the world matrix of each row in a range that is dirty or lies below a dirty one, and mark it dirty too.
 
-    The range is widened to whole blocks. `local` is room for the matrices of one.
+    The range is widened to whole blocks. `local` is scratch space for one block's local matrices.
     """
     for block in range(start // BLOCK, (stop + BLOCK - 1) // BLOCK):
         # The mask changes no row; it tells the compiler that no index is negative.

@@ -12,7 +12,7 @@ _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
 def corners(boxes: Floats) -> Floats:
-    """(..., 2, 3) as (..., 8, 3)."""
+    """The eight corners of each box: (..., 2, 3) to (..., 8, 3)."""
     return boxes[..., _CORNERS, (0, 1, 2)]
 
 
@@ -29,7 +29,7 @@ def transformed(boxes: Floats, matrices: Floats) -> Floats:
 
 
 def merged(boxes: Floats, groups: NDArray[Any], count: int) -> Floats:
-    """One box around those of each group. An empty group's runs from inf to -inf."""
+    """The union of the boxes in each group. An empty group's box runs from inf to -inf."""
     result = np.empty((2, boxes.shape[2], count))
     result[0], result[1] = np.inf, -np.inf
     for axis in range(boxes.shape[2]):

@@ -23,17 +23,17 @@ _LEAF = 6
 
 
 class BVH:
-    """Complete and implicit: node n has the children 2n and 2n + 1, and every leaf as many places as the next."""
+    """A complete, implicit binary tree: node n has children 2n and 2n + 1, and all leaves have equally many slots."""
 
     def __init__(self, boxes: Floats, items: Indices) -> None:
-        """Hold the `items` of (N, 6) boxes."""
+        """Build over the rows `items` of (N, 6) boxes."""
         self.count = len(items)
         if not self.count:
             self.order, self.nodes = NO_INDICES, NO_RAY
             return
         leaves = 1 << ((self.count - 1) // _LEAF).bit_length()
         places = -(-self.count // leaves) * leaves
-        # Spare places borrow the centres of items from all over, so that they spread among the leaves.
+        # Padding slots take the centres of evenly sampled items, so that they spread among the leaves.
         spare = np.linspace(0, self.count - 1, places - self.count).astype(np.int64)
         held = boxes[np.concatenate([items, items[spare]])]
         order = _split_at_medians(np.ascontiguousarray((held[:, :3] + held[:, 3:]).T), leaves)
@@ -47,9 +47,9 @@ class BVH:
     def search(
         self, queries: Floats, boxes: Floats, ray: Floats = NO_RAY, left: Flags = _NO_FLAGS, loose: Indices = NO_INDICES
     ) -> tuple[Indices, Indices]:
-        """Each query box with each item whose box it meets, and which the ray (origin, motion), if any, meets too.
+        """Return (query, item) index pairs whose boxes overlap. With a ray (origin, motion), it must hit the item too.
 
-        Items flagged in `left` have left the tree. The `loose` ones are tried one by one.
+        Items flagged in `left` are skipped in the tree. The `loose` items are tested one by one.
         """
         arrays = queries.ravel(), ray, self.nodes, self.order, left, loose, boxes.ravel()
         work, room = len(queries) * (len(loose) // 16 + self.count.bit_length()), len(queries) * 4 + 252
@@ -84,7 +84,7 @@ def _united(boxes: Floats) -> Floats:
 
 @helper
 def entry_time(origin: Vec3, motion: Vec3, low: Vec3, high: Vec3) -> float:
-    """The slab test: the share of its motion after which a ray is in a box, or inf. Their bounds must overlap."""
+    """Slab test: the fraction of `motion` at which a ray enters a box, or inf. Their bounds must overlap."""
     enters, leaves = 0.0, 1.0
     for axis in range(3):
         if motion[axis] != 0.0:
@@ -110,7 +110,7 @@ def next_node(node: int) -> int:
 def find_boxes(
     queries: Any, ray: Any, nodes: Any, order: Any, left: Any, loose: Any, boxes: Any, askers: Any, found: Any
 ) -> int:
-    """How many there are, which may be more than were written."""
+    """The traversal behind `BVH.search`. Return the number of pairs, which may exceed the capacity of `found`."""
     count, leaves = 0, len(nodes) // 12
     size = len(order) // max(leaves, 1)
     for query in range(len(queries) // 6):
@@ -163,7 +163,7 @@ search_boxes = kernel("i8(f8[::1], f8[::1], f8[::1], i8[::1], u1[::1], i8[::1], 
 
 
 def box_of_ray(ray: Floats) -> Floats:
-    """(1, 6), around a ray given as origin and motion."""
+    """The (1, 6) bounding box of a ray given as origin and motion."""
     x, y, z, dx, dy, dz = ray.tolist()
     ends = (x, x + dx), (y, y + dy), (z, z + dz)
     return np.array([[*map(min, ends), *map(max, ends)]])

@@ -1,6 +1,6 @@
-"""The space that a scene's objects take up. Framing, picking, placing and box select all ask here.
+"""The spatial index of a scene's objects, used for framing, picking, placing and box select.
 
-A component's state gives its local bounds and answers a ray. This keeps the bounds by slot, and puts them in the world.
+A component's state supplies local bounds and a ray test. The index caches the bounds and transforms them.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from .rays import Ray, unit
 Mask = NDArray[np.bool_]
 _NO_BOX = np.full((2, 3), np.nan)
 _MOST_POSED = 64
-"""Deformed meshes whose bounds are found anew for framing a scene."""
+"""The most deformed meshes per component class whose posed bounds are recomputed when framing a scene."""
 
 
 class _Family:
@@ -98,7 +98,7 @@ class SpatialIndex:
         return self.graph.structure_version, self.graph.tables.version
 
     def pieces(self, within: Mask | None = None) -> Pieces:
-        """All of them, or those on the marked rows."""
+        """The world boxes of all active components with a shape, or of those on the rows flagged in `within`."""
         self.graph.transforms.propagate()
         if within is not None:
             return self._gather(within)
@@ -124,7 +124,7 @@ class SpatialIndex:
         return state_of(component), self.graph.transforms.columns.world[pieces.rows[index]]
 
     def vertices(self, pieces: Pieces, index: int) -> Floats:
-        """Of one piece, in the world."""
+        """The world-space vertices of one piece."""
         state, world = self._piece(pieces, index)
         points: Floats = state.vertices(self._assets) @ world[:, :3].T + world[:, 3]
         return points
@@ -144,12 +144,12 @@ class SpatialIndex:
             shown = [each for each in shapeless if each.enabled and each.object.active_in_hierarchy]
             extents = [box for each in shown if (box := state_of(each).extent(self._assets)) is not None]
             boxes = np.concatenate([boxes, np.reshape(extents, (-1, 2, 3))])
-            # What the GPU's numbers cannot hold is not seen, and no view can frame it.
+            # Boxes beyond the float32 range cannot be drawn or framed.
             boxes = boxes[(np.abs(boxes) < np.finfo(np.float32).max).all(axis=(1, 2))]
         return around(boxes) if len(boxes) else None
 
     def cast(self, ray: Ray, ignored: Mask, pieces: Pieces | None = None) -> Surface | None:
-        """The nearest surface of an object whose row is not marked."""
+        """The ray's nearest hit, skipping the objects whose rows are flagged in `ignored`."""
         pieces = pieces or self.pieces()
         entries = ray.enters(pieces.boxes)
         met = np.flatnonzero(np.isfinite(entries) & ~ignored[pieces.rows])

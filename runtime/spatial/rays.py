@@ -11,14 +11,14 @@ _PARALLEL = 1e-9
 
 
 def unit(vectors: Floats) -> Floats:
-    """Along the last axis. A zero vector stays zero."""
+    """Normalise along the last axis. A zero vector stays zero."""
     lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
     result: Floats = vectors / np.where(lengths > 0, lengths, 1.0)
     return result
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """Of two single vectors, for which numpy's own takes twenty times as long."""
+    """The cross product of two single vectors, for which `np.cross` takes twenty times as long."""
     (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
@@ -31,7 +31,7 @@ def across(direction: Floats) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class Ray:
-    """Distances along it are in lengths of `direction`."""
+    """A ray. Distances along it are in multiples of `direction`."""
 
     origin: Floats
     direction: Floats
@@ -45,13 +45,13 @@ class Ray:
         return self.at(distance) if distance >= 0 else None
 
     def along_line(self, point: Floats, direction: Floats) -> float | None:
-        """How many `direction`s from `point` the line passes nearest to the ray."""
+        """The parameter t at which the line `point + t * direction` is nearest to the ray, or None."""
         normal = cross(cross(direction, self.direction), direction)
         met = self.on_plane(point, unit(normal))
         return None if met is None else float((met - point) @ direction / (direction @ direction))
 
     def into(self, matrix: Floats) -> "Ray | None":
-        """The same ray in the space of a (3, 4) world matrix, unless that is flat."""
+        """The ray in the local space of a (3, 4) world matrix, or None if the matrix is singular."""
         try:
             inverse = np.linalg.inv(matrix[:, :3])
         except np.linalg.LinAlgError:

@@ -1,4 +1,4 @@
-"""The size of a scene."""
+"""Scene statistics: object count, triangle count and bounds."""
 
 from dataclasses import dataclass
 

@@ -18,7 +18,7 @@ from .vectors import cross, dot, minus, vector_at
 MARGIN = 1e-4
 """Metres by which each triangle's box is widened."""
 _EDGE = 1e-9
-"""The share of a triangle by which a ray may miss it, so that none slips between two."""
+"""Barycentric tolerance, so that a ray cannot slip between adjacent triangles."""
 _SCANS_BEFORE_INDEXING = 16
 _FEW_TRIANGLES = 20_000
 
@@ -61,7 +61,7 @@ def raycast(origin: Floats, motion: Floats, corners: Floats) -> tuple[float, Flo
 
 
 class TriangleSet:
-    """In the mesh's own space and rest pose. Picking and every collider of a mesh share one."""
+    """A mesh's triangles in local space and rest pose, shared by picking and by every collider of that mesh."""
 
     def __init__(self, mesh: Mesh) -> None:
         parts = [each.positions[each.indices] for each in mesh.primitives if each.mode == "triangles"]
@@ -84,7 +84,7 @@ class TriangleSet:
         return self.corners[np.sort(self.bvh.search(query, self.boxes, ray)[1])]
 
     def raycast(self, origin: Floats, direction: Floats) -> tuple[float, Floats] | None:
-        """One click on a large mesh is not worth building its BVH."""
+        """The nearest hit. The first few casts on a large mesh scan it, since one click does not justify a BVH."""
         self._scans += 1
         if not len(self.corners) or (len(self.corners) > _FEW_TRIANGLES and self._scans <= _SCANS_BEFORE_INDEXING):
             return raycast(origin, direction, self.corners)

@@ -1,4 +1,4 @@
-"""Where a picture is taken from, and with what lens. Nothing here needs GL."""
+"""A camera's pose and projection. Nothing here needs GL."""
 
 from __future__ import annotations
 
@@ -43,15 +43,15 @@ class View:
         if camera is None:
             raise InvalidValueError(f"{obj.name!r} has no Camera. Add one, or leave `camera` out.")
         matrix = _placed(glm.dmat3(glm.mat3_cast(obj.world_quaternion)), obj.world_position)
-        # While the two are being typed, far may be the nearer.
+        # While the user edits the clip planes, `far` may be less than `near`.
         far = max(camera.far, camera.near * 1.001)
         return cls(matrix, size, camera.projection, camera.fov, camera.size, camera.near, far)
 
     @classmethod
     def framing(cls, bounds: Any, size: tuple[int, int], yaw: float | None = None, pitch: float | None = None) -> View:
-        """A view of all that lies between two corners, from a distance that is the same at every angle.
+        """A view that frames a bounding box, from a distance that is the same at every angle.
 
-        Unless told otherwise it looks from above and the side, but straight at what lies flat in an XY plane.
+        By default it looks from above and the side, but head-on at a 2D scene in an XY plane.
         """
         low, high = (glm.dvec3(*corner) for corner in (((-1,) * 3, (1,) * 3) if bounds is None else bounds))
         radius = glm.distance(low, high) / 2 or 1.0
@@ -88,7 +88,7 @@ class View:
 
     @cached_property
     def projection_matrix(self) -> glm.dmat4:
-        # By hand: glm's own are float32.
+        # Built explicitly, because glm's projection functions return float32.
         (x, y), near, far = self.half_extent, self.near, self.far
         span = near - far
         if self.orthographic:
@@ -141,7 +141,7 @@ def frustum_planes(clip: Floats, origin: Floats) -> Floats:
 
 
 def scene_camera(graph: Graph) -> GameObject | None:
-    """The camera that a scene is seen through: by priority, then its own before a linked one, then the first."""
+    """The active camera: highest priority, then the scene's own before a prefab instance's, then tree order."""
     cameras = [each for each in graph.tables.of(Camera) if each.enabled and each.object.active_in_hierarchy]
     if len(cameras) > 1:
         cameras.sort(key=lambda each: (-each.priority, origin_of(each.object) is not None, _place(each.object)))

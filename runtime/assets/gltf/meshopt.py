@@ -14,9 +14,9 @@ from . import schema
 Bytes = NDArray[np.uint8]
 
 _SLACK = 64
-"""Zeros after the data, so that the loops need look for its end only once a group or a triangle."""
+"""Zero padding after the data, so the decoders need a bounds check only once per group or triangle."""
 _BYTES_AN_ITEM = 300
-"""Scales a view's size so that the compiler is loaded only where that is the quicker way."""
+"""Converts a view's size to kernel work items, so numba is loaded only when that beats running as Python."""
 _BEST_RATIO = 64
 _DAMAGED = "Its meshopt data is damaged."
 
@@ -46,7 +46,7 @@ def unpacked(packed: memoryview, view: schema.Meshopt) -> memoryview:
 
 @kernel("b1(u1[::1], i8, u1[::1], i8, i8)")
 def _read_steps(data: Any, end: int, steps: Any, count: int, stride: int) -> bool:
-    """Each byte's difference from the same byte of the row before. They come by block, by column, in sixteens."""
+    """Decode each byte's zigzag delta from the previous row. They are stored by block and column, in groups of 16."""
     at, block = 1, min(8192 // stride // 16 * 16, 256)
     for first in range(0, count, block):
         groups = (min(block, count - first) + 15) // 16

@@ -1,6 +1,6 @@
-"""The loop that samples clips, blends them and writes the result into the transform columns.
+"""The kernel that samples clips, blends them and writes the result into the transform columns.
 
-Every value travels as four numbers, whatever its width. The formulas are those of glTF 2.0, appendix C.
+Every value is passed as a Vec4, whatever its width. The formulas are those of glTF 2.0, appendix C.
 """
 
 from math import acos, sin, sqrt
@@ -45,10 +45,10 @@ def _arc_weight(share: float, gap: float) -> float:
 
 @helper
 def _key_before(times: Any, first: int, count: int, time: float) -> int:
-    """The last key that is not after a time, or else the first."""
+    """The index of the last key at or before `time`, or 0 if there is none."""
     start, end = times[first], times[first + count - 1]
     if start < time < end:
-        # Most exporters write a key every frame.
+        # Most exporters space keys evenly, so guess the index before falling back to binary search.
         key = min(int((time - start) / (end - start) * (count - 1)), count - 2)
         if times[first + key] <= time < times[first + key + 1]:
             return key
@@ -64,7 +64,7 @@ def _key_before(times: Any, first: int, count: int, time: float) -> int:
 
 @helper
 def _mix(a: Vec4, b: Vec4, share: float, path: int) -> Vec4:
-    """Along the line from a to b or, for rotations, along the shorter arc."""
+    """Lerp from `a` to `b` or, for rotations, slerp along the shorter arc."""
     if path != ROTATION:
         return _sum(a, 1.0, _sum(b, 1.0, a, -1.0), share)
     dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
@@ -73,7 +73,7 @@ def _mix(a: Vec4, b: Vec4, share: float, path: int) -> Vec4:
     if gap < 0.02:
         return _unit(_sum(a, _arc_weight(1.0 - share, gap), b, _arc_weight(share, gap) * side))
     angle = acos(dot * side)
-    # Scaling to unit length stands in for the division by sin(angle).
+    # Normalising replaces the division by sin(angle).
     return _unit(_sum(a, sin(angle * (1.0 - share)), b, sin(angle * share) * side))
 
 
@@ -120,9 +120,9 @@ def pose(
     weights: Any,
     touched: Any,
 ) -> int:
-    """Pose the held channels of each member from the layers of its slot. A clip with no track there gives `rest`.
+    """Blend each batch member's layers into the channels flagged in `held`. A missing track contributes `rest`.
 
-    Lists the rows that it wrote in `touched`, and gives their count.
+    Lists the transform rows written in `touched`, and returns their count.
     """
     channel_count, written = len(channels), 0
     for index in range(len(members)):

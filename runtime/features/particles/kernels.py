@@ -1,8 +1,8 @@
-"""The loops over emitters and particles, and the columns of the arrays that they work on.
+"""Kernels that emit and simulate particles, and the layout of their arrays.
 
-Motion is the exact solution for a steady pull and a drag in proportion to speed. So a particle is written once, at
-birth, and where it is follows from its age; and one long step ends where many short ones do, which is how prewarming
-works. Particles are numbered in order of birth, and lie in a ring whose length is a power of two.
+Motion is the closed-form solution for constant gravity and linear drag. A particle is therefore written once, at
+birth, and its position follows from its age. One long step equals many short ones, which is how prewarming works.
+Particles are numbered in order of birth, and stored in a ring buffer whose length is a power of two.
 """
 
 from math import cos, exp, floor, pi, sin, sqrt
@@ -12,10 +12,10 @@ from greenroom.core.kernel import helper, kernel
 
 from .particle_system import MAX_BURSTS
 
-# A particle: its position and velocity at the time SINCE, then these. Times are its emitter's NOW.
+# Particle columns: position and velocity at time SINCE, then these. Times are on the emitter's NOW clock.
 SINCE, BIRTH, CHANCE, PARTICLE_WIDTH = 6, 7, 8, 9
 DEAD = -1
-"""In place of the slot of a particle's emitter."""
+"""Replaces the emitter slot in `owners` when a particle dies."""
 UNSIGNED = (1 << 24) - 1
 """Masking an index with this tells the compiler that it is not negative, which halves the time of a short loop."""
 
@@ -27,19 +27,19 @@ BOX, GRAVITY, BURSTS = 20, 23, 26
 SETTINGS_WIDTH = BURSTS + 2 * MAX_BURSTS
 CONE, SPHERE, HEMISPHERE, CIRCLE, CUBOID, POINT = range(6)
 
-# An emitter's state. Its particles with numbers below CLEARED are dead. They move under PULL and DRAGGED, in their
-# own space, which have changed BENDS times.
+# Emitter state columns. Particles numbered below CLEARED are dead. PULL and DRAGGED are the gravity, in the
+# particles' space, and the drag in effect. BENDS counts how often those have changed.
 STATUS, NOW, CLOCK, OWED, COUNT, CLEARED, BENDS, DRAGGED, PULL, ORIGIN, SERIALS = 0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 14
 STREAM, BY_HAND = MAX_BURSTS, MAX_BURSTS + 1
-"""Sources of particles, after the bursts. Each numbers its own, so what one gets by chance depends on no other."""
+"""Particle sources, after the bursts. Each has its own serial numbers, so their random values are independent."""
 STATE_WIDTH = SERIALS + BY_HAND + 1
 FRESH, STARTING, PLAYING, STOPPED, DONE = range(5)
 
-# An order for WAVES of EACH particles, SPACING seconds apart, of which there is room for BORN.
+# Spawn order columns: WAVES waves of EACH particles, SPACING seconds apart. BORN is how many of them fit.
 SLOT, SOURCE, FIRST, WAVES, EACH, YOUNGEST, SPACING, BORN, TRAIL, ORDER_WIDTH = range(10)
 
 _SLACK = 1e-9
-"""Keeps rounding from moving what is due at the very end of a step into another."""
+"""Time tolerance, so that rounding cannot move an event at the very end of a step into another step."""
 
 
 @helper
@@ -58,7 +58,7 @@ def _chance(bits: int, which: int) -> float:
 
 @helper
 def _motion(drag: float, time: float) -> tuple[float, float, float]:
-    """After `time`, velocity is `kept * v + reach * g`, and the way gone is `reach * v + fall * g`."""
+    """Motion coefficients: after `time`, velocity is `kept * v + reach * g` and displacement `reach * v + fall * g`."""
     decay = drag * time
     if decay < 1e-4:
         reach = time * (1.0 - decay / 2.0 + decay * decay / 6.0)
@@ -94,14 +94,14 @@ def _catch_up(particles: Any, at: int, state: Any, slot: int) -> None:
 
 @kernel("void(f8[:, ::1], f8[:, ::1], i8)")
 def catch_up(particles: Any, state: Any, slot: int) -> None:
-    """Move copies of one emitter's particles to where they are now."""
+    """Advance copies of one emitter's particles to the current time."""
     for at in range(len(particles)):
         _catch_up(particles, at, state, slot)
 
 
 @kernel("void(f8[:, ::1], i4[::1], i8, i8, f8[:, ::1], f8[:, ::1], f8[:, :, ::1], b1[::1])")
 def bend(particles: Any, owners: Any, first: int, end: int, settings: Any, state: Any, frames: Any, bent: Any) -> None:
-    """Where gravity or drag have changed, start the particles' paths afresh from where they are."""
+    """Where an emitter's gravity or drag changed, restart its particles' trajectories from their current state."""
     any_bent = False
     for slot in range(len(frames)):
         changed = settings[slot, DRAG] != state[slot, DRAGGED]
@@ -123,7 +123,7 @@ def bend(particles: Any, owners: Any, first: int, end: int, settings: Any, state
 
 @kernel("i8(i4[::1], f8[::1], i8, i8, f8[:, ::1])")
 def bury(owners: Any, deaths: Any, first: int, end: int, state: Any) -> int:
-    """Mark the particles whose time is up or that were cleared, and give the number of the oldest that is left."""
+    """Mark expired and cleared particles as dead, and return the number of the oldest live one."""
     mask, number = (len(owners) - 1) & UNSIGNED, first
     while number < end:
         slot = owners[number & mask]
@@ -145,7 +145,7 @@ def bury(owners: Any, deaths: Any, first: int, end: int, state: Any) -> int:
 
 @kernel("i8(f8[:, ::1], f8[:, ::1], f8[::1], f8, f8[:, ::1])")
 def plan(settings: Any, state: Any, times: Any, room: float, orders: Any) -> int:
-    """Move the emitters' clocks on, write orders for what falls due and fits, and say how many orders there are."""
+    """Advance the emitters' clocks, write spawn orders for the particles that are due, and return the order count."""
     written = 0
     for slot in range(len(times)):
         time, trail = times[slot], times[slot]
@@ -178,7 +178,7 @@ def plan(settings: Any, state: Any, times: Any, room: float, orders: Any) -> int
             if not waves * each > 0.0:
                 continue
             serial = state[slot, SERIALS + source] = (state[slot, SERIALS + source] + waves * each) % 4294967296.0
-            # Those that would be dead by now are never made.
+            # Skip waves that would already have expired.
             waves = min(waves, (lifetime - youngest - _SLACK) // spacing + 1.0)
             if waves > 0.0:
                 orders[written, SLOT], orders[written, SOURCE] = float(slot), float(source)
@@ -187,7 +187,7 @@ def plan(settings: Any, state: Any, times: Any, room: float, orders: Any) -> int
                 orders[written, YOUNGEST], orders[written, SPACING] = youngest, spacing
                 wanted += waves * each
                 written += 1
-        # Where there is too little room, each source gets its share.
+        # When capacity is short, divide it among the sources in proportion to their demand.
         free = max(min(settings[slot, MOST] - state[slot, COUNT], room, wanted), 0.0)
         room -= free
         for order in range(first_order, written):
@@ -200,7 +200,7 @@ def plan(settings: Any, state: Any, times: Any, room: float, orders: Any) -> int
 
 @helper
 def _start(settings: Any, slot: int, bits: int) -> tuple[float, float, float, float, float, float]:
-    """A place in the emitter's shape and a direction of length 1, in its object's space."""
+    """Sample a start position in the emitter's shape and a unit direction, in the object's local space."""
     shape, radius, hollow = settings[slot, SHAPE], settings[slot, RADIUS], settings[slot, HOLLOW]
     turn, out = 2.0 * pi * _chance(bits, 1), 1.0 if hollow else _chance(bits, 2)
     cosine, sine = cos(turn), sin(turn)
@@ -208,7 +208,7 @@ def _start(settings: Any, slot: int, bits: int) -> tuple[float, float, float, fl
         radius *= sqrt(out)
         return cosine * radius, sine * radius, 0.0, cosine, sine, 0.0
     if shape == CONE:
-        # The further from the axis one starts, the more it leans outwards.
+        # The direction tilts outwards with distance from the cone's axis.
         lean, radius = sqrt(out) * settings[slot, ANGLE], radius * sqrt(out)
         return cosine * radius, 0.0, sine * radius, cosine * sin(lean), cos(lean), sine * sin(lean)
     lowest = cos(settings[slot, ANGLE]) if shape == CUBOID else 0.0 if shape == HEMISPHERE else -1.0
@@ -227,7 +227,7 @@ def _start(settings: Any, slot: int, bits: int) -> tuple[float, float, float, fl
 def bear(
     particles: Any, owners: Any, deaths: Any, end: int, settings: Any, state: Any, orders: Any, frames: Any
 ) -> int:
-    """Add the particles of each order, whose frame leads into their space. Gives the number after the last one's."""
+    """Spawn each order's particles; `frames` maps emitter space to theirs. Return the next particle number."""
     for order in range(len(frames)):
         slot, before = int(orders[order, SLOT]), end
         born, waves, each = int(orders[order, BORN]), orders[order, WAVES], orders[order, EACH]
@@ -247,7 +247,7 @@ def bear(
                 a, b, c = frames[order, axis, 0], frames[order, axis, 1], frames[order, axis, 2]
                 origin = frames[order, axis, 3]
                 if trail > 0.0:
-                    # Where the emitter was at that moment, so that a quick one leaves an even trail.
+                    # Interpolate the emitter's position at birth, so that a fast emitter leaves an even trail.
                     origin += (state[slot, ORIGIN + axis] - origin) * min(age / trail, 1.0)
                 particles[at, axis] = origin + a * x + b * y + c * z
                 particles[at, 3 + axis] = (a * way_x + b * way_y + c * way_z) * speed

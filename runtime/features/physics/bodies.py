@@ -1,4 +1,4 @@
-"""The system that moves Bodies. It gathers what the kernel needs, and writes back what came of it."""
+"""The system that moves Bodies: it gathers the kernel's inputs and writes back its results."""
 
 from __future__ import annotations
 
@@ -37,19 +37,19 @@ _NOTHING_SUPPLIED = np.zeros(0), NO_INDICES
 
 
 class _Stance(Struct):
-    """How a Body was left standing."""
+    """A Body's ground state after its last move."""
 
     floor: GameObject
     carrier: int
     """The id of the Body that the floor belongs to, or 0."""
     height: float
-    """Of the point that bears it, above the object's origin."""
+    """The height of the ground contact point above the object's origin."""
     point: list[float]
     floor_matrix: bytes
     parent: GameObject | None
     parent_matrix: bytes
     resting: tuple[int, int]
-    """If it has come to rest: the count and the latest stamp of the colliders near it."""
+    """For a resting Body, the count and the latest change stamp of the colliders near it."""
     values: dict[str, Any]
 
 
@@ -59,7 +59,7 @@ class Bodies(System):
         self._space = simulation.system(Collisions).space
         self._stances: dict[BodyState, _Stance] = {}
         self._places: dict[BodyState, list[float]] = {}
-        """The position at which each was left. If it has another now, something put it there."""
+        """Each Body's position after its last move. A different position now means that it was teleported."""
         self._due: list[Body] = []
         self._room = 0
         self._make_room()
@@ -90,7 +90,7 @@ class Bodies(System):
         aboard = self._aboard(bodies, stances)
         first = 0
         for index, (_, obj) in enumerate(bodies, 1):
-            # Shifting its shapes would leave its triangles, and the Bodies that it carries, behind.
+            # The kernel shifts only convex shapes, so end the batch at a Body with triangles or other Bodies aboard.
             if index == len(bodies) or obj.id in aboard or obj.id in space.carrying_pieces:
                 space.refresh()
                 self._move(bodies[first:index], stances, places, aboard.get(obj.id, []), dt)
@@ -99,13 +99,13 @@ class Bodies(System):
     def _aboard(
         self, bodies: list[tuple[BodyState, GameObject]], stances: dict[BodyState, _Stance]
     ) -> dict[int, list[int]]:
-        """By the id of a Body's object, those of the Bodies that stand on it or lie below it. It may sort `bodies`."""
+        """Map each Body's object id to the ids of the Bodies that stand on it or descend from it. May sort `bodies`."""
         found: dict[int, list[int]] = {}
         for state, stance in stances.items():
             if stance.carrier and state.object is not None:
                 found.setdefault(stance.carrier, []).append(state.object.id)
         if found:
-            # One that bears another moves first.
+            # Sort by height, so that a supporting Body moves before its riders.
             world = self.graph.cells.world
             bodies.sort(key=lambda body: world[row_of(body[1]) * 12 + 7])
         carriers: dict[GameObject | None, GameObject | None] = {}
@@ -151,7 +151,7 @@ class Bodies(System):
             elif need == kernels.NEEDS_PIECES:
                 supplied = space.pieces_near(near[slice(*facts[body, kernels.FIRST_NEAR :])], reaches[body])
             elif need == kernels.NEEDS_DIGGING:
-                # It is pushed towards things that were too far away to matter.
+                # Deep penetration can push the Body beyond its reach, so search again with a wider box.
                 boxes = space.boxes[own[slice(*facts[body, kernels.FIRST_OWN : kernels.FIRST_NEAR])]]
                 digging, supplied = max(float((boxes[:, 3:] - boxes[:, :3]).max()), 2 * kernels.NUDGE), None
                 reaches[body] += (-digging,) * 3 + (digging,) * 3
@@ -205,7 +205,7 @@ class Bodies(System):
         )
 
     def _find_near(self, facts: Indices, own: Indices, reaches: Floats, aboard_last: list[int]) -> Indices:
-        """For each Body in turn, by rank, the solid colliders that are in its reach or whose own reach is."""
+        """List each Body's candidate obstacles by rank: solid colliders whose box or reach overlaps its own reach."""
         if not len(own):
             return NO_INDICES
         space, count = self._space, len(facts)
@@ -235,7 +235,7 @@ class Bodies(System):
     def _write_back(
         self, bodies: list[tuple[BodyState, GameObject]], stances: dict[BodyState, _Stance], results: list[list[float]]
     ) -> None:
-        """This is the scene's state, which a save keeps. In an instance that takes an override."""
+        """Store velocities and ground state. Velocity is saved with the scene, as an override in a prefab instance."""
         colliders, carriers = self._space.colliders, self._space.carriers.data
         for (state, obj), result in zip(bodies, results, strict=True):
             vx, vy, vz, nx, ny, nz, *point, height, proxy, on_wall, on_ceiling, outcome, count, stamp = result
@@ -253,19 +253,19 @@ class Bodies(System):
             state.floor, state.floor_normal = floor, (nx, ny, nz)
             resting = (int(count), int(stamp)) if outcome == kernels.STAYED and before == ZERO else _NOT_RESTING
             if carrier := carriers[int(proxy)]:
-                # It may have just moved.
+                # The floor belongs to a Body, which may have just moved.
                 self.graph.transforms.refresh(floor)
             matrices = self._matrix(floor), parent, self._matrix(parent)
             self._stances[state] = _Stance(floor, carrier, height, point, *matrices, resting, state.values)
 
     def _matrix(self, obj: GameObject | None) -> bytes:
-        """Its world matrix, in the form that is quickest to keep and compare."""
+        """An object's world matrix as bytes, which are the fastest to store and compare."""
         at = 0 if obj is None else row_of(obj) * 12
         matrix: bytes = self.graph.cells.world[at : at + 12].tobytes()
         return matrix
 
     def _ride(self, obj: GameObject, stance: _Stance) -> Vec3:
-        """How far the floor has taken the point that the Body stood at, beyond what its own parent did."""
+        """How far a moving floor carried the point where the Body stood, minus the motion of the Body's own parent."""
         floor = self._matrix(stance.floor)
         parent = self._matrix(stance.parent) if obj.parent is stance.parent else stance.parent_matrix
         if floor == stance.floor_matrix and parent == stance.parent_matrix:
@@ -277,7 +277,7 @@ class Bodies(System):
 
 @lru_cache(maxsize=256)
 def _slope_limits(max_slope: float) -> tuple[float, float]:
-    """The least Y of a floor's normal, and the most that a floor rises in a metre."""
+    """The minimum Y of a floor's normal, and a floor's maximum rise per metre."""
     return cos(radians(max_slope)) - 1e-6, tan(radians(max_slope))
 
 

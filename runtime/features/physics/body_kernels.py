@@ -1,4 +1,4 @@
-"""The loops that move many Bodies in order, each meeting the others where they are by then."""
+"""Kernels that move Bodies one after another, so that each sees the new positions of the earlier ones."""
 
 from math import inf, sqrt
 from typing import Any
@@ -41,19 +41,19 @@ from .mesh_pool import NOT_A_MESH, NOT_LOADED, find_triangles, to_world
 from .shapes import SKIN
 
 NUDGE = 200 * SKIN
-"""Metres round a Body's way that are looked at as well, for small pushes and for feeling behind an edge."""
+"""Extra search margin around a Body's path, in metres, for small depenetrations and for probing behind edges."""
 
 IN_VELOCITY, GRAVITY, IN_STEP_HEIGHT, IN_LEAST_RISE, IN_STEEPEST = 0, 3, 4, 5, 6
 RIDE, STANDS, HEIGHT, WAS_PLACED, GIVEN = 7, 10, 11, 12, 13
-"""Places in a Body's given numbers. HEIGHT is that of the point that bears it, above its origin."""
+"""Offsets in a Body's float inputs. HEIGHT is that of the ground contact point above the Body's origin."""
 ROW, FLOOR_ID, RESTING_COUNT, RESTING_STAMP, FIRST_OWN, OWN_END, FIRST_NEAR, NEAR_END, FACTS = range(9)
-"""Places in a Body's whole numbers. While the count and the latest stamp of the colliders near it stay, it rests."""
+"""Offsets in a Body's integer inputs. It sleeps while its nearby colliders' count and latest stamp are unchanged."""
 OUT_VELOCITY, NORMAL, ORIGIN = 0, 3, 6
 OUT_HEIGHT, FLOOR, WALL, CEILING, OUTCOME, NEAR_COUNT, NEAR_STAMP, RESULTS = range(9, 17)
-"""Places in a Body's results. FLOOR is a proxy, or -1."""
+"""Offsets in a Body's results. FLOOR is a proxy, or -1."""
 MOVED, STAYED, RESTED = range(3)
 DONE, NEEDS_PIECES, NEEDS_ROOM, NEEDS_DIGGING = range(4)
-"""Why `move_bodies` stopped. The caller provides that, and has it go on from the same Body."""
+"""Why `move_bodies` stopped. The caller provides what is needed and resumes from the same Body."""
 
 
 @helper
@@ -71,7 +71,7 @@ def _is_2d(facts: Any, at: int, own: Any, shapes: Any) -> bool:
 
 @kernel("void(f8, f8[::1], i8[::1], i8[::1], f8[::1], f8[::1], f8[::1])")
 def find_reaches(dt: float, given: Any, facts: Any, own: Any, shapes: Any, boxes: Any, reaches: Any) -> None:
-    """The box in which each Body may meet something in this step."""
+    """Compute each Body's reach: the box that bounds everything it could hit in this step."""
     for body in range(len(facts) // FACTS):
         at, fact = body * GIVEN, body * FACTS
         motion, ride = _motion(given, at, dt), vector_at(given, at + RIDE)
@@ -101,7 +101,7 @@ def _copy_shape(source: Any, at: int, target: Any, to: int) -> None:
 
 @helper
 def _shrink(shapes: Any, at: int) -> None:
-    """By SKIN all round."""
+    """Shrink a shape by SKIN on every side."""
     if shapes[at + RADIUS]:
         shapes[at + RADIUS] = max(shapes[at + RADIUS] - SKIN, 0.0)
     else:
@@ -130,7 +130,7 @@ def _put_triangle(shapes: Any, at: int, a: Vec3, b: Vec3, c: Vec3) -> None:
 def _gather(
     controller: Controller, space: Any, own: Any, near: Any, low: Vec3, high: Vec3, supplied: Any, is_first: bool
 ) -> int:
-    """Fill a controller with a Body's shapes, and a pair for each with each piece that can stop it."""
+    """Load a Body's shapes into the controller, and pair each with every convex obstacle that can stop it."""
     numbers, work, pairs = controller
     shapes, boxes, matrices, meshes, pool, pieced, _, carriers, _, groups, wants, accepts, found = space
     pieces, piece_proxies = supplied
@@ -183,7 +183,7 @@ def _gather(
 
 @helper
 def _carry(controller: Controller, ride: Vec3, floor: int, carriers: Any, owners: Any) -> None:
-    """The floor is already where it went, and other riders are going there: neither is in the way."""
+    """Move a Body with its floor, ignoring the floor, which has already moved, and other Bodies, which may ride too."""
     numbers, _, pairs = controller
     end = int(numbers[PAIR_COUNT]) * PAIR
     for at in range(0, end, PAIR):
@@ -195,7 +195,7 @@ def _carry(controller: Controller, ride: Vec3, floor: int, carriers: Any, owners
 
 @helper
 def _move_object(row: int, offset: Vec3, world: Any, parents: Any, positions: Any) -> bool:
-    """By an offset in the world, unless its parent squeezes space flat. Says whether it moved."""
+    """Move an object by a world offset, unless its parent's matrix is singular. Return whether it moved."""
     at = parents[row] * 12
     x, y, z = (
         (world[at], world[at + 4], world[at + 8]),
@@ -213,7 +213,7 @@ def _move_object(row: int, offset: Vec3, world: Any, parents: Any, positions: An
 
 @helper
 def _shift(space: Any, own: Any, offset: Vec3, stamp: int) -> None:
-    """Move shapes ahead of their object, so that the next Body meets them where they now are."""
+    """Shift a Body's shapes before its transform propagates, so that later Bodies collide with the new position."""
     shapes, boxes, stamps = space[0], space[1], space[8]
     for proxy in own:
         stamps[proxy] = stamp
@@ -247,7 +247,7 @@ def move_bodies(
     transforms: Any,
     space: Any,
 ) -> tuple[int, int]:
-    """Gives the Body at which it stopped, and why. `supplied` and `digging`, a size, are for the first Body alone."""
+    """Move Bodies; return where it stopped and why. `supplied` and `digging`, a distance, apply to `start` only."""
     numbers, _, pairs = controller
     world, parents, positions = transforms
     shapes, boxes, owners, carriers, stamps = space[0], space[1], space[6], space[7], space[8]
@@ -273,7 +273,7 @@ def move_bodies(
         motion, ride, gravity = _motion(given, at, dt), vector_at(given, at + RIDE), given[at + GRAVITY]
         velocity, depth = minus(vector_at(given, at + IN_VELOCITY), (0.0, gravity * dt, 0.0)), (0.0, 0.0)
         if _is_2d(facts, fact, own, shapes):
-            # 2D colliders are the same at any Z, so nothing stops it that way.
+            # 2D colliders ignore Z, so motion along Z is unobstructed.
             depth = motion[2], velocity[2]
             motion, ride, velocity = (
                 (motion[0], motion[1], 0.0),

@@ -1,4 +1,4 @@
-"""Finds colliders by their boxes. Those that lie still are in a tree; those that moved since it was built are loose."""
+"""The broad phase. Static colliders are in a BVH; those that moved since it was built are in a "loose" list."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +10,15 @@ from .sweep import overlapping
 
 _FEW_LOOSE = 24
 _FEW_BOXES = 128
-"""Up to here, comparing with every box in numpy is quicker than any search."""
+"""Up to this many boxes, a brute-force numpy comparison is faster than any search."""
 _REBUILD = 400
-"""About how many boxes can be compared in the time that building the tree takes for each item."""
+"""The approximate cost per item of building the BVH, in box comparisons."""
 _DESCENT = 100
-"""The same for one search of the tree."""
+"""The approximate cost of one BVH search, in box comparisons."""
 
 
 class IndexSet:
-    """A set of small numbers, as flags and as a list. Nothing here costs more than what it adds or takes."""
+    """A sparse set of small integers, as flags and a list. Adding and taking cost only the items involved."""
 
     def __init__(self) -> None:
         self.flags, self._listed, self.count = np.zeros(0, np.uint8), NO_INDICES, 0
@@ -26,7 +26,7 @@ class IndexSet:
 
     @property
     def items(self) -> Indices:
-        """A view, which is good until the next `take`."""
+        """A view of the members, valid until the next `take`."""
         return self._listed[: self.count]
 
     def grow(self, capacity: int) -> None:
@@ -56,10 +56,10 @@ class BroadPhase:
         self._tree = BVH(NO_RAY, NO_INDICES)
         self._loose_at_first = 0
         self._wasted = 0
-        """Comparisons that a fresh tree would have saved. It is rebuilt when they have cost as much as that does."""
+        """Comparisons that a fresh BVH would have saved. It is rebuilt once they exceed the cost of a rebuild."""
 
     def near(self, boxes: Floats, query: Floats) -> Indices:
-        """The items that meet one (1, 6) box."""
+        """The items whose boxes overlap one (1, 6) query box."""
         if len(boxes) <= _FEW_BOXES:
             return _meeting(query, boxes).nonzero()[1]
         return self.tree_for_one_search(boxes).search(query, boxes, NO_RAY, self.loose.flags, self.loose.items)[1]
@@ -70,7 +70,7 @@ class BroadPhase:
         return self._tree
 
     def pairs(self, boxes: Floats, movers: Indices, reaches: Floats) -> tuple[Indices, Indices]:
-        """Each pair that overlaps and has a mover in it, once. Movers count with the boxes in `reaches`."""
+        """Each overlapping pair that includes a mover, once. Movers use their boxes in `reaches`."""
         if len(boxes) <= _FEW_BOXES:
             boxes, places = boxes.copy(), np.full(len(boxes), len(boxes))
             boxes[movers], places[movers] = reaches, np.arange(len(movers))
@@ -110,7 +110,7 @@ class BroadPhase:
 
 
 def _meeting(queries: Floats, boxes: Floats) -> NDArray[np.bool_]:
-    """(queries, boxes)."""
+    """A (queries, boxes) matrix of which boxes overlap each query."""
     sides = boxes.T[:, None]
     meets = (sides[:3] <= queries.T[3:, :, None]) & (sides[3:] >= queries.T[:3, :, None])
     result: NDArray[np.bool_] = meets[0] & meets[1] & meets[2]

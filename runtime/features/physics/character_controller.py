@@ -1,6 +1,6 @@
-"""One Body's move in one step: out of what it overlaps, along the ground, then up or down.
+"""The character controller: one Body's step, as depenetration, horizontal motion, then vertical motion.
 
-These are kernel helpers. They work on a Controller: its numbers, the shapes, and the pairs to test.
+These are kernel helpers. A Controller is a tuple of its state numbers, the shapes, and the pairs to test.
 """
 
 from math import inf, sqrt
@@ -15,13 +15,13 @@ from .shapes import SKIN
 
 Controller = tuple[Any, Any, Any]
 Ground = tuple[int, Vec3, float]
-"""The pair that bears the Body, its normal, and the height at which it does."""
+"""The pair that supports the Body, the ground normal, and the height of the contact."""
 
 OFFSET, VELOCITY, GROUND_NORMAL, GROUND_PAIR, GROUND_LEVEL, ON_WALL, ON_CEILING = 0, 3, 6, 9, 10, 11, 12
 FEET, STEP_HEIGHT, LEAST_RISE, STEEPEST, PAIR_COUNT, _NORMALS, _WALLS, NUMBERS = 13, 14, 15, 16, 17, 18, 33, 48
-"""Places in a controller's numbers. OFFSET is how far the Body has come."""
+"""Offsets in a controller's numbers. OFFSET is the Body's displacement so far."""
 OWN, OBSTACLE, PROXY, SKIPPED, PAIR = range(5)
-"""Places in a pair: where its two shapes start, the obstacle's collider, and whether it is left out for now."""
+"""Offsets in a pair: the starts of its two shapes, the obstacle's proxy, and whether it is temporarily ignored."""
 PROBE = 0
 """The first shape is scratch space."""
 NO_PAIR, FORMER_PAIR = -1, -2
@@ -51,13 +51,13 @@ def _stand_on(numbers: Any, ground: Ground) -> bool:
 
 @helper
 def _advance(controller: Controller, motion: Vec3) -> tuple[Vec3, int, Vec3]:
-    """Go as far as SKIN from the first obstacle. Gives what is left of the motion, and the pair and normal met."""
+    """Sweep until SKIN from the first obstacle. Return the remaining motion, the pair hit and its normal."""
     numbers, shapes, pairs = controller
     offset, first, hit, normal = vector_at(numbers, OFFSET), inf, NO_PAIR, UP
     for at in range(0, int(numbers[PAIR_COUNT]) * PAIR if dot(motion, motion) > TINY * TINY else 0, PAIR):
         if not pairs[at + SKIPPED]:
             _, time, own = meet_pair(shapes, pairs[at + OWN], shapes, pairs[at + OBSTACLE], offset, motion, TINY)
-            # By this measure a flat side comes before the corner of a seam in it, though both are met at once.
+            # Ordering by the time at SKIN distance ranks a face before the corner of a seam that is hit at once.
             if time <= 1.0 and time + SKIN / dot(motion, own) < first:
                 first, hit, normal = time + SKIN / dot(motion, own), at, own
     if hit == NO_PAIR:
@@ -82,7 +82,7 @@ def _least_gap(controller: Controller, offset: Vec3) -> tuple[float, Vec3]:
 
 @helper
 def depenetrate(controller: Controller, within: float) -> bool:
-    """Leave whatever has moved into the Body, or it was put into, and say whether a short way did it."""
+    """Push the Body out of what it overlaps. Return whether that succeeded within the distance `within`."""
     numbers = controller[0]
     start, gap = vector_at(numbers, OFFSET), 0.0
     for _ in range(_PUSHES):
@@ -90,7 +90,7 @@ def depenetrate(controller: Controller, within: float) -> bool:
         gap, normal = _least_gap(controller, offset)
         if gap > SKIN / 4:
             return True
-        # Straight up out of a floor, or it would creep down slopes.
+        # Push straight up out of a floor, or the Body would creep down slopes.
         way = _over(UP, normal[1]) if normal[1] >= numbers[LEAST_RISE] else normal
         offset = plus(offset, times(way, SKIN - gap))
         put_vector(numbers, OFFSET, offset)
@@ -101,7 +101,7 @@ def depenetrate(controller: Controller, within: float) -> bool:
 
 @helper
 def _way_out(controller: Controller, size: float) -> Vec3:
-    """Among many pieces each may push a Body into the next, so it tries from above too."""
+    """Find an offset free of overlap. Pieces can push a Body into each other, so also try dropping from above."""
     numbers = controller[0]
     start = vector_at(numbers, OFFSET)
     clear = depenetrate(controller, size)
@@ -116,9 +116,9 @@ def _way_out(controller: Controller, size: float) -> Vec3:
 
 @helper
 def dig_out(controller: Controller, size: float, was_placed: bool) -> None:
-    """`depenetrate` from deep inside, but through nothing that the Body is outside of. It may stay caught.
+    """Resolve deep penetration without passing through colliders that the Body is outside of. It may stay stuck.
 
-    One that `was_placed` where it is may be buried, and can come up through anything.
+    A teleported Body (`was_placed`) may be buried, so it can rise through anything.
     """
     numbers, shapes, pairs = controller
     start, end = vector_at(numbers, OFFSET), int(numbers[PAIR_COUNT]) * PAIR
@@ -140,7 +140,7 @@ def dig_out(controller: Controller, size: float, was_placed: bool) -> None:
 
 @helper
 def _along(motion: Vec3, numbers: Any, first: int, count: int) -> Vec3:
-    """What is left of a motion that may go into none of some planes, the last of which it has just met."""
+    """Clip a motion against the `count` plane normals from `first`. The last is the plane just hit."""
     newest = vector_at(numbers, first + count * 3 - 3)
     slid, slack = minus(motion, times(newest, min(dot(motion, newest), 0.0))), -TINY * length(motion)
     for earlier in range(first, first + count * 3 - 3, 3):
@@ -158,7 +158,7 @@ def _along(motion: Vec3, numbers: Any, first: int, count: int) -> Vec3:
 
 @helper
 def _slide(controller: Controller, motion: Vec3, manner: int) -> int:
-    """Collide and slide. `manner` says what each hit means to the Body. Gives the first pair that it met."""
+    """Collide and slide. `manner` selects how hits update the ground state and velocity. Return the first pair hit."""
     numbers, first = controller[0], NO_PAIR
     for count in range(1, _SLIDES + 1):
         motion, hit, normal = _advance(controller, motion)
@@ -179,7 +179,7 @@ def _slide(controller: Controller, motion: Vec3, manner: int) -> int:
         elif manner == _FALLING:
             ground = _ground_of(controller, hit, normal)
             if ground[0] == NO_PAIR and count > 1 and -motion[1] <= numbers[STEEPEST] * length(_level(motion)):
-                # Wedged between steep sides, which bear it together.
+                # Wedged between steep surfaces, which together count as ground.
                 ground = hit, UP, feet
             if _stand_on(numbers, ground):
                 break
@@ -189,19 +189,19 @@ def _slide(controller: Controller, motion: Vec3, manner: int) -> int:
 
 @helper
 def slide(controller: Controller, motion: Vec3) -> int:
-    """Move, and note nothing of what was met."""
+    """Collide and slide without changing the ground state or velocity."""
     return _slide(controller, motion, _PLAIN)
 
 
 @helper
 def fly(controller: Controller, motion: Vec3) -> None:
-    """Move with no ground to keep to."""
+    """Collide and slide without stepping up or snapping to the ground."""
     _slide(controller, motion, _FLYING)
 
 
 @helper
 def walk(controller: Controller, motion: Vec3, standing: Ground) -> None:
-    """Move under gravity. `standing` is the ground that it is on, unless it is in the air or jumps."""
+    """Move under gravity. `standing` is the current ground, or NO_GROUND when airborne or jumping."""
     numbers, across = controller[0], _level(motion)
     height = numbers[OFFSET + 1]
     stands = _go_across(controller, across, standing)
@@ -215,7 +215,7 @@ def walk(controller: Controller, motion: Vec3, standing: Ground) -> None:
 
 @helper
 def _go_across(controller: Controller, across: Vec3, standing: Ground) -> bool:
-    """Slopes cost no speed across, and walls, however they lean, give no height. Says whether it still stands."""
+    """Move horizontally. Slopes cost no horizontal speed and walls give no height. Return whether it is grounded."""
     numbers, slope, walls, stands = controller[0], UP, 0, standing[0] != NO_PAIR
     for _ in range(_SLIDES):
         rest, hit, normal = _advance(controller, minus(across, times(UP, dot(across, slope) / slope[1])))
@@ -227,7 +227,7 @@ def _go_across(controller: Controller, across: Vec3, standing: Ground) -> bool:
             continue
         if stands and _step_up(controller, across, hit, normal, standing[2]):
             break
-        # The wall as it is met by one who keeps to the slope.
+        # The wall's horizontal normal, for motion constrained to the slope.
         wall = _level(minus(normal, times(slope, normal[1] / slope[1])))
         if length(wall) < TINY:
             break
@@ -240,7 +240,7 @@ def _go_across(controller: Controller, across: Vec3, standing: Ground) -> bool:
 
 @helper
 def _step_up(controller: Controller, across: Vec3, hit: int, wall: Vec3, level: float) -> bool:
-    """First by the whole step height. Where something overhead is in the way, by no more than the ledge needs."""
+    """Try to climb a ledge by the full step height or, if blocked overhead, by only what the ledge needs."""
     numbers, shapes, pairs = controller
     if not numbers[STEP_HEIGHT]:
         return False
@@ -258,7 +258,7 @@ def _step_up(controller: Controller, across: Vec3, hit: int, wall: Vec3, level: 
 
 @helper
 def _step_over(controller: Controller, across: Vec3, wall: Vec3, level: float, lift: float) -> tuple[bool, int]:
-    """Up, across and down. Says whether it came to ground, and gives the first pair that it ran into."""
+    """Sweep up, across and down. Return whether the Body landed on ground, and the first pair hit going across."""
     numbers = controller[0]
     start, ground = vector_at(numbers, OFFSET), NO_GROUND
     _advance(controller, times(UP, lift))
@@ -286,7 +286,7 @@ def _follow_ground(controller: Controller, distance: float, risen: float) -> boo
 
 @helper
 def _ground_of(controller: Controller, hit: int, normal: Vec3) -> Ground:
-    """What a Body that came down on something stands on, if it can."""
+    """The ground for a downward hit, or NO_GROUND if the Body cannot stand there."""
     numbers, shapes, pairs = controller
     if hit == NO_PAIR or normal[1] <= TINY:
         return NO_GROUND
@@ -300,7 +300,7 @@ def _ground_of(controller: Controller, hit: int, normal: Vec3) -> Ground:
         return hit, normal, point[1]
     if point[1] - feet > numbers[STEP_HEIGHT] + 4 * SKIN:
         return NO_GROUND
-    # A round foot meets the edge of a stair at a steep angle. What counts is the surface behind that edge.
+    # A round shape hits a stair's edge with a steep normal, so probe the surface just behind the edge instead.
     inwards = times(_level(normal), -10 * SKIN / sqrt(1.0 - normal[1] * normal[1]))
     for at in range(PROBE, PROBE + WIDTH):
         shapes[at] = 0.0

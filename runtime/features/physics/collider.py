@@ -1,4 +1,4 @@
-"""What all that can be collided with has in common, and what is told of meeting it."""
+"""The base class of colliders, and the Hit and RayHit results."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ from greenroom.scene.component_state import C, ComponentState
 from greenroom.scene.fields import field
 from greenroom.scene.internal import graph_of
 from greenroom.scene.objects import GameObject
-
-"""Each class of collider that has a table. Defining one puts it here."""
 
 
 class _Contacts(Protocol):

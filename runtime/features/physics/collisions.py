@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
 
 _AT_THE_END = 2.0
-"""The time of a touch that no sweep found: after all that one did."""
+"""The sort time of a contact that no sweep found, which puts it after all swept contacts."""
 
 
 class Collisions(System):
@@ -69,7 +69,7 @@ class Collisions(System):
                 touches[touch.pair] = touch
         for swept_hit in self._continuous.find(self._contact_listeners.heard):
             touch = self._touch(*swept_hit)
-            # One that starts inside is only staying or leaving, if it has entered; and needs no sweep, if it stays.
+            # A pair that overlapped at the start needs no swept hit if it has already entered or still touches.
             if touch.time >= 0 or not (touch.pair in self._events.entered or touch.pair in touches):
                 touches[touch.pair] = touch
                 # The next step must look at the pair again, even if neither side moves.
@@ -101,7 +101,7 @@ class Collisions(System):
         return flags[self.space.proxies_of(family)]
 
     def world_shapes(self, family: type[Collider]) -> Floats:
-        """For each slot, 13 numbers: centre, three half axes, radius. For a mesh, the box of its bounds."""
+        """Each slot's world shape as 13 numbers: centre, three half axes, radius. A mesh gives its bounding box."""
         self.space.refresh()
         return self.space.shapes[self.space.proxies_of(family), :KIND]
 

@@ -1,4 +1,4 @@
-"""Which colliders touch now. A pair is looked at again only when one of its sides has changed."""
+"""The contact cache. A pair is tested again only when one of its colliders has changed."""
 
 from typing import Any
 
@@ -14,12 +14,12 @@ from .space import Space
 from .surfaces import Placed, deepest
 
 RESTING = 2 * SKIN
-"""A Body touches what it rests against. Other colliders must overlap, so that a level built flush is at peace."""
+"""A Body's contact margin. Other colliders must overlap, so that flush level geometry makes no contacts."""
 _WORTH_SETTLING = 256
 
 
 class Contacts:
-    """Pairs that outlast their first refresh settle at the front, where they are left alone until one side changes."""
+    """The touching pairs. Long-lived ones collect at the front, where refreshes skip them until one of them changes."""
 
     def __init__(self, space: Space) -> None:
         self._space = space
@@ -27,7 +27,7 @@ class Contacts:
         self._settled = self._recent = 0
         self._store: list[NDArray[Any]] = [NO_INDICES, NO_INDICES, np.zeros((0, 5))]
         self.ones, self.others, self.results = self._store
-        """Results are those of `meet`. A pair with pieces is costly, so its gap is NaN until it is `confirmed`."""
+        """Rows from `meet`. Pairs with a mesh or Surface are costly, so their gap is NaN until `confirmed` runs."""
 
     def refresh(self) -> None:
         space = self._space
@@ -49,14 +49,14 @@ class Contacts:
         if len(ones):
             results = meet(space.shapes, ones, space.shapes, others, reach=RESTING)
             pieced = space.pieced.take(ones) | space.pieced.take(others)
-            # Bounds may have no thickness, and then overlap nothing.
+            # Zero-thickness bounds never overlap anything, so meshes and Surfaces always get the margin.
             limits = np.where(pieced, RESTING, self._margins(ones, others))
             touching = (results[:, GAP] < limits).nonzero()[0]
             results[pieced.nonzero()[0], GAP] = np.nan
             self._write(len(self.ones), ones.take(touching), others.take(touching), results.take(touching, axis=0))
 
     def _write(self, start: int, *columns: NDArray[Any]) -> None:
-        """Replace all from `start` on."""
+        """Replace the stored pairs from `start` onwards."""
         stop = start + len(columns[0])
         if stop > len(self._store[0]):
             self._store = [np.resize(each, (stop * 2, *each.shape[1:])) for each in self._store]
@@ -70,7 +70,7 @@ class Contacts:
         return np.flatnonzero(changed[self.ones[start:]] | changed[self.others[start:]]) + start
 
     def confirmed(self, chosen: Indices) -> Indices:
-        """Those of the chosen pairs that do touch."""
+        """Run any deferred narrow-phase tests on the chosen pairs, and return those that touch."""
         for pair in chosen[np.isnan(self.results[chosen, GAP])].tolist():
             self.results[pair] = self._of_pieces(int(self.ones[pair]), int(self.others[pair]))
         return chosen.compress(self.results[chosen, GAP] < np.inf)
@@ -92,7 +92,7 @@ class Contacts:
 
 
 def present(proxies: Indices, boxes: Floats) -> tuple[Indices, Floats]:
-    """Without those whose boxes are empty."""
+    """Filter out the proxies whose boxes are empty."""
     there: NDArray[np.bool_] = (
         (boxes[:, 0] <= boxes[:, 3]) & (boxes[:, 1] <= boxes[:, 4]) & (boxes[:, 2] <= boxes[:, 5])
     )

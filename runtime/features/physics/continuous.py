@@ -1,4 +1,4 @@
-"""What fast colliders ran into on their way from where the last step left them."""
+"""Continuous collision: sweeps fast colliders from their positions at the end of the previous step."""
 
 from collections.abc import Callable, Iterator
 from math import inf, isnan, nan
@@ -16,7 +16,7 @@ from .space import Space
 from .surfaces import meet_pieces
 
 SweptHit = tuple[int, int, float, float, list[float]]
-"""Two proxies, the part of the step after which they met, how far beyond that they went, and the normal."""
+"""Two proxies, the time of impact as a fraction of the step, the depth travelled past it, and the normal."""
 
 
 @kernel("void(i8[::1], b1, f8[::1], f8[::1], f8[::1])")
@@ -35,7 +35,7 @@ class ContinuousCollision:
         self._begun = False
 
     def begin_step(self) -> None:
-        """A collider that came or went between steps has no way behind it."""
+        """Reset the sweep start of colliders that appeared or disappeared between steps, which have no path."""
         # In the first step, a script's `start` may be what makes a collider fast.
         if self._space.fast_ones or not self._begun:
             self._begun = True
@@ -52,7 +52,7 @@ class ContinuousCollision:
             )
 
     def find(self, heard: Callable[[Indices, Indices], Indices]) -> Iterator[SweptHit]:
-        """`heard` chooses the pairs that are worth the work. A pair that overlapped at the start has the time -1."""
+        """Yield swept hits for the pairs that `heard` selects. A pair that overlapped at the start has time -1."""
         space, movers = self._space, self._changed.items
         if not space.fast_ones or not space.fast[movers].any():
             return
@@ -69,7 +69,7 @@ class ContinuousCollision:
         swept = swept[heard(ones[swept], others[swept])]
         ones, others = ones[swept], others[swept]
         one_ways, other_ways = self._ways(ones), self._ways(others)
-        # What is not fast, and yet went further, is taken to have been put there.
+        # A collider that is not `fast` but moved further than its fast partner counts as teleported.
         longer = np.abs(one_ways).max(axis=1) - np.abs(other_ways).max(axis=1)
         one_ways[(longer > 0) & ~space.fast[ones]] = other_ways[(longer < 0) & ~space.fast[others]] = 0
         motions = one_ways - other_ways

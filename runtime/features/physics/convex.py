@@ -1,8 +1,8 @@
-"""Whether, where and when two convex shapes meet.
+"""The narrow phase: distance, penetration depth and time of impact of two convex shapes.
 
-Every shape is a core, swollen by a radius, in a row of WIDTH numbers. The core is a triangle, or a centre plus
-or minus three half axes: a box, even a sheared one; a capsule's segment; a sphere's point; a 2D rectangle or
-hexagon. GJK gives the distance of cores that are apart, and separating axes give the depth of those that are not.
+Every shape is a core inflated by a radius, stored in a row of WIDTH numbers. The core is a triangle, or a centre plus
+or minus three half axes: a box, even a sheared one; a capsule's segment; a sphere's point; a 2D rectangle or hexagon.
+GJK gives the distance of separated cores, and the separating axis test gives the depth of overlapping ones.
 """
 
 from math import inf, sqrt
@@ -16,18 +16,18 @@ from greenroom.scene.values import Vec3
 from greenroom.spatial.vectors import cross, dot, minus, times
 
 AXES, RADIUS, KIND, IS_2D, EXTENT, WIDTH = 3, 12, 13, 14, 15, 18
-"""Places in a row, which starts with the centre. EXTENT is the half size of the upright box around the shape."""
+"""Offsets in a shape's row, which starts with the centre. EXTENT is the half size of its axis-aligned box."""
 BOX, ROUND, TRIANGLE = 0, 1, 2
 """A round core has its second axis only. A triangle's three axes lead from the centre to its corners."""
 GAP, TIME, NORMAL = 0, 1, 2
-"""Places in a row of results."""
+"""Offsets in a row of results."""
 TINY = 1e-9
-"""Metres that count as none."""
+"""Distance tolerance, in metres."""
 STILL = np.zeros(6)
 
 Core = tuple[Vec3, Vec3, Vec3, bool]
 Simplex = tuple[Vec3, int, Vec3, Vec3]
-"""The point nearest to the origin; how many corners it takes besides the newest; those corners."""
+"""A GJK simplex: its point nearest the origin, its vertex count besides the newest, and those vertices."""
 
 
 @helper
@@ -57,7 +57,7 @@ def _furthest(core: Core, x: float, y: float, z: float) -> Vec3:
 
 @helper
 def _lowest(first: Core, second: Core, apart: Vec3, axis: Vec3) -> Vec3:
-    """The point of first minus second that is least far along an axis."""
+    """The support point of the Minkowski difference `first - second`, in the direction opposite to `axis`."""
     x, y, z = axis
     a, b = _furthest(first, -x, -y, -z), _furthest(second, x, y, z)
     return apart[0] + a[0] - b[0], apart[1] + a[1] - b[1], apart[2] + a[2] - b[2]
@@ -130,7 +130,7 @@ def _edges(core: Core) -> tuple[Vec3, Vec3, Vec3]:
 
 @helper
 def _shadow(core: Core, x: float, y: float, z: float) -> tuple[float, float]:
-    """The least and the greatest of a core along an axis."""
+    """The interval that a core covers when projected onto an axis."""
     (ax, ay, az), (bx, by, bz), (cx, cy, cz), triangle = core
     a, b, c = ax * x + ay * y + az * z, bx * x + by * y + bz * z, cx * x + cy * y + cz * z
     if triangle:
@@ -141,12 +141,12 @@ def _shadow(core: Core, x: float, y: float, z: float) -> tuple[float, float]:
 
 @helper
 def _way_out(first: Core, second: Core, apart: Vec3, is_2d: bool) -> tuple[float, Vec3]:
-    """Separating axes: minus the depth of two cores that meet, and the direction in which the first leaves."""
+    """Separating axis test: the negated penetration depth of two cores, and the direction that frees the first."""
     edges = (*_edges(first), *_edges(second), (0.0, 0.0, 1.0))
     best = (0.0, 1.0, 0.0)
     gap = _lowest(first, second, apart, best)[1]
     for i in range(6):
-        # Across Z lie the sides of 2D shapes, and the way out for a sphere centred on a capsule's axis.
+        # Crossing with Z gives the edge normals of 2D shapes, and an axis for a sphere centred on a capsule's axis.
         for j in range(6 if is_2d else i + 1, 7):
             x, y, z = cross(edges[i], edges[j])
             squared = x * x + y * y + z * z
@@ -166,7 +166,7 @@ def _way_out(first: Core, second: Core, apart: Vec3, is_2d: bool) -> tuple[float
 def _impact(
     first: Core, second: Core, apart: Vec3, motion: Vec3, radius: float, gap: float, normal: Vec3
 ) -> tuple[float, Vec3]:
-    """Advance to the plane between the shapes, again and again: Newton's method, which cannot overshoot here."""
+    """Time of impact by conservative advancement: Newton's method, which cannot overshoot for convex shapes."""
     time, grazing = 0.0, TINY * sqrt(dot(motion, motion))
     for _ in range(64):
         closing = -dot(motion, normal)

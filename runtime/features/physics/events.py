@@ -1,6 +1,6 @@
-"""Enter, stay and exit: their order, and that each enter has one exit.
+"""Sends collision enter, stay and exit events in a fixed order, with exactly one exit for each enter.
 
-A contact between colliders that have not changed costs nothing, unless someone wants its stays.
+A contact between unchanged colliders costs nothing, unless a script listens for its stay events.
 """
 
 from __future__ import annotations
@@ -23,13 +23,13 @@ if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
 
 Pair = tuple[Collider, GameObject, Collider, GameObject]
-"""With the objects, because a collider that is taken off forgets its own."""
+"""Two colliders, each with its object, because a removed collider no longer refers to its object."""
 Receiver = tuple[GameObject, bool]
 """An object with a script that listens, and whether it is on the pair's first side."""
 
 
 class Touch(NamedTuple):
-    """Enters and stays are sent in the order of these."""
+    """One contact. Enter and stay events are sent in the sort order of these tuples."""
 
     time: float
     ranks: tuple[int, int]
@@ -44,7 +44,7 @@ class _Entered:
     number: int
     touch: Touch
     receivers: list[Receiver]
-    """Those who are owed an exit."""
+    """The receivers that got an enter event and so must get an exit."""
 
 
 class Events:
@@ -58,7 +58,7 @@ class Events:
         self._numbers = count()
 
     def send(self, touches: dict[Pair, Touch]) -> None:
-        """`touches` are those with a changed side. Exits go first, so that one leaves a place before the next."""
+        """Send a step's events, given the contacts with a changed collider. Exits go before enters and stays."""
         parted = [pair for pair in self._of_changed() if pair not in touches]
         self.changed.take()
         self._exit(parted)
@@ -70,7 +70,7 @@ class Events:
             self.send_broken()
 
     def send_broken(self) -> None:
-        """Send the exits of pairs with a side that has gone. A handler may break more."""
+        """Send exits for pairs with a removed or disabled collider. Repeats, since a handler may remove more."""
         while self.entered:
             self._space.refresh()
             if not (broken := [pair for pair in self._of_changed() if not _holds(pair)]):

@@ -1,16 +1,16 @@
-"""Which groups meet which, as a table that arrays of colliders can index."""
+"""Collision group filtering, as a lookup table that arrays of colliders can index."""
 
 import numpy as np
 
 
 class Groups:
-    """2D and 3D groups are numbered apart, and no list of one kind accepts a group of the other."""
+    """Numbers groups and `collides_with` lists. 2D and 3D ones are separate, and never accept each other."""
 
     def __init__(self) -> None:
         self._groups: dict[tuple[bool, str], int] = {}
         self._lists: dict[tuple[bool, tuple[str, ...] | None], int] = {}
         self.accepts = np.zeros((4, 4), np.bool_)
-        """By the number of a list, then of a group."""
+        """`accepts[list, group]` is whether that `collides_with` list includes that group."""
 
     @property
     def all_meet(self) -> bool:

@@ -1,4 +1,4 @@
-"""Whose scripts hear of a collider's contacts."""
+"""Contact listeners: which objects' scripts receive a collider's events."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class ContactListeners:
         self._by_hook: dict[str, set[int]] = {hook: set() for hook in HOOKS}
 
     def refresh(self) -> None:
-        """A new listener has yet to hear of the contacts below it, so those count as changed."""
+        """Update the listeners. Colliders below a new one are marked changed, so it gets their current contacts."""
         for hook, known in self._by_hook.items():
             if (now := self._simulation.listeners(hook)) == known:
                 continue
@@ -33,7 +33,7 @@ class ContactListeners:
             self._space.listeners = set().union(*self._by_hook.values())
 
     def receivers(self, obj: GameObject) -> list[GameObject]:
-        """From a collider's object up to its Body or, with none, its Actor. The root hears only its own."""
+        """The listeners from a collider's object up to its Body, or else its Actor. The root hears only its own."""
         listeners = self._space.listeners
         receivers = [obj] if obj.id in listeners else []
         above = obj.parent
@@ -47,6 +47,6 @@ class ContactListeners:
         return receivers
 
     def heard(self, ones: Indices, others: Indices) -> Indices:
-        """The places of the pairs that may have a hearer."""
+        """The indices of the pairs that may have a listener."""
         listened = self._space.listened
         return (listened.take(ones) | listened.take(others)).nonzero()[0]

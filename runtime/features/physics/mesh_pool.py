@@ -13,15 +13,15 @@ from greenroom.spatial.triangles import TriangleSet
 from greenroom.spatial.vectors import dot, minus, plus, vector_at
 
 NOT_LOADED, NOT_A_MESH = -1, -2
-"""In place of where a collider's mesh starts."""
+"""Sentinels for a collider's mesh offset in the pool."""
 _SPARE = 1 << 22
 
 
 class MeshPool:
-    """A mesh is copied in when something first comes near it.
+    """One array of packed meshes. A mesh is copied in when something first comes near it.
 
-    From its start, `numbers` holds the counts of its BVH's nodes and places, the nodes' boxes, and then for each place
-    the triangle's index (-1 for none), its box and its corners.
+    From a mesh's offset, `numbers` holds the counts of its BVH's nodes and leaf slots, the nodes' boxes, and then for
+    each leaf slot the triangle's index (-1 for none), its box and its corners.
     """
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ class MeshPool:
         self._used, self._limit = 0, _SPARE
 
     def drop_if_full(self) -> bool:
-        """Meshes that no collider has any more would pile up, so now and then all go. Says whether they did."""
+        """Empty the pool when it exceeds its limit, so that unused meshes do not pile up. Return whether it did."""
         if self._used <= self._limit:
             return False
         self._starts, self._used, self._limit = {}, 0, 2 * self._used
@@ -65,7 +65,7 @@ def _reach(matrices: Any, at: int, half: Vec3) -> float:
 
 @helper
 def _meets(pool: Any, at: int, matrices: Any, matrix: int, start: Vec3, end: Vec3, is_ray: bool) -> bool:
-    """The mesh's boxes are taken into the world, which needs no inverse, so a floor with no thickness is still one."""
+    """Test a mesh's box against a world box or ray. Boxes go to world space, so a singular matrix still works."""
     x0, y0, z0, x1, y1, z1 = pool[at], pool[at + 1], pool[at + 2], pool[at + 3], pool[at + 4], pool[at + 5]
     half = (x1 - x0) / 2, (y1 - y0) / 2, (z1 - z0) / 2
     centre = to_world(matrices, matrix, ((x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2))
@@ -85,9 +85,9 @@ def _meets(pool: Any, at: int, matrices: Any, matrix: int, start: Vec3, end: Vec
 def find_triangles(
     pool: Any, mesh: int, matrices: Any, matrix: int, start: Vec3, end: Vec3, is_ray: bool, found: Any
 ) -> int:
-    """Where the corners are of the triangles near a box or a line of the world, in the mesh's order.
+    """Write to `found` the corner offsets of the triangles near a world box or segment, in the mesh's order.
 
-    Gives their count, which may be more than `found` could take.
+    Returns their count, which may exceed the capacity of `found`.
     """
     leaves, count = int(pool[mesh]) // 2, 0
     size, places = int(pool[mesh + 1]) // max(leaves, 1), mesh + 2 + leaves * 12
@@ -111,7 +111,7 @@ def find_triangles(
 
 @helper
 def _sort_by_index(pool: Any, found: Any, count: int) -> None:
-    """Shell sort. Ties between triangles then fall the same way however the BVH was built."""
+    """Shell sort by triangle index, so that ties between triangles do not depend on how the BVH was built."""
     gap = count // 2
     while gap:
         for item in range(gap, count):

@@ -1,4 +1,4 @@
-"""Which triangles each mesh collider has, and when that changes though the collider did not."""
+"""Builds each mesh collider's triangles, and detects when its MeshRenderers make them out of date."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
@@ -25,7 +25,7 @@ from .surfaces import Triangles
 Parts = tuple[tuple[str, int, tuple[Any, ...]], ...]
 """Meshes, each with its asset's version and the local transforms from it up to the collider's object.
 
-Being local, they are the same wherever the whole is, so all instances of a model share their triangles.
+Local transforms do not depend on where the model is, so all its instances share their triangles.
 """
 
 
@@ -34,11 +34,11 @@ class Meshes:
         self._graph, self._assets = graph, assets
         self._renderers: Watcher[MeshRenderer] | None = None
         self._parts: dict[int, Parts] = {}
-        """By its slot, what each collider was last made of."""
+        """The parts that each collider was last built from, by collider slot."""
         self._users: dict[int, tuple[int, ...]] = {}
-        """By the slot of a MeshRenderer, those of the colliders that it may lend its mesh to."""
+        """The slots of the colliders that may use each MeshRenderer's mesh, by renderer slot."""
         self.lending_upwards: set[int] = set()
-        """The slots of those that lend it to an object above them, and so matter by where they are."""
+        """The slots of MeshRenderers used by an ancestor's collider. Moving one changes that collider's triangles."""
         self._triangles: WeakValueDictionary[Parts, Triangles] = WeakValueDictionary()
 
     def triangles_of(self, colliders: list[Collider3DState]) -> list[Triangles | None]:
@@ -50,7 +50,7 @@ class Meshes:
         models: dict[object, tuple[Parts, Triangles | None]] = {}
         columns = self._graph.transforms.columns
         for collider in colliders:
-            # Most of a level is one-mesh models, whose instances can be told alike without walking them.
+            # Fast path: most of a level is one-mesh models, whose instances can be matched without a tree walk.
             if (only := _only_part(collider)) is not None:
                 row = row_of(cast(GameObject, only.object))
                 key = only.values.get("mesh"), columns.cells.active[row], columns.read_transform(row)
@@ -85,7 +85,7 @@ class Meshes:
         return tuple(parts)
 
     def _chain(self, obj: GameObject, top: GameObject | None) -> tuple[Any, ...] | None:
-        """None if an object on the way is inactive or has a Body."""
+        """The local transforms from `obj` up to `top`, or None if an object on the way is inactive or has a Body."""
         columns, chain = self._graph.transforms.columns, []
         while obj is not top and (parent := obj.parent) is not None:
             if not columns.cells.active[row := row_of(obj)] or (components_of(obj) and of_family(obj, Body)):
@@ -105,7 +105,7 @@ class Meshes:
             try:
                 mesh = self._assets.mesh(reference)
             except GreenroomError:
-                # It is in `scene.problems`.
+                # `scene.problems` reports the missing or broken mesh.
                 continue
             if not chain:
                 return mesh
@@ -123,7 +123,7 @@ class Meshes:
         return self._renderers is not None
 
     def outdated(self, moved: Iterable[int]) -> Iterator[Collider3D]:
-        """The colliders whose triangles are others now. `moved` has the slots of MeshRenderers that may matter."""
+        """The colliders whose triangles have changed. `moved` holds the slots of MeshRenderers that may affect them."""
         if self._renderers is None:
             return
         colliders, versions = self._graph.tables.of(Collider3D).items, dict[str, int]()
@@ -155,7 +155,7 @@ def _only_part(collider: Collider3DState) -> ComponentState[Any] | None:
 
 
 def _colliders_from(obj: GameObject | None) -> Iterator[Collider3D]:
-    """On an object and above it."""
+    """The Collider3Ds on an object and its ancestors."""
     while obj is not None:
         if collider := of_family(obj, Collider3D):
             yield collider

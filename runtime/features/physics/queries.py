@@ -1,4 +1,4 @@
-"""Answers ray casts and overlap queries."""
+"""Ray casts and overlap queries."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _pack_ray = struct.Struct("6d").pack_into
 
 
 class PhysicsQueries:
-    """Each query takes the colliders as they stand."""
+    """Runs queries against the colliders' current state, without needing a step."""
 
     def __init__(self, simulation: Simulation) -> None:
         self._space = simulation.system(Collisions).space
@@ -120,7 +120,7 @@ class PhysicsQueries:
     def _settled(
         self, found: list[list[float]], is_2d: bool, ignored: list[GameObject], first_only: bool
     ) -> list[list[float]] | None:
-        """Without those that are ignored, and with the pending ones worked out. None if a mesh had to be loaded."""
+        """Drop ignored hits and resolve pending ones. Return None if a mesh had to be loaded: cast again."""
         space, hits, nearest, is_complete = self._space, [], 1.0, True
         for hit in found:
             time, proxy = hit[raycasting.TIME], int(hit[raycasting.PROXY])
@@ -147,7 +147,7 @@ def _on_surface(surface: Placed, ray: Floats, is_2d: bool, within: float) -> tup
     best, normal = inf, list[float]()
     for covered, corners in surface.along(ray):
         if is_2d:
-            # A ray is a point that moves.
+            # Cast the ray as a swept point.
             met = meet_pieces(ball(ray[:3], 0.0, True), from_corners(corners), np.concatenate([np.zeros(3), ray[3:]]))
             met[met[:, GAP] < -TINY, TIME] = inf
             if met[(at := met[:, TIME].argmin()), TIME] < best:

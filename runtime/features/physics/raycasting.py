@@ -1,4 +1,4 @@
-"""The loop that casts a ray against convex and mesh colliders."""
+"""The kernel that casts a ray against convex and mesh colliders."""
 
 from math import inf
 from typing import Any
@@ -13,16 +13,16 @@ from .convex import BOX, IS_2D, KIND, TINY, WIDTH, meet_pair
 from .mesh_pool import find_triangles, to_world
 
 RAY, _BOX, _POINT, SCRATCH = 0, 6, 12, 12 + WIDTH
-"""Places in a cast's numbers. The caller writes the ray, as origin and motion."""
+"""Offsets in a cast's numbers. The caller writes the ray, as origin and motion."""
 TIME, PROXY, IS_PENDING, NORMAL, HIT = 0, 1, 2, 3, 6
-"""Places in a hit. One that is pending has only reached the bounds of pieces that the kernel cannot see."""
+"""Offsets in a hit. A pending hit has only reached the bounds of a Surface or of a mesh that is not yet loaded."""
 
 
 @helper
 def _on_mesh(
     pool: Any, mesh: int, matrices: Any, proxy: int, origin: Vec3, motion: Vec3, found: Any
 ) -> tuple[float, Vec3]:
-    """The time is -1 if `found` is too small."""
+    """The time and normal of a ray's nearest hit on a mesh. The time is -1 if `found` is too small."""
     nearest, normal = inf, motion
     count = find_triangles(pool, mesh, matrices, proxy * 12, origin, plus(origin, motion), True, found)
     if count > len(found):
@@ -68,7 +68,7 @@ def cast_ray(
     scratch: Any,
     hits: Any,
 ) -> int:
-    """Gives the count of hits, in no order, or -1 if it needs more room. `scratch` has three places for each."""
+    """Write unordered hits and return their count, or -1 if a buffer is full. `scratch` has three cells per hit."""
     origin, motion, room = vector_at(numbers, RAY), vector_at(numbers, RAY + 3), len(hits) // HIT
     for axis in range(3):
         end = origin[axis] + motion[axis]

@@ -1,4 +1,4 @@
-"""Rows of `convex` shapes, from colliders and from corners."""
+"""Builds `convex` shape rows from colliders and from polygon corners."""
 
 from math import inf, sqrt
 from typing import Any
@@ -13,13 +13,13 @@ from .collider import Collider
 from .convex import AXES, BOX, EXTENT, IS_2D, KIND, RADIUS, ROUND, TRIANGLE, WIDTH
 
 OFF = -1
-"""The kind of a collider that meets nothing."""
+"""The shape kind of a disabled collider."""
 SKIN = 1e-4
-"""Metres by which a Body's shapes are shrunk, and then kept clear, so that it rests flush and catches on no seam."""
+"""Skin width in metres. A Body is shrunk by it and kept that far clear, so it rests flush and snags on no seam."""
 FORM = 13
 """A form is a shape in its object's space: centre, half size, radius, kind, whether it is 2D, and `NO_MESH`.
 
-For a mesh that last part is 1 and the offset of its triangles, and the shape is the box of its bounds.
+For a mesh, `NO_MESH` is replaced by 1 and the offset of its triangles, and the shape is its bounding box.
 """
 NO_MESH = (0.0,) * 4
 NO_FORM = (*(0.0,) * 7, OFF, 0.0, *NO_MESH)
@@ -49,7 +49,7 @@ def form_of(collider: Collider) -> tuple[float, ...]:
 def place(
     proxies: Any, rows: Any, world: Any, active_in_hierarchy: Any, forms: Any, shapes: Any, boxes: Any, matrices: Any
 ) -> None:
-    """Put forms into the world, each with the upright box around it. That box is empty for one that is off."""
+    """Transform local shapes to world space and compute their axis-aligned boxes. A disabled one gets an empty box."""
     for item in range(len(proxies)):
         proxy, matrix = proxies[item], rows[item] * 12
         form, shape, box = proxy * FORM, proxy * WIDTH, proxy * 6
@@ -122,6 +122,6 @@ def from_corners(corners: Floats) -> Floats:
 
 
 def boxes_around(shapes: Floats) -> Floats:
-    """(N, 6): the least corner, then the greatest."""
+    """The shapes' axis-aligned boxes padded by SKIN, as (N, 6): minimum corner, then maximum."""
     centres, extents = shapes[:, :AXES], shapes[:, EXTENT:] + SKIN
     return np.concatenate([centres - extents, centres + extents], axis=1)

@@ -62,12 +62,12 @@ _FEW_ROWS = 8
 
 
 def _first_rank(family: type) -> int:
-    """By name, because the order of the families depends on what the program happened to do first."""
+    """A family's base rank. It hashes the name, because family order depends on which the program used first."""
     return crc32(family.__name__.encode()) << 31
 
 
 def carrier_of(obj: GameObject | None) -> GameObject | None:
-    """The nearest object with a Body that is switched on, from this one up."""
+    """The nearest object with an enabled Body, from this one up."""
     while obj is not None and not (components_of(obj) and (body := of_family(obj, Body)) and body.enabled):
         obj = obj.parent
     return obj
@@ -76,18 +76,18 @@ def carrier_of(obj: GameObject | None) -> GameObject | None:
 class Space:
     forms: Floats
     shapes: Floats
-    """For a collider of pieces, the box of its bounds."""
+    """World shapes. A mesh or Surface collider has its bounding box here."""
     boxes: Floats
     starts: Floats
-    """Where each centre was when collisions were last found in a step; NaN if it was not there."""
+    """Each centre at the end of the last step's collision pass; NaN if the collider was absent."""
     matrices: Floats
     """For a mesh collider: from its triangles' space to the world."""
     mesh_starts: Indices
-    """Where its mesh is in the pool."""
+    """Each collider's mesh offset in the pool, or NOT_LOADED or NOT_A_MESH."""
     owners: Indices
     """The id of each collider's object."""
     ranks: Indices
-    """An order that depends only on how the scene was built. Proxies also depend on when it was asked about."""
+    """A sort key that depends only on how the scene was built. Proxy numbers also depend on when queries ran."""
     groups: Indices
     wants: Indices
     carriers: Indices
@@ -106,10 +106,10 @@ class Space:
         """The collider of each proxy, or None."""
         self.carried: dict[int, set[int]] = {}
         self.carrying_pieces: set[int] = set()
-        """The ids of the Bodies that carry, or did, a collider of pieces."""
+        """The ids of the Bodies that have, or had, a mesh or Surface collider."""
         self.fast_ones: set[int] = set()
         self.listeners: set[int] = set()
-        """The ids of the objects that have a collision hook. Who adds one has the colliders below it read again."""
+        """The ids of the objects with a collision hook. After adding one, call `read_again_below` on it."""
         self.filter = Groups()
         self.meshes = Meshes(graph, assets)
         self.broad_phase = BroadPhase()
@@ -139,7 +139,7 @@ class Space:
         self._placement = self.forms.ravel(), self.flat_shapes, self.flat_boxes, self.flat_matrices
 
     def for_bodies(self, scratch: Indices) -> tuple[Any, ...]:
-        """What `body_kernels` reads and shifts."""
+        """The arrays that `body_kernels` reads and updates."""
         geometry = (
             self.flat_shapes,
             self.flat_boxes,
@@ -155,12 +155,12 @@ class Space:
         return self.clock
 
     def index_set(self) -> IndexSet:
-        """A roster with room for every proxy. Ask before the first `refresh`."""
+        """A new IndexSet that grows to fit every proxy. Call this before the first `refresh`."""
         self._index_sets.append(IndexSet())
         return self._index_sets[-1]
 
     def follow(self) -> IndexSet:
-        """A `index_set` to which every proxy that changes is added."""
+        """A new IndexSet to which every proxy that changes is added."""
         self._followers.append(self.index_set())
         return self._followers[-1]
 
@@ -202,7 +202,7 @@ class Space:
         self._edits = graph.tables.edits
 
     def _place_few(self, rows: list[int]) -> bool:
-        """For a script that moves one object and then asks. Says False, having done nothing, if more is involved."""
+        """Fast path for a query after a few objects moved. Return False, changing nothing, if that is not enough."""
         transforms, moved = self.graph.transforms, []
         for row in rows:
             if (obj := transforms.owners[row]) is not None and obj.alive:
@@ -253,7 +253,7 @@ class Space:
             self.mesh_starts[proxy] = self.pool.start_of(triangles_of(mesh))
 
     def pieces_near(self, proxies: Indices, box: Floats) -> tuple[Floats, Indices]:
-        """Load the meshes among some colliders. Of the surfaces, give the pieces in a box, with the proxy of each."""
+        """Load the meshes among `proxies`, and return the Surfaces' pieces in a box with the proxy of each."""
         parts, owners = [np.zeros((0, WIDTH))], [NO_INDICES]
         for proxy in proxies[self.pieced[proxies]].tolist():
             self.load_mesh(proxy)
@@ -263,7 +263,7 @@ class Space:
         return np.concatenate(parts).ravel(), np.concatenate(owners)
 
     def pairs(self, movers: Indices, reaches: Floats) -> tuple[Indices, Indices]:
-        """The pairs with a mover in them whose boxes overlap and that may meet, the lower rank first."""
+        """The pairs that include a mover, overlap by box and pass the collision filter, with the lower rank first."""
         ones, others = self.broad_phase.pairs(self.boxes, movers, reaches)
         if len(ones) and not self.filter.all_meet:
             accepts, wants, groups = self.filter.accepts, self.wants, self.groups
@@ -277,7 +277,7 @@ class Space:
         return ones + swap, others - swap
 
     def placed(self, proxy: int) -> Placed:
-        """The pieces of a collider that is `pieced`."""
+        """The world-space piece source of a mesh or Surface collider, cached until the collider changes."""
         stamp, known = int(self.stamps[proxy]), self._placed.get(proxy)
         if known is None or known[0] != stamp:
             collider, (source, bounds) = self.colliders[proxy], self._sources[proxy]
@@ -312,7 +312,7 @@ class Space:
         self._flatten()
 
     def _read(self, proxies: list[int], colliders: list[Collider | None]) -> None:
-        """Colliders that share their values and their pieces, as a prefab's instances do, are written together."""
+        """Read colliders into the arrays. Those that share values and pieces, as prefab instances do, are batched."""
         states = [state_of(each) if each is not None and each.enabled else None for each in colliders]
         meshes = [each for each in states if isinstance(each, Collider3DState) and each.values.get("shape") == "mesh"]
         triangles: dict[Any, Any] = dict(zip(meshes, self.meshes.triangles_of(meshes), strict=True)) if meshes else {}
@@ -339,7 +339,7 @@ class Space:
             self._write(group[0] if len(group) == 1 else group, group, state, source)
 
     def _write(self, at: int | list[int], proxies: list[int], state: Any, source: PieceSource | None) -> None:
-        """`at` is `proxies` in the form that numpy is quickest with."""
+        """Write one collider state to several proxies. `at` is `proxies` as the index that numpy handles fastest."""
         self.pieced[at] = self.fast[at] = False
         self.forms[at], self.mesh_starts[at] = NO_FORM, NOT_A_MESH
         if state is None:
@@ -359,7 +359,7 @@ class Space:
             self.carrying_pieces.update(filter(None, self.carriers[proxies].tolist()))
 
     def read_again(self, collider: Collider | None) -> None:
-        """Have the next `refresh` take a collider for changed."""
+        """Mark a collider as changed for the next `refresh`."""
         number = None if collider is None else self._family_numbers.get(class_info(collider).family)
         if collider is not None and number is not None and state_of(collider).slot >= 0:
             self._watchers[number].add_changed(state_of(collider).slot)

@@ -1,4 +1,4 @@
-"""The base of a component that is collided with piece by piece, such as a tile map or a height field."""
+"""The base of colliders that supply convex pieces on demand, such as a tile map or a heightfield."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -14,11 +14,11 @@ from .collider import Collider, ColliderState
 
 class SurfaceState(ColliderState[C]):
     def collision_bounds(self) -> Floats | None:
-        """The least and the greatest corner, (2, 3), or None while there is nothing to collide with."""
+        """The minimum and maximum corner, (2, 3), or None while there is nothing to collide with."""
         raise NotImplementedError
 
     def span(self) -> float:
-        """The width of a region whose pieces are quick to give, such as 32 cells. None wider is asked for."""
+        """The widest region that `pieces` is asked for. Choose one that is cheap to generate, such as 32 cells."""
         raise NotImplementedError
 
     def pieces(self, low: Floats, high: Floats) -> Floats:

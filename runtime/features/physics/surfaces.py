@@ -48,7 +48,7 @@ class Triangles:
 
 
 class Placed:
-    """A Source in the world. It gives pieces as `convex` shapes."""
+    """A PieceSource with a world transform. It yields pieces as `convex` shapes."""
 
     def __init__(self, source: PieceSource, bounds: Floats, matrix: Floats, is_2d: bool) -> None:
         self._source, self._bounds = source, bounds
@@ -56,7 +56,7 @@ class Placed:
         self._linear, self._shift = np.eye(3), np.zeros(3)
         self._linear[:size, :size], self._shift[:size] = matrix[:size, :size], matrix[:size, 3]
         left, scales, right = np.linalg.svd(self._linear)
-        # A floor scaled to no thickness is still a floor.
+        # Clamp the singular values, so that a floor scaled to zero thickness still collides.
         self._inverse = right.T @ (left.T / np.maximum(scales, TINY)[:, None])
         self._collapsed = scales[1] < TINY
 
@@ -69,7 +69,7 @@ class Placed:
         if self._collapsed or not (low <= high).all():
             return
         span, sizes = self._source.span(), (high - low).tolist()
-        # A height field has no more pieces for being tall.
+        # Split only along the ground plane: a heightfield's piece count does not depend on its height.
         across = (0, 1) if self._size == 2 else (0, 2)
         counts = [int(sizes[axis] // span) + 1 if axis in across else 1 for axis in range(3)]
         step = (high - low) / counts
@@ -116,7 +116,7 @@ def deepest(one: Floats | Placed, other: Placed, box: Floats, margin: float) -> 
                 boxes = boxes_around(others)
                 askers, found = BVH(boxes, np.arange(len(boxes))).search(reaches, boxes)
             if len(found) > _PAIRS_AT_ONCE:
-                # The likeliest first, by how much their boxes overlap.
+                # Test the pairs whose boxes overlap most first, since they are the likeliest to touch.
                 apart = np.abs(ones[askers, :3] - others[found, :3]) - ones[askers, EXTENT:] - others[found, EXTENT:]
                 order = np.argsort(apart.max(axis=1), kind="stable")
                 askers, found = askers[order], found[order]

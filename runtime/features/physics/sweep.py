@@ -1,6 +1,6 @@
 """Which of many moving boxes overlap: sweep and prune, inside the columns of a grid.
 
-The grid wraps round, so boxes spread over its columns however far apart they are.
+The grid wraps around, so boxes spread over its columns however far apart they are.
 """
 
 from math import floor, isqrt
@@ -13,7 +13,7 @@ from greenroom.scene.columns import Floats
 from greenroom.spatial.bvh import Indices
 
 _FEW = 96
-"""Up to here, comparing all with all in numpy is quicker."""
+"""Up to this many boxes, an all-pairs numpy comparison is faster."""
 _BOXES_A_CELL = 4
 
 
@@ -57,7 +57,7 @@ def sweep_columns(
     ones: Any,
     others: Any,
 ) -> tuple[int, int]:
-    """The room needed in `columns`, and for pairs. What does not fit is not written."""
+    """Find overlapping pairs. Return the capacity needed for `columns` and for pairs; overflow is not written."""
     along, across, up, side = layout[0], layout[1], layout[2], layout[3]
     wrap, per_cell = side - 1, 1.0 / cell
     for item in range(len(order)):
@@ -85,7 +85,7 @@ def sweep_columns(
     start = 0
     for column in range(side * side):
         stop = ends[column]
-        # Side by side and with their axes in order, a column's boxes are quick to go through.
+        # Copy the column's boxes to contiguous memory, sweep axis first, to speed up the inner loop.
         for entry in range(start, stop):
             a, at = columns[entry] * 6, (entry - start) * 6
             near[at], near[at + 1], near[at + 2] = boxes[a + along], boxes[a + across], boxes[a + up]
@@ -98,10 +98,10 @@ def sweep_columns(
                 if near[b] > end:
                     break
                 u2, v2 = near[b + 1], near[b + 2]
-                # No branch for each comparison: the processor could not guess them.
+                # `&` avoids a branch per comparison, which the processor would often mispredict.
                 if (u2 <= u1) & (v2 <= v1) & (near[b + 4] >= u0) & (near[b + 5] >= v0):
                     one, other = columns[start + entry], columns[start + later]
-                    # Two boxes may share several columns. The pair belongs to that where their overlap starts.
+                    # Two boxes may share several columns. Report the pair only in the one where their overlap starts.
                     u = spans[(one if u0 > u2 else other) * 4]
                     v = spans[(one if v0 > v2 else other) * 4 + 2]
                     if u * side + v == column:

@@ -1,4 +1,4 @@
-"""The loops that turn world matrices into what the GPU and the culling read."""
+"""Kernels that turn world matrices into GPU instance data and bounding boxes for culling."""
 
 from math import floor, inf
 from typing import Any
@@ -35,7 +35,7 @@ def place(
         row, batch = rows[slot] & 0x7FFFFFFF, -1
         if active_in_hierarchy[row] and groups[slot] >= 0:
             at, out, box = row * 12, slot * 16, slot * 6
-            # Rows mostly rise with slots.
+            # Rows mostly increase with slots, so later rows are worth prefetching.
             prefetch(world, at + _AHEAD * 12)
             prefetch(world, at + _AHEAD * 12 + 6)
             prefetch(floats, out + _AHEAD * 16)
@@ -65,7 +65,7 @@ def place(
 
 @kernel("void(f8[:, ::1], i4[::1], f8[:, ::1])")
 def surround(boxes: Any, batches: Any, corners: Any) -> None:
-    """The least and the greatest corner of the boxes that are drawn. With none, the least is infinite."""
+    """Write the minimum and maximum corner of all drawn boxes. With none, the minimum is infinite."""
     low_x = low_y = low_z = inf
     high_x = high_y = high_z = -inf
     for slot in range(len(batches)):

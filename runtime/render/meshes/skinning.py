@@ -1,4 +1,4 @@
-"""The loop that turns joints' world matrices into what the GPU and the culling read."""
+"""The kernel that turns joints' world matrices into skinning matrices and bounding boxes for culling."""
 
 from math import inf
 from typing import Any
@@ -19,7 +19,7 @@ def skin(
     texels: Any,
     boxes: Any,
 ) -> None:
-    """Write three rows of a matrix for each joint, and put each slot's box round those of its joints.
+    """Write each joint's 3x4 skinning matrix, and set each slot's box to the union of its joints' boxes.
 
     The joints of `slots[i]` run from `first_joints[i]` to the next entry. One that moves no vertex has a box of NaN.
     """
@@ -36,10 +36,10 @@ def skin(
                     c = x * binds[bind + 2] + y * binds[bind + 6] + z * binds[bind + 10] + w * binds[bind + 14]
                     offset = x * binds[bind + 3] + y * binds[bind + 7] + z * binds[bind + 11] + w * binds[bind + 15]
                 else:
-                    # The vertices of a joint that is gone stay with the object, as they were modelled.
+                    # A missing joint leaves its vertices in the bind pose, following the object.
                     a, b, c, offset = world[owner], world[owner + 1], world[owner + 2], world[owner + 3]
                 out, box = joint * 12 + line * 4, joint * 3
-                # Relative to the object, whose own place the shader knows exactly.
+                # The translation is relative to the object, whose position the shader has at full precision.
                 texels[out], texels[out + 1], texels[out + 2], texels[out + 3] = a, b, c, offset - world[owner + 3]
                 middle = a * centers[box] + b * centers[box + 1] + c * centers[box + 2] + offset
                 half = abs(a) * half_sizes[box] + abs(b) * half_sizes[box + 1] + abs(c) * half_sizes[box + 2]

@@ -1,6 +1,6 @@
-"""The loops that copy particles for the GPU, and put them in the order in which they are drawn.
+"""Kernels that copy particles for the GPU and sort them into draw order.
 
-That is a counting sort, by emitter and then by depth in whole millimetres.
+The sort is a counting sort, by emitter and then by depth in whole millimetres.
 """
 
 from typing import Any
@@ -11,7 +11,7 @@ from greenroom.core.kernel import kernel
 
 from ..kernels import BIRTH, CHANCE, DEAD, SINCE, UNSIGNED
 
-# How to find the depth of an emitter's particles. AHEAD gives it from a point of their space; SINKING is the pull's.
+# Per-emitter depth terms. AHEAD dotted with a position gives its depth; SINKING is gravity along that axis.
 AHEAD, SINKING, DRAG, NOW, GAUGE_WIDTH = 0, 3, 4, 5, 6
 # An emitter's bins: none if it is not drawn, and one if its order does not matter. Each is 2 ** SHIFT deep.
 FIRST_BIN, BINS, NEAREST, FURTHEST, SHIFT, SPAN_WIDTH = 0, 1, 2, 3, 4, 8
@@ -34,7 +34,7 @@ def copy_paths(
     tags: Any,
     tag_floats: Any,
 ) -> None:
-    """The new particles and those of stale emitters, in float32, with places and times counted from `anchors`."""
+    """Copy new particles and those of stale emitters to float32, with positions and times relative to `anchors`."""
     for number in range(first, end):
         at = number & (len(owners) - 1)
         slot = owners[at]
@@ -50,14 +50,14 @@ def copy_paths(
 
 @kernel("void(f4[::1], i4[::1], i8, i8, f4[::1], i4[::1], i4[::1])")
 def find_depths(paths: Any, owners: Any, first: int, end: int, gauges: Any, spans: Any, depths: Any) -> None:
-    """For the emitters with more than one bin. Each also gets its NEAREST and FURTHEST."""
+    """Compute particle depths, and the NEAREST and FURTHEST depth, for each emitter with more than one bin."""
     while first < end:
         start = stop = first & (len(owners) - 1) & UNSIGNED
         slot, last = owners[start], min(start + end - first, len(owners))
         if slot == DEAD:
             first += 1
             continue
-        # The dead among them are measured too, and left out afterwards, which is quicker than stepping round them.
+        # Dead particles in the run are measured too and ignored later, which is faster than branching on them.
         while stop < last and (owners[stop & UNSIGNED] == slot) | (owners[stop & UNSIGNED] == DEAD):
             stop += 1
         first += stop - start
@@ -70,7 +70,7 @@ def find_depths(paths: Any, owners: Any, first: int, end: int, gauges: Any, span
         for index in range((stop - start) & UNSIGNED):
             at = (start + index) * 8
             time = now - paths[at + 3]
-            # With 1 / (1 + d + d²/2 + d³/6) for exp(-d), which is near enough to sort by and much quicker.
+            # Approximate exp(-d) by 1 / (1 + d + d²/2 + d³/6): accurate enough for sorting, and much faster.
             decay = drag * time
             rising = _ONE + decay * (_HALF + decay * _SIXTH)
             speed = x * paths[at + 4] + y * paths[at + 5] + z * paths[at + 6]
@@ -84,7 +84,7 @@ def find_depths(paths: Any, owners: Any, first: int, end: int, gauges: Any, span
 
 @kernel("void(i4[::1], i8, i8, i4[::1], i4[::1], i4[::1])")
 def fill_bins(owners: Any, first: int, end: int, spans: Any, depths: Any, bins: Any) -> None:
-    """Count into the bins of the emitters with more than one, and put its bin in place of each particle's depth."""
+    """Histogram the particles of emitters with more than one bin, and replace each depth with its bin index."""
     mask = (len(owners) - 1) & UNSIGNED
     while first < end:
         slot = owners[first & mask]
@@ -101,7 +101,7 @@ def fill_bins(owners: Any, first: int, end: int, spans: Any, depths: Any, bins: 
 
 @kernel("void(i4[::1], i8, i8, i4[::1], i4[::1], i4[::1], i4[::1])")
 def deal_out(owners: Any, first: int, end: int, spans: Any, keys: Any, starts: Any, places: Any) -> None:
-    """List the particles bin by bin, the older first. `starts` says where in the list each bin begins."""
+    """Write particle indices to `places` by bin, oldest first within a bin. `starts` holds each bin's offset."""
     mask = (len(owners) - 1) & UNSIGNED
     while first < end:
         slot = owners[first & mask]
