@@ -136,6 +136,13 @@ class Panda3D:
         if not self.nodes[0].write_bam_file(self._core.Filename.from_os_specific(str(folder / "tree.bam"))):
             raise OSError("Panda3D did not save")
 
+    def load(self, folder: Path):
+        core = self._core
+        file = core.Filename.from_os_specific(str(folder / "tree.bam"))
+        return core.NodePath(
+            core.Loader.get_global_ptr().load_sync(file, core.LoaderOptions(core.LoaderOptions.LF_no_cache))
+        )
+
 
 class Pygfx:
     """World matrices are lazy and cached, so settling is reading each."""

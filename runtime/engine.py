@@ -85,7 +85,9 @@ class Engine:
         return make(self.simulation)
 
     def instantiate(self, parent: GameObject, path: str | PurePath, name: str | None, given: dict[str, Any]) -> Actor:
+        instancing.check_name(living(parent), name)
         self.refresh_files([file := absolute(path, self.graph.folder)])
+        self.refresh_files(self.prefabs.get(file).asset_files)
         return instancing.instantiate(living(parent), self.prefabs.get, file, name, given)
 
     def update_instances(self, ids: list[int], prefab: Any) -> None:
@@ -100,7 +102,9 @@ class Engine:
 
     def refresh_files(self, paths: Sequence[str]) -> None:
         if self.refreshes_files and not self.simulation.stepping and self.assets.refresh(paths):
-            self.follow_prefabs()
+            # Instances of a file that cannot be read just now stay as they are, since a script may hold their objects.
+            prefab_of = cache(self.prefabs.get_or_stand_in)
+            self.follow_prefabs([each for each, at in self.graph.instances.items() if not prefab_of(at.path).failure])
 
     def assets_changed(self, paths: set[str]) -> None:
         """Mark only the components that use these files as changed, so that their derived data is rebuilt."""

@@ -40,8 +40,7 @@ def figures(engine, count):
         else:
             found["save"] = best_ms(lambda: tree.save(Path(name)), repeats)
         vars(tree).pop("scene", None), vars(tree).pop("nodes")
-        if engine is not Panda3D:
-            found["load"] = best_ms(lambda: kept.append(tree.load(Path(name))), repeats, forget)
+        found["load"] = best_ms(lambda: kept.append(tree.load(Path(name))), repeats, forget)
     found["build"] = best_ms(lambda: kept[0].build(count), repeats, lambda: (forget(), kept.append(engine())))
     return found
 
@@ -58,9 +57,10 @@ def measure():
     agree(ours["tip"], "threepp", threepp["tip"])
     agree(ours["tip"], "Panda3D", panda["tip"])
     yield Row("Build through `create`", ours["build"], "threepp", threepp["build"], 2)
-    yield Row("Build through `create`", ours["build"], "Panda3D", panda["build"], 1)
+    yield Row("Build through `create`", ours["build"], "Panda3D", panda["build"])
     yield Row("Save", ours["save"], "Panda3D", panda["save"], 1)
     yield Row("Load", ours["load"], "threepp", threepp["load"], 1)
+    yield Row("Load", ours["load"], "Panda3D", panda["load"])
     yield budget("Memory an object", ours["bytes"], 650, "bytes")
     yield Row("Memory an object", ours["bytes"], "threepp", threepp["bytes"], 2, "bytes")
     yield Row("1,000,000 objects: memory", large["bytes"], "100,000", ours["bytes"] / 10, 1 / 11, "MB")

@@ -37,7 +37,7 @@ def decals_ms(graphics, count):
     scene = gr.Scene()
     scene.create("Wall", gr.MeshRenderer(), gr.Collider3D(), scale=(8, 8, 1))
     pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
-    view, environment = View.framing(pipeline.bounds(), (1920, 1080)), gr.Environment()
+    view, environment = View.framing(scene.stats().bounds, (1920, 1080)), gr.Environment()
 
     def frame():
         hit = scene.raycast((scene.random.uniform(-3, 3), scene.random.uniform(-3, 3), 5), (0, 0, -1))
@@ -63,7 +63,7 @@ def frame_ms(graphics, emitters, lifetime_variation=0.0, **fields):
     for seed in range(emitters):
         scene.create(None, gr.ParticleSystem(seed=seed, **fields), position=(seed % 32, 0, seed // 32))
     pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
-    view, environment = View.framing(pipeline.bounds(), (1920, 1080)), gr.Environment()
+    view, environment = View.framing(scene.stats().bounds, (1920, 1080)), gr.Environment()
 
     def frame():
         scene.step()

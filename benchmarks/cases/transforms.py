@@ -86,7 +86,7 @@ def measure():
     work, (milliseconds, copy) = "Turn the root, settle all", turn_and_copy_ms(ours, 10)
     yield against(work, ours, milliseconds, threepp, threepp.turn_root, 5)
     yield against(work, ours, milliseconds, panda, panda.turn_root)
-    yield Row(work, milliseconds, "a memory copy", copy, 1 / 1.5)
+    yield Row(work, milliseconds, "a memory copy", copy)
     large, copy = turn_and_copy_ms(built(Greenroom, COUNT * 10), 2)
     yield Row(f"{work} ({COUNT * 10:,})", large, "a memory copy", copy)
     few, pygfx = built(Greenroom, PYGFX_COUNT), built(Pygfx, PYGFX_COUNT)

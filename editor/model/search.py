@@ -1,6 +1,7 @@
 """Searching for objects by parts of a name, by component (`t:Light`) or by tag (`tag:enemy`)."""
 
 from collections.abc import Sequence
+from itertools import chain
 from unicodedata import normalize
 
 from greenroom.scene import tree
@@ -23,7 +24,7 @@ def matching(candidates: Sequence[GameObject | None], text: str) -> list[GameObj
     words = folded(text).split()
     # Filter by the longest name fragment first, since it leaves the fewest candidates.
     longest = max((word for word in words if not word.startswith(("t:", "tag:"))), key=len, default="")
-    found = [obj for obj in candidates if obj is not None and longest in obj.name.casefold() and obj.alive]
+    found = [obj for obj in candidates if obj is not None and (not longest or longest in obj.name.casefold())]
     for word in words:
         if word.startswith("t:"):
             found = _with_component(found, word[2:])
@@ -33,12 +34,12 @@ def matching(candidates: Sequence[GameObject | None], text: str) -> list[GameObj
             ]
         elif word != longest:
             found = [obj for obj in found if word in obj.name.casefold()]
-    return found
+    return [obj for obj in found if obj.alive]
 
 
 def _with_component(objects: list[GameObject], word: str) -> list[GameObject]:
-    objects = [obj for obj in objects if components_of(obj)]
-    keys = {key for obj in objects for key in components_of(obj)}
+    objects = list(filter(components_of, objects))
+    keys = set(chain.from_iterable(map(components_of, objects)))
     fitting = {key for key in keys if word in short_name(key).casefold() or (word == "script" and is_script_key(key))}
     return [obj for obj in objects if not fitting.isdisjoint(components_of(obj))]
 

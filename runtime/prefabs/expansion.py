@@ -32,9 +32,20 @@ def own_records(top: GameObject) -> list[ObjectRecord]:
     if instances:
         own = [obj for obj in objects if (origin := origin_of(obj)) is None or origin[1] == INSTANCE_ROOT]
         intact = {obj.id for obj in own if obj.id in instances and keeps_structure(instances[obj.id])}
-        intact -= {origin[0] for obj in own if obj.parent and (origin := origin_of(obj.parent))}
-        objects = [obj for obj in objects if not (origin := origin_of(obj)) or not origin[1] or origin[0] not in intact]
+        # An instance that holds another object is recorded whole, to give that object's place among its siblings.
+        while hosts := intact & _parent_instances(recorded := _outside(objects, intact)):
+            intact -= hosts
+        objects = recorded
     return collapse(records_of(objects))
+
+
+def _outside(objects: list[GameObject], instances: set[int]) -> list[GameObject]:
+    """All but the objects that these instances provide."""
+    return [obj for obj in objects if not (origin := origin_of(obj)) or not origin[1] or origin[0] not in instances]
+
+
+def _parent_instances(objects: list[GameObject]) -> set[int]:
+    return {origin[0] for obj in objects if obj.parent and (origin := origin_of(obj.parent))}
 
 
 def collapse(records: list[ObjectRecord]) -> list[ObjectRecord]:

@@ -26,10 +26,14 @@ def stem(path: str) -> str:
     return (name[: -len(SUFFIX)] if name.lower().endswith(SUFFIX) else os.path.splitext(name)[0]) or name
 
 
+def check_name(parent: GameObject, name: str | None) -> None:
+    if name is not None and name in names_in(scope := scope_below(parent)):
+        raise name_taken(name, scope.name)
+
+
 def instantiate(parent: GameObject, prefab_of: PrefabOf, path: str, name: str | None, given: dict[str, Any]) -> Actor:
     graph, scope = graph_of(parent), scope_below(parent)
-    if name is not None and name in names_in(scope):
-        raise name_taken(name, scope.name)
+    check_name(parent, name)
     prefab = prefab_of(path)
     name = name or unique_name(checked_name(stem(path)), names_in(scope), name_counters(scope))
     overrides = {INSTANCE_ROOT: {(OBJECT, field): value for field, value in given.items()}} if given else {}

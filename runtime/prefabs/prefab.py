@@ -24,6 +24,7 @@ from greenroom.scene.records import (
 )
 from greenroom.scene.registry import class_of
 from greenroom.scene.template import Stamp, Template, has_references
+from greenroom.scene.values import asset_paths
 
 from .aliases import Aliases, scene_aliases
 
@@ -55,6 +56,12 @@ class Prefab:
     def referring(self) -> set[int]:
         """The objects that hold a reference, by the ids that overrides use."""
         return {source_id for source_id, record in self.by_id.items() if has_references(record.components)}
+
+    @cached_property
+    def asset_files(self) -> list[str]:
+        """The models, pictures and other assets that its components name."""
+        values = (each.values for record in self.records for each in record.components)
+        return sorted({path for each in values for path in asset_paths(each)})
 
     def id_in(self, instance_id: int, source_id: int) -> int:
         """Map an id in the prefab to its id in an instance. Dangling references too, as their target may return."""

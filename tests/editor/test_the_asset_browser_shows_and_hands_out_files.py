@@ -47,6 +47,15 @@ def test_thumbnails_are_pictures_of_the_files_and_follow_them(ui, project):
     ui.until(lambda: strongest_channel(ui, "crate.scene.json") == "g")
 
 
+def test_a_thumbnail_follows_a_prefab_inside_its_file(ui, project):
+    outer = gr.Scene()
+    outer.instantiate(project / "crate.scene.json")
+    outer.save(project / "outer.scene.json")
+    ui.until(lambda: "outer.scene.json" in tiles(ui) and strongest_channel(ui, "outer.scene.json") == "r")
+    save_crate(project / "crate.scene.json", "#00ff00")
+    ui.until(lambda: strongest_channel(ui, "outer.scene.json") == "g")
+
+
 def test_a_search_looks_in_every_folder_below(ui, project):
     ui.enter("Search files", "crate SMALL", "Assets")
     assert tiles(ui) == ["props/small/Tiny Crate.scene.json"]

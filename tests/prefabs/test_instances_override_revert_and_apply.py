@@ -209,3 +209,16 @@ def test_applying_a_move_leaves_a_child_whose_parent_left_the_prefab_in_its_plac
     edits.move(left["Post"], left, None, keep_world=False)
     prefabs.apply(document, left["Post"])
     assert [obj.name for obj in left.children] == ["Base", "Moth", "Post"]
+
+
+def test_an_object_moved_into_an_added_instance_is_there_after_loading(lamp, tmp_path):
+    scene = gr.Scene()
+    outer = scene.instantiate(lamp, "Outer")
+    inner = scene.instantiate(lamp, "Inner")
+    outer.add_child(inner)
+    outer["Bulb"].name = "Spare"
+    inner["Post"].add_child(outer["Spare"])
+    scene.save(tmp_path / "a.scene.json")
+    loaded = gr.Scene.load(scene.path)
+    assert loaded.problems == []
+    assert [each.name for each in loaded["Outer"]["Inner"]["Post"].children] == ["Bulb", "Spare"]

@@ -120,3 +120,31 @@ def test_only_that_files_texture_is_made_again(studio, graphics, tmp_path, monke
     finally:
         pipeline.release()
         target.release()
+
+
+def test_instantiating_a_prefab_again_takes_the_files_that_its_components_name(studio, tmp_path):
+    prefab = gr.Scene()
+    prefab.create(None, gr.MeshRenderer(texture=paint(tmp_path / "wall.png", RED)))
+    prefab.save(tmp_path / "wall.scene.json")
+    studio.scene.instantiate(prefab.path)
+    assert colors(studio, 0) == [RED]
+    paint(tmp_path / "wall.png", GREEN)
+    studio.scene.instantiate(prefab.path, position=(1.5, 0, 0))
+    assert colors(studio, 0, 1.5) == [GREEN, GREEN]
+
+
+def test_a_refused_instantiate_leaves_the_instances_as_they_are(tmp_path):
+    prefab, scene = gr.Scene(), gr.Scene()
+    prefab.create("Part")
+    prefab.save(path := tmp_path / "a.scene.json")
+    part = scene.instantiate(path, "First")["Part"]
+    path.unlink()
+    with pytest.raises(gr.MissingFileError):
+        scene.instantiate(path)
+    prefab["Part"].position.x = 3
+    prefab.save(overwrite=True)
+    with pytest.raises(gr.GreenroomError, match="First"):
+        scene.instantiate(path, "First")
+    assert part.position.x == 0
+    scene.instantiate(path, "Second")
+    assert part.position.x == 3

@@ -3,6 +3,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
+from greenroom.editor.ui.panels.viewport.stage import Stage
 from greenroom.editor.ui.services.files import Files
 from support.viewport import cubes
 
@@ -134,3 +135,13 @@ def test_an_unsaved_scene_keeps_its_view_while_a_prefab_is_edited(ui, view):
     assert view.pose.target == (100, 0, 0)
     ui.editor.go_back()
     assert view.pose.target == (5, 6, 7)
+
+
+def test_a_2d_view_in_the_settings_of_version_1_is_restored(ui, view, tmp_path):
+    gr.Scene().save(path := tmp_path / "a.scene.json")
+    stored = {"target": [4, 2, 0], "yaw": 35, "pitch": -25, "distance": 9, "orthographic": False, "flat": True}
+    ui.editor.settings.set("views", {path.as_posix(): stored})
+    ui.editor.service(Files).open(path.as_posix())
+    ui.until(lambda: ui.document.path)
+    pose = ui.editor.service(Stage).camera.goal
+    assert (pose.is_2d, pose.target, pose.distance) == (True, (4, 2, 0), 9)

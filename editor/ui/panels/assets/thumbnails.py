@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -37,6 +38,7 @@ _KEPT = 600
 _READ_AHEAD = 4
 """The most scenes that may wait to be rendered. Each holds all of its meshes and textures."""
 _SECONDS_A_FRAME = 0.008
+_SECONDS_BETWEEN_CHECKS = 0.25
 _PICTURED = ("model", "scene", "material", "image", "hdr")
 Pixels = NDArray[np.uint8]
 
@@ -48,6 +50,15 @@ class Thumbnail:
     texture: moderngl.Texture | None = None
     failure: str = ""
     bounds: Floats | None = None
+    stamps: dict[str, object] = field(default_factory=dict)
+    """The files that it shows besides its own, each as it was then."""
+    checked: float = 0.0
+
+    def is_outdated(self) -> bool:
+        if perf_counter() < self.checked + _SECONDS_BETWEEN_CHECKS:
+            return False
+        self.checked = perf_counter()
+        return any(_stamp(file) != stamp for file, stamp in self.stamps.items())
 
 
 class Thumbnails:
@@ -82,6 +93,8 @@ class Thumbnails:
         """A file's thumbnail. None until it is rendered, and for file types that have none."""
         if entry.role not in _PICTURED:
             return None
+        if entry in self._known and self._known[entry].is_outdated():
+            self._forget(entry)
         if entry not in self._known:
             if len(self._waiting) >= _READ_AHEAD:
                 return None
@@ -115,6 +128,7 @@ class Thumbnails:
         pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
         try:
             thumbnail.bounds = engine_of(scene).spatial.scene_bounds()
+            thumbnail.stamps = {file: _stamp(file) for file in engine_of(scene).dependencies()}
             view = View.framing(thumbnail.bounds, (SIDE, SIDE))
             # The painter does not blend premultiplied colour, but at this size the darker rim reads as an outline.
             pipeline.draw(view, target, Options(quality="low", transparent=True, overlays=False))
@@ -135,6 +149,14 @@ class Thumbnails:
         self._reader.shutdown(wait=False, cancel_futures=True)
         for entry in list(self._known):
             self._forget(entry)
+
+
+def _stamp(file: str) -> object:
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def _read(entry: Entry) -> Scene | Pixels:
