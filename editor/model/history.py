@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from greenroom.core.collector import collector_paused
 from greenroom.scene import undo
 from greenroom.scene.changes import (
     BatchChange,
@@ -155,7 +156,8 @@ class History:
             self.commit()
         self._depth += 1
         try:
-            yield
+            with collector_paused():
+                yield
         except BaseException:
             if self._depth == 1:
                 self.rollback()

@@ -26,6 +26,8 @@ Aliases = dict[int, int]
 
 def instance_aliases(instance_id: int, prefab: Prefab) -> Aliases:
     """The aliases that an instance contributes to the scene that contains it."""
+    if not prefab.aliases and prefab.records[0].id != instance_id:
+        return {}
     found = {derived_id(instance_id, old): derived_id(instance_id, new) for old, new in prefab.aliases.items()}
     if prefab.records[0].id == instance_id:
         kept_ids = {target: target for target in prefab.by_id if target != INSTANCE_ROOT}

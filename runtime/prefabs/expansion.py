@@ -159,15 +159,21 @@ def count_objects(own: int, uses: Counter[str], size_of: Callable[[str], int], w
 
 def _is_laid_out(records: list[ObjectRecord]) -> bool:
     """Whether they are depth first with no id or name twice, as in any file that Greenroom wrote."""
-    path, scopes = [records[0].id], [set[str]()]
+    previous, parent, names = records[0], -1, set[str]()
+    above: list[tuple[int, set[str]]] = []
     for record in records[1:]:
-        while path and path[-1] != record.parent:
-            del path[-1], scopes[-1]
-        if not path or record.under or record.index is not None or record.name in (names := scopes[-1]):
+        if record.parent != parent:
+            if record.parent == previous.id:
+                above.append((parent, names))
+                parent, names = previous.id, set() if previous.actor else names
+            while record.parent != parent:
+                if not above:
+                    return False
+                parent, names = above.pop()
+        if record.under or record.index is not None or (name := record.name) in names:
             return False
-        names.add(record.name)
-        path.append(record.id)
-        scopes.append(set() if record.actor else names)
+        names.add(name)
+        previous = record
     return len({record.id for record in records}) == len(records)
 
 

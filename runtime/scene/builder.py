@@ -173,7 +173,7 @@ class Builder:
         columns, own = transforms.columns, np.array(rows) if stamps.count else slice(first, row)
         columns.parent[own], columns.ids[own] = parents, np.fromiter(ids, np.int64, len(ids))
         columns.position[own] = np.frombuffer(struct.pack(f"{len(positions)}d", *positions)).reshape(-1, 3) + 0.0
-        stamps.write_columns()
+        stamps.finish()
         if len(objects) != expected or len(root._names) != name_count:
             raise NotATree
         for at, record in unusual:
@@ -188,7 +188,9 @@ class Builder:
 
     def _keep_data(self, record: ObjectRecord) -> None:
         if (instance := record.instance) is not None:
-            self._graph.instances[record.id] = replace(instance, overrides=instance.overrides.copy())
+            # A stamped record is built once. Others may be kept, as an undo step's are.
+            own = instance if record.stamp else replace(instance, overrides=instance.overrides.copy())
+            self._graph.instances[record.id] = own
         if record.preserved is not None:
             self._graph.preserved[record.id] = record.preserved
 
@@ -219,15 +221,18 @@ class _Stamps:
         self._unused_ids = {template: iter(ids.tolist()) for template, ids in self._ids.items()}
         self._root_rows: defaultdict[Template, list[int]] = defaultdict(list)
         self._overridden: list[tuple[int, ObjectRecord]] = []
+        self._all_ids: list[int] = []
+        self._made: list[GameObject] = []
         self.count = sum(ids.size for ids in self._ids.values())
 
     def add(self, root: GameObject, stamp: Stamp, equipped: list[tuple[GameObject, Any]]) -> int:
         """Create one instance's objects, in the rows after its root's. Return their count, including the root."""
         graph, template, overridden = self._graph, stamp.template, stamp.overridden
         made: list[Any] = [root]
-        objects, classes, instance_id, row = graph.objects, graph.object_classes, root._id, root._row
+        classes, instance_id, row = graph.object_classes, root._id, root._row
         self._root_rows[template].append(row)
-        for identity, node in zip(next(self._unused_ids[template]), template.nodes, strict=True):
+        ids = next(self._unused_ids[template])
+        for identity, node in zip(ids, template.nodes, strict=True):
             above, within, name, is_actor, tags, source_id, components, refers = node
             row += 1
             if overridden and (record := overridden.get(len(made))):
@@ -242,7 +247,7 @@ class _Stamps:
             obj._first = obj._last = obj._next = None
             obj._parent = parent = made[above]
             obj._actor = scope = made[within]
-            scope._names[name] = objects[identity] = obj
+            scope._names[name] = obj
             if is_actor:
                 obj._names, obj._counters = {}, {}
             obj._previous = last = parent._last
@@ -254,10 +259,14 @@ class _Stamps:
             made.append(obj)
             if components:
                 equipped.append((obj, components))
-        graph.transforms.owners += made[1:]
-        return len(made)
+        del made[0]
+        graph.transforms.owners += made
+        self._all_ids += ids
+        self._made += made
+        return len(made) + 1
 
-    def write_columns(self) -> None:
+    def finish(self) -> None:
+        self._graph.objects.update(zip(self._all_ids, self._made, strict=True))
         columns = self._graph.transforms.columns
         for template, root_rows in self._root_rows.items():
             roots = np.array(root_rows)[:, None]

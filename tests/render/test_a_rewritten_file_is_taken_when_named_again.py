@@ -139,7 +139,7 @@ def test_a_refused_instantiate_leaves_the_instances_as_they_are(tmp_path):
     prefab.save(path := tmp_path / "a.scene.json")
     part = scene.instantiate(path, "First")["Part"]
     path.unlink()
-    with pytest.raises(gr.MissingFileError):
+    with pytest.raises(FileNotFoundError):
         scene.instantiate(path)
     prefab["Part"].position.x = 3
     prefab.save(overwrite=True)
