@@ -22,12 +22,14 @@ from greenroom.spatial.rays import AXES, Ray
 from .camera import EditorCamera
 from .debug_draw import DebugDraw
 from .preferences import Preferences
+from .typed_amount import TypedAmount
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _CLICK_SLACK = 4.0
 """How many pixels the mouse may move before a click becomes a drag."""
+_ENTER = imgui.Key.enter, imgui.Key.keypad_enter
 
 
 @dataclass(eq=False)
@@ -43,10 +45,12 @@ class Drag:
     cancel: Callable[[], object] = lambda: None
     """Called instead of `finish`, after the edits have been rolled back."""
     button: int = 0
+    typed: TypedAmount | None = None
+    """Collects a typed number, for a drag that takes one. Enter then ends the drag, as the release does."""
     start: Floats = field(init=False)
     """Where the button went down."""
     moved: bool = field(init=False, default=False)
-    """Whether the mouse has moved too far for a click."""
+    """Whether the mouse has moved too far for a click, or a number has been typed."""
 
 
 class Stage(Service):
@@ -186,10 +190,19 @@ class Stage(Service):
                 drag.update()
                 self.mouse = now
             drag.moved |= bool(np.abs(self.mouse - drag.start).max() > _CLICK_SLACK)
+            entered = False
+            if drag.typed:
+                # The button may come up in the same frame as a digit goes down, which must not change the view.
+                self.editor.take_keys()
+                drag.typed.read_keys()
+                drag.moved |= bool(drag.typed.text)
+                entered = drag.moved and any(imgui.is_key_pressed(key, False) for key in _ENTER)
             # Losing focus also releases Ctrl and Shift, which must not move anything at the last moment.
             if not imgui.get_io().app_focus_lost:
                 drag.update()
-            if imgui.is_mouse_down(drag.button):
+            if drag.typed and drag.typed.text:
+                self.readout = f"[ {drag.typed.text} ]   {self.readout}"
+            if imgui.is_mouse_down(drag.button) and not entered:
                 self.editor.hold_gesture()
                 return
             drag.finish()

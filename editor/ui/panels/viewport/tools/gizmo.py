@@ -24,6 +24,7 @@ from ..extending import Tool
 from ..handles import REACH, Begin, distance_to_path, is_inside
 from ..selecting import Selecting
 from ..stage import Drag
+from ..typed_amount import TypedAmount
 
 _SIZE = 6.2
 """An axis's length on screen, in font heights."""
@@ -85,8 +86,10 @@ class Gizmo(Tool):
             pivot = pivot + self._centre[1]
         return Placement(pivot, axes, stage.lens.pixel_size(pivot) * em(_SIZE), stage.lens.towards_eye(pivot))
 
-    def transforming(self, update: Callable[[Transforming], object], hold: Placement | None = None) -> Drag:
-        """A drag that transforms the selection once the mouse has moved too far for a click."""
+    def transforming(
+        self, update: Callable[[Transforming], object], hold: Placement | None = None, typed: TypedAmount | None = None
+    ) -> Drag:
+        """A drag that transforms the selection once the mouse has moved too far for a click, or `typed` has text."""
         objects, self._held = self.stage.row_flags.movable, hold
         begun: Transforming | None = None
 
@@ -101,7 +104,7 @@ class Gizmo(Tool):
             if not drag.moved and not imgui.get_io().app_focus_lost:
                 self.editor.service(Selecting).click()
 
-        drag = Drag("", step, finish)
+        drag = Drag("", step, finish, typed=typed)
         return drag
 
     def offer(self, name: str, place: Floats, distance: float, begin: Begin, color: Color) -> tuple[Color, float]:

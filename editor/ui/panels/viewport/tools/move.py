@@ -22,6 +22,7 @@ from ..debug_draw import SHADE, matrix_of, packed
 from ..handles import stepped
 from ..snapping import nearest_vertex, snapped_surface
 from ..stage import Drag
+from ..typed_amount import TypedAmount
 from .gizmo import Gizmo, Placement
 
 
@@ -29,6 +30,7 @@ class Move(Gizmo):
     name, icon, keys, order = "Move", fa.ICON_FA_UP_DOWN_LEFT_RIGHT, ("W",), 1
 
     def gestures(self) -> Iterator[tuple[str, str]]:
+        yield "A number while dragging a gizmo", "Move, turn or scale by exactly that much; Enter confirms"
         yield "Shift while moving", "Snap to the surface under the mouse"
         yield "V and drag", "Move a vertex of the selection onto another object's"
 
@@ -58,7 +60,7 @@ class Move(Gizmo):
             now = self.handles.along(at.pivot, direction)
             return None if now is None else direction * stepped(now - grip, self.handles.step_at(at.pivot))
 
-        return self._moving(at, offset)
+        return self._moving(at, offset, direction[None])
 
     def _in_plane(self, at: Placement, normal: Floats, sides: Floats) -> Drag | None:
         """Begin a drag in a plane. The offset is a whole number of steps along each of `sides`."""
@@ -73,18 +75,25 @@ class Move(Gizmo):
             moved: Floats = np.array([stepped(each, step) for each in (now - grip) @ measures]) @ sides
             return moved
 
-        return self._moving(at, offset)
+        return self._moving(at, offset, sides)
 
-    def _moving(self, at: Placement, offset: Callable[[], Floats | None]) -> Drag:
+    def _moving(self, at: Placement, offset: Callable[[], Floats | None], sides: Floats) -> Drag:
+        """A typed distance goes along the one of `sides` that the mouse has gone furthest along."""
         stage, preferences = self.stage, self.stage.preferences
         # A decal projects only onto what it faces, so it always turns to the surface, with its Z along the normal.
         is_decal = all(map(_faces_surfaces, stage.row_flags.movable))
         up, moved = unit(matrix_of(stage.row_flags.movable[-1])[:, 2 if is_decal else 1]), np.zeros(3)
         box: Floats | None = None
+        typed, measures = TypedAmount(), np.linalg.pinv(sides)
 
         def update(objects: Transforming) -> None:
             nonlocal box, moved
-            if imgui.get_io().key_shift or (preferences.snap_to_surface and self.handles.holds("Move centre")):
+            if (distance := typed.value()) is not None:
+                pulled = offset()
+                moved = sides[0 if pulled is None else np.argmax(np.abs(pulled @ measures))] * distance
+                objects.turn(AXES[1], 0)
+                objects.move(moved)
+            elif imgui.get_io().key_shift or (preferences.snap_to_surface and self.handles.holds("Move centre")):
                 if box is None:
                     objects.reset()
                     box = around(boxes_of(stage.shapes, objects.objects, fitted=True))
@@ -97,7 +106,7 @@ class Move(Gizmo):
                 moved = now
             stage.readout = _words(moved)
 
-        return self.transforming(update)
+        return self.transforming(update, typed=typed)
 
     def _onto_surface(self, objects: Transforming, pivot: Floats, box: Floats, up: Floats, *, turn: bool) -> Floats:
         surface = snapped_surface(self.stage, self.handles, self.stage.row_flags.selected)

@@ -14,6 +14,7 @@ from greenroom.spatial.rays import across, cross, unit
 from ..debug_draw import HOT, Color, arc
 from ..handles import distance_to_path, stepped
 from ..stage import Drag
+from ..typed_amount import TypedAmount
 from .gizmo import Gizmo, Placement
 
 _EDGE_ON = 0.3
@@ -58,7 +59,7 @@ class Rotate(Gizmo):
         edge_on = abs(axis @ at.view) < _EDGE_ON
         grip = None if edge_on else stage.ray.on_plane(at.pivot, axis)
         first = unit(at.view - axis * (axis @ at.view) if grip is None else grip - at.pivot)
-        second, turned = cross(axis, first), [0.0]
+        second, turned, typed = cross(axis, first), [0.0], TypedAmount()
         start = self.handles.along(at.pivot, second * radius) or 0.0
 
         def update(objects: Transforming) -> None:
@@ -71,13 +72,14 @@ class Rotate(Gizmo):
             elif (point := stage.ray.on_plane(at.pivot, axis)) is not None:
                 angle = degrees(atan2((point - at.pivot) @ second, (point - at.pivot) @ first))
                 turned[0] += (angle - turned[0] + 180) % 360 - 180
-            amount = stepped(turned[0], stage.preferences.turn_step if stage.snapping else _FREE_STEP)
+            if (amount := typed.value()) is None:
+                amount = stepped(turned[0], stage.preferences.turn_step if stage.snapping else _FREE_STEP)
             objects.turn(axis, amount)
             if stage.preferences.about_centre:
                 objects.move_about(at.pivot, rotation_about(axis, amount))
             self._swept, stage.readout = (first * radius, second * radius, amount), f"{amount:+g}°"
 
-        return self.transforming(update, hold=at)
+        return self.transforming(update, hold=at, typed=typed)
 
     def _draw_sweep(self, at: Placement, first: Floats, second: Floats, amount: float) -> None:
         debug_draw, lens = self.stage.debug_draw, self.stage.lens

@@ -12,6 +12,7 @@ from greenroom.scene.columns import Floats
 from ..debug_draw import Color, packed
 from ..handles import stepped
 from ..stage import Drag
+from ..typed_amount import TypedAmount
 from .gizmo import Gizmo, Placement
 
 _FREE_STEP = 0.01
@@ -45,12 +46,14 @@ class Scale(Gizmo):
         return self._scaling(at, axes, lambda: 2.0 ** float((self.stage.mouse - start) @ (1, -1) / em(_DOUBLING)))
 
     def _scaling(self, at: Placement, axes: list[int], wanted: Callable[[], float]) -> Drag:
-        stage = self.stage
+        stage, typed = self.stage, TypedAmount()
 
         def update(objects: Transforming) -> None:
             step = stage.preferences.scale_step if stage.snapping else _FREE_STEP
             # Never zero, since no later drag could restore the size.
             factor = max(round(1 + stepped(wanted() - 1, step), 9), min(step, 1.0))
+            if (exact := typed.value()) is not None:
+                factor = exact or 1.0
             factors = np.ones(3)
             factors[axes] = factor
             objects.scale(factors) if self.local or len(axes) == 3 else objects.stretch(factors)
@@ -60,4 +63,4 @@ class Scale(Gizmo):
                 self.guide(at, axes[0])
             stage.readout = f"\u00d7 {factor:g}"
 
-        return self.transforming(update, hold=at)
+        return self.transforming(update, hold=at, typed=typed)
