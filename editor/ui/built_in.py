@@ -25,6 +25,7 @@ from .panels.profiler import Profiler
 from .panels.prompt import Prompt
 from .panels.viewport.axis_widget import AxisWidget
 from .panels.viewport.bar import Bar
+from .panels.viewport.bookmarks import Bookmarks
 from .panels.viewport.camera_controller import CameraController
 from .panels.viewport.dropping import Dropping
 from .panels.viewport.handles import Handles
@@ -37,6 +38,7 @@ from .panels.viewport.panel import Viewport
 from .panels.viewport.picture import Picture
 from .panels.viewport.selecting import Selecting
 from .panels.viewport.stage import Stage
+from .panels.viewport.tools.measure import Measure
 from .panels.viewport.tools.move import Move
 from .panels.viewport.tools.resize import Resize
 from .panels.viewport.tools.rotate import Rotate
@@ -86,6 +88,7 @@ def register(registry: EditorRegistry) -> None:
         Icons,
         LayoutCommands,
         Navigation,
+        Bookmarks,
         Cameras,
         Lights,
         Viewport,
@@ -93,6 +96,7 @@ def register(registry: EditorRegistry) -> None:
         Selecting,
         Stage,
         CameraController,
+        Measure,
         Move,
         Resize,
         Rotate,

@@ -86,6 +86,11 @@ class EditorCamera:
     def glide(self, pose: Pose) -> None:
         self._left, self.goal, self._share = self.pose, pose, 0.0
 
+    def return_to(self, pose: Pose) -> None:
+        """Glide to a stored pose, whose projection then outlasts an orbit."""
+        self._parallel_for_a_side = False
+        self.glide(pose)
+
     def advance(self, seconds: float) -> None:
         self._share = min(self._share + seconds / _GLIDE_SECONDS, 1.0)
         left, goal, rest = self._left, self.goal, (1 - self._share) ** 3
