@@ -18,7 +18,8 @@ from greenroom.editor.ui.widgets import em, end_popup, icon_button, note, search
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tree import subtree
 
-from . import drops
+from . import commands, drops
+from .rename_dialog import RenameDialog
 from .rows import Rows
 from .scrolling import Scrolling
 from .view import TRANSFORM_ROWS, View
@@ -80,6 +81,7 @@ class Hierarchy(Panel):
         yield Command("Edit", "Find object", self._find, ("Ctrl+F",), fa.ICON_FA_MAGNIFYING_GLASS, group=30)
         yield Command("View", "Expand hierarchy", partial(self._open_all, True), group=80)
         yield Command("View", "Collapse hierarchy", partial(self._open_all, False), group=80)
+        yield from commands.commands(self.editor, lambda: self.view.reveal(self.editor.shown.selection.active))
 
     def gestures(self) -> Iterator[tuple[str, str]]:
         yield "Ctrl+click, Shift+click", "Add a row to the selection, or a range"
@@ -109,7 +111,9 @@ class Hierarchy(Panel):
         self.view.outline.set_all_open(is_open)
 
     def _rename(self) -> None:
-        if obj := self.editor.shown.selection.active:
+        if len(self.editor.shown.selection) > 1:
+            self.editor.ask(RenameDialog(self.editor.shown))
+        elif obj := self.editor.shown.selection.active:
             if not self.view.rows.uncover(obj):
                 self._search = ""
             self.editor.layout.show(self)

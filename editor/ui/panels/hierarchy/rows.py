@@ -15,14 +15,13 @@ from greenroom.editor.model.prefabs.overrides import prefab_of
 from greenroom.editor.model.search import place_of
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.dragging import Dragging
-from greenroom.editor.ui.entry import Entry
 from greenroom.editor.ui.icons import object_icon
+from greenroom.editor.ui.name_field import NameField
 from greenroom.editor.ui.widgets import elided, em, glyph_button, literal, tooltip
 from greenroom.scene.internal import first_child, graph_of, origin_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import INSTANCE_ROOT
 
-from ..inspector.heading import rename
 from ..inspector.lines import mark_override
 from ..inspector.transform import draw_axes
 from . import drops
@@ -192,7 +191,7 @@ class Rows:
         imgui.set_cursor_screen_pos((left, top))
         imgui.set_next_item_width(max(self._right - left - em(0.3), em(3)))
         begins, view.rename_begins = view.rename_begins, False
-        if not self._editor.service(Entry).text("##New name", obj.name, partial(rename, obj), start=begins):
+        if not self._editor.service(NameField).draw("##New name", obj, start=begins):
             view.renaming = None
 
     def _draw_toggles(self, obj: GameObject, switched: tuple[bool, ...], top: float) -> None:

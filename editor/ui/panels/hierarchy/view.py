@@ -126,6 +126,9 @@ class View:
         for key, end in ((keys.home, 0), (keys.end, -1)):
             if imgui.is_key_pressed(key, False) and (ends := rows.ends()):
                 self._go_to(ends[end])
+        if io.key_alt and io.key_shift:
+            # With Left and Right, these are the shortcuts that reparent.
+            return
         for key, opening in ((keys.left_arrow, False), (keys.right_arrow, True)):
             if imgui.is_key_pressed(key) and active and self.matches is None:
                 if first_child(active) is not None and (io.key_alt or self.outline.is_open(active) != opening):

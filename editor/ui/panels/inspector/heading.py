@@ -13,22 +13,16 @@ from greenroom.editor.model.multi_edit import Objects
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.entry import Entry
 from greenroom.editor.ui.icons import object_icon
+from greenroom.editor.ui.name_field import NameField
 from greenroom.editor.ui.widgets import colored, elided, em, end_popup, literal, tooltip
 from greenroom.scene.internal import is_actor
 from greenroom.scene.names import checked_name
-from greenroom.scene.objects import GameObject
 from greenroom.scene.records import OBJECT
 
 from . import lines, overrides
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
-
-
-def rename(obj: GameObject, text: str) -> None:
-    """Rename an object, stripping surrounding spaces: they are invisible and would make `find` miss it."""
-    if obj.alive:
-        obj.name = text.strip()
 
 
 def draw_heading(editor: Editor, chosen: Objects) -> None:
@@ -47,7 +41,7 @@ def draw_heading(editor: Editor, chosen: Objects) -> None:
     imgui.push_font(editor.fonts.bold, 0)
     if len(chosen) == 1:
         imgui.set_next_item_width(-1)
-        editor.service(Entry).text("##name", obj.name, partial(rename, obj))
+        editor.service(NameField).draw("##name", obj)
     else:
         imgui.text_unformatted(f"{len(chosen):,} objects")
     imgui.pop_font()
