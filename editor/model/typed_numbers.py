@@ -69,7 +69,8 @@ def short_text(number: float, room: int = 9) -> str:
     """Format a number in about `room` characters. A nonzero value shows as 0 only if it is rounding noise."""
     if isinstance(number, int):
         return str(number)
-    if abs(number) < 1e-12:
+    # Imported models are float32, whose noise around zero reaches about 1e-7.
+    if abs(number) < 5e-7:
         return "0"
     whole_part = len(f"{number:.0f}")
     if whole_part > max(room, 7):

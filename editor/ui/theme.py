@@ -20,6 +20,8 @@ ACCENT, WARNING, ERROR = _rgb(0x4CC38A), _rgb(0xF0B849), _rgb(0xF2726B)
 LINKED = _rgb(0x74B3F5)
 """The colour of objects and values that come from a prefab or model."""
 AXES = (_rgb(0xE8605C), _rgb(0x7CC74F), _rgb(0x549BF0))
+BOX_EDGE = _rgb(0x8A929B)
+"""The edge of a check box."""
 CLEAR = _rgb(0, 0)
 
 _DEEP, _PANEL, _RAISED, _HOVER, _PRESSED = map(_rgb, (0x16181B, 0x212428, 0x31363C, 0x3D434B, 0x49515A))

@@ -46,6 +46,15 @@ def colored(**colors: ImVec4) -> Iterator[None]:
     imgui.pop_style_color(len(colors))
 
 
+def checkbox(label: str, value: bool) -> tuple[bool, bool]:
+    """`imgui.checkbox` with an edge, since an unticked box is almost the colour of the panel."""
+    imgui.push_style_var(imgui.StyleVar_.frame_border_size, max(round(em(1 / theme.FONT_SIZE)), 1))
+    with colored(border=theme.BOX_EDGE):
+        result = imgui.checkbox(label, value)
+    imgui.pop_style_var()
+    return result
+
+
 def note(text: str) -> None:
     with colored(text=theme.DIM):
         imgui.text_wrapped(text)

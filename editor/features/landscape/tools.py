@@ -20,7 +20,7 @@ from greenroom.editor.ui.panels.viewport.debug_draw import HOT, arc
 from greenroom.editor.ui.panels.viewport.extending import Tool
 from greenroom.editor.ui.panels.viewport.stage import Drag
 from greenroom.editor.ui.service import Command, Service
-from greenroom.editor.ui.widgets import elided, em, flat_button, keys_text, literal, note
+from greenroom.editor.ui.widgets import checkbox, elided, em, flat_button, keys_text, literal, note
 from greenroom.features.landscape.brushes import Brush
 from greenroom.features.landscape.heightfield import HIGHEST, LAYERS
 from greenroom.features.landscape.landscape import Landscape
@@ -147,7 +147,7 @@ class Sculpt(GroundTool):
         if self.brush == "noise":
             self._draw_number("Bump size", "bump_size", NumberStyle(0.05, "m", Range(*_RADII)))
         if self.brush == "flatten":
-            if imgui.checkbox("To a set height", tip.level is not None)[0]:
+            if checkbox("To a set height", tip.level is not None)[0]:
                 tip.level = self.subject(Landscape).object.world_position.y if tip.level is None else None
             if tip.level is not None:
                 self._draw_number("Height", "level", NumberStyle(0.05, "m", Range(-HIGHEST, HIGHEST)))

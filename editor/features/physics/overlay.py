@@ -1,4 +1,7 @@
-"""Colliders as the simulation tests them, green when free and red while touching, and their size handles."""
+"""Colliders as the simulation tests them, and their size handles.
+
+Solids are green, triggers are blue and dashed, and in Play either is red while it touches another.
+"""
 
 from __future__ import annotations
 
@@ -10,10 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from greenroom.assets.mesh import Mesh
-from greenroom.components.camera import Camera
 from greenroom.editor.model.placing.edges import telling_edges
-from greenroom.editor.ui import theme
-from greenroom.editor.ui.icons import component_icon
 from greenroom.editor.ui.panels.viewport.debug_draw import (
     BOX,
     CIRCLE,
@@ -26,17 +26,14 @@ from greenroom.editor.ui.panels.viewport.debug_draw import (
     matrix_of,
 )
 from greenroom.editor.ui.panels.viewport.extending import Overlay
-from greenroom.editor.ui.registry import Traits, editor_registry
 from greenroom.features.physics.collider2d import Collider2D
 from greenroom.features.physics.collider3d import Collider3D
 from greenroom.features.physics.collisions import Collisions
 from greenroom.scene.columns import Floats
-from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
-from greenroom.scene.internal import first_child
 from greenroom.spatial.rays import AXES, across, unit
 
-FREE, TOUCHING = (0.3, 0.95, 0.4, 1.0), (1.0, 0.22, 0.2, 1.0)
+SOLID, TRIGGER, TOUCHING = (0.3, 0.95, 0.4, 1.0), (0.25, 0.65, 1.0, 1.0), (1.0, 0.22, 0.2, 1.0)
 _MOST_DRAWN = 2000
 """With more colliders than this in view, only the nearest are drawn."""
 _FEW = 200
@@ -54,14 +51,6 @@ class Colliders(Overlay[C]):
     @property
     def _collisions(self) -> Collisions:
         return self.stage.document.simulation.system(Collisions)
-
-    def icon(self, component: C) -> tuple[str, Color] | None:
-        """An icon for a collider whose object has nothing else to click on, such as a trigger."""
-        obj = component.object
-        bare = first_child(obj) is None and not any(map(_shows, editor_registry().traits_on(obj)))
-        return (
-            (component_icon(state_of(component).key), theme.TEXT) if bare and self.stage.preferences.colliders else None
-        )
 
     def draw_all(self) -> None:
         stage, everyone = self.stage, self.stage.preferences.colliders
@@ -86,22 +75,23 @@ class Colliders(Overlay[C]):
         reaches = np.linalg.norm(shapes[:, 3:12], axis=1) * 3**0.5 + shapes[:, 12]
         slots = np.flatnonzero(wanted & lens.may_show(shapes[:, :3], reaches))
         slots = slots[np.argsort(lens.depth(shapes[slots, :3]) - reaches[slots])[:_MOST_DRAWN]]
-        touching = self._collisions.touching(self.family)
+        # The pieces of a level overlap by design, so outside Play a contact is nothing to point out.
+        touching = self._collisions.touching(self.family) if self.editor.playing else np.zeros_like(selected)
         if len(slots) > _FEW and not lens.orthographic:
             # The outlines of a distant forest would hide it.
             near = lens.depth(shapes[slots, :3]) - reaches[slots] < _NEAR * stage.camera.pose.distance
             slots = slots[near | selected[slots] | touching[slots]]
-        colors = np.where(touching[:, None], TOUCHING, FREE)
-        colors[~selected, 3] = 0.6
-        kinds: dict[Any, list[int]] = defaultdict(list)
+        kinds: dict[tuple[Any, bool], list[int]] = defaultdict(list)
         for slot in slots.tolist():
             if (collider := table.items[slot]) and collider.enabled:
-                kinds[self._collisions.mesh_of(collider) if collider.shape == "mesh" else collider.shape].append(slot)
-        for kind, chosen in kinds.items():
-            if fine := isinstance(kind, Mesh):
-                colors[chosen, 3] = np.where(selected[chosen], 0.7, 0.25)
+                kind = self._collisions.mesh_of(collider) if collider.shape == "mesh" else collider.shape
+                kinds[kind, collider.solid].append(slot)
+        for (kind, solid), chosen in kinds.items():
+            fine = isinstance(kind, Mesh)
+            colors = np.where(touching[chosen, None], TOUCHING, SOLID if solid else TRIGGER)
+            colors[:, 3] = np.where(selected[chosen], *((0.7, 0.25) if fine else (1.0, 0.6)))
             for segments, matrices in self._outlines(kind, chosen, shapes[chosen]):
-                stage.debug_draw.wire(segments, matrices, colors[chosen], 1.0 if fine else 1.5)
+                stage.debug_draw.wire(segments if solid else _dashed(segments), matrices, colors, 1.0 if fine else 1.5)
 
     def _outlines(self, kind: str | Mesh | None, slots: list[int], shapes: Floats) -> Iterator[tuple[Floats, Floats]]:
         graph = self.stage.document.graph
@@ -130,7 +120,9 @@ class Colliders(Overlay[C]):
             return
         matrix, centre = matrix_of(component.object), state_of(component).stored("center")
         if component.shape in ("box", "rectangle"):
-            self.handles.box(matrix, centre, state_of(component).stored("size"), partial(_resize, component), FREE)
+            self.handles.box(
+                matrix, centre, state_of(component).stored("size"), partial(_resize, component), _color(component)
+            )
             return
         axes = matrix[:, : len(centre)].T
         middle, lengths = matrix[:, 3] + np.array(centre) @ axes, np.linalg.norm(axes, axis=1)
@@ -143,7 +135,7 @@ class Colliders(Overlay[C]):
 
     def _offer_field(self, collider: C, field: str, axis: str, middle: Floats, direction: Floats) -> None:
         value, assign = getattr(collider, field), partial(setattr, collider, field)
-        self.handles.slider_pair(f"{field.capitalize()} {{}}{axis}", middle, direction, value, assign, FREE)
+        self.handles.slider_pair(f"{field.capitalize()} {{}}{axis}", middle, direction, value, assign, _color(collider))
 
 
 class Colliders2D(Colliders[Collider2D]):
@@ -153,6 +145,15 @@ class Colliders2D(Colliders[Collider2D]):
 class Colliders3D(Colliders[Collider3D]):
     family = Collider3D
 
+    def room(self, component: Collider3D) -> Floats:
+        shape = self._collisions.world_shapes(Collider3D)[state_of(component).slot]
+        half = np.abs(shape[3:12].reshape(3, 3)).sum(axis=0) + shape[12]
+        return np.array([shape[:3] - half, shape[:3] + half])
+
+
+def _color(collider: Collider2D | Collider3D) -> Color:
+    return SOLID if collider.solid else TRIGGER
+
 
 def _resize(collider: Collider2D | Collider3D, centre: list[float], size: list[float]) -> None:
     for field, value in (("size", size), ("center", centre)):
@@ -160,7 +161,10 @@ def _resize(collider: Collider2D | Collider3D, centre: list[float], size: list[f
             setattr(collider, field, value)
 
 
-def _shows(known: tuple[Component, Traits]) -> bool:
-    """Whether a component already gives its object something to click on."""
-    component, traits = known
-    return bool(traits.dimensions or traits.is_light or isinstance(component, Camera))
+def _dashed(segments: Floats) -> Floats:
+    """The segments with gaps. A curve or a mesh has many short ones, and keeps the first half of each."""
+    dashes = 8 if len(segments) <= len(BOX) else 1
+    shares = np.linspace(0, 1, 2 * dashes).reshape(-1, 2, 1) if dashes > 1 else np.array([[[0.0], [0.5]]])
+    starts, runs = segments[:, None, :1], np.diff(segments, axis=1)[:, None]
+    pieces: Floats = (starts + runs * shares).reshape(-1, 2, 3)
+    return pieces

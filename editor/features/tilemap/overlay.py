@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from pyglm import glm
 
-from greenroom.editor.features.physics.overlay import FREE
+from greenroom.editor.features.physics.overlay import SOLID
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.panels.viewport.debug_draw import Color, matrix_of
 from greenroom.editor.ui.panels.viewport.extending import Overlay
@@ -68,4 +68,4 @@ class TileMaps(Overlay[TileMap]):
         area = common(cells_in_view(self.stage, component), component.bounds)
         if 0 < area[2] * area[3] <= _MOST_OUTLINED:
             edges = np.pad(state_of(component).outline(area), ((0, 0), (0, 0), (0, 1)))
-            self.stage.debug_draw.wire(edges, matrix_of(component.object), FREE, 1.5)
+            self.stage.debug_draw.wire(edges, matrix_of(component.object), SOLID, 1.5)

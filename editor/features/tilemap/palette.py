@@ -10,13 +10,13 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.core.errors import GreenroomError
-from greenroom.editor.features.physics.overlay import FREE
+from greenroom.editor.features.physics.overlay import SOLID
 from greenroom.editor.model.project_files import SUFFIXES
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.panels.viewport.debug_draw import HOT, packed
 from greenroom.editor.ui.panels.viewport.extending import StagePart
-from greenroom.editor.ui.widgets import colored, em, icon_button, literal, note, tooltip
+from greenroom.editor.ui.widgets import checkbox, colored, em, icon_button, literal, note, tooltip
 from greenroom.features.tilemap.lattice import spanning
 from greenroom.features.tilemap.tile_map import TileMap
 from greenroom.features.tilemap.tileset import Page, Tileset
@@ -104,7 +104,7 @@ class TilePalette(StagePart):
                 if picture := page.picture(number):
                     pictures.draw(picture, left, top, side - 1, page.fitted)
                 if number in solid:
-                    draw.add_triangle_filled((left, top), (left + em(0.5), top), (left, top + em(0.5)), packed(FREE))
+                    draw.add_triangle_filled((left, top), (left + em(0.5), top), (left, top + em(0.5)), packed(SOLID))
                 if number in held:
                     draw.add_rect((left, top), (left + side - 1, top + side - 1), packed(HOT), thickness=em(0.13))
         imgui.end_child()
@@ -130,7 +130,7 @@ class TilePalette(StagePart):
         held = {each for each in held if (page := tileset.page_of(each)) and each in page.numbers}
         listed = held <= set(state_of(layer).stored("solid_tiles")) and layer.collision == "listed"
         imgui.begin_disabled(not held)
-        changed, solid = imgui.checkbox("Collides", bool(held) and (listed or layer.collision == "all"))
+        changed, solid = checkbox("Collides", bool(held) and (listed or layer.collision == "all"))
         imgui.end_disabled()
         tooltip("Whether the chosen tiles collide, in this layer")
         if changed:

@@ -45,6 +45,11 @@ class Arranging:
         with self._document.history.step(label):
             Transforming(self._objects).move(offsets)
 
+    def _rest(self, label: str, offsets: Floats, axes: tuple[bool, bool, bool] = (True, True, True)) -> None:
+        """Move, ending on whole micrometres along `axes`. Meshes are float32, and would leave heights like -4e-09."""
+        origins = Transforming(self._objects).origins
+        self._move(label, np.where(axes, (origins + offsets).round(6) - origins, offsets))
+
     def align(self, axis: int, share: float) -> None:
         """Align the minimum (0), centre (0.5) or maximum (1) of each box with that of the last selected object."""
         edges = boxes_of(self._shapes, self._objects, fitted=True)[:, :, axis] @ (1 - share, share)
@@ -78,7 +83,14 @@ class Arranging:
             floors = self._floors_under(box, still) + boxes[landed & _over(boxes, box, 1e-9), 1, 1].tolist()
             offsets[index, 1] = max(floors, default=0.0) - box[0, 1]
             boxes[index], landed[index] = box + offsets[index], True
-        self._move("Drop to floor", offsets)
+        self._rest("Drop to floor", offsets, (False, True, False))
+
+    def lift_out_of_floor(self, boxes: Floats) -> None:
+        """Raise newly placed objects that reach into the surface below their centre, or through the grid."""
+        self._objects = self._document.selection.tops
+        still = self._shapes.pieces(~(self._row_flags.selected | self._row_flags.hidden))
+        floors = [max(self._floors_under(box, still), default=0.0 if box[1, 1] > 0 else -np.inf) for box in boxes]
+        self._rest("Place", np.outer((floors - boxes[:, 0, 1]).clip(0), AXES[1]))
 
     def _floors_under(self, box: Floats, pieces: Pieces) -> list[float]:
         shapes, hidden, near = self._shapes, self._row_flags.hidden, pieces.only(_over(pieces.boxes, box, -1e-9))
@@ -90,15 +102,15 @@ class Arranging:
         found = [middle, *(each for each in others if each and not (each.is_ground and middle))]
         return [float(surface.point[1]) for surface in found if surface]
 
-    def set_down(self, surface: Surface, sideways: Floats) -> None:
+    def set_down(self, surface: Surface, sideways: Floats, boxes: Floats) -> None:
         """Rest newly placed objects on a surface, in a row that starts at its point and runs along a world axis."""
         # Not `movable`: new objects may already be hidden or locked, through the root or by isolation.
         placed = self._objects = self._document.selection.tops
-        boxes, moving = boxes_of(self._shapes, placed, fitted=True), Transforming(placed)
+        moving = Transforming(placed)
         feet = np.array([resting_point(*each, surface.normal) for each in zip(boxes, moving.origins, strict=True)])
         spans = np.sort((boxes - moving.origins[:, None]) @ sideways, axis=1)
         shifts = np.cumsum([0, *(spans[:-1, 1] - spans[1:, 0])])
-        self._move("Place", surface.point - feet + np.outer(shifts, sideways))
+        self._rest("Place", surface.point - feet + np.outer(shifts, sideways))
 
     def duplicate_in_array(self, counts: Sequence[int], spacing: Sequence[float]) -> None:
         """Fill a block of `counts` cells along the world's axes. The selection is the first cell."""

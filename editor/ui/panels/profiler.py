@@ -16,7 +16,7 @@ from greenroom.simulation.timings import Timings
 
 from ..service import Panel
 from ..services.pictures import Pictures
-from ..widgets import em, note
+from ..widgets import checkbox, em, note
 
 if TYPE_CHECKING:
     from ..editor import Editor
@@ -64,7 +64,7 @@ class Profiler(Panel):
 
     def draw(self) -> None:
         self._seen = True
-        self._frozen = imgui.checkbox("Freeze", self._frozen)[1]
+        self._frozen = checkbox("Freeze", self._frozen)[1]
         imgui.same_line()
         frames = np.array(self._frames, np.float32)
         recent = frames[-_STEPS_AVERAGED:][frames[-_STEPS_AVERAGED:] > 0]

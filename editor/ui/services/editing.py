@@ -7,11 +7,13 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.components.light3d import Light3D
-from greenroom.editor.model import clipboard, operations
+from greenroom.editor.model import clipboard, operations, restructuring
 from greenroom.scene.component import Component
+from greenroom.scene.component_state import state_of
 from greenroom.scene.registry import BUILT_IN
 
 from ..icons import component_icon
+from ..panels.viewport.arriving import Arriving
 from ..registry import editor_registry
 from ..service import Command, Service
 
@@ -34,6 +36,12 @@ class Editing(Service):
         yield on_selection("Cut", self._cut, ("Ctrl+X",), fa.ICON_FA_SCISSORS)
         yield on_selection("Copy", self._copy, ("Ctrl+C",), fa.ICON_FA_COPY)
         yield edit("Paste", self._paste, ("Ctrl+V",), fa.ICON_FA_PASTE, group=20, context=True)
+        yield on_selection(
+            "Paste as child",
+            partial(self._paste, as_child=True),
+            ("Ctrl+Shift+V",),
+            enabled=lambda: editor.shown.selection.active,
+        )
         yield on_selection("Duplicate", lambda: operations.duplicate(editor.shown), ("Ctrl+D",), fa.ICON_FA_CLONE)
         yield on_selection(
             "Delete", lambda: operations.delete(editor.shown), ("Delete", "Ctrl+Backspace"), fa.ICON_FA_TRASH
@@ -68,24 +76,32 @@ class Editing(Service):
         self._copy()
         operations.delete(self.editor.shown)
 
-    def _paste(self) -> None:
+    def _paste(self, *, as_child: bool = False) -> None:
         text, document = imgui.get_clipboard_text() or "", self.editor.shown
-        if clipboard.holds_objects(text):
-            operations.paste(document, clipboard.from_text(text, document.scene))
-        else:
+        if not clipboard.holds_objects(text):
             self.editor.messages.add("warning", "The clipboard holds no objects.")
+        elif as_child and (parent := document.selection.active):
+            restructuring.paste_as_child(document, clipboard.from_text(text, document.scene), parent)
+        else:
+            operations.paste(document, clipboard.from_text(text, document.scene))
 
     def _create(self, label: str, make: Callable[[], Component] | None, as_child: bool) -> None:
         document = self.editor.shown
         parent = document.selection.active if as_child else None
         with document.history.step(f"Create {label}"):
-            at = None if parent else self.editor.focus_point
+            arriving = self.editor.service(Arriving)
             components = [make()] if make else []
+            # New ground goes on the grid, and not on top of whatever stands there.
+            is_ground = any(state_of(each).is_ground for each in components)
+            surface = None if parent or is_ground else arriving.surface_in_view()
+            at = None if parent else self.editor.focus_point
             obj = operations.create(document, label, *components, parent=parent, at=at, actor=label == "Actor")
             if (light := obj.get(Light3D)) and light.kind != "point":
                 obj.rotation = (-90, 0, 0) if light.kind == "spot" else (-50, 30, 0)
             if any(traits.faces_surfaces for _, traits in editor_registry().traits_on(obj)):
                 obj.rotation = (-90, 0, 0)
+            if surface:
+                arriving.settle(surface)
             if light and not parent:
                 obj.position.y += 3
 

@@ -23,6 +23,7 @@ from greenroom.storage.scene_format import SUFFIX
 from ..dialogs import Question
 from ..entry import Entry
 from ..file_dialog import FileDialog
+from ..panels.viewport.arriving import Arriving
 from ..service import Command, Service
 from .jobs import Jobs, Progress
 
@@ -176,7 +177,9 @@ class Files(Service):
         `then` runs within that step, once they are selected.
         """
         editor, document = self.editor, self.editor.shown
-        at = glm.dvec3(editor.focus_point) if at is None and parent is None else at
+        arriving = editor.service(Arriving)
+        surface = arriving.surface_in_view() if at is None and parent is None else None
+        at = glm.dvec3(*surface.point.tolist()) if surface else at
 
         def read(progress: Progress) -> list[GreenroomError | None]:
             return [
@@ -191,6 +194,8 @@ class Files(Service):
             if good and editor.shown is document:
                 with document.history.step(f"Place {label}"):
                     placed = operations.place_files(document, good, parent if parent and parent.alive else None, at)
+                    if surface:
+                        arriving.settle(surface)
                     then()
                 for obj in placed:
                     for note in document.graph.instances[obj.id].notes:

@@ -21,7 +21,7 @@ from .. import theme
 from ..dialogs import Action, Dialog, Question, enter_pressed
 from ..file_dialog import FileDialog
 from ..service import Command, Service
-from ..widgets import colored, em, icon_button, literal, visible_rows
+from ..widgets import checkbox, colored, em, icon_button, literal, visible_rows
 from .files import Files
 from .scripts import Scripts
 
@@ -182,7 +182,7 @@ class KeepEdits(Dialog):
             for index in visible_rows(len(self._steps)):
                 label = f"{literal(self._steps[index].label)}###{index}"
                 with colored(frame_bg=imgui.get_style_color_vec4(imgui.Col_.button)):
-                    self._wanted[index] = imgui.checkbox(label, self._wanted[index])[1]
+                    self._wanted[index] = checkbox(label, self._wanted[index])[1]
         imgui.end_child()
         pressed = self.buttons(["Keep", "Discard"])
         if pressed == "Keep" or enter_pressed():

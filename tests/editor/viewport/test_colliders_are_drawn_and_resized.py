@@ -5,7 +5,9 @@ from greenroom.editor.model.playing import playing_copy
 
 
 def hue(colors):
-    """Whether any of the colours is clearly red or green."""
+    """Whether any of the colours is clearly red, green or blue."""
+    if (colors[:, 2] - colors[:, :2].max(axis=1)).max() > 30:
+        return "blue"
     lead = colors[:, 0] - colors[:, 1]
     return "red" if lead.max() > 60 else "green" if lead.min() < -50 else ""
 
@@ -16,7 +18,7 @@ def front(view):
     return lambda scene: view.load(scene, yaw=0.0, pitch=0.0, orthographic=True)
 
 
-def test_a_collider_is_red_while_touching_and_green_once_its_partner_is_destroyed(ui, view, front):
+def test_a_collider_shows_on_demand_and_is_red_only_while_touching_in_play(ui, view, front):
     scene = gr.Scene()
     scene.create("Box", gr.Collider3D(size=(2, 2, 2)))
     scene.create("Ball", gr.Collider3D(shape="sphere", radius=1), position=(1.5, 0, 0))
@@ -31,9 +33,13 @@ def test_a_collider_is_red_while_touching_and_green_once_its_partner_is_destroye
         around = view.picture()
         return [hue(around(x, y, 0, reach=2)) for x, y in places]
 
-    assert hues() == ["red", "red", "green", "green", "green", "green", ""]
+    assert hues() == [""] * 7
+    ui.press("Alt+C")
+    assert hues() == ["green"] * 6 + [""]
     ui.editor.playing = playing_copy(ui.document)
     ui.scene.step()
+    ui.frames()
+    assert hues() == ["red", "red", "green", "green", "green", "green", ""]
     ui.scene["Ball"].destroy()
     ui.scene.step()
     ui.frames()
@@ -41,7 +47,46 @@ def test_a_collider_is_red_while_touching_and_green_once_its_partner_is_destroye
     ui.editor.playing = None
     ui.menu("View", "Show", "Colliders")
     ui.select(scene["Box"])
-    assert hues()[:3] == ["red", "", ""]
+    assert hues()[:3] == ["green", "", ""]
+
+
+def test_a_trigger_in_an_instance_is_blue_and_dashed_until_undo(ui, view, front, tmp_path):
+    prefab = gr.Scene()
+    prefab.create("Zone", gr.Collider3D(size=(4, 4, 4)))
+    prefab.save(path := tmp_path / "zone.scene.json")
+    zone = (scene := gr.Scene()).instantiate(path)["Zone"]
+    front(scene)
+    ui.select(zone)
+
+    def top_edge():
+        around = view.picture()
+        return {hue(around(x / 10, 2, 0, reach=1)) for x in range(-18, -4)}
+
+    assert top_edge() == {"green"}
+    ui.click("solid", "Inspector")
+    assert top_edge() == {"blue", ""}
+    ui.press("Ctrl+Z")
+    assert top_edge() == {"green"}
+
+
+def test_the_choice_to_show_colliders_is_remembered(ui, view):
+    ui.menu("View", "Show", "Colliders")
+    ui.frames(2)
+    ui.restart()
+    assert view.stage.preferences.colliders
+
+
+def test_an_unticked_box_stands_out_from_the_panel(ui, view, front):
+    scene = gr.Scene()
+    zone = scene.create("Zone", gr.Collider3D())
+    front(scene)
+    ui.select(zone)
+    ui.click("solid", "Inspector")
+    ui.move(view.at(3, 3, 0))
+    x, y = map(int, ui.find("solid", "Inspector").at(0, 0.5))
+    row = ui.picture()[y, x - 3 : x + 4, :3].astype(int)
+    assert not zone.get(gr.Collider3D).solid
+    assert row.max() - row[0].max() > 70
 
 
 def test_a_side_is_dragged_while_the_opposite_one_stays(ui, view, front):
@@ -83,6 +128,8 @@ def test_in_a_crowd_a_distant_collider_shows_only_while_it_is_selected(ui, view,
     for index in range(250):
         scene.create(None, gr.Collider3D(size=(0.01, 0.01, 0.01)), position=(-2, index / 50 - 2.5, 0))
     view.load(scene, yaw=0.0, pitch=0.0)
+    ui.press("Alt+C")
+    ui.menu("View", "Show", "Icons")
     assert [hue(view.picture()(*place, reach=2)) for place in [(-2, 1, 0), (24, 2, -56)]] == ["green", ""]
     ui.select(far)
     assert hue(view.picture()(24, 2, -56, reach=2)) == "green"

@@ -64,7 +64,8 @@ def test_f_fills_the_view_with_the_selection_and_new_objects_go_there(ui, view):
     assert lens.shows(corners).all()
     assert np.ptp(corners[:, 1]) > lens.size[1] / 2
     ui.menu("Create", "Empty")
-    assert tuple(scene["Empty"].position) == (500, 40, -300)
+    # On the face of the framed cube that is in view.
+    assert tuple(scene["Empty"].position) == (500.35, 40.28, -299.5)
     ui.press("Shift+F")
     view.glide()
     assert view.stage.lens.shows(np.array([view.at(0, 0, 0), view.at(500, 40, -300)])).all()

@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.widgets import colored, elided, em, end_popup, glyph_button, literal, tooltip
+from greenroom.editor.ui.widgets import checkbox, colored, elided, em, end_popup, glyph_button, literal, tooltip
 
 Action = Callable[[], object]
 
@@ -98,7 +98,7 @@ def bar(
 def check_box(name: str, value: bool, mixed: bool) -> bool | None:
     """Draw a check box. Returns the new value if clicked, else None. Clicking mixed values turns all on."""
     imgui.push_item_flag(imgui.ItemFlags_.mixed_value, mixed)
-    clicked, new = imgui.checkbox(name, value and not mixed)
+    clicked, new = checkbox(name, value and not mixed)
     imgui.pop_item_flag()
     return new if clicked else None
 

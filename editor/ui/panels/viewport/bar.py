@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 
 from greenroom.editor.ui import menus
 from greenroom.editor.ui.service import Command
-from greenroom.editor.ui.widgets import em, end_popup, flat_button, icon_button, note
+from greenroom.editor.ui.widgets import checkbox, em, end_popup, flat_button, icon_button, note
 
 from .extending import StagePart, Tool
 from .preferences import GREATEST_STEP, LEAST_STEP, Mode, Quality
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _SHOWN = {"grid": "Grid", "icons": "Icons", "colliders": "Colliders", "camera_preview": "Camera preview"}
+_SHOW_KEYS = {"colliders": ("Alt+C",)}
 _STEPS = (
     ("move_step", "Move", "%g m", 0.01),
     ("turn_step", "Rotate", "%g°", 0.2),
@@ -70,7 +71,7 @@ class Bar(StagePart):
 
         yield from (choice("View/Shading", "mode", each) for each in get_args(Mode))
         yield from (choice("View/Quality", "quality", each) for each in get_args(Quality))
-        yield from (switch("View/Show", label, name) for name, label in _SHOWN.items())
+        yield from (switch("View/Show", label, name, *_SHOW_KEYS.get(name, ())) for name, label in _SHOWN.items())
         yield from map(self._command_for, self._tools)
         yield Command("View/Tool", "Local axes", self._toggle_space, ("X",), checked=self._is_local, group=31)
         yield switch("View/Tool", "About the centre", "about_centre", "Z", group=31)
@@ -125,8 +126,8 @@ class Bar(StagePart):
                     # ImGui's field is float32, so round to get 0.1 rather than 0.10000000149.
                     setattr(preferences, name, float(f"{step:.6g}"))
             imgui.separator()
-            preferences.snap_to_surface = imgui.checkbox("Snap to surface", preferences.snap_to_surface)[1]
-            preferences.turn_to_surface = imgui.checkbox("Turn to the surface", preferences.turn_to_surface)[1]
+            preferences.snap_to_surface = checkbox("Snap to surface", preferences.snap_to_surface)[1]
+            preferences.turn_to_surface = checkbox("Turn to the surface", preferences.turn_to_surface)[1]
             note("While moving, hold Shift for surfaces. Hold V for vertices.")
             _end_drop_down()
         imgui.same_line()

@@ -9,16 +9,16 @@ from pyglm import glm
 
 from greenroom.assets.file_kinds import is_foreign
 from greenroom.editor.model.applying import APPLICABLE, apply_to_each
-from greenroom.editor.model.placing.arranging import Arranging, resting_point
+from greenroom.editor.model.placing.arranging import resting_point
 from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.editor.model.project_files import SUFFIXES, fits
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.services.files import PLACEABLE, Files, is_placeable
 from greenroom.scene.objects import GameObject
-from greenroom.spatial.index import Surface
 from greenroom.spatial.rays import AXES, across
 
+from .arriving import Arriving
 from .compositing import OUTLINE
 from .debug_draw import CIRCLE, HOT, frame
 from .extending import StagePart
@@ -84,7 +84,7 @@ class Dropping(StagePart):
         applicable = [path for path in paths if fits(path, APPLICABLE) and path not in placeable]
         if placeable:
             surface = snapped_surface(stage, self.handles)
-            set_down = partial(self._set_down, surface)
+            set_down = partial(self.editor.service(Arriving).set_down, surface)
             self.editor.service(Files).place(placeable, at=glm.dvec3(*surface.point.tolist()), then=set_down)
         elif applicable and (obj := self._taker(applicable)):
             with stage.document.history.step(""):
@@ -110,10 +110,3 @@ class Dropping(StagePart):
             return next((each for each in levels[::-1] if each in self.stage.document.selection), levels[0])
         is_backdrop = obj and any(traits.is_backdrop(each) for each, traits in editor_registry().traits_on(obj))
         return None if is_backdrop and all(map(_is_image, paths)) else obj
-
-    def _set_down(self, surface: Surface) -> None:
-        stage = self.stage
-        # Several go side by side, as near to left-to-right as the surface allows.
-        sideways = stage.lens.axes[0] * (np.abs(surface.normal) < np.abs(surface.normal).max())
-        axis = int(np.argmax(np.abs(sideways)))
-        Arranging(stage.document, stage.row_flags, stage.shapes).set_down(surface, AXES[axis] * np.sign(sideways[axis]))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from greenroom.editor.ui.service import Service
+from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.internal import row_of
 
@@ -39,6 +40,10 @@ class Overlay(StagePart, Generic[C]):
 
     def icon(self, component: C) -> tuple[str, Color] | None:
         """The glyph and colour to show at the object's origin. Clicking it selects the object."""
+        return None
+
+    def room(self, component: C) -> Floats | None:
+        """The (2, 3) world box of a component that has a size but no shape to see, to rest a new one by."""
         return None
 
     def draw_all(self) -> None:

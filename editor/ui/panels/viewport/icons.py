@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from math import dist
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from greenroom.editor.model.placing.empties import empty_rows, is_model_node
 from greenroom.editor.ui import theme
+from greenroom.editor.ui.icons import object_icon
 from greenroom.editor.ui.widgets import em
+from greenroom.scene.columns import Rows
 from greenroom.scene.internal import row_of
 from greenroom.scene.objects import GameObject
 
@@ -21,7 +25,9 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _MOST_ICONS = 150
-"""The limit per class of component. The nearest are drawn."""
+"""The limit per class of component, and for empty objects. The nearest are drawn."""
+_MOST_EXAMINED = 2000
+"""How many empty objects, nearest first, are searched for those that get an icon."""
 _ICON_RADIUS = 0.85
 
 
@@ -56,19 +62,40 @@ class Icons(StagePart):
                 stage.debug_draw.screen.add_circle(icon.place, radius, packed(OUTLINE), 0, em(0.12))
             stage.debug_draw.text(icon.place, icon.glyph, icon.color)
 
+    def rows(self) -> Rows:
+        """The rows of the objects that may have an icon."""
+        return np.concatenate([self._empty_rows(), *(table.rows for _, table in self.tables())])
+
+    def _empty_rows(self) -> Rows:
+        if not self.stage.preferences.icons:
+            return np.zeros(0, np.int32)
+        return empty_rows(self.stage.document.graph, [overlay.family for overlay, _ in self.tables()])
+
+    def _nearest(self, rows: Rows, most: int) -> Iterator[tuple[int, list[float], float]]:
+        """The index in `rows`, the pixel and the depth of the nearest objects in view."""
+        stage, lens, columns = self.stage, self.stage.lens, self.stage.document.graph.transforms.columns
+        points = columns.world[rows, :, 3]
+        pixels, depths = lens.project(points), lens.depth(points)
+        shown = (columns.active_in_hierarchy[rows] > 0) & ~stage.row_flags.hidden[rows]
+        found = np.flatnonzero(shown & lens.shows(pixels, em(1)))
+        found = found[np.argsort(depths[found])[:most]]
+        return zip(found.tolist(), pixels[found].tolist(), depths[found].tolist(), strict=True)
+
+    def _empties(self) -> Iterator[_Icon]:
+        rows, owners = self._empty_rows(), self.stage.document.graph.transforms.owners
+        for index, place, depth in self._nearest(rows, _MOST_EXAMINED):
+            # An icon on every bone would bury a character.
+            if (obj := owners[rows[index]]) and not is_model_node(obj):
+                yield _Icon(obj, place, depth, object_icon(obj), theme.TEXT)
+
     def _lay_out(self) -> list[_Icon]:
         """One icon per object, furthest first."""
-        stage, lens, columns = self.stage, self.stage.lens, self.stage.document.graph.transforms.columns
-        icons = {}
+        icons = {icon.object: icon for icon in islice(self._empties(), _MOST_ICONS)}
         for overlay, table in self.tables():
-            points = columns.world[table.rows, :, 3]
-            pixels, depths = lens.project(points), lens.depth(points)
-            shown = (columns.active_in_hierarchy[table.rows] > 0) & ~stage.row_flags.hidden[table.rows]
-            slots = np.flatnonzero(shown & lens.shows(pixels, em(1)))
-            for slot in slots[np.argsort(depths[slots])[:_MOST_ICONS]].tolist():
+            for slot, place, depth in self._nearest(table.rows, _MOST_ICONS):
                 if look := overlay.icon(component := table.items[slot]):
                     obj, color = component.object, look[1] if component.enabled else theme.DIM
-                    icons[obj] = _Icon(obj, pixels[slot].tolist(), depths[slot], look[0], color)
+                    icons[obj] = _Icon(obj, place, depth, look[0], color)
         return sorted(icons.values(), key=lambda icon: -icon.depth)
 
     def closing(self) -> None:

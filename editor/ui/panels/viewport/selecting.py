@@ -89,9 +89,7 @@ class Selecting(StagePart):
         """The objects at least half inside the box, even if occluded. So a box drawn on a floor omits the floor."""
         stage, graph, row_flags = self.stage, self.stage.document.graph, self.stage.row_flags
         pieces, world = stage.shapes.pieces(), graph.transforms.columns.world
-        icons = np.concatenate(
-            [np.zeros(0, np.int32), *(table.rows for _, table in self.editor.service(Icons).tables())]
-        )
+        icons = self.editor.service(Icons).rows()
         rows = np.concatenate([pieces.rows, icons])
         boxes = np.concatenate([pieces.boxes, world[icons, None, :, 3].repeat(2, axis=1)])
         free = (graph.transforms.columns.active_in_hierarchy[rows] > 0) & ~(row_flags.hidden | row_flags.locked)[rows]
