@@ -17,6 +17,7 @@ from greenroom.spatial.rays import AXES, Ray
 
 from .. import operations
 from ..document import Document
+from .pivots import move_pivots
 from .row_flags import Mask, RowFlags
 from .shapes import boxes_of
 from .transforming import Transforming, tidied
@@ -70,6 +71,15 @@ class Arranging:
     def snap_to_grid(self, step: float) -> None:
         origins = Transforming(self._objects).origins
         self._move("Snap to grid", (origins / step).round() * step - origins)
+
+    def centre_pivots(self, height: float) -> None:
+        """Put each origin in the middle of its object's box, at its base (0) or halfway up (0.5)."""
+        boxes = boxes_of(self._shapes, self._objects, fitted=True)
+        goals = boxes[:, 0] + (boxes[:, 1] - boxes[:, 0]) * (0.5, height, 0.5)
+        offsets = goals - Transforming(self._objects).origins
+        with self._document.history.step("Move pivot"):
+            # Meshes are float32, so the middle of a centred one is a hair off its origin.
+            move_pivots(self._document, self._objects, np.where(np.abs(offsets) < 1e-6, 0.0, offsets))
 
     def drop_to_floor(self) -> None:
         """Drop each object onto the highest surface below its centre, other dropped objects included, or the grid."""

@@ -76,6 +76,8 @@ class Bar(StagePart):
         yield Command("View/Tool", "Local axes", self._toggle_space, ("X",), checked=self._is_local, group=31)
         yield switch("View/Tool", "About the centre", "about_centre", "Z", group=31)
         yield switch("View/Tool", "Snap", "snap", "Y", group=31)
+        yield switch("View/Tool", "Absolute grid", "absolute_grid", group=31)
+        yield Command("View/Tool", "Move the pivot only", self._toggle_pivot, ("P",), checked=self._on_pivot, group=31)
         yield switch("View", "Middle button orbits", "middle_button_orbits", group=40)
 
     def _command_for(self, tool: Tool) -> Command:
@@ -87,6 +89,14 @@ class Bar(StagePart):
 
         choose = partial(self.choose, tool)
         return Command("View/Tool", tool.name, choose, tool.keys, tool.icon, enabled, is_chosen, 30)
+
+    def _on_pivot(self) -> bool:
+        return isinstance(self.tool, Move) and self.tool.pivot_only
+
+    def _toggle_pivot(self) -> None:
+        move = self.editor.service(Move)
+        move.pivot_only = not self._on_pivot()
+        self.choose(move)
 
     def _is_local(self) -> bool:
         return isinstance(self.tool, Gizmo) and self.tool.local
@@ -126,6 +136,7 @@ class Bar(StagePart):
                     # ImGui's field is float32, so round to get 0.1 rather than 0.10000000149.
                     setattr(preferences, name, float(f"{step:.6g}"))
             imgui.separator()
+            preferences.absolute_grid = checkbox("Absolute grid", preferences.absolute_grid)[1]
             preferences.snap_to_surface = checkbox("Snap to surface", preferences.snap_to_surface)[1]
             preferences.turn_to_surface = checkbox("Turn to the surface", preferences.turn_to_surface)[1]
             note("While moving, hold Shift for surfaces. Hold V for vertices.")

@@ -63,6 +63,8 @@ class LayoutCommands(StagePart):
         yield command("", "Duplicate in an array…", self._ask_for_array, 1, "Ctrl+Shift+D", icon=fa.ICON_FA_TABLE_CELLS)
         yield command("", "Drop to floor", Arranging.drop_to_floor, 1, "G", icon=fa.ICON_FA_ARROWS_DOWN_TO_LINE)
         yield command("", "Snap to grid", lambda each: each.snap_to_grid(stage.preferences.move_step), 1, "Shift+G")
+        yield command("/Pivot", "Pivot to centre", partial(Arranging.centre_pivots, height=0.5))
+        yield command("/Pivot", "Pivot to base", partial(Arranging.centre_pivots, height=0.0))
         for axis, name in enumerate("XYZ"):
             for edge, share in _EDGES.items():
                 yield command("/Align", f"Align {edge} {name}", partial(Arranging.align, axis=axis, share=share), 2)

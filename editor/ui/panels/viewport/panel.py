@@ -28,6 +28,7 @@ from .layout_commands import LayoutCommands
 from .picture import Picture
 from .selecting import Selecting
 from .stage import Drag, Stage
+from .tools.move import Move
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
@@ -137,6 +138,8 @@ class Viewport(Panel):
             yield f"Fly at {stage.preferences.fly_speed:.2g} m/s"
         if self.editor.playing:
             yield "Playing copy"
+        if isinstance(tool := self.editor.service(Bar).tool, Move) and tool.pivot_only:
+            yield "Moving the pivot only (P to leave)"
         if document.isolated:
             yield "Isolated (Shift+H to leave)"
         if document.hidden:

@@ -22,6 +22,7 @@ class Preferences(msgspec.Struct, omit_defaults=True):
     middle_button_orbits: bool = False
     about_centre: bool = False
     snap: bool = False
+    absolute_grid: bool = False
     move_step: Step = 1.0
     turn_step: Step = 15.0
     scale_step: Step = 0.1

@@ -1,6 +1,7 @@
 """Snapping to the surface or vertex under the mouse."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -15,6 +16,14 @@ from .stage import Stage
 
 _MOST_PIECES = 48
 _MOST_SIGHT_LINES = 8
+
+
+def onto_grid(origin: Floats, offset: Floats, sides: Floats, step: float) -> Floats:
+    """The offset near `offset`, along `sides`, that puts `origin` on whole steps of the world axes nearest to those."""
+    axes = max(map(list, combinations(range(3), len(sides))), key=lambda each: abs(np.linalg.det(sides[:, each])))
+    wanted = ((origin + offset) / step).round() * step - origin
+    moved: Floats = wanted[axes] @ np.linalg.pinv(sides[:, axes]) @ sides
+    return moved
 
 
 def snapped_surface(stage: Stage, handles: Handles, ignored: Mask | None = None) -> Surface:

@@ -49,6 +49,10 @@ class Gizmo(Tool):
     _held: Placement | None = None
     """Where the gizmo stays during a drag, unless it follows the objects."""
 
+    @property
+    def about_centre(self) -> bool:
+        return self.stage.preferences.about_centre
+
     def draw_bar(self) -> None:
         preferences = self.stage.preferences
         space = f"{fa.ICON_FA_CUBE}  Local" if self.local else f"{fa.ICON_FA_GLOBE}  World"
@@ -77,7 +81,7 @@ class Gizmo(Tool):
         if self.local:
             axes = unit(np.array(glm.dmat3(parent_matrix(obj)) * glm.mat3_cast(obj.quaternion)).T)
         pivot = np.array([*obj.world_position])
-        if stage.preferences.about_centre:
+        if self.about_centre:
             # During a drag the centre follows one object, which avoids measuring all of them each frame.
             if not stage.drag and self._centre[0] != (
                 key := (weakref.ref(row_flags), row_flags.version, stage.shapes.stamp)
