@@ -61,6 +61,7 @@ from .services.prefabs import Prefabs
 from .services.recovery import Recovery
 from .services.right_drags import RightDrags
 from .services.scripts import Scripts
+from .services.selection_steps import SelectionSteps
 from .services.watching import Watching
 from .services.welcome import Welcome
 
@@ -120,6 +121,7 @@ def register(registry: EditorRegistry) -> None:
         Recovery,
         RightDrags,
         Scripts,
+        SelectionSteps,
         Watching,
         Welcome,
     )

@@ -55,7 +55,14 @@ def _options(editor: Editor, chosen: Objects, reveal: Callable[[str], object]) -
         if key not in shared:
             add = partial(scripts.add, chosen.objects, key)
             options.append(option(key, add, short_path(script_file(key), folder)))
-    return [*options, Option(fa.ICON_FA_FILE_CODE, "New script…", scripts.new_script)]
+
+    def new_script() -> None:
+        # A new script goes to the selection, which a locked inspector may not be showing.
+        if editor.shown.selection.objects != chosen.objects:
+            editor.shown.selection.set(chosen.objects)
+        scripts.new_script()
+
+    return [*options, Option(fa.ICON_FA_FILE_CODE, "New script…", new_script)]
 
 
 def _add(editor: Editor, objects: list[GameObject], key: str, make: Callable[[], Component]) -> None:

@@ -27,6 +27,7 @@ from greenroom.scene.internal import components_of, origin_of
 from greenroom.storage.dependencies import script_file
 
 from . import lines, overrides, unknown_fields
+from .field_filter import FieldFilter
 from .slot import Slot, draw_widget, sections_of
 
 if TYPE_CHECKING:
@@ -46,8 +47,18 @@ class ComponentGroups:
         self._to_reveal = key
         self._closed.discard(key)
 
-    def draw(self, group: Components) -> None:
+    def draw(self, group: Components, wanted: FieldFilter) -> None:
         editor, key, obj = self._editor, group.key, group.last.object
+        title = short_name(key)
+        fields = [
+            each
+            for name, each in class_info(group.last).fields.items()
+            if name != "enabled" and wanted.fits(title, name)
+        ]
+        whole = wanted.fits(title)
+        has_kept = whole or any(wanted.fits(title, name) for name in state_of(group.last).unknown_fields)
+        if not (has_kept or any(_applies(each, group) for each in fields)):
+            return
         if key == self._to_reveal:
             self._to_reveal = ""
             if not 0 <= imgui.get_cursor_pos_y() - imgui.get_scroll_y() <= imgui.get_window_height() - em(10):
@@ -59,7 +70,7 @@ class ComponentGroups:
         is_open = lines.bar(
             component_icon(key),
             short_name(key),
-            key not in self._closed,
+            bool(wanted) or key not in self._closed,
             partial(self._draw_menu, group),
             help=_summary(group),
             color=theme.LINKED if prefabs.is_overridden(obj, key) else theme.TEXT if group.last.enabled else theme.DIM,
@@ -67,14 +78,17 @@ class ComponentGroups:
         )
         if state or prefabs.is_overridden(obj, key, "enabled"):
             lines.mark_override(top, imgui.get_item_rect_max().y, added=bool(state))
-        (self._closed.discard if is_open else self._closed.add)(key)
-        if not is_open:
-            return
-        for declared in class_info(group.last).fields.values():
-            if declared.name != "enabled" and _applies(declared, group):
+        # A filter shows its matches in folded components too, and leaves the folds as they were.
+        if not wanted:
+            (self._closed.discard if is_open else self._closed.add)(key)
+            if not is_open:
+                return
+        for declared in fields:
+            if _applies(declared, group):
                 self._draw_field(group, declared)
-        unknown_fields.draw_kept(editor, group)
-        for draw in sections_of(key):
+        if has_kept:
+            unknown_fields.draw_kept(editor, group, partial(wanted.fits, title))
+        for draw in sections_of(key) if whole else ():
             with editor.guard(short_name(key)):
                 draw(editor, group.all)
 

@@ -9,6 +9,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.editor.model.applying import APPLICABLE
+from greenroom.editor.model.inspector_lock import InspectorLock
 from greenroom.editor.model.multi_edit import FEW, Objects, is_about_transforms
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.service import Command, Panel
@@ -20,7 +21,9 @@ from ..hierarchy.drops import give_files
 from . import overrides
 from .adding import draw_add_button
 from .components import ComponentGroups
+from .field_filter import FieldFilter
 from .heading import draw_heading
+from .top_row import draw_top_row
 from .transform import TransformGroup
 
 if TYPE_CHECKING:
@@ -39,6 +42,7 @@ class Inspector(Panel):
         self._chosen: Objects | None = None
         self._compared_at: object = None
         self._add_in = 0
+        self._lock, self._filter_text = InspectorLock(), ""
 
     def commands(self) -> Iterator[Command]:
         def selected() -> object:
@@ -46,6 +50,15 @@ class Inspector(Panel):
 
         yield Command(
             "Object", "Add component…", self._add, ("Ctrl+K",), fa.ICON_FA_CIRCLE_PLUS, selected, group=10, context=True
+        )
+        yield Command(
+            "View",
+            "Lock inspector",
+            self._toggle_lock,
+            ("Ctrl+L",),
+            fa.ICON_FA_LOCK,
+            lambda: self._lock.on or selected(),
+            lambda: self._lock.on,
         )
 
     def gestures(self) -> Iterator[tuple[str, str]]:
@@ -55,16 +68,27 @@ class Inspector(Panel):
         yield "Right click a line", "Reset, copy, paste, revert or apply it"
 
     def opened(self) -> None:
-        self._chosen = None
+        self._chosen, self._filter_text = None, ""
+        self._lock.unlock()
+
+    def _toggle_lock(self) -> None:
+        self._lock.unlock() if self._lock.on else self._lock.lock(self.editor.shown)
+
+    def _reveal(self, key: str) -> None:
+        self._filter_text = ""
+        self._components.reveal(key)
 
     def _add(self) -> None:
+        # The command is about the selection, so it must not add to other objects that are locked here.
+        if self._lock.objects(self.editor.shown) != self.editor.shown.selection.objects:
+            self._lock.unlock()
         self.editor.layout.show(self)
         self._add_in = 2
 
     def _selected(self) -> Objects | None:
         """The selection for multi-edit. Comparing very many objects is slow, so it waits for the gesture to end."""
         document, chosen = self.editor.shown, self._chosen
-        objects, moment = document.selection.objects, (document.history.version, int(document.scene.time))
+        objects, moment = self._lock.objects(document), (document.history.version, int(document.scene.time))
         if chosen is None or (chosen.objects is not objects and chosen.objects != objects):
             self._chosen, self._compared_at = Objects(objects) if objects else None, moment
             if self._hear not in document.history.on_played:
@@ -94,26 +118,33 @@ class Inspector(Panel):
     def draw(self) -> None:
         editor, chosen = self.editor, self._selected()
         self._add_in -= 1
+        self._filter_text = draw_top_row(editor, self._lock, self._filter_text)
         if chosen is None:
             imgui.dummy((0, em(0.5)))
-            note("Select an object, in the hierarchy or the viewport, to see its fields here.")
+            if self._lock.on:
+                note("What the inspector is locked to was deleted. Undo that, or unlock the inspector.")
+            else:
+                note("Select an object, in the hierarchy or the viewport, to see its fields here.")
             return
         # Scope the ids to the selection, so that an active field does not carry over to the next one.
         imgui.push_id(f"{chosen.last.id} {len(chosen)}")
         draw_heading(editor, chosen)
-        self._transform.draw(chosen)
+        wanted, top = FieldFilter(self._filter_text), imgui.get_cursor_pos_y()
+        self._transform.draw(chosen, wanted)
         shared, others = chosen.components()
         for group in shared:
             with editor.guard(short_name(group.key)):
                 imgui.push_id(literal(group.key))
-                self._components.draw(group)
+                self._components.draw(group, wanted)
                 imgui.pop_id()
+        if imgui.get_cursor_pos_y() == top:
+            note(f"No field fits “{self._filter_text.strip()}”.")
         if others:
             imgui.dummy((0, em(0.2)))
             note(f"{others} more component{' is' if others == 1 else 's are'} on only some of these objects.")
-        if len(chosen) == 1:
+        if len(chosen) == 1 and not wanted:
             overrides.draw_removed_components(editor, chosen.last)
-        draw_add_button(editor, chosen, self._add_in == 0, self._components.reveal)
+        draw_add_button(editor, chosen, self._add_in == 0, self._reveal)
         imgui.invisible_button("##Empty space", (-1, max(imgui.get_content_region_avail().y, em(1))))
         editor.service(Dragging).accept_files_from_anywhere(
             APPLICABLE, lambda paths: give_files(editor, chosen.objects, chosen.last, paths)

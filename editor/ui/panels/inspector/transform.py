@@ -24,6 +24,7 @@ from greenroom.scene.records import OBJECT
 from greenroom.scene.values import ZERO
 
 from . import lines, overrides
+from .field_filter import FieldFilter
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
@@ -54,15 +55,21 @@ class TransformGroup:
         self._sheared = False
         self._copied: dict[str, object] = {}
 
-    def draw(self, chosen: Objects) -> None:
+    def draw(self, chosen: Objects, wanted: FieldFilter) -> None:
         editor = self._editor
-        imgui.push_id("Transform")
-        menu = partial(self._draw_menu, chosen, TRANSFORM_FIELDS)
-        self._open = lines.bar(fa.ICON_FA_UP_DOWN_LEFT_RIGHT, "Transform", self._open, menu)
         # Keep the shear line visible while a drag passes through zero.
         held = self._sheared and imgui.is_any_item_active()
         self._sheared = held or any(chosen.vector("shear")) or any(chosen.mixed_axes("shear"))
-        for field in TRANSFORM_FIELDS[: 3 + self._sheared] if self._open else ():
+        fields = [field for field in TRANSFORM_FIELDS[: 3 + self._sheared] if wanted.fits("Transform", field)]
+        world = wanted.fits("Transform", "world")
+        if not (fields or world):
+            return
+        imgui.push_id("Transform")
+        menu = partial(self._draw_menu, chosen, TRANSFORM_FIELDS)
+        is_open = lines.bar(fa.ICON_FA_UP_DOWN_LEFT_RIGHT, "Transform", self._open or bool(wanted), menu)
+        if not wanted:
+            self._open = is_open
+        for field in fields if is_open or wanted else ():
             overridden = prefabs.is_overridden(chosen.last, OBJECT, field)
             restore: lines.Action | None = None
             if overridden:
@@ -76,7 +83,7 @@ class TransformGroup:
             menu = partial(self._draw_menu, chosen, (field,))
             width = lines.label(text, help=_HELP[field], overridden=overridden, restore=restore, menu=menu, narrow=True)
             draw_axes(editor, chosen, field, width, evenly=evenly)
-        if self._open:
+        if world and (is_open or wanted):
             self._draw_world(chosen)
         imgui.pop_id()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 40
 
 
-def draw_kept(editor: Editor, group: Components) -> None:
+def draw_kept(editor: Editor, group: Components, is_wanted: Callable[[str], bool]) -> None:
     last = group.last
     if type(last) is not Placeholder and not state_of(last).unknown_fields:
         return
@@ -44,7 +45,8 @@ def draw_kept(editor: Editor, group: Components) -> None:
         imgui.text_wrapped(reason)
     if not is_fault and script_file(group.key) and not scripts.is_trusted(group.key) and imgui.button("Load scripts…"):
         editor.later(scripts.ask_trust)
-    for name, value in list(state_of(last).unknown_fields.items())[:_MOST_SHOWN]:
+    kept = [(name, value) for name, value in state_of(last).unknown_fields.items() if is_wanted(name)]
+    for name, value in kept[:_MOST_SHOWN]:
         imgui.push_id(literal(name))
         width, text = lines.label(field_label(name), help=name), _described(value, graph_of(last.object))
         right = imgui.get_cursor_pos_x() + width

@@ -33,6 +33,7 @@ from .. import lines
 from ..slot import Slot, draw_widget
 
 _OPEN_UP_TO = 8
+"""The most rows that a list or dict shows without being asked."""
 
 
 def first_value(field_type: FieldType) -> Any:
@@ -61,10 +62,27 @@ def draw_optional(slot: Slot) -> None:
     draw_widget(within, width - imgui.get_frame_height() - imgui.get_style().item_inner_spacing.x)
 
 
+def _row_count(field_type: FieldType, value: Any) -> int:
+    """The rows that a value's items take, with those of the lists inside. It stops counting at too many."""
+    if isinstance(field_type, OptionalType):
+        return 0 if value is None else _row_count(field_type.inner, value)
+    if not isinstance(field_type, (ListType, DictType)):
+        return 0
+    if len(value) > _OPEN_UP_TO:
+        return len(value)
+    items = value.values() if isinstance(field_type, DictType) else value
+    return sum(1 + _row_count(field_type.item, item) for item in items)
+
+
 def _draw_heading(slot: Slot, add: Change, accept_drops: Callable[[], None] = lambda: None) -> bool:
     """Draw the header line of a list or dict. Returns whether it is expanded."""
     storage, key, count = imgui.get_state_storage(), imgui.get_id(slot.id), len(slot.value)
-    is_open = storage.get_bool(key, count <= _OPEN_UP_TO)
+    rows, rows_key = _row_count(slot.field_type, slot.value), imgui.get_id(f"{slot.id} rows")
+    # A list that is being filled one row at a time must not snap shut under the mouse.
+    if rows == _OPEN_UP_TO + 1 and storage.get_int(rows_key, -1) == _OPEN_UP_TO:
+        storage.set_bool(key, storage.get_bool(key, True))
+    storage.set_int(rows_key, rows)
+    is_open = storage.get_bool(key, rows <= _OPEN_UP_TO)
     arrow = "" if not count else f"{fa.ICON_FA_CARET_DOWN if is_open else fa.ICON_FA_CARET_RIGHT}  "
     size = f"{count:,} item{'s' * (count != 1)}" if count else "Empty"
     text = f"{arrow}{size}{', mixed' * slot.mixed}"
