@@ -129,12 +129,15 @@ class Driver:
 
     def settle(self):
         """Let queued input, deferred actions and jobs run."""
-        self.frames()
-        while self.editor.imgui_context.input_events_queue.size():
+        jobs = self.editor.service(Jobs)
+        # A job may end in the last of these frames, and a dialog that it opens needs more frames to be laid out.
+        had_job, quiet_frames = bool(jobs.running), 0
+        while quiet_frames < 3:
             self.frames()
-        self.frames(2)
-        if self.editor.service(Jobs).running and not imgui.is_any_mouse_down():
-            self.until(lambda: not self.editor.service(Jobs).running)
+            had_job |= bool(jobs.running)
+            quiet_frames += not self.editor.imgui_context.input_events_queue.size()
+        if had_job and not imgui.is_any_mouse_down():
+            self.until(lambda: not jobs.running)
             self.frames(2)
 
     def find_all(self, label, window=""):
