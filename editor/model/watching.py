@@ -25,10 +25,11 @@ def files_in_use(document: Document) -> set[str]:
     return {path for path in (*files, document.path) if path and os.path.isabs(path)}
 
 
-def _stamp(path: str) -> tuple[int, ...]:
+def file_stamp(path: str) -> tuple[int, ...]:
+    """A value that changes when the file does. Empty if there is no such file."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return ()
     return status.st_mtime_ns, status.st_size, status.st_ino
 
@@ -58,7 +59,7 @@ class FileWatch:
     def follow(self, files: set[str]) -> None:
         if files == self._stamps.keys():
             return
-        new = {path: _stamp(path) for path in files - self._stamps.keys()}
+        new = {path: file_stamp(path) for path in files - self._stamps.keys()}
         # Report new files written since the last check: they may have been read before that write.
         recent = range(self._looked_at - _CLOCK_SLACK_NS, time.time_ns() + _CLOCK_SLACK_NS)
         self._events.put({path for path, stamp in new.items() if stamp and stamp[0] in recent})
@@ -73,7 +74,7 @@ class FileWatch:
         folders = {_nearest_folder(each) for path in self._stamps for each in (path, os.path.realpath(path))}
         if folders != self._folders or not changed.isdisjoint(folders):
             self._restart(folders)
-        former, self._stamps = self._stamps, {path: _stamp(path) for path in self._stamps}
+        former, self._stamps = self._stamps, {path: file_stamp(path) for path in self._stamps}
         return changed | {path for path, stamp in self._stamps.items() if stamp != former[path]}
 
     def _restart(self, folders: set[str]) -> None:

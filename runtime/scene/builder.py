@@ -173,7 +173,7 @@ class Builder:
         columns, own = transforms.columns, np.array(rows) if stamps.count else slice(first, row)
         columns.parent[own], columns.ids[own] = parents, np.fromiter(ids, np.int64, len(ids))
         columns.position[own] = np.frombuffer(struct.pack(f"{len(positions)}d", *positions)).reshape(-1, 3) + 0.0
-        stamps.finish()
+        stamps.write_columns()
         if len(objects) != expected or len(root._names) != name_count:
             raise NotATree
         for at, record in unusual:
@@ -221,18 +221,15 @@ class _Stamps:
         self._unused_ids = {template: iter(ids.tolist()) for template, ids in self._ids.items()}
         self._root_rows: defaultdict[Template, list[int]] = defaultdict(list)
         self._overridden: list[tuple[int, ObjectRecord]] = []
-        self._all_ids: list[int] = []
-        self._made: list[GameObject] = []
         self.count = sum(ids.size for ids in self._ids.values())
 
     def add(self, root: GameObject, stamp: Stamp, equipped: list[tuple[GameObject, Any]]) -> int:
         """Create one instance's objects, in the rows after its root's. Return their count, including the root."""
         graph, template, overridden = self._graph, stamp.template, stamp.overridden
         made: list[Any] = [root]
-        classes, instance_id, row = graph.object_classes, root._id, root._row
+        objects, classes, instance_id, row = graph.objects, graph.object_classes, root._id, root._row
         self._root_rows[template].append(row)
-        ids = next(self._unused_ids[template])
-        for identity, node in zip(ids, template.nodes, strict=True):
+        for identity, node in zip(next(self._unused_ids[template]), template.nodes, strict=True):
             above, within, name, is_actor, tags, source_id, components, refers = node
             row += 1
             if overridden and (record := overridden.get(len(made))):
@@ -247,7 +244,7 @@ class _Stamps:
             obj._first = obj._last = obj._next = None
             obj._parent = parent = made[above]
             obj._actor = scope = made[within]
-            scope._names[name] = obj
+            scope._names[name] = objects[identity] = obj
             if is_actor:
                 obj._names, obj._counters = {}, {}
             obj._previous = last = parent._last
@@ -259,14 +256,10 @@ class _Stamps:
             made.append(obj)
             if components:
                 equipped.append((obj, components))
-        del made[0]
-        graph.transforms.owners += made
-        self._all_ids += ids
-        self._made += made
-        return len(made) + 1
+        graph.transforms.owners += made[1:]
+        return len(made)
 
-    def finish(self) -> None:
-        self._graph.objects.update(zip(self._all_ids, self._made, strict=True))
+    def write_columns(self) -> None:
         columns = self._graph.transforms.columns
         for template, root_rows in self._root_rows.items():
             roots = np.array(root_rows)[:, None]

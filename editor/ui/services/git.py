@@ -8,6 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.editor.model import git
+from greenroom.editor.model.watching import file_stamp
 
 from .. import theme
 from ..dialogs import Question
@@ -39,7 +40,7 @@ class GitMerges(Service):
         if self._unmerged:
             # Merging from the command line changes only the scene, and a commit removes files beside the index.
             watched += [os.path.dirname(self._index), *(each.path for each in self._unmerged)]
-        if (stamp := [_file_stamp(path) for path in watched]) != self._stamp:
+        if (stamp := [file_stamp(path) for path in watched]) != self._stamp:
             self._stamp, known = stamp, self._unmerged
             self._unmerged = git.unmerged_scenes(git.scene_files(document.graph))
             if self._unmerged != known:
@@ -76,11 +77,3 @@ class GitMerges(Service):
             else:
                 self.editor.messages.add("info", f"Merged {name}. Add it in git and commit to finish.")
         self._unmerged = []
-
-
-def _file_stamp(path: str) -> tuple[int, int] | None:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return None
-    return found.st_mtime_ns, found.st_size

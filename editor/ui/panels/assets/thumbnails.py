@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,6 +19,7 @@ from greenroom.components.environment import Environment
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.model.browsing import Entry
+from greenroom.editor.model.watching import file_stamp
 from greenroom.editor.ui.services.pictures import Pictures
 from greenroom.engine import engine_of
 from greenroom.render.options import Options
@@ -58,7 +58,7 @@ class Thumbnail:
         if perf_counter() < self.checked + _SECONDS_BETWEEN_CHECKS:
             return False
         self.checked = perf_counter()
-        return any(_stamp(file) != stamp for file, stamp in self.stamps.items())
+        return any(file_stamp(file) != stamp for file, stamp in self.stamps.items())
 
 
 class Thumbnails:
@@ -128,7 +128,7 @@ class Thumbnails:
         pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
         try:
             thumbnail.bounds = engine_of(scene).spatial.scene_bounds()
-            thumbnail.stamps = {file: _stamp(file) for file in engine_of(scene).dependencies()}
+            thumbnail.stamps = {file: file_stamp(file) for file in engine_of(scene).dependencies()}
             view = View.framing(thumbnail.bounds, (SIDE, SIDE))
             # The painter does not blend premultiplied colour, but at this size the darker rim reads as an outline.
             pipeline.draw(view, target, Options(quality="low", transparent=True, overlays=False))
@@ -149,14 +149,6 @@ class Thumbnails:
         self._reader.shutdown(wait=False, cancel_futures=True)
         for entry in list(self._known):
             self._forget(entry)
-
-
-def _stamp(file: str) -> object:
-    try:
-        status = os.stat(file)
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size
 
 
 def _read(entry: Entry) -> Scene | Pixels:
