@@ -11,7 +11,7 @@ from greenroom.components.camera import Camera
 from greenroom.components.light3d import Light3D
 from greenroom.core.errors import GreenroomError
 from greenroom.core.files import read_file
-from greenroom.core.paths import is_same_file
+from greenroom.core.paths import is_same_file, project_folder
 from greenroom.engine import engine_of, scene_path
 from greenroom.scene.changes import SubtreeChange
 from greenroom.storage.prefab_cache import PrefabCache
@@ -91,6 +91,11 @@ class Document:
     def folder(self) -> str:
         """The scene's folder, or the likely one if it has not been saved yet."""
         return os.path.dirname(self.opened_from) if self.opened_from and not self.path else self.graph.folder
+
+    @property
+    def project(self) -> str:
+        """The project's top folder: the nearest with a project file, or else the scene's own."""
+        return project_folder(self.folder)
 
     @property
     def name(self) -> str:

@@ -78,6 +78,11 @@ class Editor:
         """What the panels show and edit: the playing copy while there is one."""
         return self.playing or self.document
 
+    @property
+    def documents(self) -> list[Document]:
+        """Every open document, without the playing copy."""
+        return [*self.behind, self.document]
+
     def service(self, cls: type[S]) -> S:
         if cls not in self._services:
             self._services[cls] = cls(self)
