@@ -83,6 +83,12 @@ class Service:
         """Handle files that were dropped on the window. Returns those left for other services."""
         return paths
 
+    def files_moved(self, moves: dict[str, str]) -> None:
+        """Called after files were moved, or a move was undone. The open documents have followed them already.
+
+        `moves` maps each old absolute path to its new one. A moved folder is listed, and so is every file in it.
+        """
+
     def focus_on(self, objects: list[GameObject]) -> None:
         """Bring these objects into view, at the user's request."""
 
