@@ -52,6 +52,7 @@ from .services.exporting import Exporting
 from .services.files import Files
 from .services.git import GitMerges
 from .services.help import Help
+from .services.importing import Importing
 from .services.jobs import Jobs
 from .services.notices import Notices
 from .services.palette import Palette
@@ -112,6 +113,7 @@ def register(registry: EditorRegistry) -> None:
         Files,
         GitMerges,
         Help,
+        Importing,
         Jobs,
         Notices,
         Palette,

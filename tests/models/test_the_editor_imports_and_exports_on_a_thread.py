@@ -5,6 +5,7 @@ import pytest
 import greenroom as gr
 from greenroom.assets.image import Image
 from greenroom.editor.ui.services.files import Files
+from greenroom.editor.ui.services.importing import Importing
 from greenroom.editor.ui.services.jobs import Jobs
 from support.models import full_model
 
@@ -23,7 +24,7 @@ def test_frames_go_on_and_progress_shows_while_a_texture_is_decoded(ui, tmp_path
 
     monkeypatch.setattr(Image, "_decode", slow)
     files = ui.editor.service(Files)
-    files.place([path.as_posix()]) if way == "import" else files.open(path.as_posix())
+    ui.editor.service(Importing).place([path.as_posix()]) if way == "import" else files.open(path.as_posix())
     ui.until(lambda: threads)
     ui.frames(3)
     (job,) = ui.editor.service(Jobs).running

@@ -1,20 +1,18 @@
-"""New, Open, Save, import and Quit."""
+"""New, Open, Save and Quit."""
 
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
-from pyglm import glm
 
 from greenroom.assets.file_kinds import MODEL_SUFFIXES, is_foreign
 from greenroom.core.errors import GreenroomError
-from greenroom.editor.model import operations, samples
+from greenroom.editor.model import samples
 from greenroom.editor.model.document import Document
 from greenroom.engine import absolute
 from greenroom.prefabs.instancing import stem
 from greenroom.scene.component_state import state_of
-from greenroom.scene.objects import GameObject
 from greenroom.scene.registry import registry
 from greenroom.storage.prefab_cache import PrefabCache
 from greenroom.storage.preloading import preload, preload_used
@@ -23,7 +21,6 @@ from greenroom.storage.scene_format import SUFFIX
 from ..dialogs import Question
 from ..entry import Entry
 from ..file_dialog import FileDialog
-from ..panels.viewport.arriving import Arriving
 from ..service import Command, Service
 from .jobs import Jobs, Progress
 
@@ -49,7 +46,6 @@ class Files(Service):
             yield Command("File/Open sample", name.capitalize(), partial(self.open, samples.PREFIX + name), group=10)
         yield Command("File", "Save", self.save, ("Ctrl+S",), fa.ICON_FA_FLOPPY_DISK, group=20)
         yield Command("File", "Save as…", self.save_as, ("Ctrl+Shift+S",), group=20)
-        yield Command("File", "Import…", self._choose_and_place, ("Ctrl+I",), fa.ICON_FA_FILE_IMPORT, group=30)
         yield Command("File", "Quit", self.quit, ("Ctrl+Q",), group=90)
 
     def unless_unsaved(self, action: Callable[[], object]) -> None:
@@ -155,77 +151,6 @@ class Files(Service):
         if then:
             then()
 
-    def _choose_and_place(self) -> None:
-        settings = self.editor.settings
-
-        def chosen(paths: list[str]) -> None:
-            settings.set("import_folder", os.path.dirname(paths[0]))
-            self.place(paths)
-
-        folder = settings.get("import_folder", self.editor.document.folder)
-        self.editor.ask(FileDialog("Import", folder, PLACEABLE, chosen, several=True))
-
-    def place(
-        self,
-        paths: list[str],
-        parent: GameObject | None = None,
-        at: glm.dvec3 | None = None,
-        then: Callable[[], object] = lambda: None,
-    ) -> None:
-        """Read files on a thread, then place them as one undo step: at `at`, else on `parent`, else in view.
-
-        `then` runs within that step, once they are selected.
-        """
-        editor, document = self.editor, self.editor.shown
-        arriving = editor.service(Arriving)
-        surface = arriving.surface_in_view() if at is None and parent is None else None
-        at = glm.dvec3(*surface.point.tolist()) if surface else at
-
-        def read(progress: Progress) -> list[GreenroomError | None]:
-            return [
-                _preload(document, path, lambda share, done=done: progress((done + share) / len(paths)))
-                for done, path in enumerate(paths)
-            ]
-
-        def put_in(failures: list[GreenroomError | None]) -> None:
-            for failure in filter(None, failures):
-                editor.messages.add("error", str(failure))
-            good = [path for path, failure in zip(paths, failures, strict=True) if not failure]
-            if good and editor.shown is document:
-                with document.history.step(f"Place {label}"):
-                    placed = operations.place_files(document, good, parent if parent and parent.alive else None, at)
-                    if surface:
-                        arriving.settle(surface)
-                    then()
-                for obj in placed:
-                    for note in document.graph.instances[obj.id].notes:
-                        editor.messages.add("warning", note, object_id=obj.id)
-
-        label = os.path.basename(paths[0]) if len(paths) == 1 else f"{len(paths)} files"
-        editor.service(Jobs).start(f"Importing {label}", read, put_in)
-
-    def take_files(self, paths: list[str]) -> list[str]:
-        """A scene file that is dropped on an untouched new scene opens. Otherwise it is placed, as models are."""
-        placeable = [path for path in paths if is_placeable(path)]
-        document = self.editor.document
-        if (
-            len(placeable) == 1
-            and not is_foreign(placeable[0])
-            and not (document.path or document.opened_from or document.unsaved)
-        ):
-            self.open(placeable[0])
-        elif placeable:
-            self.place(placeable)
-        return [path for path in paths if path not in placeable]
-
 
 def _prefab_names(document: Document) -> list[str]:
     return [os.path.basename(path) for path in document.unsaved_prefabs.paths]
-
-
-def _preload(document: Document, path: str, progress: Callable[..., None]) -> GreenroomError | None:
-    try:
-        preload(document.prefabs, path, progress)
-    except GreenroomError as error:
-        return error
-    return None

@@ -19,6 +19,7 @@ from greenroom.editor.model.project_files import fits
 from greenroom.editor.ui.dialogs import NameDialog
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.services.files import Files
+from greenroom.editor.ui.services.importing import Importing
 from greenroom.editor.ui.services.prefabs import Prefabs
 from greenroom.editor.ui.services.scripts import Scripts
 from greenroom.storage.material_writing import material_bytes
@@ -32,7 +33,10 @@ Actions = dict[str, Callable[[], object]]
 def uses_of(editor: Editor, entry: Entry) -> Actions:
     """The actions for a file. The first is the double-click action."""
     files, document, path = editor.service(Files), editor.shown, entry.path
-    place, replace = {"Place in the scene": partial(files.place, [path])}, {"Open": partial(files.open, path)}
+    place, replace = (
+        {"Place in the scene": partial(editor.service(Importing).place, [path])},
+        {"Open": partial(files.open, path)},
+    )
     if entry.role == "model":
         return {**place, **replace}
     if entry.role == "scene":

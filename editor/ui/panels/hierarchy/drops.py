@@ -11,7 +11,8 @@ from imgui_bundle import imgui
 from greenroom.editor.model import applying, operations
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.dragging import Dragging
-from greenroom.editor.ui.services.files import PLACEABLE, Files, is_placeable
+from greenroom.editor.ui.services.files import PLACEABLE, is_placeable
+from greenroom.editor.ui.services.importing import Importing
 from greenroom.editor.ui.widgets import em
 from greenroom.scene.internal import first_child, next_sibling
 from greenroom.scene.objects import GameObject
@@ -55,13 +56,13 @@ def onto_row(editor: Editor, view: View, obj: GameObject, left: float) -> None:
 def onto_empty_space(editor: Editor, view: View) -> None:
     dragging, root = editor.service(Dragging), view.document.scene.root
     dragging.accept_objects(partial(_move, view, root, None))
-    dragging.accept_files(PLACEABLE, editor.service(Files).place)
+    dragging.accept_files(PLACEABLE, editor.service(Importing).place)
 
 
 def give_files(editor: Editor, objects: list[GameObject], parent: GameObject, paths: list[str]) -> None:
     """Place models and scenes as children of `parent`, and apply other files to each of the objects."""
     if placeable := [path for path in paths if is_placeable(path)]:
-        editor.service(Files).place(placeable, parent)
+        editor.service(Importing).place(placeable, parent)
     if others := [path for path in paths if path not in placeable]:
         with editor.shown.history.step(f"Put {os.path.basename(others[0])} on {parent.name}"):
             for path in others:

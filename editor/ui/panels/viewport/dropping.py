@@ -14,7 +14,8 @@ from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.editor.model.project_files import SUFFIXES, fits
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.registry import editor_registry
-from greenroom.editor.ui.services.files import PLACEABLE, Files, is_placeable
+from greenroom.editor.ui.services.files import PLACEABLE, is_placeable
+from greenroom.editor.ui.services.importing import Importing
 from greenroom.scene.objects import GameObject
 from greenroom.spatial.rays import AXES, across
 
@@ -85,7 +86,7 @@ class Dropping(StagePart):
         if placeable:
             surface = snapped_surface(stage, self.handles)
             set_down = partial(self.editor.service(Arriving).set_down, surface)
-            self.editor.service(Files).place(placeable, at=glm.dvec3(*surface.point.tolist()), then=set_down)
+            self.editor.service(Importing).place(placeable, at=glm.dvec3(*surface.point.tolist()), then=set_down)
         elif applicable and (obj := self._taker(applicable)):
             with stage.document.history.step(""):
                 for path in applicable:
