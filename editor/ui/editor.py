@@ -25,7 +25,7 @@ from .layout import Layout
 from .menus import Shortcuts
 from .messages import Messages
 from .painter import Painter
-from .registry import editor_registry
+from .registry import EditorRegistry, editor_registry
 from .service import Command, Service
 
 S = TypeVar("S", bound=Service)
@@ -65,11 +65,11 @@ class Editor:
         self.fonts = theme.load_fonts(fallback_fonts())
         self.painter = Painter(ctx)
         self._services: dict[type[Service], Service] = {}
-        self.services = [self.service(cls) for cls in editor_registry().services]
+        self.registries = [editor_registry()]
+        """The built-in parts, and then those of each plug-in."""
+        self._list_services()
         self.layout = Layout(self)
-        self._shortcuts = Shortcuts(self)
-        self.menus_in_use = {command.menu.partition("/")[0] for command in self.commands()}
-        self._hooks: dict[str, list[tuple[str, Callable[..., Any]]]] = {}
+        self._list_commands()
         self._started = False
         self._open()
 
@@ -87,6 +87,33 @@ class Editor:
         if cls not in self._services:
             self._services[cls] = cls(self)
         return cast(S, self._services[cls])
+
+    def parts(self, kind: type[S]) -> list[S]:
+        """The registered services of one kind, such as every Tool."""
+        if kind not in self._parts:
+            self._parts[kind] = [each for each in self.services if isinstance(each, kind)]
+        return self._parts[kind]
+
+    def set_plugins(self, registries: list[EditorRegistry]) -> None:
+        """Replace the parts that plug-ins add. Call before a frame's panels, or between frames."""
+        former, self.registries = self.services, [self.registries[0], *registries]
+        self._list_services()
+        for service in former:
+            if service not in self.services:
+                with self.guard(type(service).__name__):
+                    self._services.pop(type(service)).release()
+        self.layout.list_panels()
+        self._list_commands()
+        self.keep_awake()
+
+    def _list_services(self) -> None:
+        self._parts: dict[type[Service], list[Any]] = {}
+        self._hooks: dict[str, list[tuple[str, Callable[..., Any]]]] = {}
+        self.services = [self.service(cls) for registry in self.registries for cls in registry.services]
+
+    def _list_commands(self) -> None:
+        self._shortcuts = Shortcuts(self)
+        self.menus_in_use = {command.menu.partition("/")[0] for command in self.commands()}
 
     def commands(self) -> list[Command]:
         return [command for service in self.services for command in service.commands()] + self.layout.commands()

@@ -18,19 +18,24 @@ _SPLITS = (("right", imgui.Dir.right, 0.23), ("bottom", imgui.Dir.down, 0.24), (
 class Layout:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        panels = [part for part in editor.services if isinstance(part, Panel)]
-        self._panels = sorted(panels, key=lambda panel: (panel.order, panel.title))
         self._open: dict[str, bool] = {}
         self._to_front: list[str] = []
         self._toolbar_width = 0.0
         self.focused: Panel | None = None
         """The panel with the keyboard focus. It stays set while a menu or dialog is open."""
+        self.list_panels()
         remembered = editor.settings.get("panels", {})
         # A panel missing from the saved layout would float over the others.
         self._rebuild = any(panel.title not in remembered for panel in self._panels)
         if not self._rebuild:
-            self._open = {panel.title: bool(remembered[panel.title]) for panel in self._panels}
+            self._open = {title: bool(is_open) for title, is_open in remembered.items()}
             imgui.load_ini_settings_from_memory(editor.settings.get("layout", ""))
+
+    def list_panels(self) -> None:
+        """Follow the editor's services. A panel is known by its title, so one that is replaced keeps its place."""
+        self._panels = sorted(self._editor.parts(Panel), key=lambda panel: (panel.order, panel.title))
+        title = self.focused and self.focused.title
+        self.focused = next((panel for panel in self._panels if panel.title == title), None)
 
     def commands(self) -> list[Command]:
         def toggling(panel: Panel) -> Command:
@@ -85,6 +90,9 @@ class Layout:
         to_front, self._to_front = self._to_front, []
         if self._rebuild or not imgui.internal.dock_builder_get_node(space):
             self._to_front, to_front = self._build(space) + to_front, []
+        for panel in self._panels:
+            if panel.title not in self._open:
+                self._dock_newcomer(panel)
         imgui.dock_space_over_viewport(space, None, imgui.internal.DockNodeFlagsPrivate_.no_close_button)
         for panel in self._panels:
             if self._open[panel.title]:
@@ -112,6 +120,18 @@ class Layout:
         self._open = {panel.title: panel.open_at_first for panel in self._panels} | self._open
         first = {panel.dock: panel.title for panel in reversed(self._panels) if panel.open_at_first}
         return [first[dock] for dock in ("bottom", "right", "left", "centre") if dock in first]
+
+    def _dock_newcomer(self, panel: Panel) -> None:
+        """Put a panel that the layout has never held beside another of its dock, wherever the user has moved that."""
+        self._open[panel.title] = panel.open_at_first
+        for other in self._panels:
+            name = f"###{other.title}"
+            known = imgui.internal.find_window_by_name(name) or imgui.internal.find_window_settings_by_id(
+                imgui.internal.im_hash_str(name)
+            )
+            if other.dock == panel.dock and other is not panel and known and known.dock_id:
+                imgui.internal.dock_builder_dock_window(f"###{panel.title}", known.dock_id)
+                return
 
     def _draw_panel(self, panel: Panel) -> None:
         with self._editor.guard(panel.title):

@@ -14,7 +14,7 @@ from .widgets import keys_text, literal
 if TYPE_CHECKING:
     from .editor import Editor
 
-MENUS = ("File", "Edit", "Create", "Object", "View", "Play", "Window", "Help")
+MENUS = ("File", "Edit", "Create", "Object", "View", "Play", "Tools", "Window", "Help")
 _KEY_NAMES = {"ctrl": "mod_ctrl", "shift": "mod_shift", "alt": "mod_alt", "=": "equal", "-": "minus", ".": "period"}
 
 _REPEAT_DELAY, _SLOW_FRAME = 0.275, 0.05

@@ -1,4 +1,4 @@
-"""The registry through which features extend the editor."""
+"""The registry through which features and plug-ins extend the editor."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info
 from greenroom.scene.field_types import FieldType
 from greenroom.scene.internal import components_of
-from greenroom.scene.objects import GameObject
+from greenroom.scene.objects import Actor, GameObject
 
 if TYPE_CHECKING:
     from pyglm import glm
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Widget = Callable[["Slot"], None]
 Section = Callable[["Editor", list[Any]], None]
+Converter = Callable[[str, Actor], None]
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class EditorRegistry:
         self.presets: list[Preset] = []
         self.widgets: dict[type[FieldType] | str, Widget] = {}
         self.sections: dict[str, list[Section]] = {}
+        self.converters: dict[str, Converter] = {}
         self.place_images: Callable[[Document, list[str], glm.dvec3], None] | None = None
         """Creates objects from images that are dropped on empty space."""
 
@@ -81,9 +83,13 @@ class EditorRegistry:
     def add_section(self, component: str, section: Section) -> None:
         """Register a section to draw under a component's fields, or under any script's with "Script".
 
-        It is called with that component of each selected object.
+        One script is named by its class. It is called with that component of each selected object.
         """
         self.sections.setdefault(component, []).append(section)
+
+    def add_converter(self, suffix: str, converter: Converter) -> None:
+        """Register a function that builds ordinary objects from a file, under a new Actor, when it is imported."""
+        self.converters[suffix] = converter
 
     def traits_on(self, obj: GameObject) -> list[tuple[Component, Traits]]:
         families = [(each, class_info(class_info(each).family).key) for each in components_of(obj).values()]

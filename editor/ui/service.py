@@ -22,7 +22,7 @@ class Command:
     label: str
     run: Callable[[], object]
     keys: tuple[str, ...] = ()
-    """Shortcuts, such as "Ctrl+Shift+Z". Ctrl is Cmd on macOS. They are read once, when the editor starts."""
+    """Shortcuts, such as "Ctrl+Shift+Z". Ctrl is Cmd on macOS. They are read when the services change."""
     icon: str = ""
     enabled: Callable[[], object] = lambda: True
     checked: Callable[[], bool] = lambda: False

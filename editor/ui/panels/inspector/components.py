@@ -88,7 +88,7 @@ class ComponentGroups:
                 self._draw_field(group, declared)
         if has_kept:
             unknown_fields.draw_kept(editor, group, partial(wanted.fits, title))
-        for draw in sections_of(key) if whole else ():
+        for draw in sections_of(editor, key) if whole else ():
             with editor.guard(short_name(key)):
                 draw(editor, group.all)
 

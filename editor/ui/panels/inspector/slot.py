@@ -74,8 +74,9 @@ class Slot:
         )
 
 
-def sections_of(key: str) -> list[Section]:
-    return editor_registry().sections.get("Script" if is_script_key(key) else key, [])
+def sections_of(editor: Editor, key: str) -> list[Section]:
+    names = dict.fromkeys(("Script", short_name(key)) if is_script_key(key) else (key,))
+    return [each for registry in editor.registries for name in names for each in registry.sections.get(name, ())]
 
 
 def draw_widget(slot: Slot, width: float) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -36,16 +36,23 @@ class Bar(StagePart):
         self._chosen: Tool = editor.service(Move)
         self._usual: Tool = self._chosen
 
-    @cached_property
+    @property
     def _tools(self) -> list[Tool]:
-        return sorted((part for part in self.editor.services if isinstance(part, Tool)), key=lambda tool: tool.order)
+        return sorted(self.editor.parts(Tool), key=lambda tool: tool.order)
 
     @property
     def tool(self) -> Tool:
         """The current tool. If it becomes unavailable, falls back on the last tool that needs no component."""
+        self._chosen, self._usual = self._registered(self._chosen), self._registered(self._usual)
         if not self._chosen.available:
             self._chosen = self._usual
         return self._chosen
+
+    def _registered(self, tool: Tool) -> Tool:
+        """The tool itself or, once its plug-in is reloaded or gone, the one that takes its place."""
+        if tool in (tools := self.editor.parts(Tool)):
+            return tool
+        return next((each for each in tools if each.name == tool.name), self.editor.service(Move))
 
     def choose(self, tool: Tool) -> None:
         self._chosen, self._usual = tool, self._usual if tool.needs else tool

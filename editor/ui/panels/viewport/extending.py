@@ -1,6 +1,6 @@
-"""Overlay and Tool, the two ways to extend the viewport. A feature lists its subclasses in `register`.
+"""Overlays and tools, the ways to extend the viewport. A feature lists its subclasses in `register`.
 
-Both are Services, so they may also define `commands`, `gestures`, `opened` and the other hooks.
+All are Services, so they may also define `commands`, `gestures`, `opened` and the other hooks.
 """
 
 from __future__ import annotations
@@ -54,6 +54,13 @@ class Overlay(StagePart, Generic[C]):
 
     def draw_handles(self, component: C) -> None:
         """Called for the object selected last, unless it is locked or the current tool does not allow handles."""
+
+
+class SceneOverlay(StagePart):
+    """Draws in the viewport whatever the scene holds, and whichever tool is chosen."""
+
+    def draw(self) -> None:
+        """Called each frame to draw with `stage.debug_draw`."""
 
 
 class Tool(StagePart):

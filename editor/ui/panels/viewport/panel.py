@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -21,7 +20,7 @@ from .bar import Bar
 from .camera_controller import CameraController
 from .debug_draw import HOT, packed
 from .dropping import Dropping
-from .extending import Overlay, Tool
+from .extending import Overlay, SceneOverlay, Tool
 from .handles import Handles
 from .icons import Icons
 from .layout_commands import LayoutCommands
@@ -49,10 +48,6 @@ class Viewport(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._stage, self._handles = editor.service(Stage), editor.service(Handles)
-
-    @cached_property
-    def _overlays(self) -> list[Overlay[Any]]:
-        return [part for part in self.editor.services if isinstance(part, Overlay)]
 
     @property
     def edits_objects(self) -> bool:
@@ -108,7 +103,10 @@ class Viewport(Panel):
     def _draw_overlays(self, tool: Tool) -> None:
         document, row_flags = self._stage.document, self._stage.row_flags
         chosen = [obj for obj in document.selection.objects[-_MOST_OVERLAID:] if not row_flags.hidden[row_of(obj)]]
-        for overlay in self._overlays:
+        for general in self.editor.parts(SceneOverlay):
+            with self.editor.guard(type(general).__name__):
+                general.draw()
+        for overlay in self.editor.parts(Overlay):
             if not len(document.graph.tables.of(overlay.family)):
                 continue
             with self.editor.guard(type(overlay).__name__):
