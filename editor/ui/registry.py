@@ -61,6 +61,7 @@ class EditorRegistry:
         self.traits: dict[str, Traits] = {}
         self.presets: list[Preset] = []
         self.widgets: dict[type[FieldType] | str, Widget] = {}
+        self.headings: dict[str, str] = {}
         self.sections: dict[str, list[Section]] = {}
         self.converters: dict[str, Converter] = {}
         self.place_images: Callable[[Document, list[str], glm.dvec3], None] | None = None
@@ -79,6 +80,10 @@ class EditorRegistry:
     def add_widget(self, what: type[FieldType] | str, widget: Widget) -> None:
         """Register a widget for a field type and its subclasses, or for one field, such as "Animator3D.autoplay"."""
         self.widgets[what] = widget
+
+    def add_heading(self, after: str, text: str) -> None:
+        """Start a group of fields in the inspector after one field, such as "ParticleSystem.seed"."""
+        self.headings[after] = text
 
     def add_section(self, component: str, section: Section) -> None:
         """Register a section to draw under a component's fields, or under any script's with "Script".

@@ -4,7 +4,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.editor.ui.registry import EditorRegistry
 
-from .inspector import HEADED_WIDGETS, draw_warnings
+from .inspector import HEADINGS, draw_warnings
 from .overlay import Emitters
 from .preview import ParticlePreview
 
@@ -13,5 +13,5 @@ def register(registry: EditorRegistry) -> None:
     registry.add_services(Emitters, ParticlePreview)
     registry.describe("ParticleSystem", fa.ICON_FA_FIRE, rank=30)
     registry.add_section("ParticleSystem", draw_warnings)
-    for field, widget in HEADED_WIDGETS.items():
-        registry.add_widget(f"ParticleSystem.{field}", widget)
+    for field, text in HEADINGS.items():
+        registry.add_heading(f"ParticleSystem.{field}", text)

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.panels.inspector.slot import Slot
-from greenroom.editor.ui.panels.inspector.widgets.plain import draw_choice, draw_number
-from greenroom.editor.ui.registry import Widget
 from greenroom.editor.ui.widgets import colored
 from greenroom.features.particles.particle_system import ParticleSystem
 from greenroom.scene.component_state import state_of
@@ -19,19 +15,8 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 
-def _draw_before_heading(widget: Widget, heading: str, slot: Slot) -> None:
-    widget(slot)
-    with colored(text=theme.DIM):
-        imgui.separator_text(heading)
-
-
-HEADED_WIDGETS = {
-    "seed": partial(_draw_before_heading, draw_number, "Shape"),
-    "space": partial(_draw_before_heading, draw_choice, "Life and motion"),
-    "drag": partial(_draw_before_heading, draw_number, "Size, colour and turn"),
-    "stretch": partial(_draw_before_heading, draw_number, "Drawing"),
-}
-"""Widgets that draw a heading, keyed by the last field before that heading."""
+HEADINGS = {"seed": "Shape", "space": "Life and motion", "drag": "Size, colour and turn", "stretch": "Drawing"}
+"""Keyed by the last field before the heading."""
 
 
 def draw_warnings(editor: Editor, components: list[Any]) -> None:

@@ -17,8 +17,9 @@ from greenroom.editor.model.labels import field_label
 from greenroom.editor.model.multi_edit import FEW, Components
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.icons import component_icon
+from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.services.scripts import Scripts
-from greenroom.editor.ui.widgets import em
+from greenroom.editor.ui.widgets import colored, em
 from greenroom.scene import attachment
 from greenroom.scene.component import Placeholder, short_name
 from greenroom.scene.component_state import class_info, state_of
@@ -86,6 +87,9 @@ class ComponentGroups:
         for declared in fields:
             if _applies(declared, group):
                 self._draw_field(group, declared)
+            if whole and (heading := editor_registry().headings.get(f"{key}.{declared.name}")):
+                with colored(text=theme.DIM):
+                    imgui.separator_text(heading)
         if has_kept:
             unknown_fields.draw_kept(editor, group, partial(wanted.fits, title))
         for draw in sections_of(editor, key) if whole else ():

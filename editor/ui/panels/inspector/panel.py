@@ -15,7 +15,7 @@ from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.service import Command, Panel
 from greenroom.editor.ui.widgets import em, literal, note
 from greenroom.scene.changes import Change
-from greenroom.scene.component import short_name
+from greenroom.scene.component import is_script_key, short_name
 
 from ..hierarchy.drops import give_files
 from . import overrides
@@ -132,7 +132,8 @@ class Inspector(Panel):
         wanted, top = FieldFilter(self._filter_text), imgui.get_cursor_pos_y()
         self._transform.draw(chosen, wanted)
         shared, others = chosen.components()
-        for group in shared:
+        # Scripts come first, since a few long built-in components would push them out of view.
+        for group in sorted(shared, key=lambda each: not is_script_key(each.key)):
             with editor.guard(short_name(group.key)):
                 imgui.push_id(literal(group.key))
                 self._components.draw(group, wanted)
