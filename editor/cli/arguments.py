@@ -13,7 +13,9 @@ import typer
 
 from greenroom.api import Scene
 from greenroom.editor.model.samples import changed_copy, file_to_read
+from greenroom.engine import absolute
 from greenroom.render.headless import MOST_PIXELS
+from greenroom.storage.project import first_scene
 
 SCENE_HELP = "A scene file, a model, or a sample such as sample:orrery."
 SceneFile = Annotated[str, typer.Argument(metavar="FILE", help=SCENE_HELP)]
@@ -22,6 +24,11 @@ Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace even a file of another kind, or one that the scene is made from.")
 ]
 DEFAULT_SIZE = "1280x720"
+
+
+def scene_for(argument: str) -> str:
+    """A project's folder stands for its first scene."""
+    return first_scene(absolute(argument)) if os.path.isdir(argument) else argument
 
 
 def load(argument: str) -> Scene:

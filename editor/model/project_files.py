@@ -1,26 +1,74 @@
-"""Finding the files near a scene that its asset fields can refer to."""
+"""Finding the files of a project that a scene's asset fields can refer to."""
 
 import os
+from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
+from greenroom.core.paths import is_within
 from greenroom.scene.registry import registry
+from greenroom.storage.project import has_project_file
 
 SUFFIXES = {accepts: asset_kind.suffixes for accepts, asset_kind in registry().asset_kinds.items()}
 """File suffixes, keyed by an Asset field's `accepts`. An unlisted kind accepts any file."""
 
 _MOST_FOLDERS = 500
+_MOST_PROJECT_FOLDERS = 50_000
 _NOT_THE_PROJECTS = ("__pycache__", "node_modules", "site-packages")
 
 
-def project_files(folder: str, suffixes: tuple[str, ...]) -> list[str]:
-    """Find files, nearest first. The walk is bounded, as an unsaved scene's folder may be the home folder."""
-    found, folders = [], [folder]
-    for each in islice(folders, _MOST_FOLDERS):
-        _, inner, files = next(os.walk(each), ("", [], []))
-        if "pyvenv.cfg" not in files:
-            folders += [f"{each}/{name}" for name in sorted(inner) if is_listed(name)]
-            found += [f"{each}/{name}" for name in sorted(files) if is_listed(name) and fits(name, suffixes)]
+class Contents(NamedTuple):
+    """The paths of what a folder holds, without hidden files and other programs' caches."""
+
+    folders: list[str]
+    files: list[str]
+    links: set[str]
+    """Those of the folders that are symbolic links."""
+
+
+def contents_of(folder: str) -> Contents:
+    found, start = Contents([], [], set()), f"{folder.rstrip('/')}/"
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(OSError):
+                if is_listed(entry.name):
+                    (found.folders if entry.is_dir() else found.files).append(start + entry.name)
+                    if entry.is_symlink() and entry.is_dir():
+                        found.links.add(start + entry.name)
+    found.folders.sort()
+    found.files.sort()
     return found
+
+
+def walk(top: str, known: Mapping[str, Contents] = {}) -> dict[str, Contents]:
+    """Every folder's contents, nearest first. Those that are `known` are not read again.
+
+    Without a project file the walk ends early, as an unsaved scene's folder may be the home folder.
+    """
+    found, folders, trees = {}, [top], [top]
+    for folder in islice(folders, _MOST_PROJECT_FOLDERS if has_project_file(top) else _MOST_FOLDERS):
+        contents = known.get(folder) or contents_of(folder)
+        if f"{folder}/pyvenv.cfg" in contents.files:
+            continue
+        found[folder] = contents
+        for inner in contents.folders:
+            if inner in contents.links:
+                # A link into or around what is listed already would repeat it, perhaps without end.
+                if any(is_within(inner, tree) or is_within(tree, inner) for tree in trees):
+                    continue
+                trees.append(inner)
+            folders.append(inner)
+    return found
+
+
+def files_of(folders: Mapping[str, Contents]) -> list[str]:
+    return [file for contents in folders.values() for file in contents.files]
+
+
+def project_files(folder: str, suffixes: tuple[str, ...]) -> list[str]:
+    """Find files by walking the disk, nearest first. The editor's parts ask `ProjectFiles`, which has an index."""
+    return [file for file in files_of(walk(folder)) if fits(file, suffixes)]
 
 
 def fits(path: str, suffixes: tuple[str, ...]) -> bool:

@@ -1,5 +1,6 @@
 """A new project: a scene, a script, a test and the project file."""
 
+import json
 import os
 from pathlib import Path
 
@@ -9,13 +10,18 @@ from greenroom.core.files import read_file, write_file
 from greenroom.core.paths import PROJECT_FILE
 from greenroom.scene.component import Placeholder, built
 from greenroom.scene.component_state import component_record
+from greenroom.storage.project import MAIN_SCENE
 from greenroom.storage.value_format import read_key
 
 from .document import Document
 
-SCENE = "main.scene.json"
+SCENE = MAIN_SCENE
 _TEMPLATES = Path(__file__).with_name("new_project")
 _FILES = ("README.md", "player.py", "test_main.py", ".gitattributes", ".gitignore")
+
+
+def _template(name: str) -> bytes:
+    return read_file(str(_TEMPLATES / f"{name.lstrip('.')}.txt"))
 
 
 def create_project(folder: str) -> None:
@@ -24,9 +30,13 @@ def create_project(folder: str) -> None:
         raise InvalidValueError(f"{folder} is a file. Name a folder for the project.")
     if taken := [name for name in (SCENE, *_FILES) if os.path.lexists(f"{folder}/{name}")]:
         raise InvalidValueError(f"{folder} already has {', '.join(taken)}. Nothing was written. Name another folder.")
+    for name in _FILES:
+        write_file(f"{folder}/{name}", _template(name))
     # An existing project file already marks the folder, so it is kept.
-    for name in _FILES if os.path.lexists(f"{folder}/{PROJECT_FILE}") else (*_FILES, PROJECT_FILE):
-        write_file(f"{folder}/{name}", read_file(str(_TEMPLATES / f"{name.lstrip('.')}.txt")))
+    if not os.path.lexists(marker := f"{folder}/{PROJECT_FILE}"):
+        # TOML reads a JSON string of printable characters as it is.
+        title = json.dumps("".join(filter(str.isprintable, os.path.basename(folder))), ensure_ascii=False)
+        write_file(marker, _template(PROJECT_FILE).decode().format(name=title, scene=SCENE).encode())
     scene = Document.new().scene
     scene.create("Ground", MeshRenderer(color="#6f8f6a"), position=(0, -0.1, 0), scale=(12, 0.2, 12))
     script = built(component_record(read_key("player.py:Player", folder), Placeholder, {}))

@@ -5,12 +5,13 @@ import keyword
 import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from greenroom.core.errors import FileError, InvalidValueError
 from greenroom.core.files import read_file, write_file
-from greenroom.core.paths import is_within, resolved_path
+from greenroom.core.paths import is_within, project_folder, resolved_path
 from greenroom.scene.component import NO_FILE, Placeholder, built, is_script_key
 from greenroom.scene.component_state import class_info, component_record, state_of
 from greenroom.scene.graph import Graph
@@ -38,6 +39,7 @@ class {name}(gr.Script):
 """
 _SCRIPT_ROOTS = ("Script", "Component")
 _TRUSTED = "trusted_folders"
+_Bases = dict[tuple[str, str], set[str]]
 
 
 def script_files(graph: Graph) -> set[str]:
@@ -49,30 +51,37 @@ def script_files(graph: Graph) -> set[str]:
     return set(filter(None, map(script_file, keys)))
 
 
-def script_keys(folder: str, roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
-    """`file:Class` for every class in a folder or its subfolders that derives from one of `roots`."""
-    return _script_classes(project_files(folder, (".py",)), roots)
-
-
 def keys_in(file: str) -> list[str]:
-    """The script keys in one file. Its classes may derive from scripts in nearby files."""
-    folder = os.path.dirname(file)
-    files = dict.fromkeys([file, *project_files(folder, (".py",))])
-    return [key for key in _script_classes(files) if script_file(key) == resolved_path(NO_FILE, file)]
+    """The script keys in one file. Its classes may derive from scripts anywhere in its project."""
+    files = dict.fromkeys([file, *project_files(project_folder(os.path.dirname(file)), (".py",))])
+    return [key for key in script_keys(files) if script_file(key) == resolved_path(NO_FILE, file)]
 
 
-def _script_classes(files: Iterable[str], roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
-    """Find script classes by parsing. Bases are matched by name only, since the files are not run."""
-    bases: dict[tuple[str, str], set[str]] = {}
-    for file in files:
-        try:
-            body = ast.parse(read_file(file)).body
-        except (FileError, SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-        for node in body:
-            if isinstance(node, ast.ClassDef):
-                names = {ast.unparse(base).rpartition(".")[2] for base in node.bases}
-                bases[resolved_path(NO_FILE, file), node.name] = names
+def _classes_in(file: str) -> _Bases:
+    """The names of the bases of each class in a file, which is parsed again only once it has changed."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return {}
+    return _parsed(file, (status.st_mtime_ns, status.st_size, status.st_ino))
+
+
+@lru_cache(maxsize=1 << 14)
+def _parsed(file: str, _stamp: object) -> _Bases:
+    try:
+        body = ast.parse(read_file(file)).body
+    except (FileError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return {}
+    return {
+        (resolved_path(NO_FILE, file), node.name): {ast.unparse(base).rpartition(".")[2] for base in node.bases}
+        for node in body
+        if isinstance(node, ast.ClassDef)
+    }
+
+
+def script_keys(files: Iterable[str], roots: tuple[str, ...] = _SCRIPT_ROOTS) -> list[str]:
+    """`file:Class` for every class that derives from one of `roots`. Bases are matched by name, as nothing is run."""
+    bases = {key: names for file in files for key, names in _classes_in(file).items()}
     scripts = set(roots)
     while derived := {name for (_, name), names in bases.items() if names & scripts} - scripts:
         scripts |= derived
@@ -119,14 +128,15 @@ class Trust:
     def missing(self, file: str, scene_folder: str) -> str:
         """The folder that must be trusted before `file` may run, or "" if it already is.
 
-        That is the scene's folder, or the file's own if it lies outside.
+        That is the scene's project, or the file's own folder if it lies outside.
         """
-        folder, project = os.path.dirname(os.path.realpath(file)), os.path.realpath(scene_folder)
-        trusted = self._settings.get(_TRUSTED, [])
+        folder, trusted = os.path.dirname(os.path.realpath(file)), self._settings.get(_TRUSTED, [])
         if folder in trusted or is_within(folder, str(copies_folder())):
             return ""
-        wanted = project if is_within(folder, project) else folder
-        return "" if wanted in trusted else wanted
+        # A scene's folder may have been trusted before it was part of a project. That covers what is below it only.
+        around = [os.path.realpath(each) for each in (project_folder(scene_folder), scene_folder)]
+        around = [each for each in around if is_within(folder, each)]
+        return "" if any(each in trusted for each in around) else next(iter(around), folder)
 
     def grant(self, folders: Iterable[str]) -> None:
         self._settings.refresh()

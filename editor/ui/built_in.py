@@ -59,6 +59,7 @@ from .services.palette import Palette
 from .services.pictures import Pictures
 from .services.play import Play
 from .services.prefabs import Prefabs
+from .services.project import ProjectFiles
 from .services.recovery import Recovery
 from .services.right_drags import RightDrags
 from .services.scripts import Scripts
@@ -120,6 +121,7 @@ def register(registry: EditorRegistry) -> None:
         Pictures,
         Play,
         Prefabs,
+        ProjectFiles,
         Recovery,
         RightDrags,
         Scripts,

@@ -5,6 +5,7 @@ import os
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.files import read_file
+from greenroom.core.paths import project_folder
 from greenroom.scene.component_state import class_info
 from greenroom.scene.registry import BUILT_IN
 
@@ -56,7 +57,7 @@ class ScriptReader:
     def _imported(self, file: str, dotted: str, level: int) -> set[str] | None:
         *modules, name = dotted.split(".")
         own = os.path.join(os.path.dirname(file), *[".."] * (level - 1))
-        for folder in (own,) if level else (own, self._scene_folder):
+        for folder in (own,) if level else (own, self._scene_folder, project_folder(self._scene_folder)):
             start = os.path.normpath(os.path.join(folder, *modules))
             for candidate in (os.path.join(start, "__init__.py"), f"{start}.py"):
                 if os.path.isfile(candidate):

@@ -5,12 +5,16 @@ import typer
 from greenroom.editor.model import samples
 from greenroom.editor.model.document import Document
 
-_HELP = "A scene file, a model, or a sample such as sample:orrery, which opens as a copy of your own."
+from ..arguments import scene_for
+
+_HELP = (
+    "A scene file, a project's folder, a model, or a sample such as sample:orrery, which opens as a copy of your own."
+)
 
 
 def command(file: Annotated[str | None, typer.Argument(metavar="[FILE]", help=_HELP)] = None) -> None:
     """Open the editor."""
-    document = Document.open(samples.file_to_edit(file)) if file else None
+    document = Document.open(samples.file_to_edit(scene_for(file))) if file else None
 
     from greenroom.editor.ui.window import run_editor
 

@@ -2,18 +2,22 @@ from typing import Annotated
 
 import typer
 
+from greenroom.core.paths import project_folder
 from greenroom.engine import absolute
 from greenroom.player.runs import Run
 from greenroom.player.signals import unwinding_on_termination
 from greenroom.prefabs.instancing import stem
 from greenroom.render.options import Quality
 from greenroom.simulation.recording import MAX_STEPS, read_recording
+from greenroom.storage.project import read_project
 
-from ..arguments import DEFAULT_SIZE, SceneFile, Size, load_and_warn, read_size
+from ..arguments import DEFAULT_SIZE, Size, load_and_warn, read_size, scene_for
+
+_HELP = "A scene file, a project's folder, a model, or a sample such as sample:orrery."
 
 
 def command(
-    file: SceneFile,
+    file: Annotated[str, typer.Argument(metavar="FILE", help=_HELP)],
     headless: Annotated[bool, typer.Option("--headless", help="Step with no window, as fast as possible.")] = False,
     frames: Annotated[int | None, typer.Option(metavar="N", min=0, max=MAX_STEPS, help="Stop after N steps.")] = None,
     record: Annotated[str | None, typer.Option(metavar="OUT", help="Save the input, as OUT.replay.json.")] = None,
@@ -36,7 +40,8 @@ def command(
         raise typer.BadParameter("a replay uses the seed that it was recorded with.", param_hint="--seed")
     shape = read_size(size)
     recording = read_recording(absolute(replay)) if replay else None
-    scene = load_and_warn(file)
+    scene = load_and_warn(found := scene_for(file))
+    title = stem(file) if found == file else read_project(project_folder(absolute(file))).name
     run = Run(scene, seed=seed or 0, record=absolute(record) if record else None, replay=recording, steps=frames)
     with unwinding_on_termination():
         try:
@@ -46,7 +51,7 @@ def command(
             else:
                 from greenroom.player.player import play
 
-                play(run, stem(file), shape, quality)
+                play(run, title, shape, quality)
         finally:
             run.end()
             if run.record and run.steps:

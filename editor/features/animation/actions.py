@@ -17,6 +17,7 @@ from greenroom.editor.ui.panels.inspector import lines
 from greenroom.editor.ui.panels.inspector.sections.naming import choose, draw_name
 from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.editor.ui.picker import Option
+from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.widgets import tooltip
 from greenroom.features.animation.actions import Actions, action_name
 from greenroom.storage.dependencies import script_file
@@ -28,12 +29,12 @@ _ICON = fa.ICON_FA_PERSON_RUNNING
 
 
 def draw_class(slot: Slot) -> None:
-    folder, file = slot.editor.document.folder, script_file(slot.value)
+    project, file = slot.editor.service(ProjectFiles), script_file(slot.value)
 
     def options() -> list[Option]:
         return [
-            Option(_ICON, action_name(key), partial(slot.set, key), short_path(script_file(key), folder))
-            for key in script_keys(folder, ("Action",))
+            Option(_ICON, action_name(key), partial(slot.set, key), short_path(script_file(key), project.folder))
+            for key in script_keys(project.files((".py",)), ("Action",))
         ]
 
     missing = bool(file) and not os.path.isfile(file)

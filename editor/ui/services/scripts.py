@@ -14,6 +14,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from greenroom.core.errors import ScriptError
 from greenroom.editor.model import desktop, scripts
 from greenroom.editor.model.document import Document
+from greenroom.editor.model.watching import file_stamp
 from greenroom.engine import engine_of
 from greenroom.scene.component import Placeholder
 from greenroom.scene.component_state import state_of
@@ -26,6 +27,7 @@ from greenroom.storage.dependencies import script_file
 from ..dialogs import Question
 from ..file_dialog import FileDialog
 from ..service import Command, Service
+from .project import ProjectFiles
 from .watching import Watching
 
 if TYPE_CHECKING:
@@ -55,6 +57,7 @@ class Scripts(Service):
         self._trust = scripts.Trust(editor.settings)
         self._refused: set[str] = set()
         self._failures: dict[str, str] = {}
+        self._reloaded: dict[str, object] = {}
         editor.service(Watching).subscribers.append(self._reload)
 
     def commands(self) -> Iterator[Command]:
@@ -146,8 +149,15 @@ class Scripts(Service):
     def report(self, error: ScriptError) -> None:
         self.editor.messages.add("error", str(error), users_traceback(error), error.object_id)
 
+    def poll(self) -> None:
+        if self.editor.service(Watching).is_quiet:
+            self._reload(self.editor.service(ProjectFiles).changes())
+
     def _reload(self, paths: set[str]) -> None:
-        editor, files = self.editor, sorted(path for path in paths if path.lower().endswith(".py"))
+        # The project's index and the watch on the files in use may both report one change.
+        stamps = {path: file_stamp(path) for path in paths if path.lower().endswith(".py")}
+        editor, files = self.editor, sorted(path for path in stamps if self._reloaded.get(path) != stamps[path])
+        self._reloaded |= stamps
         if not files:
             return
         failures, reloaded = {}, False

@@ -20,6 +20,7 @@ from unicodedata import normalize
 
 from greenroom.core.errors import FileError, ScriptError, did_you_mean
 from greenroom.core.files import read_file
+from greenroom.core.paths import project_folder
 
 from .failures import script_error
 
@@ -156,12 +157,13 @@ class Loader:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        """`__import__` for one script: its own folder first, then the scene's, then Python's usual places."""
+        """`__import__` for one script: its own folder, the scene's, the project's, then Python's usual places."""
         own_folder = os.path.dirname(importer)
         if level:
             folder = os.path.normpath(os.path.join(own_folder, *[".."] * (level - 1)))
             return self._import_from(folder, importer, name, fromlist)
-        top, folders = name.partition(".")[0], (own_folder, self._scene_folder())
+        top, scene_folder = name.partition(".")[0], self._scene_folder()
+        folders = dict.fromkeys((own_folder, scene_folder, project_folder(scene_folder)))
         for folder in folders:
             # Skip the importer itself, so that `import random` in a script named random.py gets Python's module.
             if (file := _file_of(folder, top)) and os.path.isfile(file) and not os.path.samefile(file, importer):

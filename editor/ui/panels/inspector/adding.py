@@ -16,6 +16,7 @@ from greenroom.editor.model.project_files import short_path
 from greenroom.editor.model.scripts import script_keys
 from greenroom.editor.ui.icons import component_icon
 from greenroom.editor.ui.picker import Option, Picker, narrowed
+from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.services.scripts import Scripts
 from greenroom.editor.ui.widgets import em
 from greenroom.scene.component import Component, short_name
@@ -50,11 +51,11 @@ def _options(editor: Editor, chosen: Objects, reveal: Callable[[str], object]) -
         if key not in shared:
             summary = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
             options.append(option(key, partial(_add, editor, chosen.objects, key, cls), help=summary))
-    scripts, folder = editor.service(Scripts), editor.document.folder
-    for key in script_keys(folder):
+    scripts, project = editor.service(Scripts), editor.service(ProjectFiles)
+    for key in script_keys(project.files((".py",))):
         if key not in shared:
             add = partial(scripts.add, chosen.objects, key)
-            options.append(option(key, add, short_path(script_file(key), folder)))
+            options.append(option(key, add, short_path(script_file(key), project.folder)))
 
     def new_script() -> None:
         # A new script goes to the selection, which a locked inspector may not be showing.

@@ -15,7 +15,7 @@ from greenroom.assets.file_kinds import is_model, split_part
 from greenroom.assets.shapes import SHAPES
 from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import AssetPath
-from greenroom.editor.model.project_files import SUFFIXES, project_files, short_path
+from greenroom.editor.model.project_files import SUFFIXES, short_path
 from greenroom.editor.model.search import find_objects
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.dragging import Dragging
@@ -23,6 +23,7 @@ from greenroom.editor.ui.entry import MIXED
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.icons import object_icon
 from greenroom.editor.ui.picker import MOST_OBJECTS, Option, Picker, narrowed, object_option
+from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.widgets import elided, em, tooltip
 from greenroom.scene.field_types import AssetType
 from greenroom.scene.objects import GameObject
@@ -76,7 +77,8 @@ def draw_asset(slot: Slot) -> None:
 
 def _asset_options(slot: Slot, accepts: str) -> list[Option]:
     editor, suffixes, icon = slot.editor, SUFFIXES.get(accepts, ()), _ICONS.get(accepts, fa.ICON_FA_FILE)
-    folder = editor.document.folder
+    project = editor.service(ProjectFiles)
+    folder = project.folder
     start = os.path.dirname(slot.value) if os.path.isabs(slot.value) else folder
 
     def browse() -> None:
@@ -87,7 +89,7 @@ def _asset_options(slot: Slot, accepts: str) -> list[Option]:
         options.append(Option(icon, shape.removeprefix(BUILTIN).capitalize(), partial(slot.set, shape), "built in"))
     for model, part in _parts_of_models(slot, accepts):
         options.append(Option(icon, part, partial(slot.set, AssetPath(f"{model}#{part}")), os.path.basename(model)))
-    for path in project_files(folder, suffixes):
+    for path in project.files(suffixes):
         place, name = os.path.split(short_path(path, folder))
         options.append(Option(icon, name, partial(slot.set, path), place))
     return options
