@@ -36,7 +36,9 @@ from .panels.viewport.overlays.cameras import Cameras
 from .panels.viewport.overlays.lights import Lights
 from .panels.viewport.panel import Viewport
 from .panels.viewport.picture import Picture
+from .panels.viewport.pins import Pins
 from .panels.viewport.selecting import Selecting
+from .panels.viewport.splitting import Splitting
 from .panels.viewport.stage import Stage
 from .panels.viewport.tools.measure import Measure
 from .panels.viewport.tools.move import Move
@@ -96,7 +98,9 @@ def register(registry: EditorRegistry) -> None:
         Lights,
         Viewport,
         Picture,
+        Pins,
         Selecting,
+        Splitting,
         Stage,
         CameraController,
         Measure,

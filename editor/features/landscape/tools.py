@@ -71,6 +71,7 @@ class BrushTip(Service):
 class GroundTool(Tool):
     needs, palette_width = Landscape, 12.5
     _stroked_at: Floats | None = None
+    _shown_at: Floats | None = None
 
     @property
     def tip(self) -> Tip:
@@ -78,10 +79,10 @@ class GroundTool(Tool):
 
     def draw(self) -> None:
         stage, landscape = self.stage, self.subject(Landscape)
-        point, self._stroked_at = self._stroked_at, None
-        if stage.hovered and not stage.drag:
-            point = self._aimed_at()
-        if point is None:
+        if stage.view == stage.active:
+            self._shown_at = self._aimed_at() if stage.hovered and not stage.drag else self._stroked_at
+            self._stroked_at = None
+        if (point := self._shown_at) is None:
             return
         world, tip = state_of(landscape).world_matrix, self.tip
         middle = np.linalg.solve(world[:, :3], point - world[:, 3])

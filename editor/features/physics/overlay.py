@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,7 +46,11 @@ C = TypeVar("C", Collider2D, Collider3D)
 
 class Colliders(Overlay[C]):
     has_size_handles = True
-    _drawn: tuple[object, list[Wires]] = (None, [])
+
+    @cached_property
+    def _drawn(self) -> dict[int, tuple[object, list[Wires]]]:
+        """For each view, its outlines and the state that they were made for."""
+        return {}
 
     @property
     def _collisions(self) -> Collisions:
@@ -56,12 +60,13 @@ class Colliders(Overlay[C]):
         stage, everyone = self.stage, self.stage.preferences.colliders
         if not everyone and not stage.document.selection.active:
             return
-        if (state := stage.state) == self._drawn[0]:
-            stage.debug_draw.wires += self._drawn[1]
+        drawn_for, wires = self._drawn.get(stage.view, (None, []))
+        if (state := stage.state) == drawn_for:
+            stage.debug_draw.wires += wires
         else:
             before = len(stage.debug_draw.wires)
             self._draw_afresh(everyone)
-            self._drawn = state, stage.debug_draw.wires[before:]
+            self._drawn[stage.view] = state, stage.debug_draw.wires[before:]
 
     def _draw_afresh(self, everyone: bool) -> None:
         stage, lens, row_flags, graph = self.stage, self.stage.lens, self.stage.row_flags, self.stage.document.graph

@@ -10,6 +10,7 @@ from greenroom.editor.features.physics.overlay import SOLID
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.panels.viewport.debug_draw import Color, matrix_of
 from greenroom.editor.ui.panels.viewport.extending import Overlay
+from greenroom.editor.ui.panels.viewport.lens import Lens
 from greenroom.editor.ui.panels.viewport.stage import Stage
 from greenroom.features.tilemap.lattice import SQUARE, Rectangle, common
 from greenroom.features.tilemap.tile_map import TileMap
@@ -27,11 +28,11 @@ def in_world(layer: TileMap, points: Floats) -> Floats:
     return placed
 
 
-def _points_under(stage: Stage, layer: TileMap, *pixels: Floats) -> list[Floats]:
+def _points_under(lens: Lens, layer: TileMap, *pixels: Floats) -> list[Floats]:
     """Where the pixels' rays hit the layer's plane, in local space. Misses are omitted. Works at a Z scale of 0."""
     across, up, _, origin = (glm.dvec3(each) for each in layer.object.world_matrix)
     found = []
-    for ray in map(stage.lens.ray, pixels):
+    for ray in map(lens.ray, pixels):
         axes = glm.dmat3(*across, *up, *(-ray.direction).tolist())
         if glm.determinant(axes):
             x, y, distance = glm.inverse(axes) * (glm.dvec3(*ray.origin.tolist()) - origin)
@@ -42,13 +43,13 @@ def _points_under(stage: Stage, layer: TileMap, *pixels: Floats) -> list[Floats]
 
 def cell_under(stage: Stage, layer: TileMap) -> tuple[int, int] | None:
     """None if the mouse points away from the layer's plane."""
-    return next(map(state_of(layer).lattice.cell_at, _points_under(stage, layer, stage.mouse)), None)
+    return next(map(state_of(layer).lattice.cell_at, _points_under(stage.active_lens, layer, stage.mouse)), None)
 
 
 def cells_in_view(stage: Stage, layer: TileMap) -> Rectangle:
     """The visible cells, clamped around the view's centre in case the view reaches the horizon."""
     lens, lattice = stage.lens, state_of(layer).lattice
-    if not (seen := _points_under(stage, layer, lens.middle, *(lens.corner + SQUARE * lens.size))):
+    if not (seen := _points_under(lens, layer, lens.middle, *(lens.corner + SQUARE * lens.size))):
         return 0, 0, 0, 0
     x, y = lattice.cell_at(seen[0])
     near = x - _FURTHEST_FILLED, y - _FURTHEST_FILLED, 2 * _FURTHEST_FILLED, 2 * _FURTHEST_FILLED

@@ -249,7 +249,7 @@ class PaintTiles(Tool):
         if self._marked:
             self._outline(layer, self._marked, theme.ACCENT)
         painting = stage.drag is not None and stage.drag.button == 0
-        if not (painting or (stage.hovered and not stage.drag)) or (cell := cell_under(stage, layer)) is None:
+        if not (painting or (stage.pointing and not stage.drag)) or (cell := cell_under(stage, layer)) is None:
             return
         self._draw_cells_around(layer, cell)
         if painting and self._marked:

@@ -15,6 +15,7 @@ from greenroom.editor.ui.widgets import checkbox, em, end_popup, flat_button, ic
 
 from .extending import StagePart, Tool
 from .preferences import GREATEST_STEP, LEAST_STEP, Mode, Quality
+from .splitting import Splitting
 from .tools.gizmo import Gizmo
 from .tools.move import Move
 
@@ -152,10 +153,13 @@ class Bar(StagePart):
 
     def _draw_view_buttons(self) -> None:
         stage, editor, camera = self.stage, self.editor, self.stage.camera
-        spare = imgui.get_content_region_avail().x - em(16.6)
+        spare = imgui.get_content_region_avail().x - em(18.5)
         if spare < 0:
             imgui.new_line()
         imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + (spare if spare >= 0 else em(0.3)))
+        if icon_button(fa.ICON_FA_TABLE_CELLS_LARGE, "Four views", on=stage.views.split, keys="4"):
+            editor.service(Splitting).toggle()
+        imgui.same_line()
         if flat_button("2D", "Work in the XY plane  (2)", em(2.2), on=camera.goal.is_2d):
             camera.set_2d(not camera.goal.is_2d)
         for name, label, width in (

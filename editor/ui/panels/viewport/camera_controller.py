@@ -14,6 +14,7 @@ from greenroom.spatial.rays import unit
 from .extending import StagePart
 from .preferences import GREATEST_STEP
 from .stage import Drag
+from .views import MAIN
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
@@ -59,13 +60,15 @@ class CameraController(StagePart):
     def press(self, button: int, on_click: Callable[[], object]) -> Drag | None:
         """The camera drag that this button begins, if any. `on_click` is called for a right click with no drag."""
         io, pose = imgui.get_io(), self.stage.camera.goal
+        # A stray drag must not tip the top, front or side view off its axis. The axis widget still orbits them.
+        pans = pose.is_2d or (self.stage.active != MAIN and pose.parallel and bool(pose.side))
         if button == 0:
-            return self._drag(self._pan if io.key_shift or pose.is_2d else self._orbit, 0) if io.key_alt else None
+            return self._drag(self._pan if io.key_shift or pans else self._orbit, 0) if io.key_alt else None
         if button == 2:
-            orbits = self.stage.preferences.middle_button_orbits and not (io.key_shift or pose.is_2d)
+            orbits = self.stage.preferences.middle_button_orbits and not (io.key_shift or pans)
             return self._drag(self._orbit if orbits else self._pan, 2)
         if io.key_alt or pose.parallel:
-            drag = self._drag(self._dolly if io.key_alt else self._pan if pose.is_2d else self._orbit, 1)
+            drag = self._drag(self._dolly if io.key_alt else self._pan if pans else self._orbit, 1)
         else:
             drag = self._flight = self._fly()
 

@@ -62,7 +62,7 @@ class Dropping(StagePart):
 
     def take_files(self, paths: list[str]) -> list[str]:
         stage, document = self.stage, self.editor.document
-        over = imgui.is_mouse_pos_valid() and stage.visible and stage.lens.shows(np.array([*imgui.get_mouse_pos()]))
+        over = imgui.is_mouse_pos_valid() and stage.visible and stage.covers(np.array([*imgui.get_mouse_pos()]))
         untouched = not (document.path or document.opened_from or document.unsaved)
         # A scene file that is dropped on an untouched new scene is opened instead.
         if (
@@ -71,7 +71,7 @@ class Dropping(StagePart):
             or (untouched and len(paths) == 1 and not is_foreign(paths[0]) and is_placeable(paths[0]))
         ):
             return paths
-        stage.mouse = np.array([*imgui.get_mouse_pos()])
+        stage.point_at(np.array([*imgui.get_mouse_pos()]))
         return self._take(paths)
 
     def _is_covered(self) -> bool:

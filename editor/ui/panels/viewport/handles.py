@@ -56,7 +56,7 @@ class Handles(Service):
         super().__init__(editor)
         self._stage = editor.service(Stage)
         self.places: dict[str, Floats] = {}
-        """The window position of each handle offered in this frame."""
+        """The window position of each handle offered in this frame, in the active view."""
         self._nearest: tuple[float, str, Begin] | None = None
         self._hot = ""
 
@@ -67,7 +67,8 @@ class Handles(Service):
 
     def offer(self, name: str, place: Floats, distance: float, begin: Begin) -> bool:
         """Offer a handle `distance` pixels from the mouse (negative for priority). Returns whether it is hot."""
-        self.places[name] = place
+        if self._stage.view == self._stage.active:
+            self.places[name] = place
         free = self._stage.hovered and not self._stage.drag
         if free and distance < (self._nearest[0] if self._nearest else em(REACH)):
             self._nearest = distance, name, begin
@@ -91,7 +92,7 @@ class Handles(Service):
         stage = self._stage
         if stage.snapping:
             return stage.preferences.move_step
-        return 10.0 ** floor(log10(stage.lens.pixel_size(point) / 2))
+        return 10.0 ** floor(log10(stage.active_lens.pixel_size(point) / 2))
 
     def along(self, point: Floats, direction: Floats) -> float | None:
         """The mouse's position along a line through `point`, in multiples of `direction`. None if seen end-on."""

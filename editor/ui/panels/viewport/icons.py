@@ -42,8 +42,12 @@ class _Icon(NamedTuple):
 class Icons(StagePart):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._icons: list[_Icon] = []
-        self._laid_out_for: object = None
+        self._laid_out: dict[int, tuple[object, list[_Icon]]] = {}
+        """For each view, its icons and the state that they were laid out for."""
+
+    @property
+    def _icons(self) -> list[_Icon]:
+        return self._laid_out.get(self.stage.view, (None, []))[1]
 
     def tables(self) -> Iterator[tuple[Overlay[Any], Any]]:
         """Each overlay that shows icons now, and the table of its components."""
@@ -54,8 +58,8 @@ class Icons(StagePart):
 
     def draw(self) -> None:
         stage, row_flags, radius = self.stage, self.stage.row_flags, em(_ICON_RADIUS)
-        if self._laid_out_for != (state := stage.state):
-            self._laid_out_for, self._icons = state, self._lay_out()
+        if self._laid_out.get(stage.view, (None,))[0] != (state := stage.state):
+            self._laid_out[stage.view] = state, self._lay_out()
         for icon in self._icons:
             stage.debug_draw.screen.add_circle_filled(icon.place, radius, packed(SHADE))
             if row_flags.selected[row_of(icon.object)]:
@@ -99,7 +103,7 @@ class Icons(StagePart):
         return sorted(icons.values(), key=lambda icon: -icon.depth)
 
     def closing(self) -> None:
-        self._icons, self._laid_out_for = [], None
+        self._laid_out.clear()
 
     def under_mouse(self) -> GameObject | None:
         """The nearest unlocked object whose icon is under the mouse."""

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-import msgspec
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from pyglm import glm
@@ -24,9 +23,10 @@ from greenroom.scene.objects import GameObject
 from greenroom.spatial.bounds import around
 from greenroom.spatial.view import scene_camera
 
-from .camera import NEAREST, EditorCamera, Pose
+from .camera import Pose
 from .debug_draw import matrix_of
 from .extending import StagePart
+from .views import Views
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
@@ -43,13 +43,19 @@ def _both_rows(keys: str) -> tuple[str, str]:
 class Navigation(StagePart):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._waiting: WeakKeyDictionary[Document, EditorCamera] = WeakKeyDictionary()
-        """Each document's camera, so that a scene keeps its view while one of its prefabs is being edited."""
+        self._waiting: WeakKeyDictionary[Document, Views] = WeakKeyDictionary()
+        """Each document's cameras, so that a scene keeps its view while one of its prefabs is being edited."""
 
     def commands(self) -> Iterator[Command]:
         stage, view = self.stage, partial(Command, "View", group=10)
         frame = partial(view, icon=fa.ICON_FA_CROSSHAIRS, enabled=lambda: stage.document.selection.active, context=True)
-        yield frame("Frame selection", lambda: self.focus_on(stage.document.selection.objects), ("F",))
+        yield frame("Frame selection", lambda: self._frame_selection([stage.active]), ("F",))
+        yield view(
+            "Frame in all views",
+            lambda: self._frame_selection(stage.views.shown),
+            ("Alt+F",),
+            enabled=lambda: stage.views.split,
+        )
         yield view("Frame all", self._frame_all, ("Shift+F",))
         for name, keys in _SIDE_KEYS.items():
             yield Command("View/Look from", name, partial(self._show_side, name), _both_rows(keys), group=10)
@@ -76,19 +82,26 @@ class Navigation(StagePart):
         )
 
     def opened(self) -> None:
-        stage, remembered = self.stage, self.editor.settings.get("views", {}).get(self.editor.document.path)
-        if waiting := self._waiting.get(self.editor.document):
-            stage.camera = waiting
-            return
-        stage.camera = self._waiting[self.editor.document] = EditorCamera()
-        try:
-            pose = msgspec.convert(remembered, Pose)
-            stage.camera.jump(pose.aimed(np.array(pose.target), pose.distance or NEAREST))
-        except msgspec.ValidationError:
+        stage, document = self.stage, self.editor.document
+        known = self._waiting.get(document) or Views.read(self.editor.settings.get("views", {}).get(document.path))
+        views = self._waiting[document] = known or Views()
+        stage.show_views(views)
+        if not known:
             stage.camera.set_2d(self._is_2d())
             if len(stage.shapes.pieces().rows):
                 self._frame_all()
                 stage.camera.jump(self._from_within() or stage.camera.goal)
+
+    def view_of(self, document: Document) -> dict[str, Any] | None:
+        """A document's cameras and split, as plain data. None if it has not been shown."""
+        return views.stored() if (views := self._waiting.get(document)) else None
+
+    def set_view(self, document: Document, stored: object) -> None:
+        """Restore what `view_of` gave. Anything else is ignored."""
+        if views := Views.read(stored):
+            self._waiting[document] = views
+            if document is self.editor.document:
+                self.stage.show_views(views)
 
     def _from_within(self) -> Pose | None:
         """The scene camera's pose, if it is inside a world so large that framing all of it would show only fog."""
@@ -111,7 +124,7 @@ class Navigation(StagePart):
     def closing(self) -> None:
         if path := self.editor.document.path:
             views = {name: pose for name, pose in self.editor.settings.get("views", {}).items() if name != path}
-            views[path] = msgspec.to_builtins(self.stage.camera.goal)
+            views[path] = self.stage.views.stored()
             self.editor.settings.set("views", dict(list(views.items())[-_VIEWS_KEPT:]))
 
     def update(self) -> None:
@@ -125,16 +138,27 @@ class Navigation(StagePart):
         self.editor.focus_point = glm.dvec3(*(point.round(places) + 0.0).tolist())
 
     def focus_on(self, objects: list[GameObject]) -> None:
+        self._frame_objects(objects, self.stage.views.shown)
+
+    def _frame_selection(self, views: list[int]) -> None:
+        if objects := self.stage.document.selection.objects:
+            self._frame_objects(objects, views)
+        else:
+            self._frame_all(views)
+
+    def _frame_objects(self, objects: list[GameObject], views: list[int]) -> None:
         if objects:
-            self._frame(around(boxes_of(self.stage.shapes, topmost(objects))), 0.6)
+            self._frame(around(boxes_of(self.stage.shapes, topmost(objects))), 0.6, views)
 
-    def _frame_all(self) -> None:
+    def _frame_all(self, views: list[int] | None = None) -> None:
         boxes = self.stage.shapes.pieces(~self.stage.row_flags.hidden).boxes
-        self._frame(around(boxes) if len(boxes) else np.array([[-4.0, -4, -4], [4, 4, 4]]), 0.9)
+        box = around(boxes) if len(boxes) else np.array([[-4.0, -4, -4], [4, 4, 4]])
+        self._frame(box, 0.9, views or [self.stage.active])
 
-    def _frame(self, box: Floats, share: float) -> None:
-        width, height = self.stage.lens.size.tolist()
-        self.stage.camera.glide(self.stage.camera.framing(box, width / height, share))
+    def _frame(self, box: Floats, share: float, views: list[int]) -> None:
+        for view in views:
+            camera, (width, height) = self.stage.views.cameras[view], self.stage.lens_of(view).size.tolist()
+            camera.glide(camera.framing(box, width / height, share))
         self.editor.keep_awake()
 
     def _show_side(self, name: str) -> None:

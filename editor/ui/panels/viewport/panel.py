@@ -25,7 +25,9 @@ from .handles import Handles
 from .icons import Icons
 from .layout_commands import LayoutCommands
 from .picture import Picture
+from .pins import Pinning, Pins
 from .selecting import Selecting
+from .splitting import Splitting
 from .stage import Drag, Stage
 from .tools.move import Move
 
@@ -80,25 +82,38 @@ class Viewport(Panel):
         part(CameraController).scroll()
         stage.run_drag()
         stage.follow_camera()
-        imgui.push_clip_rect(corner.tolist(), (corner + size).tolist(), True)
-        # An outline would hide what is being painted.
-        part(Picture).show_scene(outlined=part(Bar).tool.selects)
+        for previews in self.editor.parts(Pinning):
+            previews.follow_edits()
         part(Dropping).accept()
         part(LayoutCommands).draw_preview()
-        tool = part(Bar).tool
+        tool, shared = part(Bar).tool, list(stage.debug_draw.wires)
+        self._draw_view(tool)
+        for view in stage.views.shown:
+            if view != stage.active:
+                with stage.drawing(view, shared):
+                    self._draw_view(tool)
+        part(Splitting).draw()
+        self._take_press(tool)
+        self._draw_palette(tool)
+        part(Pins).draw()
+        if imgui.begin_popup("Context menu"):
+            menus.draw_context_menu(self.editor)
+            end_popup()
+
+    def _draw_view(self, tool: Tool) -> None:
+        stage, lens, part = self._stage, self._stage.lens, self.editor.service
+        imgui.push_clip_rect(lens.corner.tolist(), (lens.corner + lens.size).tolist(), True)
+        # An outline would hide what is being painted.
+        part(Picture).show_scene(outlined=tool.selects)
         part(Icons).draw()
         self._draw_overlays(tool)
         with self.editor.guard(tool.name):
             tool.draw()
-        part(Selecting).draw_box()
+        if stage.view == stage.active:
+            part(Selecting).draw_box()
         part(AxisWidget).draw()
         self._draw_notes()
         imgui.pop_clip_rect()
-        self._take_press(tool)
-        self._draw_palette(tool)
-        if imgui.begin_popup("Context menu"):
-            menus.draw_context_menu(self.editor)
-            end_popup()
 
     def _draw_overlays(self, tool: Tool) -> None:
         document, row_flags = self._stage.document, self._stage.row_flags
@@ -124,7 +139,7 @@ class Viewport(Panel):
             debug_draw.screen.add_circle(pixel.tolist(), em(0.55), packed(HOT), 0, em(0.12))
             debug_draw.dot(pixel, HOT, em(0.16))
         debug_draw.label((lens.corner[0] + em(0.5), lens.corner[1] + lens.size[1] - em(2)), "  ·  ".join(self._facts()))
-        if stage.readout:
+        if stage.readout and stage.view == stage.active:
             width = imgui.calc_text_size(stage.readout).x + em(1.4)
             corner = np.clip(stage.mouse + em(1.2), lens.corner, lens.corner + lens.size - (width, em(2)))
             debug_draw.label(corner.tolist(), stage.readout)
@@ -132,6 +147,10 @@ class Viewport(Panel):
     def _facts(self) -> Iterator[str]:
         stage, document, pose = self._stage, self._stage.document, self._stage.camera.goal
         yield "2D" if pose.is_2d else f"{pose.side} {'Orthographic' if pose.orthographic else 'Perspective'}".strip()
+        if stage.view != stage.active:
+            return
+        if stage.views.maximised is not None:
+            yield "Maximised (Shift+Space to leave)"
         if stage.drag and stage.drag.moved and self.editor.service(CameraController).flying:
             yield f"Fly at {stage.preferences.fly_speed:.2g} m/s"
         if self.editor.playing:
@@ -144,6 +163,8 @@ class Viewport(Panel):
             yield f"{len(document.hidden):,} hidden"
         if document.selection.active and not stage.row_flags.movable:
             yield f"{fa.ICON_FA_LOCK} Locked"
+        elif stage.is_posed:
+            yield "Posed by a clip (stop its preview to move it)"
 
     def _take_press(self, tool: Tool) -> None:
         stage, part = self._stage, self.editor.service
@@ -151,7 +172,9 @@ class Viewport(Panel):
         if button is None or stage.drag or not stage.hovered:
             return
         imgui.set_window_focus()
-        drag: Drag | None = part(CameraController).press(button, self._open_menu)
+        stage.point_at(stage.mouse)
+        drag: Drag | None = part(Splitting).press() if button == 0 else None
+        drag = drag or part(CameraController).press(button, self._open_menu)
         if not drag and (begin := self._handles.take()):
             drag = begin()
         else:
@@ -167,9 +190,9 @@ class Viewport(Panel):
     def _draw_palette(self, tool: Tool) -> None:
         if not tool.palette_width:
             return
-        lens = self._stage.lens
-        imgui.set_cursor_screen_pos((lens.corner + em(0.5)).tolist())
-        imgui.set_next_window_size_constraints((0, 0), (em(tool.palette_width), max(lens.size[1] - em(3), em(2))))
+        corner, size = self._stage.area
+        imgui.set_cursor_screen_pos((corner + em(0.5)).tolist())
+        imgui.set_next_window_size_constraints((0, 0), (em(tool.palette_width), max(size[1] - em(3), em(2))))
         flags = imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.always_use_window_padding
         with colored(child_bg=imgui.get_style_color_vec4(imgui.Col_.window_bg)):
             shown = imgui.begin_child("Palette", (em(tool.palette_width), 0), flags)

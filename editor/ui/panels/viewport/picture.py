@@ -5,8 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import moderngl
 import numpy as np
@@ -34,18 +33,36 @@ _PICKED_PIXELS = 7
 """The side of the picked region in pixels, so that a click that narrowly misses something thin still finds it."""
 
 
+def _name_of(view: int) -> str:
+    return f"view {view}"
+
+
+class _Drawn(NamedTuple):
+    """What a target holds."""
+
+    scene: object
+    settings: object
+    number: int
+
+
 class Picture(StagePart):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.scenes_drawn = 0
         self._targets: dict[str, Target] = {}
-        self._drawn: dict[str, object] = {}
+        self._drawn: dict[str, _Drawn] = {}
         self._ids: dict[str, tuple[Mask, Ids]] = {}
-        self._composed: tuple[object, list[Wires]] = (None, [])
+        self._compositors: dict[str, Compositor] = {}
+        self._composed: dict[str, tuple[object, list[Wires]]] = {}
 
-    @cached_property
-    def _compositor(self) -> Compositor:
-        return Compositor(self.editor.service(Pictures).graphics)
+    def update(self) -> None:
+        """Free the images of the views that are no longer shown."""
+        for name in self._compositors.keys() - set(map(_name_of, self.stage.views.shown)):
+            self._compositors.pop(name).release()
+            if target := self._targets.pop(name, None):
+                target.release()
+            self._drawn.pop(name, None)
+            self._composed.pop(name, None)
 
     def _target(self, name: str) -> Target:
         if name not in self._targets:
@@ -63,21 +80,18 @@ class Picture(StagePart):
 
         def state() -> object:
             scene = weakref.ref(stage.row_flags), stage.row_flags.version, stage.shapes.stamp, stage.document.scene.time
-            return (
-                scene,
-                stage.document.assets.version,
-                self.editor.preview_version,
-                stage.redraws,
-                view,
-                options.mode,
-                options.quality,
-            )
+            return scene, stage.document.assets.version, self.editor.preview_version, stage.redraws
 
-        if self._drawn.get(name) != state():
+        before, settings, drawn = state(), (view, options.mode, options.quality), self._drawn.get(name)
+        if not drawn or (drawn.scene, drawn.settings) != (before, settings):
             with self.editor.previewing():
                 self.editor.service(Pictures).pipeline(stage.document).draw(view, target, options)
-            self._drawn[name] = state()
             self.scenes_drawn += 1
+            self._drawn[name], after = _Drawn(before, settings, self.scenes_drawn), state()
+            # Posing for a render counts as a change, which must not make the other views draw again.
+            self._drawn |= {
+                key: each._replace(scene=after) for key, each in self._drawn.items() if each.scene == before
+            }
         return target
 
     def _show(self, texture: moderngl.Texture, corner: Floats, size: Floats, fill: Callable[[], object]) -> None:
@@ -102,6 +116,9 @@ class Picture(StagePart):
         height = 0.0 if lens.orthographic else abs(float(lens.eye[1]))
         pixel = lens.pixel_size(lens.eye - lens.axes[2] * max(stage.camera.pose.distance, height))
         grid = Grid(stage.grid_axis, pixel * scale / density) if preferences.grid else None
+        if (name := _name_of(stage.view)) not in self._compositors:
+            self._compositors[name] = Compositor(self.editor.service(Pictures).graphics)
+        compositor = self._compositors[name]
 
         def fill() -> None:
             row_flags, graph = stage.row_flags, stage.document.graph
@@ -109,20 +126,19 @@ class Picture(StagePart):
             # An orthographic view has no horizon, so a plain background replaces the sky.
             skyless = lens.orthographic and all(each.background == "sky" for each in graph.tables.of(Environment))
             options = Options(preferences.mode, preferences.quality, skyless, hidden, selected, overlays=False)
-            target = self._draw_scene("scene", view, options)
-            (state, wires), now = self._composed, (self._drawn["scene"], grid, scale, outlined)
+            target = self._draw_scene(name, view, options)
+            state, wires = self._composed.get(name, (None, []))
+            now = self._drawn[name].number, grid, scale, outlined
             if (
                 state != now
                 or len(wires) != len(debug_draw.wires)
                 or not all(map(Wires.same_as, wires, debug_draw.wires))
             ):
-                self._compositor.draw(
-                    target, lens, view, grid, outlined and bool(len(selected)), debug_draw.wires, scale
-                )
-                self._composed = now, debug_draw.wires
+                compositor.draw(target, lens, view, grid, outlined and bool(len(selected)), debug_draw.wires, scale)
+                self._composed[name] = now, debug_draw.wires
 
-        self._compositor.resize(view.size)
-        self._show(self._compositor.texture, lens.corner, lens.size, fill)
+        compositor.resize(view.size)
+        self._show(compositor.texture, lens.corner, lens.size, fill)
 
     def show_camera(self, camera: GameObject, corner: Floats, size: Floats) -> None:
         """Show the view from one of the scene's cameras, hidden objects included."""
@@ -134,7 +150,7 @@ class Picture(StagePart):
     def pick(self) -> GameObject | None:
         """The object visible under the mouse, ignoring locked ones."""
         stage, row_flags = self.stage, self.stage.row_flags
-        view = stage.lens.narrowed(stage.mouse, _PICKED_PIXELS).view()
+        view = stage.active_lens.narrowed(stage.mouse, _PICKED_PIXELS).view()
         options = Options("ids", hidden=self._ids_of("hidden", row_flags.hidden))
         if row_flags.locked.any():
             options = replace(options, hidden=self._ids_of("unpicked", row_flags.hidden | row_flags.locked))
@@ -143,7 +159,7 @@ class Picture(StagePart):
         return stage.document.graph.objects.get(int(ids.flat[np.argmin(distances)]))
 
     def release(self) -> None:
-        if "_compositor" in vars(self):
-            self._compositor.release()
+        for compositor in self._compositors.values():
+            compositor.release()
         for target in self._targets.values():
             target.release()

@@ -48,7 +48,7 @@ def snapped_surface(stage: Stage, handles: Handles, ignored: Mask | None = None)
 
 def nearest_vertex(stage: Stage, rows: Mask, within: float = np.inf, covered_by: Mask | None = None) -> Floats | None:
     """The vertex of the objects in `rows` that is nearest to the mouse and not occluded by `covered_by`."""
-    lens, shapes, ray, hidden = stage.lens, stage.shapes, stage.ray, stage.row_flags.hidden
+    lens, shapes, ray, hidden = stage.active_lens, stage.shapes, stage.ray, stage.row_flags.hidden
     pieces = shapes.pieces(rows & ~hidden)
     centres = pieces.boxes.mean(axis=1) - ray.origin
     aside = np.linalg.norm(centres - np.outer(centres @ ray.direction, ray.direction), axis=1)

@@ -34,7 +34,11 @@ class Cameras(Overlay[Camera]):
             depths = np.where(shape[..., 2:] > 0, view.near, far)
             spread = shape[..., :2] * view.half_extent * (1.0 if view.orthographic else depths)
             stage.debug_draw.wire(np.concatenate([spread, -depths], axis=2), frame(origin, axes), (*_COLOR[:3], alpha))
-        if stage.preferences.camera_preview and component.object is stage.document.selection.active:
+        if (
+            stage.preferences.camera_preview
+            and stage.in_first_view
+            and component.object is stage.document.selection.active
+        ):
             self._draw_preview(component)
 
     def _draw_preview(self, camera: Camera) -> None:

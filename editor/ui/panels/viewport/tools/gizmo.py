@@ -67,7 +67,9 @@ class Gizmo(Tool):
     def draw(self) -> None:
         if not self.stage.drag:
             self._held = None
-        if (at := self._held or self.placement()) and np.isfinite(self.stage.lens.project(at.pivot)).all():
+        if (at := self._seen(self._held.pivot, self._held.axes) if self._held else self.placement()) and np.isfinite(
+            self.stage.lens.project(at.pivot)
+        ).all():
             self.draw_gizmo(at)
 
     def draw_gizmo(self, at: Placement) -> None:
@@ -75,7 +77,7 @@ class Gizmo(Tool):
 
     def placement(self) -> Placement | None:
         stage, row_flags = self.stage, self.stage.row_flags
-        if not row_flags.movable:
+        if not row_flags.movable or stage.is_posed:
             return None
         obj, axes = row_flags.movable[-1], AXES
         if self.local:
@@ -88,7 +90,11 @@ class Gizmo(Tool):
             ):
                 self._centre = key, around(boxes_of(stage.shapes, row_flags.movable)).mean(axis=0) - pivot
             pivot = pivot + self._centre[1]
-        return Placement(pivot, axes, stage.lens.pixel_size(pivot) * em(_SIZE), stage.lens.towards_eye(pivot))
+        return self._seen(pivot, axes)
+
+    def _seen(self, pivot: Floats, axes: Floats) -> Placement:
+        lens = self.stage.lens
+        return Placement(pivot, axes, lens.pixel_size(pivot) * em(_SIZE), lens.towards_eye(pivot))
 
     def transforming(
         self, update: Callable[[Transforming], object], hold: Placement | None = None, typed: TypedAmount | None = None
