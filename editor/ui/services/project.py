@@ -30,7 +30,7 @@ class ProjectFiles(Service):
     @property
     def folder(self) -> str:
         """The top folder. While a prefab is being edited, that is the outer scene's, wherever the prefab's file is."""
-        if (self.editor.behind or [self.editor.document])[0].folder != self._scene_folder:
+        if self.editor.home.folder != self._scene_folder:
             self.poll()
         return self._folder
 
@@ -62,7 +62,7 @@ class ProjectFiles(Service):
         self.poll()
 
     def poll(self) -> None:
-        outer = (self.editor.behind or [self.editor.document])[0]
+        outer = self.editor.home
         self._scene_folder, self._folder = outer.folder, outer.project
         wanted = set(filter(has_project_file, {self._folder, *(each.project for each in self.editor.documents)}))
         for folder in self._indexes.keys() - wanted:
