@@ -118,10 +118,10 @@ class Document:
         """Whether the saved file contains that id, so that other scenes may refer to it."""
         return identity in _line_ids(self.on_disk or b"")
 
-    def save(self, path: str | None = None) -> None:
+    def save(self, path: str | None = None) -> list[str]:
         """Write the scene and its changed prefabs. If this raises, the old files are intact and it stays unsaved.
 
-        The caller must ask before overwriting external changes.
+        Returns the files written, the scene's first. The caller must ask before overwriting external changes.
         """
         self.history.commit()
         file, prefabs = self.engine.save_target(path), self.unsaved_prefabs
@@ -132,6 +132,7 @@ class Document:
         prefabs.set(())
         self.engine.note_saved(file, own[file])
         self.note_on_disk(own[file], saved=True)
+        return [file, *others]
 
     def note_on_disk(self, content: bytes | None, *, saved: bool) -> None:
         """Record `content` as the file's content. `saved` says whether the scene matches it."""

@@ -56,8 +56,11 @@ class Outline:
 
     def copy_from(self, other: "Outline") -> None:
         """Take the fold state and scroll position from the outline of another copy of the scene."""
-        self._all_open, self._open, top = other.folding()
-        self._top, self.first = self._graph.objects.get(top, self._top), other.first
+        self.set_folding(*other.folding())
+        self.first = other.first
+
+    def set_folding(self, all_open: bool | None, exceptions: dict[int, bool], top: int) -> None:
+        self._all_open, self._open, self._top = all_open, exceptions, self._graph.objects.get(top, self._top)
         self._start_again()
 
     def _start_again(self) -> None:

@@ -38,8 +38,12 @@ class Leftover:
     time: float
 
     @property
+    def file_edited(self) -> str | None:
+        return self.header.path or self.header.opened_from
+
+    @property
     def name(self) -> str:
-        return os.path.basename(self.header.path or self.header.opened_from or "Untitled")
+        return os.path.basename(self.file_edited or "Untitled")
 
     def discard(self) -> None:
         remove_journal(self.file)

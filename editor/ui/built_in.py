@@ -66,6 +66,9 @@ from .services.recovery import Recovery
 from .services.right_drags import RightDrags
 from .services.scripts import Scripts
 from .services.selection_steps import SelectionSteps
+from .services.tab_bar import TabBar
+from .services.tab_memory import TabMemory
+from .services.tabs import Tabs
 from .services.watching import Watching
 from .services.welcome import Welcome
 
@@ -130,6 +133,9 @@ def register(registry: EditorRegistry) -> None:
         RightDrags,
         Scripts,
         SelectionSteps,
+        TabBar,
+        TabMemory,
+        Tabs,
         Watching,
         Welcome,
     )

@@ -1,4 +1,4 @@
-"""The editor without its window: one ImGui context, the open document, and the parts that work on it."""
+"""The editor without its window: one ImGui context, the open documents, and the parts that work on them."""
 
 import math
 import os
@@ -16,6 +16,7 @@ from greenroom.assets.file_kinds import unread_format
 from greenroom.assets.fonts import fallback_fonts
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.settings import Settings
+from greenroom.editor.model.tabs import Tab
 from greenroom.scene.objects import GameObject
 
 from . import theme
@@ -43,8 +44,10 @@ class Editor:
         self.messages = Messages()
         self.document = Document.new()
         """The scene that is being edited, and that Save writes."""
+        self.tab = Tab(self.document)
+        """The tab in front, which holds `document`."""
+        self.tabs = [self.tab]
         self.behind: list[Document] = []
-        """The documents suspended while one of their prefabs is being edited, outermost first."""
         self.playing: Document | None = None
         self.dialogs: list[Dialog] = []
         """The queue of dialogs. The first is on screen."""
@@ -80,8 +83,16 @@ class Editor:
 
     @property
     def documents(self) -> list[Document]:
-        """Every open document, without the playing copy."""
-        return [*self.behind, self.document]
+        """Every open document, without the playing copy. A restored tab has none until it is first shown."""
+        return [tab.document for tab in self.tabs if tab.document]
+
+    @property
+    def home(self) -> Document:
+        """The document whose project is shown: the one in front or, for a prefab, the scene that it was opened from."""
+        tab = self.tab
+        while outer := next((each for each in self.tabs if each.number == tab.opened_by), None):
+            tab = outer
+        return tab.document or self.document
 
     def service(self, cls: type[S]) -> S:
         if cls not in self._services:
@@ -142,30 +153,33 @@ class Editor:
             yield
 
     def replace_document(self, document: Document) -> None:
-        """Open another document without prompting. See `Files.unless_unsaved`."""
-        self._switch(document, [])
+        """Put another document in the tab in front, without prompting."""
+        self.switch_to(self.tab, document)
 
-    def enter(self, document: Document) -> None:
-        """Edit another document, suspending this one with its edits and history."""
-        self.document.history.commit()
-        self._switch(document, [*self.behind, self.document])
-
-    def go_back(self) -> None:
-        """Return to the suspended document without prompting. See `Files.unless_unsaved`."""
-        self._switch(self.behind[-1], self.behind[:-1])
-
-    def _switch(self, document: Document, behind: list[Document]) -> None:
-        self.behind = behind
+    def switch_to(self, tab: Tab, document: Document) -> None:
+        """Edit a document in a tab, which may be new. Another that the tab held is closed. See `Tabs.select`."""
+        with self.guard("Recording an edit"):
+            self.document.history.commit(self._gesture_label)
         self.tell_services("closing")
-        self.document = document
+        if tab not in self.tabs:
+            self.tabs.append(tab)
+        former, tab.document, tab.shown_at = tab.document, document, time.time()
+        self.tab, self.document, self._gesture_label = tab, document, ""
         self._open()
+        if former and former is not document:
+            self.tell_services("closed", former)
+
+    def remove_tab(self, tab: Tab) -> None:
+        """Close a tab that is not in front, without prompting. See `Files.close`."""
+        self.tabs.remove(tab)
+        if tab.document:
+            self.tell_services("closed", tab.document)
 
     def _open(self) -> None:
         self.document.warn = partial(self.messages.add, "warning")
         self.tell_services("opened")
 
     def finish(self) -> None:
-        self.behind = []
         self.tell_services("closing")
         self.finished = True
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 if TYPE_CHECKING:
+    from greenroom.editor.model.document import Document
     from greenroom.scene.objects import GameObject
 
     from .editor import Editor
@@ -51,10 +52,13 @@ class Service:
         """Called before the editor draws its first frame."""
 
     def opened(self) -> None:
-        """Called after `editor.document` has changed."""
+        """Called after `editor.document` has changed, to a new document or to another tab's."""
 
     def closing(self) -> None:
-        """Called before `editor.document` is closed (already saved or discarded) or suspended in `editor.behind`."""
+        """Called before `editor.document` leaves the front, whether its tab stays open or not."""
+
+    def closed(self, document: Document) -> None:
+        """Called after a document, already saved or discarded, has left `editor.documents`. Let go of it."""
 
     def update(self) -> None:
         """Called each frame, before the panels."""
@@ -76,7 +80,7 @@ class Service:
         return True
 
     def before_closing(self, resume: Callable[[], None]) -> bool:
-        """Return False to postpone closing and its prompt about unsaved changes. Calling `resume` restarts it."""
+        """Return False to postpone leaving or closing the tab in front. Calling `resume` restarts it."""
         return True
 
     def take_files(self, paths: list[str]) -> list[str]:

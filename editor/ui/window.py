@@ -17,6 +17,7 @@ from greenroom.simulation.system import warm_up
 from .editor import Editor
 from .menus import end_input_frame
 from .services.files import Files
+from .services.tab_memory import TabMemory
 from .services.welcome import Welcome
 
 _POLL_SECONDS = 0.25
@@ -32,9 +33,7 @@ def run_editor(document: Document | None) -> None:
     handle = glfw.get_current_context()
     editor = Editor(window.ctx)
     _connect(handle, editor)
-    if document is not None:
-        editor.service(Files).show(document)
-    else:
+    if not editor.service(TabMemory).restore(document):
         editor.later(editor.service(Welcome).greet)
     warm_up()
     with unwinding_on_termination():

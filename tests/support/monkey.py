@@ -14,6 +14,7 @@ from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.panel import Viewport
 from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.play import Play
+from greenroom.editor.ui.services.tabs import Tabs
 from greenroom.engine import engine_of
 from support.frozen import copy_of_version_1
 from support.viewport import ViewportDriver
@@ -38,15 +39,17 @@ class Monkey:
         self.scene._graph.id_source.seed(seed)
         self.first = engine_of(self.scene).to_bytes(self.path)
         ui.load(self.scene)
-        self.document = ui.document
+        self.document, self.tab = ui.document, ui.editor.tab
         self.keys = sorted({key for each in ui.editor.commands() for key in each.keys})
         self._confine(monkeypatch)
 
     def _confine(self, monkeypatch):
         """It stays on its scene and in its folder, and starts no other program."""
         monkeypatch.setattr(typer, "launch", lambda *_, **__: 0)
-        for name in ("unless_unsaved", "_write"):
+        for name in ("once_settled", "new", "_write", "save_all"):
             monkeypatch.setattr(Files, name, lambda *_, **__: None)
+        open_file = Files.open
+        monkeypatch.setattr(Files, "open", lambda files, to: to.startswith(self.folder) and open_file(files, to))
         go_to = AssetBrowser.go_to
         monkeypatch.setattr(AssetBrowser, "go_to", lambda panel, to: to.startswith(self.folder) and go_to(panel, to))
         for name in ("add_mouse_pos_event", "add_mouse_button_event", "add_mouse_wheel_event", "add_key_event"):
@@ -66,7 +69,7 @@ class Monkey:
             self._act()
             editor.tell_services("poll")
             editor.dialogs[:] = [each for each in editor.dialogs if not isinstance(each, FileDialog)]
-            self.reached["Play" if editor.playing else "prefab" if editor.behind else "editing"] += 1
+            self.reached["Play" if editor.playing else "prefab" if editor.tab is not self.tab else "editing"] += 1
             self.edited |= bool(self.document.history.done)
             errors = self.ui.take_errors()
             failures = [text for text in errors if "Traceback" in text]
@@ -78,8 +81,7 @@ class Monkey:
         self.ui.lose_focus()
         self.ui.editor.dialogs.clear()
         self.ui.editor.service(Play).closing()
-        while self.ui.editor.behind:
-            self.ui.editor.go_back()
+        self.ui.editor.service(Tabs).select(self.tab)
         assert self.ui.editor.document is self.document
         self.document.history.commit()
         while self.document.history.done:
@@ -131,8 +133,8 @@ class Monkey:
             editor.layout.show(editor.service(Viewport))
         if editor.playing:
             self.ui.press("F8")
-        elif editor.behind and not editor.dialogs:
-            editor.go_back()
+        elif not editor.dialogs:
+            editor.service(Tabs).select(self.tab)
         if objects := [obj for obj in self.ui.scene.walk() if obj.components]:
             self.ui.select(chance.choice(objects))
 

@@ -1,4 +1,4 @@
-"""What happens when git, a script or another editor changes the open scene's file."""
+"""What happens when git, a script or another editor changes an open scene's file."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.files import read_file
+from greenroom.core.paths import real_path
 from greenroom.editor.model import disk
-from greenroom.editor.model.document import content_of
+from greenroom.editor.model.document import Document, content_of
+from greenroom.editor.model.watching import files_in_use
 from greenroom.storage.scene_format import MAX_BYTES, read_scene
 
 from ..dialogs import Action, Question
@@ -25,25 +27,35 @@ _TITLE = "Changed on disk"
 class DiskChanges(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._due = False
-        self._told: tuple[bytes | None, bytes | None] | None = None
-        """The file's old and new content at the last notice, so that one change is reported once."""
+        self._due: set[Document] = set()
+        self._told: dict[Document, tuple[bytes | None, bytes | None]] = {}
+        """Each file's old and new content at the last notice, so that one change is reported once."""
         editor.service(Watching).subscribers.append(self._changed)
 
     def opened(self) -> None:
-        self._due, self._told = True, None
+        self._due.add(self.editor.document)
+
+    def closed(self, document: Document) -> None:
+        self._due.discard(document)
+        self._told.pop(document, None)
 
     def _changed(self, paths: set[str]) -> None:
-        self._due |= self.editor.document.path in paths
+        self._due |= {each for each in self.editor.documents if each.path in paths}
 
     def poll(self) -> None:
-        editor, document = self.editor, self.editor.document
+        editor = self.editor
         if not self._due or editor.playing or editor.dialogs or not editor.service(Watching).is_quiet:
             return
-        self._due = False
-        content = content_of(document.path)
-        told, self._told = self._told, (document.on_disk, content)
-        if document.path is None or content == document.on_disk or told == self._told:
+        due, self._due = self._due, set()
+        # A tab with edits is asked about when it comes to the front.
+        for document in editor.documents:
+            if document in due and (document is editor.document or not document.unsaved):
+                self._follow(document)
+
+    def _follow(self, document: Document) -> None:
+        editor, content = self.editor, content_of(document.path)
+        told, self._told[document] = self._told.get(document), (document.on_disk, content)
+        if document.path is None or content == document.on_disk or told == self._told[document]:
             return
         editor.keep_awake()
         if content is None and os.path.isfile(document.path):
@@ -54,9 +66,30 @@ class DiskChanges(Service):
             self._ask(document.path, content, None)
         else:
             try:
-                self._reload(document.path, content)
+                self._reload(document, document.path, content)
             except GreenroomError as error:
                 editor.messages.add("warning", f"The file changed on disk, and was not reloaded. {error}")
+
+    def pass_on(self, saver: Document, written: list[str]) -> None:
+        """Bring the other tabs up to date with files that one has saved. Edits to the same file are merged unasked."""
+        editor, real = self.editor, set(map(real_path, written))
+        for document in editor.documents:
+            if document is saver:
+                continue
+            with editor.guard(f"Updating {document.name}"):
+                used = {path for path in files_in_use(document) - {document.path} if real_path(path) in real}
+                editor.service(Watching).reload(document, used)
+                path = document.path
+                if path and real_path(path) in real and (content := read_file(path, MAX_BYTES)) != document.on_disk:
+                    (self._merge if document.unsaved else self._reload)(document, path, content)
+
+    def _merge(self, document: Document, path: str, content: bytes) -> None:
+        if conflicts := disk.merge(document, path, content):
+            self.editor.messages.add(
+                "warning", f"Merged {document.name}, with conflicts to resolve: {len(conflicts):,}."
+            )
+        else:
+            self.editor.messages.add("info", f"Merged what was applied to {document.name} with the edits in its tab")
 
     def before_save(self, path: str, resume: Callable[[], None]) -> bool:
         """The file is read afresh: nothing here relies on the change having been noticed."""
@@ -65,7 +98,7 @@ class DiskChanges(Service):
             return True
         if (content := content_of(document.path)) == document.on_disk or not os.path.isfile(document.path):
             return True
-        self._told = document.on_disk, content
+        self._told[document] = document.on_disk, content
         self._ask(document.path, content, resume)
         return False
 
@@ -103,9 +136,14 @@ class DiskChanges(Service):
                 "Reload: give up your edits.\n\n"
                 "Merge and Reload can be undone."
             )
-            answers = {"Merge": merge, overwrite: keep, "Reload": lambda: self._reload(path, content), "Cancel": None}
+            answers = {
+                "Merge": merge,
+                overwrite: keep,
+                "Reload": lambda: self._reload(document, path, content),
+                "Cancel": None,
+            }
         self.editor.ask(Question(_TITLE, text, answers))
 
-    def _reload(self, path: str, content: bytes) -> None:
-        disk.reload(self.editor.document, path, content)
-        self.editor.messages.add("info", f"Reloaded {self.editor.document.name}")
+    def _reload(self, document: Document, path: str, content: bytes) -> None:
+        disk.reload(document, path, content)
+        self.editor.messages.add("info", f"Reloaded {document.name}")

@@ -1,4 +1,4 @@
-"""New, Open, Save and Quit."""
+"""New, Open, Save, Close and Quit."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -7,22 +7,19 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.assets.file_kinds import MODEL_SUFFIXES, is_foreign
-from greenroom.core.errors import GreenroomError
+from greenroom.core.errors import GreenroomError, InvalidValueError
 from greenroom.editor.model import samples
-from greenroom.editor.model.document import Document
-from greenroom.engine import absolute
+from greenroom.editor.model.document import Document, content_of
+from greenroom.editor.model.tabs import Tab, labels
 from greenroom.prefabs.instancing import stem
-from greenroom.scene.component_state import state_of
 from greenroom.scene.registry import registry
-from greenroom.storage.prefab_cache import PrefabCache
-from greenroom.storage.preloading import preload, preload_used
 from greenroom.storage.scene_format import SUFFIX
 
 from ..dialogs import Question
-from ..entry import Entry
 from ..file_dialog import FileDialog
 from ..service import Command, Service
-from .jobs import Jobs, Progress
+from .disk import DiskChanges
+from .tabs import Tabs
 
 PLACEABLE = (SUFFIX, *MODEL_SUFFIXES, *(suffix for importer in registry().importers for suffix in importer.suffixes))
 
@@ -46,79 +43,91 @@ class Files(Service):
             yield Command("File/Open sample", name.capitalize(), partial(self.open, samples.PREFIX + name), group=10)
         yield Command("File", "Save", self.save, ("Ctrl+S",), fa.ICON_FA_FLOPPY_DISK, group=20)
         yield Command("File", "Save as…", self.save_as, ("Ctrl+Shift+S",), group=20)
+        yield Command("File", "Save all", self.save_all, ("Ctrl+Alt+S",), group=20)
+        yield Command("File", "Close tab", self._close_chosen, ("Ctrl+W",), enabled=self._tabs.has_keys, group=80)
+        yield Command("File", "Close all tabs", lambda: self.close(self.editor.tabs), group=80)
         yield Command("File", "Quit", self.quit, ("Ctrl+Q",), group=90)
 
-    def unless_unsaved(self, action: Callable[[], object]) -> None:
-        """Run something that discards every open document, once their changes are saved or knowingly given up."""
+    @property
+    def _tabs(self) -> Tabs:
+        return self.editor.service(Tabs)
 
-        def next_document() -> None:
-            if any(each.is_only_copy for each in self.editor.behind):
-                self.editor.go_back()
-                self.unless_unsaved(action)
-            else:
+    def once_settled(self, tabs: list[Tab], action: Callable[[], object]) -> None:
+        """Run something once the changes in these tabs are saved or knowingly given up. Each is shown as it asks."""
+        editor = self.editor
+
+        def ask_next(left: list[Tab]) -> None:
+            at_risk = [tab for tab in left if tab.document and tab.document.is_only_copy]
+            if not at_risk:
                 action()
+                return
+            tab = editor.tab if editor.tab in at_risk else at_risk[0]
+            self._tabs.select(
+                tab, lambda: self._ask_to_save(lambda: ask_next([each for each in left if each is not tab]))
+            )
 
-        self.once_settled(next_document)
+        # The tab in front may hold edits that are still being typed, or that were made in Play.
+        self._tabs.leave(lambda: ask_next(tabs)) if editor.tab in tabs else ask_next(tabs)
 
-    def once_settled(self, action: Callable[[], object]) -> None:
-        """Run something once the changes to the document in front are saved or knowingly given up."""
+    def _ask_to_save(self, then: Callable[[], object]) -> None:
         editor, document = self.editor, self.editor.document
-        editor.service(Entry).leave_field()
-        if not all(part.before_closing(partial(self.once_settled, action)) for part in editor.services):
-            return
-        if not document.is_only_copy:
-            action()
-            return
-        answers = {"Save": lambda: self.save(action), "Don't save": action, "Cancel": None}
+        answers = {"Save": lambda: self.save(then), "Don't save": then, "Cancel": None}
         text = "Save the changes to {}?" if document.unsaved else "{} is gone from disk. Save it again?"
-        editor.ask(
-            _Unsaved("Unsaved changes", text.format(", ".join([document.name, *_prefab_names(document)])), answers)
-        )
+        names = ", ".join([labels(editor.tabs)[editor.tab], *map(os.path.basename, document.unsaved_prefabs.paths)])
+        editor.ask(_Unsaved("Unsaved changes", text.format(names), answers))
 
     def new(self) -> None:
-        self.unless_unsaved(lambda: self.editor.replace_document(Document.new()))
+        self._tabs.leave(lambda: self.show(Document.new()))
+
+    def close(self, tabs: list[Tab]) -> None:
+        """Close the tabs, after asking about unsaved changes. Cancel keeps them all."""
+        tabs = tabs.copy()
+
+        def close_all() -> None:
+            # The tab in front goes last, so that no other comes to the front only to be closed.
+            for tab in sorted(tabs, key=lambda each: each is self.editor.tab):
+                self._tabs.close(tab)
+
+        self.once_settled(tabs, close_all)
+
+    def _close_chosen(self) -> None:
+        self.close([self._tabs.chosen])
 
     def quit(self) -> None:
         if not any(dialog.guards_work for dialog in self.editor.dialogs):
             self.editor.dialogs.clear()
-            self.unless_unsaved(self.editor.finish)
+            self.once_settled(self.editor.tabs.copy(), self.editor.finish)
 
     def choose_and_open(self) -> None:
         self.editor.ask(FileDialog("Open", self.editor.document.folder, PLACEABLE, lambda paths: self.open(paths[0])))
 
     def open(self, path: str) -> None:
-        """A sample opens as the user's own copy. The open document stays if the file cannot be read."""
-
-        def read(progress: Progress) -> Document:
-            file, prefab_cache = samples.file_to_edit(path), PrefabCache()
-            if is_foreign(file):
-                preload(prefab_cache, absolute(file), progress)
-                return Document.open(file, prefab_cache)
-            document = Document.open(file, prefab_cache)
-            components = document.graph.tables.components()
-            preload_used(prefab_cache.assets, ((type(each), state_of(each).values) for each in components), progress)
-            return document
-
-        def edits() -> object:
-            return [(each, each.history.version) for each in (self.editor.document, self.editor.shown)]
-
-        def start() -> None:
-            settled = edits()
-
-            def show(document: Document) -> None:
-                if edits() == settled:
-                    self.show(document)
-                else:
-                    self.unless_unsaved(lambda: self.show(document))
-
-            self.editor.service(Jobs).start(f"Opening {os.path.basename(path)}", read, show)
-
-        self.unless_unsaved(start)
+        self._tabs.open(path)
 
     def show(self, document: Document) -> None:
-        self.editor.replace_document(document)
-        if document.opened_from:
-            self.editor.settings.note_recent(document.opened_from)
+        self._tabs.show(document)
+
+    def save_all(self) -> None:
+        """A tab comes to the front only if there is something to ask about it."""
+        front = self.editor.tab
+
+        def save_next() -> None:
+            for tab in self.editor.tabs:
+                if (document := tab.document) and document.is_only_copy and not self._save_unasked(document):
+                    self._tabs.select(tab, lambda: self.save(save_next))
+                    return
+            self._tabs.select(front)
+
+        save_next()
+
+    def _save_unasked(self, document: Document) -> bool:
+        if not document.path or content_of(document.path) != document.on_disk:
+            return False
+        try:
+            self._store(document, document.path)
+        except GreenroomError:
+            return False
+        return True
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         """`then` runs only if the file was written."""
@@ -138,19 +147,24 @@ class Files(Service):
         editor = self.editor
         if not all(part.before_save(path, lambda: self._write(path, then)) for part in editor.services):
             return
-        prefabs = _prefab_names(editor.document)
         try:
-            editor.document.save(path)
+            self._store(editor.document, path)
         except GreenroomError as error:
             editor.messages.add("error", str(error))
             answers = {"Save elsewhere…": lambda: self.save_as(then), "Cancel": None}
             editor.ask(Question("The scene was not saved", str(error), answers))
             return
-        editor.settings.note_recent(editor.document.path or path)
-        editor.messages.add("info", f"Saved {', '.join([editor.document.name, *prefabs])}")
         if then:
             then()
 
-
-def _prefab_names(document: Document) -> list[str]:
-    return [os.path.basename(path) for path in document.unsaved_prefabs.paths]
+    def _store(self, document: Document, path: str) -> None:
+        editor = self.editor
+        replaced = [tab for tab in editor.tabs if tab.document is not document and tab.is_at(path)]
+        if any(tab.unsaved for tab in replaced):
+            raise InvalidValueError(f"{path} has unsaved changes in another tab. Save or close that tab first.")
+        written = document.save(path)
+        for tab in replaced:
+            self._tabs.close(tab)
+        editor.settings.note_recent(document.path or path)
+        editor.messages.add("info", f"Saved {', '.join(map(os.path.basename, written))}")
+        editor.service(DiskChanges).pass_on(document, written)

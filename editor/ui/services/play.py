@@ -93,7 +93,7 @@ class Play(Service):
     def _start(self, record: str | None = None) -> None:
         editor = self.editor
         editor.document.history.commit()
-        copy = playing_copy(editor.document, editor.behind)
+        copy = playing_copy(editor.document, editor.documents)
         self._scripts.guard(copy)
         self.run, self._pacer, editor.playing = Run(copy.scene, record=record), Pacer(), copy
         self._resume()

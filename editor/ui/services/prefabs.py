@@ -6,28 +6,22 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
-from imgui_bundle import imgui
 
 from greenroom.assets.file_kinds import is_foreign
 from greenroom.core.errors import InvalidValueError
 from greenroom.core.paths import is_same_file
 from greenroom.editor.model import operations, prefabs
-from greenroom.editor.model.document import Document
 from greenroom.prefabs.instancing import prefabs_behind
 from greenroom.scene.internal import graph_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import PrefabInstance
-from greenroom.storage.prefab_cache import PrefabCache
 from greenroom.storage.scene_format import SUFFIX
 
-from .. import theme
 from ..dialogs import Question
 from ..file_dialog import FileDialog
 from ..service import Command, Service
-from ..widgets import colored, literal, tooltip
 from .files import Files
-
-_BACK = "Back to the scene"
+from .tabs import Tabs
 
 
 class Prefabs(Service):
@@ -35,7 +29,6 @@ class Prefabs(Service):
         item = partial(Command, "Object/Prefab", context=True, group=70)
         yield item("Make prefab…", self._choose_and_make, icon=fa.ICON_FA_CUBES, enabled=self._can_make)
         yield item("Open prefab", self._for_each(self.open, 1), icon=fa.ICON_FA_PEN, enabled=self._can_write)
-        yield Command("Object/Prefab", _BACK, self.go_back, ("Alt+Left arrow",), enabled=self._can_go_back, group=70)
         item = partial(item, enabled=self._active_instance, group=71)
         yield item("Apply all overrides", self._for_each(self.apply_all, 1), enabled=self._can_write)
         yield item("Revert all overrides", self._for_each(self.revert_all))
@@ -52,9 +45,6 @@ class Prefabs(Service):
     def _can_write(self) -> bool:
         actor = self._active_instance()
         return actor is not None and not self.editor.playing and not prefabs.why_not_apply(actor)
-
-    def _can_go_back(self) -> bool:
-        return bool(self.editor.behind) and not self.editor.playing
 
     def _for_each(self, action: Callable[[GameObject], object], most: int | None = None) -> Callable[[], None]:
         """A command over the instances that the selected objects belong to, the active one first."""
@@ -82,8 +72,8 @@ class Prefabs(Service):
         name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", objects[0].name) if len(objects) == 1 else "Prefab"
 
         def make(paths: list[str]) -> None:
-            if any(each.is_at(paths[0]) for each in self.editor.behind):
-                raise InvalidValueError(f"{paths[0]} is open, and holds this prefab. Choose another name.")
+            if any(tab.is_at(paths[0]) for tab in self.editor.tabs if tab.document is not document):
+                raise InvalidValueError(f"{paths[0]} is open in another tab. Close it, or choose another name.")
             prefabs.make_prefab(document, objects, paths[0])
             self.editor.messages.add("info", f"Made the prefab {os.path.basename(paths[0])}")
 
@@ -95,18 +85,16 @@ class Prefabs(Service):
         self.open_file(path)
 
     def open_file(self, path: str) -> None:
-        """Open a prefab. The current scene stays open behind it, with its edits and history."""
+        """Open a prefab in a tab."""
         editor = self.editor
         if editor.playing:
             raise InvalidValueError("Stop playing before you open a prefab.")
-        if any(each.is_at(path) for each in (*editor.behind, editor.document)):
-            raise InvalidValueError(f"{os.path.basename(path)} is open already.")
         if name := self._unsaved_part_of(path):
             text = f"What you applied to {name} is written with {editor.document.name}. Save them before opening it."
             save = partial(editor.service(Files).save, partial(self.open_file, path))
             editor.ask(Question("Save first", text, {"Save": save, "Cancel": None}))
         else:
-            editor.enter(Document.open(path, PrefabCache(editor.document.assets)))
+            editor.service(Tabs).open(path, editor.tabs.index(editor.tab) + 1, editor.tab.number)
 
     def _unsaved_part_of(self, path: str) -> str:
         """The name of a prefab with unsaved changes that is this file or lies in it, or ""."""
@@ -115,15 +103,6 @@ class Prefabs(Service):
             return ""
         parts = prefabs_behind([PrefabInstance(path, {}, prefab=document.prefabs.get_or_stand_in(path))])
         return next((os.path.basename(each) for each in unsaved if any(is_same_file(each, part) for part in parts)), "")
-
-    def go_back(self) -> None:
-        self.editor.service(Files).once_settled(self.editor.go_back)
-
-    def closing(self) -> None:
-        """Update the prefab's instances now, without waiting for the file watcher."""
-        document, behind = self.editor.document, self.editor.behind
-        if document.path and document.history.version and document not in behind:
-            document.assets.forget(document.path)
 
     def opened(self) -> None:
         self.editor.document.follow_sources()
@@ -140,14 +119,3 @@ class Prefabs(Service):
 
     def unpack(self, actor: GameObject, *, completely: bool = False) -> None:
         prefabs.unpack(self.editor.shown, actor, completely=completely)
-
-    def toolbar(self) -> None:
-        if not self.editor.behind:
-            return
-        imgui.begin_disabled(not self._can_go_back())
-        with colored(text=theme.LINKED):
-            if imgui.button(f"{fa.ICON_FA_ARROW_LEFT}  {literal(self.editor.behind[-1].name)}###{_BACK}"):
-                self.editor.later(self.go_back, _BACK)
-            tooltip("Leave the prefab. Its instances follow what you saved.")
-            imgui.text_unformatted(f"Editing the prefab {self.editor.document.name}")
-        imgui.end_disabled()

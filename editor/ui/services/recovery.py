@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from ..dialogs import Dialog, Question, enter_pressed
 from ..service import Command, Service
 from ..widgets import em, literal, note, primary_button, tooltip
 from .files import Files
+from .tabs import Tabs
 
 if TYPE_CHECKING:
     from ..editor import Editor
@@ -36,8 +37,9 @@ class Recovery(Service):
     def opened(self) -> None:
         if (document := self.editor.document) not in self._journals:
             self._journals[document] = Journal(document, partial(self.editor.messages.add, "warning"))
-        for closed in self._journals.keys() - {document, *self.editor.behind}:
-            self._journals.pop(closed).close(keep=False)
+
+    def closed(self, document: Document) -> None:
+        self._journals.pop(document).close(keep=False)
 
     def release(self) -> None:
         """Unless the editor has `finished`, it is exiting without having asked about unsaved changes."""
@@ -56,16 +58,27 @@ class Recovery(Service):
         if not self.offer():
             self.editor.messages.add("info", "There is no unsaved work to recover.")
 
-    def recover(self, leftover: Leftover) -> None:
-        def show() -> None:
-            document = recover(leftover)
-            self.editor.service(Files).show(document)
-            if self._journals[document].is_written or not document.unsaved:
-                leftover.discard()
-            more = f" There is more under File > {_TITLE}." if leftovers() else ""
-            self.editor.messages.add("info", f"Recovered {document.name}.{more}")
+    def recover(self, chosen: list[Leftover], offered: list[Leftover]) -> None:
+        """Recover each into its file's tab or a new one, and then offer what is left."""
+        if chosen:
+            first, *rest = chosen
+            self._recover(first, lambda: self.recover(rest, [each for each in offered if each is not first]))
+        elif offered:
+            self.editor.ask(_Offer(self, offered))
 
-        self.editor.service(Files).unless_unsaved(show)
+    def _recover(self, leftover: Leftover, then: Callable[[], object]) -> None:
+        editor, tabs = self.editor, self.editor.service(Tabs)
+
+        def show() -> None:
+            with editor.guard(f"Recovering {leftover.name}"):
+                tabs.show(document := recover(leftover))
+                if self._journals[document].is_written or not document.unsaved:
+                    leftover.discard()
+                editor.messages.add("info", f"Recovered {document.name}.")
+            then()
+
+        replaced = tabs.tab_at(leftover.file_edited) if leftover.file_edited else None
+        tabs.leave(lambda: editor.service(Files).once_settled([replaced] if replaced else [], show))
 
     def discard(self, leftover: Leftover) -> None:
         def discard() -> None:
@@ -97,11 +110,16 @@ class _Offer(Dialog):
             imgui.end_table()
         imgui.dummy((0, em(0.2)))
         note(f"What you leave for later stays under File > {_TITLE}.")
-        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(imgui.get_content_region_avail().x - em(5.5), 0))
-        if imgui.button("Later", (em(5.5), 0)):
+        if (pressed := self.buttons(["Recover all", "Later"]) if self._found[1:] else self._later()) == "Later":
             self.close()
-        elif not self.closed and enter_pressed():
-            self.close(partial(self._service.recover, self._found[0]))
+        elif pressed or (not self.closed and enter_pressed()):
+            # Of two journals of one file, the older would replace the newer, so it stays on offer.
+            newest = {each.file_edited or each.file: each for each in sorted(self._found, key=lambda each: each.time)}
+            self.close(partial(self._service.recover, list(newest.values()), self._found))
+
+    def _later(self) -> str | None:
+        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(imgui.get_content_region_avail().x - em(5.5), 0))
+        return "Later" if imgui.button("Later", (em(5.5), 0)) else None
 
     def _draw_row(self, leftover: Leftover) -> None:
         imgui.table_next_column()
@@ -112,7 +130,7 @@ class _Offer(Dialog):
         imgui.text_disabled(time.strftime("%d %b %H:%M", time.localtime(leftover.time)))
         imgui.table_next_column()
         if primary_button("Recover"):
-            self.close(partial(self._service.recover, leftover))
+            self.close(partial(self._service.recover, [leftover], self._found))
         imgui.same_line()
         if imgui.button("Discard…"):
             self.close(partial(self._service.discard, leftover))

@@ -161,7 +161,7 @@ class Scripts(Service):
         if not files:
             return
         failures, reloaded = {}, False
-        for document in filter(None, (*editor.behind, editor.document, editor.playing)):
+        for document in filter(None, (*editor.documents, editor.playing)):
             try:
                 with self.console():
                     reloaded |= document.simulation.reload_scripts(files)

@@ -1,4 +1,4 @@
-"""Live reload: the open scene follows the files that it was made from."""
+"""Live reload: each open scene follows the files that it was made from."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
+from greenroom.editor.model.document import Document
 from greenroom.editor.model.watching import FileWatch, files_in_use
 from greenroom.engine import engine_of
 
@@ -23,10 +24,10 @@ class Watching(Service):
         super().__init__(editor)
         self.subscribers: list[Callable[[set[str]], object]] = []
         """Called between gestures, after assets and instances are updated, with the paths that changed, came or went
-        in the folders of the scene and of the files that it uses."""
+        in the folders of the open scenes and of the files that they use."""
         self._watch = FileWatch()
-        self._in_use: set[str] = set()
-        self._listed_for: object = None
+        self._in_use: dict[Document, tuple[object, set[str]]] = {}
+        """The files that each document uses, after what they were listed for."""
 
     @property
     def is_quiet(self) -> bool:
@@ -38,39 +39,46 @@ class Watching(Service):
         editor = self.editor
         if not self.is_quiet:
             return
-        documents = [*editor.behind, editor.document]
-        state = [(id(each), each.path, each.history.version, each.assets.files()) for each in documents]
-        if self._listed_for != state:
-            self._listed_for, self._in_use = state, {path for each in documents for path in files_in_use(each)}
-            self._watch.follow(self._in_use)
+        former = self._in_use
+        self._in_use = {each: self._listed(each) for each in editor.documents}
+        if self._in_use != former:
+            self._watch.follow(set().union(*(files for _, files in self._in_use.values())))
         if changed := self._watch.changes():
-            self._reload(changed & self._in_use - {editor.document.path})
+            reloaded = {each: changed & files - {each.path} for each, (_, files) in self._in_use.items()}
+            if names := sorted(map(os.path.basename, set().union(*reloaded.values()))):
+                editor.messages.add("print", f"Reloaded {', '.join(names)}")
+            for document, paths in reloaded.items():
+                with editor.guard("Reloading"):
+                    self.reload(document, paths)
             for subscriber in self.subscribers:
                 with editor.guard("Reloading"):
                     subscriber(changed)
 
-    def _reload(self, paths: set[str]) -> None:
+    def _listed(self, document: Document) -> tuple[object, set[str]]:
+        state, known = (document.path, document.history.version, document.assets.files()), self._in_use.get(document)
+        return known if known and known[0] == state else (state, files_in_use(document))
+
+    def reload(self, document: Document, paths: set[str]) -> None:
+        """Have a document read these files again, and update its instances."""
         if not paths:
             return
-        document, instances = self.editor.document, self.editor.document.graph.instances
-        for each in (*self.editor.behind, document):
-            with each.history.step("Keep tiles as their picture changes"):
-                engine_of(each.scene).pin_to_assets(paths)
-        for each in (*self.editor.behind, document):
-            for path in paths:
-                each.assets.forget(path)
+        instances = document.graph.instances
+        with document.history.step("Keep tiles as their picture changes"):
+            engine_of(document.scene).pin_to_assets(paths)
+        for path in paths:
+            document.assets.forget(path)
         known = {note for instance in instances.values() for note in instance.notes}
         document.follow_sources()
-        self.editor.messages.add("print", f"Reloaded {', '.join(sorted(map(os.path.basename, paths)))}")
         for note, identity in {
             note: identity for identity, instance in instances.items() for note in instance.notes
         }.items():
             if note not in known:
-                self.editor.messages.add("warning", note, object_id=identity)
+                where = "" if document is self.editor.document else f"In {document.name}: "
+                self.editor.messages.add("warning", where + note, object_id=identity)
         self.editor.keep_awake()
 
-    def opened(self) -> None:
-        self._listed_for = None
+    def closed(self, document: Document) -> None:
+        self._in_use.pop(document, None)
 
     def release(self) -> None:
         self._watch.close()

@@ -62,7 +62,7 @@ class Hierarchy(Panel):
         self._search = ""
 
     def update(self) -> None:
-        for gone in self._views.keys() - {*self.editor.behind, self.editor.document, self.editor.playing}:
+        for gone in self._views.keys() - {*self.editor.documents, self.editor.playing}:
             del self._views[gone]
 
     def poll(self) -> None:

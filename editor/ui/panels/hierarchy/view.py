@@ -40,6 +40,11 @@ class View:
             self.matches = Matches(self.document.graph, text.strip()) if text.strip() else None
             self._to_reveal = None if text.strip() else self.document.selection.active
 
+    def restore_folding(self, all_open: bool | None, exceptions: dict[int, bool], top: int, unfolded: set[int]) -> None:
+        """Show the rows as they were left, even if that hides the selection."""
+        self.outline.set_folding(all_open, exceptions, top)
+        self.unfolded, self._selection_seen = unfolded, self.document.selection.version
+
     def reveal(self, obj: GameObject | None) -> None:
         self._to_reveal = obj
 
