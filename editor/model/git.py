@@ -1,4 +1,4 @@
-"""Scenes in git: setting up the merge driver, and finding the scenes that git stopped at without it.
+"""Scenes in git: reading the committed version, setting up the merge driver, and finding scenes left unmerged.
 
 The tracked attributes tell git not to merge a scene, so in a fresh clone it stops with our side in the file. Only
 the local attributes, which `set_up` writes, name the driver.
@@ -20,7 +20,7 @@ import msgspec
 
 from greenroom.assets.file_kinds import is_foreign
 from greenroom.core.errors import FileError, GreenroomError
-from greenroom.core.files import read_file, write_file
+from greenroom.core.files import hold, read_file, write_file
 from greenroom.core.paths import real_path
 from greenroom.prefabs.instancing import prefabs_behind
 from greenroom.scene.graph import Graph
@@ -83,12 +83,40 @@ def _add_line(path: str, line: str, outdated: bytes = b"") -> None:
         write_file(path, b"\n".join([*kept, line.encode(), b""]))
 
 
+def _is_below_repository(folder: str) -> bool:
+    return any((each / ".git").exists() for each in (Path(folder), *Path(folder).parents))
+
+
 def index_file(folder: str) -> str:
     """The path of git's index, which changes when git stops at a conflict. "" outside a repository."""
-    if any((each / ".git").exists() for each in (Path(folder), *Path(folder).parents)):
+    if _is_below_repository(folder):
         with suppress(FileError):
             return _git_path(folder, "index")
     return ""
+
+
+def committed(path: str) -> bytes:
+    """A file's content in HEAD. Raises FileError, with a sentence for the user, if it has none."""
+    folder, name = os.path.split(os.path.realpath(path))
+    if find_program("git") is None:
+        raise FileError("Git is not installed.")
+    if not _is_below_repository(folder):
+        raise FileError(f"{name} is not in a git repository.")
+    if not _line(folder, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--"):
+        raise FileError("This repository has no commit yet.")
+    if not (entry := _git(folder, "ls-tree", "-l", "-z", "HEAD", "--", name).split()):
+        raise FileError(f"{name} has not been committed yet.")
+    if entry[3].isdigit():
+        hold(int(entry[3]), MAX_BYTES, f"{name} in HEAD", "bytes")
+    return _git(folder, "cat-file", "blob", entry[2].decode())
+
+
+def head_files(folder: str) -> list[str]:
+    """Files of which one changes when HEAD does. Empty outside a repository."""
+    if _is_below_repository(folder):
+        with suppress(FileError):
+            return [_git_path(folder, name) for name in ("HEAD", "logs/HEAD", "index")]
+    return []
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,11 @@ class History:
         graph.listener = self._hear
 
     @property
+    def open_changes(self) -> list[Change]:
+        """The changes of the step in progress."""
+        return self._open.copy()
+
+    @property
     def has_open_edits(self) -> bool:
         return any(map(_has_effect, self._open))
 

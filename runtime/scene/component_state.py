@@ -21,6 +21,8 @@ from .values import UNSET, Handle, asset_paths, referred_ids
 from .vectors import with_part
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from greenroom.assets.cache import Assets
     from greenroom.spatial.rays import Ray
 
@@ -243,6 +245,13 @@ class ComponentState(Generic[C]):
     def raycast(self, assets: Assets, ray: Ray) -> tuple[float, Floats] | None:
         """The hit distance and normal for a local-space ray. None for a miss, or if nothing can be placed on it."""
         return None
+
+    def cell_outline(self, marked: NDArray[np.bool_], x: int, y: int) -> Floats:
+        """For a component with a grid: the (N, 2, 3) edges around the marked cells, in local space.
+
+        `marked` starts at cell x, y. Its outermost cells serve only as neighbours.
+        """
+        return np.zeros((0, 2, 3))
 
     def shape_key(self) -> object:
         """A cache key for `bounds`: components with equal keys share the result. None disables sharing."""

@@ -30,6 +30,8 @@ HEIGHTS = Layout("<i4", smooth=True, max_chunks=_MOST_CHUNKS, noun="height")
 WEIGHTS = Layout("u1", channels=LAYERS - 1, smooth=True, max_chunks=_MOST_CHUNKS, noun="painted point")
 CELL_CORNERS = np.array([[(0, 0), (0, 1), (1, 1)], [(0, 0), (1, 1), (1, 0)]])
 """The (x, z) corners of a cell's two triangles, wound to face up."""
+_SIDES = {(-1, 0): ((0, 0), (0, 1)), (1, 0): ((1, 0), (1, 1)), (0, -1): ((0, 0), (1, 0)), (0, 1): ((0, 1), (1, 1))}
+"""For each neighbour of a point, as a step in (z, x): the two cells around the point that also touch it."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,21 @@ class Heightfield:
 
     def heights(self, block: Block) -> Floats:
         return np.asarray(block.read(self.grid) / STEPS_A_METRE)
+
+    def outline(self, marked: NDArray[np.bool_], x: int, z: int) -> Floats:
+        """(N, 2, 3) edges on the ground, halfway between the marked points and their unmarked neighbours.
+
+        `marked` starts at point x, z. Its outermost points serve only as neighbours.
+        """
+        block, found = Block(x, z, marked.shape[1], marked.shape[0]), []
+        heights = self.heights(block)
+        corners = (heights[:-1, :-1] + heights[1:, 1:]) / 2
+        for (down, across), ends in _SIDES.items():
+            beyond = np.roll(marked, (-down, -across), (0, 1))
+            found.append(np.argwhere((marked & ~beyond)[1:-1, 1:-1])[:, None] + ends)
+        rows, columns = np.moveaxis(np.concatenate(found), 2, 0)
+        xs, zs = (np.clip(each + 0.5, -self.half, self.half) * self.spacing for each in (columns + x, rows + z))
+        return np.stack([xs, corners[rows, columns], zs], axis=2)
 
     def bounds(self) -> Floats:
         reach = self.half * self.spacing

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.color import to_linear
@@ -164,6 +164,9 @@ class LandscapeState(SurfaceState["Landscape"]):
 
     def raycast(self, assets: Assets, ray: Ray) -> tuple[float, Floats] | None:
         return self.heightfield.raycast(ray)
+
+    def cell_outline(self, marked: NDArray[np.bool_], x: int, y: int) -> Floats:
+        return self.heightfield.outline(marked, x, y)
 
     def measure(self, assets: Assets) -> tuple[int, Floats, bool]:
         return 2 * (self.component.resolution - 1) ** 2, self.heightfield.bounds_under(self.world_matrix), True

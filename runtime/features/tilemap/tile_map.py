@@ -123,6 +123,9 @@ class TileMapState(SurfaceState["TileMap"]):
         solid = self.solid_cells((x - 1, y - 1, width + 2, height + 2))
         return regions.rim(solid, x - 1, y - 1, self.lattice)
 
+    def cell_outline(self, marked: NDArray[np.bool_], x: int, y: int) -> Floats:
+        return np.pad(regions.rim(marked, x, y, self.lattice), ((0, 0), (0, 0), (0, 1)))
+
     def problems(self, assets: Assets) -> Iterator[str]:
         try:
             numbers = [0, *(number for _, run in self.tileset(assets).numbered() for number in run)]

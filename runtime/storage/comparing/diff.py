@@ -33,7 +33,7 @@ from .slots import (
 from .versions import Version, versions_of
 from .wording import Wording, default_of, label, own_words
 
-_VERBS = dict(
+VERBS = dict(
     zip((*POSE, NAME, PARENT), ("moved", "rotated", "scaled", "sheared", "renamed", "reparented"), strict=True)
 )
 
@@ -164,7 +164,7 @@ class _Diff:
             for side, instance in zip(sides, linked, strict=True)
         ]
         first, second = (words.held(side, slot, instance) for side, instance in zip(sides, linked, strict=True))
-        change = _VERBS.get(slot, "changed")
+        change = VERBS.get(slot, "changed")
         if slot == LINK and not all(linked):
             change, text = ("linked", f"linked to {second}") if linked[1] else ("unpacked", f"unpacked from {first}")
         elif slot == INDEX:
@@ -174,7 +174,7 @@ class _Diff:
         elif told := own_words(slot, *values):
             text = f"{label(slot)}: {told}"
         else:
-            verb = change if slot in _VERBS else f"{label(slot)} changed"
+            verb = change if slot in VERBS else f"{label(slot)} changed"
             text = (
                 f"{verb} to {second}, as an override"
                 if linked[0] and slot not in old

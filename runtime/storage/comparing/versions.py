@@ -195,7 +195,7 @@ def versions_of(files: list[tuple[str, list[ObjectRecord]]], source_of: SourceOf
     members: dict[int, tuple[int, int]] = {}
     versions = []
     for label, records in files:
-        version = Version(_with_root(records, root) if records else [], source_of, members)
+        version = Version(with_root(records, root) if records else [], source_of, members)
         if len(version.records) < len(records):
             raise FormatError(f"{label}: two objects have the same id. Give one of them another.")
         if records and len(reached := version.depth_first(root)) < len(records):
@@ -205,7 +205,8 @@ def versions_of(files: list[tuple[str, list[ObjectRecord]]], source_of: SourceOf
     return versions
 
 
-def _with_root(records: list[ObjectRecord], root: int) -> list[ObjectRecord]:
+def with_root(records: list[ObjectRecord], root: int) -> list[ObjectRecord]:
+    """The records with `root` as their root's id."""
     if (former := records[0].id) == root:
         return records
 
