@@ -4,6 +4,8 @@ import pytest
 import greenroom as gr
 from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.editor.ui.panels.viewport.preferences import Preferences
+from greenroom.scene.component_state import state_of
+from support.clips import write_robot
 from support.viewport import cubes
 
 ODD = (0.3, 0.2, -0.4)
@@ -64,15 +66,73 @@ def test_a_flipped_sprite_stays_in_2d(ui, view):
     assert tuple(sprite.position) == (1, -1, 0) and np.allclose(box(view, sprite), before)
 
 
-def test_the_pivot_of_a_light_is_refused(ui, view):
+def painted():
+    layer = gr.TileMap(cell_size=(2, 2))
+    layer.set_tile(3, 1, 5)
+    return layer
+
+
+@pytest.mark.parametrize(
+    ("make", "word"),
+    [
+        (lambda: gr.Light3D(kind="spot", intensity=7), "light"),
+        (lambda: gr.Light2D(kind="point", range=3), "light"),
+        (lambda: gr.Camera(fov=33), "camera"),
+        (lambda: gr.Text(text="Exit", space="world"), "text"),
+        (painted, "tiles"),
+        (lambda: gr.Decal(size=(2, 3, 1)), "decal"),
+        (lambda: gr.ParticleSystem(rate=0), "particles"),
+        (lambda: gr.Landscape(), "ground"),
+    ],
+)
+def test_what_has_no_offset_stays_in_place_on_a_child(ui, view, tmp_path, make, word):
+    prefab, component = gr.Scene(), make()
+    prefab.create("Thing", component, rotation=(10, 40, 0), scale=(2, 2, 2))
+    prefab.save(tmp_path / "thing.scene.json")
     scene = gr.Scene()
-    lamp = scene.create("Lamp", gr.Light3D())
+    thing = scene.instantiate(tmp_path / "thing.scene.json", "Placed")["Thing"]
     view.load(scene)
-    ui.select(lamp)
-    ui.press("P")
+    family, matrix = type(component), np.array(thing.world_matrix)
+    values = dict(state_of(thing.get(family)).data())
+    ui.select(thing)
+    ui.press("P", "Y")
     view.slide("Move X", (1, 0, 0))
-    assert (tuple(lamp.position), view.steps) == ((0, 0, 0), [])
-    assert "Light3D" in str(ui.take_errors())
+    assert (tuple(thing.position), view.steps, thing.get(family)) == ((1, 0, 0), ["Move pivot"], None)
+    ui.document.save(str(tmp_path / "level.scene.json"))
+    child = gr.Scene.load(tmp_path / "level.scene.json")["Placed"][f"Thing {word}"]
+    assert np.allclose(child.world_matrix, matrix) and state_of(child.get(family)).data() == values
+    ui.press("Ctrl+Z")
+    assert not thing.children and state_of(thing.get(family)).data() == values
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"), [(gr.Light3D, "shines the same from anywhere"), (gr.Text, "placed by its anchor")]
+)
+def test_what_has_no_place_has_no_pivot_unless_it_has_children(ui, view, make, reason):
+    scene = gr.Scene()
+    thing = scene.create("Thing", make())
+    view.load(scene)
+    ui.select(thing)
+    ui.press("P", "Y")
+    view.slide("Move X", (1, 0, 0))
+    assert (tuple(thing.position), view.steps) == ((0, 0, 0), [])
+    assert reason in str(ui.take_errors())
+    child = thing.create("Child")
+    view.slide("Move X", (1, 0, 0))
+    assert (tuple(thing.position), tuple(child.world_position), len(thing.children)) == ((1, 0, 0), (0, 0, 0), 1)
+
+
+def test_a_prop_on_a_bone_has_a_pivot_and_the_bone_has_none(ui, view, tmp_path):
+    scene = gr.Scene()
+    robot = scene.instantiate(write_robot(tmp_path), "Robot")
+    prop = robot["Hand"].create("Prop", gr.Collider3D())
+    view.load(scene, target=(0, 0, 7))
+    ui.press("P", "Y")
+    for obj in (robot["Hand"], prop):
+        ui.select(obj)
+        view.slide("Move X", (1, 0, 0), through=tuple(obj.world_position))
+    assert "the clips of 'Robot' depend on it" in str(ui.take_errors())
+    assert (tuple(prop.position), view.steps) == ((1, 0, 0), ["Move pivot"])
 
 
 def test_a_refusal_takes_back_the_pivots_that_had_already_moved(ui, view):
