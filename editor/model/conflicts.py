@@ -13,7 +13,7 @@ from greenroom.scene.grid_type import GridType
 from greenroom.scene.internal import graph_of, names_in
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import TRANSFORM_FIELDS
-from greenroom.scene.records import INSTANCE_ROOT, Conflict, Overrides, PreservedData, derived_id
+from greenroom.scene.records import INSTANCE_ROOT, Conflict, ObjectRecord, Overrides, PreservedData, derived_id
 from greenroom.scene.values import UNSET
 from greenroom.storage.comparing.slots import (
     INDEX,
@@ -77,15 +77,17 @@ def _resolve(document: Document, conflicts: list[tuple[int, Conflict]], side: Si
     ]
     for identity, own in by_holder.items():
         if identity in objects:
-            _rewrite(document, objects[identity], own, side)
+            subtrees.replace_subtree(objects[identity], resolved_records(document, objects[identity], own, side))
     # Delete last, so that descendants that move elsewhere have already moved.
     for identity, values in sorted(moves, key=lambda move: REMOVED in move[1]):
         if values and identity in objects:
             _rearrange(document, objects[identity], values)
 
 
-def _rewrite(document: Document, holder: GameObject, conflicts: list[Conflict], side: Side) -> None:
-    """Rewrite the holder's record as if the merge had chosen `side`."""
+def resolved_records(
+    document: Document, holder: GameObject, conflicts: list[Conflict], side: Side
+) -> list[ObjectRecord]:
+    """The holder's subtree as if the merge had chosen `side`, except for names and places in the hierarchy."""
     own, settled = own_records(holder), set(map(id, conflicts))
     preserved, is_instance = own[0].preserved or PreservedData(), own[0].instance is not None
     left = [each for each in preserved.conflicts if id(each) not in settled]
@@ -108,7 +110,7 @@ def _rewrite(document: Document, holder: GameObject, conflicts: list[Conflict], 
         slots[INSTANCE_ROOT].setdefault(NAME, record.name)
         own[at] = record_from(record.id, slots, record.preserved.conflicts if record.preserved else ())
         own[at].parent, own[at].under, own[at].index = record.parent, record.under, record.index
-    subtrees.replace_subtree(holder, expand(own, document.prefabs.get_or_stand_in, holder.name))
+    return expand(own, document.prefabs.get_or_stand_in, holder.name)
 
 
 def _settled(conflict: Conflict, held: Overrides, chosen: Overrides, *, linked: bool) -> Overrides:

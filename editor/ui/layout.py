@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
@@ -39,8 +40,7 @@ class Layout:
 
     def commands(self) -> list[Command]:
         def toggling(panel: Panel) -> Command:
-            def is_open() -> bool:
-                return self._open.get(panel.title, False)
+            is_open = partial(self.is_open, panel)
 
             def toggle() -> None:
                 self.hide(panel) if is_open() else self.show(panel)
@@ -60,6 +60,10 @@ class Layout:
 
     def _zoom_by(self, step: float) -> None:
         self._editor.settings.set("zoom", self.zoom(step))
+
+    def is_open(self, panel: Panel) -> bool:
+        """Also true while it is behind another tab."""
+        return self._open.get(panel.title, False)
 
     def show(self, panel: Panel) -> None:
         """Open a panel, and bring it to the front of its tabs."""

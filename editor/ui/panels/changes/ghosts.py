@@ -1,0 +1,164 @@
+"""Ghosts: the baseline's moved and removed objects, drawn translucent over the viewport.
+
+The renderer draws them from the baseline's own scene, so anything that can be picked has a ghost of its true shape.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import moderngl
+import numpy as np
+from imgui_bundle import imgui
+
+from greenroom.editor.model.changes.comparison import Comparison
+from greenroom.editor.model.placing.row_flags import Mask, labels_below, rows_of
+from greenroom.editor.ui import theme
+from greenroom.editor.ui.services.pictures import Pictures
+from greenroom.editor.ui.widgets import em
+from greenroom.render.graphics import Graphics
+from greenroom.render.options import Options
+from greenroom.render.pipeline import Pipeline
+from greenroom.render.programs import set_uniforms
+from greenroom.render.target import Target
+from greenroom.scene.columns import Floats, Rows
+from greenroom.scene.graph import Graph
+from greenroom.spatial.view import View
+
+from ..viewport.extending import SceneOverlay
+from .tracking import FEW, Tracking
+
+if TYPE_CHECKING:
+    from greenroom.editor.ui.editor import Editor
+
+MOVED, REMOVED = (0.45, 0.8, 1.0, 1.0), (1.0, 0.42, 0.4, 1.0)
+_MOST_TRAILS = 200
+_CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
+
+
+class _Layer:
+    """The image of the ghosts in one view."""
+
+    def __init__(self, graphics: Graphics) -> None:
+        self.graphics, self.target = graphics, Target(graphics)
+        self.drawn_for: object = None
+
+    def texture(self, size: tuple[int, int]) -> moderngl.Texture:
+        self.target.resize(size)
+        return self.target.scratch(0, "f1")[0]
+
+    def draw(self, pipeline: Pipeline, view: View, options: Options, back: Floats, line_width: float) -> None:
+        graphics, target = self.graphics, self.target
+        pipeline.draw(view, target, options)
+        target.scratch(0, "f1")[1].use()
+        graphics.ctx.enable_only(moderngl.NOTHING)
+        graphics.ctx.clear_samplers(0, 2)
+        target.surfaces.use(0)
+        target.selection.use(1)
+        program = graphics.program("fullscreen.vert", "editor/ghost.frag")
+        set_uniforms(program, u_objects=0, u_selection=1, u_back=tuple(back.tolist()), u_line_width=line_width)
+        set_uniforms(program, u_moved_color=MOVED[:3], u_removed_color=REMOVED[:3])
+        graphics.fill(program)
+        graphics.rest()
+
+
+class Ghosts(SceneOverlay):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.is_on = True
+        self._tracking = editor.service(Tracking)
+        self._comparison: Comparison | None = None
+        self._pipeline: Pipeline | None = None
+        self._layers: dict[int, _Layer] = {}
+        self._forget()
+
+    def _forget(self) -> None:
+        self._options: Options | None = None
+        self._surveyed_for: object = None
+        self._shown: list[Mask] = []
+        self._trails, self._lost = np.zeros((0, 2, 3)), np.zeros((0, 3))
+
+    def update(self) -> None:
+        if (comparison := self._tracking.comparison if self.is_on else None) is not self._comparison:
+            self.release()
+            self._comparison = comparison
+            if comparison:
+                # Send the baseline to the GPU now, rather than in the first frame of a drag.
+                self._pipeline = Pipeline(self.editor.service(Pictures).graphics, comparison.engine)
+                self._pipeline.sync()
+
+    def draw(self) -> None:
+        comparison, pipeline, stage = self._comparison, self._pipeline, self.stage
+        if comparison is None or pipeline is None or comparison is not self._tracking.comparison:
+            return
+        self._survey(comparison)
+        stage.debug_draw.lines(self._trails, (*MOVED[:3], 0.8))
+        for points, color in ((self._trails[:, 0], MOVED), (self._lost, REMOVED)):
+            sizes = np.array([stage.lens.pixel_size(point) * em(0.35) for point in points]).reshape(-1, 1, 1, 1)
+            stage.debug_draw.lines((points[:, None, None] + _CROSS * sizes).reshape(-1, 2, 3), color)
+        if (options := self._options) is None:
+            return
+        if stage.view not in self._layers:
+            self._layers[stage.view] = _Layer(self.editor.service(Pictures).graphics)
+        layer, lens, density = self._layers[stage.view], stage.lens, imgui.get_io().display_framebuffer_scale.x
+        view, line_width = lens.view(density), density * em(1.5 / theme.FONT_SIZE)
+
+        def fill() -> None:
+            if layer.drawn_for != (state := (view, options, line_width, comparison.engine.assets.version)):
+                layer.drawn_for = state
+                with self.editor.guard("Drawing ghosts"):
+                    layer.draw(pipeline, view, options, lens.axes[2], line_width)
+
+        image = self.editor.painter.ref(layer.texture(view.size), fill)
+        corners = lens.corner.tolist(), (lens.corner + lens.size).tolist()
+        stage.debug_draw.screen.add_image(image, *corners, (0, 1), (1, 0))
+
+    def _survey(self, comparison: Comparison) -> None:
+        """Work out which of the baseline's objects to show."""
+        document, old, new = comparison.document, comparison.old, comparison.new
+        is_few = len(comparison.displaced) + len(comparison.gone) <= FEW
+        state = comparison.version, document.history.version, document.hidden.copy(), document.isolated.copy()
+        if state == self._surveyed_for or not (is_few or (comparison.is_current and not imgui.is_any_mouse_down())):
+            return
+        self._surveyed_for = state
+        ids = np.array([each for each in comparison.displaced if each in new.objects and each in old.objects], np.int64)
+        was, now = (_world_matrices(graph, ids.tolist()) for graph in (old, new))
+        has_moved = ~np.isclose(was, now, 1e-9, 1e-6).all(axis=(1, 2))
+        moved, removed = _below(old, ids[has_moved].tolist()), np.zeros(len(old.transforms.owners), np.bool_)
+        moved[_rows(old, ids[~has_moved].tolist())] = False
+        removed[_rows(old, comparison.gone)] = True
+        visible = ~_below(old, document.hidden)
+        if document.isolated:
+            visible &= _below(old, document.isolated)
+        shown = [(moved | removed) & visible, removed]
+        trailing = has_moved & visible[_rows(old, ids.tolist())]
+        self._trails = np.stack([was, now], axis=1)[trailing, :, :, 3] if len(ids) <= _MOST_TRAILS else self._trails[:0]
+        tops = [each for each in comparison.gone if each in comparison.found] if is_few else []
+        self._lost = _world_matrices(old, tops[:_MOST_TRAILS])[:, :, 3]
+        if not (self._shown and all(map(np.array_equal, shown, self._shown))):
+            self._shown, every = shown, old.transforms.columns.ids[: len(removed)]
+            options = Options("ids", hidden=every[~shown[0]], selected=every[removed], overlays=False)
+            self._options = options if shown[0].any() else None
+
+    def release(self) -> None:
+        if self._pipeline:
+            self._pipeline.release()
+        for layer in self._layers.values():
+            layer.target.release()
+        self._pipeline, self._layers = None, {}
+        self._forget()
+
+
+def _rows(graph: Graph, ids: Iterable[int]) -> Rows:
+    graph.transforms.propagate()
+    return rows_of(filter(None, map(graph.objects.get, ids)))
+
+
+def _world_matrices(graph: Graph, ids: Iterable[int]) -> Floats:
+    rows = _rows(graph, ids)
+    return graph.transforms.columns.world[rows]
+
+
+def _below(graph: Graph, ids: Iterable[int]) -> Mask:
+    return labels_below(graph, _rows(graph, ids)) > 0
