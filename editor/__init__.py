@@ -1,3 +1,21 @@
-"""The Greenroom editor. It is reached through the `greenroom` command, and has no public names."""
+"""The Greenroom editor. Its public names are the plug-in API, and ImGui loads only when one of them is used."""
 
-__all__: list[str] = []
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .ui.plugins.api import Plugin
+    from .ui.plugins.viewport import SurfaceHit, Tool, Viewport
+
+__all__ = ["Plugin", "SurfaceHit", "Tool", "Viewport"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        from importlib import import_module
+
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}", name=name)
+        return getattr(import_module(f"{__name__}.ui.plugins.api"), name)
+
+    def __dir__():
+        return __all__

@@ -74,6 +74,16 @@ class Loader:
             raise found.with_traceback(None)
         return found
 
+    def load_module(self, file: str) -> ModuleType:
+        """Run a file, even if the host program has imported it. Its own exceptions pass through."""
+        return self._module(file, fresh=True)
+
+    def release(self) -> None:
+        """Take the loaded files out of `sys.modules`, unless a later load has taken their names."""
+        for name, module in list(sys.modules.items()):
+            if type(module) is _ScriptModule and self._modules.get(os.path.realpath(module.__file__ or "")) is module:
+                del sys.modules[name]
+
     def reload(self, files: Sequence[str]) -> bool:
         """Reload changed files and the files that import them. Return whether any was loaded before.
 

@@ -169,7 +169,7 @@ class Bar(StagePart):
         ):
             imgui.same_line()
             if _drop_down(flat_button(f"{label}  {fa.ICON_FA_CARET_DOWN}###{name}", name, em(width)), f"{name} menu"):
-                menus.draw_items(editor, self.commands(), f"View/{name}")
+                menus.draw_items(editor, editor.commands(), f"View/{name}")
                 _end_drop_down()
 
 

@@ -1,0 +1,1 @@
+"""Plug-ins: their public API, and the service that loads them."""
