@@ -161,6 +161,18 @@ class Transforms:
         self.pending.clear()
         self._sweep_from = 0
 
+    def hold_world(self) -> Rows:
+        """Leave the world matrices as last propagated, ignoring the writes since then. Returns the rows written.
+
+        A preview shows a pose this way while the fields keep their authored values. Touching those rows ends it.
+        """
+        dirty = self.columns.dirty[: len(self.owners)]
+        rows = np.flatnonzero(dirty).astype(np.int32) if self._sweep_from else np.array(self.pending, np.int32)
+        dirty[rows] = 0
+        self.pending.clear()
+        self._sweep_from = 0
+        return rows
+
     def refresh(self, obj: GameObject) -> None:
         """Update one object's world matrix, in time proportional to its depth."""
         if not obj._alive or not (self.pending or self._sweep_from):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import astuple, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
@@ -17,7 +18,7 @@ from greenroom.editor.ui.widgets import icon_button
 from greenroom.features.animation.playback import Playback
 from greenroom.scene.component_state import state_of
 
-from .poses import Poses
+from .poses import ClipPreview, Poses
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
@@ -33,21 +34,22 @@ class Preview:
     def __init__(self, editor: Editor, animator: Playback, clips: dict[str, float]) -> None:
         self._poses, self._animator = editor.service(Poses), animator
         shown = self._poses.previews.get(animator)
-        self.active = shown is not None and shown[0] in clips
+        self.active = shown is not None and shown.clip in clips
         first = animator.autoplay if animator.autoplay in clips else next(iter(clips))
-        self.clip, self.time = shown if shown and self.active else (first, 0.0)
-        self.playing = self.active and self._poses.running is animator
-        if self.playing:
-            editor.keep_awake()
-            self.time = (self.time + imgui.get_io().delta_time * animator.speed) % (clips[self.clip] or 1)
-            self._poses.previews[animator] = self.clip, self.time
+        self._shown = shown if shown and self.active else ClipPreview(first)
+        self.clip, self.time, self.playing, self.pinned = astuple(self._shown)
+
+    def _show(self, **changes: Any) -> None:
+        self._poses.previews[self._animator] = replace(self._shown, **changes)
 
     def play(self, clip: str) -> None:
-        self._poses.previews[self._animator] = clip, self.time if clip == self.clip else 0.0
-        self._poses.running = self._animator
+        self._show(clip=clip, time=self.time if clip == self.clip else 0.0, playing=True)
 
     def hold(self, time: float) -> None:
-        self._poses.previews[self._animator], self._poses.running = (self.clip, time), None
+        self._show(time=time, playing=False)
+
+    def toggle_pin(self) -> None:
+        self._show(pinned=not self.pinned)
 
     def stop(self) -> None:
         self._poses.previews.pop(self._animator, None)
@@ -96,6 +98,10 @@ def draw_controls(editor: Editor, components: list[Any]) -> None:
     if icon_button(fa.ICON_FA_STOP, "Stop the clip", enabled=state.active):
         state.stop()
     lines.beside()
+    if isinstance(state, Preview):
+        if icon_button(fa.ICON_FA_THUMBTACK, "Pin the preview", on=state.pinned):
+            state.toggle_pin()
+        lines.beside()
     imgui.set_next_item_width(-1)
     length, flags = clips[state.clip], imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.no_round_to_format
     moved, time = imgui.slider_float("##Clip time", state.time, 0, length, f"%.2f of {length:.2f} s", flags)
