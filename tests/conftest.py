@@ -1,7 +1,10 @@
+import shutil
 import sys
+import tempfile
 from types import SimpleNamespace
 
 import pytest
+import send2trash
 
 from greenroom.editor.cli.main import main
 
@@ -14,6 +17,19 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("GREENROOM_HOME", str(home))
     return home
+
+
+@pytest.fixture(autouse=True)
+def trash(private_home, monkeypatch):
+    """Deleted files go to a folder of the test's own, each in a folder below it, and never to the user's trash."""
+    folder = private_home / "trash"
+
+    def move_there(path):
+        folder.mkdir(exist_ok=True)
+        shutil.move(path, tempfile.mkdtemp(dir=folder))
+
+    monkeypatch.setattr(send2trash, "send2trash", move_there)
+    return folder
 
 
 @pytest.fixture

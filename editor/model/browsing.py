@@ -1,17 +1,18 @@
-"""Listings for the asset browser: a folder's contents, or search results from it and its subfolders."""
+"""Listings for the asset browser: a folder's contents, or the results of a search."""
 
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from greenroom.scene.registry import registry
 
-from .project_files import SUFFIXES, fits, is_listed, project_files, short_path
+from .project_files import SUFFIXES, contents_of, fits, short_path
+from .search import folded
 
 _ROLES = ("model", "scene", "material", "image", "hdr", "script", "font")
-_USABLE = tuple({suffix for suffixes in SUFFIXES.values() for suffix in suffixes})
+USABLE = tuple({suffix for suffixes in SUFFIXES.values() for suffix in suffixes})
 
 
 class Entry(NamedTuple):
@@ -26,22 +27,40 @@ class Entry(NamedTuple):
         return os.path.basename(self.path)
 
 
-def listing(folder: str, search: str = "") -> list[Entry]:
-    """List a folder, subfolders first. With `search`, list the files whose relative path contains every word."""
-    if words := search.casefold().split():
-        found = project_files(folder.rstrip("/"), _USABLE)
-        paths = [each for each in found if all(word in short_path(each, folder).casefold() for word in words)]
-    else:
-        _, folders, files = next(os.walk(folder), ("", [], []))
-        names = [*sorted(folders, key=name_order), *sorted((n for n in files if fits(n, _USABLE)), key=name_order)]
-        paths = [f"{folder.rstrip('/')}/{name}" for name in names if is_listed(name)]
-    entries = []
-    for path in paths:
-        with suppress(OSError):
-            status = os.stat(path)
-            stamp = status.st_mtime_ns, status.st_size
-            entries.append(Entry(path, "folder" if os.path.isdir(path) else _role(path, stamp), stamp))
-    return entries
+def listing(folder: str) -> list[str]:
+    """A folder's subfolders, and then the files in it that a scene can use."""
+    contents = contents_of(folder)
+    return [*_by_name(contents.folders), *_by_name(path for path in contents.files if fits(path, USABLE))]
+
+
+def subfolders(folder: str) -> list[str]:
+    return _by_name(each for each in contents_of(folder).folders if not os.path.exists(f"{each}/pyvenv.cfg"))
+
+
+def search(files: Iterable[str], folder: str, text: str) -> list[str]:
+    """The files whose path from `folder` contains every word."""
+    found = [(path, folded(short_path(path, folder))) for path in files]
+    for word in folded(text).split():
+        found = [each for each in found if word in each[1]]
+    return [path for path, _ in found]
+
+
+def entry_of(path: str) -> Entry:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return Entry(path, "file", (0, 0))
+    stamp = status.st_mtime_ns, status.st_size
+    return Entry(path, "folder" if os.path.isdir(path) else _role(path, stamp), stamp)
+
+
+def _by_name(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=_path_order)
+
+
+@lru_cache(maxsize=1 << 15)
+def _path_order(path: str) -> list[tuple[str, int]]:
+    return name_order(os.path.basename(path))
 
 
 def name_order(name: str) -> list[tuple[str, int]]:

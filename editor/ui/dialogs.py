@@ -5,6 +5,8 @@ from functools import partial
 
 from imgui_bundle import imgui
 
+from greenroom.core.errors import GreenroomError
+
 from . import theme
 from .widgets import colored, em, literal, primary_button
 
@@ -68,20 +70,39 @@ class Question(Dialog):
 
 
 class NameDialog(Dialog):
-    def __init__(self, title: str, named: Callable[[str], object]) -> None:
-        self.title, self._named, self._name = title, named, ""
+    """`check` raises a GreenroomError to refuse a name. The dialog then stays open, and says why."""
+
+    def __init__(
+        self,
+        title: str,
+        named: Callable[[str], object],
+        name: str = "",
+        verb: str = "Create",
+        check: Callable[[str], object] = lambda name: None,
+    ) -> None:
+        self.title, self._named, self._name, self._verb, self._check = title, named, name, verb, check
+        self._complaint, self._takes_focus = "", True
 
     def draw(self) -> None:
-        if imgui.is_window_appearing():
+        if self._takes_focus:
             imgui.set_keyboard_focus_here()
+            self._takes_focus = False
         imgui.set_next_item_width(em(20))
-        self._name = imgui.input_text_with_hint("##Name", "Name", self._name)[1]
+        self._name = imgui.input_text_with_hint("##Name", "Name", self._name, imgui.InputTextFlags_.auto_select_all)[1]
+        if self._complaint:
+            with colored(text=theme.WARNING):
+                imgui.text_wrapped(self._complaint)
         imgui.spacing()
-        pressed = self.buttons(["Create", "Cancel"])
+        pressed = self.buttons([self._verb, "Cancel"])
         if pressed == "Cancel":
             self.close()
-        elif (pressed or enter_pressed()) and self._name.strip():
-            self.close(partial(self._named, self._name.strip()))
+        elif (pressed or enter_pressed()) and (name := self._name.strip()):
+            try:
+                self._check(name)
+            except GreenroomError as error:
+                self._complaint, self._takes_focus = str(error), True
+            else:
+                self.close(partial(self._named, name))
 
 
 def enter_pressed() -> bool:

@@ -19,6 +19,7 @@ from greenroom.scene.objects import GameObject
 
 from .icons import object_icon
 from .service import Service
+from .services.copying_in import CopyingIn
 
 if TYPE_CHECKING:
     from .editor import Editor
@@ -70,7 +71,8 @@ class Dragging(Service):
         return bool(fitting) and self._accept(_FILES, partial(take, fitting), outline)
 
     def accept_files_from_anywhere(self, suffixes: tuple[str, ...], take: TakeFiles, *, outline: bool = True) -> bool:
-        """Like `accept_files`, but also accepts drops from the system's file manager."""
+        """Like `accept_files`, but also accepts drops from the system's file manager. Outside files are copied in."""
+        take = partial(self.editor.service(CopyingIn).use, take=take)
         if imgui.is_item_hovered():
             self._under_mouse = suffixes, take
         return self.accept_files(suffixes, take, outline=outline)

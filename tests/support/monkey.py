@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 import greenroom as gr
 from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.panels.assets.file_commands import FileCommands
 from greenroom.editor.ui.panels.assets.panel import AssetBrowser
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.panel import Viewport
@@ -50,6 +51,8 @@ class Monkey:
             monkeypatch.setattr(Files, name, lambda *_, **__: None)
         open_file = Files.open
         monkeypatch.setattr(Files, "open", lambda files, to: to.startswith(self.folder) and open_file(files, to))
+        for name in ("_move", "copy_to", "_delete", "_show"):
+            monkeypatch.setattr(FileCommands, name, lambda *_: None)
         go_to = AssetBrowser.go_to
         monkeypatch.setattr(AssetBrowser, "go_to", lambda panel, to: to.startswith(self.folder) and go_to(panel, to))
         for name in ("add_mouse_pos_event", "add_mouse_button_event", "add_mouse_wheel_event", "add_key_event"):

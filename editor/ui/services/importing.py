@@ -16,6 +16,7 @@ from greenroom.storage.preloading import preload
 from ..file_dialog import FileDialog
 from ..panels.viewport.arriving import Arriving
 from ..service import Command, Service
+from .copying_in import CopyingIn
 from .files import PLACEABLE, Files, is_placeable
 from .jobs import Jobs, Progress
 
@@ -43,8 +44,13 @@ class Importing(Service):
     ) -> None:
         """Read files on a thread, then place them as one undo step: at `at`, else on `parent`, else in view.
 
-        `then` runs within that step, once they are selected.
+        `then` runs within that step, once they are selected. Files from outside the project are copied in first.
         """
+        self.editor.service(CopyingIn).use(paths, lambda usable: self._place(usable, parent, at, then))
+
+    def _place(
+        self, paths: list[str], parent: GameObject | None, at: glm.dvec3 | None, then: Callable[[], object]
+    ) -> None:
         editor, document = self.editor, self.editor.shown
         arriving = editor.service(Arriving)
         surface = arriving.surface_in_view() if at is None and parent is None else None

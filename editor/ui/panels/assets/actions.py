@@ -15,9 +15,11 @@ from greenroom.core.files import write_file
 from greenroom.editor.model.applying import APPLICABLE, apply_to_each
 from greenroom.editor.model.browsing import Entry
 from greenroom.editor.model.desktop import show_in_file_manager
+from greenroom.editor.model.file_operations import checked_file_name
 from greenroom.editor.model.project_files import fits
 from greenroom.editor.ui.dialogs import NameDialog
 from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.importing import Importing
 from greenroom.editor.ui.services.prefabs import Prefabs
@@ -45,7 +47,9 @@ def uses_of(editor: Editor, entry: Entry) -> Actions:
         return {**enter, **replace, **place} if placed else {**replace, **enter, **place}
     found: Actions = {"Edit": partial(editor.service(Scripts).edit, path)} if entry.role == "script" else {}
     if fits(path, APPLICABLE) and document.selection.active:
-        found["Put on the selection"] = partial(apply_to_each, document, document.selection.objects, path)
+        objects = document.selection.objects
+        put = editor.service(CopyingIn).use
+        found["Put on the selection"] = partial(put, [path], lambda paths: apply_to_each(document, objects, paths[0]))
     return found
 
 
@@ -56,18 +60,24 @@ def ways_to(path: str) -> Actions:
     }
 
 
-def new_files_in(editor: Editor, folder: str) -> Actions:
+def new_files_in(editor: Editor, folder: str, made: Callable[[list[str]], object]) -> Actions:
+    def check(name: str) -> None:
+        if os.path.lexists(f"{folder}/{checked_file_name(name)}"):
+            raise FileError(f"{name} exists.")
+
     def make_folder(name: str) -> None:
         try:
             os.makedirs(os.path.join(folder, name))
         except OSError as error:
             raise FileError(f"Cannot make the folder {name}: {error.strerror}.") from None
+        made([f"{folder}/{name}"])
 
     def make_material(paths: list[str]) -> None:
         write_file(paths[0], material_bytes(Material(), paths[0]))
+        made(paths)
 
     return {
-        "New folder…": lambda: editor.ask(NameDialog("New folder", make_folder)),
+        "New folder…": lambda: editor.ask(NameDialog("New folder", make_folder, check=check)),
         "New script…": partial(editor.service(Scripts).new_script, folder),
         "New material…": lambda: editor.ask(
             FileDialog("New material", folder, (MATERIAL_SUFFIX,), make_material, save_as="new" + MATERIAL_SUFFIX)

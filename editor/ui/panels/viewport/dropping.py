@@ -14,6 +14,7 @@ from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.editor.model.project_files import SUFFIXES, fits
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.registry import editor_registry
+from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.files import PLACEABLE, is_placeable
 from greenroom.editor.ui.services.importing import Importing
 from greenroom.scene.objects import GameObject
@@ -87,20 +88,27 @@ class Dropping(StagePart):
             surface = snapped_surface(stage, self.handles)
             set_down = partial(self.editor.service(Arriving).set_down, surface)
             self.editor.service(Importing).place(placeable, at=glm.dvec3(*surface.point.tolist()), then=set_down)
-        elif applicable and (obj := self._taker(applicable)):
-            with stage.document.history.step(""):
-                for path in applicable:
-                    apply_to_each(stage.document, [obj], path)
-            if any(map(_is_script, applicable)):
-                stage.document.selection.set([obj])
         elif applicable:
-            place_images = editor_registry().place_images
-            images = list(filter(_is_image, applicable)) if place_images else []
-            if place_images and images:
-                place_images(stage.document, images, glm.dvec3(*snapped_surface(stage, self.handles).point.tolist()))
-            if images != applicable:
-                self.editor.messages.add("warning", "Drop a material or a script onto an object.")
+            # The target is found now, since the mouse moves on if there is a question about copying.
+            at = glm.dvec3(*snapped_surface(stage, self.handles).point.tolist())
+            self.editor.service(CopyingIn).use(applicable, partial(self._apply, self._taker(applicable), at))
         return [path for path in paths if path not in placeable and path not in applicable]
+
+    def _apply(self, obj: GameObject | None, at: glm.dvec3, paths: list[str]) -> None:
+        document = self.stage.document
+        if obj:
+            with document.history.step(""):
+                for path in paths:
+                    apply_to_each(document, [obj], path)
+            if any(map(_is_script, paths)):
+                document.selection.set([obj])
+            return
+        place_images = editor_registry().place_images
+        images = list(filter(_is_image, paths)) if place_images else []
+        if place_images and images:
+            place_images(document, images, at)
+        if images != paths:
+            self.editor.messages.add("warning", "Drop a material or a script onto an object.")
 
     def _taker(self, paths: Sequence[str]) -> GameObject | None:
         """The object that receives a drop. An image dropped on a backdrop, such as painted tiles, has none."""
