@@ -16,6 +16,7 @@ from greenroom.storage.preloading import preload
 from ..file_dialog import FileDialog
 from ..panels.viewport.arriving import Arriving
 from ..service import Command, Service
+from .converting import Converting
 from .copying_in import CopyingIn
 from .files import PLACEABLE, Files, is_placeable
 from .jobs import Jobs, Progress
@@ -26,14 +27,15 @@ class Importing(Service):
         yield Command("File", "Import…", self._choose_and_place, ("Ctrl+I",), fa.ICON_FA_FILE_IMPORT, group=30)
 
     def _choose_and_place(self) -> None:
-        settings = self.editor.settings
+        settings, converting = self.editor.settings, self.editor.service(Converting)
 
         def chosen(paths: list[str]) -> None:
             settings.set("import_folder", os.path.dirname(paths[0]))
-            self.place(paths)
+            if others := converting.convert(paths):
+                self.place(others)
 
         folder = settings.get("import_folder", self.editor.document.folder)
-        self.editor.ask(FileDialog("Import", folder, PLACEABLE, chosen, several=True))
+        self.editor.ask(FileDialog("Import", folder, (*PLACEABLE, *converting.suffixes), chosen, several=True))
 
     def place(
         self,
