@@ -23,6 +23,7 @@ from greenroom.storage.problems import Problem
 
 HANDED_OUT = [Batch, Input, Problem, Stats, Timer]
 """Not imported by users, but given to them by public members."""
+EDITOR = [getattr(greenroom.editor, name) for name in greenroom.editor.__all__]
 KEYWORDS = [Choice, Initial]
 
 
@@ -34,7 +35,7 @@ def arguments(function):
 
 def classes():
     exported = [getattr(gr, name) for name in gr.__all__]
-    return [each for each in exported if inspect.isclass(each)] + HANDED_OUT
+    return [each for each in exported if inspect.isclass(each)] + HANDED_OUT + EDITOR
 
 
 def members(cls):
