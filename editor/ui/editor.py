@@ -47,7 +47,6 @@ class Editor:
         self.tab = Tab(self.document)
         """The tab in front, which holds `document`."""
         self.tabs = [self.tab]
-        self.behind: list[Document] = []
         self.playing: Document | None = None
         self.dialogs: list[Dialog] = []
         """The queue of dialogs. The first is on screen."""
