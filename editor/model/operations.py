@@ -133,9 +133,14 @@ def _reserved_ids(graph: Graph) -> set[int]:
 
 
 def reparent(
-    document: Document, objects: Sequence[GameObject], parent: GameObject, before: GameObject | None = None
+    document: Document,
+    objects: Sequence[GameObject],
+    parent: GameObject,
+    before: GameObject | None = None,
+    *,
+    keep_world: bool = True,
 ) -> None:
-    """Move objects under `parent`, before one of its children or last, preserving their world transforms.
+    """Move objects under `parent`, before one of its children or last.
 
     An object whose name is taken in the destination Actor is renamed, as a duplicate would be.
     """
@@ -150,4 +155,4 @@ def reparent(
                 for each in tree.subtree(obj, enter_actors=False):
                     while each.name in names_in(scope):
                         each.name = unique_name(each.name, names_in(each.actor), name_counters(scope))
-            edits.move(obj, parent, before, keep_world=True)
+            edits.move(obj, parent, before, keep_world)

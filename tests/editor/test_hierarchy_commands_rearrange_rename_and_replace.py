@@ -1,12 +1,17 @@
+import shutil
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 import greenroom as gr
+from greenroom.editor.cli.main import main
+from greenroom.editor.model import operations
 from greenroom.engine import engine_of
 
 pytestmark = pytest.mark.no_views
+
+LAMP = ["Pole", "Bulb 10", "Bulb 2"]
 
 
 @pytest.fixture
@@ -186,6 +191,12 @@ def test_renumbering_may_pass_names_around(ui, level, numbers, in_instance):
     assert names(objects) == ["Post 1", "Post 2", "Post 3"]
 
 
+def merge(base, ours, theirs):
+    with pytest.raises(SystemExit, match="0"):
+        main(["merge", str(base), str(ours), str(theirs)])
+    return gr.Scene.load(ours)
+
+
 def replace_with(ui, file):
     ui.menu("Object", "Prefab", "Replace with prefab…")
     ui.enter("File name", file)
@@ -202,7 +213,121 @@ def test_a_replacement_keeps_the_pose_and_references_follow(ui, level):
     house, lamp, south = tops = [level["House"], level["North"]["Lamp"], level["South"]]
     assert [world(obj) for obj in tops] == poses and names(level.root.children) == order
     assert all(engine_of(level).graph.instances[obj.id].path.endswith("lamp.scene.json") for obj in tops)
-    assert [mark.get(gr.Decal).only_on for mark in marks] == [house, house["Pole"], lamp, lamp["Pole"], south]
+    assert [mark.get(gr.Decal).only_on for mark in marks] == [house, house["Pole 2"], lamp, lamp["Pole"], south]
+    assert house["Pole 2"] is targets[1] and names(lamp.children) == names(south.children) == LAMP
+
+
+def test_what_was_added_to_an_instance_outlives_it_and_its_files_objects_do_not(ui, level):
+    lamp = level["North"]["Lamp"]
+    lamp.rotation = (0, 30, 0)
+    flag = lamp["Pole"].create("Flag", position=(1, 1, 0))
+    operations.reparent(ui.document, [lamp["Bulb 2"]], flag)
+    pose = world(flag)
+    for name in ("Lamp", "North"):
+        ui.select(level["North"] if name == "North" else lamp)
+        with one_step(ui):
+            replace_with(ui, "lamp.scene.json")
+        assert flag.alive and world(flag) == pose and not flag.children
+    assert names(level["North"].children) == [*LAMP, "Lamp"]
+    assert names(level["North"]["Lamp"].children) == [*LAMP, "Flag"]
+
+
+def test_an_instances_own_children_move_to_the_replacement_of_their_parent(ui, level, tmp_path):
+    street = gr.Scene.load(tmp_path / "street.scene.json")
+    street["Bench"].create("Cushion", position=(0, 1, 0))
+    street["Lamp"]["Pole"].create("Sign", position=(0, 0, 1))
+    street.save(tmp_path / "avenue.scene.json")
+    avenue = level.instantiate(tmp_path / "avenue.scene.json", name="Avenue")
+    kept = [avenue["Cushion"], avenue["Lamp"]["Sign"]]
+    poses = [world(obj) for obj in kept]
+    ui.select(avenue["Bench"], avenue["Lamp"])
+    with one_step(ui):
+        replace_with(ui, "lamp.scene.json")
+    assert [avenue["Bench"]["Cushion"], avenue["Lamp"]["Sign"]] == kept and [world(obj) for obj in kept] == poses
+    assert names(avenue["Lamp"].children) == [*LAMP, "Sign"]
+
+
+def test_a_replacement_in_play_changes_only_the_copy(ui, level):
+    before = outline(level)
+    ui.press("F5")
+    ui.until(lambda: ui.editor.playing)
+    pole, pose = ui.scene["Pole"], world(ui.scene["Pole"])
+    ui.select(ui.scene["House"])
+    replace_with(ui, "lamp.scene.json")
+    assert names(ui.scene["House"].children) == [*LAMP, "Pole 2"] and world(pole) == pose
+    ui.press("Ctrl+Z")
+    assert ui.scene["Pole"] is pole and outline(level) == before
+
+
+def rename_many(ui, first, second):
+    ui.select(first, second)
+    ui.press("F2")
+    ui.type("Post {n}")
+    ui.press("Enter")
+
+
+def move_in(ui, first, second):
+    ui.select(second)
+    ui.press("Alt+Shift+Right arrow")
+
+
+def paste_as_child(ui, first, second):
+    ui.select(first)
+    ui.press("Ctrl+C")
+    ui.select(second)
+    ui.press("Ctrl+Shift+V")
+
+
+def replace(ui, first, second):
+    ui.select(first)
+    replace_with(ui, "lamp.scene.json")
+
+
+def sort(ui, first, second):
+    ui.select(first.parent)
+    run(ui, "Sort children")
+
+
+COMMANDS = [rename_many, move_in, paste_as_child, replace, sort]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_in_a_nested_instance_merges_with_another_edit_of_that_instance(ui, level, tmp_path, command):
+    base, theirs = tmp_path / "base.scene.json", tmp_path / "theirs.scene.json"
+    shutil.copy(level.path, base)
+    other = gr.Scene.load(base)
+    other["North"]["Lamp"]["Bulb 2"].tags = {"lit"}
+    other.save(theirs)
+    with one_step(ui):
+        command(ui, *level["North"]["Lamp"].children[:2])
+    merged = merge(base, level.path, theirs)
+    assert outline(merged) == outline(level) and merged["North"]["Lamp"]["Bulb 2"].tags == {"lit"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("where", ["on the instances", "on what was added"])
+def test_a_command_loses_nothing_while_a_prefab_is_missing(ui, level, tmp_path, command, where):
+    for name in ("Zebra", "Flag"):
+        level["North"]["Lamp"]["Pole"].create(name)
+    level["South"]["Bench"].position = (9, 0, 0)
+    level["South"].create("Bird")
+    level.save()
+    (tmp_path / "street.scene.json").rename(tmp_path / "away")
+    scene = ui.load(gr.Scene.load(level.path))
+    before = outline(scene)
+    command(ui, *(scene["North"].children if where == "on what was added" else (scene["North"], scene["South"])))
+    after = outline(scene)
+    assert after != before
+    ui.press("Ctrl+Z")
+    assert outline(scene) == before
+    ui.press("Ctrl+Y")
+    ui.document.save()
+    assert outline(gr.Scene.load(level.path)) == after
+    (tmp_path / "away").rename(tmp_path / "street.scene.json")
+    back = gr.Scene.load(level.path)
+    found = {obj.id: obj for obj in back.walk()}
+    assert all(found[identity].name == name for identity, name, *_ in after) and not back.problems
+    assert found[level["South"]["Bench"].id].position.x == 9
 
 
 @pytest.mark.parametrize("file", ["level.scene.json", "outer.scene.json", "broken.scene.json"])

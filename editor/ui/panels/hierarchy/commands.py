@@ -55,7 +55,7 @@ def commands(editor: Editor, reveal: Callable[[], object]) -> Iterator[Command]:
         "Replace with prefab…",
         partial(_choose_replacement, editor),
         icon=fa.ICON_FA_RIGHT_LEFT,
-        enabled=lambda: below_root() and not editor.playing,
+        enabled=below_root,
         group=70,
         context=True,
     )
@@ -78,11 +78,14 @@ def _sort(editor: Editor) -> None:
 
 
 def _choose_replacement(editor: Editor) -> None:
-    document = editor.document
-    tops, usual = operations.selected_subtrees(document), os.path.join(document.folder, "prefabs")
+    document = editor.shown
+    objects = operations.in_tree_order([obj for obj in document.selection.objects if obj.parent is not None])
+    usual = os.path.join(document.project, "prefabs")
 
     def replace(paths: list[str]) -> None:
-        replacing.replace_with_prefab(document, tops, paths[0])
+        # The game may have ended while the dialog was open.
+        if document is editor.shown:
+            replacing.replace_with_prefab(document, objects, paths[0])
 
     editor.ask(
         FileDialog("Replace with prefab", usual if os.path.isdir(usual) else document.folder, PLACEABLE, replace)
