@@ -151,7 +151,7 @@ class ParticlePreview(StagePart, Pinning):
     def draw_controls(self, emitter: ParticleSystem) -> None:
         """Draw the controls in the viewport's corner, where they stay visible while the inspector scrolls."""
         (corner, room), size = self.stage.area, (em(_PLATE[0]), em(_PLATE[1]))
-        fits = self.stage.in_first_view and (room >= np.multiply(size, 1.5)).all()
+        fits = self.stage.is_drawn_last and (room >= np.multiply(size, 1.5)).all()
         if not fits or not (self.editor.playing or self.emitters):
             return
         imgui.push_clip_rect(corner.tolist(), (corner + room).tolist(), False)

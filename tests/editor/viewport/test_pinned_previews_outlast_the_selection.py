@@ -5,6 +5,7 @@ from pytest import approx
 import greenroom as gr
 from greenroom.editor.features.particles.preview import ParticlePreview
 from greenroom.editor.model import operations
+from greenroom.editor.model.document import Document
 from greenroom.editor.ui.panels.viewport.picture import Picture
 from greenroom.editor.ui.panels.viewport.pins import Pinning
 from greenroom.engine import engine_of
@@ -114,6 +115,21 @@ def test_a_sword_fitted_to_a_posed_hand_is_there_in_play(ui, view, tmp_path):
     assert np.allclose(again["arm-right"].world_matrix, resting)
     again.get(gr.Animator3D).sample("holding-right", 0.1)
     assert np.allclose(again["Sword"].world_matrix, sword.world_matrix, atol=1e-6)
+    sword_fitted = np.array(sword.world_matrix)
+    soldier.get(gr.Animator3D).autoplay = "holding-right"
+    ui.press("F5")
+    ui.frames(3)
+    assert ui.editor.playing
+    assert np.allclose(ui.scene["Guard"]["Soldier"]["Sword"].world_matrix, sword_fitted, atol=1e-4)
+
+
+def test_a_pin_stays_with_its_scene(ui, view, robot):
+    ui.editor.enter(Document.new())
+    ui.frames(2)
+    assert (pins(ui), view.stage.posed, tuple(robot["Arm"].world_position)) == ([], set(), (0, 0, 7))
+    ui.editor.go_back()
+    ui.frames(2)
+    assert tuple(robot["Arm"].world_position) == (0, 2, 0)
 
 
 def test_pinned_particles_keep_their_own_time(ui, view):

@@ -13,7 +13,7 @@ from greenroom.scene.objects import GameObject
 
 from .extending import StagePart
 
-_WIDTH = 19.0
+_WIDTH, _AXIS_WIDGET = 19.0, 6.4
 """In font heights."""
 _MOST_ROWS = 4.5
 """A longer list scrolls."""
@@ -53,10 +53,11 @@ class Pins(StagePart):
     def draw(self) -> None:
         if not (pins := self._all()):
             return
-        corner, size = self.stage.area
-        width, margin = min(em(_WIDTH), size[0]), em(0.25)
+        lens, margin = self.stage.lens_of(self.stage.views.shown[0]), em(0.25)
+        (corner, size), width = self.stage.area, min(em(_WIDTH), self.stage.area[1][0])
+        left = lens.corner[0] + max(lens.size[0] - em(_AXIS_WIDGET) - width, 0) // 2
         height = min(len(pins), _MOST_ROWS) * imgui.get_frame_height() + 2 * margin
-        imgui.set_cursor_screen_pos((corner[0] + (size[0] - width) // 2, corner[1] + em(0.5)))
+        imgui.set_cursor_screen_pos((min(left, corner[0] + size[0] - width), corner[1] + em(0.5)))
         imgui.push_style_var(imgui.StyleVar_.window_padding, (margin, margin))
         with colored(child_bg=imgui.get_style_color_vec4(imgui.Col_.window_bg)):
             shown = imgui.begin_child("Pins", (width, height), imgui.ChildFlags_.always_use_window_padding)

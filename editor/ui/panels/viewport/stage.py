@@ -117,6 +117,11 @@ class Stage(Service):
         return self.view == self.views.shown[0]
 
     @property
+    def is_drawn_last(self) -> bool:
+        """Whether no view will be drawn over what is drawn now. Controls that float over all of them need that."""
+        return self.view == [self.active, *(each for each in self.views.shown if each != self.active)][-1]
+
+    @property
     def row_flags(self) -> RowFlags:
         row_flags = self._survey()[0]
         row_flags.refresh()
