@@ -34,6 +34,7 @@ class TabState(msgspec.Struct):
     open_rows: dict[int, bool] = {}
     top_row: int = 0
     transforms_shown: set[int] = set()
+    view: dict[str, Any] | None = None
 
 
 class OpenTab(NamedTuple):

@@ -43,8 +43,8 @@ def test_undoing_back_to_the_saved_state_clears_the_mark(edited):
 
 
 @pytest.mark.parametrize(("answer", "kept"), [("Cancel", True), ("Don't save", False)])
-def test_new_asks_before_it_discards_work(edited, answer, kept):
-    edited.press("Ctrl+N")
+def test_closing_asks_before_it_discards_work(edited, answer, kept):
+    edited.press("Ctrl+W")
     edited.click(answer)
     assert ("Cube" in edited.scene) is kept
 
@@ -108,7 +108,7 @@ def test_recent_files_and_closed_panels_are_remembered(edited, tmp_path):
 def test_objects_are_copied_between_scenes(edited):
     edited.scene["Cube"].create("Lid", position=(0, 1, 0))
     edited.press("Ctrl+C", "Ctrl+N")
-    edited.click("Don't save")
+    assert "Cube" not in edited.scene
     edited.press("Ctrl+V")
     assert edited.scene["Cube"].get(gr.MeshRenderer).mesh == "builtin:cube"
     assert edited.scene["Lid"].position == (0, 1, 0)

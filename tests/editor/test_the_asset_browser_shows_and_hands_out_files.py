@@ -115,7 +115,7 @@ def test_objects_dropped_here_become_a_prefab_that_a_double_click_enters(ui, pro
     level = ui.document
     ui.until(lambda: "Sun.scene.json" in tiles(ui))
     ui.click(tile(ui, "Sun.scene.json"), count=2)
-    assert (ui.editor.behind, ui.document.name) == ([level], "Sun.scene.json")
+    assert (ui.editor.home, ui.document.name) == (level, "Sun.scene.json")
     ui.click("The scene's folder", "Assets")
     assert "props" in tiles(ui)
 

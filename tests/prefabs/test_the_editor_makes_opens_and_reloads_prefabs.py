@@ -31,7 +31,7 @@ def test_every_instance_follows_an_edit_made_inside_the_prefab(ui, street):
     ui.menu("Object", "Prefab", "Open prefab")
     assert ui.document.name == "lamp.scene.json"
     ui.scene["Bulb"].get(gr.Light3D).intensity = 9
-    ui.click("Back to the scene")
+    ui.press("Ctrl+W")
     ui.click("Save")
     assert ui.scene is street
     assert [street[name]["Bulb"].get(gr.Light3D).intensity for name in ("Left", "Right")] == [9, 9]

@@ -162,7 +162,7 @@ def test_a_scene_keeps_its_journal_on_the_way_back_from_a_prefab(ui, level):
     (journal,) = journal_folder().glob("*.journal")
     ui.menu("Object", "Prefab", "Open prefab")
     edit(ui, "Crate", (1, 0, 0))
-    ui.click("Back to the scene")
+    ui.press("Ctrl+W")
     ui.click("Save")
     assert list(journal_folder().glob("*.journal")) == [journal]
     ui.scene["level"]["Crate"].position.y = 2

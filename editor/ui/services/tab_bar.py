@@ -49,7 +49,13 @@ class TabBar(Service):
         imgui.pop_style_var(2)
         listed = imgui.TabBarFlags_.tab_list_popup_button if len(self.editor.tabs) >= _LISTED_FROM else 0
         if shown and imgui.begin_tab_bar("Open files", _BAR | listed):
+            style = imgui.get_style()
+            # The tab in front always shows its close button, which the panels' tabs show only under the mouse.
+            usual, style.tab_close_button_min_width_selected = style.tab_close_button_min_width_selected, -1
             self._draw_tabs()
+            style.tab_close_button_min_width_selected = usual
+            # ImGui takes the order of the tabs from the order of drawing only when it has gained one.
+            imgui.internal.get_current_tab_bar().tabs_added_new = True
             imgui.end_tab_bar()
         imgui.end()
 

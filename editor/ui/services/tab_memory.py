@@ -1,4 +1,4 @@
-"""Bringing tabs back at the next start, with their selection, folded rows, locks and hidden objects."""
+"""Bringing tabs back at the next start, with their view, selection, folded rows, locks and hidden objects."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from greenroom.engine import absolute
 from greenroom.storage.scene_format import SUFFIX
 
 from ..panels.hierarchy.panel import Hierarchy
+from ..panels.viewport.navigation import Navigation
 from ..service import Service
 from .tabs import Tabs
 
@@ -69,6 +70,7 @@ class TabMemory(Service):
             document.selection.set_ids(each for each in state.selection if each in present)
             view = self.editor.service(Hierarchy).view
             view.restore_folding(state.all_open, state.open_rows, state.top_row, state.transforms_shown)
+            self.editor.service(Navigation).set_view(document, state.view)
 
     def poll(self) -> None:
         self._store_list()
@@ -105,6 +107,7 @@ class TabMemory(Service):
         view = editor.service(Hierarchy).view
         flags = set(document.hidden), set(document.isolated), set(document.locked)
         state = TabState(list(document.selection.ids), *flags, *view.outline.folding(), set(view.unfolded))
+        state.view = editor.service(Navigation).view_of(document)
         if self._stored != (file, state):
             self._stored = file, state
             tab_store.write_state(file, state)

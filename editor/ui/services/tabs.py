@@ -134,7 +134,9 @@ class Tabs(Service):
             self.leave(lambda: self.show(result, tab))
 
     def update(self) -> None:
-        while self._arrived and not self.editor.dialogs and not imgui.is_any_mouse_down():
+        # A drag ends in the panels of the frame in which its button comes up.
+        dragging = imgui.is_any_mouse_down() or any(map(imgui.is_mouse_released, range(3)))
+        while self._arrived and not (self.editor.dialogs or dragging):
             self._arrived.pop(0)()
 
     def show(self, document: Document, tab: Tab | None = None) -> None:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import greenroom as gr
-from greenroom.editor.model.document import Document
 from greenroom.editor.ui.panels.viewport.stage import Stage
 from greenroom.editor.ui.services.files import Files
 from support.viewport import cubes
@@ -130,11 +129,12 @@ def test_a_wide_world_opens_at_its_camera(ui, view):
     assert [*view.pose.eye, view.pose.pitch, view.pose.yaw] == pytest.approx([10, 2, 3, -10, 70])
 
 
-def test_an_unsaved_scene_keeps_its_view_while_a_prefab_is_edited(ui, view):
+def test_an_unsaved_scene_keeps_its_view_while_another_tab_is_in_front(ui, view):
     view.look(target=(5.0, 6.0, 7.0))
-    ui.editor.enter(Document(cubes(Cube=(100, 0, 0))))
+    ui.scene.create("Unsaved")
+    ui.load(cubes(Cube=(100, 0, 0)))
     assert view.pose.target == (100, 0, 0)
-    ui.editor.go_back()
+    ui.press("Ctrl+Tab")
     assert view.pose.target == (5, 6, 7)
 
 
