@@ -19,7 +19,21 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-NAMES = ("check", "convert", "diff", "edit", "info", "merge", "new", "play", "render", "schema", "setup_git")
+NAMES = (
+    "check",
+    "convert",
+    "diff",
+    "edit",
+    "info",
+    "merge",
+    "mv",
+    "new",
+    "play",
+    "render",
+    "repair",
+    "schema",
+    "setup_git",
+)
 for _name in NAMES:
     app.command(_name.replace("_", "-"))(importlib.import_module(f"{commands.__name__}.{_name}").command)
 

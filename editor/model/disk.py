@@ -13,6 +13,7 @@ from greenroom.storage.scene_format import read_scene
 
 from .document import Document
 from .history import Side
+from .moving.paths import Moves
 from .unsaved_prefabs import Rewrite
 
 _MOST_COMPARED = 2**21
@@ -29,6 +30,10 @@ class _Seen:
 
     def restore(self, side: Side) -> None:
         self.document.on_disk, self.other = self.other, self.document.on_disk
+
+    def follow(self, moves: Moves) -> None:
+        if self.other and self.document.path:
+            self.other = moves.content(self.other, self.document.path)
 
 
 def summary(document: Document, path: str, content: bytes) -> list[str]:
@@ -52,6 +57,9 @@ class _PrefabsGivenUp:
     def restore(self, side: Side) -> None:
         for each in self.rewrites if side == "old" else map(Rewrite.reversed, self.rewrites[::-1]):
             self.document.unsaved_prefabs.add(each)
+
+    def follow(self, moves: Moves) -> None:
+        self.rewrites = tuple(each.moved(moves) for each in self.rewrites)
 
 
 def reload(document: Document, path: str, content: bytes) -> None:

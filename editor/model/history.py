@@ -137,6 +137,13 @@ class History:
         while self._effects:
             self._effects.pop().restore("old")
 
+    def revise(self, revised: Callable[[Change], Change]) -> None:
+        """Replace every recorded change, after something that is no edit has altered the scene to match."""
+        lists = [each for step in (*self.done, *self.undone) for each in (step.changes, step.lead)]
+        for changes in (*lists, self._aside):
+            changes[:] = map(revised, changes)
+        self.version += 1
+
     def add_effect(self, effect: Effect) -> None:
         """Attach a side effect that just happened, to be undone and redone with the step. Call inside `step`."""
         self._effects.append(effect)

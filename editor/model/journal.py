@@ -22,6 +22,7 @@ from greenroom.scene.records import OBJECT
 from .document import Document
 from .history import Side
 from .journal_format import Entry, Prefabs, write_changes, write_record, write_start
+from .moving.carrying import MOVES_SUFFIX
 from .settings import data_folder
 from .unsaved_prefabs import Rewrite
 
@@ -60,6 +61,8 @@ def remove_journal(file: Path) -> None:
     for ending in ("", "-wal", "-journal"):
         with suppress(OSError):
             os.remove(f"{file}{ending}")
+    with suppress(OSError):
+        os.remove(file.with_suffix(MOVES_SUFFIX))
 
 
 class Journal:

@@ -3,14 +3,19 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
+from greenroom.assets.image import Image
+from greenroom.assets.limits import read_asset
 from greenroom.assets.material import Material
+from greenroom.assets.material_fields import with_texture
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.files import write_file
 from greenroom.storage.material_writing import material_bytes, with_image_files
 
 from .document import Document, content_of
 from .history import Side
+from .moving.paths import Moves
 
 
 class _MaterialEdit:
@@ -48,6 +53,19 @@ class _MaterialEdit:
         self._is_written = True
         self.discard()
 
+    def follow(self, moves: Moves) -> None:
+        @cache
+        def image_at(old: Image) -> Image:
+            path = moves.path(old.path)
+            return old if path == old.path else Image(path, partial(read_asset, path), path, upright=True)
+
+        def moved(material: Material) -> Material:
+            for name, texture in material.textures.items():
+                material = with_texture(material, name, replace(texture, image=image_at(texture.image)))
+            return material
+
+        self.path, self.old, self.new = moves.path(self.path), moved(self.old), moved(self.new)
+
     def _differ(self, material: Material, name: str, other: Material) -> bool:
         """Compare a field in serialized form, since each read of an image creates a new object."""
         changed = replace(material, **{name: getattr(other, name)})
@@ -68,6 +86,10 @@ class _Replacement:
             self.document.assets.forget(self.path)
         else:
             self.document.warn(f"{os.path.basename(self.path)} was saved again since, and stays as it is.")
+
+    def follow(self, moves: Moves) -> None:
+        self.old, self.new = moves.content(self.old, self.path), moves.content(self.new, self.path)
+        self.path = moves.path(self.path)
 
 
 def edit_material(document: Document, path: str, change: Callable[[Material], Material]) -> None:

@@ -41,13 +41,14 @@ def contents_of(folder: str) -> Contents:
     return found
 
 
-def walk(top: str, known: Mapping[str, Contents] = {}) -> dict[str, Contents]:
+def walk(top: str, known: Mapping[str, Contents] = {}, *, whole: bool = False) -> dict[str, Contents]:
     """Every folder's contents, nearest first. Those that are `known` are not read again.
 
-    Without a project file the walk ends early, as an unsaved scene's folder may be the home folder.
+    Without a project file or `whole` the walk ends early, as an unsaved scene's folder may be the home folder.
     """
     found, folders, trees = {}, [top], [top]
-    for folder in islice(folders, _MOST_PROJECT_FOLDERS if has_project_file(top) else _MOST_FOLDERS):
+    most = _MOST_PROJECT_FOLDERS if has_project_file(top) else _MOST_FOLDERS
+    for folder in islice(folders, None if whole else most):
         contents = known.get(folder) or contents_of(folder)
         if f"{folder}/pyvenv.cfg" in contents.files:
             continue

@@ -24,6 +24,9 @@ from greenroom.storage.scene_format import read_scene
 from .document import Document, content_of
 from .journal import SUFFIX, VERSION, Header, connect, journal_folder, remove_journal
 from .journal_format import Entry, Prefabs, Whole, read_record, repeat_entry, write_start
+from .moving.carrying import moves_since
+from .moving.following import Redirect
+from .moving.paths import Moves
 from .transactions import finish_interrupted_writes
 from .unsaved_prefabs import UnsavedPrefabs
 
@@ -89,7 +92,13 @@ def recover(leftover: Leftover) -> Document:
                         repeat_entry(entry, header.folder, engine_of(scene).graph, readings)
             # Round-trip check: a damaged journal must not yield a scene whose saved file would not load.
             read_scene(write_start(scene.root, header.place), header.place)
-            records = expand(collapse(snapshot(scene.root)), current.get_or_stand_in, leftover.name)
+            own = collapse(snapshot(scene.root))
+            for moves in map(Moves, moves_since(leftover.file)):
+                own = Redirect(moves).records(own)
+                prefabs.set(tuple(each.moved(moves) for each in prefabs.rewrites))
+                on_disk = on_disk and moves.content(on_disk, header.place)
+                header = _moved(header, moves)
+            records = expand(own, current.get_or_stand_in, leftover.name)
             document = Document(scene_from_records(records, header.path, current), header.opened_from)
     except Exception as error:  # Edits are replayed without validation, so damage can raise any error.
         raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}") from error
@@ -103,6 +112,11 @@ def recover(leftover: Leftover) -> Document:
         prefabs.set(())
     document.note_on_disk(found if saved else on_disk, saved=saved)
     return document
+
+
+def _moved(header: Header, moves: Moves) -> Header:
+    path, opened_from = (each and moves.path(each) for each in (header.path, header.opened_from))
+    return Header(header.version, path, opened_from, os.path.dirname(path) if path else header.folder)
 
 
 def _start(header: Header, sources: dict[str, list[Whole]], content: bytes) -> Scene:

@@ -14,6 +14,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.files import commit_file, read_file, stage_file, write_file
 from greenroom.storage.overwriting import Checksum, checksum
 
+from .moving.carrying import finish_interrupted_moves
 from .settings import data_folder
 
 
@@ -66,10 +67,11 @@ def write_together(contents: dict[str, bytes]) -> None:
 
 
 def finish_interrupted_writes() -> None:
-    """Complete the renames of interrupted saves.
+    """Complete the renames of interrupted saves and moves.
 
     A target that has changed since is left alone. The journal still holds the work that was meant for it.
     """
+    finish_interrupted_moves()
     for note in _notes_folder().glob("*.json"):
         with suppress(GreenroomError, OSError, msgspec.DecodeError):
             for each in msgspec.json.decode(note.read_bytes(), type=list[_Rename]):

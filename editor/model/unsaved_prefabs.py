@@ -17,6 +17,8 @@ from greenroom.storage.comparing.merge import merge_files
 from greenroom.storage.prefab_cache import PrefabCache
 from greenroom.storage.scene_format import MAX_BYTES
 
+from .moving.paths import Moves
+
 
 class Rewrite(Struct, frozen=True, array_like=True):
     """A change to a file's content, as stored in journals."""
@@ -28,6 +30,10 @@ class Rewrite(Struct, frozen=True, array_like=True):
 
     def reversed(self) -> "Rewrite":
         return Rewrite(self.path, self.new, self.old, not self.is_undo)
+
+    def moved(self, moves: Moves) -> "Rewrite":
+        old, new = moves.content(self.old, self.path), moves.content(self.new, self.path)
+        return Rewrite(moves.path(self.path), old, new, self.is_undo)
 
 
 class UnsavedPrefabs:

@@ -134,7 +134,7 @@ class Assets:
         if not is_model(path):
             refuse_unread_format(path)
             raise FormatError(f"{path} is not a model: its name must end in one of {', '.join(MODEL_SUFFIXES)}.")
-        return self._cached(path, Model, lambda: _read_model(self._dependencies_of(path), progress))
+        return self._cached(path, Model, lambda: read_model(self._dependencies_of(path), progress))
 
     def mesh(self, reference: str) -> Mesh:
         """A built-in shape, one mesh of a model (`tree.glb#Trunk`), or a whole model at rest (`tree.glb`)."""
@@ -202,7 +202,7 @@ def _part(parts: dict[str, T], name: str, complaint: str) -> T:
     return found
 
 
-def _read_model(dependencies: Dependencies, progress: Progress) -> Model:
+def read_model(dependencies: Dependencies, progress: Progress) -> Model:
     # Import readers lazily, to keep `import greenroom` fast.
     match dependencies.model.lower().rpartition(".")[2]:
         case "obj":

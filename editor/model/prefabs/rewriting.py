@@ -7,6 +7,7 @@ from greenroom.core.files import check_writable, write_file
 
 from ..document import Document
 from ..history import Side
+from ..moving.paths import Moves
 from ..unsaved_prefabs import Rewrite
 
 
@@ -25,6 +26,9 @@ class _PrefabEdit:
                 f"{name} was saved again since this Apply, with other values for the same things. Those values are "
                 f"kept and marked as conflicts. Save, then open {name} and pick a side in the Conflicts panel."
             )
+
+    def follow(self, moves: Moves) -> None:
+        self.rewrite = self.rewrite.moved(moves)
 
     def _has_conflicts(self) -> bool:
         records = self.document.prefabs.get_or_stand_in(self.rewrite.path).records

@@ -23,6 +23,7 @@ from .. import theme
 from ..dragging import Dragging, TakeFiles
 from ..file_dialog import FileDialog
 from ..service import Panel
+from ..services.repairing import Repairing
 from ..services.watching import Watching
 from ..widgets import LEVELS, elided, em, icon_button, literal, note, tooltip, visible_rows
 
@@ -97,6 +98,11 @@ class Problems(Panel):
         if icon_button(fa.ICON_FA_ARROWS_ROTATE, "Check again"):
             self.editor.later(self._check, "Checking")
         imgui.same_line()
+        if any(row.file for row in self._rows) and not self.editor.playing:
+            if imgui.button("Repair project…"):
+                self.editor.later(self.editor.service(Repairing).look, "Repairing")
+            tooltip("Look for every missing file of the project")
+            imgui.same_line()
         kept = "Whatever a problem concerns is kept, and saved as it is."
         large = "This scene is large, and is checked only when you ask."
         note(large if self._stale else kept if self._rows else "No problems.")
@@ -133,7 +139,7 @@ class Problems(Panel):
 
     def _ask_where(self, file: str, chosen: TakeFiles) -> None:
         """Ask for a missing file's location, suggesting a file of the same name in the project if there is one."""
-        name, folder = os.path.basename(file), self.editor.document.folder
+        name, folder = os.path.basename(file), self.editor.document.project
         dialog = FileDialog(f"Find {name}", folder, _suffixes_like(file), chosen)
         if namesakes := [each for each in project_files(folder, (name.lower(),)) if os.path.basename(each) == name]:
             dialog.suggest(namesakes[0])

@@ -60,6 +60,12 @@ class Bookmarks(StagePart):
             marks.path, marks.poses = path, self._read(path) | marks.poses
             self._write(marks)
 
+    def files_moved(self, moves: dict[str, str]) -> None:
+        self.editor.settings.refresh()
+        scenes = self.editor.settings.get(_SETTING, {})
+        stayed = {path: poses for path, poses in scenes.items() if path not in moves}
+        self.editor.settings.set(_SETTING, stayed | {moves[path]: scenes[path] for path in scenes if path in moves})
+
     def _is_set(self, slot: str) -> bool:
         return slot in self._marks.poses
 

@@ -1,0 +1,1 @@
+"""Moving and renaming files, so that whatever refers to them follows."""

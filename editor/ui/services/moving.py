@@ -1,0 +1,122 @@
+"""Moving and renaming files from the editor, as an undo step."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from greenroom.core.errors import GreenroomError
+from greenroom.core.paths import real_path
+from greenroom.editor.model.history import Side
+from greenroom.editor.model.moving.carrying import Edit, carry_out
+from greenroom.editor.model.moving.following import follow_moves
+from greenroom.editor.model.moving.planning import Plan, plan_move
+from greenroom.editor.model.project_files import short_path
+
+from ..dialogs import Question
+from ..service import Service
+
+_MOST_LISTED = 12
+
+
+class Moving(Service):
+    def move(self, moves: dict[str, str], then: Callable[[], object] = lambda: None) -> None:
+        """Move each old absolute path to its new one, after asking if that breaks anything. `then` runs if it moved."""
+        self._move(moves, then, [])
+
+    def _move(self, moves: dict[str, str], then: Callable[[], object], accepted: list[str]) -> None:
+        editor = self.editor
+        with editor.guard("Moving files"):
+            plan = self.plan(editor.document.project, moves)
+            if not plan.moves.pairs:
+                return
+            if not set(plan.warnings) <= set(accepted):
+                # The plan is made again after the answer, since files may change while the question is open.
+                answers = {"Cancel": None, "Move anyway": partial(self._move, moves, then, plan.warnings)}
+                editor.ask(Question("Some references cannot be rewritten", _question(plan.warnings), answers))
+                return
+            effect = _Moved(self, plan)
+            self.carry_out(plan)
+            verb, what = _wording(plan)
+            with editor.shown.history.step(f"{verb} {what}"):
+                editor.shown.history.add_effect(effect)
+            count = len(plan.edits)
+            also = f", and rewrote the references in {count:,} file{'s' * (count != 1)}" if count else ""
+            editor.messages.add("info", f"{verb}d {what}{also}")
+            for warning in plan.warnings:
+                editor.messages.add("warning", f"Not rewritten: {warning}")
+            then()
+
+    def plan(self, project: str, moves: dict[str, str]) -> Plan:
+        for document in (*self.editor.documents, self.editor.shown):
+            document.history.commit()
+        # An open scene follows in memory, so its file must too, even outside the project.
+        outside = [each.path for each in self.editor.documents if each.path and each.project != project]
+        return plan_move(project, moves, outside)
+
+    def carry_out(self, plan: Plan) -> None:
+        editor = self.editor
+        carry_out(plan.transaction)
+        follow_moves(editor.documents, plan.moves, plan.edits, editor.playing)
+        editor.tell_services("files_moved", plan.moved)
+        editor.keep_awake()
+
+    def files_moved(self, moves: dict[str, str]) -> None:
+        settings = self.editor.settings
+        settings.refresh()
+        settings.set("recent_files", list(dict.fromkeys(moves.get(path, path) for path in settings.recent_files)))
+
+
+class _Moved:
+    """The effect of a move. Undoing it is a move back, so it also covers references that were made since."""
+
+    def __init__(self, service: Moving, plan: Plan) -> None:
+        self._service, self._last, self._side = service, plan, "new"
+        self._new_folders = {each for new in plan.moves.pairs.values() for each in _missing_folders(new)}
+
+    def restore(self, side: Side) -> None:
+        if side == self._side:
+            return
+        service, last = self._service, self._last
+        try:
+            plan = service.plan(last.project, {new: old for old, new in last.moves.pairs.items()})
+            # A file that has not changed since gets its very bytes back, however its paths were spelt.
+            former = {(real_path(last.moves.path(each.path)), each.new): each.old for each in last.edits}
+            plan.edits = [
+                Edit(each.path, each.old, former.get((real_path(each.path), each.old), each.new)) for each in plan.edits
+            ]
+            service.carry_out(plan)
+        except GreenroomError as error:
+            # Raising would bar the way to every earlier step.
+            service.editor.messages.add("warning", f"The files stay where they are. {error}")
+            return
+        self._last, self._side = plan, side
+        for folder in sorted(self._new_folders, reverse=True) if side == "old" else ():
+            with suppress(OSError):
+                os.rmdir(folder)
+        service.editor.messages.add("info", "{}d {}".format(*_wording(plan)))
+
+
+def _missing_folders(path: str) -> list[str]:
+    found = []
+    while not os.path.exists(path := os.path.dirname(path)) and path not in found:
+        found.append(path)
+    return found
+
+
+def _wording(plan: Plan) -> tuple[str, str]:
+    (old, new), *others = plan.moves.pairs.items()
+    if others:
+        return "Move", f"{len(others) + 1:,} files"
+    if os.path.dirname(old) == os.path.dirname(new):
+        return "Rename", f"{os.path.basename(old)} to {os.path.basename(new)}"
+    return "Move", f"{os.path.basename(old)} to {short_path(new, plan.project)}"
+
+
+def _question(warnings: list[str]) -> str:
+    listed = "".join(f"  \u2022 {each}\n" for each in warnings[:_MOST_LISTED])
+    more = f"  and {len(warnings) - _MOST_LISTED:,} more\n" if warnings[_MOST_LISTED:] else ""
+    return (
+        f"Scenes, prefabs, materials and replays will follow, but these may stop working:\n\n{listed}{more}\n"
+        "If you go on, the Console lists them for you to correct."
+    )
