@@ -40,10 +40,11 @@ def test_a_prefab_is_not_written_over_the_open_scene_by_another_name(ui, alias):
 
 def test_a_scene_is_neither_opened_twice_nor_written_over_while_it_waits(ui, alias, tmp_path):
     service, before = ui.editor.service(Prefabs), alias.read_bytes()
-    with pytest.raises(gr.GreenroomError, match="open already"):
-        service.open_file(alias.as_posix())
+    service.open_file(alias.as_posix())
+    assert len(ui.editor.tabs) == 1
     gr.Scene().save(part := tmp_path / "part.scene.json")
     service.open_file(part.as_posix())
+    ui.settle()
     service.ask_to_make(tmp_path.as_posix(), [ui.scene.create("alias")])
     ui.frames(4)
     ui.click("Save")

@@ -71,12 +71,14 @@ def test_closing_the_window_asks_about_what_is_being_typed(ui, box):
     assert ui.editor.finished and "Crate" in gr.Scene.load(ui.scene.path)
 
 
-@pytest.mark.parametrize("keys", ["Ctrl+Q", "Ctrl+N"])
+@pytest.mark.parametrize("keys", ["Ctrl+Q", "Ctrl+W"])
 @pytest.mark.parametrize("answer", ["Keep", "Discard"])
 def test_leaving_a_scene_during_play_offers_the_edits_made_in_it(ui, box, keys, answer):
     edited, path = ui.document, ui.scene.path
     ui.press("F5")
     ui.scene["Box"].position.x = 9
+    # The game would take Ctrl+W.
+    ui.click("Box", "Hierarchy")
     ui.press(keys)
     ui.click(answer)
     if answer == "Keep":

@@ -20,8 +20,7 @@ def test_a_recent_scene_is_offered_while_it_exists(ui, tmp_path):
     assert [item.names[0] for item in ui.items if "dialog" in item.window and ".json" in item.label] == [
         "kept.scene.json"
     ]
-    ui.click("kept.scene.json")
-    ui.click("Don't save")
+    ui.click("kept.scene.json", "dialog")
     assert "kept" in ui.scene
 
 

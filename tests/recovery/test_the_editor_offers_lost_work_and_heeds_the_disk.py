@@ -218,7 +218,7 @@ def test_a_save_asks_before_it_replaces_a_file_that_it_may_not_read(ui, level, m
 def test_closing_a_scene_whose_file_was_deleted_offers_to_write_it_again(ui, level):
     content = level.read_bytes()
     level.unlink()
-    ui.menu("File", "New")
+    ui.menu("File", "Close tab")
     ui.click("Save")
     assert level.read_bytes() == content
     assert "Crate" not in ui.scene

@@ -119,7 +119,7 @@ def test_rounds_of_open_play_stop_and_close(ui, tmp_path):
                 ui.click("Trust and run")
             ui.until(lambda: ui.editor.playing and ui.scene.time > 0.05)
             ui.picture()
-            ui.press("F8", "Ctrl+N")
+            ui.press("F8", "Ctrl+W")
             assert not ui.document.path
         ui.picture()
         return gl_objects(ui.ctx), instances(gr.Scene), python_blocks(), resident_megabytes()

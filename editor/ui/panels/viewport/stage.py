@@ -201,6 +201,8 @@ class Stage(Service):
         }
         if self.drag and (self._dragged_in is not self.document or not self.visible):
             self.cancel_drag()
+        if self.drag is None:
+            self._dragged_in = None
         for camera in self.views.cameras:
             if camera.gliding:
                 camera.advance(imgui.get_io().delta_time)
