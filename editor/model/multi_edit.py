@@ -68,7 +68,7 @@ class Objects:
         if len(self) == 1:
             return [False] * 3
         if field not in self._mixed:
-            self._mixed[field] = [bool(np.ptp(axis)) for axis in self._array(field).T]
+            self._mixed[field] = [bool(np.ptp(axis)) for axis in self.array(field).T]
         return self._mixed[field]
 
     @property
@@ -78,7 +78,8 @@ class Objects:
             self._rows_for = layout, np.array([row_of(obj) for obj in self.objects], np.int32)
         return self._rows_for[1]
 
-    def _array(self, field: str) -> Floats:
+    def array(self, field: str) -> Floats:
+        """A transform field of every object, as (N, 3)."""
         transforms = graph_of(self.last).transforms
         if field == "world_position":
             transforms.propagate()
@@ -94,7 +95,7 @@ class Objects:
     def change_axis(self, field: str, axis: int, change: Change) -> None:
         """Change one axis. The other two stay bit-identical."""
         if len(self) > FEW and field in _IN_A_BATCH:
-            values = self._array(field)
+            values = self.array(field)
             values[:, axis] = change(values[:, axis])
             setattr(self._batch, field, values)
         else:
@@ -108,7 +109,7 @@ class Objects:
 
     def scale_evenly(self, axis: int, change: Change) -> None:
         """Change one axis of the scale and the others in proportion. Zero is ignored, as it would lose the ratios."""
-        old = self._array("scale")
+        old = self.array("scale")
         new = np.broadcast_to(change(old[:, axis]), len(self))
         ratio = np.divide(new, old[:, axis], out=np.ones(len(self)), where=old[:, axis] != 0)
         values = np.round(old * ratio[:, None], 12)

@@ -23,6 +23,7 @@ from .panels.inspector.widgets import bursts, colors, nested, plain, ramps, refe
 from .panels.problems import Problems
 from .panels.profiler import Profiler
 from .panels.prompt import Prompt
+from .panels.table.panel import TablePanel
 from .panels.viewport.axis_widget import AxisWidget
 from .panels.viewport.bar import Bar
 from .panels.viewport.bookmarks import Bookmarks
@@ -42,6 +43,7 @@ from .panels.viewport.splitting import Splitting
 from .panels.viewport.stage import Stage
 from .panels.viewport.tools.measure import Measure
 from .panels.viewport.tools.move import Move
+from .panels.viewport.tools.pick import Pick
 from .panels.viewport.tools.resize import Resize
 from .panels.viewport.tools.rotate import Rotate
 from .panels.viewport.tools.scale import Scale
@@ -51,11 +53,13 @@ from .registry import EditorRegistry
 from .services.disk import DiskChanges
 from .services.editing import Editing
 from .services.exporting import Exporting
+from .services.eyedropper import Eyedropper
 from .services.files import Files
 from .services.git import GitMerges
 from .services.help import Help
 from .services.importing import Importing
 from .services.jobs import Jobs
+from .services.menu_keys import MenuKeys
 from .services.notices import Notices
 from .services.palette import Palette
 from .services.pictures import Pictures
@@ -87,6 +91,7 @@ def register(registry: EditorRegistry) -> None:
         Problems,
         Profiler,
         Prompt,
+        TablePanel,
     )
     registry.add_services(
         AxisWidget,
@@ -108,6 +113,7 @@ def register(registry: EditorRegistry) -> None:
         CameraController,
         Measure,
         Move,
+        Pick,
         Resize,
         Rotate,
         Scale,
@@ -115,6 +121,8 @@ def register(registry: EditorRegistry) -> None:
     )
     registry.add_services(
         Picker,
+        MenuKeys,
+        Eyedropper,
         DiskChanges,
         Editing,
         Exporting,

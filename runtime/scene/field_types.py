@@ -199,6 +199,10 @@ class AssetType(FieldType):
 class ReferenceType(FieldType):
     """Another object of the scene. It reads as None while that object does not exist."""
 
+    def __init__(self, kind: type[Handle] = Handle) -> None:
+        self.kind = kind
+        """The class in the annotation. The editor's eyedropper holds to it, and `check` does not."""
+
     def check(self, value: Any, what: str) -> Ref | None:
         if value is None or type(value) is Ref:
             return value
@@ -303,4 +307,4 @@ def field_type_of(annotation: Any, limits: Range, accepts: str = "") -> FieldTyp
         return VectorType(_VECTOR_SIZES[annotation], limits)
     if issubclass(annotation, enum.Enum):
         return ChoiceType(tuple(annotation.__members__), annotation)
-    return ReferenceType() if issubclass(annotation, Handle) else None
+    return ReferenceType(annotation) if issubclass(annotation, Handle) else None

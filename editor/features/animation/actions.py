@@ -16,10 +16,15 @@ from greenroom.editor.ui.entry import MIXED
 from greenroom.editor.ui.panels.inspector import lines
 from greenroom.editor.ui.panels.inspector.sections.naming import choose, draw_name
 from greenroom.editor.ui.panels.inspector.slot import Slot
+from greenroom.editor.ui.panels.inspector.widgets.references import draw_reference
 from greenroom.editor.ui.picker import Option
 from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.widgets import tooltip
 from greenroom.features.animation.actions import Actions, action_name
+from greenroom.features.animation.playback import Playback
+from greenroom.scene.internal import components_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.tree import subtree
 from greenroom.storage.dependencies import script_file
 
 if TYPE_CHECKING:
@@ -42,6 +47,15 @@ def draw_class(slot: Slot) -> None:
     text = MIXED if slot.mixed else action_name(slot.value) or "Choose an action"
     choose(slot.editor, slot.name, text, imgui.calc_item_width(), options, color)
     tooltip(f"{file} does not exist." if missing else file)
+
+
+def draw_animator(slot: Slot) -> None:
+    draw_reference(slot, _lacks_an_animator)
+
+
+def _lacks_an_animator(top: GameObject) -> str:
+    found = any(isinstance(each, Playback) for obj in subtree(top) for each in components_of(obj).values())
+    return "" if found else "It has no animator, and none below it."
 
 
 def draw_initial(slot: Slot) -> None:

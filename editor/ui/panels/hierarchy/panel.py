@@ -14,6 +14,7 @@ from greenroom.editor.model.search import find_objects
 from greenroom.editor.ui import menus
 from greenroom.editor.ui.dialogs import enter_pressed
 from greenroom.editor.ui.service import Command, Panel
+from greenroom.editor.ui.services.eyedropper import Eyedropper
 from greenroom.editor.ui.widgets import em, end_popup, icon_button, note, search_box, tooltip
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tree import subtree
@@ -200,7 +201,7 @@ class Hierarchy(Panel):
     def _draw_empty_space(self, view: View, right: float) -> None:
         size = (max(right - imgui.get_cursor_screen_pos().x, 1), max(imgui.get_content_region_avail().y, 1))
         buttons = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
-        if imgui.invisible_button("##Empty space", size, buttons):
+        if imgui.invisible_button("##Empty space", size, buttons) and not self.editor.service(Eyedropper).offer(None):
             view.document.selection.set([])
             view.wants_menu = imgui.is_mouse_released(1)
         drops.onto_empty_space(self.editor, view)

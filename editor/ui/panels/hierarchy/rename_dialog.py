@@ -9,6 +9,7 @@ from greenroom.editor.model.document import Document
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.dialogs import Dialog, enter_pressed
 from greenroom.editor.ui.widgets import colored, elided, em, note, visible_rows
+from greenroom.scene.objects import GameObject
 
 _MOST_DIGITS = 9
 
@@ -16,8 +17,9 @@ _MOST_DIGITS = 9
 class RenameDialog(Dialog):
     size = (34.0, 31.0)
 
-    def __init__(self, document: Document) -> None:
-        self._document, self._objects = document, operations.in_tree_order(document.selection.objects)
+    def __init__(self, document: Document, objects: list[GameObject] | None = None) -> None:
+        """Numbers `objects` in their order or, without them, the selection in the hierarchy's."""
+        self._document, self._objects = document, objects or operations.in_tree_order(document.selection.objects)
         self.title = f"Rename {len(self._objects):,} objects"
         self._preview(renaming.Rule())
 

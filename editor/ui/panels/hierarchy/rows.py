@@ -17,6 +17,7 @@ from greenroom.editor.ui import theme
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.icons import object_icon
 from greenroom.editor.ui.name_field import NameField
+from greenroom.editor.ui.services.eyedropper import Eyedropper
 from greenroom.editor.ui.widgets import elided, em, glyph_button, literal, tooltip
 from greenroom.scene.internal import first_child, graph_of, origin_of
 from greenroom.scene.objects import GameObject
@@ -177,7 +178,7 @@ class Rows:
             view.pressed = obj
         if view.pressed is obj and imgui.is_mouse_released(0):
             view.pressed = None
-            if not imgui.internal.is_drag_drop_active():
+            if not (imgui.internal.is_drag_drop_active() or self._editor.service(Eyedropper).offer(obj)):
                 view.choose(obj, toggle=io.key_ctrl, extend=io.key_shift)
                 if io.mouse_clicked_last_count[0] == 2 and not (io.key_ctrl or io.key_shift):
                     self._editor.later(partial(self._editor.show_objects, [obj]))

@@ -85,10 +85,10 @@ def _draw_tags(editor: Editor, chosen: Objects) -> None:
     imgui.pop_style_var()
     make_room(em(4.5))
     imgui.set_next_item_width(-1)
-    editor.service(Entry).text("##Add tag", "", lambda text: _retag(chosen, _typed_tags(text), set()), hint="Add tag")
+    editor.service(Entry).text("##Add tag", "", lambda text: _retag(chosen, typed_tags(text), set()), hint="Add tag")
 
 
-def _typed_tags(text: str) -> set[str]:
+def typed_tags(text: str) -> set[str]:
     return {checked_name(tag.strip(), "A tag") for tag in text.split(",") if tag.strip()}
 
 

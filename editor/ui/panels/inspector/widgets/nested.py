@@ -15,6 +15,7 @@ from greenroom.editor.model.typed_numbers import Change
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.entry import MIXED, Entry, NumberStyle
+from greenroom.editor.ui.services.eyedropper import Eyedropper
 from greenroom.editor.ui.widgets import em, glyph_button, tooltip, visible_rows
 from greenroom.scene.containers import is_container
 from greenroom.scene.field_types import (
@@ -31,6 +32,7 @@ from greenroom.scene.names import unique_name
 
 from .. import lines
 from ..slot import Slot, draw_widget
+from .references import pick_request
 
 _OPEN_UP_TO = 8
 """The most rows that a list or dict shows without being asked."""
@@ -86,9 +88,15 @@ def _draw_heading(slot: Slot, add: Change, accept_drops: Callable[[], None] = la
     arrow = "" if not count else f"{fa.ICON_FA_CARET_DOWN if is_open else fa.ICON_FA_CARET_RIGHT}  "
     size = f"{count:,} item{'s' * (count != 1)}" if count else "Empty"
     text = f"{arrow}{size}{', mixed' * slot.mixed}"
-    if lines.field_button(text, slot.name, imgui.calc_item_width() - em(1.3), theme.DIM):
+    item = slot.field_type.item if isinstance(slot.field_type, ListType) else None
+    buttons = 2 if isinstance(item, ReferenceType) else 1
+    if lines.field_button(text, slot.name, imgui.calc_item_width() - em(1.3) * buttons, theme.DIM):
         storage.set_bool(key, not is_open)
     accept_drops()
+    if isinstance(item, ReferenceType):
+        imgui.same_line(0, 0)
+        request = pick_request(slot, item, lambda obj: slot.change(lambda old: (*old, obj)))
+        slot.editor.service(Eyedropper).button(f"Pick for {slot.name}", request)
     imgui.same_line(0, 0)
     if glyph_button(fa.ICON_FA_CIRCLE_PLUS, f"Add to {slot.name}", theme.DIM, em(1.3)):
         slot.change(add)

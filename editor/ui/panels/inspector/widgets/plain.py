@@ -84,4 +84,6 @@ def draw_choice(slot: Slot) -> None:
         for index, choice in enumerate(cast(ChoiceType, slot.field_type).choices):
             if imgui.selectable(f"{shown(choice)}###{index}", choice == slot.value and not slot.mixed)[0]:
                 slot.set(choice)
+            if choice == slot.value:
+                imgui.set_item_default_focus()
         imgui.end_combo()

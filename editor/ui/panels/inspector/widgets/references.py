@@ -15,6 +15,7 @@ from greenroom.assets.file_kinds import is_model, split_part
 from greenroom.assets.shapes import SHAPES
 from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import AssetPath
+from greenroom.editor.model.labels import field_label
 from greenroom.editor.model.project_files import SUFFIXES, short_path
 from greenroom.editor.model.search import find_objects
 from greenroom.editor.ui import theme
@@ -23,9 +24,10 @@ from greenroom.editor.ui.entry import MIXED
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.icons import object_icon
 from greenroom.editor.ui.picker import MOST_OBJECTS, Option, Picker, narrowed, object_option
+from greenroom.editor.ui.services.eyedropper import Eyedropper, Objection, Request
 from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.widgets import elided, em, tooltip
-from greenroom.scene.field_types import AssetType
+from greenroom.scene.field_types import AssetType, ReferenceType
 from greenroom.scene.objects import GameObject
 from greenroom.scene.values import BUILTIN
 
@@ -45,8 +47,8 @@ _ICONS = {
 }
 
 
-def _draw_button(slot: Slot, icon: str, text: str, *, missing: bool) -> None:
-    width = imgui.calc_item_width()
+def _draw_button(slot: Slot, icon: str, text: str, *, missing: bool, spare: float = 0) -> None:
+    width = imgui.calc_item_width() - spare
     color = theme.DIM if slot.mixed or not slot.value else theme.ERROR if missing else theme.TEXT
     icon = fa.ICON_FA_TRIANGLE_EXCLAMATION if missing else icon
     label = MIXED if slot.mixed else f"{icon}  {elided(text, width - em(2.4))}"
@@ -104,15 +106,33 @@ def _parts_of_models(slot: Slot, accepts: str) -> Iterator[tuple[str, str]]:
             yield from ((path, part) for part in (model.meshes if accepts == "mesh" else model.materials))
 
 
-def draw_reference(slot: Slot) -> None:
+def pick_request(
+    slot: Slot, kind: ReferenceType, take: Callable[[GameObject], object], objection: Objection | None = None
+) -> Request:
+    def unsuited(obj: GameObject) -> str:
+        if not isinstance(obj, kind.kind):
+            return "It is not an Actor."
+        return objection(obj) if objection else ""
+
+    label = field_label(slot.name.partition(".")[0])
+    return Request(label, slot.component.object, take, unsuited, several=slot.field_type is not kind)
+
+
+def draw_reference(slot: Slot, objection: Objection | None = None) -> None:
+    """A field that only suits some objects registers this with an `objection`."""
     editor = slot.editor
     target = editor.shown.graph.objects.get(slot.value.id) if slot.value else None
     missing = slot.value is not None and target is None
     icon = object_icon(target) if target else fa.ICON_FA_CROSSHAIRS
-    _draw_button(slot, icon, target.name if target else "Missing" if missing else "None", missing=missing)
+    _draw_button(
+        slot, icon, target.name if target else "Missing" if missing else "None", missing=missing, spare=em(1.3)
+    )
     tooltip("The object is gone. It comes back if its deletion is undone." if missing else "")
     editor.service(Dragging).accept_objects(lambda objects: slot.set(objects[-1]) if objects else None)
     editor.service(Picker).popup(slot.id, partial(_object_finder, slot, target))
+    imgui.same_line(0, 0)
+    request = pick_request(slot, cast(ReferenceType, slot.field_type), slot.set, objection)
+    editor.service(Eyedropper).button(f"Pick {slot.name}", request)
 
 
 def _object_finder(slot: Slot, target: GameObject | None) -> Callable[[str], list[Option]]:
