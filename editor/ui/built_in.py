@@ -12,7 +12,10 @@ from greenroom.scene import field_types, keyframe_types
 from .dragging import Dragging
 from .entry import Entry
 from .panels.assets.panel import AssetBrowser
-from .panels.conflicts import Conflicts
+from .panels.changes.ghosts import Ghosts
+from .panels.changes.panel import ChangedCells, Changes
+from .panels.changes.tracking import Tracking
+from .panels.conflicts import ConflictPreviews, Conflicts
 from .panels.console import Console
 from .panels.game import Game
 from .panels.hierarchy.panel import Hierarchy
@@ -82,7 +85,12 @@ def register(registry: EditorRegistry) -> None:
         Dragging,
         Entry,
         AssetBrowser,
+        Tracking,
+        Changes,
+        Ghosts,
+        ChangedCells,
         Conflicts,
+        ConflictPreviews,
         Console,
         Game,
         Hierarchy,
