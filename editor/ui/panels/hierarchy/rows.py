@@ -23,6 +23,8 @@ from greenroom.scene.internal import first_child, graph_of, origin_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import INSTANCE_ROOT
 
+from ..changes.marks import row_marks
+from ..changes.tracking import Tracking
 from ..inspector.lines import mark_override
 from ..inspector.transform import draw_axes
 from . import drops
@@ -78,6 +80,8 @@ class Rows:
         self._pad_x, self._pad_y = imgui.get_style().frame_padding
         self._left, self._indent = imgui.get_window_pos().x + em(0.15), imgui.get_style().indent_spacing * 0.875
         self._dragging = editor.service(Dragging)
+        tracking = editor.service(Tracking)
+        self._changes = tracking.tracked if tracking.comparison else None
         inside = imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
         # While flying, the viewport's hidden cursor passes over the rows.
         inside = inside and not imgui.is_mouse_dragging(1, em(1))
@@ -118,15 +122,17 @@ class Rows:
         switched = (identity in view.unfolded, identity in document.locked, identity in document.hidden, not obj.active)
         toggles_from = self._toggle_left(0 if pointed else (*switched[:3], True).index(True))
         start = left + unit + self._pad_x * 2
-        room = toggles_from - start - unit * 1.5
+        branches = first_child(obj) is not None and view.matches is None
+        was_open = branches and view.outline.is_open(obj)
+        marks = row_marks(self._changes, obj, was_open) if self._changes else []
+        marks_from = toggles_from - len(marks) * unit * 1.2
+        room = marks_from - start - unit * 1.5
         name = "" if view.renaming is obj else elided(obj.name, room)
         live = obj.active_in_hierarchy
         color = _FAINT if not live else _DIM if switched[2] else _LINKED if origin_of(obj) else _TEXT
         if identity in document.graph.instances and prefab_of(obj).failure:
             color = _BROKEN
 
-        branches = first_child(obj) is not None and view.matches is None
-        was_open = branches and view.outline.is_open(obj)
         flags = (_BRANCH if branches else _LEAF) | (_SELECTED if identity in document.selection.ids else 0)
         imgui.set_cursor_screen_pos((left, top))
         imgui.set_next_item_open(was_open)
@@ -146,7 +152,8 @@ class Rows:
             self._dragging.offer_objects(partial(view.with_selected, obj))
         if near:
             drops.onto_row(self._editor, view, obj, start)
-            tooltip(obj.name[:400] if pointed and name != obj.name else "")
+            hints = [obj.name[:400]] * (name != obj.name) + [mark.meaning for mark in marks]
+            tooltip("\n".join(hints) if pointed else "")
 
         icon = object_icon(obj)
         self._draw_icon(icon, start, unit * 1.1, top, _TINTS.get(icon, color) if live else color)
@@ -155,8 +162,11 @@ class Rows:
         if view.renaming is obj:
             self._draw_rename(obj, start + unit * 1.3, top)
             return
+        for column, mark in enumerate(marks):
+            tint = imgui.color_convert_float4_to_u32(mark.color)
+            self._draw_icon(mark.icon, marks_from + column * unit * 1.2, unit * 1.2, top, tint)
         if view.matches is not None and (spare := room - imgui.calc_text_size(name).x - unit * 0.6) > unit * 2:
-            self._draw.add_text((toggles_from - spare, top + self._pad_y), _DIM, elided(place_of(obj), spare))
+            self._draw.add_text((marks_from - spare, top + self._pad_y), _DIM, elided(place_of(obj), spare))
         if pointed:
             self._draw_toggles(obj, switched, top)
             return
