@@ -14,6 +14,7 @@ from pyglm import glm
 
 from greenroom.api import Scene
 from greenroom.core.errors import InvalidTypeError, InvalidValueError, did_you_mean
+from greenroom.editor.model.browsing import USABLE
 from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.scene.component import Component, short_name
 from greenroom.scene.component_state import class_info
@@ -126,7 +127,9 @@ class Plugin:
             raise InvalidValueError(f'importer takes one or more suffixes, such as ".csv", not {shown(suffixes)}.')
         registries = [*self._editor.registries, self._host.registry]
         for suffix in map(str.lower, suffixes):
-            if suffix in PLACEABLE or any(suffix in each.converters for each in registries):
+            # A suffix must not be, or end, one that the editor knows, as ".json" ends ".scene.json".
+            is_built_in = any(each.endswith(suffix) for each in (*PLACEABLE, *USABLE))
+            if is_built_in or any(suffix in each.converters for each in registries):
                 raise InvalidValueError(f"{suffix} files have an importer already.")
 
         def add(function: Importer) -> Importer:
@@ -222,7 +225,7 @@ class Plugin:
 
 
 def _name(text: str) -> str:
-    if not (isinstance(text, str) and text.strip() and text.isprintable()):
+    if not (isinstance(text, str) and text.strip()):
         raise InvalidValueError(f'The decorator takes a name, as in @plugin.command("Scatter"), not {shown(text)}.')
     return text
 

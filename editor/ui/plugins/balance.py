@@ -21,10 +21,13 @@ def _state() -> imgui.internal.ErrorRecoveryState:
 
 
 class Balance:
-    """The stacks as they are when this is made. Make it inside a frame."""
+    """The stacks as they are when this is made. Make it inside a frame, and always call `restore`."""
 
     def __init__(self) -> None:
         self._before, self._window = _state(), imgui.internal.get_current_window_read()
+        # ImGui would write a line to the terminal for each mistake, in every frame.
+        io = imgui.get_io()
+        self._logs, io.config_error_recovery_enable_debug_log = io.config_error_recovery_enable_debug_log, False
 
     def restore(self) -> str:
         """Put the stacks back. Returns the calls that did not pair up, or ""."""
@@ -34,10 +37,8 @@ class Balance:
         if after.size_of_window_stack < before.size_of_window_stack:
             # Beginning a window again appends to it.
             imgui.begin(self._window.name, None, self._window.flags)
-        # ImGui would write a line to the terminal for each repair, in every frame.
-        logs, io.config_error_recovery_enable_debug_log = io.config_error_recovery_enable_debug_log, False
         imgui.internal.error_recovery_try_to_recover_state(before)
-        io.config_error_recovery_enable_debug_log = logs
+        io.config_error_recovery_enable_debug_log = self._logs
         for _ in range(before.size_of_id_stack - _state().size_of_id_stack if unpaired else 0):
             imgui.push_id("Restored")
         return unpaired

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 from imgui_bundle import icons_fontawesome_6 as fa
+from imgui_bundle import imgui
 
 from greenroom.core.errors import GreenroomError, ScriptError
 from greenroom.core.paths import PROJECT_FILE
@@ -18,9 +19,11 @@ from greenroom.editor.model.plugin_sources import Installed, ProjectFile, Source
 from greenroom.editor.model.scripts import Trust
 from greenroom.editor.model.watching import file_stamp
 
+from .. import theme
 from ..dialogs import Question
 from ..service import Command, Service
 from ..services.watching import Watching
+from ..widgets import colored
 from .api import Plugin
 from .host import Host
 
@@ -75,6 +78,13 @@ class Plugins(Service):
             if self._project_has_changed() or any(map(_is_stale, self._entries.values())):
                 self._due = True
                 self.editor.keep_awake()
+
+    def status(self) -> None:
+        if self._untrusted():
+            imgui.separator()
+            with colored(text=theme.WARNING):
+                if imgui.menu_item_simple(f"{fa.ICON_FA_PUZZLE_PIECE}  Plug-ins are not loaded"):
+                    self._ask_trust()
 
     def release(self) -> None:
         for key in list(self._entries):

@@ -19,6 +19,7 @@ from greenroom.editor.model.file_operations import checked_file_name
 from greenroom.editor.model.project_files import fits
 from greenroom.editor.ui.dialogs import NameDialog
 from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.services.converting import Converting
 from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.importing import Importing
@@ -39,6 +40,8 @@ def uses_of(editor: Editor, entry: Entry) -> Actions:
         {"Place in the scene": partial(editor.service(Importing).place, [path])},
         {"Open": partial(files.open, path)},
     )
+    if path.lower().endswith((converting := editor.service(Converting)).suffixes):
+        return {"Import": partial(converting.convert, [path])}
     if entry.role == "model":
         return {**place, **replace}
     if entry.role == "scene":

@@ -14,6 +14,7 @@ from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.editor.model.project_files import SUFFIXES, fits
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.registry import editor_registry
+from greenroom.editor.ui.services.converting import Converting
 from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.files import PLACEABLE, is_placeable
 from greenroom.editor.ui.services.importing import Importing
@@ -47,10 +48,15 @@ class Dropping(StagePart):
     def accept(self) -> None:
         """Make the viewport a drop target. Its image must be the item that was just drawn."""
         stage, dragging = self.stage, self.editor.service(Dragging)
-        if self._is_covered() or not dragging.accept_files((*PLACEABLE, *APPLICABLE), self._take, outline=False):
+        converted = self.editor.service(Converting).suffixes
+        suffixes = (*PLACEABLE, *APPLICABLE, *converted)
+        if self._is_covered() or not dragging.accept_files(suffixes, self._take, outline=False):
             return
         obj = self._taker(dragging.files)
-        if any(is_placeable(path) or (obj is None and _is_image(path)) for path in dragging.files):
+        if any(
+            is_placeable(path) or path.lower().endswith(converted) or (obj is None and _is_image(path))
+            for path in dragging.files
+        ):
             surface = snapped_surface(stage, self.handles)
             facing = AXES[stage.grid_axis] if surface.object is None else surface.normal
             axes = np.array([*across(facing), facing]) * stage.lens.pixel_size(surface.point) * 28
@@ -81,7 +87,7 @@ class Dropping(StagePart):
         return window is not None and not window.name.endswith("###Viewport")
 
     def _take(self, paths: list[str]) -> list[str]:
-        stage = self.stage
+        stage, paths = self.stage, self.editor.service(Converting).take_files(paths)
         placeable = [path for path in paths if is_placeable(path)]
         applicable = [path for path in paths if fits(path, APPLICABLE) and path not in placeable]
         if placeable:
