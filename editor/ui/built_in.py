@@ -52,7 +52,9 @@ from .panels.viewport.tools.rotate import Rotate
 from .panels.viewport.tools.scale import Scale
 from .panels.viewport.tools.select import Select
 from .picker import Picker
+from .plugins.service import Plugins
 from .registry import EditorRegistry
+from .services.converting import Converting
 from .services.disk import DiskChanges
 from .services.editing import Editing
 from .services.exporting import Exporting
@@ -138,11 +140,13 @@ def register(registry: EditorRegistry) -> None:
         GitMerges,
         Help,
         Importing,
+        Converting,
         Jobs,
         Notices,
         Palette,
         Pictures,
         Play,
+        Plugins,
         Prefabs,
         ProjectFiles,
         Recovery,
