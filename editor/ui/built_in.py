@@ -65,6 +65,7 @@ from .services.help import Help
 from .services.importing import Importing
 from .services.jobs import Jobs
 from .services.menu_keys import MenuKeys
+from .services.moving import Moving
 from .services.notices import Notices
 from .services.palette import Palette
 from .services.pictures import Pictures
@@ -72,6 +73,7 @@ from .services.play import Play
 from .services.prefabs import Prefabs
 from .services.project import ProjectFiles
 from .services.recovery import Recovery
+from .services.repairing import Repairing
 from .services.right_drags import RightDrags
 from .services.scripts import Scripts
 from .services.selection_steps import SelectionSteps
@@ -142,6 +144,7 @@ def register(registry: EditorRegistry) -> None:
         Importing,
         Converting,
         Jobs,
+        Moving,
         Notices,
         Palette,
         Pictures,
@@ -150,6 +153,7 @@ def register(registry: EditorRegistry) -> None:
         Prefabs,
         ProjectFiles,
         Recovery,
+        Repairing,
         RightDrags,
         Scripts,
         SelectionSteps,
