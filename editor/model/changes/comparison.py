@@ -17,7 +17,15 @@ from greenroom.scene.internal import components_of, first_child, graph_of, origi
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import overrides_of
 from greenroom.scene.own_fields import OWN_FIELDS
-from greenroom.scene.records import OBJECT, STATE, ComponentRecord, ObjectRecord, PreservedData, derived_id
+from greenroom.scene.records import (
+    INSTANCE_ROOT,
+    OBJECT,
+    STATE,
+    ComponentRecord,
+    ObjectRecord,
+    PreservedData,
+    derived_id,
+)
 from greenroom.scene.snapshots import flush_overrides, records_of
 from greenroom.scene.values import UNSET
 from greenroom.storage.comparing.order import stayed
@@ -186,7 +194,12 @@ class Comparison:
                 shared.append(identity)
                 continue
             only, other = (now, old) if was is None else (was, new)
-            is_top = only is not None and only.parent is not None and only.parent.id in other
+            is_top = (
+                only is not None
+                and only.parent is not None
+                and only.parent.id in other
+                and not self._follows_link(only)
+            )
             self._set(identity, [Difference(identity, "removed" if is_gone else "added")] if is_top else [])
         if not shared:
             return
@@ -199,9 +212,18 @@ class Comparison:
             elif first.id in self.found:
                 self._set(first.id, [])
 
+    def _follows_link(self, obj: GameObject) -> bool:
+        """Whether an instance provides the object and was unpacked or relinked, which gives some of them new ids."""
+        if (origin := origin_of(obj)) is None or origin[1] == INSTANCE_ROOT:
+            return False
+        was, now = self.old.objects.get(origin[0]), self.new.objects.get(origin[0])
+        return was is not None and now is not None and link_of(was) != link_of(now)
+
     def _set(self, identity: int, differences: list[Difference]) -> None:
-        if differences == self.found.get(identity, []):
+        if differences == (former := self.found.get(identity, [])):
             return
+        if identity in self.old.instances and any(each.kind == "link" for each in {*former} ^ {*differences}):
+            self._pending.update([obj.id for obj in tree.subtree(self.old.objects[identity])[1:]])
         self.version += 1
         if differences:
             self.found[identity] = differences
@@ -218,7 +240,7 @@ class Comparison:
             yield Difference(identity, "parent")
         elif identity in self.reordered:
             yield Difference(identity, "order")
-        if link_of(was) != link_of(now) or old.actor != new.actor:
+        if (link_of(was) != link_of(now) or old.actor != new.actor) and not self._follows_link(was):
             yield Difference(identity, "link")
         slots = [(OBJECT, name) for name in OWN_FIELDS if getattr(old, name) != getattr(new, name)]
         if old.components != new.components:

@@ -190,9 +190,7 @@ class _Revert:
         for obj in filter(None, map(self._new.get, ids)):
             if not tree.is_within(obj, now):
                 raise InvalidValueError(f"{obj.name!r} was moved out of {now.name!r}. Revert that first.")
-        guests = [
-            each for each in snapshot(now) if each.id not in ids and not (each.origin and each.origin[0] == now.id)
-        ]
+        guests = [each for each in snapshot(now) if each.id not in ids and not (each.origin and each.origin[0] in ids)]
         if now.parent is not None and not records[0].actor:
             # Without an Actor of their own, the names share their scope with the rest of the scene.
             subtrees.replace_subtree(now, records[:1])

@@ -183,7 +183,7 @@ class Conflicts(Panel):
         imgui.table_next_row()
         imgui.table_next_column()
         imgui.align_text_to_frame_padding()
-        if imgui.text_link(f"{literal(subject.name)}###Object"):
+        if imgui.text_link(f"{literal(subject.name)}###Name"):
             self.editor.show_objects([subject])
             self.editor.later(partial(self.editor.service(ConflictPreviews).frame, holder, conflict))
         imgui.table_next_column()

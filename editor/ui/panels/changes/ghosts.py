@@ -127,15 +127,16 @@ class Ghosts(SceneOverlay):
         has_moved = ~np.isclose(was, now, 1e-9, 1e-6).all(axis=(1, 2))
         moved, removed = _below(old, ids[has_moved].tolist()), np.zeros(len(old.transforms.owners), np.bool_)
         moved[_rows(old, ids[~has_moved].tolist())] = False
+        tops = [each for each in comparison.gone if each in comparison.found]
         removed[_rows(old, comparison.gone)] = True
+        removed &= _below(old, tops)
         visible = ~_below(old, document.hidden)
         if document.isolated:
             visible &= _below(old, document.isolated)
         shown = [(moved | removed) & visible, removed]
         trailing = has_moved & visible[_rows(old, ids.tolist())]
         self._trails = np.stack([was, now], axis=1)[trailing, :, :, 3] if len(ids) <= _MOST_TRAILS else self._trails[:0]
-        tops = [each for each in comparison.gone if each in comparison.found] if is_few else []
-        self._lost = _world_matrices(old, tops[:_MOST_TRAILS])[:, :, 3]
+        self._lost = _world_matrices(old, tops if len(tops) <= _MOST_TRAILS else [])[:, :, 3]
         if not (self._shown and all(map(np.array_equal, shown, self._shown))):
             self._shown, every = shown, old.transforms.columns.ids[: len(removed)]
             options = Options("ids", hidden=every[~shown[0]], selected=every[removed], overlays=False)

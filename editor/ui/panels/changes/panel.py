@@ -119,7 +119,7 @@ class Changes(Panel):
         with colored(text=mark.color):
             imgui.text_unformatted(mark.icon)
         imgui.same_line(em(1.4))
-        if imgui.selectable(f"{literal(obj.name if obj else '')}###Object", tracked.chosen == difference, _ROW)[0]:
+        if imgui.selectable(f"{literal(obj.name if obj else '')}###Name", tracked.chosen == difference, _ROW)[0]:
             tracked.chosen = difference
             self.editor.later(partial(self._show, comparison, difference))
         imgui.table_next_column()
