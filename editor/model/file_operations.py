@@ -57,7 +57,7 @@ def content_for(source: str, target: str, new_path: Callable[[str], str]) -> byt
     content = read_file(source)
     if not source.lower().endswith(".json"):
         return content
-    return rewritten(content, link_target(source), target, new_path)
+    return rewritten(content, link_target(source), target, lambda path, rest: (new_path(path), rest))
 
 
 def duplicate(path: str, folder: str) -> str:

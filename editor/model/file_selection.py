@@ -47,7 +47,9 @@ class FileSelection:
 
     def step(self, count: int, *, extend: bool) -> None:
         if self.listed:
-            place = 0 if self.cursor is None else min(max(self.cursor + count, 0), len(self.listed) - 1)
+            # With nothing selected, an arrow goes to the first file, and End to the last.
+            start = self.cursor if self.cursor is not None else -count if count < len(self.listed) else 0
+            place = min(max(start + count, 0), len(self.listed) - 1)
             self.pick(self.listed[place], extend=extend)
 
     def _choose(self, paths: Iterable[str]) -> None:

@@ -85,6 +85,10 @@ class AssetBrowser(Panel):
         self._tree.reveal(folder)
         self._list()
 
+    def search(self, text: str) -> None:
+        self._search = text
+        self._list()
+
     def _show_files(self, paths: list[str]) -> None:
         """Select files that were just made or renamed."""
         self._project.refresh(paths)
@@ -195,8 +199,7 @@ class AssetBrowser(Panel):
         self._crumbs.draw(self._folder, self._home, max(imgui.get_content_region_avail().x - em(17), em(4)))
         imgui.same_line()
         if (search := search_box("Search files", self._search, em(14))) != self._search:
-            self._search = search
-            self._list()
+            self.search(search)
         imgui.same_line()
         if icon_button(fa.ICON_FA_TABLE_CELLS_LARGE, "Tile size"):
             now = self.editor.settings.get("tile_size", _SIZES[1])

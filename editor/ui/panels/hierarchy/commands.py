@@ -13,6 +13,7 @@ from greenroom.editor.model import operations, relatives, replacing, restructuri
 from greenroom.editor.model.document import Document
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.service import Command
+from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.files import PLACEABLE
 from greenroom.scene.graph import Graph
 from greenroom.scene.objects import GameObject
@@ -87,6 +88,5 @@ def _choose_replacement(editor: Editor) -> None:
         if document is editor.shown:
             replacing.replace_with_prefab(document, objects, paths[0])
 
-    editor.ask(
-        FileDialog("Replace with prefab", usual if os.path.isdir(usual) else document.folder, PLACEABLE, replace)
-    )
+    use = partial(editor.service(CopyingIn).use, take=replace)
+    editor.ask(FileDialog("Replace with prefab", usual if os.path.isdir(usual) else document.folder, PLACEABLE, use))

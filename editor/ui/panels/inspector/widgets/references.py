@@ -24,6 +24,7 @@ from greenroom.editor.ui.entry import MIXED
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.icons import object_icon
 from greenroom.editor.ui.picker import MOST_OBJECTS, Option, Picker, narrowed, object_option
+from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.eyedropper import Eyedropper, Objection, Request
 from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.widgets import elided, em, tooltip
@@ -84,7 +85,8 @@ def _asset_options(slot: Slot, accepts: str) -> list[Option]:
     start = os.path.dirname(slot.value) if os.path.isabs(slot.value) else folder
 
     def browse() -> None:
-        editor.ask(FileDialog(f"Choose {slot.name}", start, suffixes, lambda paths: slot.set(paths[0])))
+        use = partial(editor.service(CopyingIn).use, take=lambda paths: slot.set(paths[0]))
+        editor.ask(FileDialog(f"Choose {slot.name}", start, suffixes, use))
 
     options = [_none_option(slot, ""), Option(fa.ICON_FA_FOLDER_OPEN, "Browse…", browse)]
     for shape in SHAPES if accepts == "mesh" else ():
