@@ -41,8 +41,8 @@ class Source:
     def is_stale(self) -> bool:
         return any(file_stamp(file) != stamp for file, stamp in self.stamps.items())
 
-    def read(self) -> Register:
-        """Run the plug-in's top level, and give its `register`."""
+    def read(self, *, again: bool) -> Register:
+        """Run the plug-in's top level, and give its `register`. `again` says that this is a reload."""
         raise NotImplementedError
 
     def discard(self) -> None:
@@ -83,7 +83,7 @@ class ProjectFile(Source):
         now_trusted = self.untrusted and self.untrusted not in map(self._missing, self.stamps)
         return bool(now_trusted) or super().is_stale()
 
-    def read(self) -> Register:
+    def read(self, *, again: bool) -> Register:
         return self._register_in(self._loader.load_module(self.key))
 
     def discard(self) -> None:
@@ -109,8 +109,8 @@ class Installed(Source):
                 os.remove(importlib.util.cache_from_source(file))
         return bool(changed)
 
-    def read(self) -> Register:
-        former, failed = self._modules(), list[str]()
+    def read(self, *, again: bool) -> Register:
+        former, failed = self._modules() if again else {}, list[str]()
         for name in former:
             del sys.modules[name]
         importlib.invalidate_caches()

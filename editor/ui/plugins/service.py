@@ -92,7 +92,10 @@ class Plugins(Service):
 
     @cached_property
     def _installed(self) -> dict[str, Callable[[], Source]]:
-        return {entry.value: partial(Installed, entry) for entry in installed_entry_points()}
+        # Any package's damaged metadata makes this raise, which must not keep a project's plug-ins from loading.
+        with self.editor.guard("Listing the installed plug-ins"):
+            return {entry.value: partial(Installed, entry) for entry in installed_entry_points()}
+        return {}
 
     def _project_has_changed(self) -> bool:
         project = self.editor.document.project
@@ -130,14 +133,14 @@ class Plugins(Service):
             self.editor.messages.add("error", str(error))
 
     def _load(self, entry: _Entry) -> None:
-        editor, former = self.editor, entry.host
+        editor, former, again = self.editor, entry.host, entry.tried is not None
         entry.tried = source = entry.make_source()
         host = Host(editor, source, entry.settings)
         # The names and shortcuts of the old version must be free for the new.
         self._install(without=entry)
         try:
             with editor.shown.history.step(f"Load {source.name}"), host.running("loading"):
-                source.read()(Plugin(host))
+                source.read(again=again)(Plugin(host))
         except ScriptError as failure:
             # A file that this reading did not get as far as may be the one to cure it.
             for file in former.source.stamps if former else ():
