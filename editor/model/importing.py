@@ -4,7 +4,6 @@ A stranger's model can name any file on this computer as its texture, and a copy
 files that plainly belong with the imported one are copied unasked.
 """
 
-import ast
 import os
 import re
 from collections import defaultdict
@@ -19,7 +18,7 @@ from greenroom.assets.cache import Assets
 from greenroom.assets.file_kinds import is_foreign
 from greenroom.core.errors import FileError, GreenroomError, InvalidValueError
 from greenroom.core.files import file_size, read_file, write_file
-from greenroom.core.paths import PROJECT_FILE, is_within, joined_path, link_target, plain_path, project_folder
+from greenroom.core.paths import PROJECT_FILE, is_within, link_target, plain_path, project_folder
 from greenroom.storage.project import has_project_file
 
 from .browsing import USABLE
@@ -28,6 +27,7 @@ from .moving import foreign
 from .moving.paths import all_files
 from .moving.references import as_utf8, kind_of, references_in
 from .project_files import fits, is_listed
+from .scripts import imported_by
 
 FOLDER = "imported"
 _PARTS = (*USABLE, *foreign.SUFFIXES, ".bin")
@@ -136,29 +136,12 @@ def _gather(path: str, project: str, allowed: set[str], withheld: list[str]) -> 
 def _named_by(file: str, home: str) -> tuple[Iterable[str], bool]:
     """The files that a file names, and whether its copy can be made to find them anywhere."""
     if file.lower().endswith(".py"):
-        return _imported_by(file, home), False
+        return imported_by(file, home), False
     if file.lower().endswith(".json") and kind_of(text := as_utf8(read_file(file)), file):
         return [each.target for each in references_in(text, link_target(file)) if each.role != "text"], True
     if is_foreign(file) or fits(file, foreign.SUFFIXES):
         return Assets().files_named_by(file), False
     return (), False
-
-
-def _imported_by(script: str, home: str) -> Iterator[str]:
-    """The files that a script's imports may stand for, beside it or beside its scene."""
-    try:
-        tree = ast.parse(read_file(script))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
-    own = os.path.dirname(script)
-    for node in ast.walk(tree):
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            start, level = (node.module or "", node.level) if isinstance(node, ast.ImportFrom) else ("", 0)
-            for alias in node.names:
-                for folder in [joined_path(own, "../" * (level - 1) or ".")] if level else (own, home):
-                    for part in filter(None, f"{start}.{alias.name}".split(".")):
-                        folder = f"{folder}/{part}"
-                        yield from (f"{folder}.py", f"{folder}/__init__.py")
 
 
 def _belongs(file: str, home: str, project: str) -> bool:

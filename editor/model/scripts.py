@@ -4,14 +4,14 @@ import ast
 import keyword
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from greenroom.core.errors import FileError, InvalidValueError
 from greenroom.core.files import read_file, write_file
-from greenroom.core.paths import is_within, project_folder, resolved_path
+from greenroom.core.paths import is_within, joined_path, project_folder, resolved_path
 from greenroom.scene.component import NO_FILE, Placeholder, built, is_script_key
 from greenroom.scene.component_state import class_info, component_record, state_of
 from greenroom.scene.graph import Graph
@@ -86,6 +86,23 @@ def script_keys(files: Iterable[str], roots: tuple[str, ...] = _SCRIPT_ROOTS) ->
     while derived := {name for (_, name), names in bases.items() if names & scripts} - scripts:
         scripts |= derived
     return [f"{file}:{name}" for (file, name), names in bases.items() if names & scripts and not name.startswith("_")]
+
+
+def imported_by(script: str, *homes: str) -> Iterator[str]:
+    """The files that a script's imports may stand for, beside it or in one of `homes`."""
+    try:
+        tree = ast.parse(read_file(script))
+    except (FileError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    own = os.path.dirname(script)
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            start, level = (node.module or "", node.level) if isinstance(node, ast.ImportFrom) else ("", 0)
+            for alias in node.names:
+                for folder in [joined_path(own, "../" * (level - 1) or ".")] if level else (own, *homes):
+                    for part in filter(None, f"{start}.{alias.name}".split(".")):
+                        folder = f"{folder}/{part}"
+                        yield from (f"{folder}.py", f"{folder}/__init__.py")
 
 
 def add_script(obj: GameObject, key: str) -> None:

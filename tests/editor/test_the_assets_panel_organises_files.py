@@ -142,6 +142,16 @@ def test_a_use_opens_its_scene_and_selects_the_object(ui, game):
     assert (ui.document.name, ui.selected) == ("crate.scene.json", ["Body"])
 
 
+def test_a_script_that_imports_another_is_a_use(ui, game):
+    (game / "props/tuning.py").write_text("SPEED = 1")
+    (game / "levels/door.py").write_text("from props.tuning import SPEED")
+    ui.enter("Search files", ".py", "Assets")
+    ui.until(lambda: len(tiles(ui)) == 2, 10)
+    choose(ui, "props/tuning.py", "Find uses")
+    ui.click("levels/door.py", "Uses")
+    assert chosen(ui) == ["door.py"] and "one.scene.json" in tiles(ui)
+
+
 def test_deleting_says_who_uses_a_file_and_goes_to_the_trash(ui, game, trash):
     ui.scene.create("Unsaved", gr.MeshRenderer(texture=game / "art/moss.png"))
     ui.click("art", "Folders")

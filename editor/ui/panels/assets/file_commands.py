@@ -12,6 +12,7 @@ from greenroom.core.paths import is_same_file, is_within
 from greenroom.editor.model import file_operations
 from greenroom.editor.model.file_operations import checked_file_name, outermost, split_name
 from greenroom.editor.model.importing import has_fixed_paths
+from greenroom.editor.model.scripts import imported_by
 from greenroom.editor.model.uses import Use, find_uses
 from greenroom.editor.ui.dialogs import NameDialog
 from greenroom.editor.ui.services.copying_in import CopyingIn
@@ -126,12 +127,19 @@ class FileCommands:
             editor.service(Jobs).start(f"Copying {_named(plain)}", copy, copied, writes=True)
 
     def _uses_of(self, paths: list[str]) -> list[Use]:
-        return find_uses(self._project.folder, paths, self._editor.documents)
+        project, scripts = self._project.folder, self._project.files((".py",))
+        uses = find_uses(project, paths, self._editor.documents)
+        asked, below = set(paths), tuple(f"{path}/" for path in paths if os.path.isdir(path))
+        if modules := {file for file in scripts if file in asked or file.startswith(below)}:
+            for script in scripts:
+                imported = modules.intersection(imported_by(script, project, self._editor.document.folder)) - {script}
+                uses += [Use(script, each, None, f"imports {os.path.basename(each)}") for each in sorted(imported)]
+        return uses
 
     def _find_uses(self, paths: list[str]) -> None:
         uses = self._uses_of(paths)
-        text = "Click a use to go to it." if uses else "No scene, material, model or map of the project uses it."
-        text += " Paths and imports in Python code are not listed."
+        text = "Click a use to go to it." if uses else "Nothing in the project uses it."
+        text += " Paths in Python code are not listed."
         self._editor.ask(UsesDialog(f"Uses of {_named(paths)}", text, uses, self._project.folder, self._show))
 
     def _ask_to_delete(self, paths: list[str]) -> None:
