@@ -10,13 +10,14 @@ from greenroom.assets.file_kinds import is_foreign
 from greenroom.components.camera import Camera
 from greenroom.components.light3d import Light3D
 from greenroom.core.errors import GreenroomError
-from greenroom.core.files import read_file
+from greenroom.core.files import read_file, stage_file
 from greenroom.core.paths import is_same_file, project_folder
 from greenroom.engine import engine_of, scene_path
 from greenroom.scene.changes import SubtreeChange
 from greenroom.storage.prefab_cache import PrefabCache
 from greenroom.storage.scene_format import MAX_BYTES
 
+from .former_file import without_applied
 from .history import History
 from .selection import Selection
 from .transactions import finish_interrupted_writes, write_together
@@ -127,12 +128,28 @@ class Document:
         file, prefabs = self.engine.save_target(path), self.unsaved_prefabs
         own = {file: self.engine.to_save(file)}
         others = {each: prefabs.content(each) for each in prefabs.paths if not is_same_file(each, file)}
+        former = {} if self.is_at(file) else self._former_file_in_step()
         # Write the file that gains objects first, so that they are always in at least one file.
-        write_together(own | others if all(each.is_undo for each in prefabs.rewrites) else others | own)
+        write_together((own | others if all(each.is_undo for each in prefabs.rewrites) else others | own) | former)
         prefabs.set(())
         self.engine.note_saved(file, own[file])
         self.note_on_disk(own[file], saved=True)
-        return [file, *others]
+        return [file, *others, *former]
+
+    def _former_file_in_step(self) -> dict[str, bytes]:
+        """For Save as: the new content of the present file, if it holds objects that were applied to a prefab."""
+        path, rewrites = self.path, self.unsaved_prefabs.rewrites
+        if not (path and any(each.carried for each in rewrites) and (found := content_of(path))):
+            return {}
+        try:
+            if (content := without_applied(found, path, rewrites, self.prefabs)) is None:
+                return {}
+            # Save as is the way out for a scene that cannot be written, so that must not stop it.
+            os.remove(stage_file(path, b""))
+        except GreenroomError as error:
+            self.warn(f"{self.name} may now show the objects that you applied twice. {error}")
+            return {}
+        return {path: content}
 
     def note_on_disk(self, content: bytes | None, *, saved: bool) -> None:
         """Record `content` as the file's content. `saved` says whether the scene matches it."""

@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from greenroom.assets.cache import Assets
 from greenroom.core.errors import GreenroomError
@@ -27,13 +28,17 @@ class Rewrite(Struct, frozen=True, array_like=True):
     old: bytes
     new: bytes
     is_undo: bool = False
+    actor: int = 0
+    """The id of the instance that was applied."""
+    carried: tuple[tuple[int, int], ...] = ()
+    """For each added object that went into the prefab, its id in the scene and its id there."""
 
     def reversed(self) -> "Rewrite":
-        return Rewrite(self.path, self.new, self.old, not self.is_undo)
+        return replace(self, old=self.new, new=self.old, is_undo=not self.is_undo)
 
     def moved(self, moves: Moves) -> "Rewrite":
         old, new = moves.content(self.old, self.path), moves.content(self.new, self.path)
-        return Rewrite(moves.path(self.path), old, new, self.is_undo)
+        return replace(self, path=moves.path(self.path), old=old, new=new)
 
 
 class UnsavedPrefabs:

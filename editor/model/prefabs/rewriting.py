@@ -35,16 +35,19 @@ class _PrefabEdit:
         return any(record.preserved.conflicts for record in records if record.preserved)
 
 
-def write_prefab(document: Document, path: str, content: bytes) -> None:
+def write_prefab(
+    document: Document, path: str, content: bytes, actor: int = 0, carried: tuple[tuple[int, int], ...] = ()
+) -> None:
     """Change a prefab when the document is next saved.
 
-    A new file is written at once and survives undo, since a scene may use it by then.
+    A new file is written at once and survives undo, since a scene may use it by then. `Rewrite` explains the last
+    two arguments.
     """
     if not os.path.exists(path):
         write_file(path, content)
         document.assets.forget(path)
         return
     check_writable(path)
-    rewrite = Rewrite(str(path), document.unsaved_prefabs.content(path), content)
+    rewrite = Rewrite(str(path), document.unsaved_prefabs.content(path), content, False, actor, carried)
     document.unsaved_prefabs.add(rewrite)
     document.history.add_effect(_PrefabEdit(document, rewrite))
