@@ -97,6 +97,13 @@ def rebind(component: Component, cls: type[Component]) -> Component:
     return successor
 
 
+def rekey(component: Component, key: str) -> None:
+    """Keep a live script under another key, after its file has moved. This is not recorded as an edit."""
+    state, held = state_of(component), component.object._components
+    held[key] = held.pop(state.key)
+    state.key = key
+
+
 def find(obj: GameObject, cls: type[Component]) -> Component | None:
     """The component of a class or, failing that, of a subclass. Asking for a user's class loads matching scripts."""
     key = class_info(cls).key if cls is not Component else ""

@@ -1,7 +1,9 @@
 import json
 import os
 import random
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,7 @@ from greenroom.editor.model.document import Document
 from greenroom.editor.model.moving import carrying
 from greenroom.editor.model.moving.planning import plan_move
 from greenroom.editor.model.uses import find_uses
+from greenroom.engine import engine_of
 from support.moves import TRIANGLE, contents, picture, script_of, write
 
 LEVEL = "levels/one.scene.json"
@@ -74,6 +77,22 @@ def test_a_mesh_that_is_named_after_its_file_follows_a_rename(cli, project):
     scene.instantiate("screw.obj")["screw"].position.x = 1
     scene.save("uses.scene.json")
     assert "uses.scene.json may override the mesh in screw.obj" in cli("mv", "screw.obj", "pin.obj").out
+
+
+@pytest.mark.parametrize(
+    "source", [Path(gr.__file__).with_name("scenes"), Path(__file__).parents[1] / "release/version_1"]
+)
+def test_a_moved_scene_loads_the_files_that_it_did(cli, tmp_path, monkeypatch, source):
+    """The loader is the judge of what a reference is."""
+    monkeypatch.chdir(shutil.copytree(source, tmp_path / "game"))
+    scenes = sorted(Path().rglob("*.scene.json"))
+    assert len(scenes) > 1
+    for path in scenes:
+        before = engine_of(gr.Scene.load(path))
+        moved = f"far/away/{path.as_posix()}"
+        assert cli("mv", "--anyway", path, moved).code == 0
+        after = engine_of(gr.Scene.load(moved))
+        assert after.to_bytes(after.graph.path) == before.to_bytes(after.graph.path)
 
 
 def test_the_project_file_follows(cli, project):

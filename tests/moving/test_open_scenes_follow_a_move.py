@@ -10,6 +10,7 @@ from greenroom.editor.model.prefabs.rewriting import write_prefab
 from greenroom.editor.model.scripts import Trust
 from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.moving import Moving
+from greenroom.editor.ui.services.tabs import Tabs
 from support.moves import contents, picture, script_of, write
 
 LEVEL = "levels/one.scene.json"
@@ -74,10 +75,11 @@ def edit_in_every_way(level, project):
 def test_unsaved_edits_stay_and_no_undo_brings_back_an_old_path(ui, project, level):
     picture(project / "art/moss.png")
     edit_in_every_way(level, project)
-    ui.editor.enter(Document.new())
-    ui.editor.document.graph.path = None
+    tab = ui.editor.tab
+    ui.editor.service(Files).show(prefab := Document.open("prefabs/stack.scene.json"))
     move(ui, project, EVERYTHING)
-    ui.editor.go_back()
+    assert (prefab.path, is_as_on_disk(prefab)) == (f"{project.as_posix()}/p/stack.scene.json", True)
+    ui.editor.service(Tabs).select(tab)
     for _ in range(20):
         ui.editor.tell_services("poll")
         ui.frames()

@@ -6,6 +6,7 @@ note of a killed program carries it out again. The note is an SQLite file, whose
 
 import os
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from glob import escape
 from pathlib import Path
@@ -19,6 +20,7 @@ from greenroom.core.paths import is_same_file
 
 from ..settings import data_folder
 
+_WRITERS = 16
 MOVES_SUFFIX = ".moves"
 """Beside a recovery journal: the moves made since it was started, one on a line."""
 
@@ -109,8 +111,11 @@ def _remove_if_ended(note: Path) -> None:
 
 def _finish(connection: sqlite3.Connection, transaction: Transaction, *, resumed: bool) -> None:
     try:
-        for edit in transaction.edits:
-            if not _replace(edit.path, edit.old, edit.new) and not resumed:
+        # Each write waits for the disk, which can serve many such waits at once.
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            replaced = list(pool.map(lambda edit: _replace(edit.path, edit.old, edit.new), transaction.edits))
+        for edit, is_replaced in zip(transaction.edits, replaced, strict=True):
+            if not (is_replaced or resumed):
                 raise FileError(f"{edit.path} has changed meanwhile. Nothing was changed; try again.")
         for old, new in transaction.moves.items():
             if os.path.lexists(old) or not resumed:

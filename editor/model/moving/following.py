@@ -13,7 +13,6 @@ from greenroom.scene.changes import Change, ComponentChange, FieldChange, Overri
 from greenroom.scene.component import Placeholder, built, key_order, short_name
 from greenroom.scene.component_state import component_record, state_of
 from greenroom.scene.graph import Graph
-from greenroom.scene.internal import components_of
 from greenroom.scene.records import OBJECT, ComponentRecord, ObjectRecord, Overrides, PrefabInstance, PreservedData
 from greenroom.scene.values import ClassKey, map_leaves
 from greenroom.storage.dependencies import script_file
@@ -163,7 +162,7 @@ def _follow_in_scene(graph: Graph, redirect: Redirect, *, is_playing: bool) -> N
             attachment.put_on(obj, built(new))
             continue
         # A running script keeps its state.
-        components_of(obj)[new.key] = components_of(obj).pop(old.key)
+        attachment.rekey(component, new.key)
         state.take(attachment.as_record_of(component, new))
         state.note_changed()
     graph.instances.update({identity: redirect.instance(each) for identity, each in graph.instances.items()})

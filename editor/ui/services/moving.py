@@ -1,17 +1,18 @@
 """Moving and renaming files from the editor, as an undo step."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
 from greenroom.core.errors import GreenroomError
-from greenroom.core.paths import real_path
+from greenroom.core.paths import project_folder, real_path
 from greenroom.editor.model.history import Side
 from greenroom.editor.model.moving.carrying import Edit, carry_out
 from greenroom.editor.model.moving.following import follow_moves
 from greenroom.editor.model.moving.planning import Plan, plan_move
 from greenroom.editor.model.project_files import short_path
+from greenroom.storage.project import has_project_file
 
 from ..dialogs import Question
 from ..service import Service
@@ -27,7 +28,7 @@ class Moving(Service):
     def _move(self, moves: dict[str, str], then: Callable[[], object], accepted: list[str]) -> None:
         editor = self.editor
         with editor.guard("Moving files"):
-            plan = self.plan(editor.document.project, moves)
+            plan = self.plan(self._project_of(moves), moves)
             if not plan.moves.pairs:
                 return
             if not set(plan.warnings) <= set(accepted):
@@ -46,6 +47,10 @@ class Moving(Service):
             for warning in plan.warnings:
                 editor.messages.add("warning", f"Not rewritten: {warning}")
             then()
+
+    def _project_of(self, paths: Iterable[str]) -> str:
+        marked = (project_folder(os.path.dirname(path)) for path in paths)
+        return next(filter(has_project_file, marked), self.editor.home.project)
 
     def plan(self, project: str, moves: dict[str, str]) -> Plan:
         for document in (*self.editor.documents, self.editor.shown):

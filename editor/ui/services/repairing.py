@@ -6,6 +6,7 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from greenroom.core.paths import is_within
 from greenroom.editor.model.moving.repairing import Lost, find_lost, repairs
 from greenroom.editor.model.project_files import short_path
 from greenroom.editor.model.relinking import repair_project
@@ -22,12 +23,14 @@ _LEAVE = "Leave as it is"
 
 class Repairing(Service):
     def commands(self) -> Iterator[Command]:
-        is_editing = lambda: not self.editor.playing  # noqa: E731
+        def is_editing() -> bool:
+            return not self.editor.playing
+
         yield Command("File", "Repair project…", self.look, icon=fa.ICON_FA_WRENCH, enabled=is_editing, group=10)
 
     def look(self) -> None:
-        editor, project = self.editor, self.editor.document.project
-        unsaved = unsaved_texts(each for each in editor.documents if each.project == project)
+        editor, project = self.editor, self.editor.home.project
+        unsaved = unsaved_texts(each for each in editor.documents if is_within(each.folder, project))
 
         def show(lost: list[Lost]) -> None:
             if lost:
