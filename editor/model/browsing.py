@@ -27,10 +27,10 @@ class Entry(NamedTuple):
         return os.path.basename(self.path)
 
 
-def listing(folder: str) -> list[str]:
+def listing(folder: str, suffixes: tuple[str, ...] = USABLE) -> list[str]:
     """A folder's subfolders, and then the files in it that a scene can use."""
     contents = contents_of(folder)
-    return [*_by_name(contents.folders), *_by_name(path for path in contents.files if fits(path, USABLE))]
+    return [*_by_name(contents.folders), *_by_name(path for path in contents.files if fits(path, suffixes))]
 
 
 def subfolders(folder: str) -> list[str]:

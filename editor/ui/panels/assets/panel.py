@@ -18,6 +18,7 @@ from greenroom.editor.model.file_selection import FileSelection
 from greenroom.editor.model.project_files import project_files, short_path
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.service import Panel
+from greenroom.editor.ui.services.converting import Converting
 from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.prefabs import Prefabs
 from greenroom.editor.ui.services.project import ProjectFiles
@@ -110,12 +111,13 @@ class AssetBrowser(Panel):
         self._listed_version = index.version if index else 0
         while not os.path.isdir(self._folder) and self._folder != os.path.dirname(self._folder):
             self._folder = os.path.dirname(self._folder)
+        suffixes = (*browsing.USABLE, *self.editor.service(Converting).suffixes)
         if not self._search.strip():
-            paths = browsing.listing(self._folder)
+            paths = browsing.listing(self._folder, suffixes)
         elif self._is_indexed:
-            paths = browsing.search(self._project.files(browsing.USABLE), self._home, self._search)
+            paths = browsing.search(self._project.files(suffixes), self._home, self._search)
         else:
-            paths = browsing.search(project_files(self._folder, browsing.USABLE), self._folder, self._search)
+            paths = browsing.search(project_files(self._folder, suffixes), self._folder, self._search)
         if paths != self.selection.listed:
             self.selection.show(paths)
             self.editor.keep_awake()
