@@ -8,6 +8,7 @@ from greenroom.editor.model import operations
 from greenroom.editor.model.document import Document
 from greenroom.editor.ui.panels.viewport.picture import Picture
 from greenroom.editor.ui.panels.viewport.pins import Pinning
+from greenroom.editor.ui.services.tabs import Tabs
 from greenroom.engine import engine_of
 from support.clips import write_robot
 from support.corpus import CORPUS, needs_corpus
@@ -123,12 +124,15 @@ def test_a_sword_fitted_to_a_posed_hand_is_there_in_play(ui, view, tmp_path):
     assert np.allclose(ui.scene["Guard"]["Soldier"]["Sword"].world_matrix, sword_fitted, atol=1e-4)
 
 
-def test_a_pin_stays_with_its_scene(ui, view, robot):
-    ui.editor.enter(Document.new())
+def test_a_pin_stays_with_its_scene(ui, view, robot, tmp_path):
+    ui.document.save(str(tmp_path / "level.scene.json"))
+    tabs = ui.editor.service(Tabs)
+    first = tabs.chosen
+    tabs.show(Document.new())
     ui.frames(2)
     assert (pins(ui), view.stage.posed, tuple(robot["Arm"].world_position)) == ([], set(), (0, 0, 7))
-    ui.editor.go_back()
-    ui.frames(2)
+    tabs.select(first)
+    ui.settle()
     assert tuple(robot["Arm"].world_position) == (0, 2, 0)
 
 

@@ -48,7 +48,8 @@ def test_shading_modes_the_outline_and_hiding(ui, view):
 @pytest.mark.parametrize("far", [0, 1e7])
 def test_the_grid_has_a_line_each_metre_and_objects_cover_it(ui, view, far):
     view.stage.preferences.mode = "unlit"
-    view.load(red_cube(far, -0.5, 2), target=(far, 0, 0), yaw=0.0, pitch=-80.0)
+    # Turned, since a level axis may fall between two rows of pixels, and is then at half strength in both.
+    view.load(red_cube(far, -0.5, 2), target=(far, 0, 0), yaw=20.0, pitch=-80.0)
     around = view.picture()
     assert np.ptp(around(far + 2, 0, 1.5, reach=2), axis=0).max() > 8
     assert np.ptp(around(far + 2.55, 0, 1.55, reach=1), axis=0).max() < 6

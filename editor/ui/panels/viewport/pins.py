@@ -21,7 +21,7 @@ _MOST_ROWS = 4.5
 
 @dataclass(frozen=True)
 class Pin:
-    object: GameObject
+    owner: GameObject
     label: str
     time: float
     playing: bool
@@ -74,7 +74,7 @@ class Pins(StagePart):
         name = elided(pin.label, width - imgui.calc_text_size(time).x - em(2.4))
         with colored(text=theme.ACCENT):
             if flat_button(f"{fa.ICON_FA_THUMBTACK}  {literal(name)}{time}###Pinned", "Select it", width):
-                self.stage.document.selection.set([pin.object])
+                self.stage.document.selection.set([pin.owner])
         imgui.same_line()
         icon, action = (fa.ICON_FA_PAUSE, "Pause") if pin.playing else (fa.ICON_FA_PLAY, "Play")
         if icon_button(icon, f"{action} the pinned preview"):
