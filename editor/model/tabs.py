@@ -52,7 +52,7 @@ def labels(tabs: list[Tab]) -> dict[Tab, str]:
     by_name: dict[str, list[Tab]] = defaultdict(list)
     for tab in sorted(tabs, key=lambda each: each.number):
         by_name[tab.name].append(tab)
-    found = {}
+    found: dict[Tab, str] = {}
     for name, namesakes in by_name.items():
         if len(namesakes) == 1 or not namesakes[0].file:
             found |= {tab: f"{name} {index + 1}" if index else name for index, tab in enumerate(namesakes)}
