@@ -97,8 +97,12 @@ def test_a_moved_scene_loads_the_files_that_it_did(cli, tmp_path, monkeypatch, s
 
 def test_the_project_file_follows(cli, project):
     before = (project / "greenroom.toml").read_text()
-    assert cli("mv", "levels", "art", "game/").code == 0
-    assert (project / "greenroom.toml").read_text() == before.replace("levels/", "game/levels/")
+    before += '"plugins" = [\n  "code/spin.py",\n]\nversion = "1.0"\n[tool]\nfirst_scene = "art/wood.png"\n'
+    write(project / "greenroom.toml", before)
+    assert cli("mv", "levels", "art", "code", "game/").code == cli("repair").code == 0
+    assert (project / "greenroom.toml").read_text() == before.replace("levels/", "game/levels/").replace(
+        "code/", "game/code/"
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -18,13 +19,17 @@ from greenroom.scene.component_state import class_info
 from greenroom.scene.registry import BUILT_IN
 from greenroom.scene.values import BUILTIN
 
-Role = Literal["path", "class", "setting", "text"]
-"""A "setting" is a string of the project file, and "text" one of a script's field. Either may be no path at all."""
+Role = Literal["path", "class", "text"]
+"""The last is a plain string in a script's field, which may be no path at all."""
 Trail = tuple[str, ...]
 
 _FORMAT = re.compile(rb'"format"\s*:\s*"greenroom-(scene|material|replay)"')
 _TOKEN = re.compile(rb'("[^"\\\n]*(?:\\.[^"\\\n]*)*")(\s*:)?|[{}\[\]]')
-_TOML_TOKEN = re.compile(rb"""#.*|(?m:^)[ \t]*name[ \t]*=.*|("[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')([ \t]*=)?""")
+_TOML_TOKEN = re.compile(
+    rb"""(?m)#.*|("[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')(?![ \t]*=)|([\w.-]+)["']?[ \t]*=|["']|(^[ \t]*\[\[?\w)"""
+)
+_SETTINGS = (b"first_scene", b"plugins")
+"""The keys of the project file that hold paths."""
 _CLOSES = re.compile(rb"\s*}")
 _ITEM = "[]"
 _UTF8_MARK = b"\xef\xbb\xbf"
@@ -85,7 +90,7 @@ def references_in(text: bytes, path: str, names: Sequence[bytes] | None = None) 
             value = token[1:-1].decode() if token.startswith(b"'") else json.loads(token)
         except ValueError:
             return None
-        is_class = role == "class" or (role in ("text", "setting") and ".py:" in value)
+        is_class = role == "class" or (role == "text" and ".py:" in value)
         written = value.rpartition(":")[0] if is_class else split_part(value)[0]
         if not written or value.startswith(BUILTIN) or "\0" in value:
             return None
@@ -101,9 +106,12 @@ def _candidates(
     text: bytes, kind: str, names: Sequence[bytes] | None
 ) -> Iterator[tuple[re.Match[bytes], Role, int, str]]:
     if kind == "project":
-        for token in _TOML_TOKEN.finditer(text):
-            if token[1] and not token[2] and re.search(rb"[./]", token[1]):
-                yield token, "setting", -1, "A setting"
+        key = b""
+        # The settings end where the first table starts.
+        for token in takewhile(lambda each: not each[3], _TOML_TOKEN.finditer(text)):
+            key = token[2] or key
+            if token[1] and key in _SETTINGS:
+                yield token, "path", -1, key.decode()
     elif kind == "scene":
         yield from _in_scene(text, names)
     else:
@@ -205,8 +213,6 @@ def rewritten(
     for each in references_in(text, path, names if folder == os.path.dirname(path) else None):
         target, rest = new_reference(each.target, each.rest)
         if each.role == "text" or joined_path(folder, each.written) == target:
-            continue
-        if each.role == "setting" and target == each.target:
             continue
         written = target if os.path.isabs(plain_path(each.written)) else write_path(target, folder)
         pieces += [text[at : each.start], msgspec.json.encode(f"{written}{rest}")]

@@ -59,6 +59,9 @@ class Problems(Panel):
         if self._hear not in (observers := self.editor.document.history.observers):
             observers.append(self._hear)
 
+    def files_moved(self, moves: dict[str, str]) -> None:
+        self._mark_stale()
+
     def _hear(self, changes: list[Change]) -> None:
         if not all(map(is_about_transforms, changes)):
             self._mark_stale()
@@ -80,11 +83,12 @@ class Problems(Panel):
         document, self._stale = self.editor.document, False
         gone = missing_files(document.graph)
         reasons = {file: missing(file) for file in gone}
-        self._rows = [_Row(short_path(reasons[file], document.folder), ids, file) for file, ids in gone.items()]
+        project = document.project
+        self._rows = [_Row(short_path(reasons[file], project), ids, file) for file, ids in gone.items()]
         told = {(identity, reasons[file]) for file, ids in gone.items() for identity in ids}
         for each in document.scene.problems:
             if not any((each.object_id, reason) in told for reason in _endings(each.message)):
-                self._rows.append(_Row(each.message.replace(f"{document.folder}/", ""), [each.object_id]))
+                self._rows.append(_Row(each.message.replace(f"{project}/", ""), [each.object_id]))
 
     def badge(self) -> str:
         return f"({len(self._rows):,})" if self._rows else ""
