@@ -21,10 +21,6 @@ class Layout:
         self._editor = editor
         self._open: dict[str, bool] = {}
         self._to_front: list[str] = []
-        self._listed: set[str] = set()
-        """The titles of the last frame's panels."""
-        self._front_tabs: dict[int, int] = {}
-        """By dock node, the tab that was in front when a panel came back to it."""
         self._toolbar_width = 0.0
         self.focused: Panel | None = None
         """The panel with the keyboard focus. It stays set while a menu or dialog is open."""
@@ -98,8 +94,6 @@ class Layout:
         to_front, self._to_front = self._to_front, []
         if self._rebuild or not imgui.internal.dock_builder_get_node(space):
             self._to_front, to_front = self._build(space) + to_front, []
-        listed = {panel.title for panel in self._panels}
-        returning, self._listed = (listed - self._listed) & self._open.keys() if self._listed else set(), listed
         for panel in self._panels:
             if panel.title not in self._open:
                 self._dock_newcomer(panel)
@@ -107,7 +101,6 @@ class Layout:
         for panel in self._panels:
             if self._open[panel.title]:
                 self._draw_panel(panel)
-        self._keep_front_tabs(returning)
         for title in to_front:
             imgui.set_window_focus(f"###{title}")
             editor.keep_awake()
@@ -143,15 +136,6 @@ class Layout:
             if other.dock == panel.dock and other is not panel and known and known.dock_id:
                 imgui.internal.dock_builder_dock_window(f"###{panel.title}", known.dock_id)
                 return
-
-    def _keep_front_tabs(self, returning: set[str]) -> None:
-        """ImGui selects a tab in the frame after it appears. A plug-in's would cover its dock each time it loads."""
-        for dock_id, tab_id in self._front_tabs.items():
-            if (node := imgui.internal.dock_builder_get_node(dock_id)) and node.tab_bar:
-                node.tab_bar.next_selected_tab_id = tab_id
-        windows = [imgui.internal.find_window_by_name(f"###{title}") for title in returning]
-        nodes = [window.dock_node for window in windows if window and window.dock_node]
-        self._front_tabs = {node.id_: node.selected_tab_id for node in nodes}
 
     def _draw_panel(self, panel: Panel) -> None:
         with self._editor.guard(panel.title):

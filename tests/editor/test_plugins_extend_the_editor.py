@@ -9,6 +9,7 @@ import pytest
 from imgui_bundle import imgui
 
 import greenroom as gr
+from greenroom.editor.ui.panels.assets.panel import AssetBrowser
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from support.plugins import make_project, open_scene, run_plugin, save, source, steps
 from support.viewport import ViewportDriver
@@ -203,6 +204,20 @@ def test_an_import_leaves_ordinary_objects_that_need_no_plugin(ui, view, tmp_pat
     (tmp_path / "game/tools/kit.py").unlink()
     loaded = gr.Scene.load(tmp_path / "game/levels/one.scene.json")
     assert (loaded.problems, loaded["Über route"]["End"].position) == ([], (4, 0, 1))
+
+
+def test_the_assets_panel_lists_and_imports_a_plugins_format(ui, view, tmp_path):
+    (tmp_path / "game/levels").mkdir(parents=True)
+    (tmp_path / "game/levels/route.csv").write_text("Start,0,0,0")
+    run_plugin(ui, tmp_path / "game", example("@plugin.importer"))
+    view.look()
+    ui.editor.service(AssetBrowser).search("route")
+    ui.editor.layout.show(ui.editor.service(AssetBrowser))
+    ui.until(lambda: ui.find_all("levels/route.csv", "Tiles"))
+    ui.drag("levels/route.csv", view.at(3, 0, 1), "Assets", steps=2)
+    assert np.allclose(ui.scene["route"]["Start"].world_position, (3, 0, 1), atol=0.05)
+    ui.click("levels/route.csv", "Assets", count=2)
+    assert steps(ui) == ["Import route.csv"] * 2
 
 
 @pytest.mark.no_views

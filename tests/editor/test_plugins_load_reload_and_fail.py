@@ -104,6 +104,7 @@ def test_a_projects_plugins_go_with_it_and_come_back(ui, tmp_path):
     ui.press("Ctrl+Alt+J")
     assert (labels(ui), steps(ui), ui.editor.service(Bar).tool.name) == ([], [], "Move")
     assert "Kit" not in labels(ui, "Window")
+    ui.click("Cube", "Hierarchy")
     assert not [name for name, each in sys.modules.items() if str(tmp_path) in str(vars(each).get("__file__"))]
     open_scene(ui, tmp_path / "game/levels/one.scene.json")
     ui.frames(3)

@@ -166,7 +166,7 @@ class Plugin:
     @property
     def project(self) -> Path:
         """The top folder of the scene's project."""
-        return Path(self._editor.document.project)
+        return Path(self._editor.home.project)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -98,7 +98,7 @@ class Plugins(Service):
         return {}
 
     def _project_has_changed(self) -> bool:
-        project = self.editor.document.project
+        project = self.editor.home.project
         return (project, file_stamp(os.path.join(project, PROJECT_FILE))) != (self._project, self._project_stamp)
 
     def _follow(self) -> None:
@@ -122,7 +122,7 @@ class Plugins(Service):
             self.editor.messages.add("warning", "This project has plug-ins. To run them, choose Tools > Load plug-ins…")
 
     def _read_project(self) -> None:
-        if (project := self.editor.document.project) != self._project:
+        if (project := self.editor.home.project) != self._project:
             for file in self._files:
                 self._drop(file)
             self._project, self._files = project, []
