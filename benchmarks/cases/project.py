@@ -45,7 +45,7 @@ with (ctx := headless_context()):
         editor.frame()
     editor.painter.paint(ctx.simple_framebuffer((1500, 900)))
     ctx.finish()
-    print(len(editor.service(ProjectFiles).files(())), time.time(), flush=True)
+    print(len(editor.service(ProjectFiles).files(())), time.time(), time.process_time(), flush=True)
     editor.release()
 """
 
@@ -62,14 +62,16 @@ def fill(top):
 
 
 def start_seconds(top, least):
+    """The time on the clock, and the CPU time of all threads."""
+
     def once():
         start = time.time()
         output = subprocess.run([sys.executable, "-I", "-c", _START, top], check=True, stdout=subprocess.PIPE).stdout
-        count, end = map(float, output.split()[-2:])
+        count, end, cpu = map(float, output.split()[-3:])
         assert count >= least, count
-        return end - start
+        return end - start, cpu
 
-    return min(once() for _ in range(4))
+    return tuple(map(min, zip(*(once() for _ in range(4)), strict=True)))
 
 
 def in_the_panel(editor, top):
@@ -101,12 +103,13 @@ def in_the_panel(editor, top):
 def measure():
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
         create_project(top := f"{Path(home).resolve().as_posix()}/game")
-        empty = start_seconds(top, 1)
+        empty, empty_cpu = start_seconds(top, 1)
         fill(Path(top))
-        full = start_seconds(top, FILES)
+        full, full_cpu = start_seconds(top, FILES)
         rows = [
             budget("From starting Python to the editor's first picture, 10,000 files indexed", full, 2, "s"),
             Row("The same", full, "a new project", empty, unit="s"),
+            Row("The same, as CPU time", full_cpu, "a new project", empty_cpu, unit="s"),
         ]
         ctx = headless_context()
         with ctx:

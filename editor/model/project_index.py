@@ -17,7 +17,7 @@ class ProjectIndex:
         self.folder = folder
         self.version = 0
         """0 until the first listing is done. It grows whenever a listed file comes, goes or is written."""
-        self._on_change = on_change
+        self._on_change, self._is_watching = on_change, True
         self._folders: dict[str, Contents] = {}
         self._files: list[str] = []
         self._changes: SimpleQueue[str] = SimpleQueue()
@@ -53,6 +53,12 @@ class ProjectIndex:
                 self.version += 1
                 self._on_change()
 
+    def follows(self, folder: str) -> bool:
+        """Whether `version` tells of every change in a folder. Not every system watches behind a symbolic link."""
+        below = folder.removeprefix(self.folder)
+        real = os.path.normpath(os.path.realpath(self.folder) + below)
+        return self._is_watching and self._covers(folder) and os.path.realpath(folder) == real
+
     def _covers(self, path: str) -> bool:
         top = f"{self.folder.rstrip('/')}/"
         return path == self.folder or (path.startswith(top) and all(map(is_listed, path[len(top) :].split("/"))))
@@ -65,6 +71,7 @@ class ProjectIndex:
         with suppress(OSError, RuntimeError):
             self._watch()
         # Watching failed, perhaps because the system is out of watches.
+        self._is_watching = False
         while not self._stop.wait(_POLL_SECONDS):
             self.refresh([self.folder])
 

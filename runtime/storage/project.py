@@ -39,7 +39,7 @@ def read_project(folder: str) -> Project:
     def text(key: str, default: str) -> str:
         if not isinstance(value := values.get(key, default), str):
             raise FormatError(f"{path}: {key} must be text in quotes, not {shown(value)}.")
-        if not value.isprintable():
+        if any(each < " " for each in value):
             raise FormatError(f"{path}: {key} holds a control character. Write / between folders, not a backslash.")
         return value or default
 

@@ -59,10 +59,10 @@ def test_edit_opens_the_first_scene(cli, game, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_file_is_read_as_editors_save_it(game, encoding):
     (game / "greenroom.toml").write_bytes(
-        "name='Été'\r\nfirst_scene = 'a\\b.scene.json'\r\n[later]\r\nx=1".encode(encoding)
+        "name='Été\u00a02'\r\nfirst_scene = 'a\\b.scene.json'\r\n[later]\r\nx=1".encode(encoding)
     )
     project = read_project(game.as_posix())
-    assert (project.name, project.first_scene) == ("Été", f"{game.as_posix()}/a/b.scene.json")
+    assert (project.name, project.first_scene) == ("Été\u00a02", f"{game.as_posix()}/a/b.scene.json")
     assert project.values["later"] == {"x": 1}
 
 

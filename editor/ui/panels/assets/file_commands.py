@@ -44,7 +44,7 @@ class FileCommands:
 
     def edits(self, paths: list[str]) -> Actions:
         """The commands of the Edit menu, for files."""
-        commands = {
+        commands: Actions = {
             "Cut": partial(self._hold, paths, is_cut=True),
             "Copy": partial(self._hold, paths, is_cut=False),
             "Duplicate": partial(self.copy_to, "", paths),
@@ -54,7 +54,7 @@ class FileCommands:
         return commands if paths else dict.fromkeys(commands, lambda: None)
 
     def menu(self, paths: list[str]) -> Actions:
-        commands = {"Find uses": partial(self._find_uses, paths), **self.edits(paths)}
+        commands: Actions = {"Find uses": partial(self._find_uses, paths), **self.edits(paths)}
         return {label: run for label, run in commands.items() if label != "Rename" or len(paths) == 1}
 
     def _hold(self, paths: list[str], *, is_cut: bool) -> None:

@@ -152,7 +152,8 @@ class AssetBrowser(Panel):
     def poll(self) -> None:
         if not self._seen or imgui.is_any_mouse_down():
             return
-        if (index := self._project.index) and self._is_indexed:
+        index = self._project.index
+        if index and index.follows(self._top):
             if index.version != self._listed_version:
                 self._list()
         elif time.monotonic() > self._relist_at:
@@ -297,7 +298,7 @@ class AssetBrowser(Panel):
         self._show_files([path])
 
     def _folder_actions(self, folder: str) -> tuple[Actions, Actions]:
-        paste = {"Paste": partial(self._commands.paste, folder)} if self._commands.can_paste else {}
+        paste: Actions = {"Paste": partial(self._commands.paste, folder)} if self._commands.can_paste else {}
         return new_files_in(self.editor, folder, self._show_files), paste
 
     def _draw_menu(self, *groups: Actions) -> None:
