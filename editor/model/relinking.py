@@ -144,9 +144,9 @@ class _Repair:
             carry_out(Transaction(fitting))
         except GreenroomError as error:
             document.warn(str(error))
-            fitting = []
+            return
         for each in edits:
-            if each not in fitting and content_of(each.path) != each.new:
+            if content_of(each.path) != each.new:
                 document.warn(f"{os.path.basename(each.path)} has changed since the repair, and stays as it is.")
         document.assets.refresh_all()
         if document.path and real_path(document.path) in {real_path(each.path) for each in fitting}:

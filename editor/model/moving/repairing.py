@@ -80,6 +80,7 @@ class _Survey:
         """By holder, and then by the path as it is written."""
         self._by_folder: defaultdict[str, list[Lost]] = defaultdict(list)
         self._fitting: dict[tuple[str, str], bool] = {}
+        self._as_written: dict[str, bool] = {}
 
     def read(self, holder: str, text: bytes) -> None:
         if not kind_of(text, holder):
@@ -133,8 +134,10 @@ class _Survey:
         return self._is_as_written(lost, file) and all(map(self._all_as_written, lost.holders))
 
     def _all_as_written(self, holder: str) -> bool:
-        lost = self._lost_of[holder].items()
-        return all(any(path.endswith(_end_of(text)) for path in each.candidates) for text, each in lost)
+        if holder not in self._as_written:
+            ends = [(_end_of(text), each.candidates) for text, each in self._lost_of[holder].items()]
+            self._as_written[holder] = all(any(path.endswith(end) for path in paths) for end, paths in ends)
+        return self._as_written[holder]
 
     def _fits_all(self, lost: Lost, file: str) -> bool:
         """Whether the file's folder has every lost file of the old folder."""

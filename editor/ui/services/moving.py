@@ -115,7 +115,9 @@ def _wording(plan: Plan) -> tuple[str, str]:
         return "Move", f"{len(others) + 1:,} files"
     if os.path.dirname(old) == os.path.dirname(new):
         return "Rename", f"{os.path.basename(old)} to {os.path.basename(new)}"
-    return "Move", f"{os.path.basename(old)} to {short_path(new, plan.project)}"
+    folder = os.path.dirname(new)
+    where = "the top folder" if folder == plan.project else short_path(folder, plan.project)
+    return "Move", f"{os.path.basename(old)} to {where}"
 
 
 def _question(warnings: list[str]) -> str:
