@@ -72,7 +72,8 @@ def _as_if_under(wanted: GameObject, actual: GameObject, own: dict[str, Any]) ->
     if wanted is actual or geometry.is_flat(glm.dmat3(actual.world_matrix)):
         return {}
     change = glm.dmat4(glm.inverse(actual.world_matrix) * wanted.world_matrix)
-    pose: dict[str, Any] = {"position": triple(glm.dvec3(change * glm.dvec4(*own["position"], 1)), "position")}
+    position = glm.dmat3(change) * glm.dvec3(*own["position"]) + glm.dvec3(change[3])
+    pose: dict[str, Any] = {"position": triple(position, "position")}
     if not geometry.is_flat(glm.dmat3(change)):
         names = "rotation", "shear", "scale"
         pose.update(zip(names, geometry.rebased(glm.dmat3(change), *(own[name] for name in names)), strict=True))

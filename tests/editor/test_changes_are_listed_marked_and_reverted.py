@@ -166,6 +166,19 @@ def test_ghosts_have_the_real_shape_at_the_old_pose(ui):
     assert not tint(0.2, 0.2, 0).any()
 
 
+def test_sprites_and_tiles_have_ghosts_too(ui):
+    scene = gr.Scene()
+    scene.create("Hero", gr.Sprite(), position=(-2, 0, 0))
+    scene.create("Tiles", gr.TileMap()).get(gr.TileMap).set_tile(1, 0, 1)
+    view = open_changes(ui, scene, yaw=0.0, pitch=0.0, orthographic=True)
+    ui.scene["Hero"].destroy()
+    ui.scene["Tiles"].destroy()
+    ui.frames(3)
+    around = view.picture()
+    reds = [around(*point)[0] @ (1, 0, -1) > 30 for point in ((-2.3, 0.3, 0), (1.5, 0.5, 0), (2.5, 0.5, 0))]
+    assert reds == [True, True, False]
+
+
 def test_a_drag_shows_at_once_and_escape_takes_it_off_the_list(ui):
     view = open_changes(ui, cubes(Crate=(0, 0, 0)))
     ui.select(ui.scene["Crate"])
@@ -206,6 +219,23 @@ def test_head_is_followed_and_each_obstacle_is_a_sentence(ui):
     assert rows(ui) == ['Box | Renamed | "Crate" | "Box"']
     git("commit", "-am", "Rename")
     ui.until(lambda: ui.shows("Nothing differs from HEAD."))
+
+
+def test_a_committed_file_with_a_bom_and_crlf_is_no_change_and_a_broken_one_is_explained(ui, tmp_path):
+    cubes(Crate=(0, 0, 0)).save(path := tmp_path / "level.scene.json")
+    clean = path.read_bytes()
+    git("init")
+    for content in (clean[:40], b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n")):
+        path.write_bytes(content)
+        git("-c", "core.autocrlf=false", "add", path.name)
+        git("commit", "-m", "Edit")
+    path.write_bytes(clean)
+    ui.editor.service(Files).show(Document.open(str(path)))
+    ui.menu("Window", "Changes")
+    ui.click("Git HEAD")
+    assert ui.shows("Nothing differs from HEAD.")
+    git("reset", "--soft", "HEAD~")
+    ui.until(lambda: ui.shows("The committed version cannot be read."))
 
 
 def test_a_closed_panel_keeps_nothing_and_hears_nothing(ui):

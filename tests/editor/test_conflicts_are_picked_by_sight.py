@@ -100,12 +100,18 @@ def test_the_deleting_side_shows_the_marked_place_empty(ui, show):
     assert ui.scene["Crate"].active
 
 
-def test_only_the_disputed_tiles_are_marked(ui, show):
+@pytest.mark.parametrize("in_prefab", [False, True])
+def test_only_the_disputed_tiles_are_marked(ui, show, in_prefab):
     def painting(tile, own):
-        return lambda scene: [scene["Tiles"].get(gr.TileMap).set_tile(x, 0, tile) for x in (0, own)]
+        return lambda scene: [
+            (scene.find("room") or scene)["Tiles"].get(gr.TileMap).set_tile(x, 0, tile) for x in (0, own)
+        ]
 
     scene = gr.Scene()
     scene.create("Tiles", gr.TileMap())
+    if in_prefab:
+        scene.save("room.scene.json")
+        (scene := gr.Scene()).instantiate("room.scene.json")
     view = show(scene, painting(1, 2), painting(2, -3))
     ui.move("theirs", "Conflicts")
     around = view.picture()

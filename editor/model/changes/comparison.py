@@ -64,7 +64,8 @@ class Comparison:
         self.reordered: set[int] = set()
         self.version = 0
         """Increases when any of the above changes."""
-        self._pending: set[int] = set()
+        self._pending: dict[int, None] = {}
+        """In the order of the scene, in which objects lie in memory. A set's order takes twice as long."""
         self._pending_parents: set[int] = set()
         self._reordered_below: dict[int, set[int]] = {}
         self._open: list[Change] = []
@@ -98,7 +99,7 @@ class Comparison:
             self._compare_order(self._pending_parents.pop())
         while self._pending:
             with collector_paused():
-                self._compare([self._pending.pop() for _ in range(min(_AT_ONCE, len(self._pending)))])
+                self._compare([self._pending.popitem()[0] for _ in range(min(_AT_ONCE, len(self._pending)))])
             if time.perf_counter() > deadline:
                 break
 
@@ -130,42 +131,45 @@ class Comparison:
                 parent = parent.parent
         return above, bereft
 
+    def _queue(self, ids: Iterable[int]) -> None:
+        self._pending.update(dict.fromkeys(ids))
+
     def _hear(self, changes: list[Change], side: Side) -> None:
         self._note(changes)
 
     def _note_everything(self) -> None:
-        self._pending.update(self.old.objects, self.new.objects)
+        self._queue([*self.old.objects, *self.new.objects])
         self._pending_parents.update([each for each, obj in self.old.objects.items() if first_child(obj) is not None])
 
     def _note(self, changes: Iterable[Change]) -> None:
-        pending, parents = self._pending, self._pending_parents
+        parents = self._pending_parents
         for change in changes:
             match change:
                 case BatchChange():
-                    pending.update(change.ids.tolist())
+                    self._queue(change.ids.tolist())
                 case PrefabChange():
                     for graph in (self.old, self.new):
                         for top in filter(None, map(graph.objects.get, change.ids)):
                             ids = [obj.id for obj in tree.subtree(top)]
-                            pending.update(ids)
+                            self._queue(ids)
                             parents.update(ids)
                     # Objects that the prefab dropped are in neither scene now.
-                    pending.update(self.found, self.gone)
+                    self._queue([*self.found, *self.gone])
                 case OverrideChange():
-                    pending.update((change.id, derived_id(change.id, change.source_id)))
+                    self._queue((change.id, derived_id(change.id, change.source_id)))
                 case PlaceChange():
-                    pending.add(change.id)
+                    self._queue([change.id])
                     parents.update((change.old[0], change.new[0]))
                 case SubtreeChange():
                     for records in filter(None, (change.old, change.new)):
-                        pending.update([record.id for record in records])
+                        self._queue([record.id for record in records])
                         parents.update([record.parent for record in records[1:]])
                         # Listing the siblings is slow if there are many. A new or deleted one rarely reorders them.
                         is_back = change.id in self.gone and change.id in self.new.objects
                         if is_back or self._reordered_below.get(records[0].parent):
                             parents.add(records[0].parent)
                 case _:
-                    pending.add(change.id)
+                    self._queue([change.id])
 
     def _compare_order(self, parent: int) -> None:
         before, after = (_child_ids(graph, parent) for graph in (self.old, self.new))
@@ -178,7 +182,7 @@ class Comparison:
             self._reordered_below[parent] = moved
         self.reordered.difference_update(former)
         self.reordered.update(moved)
-        self._pending.update(former ^ moved)
+        self._queue(former ^ moved)
 
     def _compare(self, ids: list[int]) -> None:
         old, new = self.old.objects, self.new.objects
@@ -189,7 +193,7 @@ class Comparison:
                 (self.gone.add if is_gone else self.gone.discard)(identity)
                 self.version += 1
                 if was is not None:
-                    self._pending.update([child.id for child in tree.children(was)])
+                    self._queue([child.id for child in tree.children(was)])
             if was is not None and now is not None:
                 shared.append(identity)
                 continue
@@ -223,7 +227,7 @@ class Comparison:
         if differences == (former := self.found.get(identity, [])):
             return
         if identity in self.old.instances and any(each.kind == "link" for each in {*former} ^ {*differences}):
-            self._pending.update([obj.id for obj in tree.subtree(self.old.objects[identity])[1:]])
+            self._queue([obj.id for obj in tree.subtree(self.old.objects[identity])[1:]])
         self.version += 1
         if differences:
             self.found[identity] = differences

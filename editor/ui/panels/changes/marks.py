@@ -19,8 +19,8 @@ class Mark(NamedTuple):
     meaning: str
 
 
-ADDED = Mark(fa.ICON_FA_PLUS, theme.ACCENT, "Added")
-REMOVED = Mark(fa.ICON_FA_MINUS, theme.ERROR, "A child was removed")
+ADDED = Mark(fa.ICON_FA_CIRCLE_PLUS, theme.ACCENT, "Added")
+REMOVED = Mark(fa.ICON_FA_CIRCLE_MINUS, theme.ERROR, "A child was removed")
 CHANGED = Mark(fa.ICON_FA_PEN, theme.WARNING, "Changed")
 BELOW = Mark(fa.ICON_FA_ELLIPSIS, theme.WARNING, "Something below it changed")
 

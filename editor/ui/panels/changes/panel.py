@@ -18,7 +18,17 @@ from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.service import Panel
 from greenroom.editor.ui.swatches import SWATCH_WIDTH, Rgba, color_in, draw_swatch, hex_of
-from greenroom.editor.ui.widgets import checkbox, colored, em, glyph_button, literal, note, tooltip, visible_rows
+from greenroom.editor.ui.widgets import (
+    checkbox,
+    colored,
+    em,
+    flat_button,
+    glyph_button,
+    literal,
+    note,
+    tooltip,
+    visible_rows,
+)
 from greenroom.scene.component_state import class_info
 from greenroom.scene.internal import components_of
 from greenroom.spatial.bounds import around
@@ -74,7 +84,7 @@ class Changes(Panel):
         imgui.text_disabled("Compare with")
         for against, (label, _) in _BASELINES.items():
             imgui.same_line()
-            if imgui.radio_button(label, tracked.against == against):
+            if flat_button(label, "", 0, on=tracked.against == against):
                 tracked.against = against
                 self.editor.keep_awake()
         imgui.same_line(0, em(1.5))

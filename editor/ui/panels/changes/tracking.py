@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from greenroom.core.errors import GreenroomError
+from greenroom.core.errors import FormatError, GreenroomError
 from greenroom.editor.model import git
 from greenroom.editor.model.changes.baseline import Against, baseline_content
 from greenroom.editor.model.changes.comparison import Comparison, Difference
@@ -99,7 +99,8 @@ class Tracking(Service):
                 tracked.compare_with(Comparison(document, content))
         except GreenroomError as error:
             tracked.compare_with(None)
-            tracked.obstacle = str(error)
+            version = "committed" if tracked.against == "head" else "saved"
+            tracked.obstacle = f"The {version} version cannot be read. " * isinstance(error, FormatError) + str(error)
 
     def _refresh(self, tracked: Tracked) -> None:
         if (comparison := tracked.comparison) is None:
