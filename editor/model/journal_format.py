@@ -1,7 +1,7 @@
 """Converts changes to and from JSON data. Values use the scene file's encoding, so every field type is covered."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -183,6 +183,15 @@ def read_record(whole: Whole, folder: str) -> ObjectRecord:
 
 def write_changes(changes: list[Change], side: Side, folder: str, numbers: dict[Prefab, int]) -> Iterator[Entry]:
     """Yield the entries that apply the changes, or revert them for the old side. Adds new prefabs to `numbers`."""
+    written: dict[Hashable, dict[str, Any]] = {}
+
+    def write(overrides: Overrides) -> dict[str, Any]:
+        # A bulk edit gives many objects the very same values. They go by identity, since 0.0 equals -0.0.
+        same = (*overrides, *map(id, overrides.values()))
+        if (data := written.get(same)) is None:
+            data = written[same] = write_overrides(overrides, folder)
+        return data
+
     for change in changes if side == "new" else reversed(changes):
         value = getattr(change, side)
         former = getattr(change, "old" if side == "new" else "new")
@@ -191,7 +200,7 @@ def write_changes(changes: list[Change], side: Side, folder: str, numbers: dict[
                 yield Patch(identity, key, field, value.data(former))
             case FieldChange(identity, key, field):
                 with suppress(FormatError):
-                    data = None if value is UNSET else write_overrides({(key, field): value}, folder)
+                    data = None if value is UNSET else write({(key, field): value})
                     yield Value(identity, key, field, data)
             case BatchChange(ids, field, inherited=inherited):
                 flags = None if inherited is None else inherited.tobytes() if side == "old" else b""
@@ -209,7 +218,11 @@ def write_changes(changes: list[Change], side: Side, folder: str, numbers: dict[
                 whole = dict(value)
                 grids = [slot for slot in whole if is_same_layout(whole[slot], former.get(slot))]
                 patches = tuple([(*slot, whole.pop(slot).data(former[slot])) for slot in grids])
-                yield Overridden(identity, source_id, write_overrides(_savable(whole, folder), folder), patches)
+                try:
+                    data = write(whole)
+                except FormatError:
+                    data = write(_savable(whole, folder))
+                yield Overridden(identity, source_id, data, patches)
 
 
 def repeat_entry(entry: Entry, folder: str, graph: Graph, prefabs: dict[int, Prefab]) -> None:

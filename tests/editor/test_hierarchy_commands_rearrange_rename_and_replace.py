@@ -247,7 +247,7 @@ def test_an_instances_own_children_move_to_the_replacement_of_their_parent(ui, l
     assert names(avenue["Lamp"].children) == [*LAMP, "Sign"]
 
 
-def test_a_replacement_in_play_changes_only_the_copy(ui, level):
+def test_a_replacement_in_play_changes_only_the_copy_until_it_is_kept(ui, level):
     before = outline(level)
     ui.press("F5")
     ui.until(lambda: ui.editor.playing)
@@ -257,6 +257,9 @@ def test_a_replacement_in_play_changes_only_the_copy(ui, level):
     assert names(ui.scene["House"].children) == [*LAMP, "Pole 2"] and world(pole) == pose
     ui.press("Ctrl+Z")
     assert ui.scene["Pole"] is pole and outline(level) == before
+    ui.press("Ctrl+Y", "F8")
+    ui.click("Keep")
+    assert names(level["House"].children) == [*LAMP, "Pole 2"] and world(level["House"]["Pole 2"]) == pose
 
 
 def rename_many(ui, first, second):

@@ -200,6 +200,13 @@ def test_columns_come_back_at_the_next_start(ui, sheet):
     assert fields == ["name", "active", "rotation", "scale", "intensity"]
 
 
+def test_a_column_follows_its_scripts_file(ui, sheet):
+    sheet.add("loot coins")
+    file = sheet.panel.headers.columns[-1].key.removesuffix(":Loot")
+    ui.editor.tell_services("files_moved", {file: "/game/loot.py"})
+    assert sheet.panel.headers.columns[-1] == ("/game/loot.py:Loot", "coins")
+
+
 def test_every_built_in_field_is_shown_sorted_and_left_unchanged(ui, sheet):
     classes = [each for name in gr.__all__ if isinstance(each := getattr(gr, name), type)]
     classes = [each for each in classes if issubclass(each, gr.Component) and len(class_info(each).fields) > 1]

@@ -16,6 +16,7 @@ from greenroom.editor.ui.picker import Option, Picker, narrowed
 from greenroom.editor.ui.widgets import elided, em, end_popup, literal, tooltip
 from greenroom.scene.component import short_name
 from greenroom.scene.records import OBJECT
+from greenroom.storage.dependencies import script_file
 
 from ..inspector.lines import menu_item
 
@@ -47,6 +48,16 @@ class Headers:
         settings.set("table_columns", settings.get("table_columns", {}) | {self._project: stored})
         if self._table.sort and self._table.sort.column not in columns:
             self._table.sort_by(None)
+
+    def follow_files(self, moves: dict[str, str]) -> None:
+        """A script's key holds its file's path."""
+
+        def moved(column: Column) -> Column:
+            file = script_file(column.key)
+            return column._replace(key=moves[file] + column.key[len(file) :]) if file in moves else column
+
+        if (columns := list(map(moved, self.columns))) != self.columns:
+            self._show(columns)
 
     def toggle(self, column: Column) -> None:
         if column in self.columns:

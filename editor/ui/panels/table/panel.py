@@ -81,6 +81,9 @@ class TablePanel(Panel):
         self.table.clear()
         self.headers.recall()
 
+    def files_moved(self, moves: dict[str, str]) -> None:
+        self.headers.follow_files(moves)
+
     def own_edits(self) -> Mapping[str, Callable[[], object]]:
         choose_all = self.table.choose_all
         return {"Select all": choose_all, "Select none": partial(choose_all, False), "Rename": self._rename}
@@ -187,6 +190,9 @@ class TablePanel(Panel):
         color = _DIM if not obj.active_in_hierarchy else _LINKED if origin_of(obj) else _TEXT
         glances.text(object_icon(obj), x, top, width, _DIM)
         glances.text(obj.name, x + em(1.4), top, width - em(1.4), color)
+        # Names repeat from one Actor to the next, as in every instance of a prefab.
+        if obj.actor.parent is not None and (used := imgui.calc_text_size(obj.name[:400]).x + em(2)) < width - em(2.5):
+            glances.text(obj.actor.name, x + used, top, width - used, _DIM)
 
     def _draw_live_row(self, index: int, top: float, places: list[Place], glances: Glances) -> None:
         obj, context = self.table.rows[index], self.editor.imgui_context
