@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .features.text.text import Text
     from .features.tilemap.tile_map import TileMap
     from .simulation.scripting.script import Script
+    from .snapshots.snapshot import Snapshot
 else:
 
     def __getattr__(name):
@@ -75,6 +76,7 @@ __all__ = [
     "Scene",
     "Script",
     "ScriptError",
+    "Snapshot",
     "Sprite",
     "Text",
     "TileMap",

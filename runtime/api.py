@@ -5,8 +5,8 @@ Rarely used modules are imported inside the methods that need them, to keep star
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, Unpack
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, Unpack
 
 from greenroom.core.collector import collector_paused
 
@@ -26,7 +26,7 @@ from .scene.names import checked_name
 from .scene.objects import Actor, GameObject, Initial, create_child
 from .scene.records import ObjectRecord, PrefabInstance
 from .scene.registry import BUILT_IN
-from .scene.values import flag, not_negative
+from .scene.values import flag, not_negative, shown
 from .simulation.input import Input
 from .simulation.loop import Simulation
 from .storage.overwriting import check_scene_target, checksum
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from pathlib import Path, PurePath
     from random import Random
 
+    from .snapshots.snapshot import Snapshot
     from .spatial.stats import Stats
     from .storage.problems import Problem
 
@@ -44,6 +45,7 @@ class Scene(Queries):
     """A tree of objects below one root Actor. It needs no window and no GL."""
 
     __iter__ = None  # Python would otherwise try scene[0].
+    __transient__ = ("_engine", "_graph", "_assets", "_simulation")
     _graph: Graph
     _assets: Assets
     _simulation: Simulation
@@ -56,12 +58,54 @@ class Scene(Queries):
         def __setattr__(self, name, value):
             if not (hasattr(type(self), name) or name in vars(self) or type(self) is not Scene):
                 hint = did_you_mean(name, [each for each in dir(Scene) if not each.startswith("_")])
-                cure = hint or " Keep a game's own values in a script, such as one on scene.root."
+                cure = hint or " Keep a game's own values in scene.state."
                 raise UnknownFieldError(f"A Scene has no attribute {name!r}.{cure}")
             super().__setattr__(name, value)
 
-    def __reduce_ex__(self, protocol: SupportsIndex) -> NoReturn:
-        raise InvalidTypeError("A Scene cannot be copied or pickled. Save it, and load the file.")
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        from .snapshots.snapshot import take_now
+
+        return _unpickled, (type(self), take_now(self._engine), self._engine.seen)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        """Objects and components of this scene that the same `deepcopy` meets later become those of the copy."""
+        from .snapshots.snapshot import copy_into
+
+        made = type(self).__new__(type(self))
+        _set_up(made, None, None, self._engine.prefabs)
+        memo |= copy_into(engine_of(made), self._engine)
+        return made
+
+    def copy(self) -> Self:
+        """An independent scene in the same state, which runs on exactly as this one would. It shares the assets."""
+        return self.__deepcopy__({})
+
+    __copy__ = copy
+
+    def snapshot(self) -> Snapshot:
+        """Capture the whole state of the scene and its run. Within a step, it is taken when the step ends."""
+        from .snapshots.snapshot import take
+
+        return take(self._engine)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Return to a snapshot of this scene or another. Within a step, that happens when the step ends."""
+        from .snapshots.snapshot import restore
+
+        restore(self._engine, snapshot)
+
+    @property
+    def state(self) -> dict[Any, Any]:
+        """A dict for a game's own values, such as the score. It outlasts level switches, and no scene file holds it."""
+        return self._simulation.state
+
+    @state.setter
+    def state(self, values: dict[Any, Any]) -> None:
+        if not isinstance(values, Mapping):
+            raise InvalidTypeError(f"scene.state takes a dict, not {shown(values)}.")
+        given = dict(values)
+        self._simulation.state.clear()
+        self._simulation.state.update(given)
 
     @classmethod
     def load(cls, path: str | PurePath) -> Scene:
@@ -191,6 +235,13 @@ def scene_from_records(
 ) -> Scene:
     scene = cls.__new__(cls)
     _set_up(scene, records, path, prefabs)
+    return scene
+
+
+def _unpickled(cls: type[Scene], snapshot: Snapshot, seen: dict[str, Any]) -> Scene:
+    _set_up(scene := cls.__new__(cls), None, None, PrefabCache())
+    engine_of(scene).seen = seen
+    Scene.restore(scene, snapshot)
     return scene
 
 

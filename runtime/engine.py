@@ -69,7 +69,7 @@ class Engine:
             raise FormatError(
                 f"{path}: an object has the id of one inside a prefab instance. Give it another."
             ) from None
-        self.simulation = Simulation(self.graph, self.assets)
+        self.simulation: Simulation = Simulation(self.graph, self.assets)
         self.assets.observers.add(self)
 
     @cached_property
@@ -102,9 +102,18 @@ class Engine:
 
     def refresh_files(self, paths: Sequence[str]) -> None:
         if self.refreshes_files and not self.simulation.stepping and self.assets.refresh(paths):
-            # Instances of a file that cannot be read just now stay as they are, since a script may hold their objects.
-            prefab_of = cache(self.prefabs.get_or_stand_in)
-            self.follow_prefabs([each for each, at in self.graph.instances.items() if not prefab_of(at.path).failure])
+            self.follow_readable_prefabs()
+
+    def follow_readable_prefabs(self) -> None:
+        """Instances that would lose objects to an unreadable file stay as they are, since a script may hold those."""
+        prefab_of = cache(self.prefabs.get_or_stand_in)
+        self.follow_prefabs(
+            [
+                identity
+                for identity, instance in self.graph.instances.items()
+                if prefab_of(instance.path).missing in ("", getattr(instance.prefab, "missing", ""))
+            ]
+        )
 
     def assets_changed(self, paths: set[str]) -> None:
         """Mark only the components that use these files as changed, so that their derived data is rebuilt."""

@@ -52,6 +52,9 @@ class Assets:
         """The versions of these assets, as a cache key for data derived from them."""
         return tuple([self.handle(each).version for each in references])
 
+    def all_versions(self) -> dict[str, int]:
+        return {path: handle.version for path, handle in list(self._handles.items())}
+
     def load(self, path: str, reader: Callable[[str], T]) -> T:
         """The cached result of `reader(path)`."""
         return self._cached(path, reader, lambda: reader(path))

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from greenroom.core.constant import Constant
 from greenroom.core.errors import did_you_mean
 from greenroom.scene.component import key_order, short_name
 from greenroom.scene.component_state import component_record
@@ -34,7 +35,7 @@ _STRUCTURE = frozenset((OBJECT, field) for field in ("name", *_PLACE_FIELDS))
 
 
 @dataclass(frozen=True, eq=False)
-class Prefab:
+class Prefab(Constant):
     """A loaded scene file or model, with its nested prefab instances expanded."""
 
     records: list[ObjectRecord]

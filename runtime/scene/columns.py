@@ -149,6 +149,20 @@ class Columns:
         cells.overridden[row] = 0
         cells.dirty[row] = cells.active[row] = cells.active_in_hierarchy[row] = 1
 
+    def save_rows(self, count: int) -> tuple[Any, ...]:
+        """A copy of the first `count` rows, which are all those in use."""
+        return [getattr(self, name)[:count].copy() for name in _LAYOUT], self._shears.copy(), self._spare_shear_slots[:]
+
+    def load_rows(self, saved: tuple[Any, ...], in_use: int) -> None:
+        """Replace the `in_use` rows by what `save_rows` gave."""
+        columns, shears, spare = saved
+        self.make_room(count := len(columns[0]))
+        for name, rows in zip(_LAYOUT, columns, strict=True):
+            column = getattr(self, name)
+            column[:count], column[count:in_use] = rows, 0
+        self.cleared, self._shears, self._spare_shear_slots = 0, shears.copy(), spare[:]
+        self._expose()
+
     def copy_rows(self, source: Rows, target: Rows) -> None:
         for name in _LAYOUT:
             column = getattr(self, name)

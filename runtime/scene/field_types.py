@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_
 
 from pyglm import glm
 
+from greenroom.core.constant import Constant
 from greenroom.core.errors import InvalidTypeError, InvalidValueError, did_you_mean
 from greenroom.core.paths import AssetPath, field_path
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from .component_state import ComponentState
 
 
-class FieldType:
+class FieldType(Constant):
     """The base class of field types. Declare a field of a custom type as `Annotated[type, ItsType()]`."""
 
     blank: Any = None

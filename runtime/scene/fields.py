@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, get_origin
 
+from greenroom.core.constant import Constant
 from greenroom.core.errors import GreenroomError, InvalidTypeError
 
 from .containers import is_container, leaf_type
@@ -50,7 +51,7 @@ def field(
     return Declaration(default, min, max, unit, help, accepts, when)
 
 
-class Field:
+class Field(Constant):
     """The descriptor behind a declared field."""
 
     def __init__(self, owner: str, name: str, field_type: FieldType, declared: Declaration) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from greenroom.core.constant import Constant
 from greenroom.core.errors import InvalidValueError
 
 CHUNK = 64
@@ -112,7 +113,7 @@ class Chunk:
         return self._text
 
 
-class Grid:
+class Grid(Constant):
     """A sparse immutable grid, indexed by integers of either sign. All-zero chunks are not stored."""
 
     __slots__ = ("_rows", "layout")

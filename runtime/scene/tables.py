@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .transforms import Transforms
 
 C = TypeVar("C", bound="Component")
+S = TypeVar("S")
 Slots = NDArray[np.intp]
 _NO_ROWS = np.zeros(0, np.intp)
 
@@ -93,6 +94,10 @@ class Table(Generic[C]):
                 watcher._changed.add(slot)
 
 
+def _with(subscribers: list[weakref.ref[S]], one: S) -> list[weakref.ref[S]]:
+    return [each for each in subscribers if each() not in (None, one)] + [weakref.ref(one)]
+
+
 class MoveLog:
     """One subscriber's log of the rows whose world matrix or active flag may have changed."""
 
@@ -100,7 +105,11 @@ class MoveLog:
         self._transforms = transforms
         self._batches: list[NDArray[Any]] | None = None
         self._backlog = 0
-        tables._followers = [each for each in tables._followers if each()] + [weakref.ref(self)]
+        self._tables = tables
+        self.subscribe()
+
+    def subscribe(self) -> None:
+        self._tables._followers = _with(self._tables._followers, self)
 
     def take(self) -> NDArray[Any] | None:
         """Propagate, and return the rows logged since the last call, maybe with duplicates. None means all rows."""
@@ -130,7 +139,10 @@ class Watcher(Generic[C]):
         self._changed = set(range(len(self.table.items)))
         self._moves: MoveLog | None = None
         self._tables = tables
-        self.table._watchers = [each for each in self.table._watchers if each()] + [weakref.ref(self)]
+        self.subscribe()
+
+    def subscribe(self) -> None:
+        self.table._watchers = _with(self.table._watchers, self)
 
     def changed(self) -> list[int]:
         """The slots filled, emptied or edited since the last call, sorted. The first call returns all slots."""

@@ -22,10 +22,13 @@ from .timers import Timers
 from .timings import Timings
 
 S = TypeVar("S", bound=System)
+H = TypeVar("H")
 _BEFORE_LATE_UPDATE = [phase for phase in Phase if phase < Phase.COLLISIONS]
 
 
 class Simulation:
+    __transient__ = ("timings", "after_step", "_helpers")
+
     def __init__(self, graph: Graph, assets: Assets) -> None:
         self.graph = graph
         self.assets = assets
@@ -40,7 +43,11 @@ class Simulation:
         self.steps = 0
         self.level = 0
         """How many times the level has been switched."""
+        self.state: dict[Any, Any] = {}
+        self.after_step: list[Callable[[], object]] = []
+        """Called in order once the present step is over, even if a script raised."""
         self.timings: Timings | None = None
+        self._helpers: dict[object, Any] = {}
         self._time_error = 0.0
         self._spawned_ids = Random("spawned ids")
         self._systems: dict[type[System], System] = {}
@@ -57,6 +64,17 @@ class Simulation:
             self._systems[cls] = cls(self)
             self._made.add(cls.__name__)
         return cast(S, self._systems[cls])
+
+    def helper(self, cls: Callable[["Simulation"], H]) -> H:
+        """The scene's one instance of a class that derives data from it. No run depends on it, and no snapshot."""
+        if cls not in self._helpers:
+            self._helpers[cls] = cls(self)
+        return cast(H, self._helpers[cls])
+
+    def after_restore(self) -> None:
+        if self.scripts.loader.retired:
+            self.scripts.follow_reload()
+            self.timers.follow_reload()
 
     def system_for(self, family: type[Component]) -> System:
         names = {base.__name__ for base in family.__mro__}
@@ -143,6 +161,9 @@ class Simulation:
         finally:
             graph.listener, graph.id_source = outside
             self.scripts.failures = self.scripts.seconds = None
+            actions, self.after_step = self.after_step, []
+        for action in actions:
+            action()
         if failures:
             raise failures[0]
 

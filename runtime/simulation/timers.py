@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
 from types import MethodType
 
 from greenroom.scene.component import Component
@@ -29,7 +28,7 @@ class Timers:
     def __init__(self) -> None:
         self._heap: list[tuple[float, int, ScheduledCall, float, int]] = []
         """Entries are (due time, serial number, timer, first due time, repeats so far)."""
-        self._serials = count()
+        self._serial = 0
         self._sweep_at = 64
 
     def add(self, timer: ScheduledCall, first: float, laps: int = 0) -> None:
@@ -37,8 +36,9 @@ class Timers:
             # Drop dead timers now and then, or one with a long delay would keep its destroyed script in memory.
             self._heap = sorted(entry for entry in self._heap if entry[2].pending)
             self._sweep_at = len(self._heap) * 2 + 64
+        self._serial += 1
         # Multiply, because the rounding error of a running sum would eventually make calls a step late.
-        heapq.heappush(self._heap, (first + laps * timer.period, next(self._serials), timer, first, laps))
+        heapq.heappush(self._heap, (first + laps * timer.period, self._serial, timer, first, laps))
 
     def due(self, now: float) -> Iterator[ScheduledCall]:
         """The timers that are due, earliest first. One added during iteration waits for the next call."""

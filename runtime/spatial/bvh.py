@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from greenroom.core.constant import Constant
 from greenroom.core.kernel import helper, kernel
 from greenroom.scene.columns import Floats
 from greenroom.scene.values import Vec3
@@ -22,7 +23,7 @@ EMPTY_BOX = (np.inf,) * 3 + (-np.inf,) * 3
 _LEAF = 6
 
 
-class BVH:
+class BVH(Constant):
     """A complete, implicit binary tree: node n has children 2n and 2n + 1, and all leaves have equally many slots."""
 
     def __init__(self, boxes: Floats, items: Indices) -> None:

@@ -93,9 +93,10 @@ def test_a_copy_is_independent_or_refused(copier):
     twin = copier(lamp)
     twin.intensity = 7
     assert lamp.intensity == 2 and scene.create("Twin", twin).get(gr.Light3D).intensity == 7
-    for whole in (scene, lamp.object):
-        with pytest.raises(TypeError):
-            copier(whole)
+    copier(scene)["Lamp"].get(gr.Light3D).intensity = 9
+    assert lamp.intensity == 2
+    with pytest.raises(TypeError):
+        copier(lamp.object)
 
 
 @pytest.mark.parametrize(

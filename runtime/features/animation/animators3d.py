@@ -38,9 +38,15 @@ class Animators3D(Player[Animator3D]):
         self._places = np.zeros((0, 2), np.intp)
         """By slot: the `id()` of the animation batch and the member index in it, or zeros."""
 
+    def after_restore(self) -> None:
+        for slot, membership in self._memberships.items():
+            self._places[slot, 0] = id(membership.batch)
+
     def _batch(self, model: str) -> AnimationBatch:
         clips = self.simulation.assets.clips(model) if model else ()
         batch = self._batches.get(model)
+        if batch is not None and batch.keys.source is None:
+            batch.keys.source = clips
         if batch is None or batch.keys.source != clips:
             batch = self._batches[model] = AnimationBatch(self.graph, Keys(clips))
         return batch

@@ -1,8 +1,11 @@
 """All the clips of one model, packed for the sampling kernel."""
 
+from typing import Any
+
 import numpy as np
 
 from greenroom.assets.clip import Clip
+from greenroom.core.constant import Constant
 
 from .sampling import CUBIC, LINEAR, POSITION, ROTATION, SCALE, STEP, WEIGHT
 
@@ -10,11 +13,12 @@ _PATHS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE, "weights":
 _INTERPOLATIONS = {"step": STEP, "linear": LINEAR, "cubic": CUBIC}
 
 
-class Keys:
+class Keys(Constant):
     """A model's keyframes, by channel. A channel is a node's position, rotation or scale, or one morph weight."""
 
     def __init__(self, clips: tuple[Clip, ...]) -> None:
-        self.source = clips
+        self.source: tuple[Clip, ...] | None = clips
+        """None once unpickled, until the model has been read in this process."""
         self.durations = {clip.name: clip.duration for clip in clips}
         found: dict[tuple[int, int, int], dict[int, tuple[int, ...]]] = {}
         times, values = [np.zeros(0)], [np.zeros(0)]
@@ -47,3 +51,6 @@ class Keys:
                 self.tracks[index, number] = row
             if channel[1] == WEIGHT:
                 self.morphs.setdefault(place[channel[0]], []).append(number)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"source": None}

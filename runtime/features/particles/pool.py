@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pyglm import glm
 
 from greenroom.core.arrays import with_room
+from greenroom.core.constant import fresh_number
 from greenroom.scene import geometry
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
@@ -57,8 +58,11 @@ class ParticlePool:
         self.first = self.end = 0
         """The range of particle numbers that holds all live particles."""
         self.layout = 0
-        """Increases when particles are renumbered."""
+        """Changes when particles are renumbered."""
         self._any_cleared = False
+
+    def after_restore(self) -> None:
+        self.layout = fresh_number()
 
     def sync(self) -> list[int]:
         """Apply edits to the emitters, and return the changed slots."""
@@ -146,7 +150,7 @@ class ParticlePool:
         places = self._places()
         order = np.pad(places, (0, max(1 << room.bit_length(), _SMALLEST_RING) - len(places)))
         self.particles, self.owners, self.deaths = self.particles[order], self.owners[order], self.deaths[order]
-        self.first, self.end, self.layout, self.state[:, k.CLEARED] = 0, len(places), self.layout + 1, 0
+        self.first, self.end, self.layout, self.state[:, k.CLEARED] = 0, len(places), fresh_number(), 0
 
     def play(self, slot: int, restart: bool) -> None:
         self.sync()

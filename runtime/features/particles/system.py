@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Particles(System):
+    __transient__ = ("preview",)
+
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
         self.live = ParticlePool(self.graph)

@@ -36,7 +36,7 @@ _NOT_RESTING = (-1, -1)
 _NOTHING_SUPPLIED = np.zeros(0), NO_INDICES
 
 
-class _Stance(Struct):
+class _Stance(Struct, frozen=True):
     """A Body's ground state after its last move."""
 
     floor: GameObject
@@ -54,6 +54,9 @@ class _Stance(Struct):
 
 
 class Bodies(System):
+    __transient__ = ("_room", "_controller", "_found")
+    _room = 0
+
     def __init__(self, simulation: Simulation) -> None:
         super().__init__(simulation)
         self._space = simulation.system(Collisions).space
@@ -61,8 +64,11 @@ class Bodies(System):
         self._places: dict[BodyState, list[float]] = {}
         """Each Body's position after its last move. A different position now means that it was teleported."""
         self._due: list[Body] = []
-        self._room = 0
         self._make_room()
+
+    def after_restore(self) -> None:
+        if not self._room:
+            self._make_room()
 
     def _make_room(self) -> None:
         self._room = max(self._room * 4, 256)

@@ -6,7 +6,6 @@ A contact between unchanged colliders costs nothing, unless a script listens for
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyglm import glm
@@ -55,7 +54,7 @@ class Events:
         self.entered: dict[Pair, _Entered] = {}
         self._by_proxy: dict[int, set[Pair]] = {}
         self._staying: dict[Pair, Touch] = {}
-        self._numbers = count()
+        self._enters = 0
 
     def send(self, touches: dict[Pair, Touch]) -> None:
         """Send a step's events, given the contacts with a changed collider. Exits go before enters and stays."""
@@ -91,7 +90,8 @@ class Events:
         if entered is None:
             if not receivers:
                 return
-            entered = self.entered[pair] = _Entered(next(self._numbers), touch, [])
+            self._enters += 1
+            entered = self.entered[pair] = _Entered(self._enters, touch, [])
         elif entered.touch.proxies != touch.proxies:
             self._unlist(entered.touch)
         entered.touch = touch

@@ -74,6 +74,7 @@ def carrier_of(obj: GameObject | None) -> GameObject | None:
 
 
 class Space:
+    __transient__ = ("pool", "_placed")
     forms: Floats
     shapes: Floats
     """World shapes. A mesh or Surface collider has its bounding box here."""
@@ -129,6 +130,11 @@ class Space:
         for name, (shape, kind, _) in _COLUMNS.items():
             setattr(self, name, np.zeros((0, *shape), kind))
         self._flatten()
+
+    def after_restore(self) -> None:
+        """The packed meshes and placed pieces are caches, which fill again as things come near them."""
+        self.pool, self._placed, self._families_seen = vars(self).get("pool") or MeshPool(), {}, 0
+        self.mesh_starts[self.mesh_starts >= 0] = NOT_LOADED
 
     def _flatten(self) -> None:
         self.flat_shapes, self.flat_boxes, self.flat_matrices = (
@@ -291,7 +297,7 @@ class Space:
         """A family gets its table when it is first used, which may be in the middle of a run."""
         families = self.graph.tables.families()
         for family in families[self._families_seen :]:
-            if issubclass(family, Collider) and family is not Collider:
+            if issubclass(family, Collider) and family is not Collider and family not in self._family_numbers:
                 self._family_numbers[family] = len(self._watchers)
                 self._watchers.append(self.graph.watch(family))
                 self._proxies.append(NO_INDICES)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import product
 from math import inf
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from greenroom.assets.mesh import Mesh
+from greenroom.assets.mesh import Mesh, Primitive
+from greenroom.core.constant import Constant
 from greenroom.scene.columns import Floats
 from greenroom.spatial.bvh import BVH, NO_RAY, box_of_ray
 from greenroom.spatial.triangles import triangles_of
@@ -27,11 +28,16 @@ class PieceSource(Protocol):
     def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]: ...
 
 
-class Triangles:
+class Triangles(Constant):
     """A mesh as a PieceSource. Its BVH is built when something first comes near, and serves every collider of it."""
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
+
+    def __reduce__(self) -> Any:
+        """Pickle the shape alone, without its materials and their pictures."""
+        parts = [Primitive(each.positions, each.indices, each.mode) for each in self.mesh.primitives]
+        return Triangles, (Mesh(tuple(parts)),)
 
     def collision_bounds(self) -> Floats | None:
         return self.mesh.bounds if self.mesh.triangle_count else None

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from greenroom.core.arrays import groups, with_room
+from greenroom.core.constant import fresh_number
 from greenroom.core.errors import GreenroomError
 from greenroom.features.animation.playback import Cue
 from greenroom.features.animation.player import Player
@@ -40,7 +41,12 @@ class Animators2D(Player[Animator2D]):
         """Maps a Sprite's slot to its animator's slot."""
         self._frames = np.zeros(0, np.intp)
         self._cells: Floats = np.zeros((0, len(Cell._fields)))
-        self._version = 0
+        self._version = fresh_number()
+
+    def after_restore(self) -> None:
+        self._version = fresh_number()
+        for slot, sprite_frames in self._frame_sets.items():
+            self._frame_set_ids[slot] = id(sprite_frames)
 
     def sprite_frames(self, animator: Animator2D) -> SpriteFrames:
         sprite, assets = state_of(animator).sprite, self.simulation.assets
@@ -76,7 +82,7 @@ class Animators2D(Player[Animator2D]):
         return self._cells[slot] if slot in self._frame_sets else None
 
     def version(self) -> int:
-        """A counter that increases whenever the result of `shown` may have changed."""
+        """A number that changes whenever the result of `shown` may have changed."""
         self._catch_up()
         return self._version
 
@@ -103,7 +109,7 @@ class Animators2D(Player[Animator2D]):
         if self._animator_of.get(int(self._sprite_slots[slot])) == slot:
             del self._animator_of[int(self._sprite_slots[slot])]
         self._frame_set_ids[slot] = 0
-        self._version += 1
+        self._version = fresh_number()
         if animator is None or (sprite := state_of(animator).sprite) is None:
             return
         self._sprite_slots[slot], self._animator_of[state_of(sprite).slot] = state_of(sprite).slot, slot
@@ -142,7 +148,7 @@ class Animators2D(Player[Animator2D]):
         sprite_frames = self._frame_sets[int(slots[0])]
         places = sprite_frames.places(clips, times, backwards)
         self._frames[slots], self._cells[slots] = places - sprite_frames.first[clips], sprite_frames.cells[places]
-        self._version += 1
+        self._version = fresh_number()
 
     def _show_rest(self, slot: int) -> None:
         """Show the rest frame: the start of `autoplay`, else the Sprite's own frame, else the first clip's start."""
@@ -154,4 +160,4 @@ class Animators2D(Player[Animator2D]):
         if sprite.frame and animator.autoplay not in sprite_frames.clips:
             with suppress(GreenroomError):
                 self._cells[slot] = state_of(sprite).cell(sprite_frames.sheet)
-        self._version += 1
+        self._version = fresh_number()

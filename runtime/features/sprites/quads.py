@@ -11,7 +11,6 @@ from greenroom.core.errors import GreenroomError
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.scene.tables import Slots
-from greenroom.simulation.system import System
 
 from .animators2d import Animators2D
 from .sheet import Cell
@@ -48,7 +47,7 @@ class SpriteQuads:
     def __init__(self, simulation: Simulation) -> None:
         self._assets = simulation.assets
         self._watcher = simulation.graph.watch(Sprite)
-        self._animators = simulation.system(Animators2D)
+        self._simulation = simulation
         self._animators_version = -1
         self._image_numbers: dict[str, int] = {}
         self.table = self._watcher.table
@@ -75,7 +74,8 @@ class SpriteQuads:
     def sync(self) -> Slots:
         """Bring the arrays up to date, and return the slots that changed."""
         edited = self._watcher.changed()
-        version = self._animators.version()
+        animators = self._simulation.system(Animators2D)
+        version = animators.version()
         if not edited and version == self._animators_version:
             return np.zeros(0, np.intp)
         for name, array in list(vars(self).items()):
@@ -83,7 +83,7 @@ class SpriteQuads:
                 setattr(self, name, with_room(array, len(self.table.items)))
         for slot in edited:
             self._read(slot, self.table.items[slot])
-        animated, cells = self._animators.shown()
+        animated, cells = animators.shown()
         own: Any = np.array(edited, np.intp)
         if not np.array_equal(self._animated, animated):
             own = np.union1d(own, np.setdiff1d(self._animated, animated))
@@ -121,11 +121,10 @@ class SpriteQuads:
         )
 
 
-class SpriteShapes(System):
-    """Supplies sprite quads to spatial queries. It does nothing during a step."""
+class SpriteShapes:
+    """Supplies sprite quads to spatial queries."""
 
     def __init__(self, simulation: Simulation) -> None:
-        super().__init__(simulation)
         self._quads = SpriteQuads(simulation)
         self._changed: set[int] = set()
 

@@ -105,4 +105,4 @@ class Sprite(Component):
 def _shapes(graph: Graph) -> "SpriteShapes":
     from .quads import SpriteShapes
 
-    return graph.host.simulation.system(SpriteShapes)
+    return graph.host.simulation.helper(SpriteShapes)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from greenroom.core.constant import Constant
 from greenroom.core.errors import GreenroomError, InvalidValueError
 
 from .sheet import MAX_FRAMES, WHOLE, Flipbook, Sheet
@@ -51,7 +52,7 @@ def _frames(item: str, sheet: Sheet) -> Iterable[int]:
     return range(first, last + 1) if first <= last else range(first, last - 1, -1)
 
 
-class SpriteFrames:
+class SpriteFrames(Constant):
     """The frames of all clips, concatenated. A "place" is an index into that sequence."""
 
     def __init__(self, sheet: Sheet, lines: tuple[str, ...], fps: float) -> None:

@@ -13,8 +13,8 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from functools import partial
-from types import ModuleType
+from functools import partial, reduce
+from types import CodeType, ModuleType
 from typing import Any
 from unicodedata import normalize
 
@@ -46,6 +46,11 @@ class _ScriptModule(ModuleType):
     pass
 
 
+def script_file_of(module: object) -> str:
+    """The file of a module that a scene loaded for itself, or "" for any other."""
+    return module.__file__ or "" if type(module) is _ScriptModule else ""
+
+
 class Loader:
     def __init__(self, scene_folder: Callable[[], str]) -> None:
         self._scene_folder = scene_folder
@@ -54,6 +59,8 @@ class Loader:
         self._importers: defaultdict[str, set[str]] = defaultdict(set)
         self._classes: dict[str, type | ScriptError] = {}
         self._changed: set[str] = set()
+        self.compiled: dict[str, CodeType] = {}
+        """By real path. A copy of the scene runs the same code, whatever has happened to the file since."""
         self.objection: Callable[[str], str] = lambda file: ""
         """Returns why a file may not be run, or "" if it may. Called for scripts and the project files they import."""
         self.retired: weakref.WeakSet[type] = weakref.WeakSet()
@@ -73,6 +80,33 @@ class Loader:
         if isinstance(found := self._classes[key], ScriptError):
             raise found.with_traceback(None)
         return found
+
+    def load_name(self, file: str, qualified_name: str) -> Any:
+        """A class or function of a file, or with no name its module."""
+        try:
+            module = self._module(file)
+        except (FileError, _Forbidden) as error:
+            raise ScriptError(str(error)) from None
+        except (Exception, SystemExit) as error:
+            raise script_error(error, "") from error
+        try:
+            return reduce(getattr, qualified_name.split("."), module) if qualified_name else module
+        except AttributeError:
+            raise ScriptError(f"{file} no longer has {qualified_name}.") from None
+
+    def own_modules(self) -> list[ModuleType]:
+        return [each for each in self._modules.values() if type(each) is _ScriptModule]
+
+    def keep_only(self, modules: list[ModuleType]) -> None:
+        """Forget the files loaded besides these, so that each starts with fresh globals when it is needed again."""
+        kept = {each.__file__ for each in modules}
+        for real, module in list(self._modules.items()):
+            if type(module) is _ScriptModule and module.__file__ not in kept:
+                del self._modules[real]
+                self._classes.clear()
+
+    def follow(self, other: "Loader") -> None:
+        self.compiled, self.objection = other.compiled.copy(), other.objection
 
     def load_module(self, file: str) -> ModuleType:
         """Run a file, even if the host program has imported it. Its own exceptions pass through."""
@@ -94,13 +128,14 @@ class Loader:
         for file in stale:
             stale += sorted(self._importers.get(file, set()).difference(stale))
         self._classes.clear()
-        before = self._modules.copy()
+        before, code = self._modules.copy(), self.compiled
+        self.compiled = {file: each for file, each in code.items() if file not in stale}
         old = {file: self._modules.pop(file) for file in stale if file in before}
         try:
             for file in filter(os.path.isfile, old):
                 self._module(file, fresh=True)
         except (Exception, SystemExit) as error:
-            self._modules = before
+            self._modules, self.compiled = before, {file: each for file, each in code.items() if file in before}
             raise script_error(error, "") from error
         self._changed.clear()
         for module in old.values():
@@ -138,8 +173,9 @@ class Loader:
         self._permit(file)
         folder, name = os.path.split(file)
         is_package = name == _PACKAGE_FILE
-        source = b"" if is_package and not os.path.exists(file) else read_file(file)
-        code = compile(source, file, "exec", dont_inherit=True)
+        if (code := self.compiled.get(real)) is None:
+            source = b"" if is_package and not os.path.exists(file) else read_file(file)
+            code = compile(source, file, "exec", dont_inherit=True)
         stem = os.path.basename(folder) if is_package else name.partition(".")[0]
         module = _ScriptModule(f"{stem}_{zlib.crc32(os.fsencode(real)):08x}")
         module.__file__ = file
@@ -156,6 +192,7 @@ class Loader:
             raise
         finally:
             importing_script.reset(outer)
+        self.compiled[real] = code
         return module
 
     def _import(

@@ -9,7 +9,7 @@ from typing import Any
 from greenroom.core.errors import ScriptError
 from greenroom.scene.attachment import rebind
 from greenroom.scene.component import Component, Placeholder, is_script_key, key_order, short_name
-from greenroom.scene.component_state import class_info, component_record, state_of
+from greenroom.scene.component_state import ComponentState, class_info, component_record, state_of
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import components_of, row_of
 from greenroom.scene.objects import GameObject
@@ -18,6 +18,7 @@ from .failures import script_error
 from .loader import Loader
 from .script import Script, check_script_hooks
 
+_Key = ComponentState[Any]
 _EVERY_STEP = ("update", "late_update")
 
 
@@ -31,7 +32,7 @@ def _place_in_scene(component: Component) -> tuple[int, tuple[bool, str, str]]:
 
 
 class Scripts:
-    """Runs a scene's scripts. They are keyed by `id()`, because a user's class may define equality."""
+    """Runs a scene's scripts. They are keyed by their states, because a user's class may define equality."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -43,9 +44,9 @@ class Scripts:
         self._placeholders, self._scripts = graph.watch(Placeholder), graph.watch(Script)
         self._unloaded: dict[int, Component] = {}
         self._by_slot: dict[int, Script] = {}
-        self._owners: dict[int, tuple[Script, GameObject]] = {}
-        self._waiting: dict[int, Script] = {}
-        self._running: dict[str, dict[int, Script]] = {hook: {} for hook in _EVERY_STEP}
+        self._owners: dict[_Key, tuple[Script, GameObject]] = {}
+        self._waiting: dict[_Key, Script] = {}
+        self._running: dict[str, dict[_Key, Script]] = {hook: {} for hook in _EVERY_STEP}
         self._listeners: dict[str, set[int]] = {}
 
     def wake(self, placeholder: Component) -> Component:
@@ -94,8 +95,8 @@ class Scripts:
             if script is former:
                 continue
             self._by_slot.pop(slot, None)
-            if former is not None and state_of(former).slot < 0 and id(former) in self._owners:
-                owner = self._owners[id(former)][1]
+            if former is not None and state_of(former).slot < 0 and state_of(former) in self._owners:
+                owner = self._owners[state_of(former)][1]
                 # A destroyed object's scripts still get its exit hooks, so leave those for `bury` to drop.
                 if owner.alive or not row_of(owner):
                     self._drop(former)
@@ -107,23 +108,23 @@ class Scripts:
                 self._renew(script)
                 if state_of(script).object is None:
                     continue
-            if id(script) not in self._owners:
-                self._waiting[id(script)] = script
-            elif (owner := self._owners[id(script)][1]) is not state_of(script).object:
+            if state_of(script) not in self._owners:
+                self._waiting[state_of(script)] = script
+            elif (owner := self._owners[state_of(script)][1]) is not state_of(script).object:
                 self._note_hooks(owner)
-            self._owners[id(script)] = script, script.object
+            self._owners[state_of(script)] = script, script.object
             self._note_hooks(script.object)
 
     def _drop(self, script: Script) -> None:
-        _, owner = self._owners.pop(id(script))
+        _, owner = self._owners.pop(state_of(script))
         for listed in (self._waiting, *self._running.values()):
-            listed.pop(id(script), None)
+            listed.pop(state_of(script), None)
         self._note_hooks(owner)
 
     def _note_hooks(self, obj: GameObject) -> None:
         # Undo can give a destroyed object's id to a new one before the old is freed.
         components = components_of(self._graph.objects.get(obj.id, obj)).values()
-        classes = [type(each) for each in components if id(each) in self._owners]
+        classes = [type(each) for each in components if state_of(each) in self._owners]
         for hook, ids in self._listeners.items():
             if any(_defines(cls, hook) for cls in classes):
                 ids.add(obj.id)
@@ -145,19 +146,19 @@ class Scripts:
 
     def _start(self, script: Script) -> bool:
         """Call the script's `start`. If it raises, it is retried in the next step, as the file may have been fixed."""
-        del self._waiting[id(script)]
+        del self._waiting[state_of(script)]
         is_sound = self.call(script.object, "", type(script).__name__, check_script_hooks, (type(script),))
         if not (is_sound and self._call_hook(script, "start")):
-            if id(script) in self._owners:
-                self._waiting[id(script)] = script
+            if state_of(script) in self._owners:
+                self._waiting[state_of(script)] = script
             return False
         self._enlist(script)
         return True
 
     def _enlist(self, script: Script) -> None:
         for hook, running in self._running.items():
-            if _defines(type(script), hook) and id(script) in self._owners:
-                running[id(script)] = script
+            if _defines(type(script), hook) and state_of(script) in self._owners:
+                running[state_of(script)] = script
 
     def running(self, hook: str, *, paused: bool) -> list[Script]:
         """The started scripts that define `update` or `late_update`, in the order in which they started."""
@@ -188,7 +189,7 @@ class Scripts:
         for script in obj.components:
             if not isinstance(script, Script) or state_of(script).object is not obj or not _defines(type(script), hook):
                 continue
-            if script.enabled and (id(script) not in self._waiting or self._start(script)):
+            if script.enabled and (state_of(script) not in self._waiting or self._start(script)):
                 self._call_hook(script, hook, *arguments)
 
     def _call_hook(self, script: Script, hook: str, *arguments: Any) -> bool:
@@ -220,8 +221,8 @@ class Scripts:
         """Call `on_destroy` on the started scripts of destroyed objects, and stop tracking their scripts."""
         for obj in gone:
             for script in obj.components if components_of(obj) else ():
-                if isinstance(script, Script) and id(script) in self._owners:
-                    if id(script) not in self._waiting and _defines(type(script), "on_destroy"):
+                if isinstance(script, Script) and state_of(script) in self._owners:
+                    if state_of(script) not in self._waiting and _defines(type(script), "on_destroy"):
                         self._call_hook(script, "on_destroy")
                     self._drop(script)
 
@@ -229,6 +230,10 @@ class Scripts:
         """Hot-reload these files. Running scripts get the new code, and keep their fields and attributes."""
         if not self.loader.reload(files):
             return False
+        self.follow_reload()
+        return True
+
+    def follow_reload(self) -> None:
         for component in self._graph.tables.components():
             if type(component) in self.loader.retired:
                 self._renew(component)
@@ -236,7 +241,6 @@ class Scripts:
         for key, (script, _) in self._owners.items():
             if key not in self._waiting:
                 self._enlist(script)
-        return True
 
     def _renew(self, component: Component) -> None:
         """Switch a component to its reloaded class in place, so that references to it stay valid."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from greenroom.features.physics.collider2d import Collider2D
 from greenroom.features.physics.collisions import Collisions
 from greenroom.features.physics.convex import RADIUS
+from greenroom.features.physics.space import Space
 from greenroom.features.tilemap.lattice import SQUARE, Lattice
 from greenroom.features.tilemap.tile_map import TileMap
 from greenroom.render.render_context import RenderContext
@@ -27,9 +28,13 @@ _CIRCLE, _RECTANGLE = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1), SQUARE
 
 class Obstacles:
     def __init__(self, simulation: Simulation) -> None:
-        self._graph, self._space = simulation.graph, simulation.system(Collisions).space
+        self._graph, self._simulation = simulation.graph, simulation
         self._maps = self._graph.watch(TileMap)
         self._rims: dict[int, _Rim] = {}
+
+    @property
+    def _space(self) -> Space:
+        return self._simulation.system(Collisions).space
 
     def far_sides(self, context: RenderContext, centres: Floats, ranges: Floats, groups: list[Any]) -> Batch:
         """The edges that face away from each light. Only these cast shadows, so that the occluder itself is lit.

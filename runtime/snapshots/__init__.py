@@ -1,0 +1,1 @@
+"""Snapshots, copies and pickles of a running scene."""
