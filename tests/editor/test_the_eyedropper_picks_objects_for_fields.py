@@ -2,6 +2,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.ui.panels.viewport.bar import Bar
+from greenroom.editor.ui.panels.viewport.panel import Viewport
 from support.viewport import ViewportDriver
 
 
@@ -43,6 +44,22 @@ def test_a_click_in_the_viewport_sets_the_field_and_not_the_selection(ui, guard)
     assert guard.target.name == "Hut"
     click_at(ui, -2, 0, 0)
     assert ui.selected == ["Crate"]
+
+
+def test_it_picks_in_a_split_viewport_and_in_play(ui):
+    scene = gr.Scene()
+    scene.create("Stain", gr.Decal(), position=(0, 50, 0))
+    scene.create("Crate", gr.MeshRenderer())
+    ViewportDriver(ui).load(scene)
+    ui.press("F5")
+    ui.until(lambda: ui.editor.playing)
+    ui.editor.layout.show(ui.editor.service(Viewport))
+    ui.select(ui.scene["Stain"])
+    next(each for each in ui.editor.commands() if "four" in each.label.lower()).run()
+    ui.frames(3)
+    ui.click("Pick only_on")
+    click_at(ui, 0, 0, 0)
+    assert ui.scene["Stain"].get(gr.Decal).only_on is ui.scene["Crate"] and scene["Stain"].get(gr.Decal).only_on is None
 
 
 def test_a_list_takes_clicks_until_escape(ui, guard):

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from greenroom.editor.model import prefabs
 from greenroom.editor.model.table import Sort, columns_for
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.panels.table.panel import TablePanel
-from greenroom.scene.component_state import class_info
+from greenroom.scene.component_state import class_info, state_of
 
 pytestmark = pytest.mark.no_views
 
@@ -205,6 +207,36 @@ def test_a_column_follows_its_scripts_file(ui, sheet):
     file = sheet.panel.headers.columns[-1].key.removesuffix(":Loot")
     ui.editor.tell_services("files_moved", {file: "/game/loot.py"})
     assert sheet.panel.headers.columns[-1] == ("/game/loot.py:Loot", "coins")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_input_raises_nothing_and_undoes_to_the_start(ui, sheet, seed):
+    def state():
+        return [
+            (obj.name, obj.active, tuple(obj.position), [state_of(each).data() for each in obj.components])
+            for obj in ui.scene.walk()
+        ]
+
+    rng, rows, before = random.Random(seed), sheet.panel.table.rows, state()
+    sheet.panel.headers.columns[1:] = rng.sample(columns_for(rows), 5)
+    ui.frames(2)
+    top, steps = ui.find("name header").box[1], len(ui.document.history.done)
+    for _ in range(40):
+        ui.click(
+            (rng.uniform(10, 1000), top + rng.uniform(2, 110)),
+            button=rng.random() < 0.25,
+            keys=rng.choice(["", "Ctrl"]),
+        )
+        if ui.io.want_text_input:
+            ui.type(rng.choice(["3", "+=1", "f80", "a, b", "%s##"]))
+        ui.press(
+            *rng.choice([["Enter"], ["Escape"], ["Down arrow", "Enter"], ["Down arrow", "Down arrow", "Enter"], []])
+        )
+    ui.press("Escape", "Escape")
+    assert not ui.messages("error") and len(ui.document.history.done) > steps
+    while len(ui.document.history.done) > steps:
+        ui.document.undo()
+    assert state() == before
 
 
 def test_every_built_in_field_is_shown_sorted_and_left_unchanged(ui, sheet):
