@@ -74,7 +74,7 @@ def test_the_real_window_edits_saves_and_quits(xvfb, tmp_path):
     # As if one frame took seconds: a new name, and a drag from the Assets panel's first tile, are read at once.
     editor.send_signal(signal.SIGSTOP)
     xvfb.press("F2", "b", "o", "x", "Return")
-    xvfb.move(50, 760)
+    xvfb.move(238, 760)
     xvfb.xdotool("mousedown", 1, "mousemove", "--window", xvfb.window, round(x), round(y), "mouseup", 1)
     editor.send_signal(signal.SIGCONT)
     xvfb.until(lambda: xvfb.press("ctrl+s") or "ball" in gr.Scene.load(scene.path), 30)
