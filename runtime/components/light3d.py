@@ -16,7 +16,7 @@ class Light3D(Component):
     """A directional, point or spot light, in glTF's units. It shines along the object's -Z axis."""
 
     __slots__ = ()
-    __greenroom__: Light3DState
+    __greenroom__: ClassVar[Light3DState]
 
     kind: Literal["directional", "point", "spot"] = field("directional", help="A sun, a bulb or a spotlight.")
     color: OpaqueColor = field((1, 1, 1), help="The colour of the light.")

@@ -8,6 +8,7 @@ from greenroom.assets.posing import posed_points
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState
+from greenroom.scene.converted import ListOf
 from greenroom.scene.field_types import Asset, Color, OpaqueColor
 from greenroom.scene.fields import field
 from greenroom.scene.internal import components_of, graph_of, of_family, row_of
@@ -76,7 +77,7 @@ class MeshRenderer(Component):
     """Draws a mesh. Objects that share one are drawn together, whatever their colours."""
 
     __slots__ = ()
-    __greenroom__: MeshRendererState
+    __greenroom__: ClassVar[MeshRendererState]
 
     mesh: Asset = field("builtin:cube", accepts="mesh", help="A built-in shape, a model, or one mesh of a model.")
     material: Asset = field("", accepts="material", help="A material file, or a model's, in place of the mesh's own.")
@@ -87,8 +88,8 @@ class MeshRenderer(Component):
     emissive: OpaqueColor = field((0, 0, 0), help="Light that the surface gives off, besides the material's.")
     emissive_strength: float = field(1.0, min=0, help="Multiplies the emissive colour, and the material's.")
     cast_shadows: bool = field(True, help="Whether the mesh blocks light.")
-    joints: list[GameObject] = field([], help="The bones that bend a skinned mesh, in the order of its skin.")
-    morph_weights: list[float] = field([], help="How much of each of the mesh's morph targets is added.")
+    joints: ListOf[GameObject] = field([], help="The bones that bend a skinned mesh, in the order of its skin.")
+    morph_weights: ListOf[float] = field([], help="How much of each of the mesh's morph targets is added.")
 
 
 def renderers_of(obj: GameObject) -> list[MeshRenderer]:

@@ -94,7 +94,7 @@ def _component_in(graph: Graph | None, cls: type[Component], identity: int, key:
     if type(found := obj and obj._components.get(key)) is cls:
         return found
     made: Component = native_base(cls).__new__(cls)
-    made.__greenroom__ = class_info(cls).state_type(made, key, NO_VALUES, NO_VALUES)
+    made.__greenroom__ = class_info(cls).state_type(made, key, NO_VALUES, NO_VALUES)  # type: ignore[misc]
     return made
 
 

@@ -6,7 +6,7 @@ import inspect
 import os
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
+from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex, dataclass_transform, get_args, get_origin
 
 from msgspec.structs import replace
 
@@ -25,15 +25,25 @@ if TYPE_CHECKING:
 NO_FILE = "<no file>"
 _PACKAGE = __name__.partition(".")[0]
 
+if TYPE_CHECKING:
 
-class Component:
+    @dataclass_transform(kw_only_default=True, eq_default=False)
+    class _Declared:
+        """Has type checkers derive each subclass's constructor from its fields, as they do for a dataclass."""
+
+else:
+    _Declared = object
+
+
+class Component(_Declared):
     """Data attached to an object. Fields are declared as annotated class attributes, and set by keyword."""
 
     if not TYPE_CHECKING:
         # Hidden from type checkers, which would otherwise reject every assignment to a built-in component's field.
         __slots__ = ("__greenroom__", "__weakref__")
 
-    __greenroom__: ComponentState[Any]
+    # Each instance has its own. ClassVar only keeps it out of the constructor that type checkers derive.
+    __greenroom__: ClassVar[ComponentState[Any]]
     __greenroom_class__: ClassVar[ClassInfo]
 
     enabled: bool = field(True, help="A component that is switched off does nothing.")
@@ -41,10 +51,10 @@ class Component:
     def __init_subclass__(cls, *, abstract: bool = False) -> None:
         _declare(cls, abstract)
 
-    def __new__(cls, *_arguments: Any, **_values: Any) -> Any:
+    def __new__(cls, *_arguments: Any, **_values: Any) -> Self:
         # Create the state in __new__, so that a script's own __init__ need not call ours.
         self, info = super().__new__(cls), cls.__greenroom_class__
-        self.__greenroom__ = info.state_type(self, info.key, NO_VALUES, NO_VALUES)
+        self.__greenroom__ = info.state_type(self, info.key, NO_VALUES, NO_VALUES)  # type: ignore[misc]
         return self
 
     def __init__(self, **values: Any) -> None:
@@ -102,6 +112,8 @@ def _declare(cls: type[Component], abstract: bool) -> None:
         setattr(cls, name, declared)
     ours = cls.__module__.startswith(f"{_PACKAGE}.") and not cls.__module__.startswith(f"{_PACKAGE}.scenes.")
     state_type = evaluated(inspect.get_annotations(cls).get("__greenroom__"), cls)
+    if get_origin(state_type) is ClassVar:
+        (state_type,) = get_args(state_type)
     cls.__greenroom_class__ = ClassInfo(
         cls.__name__,
         cls.__name__ if ours else key_of_users_class(cls),
@@ -150,7 +162,7 @@ def built(record: ComponentRecord) -> Component:
     info = cls.__greenroom_class__
     if not info.is_users:
         component = object.__new__(cls)
-        component.__greenroom__ = info.state_type(component, record.key, record.values, record.unknown_fields)
+        component.__greenroom__ = info.state_type(component, record.key, record.values, record.unknown_fields)  # type: ignore[misc]
         return component
     state = state_of(component := cls())
     # Recorded values take priority over those that the script's own __init__ assigned.

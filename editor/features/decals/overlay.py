@@ -50,7 +50,7 @@ class Decals(Overlay[Decal]):
 
         def resize(centre: list[float], size: list[float]) -> None:
             # The box is centred on its object, so the object must move to keep the opposite face in place.
-            component.size = size  # type: ignore[assignment]
+            component.size = size
             moved = tidied(position + own_axes @ centre) if any(centre) else position
             if tuple(moved) != tuple(obj.position):
                 obj.position = moved.tolist()

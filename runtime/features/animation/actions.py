@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol, TypedDict, Unpack
 
 from greenroom.assets.cache import Assets
 from greenroom.core.errors import InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
 from greenroom.core.paths import field_path
 from greenroom.scene.component import NO_FILE, Component, key_of_users_class, short_name
 from greenroom.scene.component_state import ComponentState, state_of
+from greenroom.scene.converted import ListOf
 from greenroom.scene.field_types import FieldType
 from greenroom.scene.fields import field, unshare_defaults
 from greenroom.scene.hooks import check_hooks
@@ -163,21 +164,29 @@ class ActionsState(ComponentState["Actions"]):
             yield f"Actions.initial: there is no action {self.component.initial!r}.{hint}"
 
 
+class _Keywords(TypedDict, total=False):
+    enabled: bool
+    classes: Iterable[type[Action] | str]
+    initial: str
+    animator: GameObject | None
+
+
 class Actions(Component):
     """A state machine that runs one of a character's actions at a time: `Actions(Idle, Run, Attack)`."""
 
     __slots__ = ()
-    __greenroom__: ActionsState
+    __greenroom__: ClassVar[ActionsState]
 
-    classes: list[ActionClass] = field([], help="The actions, each a subclass of Action, as 'hero.py:Idle'.")
+    classes: ListOf[ActionClass] = field([], help="The actions, each a subclass of Action, as 'hero.py:Idle'.")
     initial: str = field("", help="The name of the action to start with. Leave it empty for the first.")
     animator: GameObject | None = field(
         None,
         help="The object whose animator plays the clips. By default this one, or the nearest below it that has one.",
     )
 
-    def __init__(self, *classes: type[Action] | str, **values: Any) -> None:
-        super().__init__(**({"classes": classes} if classes else {}), **values)
+    def __init__(self, *actions: type[Action] | str, **values: Unpack[_Keywords]) -> None:
+        given: dict[str, Any] = {"classes": actions} if actions else {}
+        super().__init__(**given, **values)
 
     @property
     def names(self) -> tuple[str, ...]:

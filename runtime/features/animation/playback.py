@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
 from greenroom.scene.component_state import ComponentState, state_of
@@ -113,7 +113,7 @@ class Playback:
     """
 
     __slots__ = ()
-    __greenroom__: PlaybackState
+    __greenroom__: ClassVar[PlaybackState]
 
     if TYPE_CHECKING:
         enabled: bool

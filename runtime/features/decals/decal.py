@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pyglm import glm
 
@@ -7,6 +7,7 @@ from greenroom.features.physics.collider import RayHit
 from greenroom.scene import edits, geometry
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState, state_of
+from greenroom.scene.converted import Vector3
 from greenroom.scene.field_types import Asset, Color, NumberType, Range
 from greenroom.scene.fields import field
 from greenroom.scene.internal import graph_of, living, name_counters, names_in
@@ -26,11 +27,11 @@ class Decal(Component):
     """A box that projects a picture along the object's -Z, onto the solid surfaces inside it."""
 
     __slots__ = ()
-    __greenroom__: DecalState
+    __greenroom__: ClassVar[DecalState]
 
     texture: Asset = field(accepts="image", help="The picture. With none it is a rectangle of its colour.")
     color: Color = field((1, 1, 1, 1), help="Multiplies the picture's colours and its alpha.")
-    size: glm.dvec3 = field((1, 1, 0.5), min=0, unit="m", help="The picture's width and height, and the box's depth.")
+    size: Vector3 = field((1, 1, 0.5), min=0, unit="m", help="The picture's width and height, and the box's depth.")
     order: int = field(0, min=-1_000_000, max=1_000_000, help="A decal with a higher order lies over the others.")
     fade_start: float = field(60.0, min=0, max=180, unit="°", help="It fades on surfaces turned further than this.")
     fade_end: float = field(85.0, min=0, max=180, unit="°", help="It is gone on surfaces turned further than this.")

@@ -185,7 +185,7 @@ class Landscape(Surface, Component):
     """Terrain that can be sculpted and painted: a square heightfield centred on its object. It is also a collider."""
 
     __slots__ = ()
-    __greenroom__: LandscapeState
+    __greenroom__: ClassVar[LandscapeState]
 
     resolution: Resolution = field(129, help="Points along a side. More add ground round what is there.")
     spacing: float = field(1.0, min=_LEAST_SPACING, max=_GREATEST_SPACING, unit="m", help="From one point to the next.")

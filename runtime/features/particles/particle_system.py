@@ -1,14 +1,14 @@
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Protocol
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, ClassVar, Literal, Protocol
 
 import numpy as np
-from pyglm import glm
 
 from greenroom.assets.cache import Assets
 from greenroom.core.errors import InvalidValueError
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState, state_of
+from greenroom.scene.converted import ColorLike, Converted, ListOf, Vector3
 from greenroom.scene.field_types import Asset, Color, NumberType, Range
 from greenroom.scene.fields import field
 from greenroom.scene.internal import living
@@ -26,9 +26,9 @@ _BURST.blank = (0.0, 30)
 _ROUND = ("cone", "sphere", "hemisphere", "circle")
 
 Shape = Literal["cone", "sphere", "hemisphere", "circle", "box", "point"]
-Gradient = Annotated[list[tuple[float, Any]], GradientType()]
-Curve = Annotated[list[tuple[float, float]], CurveType(Range(0, 100))]
-Bursts = Annotated[list[tuple[float, int]], KeysType(_BURST, 0, MAX_BURSTS)]
+Gradient = Annotated[Converted[list[tuple[float, Any]], Iterable[tuple[float, ColorLike]]], GradientType()]
+Curve = Annotated[ListOf[tuple[float, float]], CurveType(Range(0, 100))]
+Bursts = Annotated[ListOf[tuple[float, int]], KeysType(_BURST, 0, MAX_BURSTS)]
 
 
 class _Pool(Protocol):
@@ -66,7 +66,7 @@ class ParticleSystem(Component):
     """Emits camera-facing particles, for fire, smoke, sparks and rain. They leave along the object's +Y axis."""
 
     __slots__ = ()
-    __greenroom__: ParticleSystemState
+    __greenroom__: ClassVar[ParticleSystemState]
 
     autoplay: bool = field(True, help="Play from the start, with no call to play().")
     loop: bool = field(True, help="Start again when the duration is over.")
@@ -82,7 +82,7 @@ class ParticleSystem(Component):
 
     shape: Shape = field("cone", help="Where particles are born, and which way they leave. A circle lies in XY.")
     radius: float = field(0.1, min=0, max=_FAR, unit="m", help="Of the shape or its base.", when={"shape": _ROUND})
-    box_size: glm.dvec3 = field(
+    box_size: Vector3 = field(
         (1, 1, 1), min=0, max=_FAR, unit="m", help="The sides of the box.", when={"shape": ("box",)}
     )
     angle: float = field(
@@ -97,7 +97,7 @@ class ParticleSystem(Component):
     lifetime_variation: float = field(0.0, min=0, max=1, help="The most that chance takes off a lifetime, as a share.")
     speed: float = field(1.5, min=-_FAR, max=_FAR, unit="m/s", help="At birth. Below 0 they go inwards.")
     speed_variation: float = field(0.0, min=0, max=1, help="The most that chance takes off a speed, as a share.")
-    gravity: glm.dvec3 = field(min=-_FAR, max=_FAR, unit="m/s²", help="A pull in the world's axes. It serves for wind.")
+    gravity: Vector3 = field(min=-_FAR, max=_FAR, unit="m/s²", help="A pull in the world's axes. It serves for wind.")
     drag: float = field(0.0, min=0, max=1000, unit="/s", help="Slows them: a second leaves exp(-drag) of their speed.")
 
     size: float = field(0.25, min=0, max=_FAR, unit="m", help="The width and height of a particle.")

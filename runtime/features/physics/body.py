@@ -1,9 +1,12 @@
 from __future__ import annotations
 
+from typing import ClassVar
+
 from pyglm import glm
 
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState, state_of
+from greenroom.scene.converted import Vector3
 from greenroom.scene.fields import field
 from greenroom.scene.objects import GameObject
 from greenroom.scene.values import Vec3
@@ -23,9 +26,9 @@ class Body(Component):
     """Moves its object by a velocity, until the solid colliders on it and below it meet solid ones. +Y is up."""
 
     __slots__ = ()
-    __greenroom__: BodyState
+    __greenroom__: ClassVar[BodyState]
 
-    velocity: glm.dvec3 = field((0, 0, 0), unit="m/s", help="Along the scene's axes. What runs into a surface is lost.")
+    velocity: Vector3 = field((0, 0, 0), unit="m/s", help="Along the scene's axes. What runs into a surface is lost.")
     gravity: float = field(
         9.81, min=0, unit="m/s²", help="Pulls along -Y. With 0 the Body flies, or is seen from above."
     )

@@ -9,6 +9,7 @@ from pyglm import glm
 
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import C, ComponentState
+from greenroom.scene.converted import Converted, Words
 from greenroom.scene.fields import field
 from greenroom.scene.internal import graph_of
 from greenroom.scene.objects import GameObject
@@ -27,10 +28,10 @@ class Collider(Component, abstract=True):
     """Name Component as a base as well, `class Collider3D(Collider, Component)`, to have a table of one's own."""
 
     __slots__ = ()
-    __greenroom__: ColliderState[Any]
+    __greenroom__: ClassVar[ColliderState[Any]]
 
     group: str = field("default", help="The name by which other colliders and queries choose this one.")
-    collides_with: list[str] | None = field(
+    collides_with: Converted[list[str] | None, Words | None] = field(
         None, help="The groups that this meets; all if unset. Both sides must agree."
     )
     solid: bool = field(True, help="Whether it stops Bodies. One that is not solid is a trigger: it only sends events.")

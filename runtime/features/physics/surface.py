@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from math import ceil
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -42,4 +42,4 @@ class Surface(Collider, abstract=True):
     """
 
     __slots__ = ()
-    __greenroom__: SurfaceState[Any]
+    __greenroom__: ClassVar[SurfaceState[Any]]

@@ -1,11 +1,12 @@
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from greenroom.assets.cache import Assets
 from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError
 from greenroom.features.animation.playback import Cue, Playback, PlaybackState, checked_callback
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.converted import Converted, Words
 from greenroom.scene.fields import field
 from greenroom.scene.internal import of_family
 from greenroom.scene.values import finite, flag, shown, text
@@ -61,7 +62,7 @@ class Animator2D(Playback, Component):
     """Plays clips on its object's Sprite, from the Sprite's atlas or from its image cut into a grid."""
 
     __slots__ = ()
-    __greenroom__: Animator2DState
+    __greenroom__: ClassVar[Animator2DState]
 
     autoplay: str = field("", help="The clip that plays from the start. Leave it empty for none.")
     loop: bool = field(True, help="Whether a clip starts again when it ends, unless the clip itself says.")
@@ -70,7 +71,9 @@ class Animator2D(Playback, Component):
     columns: int = field(1, min=1, max=4096, help="Frames across the Sprite's image. An atlas needs no grid.")
     rows: int = field(1, min=1, max=4096, help="Frames down the Sprite's image.")
     spacing: int = field(0, min=0, max=4096, unit="px", help="The gap between the frames of the grid.")
-    custom_clips: list[str] = field([], help="Clips besides the atlas's own, each like 'attack: 4-7, 9; 12 fps; once'.")
+    custom_clips: Converted[list[str], Words] = field(
+        [], help="Clips besides the atlas's own, each like 'attack: 4-7, 9; 12 fps; once'."
+    )
 
     @property
     def frame(self) -> int:

@@ -1,6 +1,7 @@
 from typing import Literal
 
 from greenroom.scene.component import Component
+from greenroom.scene.converted import Converted, Words
 from greenroom.scene.field_types import OpaqueColor
 from greenroom.scene.fields import field
 
@@ -27,6 +28,6 @@ class Light2D(Component):
     shadow_softness: float = field(
         1.0, min=0, max=10, unit="°", help="How wide a shadow's edge is, as seen from the light.", when=_LOCAL
     )
-    shadow_groups: list[str] | None = field(
+    shadow_groups: Converted[list[str] | None, Words | None] = field(
         None, help="The groups of the colliders that cast shadows; all if unset.", when=_LOCAL
     )

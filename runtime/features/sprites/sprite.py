@@ -2,13 +2,13 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
-from pyglm import glm
 
 from greenroom.assets.cache import Assets
 from greenroom.core.errors import GreenroomError, InvalidValueError
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState
+from greenroom.scene.converted import Converted, Vector2, VectorLike
 from greenroom.scene.field_types import Asset, Color, Range, VectorType
 from greenroom.scene.fields import field
 from greenroom.scene.graph import Graph
@@ -31,7 +31,7 @@ class RegionType(VectorType):
         return stored
 
 
-Region = Annotated[tuple[float, float, float, float], RegionType()]
+Region = Annotated[Converted[tuple[float, float, float, float], VectorLike], RegionType()]
 
 
 class SpriteState(ComponentState["Sprite"]):
@@ -83,16 +83,14 @@ class Sprite(Component):
     """A flat picture in its object's XY plane. With no image it is a square of its tint, one metre on a side."""
 
     __slots__ = ()
-    __greenroom__: SpriteState
+    __greenroom__: ClassVar[SpriteState]
 
     image: Asset = field("", accepts="sprite", help="An image, or an atlas: an XML or Aseprite JSON file.")
     frame: str = field("", help="The name of the atlas's frame to show. Leave it empty for the first.")
     region: Region = field(
         unit="px", help="The part of an image to use: x, y, width, height from the top left. A size of 0 is the rest."
     )
-    pivot: glm.dvec2 = field(
-        (0.5, 0.5), help="The point that sits on the object: (0, 0) bottom left, (1, 1) top right."
-    )
+    pivot: Vector2 = field((0.5, 0.5), help="The point that sits on the object: (0, 0) bottom left, (1, 1) top right.")
     flip_x: bool = field(False, help="Mirror it left to right, about the pivot.")
     flip_y: bool = field(False, help="Mirror it top to bottom, about the pivot.")
     tint: Color = field((1, 1, 1, 1), help="Multiplies the picture's colours and its alpha.")

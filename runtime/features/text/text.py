@@ -1,14 +1,14 @@
 from contextlib import suppress
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
-from pyglm import glm
 
 from greenroom.assets.cache import Assets
 from greenroom.core.errors import GreenroomError
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState
+from greenroom.scene.converted import Vector2
 from greenroom.scene.field_types import Asset, Color
 from greenroom.scene.fields import field
 
@@ -41,7 +41,7 @@ class Text(Component):
     """A label on the screen or in the world, in any script that the system has a font for."""
 
     __slots__ = ()
-    __greenroom__: TextState
+    __greenroom__: ClassVar[TextState]
 
     text: str = field("Text", help="What it says. A line break starts a new line.")
     space: Literal["screen", "world"] = field(
@@ -51,7 +51,7 @@ class Text(Component):
     size: float = field(24.0, min=1, max=1000, unit="px", help="The size of the font.", when=_ON_SCREEN)
     anchor: Anchor = field("top_left", help="The corner or side of the view that it keeps to.", when=_ON_SCREEN)
     margin: float = field(16.0, unit="px", help="Its distance from the edges that it keeps to.", when=_ON_SCREEN)
-    offset: glm.dvec2 = field(unit="px", help="Moves it rightwards and downwards from there.", when=_ON_SCREEN)
+    offset: Vector2 = field(unit="px", help="Moves it rightwards and downwards from there.", when=_ON_SCREEN)
     reference_height: float = field(
         0.0,
         min=0,

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sized
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import suppress
 from functools import lru_cache
 from os.path import basename
@@ -16,6 +16,7 @@ from greenroom.scene import values
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
+from greenroom.scene.converted import Converted, ListOf, Vector2, VectorLike
 from greenroom.scene.edits import inverse_of
 from greenroom.scene.field_types import Asset, Color
 from greenroom.scene.fields import field
@@ -152,7 +153,7 @@ class TileMap(Surface, Component):
     """
 
     __slots__ = ()
-    __greenroom__: TileMapState
+    __greenroom__: ClassVar[TileMapState]
 
     FLIP_X: ClassVar[int] = tileset.FLIP_X
     FLIP_Y: ClassVar[int] = tileset.FLIP_Y
@@ -161,19 +162,19 @@ class TileMap(Surface, Component):
     tileset: Asset = field(
         "", accepts="tileset", help="An image, or a Tiled tileset or map. With none there are eight plain colours."
     )
-    tile_size: glm.dvec2 = field(
+    tile_size: Vector2 = field(
         (0, 0), min=0, max=MAX_SIZE, unit="px", help="The pixels that fill a cell. 0 is a Tiled file's own, else 16."
     )
     margin: int = field(0, min=0, max=MAX_SIZE, unit="px", help="Between an image's top left and its first tile.")
     spacing: int = field(0, min=0, max=MAX_SIZE, unit="px", help="Between the tiles of an image.")
-    sheet_sizes: list[glm.dvec2] = field(
+    sheet_sizes: Converted[list[glm.dvec2], Iterable[VectorLike]] = field(
         [],
         min=0,
         max=1e6,
         unit="px",
         help="The sizes that the image has had, noted by itself, so that tiles keep their numbers when it is widened.",
     )
-    cell_size: glm.dvec2 = field((1, 1), min=0.001, max=1e6, unit="m", help="The width and height of one cell.")
+    cell_size: Vector2 = field((1, 1), min=0.001, max=1e6, unit="m", help="The width and height of one cell.")
     shape: Shape = field("rectangle", help="Of a cell. Isometric cells are diamonds, with +X leading right and down.")
     stagger: Stagger = field(
         "odd rows", help="The rows that are half a cell to the right, or the columns half a cell down.", when=_HEXAGONS
@@ -187,7 +188,7 @@ class TileMap(Surface, Component):
     )
     crisp: bool = field(True, help="Show pixels as sharp squares, for pixel art.")
     collision: Literal["all", "listed", "none"] = field("all", help="The tiles that collide, each as its whole cell.")
-    solid_tiles: list[int] = field(
+    solid_tiles: ListOf[int] = field(
         [], min=1, max=MAX_NUMBER, help="The numbers of the tiles that collide.", when={"collision": ("listed",)}
     )
     cells: Annotated[Grid, GridType(TILES)] = field(
