@@ -6,6 +6,7 @@ from .api import Scene
 from .core.errors import GreenroomError, ScriptError
 from .render.frame import Frame
 from .render.headless import Renderer, render
+from .render.many import render_many
 from .replays import replay
 from .scene import registry as _registry
 from .scene.component import Component
@@ -82,5 +83,6 @@ __all__ = [
     "TileMap",
     "field",
     "render",
+    "render_many",
     "replay",
 ]

@@ -25,7 +25,7 @@ from .scene.graph import Graph
 from .scene.names import checked_name
 from .scene.objects import Actor, GameObject, Initial, create_child
 from .scene.records import ObjectRecord, PrefabInstance
-from .scene.registry import BUILT_IN
+from .scene.registry import BUILT_IN, resolve
 from .scene.values import flag, not_negative, shown
 from .simulation.input import Input
 from .simulation.loop import Simulation
@@ -61,6 +61,15 @@ class Scene(Queries):
                 cure = hint or " Keep a game's own values in scene.state."
                 raise UnknownFieldError(f"A Scene has no attribute {name!r}.{cure}")
             super().__setattr__(name, value)
+
+    def __repr__(self) -> str:
+        count = len(self._graph.objects) - 1
+        return f"<{type(self).__name__} {self._graph.root.name!r}, {count:,} object{'s' * (count != 1)}>"
+
+    def _repr_html_(self) -> str:
+        """A picture and a tree, for notebooks. No script runs."""
+        html: str = resolve("greenroom.render.notebook:scene_html")(self)
+        return html
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         from .snapshots.snapshot import take_now

@@ -55,6 +55,14 @@ class ScriptError(GreenroomError, RuntimeError):
     object_id = 0
 
 
+class JobError(GreenroomError, RuntimeError):
+    """A job of `render_many` failed on `item`, which is at `index`. The original exception is the `__cause__`."""
+
+    def __init__(self, message: str, index: int = 0, item: object = None) -> None:
+        super().__init__(message)
+        self.index, self.item = index, item
+
+
 class ReplayError(GreenroomError, AssertionError):
     """A replay diverged from its recording."""
 

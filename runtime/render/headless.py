@@ -19,6 +19,7 @@ from greenroom.scene.objects import GameObject
 from greenroom.scene.values import shown
 
 from .frame import Frame
+from .hierarchy import Hierarchy
 from .options import Options, Quality
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Renderer:
             self._graphics = Graphics(headless_context())
             self._target = Target(self._graphics)
         self._pipelines: dict[Scene, Pipeline] = {}
+        self._hierarchy: tuple[object, Hierarchy] | None = None
         # Also release when an unclosed Renderer is garbage collected, but not at exit, when the OS frees everything.
         self._release = weakref.finalize(self, _release, self._graphics, self._target, self._pipelines)
         self._release.atexit = False
@@ -89,7 +91,12 @@ class Renderer:
             color, surface = self._target.read()
         if transparent:
             color[..., :3] = np.minimum(color[..., :3] * (255 / np.maximum(color[..., 3:], 1)) + 0.5, 255)
-        return Frame(color, surface, view, engine_of(scene).graph)
+        graph = engine_of(scene).graph
+        # Frames share one copy of the hierarchy for as long as it stays the same.
+        version = weakref.ref(pipeline), graph.structure_version
+        if self._hierarchy is None or self._hierarchy[0] != version:
+            self._hierarchy = version, Hierarchy.of(graph)
+        return Frame(color, surface, view, graph, self._hierarchy[1])
 
     def close(self) -> None:
         """Free the GL context and its resources. Frames that were already rendered stay usable."""
