@@ -202,7 +202,7 @@ class ReferenceType(FieldType):
 
     def __init__(self, kind: type[Handle] = Handle) -> None:
         self.kind = kind
-        """The class in the annotation. The editor's eyedropper holds to it, and `check` does not."""
+        """The class in the annotation. The editor holds to it, and `check` does not."""
 
     def check(self, value: Any, what: str) -> Ref | None:
         if value is None or type(value) is Ref:

@@ -94,3 +94,43 @@ def test_a_script_is_in_sight_above_long_components_and_a_filter_leaves_no_headi
     assert ui.shows("Shape", "Inspector")
     ui.enter("Filter fields", "seed")
     assert ui.shows("Seed", "Inspector") and not ui.shows("Shape", "Inspector")
+
+
+class Captain(gr.Script):
+    squad: gr.Actor | None = None
+    squads: list[gr.Actor] = gr.field([])
+
+
+@pytest.mark.no_views
+def test_dragging_and_the_picker_hold_to_the_kind_too(ui):
+    scene = gr.Scene()
+    captain = scene.create("Leader", Captain()).get(Captain)
+    red, rock = scene.create_actor("Red team"), scene.create("Red rock")
+    ui.load(scene)
+    ui.select(captain.object)
+    ui.press("Ctrl+L")
+    ui.drag(ui.find("Red rock", "Hierarchy").at(), ui.find("squad", "Inspector").at())
+    assert captain.squad is None and "not an Actor" in ui.messages("warning")[-1] and not ui.document.unsaved
+    ui.select(red, rock)
+    ui.drag(ui.find("Red rock", "Hierarchy").at(), ui.find("squads", "Inspector").at())
+    assert list(captain.squads) == [red]
+    ui.click("squad", "Inspector")
+    ui.type("red r")
+    ui.press("Enter")
+    assert captain.squad is red
+
+
+@pytest.mark.no_views
+def test_a_script_below_a_long_one_is_named_at_the_edge_and_a_click_goes_to_it(ui):
+    names = [f"value_{index}" for index in range(80)]
+    long = type("Almanac", (gr.Script,), {"__annotations__": dict.fromkeys(names, int), **dict.fromkeys(names, 0)})
+    scene = gr.Scene()
+    leader = scene.create("Leader", long(), Captain())
+    ui.load(scene)
+    ui.select(leader)
+    assert not ui.find_all("Go to Almanac")
+    ui.click("Go to Captain")
+    ui.frames(2)
+    assert not ui.find_all("Go to Captain")
+    ui.click("Add to squads")
+    assert len(leader.get(Captain).squads) == 1

@@ -54,11 +54,18 @@ class Eyedropper(Service):
         """Take a click on an object, or on nothing. Returns False if no field is waiting for one."""
         if (request := self.request) is None:
             return False
-        if obj is not None and (reason := request.objection(obj)):
-            self.editor.messages.add("warning", f"{request.label} cannot take “{obj.name}”. {reason}")
-        elif obj is not None:
+        if obj is not None and self.suited(request, [obj]):
             self.editor.later(lambda: self._take(request, obj), f"Setting {request.label}")
         return True
+
+    def suited(self, request: Request, objects: list[GameObject]) -> list[GameObject]:
+        """The objects that a field takes. One warning tells of the others."""
+        reasons = {obj: request.objection(obj) for obj in objects}
+        if refused := [obj for obj in objects if reasons[obj]]:
+            more = f" It leaves out {len(refused) - 1:,} more." if len(refused) > 1 else ""
+            text = f"{request.label} cannot take “{refused[0].name}”. {reasons[refused[0]]}{more}"
+            self.editor.messages.add("warning", text)
+        return [obj for obj in objects if not reasons[obj]]
 
     def _take(self, request: Request, obj: GameObject) -> None:
         if self.request is request and self._begun_in == self._now() and obj.alive:

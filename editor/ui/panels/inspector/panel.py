@@ -13,7 +13,7 @@ from greenroom.editor.model.inspector_lock import InspectorLock
 from greenroom.editor.model.multi_edit import FEW, Objects, is_about_transforms
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.service import Command, Panel
-from greenroom.editor.ui.widgets import em, literal, note
+from greenroom.editor.ui.widgets import colored, elided, em, literal, note, tooltip
 from greenroom.scene.changes import Change
 from greenroom.scene.component import is_script_key, short_name
 
@@ -23,11 +23,14 @@ from .adding import draw_add_button
 from .components import ComponentGroups
 from .field_filter import FieldFilter
 from .heading import draw_heading
+from .lines import beside, columns
 from .top_row import draw_top_row
 from .transform import TransformGroup
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
+
+_MOST_BELOW = 3
 
 
 class Inspector(Panel):
@@ -133,11 +136,15 @@ class Inspector(Panel):
         self._transform.draw(chosen, wanted)
         shared, others = chosen.components()
         # Scripts come first, since a few long built-in components would push them out of view.
+        out_of_sight, bottom = [], imgui.get_scroll_y() + imgui.get_window_height()
         for group in sorted(shared, key=lambda each: not is_script_key(each.key)):
+            start = imgui.get_cursor_pos_y()
             with editor.guard(short_name(group.key)):
                 imgui.push_id(literal(group.key))
                 self._components.draw(group, wanted)
                 imgui.pop_id()
+            if is_script_key(group.key) and bottom - em(2) < start < imgui.get_cursor_pos_y():
+                out_of_sight.append(group.key)
         if imgui.get_cursor_pos_y() == top:
             note(f"No field fits “{self._filter_text.strip()}”.")
         if others:
@@ -151,3 +158,25 @@ class Inspector(Panel):
             APPLICABLE, lambda paths: give_files(editor, chosen.objects, chosen.last, paths)
         )
         imgui.pop_id()
+        if out_of_sight:
+            self._draw_scripts_below(out_of_sight, bottom)
+
+    def _draw_scripts_below(self, keys: list[str], bottom: float) -> None:
+        """Name the scripts that are further down, in a strip over the panel's lower edge."""
+        height = imgui.get_frame_height() + em(0.5)
+        imgui.set_cursor_pos_y(bottom - height)
+        with colored(child_bg=imgui.get_style_color_vec4(imgui.Col_.window_bg)):
+            flags = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
+            imgui.begin_child("Scripts below", (0, height), window_flags=flags)
+        imgui.set_cursor_pos_y(em(0.25))
+        shown = keys[:_MOST_BELOW]
+        for key, width in zip(shown, columns(imgui.get_content_region_avail().x, len(shown)), strict=True):
+            label = f"{fa.ICON_FA_ARROW_DOWN}  {literal(elided(short_name(key), width - em(2.2)))}"
+            imgui.push_id(literal(key))
+            if imgui.button(f"{label}###Go to {literal(short_name(key))}", (width, 0)):
+                self._components.reveal(key)
+            tooltip(f"Scroll to {short_name(key)}")
+            imgui.pop_id()
+            beside()
+        imgui.dummy((0, 0))
+        imgui.end_child()

@@ -32,7 +32,7 @@ from greenroom.scene.names import unique_name
 
 from .. import lines
 from ..slot import Slot, draw_widget
-from .references import pick_request
+from .references import accept_suited, pick_request
 
 _OPEN_UP_TO = 8
 """The most rows that a list or dict shows without being asked."""
@@ -192,7 +192,7 @@ def _accept_items(slot: Slot, item: FieldType) -> None:
         slot.change(lambda old: (*old, *new))
 
     if isinstance(item, ReferenceType):
-        slot.editor.service(Dragging).accept_objects(append)
+        accept_suited(slot, pick_request(slot, item, lambda obj: append([obj])), append)
     elif isinstance(item, AssetType):
         slot.editor.service(Dragging).accept_files_from_anywhere(SUFFIXES.get(item.accepts, ()), append)
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import filterfalse, islice
 from typing import cast
 
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -120,6 +121,16 @@ def pick_request(
     return Request(label, slot.component.object, take, unsuited, several=slot.field_type is not kind)
 
 
+def accept_suited(slot: Slot, request: Request, take: Callable[[list[GameObject]], object]) -> None:
+    """Make the item a drop target for the objects that suit its field."""
+
+    def drop(objects: list[GameObject]) -> None:
+        if suited := slot.editor.service(Eyedropper).suited(request, objects):
+            take(suited)
+
+    slot.editor.service(Dragging).accept_objects(drop)
+
+
 def draw_reference(slot: Slot, objection: Objection | None = None) -> None:
     """A field that only suits some objects registers this with an `objection`."""
     editor = slot.editor
@@ -130,21 +141,22 @@ def draw_reference(slot: Slot, objection: Objection | None = None) -> None:
         slot, icon, target.name if target else "Missing" if missing else "None", missing=missing, spare=em(1.3)
     )
     tooltip("The object is gone. It comes back if its deletion is undone." if missing else "")
-    editor.service(Dragging).accept_objects(lambda objects: slot.set(objects[-1]) if objects else None)
-    editor.service(Picker).popup(slot.id, partial(_object_finder, slot, target))
-    imgui.same_line(0, 0)
     request = pick_request(slot, cast(ReferenceType, slot.field_type), slot.set, objection)
+    accept_suited(slot, request, lambda objects: slot.set(objects[-1]))
+    editor.service(Picker).popup(slot.id, partial(_object_finder, slot, target, request.objection))
+    imgui.same_line(0, 0)
     editor.service(Eyedropper).button(f"Pick {slot.name}", request)
 
 
-def _object_finder(slot: Slot, target: GameObject | None) -> Callable[[str], list[Option]]:
+def _object_finder(slot: Slot, target: GameObject | None, objection: Objection) -> Callable[[str], list[Option]]:
     editor = slot.editor
     fixed = [_none_option(slot, None)]
     if target is not None:
         fixed.append(Option(fa.ICON_FA_ARROW_POINTER, f"Go to {target.name}", partial(editor.show_objects, [target])))
 
     def find(text: str) -> list[Option]:
-        found = [object_option(obj, slot.set) for obj in find_objects(editor.shown.graph, text)[:MOST_OBJECTS]]
+        suited = filterfalse(objection, find_objects(editor.shown.graph, text))
+        found = [object_option(obj, slot.set) for obj in islice(suited, MOST_OBJECTS)]
         return found + narrowed(fixed, text) if text.strip() else fixed + found
 
     return find
