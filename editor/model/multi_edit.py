@@ -204,6 +204,8 @@ class Components:
         # A popup or a dialog may outlast the component that it was opened for.
         if not (among := [each for each in among if state_of(each).slot >= 0 and name in class_info(each).fields]):
             return []
+        # Slots follow the order of allocation. Work in that order, here and in the history, misses the cache less.
+        among.sort(key=lambda each: state_of(each).slot)
         declared, folder = class_info(among[0]).fields[name], graph_of(among[0].object).folder
         olds = [state_of(component).stored(name) for component in among]
         news = {

@@ -99,3 +99,16 @@ def test_the_instances_menu_lists_reverts_and_applies_its_overrides(ui, lamps):
     ui.click("Overrides")
     ui.click("Revert all")
     assert (light(one).intensity, one.position.x) == (9, 1)
+
+
+def test_reverting_many_objects_rebuilds_each_instance_once(ui, lamps):
+    parts = [part for lamp in lamps for part in lamp.children]
+    for part in parts:
+        part.position.x, part.scale.y = 7, 3
+    ui.select(*parts)
+    ui.click(ui.find_all("Position", "Inspector")[0].at(), button=1)
+    ui.click("Revert")
+    assert [(part.position.x, part.scale.y) for part in parts] == [(0, 3)] * 4
+    assert [change.id for change in ui.document.history.done[-1].changes] == [lamp.id for lamp in lamps]
+    ui.press("Ctrl+Z")
+    assert [part.position.x for part in parts] == [7] * 4

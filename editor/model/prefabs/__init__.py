@@ -15,7 +15,7 @@ from .overrides import (
     removed_children,
     removed_components,
 )
-from .reverting import restore_child, revert, revert_all
+from .reverting import restore_child, revert, revert_all, revert_fields
 from .unpacking import unpack
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "restore_child",
     "revert",
     "revert_all",
+    "revert_fields",
     "unpack",
     "why_not_apply",
 ]

@@ -1,5 +1,8 @@
 """Reverting an instance's overrides to its prefab's values."""
 
+from collections.abc import Iterable
+from itertools import product
+
 from msgspec.structs import replace
 
 from greenroom.prefabs.instancing import rebuild_instance
@@ -24,6 +27,16 @@ def revert(document: Document, obj: GameObject, key: str | None = None, field: s
     if (actor := instance_of(obj)) and origin_of(obj):
         with document.history.step(f"Revert {field.replace('_', ' ') + ' of ' if field else ''}{obj.name}"):
             _drop(document, actor, {source_id_of(obj): chosen_slots(obj, key, field)})
+
+
+def revert_fields(document: Document, objects: list[GameObject], key: str, fields: Iterable[str | None]) -> None:
+    """Revert fields of many objects, rebuilding each instance once. Call it inside a step."""
+    chosen: dict[GameObject, dict[int, set[Slot]]] = {}
+    for obj, field in product(objects, fields):
+        if obj.alive and (actor := instance_of(obj)) and (slots := chosen_slots(obj, key, field)):
+            chosen.setdefault(actor, {}).setdefault(source_id_of(obj), set()).update(slots)
+    for actor, found in chosen.items():
+        _drop(document, actor, found)
 
 
 def restore_child(document: Document, actor: GameObject, source_id: int) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import partial
-from itertools import product
 from typing import TYPE_CHECKING
 
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -45,9 +44,7 @@ def revert(editor: Editor, objects: list[GameObject], key: str, *fields: str | N
         with editor.shown.history.step(
             f"Revert {what} of {objects[0].name if len(objects) == 1 else 'several objects'}"
         ):
-            for obj, field in product(objects, fields):
-                if obj.alive and prefabs.is_overridden(obj, key, field):
-                    prefabs.revert(editor.shown, obj, key, field)
+            prefabs.revert_fields(editor.shown, objects, key, fields)
 
     editor.later(run, "Reverting")
 
