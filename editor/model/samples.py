@@ -1,6 +1,8 @@
 """The scenes that come with Greenroom."""
 
 import filecmp
+import os
+import time
 from pathlib import Path
 
 from greenroom import scenes
@@ -66,4 +68,6 @@ def file_to_edit(given: str) -> str:
         for part in sorted(_files_of(scene.parent), key=lambda each: each == Path(scene.name)):
             if not (folder / part).exists():
                 write_file(str(folder / part), read_file(str(scene.parent / part)))
+                # A file that was written a moment ago would count as changed since the scene read it.
+                os.utime(folder / part, (time.time(), (scene.parent / part).stat().st_mtime))
     return str(folder / scene.name)

@@ -1,5 +1,8 @@
+import pytest
+
 import greenroom as gr
 from greenroom.editor.model.samples import sample_names
+from greenroom.editor.ui.services.watching import Watching
 
 
 def test_every_sample_is_offered_and_opens(ui):
@@ -31,3 +34,12 @@ def test_the_scenes_of_the_working_folder_are_offered(ui, tmp_path):
     ui.menu("Help", "Start screen")
     ui.click("main.scene.json", "dialog")
     assert "Here" in ui.scene
+
+
+@pytest.mark.no_views
+def test_a_fresh_copy_of_a_sample_is_not_reloaded_and_has_nothing_to_save(ui):
+    ui.menu("File", "Open sample", "Platformer")
+    ui.until(lambda: "Hearts" in ui.scene)
+    ui.document.assets.image(ui.scene["Level"]["Wall"].get(gr.TileMap).tileset)
+    ui.editor.service(Watching).poll()
+    assert not ui.document.unsaved and not [text for text in ui.messages() if "Reloaded" in text]
