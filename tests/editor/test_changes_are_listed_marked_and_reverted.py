@@ -245,3 +245,14 @@ def test_a_closed_panel_keeps_nothing_and_hears_nothing(ui):
     ui.frames(2)
     assert len(ui.document.history.on_played) == listeners - 1
     assert ui.editor.service(Tracking).tracked.comparison is None
+
+
+def test_a_mark_is_explained_only_under_the_mouse(ui):
+    open_changes(ui, cubes(Crate=(0, 0, 0)))
+    ui.scene["Crate"].position.x = 1
+    row, explained = ui.find("Crate", "Hierarchy"), []
+    for step in range(4, 20):
+        ui.move(row.at(step / 20))
+        ui.frames(3, dt=0.5)
+        explained.append(ui.shows("Changed", "Tooltip"))
+    assert not explained[0] and any(explained)

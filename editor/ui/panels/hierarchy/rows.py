@@ -152,7 +152,8 @@ class Rows:
             self._dragging.offer_objects(partial(view.with_selected, obj))
         if near:
             drops.onto_row(self._editor, view, obj, start)
-            hints = [obj.name[:400]] * (name != obj.name) + [mark.meaning for mark in marks]
+            on_marks = marks_from <= imgui.get_mouse_pos().x < toggles_from
+            hints = [mark.meaning for mark in marks] if on_marks else [obj.name[:400]] * (name != obj.name)
             tooltip("\n".join(hints) if pointed else "")
 
         icon = object_icon(obj)
