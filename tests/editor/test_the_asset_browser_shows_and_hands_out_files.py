@@ -3,7 +3,9 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
+from greenroom.editor.model.document import Document
 from greenroom.editor.ui.panels.viewport.stage import Stage
+from greenroom.editor.ui.services.files import Files
 
 
 @pytest.fixture
@@ -153,3 +155,15 @@ def test_keys_in_the_panel_leave_the_selected_object_alone(ui, project):
     ui.type("Other")
     ui.press("Enter", "Delete", "Ctrl+X")
     assert crate.alive and crate.name == "Crate"
+
+
+def test_a_scene_of_another_folder_takes_the_panel_out_of_a_subfolder(ui, project):
+    (project / "other").mkdir()
+    save_crate(project / "other" / "yard.scene.json", "#00ff00")
+    ui.editor.service(Files).show(Document.open("crate.scene.json"))
+    ui.frames(3)
+    ui.click(tile(ui, "props").at(), count=2)
+    assert tiles(ui) == ["small"]
+    ui.editor.service(Files).show(Document.open("other/yard.scene.json"))
+    ui.frames(3)
+    assert tiles(ui) == ["yard.scene.json"]

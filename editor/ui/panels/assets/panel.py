@@ -60,7 +60,7 @@ class AssetBrowser(Panel):
         """Those of the listed files that have been on screen. The rest are not looked at."""
         self._listed_version = 0
         self._relist_at = 0.0
-        self._seen = self._to_cursor = False
+        self._seen = self._to_cursor = self._untitled = False
 
     def gestures(self) -> Iterator[tuple[str, str]]:
         yield "Drag", "Place a model or a prefab; put a material, texture or script on an object or a field"
@@ -133,6 +133,7 @@ class AssetBrowser(Panel):
     def update(self) -> None:
         self._seen, self._under_mouse = False, ""
         self._commands.update()
+        was_untitled, self._untitled = self._untitled, not self.editor.document.path
         if (home := self._project.folder) == self._home:
             return
         former, self._home, self._home_name = self._home, home, os.path.basename(home) or home
@@ -143,7 +144,7 @@ class AssetBrowser(Panel):
         match self.editor.settings.get("asset_folder", []):
             case [str(project), str(folder)] if project == home and os.path.isdir(folder):
                 self.go_to(folder)
-            case _ if self._project.index and not self._is_indexed:
+            case _ if (self._project.index and not self._is_indexed) or not (was_untitled or self._untitled):
                 self.go_to(home)
             case _:
                 # A first save changes `home`, but must not take the user out of a folder that they browsed to.
