@@ -18,6 +18,7 @@ from greenroom.core.errors import InvalidTypeError, InvalidValueError, did_you_m
 from greenroom.core.paths import AssetPath, field_path
 
 from . import values
+from .converted import ColorLike, Converted, PathLike
 from .values import BUILTIN, FrozenDict, Handle, Ref, shown
 from .vectors import vector2, vector3
 
@@ -267,11 +268,16 @@ class DictType(FieldType):
         return FrozenDict({key: self.item.anchored(item, folder) for key, item in stored.items()})
 
 
-Color = Annotated[tuple[float, ...], ColorType()]
+Color = Annotated[Converted[tuple[float, ...], ColorLike], ColorType()]
 """Declares a colour field: sRGB and alpha, each from 0 to 1."""
-OpaqueColor = Annotated[tuple[float, ...], ColorType(alpha=False)]
-Asset = Annotated[str, AssetType()]
+OpaqueColor = Annotated[Converted[tuple[float, ...], ColorLike], ColorType(alpha=False)]
+Asset = Annotated[Converted[str, PathLike | None], AssetType()]
 """Declares a field that names a file. It reads as an absolute path, and is saved as a relative one."""
+
+# `gr.Color` and `gr.Asset`. A script may give one a plain default or put it in a list, and a descriptor allows neither.
+# With Any in the union, every assignment passes, and what is read is still checked as a tuple or a str.
+ScriptColor = Annotated[tuple[float, ...] | Any, ColorType()]
+ScriptAsset = Annotated[str | Any, AssetType()]
 
 _VECTOR_SIZES: dict[Any, int] = {glm.dvec2: 2, glm.vec2: 2, glm.dvec3: 3, glm.vec3: 3}
 
