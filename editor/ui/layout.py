@@ -94,6 +94,9 @@ class Layout:
         to_front, self._to_front = self._to_front, []
         if self._rebuild or not imgui.internal.dock_builder_get_node(space):
             self._to_front, to_front = self._build(space) + to_front, []
+        elif imgui.get_frame_count() == 1:
+            # A dock selects its remembered tab once its panels have appeared, which would undo this.
+            self._to_front, to_front = to_front, []
         for panel in self._panels:
             if panel.title not in self._open:
                 self._dock_newcomer(panel)

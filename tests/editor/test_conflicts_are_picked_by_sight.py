@@ -158,3 +158,17 @@ def test_a_preview_is_what_picking_that_side_gives(tmp_path, ours, theirs, side)
     assert document.engine.to_bytes(document.path) == before
     resolve(document, *conflict, side)
     assert previewed == look()
+
+
+@pytest.mark.no_views
+def test_the_panel_comes_to_the_front_of_a_remembered_layout(ui, tmp_path, monkeypatch):
+    ui.settle()
+    ui.editor.layout.remember()
+    with monkeypatch.context() as patch:
+        # A file on the command line is open before the first frame.
+        patch.setattr(ui, "frames", lambda count: None)
+        ui.restart()
+    scene = cubes(Crate=(0, 0, 0))
+    ui.editor.service(Files).show(merged(scene, tmp_path / "a.scene.json", painted("#ff0000"), painted("#0000ff")))
+    ui.settle()
+    assert ui.shows("Crate", "Conflicts")
