@@ -1,12 +1,14 @@
-"""The Greenroom editor. Its public names are the plug-in API, and ImGui loads only when one of them is used."""
+"""The Greenroom editor. Its public names are `edit` and the plug-in API, and ImGui loads only when one is used."""
 
 from typing import TYPE_CHECKING
+
+from .launch import edit
 
 if TYPE_CHECKING:
     from .ui.plugins.api import Plugin
     from .ui.plugins.viewport import SurfaceHit, Tool, Viewport
 
-__all__ = ["Plugin", "SurfaceHit", "Tool", "Viewport"]
+__all__ = ["Plugin", "SurfaceHit", "Tool", "Viewport", "edit"]
 
 if not TYPE_CHECKING:
 

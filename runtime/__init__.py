@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from .api import Scene
 from .core.errors import GreenroomError, ScriptError
+from .core.version import VERSION
+from .player.launch import play
 from .render.frame import Frame
 from .render.headless import Renderer, render
 from .render.many import render_many
@@ -13,6 +15,8 @@ from .scene.component import Component
 from .scene.field_types import Asset, Color
 from .scene.fields import field
 from .scene.objects import Actor, GameObject
+
+__version__: str = VERSION
 
 if TYPE_CHECKING:
     from .components.camera import Camera
@@ -82,6 +86,7 @@ __all__ = [
     "Text",
     "TileMap",
     "field",
+    "play",
     "render",
     "render_many",
     "replay",

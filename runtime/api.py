@@ -12,13 +12,14 @@ from greenroom.core.collector import collector_paused
 
 from .assets.cache import Assets
 from .assets.file_kinds import is_foreign, is_model
-from .core.errors import InvalidTypeError, UnknownFieldError, did_you_mean
+from .core.errors import InvalidTypeError, InvalidValueError, UnknownFieldError, did_you_mean
 from .core.files import write_file
 from .core.paths import real_path
-from .engine import Engine, engine_of, scene_path
+from .engine import Engine, absolute, engine_of, refuse_sample, scene_path
 from .prefabs.instancing import stem
 from .prefabs.prefab import instance_records
 from .queries import Queries
+from .scene import lookups
 from .scene.batch import Batch
 from .scene.component import Component
 from .scene.graph import Graph
@@ -27,9 +28,10 @@ from .scene.objects import Actor, GameObject, Initial, create_child
 from .scene.records import ObjectRecord, PrefabInstance
 from .scene.registry import BUILT_IN, resolve
 from .scene.values import flag, not_negative, shown
+from .simulation.debug import Debug
 from .simulation.input import Input
 from .simulation.loop import Simulation
-from .storage.overwriting import check_scene_target, checksum
+from .storage.overwriting import check_output, check_scene_target, checksum
 from .storage.prefab_cache import PrefabCache
 
 if TYPE_CHECKING:
@@ -118,20 +120,44 @@ class Scene(Queries):
 
     @classmethod
     def load(cls, path: str | PurePath) -> Scene:
-        """Open a scene file, or a model or Tiled map as the root instance of an unsaved scene. No script runs."""
+        """Open a scene file or `sample:NAME`, or a model or Tiled map as an unsaved scene's root. No script runs."""
         return load_scene(scene_path(path), PrefabCache(), cls=cls)
 
-    def save(self, path: str | PurePath | None = None, *, overwrite: bool = False) -> None:
+    def save(self, path: str | PurePath | None = None, *, copy: bool = False, overwrite: bool = False) -> None:
         """Write the scene atomically to `path`, which becomes its file, or by default to its current file.
 
-        Without `overwrite` it replaces only a scene file, and none that changed since this scene read or wrote it.
+        With `copy` the scene keeps the file that it has. Without `overwrite` it replaces only a scene file, and none
+        that changed since this scene read or wrote it.
         """
         engine = self._engine
         file = engine.save_target(path)
         if not overwrite:
             check_scene_target(file, engine.seen.get(real_path(file)))
         write_file(file, content := engine.to_save(file))
-        engine.note_saved(file, content)
+        engine.note_saved(file, content, copy=copy)
+
+    def export(self, path: str | PurePath, *, overwrite: bool = False, allow_outside: bool = False) -> list[str]:
+        """Write the scene as one GLB file, and return what glTF could not carry.
+
+        Without `overwrite` it replaces only a GLB file, and none that the scene is made from. `allow_outside` packs
+        files that a model names outside its own folder and the project.
+        """
+        from .scene.snapshots import snapshot
+        from .storage.export.glb import SUFFIX, export_glb
+        from .storage.export.outside import OutsideFilesError
+
+        engine = self._engine
+        file = absolute(path, engine.output_folder)
+        if not file.lower().endswith(SUFFIX):
+            raise InvalidValueError(f"export writes GLB, so give it a name that ends in {SUFFIX}, not {file}.")
+        refuse_sample(file)
+        if not overwrite:
+            check_output(file, engine.dependencies)
+        records, folder = snapshot(self.root), self._graph.folder
+        try:
+            return export_glb(records, self._assets, file, scene_folder=folder, allow_outside=allow_outside)
+        except OutsideFilesError as error:
+            raise InvalidValueError(f"{error}\nTo pack them all the same, pass allow_outside=True.") from None
 
     @property
     def path(self) -> Path | None:
@@ -148,6 +174,21 @@ class Scene(Queries):
     def find(self, name: str) -> GameObject | None:
         """The root's object of that name, or None."""
         return self._graph.root.find(name)
+
+    def find_all(
+        self, name: str | None = None, *, tag: str | None = None, component: type[Component] | None = None
+    ) -> list[GameObject]:
+        """The objects that meet every given condition, in the order of `walk`. `name` may hold * and ?.
+
+        The root comes first if it has the tag or the component.
+        """
+        return lookups.find_all(self._graph.root, name, tag, component, with_top=True)
+
+    def by_id(self, id: SupportsIndex) -> GameObject | None:
+        """The object with that id, or None. It takes the numbers of a frame's `ids` too."""
+        if not hasattr(id, "__index__"):
+            raise InvalidTypeError(f"by_id takes a whole number, not {shown(id)}.")
+        return self._graph.objects.get(id.__index__())
 
     def __getitem__(self, name: str) -> Any:
         return self._graph.root[name]
@@ -203,6 +244,11 @@ class Scene(Queries):
     def random(self) -> Random:
         """The scene's own random numbers. They start from seed 0, so that a run can be repeated."""
         return self._simulation.random
+
+    @property
+    def debug(self) -> Debug:
+        """Draws lines, boxes and text that show in the editor, and on request in the player and in pictures."""
+        return Debug(self._simulation)
 
     def switch_level(self, path: str | PurePath) -> None:
         """Replace every object by those of another scene file, once the step is over."""

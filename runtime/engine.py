@@ -13,6 +13,7 @@ from greenroom.core.collector import collector_paused
 from .assets.file_kinds import is_foreign, split_part
 from .core.errors import FormatError, InvalidTypeError, InvalidValueError
 from .core.paths import link_target, real_path, resolved_path, working_folder
+from .core.samples import file_to_read, sample_at
 from .prefabs import instancing
 from .prefabs.expansion import own_records
 from .scene.builder import NotATree
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
     from .api import Scene
     from .spatial.index import SpatialIndex
+    from .spatial.stats import Corners
 
 engine_of: Callable[[Scene], Engine] = attrgetter("_engine")
 
@@ -46,9 +48,19 @@ def absolute(path: str | PurePath, folder: str = "") -> str:
     return resolved_path(folder or working_folder(), os.fspath(path))
 
 
+def readable_path(path: str | PurePath, folder: str = "") -> str:
+    """Like `absolute`, and `sample:NAME` stands for that sample's scene file."""
+    return absolute(file_to_read(path) if isinstance(path, str) else path, folder)
+
+
+def refuse_sample(file: str) -> None:
+    if sample := sample_at(file):
+        raise InvalidValueError(f"{file} belongs to {sample}, which is never written to. Save it somewhere else.")
+
+
 def scene_path(path: str | PurePath, folder: str = "") -> str:
     """Follow a scene file's symlink, as its relative paths start at the target. A model's start at the symlink."""
-    file = absolute(path, folder)
+    file = readable_path(path, folder)
     return file if is_foreign(file) else link_target(file)
 
 
@@ -86,7 +98,7 @@ class Engine:
 
     def instantiate(self, parent: GameObject, path: str | PurePath, name: str | None, given: dict[str, Any]) -> Actor:
         instancing.check_name(living(parent), name)
-        self.refresh_files([file := absolute(path, self.graph.folder)])
+        self.refresh_files([file := readable_path(path, self.graph.folder)])
         self.refresh_files(self.prefabs.get(file).asset_files)
         return instancing.instantiate(living(parent), self.prefabs.get, file, name, given)
 
@@ -135,6 +147,11 @@ class Engine:
     def wake(self, script: Component) -> Component:
         return self.simulation.scripts.wake(script)
 
+    def bounds(self, top: GameObject) -> Corners | None:
+        from .spatial.stats import bounds_of
+
+        return bounds_of(top, self.assets)
+
     def dependencies(self) -> set[str]:
         from .storage.dependencies import dependencies_of_scene
 
@@ -149,15 +166,21 @@ class Engine:
             self.seen[real_path(file)] = checksum(content)
         self.simulation.switch_level(records, file)
 
+    @property
+    def output_folder(self) -> str:
+        """Where a relative path to write to starts: beside the scene, unless that is an installed sample."""
+        return working_folder() if sample_at(self.graph.folder) else self.graph.folder
+
     def save_target(self, path: str | PurePath | None) -> str:
         if script := importing_script.get():
             raise InvalidValueError(
                 f"A scene cannot be saved while {script} is being loaded as a script, or each run would write over it. "
                 'Put the code that builds the scene under `if __name__ == "__main__":`.'
             )
-        file = self.graph.path if path is None else scene_path(path, self.graph.folder)
+        file = self.graph.path if path is None else scene_path(path, self.output_folder)
         if file is None:
             raise InvalidValueError(f"This scene has no file yet. Give save a path that ends in {SUFFIX}.")
+        refuse_sample(file)
         if is_foreign(file):
             raise InvalidValueError(
                 f"{file} would be a model or a Tiled map. Give the scene a name ending in {SUFFIX}."
@@ -176,8 +199,10 @@ class Engine:
             for component in self._users(family, changing):
                 state_of(component).pin_to_assets(self.assets)
 
-    def note_saved(self, file: str, content: bytes) -> None:
-        self.graph.path, self.seen[real_path(file)] = file, checksum(content)
+    def note_saved(self, file: str, content: bytes, *, copy: bool = False) -> None:
+        self.seen[real_path(file)] = checksum(content)
+        if not copy:
+            self.graph.path = file
 
     def to_bytes(self, file: str) -> bytes:
         """Serialise the scene as it would be saved to `file`."""

@@ -58,7 +58,7 @@ def turner(batch):
     """Each call gives every object a quaternion of its own, unlike its last one."""
     turns = np.random.default_rng(0).normal(size=(3, len(batch), 4))
     upcoming = itertools.cycle(turns / np.linalg.norm(turns, axis=2, keepdims=True))
-    return lambda: setattr(batch, "quaternion", next(upcoming))
+    return lambda: setattr(batch, "quaternion_xyzw", next(upcoming))
 
 
 class Bench:

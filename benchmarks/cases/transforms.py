@@ -96,7 +96,7 @@ def measure():
     milliseconds = turn_all_ms(ours, "rotation", lambda degrees: (0.0, degrees, 0.0))
     yield against(work, ours, milliseconds, threepp, threepp.turn_all, 30)
     yield against(work, ours, milliseconds, panda, panda.turn_all)
-    milliseconds = turn_all_ms(ours, "quaternion", about_y)
+    milliseconds = turn_all_ms(ours, "quaternion_xyzw", about_y)
     if node := node_with_three():
         script, arguments = Path(__file__).parent.parent / "tree.mjs", json.dumps([COUNT, FAN, OFFSET, LAST_ANGLE])
         three = json.loads(subprocess.check_output([node, script, arguments]))

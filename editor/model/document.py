@@ -12,7 +12,8 @@ from greenroom.components.light3d import Light3D
 from greenroom.core.errors import GreenroomError
 from greenroom.core.files import read_file, stage_file
 from greenroom.core.paths import is_same_file, project_folder
-from greenroom.engine import engine_of, scene_path
+from greenroom.core.samples import sample_at
+from greenroom.engine import engine_of, refuse_sample, scene_path
 from greenroom.scene.changes import SubtreeChange
 from greenroom.storage.prefab_cache import PrefabCache
 from greenroom.storage.scene_format import MAX_BYTES
@@ -54,6 +55,8 @@ class Document:
         """The scene file or model that was opened."""
         self.on_disk = (on_disk or content_of(self.path)) if self.path else None
         """The file's content when last read or written, to detect external changes."""
+        self.is_lent = False
+        """Whether the scene belongs to the program that opened the editor, which keeps the edits without a save."""
         self.hidden: set[int] = set()
         """Ids of objects hidden in the viewport, along with their descendants. Not saved."""
         self.isolated: set[int] = set()
@@ -109,6 +112,8 @@ class Document:
     @property
     def is_only_copy(self) -> bool:
         """Whether closing would lose data: there are unsaved edits, or the file is gone."""
+        if self.is_lent:
+            return bool(self.unsaved_prefabs.rewrites)
         return self.unsaved or (self.path is not None and not os.path.exists(self.path))
 
     def is_at(self, path: str) -> bool:
@@ -128,6 +133,8 @@ class Document:
         file, prefabs = self.engine.save_target(path), self.unsaved_prefabs
         own = {file: self.engine.to_save(file)}
         others = {each: prefabs.content(each) for each in prefabs.paths if not is_same_file(each, file)}
+        for each in others:
+            refuse_sample(each)
         former = {} if self.is_at(file) else self._former_file_in_step()
         # Write the file that gains objects first, so that they are always in at least one file.
         write_together((own | others if all(each.is_undo for each in prefabs.rewrites) else others | own) | former)
@@ -139,6 +146,8 @@ class Document:
     def _former_file_in_step(self) -> dict[str, bytes]:
         """For Save as: the new content of the present file, if it holds objects that were applied to a prefab."""
         path, rewrites = self.path, self.unsaved_prefabs.rewrites
+        if path and sample_at(path):
+            return {}
         if not (path and any(each.carried for each in rewrites) and (found := content_of(path))):
             return {}
         try:

@@ -45,11 +45,17 @@ def _as_in_editor(documents: list[Document], file: str) -> list[ObjectRecord] | 
     return None if found is None else _records_to_play(found)
 
 
-def playing_copy(document: Document, waiting: Sequence[Document] = ()) -> Document:
-    """Copy a document for Play. Switching to its level or to one in `waiting` includes the unsaved edits."""
+def playing_copy(document: Document, waiting: Sequence[Document] = (), *, whole: bool = False) -> Document:
+    """Copy a document for Play. Switching to its level or to one in `waiting` includes the unsaved edits.
+
+    `whole` also copies what no file holds, such as `scene.state` and the attributes that a program gave its scripts.
+    """
     with collector_paused():
-        records = _records_to_play(document)
-        copy = Document(scene_from_records(records, document.path, document.prefabs), document.opened_from)
+        if whole:
+            scene = document.scene.copy()
+        else:
+            scene = scene_from_records(_records_to_play(document), document.path, document.prefabs)
+        copy = Document(scene, document.opened_from)
     engine_of(copy.scene).open_level = partial(_as_in_editor, [document, *waiting])
     copy.selection.set_ids(document.selection.ids)
     copy.hidden, copy.locked, copy.isolated = document.hidden.copy(), document.locked.copy(), document.isolated.copy()

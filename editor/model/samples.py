@@ -1,30 +1,21 @@
-"""The scenes that come with Greenroom."""
+"""The samples in the editor, which works on the user's own copy of each."""
 
 import filecmp
 import os
 import time
 from pathlib import Path
 
-from greenroom import scenes
-from greenroom.core.errors import NotFoundError, did_you_mean
 from greenroom.core.files import read_file, write_file
-from greenroom.storage.scene_format import SUFFIX
+from greenroom.core.samples import PREFIX as PREFIX
+from greenroom.core.samples import file_to_read as file_to_read
+from greenroom.core.samples import sample_names as sample_names
 
 from .settings import data_folder
-
-PREFIX = "sample:"
-_FOLDER = Path(scenes.__file__).parent
-
-
-def sample_names() -> list[str]:
-    return sorted(each.name for each in _FOLDER.iterdir() if (each / f"{each.name}{SUFFIX}").is_file())
 
 
 def sample_path(name: str) -> Path:
     """The path of an installed sample, which is never written to."""
-    if name not in (names := sample_names()):
-        raise NotFoundError(f"There is no sample {name!r}.{did_you_mean(name, names)} There are: {', '.join(names)}.")
-    return _FOLDER / name / f"{name}{SUFFIX}"
+    return Path(file_to_read(PREFIX + name))
 
 
 def preview_path(name: str) -> Path:
@@ -33,11 +24,6 @@ def preview_path(name: str) -> Path:
 
 def copies_folder() -> Path:
     return data_folder() / "samples"
-
-
-def file_to_read(given: str) -> str:
-    """Resolve `sample:NAME` to the installed file. Any other path is returned unchanged."""
-    return str(sample_path(given.removeprefix(PREFIX))) if given.startswith(PREFIX) else given
 
 
 def changed_copy(given: str) -> str:
@@ -58,7 +44,7 @@ def _files_of(folder: Path) -> list[Path]:
 
 
 def file_to_edit(given: str) -> str:
-    """Like `file_to_read`, but a sample resolves to the user's own copy, which is created if needed."""
+    """Resolve `sample:NAME` to the user's own copy, which is created if needed."""
     if not given.startswith(PREFIX):
         return given
     scene = sample_path(name := given.removeprefix(PREFIX))

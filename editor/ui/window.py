@@ -2,6 +2,7 @@
 
 import ctypes
 import time
+from contextlib import ExitStack
 from typing import Any
 
 # Before glfw, or on Wayland the two load different copies of the library.
@@ -12,6 +13,7 @@ import glfw
 from greenroom.editor.model.document import Document
 from greenroom.player.signals import unwinding_on_termination
 from greenroom.player.window import open_window
+from greenroom.render.gl_context import current_context_kept
 from greenroom.simulation.system import warm_up
 
 from .editor import Editor
@@ -29,20 +31,18 @@ _DOUBLE_CLICK_SECONDS = 0.3
 
 
 def run_editor(document: Document | None) -> None:
-    window = open_window("Greenroom", (1500, 900))
-    handle = glfw.get_current_context()
-    editor = Editor(window.ctx)
-    _connect(handle, editor)
-    if not editor.service(TabMemory).restore(document):
-        editor.later(editor.service(Welcome).greet)
-    warm_up()
-    with unwinding_on_termination():
-        try:
-            _loop(handle, editor)
-        finally:
-            imgui.backends.glfw_shutdown()
-            editor.release()
-            window.destroy()
+    with current_context_kept(), unwinding_on_termination(), ExitStack() as stack:
+        window = open_window("Greenroom", (1500, 900))
+        stack.callback(window.destroy)
+        handle = glfw.get_current_context()
+        editor = Editor(window.ctx)
+        stack.callback(editor.release)
+        _connect(handle, editor)
+        stack.callback(imgui.backends.glfw_shutdown)
+        if not editor.service(TabMemory).restore(document):
+            editor.later(editor.service(Welcome).greet)
+        warm_up()
+        _loop(handle, editor)
 
 
 def _connect(handle: Any, editor: Editor) -> None:

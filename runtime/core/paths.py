@@ -6,6 +6,8 @@ import sys
 from functools import lru_cache
 from unicodedata import normalize
 
+from .samples import sample_at, sample_files
+
 REMOTE = "<remote>"
 """The prefix for a URL or network share that a file refers to.
 
@@ -36,6 +38,8 @@ def plain_path(text: str) -> str:
 
 def joined_path(folder: str, text: str) -> AssetPath:
     """Resolve a path stored in a file against that file's folder. A URL or network share gets the REMOTE prefix."""
+    if text in sample_files():
+        return AssetPath(sample_files()[text])
     if text.startswith(REMOTE) or folder.startswith(REMOTE) or is_remote(folder, text):
         return AssetPath(REMOTE + text.removeprefix(REMOTE).replace("\\", "/"))
     return _climbed(folder, text) if text.startswith("..") else _joined(folder, text)
@@ -57,6 +61,9 @@ def write_path(path: str, folder: str) -> str:
     """The inverse of `joined_path`: the path as it is stored in a file. With no folder, it stays absolute."""
     if path.startswith(REMOTE) or not folder:
         return str(path).removeprefix(REMOTE)
+    # Where a sample is installed differs from one computer to the next.
+    if path in sample_files().values() and not sample_at(folder):
+        return sample_at(path)
     try:
         text = os.path.relpath(path, folder)
         if text.startswith("..") and real_path(_joined(real := _real_folder(folder), text)) != real_path(path):
@@ -87,7 +94,9 @@ def _real_folder(folder: str) -> str:
 
 def field_path(folder: str, text: str) -> AssetPath:
     """Resolve the value of a path field, which may come from a file or from the API."""
-    return joined_path(folder, text) if is_remote(folder, text) else resolved_path(folder, text)
+    return (
+        joined_path(folder, text) if is_remote(folder, text) or text in sample_files() else resolved_path(folder, text)
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -1,9 +1,12 @@
 """The player's window and main loop."""
 
+from contextlib import ExitStack
+from dataclasses import replace
 from time import perf_counter, sleep
 from typing import Any
 
 from greenroom.engine import engine_of
+from greenroom.render.gl_context import current_context_kept
 from greenroom.render.graphics import Graphics
 from greenroom.render.options import Options, Quality
 from greenroom.render.pipeline import Pipeline
@@ -18,16 +21,17 @@ from .pacing import Pacer
 from .runs import Run
 from .window import open_window
 
-STATISTICS_KEY, FULLSCREEN_KEY = "f3", "f11"
+STATISTICS_KEY, DEBUG_KEY, FULLSCREEN_KEY = "f3", "f4", "f11"
 
 
-def play(run: Run, title: str, size: tuple[int, int], quality: Quality = "auto") -> None:
+def play(run: Run, title: str, size: tuple[int, int], quality: Quality = "auto", *, debug: bool = False) -> None:
     """Play a run in a new window, until the run finishes or the window is closed."""
-    window = open_window(title, size)
-    try:
-        _Player(window, run, Options(quality=quality)).loop()
-    finally:
-        window.destroy()
+    with current_context_kept(), ExitStack() as stack:
+        window = open_window(title, size)
+        stack.callback(window.destroy)
+        player = _Player(window, run, Options(quality=quality, debug=debug))
+        stack.callback(player.let_go)
+        player.loop()
 
 
 class _Player:
@@ -54,6 +58,8 @@ class _Player:
             name = names.get(code)
             if action == glfw.PRESS and name == STATISTICS_KEY and self._statistics:
                 self._statistics.shown = not self._statistics.shown
+            elif action == glfw.PRESS and name == DEBUG_KEY:
+                self._options = replace(self._options, debug=not self._options.debug)
             elif action == glfw.PRESS and name == FULLSCREEN_KEY:
                 self._window.fullscreen = not self._window.fullscreen
             if devices and name and action != glfw.REPEAT:
@@ -93,6 +99,12 @@ class _Player:
                 self._statistics.note(elapsed, run.steps - before, stepping, passes, objects)
             # Limit the frame rate: without vsync, as when the window is hidden, the loop would otherwise spin.
             sleep(max(began + run.dt / 4 - perf_counter(), 0))
+
+    def let_go(self) -> None:
+        """Leave the scene with no key held, and with no watcher of this window's."""
+        if self._devices:
+            self._devices.lose_focus()
+        self._pipeline.release()
 
     def _read_mouse(self, devices: Devices) -> None:
         glfw, handle = self._glfw, self._handle

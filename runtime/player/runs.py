@@ -15,12 +15,15 @@ class Run:
         self,
         scene: Scene,
         *,
-        seed: int = 0,
+        seed: int | None = 0,
         record: str | None = None,
         replay: Recording | None = None,
         steps: int | None = None,
     ) -> None:
-        """`record` is the replay file that `end` writes. `steps` is the maximum number of steps to run."""
+        """`record` is the replay file that `end` writes. The run finishes when the scene has made `steps` steps.
+
+        With no `seed`, the scene's random numbers go on from where they are.
+        """
         self.scene = scene
         # Always add the suffix, so that a mistyped path cannot overwrite a scene with a recording.
         self.record = record if record is None or record.lower().endswith(SUFFIX) else record + SUFFIX
@@ -28,14 +31,15 @@ class Run:
         self.live = replay is None
         """Whether input comes from the keyboard and mouse rather than from a replay."""
         self._most_steps = steps
-        scene.random.seed(seed)
+        if seed is not None:
+            scene.random.seed(seed)
         self._replayer = Replayer(scene, replay, exact=True) if replay else None
         self._recorder = None
         if self.record is not None:
             if engine_of(scene).graph.path is None:
                 raise InvalidValueError("A recording names the scene file that it ran on. Save this as a scene first.")
             check_output(self.record, set, override="")
-            self._recorder = Recorder(engine_of(scene).simulation, str(engine_of(scene).graph.path), seed, self.dt)
+            self._recorder = Recorder(engine_of(scene).simulation, str(engine_of(scene).graph.path), seed or 0, self.dt)
 
     @property
     def steps(self) -> int:

@@ -4,9 +4,16 @@ import os
 import sys
 import warnings
 from contextlib import chdir
+from importlib import import_module
 from typing import Any
 
 from greenroom.core.errors import GraphicsError
+
+
+def share_glfw_with_editor() -> None:
+    """Load ImGui's copy of GLFW first. On Wayland, an editor opened later in this process could not use another."""
+    with chdir(sys.prefix):
+        import_module("imgui_bundle")
 
 
 def open_window(title: str, size: tuple[int, int]) -> Any:

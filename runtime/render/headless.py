@@ -66,6 +66,7 @@ class Renderer:
         transparent: bool = False,
         quality: Quality = "high",
         mode: PictureMode = "lit",
+        debug: bool = False,
     ) -> Frame:
         """Draw a scene as it is now. The arguments are those of `greenroom.render`."""
         from greenroom.spatial.view import View
@@ -76,11 +77,12 @@ class Renderer:
             raise InvalidTypeError(f"camera takes the GameObject that has the Camera, not {shown(camera)}.")
         if isinstance(camera, GameObject) and graph_of(camera) is not engine_of(scene).graph:
             raise InvalidValueError(f"The camera {camera.name!r} is in another scene.")
-        size = _checked_size(size)
+        size = checked_size(size)
         options = Options(
             mode=ChoiceType(get_args(PictureMode)).check(mode, "mode"),
             quality=ChoiceType(get_args(Quality)).check(quality, "quality"),
             transparent=transparent,
+            debug=debug,
         )
         with self._current():
             pipeline = self._pipeline(scene)
@@ -131,14 +133,15 @@ def render(
     transparent: bool = False,
     quality: Quality = "high",
     mode: PictureMode = "lit",
+    debug: bool = False,
 ) -> Frame:
     """Draw a scene once, with no window. For many frames a Renderer is much quicker.
 
     `size` is width and height. `camera` is an object with a Camera: by default the scene's, or else a view that
-    frames the scene. `transparent` leaves the background out.
+    frames the scene. `transparent` leaves the background out. `debug` shows what `scene.debug` has drawn.
     """
     with Renderer() as renderer:
-        return renderer.render(scene, size, camera, transparent=transparent, quality=quality, mode=mode)
+        return renderer.render(scene, size, camera, transparent=transparent, quality=quality, mode=mode, debug=debug)
 
 
 def _release(graphics: Graphics, target: Target, pipelines: dict[Scene, Pipeline]) -> None:
@@ -155,7 +158,7 @@ def _release(graphics: Graphics, target: Target, pipelines: dict[Scene, Pipeline
         graphics.ctx.release()
 
 
-def _checked_size(size: Any) -> tuple[int, int]:
+def checked_size(size: Any) -> tuple[int, int]:
     if not hasattr(size, "__len__") or len(size) != 2 or not all(isinstance(side, Integral) for side in size):
         raise InvalidTypeError(f"size takes a width and a height in whole pixels, not {shown(size)}.")
     width, height = map(int, size)

@@ -24,6 +24,8 @@ class Options:
     """The objects that `Target.selection` marks."""
     overlays: bool = True
     """Whether screen-space overlays, such as a HUD, are drawn."""
+    debug: bool = False
+    """Whether the shapes of `scene.debug` are drawn."""
     timed: bool = False
     """Wait for the GPU after each pass, so that timings include GPU time. Otherwise they are CPU time only."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 
 import moderngl
@@ -14,6 +15,7 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.registry import Served, registry, resolve
 from greenroom.spatial.view import View, frustum_planes, scene_camera
 
+from .debug_pass import DebugPass
 from .graphics import Graphics, Resources
 from .lights import Lights
 from .options import Ids, Options, sorted_ids
@@ -90,6 +92,10 @@ class Pipeline:
     def release(self) -> None:
         self._resources.release()
 
+    @cached_property
+    def _debug(self) -> DebugPass:
+        return DebugPass(self._graphics, self._resources, self._engine.simulation)
+
     def _shadow_bounds(self) -> Floats | None:
         boxes = [box for each in self._passes if (box := each.shadow_bounds()) is not None]
         # Skip boxes beyond the float32 range: the GPU cannot draw them.
@@ -109,6 +115,10 @@ class Pipeline:
             self._draw_world(context)
             if mode != "ids":
                 self._post_processing.tone_map(context, sample, len(shifts))
+        if context.options.debug and mode != "ids" and (shapes := self._engine.simulation.drawing.shapes()):
+            self._set_state(target.framebuffer, moderngl.BLEND)
+            with context.counting("debug"):
+                self._debug.draw(context, shapes)
         for each in self._having("overlay") if mode != "ids" and context.options.overlays else ():
             self._set_state(target.framebuffer, moderngl.BLEND)
             with context.counting(each.name):

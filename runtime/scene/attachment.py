@@ -115,14 +115,18 @@ def find(obj: GameObject, cls: type[Component]) -> Component | None:
             if not (is_script_key(key) and is_script_key(state_of(candidate).key)):
                 continue
             candidate = obj._graph.host.wake(candidate)
-        # Compare keys too, because a file that was imported twice has two classes of each name.
-        if isinstance(candidate, cls) or key in _keys_of_bases(type(candidate)):
+        if is_instance(type(candidate), cls):
             return candidate
     return None
 
 
-def _keys_of_bases(cls: type[Component]) -> list[str]:
-    return [class_info(base).key for base in cls.__mro__ if issubclass(base, Component)]
+def is_instance(own: type[Component], cls: type[Component]) -> bool:
+    """Whether a component of class `own` counts as a `cls`."""
+    # Compare keys too, because a file that was imported twice has two classes of each name.
+    key = class_info(cls).key
+    return issubclass(own, cls) or any(
+        class_info(base).key == key for base in own.__mro__ if issubclass(base, Component)
+    )
 
 
 def assign_record(obj: GameObject, record: ComponentRecord) -> None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import operator
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
 
 from greenroom.core.errors import InvalidTypeError, InvalidValueError
 
@@ -50,6 +52,27 @@ for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul"
 def _snapshot(values: Floats) -> Floats:
     values.flags.writeable = False
     return values.view(Snapshot)
+
+
+def _xyzw_by_name(values: Any) -> Any:
+    """The parts of rotations that say which of them is w. None for bare numbers."""
+    if hasattr(values, "as_quat"):
+        return values.as_quat()
+    if hasattr(values, "w") and hasattr(values, "x"):
+        return values.x, values.y, values.z, values.w
+    if isinstance(values, (list, tuple, glm.array)) and any(hasattr(each, "w") for each in values):
+        if not all(hasattr(each, "w") for each in values):
+            raise InvalidTypeError("Give only glm quaternions or only numbers: they may not have w in the same place.")
+        return [(each.x, each.y, each.z, each.w) for each in values]
+    return None
+
+
+def _warn_of_order() -> None:
+    warnings.warn(
+        "A batch's `quaternion` holds numbers as x, y, z, w, while pyglm lists w first. "
+        "Say which you mean with `quaternion_xyzw` or `quaternion_wxyz`.",
+        stacklevel=3,
+    )
 
 
 class RowSet:
@@ -148,17 +171,37 @@ class Batch:
 
     @property
     def quaternion(self) -> Floats:
-        """(N, 4) as x, y, z, w."""
-        return _snapshot(self._graph.transforms.columns.quaternions(self._set.rows))
+        """Takes glm quaternions or a SciPy Rotation. As bare numbers it is `quaternion_xyzw`, with a warning."""
+        _warn_of_order()
+        return self.quaternion_xyzw
 
     @quaternion.setter
     def quaternion(self, values: Any) -> None:
-        if hasattr(values, "w") and hasattr(values, "x"):
-            # A glm quaternion lists w first.
-            values = (values.x, values.y, values.z, values.w)
-        elif isinstance(values, (list, tuple)) and values and hasattr(values[0], "w"):
-            values = [(each.x, each.y, each.z, each.w) for each in values]
-        array = self._shaped(values, 4, "quaternion")
+        if (by_name := _xyzw_by_name(values)) is None:
+            _warn_of_order()
+        self.quaternion_xyzw = values if by_name is None else by_name
+
+    @property
+    def quaternion_wxyz(self) -> Floats:
+        """(N, 4) with w first, as pyglm and MuJoCo have it."""
+        return _snapshot(np.roll(np.asarray(self.quaternion_xyzw), 1, axis=1))
+
+    @quaternion_wxyz.setter
+    def quaternion_wxyz(self, values: ArrayLike) -> None:
+        by_name = _xyzw_by_name(values)
+        self.quaternion_xyzw = (
+            np.roll(self._shaped(values, 4, "quaternion"), -1, axis=1) if by_name is None else by_name
+        )
+
+    @property
+    def quaternion_xyzw(self) -> Floats:
+        """(N, 4) with w last, as SciPy and glTF have it."""
+        return _snapshot(self._graph.transforms.columns.quaternions(self._set.rows))
+
+    @quaternion_xyzw.setter
+    def quaternion_xyzw(self, values: ArrayLike) -> None:
+        by_name = _xyzw_by_name(values)
+        array = self._shaped(values if by_name is None else by_name, 4, "quaternion")
         if not all_unit(len(self) // 8, array.reshape(-1), UNIT_TOLERANCE):
             lengths = np.sqrt(np.einsum("ij,ij->i", array, self._checked(array, 4, "quaternion")))
             if not NOISE <= lengths.min() <= lengths.max() < np.inf:

@@ -77,7 +77,10 @@ def build(
         builder.add_one(record, None if index else before)
     for start in range(len(records) if few else 1, len(records), _RECORDS_AT_ONCE):
         builder.add_many(records[start : start + _RECORDS_AT_ONCE])
-    return graph.objects[records[0].id]
+    top = graph.objects[records[0].id]
+    if graph.lookups is not None:
+        graph.lookups.add_tags(tree.subtree(top))
+    return top
 
 
 class Builder:

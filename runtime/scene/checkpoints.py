@@ -122,6 +122,7 @@ def _write_graph(graph: Graph, state: tuple[Any, ...]) -> None:
     transforms, tables = graph.transforms, graph.tables
     (graph.path, graph.on_destroyed, has_bindings), (graph.root, *mappings), lists, layout, families, counters = state
     graph.has_bindings |= has_bindings
+    graph.lookups = None
     own: tuple[dict[int, Any], ...] = graph.objects, graph.instances, graph.preserved
     for mapping, saved in zip(own, mappings, strict=True):
         mapping.clear()

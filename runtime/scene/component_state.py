@@ -272,7 +272,7 @@ class ComponentState(Generic[C]):
 
     def measure(self, assets: Assets) -> tuple[int, Floats, bool]:
         """For `Scene.stats`: the triangle count, points that bound the shape, and whether they are in world space."""
-        raise NotImplementedError
+        return 0, self.vertices(assets), False
 
 
 def component_record(key: str, cls: type[Component], data: dict[str, Any], folder: str = "") -> ComponentRecord:

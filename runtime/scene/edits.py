@@ -36,6 +36,15 @@ def read(obj: GameObject, field: str) -> Any:
     return transforms.columns.read(obj._row, field)
 
 
+def set_tags(obj: GameObject, tags: tuple[str, ...]) -> None:
+    if (lookups := obj._graph.lookups) is None or not obj._alive:
+        obj._tags = tags
+        return
+    lookups.drop_tags(obj)
+    obj._tags = tags
+    lookups.add_tags((obj,))
+
+
 def store(obj: GameObject, field: str, value: Any) -> None:
     graph = obj._graph
     transforms = graph.transforms
@@ -44,7 +53,7 @@ def store(obj: GameObject, field: str, value: Any) -> None:
         if obj._alive:
             transforms.touch(obj._row)
     elif field == "tags":
-        obj._tags = value
+        set_tags(obj, value)
     elif field == "active":
         transforms.cells.active[obj._row] = value
         if obj._alive:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import enum
 import os
-import re
 import types
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from greenroom.core.errors import InvalidTypeError, InvalidValueError, did_you_m
 from greenroom.core.paths import AssetPath, field_path
 
 from . import values
+from .colors import color_names, parsed_color
 from .converted import ColorLike, Converted, PathLike
 from .values import BUILTIN, FrozenDict, Handle, Ref, shown
 from .vectors import vector2, vector3
@@ -153,16 +153,17 @@ class VectorType(FieldType):
 
 @dataclass
 class ColorType(FieldType):
-    """sRGB from 0 to 1, as a colour picker shows it. `#rrggbb` and `#rrggbbaa` are accepted too."""
+    """sRGB from 0 to 1, as a colour picker shows it. CSS names and hex forms such as `#f80` are accepted too."""
 
     alpha: bool = True
     blank = (1.0, 1.0, 1.0)
 
     def check(self, value: Any, what: str) -> tuple[float, ...]:
-        if isinstance(value, str) and re.fullmatch(r"#([0-9a-fA-F]{2}){3,4}", value):
-            value = [byte / 255 for byte in bytes.fromhex(value[1:])]
+        if isinstance(value, str):
+            value = parsed_color(value) or value
         if isinstance(value, str) or not hasattr(value, "__len__") or len(value) not in (3, 4):
-            raise InvalidTypeError(f"{what} takes 3 or 4 numbers or '#rrggbb', not {shown(value)}.")
+            hint = did_you_mean(value.lower(), color_names()) if isinstance(value, str) else ""
+            raise InvalidTypeError(f"{what} takes 3 or 4 numbers, '#rrggbb' or a CSS name, not {shown(value)}.{hint}")
         parts = values.numbers(value, len(value), what)
         if not all(0 <= part <= 1 for part in parts):
             raise InvalidValueError(f"{what} takes numbers from 0 to 1, not {parts}.")

@@ -1,8 +1,10 @@
 """Math on single rotations and matrices."""
 
 from math import hypot
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from pyglm import glm
 
 from greenroom.core.errors import InvalidTypeError, InvalidValueError
@@ -15,6 +17,14 @@ UNIT_TOLERANCE = 1e-6
 NOISE = 1e-12
 
 _AXES = (glm.dvec3(1, 0, 0), glm.dvec3(0, 1, 0), glm.dvec3(0, 0, 1))
+
+
+class SciPyRotation(Protocol):
+    def as_quat(self) -> Any: ...
+
+
+Orientation: TypeAlias = glm.dquat | glm.quat | SciPyRotation | glm.dmat3 | glm.mat3 | NDArray[np.number[Any]]
+"""A rotation in a form that leaves no doubt where w is. An array is a 3 x 3 matrix."""
 
 
 def unit_quaternion(parts: Any, what: str) -> Vec4:
@@ -35,11 +45,46 @@ def checked_quaternion(value: Any, what: str) -> Vec4:
             "give the function a free copy: glm.dquat(obj.quaternion)."
         )
     if not isinstance(value, (glm.dquat, glm.quat)):
+        if hasattr(value, "as_quat"):
+            return unit_quaternion(value.as_quat(), what)
+        if isinstance(value, (glm.dmat3, glm.mat3)) or getattr(value, "shape", None) == (3, 3):
+            return _quaternion_of_matrix(value, what)
         raise InvalidTypeError(
             f"{what} takes a glm quaternion, such as glm.dquat(w, x, y, z), not {shown(value)}: "
-            "bare numbers do not say where w is."
+            "bare numbers do not say where w is. Assign them to quaternion_xyzw or quaternion_wxyz."
         )
     return unit_quaternion((value.x, value.y, value.z, value.w), what)
+
+
+def ordered_quaternion(value: Any, order: str) -> Vec4:
+    """From four numbers in the given order. A value that names its parts is read by those names."""
+    what = f"quaternion_{order}"
+    if isinstance(value, (glm.dquat, glm.quat)) or hasattr(value, "as_quat"):
+        return checked_quaternion(value, what)
+    parts = dict(zip(order, numbers(value, 4, what), strict=True))
+    return unit_quaternion([parts[name] for name in "xyzw"], what)
+
+
+def _quaternion_of_matrix(value: Any, what: str) -> Vec4:
+    rows = np.array([numbers(row, 3, what) for row in np.asarray(value)])
+    if not np.allclose(rows @ rows.T, np.eye(3), atol=1e-3) or np.linalg.det(rows) < 0:
+        raise InvalidValueError(f"{what} takes a matrix only if it is a pure rotation, with no scale or mirror.")
+    turn = glm.normalize(glm.quat_cast(glm.dmat3(*rows.T.ravel().tolist())))
+    return unit_quaternion((turn.x, turn.y, turn.z, turn.w), what)
+
+
+def checked_matrix(value: Any, what: str) -> glm.dmat4:
+    """From a glm matrix, or from 4 x 4 or 3 x 4 numbers in rows, with the translation in the last column."""
+    if isinstance(value, (glm.dmat4, glm.mat4)):
+        return glm.dmat4(value)
+    try:
+        rows = np.asarray(value)
+        if rows.dtype.kind not in "iuf" or rows.shape not in ((4, 4), (3, 4)):
+            raise ValueError
+    except (TypeError, ValueError):
+        raise InvalidTypeError(f"{what} takes a glm.dmat4 or 4 x 4 numbers, not {shown(value)}.") from None
+    matrix: glm.dmat4 = glm.dmat4(*np.vstack([rows, [0.0, 0.0, 0.0, 1.0]])[:4].T.ravel().tolist())
+    return matrix
 
 
 def as_quaternion(rotation: Rotation) -> glm.dquat:

@@ -23,8 +23,12 @@ from .transforms import Transforms
 if TYPE_CHECKING:
     from pathlib import PurePath
 
+    from pyglm import glm
+
     from greenroom.api import Scene
     from greenroom.simulation.loop import Simulation
+
+    from .lookups import Lookups
 
 C = TypeVar("C", bound=Component)
 Listener = Callable[[Change], None]
@@ -51,6 +55,8 @@ class Host(Protocol):
     def system(self, family: type[Component]) -> Any:
         """The system for a family of components. Each component declares the interface it needs as a Protocol."""
         ...
+
+    def bounds(self, top: GameObject) -> tuple[glm.dvec3, glm.dvec3] | None: ...
 
     def dependencies(self) -> set[str]:
         """The files that the scene depends on."""
@@ -88,6 +94,8 @@ class Graph:
         self.names_version = 0
         self.has_bindings = False
         """Whether a list or dict field was ever read, and so may hold changes that are not stored yet."""
+        self.lookups: Lookups | None = None
+        """The indexes behind `find_all`, from its first call."""
         self.references = ReferenceIndex(self)
         with collector_paused():
             build(self, records or [ObjectRecord(self.new_id(), 0, "Scene", actor=True)])

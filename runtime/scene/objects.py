@@ -18,20 +18,23 @@ from greenroom.core.errors import (
     did_you_mean,
 )
 
-from . import attachment, edits, geometry, subtrees, tree, world
+from . import attachment, edits, geometry, lookups, subtrees, tree, world
 from .builder import spawn
-from .component import Component, key_order
+from .component import Component, key_order, short_name
 from .component_state import state_of
+from .geometry import Orientation
 from .names import checked_name, name_taken, unique_name
 from .overrides import OVERRIDE_BITS
 from .own_fields import DEFAULTS, OWN_FIELDS
 from .snapshots import snapshot
 from .transform_kernels import BY_NEW_EULER, BY_QUATERNION, euler_of
-from .values import ZERO, Handle, flag, shown, triple
+from .values import ZERO, Handle, flag, scale, shown, triple
 from .vectors import FrozenMatrix, FrozenQuaternion, vector3, with_part
 
 if TYPE_CHECKING:
-    from pathlib import PurePath
+    from pathlib import Path, PurePath
+
+    from numpy.typing import ArrayLike
 
     from greenroom.api import Scene
 
@@ -47,8 +50,8 @@ class Initial(TypedDict, total=False):
 
     position: Numbers
     rotation: Numbers
-    quaternion: glm.dquat | glm.quat
-    scale: Numbers
+    quaternion: Orientation
+    scale: Numbers | float
     shear: Numbers
     active: bool
     tags: Iterable[str]
@@ -222,8 +225,28 @@ class GameObject(Handle):
         return FrozenQuaternion(geometry.as_quaternion(edits.read(self._readable(), "rotation")))
 
     @quaternion.setter
-    def quaternion(self, value: glm.dquat | glm.quat) -> None:
+    def quaternion(self, value: Orientation) -> None:
         edits.edit(self, "rotation", geometry.checked_quaternion(value, "quaternion"))
+
+    @property
+    def quaternion_xyzw(self) -> tuple[float, float, float, float]:
+        """`quaternion` as numbers with w last, as SciPy and glTF have it."""
+        turn = self.quaternion
+        return turn.x, turn.y, turn.z, turn.w
+
+    @quaternion_xyzw.setter
+    def quaternion_xyzw(self, value: Numbers) -> None:
+        edits.edit(self, "rotation", geometry.ordered_quaternion(value, "xyzw"))
+
+    @property
+    def quaternion_wxyz(self) -> tuple[float, float, float, float]:
+        """`quaternion` as numbers with w first, as pyglm and MuJoCo have it."""
+        turn = self.quaternion
+        return turn.w, turn.x, turn.y, turn.z
+
+    @quaternion_wxyz.setter
+    def quaternion_wxyz(self, value: Numbers) -> None:
+        edits.edit(self, "rotation", geometry.ordered_quaternion(value, "wxyz"))
 
     @property
     def scale(self) -> glm.dvec3:
@@ -231,8 +254,8 @@ class GameObject(Handle):
         return vector3(self._set_part, "scale", *edits.read(self._readable(), "scale"))
 
     @scale.setter
-    def scale(self, value: Numbers) -> None:
-        edits.edit(self, "scale", triple(value, "scale"))
+    def scale(self, value: Numbers | float) -> None:
+        edits.edit(self, "scale", scale(value, "scale"))
 
     @property
     def shear(self) -> glm.dvec3:
@@ -260,7 +283,7 @@ class GameObject(Handle):
         return FrozenQuaternion(world.quaternion(self._readable()))
 
     @world_quaternion.setter
-    def world_quaternion(self, value: glm.dquat | glm.quat) -> None:
+    def world_quaternion(self, value: Orientation) -> None:
         world.set_quaternion(self._living(), geometry.checked_quaternion(value, "world_quaternion"))
 
     @property
@@ -269,8 +292,41 @@ class GameObject(Handle):
         return FrozenMatrix(self._graph.transforms.world_matrix(self._readable()))
 
     @world_matrix.setter
-    def world_matrix(self, value: glm.dmat4 | glm.mat4) -> None:
+    def world_matrix(self, value: glm.dmat4 | glm.mat4 | ArrayLike) -> None:
         world.set_matrix(self._living(), value)
+
+    @property
+    def world_scale(self) -> glm.dvec3:
+        """The scale along each of the object's own axes, with that of its ancestors."""
+        return world.scale(self._readable())
+
+    @property
+    def forward(self) -> glm.dvec3:
+        """The object's -Z in world space, of length 1. Cameras and lights point this way."""
+        return world.direction(self._readable(), 0, 0, -1)
+
+    @property
+    def right(self) -> glm.dvec3:
+        """The object's +X in world space, of length 1."""
+        return world.direction(self._readable(), 1, 0, 0)
+
+    @property
+    def up(self) -> glm.dvec3:
+        """The object's +Y in world space, of length 1."""
+        return world.direction(self._readable(), 0, 1, 0)
+
+    @property
+    def bounds(self) -> tuple[glm.dvec3, glm.dvec3] | None:
+        """The least and the greatest corner, in world space, around the shapes of this object and all below it."""
+        return self._graph.host.bounds(self._readable())
+
+    @property
+    def prefab(self) -> Path | None:
+        """The scene file, model or map that this Actor is an instance of. None for any other object."""
+        from pathlib import Path
+
+        instance = self._readable()._graph.instances.get(self._id)
+        return None if instance is None else Path(instance.path)
 
     def _set_part(self, field: str, axis: int, value: Any) -> None:
         graph, row = self._graph, self._row
@@ -385,6 +441,35 @@ class GameObject(Handle):
         if not (isinstance(cls, type) and issubclass(cls, Component)):
             raise InvalidTypeError(f"get takes a component class, such as Camera, not {shown(cls)}.")
         return cast("C | None", attachment.find(self._readable(), cls))
+
+    def require(self, cls: type[C]) -> C:
+        """Like `get`, but raises KeyError if there is none."""
+        if (found := self.get(lookups.checked_class(cls, "require"))) is None:
+            present = ", ".join(short_name(state_of(each).key) for each in self.components) or "no components"
+            raise NotFoundError(f"{self._name!r} has no {cls.__name__}. It has {present}.")
+        return found
+
+    def get_in_children(self, cls: type[C]) -> C | None:
+        """Like `get`, from this object or else from the first of its descendants that has one."""
+        if (own := self.get(lookups.checked_class(cls, "get_in_children"))) is not None:
+            return own
+        return next((found for obj in self.find_all(component=cls) if (found := obj.get(cls)) is not None), None)
+
+    def get_in_parent(self, cls: type[C]) -> C | None:
+        """Like `get`, from this object or else from the nearest of its ancestors that has one."""
+        obj: GameObject | None = self
+        lookups.checked_class(cls, "get_in_parent")
+        while obj is not None:
+            if (found := obj.get(cls)) is not None:
+                return found
+            obj = obj._parent
+        return None
+
+    def find_all(
+        self, name: str | None = None, *, tag: str | None = None, component: type[Component] | None = None
+    ) -> list[GameObject]:
+        """The descendants that meet every given condition, in the order of `walk`. `name` may hold * and ?."""
+        return lookups.find_all(self._readable(), name, tag, component)
 
     def remove(self, component: Component | type[Component]) -> None:
         """Remove a component, given the instance or its class."""

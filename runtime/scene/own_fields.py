@@ -11,7 +11,7 @@ from . import geometry
 from .field_types import BoolType, FieldType, Range, VectorType
 from .fields import Declaration, Field
 from .names import checked_name
-from .values import ONE, ZERO, Rotation, Vec3, shown, triple
+from .values import ONE, ZERO, Rotation, Vec3, scale, shown, triple
 
 
 class NameType(FieldType):
@@ -34,6 +34,11 @@ class TripleType(VectorType):
 
     def check(self, value: Any, what: str) -> Vec3:
         return triple(value, what)
+
+
+class ScaleType(TripleType):
+    def check(self, value: Any, what: str) -> Vec3:
+        return scale(value, what)
 
 
 class RotationType(TripleType):
@@ -60,7 +65,7 @@ OWN_FIELDS = dict(
         _field("tags", TagsType(), (), "Words to group objects by."),
         _field("position", TripleType(), ZERO, "Metres from the parent, along its axes.", "m"),
         _field("rotation", RotationType(), ZERO, "Degrees, applied about Z, then X, then Y.", "°"),
-        _field("scale", TripleType(), ONE, "A factor along each of the object's own axes. A negative one mirrors."),
+        _field("scale", ScaleType(), ONE, "A factor along each of the object's own axes. A negative one mirrors."),
         _field(
             "shear",
             TripleType(),

@@ -12,7 +12,7 @@ from . import tree
 from .builder import build
 from .changes import SubtreeChange
 from .component_state import class_info, state_of
-from .edits import scope_below
+from .edits import scope_below, set_tags
 from .names import name_taken, unique_name
 from .overrides import flush_transform, note_field, overrides_of
 from .records import INSTANCE_ROOT, OBJECT, ObjectRecord, with_new_ids
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def set_initial(obj: GameObject, field: str, stored: Any) -> None:
     """Set a field of an object that was just spawned, and has no children yet."""
     if field == "tags":
-        obj._tags = stored
+        set_tags(obj, stored)
     elif field != "active":
         obj._graph.transforms.columns.write(obj._row, field, stored)
     elif not stored:
@@ -53,6 +53,8 @@ def _take_out(top: GameObject) -> list[GameObject]:
             graph.instances.pop(obj._id, None)
         if graph.preserved:
             graph.preserved.pop(obj._id, None)
+    if graph.lookups is not None:
+        graph.lookups.forget(gone)
     graph.transforms.freeze(gone)
     graph.structure_version += 1
     return gone

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ def detach(obj: GameObject) -> None:
     else:
         before._previous = after
     obj._parent = obj._previous = obj._next = None
+    if (lookups := obj._graph.lookups) is not None:
+        lookups.ranks.pop(obj, None)
 
 
 def children(parent: GameObject) -> list[GameObject]:
@@ -57,6 +60,19 @@ def subtree(top: GameObject, *, enter_actors: bool = True) -> list[GameObject]:
         if obj is top:
             return found
         obj = obj._next or top
+
+
+def descendants(top: GameObject) -> Iterator[GameObject]:
+    """Like `subtree` without `top`, but lazy. The hierarchy must not change meanwhile."""
+    obj = top._first
+    while obj is not None:
+        yield obj
+        if obj._first is not None:
+            obj = obj._first
+            continue
+        while obj._next is None and obj._parent is not top:
+            obj = obj._parent or top
+        obj = obj._next
 
 
 def is_within(obj: GameObject, top: GameObject) -> bool:

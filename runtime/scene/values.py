@@ -8,6 +8,7 @@ import enum
 import reprlib
 from collections.abc import Callable, Iterator
 from math import isfinite
+from numbers import Real
 from typing import Any, NamedTuple
 
 from greenroom.core.errors import InvalidTypeError, InvalidValueError
@@ -138,6 +139,13 @@ def triple(value: Any, what: str) -> Vec3:
     except (TypeError, ValueError, OverflowError):
         raise InvalidTypeError(f"{what} takes three numbers, not {shown(value)}.") from None
     raise InvalidValueError(f"{what} must be finite, not ({x}, {y}, {z}).")
+
+
+def scale(value: Any, what: str) -> Vec3:
+    """Three factors, or one for all axes."""
+    if isinstance(value, Real) or getattr(value, "ndim", 1) == 0:
+        return triple((value,) * 3, what)
+    return triple(value, what)
 
 
 def text(value: Any, what: str) -> str:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from pyglm import glm
 
-from greenroom.core.errors import InvalidTypeError, InvalidValueError
+from greenroom.core.errors import InvalidValueError
 
 from . import edits, geometry
-from .values import Vec3, Vec4, numbers, shown, triple
+from .values import Vec3, Vec4, numbers, triple
 
 if TYPE_CHECKING:
     from .objects import GameObject
@@ -42,6 +42,18 @@ def quaternion(obj: GameObject) -> glm.dquat:
     return glm.quat_cast(geometry.facing(glm.dvec3(axes[2]), glm.dvec3(axes[1])))
 
 
+def direction(obj: GameObject, x: float, y: float, z: float) -> glm.dvec3:
+    return glm.dvec3(quaternion(obj) * glm.dvec3(x, y, z)) + 0.0
+
+
+def scale(obj: GameObject) -> glm.dvec3:
+    """The `scale` that the object would have below a parent with no transform, in the same world pose."""
+    if not obj._alive:
+        return glm.dvec3(*geometry.decompose(glm.dmat3(obj._graph.transforms.world_matrix(obj)))[2])
+    own = [edits.read(obj, field) for field in ("rotation", "shear", "scale")]
+    return glm.dvec3(*geometry.tidy(geometry.rebased(glm.dmat3(parent_matrix(obj)), *own)[2]))
+
+
 def _turn_to(obj: GameObject, back: glm.dvec3, up: glm.dvec3) -> glm.dmat3:
     inverse = _into_parent(obj, parent_matrix(obj))
     return geometry.facing(glm.dvec3(inverse * back), glm.dvec3(inverse * up))
@@ -61,12 +73,13 @@ def look_at(obj: GameObject, point: glm.dvec3, up: glm.dvec3) -> None:
 
 
 def set_matrix(obj: GameObject, value: Any) -> None:
-    if not isinstance(value, (glm.dmat4, glm.mat4)):
-        raise InvalidTypeError(f"world_matrix takes a glm.dmat4, not {shown(value)}.")
-    matrix = glm.dmat4(value)
+    matrix = geometry.checked_matrix(value, "world_matrix")
     last_row = [numbers(matrix[column], 4, "world_matrix")[3] for column in range(4)]
     if glm.distance(glm.dvec4(*last_row), glm.dvec4(0, 0, 0, 1)) > 1e-9:
-        raise InvalidValueError("world_matrix cannot hold a perspective: its last row must be 0, 0, 0, 1.")
+        raise InvalidValueError(
+            "world_matrix cannot hold a perspective: its last row must be 0, 0, 0, 1. "
+            "If that row holds the translation, transpose the matrix."
+        )
     local = glm.dmat3(_into_parent(obj, parent_matrix(obj)) * glm.dmat3(matrix))
     turn, shear, scale = geometry.decompose(local)
     pose = {

@@ -15,6 +15,7 @@ from greenroom.scene.objects import GameObject
 from greenroom.scene.records import ObjectRecord
 from greenroom.scene.registry import registry, resolve
 
+from .debug import Drawing
 from .input import Input, InputFeed
 from .scripting.runner import Scripts
 from .system import Phase, System
@@ -44,6 +45,7 @@ class Simulation:
         self.level = 0
         """How many times the level has been switched."""
         self.state: dict[Any, Any] = {}
+        self.drawing = Drawing()
         self.after_step: list[Callable[[], object]] = []
         """Called in order once the present step is over, even if a script raised."""
         self.timings: Timings | None = None
@@ -117,6 +119,7 @@ class Simulation:
             self.input_feed.sample()
             # Read both once per step, so that it does not matter which script changes them.
             paused, scaled = self.paused, dt * self.time_scale
+            self.drawing.begin_step(self.time, paused=paused)
             # Scripts load first, since one may be a subclass of a component that a system runs.
             failures += scripts.wake_all()[:1]
             for system in () if paused else self.active_systems(*Phase):
@@ -233,4 +236,5 @@ class Simulation:
         with collector_paused():
             subtrees.swap(root, records)
         self.graph.path, self._next_level, self.paused = path, None, False
+        self.drawing.clear()
         self.level += 1

@@ -4,12 +4,13 @@ import inspect
 from typing import Any
 
 from greenroom.scene import field_types
+from greenroom.scene.colors import color_names
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info
 from greenroom.scene.fields import Field
 from greenroom.scene.grid_type import GridType
 from greenroom.scene.keyframe_types import KeysType, KeyType
-from greenroom.scene.own_fields import OWN_FIELDS, NameType, TagsType
+from greenroom.scene.own_fields import OWN_FIELDS, NameType, ScaleType, TagsType
 from greenroom.scene.records import STATE
 from greenroom.scene.registry import BUILT_IN
 
@@ -48,6 +49,8 @@ def _of_kind(kind: field_types.FieldType) -> Schema:
             return {"type": "string"}
         case field_types.ChoiceType():
             return {"enum": list(kind.choices)}
+        case ScaleType():
+            return {"anyOf": [_numbers(3, 3), {"type": "number"}]}
         case field_types.VectorType():
             return _numbers(kind.size, kind.size, kind.range)
         case field_types.ColorType():
@@ -127,7 +130,8 @@ def scene_schema() -> Schema:
             "color": {
                 "anyOf": [
                     _numbers(3, 4, field_types.Range(0, 1)),
-                    {"type": "string", "pattern": "^#([0-9a-fA-F]{2}){3,4}$"},
+                    {"type": "string", "pattern": "^#([0-9a-fA-F]{3,4}|([0-9a-fA-F]{2}){3,4})$"},
+                    {"enum": color_names()},
                 ]
             },
             "state": {"enum": ["added", "replaced", "removed"], "description": "In an override of a whole component."},

@@ -14,7 +14,7 @@ every_part = pytest.mark.parametrize(
     [lambda row: row, lambda row: row["Lamp"], lambda row: row["Lamp"]["Bulb"]],
     ids=["instance", "nested instance", "object in that"],
 )
-every_field = pytest.mark.parametrize("field", ["position", "rotation", "scale", "quaternion"])
+every_field = pytest.mark.parametrize("field", ["position", "rotation", "scale", "quaternion_xyzw"])
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_move_is_an_override_of_that_field_and_is_saved(town, pick, field):
         first, *others = map(pick, scene.root.children)
         assert np.allclose(batch_of(scene, pick).world_matrices, moved, rtol=0, atol=1e-12)
         for name in ("position", "rotation", "scale"):
-            expected = name == field.replace("quaternion", "rotation")
+            expected = name == field.replace("quaternion_xyzw", "rotation")
             assert {prefabs.is_overridden(each, OBJECT, name) for each in others} == {expected}
         assert not prefabs.is_overridden(first)
 

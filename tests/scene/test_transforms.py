@@ -163,8 +163,8 @@ def test_kernels_give_the_same_bits_compiled_and_as_python(monkeypatch):
         batch = scene.batch(objects)
         batch.position, batch.scale = rng.normal(size=(2, 301, 3))
         batch.rotation = rng.uniform(-720, 720, (301, 3))
-        scene.batch(objects[::2]).quaternion = rng.normal(size=(151, 4))
-        return [each.tobytes() for each in (batch.world_matrices, batch.rotation, batch.quaternion)]
+        scene.batch(objects[::2]).quaternion_xyzw = rng.normal(size=(151, 4))
+        return [each.tobytes() for each in (batch.world_matrices, batch.rotation, batch.quaternion_xyzw)]
 
     assert settled(lambda each: each.interpreted) == settled(lambda each: each.compiled())
 

@@ -27,8 +27,9 @@ def command(
     ] = None,
     size: Size = DEFAULT_SIZE,
     quality: Annotated[Quality, typer.Option(help="How finely it is drawn.")] = "auto",
+    debug: Annotated[bool, typer.Option("--debug", help="Show what scene.debug draws.")] = False,
 ) -> None:
-    """Run a scene with its scripts. F3 shows frame statistics, and F11 fills the screen.
+    """Run a scene with its scripts. F3 shows frame statistics, F4 debug drawing, and F11 fills the screen.
 
     A replay exits with 1 if it differs from the run that was recorded.
     """
@@ -51,7 +52,7 @@ def command(
             else:
                 from greenroom.player.player import play
 
-                play(run, title, shape, quality)
+                play(run, title, shape, quality, debug=debug)
         finally:
             run.end()
             if run.record and run.steps:

@@ -146,10 +146,10 @@ class Game(Panel):
             document = editor.shown
             scene, edits = document.scene, (document.history.version, document.graph.tables.version)
             state = (engine_of(scene).simulation.steps, engine_of(scene).assets.version, edits, editor.preview_version)
-            if self._drawn_for != state:
-                self._drawn_for, pipeline = state, pictures.pipeline(document)
+            if self._drawn_for != (now := (state, document.simulation.drawing.stamp)):
+                self._drawn_for, pipeline = now, pictures.pipeline(document)
                 with editor.guard(self.title), editor.previewing():
-                    pipeline.draw(pipeline.default_view(self._size), target, Options())
+                    pipeline.draw(pipeline.default_view(self._size), target, Options(debug=True))
 
         return editor.painter.ref(target.color, fill)
 

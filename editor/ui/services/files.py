@@ -113,7 +113,11 @@ class Files(Service):
 
         def save_next() -> None:
             for tab in self.editor.tabs:
-                if (document := tab.document) and document.is_only_copy and not self._save_unasked(document):
+                if (
+                    (document := tab.document)
+                    and (document.unsaved or document.is_only_copy)
+                    and not self._save_unasked(document)
+                ):
                     self._tabs.select(tab, lambda: self.save(save_next))
                     return
             self._tabs.select(front)

@@ -93,9 +93,12 @@ class Play(Service):
     def _start(self, record: str | None = None) -> None:
         editor = self.editor
         editor.document.history.commit()
-        copy = playing_copy(editor.document, editor.documents)
+        # A recording is replayed on the scene's file, so it starts from no more than that holds.
+        whole = editor.document.is_lent and record is None
+        copy = playing_copy(editor.document, editor.documents, whole=whole)
         self._scripts.guard(copy)
-        self.run, self._pacer, editor.playing = Run(copy.scene, record=record), Pacer(), copy
+        run = Run(copy.scene, seed=None if whole else 0, record=record)
+        self.run, self._pacer, editor.playing = run, Pacer(), copy
         self._resume()
 
     def _choose_recording(self) -> None:

@@ -14,6 +14,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from greenroom.core.errors import ScriptError
 from greenroom.editor.model import desktop, scripts
 from greenroom.editor.model.document import Document
+from greenroom.editor.model.lending import is_main_program
 from greenroom.editor.model.watching import file_stamp
 from greenroom.engine import engine_of
 from greenroom.scene.component import Placeholder
@@ -21,7 +22,7 @@ from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import components_of
 from greenroom.scene.objects import GameObject
 from greenroom.simulation.scripting.failures import users_traceback
-from greenroom.simulation.scripting.loader import is_forbidden
+from greenroom.simulation.scripting.loader import imported_by_program, is_forbidden
 from greenroom.storage.dependencies import script_file
 
 from ..dialogs import Question
@@ -73,19 +74,26 @@ class Scripts(Service):
         """Ensure that a scene loads no script from a folder that is not trusted."""
 
         def objection(file: str) -> str:
-            if not (folder := self._trust.missing(file, document.folder)):
+            if not (folder := self._untrusted(file, document.folder)):
                 return ""
             self._refused.add(folder)
             return f"The scripts in {folder} have not been allowed to run."
 
         document.simulation.scripts.loader.objection = objection
 
+    def _untrusted(self, file: str, scene_folder: str) -> str:
+        """A file that the program which opened the editor has imported has run already, so nothing is asked."""
+        is_lent = any(each.is_lent for each in self.editor.documents)
+        if is_lent and imported_by_program(file, os.path.realpath(file)):
+            return ""
+        return self._trust.missing(file, scene_folder)
+
     def _try_all_again(self) -> None:
         self._failures.clear()
         self._dormant = self.editor.document.graph.watch(Placeholder)
 
     def is_trusted(self, key: str) -> bool:
-        return not self._trust.missing(script_file(key), self.editor.document.folder)
+        return not self._untrusted(script_file(key), self.editor.document.folder)
 
     def failure(self, key: str) -> str:
         """Why a trusted script did not load, or ""."""
@@ -95,7 +103,7 @@ class Scripts(Service):
         """`then` runs once every script of the scene may run, which is at once if that was agreed before."""
         document = self.editor.shown
         files = scripts.script_files(document.graph)
-        folders = sorted({self._trust.missing(file, document.folder) for file in files} - {""} | self._refused)
+        folders = sorted({self._untrusted(file, document.folder) for file in files} - {""} | self._refused)
 
         def grant() -> None:
             self._trust.grant(folders)
@@ -155,7 +163,9 @@ class Scripts(Service):
 
     def _reload(self, paths: set[str]) -> None:
         # The project's index and the watch on the files in use may both report one change.
-        stamps = {path: file_stamp(path) for path in paths if path.lower().endswith(".py")}
+        stamps = {
+            path: file_stamp(path) for path in paths if path.lower().endswith(".py") and not is_main_program(path)
+        }
         editor, files = self.editor, sorted(path for path in stamps if self._reloaded.get(path) != stamps[path])
         self._reloaded |= stamps
         if not files:

@@ -167,7 +167,7 @@ class Loader:
         real = os.path.realpath(file)
         if real in self._modules:
             return self._modules[real]
-        if not fresh and (imported := _imported_by_program(file, real)):
+        if not fresh and (imported := imported_by_program(file, real)):
             self._modules[real] = imported
             return imported
         self._permit(file)
@@ -282,7 +282,7 @@ def _is_listed(folder: str, name: str) -> bool:
     return any(normalize("NFC", entry) == name for entry in os.listdir(folder))
 
 
-def _imported_by_program(file: str, real: str) -> ModuleType | None:
+def imported_by_program(file: str, real: str) -> ModuleType | None:
     name = os.path.basename(file)
     for module in list(sys.modules.values()):
         # Use `vars`, because `getattr` would trigger a lazy module's import.

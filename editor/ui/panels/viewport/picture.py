@@ -80,7 +80,8 @@ class Picture(StagePart):
 
         def state() -> object:
             scene = weakref.ref(stage.row_flags), stage.row_flags.version, stage.shapes.stamp, stage.document.scene.time
-            return scene, stage.document.assets.version, self.editor.preview_version, stage.redraws
+            drawing = stage.document.simulation.drawing.stamp
+            return scene, drawing, stage.document.assets.version, self.editor.preview_version, stage.redraws
 
         before, settings, drawn = state(), (view, options.mode, options.quality), self._drawn.get(name)
         if not drawn or (drawn.scene, drawn.settings) != (before, settings):
@@ -125,7 +126,9 @@ class Picture(StagePart):
             hidden, selected = self._ids_of("hidden", row_flags.hidden), self._ids_of("selected", row_flags.selected)
             # An orthographic view has no horizon, so a plain background replaces the sky.
             skyless = lens.orthographic and all(each.background == "sky" for each in graph.tables.of(Environment))
-            options = Options(preferences.mode, preferences.quality, skyless, hidden, selected, overlays=False)
+            options = Options(
+                preferences.mode, preferences.quality, skyless, hidden, selected, overlays=False, debug=True
+            )
             target = self._draw_scene(name, view, options)
             state, wires = self._composed.get(name, (None, []))
             now = self._drawn[name].number, grid, scale, outlined

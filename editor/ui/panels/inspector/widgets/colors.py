@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import cast
 
 from imgui_bundle import ImVec4, imgui
@@ -10,6 +9,7 @@ from imgui_bundle import ImVec4, imgui
 from greenroom.core.errors import InvalidValueError
 from greenroom.editor.ui.entry import MIXED, Entry
 from greenroom.editor.ui.widgets import drop_down, em, end_popup
+from greenroom.scene.colors import parsed_color
 from greenroom.scene.field_types import ColorType
 from greenroom.scene.values import shown
 
@@ -51,8 +51,10 @@ def _draw_picker(slot: Slot, color: ImVec4, flags: int) -> None:
         slot.set(slot.value)
 
 
-def _typed_color(text: str) -> str:
-    digits = text.strip().removeprefix("#")
-    if not re.fullmatch(r"[0-9a-fA-F]{3}|([0-9a-fA-F]{2}){3,4}", digits):
-        raise InvalidValueError(f"{shown(text)} is not a colour. Type one such as #FF8800, or #FF880080 with alpha.")
-    return "#" + (digits if len(digits) > 3 else "".join(digit * 2 for digit in digits))
+def _typed_color(text: str) -> tuple[float, ...]:
+    text = text.strip()
+    if (parts := parsed_color(text) or parsed_color(f"#{text}")) is None:
+        raise InvalidValueError(
+            f"{shown(text)} is not a colour. Type one such as orange, #FF8800, or #FF880080 with alpha."
+        )
+    return parts

@@ -1,0 +1,38 @@
+"""The scenes that come with Greenroom, which `sample:NAME` stands for."""
+
+import os
+from functools import cache
+
+from greenroom import scenes
+
+from .errors import NotFoundError, did_you_mean
+
+PREFIX = "sample:"
+
+
+@cache
+def sample_files() -> dict[str, str]:
+    """The installed scene file of each sample, by `sample:NAME`."""
+    folder = os.path.dirname(os.path.realpath(scenes.__file__)).replace("\\", "/")
+    files = {PREFIX + name: f"{folder}/{name}/{name}.scene.json" for name in sorted(os.listdir(folder))}
+    return {name: file for name, file in files.items() if os.path.isfile(file)}
+
+
+def sample_names() -> list[str]:
+    return [each.removeprefix(PREFIX) for each in sample_files()]
+
+
+def file_to_read(given: str) -> str:
+    """Resolve `sample:NAME` to the installed file. Any other path is returned unchanged."""
+    if not given.startswith(PREFIX):
+        return given
+    if given not in sample_files():
+        name, names = given.removeprefix(PREFIX), sample_names()
+        raise NotFoundError(f"There is no sample {name!r}.{did_you_mean(name, names)} There are: {', '.join(names)}.")
+    return sample_files()[given]
+
+
+def sample_at(path: str) -> str:
+    """`sample:NAME` for the sample whose installed folder holds this path, or ""."""
+    real = os.path.join(os.path.realpath(path), "").replace("\\", "/")
+    return next((name for name, file in sample_files().items() if real.startswith(f"{os.path.dirname(file)}/")), "")
