@@ -26,7 +26,7 @@ from .file_operations import content_for, numbered, split_name
 from .moving import foreign
 from .moving.paths import all_files
 from .moving.references import as_utf8, kind_of, references_in
-from .project_files import fits, is_listed
+from .project_files import fits, is_listed, short_path
 from .scripts import imported_by
 
 FOLDER = "imported"
@@ -83,7 +83,9 @@ def plan_import(
         try:
             files = _gather(path, project, allowed, plan.withheld)
             layout = next(filter(partial(_is_free, plan), _layouts(path, files, folder, namesakes)))
+            modules = _place_modules(plan, _modules(files, path, project, allowed, plan.withheld), layout, project)
             _add(plan, layout)
+            _add(plan, modules)
             plan.arrivals[path] = layout[path]
         except GreenroomError as error:
             plan.failures.append(error)
@@ -115,7 +117,7 @@ def _gather(path: str, project: str, allowed: set[str], withheld: list[str]) -> 
     home, seen = path if is_folder else os.path.dirname(link_target(path)), set(files)
     for file in files:
         try:
-            named, is_rewritten = _named_by(file, home)
+            named, is_rewritten = _named_by(file)
         except GreenroomError:
             if file == path:
                 raise
@@ -133,10 +135,42 @@ def _gather(path: str, project: str, allowed: set[str], withheld: list[str]) -> 
     return files
 
 
-def _named_by(file: str, home: str) -> tuple[Iterable[str], bool]:
+def _modules(files: list[str], path: str, project: str, allowed: set[str], withheld: list[str]) -> dict[str, str]:
+    """What the scripts import from the scene's folder or the top of their project, each with its path from there."""
+    home = path if os.path.isdir(path) else os.path.dirname(link_target(path))
+    tops = [home, *filter(has_project_file, [project_folder(home)])]
+    scripts, found = [file for file in files if fits(file, (".py",))], dict[str, str]()
+    for index, script in enumerate(scripts):
+        # The neighbours of a script that was gathered are copied beside it.
+        own = os.path.dirname(script)
+        beside = set(filter(os.path.isfile, imported_by(script))) if index < len(scripts) - len(found) else set()
+        names = {short_path(each, own) for each in beside}
+        for each in filter(os.path.isfile, imported_by(script, *tops)):
+            name = next((short_path(each, top) for top in tops if each.startswith(f"{top}/")), "")
+            if not name or each in beside or name in names or name in found.values():
+                continue
+            if (real := os.path.realpath(each)) in allowed or _belongs(real, os.path.realpath(home), project):
+                found[each] = name
+                scripts.append(each)
+            else:
+                withheld.append(real)
+    return found
+
+
+def _place_modules(plan: Import, modules: dict[str, str], layout: dict[str, str], project: str) -> dict[str, str]:
+    """Put modules where the copied scripts look: at the project's top or, if names are taken there, beside them."""
+    folders = {os.path.dirname(target) for target in layout.values() if fits(target, (".py",))}
+    for top in (project, *(folders if len(folders) == 1 else ())):
+        if _is_free(plan, places := {source: f"{top}/{name}" for source, name in modules.items()}):
+            return places
+    names = ", ".join(modules.values())
+    raise InvalidValueError(f"The scripts import {names}, and the project has other code of that name. Rename one.")
+
+
+def _named_by(file: str) -> tuple[Iterable[str], bool]:
     """The files that a file names, and whether its copy can be made to find them anywhere."""
     if file.lower().endswith(".py"):
-        return imported_by(file, home), False
+        return imported_by(file), False
     if file.lower().endswith(".json") and kind_of(text := as_utf8(read_file(file)), file):
         return [each.target for each in references_in(text, link_target(file)) if each.role != "text"], True
     if is_foreign(file) or fits(file, foreign.SUFFIXES):

@@ -191,3 +191,30 @@ def test_a_broken_model_leaves_nothing_behind(editing, game, tmp_path):
     (tmp_path / "broken.glb").write_bytes(b"nonsense")
     editing.drop(tmp_path / "broken.glb")
     assert len(editing.take_errors()) == 1 and imported(game) == []
+
+
+@pytest.mark.parametrize("taken", [False, True])
+@pytest.mark.parametrize("brought", ["code/ai/walk.py", "walker.scene.json"])
+def test_a_script_brings_what_it_imports_from_the_top_of_its_project(game, tmp_path, brought, taken):
+    (ai := (source := tmp_path / "source") / "code/ai").mkdir(parents=True)
+    (source / "lib").mkdir()
+    (source / "greenroom.toml").touch()
+    (source / "tuning.py").write_text("from lib.units import METRE\nSPEED = 3 * METRE")
+    (source / "lib/units.py").write_text("METRE = 2")
+    (source / "gait.py").write_text("STEP = 100")
+    (ai / "gait.py").write_text("STEP = 1")
+    (ai / "walk.py").write_text(
+        "import greenroom as gr\nimport gait, tuning\nclass Walk(gr.Script):\n    speed: int = tuning.SPEED + gait.STEP"
+    )
+    add_script((walker := gr.Scene()).create("Walker"), f"{ai.as_posix()}/walk.py:Walk")
+    walker.save(source / "walker.scene.json")
+    if taken:
+        (game / "tuning.py").write_text("SPEED = 0")
+    bring(game, source / brought)
+    shutil.rmtree(source)
+    (copy,) = game.rglob("walk.py")
+    level = gr.Scene.load(game / "levels/one.scene.json")
+    add_script(level.create("Walker"), f"{copy.as_posix()}:Walk")
+    level.step()
+    assert level["Walker"].components[-1].speed == 7
+    assert not (game / "gait.py").exists()
