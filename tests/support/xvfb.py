@@ -41,17 +41,23 @@ class Display:
 
     def launch(self, *arguments, title):
         """Run the greenroom command, wait for a window whose title matches the pattern, and give it the keys."""
+        return self.launch_python("-c", _COMMAND, *arguments, title=title)
+
+    def launch_python(self, *arguments, title):
         process = subprocess.Popen(
-            [sys.executable, "-c", _COMMAND, *map(str, arguments)],
+            [sys.executable, *map(str, arguments)],
             env=self._environment(),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
         )
         self.processes.append(process)
+        self.focus(title)
+        return process
+
+    def focus(self, title):
         self.window = self.until(lambda: self.xdotool("search", "--onlyvisible", "--name", title).split())[0]
         self.xdotool("windowfocus", "--sync", self.window)
-        return process
 
     def title(self):
         return self.xdotool("getwindowname", self.window).strip()
