@@ -25,8 +25,9 @@ class ColliderState(ComponentState[C]):
 
 
 class Collider(Component, abstract=True):
-    """Name Component as a base as well, `class Collider3D(Collider, Component)`, to have a table of one's own."""
+    """The base of everything that collides: Collider2D, Collider3D, Landscape and TileMap."""
 
+    # A subclass names Component as a base as well, `class Collider3D(Collider, Component)`, to have its own table.
     __slots__ = ()
     __greenroom__: ClassVar[ColliderState[Any]]
 
