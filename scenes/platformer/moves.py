@@ -50,7 +50,7 @@ class Ranged(Attack):
 
 class Hurt(Move):
     clip = "hurt"
-    then: str | None = "Idle"
+    then: str | type[gr.Action] | None = "Idle"
 
     def update(self, dt: float) -> None:
         self.fighter.body.velocity.x *= exp(-6 * dt)

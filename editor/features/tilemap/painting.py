@@ -117,9 +117,9 @@ def layers_with(layer: TileMap) -> list[TileMap]:
 def add_layer(document: Document, layer: TileMap) -> None:
     """Add an empty layer in front of the others, with the transform and fields of `layer`."""
     obj, values = layer.object, {name: value for name, value in state_of(layer).values.items() if name != "cells"}
-    order = min(layers_with(layer)[0].order + 1, 1_000_000)
+    values["order"] = min(layers_with(layer)[0].order + 1, 1_000_000)
     with document.history.step("Add a layer"):
-        new = operations.create(document, "Layer", TileMap(**values | {"order": order}), parent=obj.parent or obj)
+        new = operations.create(document, "Layer", TileMap(**values), parent=obj.parent or obj)
         for name in TRANSFORM_FIELDS if obj.parent else ():
             if getattr(new, name) != getattr(obj, name):
                 setattr(new, name, getattr(obj, name))
