@@ -19,6 +19,9 @@ from .scene.objects import Actor, GameObject
 __version__: str = VERSION
 
 if TYPE_CHECKING:
+    from .assets.memory.material import Material
+    from .assets.memory.mesh import Mesh
+    from .assets.memory.texture import Texture
     from .components.camera import Camera
     from .components.environment import Environment
     from .components.light3d import Light3D
@@ -74,6 +77,8 @@ __all__ = [
     "Landscape",
     "Light2D",
     "Light3D",
+    "Material",
+    "Mesh",
     "MeshRenderer",
     "ParticleSystem",
     "RayHit",
@@ -84,6 +89,7 @@ __all__ = [
     "Snapshot",
     "Sprite",
     "Text",
+    "Texture",
     "TileMap",
     "field",
     "play",

@@ -21,12 +21,14 @@ from .scene.component import Component
 from .scene.component_state import class_info, state_of
 from .scene.graph import Graph
 from .scene.internal import living
+from .scene.memory_users import MemoryUsers
 from .scene.objects import Actor, GameObject
 from .scene.records import ObjectRecord
 from .scene.registry import registry
 from .scene.values import asset_paths, shown
 from .simulation.loop import Simulation
 from .simulation.scripting.loader import importing_script
+from .storage.memory_files import MemoryFiles
 from .storage.overwriting import Checksum, checksum
 from .storage.prefab_cache import PrefabCache
 from .storage.scene_format import SUFFIX, write_scene
@@ -82,6 +84,7 @@ class Engine:
                 f"{path}: an object has the id of one inside a prefab instance. Give it another."
             ) from None
         self.simulation: Simulation = Simulation(self.graph, self.assets)
+        self._memory_users = MemoryUsers(self.graph)
         self.assets.observers.add(self)
 
     @cached_property
@@ -132,6 +135,9 @@ class Engine:
         for family in self.graph.tables.families():
             for component in self._users(family, paths):
                 state_of(component).note_changed()
+
+    def memory_changed(self, key: str) -> None:
+        self._memory_users.note_changed(key)
 
     def _users(self, family: type[Component], paths: set[str] | None) -> list[Component]:
         table = self.graph.tables.of(family)
@@ -189,9 +195,10 @@ class Engine:
         return file
 
     def to_save(self, file: str) -> bytes:
+        """The content to write to `file`. This writes the files that it names for memory assets."""
         with self.graph.listening(None):
             self.pin_to_assets()
-        return self.to_bytes(file)
+        return self.to_bytes(file, write_memory=True)
 
     def pin_to_assets(self, changing: set[str] | None = None) -> None:
         """Call `pin_to_assets` on all components, or only on users of the `changing` files, before those reload."""
@@ -204,7 +211,11 @@ class Engine:
         if not copy:
             self.graph.path = file
 
-    def to_bytes(self, file: str) -> bytes:
+    def to_bytes(self, file: str, *, write_memory: bool = False) -> bytes:
         """Serialise the scene as it would be saved to `file`."""
+        files = MemoryFiles(file)
         with collector_paused():
-            return write_scene(own_records(self.graph.root), file)
+            content = write_scene(own_records(self.graph.root), file, files.path_of)
+        if write_memory:
+            files.write()
+        return content

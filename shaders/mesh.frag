@@ -4,6 +4,9 @@
 
 in vec3 v_position;
 in vec3 v_normal;
+#ifdef WIDE
+noperspective in vec2 v_corner;
+#endif
 
 #ifdef DETAIL_MAPS
 in vec4 v_tangent;
@@ -57,6 +60,9 @@ void main() {
 #endif
     surface.emission += glow.rgb;
     vec3 light = u_unlit > 0.5 ? color.rgb + glow.rgb : shade(surface);
+#ifdef WIDE
+    if (dot(v_corner, v_corner) > 1.0) discard;
+#endif
 #ifdef CUTOUT
     if (color.a < 0.002) discard;
 #else

@@ -14,9 +14,21 @@ layout(location = 7) in vec4 a_weights;
 layout(location = 8) in int a_slot;
 
 uniform usampler2D u_placements;
+uniform usampler2D u_looks;
+
+#ifdef WIDE
+// mesh.geom stands between this and the fragment shader.
+#define v_record g_record
+#define v_color g_color
+#define v_uv g_uv
+#define v_position g_position
+#define v_normal g_normal
+#define v_tangent g_tangent
+out float g_radius;
+#endif
 
 // Each output costs time at every triangle, so a fragment looks up for itself what is the same all over its object.
-#if !defined(DEPTH_ONLY) || defined(CUTOUT)
+#if !defined(DEPTH_ONLY) || defined(CUTOUT) || defined(WIDE)
 flat out int v_record;
 #endif
 #ifdef VERTEX_COLORS
@@ -39,7 +51,6 @@ mat3x4 matrix_at(usampler2D table, int texel) {
 }
 
 #ifdef DEFORMED
-uniform usampler2D u_looks;
 uniform usampler2D u_poses;
 uniform usampler2D u_morphs;
 
@@ -83,7 +94,16 @@ void main() {
     position = axes * position + origin;
     gl_Position = to_clip(position);
 
-#if !defined(DEPTH_ONLY) || defined(CUTOUT)
+#ifdef WIDE
+    vec2 sizes = table_floats(u_looks, record + 3).zw;
+#ifdef LINES
+    g_radius = sizes.y / 2.0;
+#else
+    g_radius = sizes.x / 2.0;
+#endif
+    if (g_radius < 0.0) g_radius *= max(length(axes[0]), max(length(axes[1]), length(axes[2])));
+#endif
+#if !defined(DEPTH_ONLY) || defined(CUTOUT) || defined(WIDE)
     v_record = record;
 #endif
 #ifdef VERTEX_COLORS

@@ -18,10 +18,11 @@ from greenroom.core.collector import collector_paused
 from greenroom.prefabs.prefab import Prefab
 from greenroom.scene.changes import Change, FieldChange
 from greenroom.scene.records import OBJECT
+from greenroom.storage.embedding import Definitions, naming
 
 from .document import Document
 from .history import Side
-from .journal_format import Entry, Prefabs, write_changes, write_record, write_start
+from .journal_format import Embedded, Entry, Prefabs, write_changes, write_record, write_start
 from .moving.carrying import MOVES_SUFFIX
 from .settings import data_folder
 from .unsaved_prefabs import Rewrite
@@ -98,6 +99,7 @@ class Journal:
         self._connection, self._file, self._waiting, self._started = None, None, [], False
         self._rewrites: tuple[Rewrite, ...] = ()
         self._numbers: dict[Prefab, int] = {}
+        self._embedded = frozenset[str]()
         self._header = Header(VERSION, document.path, document.opened_from, document.graph.folder)
         # Do the work that scales with the scene now, on opening or saving, rather than in the first gesture.
         with collector_paused():
@@ -136,10 +138,12 @@ class Journal:
             self._start_again()
             return
         folder, numbers = self._header.folder, self._numbers.copy()
-        with collector_paused():
+        with collector_paused(), naming(definitions := Definitions(self._embedded)):
             entries: list[Entry | Prefabs] = [
                 entry for changes, side in self._waiting for entry in write_changes(changes, side, folder, numbers)
             ]
+        if definitions.table:
+            entries.insert(0, Embedded(definitions.table))
         if (rewrites := self._document.unsaved_prefabs.rewrites) != self._rewrites:
             entries.append(Prefabs(rewrites))
         try:
@@ -155,7 +159,7 @@ class Journal:
             self._failing = True
         else:
             self._waiting, self._started, self._failing, self._rewrites = [], True, False, rewrites
-            self._numbers = numbers
+            self._numbers, self._embedded = numbers, self._embedded.union(definitions.table)
             self._end_superseded()
 
     def _open(self) -> sqlite3.Connection:

@@ -32,6 +32,7 @@ from greenroom.scene.objects import GameObject
 from greenroom.scene.records import ComponentRecord, ObjectRecord, Overrides, PreservedData
 from greenroom.scene.registry import BUILT_IN
 from greenroom.scene.values import UNSET
+from greenroom.storage.embedding import define
 from greenroom.storage.line_format import read_line, read_overrides, write_line, write_overrides
 from greenroom.storage.scene_format import write_scene
 from greenroom.storage.value_format import read_component, write_component
@@ -119,7 +120,14 @@ class Prefabs(_Entry):
     rewrites: tuple[Rewrite, ...]
 
 
-Entry = Value | Patch | Values | Place | Part | Subtree | Overridden | Updated
+class Embedded(_Entry):
+    """The data of the memory assets that later entries name."""
+
+    table: Data
+
+
+_Edit = Value | Patch | Values | Place | Part | Subtree | Overridden | Updated
+Entry = Embedded | _Edit
 
 
 def _savable(overrides: Overrides, folder: str) -> Overrides:
@@ -227,12 +235,15 @@ def write_changes(changes: list[Change], side: Side, folder: str, numbers: dict[
 
 def repeat_entry(entry: Entry, folder: str, graph: Graph, prefabs: dict[int, Prefab]) -> None:
     """Replay an entry on `graph`, after all earlier entries. Adds the prefabs that it reads to `prefabs`."""
+    if isinstance(entry, Embedded):
+        define(entry.table)
+        return
     change = _read_change(entry, folder, graph, prefabs)
     # A batch's `inherited` flags, which clear overrides, only take effect when it is reverted.
     (undo.revert if isinstance(change, BatchChange) else undo.repeat)(graph, [change])
 
 
-def _read_change(entry: Entry, folder: str, graph: Graph, prefabs: dict[int, Prefab]) -> Change:
+def _read_change(entry: _Edit, folder: str, graph: Graph, prefabs: dict[int, Prefab]) -> Change:
     match entry:
         case Value(identity, key, field, data):
             (value,) = [UNSET] if data is None else read_overrides(data, folder).values()

@@ -23,6 +23,7 @@ from greenroom.scene.changes import (
 )
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import components_of
+from greenroom.scene.memory import with_own_memory
 from greenroom.scene.own_fields import TRANSFORM_FIELDS
 from greenroom.scene.records import OBJECT, ObjectRecord
 from greenroom.scene.values import UNSET
@@ -36,7 +37,7 @@ from .scripts import all_dormant, dormant
 
 def _records_to_play(document: Document) -> list[ObjectRecord]:
     """The records for Play's copy. Scripts are left unloaded, so each run loads them anew and resets globals."""
-    own = all_dormant(own_records(document.scene.root))
+    own = with_own_memory(all_dormant(own_records(document.scene.root)))
     return expand(own, document.prefabs.get_or_stand_in, document.name, as_read=True, stamps=True)
 
 

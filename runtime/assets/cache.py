@@ -12,6 +12,7 @@ import numpy as np
 from greenroom.core.collector import collector_paused
 from greenroom.core.errors import FormatError, GreenroomError, NotFoundError, did_you_mean
 from greenroom.core.files import file_size
+from greenroom.scene.memory import MemoryHandle, MemoryRef, handle_of
 from greenroom.scene.registry import registry, resolve
 from greenroom.scene.values import BUILTIN, UNSET
 
@@ -32,6 +33,7 @@ T = TypeVar("T")
 
 class Observer(Protocol):
     def assets_changed(self, paths: set[str]) -> None: ...
+    def memory_changed(self, key: str) -> None: ...
 
 
 class Assets:
@@ -42,15 +44,31 @@ class Assets:
         self.observers: WeakSet[Observer] = WeakSet()
         self.version = 0
         """Increases when any handle's version does. It shows that a redraw is needed, but not which asset changed."""
+        self.file_version = 0
+        """Like `version`, but not for updates of memory assets."""
 
     def handle(self, reference: str) -> AssetHandle:
         """The handle of the file that a reference such as `tree.glb#Trunk` points to."""
         path = split_part(reference)[0]
         return self._handles.get(path) or self._handles.setdefault(path, AssetHandle(path))
 
+    def version_of(self, reference: str) -> int:
+        """The version of a file or a memory asset."""
+        return self.follow(reference).version if type(reference) is MemoryRef else self.handle(reference).version
+
+    def follow(self, reference: MemoryRef) -> MemoryHandle:
+        """The handle of a memory asset, whose updates this cache passes on from now on. It does not keep the asset."""
+        (handle := handle_of(reference.asset)).observers.add(self)
+        return handle
+
+    def memory_changed(self, key: str) -> None:
+        self.version += 1
+        for observer in list(self.observers):
+            observer.memory_changed(key)
+
     def versions(self, *references: str) -> tuple[int, ...]:
         """The versions of these assets, as a cache key for data derived from them."""
-        return tuple([self.handle(each).version for each in references])
+        return tuple(map(self.version_of, references))
 
     def all_versions(self) -> dict[str, int]:
         return {path: handle.version for path, handle in list(self._handles.items())}
@@ -111,6 +129,7 @@ class Assets:
 
     def _announce(self, paths: set[str]) -> None:
         self.version += 1
+        self.file_version += 1
         for observer in list(self.observers) if paths else ():
             observer.assets_changed(paths)
 
@@ -120,6 +139,8 @@ class Assets:
 
     def files_named_by(self, path: str) -> dict[str, str]:
         """An asset's dependencies, each with the folder that its path is relative to."""
+        if type(path) is MemoryRef:
+            return {}
         if is_model(path):
             self.model(path)
         elif is_material(path):
@@ -141,6 +162,8 @@ class Assets:
 
     def mesh(self, reference: str) -> Mesh:
         """A built-in shape, one mesh of a model (`tree.glb#Trunk`), or a whole model at rest (`tree.glb`)."""
+        if type(reference) is MemoryRef:
+            return cast(Mesh, self.follow(reference).content.mesh)
         if reference.startswith(BUILTIN):
             return builtin_mesh(reference)
         path, part = split_part(reference)
@@ -151,6 +174,8 @@ class Assets:
 
     def material(self, reference: str) -> Material:
         """A material file, or one material of a model (`tree.glb#Bark`)."""
+        if type(reference) is MemoryRef:
+            return cast(Material, (handle := self.follow(reference)).content.resolved(handle))
         path, part = split_part(reference)
         if part:
             return _part(self.model(path).materials, part, f"{path} has no material")
@@ -178,13 +203,13 @@ class Assets:
 
     def notes(self, reference: str) -> list[str]:
         """The import warnings of the model or material file that a reference points to."""
-        return list(self.handle(reference).notes)
+        return [] if type(reference) is MemoryRef else list(self.handle(reference).notes)
 
     def clips(self, path: str) -> tuple[Clip, ...]:
         return self.model(path).clips
 
     def image(self, path: str) -> Image:
-        return self.load(path, _image)
+        return cast(Image, self.follow(path).content.image) if type(path) is MemoryRef else self.load(path, _image)
 
     def _model_image(self, path: str) -> Image:
         return self.load(path, _stored_image)

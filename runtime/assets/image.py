@@ -50,10 +50,7 @@ class Image:
                 hold(image.width * image.height, MAX_PIXELS, self.name, "pixels")
                 if self._upright:
                     PIL.ImageOps.exif_transpose(image, in_place=True)
-                if image.mode.startswith(("I", "F")):
-                    # Pillow would clip these to a byte rather than scale them.
-                    return _scaled_grey(np.asarray(image), image.info.get("transparency"))
-                return np.asarray((image.convert("RGB") if image.mode == "LAB" else image).convert("RGBA"))
+                return pixels_of(image)
         except FormatError:
             raise
         except PIL.Image.DecompressionBombError:
@@ -73,6 +70,14 @@ class ComputedImage(Image):
 
     def _decode(self) -> Pixels:
         return self._compute()
+
+
+def pixels_of(image: Any) -> Pixels:
+    """A PIL image of any mode as RGBA."""
+    if image.mode.startswith(("I", "F")):
+        # Pillow would clip these to a byte rather than scale them.
+        return _scaled_grey(np.asarray(image), image.info.get("transparency"))
+    return np.asarray((image.convert("RGB") if image.mode == "LAB" else image).convert("RGBA"))
 
 
 def _scaled_grey(levels: NDArray[Any], clear_level: int | None) -> Pixels:

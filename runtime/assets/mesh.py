@@ -41,6 +41,8 @@ class Primitive:
     """(vertices, 4) indices into the joints of the object's skin."""
     weights: Attribute | None = None
     targets: tuple[MorphTarget, ...] = ()
+    is_dynamic: bool = False
+    """Whether a later primitive may share some of its arrays. Each then gets a GPU buffer of its own."""
 
     @property
     def used(self) -> NDArray[np.bool_]:

@@ -13,6 +13,11 @@ def register(registry: Registry) -> None:
         f"{__name__}.mesh_renderer:MeshRenderer",
     )
     registry.add_public_names("greenroom.simulation.scripting.script:Script", "greenroom.snapshots.snapshot:Snapshot")
+    registry.add_public_names(
+        "greenroom.assets.memory.material:Material",
+        "greenroom.assets.memory.mesh:Mesh",
+        "greenroom.assets.memory.texture:Texture",
+    )
     registry.add_pass("greenroom.render.meshes.mesh_pass:MeshPass", serves="MeshRenderer")
     registry.add_asset_kind("mesh", MODEL_SUFFIXES)
     registry.add_asset_kind("material", (MATERIAL_SUFFIX,))

@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -88,6 +88,11 @@ class MeshRenderer(Component):
     emissive: OpaqueColor = field((0, 0, 0), help="Light that the surface gives off, besides the material's.")
     emissive_strength: float = field(1.0, min=0, help="Multiplies the emissive colour, and the material's.")
     cast_shadows: bool = field(True, help="Whether the mesh blocks light.")
+    point_size: float = field(0.0, min=0, help="The diameter of the mesh's points. 0 draws them as small dots.")
+    line_width: float = field(0.0, min=0, help="The width of the mesh's lines. 0 draws them one pixel wide.")
+    size_unit: Literal["pixels", "metres"] = field(
+        "pixels", help="The unit of those two. Sizes in metres shrink with distance, and follow the object's scale."
+    )
     joints: ListOf[GameObject] = field([], help="The bones that bend a skinned mesh, in the order of its skin.")
     morph_weights: ListOf[float] = field([], help="How much of each of the mesh's morph targets is added.")
 

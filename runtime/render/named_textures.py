@@ -23,7 +23,7 @@ class NamedTextures:
         self._versions: dict[str, int] = {}
 
     def use(self, path: str, unit: int, anisotropy: int = 1) -> None:
-        version = self._assets.handle(path).version
+        version = self._assets.version_of(path)
         if self._versions.get(path, version) != version and path in self._held:
             self._resources.drop(self._held.pop(path)[0])
         if path not in self._held:
@@ -35,6 +35,7 @@ class NamedTextures:
 
     def keep_only(self, paths: set[str]) -> None:
         for path in self._held.keys() - paths:
+            del self._versions[path]
             self._resources.drop(self._held.pop(path)[0])
 
     def _image(self, path: str) -> Image | None:

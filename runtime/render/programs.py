@@ -33,8 +33,10 @@ def shader_source(name: str, defines: Iterable[str] = ()) -> str:
 
 
 def compile_program(ctx: moderngl.Context, vertex: str, fragment: str, defines: tuple[str, ...]) -> moderngl.Program:
+    """With the define WIDE, the geometry shader that is named like the vertex shader runs between the two."""
+    geometry = shader_source(vertex.replace(".vert", ".geom"), defines) if "WIDE" in defines else None
     try:
-        program = ctx.program(shader_source(vertex, defines), shader_source(fragment, defines))
+        program = ctx.program(shader_source(vertex, defines), shader_source(fragment, defines), geometry)
     except moderngl.Error as error:
         raise GraphicsError(f"The graphics driver refused {vertex} with {fragment}: {error}") from error
     for name, binding in BLOCKS.items():

@@ -8,7 +8,7 @@ import types
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, cast, get_args, get_origin
 
 from pyglm import glm
 
@@ -19,6 +19,7 @@ from greenroom.core.paths import AssetPath, field_path
 from . import values
 from .colors import color_names, parsed_color
 from .converted import ColorLike, Converted, PathLike
+from .memory import CLASS_FOR, MemoryAsset, MemoryRef, suits
 from .values import BUILTIN, FrozenDict, Handle, Ref, shown
 from .vectors import vector2, vector3
 
@@ -175,7 +176,7 @@ class ColorType(FieldType):
 
 @dataclass
 class AssetType(FieldType):
-    """A file, a part of one (`tree.glb#Trunk`), a built-in (`builtin:cube`), or "" for none."""
+    """A file, a part of one (`tree.glb#Trunk`), a built-in (`builtin:cube`), a memory asset, or "" for none."""
 
     accepts: str = ""
     """What the file holds, such as "mesh", "image" or "scene"; "" for anything."""
@@ -184,19 +185,24 @@ class AssetType(FieldType):
     def check(self, value: Any, what: str) -> str:
         if type(value) is AssetPath:
             return value
-        if not isinstance(value, (str, os.PathLike)) and value is not None:
-            raise InvalidTypeError(
-                f"{what} takes the path of a file, not {type(value).__name__}. Save it as one first."
-            )
+        asset = value.asset if type(value) is MemoryRef else value
+        if isinstance(asset, MemoryAsset) and suits(asset, self.accepts):
+            return MemoryRef(asset) if asset is value else cast(MemoryRef, value)
+        if not isinstance(asset, (str, os.PathLike)) and asset is not None:
+            other = f" or a gr.{made}" if (made := CLASS_FOR.get(self.accepts)) else ""
+            raise InvalidTypeError(f"{what} takes the path of a file{other}, not {type(asset).__name__}.")
         path = values.text(os.fspath(value or ""), what)
         if "\0" in path:
             raise InvalidValueError(f"{what} is not a path: {shown(path)}.")
         return path
 
     def anchored(self, stored: Any, folder: str) -> str:
-        if type(stored) is AssetPath or not stored or stored.startswith(BUILTIN):
+        if type(stored) in (AssetPath, MemoryRef) or not stored or stored.startswith(BUILTIN):
             return stored  # type: ignore[no-any-return]
         return field_path(folder, stored)
+
+    def present(self, stored: Any, owner: ComponentState[Any], field: str) -> Any:
+        return stored.asset if type(stored) is MemoryRef else stored
 
 
 class ReferenceType(FieldType):
@@ -272,8 +278,11 @@ class DictType(FieldType):
 Color = Annotated[Converted[tuple[float, ...], ColorLike], ColorType()]
 """Declares a colour field: sRGB and alpha, each from 0 to 1."""
 OpaqueColor = Annotated[Converted[tuple[float, ...], ColorLike], ColorType(alpha=False)]
-Asset = Annotated[Converted[str, PathLike | None], AssetType()]
-"""Declares a field that names a file. It reads as an absolute path, and is saved as a relative one."""
+Asset = Annotated[Converted[str | Any, PathLike | MemoryAsset | None], AssetType()]
+"""Declares a field that names a file. It reads as an absolute path, and is saved as a relative one.
+
+One that holds a Mesh, a Texture or a Material reads as that.
+"""
 
 # `gr.Color` and `gr.Asset`. A script may give one a plain default or put it in a list, and a descriptor allows neither.
 # With Any in the union, every assignment passes, and what is read is still checked as a tuple or a str.

@@ -11,6 +11,8 @@ from greenroom.core.state_kinds import attributes_of
 from greenroom.scene.checkpoints import capture_graph, graph_parts, graph_visitor, restoring_graph
 from greenroom.simulation.scripting.namespaces import NAMESPACE, capture_namespaces
 
+from .memory import memory_visitor, reach_from_fields, versions_in
+
 if TYPE_CHECKING:
     from greenroom.engine import Engine
 
@@ -19,7 +21,7 @@ _visitors: WeakKeyDictionary[type, Visitor] = WeakKeyDictionary()
 
 def visitor_for(cls: type) -> Visitor:
     if (found := _visitors.get(cls)) is None:
-        found = graph_visitor(cls) or standard_visitor(cls)
+        found = graph_visitor(cls) or memory_visitor(cls) or standard_visitor(cls)
         # A visitor for a class with slots holds that class. Not keeping it lets a closed scene's scripts be freed.
         if all(is_ours(base) or not vars(base).get("__slots__") for base in cls.__mro__):
             _visitors[cls] = found
@@ -48,13 +50,21 @@ def capture(engine: Engine) -> Checkpoint:
         checkpoint.add(kind, [engine.scene])
     checkpoint.reach(held_parts(engine))
     checkpoint.walk()
+    reach_from_fields(checkpoint)
+    checkpoint.walk()
     return checkpoint
 
 
 def write(engine: Engine, groups: list[Group]) -> None:
     namespaces = [each for kind, objects, _ in groups if kind is NAMESPACE for each in objects]
+    versions = versions_in(groups)
     with restoring_graph(engine.graph, groups):
         write_groups(groups)
     engine.simulation.scripts.loader.keep_only([each for each in namespaces if isinstance(each, ModuleType)])
     vars(engine).pop("queries", None)
     finish_groups(groups)
+    for handle, former in versions.items():
+        # The restored systems hold what they derived from it, so they may never ask the cache for it.
+        handle.observers.add(engine)
+        if former not in (None, handle.version):
+            handle.announce()

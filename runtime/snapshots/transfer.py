@@ -35,11 +35,12 @@ from greenroom.simulation.scripting.loader import Loader, script_file_of
 from greenroom.simulation.scripting.namespaces import NAMESPACE
 
 from .capture import fixed_parts, held_parts
+from .memory import MEMORY
 
 if TYPE_CHECKING:
     from greenroom.engine import Engine
 
-_KINDS = {kind.name: kind for kind in (*STANDARD_KINDS, *GRAPH_KINDS, NAMESPACE)}
+_KINDS = {kind.name: kind for kind in (*STANDARD_KINDS, *GRAPH_KINDS, NAMESPACE, MEMORY)}
 
 
 class Reach(enum.Enum):

@@ -14,6 +14,7 @@ from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.field_types import AssetType
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import row_of
+from greenroom.scene.memory import MemoryRef
 from greenroom.scene.registry import BUILT_IN, registry, resolve
 from greenroom.scene.values import ClassKey, asset_paths, referred_ids
 
@@ -99,7 +100,7 @@ class _Inspector:
         for name, value in (*state_of(component).values.items(), *state_of(component).unknown_fields.items()):
             kind = class_info(component).fields[name].field_type if name in state_of(component).values else None
             accepts = kind.accepts if isinstance(kind, AssetType) else ""
-            for path in [value] if accepts == "mesh" and value else asset_paths(value):
+            for path in [value] if accepts == "mesh" and value and type(value) is not MemoryRef else asset_paths(value):
                 if fault := self._verdict(path, accepts):
                     yield f"{short_name(key)}.{name}: {fault}"
             for class_key in _saved_classes(value):

@@ -13,6 +13,7 @@ from greenroom.prefabs.expansion import MAX_OBJECTS
 from greenroom.scene.records import ObjectRecord, PreservedData
 from greenroom.scene.values import shown
 
+from .embedding import EMBEDDED, Definitions, Namer, define, extracting, naming
 from .line_format import misspelt
 from .plain_lines import read_lines, write_lines
 
@@ -33,18 +34,26 @@ class _AllIdentified(msgspec.Struct):
 _TopValue = list[msgspec.Raw] | dict[str, Any] | str | int | float | bool | None
 
 
-def write_scene(records: list[ObjectRecord], path: str) -> bytes:
-    """Serialize records, as returned by `collapse`, with their paths relative to `path`."""
-    folder, preserved = base_folder(path), records[0].preserved
-    header = msgspec.json.encode({"format": FORMAT, "version": VERSION, **(preserved.header if preserved else {})})
-    lines = write_lines(records, folder)
+def write_scene(records: list[ObjectRecord], path: str, file_for: Namer | None = None) -> bytes:
+    """Serialize records, as returned by `collapse`, with their paths relative to `path`.
+
+    `file_for` gives the path to write for a memory asset. Without it, their data goes into the header.
+    """
+    folder, preserved, definitions = base_folder(path), records[0].preserved, Definitions()
+    with naming(file_for or definitions):
+        lines = write_lines(records, folder)
+    more = (preserved.header if preserved else {}) | ({EMBEDDED: definitions.table} if definitions.table else {})
+    header = msgspec.json.encode({"format": FORMAT, "version": VERSION, **more})
     return b'%b,"objects":[\n%b\n]}\n' % (header[:-1], lines[:-1].replace(b"\n", b",\n"))
 
 
 def read_scene(data: bytes, path: str) -> list[ObjectRecord]:
     """Parse a scene file located at `path` into records, the root first."""
     header, lines = _split_checked(data, path)
-    records = _read_objects(lines, path)
+    with extracting():
+        if EMBEDDED in header:
+            define(header.pop(EMBEDDED))
+        records = _read_objects(lines, path)
     roots = [record for record in records if not record.parent]
     if len(roots) != 1:
         found = f"{shown([root.name for root in roots])} have none" if roots else "there is no such object"

@@ -8,9 +8,12 @@ from greenroom.core.paths import AssetPath, joined_path, write_path
 from greenroom.scene.component import NO_FILE, is_script_key, short_name
 from greenroom.scene.component_state import class_info, component_record
 from greenroom.scene.grid import Grid
+from greenroom.scene.memory import MemoryRef
 from greenroom.scene.records import ComponentRecord, write_id
 from greenroom.scene.registry import BUILT_IN, class_of
 from greenroom.scene.values import MAX_ID, ClassKey, FrozenDict, Ref, shown
+
+from .embedding import extracted, stand_in
 
 PATCH = "$changed"
 """Wraps an override that holds only some of a grid's cells."""
@@ -33,6 +36,8 @@ def write_value(value: Any, folder: str, *, tag_paths: bool) -> Any:
         return {"object": write_id(value.id)}
     if kind is AssetPath:
         return {"asset": write_path(value, folder)} if tag_paths else write_path(value, folder)
+    if kind is MemoryRef:
+        return write_value(stand_in(value), folder, tag_paths=tag_paths)
     if kind is ClassKey:
         return write_key(value, folder)
     if kind is Grid:
@@ -57,6 +62,8 @@ def read_value(data: Any, folder: str) -> Any:
             return Ref(read_id(data["object"]))
         except InvalidValueError:
             return FrozenDict(data)
+    if len(data) == 1 and (asset := extracted(data)):
+        return MemoryRef(asset)
     if len(data) == 1 and type(data.get(_DICT)) is dict and _is_tagged(data[_DICT]):
         data = data[_DICT]
     return FrozenDict({key: read_value(item, folder) for key, item in data.items()})

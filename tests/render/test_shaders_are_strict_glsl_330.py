@@ -13,7 +13,7 @@ NAMES = sorted(
     f"{folder}{entry.name}"
     for folder in ("", "editor/")
     for entry in FOLDER.joinpath(folder).iterdir()
-    if entry.name.endswith((".vert", ".frag"))
+    if entry.name.endswith((".vert", ".geom", ".frag"))
 )
 
 

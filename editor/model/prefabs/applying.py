@@ -117,7 +117,7 @@ def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], a
     prefab_cache.refuse_cycle(path, {instance.path for instance in engine_of(transfer.source).graph.instances.values()})
     with document.history.step(f"Apply {actor.name} to {os.path.basename(path)}"):
         carried = tuple((each.id, transfer.source_ids[each.id]) for each in transfer.carried)
-        write_prefab(document, path, engine_of(transfer.source).to_bytes(path), actor.id, carried)
+        write_prefab(document, path, engine_of(transfer.source).to_bytes(path, write_memory=True), actor.id, carried)
         _settle_instance(document, actor, transfer)
     document.follow_sources()
     return wanted - len(added) - sum(len(done - {INDEX}) for done in transfer.applied.values())

@@ -17,6 +17,7 @@ from greenroom.render.render_pass import Pass
 from greenroom.render.textures import blank_texture
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import components_of
+from greenroom.scene.memory import MemoryRef
 from greenroom.scene.tables import Slots
 
 from .decal import Decal
@@ -30,7 +31,7 @@ class DecalPass(Pass):
         self._watcher = self.graph.watch(Decal)
         self._boxes, self._sizes = np.zeros(0, _BOX), np.zeros((0, 3))
         self._ranks: dict[int, tuple[Any, ...]] = {}
-        """The draw-order sort key of each slot. It starts with the order and the texture."""
+        """The draw-order sort key of each slot. It starts with the order, and ends with the texture."""
         self._names_version = self.graph.names_version
         self._in_order: Slots = np.zeros(0, np.intp)
         """The slots in draw order. A decal limited to several objects appears once for each."""
@@ -65,7 +66,7 @@ class DecalPass(Pass):
         ]
         slots, self._targets = np.array(drawn, np.int64).reshape(-1, 2).T
         self._in_order, self._runs, end = slots.astype(np.intp), [], 0
-        for path, run in groupby([self._ranks[slot][1] for slot, _ in drawn]):
+        for path, run in groupby([self._ranks[slot][-1] for slot, _ in drawn]):
             self._runs.append((path, end := end + len(list(run))))
         self._textures.keep_only({path for path, _ in self._runs})
 
@@ -73,7 +74,10 @@ class DecalPass(Pass):
         obj = decal.object
         if state_of(decal).stored("only_on"):
             self._limited.add(state_of(decal).slot)
-        self._ranks[state_of(decal).slot] = decal.order, decal.texture, state_of(decal).spawn_order, obj.name, obj.id
+        texture = state_of(decal).stored("texture")
+        # A memory asset's name differs in each copy of a scene, so it must not decide what lies on top.
+        file = "" if type(texture) is MemoryRef else texture
+        self._ranks[state_of(decal).slot] = decal.order, file, state_of(decal).spawn_order, obj.name, obj.id, texture
         self._sizes[state_of(decal).slot] = state_of(decal).stored("size")
         self._boxes[state_of(decal).slot] = (
             0,

@@ -4,6 +4,7 @@ from math import inf
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from greenroom.core.arrays import with_room
 from greenroom.core.kernel import helper
@@ -29,11 +30,16 @@ class MeshPool:
         self._starts: dict[TriangleSet, int] = {}
         self._used, self._limit = 0, _SPARE
 
-    def drop_if_full(self) -> bool:
-        """Empty the pool when it exceeds its limit, so that unused meshes do not pile up. Return whether it did."""
+    def drop_if_full(self, starts: NDArray[Any]) -> bool:
+        """Empty the pool when it exceeds its limit, so that unused meshes do not pile up. Return whether it did.
+
+        `starts` holds the offsets that colliders have now. The next limit leaves room for twice their meshes.
+        """
         if self._used <= self._limit:
             return False
-        self._starts, self._used, self._limit = {}, 0, 2 * self._used
+        edges = np.array([*self._starts.values(), self._used])
+        in_use = int(np.diff(edges)[np.isin(edges[:-1], starts)].sum())
+        self._starts, self._used, self._limit = {}, 0, _SPARE + 2 * in_use
         return True
 
     def start_of(self, triangles: TriangleSet) -> int:

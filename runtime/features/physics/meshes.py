@@ -80,7 +80,7 @@ class Meshes:
         for mesh, chain in meshes if lenders else [(collider.stored("mesh"), ())]:
             if mesh and chain is not None:
                 if mesh not in versions:
-                    versions[mesh] = self._assets.handle(mesh).version
+                    versions[mesh] = self._assets.version_of(mesh)
                 parts.append((mesh, versions[mesh], chain))
         return tuple(parts)
 

@@ -200,7 +200,7 @@ class Space:
                 moved if reparented else self.meshes.lending_upwards.intersection(moved)
             ):
                 self.read_again(collider)
-        if self.pool.drop_if_full():
+        if self.pool.drop_if_full(self.mesh_starts):
             self.mesh_starts[self.mesh_starts >= 0] = NOT_LOADED
         for number, watcher in enumerate(self._watchers):
             if watcher.table.items:

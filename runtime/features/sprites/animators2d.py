@@ -50,9 +50,10 @@ class Animators2D(Player[Animator2D]):
 
     def sprite_frames(self, animator: Animator2D) -> SpriteFrames:
         sprite, assets = state_of(animator).sprite, self.simulation.assets
-        source = sprite and (sprite.image or sprite.pixels_per_unit, sprite.region)
+        image = state_of(sprite).stored("image") if sprite else ""
+        source = sprite and (image or sprite.pixels_per_unit, sprite.region)
         key = (
-            assets.versions(sprite.image if sprite else ""),
+            assets.versions(image),
             source,
             animator.columns,
             animator.rows,

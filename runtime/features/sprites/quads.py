@@ -10,6 +10,7 @@ from greenroom.core.arrays import with_room
 from greenroom.core.errors import GreenroomError
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
+from greenroom.scene.memory import MemoryRef
 from greenroom.scene.tables import Slots
 
 from .animators2d import Animators2D
@@ -50,6 +51,9 @@ class SpriteQuads:
         self._simulation = simulation
         self._animators_version = -1
         self._image_numbers: dict[str, int] = {}
+        self._in_memory: set[int] = set()
+        """The numbers of the images that are memory assets. They are reused, as a program may make any number."""
+        self._spare: list[int] = []
         self.table = self._watcher.table
         self.images: list[str] = []
         """Paths for `Assets.image`, where "" stands for plain white."""
@@ -83,6 +87,8 @@ class SpriteQuads:
                 setattr(self, name, with_room(array, len(self.table.items)))
         for slot in edited:
             self._read(slot, self.table.items[slot])
+        if edited and self._in_memory:
+            self._drop_unused_images()
         animated, cells = animators.shown()
         own: Any = np.array(edited, np.intp)
         if not np.array_equal(self._animated, animated):
@@ -97,6 +103,14 @@ class SpriteQuads:
         self.texels[slots] = texels(self._cells[slots])
         return slots
 
+    def _drop_unused_images(self) -> None:
+        used = {self.image.item(slot) for slot, each in enumerate(self.table.items) if each is not None}
+        for number in sorted(self._in_memory.difference(used)):
+            del self._image_numbers[self.images[number]]
+            self.images[number] = ""
+            self._in_memory.remove(number)
+            self._spare.append(number)
+
     def _read(self, slot: int, sprite: Sprite | None) -> None:
         self.visible[slot] = sprite is not None and sprite.enabled
         if sprite is None:
@@ -110,8 +124,10 @@ class SpriteQuads:
             side = sprite.pixels_per_unit
             image, self._own_cells[slot], self.broken[slot] = "", Cell.plain(0, 0, side, side), True
         if image not in self._image_numbers:
-            self._image_numbers[image] = len(self.images)
-            self.images.append(image)
+            is_in_memory = type(image) is MemoryRef
+            number = self._spare.pop() if is_in_memory and self._spare else len(self.images)
+            self._image_numbers[image], self.images[number : number + 1] = number, [image]
+            self._in_memory.update([number] * is_in_memory)
         self.image[slot] = self._image_numbers[image]
         self.tint[slot], self.order[slot], self.crisp[slot] = sprite.tint, sprite.order, sprite.crisp
         self.lit[slot], self._pivots[slot], self._scales[slot] = (

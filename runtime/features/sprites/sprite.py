@@ -51,17 +51,17 @@ class SpriteState(ComponentState["Sprite"]):
 
     def sheet(self, assets: Assets) -> Sheet:
         """The atlas, or else the region as one frame. Raises if a file cannot be read or the frames do not fit."""
-        if is_atlas(self.component.image):
-            return load_atlas(assets, self.component.image)
-        if not self.component.image:
+        if is_atlas(image := self.stored("image")):
+            return load_atlas(assets, image)
+        if not image:
             return Sheet("", (Cell.plain(0, 0, self.component.pixels_per_unit, self.component.pixels_per_unit),))
         (x, y, width, height), (rows, columns) = (
             self.component.region,
-            assets.image(self.component.image).pixels.shape[:2],
+            assets.image(image).pixels.shape[:2],
         )
         if x + max(width, 1) > columns or y + max(height, 1) > rows:
             raise InvalidValueError(f"The region reaches outside the image, which is {columns} by {rows} pixels.")
-        return Sheet(self.component.image, (Cell.plain(x, y, width or columns - x, height or rows - y),))
+        return Sheet(image, (Cell.plain(x, y, width or columns - x, height or rows - y),))
 
     def cell(self, sheet: Sheet) -> Cell:
         return sheet.cells[sheet.frame_named(self.component.frame) if self.component.frame and sheet.names else 0]

@@ -51,14 +51,14 @@ class TileMapState(SurfaceState["TileMap"]):
 
     def tileset(self, assets: Assets) -> Tileset:
         """Raises if a file cannot be read, or an image holds no tile."""
-        if not self.component.tileset:
+        if not self.stored("tileset"):
             return tileset.plain_tileset()
-        if self.component.tileset.lower().endswith(TILED_SUFFIXES):
-            return load_tiled(assets, self.component.tileset).tileset
+        if self.stored("tileset").lower().endswith(TILED_SUFFIXES):
+            return load_tiled(assets, self.stored("tileset")).tileset
         sizes = tuple((round(width), round(height)) for width, height in self.stored("sheet_sizes"))
         size = self.cell_pixels((USUAL_SIZE,) * 2)
         return tileset.cut(
-            assets.image(self.component.tileset), size, self.component.margin, self.component.spacing, sizes
+            assets.image(self.stored("tileset")), size, self.component.margin, self.component.spacing, sizes
         )
 
     def edit(self, name: str, stored: Any) -> None:
@@ -66,7 +66,7 @@ class TileMapState(SurfaceState["TileMap"]):
             self.note_sheet_size(engine_of(self.component.scene).assets)
         # A different image is numbered afresh. The same file name in another folder keeps its numbering.
         is_replaced = (
-            name == "tileset" and self.component.tileset and basename(str(stored)) != basename(self.component.tileset)
+            name == "tileset" and self.stored("tileset") and basename(str(stored)) != basename(self.stored("tileset"))
         )
         if is_replaced and self.stored("sheet_sizes"):
             self.reset("sheet_sizes")
@@ -81,10 +81,10 @@ class TileMapState(SurfaceState["TileMap"]):
             self.note_sheet_size(assets)
 
     def note_sheet_size(self, assets: Assets) -> None:
-        if not self.component.tileset or self.component.tileset.lower().endswith(TILED_SUFFIXES):
+        if not self.stored("tileset") or self.stored("tileset").lower().endswith(TILED_SUFFIXES):
             return
         with suppress(GreenroomError):
-            height, width = assets.image(self.component.tileset).pixels.shape[:2]
+            height, width = assets.image(self.stored("tileset")).pixels.shape[:2]
             sizes = self.stored("sheet_sizes")
             if not any(width <= former[0] and height <= former[1] for former in sizes):
                 self.component.sheet_sizes = [*sizes, glm.dvec2(width, height)]

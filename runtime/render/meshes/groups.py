@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.image import PLACEHOLDER, Image
@@ -13,12 +15,15 @@ from greenroom.assets.material import Material, Texture
 from greenroom.assets.mesh import Mesh
 from greenroom.core.errors import GreenroomError
 from greenroom.scene.columns import Floats
+from greenroom.scene.memory import MemoryRef
 
 from ..graphics import Graphics, Resources
 from .material_blocks import MaterialBlocks
-from .submeshes import Submesh
+from .submeshes import Submesh, Widening
 
 _MISSING = Material("Missing", base_color=(1.0, 0.0, 1.0, 1.0), unlit=True, double_sided=True)
+_Key = tuple[str, str, str, bool, Widening, tuple[int, ...]]
+"""The arguments of `Groups.index`, and the versions of the memory assets among them."""
 
 
 class Group:
@@ -64,39 +69,68 @@ class Groups:
         self.all: list[Group] = []
         self.blended: set[int] = set()
         """The indices of the groups that have an alpha-blended submesh."""
-        self._indices: dict[tuple[str, str, str, bool], int] = {}
+        self.fresh: set[int] = set()
+        """The indices of the groups made since the pass last emptied this."""
+        self._indices: dict[_Key, int] = {}
         self._versions: dict[int, tuple[int, ...]] = {}
-        self._assets_version = assets.version
+        self._file_version = assets.file_version
         self._spare: list[int] = []
+        self._in_memory: dict[int, _Key] = {}
+        """The groups made from a memory asset. A program may make any number, so each goes with its last user."""
+        self._users: Counter[int] = Counter()
+        self._maybe_unused: set[int] = set()
 
-    def index(self, mesh: str, material: str, texture: str, faded: bool) -> int:
-        key = mesh, material, texture, faded
+    def index(self, mesh: str, material: str, texture: str, faded: bool, widening: Widening) -> int:
+        in_memory = tuple([each for each in (mesh, material, texture) if type(each) is MemoryRef])
+        key = mesh, material, texture, faded, widening, self._assets.versions(*in_memory)
         if key not in self._indices:
-            versions, group = self._assets.versions(mesh, material, texture), self._make(*key)
+            versions, group = self._assets.versions(mesh, material, texture), self._make(*key[:5])
             index = self._indices[key] = self._spare.pop() if self._spare else len(self.all)
             self.all[index : index + 1], self._versions[index] = [group], versions
+            self.fresh.add(index)
             if any(submesh.blended for submesh in group.submeshes):
                 self.blended.add(index)
+            if in_memory:
+                self._in_memory[index] = key
+                self._maybe_unused.add(index)
         return self._indices[key]
 
+    def count_users(self, left: NDArray[np.int32], joined: NDArray[np.int32]) -> None:
+        """Note the groups that some slots had, and those that they have now."""
+        if self._in_memory:
+            self._users.update(each for each in joined.tolist() if each in self._in_memory)
+            self._users.subtract(former := [each for each in left.tolist() if each in self._in_memory])
+            self._maybe_unused.update(former)
+
     def retire_outdated(self) -> list[int]:
-        """Stop reusing the groups whose assets have changed, and return their indices for `release`."""
-        if self._assets_version == self._assets.version:
+        """Stop reusing the groups whose files have changed, and return their indices for `release`."""
+        if self._file_version == self._assets.file_version:
             return []
-        self._assets_version, versions = self._assets.version, self._assets.versions
+        self._file_version, versions = self._assets.file_version, self._assets.versions
         keys = [key for key, index in self._indices.items() if self._versions[index] != versions(*key[:3])]
-        return [self._indices.pop(key) for key in keys]
+        return [self._retire(key) for key in keys]
+
+    def retire_unused(self) -> list[int]:
+        """Likewise for the groups of memory assets that nothing draws any more."""
+        suspects, self._maybe_unused = self._maybe_unused & self._in_memory.keys(), set()
+        return [self._retire(self._in_memory[index]) for index in sorted(suspects) if not self._users[index]]
+
+    def _retire(self, key: _Key) -> int:
+        index = self._indices.pop(key)
+        self._in_memory.pop(index, None)
+        self._users.pop(index, None)
+        return index
 
     def release(self, index: int) -> None:
         group = self.all[index]
         for submesh in group.submeshes:
             self._blocks.discard(submesh.block)
         self._resources.free(group.resources)
-        group.submeshes = []
+        self.all[index] = Group(Mesh(()), [], group.resources)
         self.blended.discard(index)
         self._spare.append(index)
 
-    def _make(self, mesh_path: str, material_path: str, texture_path: str, faded: bool) -> Group:
+    def _make(self, mesh_path: str, material_path: str, texture_path: str, faded: bool, widening: Widening) -> Group:
         mesh, shared = None, None
         try:
             mesh = self._assets.mesh(mesh_path)
@@ -111,7 +145,7 @@ class Groups:
                 texture = replace(former, image=image) if former else Texture(image)
                 material = replace(material, base_color_texture=texture)
             if len(primitive.indices):
-                submeshes.append(Submesh(self._graphics, resources, self._blocks, primitive, material, faded))
+                submeshes.append(Submesh(self._graphics, resources, self._blocks, primitive, material, faded, widening))
         return Group(mesh, submeshes, resources)
 
     def _image(self, path: str) -> Image:

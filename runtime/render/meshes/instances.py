@@ -17,10 +17,10 @@ from ..textures import TableTexture
 from .groups import Groups
 from .instance_kernels import place
 from .poses import Poses, morph_margin
-from .submeshes import UNITS
+from .submeshes import UNITS, Widening
 
-_NO_STYLE = (-1, 0, *(0.0,) * 16)
-"""The style of an undrawn slot. A style is: group, casts shadows, local box, then the `_styles` record up to the id."""
+_NO_STYLE = (-1, 0, *(0.0,) * 18)
+"""The style of an undrawn slot. A style is: group, casts shadows, local box, `_styles` up to the id, and the sizes."""
 _COLOR, _EMISSION, _STRENGTH = slice(8, 11), slice(12, 15), slice(15, 16)
 
 
@@ -31,7 +31,8 @@ class Instances:
         self.table = self._watcher.table
         self._placements = resources.own(TableTexture(graphics.ctx, 4))
         self._styles = resources.own(TableTexture(graphics.ctx, 4))
-        """One record per slot: colour; emission; metalness, roughness and object id; joint and weight offsets."""
+        """One record per slot: colour; emission; metalness, roughness and object id; joint and weight offsets;
+        point size and line width, which are negative if in metres."""
         self._poses = Poses(graphics, resources, graph)
         self.every_slot = resources.own(graphics.ctx.buffer(reserve=4))
         self._group = np.zeros(0, np.int32)
@@ -116,8 +117,9 @@ class Instances:
         rows = distinct[chosen]
         casts = rows[:, 1] != 0
         self.grouping_version += bool((self.casts[slots] != casts).any())
+        self._groups.count_users(self._group[slots], rows[:, 0].astype(np.int32))
         self._group[slots], self.casts[slots], self._local_boxes[slots] = rows[:, 0], casts, rows[:, 2:8]
-        self._styles.floats[slots, :10] = rows[:, 8:]
+        self._styles.floats[slots, :10], self._styles.floats[slots, 14:] = rows[:, 8:18], rows[:, 18:]
         self._styles.words.view(np.int64)[slots, 5] = self._graph.transforms.columns.ids[self.table.rows[slots]]
         self._styles.upload(slots)
 
@@ -125,13 +127,17 @@ class Instances:
         if not renderer.enabled or not renderer.mesh:
             return _NO_STYLE
         color, metallic, roughness = renderer.color, renderer.metallic, renderer.roughness
-        index = self._groups.index(renderer.mesh, renderer.material, renderer.texture, color[3] < 1)
+        stored, sizes = state_of(renderer).stored, (min(renderer.point_size, 1e9), min(renderer.line_width, 1e9))
+        widening = Widening(sizes[0] > 0, sizes[1] > 0, renderer.size_unit == "metres")
+        index = self._groups.index(stored("mesh"), stored("material"), stored("texture"), color[3] < 1, widening)
         group, strength = self._groups.all[index], min(renderer.emissive_strength, 1e30)
         box = group.box
         if group.target_count:
             box = (*box[:3], *(box[3:] + morph_margin(renderer, group)))
+        if widening.in_metres:
+            box, sizes = (*box[:3], *(half + max(sizes) / 2 for half in box[3:])), (-sizes[0], -sizes[1])
         return (
             *(index if group.submeshes else -1, renderer.cast_shadows, *box),
             *(*color, *renderer.emissive, strength),
-            *(-1 if metallic is None else metallic, -1 if roughness is None else roughness),
+            *(-1 if metallic is None else metallic, -1 if roughness is None else roughness, *sizes),
         )

@@ -26,17 +26,18 @@ class MeshPass(Pass):
         self._culling = Culling(self.graphics, self.resources, self._instances)
         self._back_to_front = DrawList(self.graphics, self.resources, self._instances.every_slot)
         self._calls: dict[Hashable, Calls] = {}
-        self._filtering = (0, 0)
+        self._anisotropy = 0
 
     def sync(self) -> None:
         outdated = self._groups.retire_outdated()
-        if outdated:
-            self._calls, self._filtering = {}, (0, 0)
         self._instances.sync()
         # Release old groups only after their replacements exist, so that unchanged textures and buffers are not
         # uploaded again.
-        for group in outdated:
+        for group in outdated + self._groups.retire_unused():
             self._groups.release(group)
+            for calls in self._calls.values():
+                calls.pop(group * 2, None)
+                calls.pop(group * 2 + 1, None)
 
     def shadow_bounds(self) -> Floats | None:
         return self._culling.bounds()
@@ -73,13 +74,13 @@ class MeshPass(Pass):
         seen.draw(self._calls[make, how], context.pass_stats)
 
     def _set_anisotropy(self, context: RenderContext) -> None:
-        wanted, (former, done) = context.anisotropy, self._filtering
-        for group in self._groups.all[done if wanted == former else 0 :]:
+        wanted, groups = context.anisotropy, self._groups
+        for group in [groups.all[index] for index in groups.fresh] if wanted == self._anisotropy else groups.all:
             for submesh in group.submeshes:
                 for _, texture in submesh.maps:
                     if texture.filter == (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR):
                         texture.anisotropy = wanted
-        self._filtering = wanted, len(self._groups.all)
+        self._anisotropy, groups.fresh = wanted, set()
 
 
 def _shadow_calls(groups: Groups, from_lamp: bool, batch: int) -> list[Call]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 
 from greenroom.assets.material import Material, Texture
 from greenroom.assets.mesh import Primitive
@@ -32,16 +34,30 @@ _ATTRIBUTES = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "join
 _MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
 
 
+class Widening(NamedTuple):
+    """Whether an object gives its points and its lines a size, and whether that is in metres."""
+
+    points: bool
+    lines: bool
+    in_metres: bool
+
+
 class Geometry:
     """A primitive's GPU buffers, shared by every material and scene on the context."""
 
-    def __init__(self, ctx: moderngl.Context, primitive: Primitive) -> None:
-        self._ctx, self._mode = ctx, _MODES[primitive.mode]
+    def __init__(self, graphics: Graphics, primitive: Primitive) -> None:
+        ctx = graphics.ctx
+        self._ctx, self._mode, self._resources = ctx, _MODES[primitive.mode], Resources(graphics)
         present = {at: data for at, name in enumerate(_ATTRIBUTES) if (data := getattr(primitive, name)) is not None}
-        self._locations = list(present)
-        self._layout = " ".join(f"{data.shape[1]}f" for data in present.values())
-        self._vertices = ctx.buffer(np.concatenate(list(present.values()), axis=1, dtype=np.float32).tobytes())
-        self._indices = ctx.buffer(np.asarray(primitive.indices, np.uint32).tobytes())
+        self._content: list[tuple[Any, ...]]
+        if primitive.is_dynamic:
+            self._content = [(self._shared(data), f"{data.shape[1]}f", at) for at, data in present.items()]
+            self._indices = self._shared(primitive.indices)
+        else:
+            vertices = ctx.buffer(np.concatenate(list(present.values()), axis=1, dtype=np.float32).tobytes())
+            layout = " ".join(f"{data.shape[1]}f" for data in present.values())
+            self._content = [(self._resources.own(vertices), layout, *present)]
+            self._indices = self._resources.own(ctx.buffer(np.asarray(primitive.indices, np.uint32).tobytes()))
         self._arrays: dict[int, moderngl.VertexArray] = {}
         self.morphs = TableTexture(ctx, 2) if primitive.targets else None
         if self.morphs:
@@ -51,18 +67,23 @@ class Geometry:
                     block[:, kind, :3] = 0 if values is None else values
             self.morphs.replace(offsets)
 
+    def _shared(self, data: NDArray[Any]) -> moderngl.Buffer:
+        """The buffer of an array, so that an update of a mesh uploads only the arrays that it replaces."""
+        buffer: moderngl.Buffer = self._resources.shared(("array", id(data)), lambda: self._ctx.buffer(data))
+        # Keep the array alive, so that its id() is not reused.
+        buffer.extra = data
+        return buffer
+
     def array(self, program: moderngl.Program) -> moderngl.VertexArray:
         if program.glo not in self._arrays:
-            content = [(self._vertices, self._layout, *self._locations)]
-            array = self._ctx.vertex_array(program, content, self._indices, skip_errors=True, mode=self._mode)
+            array = self._ctx.vertex_array(program, self._content, self._indices, skip_errors=True, mode=self._mode)
             self._arrays[program.glo] = array
         return self._arrays[program.glo]
 
     def release(self) -> None:
         for array in self._arrays.values():
             array.release()
-        self._vertices.release()
-        self._indices.release()
+        self._resources.release()
         if self.morphs:
             self.morphs.release()
 
@@ -76,13 +97,16 @@ class Submesh:
         primitive: Primitive,
         material: Material,
         faded: bool,
+        widening: Widening,
     ) -> None:
         """`faded` is for objects whose own colour has an alpha below 1."""
         self._graphics = graphics
         self.blended = faded or material.alpha_mode == "blend"
-        self.double_sided = material.double_sided
+        is_lines = primitive.mode == "lines"
+        is_wide = widening.lines if is_lines else widening.points and primitive.mode == "points"
+        self.double_sided = material.double_sided or is_wide
         self._triangles = np.size(primitive.indices) // 3 if primitive.mode == "triangles" else 0
-        self._geometry = resources.shared(primitive, lambda: Geometry(graphics.ctx, primitive))
+        self._geometry = resources.shared(primitive, lambda: Geometry(graphics, primitive))
         maps = [
             material.base_color_texture,
             material.metallic_roughness_texture,
@@ -106,8 +130,10 @@ class Submesh:
         colors = ("COLOR_MAP",) * (detailed or maps[0] is not None)
         colors += ("VERTEX_COLORS",) * (primitive.colors is not None)
         cutout = self.blended or material.alpha_mode == "mask"
-        self._defines = deformed + colors + ("DETAIL_MAPS",) * detailed + ("CUTOUT",) * cutout
-        self._shadow_defines = deformed + ("DEPTH_ONLY",) + (*colors, "CUTOUT") * cutout
+        wide = (("WIDE",) + ("LINES",) * is_lines) * is_wide
+        self._defines = deformed + wide + colors + ("DETAIL_MAPS",) * detailed + ("CUTOUT",) * cutout
+        # A size in pixels means nothing to a light.
+        self._shadow_defines = deformed + wide * widening.in_metres + ("DEPTH_ONLY",) + (*colors, "CUTOUT") * cutout
 
     def call(self, lighting: tuple[str, ...] | None, facing: Facing) -> Call:
         """The draw call for the colour pass with the `lighting` defines, or for a shadow map if `lighting` is None."""

@@ -12,6 +12,7 @@ from greenroom.core.errors import GreenroomError
 from .cameras_and_lights import Values
 
 FIELDS = ("mesh", "material", "color", "texture", "metallic", "roughness", "emissive", "emissive_strength")
+SIZES = {"points": "point_size", "lines": "line_width"}
 _BRIGHTEST = 1e38
 """glTF's numbers are float32."""
 

@@ -18,7 +18,7 @@ from greenroom.scene.records import ObjectRecord
 from .cameras_and_lights import Values
 from .hierarchy import Hierarchy
 from .losses import Losses
-from .materials import FIELDS, not_carried, tinted
+from .materials import FIELDS, SIZES, not_carried, tinted
 
 
 class Meshes:
@@ -36,6 +36,8 @@ class Meshes:
             return
         if mesh is None or not mesh.primitives:
             return
+        if any(each.mode in SIZES and renderer[SIZES[each.mode]] for each in mesh.primitives):
+            self._losses.add("The size of points and lines", record.name)
         look, place = tuple(renderer[name] for name in FIELDS), self._hierarchy.inner[record.id]
         if look not in self._looks:
             self._looks[look] = self._written(mesh, renderer, record.name)

@@ -12,6 +12,7 @@ from greenroom.render.programs import set_uniforms
 from greenroom.render.render_context import RenderContext
 from greenroom.render.render_pass import Pass, Sorted
 from greenroom.render.textures import TableTexture
+from greenroom.scene.component_state import state_of
 
 from .. import kernels as k
 from ..particle_system import ParticleSystem
@@ -43,12 +44,18 @@ class ParticlePass(Pass):
         for slot in changed:
             if (emitter := items[slot]) is not None:
                 covers = emitter.blend == "alpha"
-                batch = self._batches.setdefault((emitter.texture, covers and emitter.lit), len(self._batches))
+                batch = self._batches.setdefault(
+                    (state_of(emitter).stored("texture"), covers and emitter.lit), len(self._batches)
+                )
                 self._emitters[slot] = batch, emitter.order, emitter.size, covers
                 write_look(emitter, self._styles.words[slot])
         self._styles.upload(np.array(changed))
-        used = set(self._emitters["batch"][np.flatnonzero(self._watcher.table.rows)].tolist())
-        self._textures.keep_only({path for (path, _), batch in self._batches.items() if batch in used})
+        used = set(self._emitters["batch"][[slot for slot, each in enumerate(items) if each is not None]].tolist())
+        if len(used) < len(self._batches):
+            kept = {style: batch for style, batch in self._batches.items() if batch in used}
+            self._emitters["batch"] = np.searchsorted(list(kept.values()), self._emitters["batch"])
+            self._batches = {style: batch for batch, style in enumerate(kept)}
+        self._textures.keep_only({path for path, _ in self._batches})
 
     def _pool(self) -> ParticlePool:
         pool: ParticlePool = self.graph.host.system(ParticleSystem).shown()

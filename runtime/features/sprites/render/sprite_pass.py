@@ -85,14 +85,14 @@ class SpritesPass(Pass):
         """The texture, and the image's own size, which is larger if it had to be scaled down for the GPU."""
         path = None if number == MISSING else self._sprites.quads.images[number]
         former = held = self._textures.get(number)
-        if held is None or held.version != self.assets.handle(path or "").version:
+        if held is None or held.version != self.assets.version_of(path or ""):
             image, resources = (
                 self.assets.image(path) if path else None if path is None else WHITE,
                 self.resources.part(),
             )
             texture = resources.texture(image, repeat_u=False, repeat_v=False, premultiplied=True)
             size = image.pixels.shape[1::-1] if image else texture.size
-            held = self._textures[number] = _Held(texture, size, self.assets.handle(path or "").version, resources)
+            held = self._textures[number] = _Held(texture, size, self.assets.version_of(path or ""), resources)
             if former:
                 self.resources.free(former.resources)
         return held.texture, held.size

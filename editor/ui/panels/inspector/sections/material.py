@@ -29,6 +29,7 @@ from greenroom.editor.ui import theme
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.widgets import colored, em, end_popup, literal, tooltip
 from greenroom.scene.component import Component
+from greenroom.scene.component_state import state_of
 from greenroom.scene.fields import Field
 
 from .. import lines
@@ -58,33 +59,36 @@ def draw_material(editor: Editor, components: list[Component]) -> None:
     is_mixed = partial(editor.service(Inspector).is_mixed, "MeshRenderer")
     if is_mixed("material"):
         return
+    stored = state_of(last).stored
     try:
         if last.material:
-            materials = [assets.material(last.material)]
+            materials = [assets.material(stored("material"))]
         elif last.mesh and not is_mixed("mesh"):
-            materials = list(dict.fromkeys(each.material for each in assets.mesh(last.mesh).primitives))
+            materials = list(dict.fromkeys(each.material for each in assets.mesh(stored("mesh")).primitives))
         else:
             return
     except GreenroomError as error:
         with colored(text=theme.ERROR):
             imgui.text_wrapped(str(error))
         return
-    if is_material(last.material):
+    if is_material(stored("material")):
         _Fields(editor, last).draw(materials[0])
     if materials:
         _draw_saving(editor, renderers, materials)
 
 
 def _draw_saving(editor: Editor, renderers: list[MeshRenderer], materials: list[Material]) -> None:
+    is_file = is_material(state_of(renderers[-1]).stored("material"))
+
     def choose(material: Material) -> None:
         def save(paths: list[str]) -> None:
             save_material(editor.shown, material, paths[0], [each for each in renderers if each.object.alive])
 
         name = "".join(each if each.isalnum() or each in " -" else "_" for each in material.name) or "Material"
-        suggested = name + " copy" * is_material(renderers[-1].material) + MATERIAL_SUFFIX
+        suggested = name + " copy" * is_file + MATERIAL_SUFFIX
         editor.ask(FileDialog("Save material", editor.document.folder, (MATERIAL_SUFFIX,), save, save_as=suggested))
 
-    text = "Save a copy…" if is_material(renderers[-1].material) else "Save material as a file…"
+    text = "Save a copy…" if is_file else "Save material as a file…"
     if imgui.button(f"{fa.ICON_FA_PALETTE}  {text}", (imgui.get_content_region_avail().x, 0)):
         if len(materials) == 1:
             choose(materials[0])

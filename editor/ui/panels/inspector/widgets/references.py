@@ -30,6 +30,7 @@ from greenroom.editor.ui.services.eyedropper import Eyedropper, Objection, Reque
 from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.widgets import elided, em, tooltip
 from greenroom.scene.field_types import AssetType, ReferenceType
+from greenroom.scene.memory import MemoryRef, handle_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.values import BUILTIN
 
@@ -64,7 +65,7 @@ def _none_option(slot: Slot, nothing: object) -> Option:
 
 def draw_asset(slot: Slot) -> None:
     accepts, path = cast(AssetType, slot.field_type).accepts, slot.value
-    is_file = bool(path) and not path.startswith(BUILTIN)
+    is_file = bool(path) and not path.startswith(BUILTIN) and type(path) is not MemoryRef
     file, part = split_part(path)
     missing = is_file and not os.path.exists(file)
     name = (
@@ -72,8 +73,11 @@ def draw_asset(slot: Slot) -> None:
         if is_file
         else path.removeprefix(BUILTIN).capitalize()
     )
+    hint = f"{path} does not exist." if missing else path
+    if type(path) is MemoryRef:
+        name, hint = f"{handle_of(path.asset).kind} in memory", f"{path.asset!r}\nSaving writes it beside the scene."
     _draw_button(slot, _ICONS.get(accepts, fa.ICON_FA_FILE), name or "None", missing=missing)
-    tooltip(f"{path} does not exist." if missing else path)
+    tooltip(hint)
     dragging = slot.editor.service(Dragging)
     dragging.accept_files_from_anywhere(SUFFIXES.get(accepts, ()), lambda paths: slot.set(paths[0]))
     slot.editor.service(Picker).popup(slot.id, lambda: partial(narrowed, _asset_options(slot, accepts)))

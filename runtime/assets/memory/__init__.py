@@ -1,0 +1,1 @@
+"""Mesh, Texture and Material: the assets that a program makes from its own data."""

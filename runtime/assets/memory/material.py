@@ -1,0 +1,179 @@
+"""Material: the fields of a material file, from keyword arguments."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
+
+from greenroom.core.errors import InvalidTypeError, UnknownFieldError, did_you_mean
+from greenroom.scene.fields import Field
+from greenroom.scene.memory import Content, MemoryAsset, MemoryHandle, handle_of
+from greenroom.scene.values import shown
+
+from .. import material as drawn
+from ..cache import Assets
+from ..image import Image
+from ..material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, value_of, with_texture, with_value
+from .loading import reference_to
+from .texture import Texture
+
+Map = Texture | str | os.PathLike[str] | Mapping[str, Any] | None
+_UNRESOLVED = Image("", bytes)
+"""Stands in a content for the image of a Texture, which can change by itself."""
+
+
+class MaterialFields(TypedDict, total=False):
+    base_color: Sequence[float] | str
+    base_color_texture: Map
+    metallic: float
+    roughness: float
+    metallic_roughness_texture: Map
+    normal_texture: Map
+    normal_scale: float
+    occlusion_texture: Map
+    occlusion_strength: float
+    emissive: Sequence[float] | str
+    emissive_strength: float
+    emissive_texture: Map
+    alpha_mode: Literal["opaque", "mask", "blend"]
+    alpha_cutoff: float
+    double_sided: bool
+    unlit: bool
+
+
+class MaterialContent(Content):
+    def __init__(self, material: drawn.Material) -> None:
+        super().__init__()
+        self._material = material
+
+    def resolved(self, handle: MemoryHandle) -> drawn.Material:
+        """The material with its textures' present images."""
+        if handle.derived is None or handle.derived[0] != handle.version:
+            material = self._material
+            for name, texture in material.textures.items():
+                image = handle_of(handle.parts[name]).content.image
+                material = with_texture(material, name, replace(texture, image=image))
+            handle.derived = handle.version, material
+        found: drawn.Material = handle.derived[1]
+        return found
+
+    def arguments(self) -> dict[str, Any]:
+        """The fields that differ from their defaults. A texture is its settings, without the image."""
+        return _changed(self._material, MATERIAL_FIELDS) | {
+            name: _changed(texture, TEXTURE_FIELDS) for name, texture in self._material.textures.items()
+        }
+
+    def value(self, declared: Field) -> Any:
+        return value_of(self._material, declared)
+
+    def with_fields(
+        self, parts: Mapping[str, MemoryAsset], fields: Mapping[str, Any]
+    ) -> tuple[MaterialContent, dict[str, MemoryAsset]]:
+        material, parts = self._material, dict(parts)
+        for name, value in fields.items():
+            if not is_texture(declared := _declared(MATERIAL_FIELDS, name, "Material")):
+                material = with_value(material, declared, value)
+            elif value is None or (isinstance(value, str) and not value):
+                material = with_texture(material, name, None)
+                parts.pop(name, None)
+            else:
+                settings = dict(value) if isinstance(value, Mapping) else {"image": value}
+                parts[name] = _texture(settings.pop("image", parts.get(name)), name)
+                sampling = material.textures.get(name) or drawn.Texture(_UNRESOLVED)
+                for setting, each in settings.items():
+                    sampling = with_value(sampling, _declared(TEXTURE_FIELDS, setting, name), each)
+                material = with_texture(material, name, sampling)
+        return MaterialContent(material), parts
+
+
+class Material(MemoryAsset):
+    """A material, for any field that takes a material file. It has the fields of such a file, as attributes too.
+
+    A texture field takes a Texture, the path of an image to read now, or a dict of "image" and sampling settings.
+    """
+
+    __slots__ = ()
+    _kind = "Material"
+
+    if TYPE_CHECKING:
+        base_color: Any
+        emissive: Any
+        metallic: float
+        roughness: float
+        normal_scale: float
+        occlusion_strength: float
+        emissive_strength: float
+        alpha_mode: Literal["opaque", "mask", "blend"]
+        alpha_cutoff: float
+        double_sided: bool
+        unlit: bool
+        base_color_texture: Texture | None
+        metallic_roughness_texture: Texture | None
+        normal_texture: Texture | None
+        occlusion_texture: Texture | None
+        emissive_texture: Texture | None
+    else:
+
+        def __getattr__(self, name):
+            if name.startswith("_"):
+                raise AttributeError(name)
+            declared, handle = _declared(MATERIAL_FIELDS, name, "Material"), handle_of(self)
+            return handle.parts.get(name) if is_texture(declared) else handle.content.value(declared)
+
+        def __setattr__(self, name, value):
+            super().__setattr__(name, value) if name.startswith("_") else self.update(**{name: value})
+
+        def __dir__(self):
+            return [*super().__dir__(), *MATERIAL_FIELDS]
+
+    def __init__(self, **fields: Unpack[MaterialFields]) -> None:
+        handle_of(self).hold(*MaterialContent(drawn.Material("Material")).with_fields({}, fields))
+
+    def __repr__(self) -> str:
+        handle = handle_of(self)
+        fields = handle.content.arguments() | handle.parts
+        return f"Material({', '.join(f'{name}={value!r}' for name, value in fields.items())})"
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str] | Material) -> Self:
+        """The fields and the images of a material file, or of one material of a model (`tree.glb#Bark`)."""
+        if isinstance(path, Material):
+            return cls(**arguments_of(path))
+        material = Assets().material(reference_to(path, "Material.load"))
+        fields, textures = _changed(material, MATERIAL_FIELDS), material.textures
+        images = {image: Texture(image.pixels) for image in {each.image for each in textures.values()}}
+        for name, each in textures.items():
+            fields[name] = {"image": images[each.image], **_changed(each, TEXTURE_FIELDS)}
+        return cls(**fields)
+
+    def update(self, **fields: Unpack[MaterialFields]) -> None:
+        """Change some fields for everything that uses the material. After an error, nothing has changed."""
+        handle = handle_of(self)
+        handle.hold(*handle.content.with_fields(handle.parts, fields))
+        handle.announce()
+
+
+def arguments_of(asset: MemoryAsset) -> dict[str, Any]:
+    """The keyword arguments that make an equal Mesh, Texture or Material."""
+    handle = handle_of(asset)
+    arguments: dict[str, Any] = handle.content.arguments()
+    return arguments | {name: {"image": part, **arguments[name]} for name, part in handle.parts.items()}
+
+
+def _changed(owner: drawn.Material | drawn.Texture, fields: dict[str, Field]) -> dict[str, Any]:
+    values = {name: value_of(owner, each) for name, each in fields.items() if not is_texture(each)}
+    return {name: value for name, value in values.items() if value != fields[name].default}
+
+
+def _declared(fields: dict[str, Field], name: str, owner: str) -> Field:
+    if name not in fields:
+        raise UnknownFieldError(f"{owner} has no field {name!r}.{did_you_mean(str(name), fields)}")
+    return fields[name]
+
+
+def _texture(image: Any, name: str) -> Texture:
+    if not isinstance(image, (Texture, str, os.PathLike)):
+        raise InvalidTypeError(f"{name} takes a Texture or the path of an image, not {shown(image)}.")
+    return image if isinstance(image, Texture) else Texture.load(image)
