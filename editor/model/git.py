@@ -14,6 +14,7 @@ import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -33,6 +34,8 @@ from .desktop import find_program
 
 TRACKED_ATTRIBUTES = "*.scene.json text eol=lf merge=binary"
 _LOCAL_ATTRIBUTES = "*.scene.json merge=greenroom"
+_MOST_DELETIONS = 500
+"""How many of the latest commits that deleted a file are searched."""
 
 
 def _git(folder: str, *arguments: str) -> bytes:
@@ -109,6 +112,30 @@ def committed(path: str) -> bytes:
     if entry[3].isdigit():
         hold(int(entry[3]), MAX_BYTES, f"{name} in HEAD", "bytes")
     return _git(folder, "cat-file", "blob", entry[2].decode())
+
+
+def last_seen_with(folder: str, paths: Iterable[str]) -> dict[str, set[str]]:
+    """For each of these paths that was ever committed, the folder's files in the last commit that had it."""
+
+    @cache
+    def files(commit: str) -> set[str]:
+        names = _git(folder, "ls-tree", "-r", "-z", "--name-only", commit).split(b"\0")
+        return {f"{folder}/{os.fsdecode(name)}" for name in names}
+
+    found, waiting = {}, set(paths)
+    if not waiting or not _is_below_repository(folder):
+        return {}
+    with suppress(FileError):
+        found = dict.fromkeys(waiting & files("HEAD"), files("HEAD"))
+        waiting -= found.keys()
+        options = ("--no-show-signature", "--no-renames", "--diff-filter=D", "--name-only", "--relative", "-z")
+        log = _git(folder, "log", *options, f"--max-count={_MOST_DELETIONS}", "--format=%x01%H") if waiting else b""
+        for entry in log.split(b"\1")[1:]:
+            commit, *names = (os.fsdecode(each).strip("\n") for each in entry.split(b"\0"))
+            for path in waiting.intersection(f"{folder}/{name}" for name in names):
+                found[path] = files(f"{commit}^")
+                waiting.remove(path)
+    return found
 
 
 def head_files(folder: str) -> list[str]:

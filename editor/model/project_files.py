@@ -10,6 +10,8 @@ from greenroom.core.paths import is_within
 from greenroom.scene.registry import registry
 from greenroom.storage.project import has_project_file
 
+from .cancelling import cancellable
+
 SUFFIXES = {accepts: asset_kind.suffixes for accepts, asset_kind in registry().asset_kinds.items()}
 """File suffixes, keyed by an Asset field's `accepts`. An unlisted kind accepts any file."""
 
@@ -48,7 +50,7 @@ def walk(top: str, known: Mapping[str, Contents] = {}, *, whole: bool = False) -
     """
     found, folders, trees = {}, [top], [top]
     most = _MOST_PROJECT_FOLDERS if has_project_file(top) else _MOST_FOLDERS
-    for folder in islice(folders, None if whole else most):
+    for folder in cancellable(islice(folders, None if whole else most)):
         contents = known.get(folder) or contents_of(folder)
         if f"{folder}/pyvenv.cfg" in contents.files:
             continue

@@ -93,7 +93,10 @@ def recover(leftover: Leftover) -> Document:
             # Round-trip check: a damaged journal must not yield a scene whose saved file would not load.
             read_scene(write_start(scene.root, header.place), header.place)
             own = collapse(snapshot(scene.root))
-            for moves in map(Moves, moves_since(leftover.file)):
+            made: list[Moves] = []
+            for pairs in reversed(moves_since(leftover.file)):
+                made.append(Moves(pairs, made[-1] if made else None))
+            for moves in reversed(made):
                 own = Redirect(moves).records(own)
                 prefabs.set(tuple(each.moved(moves) for each in prefabs.rewrites))
                 on_disk = on_disk and moves.content(on_disk, header.place)

@@ -125,6 +125,10 @@ def repair_project(documents: list[Document], moves: Moves, edits: list[Edit]) -
                 history.add_effect(effect)
         if after and after != before:
             document.note_on_disk(after, saved=was_saved)
+        elif was_saved and before and document.path and moves.content(before, document.path) == before:
+            # Only its prefabs were repaired, so there is nothing to save.
+            history.mark_saved()
+            effect.keeps_file = True
         document.follow_sources()
 
 
@@ -135,6 +139,8 @@ class _Repair:
     on_disk: bytes | None
     """Like `saved_step`, what the document has on the other side of the step."""
     saved_step: Step | None
+    keeps_file: bool = False
+    """Whether the document matches its file on both sides of the step."""
 
     def restore(self, side: Side) -> None:
         document, history = self.document, self.document.history
@@ -151,6 +157,8 @@ class _Repair:
         document.assets.refresh_all()
         if document.path and real_path(document.path) in {real_path(each.path) for each in fitting}:
             document.on_disk, self.on_disk = self.on_disk, document.on_disk
+            history.saved_step, self.saved_step = self.saved_step, history.saved_step
+        elif self.keeps_file and document.on_disk == self.on_disk:
             history.saved_step, self.saved_step = self.saved_step, history.saved_step
 
     def follow(self, moves: Moves) -> None:

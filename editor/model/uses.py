@@ -1,18 +1,20 @@
 """Finding what refers to a file, anywhere in a project."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import PROJECT_FILE, link_target, real_path
 
+from .cancelling import cancellable
 from .document import Document
 from .journal_format import write_start
 from .moving import foreign
 from .moving.paths import Moves, all_files
 from .moving.references import as_utf8, holder_of, kind_of, references_in
+from .scripts import imported_by
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Use:
 def holders(files: Iterable[str], unreadable: list[str] | None = None) -> Iterator[tuple[str, bytes]]:
     """The path and text of each of these files that can name other files."""
     seen = set()
-    for file in files:
+    for file in cancellable(files):
         if not file.lower().endswith((*foreign.SUFFIXES, f"/{PROJECT_FILE}")) or not os.path.isfile(file):
             continue
         # The paths in Greenroom's own files start at the target of a symbolic link.
@@ -59,12 +61,12 @@ def unsaved_texts(documents: Iterable[Document]) -> dict[str, bytes]:
     return texts
 
 
-def find_uses(project: str, paths: Iterable[str], documents: Iterable[Document] = ()) -> list[Use]:
-    """Every reference to these files, or to files in these folders. The documents count as they are now."""
+def find_uses(project: str, paths: Iterable[str], unsaved: Mapping[str, bytes] = {}) -> list[Use]:
+    """Every reference to these files, or to files in these folders. `unsaved` texts replace their files."""
     # A file is among the paths exactly if moving them would move it.
     asked = Moves({path: f"{path}*" for path in paths})
     names = None if any(map(os.path.isdir, asked.pairs)) else asked.names
-    unsaved, uses = unsaved_texts(documents), []
+    uses = []
     replaced = set(map(real_path, unsaved))
     on_disk = (each for each in holders(all_files(project)) if not replaced or real_path(each[0]) not in replaced)
     for file, content in chain(unsaved.items(), on_disk):
@@ -77,3 +79,16 @@ def find_uses(project: str, paths: Iterable[str], documents: Iterable[Document] 
                 identity, name = holder_of(text, each)
                 uses.append(Use(file.rstrip(), each.target, identity, f"{name}: {each.label}" if name else each.label))
     return sorted(dict.fromkeys(uses), key=lambda use: use.file)
+
+
+def find_imports(project: str, paths: list[str], scene_folder: str) -> list[Use]:
+    """The imports of these scripts, or of scripts in these folders."""
+    asked, below = set(paths), tuple(f"{path}/" for path in paths if os.path.isdir(path))
+    if not below and not any(path.lower().endswith(".py") for path in paths):
+        return []
+    scripts, uses = [file for file in all_files(project) if file.lower().endswith(".py")], []
+    modules = {file for file in scripts if file in asked or file.startswith(below)}
+    for script in cancellable(scripts if modules else ()):
+        imported = modules.intersection(imported_by(script, project, scene_folder)) - {script}
+        uses += [Use(script, each, None, f"imports {os.path.basename(each)}") for each in sorted(imported)]
+    return uses

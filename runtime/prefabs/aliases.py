@@ -4,7 +4,8 @@ An object's id changes when Make prefab, Apply or Unpack moves it into or out of
 it or refer to it may be anywhere, so they are not rewritten: their ids are remapped on load.
 
 Make prefab stores no aliases. Objects keep their ids in the new file, and the instance that replaced them is
-recognised by having the id of its prefab's root. Apply and Unpack list the changed ids on the instance's line.
+recognised by having the id of its prefab's root. Apply and Unpack list the changed ids on the instance's line, and so
+does renaming a model whose mesh takes the file's name.
 """
 
 from __future__ import annotations
@@ -35,6 +36,12 @@ def instance_aliases(instance_id: int, prefab: Prefab) -> Aliases:
     return found
 
 
+def listed_aliases(instance_id: int, listed: Aliases, prefab: Prefab) -> Aliases:
+    """Those of the aliases on an instance's line that lead from an id that is gone to an object of its prefab."""
+    present = {derived_id(instance_id, each) for each in prefab.by_id}
+    return {old: new for old, new in listed.items() if new in present and old not in present}
+
+
 def scene_aliases(records: Iterable[ObjectRecord], prefab_of: Callable[[ObjectRecord], Prefab | None]) -> Aliases:
     found: Aliases = {}
     records = list(records)
@@ -43,6 +50,9 @@ def scene_aliases(records: Iterable[ObjectRecord], prefab_of: Callable[[ObjectRe
             found |= instance_aliases(record.id, prefab)
         if record.preserved:
             found |= record.preserved.aliases
+            # Undo can bring back a version of the prefab that has the former ids.
+            for each in prefab.by_id if record.preserved.aliases and record.instance and prefab else ():
+                found.pop(derived_id(record.id, each), None)
     for record in records if found else ():
         found.pop(record.id, None)
     # Follow chains of aliases, since an id may have changed more than once.
@@ -67,6 +77,15 @@ def follow_aliases(own: list[ObjectRecord], prefabs: dict[int, Prefab]) -> None:
         return aliases.get(old, old)
 
     inner = {record.id: prefabs[record.id].aliases for record in own if record.instance}
+    listing = {each.id for each in own if each.instance and each.preserved and each.preserved.aliases}
+    for record in own if listing else ():
+        named = [(record.parent, record.under)] if record.under else []
+        named += [(record.id, target) for target in (record.instance.overrides if record.instance else ())]
+        named += [(record.id, each.target) for each in (record.preserved.conflicts if record.preserved else ())]
+        for instance_id, target in named:
+            if instance_id in listing and (new := aliases.get(derived_id(instance_id, target))):
+                sources = (each for each in prefabs[instance_id].by_id if derived_id(instance_id, each) == new)
+                inner[instance_id] = {target: next(sources, target)} | inner[instance_id]
     for record in own:
         record.under = inner.get(record.parent, {}).get(record.under, record.under)
         if record.components:

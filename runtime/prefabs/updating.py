@@ -21,7 +21,7 @@ from greenroom.scene.references import redirect
 from greenroom.scene.snapshots import flush_overrides
 from greenroom.scene.template import derived_ids
 
-from .aliases import Aliases, instance_aliases
+from .aliases import Aliases, instance_aliases, listed_aliases
 from .difference import Difference, difference, parent_in
 from .instancing import PrefabOf, rebuild_instance
 from .prefab import Prefab, keeps_structure, member_record
@@ -44,13 +44,19 @@ def follow_prefabs(graph: Graph, prefab_of: PrefabOf, ids: Iterable[int] | None 
                 continue
             # Rebuild where undoing a PrefabChange could not restore old ids, or the names of added objects.
             whole = behind if change.renumbers else _with_added_objects(graph, behind, change)
+            listed = {
+                each: listed_aliases(each, graph.preserved[each].aliases, new)
+                for each in (behind if change.removed else ())
+                if each in graph.preserved and graph.preserved[each].aliases
+            }
+            whole = list(dict.fromkeys([*whole, *listed]))
             if partial := sorted(set(behind).difference(whole)) if whole else behind:
                 if graph.listener is not None:
                     graph.listener(PrefabChange(partial, old, new))
                 update_instances(graph, partial, new, current)
             for identity in filter(instances.__contains__, whole):
                 rebuild_instance(graph.objects[identity], current, prefab=new)
-                aliases |= instance_aliases(identity, new)
+                aliases |= instance_aliases(identity, new) | listed.get(identity, {})
         redirect(graph, {old: new for old, new in aliases.items() if old not in graph.objects})
 
 

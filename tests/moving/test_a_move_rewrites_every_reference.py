@@ -11,7 +11,7 @@ import greenroom as gr
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.moving import carrying
 from greenroom.editor.model.moving.planning import plan_move
-from greenroom.editor.model.uses import find_uses
+from greenroom.editor.model.uses import find_uses, unsaved_texts
 from greenroom.engine import engine_of
 from support.moves import TRIANGLE, contents, picture, script_of, write
 
@@ -73,10 +73,6 @@ def test_a_mesh_that_is_named_after_its_file_follows_a_rename(cli, project):
     scene.save("parts.scene.json")
     assert cli("mv", "bolt.obj", "screw.obj").code == cli("mv", "nut.obj", "washer.obj").code == 0
     assert not gr.Scene.load("parts.scene.json").problems
-    scene = gr.Scene()
-    scene.instantiate("screw.obj")["screw"].position.x = 1
-    scene.save("uses.scene.json")
-    assert "uses.scene.json may override the mesh in screw.obj" in cli("mv", "screw.obj", "pin.obj").out
 
 
 @pytest.mark.parametrize(
@@ -196,7 +192,7 @@ def test_a_reference_through_a_linked_folder_follows(cli, project):
 
 def test_uses_are_found_in_files_and_in_unsaved_scenes(project):
     def uses(path, documents=()):
-        found = find_uses(project.as_posix(), [(project / path).as_posix()], documents)
+        found = find_uses(project.as_posix(), [(project / path).as_posix()], unsaved_texts(documents))
         return [(os.path.basename(each.file), each.label) for each in found]
 
     write(project / "art/a.mtl", "map_Kd wood.png")
@@ -207,6 +203,6 @@ def test_uses_are_found_in_files_and_in_unsaved_scenes(project):
     document = Document.open(LEVEL)
     document.scene["Floor"].get(gr.MeshRenderer).texture = picture(project / "new.png")
     assert level[0] not in uses("art/wood.png", [document])
-    (use,) = find_uses(project.as_posix(), [f"{project.as_posix()}/new.png"], [document])
+    (use,) = find_uses(project.as_posix(), [f"{project.as_posix()}/new.png"], unsaved_texts([document]))
     assert use.object_id == document.scene["Floor"].id
     assert script_of(document.scene["crate"]["Lid"]).data()["speed"] == 5

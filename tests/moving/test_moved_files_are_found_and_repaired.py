@@ -1,10 +1,12 @@
+import subprocess
+
 import pytest
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.relinking import missing_files, relink_file
 from greenroom.editor.ui.services.files import Files
-from support.moves import contents, move_outside, picture, script_of, write
+from support.moves import TRIANGLE, contents, move_outside, picture, script_of, write
 
 LEVEL = "levels/one.scene.json"
 
@@ -113,3 +115,52 @@ def test_the_editor_previews_asks_repairs_and_undoes(ui, cli, project, edited):
     ui.press("Ctrl+Y")
     assert (level.scene.problems, level.unsaved, cli("check", ".").code) == ([], edited, 0)
     assert level.scene["Floor"].position.y == 3 * edited
+
+
+def assert_only_offered(cli, project, old, new):
+    before, result = contents(project), cli("repair")
+    assert (result.code, contents(project)) == (1, before)
+    assert f"--use {old}={new}" in result.out
+
+
+@pytest.mark.parametrize(
+    ("old", "text"),
+    [
+        ("art/rock.obj", f"o Other\n{TRIANGLE}"),
+        ("code/spin.py", "# Not the Spin or the Idle of the game.\nclass Spinner: ..."),
+        ("prefabs/crate.scene.json", '{"format":"greenroom-scene","version":1,"objects":[{"id":"5","name":"S"}]}'),
+    ],
+)
+def test_a_namesake_without_the_parts_classes_or_objects_in_use_is_only_offered(cli, project, old, text):
+    (project / old).unlink()
+    write(project / (new := f"spare/{old.partition('/')[2]}"), text)
+    assert_only_offered(cli, project, old, new)
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_git_tells_a_moved_file_from_one_that_was_there_all_along(cli, project, committed):
+    def commit():
+        for words in ("init", "add -A", "-c user.name=a -c user.email=a@example.com commit -m Work"):
+            subprocess.run(["git", *words.split()], check=True, capture_output=True)
+
+    picture(project / "spare/wood.png", "blue")
+    commit()
+    (project / "art/wood.png").unlink()
+    if committed:
+        commit()
+    assert_only_offered(cli, project, "art/wood.png", "spare/wood.png")
+    picture(project / "moved/wood.png")
+    assert "Found art/wood.png at moved/wood.png" in cli("repair").out
+
+
+@pytest.mark.no_views
+def test_a_scene_stays_saved_when_only_its_prefabs_are_repaired(ui, project):
+    move_outside(project, "materials", "looks")
+    ui.editor.service(Files).show(level := Document.open(LEVEL))
+    ui.menu("File", "Repair project…")
+    ui.click("Repair")
+    assert (level.scene.problems, level.unsaved) == ([], False)
+    ui.press("Ctrl+Z")
+    assert (len(missing_files(level.graph)), level.unsaved) == (1, False)
+    ui.press("Ctrl+Y")
+    assert (level.scene.problems, level.unsaved) == ([], False)

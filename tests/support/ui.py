@@ -56,6 +56,8 @@ class Driver:
         for module, name in [*((imgui, each) for each in (*WIDGETS, *OPENERS)), (imgui.internal, "menu_item_ex")]:
             if hasattr(module, name):
                 monkeypatch.setattr(module, name, self._noting(name, getattr(module, name)))
+        # On a busy machine too, a search ends without its dialog.
+        monkeypatch.setattr("greenroom.editor.ui.services.jobs._UNNOTICED", 30)
         self.start()
 
     def start(self):

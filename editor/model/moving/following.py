@@ -102,8 +102,17 @@ class Redirect:
             record,
             components=tuple(sorted(map(self.component, record.components), key=lambda each: key_order(each.key))),
             instance=record.instance and self.instance(record.instance),
-            preserved=record.preserved and self.preserved(record.preserved),
+            preserved=self.aliased(record.id, record.instance, record.preserved and self.preserved(record.preserved)),
         )
+
+    def aliased(
+        self, identity: int, instance: PrefabInstance | None, data: PreservedData | None
+    ) -> PreservedData | None:
+        """An object's preserved data, with aliases if it is an instance of a model in which ids change."""
+        if not (instance and (renamed := self.moves.renaming(instance.path)).ids):
+            return data
+        data = data or PreservedData()
+        return replace(data, aliases=renamed.aliases(identity, data.aliases))
 
     def change(self, change: Change) -> Change:
         match change:
@@ -165,6 +174,9 @@ def _follow_in_scene(graph: Graph, redirect: Redirect, *, is_playing: bool) -> N
         attachment.rekey(component, new.key)
         state.take(attachment.as_record_of(component, new))
         state.note_changed()
+    for identity, instance in graph.instances.items():
+        if data := redirect.aliased(identity, instance, graph.preserved.get(identity)):
+            graph.preserved[identity] = data
     graph.instances.update({identity: redirect.instance(each) for identity, each in graph.instances.items()})
     graph.preserved.update({identity: redirect.preserved(each) for identity, each in graph.preserved.items()})
 

@@ -5,14 +5,11 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from unicodedata import normalize
 
-from greenroom.assets.cache import Assets, read_model
-from greenroom.assets.dependencies import Dependencies
-from greenroom.assets.model import part_name
-from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import plain_path
 
 from ..project_files import files_of, walk
-from .references import rewritten
+from .mesh_names import FLAT_MODELS, Renaming, renaming
+from .references import rewritten, with_aliases
 
 _MOST_NAMES = 50
 """With more names than this, reading every reference is quicker than searching for each name."""
@@ -32,13 +29,16 @@ def names_of(paths: Iterable[str]) -> list[bytes] | None:
 class Moves:
     """Where files and folders go. Make a new one after the disk has changed, since it caches symbolic links."""
 
-    def __init__(self, pairs: Mapping[str, str]) -> None:
+    def __init__(self, pairs: Mapping[str, str], later: "Moves | None" = None) -> None:
+        """`later` are the moves that followed, if these are long past."""
+        self.later = later
         self.pairs = {str(old): str(new) for old, new in pairs.items()}
         self.names = names_of(pairs)
         self._real_folder = cache(lambda folder: plain_path(os.path.realpath(folder.replace("\0", ""))))
         self._real_pairs = {self._real(old): self._real(new) for old, new in self.pairs.items()}
         self._known: dict[str, str] = {}
-        self._renamed: dict[str, bool] = {}
+        self._renamings: dict[str, Renaming] = {}
+        self._renames_models = any(old.lower().endswith(FLAT_MODELS) for old in self.pairs)
 
     def path(self, old: str) -> str:
         """The new path of a file, which is the old one if it stays."""
@@ -48,22 +48,25 @@ class Moves:
 
     def content(self, content: bytes, old: str) -> bytes:
         """What a scene, material or replay at `old` holds after the move."""
+        if self._renames_models:
+            content = with_aliases(content, old, self.renaming, self.names)
         return rewritten(content, old, self.path(old), self.reference, self.names)
 
     def reference(self, old: str, rest: str) -> tuple[str, str]:
         """The new path of a file, and what follows it in a reference, such as `#part`."""
         new = self.path(old)
-        if new != old and rest == f"#{_stem(old)}" and self.renames_mesh(old):
-            return new, f"#{part_name(_stem(new), (), {})}"
-        return new, rest
+        return new, self.renaming(old).parts.get(rest, rest) if rest and new != old else rest
 
-    def renames_mesh(self, old: str) -> bool:
-        """Whether it is a model whose mesh has no name of its own, and so takes the file's new name."""
-        if old not in self._renamed:
-            new = self.path(old)
-            is_flat = _stem(old) != _stem(new) and old.lower().endswith((".obj", ".ply", ".stl"))
-            self._renamed[old] = is_flat and _has_unnamed_mesh(old if os.path.exists(old) else new)
-        return self._renamed[old]
+    def renaming(self, old: str) -> Renaming:
+        if old not in self._renamings:
+            self._renamings[old] = renaming(old, self.path(old), self._latest(old))
+        return self._renamings[old]
+
+    def _latest(self, path: str) -> str:
+        moves: Moves | None = self
+        while moves:
+            path, moves = moves.path(path), moves.later
+        return path
 
     def _real(self, path: str) -> str:
         folder, name = os.path.split(path)
@@ -75,20 +78,6 @@ class Moves:
         # Keep the link in the path for as long as it leads there.
         spelt_top, real_top = without_common_end(old, real)
         return spelt_top + new[len(real_top) :] if new.startswith(f"{real_top}/") else new
-
-
-def _stem(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
-
-
-def _has_unnamed_mesh(path: str) -> bool:
-    """Read the model under a name that no mesh has, and see whether one takes it."""
-    dependencies = Dependencies(path, Assets().image)
-    dependencies.stem = os.urandom(8).hex()
-    try:
-        return dependencies.stem in read_model(dependencies, lambda _: None).meshes
-    except GreenroomError:
-        return False
 
 
 def without_common_end(first: str, second: str) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """Working out what a move rewrites, and what it would break."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -12,6 +11,7 @@ from greenroom.core.files import missing
 from greenroom.core.paths import PROJECT_FILE, is_within, joined_path, plain_path
 from greenroom.storage.project import has_project_file, read_project
 
+from ..cancelling import cancellable
 from ..project_files import SUFFIXES, fits, short_path
 from ..uses import holders
 from .carrying import Edit, Transaction, is_taken
@@ -47,7 +47,6 @@ def plan_move(project: str, pairs: Mapping[str, str], also: Iterable[str] = ()) 
     files = list(dict.fromkeys([*all_files(project), *inside, *also]))
     scenes_of: defaultdict[str, set[str]] = defaultdict(set)
     unreadable: list[str] = []
-    renamed_meshes = set(filter(moves.renames_mesh, moves.pairs))
     for file, content in holders(files, unreadable):
         text, stays = as_utf8(content), moves.path(file) == file
         if stays and not mentions(text, moves.names) and b"%" not in text and not _may_be_atlas(file, plan):
@@ -57,11 +56,6 @@ def plan_move(project: str, pairs: Mapping[str, str], also: Iterable[str] = ()) 
             continue
         if (new := moves.content(content, file)) != content:
             plan.edits.append(Edit(str(file), content, new))
-        if renamed_meshes and re.search(rb'"(overrides|under)"', text):
-            for each in references_in(text, file):
-                if each.label == "link" and each.target in renamed_meshes:
-                    name = os.path.basename(each.target)
-                    plan.warn(file, f" may override the mesh in {name}, which gets a new id with the file's name")
         # Only a script's key has a colon before a name, and only a script's field can hide a path.
         for each in references_in(text, file, moves.names if stays else None) if b".py:" in text else ():
             if each.role == "class" and not stays:
@@ -69,7 +63,7 @@ def plan_move(project: str, pairs: Mapping[str, str], also: Iterable[str] = ()) 
             elif each.role == "text" and os.path.isfile(each.target) and _breaks(moves, file, each.written):
                 plan.warn(file, f": {each.label} holds {each.written} as plain text")
     code = CodeCheck(project, moves, plan.moved)
-    for file in files:
+    for file in cancellable(files):
         for number, line in code.breaks(file, scenes_of[file]) if file.lower().endswith(".py") else ():
             plan.warn(file, f", line {number}: {line}")
     for file in unreadable:

@@ -13,11 +13,16 @@ import msgspec
 
 from greenroom.assets.file_kinds import split_part
 from greenroom.assets.material_fields import MATERIAL_FIELDS, is_texture
+from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import PROJECT_FILE, joined_path, plain_path, write_path
 from greenroom.scene.component import is_script_key, short_name
 from greenroom.scene.component_state import class_info
+from greenroom.scene.records import write_id
 from greenroom.scene.registry import BUILT_IN
 from greenroom.scene.values import BUILTIN
+from greenroom.storage.value_format import read_id
+
+from .mesh_names import Renaming
 
 Role = Literal["path", "class", "text"]
 """The last is a plain string in a script's field, which may be no path at all."""
@@ -217,7 +222,45 @@ def rewritten(
         written = target if os.path.isabs(plain_path(each.written)) else write_path(target, folder)
         pieces += [text[at : each.start], msgspec.json.encode(f"{written}{rest}")]
         at = each.end
-    if not pieces:
-        return content
-    text = b"".join([*pieces, text[at:]])
+    return _encoded_like(content, b"".join([*pieces, text[at:]])) if pieces else content
+
+
+def with_aliases(
+    content: bytes, path: str, renaming: Callable[[str], Renaming], names: Sequence[bytes] | None
+) -> bytes:
+    """A scene's content, with aliases on each link to a model in which a rename changes ids."""
+    text, pieces, at = as_utf8(content), [], 0
+    for each in references_in(text, path, names):
+        if each.label != "link" or each.line < at or not (renamed := renaming(each.target)).ids:
+            continue
+        with suppress(ValueError, LookupError, AttributeError, GreenroomError):
+            end, (start, stop) = _place_of_aliases(text, each.line)
+            line = json.loads(text[each.line : end])
+            if line["link"] == each.written:
+                former = {read_id(old): read_id(new) for old, new in line.get("aliases", {}).items()}
+                aliases = sorted(renamed.aliases(read_id(line["id"]), former).items())
+                value = msgspec.json.encode({write_id(old): write_id(new) for old, new in aliases})
+                pieces += [text[at:start], b',"aliases":' * (start == stop), value]
+                at = stop
+    return _encoded_like(content, b"".join([*pieces, text[at:]])) if pieces else content
+
+
+def _place_of_aliases(text: bytes, start: int) -> tuple[int, tuple[int, int]]:
+    """The end of the object at `start`, and the span of its aliases, which is empty if it has none."""
+    depth, key, opened, span = 0, b"", 0, None
+    for token in _TOKEN.finditer(text, start):
+        if token[1]:
+            key = token[1] if token[2] and depth == 1 else key
+        elif token[0] in b"{[":
+            depth += 1
+            opened = token.start() if depth == 2 else opened
+        elif (depth := depth - 1) == 0:
+            last = start + len(text[start : token.start()].rstrip())
+            return token.end(), span or (last, last)
+        elif depth == 1 and key == b'"aliases"':
+            span = opened, token.end()
+    raise ValueError("The object does not end.")
+
+
+def _encoded_like(content: bytes, text: bytes) -> bytes:
     return text if (name := _encoding(content)) == "utf-8" else text.decode().encode(name)

@@ -12,9 +12,10 @@ from greenroom.core.paths import REMOTE, joined_path, plain_path
 from ..document import content_of
 from ..uses import holders
 from .carrying import Edit
+from .evidence import Evidence
 from .foreign import foreign_references
 from .paths import Moves, all_files, without_common_end
-from .references import Reference, as_utf8, kind_of, references_in, rewritten
+from .references import Reference, as_utf8, kind_of, references_in
 
 
 @dataclass(eq=False)
@@ -45,16 +46,14 @@ def find_lost(project: str, unsaved: Mapping[str, bytes] = {}) -> list[Lost]:
     namesakes: defaultdict[str, list[str]] = defaultdict(list)
     for file in files:
         namesakes[_name(file)].append(file)
-    for lost in survey.lost.values():
-        lost.candidates = [each for each in namesakes[_name(lost.path)] if _has_classes(each, lost)]
+    evidence = Evidence(project, [path for path in survey.lost if namesakes[_name(path)]], unsaved)
+    for path, lost in survey.lost.items():
+        lost.candidates = [each for each in namesakes[_name(path)] if evidence.allows(each, path, lost.references)]
     survey.decide()
+    # The doubtful ones are never taken unasked, but the user may know better.
+    for path, lost in survey.lost.items():
+        lost.candidates = list(dict.fromkeys([*lost.candidates, *namesakes[_name(path)]]))
     return sorted(survey.lost.values(), key=lambda each: each.path)
-
-
-def _has_classes(file: str, lost: Lost) -> bool:
-    names = {each.rest[1:].partition(".")[0] for _, each in lost.references if each.role == "class"}
-    source = (content_of(file) or b"") if names else b""
-    return not names or b"import *" in source or any(name.encode() in source for name in names)
 
 
 def _end_of(written: str) -> str:
@@ -177,6 +176,6 @@ def repairs(lost: Iterable[Lost]) -> tuple[Moves, list[Edit]]:
     found = [each for each in lost if each.found]
     moves, edits = Moves({each.path: each.found for each in found}), []
     for holder in dict.fromkeys(holder for each in found for holder in each.holders):
-        if (old := content_of(holder)) and (new := rewritten(old, holder, holder, moves.reference)) != old:
+        if (old := content_of(holder)) and (new := moves.content(old, holder)) != old:
             edits.append(Edit(str(holder), old, new))
     return moves, edits

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from threading import Thread
+from functools import partial
+from threading import Event, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from imgui_bundle import imgui
 
+from greenroom.editor.model.cancelling import cancelled
 from greenroom.editor.model.document import Document
 
+from ..dialogs import Dialog
 from ..service import Service
 from ..widgets import em
 
@@ -21,6 +24,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Progress = Callable[[float], None]
 """Takes the completed fraction, from 0 to 1."""
+
+_UNNOTICED = 0.2
+"""Seconds that the window may stand still for, which is less disturbing than a dialog that flashes."""
 
 
 @dataclass(eq=False)
@@ -32,6 +38,26 @@ class Job:
     """The document that has to be in front for `then`, if any."""
     result: Future[Any] = field(default_factory=Future)
     share: float = 0.0
+
+
+class _Waiting(Dialog):
+    guards_work = True
+
+    def __init__(self, title: str, text: str, ended: Future[None], cancel: Callable[[], object]) -> None:
+        self.title, self._text, self._ended, self._cancel = title, text, ended, cancel
+
+    def draw(self) -> None:
+        # The search needs the GIL back after every file, so frames at full rate would slow it several times over.
+        wait([self._ended], _UNNOTICED / 2)
+        imgui.push_text_wrap_pos(em(26))
+        imgui.text_unformatted(self._text)
+        imgui.pop_text_wrap_pos()
+        imgui.progress_bar(-imgui.get_time(), (em(26), 0), "")
+        if self.buttons(["Cancel"]):
+            self.escape()
+
+    def escape(self) -> None:
+        self.close(self._cancel)
 
 
 class Jobs(Service):
@@ -66,6 +92,45 @@ class Jobs(Service):
         self.running.append(job)
         Thread(target=run, daemon=True).start()
         self.editor.keep_awake()
+
+    def search(
+        self,
+        label: str,
+        folder: str,
+        work: Callable[[], T],
+        then: Callable[[Future[T]], object],
+    ) -> None:
+        """Read a folder's files on a thread. If that takes a while, a dialog holds off edits and offers to cancel.
+
+        `then` gets the ended future, which is a cancelled one if the user gave up.
+        """
+        stop, result, ended = Event(), Future[T](), Future[None]()
+
+        def run() -> None:
+            cancelled.set(stop)
+            try:
+                result.set_result(work())
+            except Exception as error:
+                result.set_exception(error)
+            ended.set_result(None)
+
+        def cancel() -> None:
+            stop.set()
+            self.running[:] = [each for each in self.running if each is not job]
+            (abandoned := Future[T]()).cancel()
+            then(abandoned)
+
+        def finish(_: None) -> None:
+            if not dialog.closed:
+                dialog.close(partial(then, result))
+
+        Thread(target=run, daemon=True).start()
+        if wait([ended], _UNNOTICED).done:
+            then(result)
+            return
+        dialog = _Waiting(label, f"Looking through the files in {folder}", ended, cancel)
+        self.running.append(job := Job(label, finish, False, None, ended))
+        self.editor.ask(dialog)
 
     def update(self) -> None:
         if self.running:

@@ -1,9 +1,14 @@
 """Moving and renaming files from the editor, as an undo step."""
 
+from __future__ import annotations
+
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import project_folder, real_path
@@ -16,19 +21,35 @@ from greenroom.storage.project import has_project_file
 
 from ..dialogs import Question
 from ..service import Service
+from .jobs import Jobs
+
+if TYPE_CHECKING:
+    from ..editor import Editor
 
 _MOST_LISTED = 12
 
 
 class Moving(Service):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.undoing: deque[Callable[[], None]] = deque()
+        """Starts each undo or redo of a move. One is planned only once those before it are done."""
+
     def move(self, moves: dict[str, str], then: Callable[[], object] = lambda: None) -> None:
         """Move each old absolute path to its new one, after asking if that breaks anything. `then` runs if it moved."""
         self._move(moves, then, [])
 
     def _move(self, moves: dict[str, str], then: Callable[[], object], accepted: list[str]) -> None:
+        self.plan(self._project_of(moves), moves, partial(self._planned, moves, then, accepted))
+
+    def _planned(
+        self, moves: dict[str, str], then: Callable[[], object], accepted: list[str], planned: Future[Plan]
+    ) -> None:
+        if planned.cancelled():
+            return
         editor = self.editor
         with editor.guard("Moving files"):
-            plan = self.plan(self._project_of(moves), moves)
+            plan = planned.result()
             if not plan.moves.pairs:
                 return
             if not set(plan.warnings) <= set(accepted):
@@ -52,12 +73,12 @@ class Moving(Service):
         marked = (project_folder(os.path.dirname(path)) for path in paths)
         return next(filter(has_project_file, marked), self.editor.home.project)
 
-    def plan(self, project: str, moves: dict[str, str]) -> Plan:
+    def plan(self, project: str, moves: dict[str, str], then: Callable[[Future[Plan]], object]) -> None:
         for document in (*self.editor.documents, self.editor.shown):
             document.history.commit()
         # An open scene follows in memory, so its file must too, even outside the project.
         outside = [each.path for each in self.editor.documents if each.path and each.project != project]
-        return plan_move(project, moves, outside)
+        self.editor.service(Jobs).search("Moving files", project, partial(plan_move, project, moves, outside), then)
 
     def carry_out(self, plan: Plan) -> None:
         editor = self.editor
@@ -80,13 +101,35 @@ class _Moved:
         self._new_folders = {each for new in plan.moves.pairs.values() for each in _missing_folders(new)}
 
     def restore(self, side: Side) -> None:
-        if side == self._side:
-            return
+        self._service.undoing.append(partial(self._start, side))
+        if len(self._service.undoing) == 1:
+            self._start(side)
+
+    def _start(self, side: Side) -> None:
+        back = {new: old for old, new in self._last.moves.pairs.items()} if side != self._side else {}
+        self._service.plan(self._last.project, back, partial(self._planned, side))
+
+    def _planned(self, side: Side, planned: Future[Plan]) -> None:
+        waiting = self._service.undoing
+        try:
+            if planned.cancelled():
+                self._service.editor.messages.add("warning", "The files stay where they are.")
+            elif side != self._side:
+                self._move_back(side, planned)
+        finally:
+            waiting.popleft()
+            if waiting:
+                waiting[0]()
+
+    def _move_back(self, side: Side, planned: Future[Plan]) -> None:
         service, last = self._service, self._last
         try:
-            plan = service.plan(last.project, {new: old for old, new in last.moves.pairs.items()})
+            plan = planned.result()
             # A file that has not changed since gets its very bytes back, however its paths were spelt.
             former = {(real_path(last.moves.path(each.path)), each.new): each.old for each in last.edits}
+            if any(plan.moves.renaming(old).ids for old in plan.moves.pairs):
+                # A scene that was saved since may have a mesh's new id, and so needs the aliases in its prefabs.
+                former = {}
             plan.edits = [
                 Edit(each.path, each.old, former.get((real_path(each.path), each.old), each.new)) for each in plan.edits
             ]

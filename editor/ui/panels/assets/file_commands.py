@@ -12,8 +12,7 @@ from greenroom.core.paths import is_same_file, is_within
 from greenroom.editor.model import file_operations
 from greenroom.editor.model.file_operations import checked_file_name, outermost, split_name
 from greenroom.editor.model.importing import has_fixed_paths
-from greenroom.editor.model.scripts import imported_by
-from greenroom.editor.model.uses import Use, find_uses
+from greenroom.editor.model.uses import Use, find_imports, find_uses, unsaved_texts
 from greenroom.editor.ui.dialogs import NameDialog
 from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.files import Files
@@ -54,7 +53,7 @@ class FileCommands:
         return commands if paths else dict.fromkeys(commands, lambda: None)
 
     def menu(self, paths: list[str]) -> Actions:
-        commands: Actions = {"Find uses": partial(self._find_uses, paths), **self.edits(paths)}
+        commands: Actions = {"Find uses": partial(self._with_uses, paths, self._list_uses), **self.edits(paths)}
         return {label: run for label, run in commands.items() if label != "Rename" or len(paths) == 1}
 
     def _hold(self, paths: list[str], *, is_cut: bool) -> None:
@@ -126,18 +125,17 @@ class FileCommands:
         if plain:
             editor.service(Jobs).start(f"Copying {_named(plain)}", copy, copied, writes=True)
 
-    def _uses_of(self, paths: list[str]) -> list[Use]:
-        project, scripts = self._project.folder, self._project.files((".py",))
-        uses = find_uses(project, paths, self._editor.documents)
-        asked, below = set(paths), tuple(f"{path}/" for path in paths if os.path.isdir(path))
-        if modules := {file for file in scripts if file in asked or file.startswith(below)}:
-            for script in scripts:
-                imported = modules.intersection(imported_by(script, project, self._editor.document.folder)) - {script}
-                uses += [Use(script, each, None, f"imports {os.path.basename(each)}") for each in sorted(imported)]
-        return uses
+    def _with_uses(self, paths: list[str], then: Callable[[list[str], list[Use]], object]) -> None:
+        project, folder = self._project.folder, self._editor.document.folder
+        unsaved = unsaved_texts(self._editor.documents)
+        self._editor.service(Jobs).search(
+            f"Finding the uses of {_named(paths)}",
+            project,
+            lambda: find_uses(project, paths, unsaved) + find_imports(project, paths, folder),
+            lambda found: found.cancelled() or then(paths, found.result()),
+        )
 
-    def _find_uses(self, paths: list[str]) -> None:
-        uses = self._uses_of(paths)
+    def _list_uses(self, paths: list[str], uses: list[Use]) -> None:
         text = "Click a use to go to it." if uses else "Nothing in the project uses it."
         text += " Paths in Python code are not listed."
         self._editor.ask(UsesDialog(f"Uses of {_named(paths)}", text, uses, self._project.folder, self._show))
@@ -146,12 +144,15 @@ class FileCommands:
         paths, project = outermost(paths), self._project.folder
         if above := next((path for path in paths if os.path.isdir(path) and is_within(project, path)), ""):
             raise InvalidValueError(f"{above} holds the whole project, so it is not deleted from here.")
+        self._with_uses(paths, self._confirm_deleting)
+
+    def _confirm_deleting(self, paths: list[str], uses: list[Use]) -> None:
         going, below = set(paths), tuple(f"{path}/" for path in paths if os.path.isdir(path))
-        uses = [use for use in self._uses_of(paths) if use.file not in going and not use.file.startswith(below)]
-        text = "Undo does not bring it back, but the system's trash can."
+        uses = [use for use in uses if use.file not in going and not use.file.startswith(below)]
+        text = "You can restore it from the system's trash, but not with Undo."
         text = f"{text} These use it, and would miss it:" if uses else text
         delete = partial(self._delete, paths)
-        self._editor.ask(UsesDialog(f"Delete {_named(paths)}?", text, uses, project, self._show, delete))
+        self._editor.ask(UsesDialog(f"Delete {_named(paths)}?", text, uses, self._project.folder, self._show, delete))
 
     def _delete(self, paths: list[str]) -> None:
         try:
