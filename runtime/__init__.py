@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .api import Scene
-from .core.errors import GreenroomError, ScriptError
+from .core.errors import GreenroomError, ReplayError, ScriptError
 from .core.version import VERSION
 from .player.launch import play
 from .render.frame import Frame
@@ -11,10 +11,14 @@ from .render.headless import Renderer, render
 from .render.many import render_many
 from .replays import replay
 from .scene import registry as _registry
+from .scene.batch import Batch
 from .scene.component import Component
-from .scene.field_types import Asset, Color
+from .scene.converted import ColorLike, Vector2, Vector3, VectorLike
+from .scene.field_types import ScriptAsset as Asset
+from .scene.field_types import ScriptColor as Color
 from .scene.fields import field
 from .scene.objects import Actor, GameObject
+from .simulation.input import Input
 
 __version__: str = VERSION
 
@@ -32,7 +36,7 @@ if TYPE_CHECKING:
     from .features.landscape.landscape import Landscape
     from .features.particles.particle_system import ParticleSystem
     from .features.physics.body import Body
-    from .features.physics.collider import Hit, RayHit
+    from .features.physics.collider import Collider, Hit, RayHit
     from .features.physics.collider2d import Collider2D
     from .features.physics.collider3d import Collider3D
     from .features.sprites.animator2d import Animator2D
@@ -40,8 +44,11 @@ if TYPE_CHECKING:
     from .features.sprites.sprite import Sprite
     from .features.text.text import Text
     from .features.tilemap.tile_map import TileMap
-    from .simulation.scripting.script import Script
+    from .simulation.debug import Debug
+    from .simulation.scripting.script import Script, Timer
     from .snapshots.snapshot import Snapshot
+    from .spatial.stats import Stats
+    from .storage.problems import Problem
 else:
 
     def __getattr__(name):
@@ -62,18 +69,23 @@ __all__ = [
     "Animator2D",
     "Animator3D",
     "Asset",
+    "Batch",
     "Body",
     "Camera",
+    "Collider",
     "Collider2D",
     "Collider3D",
     "Color",
+    "ColorLike",
     "Component",
+    "Debug",
     "Decal",
     "Environment",
     "Frame",
     "GameObject",
     "GreenroomError",
     "Hit",
+    "Input",
     "Landscape",
     "Light2D",
     "Light3D",
@@ -81,16 +93,23 @@ __all__ = [
     "Mesh",
     "MeshRenderer",
     "ParticleSystem",
+    "Problem",
     "RayHit",
     "Renderer",
+    "ReplayError",
     "Scene",
     "Script",
     "ScriptError",
     "Snapshot",
     "Sprite",
+    "Stats",
     "Text",
     "Texture",
     "TileMap",
+    "Timer",
+    "Vector2",
+    "Vector3",
+    "VectorLike",
     "field",
     "play",
     "render",

@@ -18,6 +18,12 @@ def register(registry: Registry) -> None:
         "greenroom.assets.memory.mesh:Mesh",
         "greenroom.assets.memory.texture:Texture",
     )
+    registry.add_public_names(
+        "greenroom.simulation.scripting.script:Timer",
+        "greenroom.simulation.debug:Debug",
+        "greenroom.spatial.stats:Stats",
+        "greenroom.storage.problems:Problem",
+    )
     registry.add_pass("greenroom.render.meshes.mesh_pass:MeshPass", serves="MeshRenderer")
     registry.add_asset_kind("mesh", MODEL_SUFFIXES)
     registry.add_asset_kind("material", (MATERIAL_SUFFIX,))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Set
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeAlias, TypeVar, overload
 
 from pyglm import glm
 
@@ -41,8 +41,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Words: TypeAlias = list[str] | tuple[str, ...] | Set[str]
 """Not `Iterable[str]`, which would let a single word pass."""
 
-Vector2: TypeAlias = Converted[glm.dvec2, VectorLike]
+Vector2: TypeAlias = Annotated[Converted[glm.dvec2, VectorLike], "Vector2"]
 """Declares a field that reads as a `glm.dvec2`, and takes any two numbers."""
-Vector3: TypeAlias = Converted[glm.dvec3, VectorLike]
+Vector3: TypeAlias = Annotated[Converted[glm.dvec3, VectorLike], "Vector3"]
 """Declares a field that reads as a `glm.dvec3`, and takes any three numbers."""
 ListOf: TypeAlias = Converted[list[Item], Iterable[Item]]

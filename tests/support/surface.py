@@ -11,17 +11,13 @@ import typer
 
 import greenroom as gr
 import greenroom.editor
+import greenroom.testing
 from greenroom.editor.cli.main import app
 from greenroom.queries import Choice
-from greenroom.scene.batch import Batch
 from greenroom.scene.component_state import class_info
 from greenroom.scene.objects import Initial
-from greenroom.simulation.input import Input
-from greenroom.simulation.scripting.script import Timer
-from greenroom.spatial.stats import Stats
-from greenroom.storage.problems import Problem
 
-HANDED_OUT = [Batch, Input, Problem, Stats, Timer]
+HANDED_OUT = []
 """Not imported by users, but given to them by public members."""
 EDITOR = [getattr(greenroom.editor, name) for name in greenroom.editor.__all__]
 KEYWORDS = [Choice, Initial]
@@ -60,6 +56,7 @@ def class_lines(cls):
 
 def lines():
     yield from (f"editor.{name}" for name in greenroom.editor.__all__)
+    yield from (f"testing.{name}{arguments(getattr(greenroom.testing, name))}" for name in greenroom.testing.__all__)
     for name in gr.__all__:
         if not inspect.isclass(value := getattr(gr, name)):
             yield name + (arguments(value) if inspect.isfunction(value) else "")
