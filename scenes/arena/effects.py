@@ -10,7 +10,7 @@ import greenroom as gr
 class Spark(gr.Script):
     """A chip that flies off, bounces and shrinks away."""
 
-    velocity: glm.dvec3
+    velocity: gr.Vector3 = gr.field()
     seconds: float = gr.field(0.6, min=0.01, unit="s")
 
     def start(self) -> None:
@@ -24,7 +24,7 @@ class Spark(gr.Script):
         self.object.scale *= exp(-2 * dt / self.seconds)
 
 
-def burst(source: gr.GameObject, color: gr.Color, count: int, size: float) -> None:
+def burst(source: gr.GameObject, color: gr.ColorLike, count: int, size: float) -> None:
     """Scatter glowing chips from where an object is."""
     scene = source.scene
     # The scene's own random numbers, so that a recorded run repeats.
