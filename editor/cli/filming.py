@@ -29,6 +29,11 @@ class Clock:
         self._scene, self._run_scripts = scene, run_scripts
         self._time = 0.0
 
+    @property
+    def moves_anything(self) -> bool:
+        simulation = engine_of(self._scene).simulation
+        return self._run_scripts or any(simulation.active_systems(each) for each in (Phase.ANIMATORS, Phase.PARTICLES))
+
     def go_to(self, time: float) -> None:
         span, self._time = time - self._time, time
         steps, simulation = max(ceil(span / STEP - 1e-6), 1), engine_of(self._scene).simulation

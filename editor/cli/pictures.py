@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import typer
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from greenroom.assets.image import png_bytes
 from greenroom.core.errors import InvalidValueError
 from greenroom.core.files import write_file
-from greenroom.render.frame import Frame, objects_of, view_of
+from greenroom.render.frame import Frame, encoded, objects_of, view_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -36,6 +36,14 @@ _CLEAR = 255
 """The GIF palette index for transparent pixels."""
 
 
+class Encoded(NamedTuple):
+    """A frame, ready to be written."""
+
+    files: dict[str, bytes]
+    image: Image | None
+    """Its picture, if that is one frame of an animated file."""
+
+
 class Output:
     """Validates the output name up front, before anything is rendered."""
 
@@ -49,7 +57,6 @@ class Output:
         self._count, self._fps, self._passes, self._transparent = count, fps, passes, transparent
         self._animated = count > 1 and self._suffix.lower() in ANIMATED and "#" not in os.path.basename(path)
         self._kept: list[Image] = []
-        self._done = 0
         fault = ""
         if self._kind not in PIL.Image.SAVE:
             fault = f"{path} does not end in a kind of image that can be written, such as .png."
@@ -76,17 +83,19 @@ class Output:
             yield from () if self._animated else [stem + self._suffix]
             yield from (f"{stem}.{name}{suffix}" for name in self._passes for suffix in PASSES[name])
 
-    def add(self, frame: Frame) -> None:
-        import PIL.Image
-
-        stem = self._numbered(self._done)
-        if self._animated:
-            self._kept.append(PIL.Image.fromarray(frame.color))
-        else:
-            frame.save(stem + self._suffix, overwrite=True)
+    def encode(self, index: int, frame: Frame) -> Encoded:
+        """The slow part of writing a frame, which a worker can do."""
+        stem = self._numbered(index)
+        files = {} if self._animated else {stem + self._suffix: encoded(frame, self._kind, stem + self._suffix)}
         for name in self._passes:
-            _write_pass(frame, name, f"{stem}.{name}")
-        self._done += 1
+            files |= {f"{stem}.{name}{suffix}": data for suffix, data in _encode_pass(frame, name).items()}
+        return Encoded(files, frame.image if self._animated else None)
+
+    def add(self, frame: Encoded) -> None:
+        if frame.image is not None:
+            self._kept.append(frame.image)
+        for path, data in frame.files.items():
+            write_file(path, data)
 
     def finish(self) -> str:
         """Gives a line that says what was written."""
@@ -96,15 +105,15 @@ class Output:
         # A GIF counts in hundredths of a second, so rounding each frame alone would change the pace.
         ends = [round(index * 100 / self._fps) * 10 for index in range(self._count + 1)]
         options: dict[str, Any] = {"duration": [end - start for start, end in pairwise(ends)], "loop": 0}
-        images, encoded, path = self._kept, io.BytesIO(), self._stem + self._suffix
+        images, stream, path = self._kept, io.BytesIO(), self._stem + self._suffix
         if self._kind == "GIF":
             images = _in_one_palette(images)
             options |= {"transparency": _CLEAR, "disposal": 2} if self._transparent else {}
         try:
-            images[0].save(encoded, self._kind, save_all=True, append_images=images[1:], quality=90, **options)
+            images[0].save(stream, self._kind, save_all=True, append_images=images[1:], quality=90, **options)
         except (OSError, ValueError, RuntimeError) as error:
             raise InvalidValueError(f"{path} cannot hold these pictures ({error}). Use .png.") from error
-        write_file(path, encoded.getvalue())
+        write_file(path, stream.getvalue())
         return path
 
 
@@ -121,27 +130,27 @@ def _in_one_palette(images: list[Image]) -> list[Image]:
     return indexed
 
 
-def _write_pass(frame: Frame, name: str, stem: str) -> None:
-    """The exact values go into a .npy file, and a picture of them into a .png."""
+def _encode_pass(frame: Frame, name: str) -> dict[str, bytes]:
+    """By suffix. The exact values go into a .npy file, and a picture of them into a .png."""
     if name == "camera":
         view = view_of(frame)
         facts = {"size": view.size, "projection": view.projection, "near": view.near, "far": view.far}
         pose = np.array(view.matrix.to_list()).T.tolist()
-        return _write_json(stem, facts | {"intrinsics": frame.intrinsics.tolist(), "camera_to_world": pose})
-    values, encoded = getattr(frame, name), io.BytesIO()
-    np.save(encoded, values)
-    write_file(f"{stem}.npy", encoded.getvalue())
+        return {".json": _json(facts | {"intrinsics": frame.intrinsics.tolist(), "camera_to_world": pose})}
+    values, stream = getattr(frame, name), io.BytesIO()
+    np.save(stream, values)
     seen = np.isfinite(frame.depth)[..., None]
-    colors = np.where(seen, _COLORS[name](values), 0)
-    write_file(f"{stem}.png", png_bytes(np.dstack([colors, np.full(seen.shape, 255)]).astype(np.uint8)))
+    colors = np.dstack([np.where(seen, _COLORS[name](values), 0), np.full(seen.shape, 255)])
+    files = {".npy": stream.getvalue(), ".png": png_bytes(colors.astype(np.uint8))}
     if name == "ids":
         objects = objects_of(frame)
-        _write_json(stem, {str(each): objects[each].name for each in np.unique(values).tolist() if each in objects})
-    return None
+        names = {str(each): objects[each].name for each in np.unique(values).tolist() if each in objects}
+        files[".json"] = _json(names)
+    return files
 
 
-def _write_json(stem: str, data: dict[str, Any]) -> None:
-    write_file(f"{stem}.json", json.dumps(data, indent=2, ensure_ascii=False).encode() + b"\n")
+def _json(data: dict[str, Any]) -> bytes:
+    return json.dumps(data, indent=2, ensure_ascii=False).encode() + b"\n"
 
 
 def _depth_colors(depth: NDArray[Any]) -> Any:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import fields
 from numbers import Integral
 from operator import attrgetter
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+from pyglm import glm
 
 from greenroom.core.errors import InvalidTypeError, InvalidValueError
 from greenroom.core.files import write_file
@@ -46,10 +48,16 @@ class Frame:
 
     def __getstate__(self) -> tuple[Any, ...]:
         """The scene stays behind. The paths of its files go along, so that `save` still spares them."""
-        return self._color, self._surface, self._view, self._seen_hierarchy(), sorted(self._dependencies())
+        # As plain numbers, since pickle would import the matrix's class by a name that PyGLM is retiring.
+        view = {each.name: getattr(self._view, each.name) for each in fields(self._view)}
+        view["matrix"] = self._view.matrix.to_list()
+        return self._color, self._surface, view, self._seen_hierarchy(), sorted(self._dependencies())
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._color, self._surface, self._view, self._hierarchy, self._sources = state
+        from greenroom.spatial.view import View
+
+        self._color, self._surface, view, self._hierarchy, self._sources = state
+        self._view = View(**view | {"matrix": glm.dmat4(*view["matrix"])})
         self._graph, self._seen = None, self._hierarchy
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:

@@ -40,4 +40,4 @@ class Hierarchy(NamedTuple):
         while jumps.any():
             inside |= inside[jumps]
             jumps = jumps[jumps]
-        return self.ids[inside]
+        return self.ids.compress(inside)

@@ -127,3 +127,15 @@ def test_a_mistake_is_named_and_writes_nothing(cli, stage, options, code, cause)
     result = cli("render", stage, "-o", "a.png", *options)
     assert (result.code, cause in result.err) == (code, True)
     assert not list(stage.parent.glob("a*"))
+
+
+@pytest.mark.parametrize(("name", "flags"), [("shot.png", ["--run-scripts"]), ("shot.gif", ["--turntable"])])
+def test_several_processes_write_the_same_files_as_one(cli, stage, tmp_path, name, flags):
+    written = []
+    for jobs in (1, 2):
+        options = ("--frames", 5, "--fps", 4, "--passes", "ids,depth,camera", "--jobs", jobs, *SMALL, *flags)
+        assert cli("render", stage, "-o", f"by {jobs}/{name}", *options).code == 0
+        written.append({each.name: each.read_bytes() for each in (tmp_path / f"by {jobs}").iterdir()})
+    assert written[0] == written[1]
+    assert len({data for file, data in written[1].items() if file.endswith("depth.npy")}) == 5
+    assert (tmp_path / "ran").exists() == ("--run-scripts" in flags)

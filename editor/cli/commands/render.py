@@ -1,18 +1,28 @@
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from functools import cache
 from typing import Annotated, Literal
 
 import typer
 
+from greenroom.core.errors import GreenroomError, JobError
 from greenroom.engine import engine_of
 from greenroom.render.headless import PictureMode, Renderer
+from greenroom.render.many import MOST_WORKERS, render_many
+from greenroom.scene.objects import GameObject
+from greenroom.snapshots.snapshot import Snapshot, take_now
+from greenroom.spatial.view import View
 from greenroom.storage.overwriting import ON_THE_COMMAND_LINE, check_output
 
 from ..arguments import DEFAULT_SIZE, Overwrite, SceneFile, Size, load_and_warn, read_size
 from ..filming import Clock, find_camera, start_clips, turntable, viewpoint
-from ..pictures import ANIMATED, PASSES, Output
+from ..pictures import ANIMATED, PASSES, Encoded, Output
 
 MOST_FRAMES, MOST_SECONDS = 1_000_000, 86_400
 TURNTABLE_FRAMES = 75
+Shot = tuple[int, View | None, Snapshot | None]
+"""A frame's number and view, and its moment if a worker has to be told of that."""
+Draw = Callable[[Renderer, Shot], Encoded]
 
 
 def command(
@@ -45,6 +55,9 @@ def command(
     run_scripts: Annotated[
         bool, typer.Option("--run-scripts", help="Step the whole scene, and so run its code. Only for one you trust.")
     ] = False,
+    jobs: Annotated[
+        int, typer.Option(metavar="N", min=1, max=MOST_WORKERS, help="Render the frames in this many processes.")
+    ] = 1,
     overwrite: Overwrite = False,
 ) -> None:
     """Render a picture, a sequence or a turntable, with no window. Runs no script unless told to."""
@@ -65,15 +78,40 @@ def command(
     clock = Clock(scene, run_scripts)
     if timed or clip is not None or run_scripts or count > 1:
         clock.go_to(time or 0)
-    console = Console(stderr=True)
-    with Renderer() as renderer:
-        view_at = (turntable if turn else viewpoint)(scene, lens, shape)
-        for index in track(range(count), "Rendering", console=console, disable=count == 1):
+    view_at, workers = (turntable if turn else viewpoint)(scene, lens, shape), min(jobs, count)
+
+    def shots() -> Iterator[Shot]:
+        # Time passes here alone, so scripts run once and in order however many processes draw.
+        for index in range(count):
             if index:
                 clock.go_to((time or 0) + index / fps)
             view = view_at(index / count)
-            out.add(renderer.render(scene, shape, view, transparent=transparent, quality=quality, mode=mode))
+            moment = take_now(engine_of(scene)) if workers > 1 and index and clock.moves_anything else None
+            yield index, View.of_camera(view, shape) if isinstance(view, GameObject) else view, moment
+
+    def draw(renderer: "Renderer", shot: Shot) -> Encoded:
+        index, view, moment = shot
+        if moment is not None:
+            scene.restore(moment)
+        frame = renderer.render(scene, shape, view, transparent=transparent, quality=quality, mode=mode)
+        return out.encode(index, frame)
+
+    with closing(_drawn(draw, shots(), workers)) as drawn:
+        for each in track(drawn, "Rendering", total=count, console=Console(stderr=True), disable=count == 1):
+            out.add(each)
     print(out.finish())
+
+
+def _drawn(draw: Draw, shots: Iterator[Shot], workers: int) -> Generator[Encoded, None, None]:
+    if workers == 1:
+        with Renderer() as renderer:
+            yield from (draw(renderer, shot) for shot in shots)
+        return
+    try:
+        yield from render_many(draw, shots, workers=workers, progress=False)
+    except JobError as error:
+        reason = error.__cause__ if isinstance(error.__cause__, GreenroomError) else repr(error.__cause__)
+        raise GreenroomError(f"Frame {error.index} was not rendered. {reason}") from error
 
 
 def _hold(value: float, least: float, most: float, option: str) -> None:

@@ -97,7 +97,11 @@ class Run:
             reply = task.future.result()
         except Exception as error:  # Each executor has exceptions of its own.
             unfinished = f"Item {task.number}, {shown(task.item)}, was not finished"
-            cause = f"a worker died on it or on one of the next {len(self._tasks) - 1}, or could not start"
+            cause = "a worker died on it or on one soon after"
+            if self._executor is not None and not self._processes:
+                cause += (
+                    ', or could not start. A ProcessPoolExecutor needs its script under `if __name__ == "__main__"`'
+                )
             reason = cause if isinstance(error, BrokenExecutor) else f"{type(error).__name__}: {error}"
             raise JobError(f"{unfinished}: {reason.rstrip('.')}.", task.number, task.item) from error
         self._tasks.popleft()

@@ -6,6 +6,7 @@ Whatever is part of a scene, such as an object, a component or `scene.state`, tr
 
 from __future__ import annotations
 
+import importlib
 import io
 import pickle
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import cloudpickle
+from pyglm import glm
 
 from greenroom.api import Scene, scene_from_records
 from greenroom.core.checkpoint import Group
@@ -45,6 +47,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(self.file)
 
     def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, type) and obj.__module__ == "glm":
+            # No module of that name is loaded, so cloudpickle would try to send the class itself.
+            return getattr, (glm, obj.__name__)
+        if obj is glm:
+            return importlib.import_module, ("pyglm.glm",)
         recipe = super().reducer_override(obj)
         if isinstance(obj, type) and recipe is not NotImplemented and len(recipe) == 6:
             _defined_by.setdefault(obj, _HERE)
@@ -125,12 +132,19 @@ class Unpacked:
             self._engines.append(engine := engine_of(scene_from_records([], None, PrefabCache(), cls)))
             engine.seen = seen
             self.parts += _parts(engine, restore_now(engine, snapshot))
+        self._seed_ids()
 
     def reset(self) -> None:
         """Put the scenes back as they were at the first call."""
         for engine, start in zip(self._engines, self._starts, strict=False):
             restore_now(engine, start)
         self._starts = self._starts or [take_now(engine) for engine in self._engines]
+        self._seed_ids()
+
+    def _seed_ids(self) -> None:
+        """The ids of new objects are in a frame's pixels too, so they must not depend on the worker."""
+        for engine in self._engines:
+            engine.graph.id_source.seed("render_many")
 
     def load(self, value: bytes) -> Any:
         return _Unpickler(value, self.parts).load()

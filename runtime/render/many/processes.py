@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ import psutil
 
 from .worker import IDLE_SECONDS
 
+_WATCH_SECONDS = 0.1
 _MOST_BY_DEFAULT = 8
 """Each worker has its own shadow maps and copies of the textures, and one graphics card must hold them all."""
 
@@ -39,5 +41,7 @@ def _start(caller: int) -> None:
 def _end_with(caller: int) -> None:
     """A caller that is killed cannot end its workers."""
     with suppress(psutil.NoSuchProcess):
-        psutil.Process(caller).wait()
+        process = psutil.Process(caller)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_WATCH_SECONDS)
     os._exit(1)
