@@ -11,9 +11,15 @@ from .core.errors import ReplayError
 from .engine import absolute, engine_of
 from .simulation.input import Event
 from .simulation.recording import Recording, fingerprint, read_recording
+from .simulation.traces import Tracer, unpacked
 
 if TYPE_CHECKING:
     from pathlib import PurePath
+
+_CAUSES = (
+    "The scene or a script has changed, the recording is from another machine, or a script reads a clock or other "
+    "random numbers than scene.random."
+)
 
 
 class Replayer:
@@ -22,6 +28,8 @@ class Replayer:
     def __init__(self, scene: Scene, recording: Recording, *, exact: bool) -> None:
         self._scene, self._recording = scene, recording
         self._checks = dict(recording.checks) if exact else {}
+        self._tracer = Tracer(engine_of(scene).simulation)
+        self._traces = (trace for block in recording.traces if exact for trace in unpacked(block))
         self._events: defaultdict[int, list[Event]] = defaultdict(list)
         for step, kind, first, value in recording.events:
             self._events[step].append((kind, first, value))
@@ -41,13 +49,20 @@ class Replayer:
             # In the last step, that is how the recorded run ended too.
             if not self.finished:
                 raise
+        self._check()
+
+    def _check(self) -> None:
+        recorded = next(self._traces, None)
+        if recorded is not None and (difference := self._tracer.difference(recorded)):
+            raise ReplayError(f"The run first left its recording in step {self.steps}: {difference}.\n{_CAUSES}")
         if self.steps in self._checks:
             if fingerprint(engine_of(self._scene).simulation) != self._checks[self.steps]:
                 raise ReplayError(
-                    f"The run left its recording between steps {self._agreed} and {self.steps}. The scene or a script "
-                    "has changed, the recording is from another machine, or a script reads a clock or other random "
-                    "numbers than scene.random."
+                    f"The run left its recording between steps {self._agreed} and {self.steps}. The recording has no "
+                    f"trace of single steps there; a new one would name the step and the object.\n{_CAUSES}"
                 )
+            self._agreed = self.steps
+        elif recorded is not None:
             self._agreed = self.steps
 
 

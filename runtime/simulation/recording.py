@@ -14,6 +14,7 @@ from greenroom.scene.values import shown
 
 from .input import BUTTONS, EventKind
 from .loop import Simulation
+from .traces import Trace, Tracer, packed
 
 FORMAT = "greenroom-replay"
 VERSION = 1
@@ -22,6 +23,9 @@ MAX_BYTES = 256 << 20
 MAX_STEPS = 60 * 60 * 60 * 24
 """A day, at sixty steps a second."""
 _CHECK_EVERY = 60
+_TRACES_IN_A_BLOCK = 300
+_MAX_TRACED_BYTES = 64 << 20
+"""Beyond this only fingerprints are kept, so that the longest recording still fits in a file."""
 
 Step = Annotated[int, Meta(ge=0, le=MAX_STEPS)]
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
@@ -44,6 +48,8 @@ class Recording(Struct, kw_only=True):
     """The input events, each preceded by the number of steps run before it."""
     checks: list[tuple[Step, str]] = []
     """Pairs of a step count and the scene's fingerprint after that many steps."""
+    traces: list[bytes] = []
+    """A `Trace` for each step from the first, packed in blocks. A recording may have none."""
 
 
 def fingerprint(simulation: Simulation) -> str:
@@ -65,6 +71,8 @@ class Recorder:
     def __init__(self, simulation: Simulation, scene_file: str, seed: int, dt: float) -> None:
         self.recording = Recording(scene=scene_file, seed=seed, dt=dt)
         self._simulation = simulation
+        self._tracer, self._traced_bytes = Tracer(simulation), 0
+        self._unpacked: list[Trace] = []
         self._fed_by_scripts = 0
         self._interrupted = False
         """Whether a signal cut the last step short. A replay finishes that step, so it cannot be checked."""
@@ -83,8 +91,20 @@ class Recorder:
             raise
         finally:
             self._fed_by_scripts = len(queue)
+            self._trace()
             if recording.steps % _CHECK_EVERY == 0:
                 self._check()
+
+    def _trace(self) -> None:
+        if not self._interrupted and self._traced_bytes < _MAX_TRACED_BYTES:
+            self._unpacked.append(self._tracer.trace())
+            if len(self._unpacked) == _TRACES_IN_A_BLOCK:
+                self._pack()
+
+    def _pack(self) -> None:
+        self.recording.traces.append(block := packed(self._unpacked))
+        self._traced_bytes += len(block)
+        self._unpacked = []
 
     def _check(self) -> None:
         if not self._interrupted:
@@ -93,16 +113,19 @@ class Recorder:
     def save(self, path: str) -> None:
         if self.recording.steps % _CHECK_EVERY:
             self._check()
+        if self._unpacked:
+            self._pack()
         write_recording(self.recording, path)
 
 
 def write_recording(recording: Recording, path: str) -> None:
     """Write one event per line, so that a recording can be truncated or edited by hand."""
     header = msgspec.structs.asdict(recording) | {"scene": write_path(recording.scene, base_folder(path))}
-    events, checks = (b",\n".join(map(msgspec.json.encode, header.pop(key))) for key in ("events", "checks"))
-    write_file(
-        path, b'%b,\n"events":[\n%b\n],\n"checks":[\n%b\n]}\n' % (msgspec.json.encode(header)[:-1], events, checks)
-    )
+    lists = [
+        b'"%b":[\n%b\n]' % (key.encode(), b",\n".join(map(msgspec.json.encode, header.pop(key))))
+        for key in ("events", "checks", "traces")
+    ]
+    write_file(path, b",\n".join([msgspec.json.encode(header)[:-1], *lists]) + b"}\n")
 
 
 def read_recording(path: str) -> Recording:

@@ -58,7 +58,7 @@ def test_a_changed_script_still_replays_and_an_exact_replay_says_where_it_differ
     assert cli(*arguments).code == 0
     write_scripts(tmp_path, game=GAME + "            self.object.position.x += 1e-15 * (self.scene.time > 1.5)")
     assert gr.replay(run.record)["Hero"].position.x == pytest.approx(run.scene["Hero"].position.x)
-    with pytest.raises(gr.GreenroomError, match="between steps 60 and 120"):
+    with pytest.raises(gr.GreenroomError, match="in step 91: 'Hero' has another position"):
         gr.replay(run.record, exact=True)
     assert cli(*arguments).code == 1
 
