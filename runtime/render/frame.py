@@ -50,7 +50,7 @@ class Frame:
         """The scene stays behind. The paths of its files go along, so that `save` still spares them."""
         # As plain numbers, since pickle would import the matrix's class by a name that PyGLM is retiring.
         view = {each.name: getattr(self._view, each.name) for each in fields(self._view)}
-        view["matrix"] = self._view.matrix.to_list()
+        view["matrix"] = [number for column in self._view.matrix.to_list() for number in column]
         return self._color, self._surface, view, self._seen_hierarchy(), sorted(self._dependencies())
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
