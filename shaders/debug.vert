@@ -10,8 +10,8 @@ in vec3 a_end;
 in vec4 a_color;
 
 flat out vec4 v_color;
-noperspective out float v_aside;
-out float v_depth;
+out float v_aside;
+out vec2 v_depth;  // The depth and 1, both over w.
 
 // Positive beyond the near plane.
 float past_near(vec3 position) {
@@ -35,7 +35,8 @@ void main() {
     vec4 clip = at_end ? to : from;
     v_aside = (gl_VertexID % 2 == 0 ? 0.5 : -0.5) * (u_line_width + 1.0);
     vec2 shift = vec2(-run.y, run.x) / max(length(run), 1e-9) * v_aside * 2.0 / u_size;
-    gl_Position = vec4(clip.xy + shift * clip.w, 0.0, clip.w);
+    // The division is done here, because Mesa gets `noperspective` values wrong where it clips a triangle.
+    gl_Position = vec4(clip.xy / clip.w + shift, 0.0, 1.0);
     v_color = a_color;
-    v_depth = dot(at_end ? end : start, u_forward);
+    v_depth = vec2(dot(at_end ? end : start, u_forward), 1.0) / clip.w;
 }

@@ -13,7 +13,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.files import read_file, stage_file
 from greenroom.core.paths import is_same_file, project_folder
 from greenroom.core.samples import sample_at
-from greenroom.engine import engine_of, refuse_sample, scene_path
+from greenroom.engine import engine_of, scene_path
 from greenroom.scene.changes import SubtreeChange
 from greenroom.storage.prefab_cache import PrefabCache
 from greenroom.storage.scene_format import MAX_BYTES
@@ -133,8 +133,6 @@ class Document:
         file, prefabs = self.engine.save_target(path), self.unsaved_prefabs
         own = {file: self.engine.to_save(file)}
         others = {each: prefabs.content(each) for each in prefabs.paths if not is_same_file(each, file)}
-        for each in others:
-            refuse_sample(each)
         former = {} if self.is_at(file) else self._former_file_in_step()
         # Write the file that gains objects first, so that they are always in at least one file.
         write_together((own | others if all(each.is_undo for each in prefabs.rewrites) else others | own) | former)

@@ -15,6 +15,7 @@ import msgspec
 
 from .errors import FileError, FormatError, MissingFileError
 from .paths import REMOTE
+from .samples import sample_at
 
 MAX_FILE_BYTES = 1 << 31
 _WAITS_FOR_READERS = (0.01, 0.05, 0.2, 0.5)
@@ -165,6 +166,8 @@ def check_writable(path: str) -> None:
 
 def stage_file(path: str, data: bytes) -> str:
     """Write the new content to a temporary file beside `path`, and return its path for `commit_file`."""
+    if sample := sample_at(path):
+        raise FileError(f"{path} belongs to {sample}, which is never written to. Save it somewhere else.")
     check_writable(path)
     folder, name = os.path.split(target := os.path.realpath(path))
     scratch = os.path.join(folder, f"{scratch_prefix(name)}{os.urandom(4).hex()}.tmp")

@@ -34,5 +34,5 @@ def file_to_read(given: str) -> str:
 
 def sample_at(path: str) -> str:
     """`sample:NAME` for the sample whose installed folder holds this path, or ""."""
-    real = os.path.join(os.path.realpath(path), "").replace("\\", "/")
+    real = os.path.join(os.path.realpath(path.replace("\0", "")), "").replace("\\", "/")
     return next((name for name, file in sample_files().items() if real.startswith(f"{os.path.dirname(file)}/")), "")

@@ -63,7 +63,8 @@ def _xyzw_by_name(values: Any) -> Any:
     if isinstance(values, (list, tuple, glm.array)) and any(hasattr(each, "w") for each in values):
         if not all(hasattr(each, "w") for each in values):
             raise InvalidTypeError("Give only glm quaternions or only numbers: they may not have w in the same place.")
-        return [(each.x, each.y, each.z, each.w) for each in values]
+        turns: list[Any] = list(values)
+        return [(each.x, each.y, each.z, each.w) for each in turns]
     return None
 
 

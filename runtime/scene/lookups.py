@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from greenroom.core.errors import InvalidTypeError, ScriptError
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .objects import GameObject
     from .tables import Watcher
 
+C = TypeVar("C", bound=Component)
 _RANK_GAP = 1 << 30
 
 
@@ -171,7 +172,7 @@ def _pattern(name: str) -> re.Pattern[str]:
     return re.compile(translate(name.replace("[", "[[]")))
 
 
-def checked_class(cls: Any, what: str) -> type[Component]:
+def checked_class(cls: type[C], what: str) -> type[C]:
     if not (isinstance(cls, type) and issubclass(cls, Component)):
         raise InvalidTypeError(f"{what} takes a component class, such as Camera, not {shown(cls)}.")
     return cls

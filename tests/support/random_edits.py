@@ -104,7 +104,7 @@ def edit_batch(rng, scene, objects):
             ("quaternion", lambda: [rng.gauss(0, 1) for _ in range(4)]),
         ]
     )
-    setattr(batch, field, np.array([make() for _ in range(len(batch))]))
+    setattr(batch, field.replace("quaternion", "quaternion_xyzw"), np.array([make() for _ in range(len(batch))]))
 
 
 def random_edit(rng, scene, sources=()):

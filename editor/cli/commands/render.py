@@ -55,6 +55,7 @@ def command(
     run_scripts: Annotated[
         bool, typer.Option("--run-scripts", help="Step the whole scene, and so run its code. Only for one you trust.")
     ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show what the scripts draw with scene.debug.")] = False,
     jobs: Annotated[
         int, typer.Option(metavar="N", min=1, max=MOST_WORKERS, help="Render the frames in this many processes.")
     ] = 1,
@@ -93,7 +94,7 @@ def command(
         index, view, moment = shot
         if moment is not None:
             scene.restore(moment)
-        frame = renderer.render(scene, shape, view, transparent=transparent, quality=quality, mode=mode)
+        frame = renderer.render(scene, shape, view, transparent=transparent, quality=quality, mode=mode, debug=debug)
         return out.encode(index, frame)
 
     with closing(_drawn(draw, shots(), workers)) as drawn:

@@ -1,5 +1,7 @@
 """Draws the text of `scene.debug`."""
 
+from functools import partial
+
 import numpy as np
 
 from greenroom.assets.cache import Assets
@@ -21,9 +23,9 @@ class DebugText:
         clip = points @ context.clip[:, :3].T + context.clip[:, 3]
         offsets = clip[:, :2] / clip[:, 3:] * size / (2, -2)
         seen = (clip[:, 2] > -clip[:, 3]) & (np.abs(offsets) < size).all(axis=1)
-        style = {"size": max(size[1] / 40, 14), "anchor": "center", "reference_height": 0, "outline": 0.14}
+        label = partial(Text, size=max(size[1] / 40, 14), anchor="center", reference_height=0, outline=0.14)
         texts = [
-            Text(text=shape.data[1], color=shape.color, offset=offset, **style)
+            label(text=shape.data[1], color=shape.color, offset=offset)
             for shape, offset, is_seen in zip(shapes, offsets.tolist(), seen, strict=True)
             if is_seen and shape.data[1]
         ]
