@@ -2,8 +2,6 @@
 
 from math import exp, sin
 
-from lookup import required
-
 import greenroom as gr
 
 
@@ -40,7 +38,7 @@ class Flicker(gr.Script):
     amount: float = gr.field(0.08, min=0, max=0.5)
 
     def start(self) -> None:
-        self.light = required(self.object, gr.Light2D)
+        self.light = self.object.require(gr.Light2D)
         self.steady = self.light.intensity
         # The scene's own random numbers, so that a recorded run repeats.
         self.phase = self.scene.random.uniform(0, 100)
@@ -54,4 +52,4 @@ class Spark(gr.Script):
     """Goes when its clip ends."""
 
     def start(self) -> None:
-        required(self.object, gr.Animator2D).on_end(lambda clip: self.object.destroy())
+        self.object.require(gr.Animator2D).on_end(lambda clip: self.object.destroy())

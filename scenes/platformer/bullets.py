@@ -1,7 +1,6 @@
 """Three kinds of bullet from one base class, and the manager that fires, moves and clears them all."""
 
 from fighter import Fighter
-from lookup import required
 
 import greenroom as gr
 
@@ -16,7 +15,7 @@ class Bullet(gr.Script):
 
     @property
     def direction(self) -> int:
-        return -1 if required(self.object, gr.Sprite).flip_x else 1
+        return -1 if self.object.require(gr.Sprite).flip_x else 1
 
     def on_collision_enter(self, hit: gr.Hit) -> None:
         self.scene.instantiate(self.spark, position=self.object.world_position)
@@ -55,7 +54,7 @@ class ChargedBullet(Bullet):
     blast: float = gr.field(1.5, min=0, unit="m")
 
     def meet(self, target: Fighter | None) -> None:
-        here, groups = self.object.world_position, required(self.object, gr.Collider2D).collides_with
+        here, groups = self.object.world_position, self.object.require(gr.Collider2D).collides_with
         for obj in self.scene.overlap_sphere((here.x, here.y), self.blast, groups=groups):
             if foe := obj.get(Fighter):
                 foe.take_hit(self.damage, push=self.direction * 8)
@@ -72,12 +71,12 @@ class BulletManager(gr.Script):
             self.object.children[0].destroy()
         shot, start = self.object.instantiate(prefab), shooter.ahead(0.4)
         shot.world_position = (start.x, start.y, 0)
-        required(shot, gr.Sprite).flip_x = shooter.facing < 0
-        required(shot, gr.Collider2D).collides_with = ["level", shooter.foes]
+        shot.require(gr.Sprite).flip_x = shooter.facing < 0
+        shot.require(gr.Collider2D).collides_with = ["level", shooter.foes]
 
     def update(self, dt: float) -> None:
         for shot in list(self.object.children):
-            bullet = required(shot, Bullet)
+            bullet = shot.require(Bullet)
             if step := min(bullet.speed * dt, bullet.range):
                 shot.position.x += bullet.direction * step
                 bullet.range -= step

@@ -1,7 +1,6 @@
 """Guards that rest, patrol, and attack when they see the hero."""
 
 from fighter import Fighter
-from lookup import required
 from moves import Melee, Move, Ranged
 
 import greenroom as gr
@@ -46,7 +45,7 @@ class Enemy(Fighter):
 class Guard(Move):
     @property
     def enemy(self) -> Enemy:
-        return required(self.object, Enemy)
+        return self.object.require(Enemy)
 
 
 class Idle(Guard):

@@ -1,6 +1,5 @@
 """What the hero and the enemies have in common."""
 
-from lookup import required
 from pyglm import glm
 
 import greenroom as gr
@@ -17,9 +16,9 @@ class Fighter(gr.Script):
     bullet: gr.Asset = gr.field(accepts="scene", help="The prefab that its ranged attack fires.")
 
     def start(self) -> None:
-        self.body = required(self.object, gr.Body)
-        self.sprite = required(self.object, gr.Sprite)
-        self.actions = required(self.object, gr.Actions)
+        self.body = self.object.require(gr.Body)
+        self.sprite = self.object.require(gr.Sprite)
+        self.actions = self.object.require(gr.Actions)
         self.next_bullet = self.bullet
         self.safe_until = 0.0
 

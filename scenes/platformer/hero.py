@@ -1,7 +1,6 @@
 """The player's character: the keys, and the actions of getting about."""
 
 from fighter import Fighter
-from lookup import required
 from moves import Attack, Hurt, Melee, Move, Ranged
 
 import greenroom as gr
@@ -41,7 +40,7 @@ class Hero(Fighter):
         elif self.health:
             self.charge = min(self.charge + dt / self.charge_time, 1.0)
         if self.glow is not None:
-            required(self.glow, gr.Light2D).intensity = 4 * self.charge**3
+            self.glow.require(gr.Light2D).intensity = 4 * self.charge**3
 
     def run(self) -> None:
         way = self.scene.input.axis("horizontal")

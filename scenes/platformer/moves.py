@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 from bullets import BulletManager
 from fighter import Fighter
-from lookup import required
 
 import greenroom as gr
 
@@ -13,7 +12,7 @@ import greenroom as gr
 class Move(gr.Action):
     @property
     def fighter(self) -> Fighter:
-        return required(self.object, Fighter)
+        return self.object.require(Fighter)
 
 
 class Attack(Move):
@@ -38,14 +37,14 @@ class Melee(Attack):
         for foe in self.scene.overlap_box(
             fighter.ahead(fighter.reach / 2), (fighter.reach, 1.4), groups=[fighter.foes]
         ):
-            required(foe, Fighter).take_hit(1, push=fighter.facing * 4)
+            foe.require(Fighter).take_hit(1, push=fighter.facing * 4)
 
 
 class Ranged(Attack):
     clip = "ranged"
 
     def strike(self) -> None:
-        required(self.scene["Bullets"], BulletManager).fire(self.fighter.next_bullet, self.fighter)
+        self.scene["Bullets"].require(BulletManager).fire(self.fighter.next_bullet, self.fighter)
 
 
 class Hurt(Move):
@@ -63,7 +62,7 @@ class Die(Hurt):
 
     def start(self) -> None:
         # Bullets fly over the fallen, and only the floor still holds them.
-        required(self.object, gr.Collider2D).collides_with = ["level"]
+        self.object.require(gr.Collider2D).collides_with = ["level"]
 
     def on_clip_end(self) -> None:
         self.actions.emit("died")

@@ -1,7 +1,6 @@
 """The rules and the HUD: defeat every guard, and leave by the portal."""
 
 from hero import Hero
-from lookup import required
 
 import greenroom as gr
 
@@ -10,7 +9,7 @@ class Quest(gr.Script):
     """It sits on the portal, whose trigger tells it that the hero has come."""
 
     def start(self) -> None:
-        self.hero = required(self.scene["Hero"], Hero)
+        self.hero = self.scene["Hero"].require(Hero)
         self.guards = len(self.scene["Enemies"].children)
         self.is_open = self.won = False
 
@@ -23,8 +22,8 @@ class Quest(gr.Script):
         scene, left = self.scene, len(self.scene["Enemies"].children)
         if not left and not self.is_open:
             self.is_open = True
-            required(self.object, gr.Animator2D).play("open")
-            required(self.object, gr.Light2D).enabled = True
+            self.object.require(gr.Animator2D).play("open")
+            self.object.require(gr.Light2D).enabled = True
         ending = "You win!" if self.won else "" if self.hero.health else "You fell"
         if ending and scene.input.pressed("enter") and scene.path:
             scene.switch_level(scene.path)
@@ -35,11 +34,11 @@ class Quest(gr.Script):
             self.show(heart, "full" if index < self.hero.health else "empty")
 
     def show(self, heart: gr.GameObject, frame: str) -> None:
-        sprite = required(heart, gr.Sprite)
+        sprite = heart.require(gr.Sprite)
         if sprite.frame != frame:
             sprite.frame = frame
 
     def write(self, label: str, words: str) -> None:
-        text = required(self.scene["HUD"][label], gr.Text)
+        text = self.scene["HUD"][label].require(gr.Text)
         if text.text != words:
             text.text = words
