@@ -26,7 +26,7 @@ def shoot(renderer: gr.Renderer, stem: Path) -> None:
     for obj, kind in kinds.items():
         if box := frame.box(obj):
             mask = frame.mask(obj).T.ravel()  # COCO gives the lengths of runs down the columns, from a run of zeros.
-            runs = np.diff([0, *np.flatnonzero(np.diff(mask, prepend=False)), mask.size]).tolist()
+            runs = np.diff(np.flatnonzero(np.diff(mask, prepend=False)), prepend=0, append=mask.size).tolist()
             label = {"image_id": number, "category_id": kind, "area": int(mask.sum()), "iscrowd": 0}
             bbox = [box[0], box[1], box[2] - box[0], box[3] - box[1]]
             labels.append(label | {"bbox": bbox, "segmentation": {"size": [H, W], "counts": runs}})

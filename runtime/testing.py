@@ -73,16 +73,16 @@ def _compare(
     if actual.shape != expected.shape:
         (height, width, _), (rows, columns, _) = actual.shape, expected.shape
         return f"The picture is {width} x {height}, and {file} is {columns} x {rows}.", None
-    error = np.abs(actual.astype(np.int16) - expected).max(axis=2)
+    offset = np.abs(actual.astype(np.int16) - expected).max(axis=2)
     # Image optimizers rewrite the colour of pixels that cannot be seen.
-    error[(actual[..., 3] == 0) & (expected[..., 3] == 0)] = 0
-    wrong = error > tolerance
+    offset[(actual[..., 3] == 0) & (expected[..., 3] == 0)] = 0
+    wrong = offset > tolerance
     if (count := int(wrong.sum())) <= outliers * wrong.size:
         return "", None
     diff = np.repeat(170 + expected[..., :3].mean(axis=2, keepdims=True) / 3, 3, axis=2).astype(np.uint8)
     diff[wrong] = (255, 0, 0)
     share = f"{count:,} of {wrong.size:,} pixels ({100 * count / wrong.size:.3g}%)"
-    return f"{share} differ from {file} by more than {tolerance:g}, and by up to {error.max()}.", diff
+    return f"{share} differ from {file} by more than {tolerance:g}, and by up to {offset.max()}.", diff
 
 
 def _pixels(picture: object) -> NDArray[np.uint8]:
