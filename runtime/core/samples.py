@@ -2,8 +2,7 @@
 
 import os
 from functools import cache
-
-from greenroom import scenes
+from importlib.util import find_spec
 
 from .errors import NotFoundError, did_you_mean
 
@@ -12,8 +11,10 @@ PREFIX = "sample:"
 
 @cache
 def sample_files() -> dict[str, str]:
-    """The installed scene file of each sample, by `sample:NAME`."""
-    folder = os.path.dirname(os.path.realpath(scenes.__file__)).replace("\\", "/")
+    """The installed scene file of each sample, by `sample:NAME`. The runtime also works without any."""
+    if (package := find_spec("greenroom.scenes")) is None or package.origin is None:
+        return {}
+    folder = os.path.dirname(os.path.realpath(package.origin)).replace("\\", "/")
     files = {PREFIX + name: f"{folder}/{name}/{name}.scene.json" for name in sorted(os.listdir(folder))}
     return {name: file for name, file in files.items() if os.path.isfile(file)}
 

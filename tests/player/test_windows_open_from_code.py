@@ -2,6 +2,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor import edit
+from greenroom.editor.model import prefabs
 from greenroom.editor.model.lending import lent
 from greenroom.editor.ui.services.files import Files
 from greenroom.engine import engine_of
@@ -93,6 +94,20 @@ def test_what_the_program_changed_counts_as_unsaved(tmp_path):
     scene.create("Box")
     with lent(scene) as document:
         assert document.unsaved
+
+
+def test_an_apply_that_was_not_saved_loses_no_object(tmp_path):
+    lamp, scene = gr.Scene(), gr.Scene()
+    lamp.save(tmp_path / "lamp.scene.json")
+    instance = scene.instantiate(lamp.path, "Lamp")
+    instance.create("Shade")
+    with lent(scene) as document:
+        scene.create("Earlier")
+        document.history.commit()
+        prefabs.apply_all(document, instance)
+        assert document.is_only_copy
+    scene.save(tmp_path / "level.scene.json")
+    assert [obj.name for obj in gr.Scene.load(scene.path).walk()] == ["Lamp", "Shade", "Earlier"]
 
 
 @pytest.mark.parametrize("show", [gr.play, edit])

@@ -51,7 +51,7 @@ MISTAKES = [
     {"components": {"Camra": {}}},
     {"components": {"Camera": {"fov": 200}}},
     {"components": {"Light3D": {"kind": "sun"}}},
-    {"components": {"Light3D": {"color": "red"}}},
+    {"components": {"Light3D": {"color": "reddish"}}},
 ]
 
 
