@@ -9,8 +9,6 @@ from greenroom.assets.model import Model
 from greenroom.core.errors import GreenroomError
 from greenroom.scene.records import derived_id
 
-FLAT_MODELS = (".obj", ".ply", ".stl")
-
 
 class Renaming(NamedTuple):
     ids: dict[int, int]
@@ -25,9 +23,13 @@ class Renaming(NamedTuple):
         return {old: now for old, now in followed.items() if old != now}
 
 
+def may_rename_mesh(old: str, new: str) -> bool:
+    return old.lower().endswith((".obj", ".ply", ".stl")) and _stem(old) != _stem(new)
+
+
 def renaming(old: str, new: str, latest: str) -> Renaming:
     """Read the model under both names, and compare. It is at `latest`, unless it has yet to move."""
-    if _stem(old) == _stem(new) or not old.lower().endswith(FLAT_MODELS):
+    if not may_rename_mesh(old, new):
         return Renaming({}, {})
     path = latest if os.path.exists(latest) else old
     try:

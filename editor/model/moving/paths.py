@@ -8,7 +8,7 @@ from unicodedata import normalize
 from greenroom.core.paths import plain_path
 
 from ..project_files import files_of, walk
-from .mesh_names import FLAT_MODELS, Renaming, renaming
+from .mesh_names import Renaming, may_rename_mesh, renaming
 from .references import rewritten, with_aliases
 
 _MOST_NAMES = 50
@@ -38,7 +38,7 @@ class Moves:
         self._real_pairs = {self._real(old): self._real(new) for old, new in self.pairs.items()}
         self._known: dict[str, str] = {}
         self._renamings: dict[str, Renaming] = {}
-        self._renames_models = any(old.lower().endswith(FLAT_MODELS) for old in self.pairs)
+        self._renames_models = any(may_rename_mesh(old, new) for old, new in self.pairs.items())
 
     def path(self, old: str) -> str:
         """The new path of a file, which is the old one if it stays."""
