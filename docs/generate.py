@@ -1,7 +1,8 @@
-"""Writes the pages that are made from field declarations: `.venv/bin/python docs/generate.py`."""
+"""Writes the pages that are made from the source: `.venv/bin/python docs/generate.py`."""
 
 import inspect
 import json
+import runpy
 from pathlib import Path
 
 from greenroom.scene import field_types
@@ -57,6 +58,7 @@ def section(name, cls):
 def pages():
     reference = [line for name, cls in sorted(BUILT_IN.items()) for line in section(name, cls)]
     return {
+        "api.md": runpy.run_path(str(Path(__file__).with_name("api_reference.py")))["page"](),
         "components.md": INTRODUCTION + "\n".join(reference) + "\n",
         "scene.schema.json": json.dumps(scene_schema(), indent=1) + "\n",
     }

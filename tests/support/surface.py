@@ -31,12 +31,13 @@ def arguments(function):
 
 def classes():
     exported = [getattr(gr, name) for name in gr.__all__]
-    return [each for each in exported if inspect.isclass(each)] + HANDED_OUT + EDITOR
+    return [each for each in exported + HANDED_OUT + EDITOR if inspect.isclass(each)]
 
 
 def members(cls):
-    """Those that no public base class has too."""
+    """Those that no public base class has too. A collider's are all listed, since each kind was released with them."""
     bases = [base for base in cls.__mro__[1:] if base in classes() or base.__module__ == "builtins"]
+    bases = [base for base in bases if base is not gr.Collider]
     names = {*dir(cls), *(name for base in cls.__mro__ for name in inspect.get_annotations(base))}
     own = [name for name in names if name in vars(cls) or not any(hasattr(base, name) for base in bases)]
     return {name: inspect.getattr_static(cls, name, None) for name in sorted(own) if not name.startswith("_")}
