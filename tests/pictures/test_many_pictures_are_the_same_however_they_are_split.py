@@ -76,6 +76,19 @@ def test_processes_threads_and_a_plain_call_give_the_same_pixels(renderer, threa
     assert not any(psutil.pid_exists(shot.process) for shot in runs[0])
 
 
+STAGE = gr.Scene()
+
+
+def add_one(_renderer, _item):
+    STAGE.create()
+    return len(STAGE.root.children)
+
+
+def test_a_job_from_a_module_gets_a_fresh_copy_of_its_globals_too(threads):
+    assert many(add_one, range(4), threads) == [1] * 4
+    assert len(STAGE.root.children) == 0
+
+
 def test_a_game_runs_on_from_the_same_moment_in_each_item(renderer, threads):
     scene = gr.Scene.load("sample:arena")
     scene.input.press("j")

@@ -17,7 +17,7 @@ from greenroom.core.errors import InvalidTypeError, JobError
 from greenroom.scene.values import shown
 
 from . import worker
-from .packing import Packer
+from .packing import Packer, by_value, module_of
 from .processes import default_count, local_processes
 
 _AHEAD = 2
@@ -40,6 +40,7 @@ class Run:
 
     def __init__(self, job: object, executor: Executor | None, workers: int | None, total: int | None) -> None:
         self._id, self._executor, self._total = os.urandom(16).hex(), executor, total
+        self._module = module_of(job)
         self._job = self._pack(job, "The job", None)
         self._count = workers or (default_count() if executor is None else 0)
         self._tasks: deque[_Task] = deque()
@@ -85,7 +86,8 @@ class Run:
 
     def _pack(self, value: object, what: str, outer: Packer | None) -> Packer:
         try:
-            return Packer(value, self._id, outer)
+            with by_value(self._module):
+                return Packer(value, self._id, outer)
         except Exception as error:  # An object's own pickling may raise anything.
             raise InvalidTypeError(
                 f"{what} cannot be sent to a worker: {str(error).rstrip('.')}. Make or open such things inside the job."

@@ -9,8 +9,12 @@ from __future__ import annotations
 import importlib
 import io
 import pickle
-from collections.abc import Callable, Sequence
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -32,6 +36,9 @@ from greenroom.storage.prefab_cache import PrefabCache
 _HERE = ""
 _defined_by: WeakKeyDictionary[type, str] = WeakKeyDictionary()
 """For each class that travelled by value: the run that brought it, or `_HERE` for this process's own."""
+
+
+_registering = threading.RLock()
 
 
 class Parcel(NamedTuple):
@@ -70,6 +77,29 @@ def dumps(value: object, run: str, number_of: Callable[[object], int | None] | N
     pickler = _Pickler(run, number_of)
     pickler.dump(value)
     return pickler.file.getvalue()
+
+
+def module_of(job: object) -> ModuleType | None:
+    while isinstance(job, partial):
+        job = job.func
+    return sys.modules.get(job.__module__) if isinstance(job, FunctionType) else None
+
+
+@contextmanager
+def by_value(module: ModuleType | None) -> Iterator[None]:
+    """Pickle a module's functions with the globals that they use, as cloudpickle does for those of `__main__`.
+
+    A worker that imported the job's module would run it again, and keep its scenes as each item left them.
+    """
+    with _registering:
+        registers = module is not None and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
+        if registers:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            yield
+        finally:
+            if registers:
+                cloudpickle.unregister_pickle_by_value(module)
 
 
 def _parts(engine: Engine, groups: list[Group]) -> list[object]:
