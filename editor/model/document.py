@@ -72,6 +72,7 @@ class Document:
             overlay = engine_of(scene).prefabs.overlay = UnsavedPrefabs(engine_of(scene).assets)
         self.unsaved_prefabs = overlay
         self.history.catch_up = self.follow_sources
+        engine.on_memory_updated = self.history.mark_unsaved
 
     @classmethod
     def new(cls) -> "Document":

@@ -18,6 +18,7 @@ from greenroom.engine import engine_of
 from greenroom.prefabs.expansion import collapse, expand
 from greenroom.prefabs.prefab import Prefab
 from greenroom.scene.snapshots import snapshot
+from greenroom.storage.embedding import extracting
 from greenroom.storage.prefab_cache import PrefabCache
 from greenroom.storage.scene_format import read_scene
 
@@ -80,7 +81,7 @@ def recover(leftover: Leftover) -> Document:
     header, current = leftover.header, PrefabCache()
     current.overlay = prefabs = UnsavedPrefabs(current.assets)
     try:
-        with closing(connect(leftover.file, "rw", 1)) as connection, collector_paused():
+        with closing(connect(leftover.file, "rw", 1)) as connection, collector_paused(), extracting():
             sources, on_disk, start = connection.execute("SELECT sources, file, scene FROM start").fetchone()
             scene = _start(header, msgspec.json.decode(sources, type=dict[str, list[Whole]]), start or on_disk)
             readings: dict[int, Prefab] = {}

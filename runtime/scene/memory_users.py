@@ -15,14 +15,14 @@ class _Family:
         self._keys: dict[int, set[str]] = {}
         self._slots: dict[str, set[int]] = defaultdict(set)
 
-    def note_changed(self, key: str) -> None:
+    def note_changed(self, key: str) -> bool:
         table = self._watcher.table
         for slot in self._watcher.changed():
             for former in self._keys.pop(slot, ()):
                 self._slots[former].discard(slot)
                 if not self._slots[former]:
                     del self._slots[former]
-            values = () if table.items[slot] is None else state_of(table.items[slot]).values.values()
+            values = () if (user := table.items[slot]) is None else state_of(user).values.values()
             # Plain text, which does not keep the asset alive.
             if keys := {str(each) for each in values if type(each) is MemoryRef}:
                 self._keys[slot] = keys
@@ -30,6 +30,7 @@ class _Family:
                     self._slots[each].add(slot)
         for slot in self._slots.get(key, ()):
             table.note_changed(slot)
+        return key in self._slots
 
 
 class MemoryUsers:
@@ -37,12 +38,14 @@ class MemoryUsers:
         self._graph = graph
         self._families: dict[type, _Family | None] = {}
 
-    def note_changed(self, key: str) -> None:
-        """Mark the built-in components that use this asset as changed. Nothing is derived from a script's fields."""
+    def note_changed(self, key: str) -> bool:
+        """Mark the built-in components that use this asset as changed, and return whether there are any."""
+        is_used = False
         for family in self._graph.tables.families():
             if family not in self._families:
                 info = class_info(family)
                 names_assets = info.is_built_in and any(each.holds_paths for each in info.fields.values())
                 self._families[family] = _Family(self._graph.watch(family)) if names_assets else None
             if users := self._families[family]:
-                users.note_changed(key)
+                is_used |= users.note_changed(key)
+        return is_used

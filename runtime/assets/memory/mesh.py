@@ -16,9 +16,9 @@ from greenroom.scene.values import UNSET, Unset
 from .. import mesh as drawn
 from ..cache import Assets
 from ..color import to_linear, to_srgb
-from ..posing import unit_vectors
 from .arrays import corners, floats, frozen, levels, read_only, rows
 from .loading import reference_to
+from .normals import smooth_normals
 
 if TYPE_CHECKING:
     from ..mesh import Attribute
@@ -60,7 +60,7 @@ class MeshContent(Content):
         normals = self.arrays["normals"]
         if self.is_smooth:
             is_same = before and given.keys().isdisjoint(("positions", "faces", "normals"))
-            normals = before.normals if before and is_same else _smooth_normals(positions, indices)
+            normals = before.normals if before and is_same else smooth_normals(positions, indices)
         colors = before.colors if before and "colors" not in given else _linear(self.arrays["colors"])
         primitive = drawn.Primitive(
             positions, indices, mode, normals=normals, uv0=self.arrays["uvs"], colors=colors, is_dynamic=True
@@ -173,9 +173,10 @@ class Mesh(MemoryAsset):
     @property
     def colors(self) -> Attribute | None:
         """(N, 3) or (N, 4) sRGB from 0 to 1, or None."""
-        if (colors := self._content.arrays["colors"]) is None:
+        if (given := self._content.arrays["colors"]) is None:
             return None
-        return read_only(colors / np.float32(255) if colors.dtype == np.uint8 else colors)
+        colors: Attribute = given / np.float32(255) if given.dtype == np.uint8 else given
+        return read_only(colors)
 
     @property
     def bounds(self) -> NDArray[np.float64]:
@@ -219,19 +220,9 @@ def _indices(faces: Any, mode: Mode, count: int) -> tuple[NDArray[np.uint32], ND
     return indices, None if used.all() else frozen(np.flatnonzero(used))
 
 
-def _smooth_normals(positions: Attribute, indices: NDArray[np.uint32]) -> Attribute:
-    """The mean of the normals of the triangles around each vertex, weighted by their areas."""
-    places, columns = indices.reshape(-1, 3).T.astype(np.intp, order="C"), positions.T.astype(np.float64, order="C")
-    a, b, c = (columns.take(each, axis=1) for each in places)
-    (ux, uy, uz), (vx, vy, vz) = b - a, c - a
-    areas = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
-    sums = [sum(np.bincount(each, area, len(positions)) for each in places) for area in areas]
-    return frozen(unit_vectors(np.stack(sums, axis=1), (0, 1, 0)))
-
-
 def _computed_normals(primitive: drawn.Primitive) -> Attribute:
     indices = primitive.indices if primitive.mode == "triangles" else primitive.indices[:0]
-    return _smooth_normals(primitive.positions, indices)
+    return smooth_normals(primitive.positions, indices)
 
 
 def _linear(colors: Any) -> Attribute | None:

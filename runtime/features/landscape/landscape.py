@@ -151,7 +151,7 @@ class LandscapeState(SurfaceState["Landscape"]):
 
     def file_path(self, path: str | os.PathLike[str]) -> str:
         folder = os.getcwd() if self.object is None else graph_of(self.object).folder
-        return str(AssetType().anchored(AssetType().check(path, "path"), folder))
+        return str(AssetType().anchored(AssetType("file").check(path, "path"), folder))
 
     def collision_bounds(self) -> Floats:
         return self.heightfield.bounds()
