@@ -14,12 +14,13 @@ facade = gr.Material(
     emissive_strength=2.5,
 )
 cube = gr.Mesh.load("builtin:cube")
-is_wall = cube.normals[:, 1:2] == 0
+assert cube.normals is not None and cube.uvs is not None
+cube_uvs, is_wall = cube.uvs, cube.normals[:, 1:2] == 0
 
 
 def tower(width: int, floors: int) -> gr.Mesh:
     """One window to a metre on the walls, and none on the roof."""
-    uvs = (cube.uvs * (width, floors) + random.integers(0, 32, 2)) / 32 * is_wall
+    uvs = (cube_uvs * (width, floors) + random.integers(0, 32, 2)) / 32 * is_wall
     return gr.Mesh((cube.positions + np.array([0, 0.5, 0])) * (width, floors, width), cube.faces, cube.normals, uvs)
 
 
@@ -28,11 +29,12 @@ for x in range(-72, 73, 9):
     for z in range(-72, 73, 9):
         floors = 2 + int(random.uniform(0.2, 1) * (4 + 36 * np.exp(-(x * x + z * z) / 900)))
         tint = random.uniform(0.55, 0.9) + random.uniform(0, 0.1, 3)
-        look = gr.MeshRenderer(mesh=tower(random.integers(4, 8), floors), material=facade, color=tint)
+        look = gr.MeshRenderer(mesh=tower(int(random.integers(4, 8)), floors), material=facade, color=tint)
         scene.create(f"Tower {x} {z}", look, position=(x, 0, z))
 scene.create("Ground", gr.MeshRenderer(mesh="builtin:plane", color="#30323c", roughness=1), scale=(2000, 1, 2000))
-dusk = {"sky_color": "#3c4f8a", "horizon_color": "#e9a583", "ground_color": "#e9a583", "fog_color": "#e9a583"}
-scene.root.add(gr.Environment(**dusk, fog_density=0.006, fog_start=110, bloom=0.3, shadow_distance=250))
+dusk = scene.root.add(gr.Environment(fog_density=0.006, fog_start=110, bloom=0.3, shadow_distance=250))
+dusk.sky_color = "#3c4f8a"
+dusk.horizon_color = dusk.ground_color = dusk.fog_color = "#e9a583"
 scene.create("Sun", gr.Light3D(color="#ffb482", intensity=3), rotation=(-16, -50, 0))
 scene.create("Camera", gr.Camera(fov=38), position=(62, 42, 88)).look_at((0, 11, 0))
 gr.render(scene, (960, 600)).save("procedural_city.png")

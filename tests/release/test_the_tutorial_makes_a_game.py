@@ -57,7 +57,7 @@ def test_each_step_of_the_tutorial_works(ui, cli, tmp_path):
     ui.click("Player", "Hierarchy")
     ui.until(lambda: ui.messages()[-1].endswith("player.py"))
     ui.move("Gravity", "Inspector")
-    ui.scroll(-30)
+    ui.scroll(30)
     ui.until(lambda: ui.shows("Jump", "Inspector"))
     ui.press("F5")
     ui.hold("A")
