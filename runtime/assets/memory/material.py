@@ -94,7 +94,9 @@ class Material(MemoryAsset):
     A texture field takes a Texture, the path of an image to read now, or a dict of "image" and sampling settings.
     """
 
-    __slots__ = ()
+    if not TYPE_CHECKING:
+        # Hidden from mypy, which would otherwise reject every assignment to a field.
+        __slots__ = ()
     _kind = "Material"
 
     if TYPE_CHECKING:
