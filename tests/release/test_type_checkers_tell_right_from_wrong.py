@@ -63,6 +63,9 @@ assert_type(obj.require(Walker).speed, float)
 given: tuple[gr.Input, gr.Batch, list[gr.Problem]] = scene.input, scene.batch([]), scene.problems
 gr.ParticleSystem(color_over_life=((0, "#ffffff"), (1, (1, 0, 0, 0))), bursts=[(0, 30)])
 gr.Collider3D(collides_with=("walls",)).size.x += 1
+m.material = paper = gr.Material(base_color=np.ones(3))
+paper.base_color, paper.normal_texture = "red", Path("a.png")
+assert_type(paper.base_color, tuple[float, ...])
 gr.Actions("hero.py:Idle", initial="Idle")
 """
 MISTAKES = """
@@ -77,6 +80,7 @@ Runner(lives=1.5)
 m.color = 5
 m.colour = "red"
 m.mesh = 3
+paper.emissive = 5
 obj.position = "up"
 obj.get(gr.Body).velocity
 scene.create("B", postion=(0, 0, 0))

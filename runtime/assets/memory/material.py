@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from greenroom.core.errors import InvalidTypeError, UnknownFieldError, did_you_mean
+from greenroom.scene.converted import ColorLike, Converted
 from greenroom.scene.fields import Field
 from greenroom.scene.memory import Content, MemoryAsset, MemoryHandle, handle_of
 from greenroom.scene.values import shown
@@ -25,7 +26,7 @@ _UNRESOLVED = Image("", bytes)
 
 
 class MaterialFields(TypedDict, total=False):
-    base_color: Sequence[float] | str
+    base_color: ColorLike
     base_color_texture: Map
     metallic: float
     roughness: float
@@ -34,7 +35,7 @@ class MaterialFields(TypedDict, total=False):
     normal_scale: float
     occlusion_texture: Map
     occlusion_strength: float
-    emissive: Sequence[float] | str
+    emissive: ColorLike
     emissive_strength: float
     emissive_texture: Map
     alpha_mode: Literal["opaque", "mask", "blend"]
@@ -100,8 +101,8 @@ class Material(MemoryAsset):
     _kind = "Material"
 
     if TYPE_CHECKING:
-        base_color: Any
-        emissive: Any
+        base_color: Converted[tuple[float, ...], ColorLike]
+        emissive: Converted[tuple[float, ...], ColorLike]
         metallic: float
         roughness: float
         normal_scale: float
@@ -111,11 +112,11 @@ class Material(MemoryAsset):
         alpha_cutoff: float
         double_sided: bool
         unlit: bool
-        base_color_texture: Texture | None
-        metallic_roughness_texture: Texture | None
-        normal_texture: Texture | None
-        occlusion_texture: Texture | None
-        emissive_texture: Texture | None
+        base_color_texture: Converted[Texture | None, Map]
+        metallic_roughness_texture: Converted[Texture | None, Map]
+        normal_texture: Converted[Texture | None, Map]
+        occlusion_texture: Converted[Texture | None, Map]
+        emissive_texture: Converted[Texture | None, Map]
     else:
 
         def __getattr__(self, name):
