@@ -12,6 +12,7 @@ layout(location = 5) in vec4 a_color;
 layout(location = 6) in vec4 a_joints;
 layout(location = 7) in vec4 a_weights;
 layout(location = 8) in int a_slot;
+layout(location = 9) in vec3 a_projection;
 
 uniform usampler2D u_placements;
 uniform usampler2D u_looks;
@@ -75,6 +76,16 @@ mat3x4 skin(int first_joint) {
 }
 #endif
 
+#ifdef WORLD_MAPPING
+// As assets/world_mapping.py does it.
+vec2 projected(vec3 point, mat3 axes) {
+    mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    vec3 normal = unit_or(cofactors * a_projection, vec3(0.0, 1.0, 0.0)) * sign(dot(axes[0], cofactors[0]));
+    vec3 across = length(normal.xz) > 1e-3 ? normalize(vec3(normal.z, 0.0, -normal.x)) : vec3(1.0, 0.0, 0.0);
+    return vec2(dot(point, across), dot(point, cross(across, normal))) * length(a_projection);
+}
+#endif
+
 void main() {
     int record = a_slot * 4;
     mat3x4 matrix = matrix_at(u_placements, record);
@@ -109,7 +120,9 @@ void main() {
 #ifdef VERTEX_COLORS
     v_color = a_color;
 #endif
-#ifdef COLOR_MAP
+#ifdef WORLD_MAPPING
+    v_uv = projected(axes * a_position + vec3(cell) * CELL + vec3(matrix[0].w, matrix[1].w, matrix[2].w), axes).xyxy;
+#elif defined(COLOR_MAP)
     v_uv = vec4(a_uv0, a_uv1);
 #endif
 #ifndef DEPTH_ONLY

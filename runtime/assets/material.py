@@ -55,3 +55,4 @@ class Material:
 
 
 PLAIN = Material()
+MISSING = Material("Missing", base_color=(1.0, 0.0, 1.0, 1.0), unlit=True, double_sided=True)

@@ -43,6 +43,9 @@ class Primitive:
     targets: tuple[MorphTarget, ...] = ()
     is_dynamic: bool = False
     """Whether a later primitive may share some of its arrays. Each then gets a GPU buffer of its own."""
+    projections: Attribute | None = None
+    """(vertices, 3), for mapping in world space in place of `uv0`: the local direction that textures are projected
+    from, the same all over a triangle. Its length is the number of repeats in a metre."""
 
     @property
     def used(self) -> NDArray[np.bool_]:

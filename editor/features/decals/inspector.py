@@ -1,5 +1,6 @@
 """Inspector additions for a decal."""
 
+from greenroom.components.generated_mesh import generated_below
 from greenroom.components.mesh_renderer import renderers_of
 from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.editor.ui.panels.inspector.widgets.references import draw_reference
@@ -13,6 +14,10 @@ def draw_only_on(slot: Slot) -> None:
 
 
 def _lacks_a_surface(obj: GameObject) -> str:
-    if any(state_of(each).is_ground for each in components_of(obj).values()) or renderers_of(obj):
+    if (
+        any(state_of(each).is_ground for each in components_of(obj).values())
+        or renderers_of(obj)
+        or generated_below(obj)
+    ):
         return ""
     return "It has no mesh, and none below it."

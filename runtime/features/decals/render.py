@@ -8,6 +8,7 @@ import moderngl
 import numpy as np
 
 from greenroom.assets.color import to_linear
+from greenroom.components.generated_mesh import generated_below
 from greenroom.components.mesh_renderer import renderers_of
 from greenroom.core.arrays import with_room
 from greenroom.render.named_textures import NamedTextures
@@ -145,5 +146,9 @@ class DecalPass(Pass):
 def _targets(decal: Any) -> list[int]:
     if (top := decal.only_on) is None:
         return []
-    below = () if any(state_of(each).is_ground for each in components_of(top).values()) else renderers_of(top)
+    below = (
+        ()
+        if any(state_of(each).is_ground for each in components_of(top).values())
+        else (*renderers_of(top), *generated_below(top))
+    )
     return list({top.id: None} | {each.object.id: None for each in below})

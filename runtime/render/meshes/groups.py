@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.image import PLACEHOLDER, Image
-from greenroom.assets.material import Material, Texture
+from greenroom.assets.material import MISSING, Material, Texture
 from greenroom.assets.mesh import Mesh
 from greenroom.core.errors import GreenroomError
 from greenroom.scene.columns import Floats
@@ -21,7 +21,7 @@ from ..graphics import Graphics, Resources
 from .material_blocks import MaterialBlocks
 from .submeshes import Submesh, Widening
 
-_MISSING = Material("Missing", base_color=(1.0, 0.0, 1.0, 1.0), unlit=True, double_sided=True)
+_THIN = Widening(False, False, False)
 _Key = tuple[str, str, str, bool, Widening, tuple[int, ...]]
 """The arguments of `Groups.index`, and the versions of the memory assets among them."""
 
@@ -84,16 +84,24 @@ class Groups:
         in_memory = tuple([each for each in (mesh, material, texture) if type(each) is MemoryRef])
         key = mesh, material, texture, faded, widening, self._assets.versions(*in_memory)
         if key not in self._indices:
-            versions, group = self._assets.versions(mesh, material, texture), self._make(*key[:5])
-            index = self._indices[key] = self._spare.pop() if self._spare else len(self.all)
-            self.all[index : index + 1], self._versions[index] = [group], versions
-            self.fresh.add(index)
-            if any(submesh.blended for submesh in group.submeshes):
-                self.blended.add(index)
-            if in_memory:
-                self._in_memory[index] = key
-                self._maybe_unused.add(index)
+            self._add(key, self._make(*key[:5]), bool(in_memory))
         return self._indices[key]
+
+    def index_of(self, mesh: Mesh, faded: bool) -> int:
+        """Likewise for a generated mesh. Its group keeps it alive, so its id() is not reused."""
+        if (key := ("", "", "", faded, _THIN, (id(mesh),))) not in self._indices:
+            self._add(key, self._group_of(mesh, None, "", faded, _THIN), True)
+        return self._indices[key]
+
+    def _add(self, key: _Key, group: Group, in_memory: bool) -> None:
+        index = self._indices[key] = self._spare.pop() if self._spare else len(self.all)
+        self.all[index : index + 1], self._versions[index] = [group], self._assets.versions(*key[:3])
+        self.fresh.add(index)
+        if any(submesh.blended for submesh in group.submeshes):
+            self.blended.add(index)
+        if in_memory:
+            self._in_memory[index] = key
+            self._maybe_unused.add(index)
 
     def count_users(self, left: NDArray[np.int32], joined: NDArray[np.int32]) -> None:
         """Note the groups that some slots had, and those that they have now."""
@@ -136,7 +144,12 @@ class Groups:
             mesh = self._assets.mesh(mesh_path)
             shared = self._assets.material(material_path) if material_path else None
         except GreenroomError:
-            mesh, shared, texture_path = mesh or self._assets.mesh("builtin:cube"), _MISSING, ""
+            mesh, shared, texture_path = mesh or self._assets.mesh("builtin:cube"), MISSING, ""
+        return self._group_of(mesh, shared, texture_path, faded, widening)
+
+    def _group_of(
+        self, mesh: Mesh, shared: Material | None, texture_path: str, faded: bool, widening: Widening
+    ) -> Group:
         submeshes, resources = [], self._resources.part()
         for primitive in mesh.primitives:
             material = shared or primitive.material

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -19,15 +20,17 @@ from .instance_kernels import place
 from .poses import Poses, morph_margin
 from .submeshes import UNITS, Widening
 
-_NO_STYLE = (-1, 0, *(0.0,) * 18)
+NO_STYLE = (-1, 0, *(0.0,) * 18)
 """The style of an undrawn slot. A style is: group, casts shadows, local box, `_styles` up to the id, and the sizes."""
 _COLOR, _EMISSION, _STRENGTH = slice(8, 11), slice(12, 15), slice(15, 16)
 
 
 class Instances:
-    def __init__(self, graphics: Graphics, resources: Resources, graph: Graph, groups: Groups) -> None:
+    def __init__(
+        self, graphics: Graphics, resources: Resources, graph: Graph, groups: Groups, family: type[Any]
+    ) -> None:
         self._graph, self._groups = graph, groups
-        self._watcher = graph.watch(MeshRenderer)
+        self._watcher = graph.watch(family)
         self.table = self._watcher.table
         self._placements = resources.own(TableTexture(graphics.ctx, 4))
         self._styles = resources.own(TableTexture(graphics.ctx, 4))
@@ -96,13 +99,13 @@ class Instances:
     def _restyle(self, slots: NDArray[np.intp]) -> None:
         """Recompute the styles of these slots, once for each distinct set of field values."""
         items, poses, groups = self.table.items, self._poses, self._groups.all
-        styles: list[tuple[float, ...]] = [_NO_STYLE]
+        styles: list[tuple[float, ...]] = [NO_STYLE]
         known: dict[Any, int] = {}
         chosen = []
         for slot in slots.tolist():
             renderer, index = items[slot], 0
             if renderer is not None:
-                index = known.setdefault(tuple(state_of(renderer).values.items()), len(styles))
+                index = known.setdefault(self._style_key(renderer), len(styles))
                 if index == len(styles):
                     styles.append(self._style(renderer))
             chosen.append(index)
@@ -123,9 +126,12 @@ class Instances:
         self._styles.words.view(np.int64)[slots, 5] = self._graph.transforms.columns.ids[self.table.rows[slots]]
         self._styles.upload(slots)
 
+    def _style_key(self, renderer: MeshRenderer) -> Hashable:
+        return tuple(state_of(renderer).values.items())
+
     def _style(self, renderer: MeshRenderer) -> tuple[float, ...]:
         if not renderer.enabled or not renderer.mesh:
-            return _NO_STYLE
+            return NO_STYLE
         color, metallic, roughness = renderer.color, renderer.metallic, renderer.roughness
         stored, sizes = state_of(renderer).stored, (min(renderer.point_size, 1e9), min(renderer.line_width, 1e9))
         widening = Widening(sizes[0] > 0, sizes[1] > 0, renderer.size_unit == "metres")

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
+from typing import ClassVar
 
 import moderngl
 import numpy as np
 
+from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.scene.columns import Floats
+from greenroom.scene.component import Component
 from greenroom.scene.tables import Slots
 
 from ..render_context import RenderContext
@@ -20,9 +23,12 @@ _PICTURE_HEIGHT_A_POINT = 400
 
 
 class MeshPass(Pass):
+    family: ClassVar[type[Component]] = MeshRenderer
+    instances_type: ClassVar[type[Instances]] = Instances
+
     def setup(self) -> None:
         self._groups = Groups(self.graphics, self.resources, self.assets)
-        self._instances = Instances(self.graphics, self.resources, self.graph, self._groups)
+        self._instances = self.instances_type(self.graphics, self.resources, self.graph, self._groups, self.family)
         self._culling = Culling(self.graphics, self.resources, self._instances)
         self._back_to_front = DrawList(self.graphics, self.resources, self._instances.every_slot)
         self._calls: dict[Hashable, Calls] = {}

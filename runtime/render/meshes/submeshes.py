@@ -29,8 +29,9 @@ UNITS = {
     "u_poses": 7,
     "u_morphs": 8,
 }
-_ATTRIBUTES = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")
-"""In the order of their locations in mesh.vert."""
+_ATTRIBUTES = dict(enumerate(("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")))
+"""By their locations in mesh.vert."""
+_ATTRIBUTES[9] = "projections"
 _MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
 
 
@@ -48,7 +49,7 @@ class Geometry:
     def __init__(self, graphics: Graphics, primitive: Primitive) -> None:
         ctx = graphics.ctx
         self._ctx, self._mode, self._resources = ctx, _MODES[primitive.mode], Resources(graphics)
-        present = {at: data for at, name in enumerate(_ATTRIBUTES) if (data := getattr(primitive, name)) is not None}
+        present = {at: data for at, name in _ATTRIBUTES.items() if (data := getattr(primitive, name)) is not None}
         self._content: list[tuple[Any, ...]]
         if primitive.is_dynamic:
             self._content = [(self._shared(data), f"{data.shape[1]}f", at) for at, data in present.items()]
@@ -128,6 +129,7 @@ class Submesh:
         self.block = blocks.add(_uniforms(primitive, material, maps))
         deformed = ("DEFORMED",) * (primitive.joints is not None or bool(primitive.targets))
         colors = ("COLOR_MAP",) * (detailed or maps[0] is not None)
+        colors += ("WORLD_MAPPING",) * (bool(colors) and primitive.projections is not None)
         colors += ("VERTEX_COLORS",) * (primitive.colors is not None)
         cutout = self.blended or material.alpha_mode == "mask"
         wide = (("WIDE",) + ("LINES",) * is_lines) * is_wide

@@ -23,6 +23,8 @@ class Export:
     hierarchy: Hierarchy
     meshes: Meshes
     losses: Losses
+    records: list[ObjectRecord]
+    """The whole scene."""
 
 
 class Exporter:

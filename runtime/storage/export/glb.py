@@ -62,7 +62,7 @@ def export_glb(
         glb.gltf.extensions = schema.Extensions(lights=lights)
     for name in registry().exporters:
         if (own := [(record, values) for record, key, values in carried if key == name]) and (found := _exporter(name)):
-            found.put(Export(glb, assets, hierarchy, meshes, losses), own)
+            found.put(Export(glb, assets, hierarchy, meshes, losses, records), own)
     glb.gltf.scene, glb.gltf.scenes = 0, [schema.Scene(name=records[0].name, nodes=hierarchy.tops)]
     write_file(path, glb.to_bytes())
     return losses.lines()

@@ -47,11 +47,13 @@ class Meshes:
         if mesh.inverse_binds is not None:
             node.skin = self._skin(mesh.inverse_binds, renderer["joints"], place)
 
-    def put_made(self, record: ObjectRecord, mesh: Mesh) -> None:
-        """Add a generated mesh. A node has one mesh, so beside a MeshRenderer it gets a node of its own."""
+    def put_made(self, record: ObjectRecord, mesh: Mesh, kind: str = "ground") -> None:
+        """Add a generated mesh. A node has one mesh, so beside another it gets a node of its own."""
         place = self._hierarchy.inner[record.id]
-        if any(each.key == "MeshRenderer" for each in record.components):
-            place = self._hierarchy.add(schema.Node(name=f"{record.name} (ground)"), place)
+        if self._hierarchy.nodes[place].mesh is not None or any(
+            each.key == "MeshRenderer" for each in record.components
+        ):
+            place = self._hierarchy.add(schema.Node(name=f"{record.name} ({kind})"), place)
         self._hierarchy.nodes[place].mesh = self._writer.index(mesh, [each.material for each in mesh.primitives])
 
     def _written(self, mesh: Mesh, renderer: Values, name: str) -> int:
