@@ -60,6 +60,7 @@ def pages():
     return {
         "api.md": runpy.run_path(str(Path(__file__).with_name("api_reference.py")))["page"](),
         "components.md": INTRODUCTION + "\n".join(reference) + "\n",
+        "examples.md": runpy.run_path(str(Path(__file__).with_name("gallery.py")))["page"](),
         "scene.schema.json": json.dumps(scene_schema(), indent=1) + "\n",
     }
 

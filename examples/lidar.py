@@ -1,4 +1,4 @@
-"""A lidar fan
+"""A lidar fan.
 
 A script casts rays, finds the targets by their tag, and shows what it senses with debug drawing.
 """

@@ -1,4 +1,4 @@
-"""A game in one file
+"""A game in one file.
 
 Roll over the coins with the arrow keys. With --play it opens a window, and without it plays a moment for a picture.
 """
