@@ -9,7 +9,7 @@ from greenroom.prefabs.expansion import expand, own_records
 from greenroom.scene import edits, subtrees, tree
 from greenroom.scene.graph import Graph
 from greenroom.scene.grid_patch import is_patch
-from greenroom.scene.grid_type import GridType
+from greenroom.scene.grid_type import ChunkedType
 from greenroom.scene.internal import graph_of, names_in
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import TRANSFORM_FIELDS
@@ -120,7 +120,7 @@ def _settled(conflict: Conflict, held: Overrides, chosen: Overrides, *, linked: 
         return chosen
     (slot,), other = slots, conflict.theirs if chosen == conflict.ours else conflict.ours
     found = comparable(slot, [each.get(slot, UNSET) for each in (held, other, chosen)], linked=linked)
-    if found is None or not isinstance(found[0], GridType):
+    if found is None or not isinstance(found[0], ChunkedType):
         return chosen
     now, unwanted, wanted = found[1]
     cells = now.with_changes(unwanted, wanted)

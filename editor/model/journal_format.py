@@ -23,10 +23,10 @@ from greenroom.scene.changes import (
     PrefabChange,
     SubtreeChange,
 )
+from greenroom.scene.chunked import is_same_layout
 from greenroom.scene.component import NO_FILE
 from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
-from greenroom.scene.grid import Grid, is_same_layout
 from greenroom.scene.internal import components_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import ComponentRecord, ObjectRecord, Overrides, PreservedData
@@ -204,7 +204,7 @@ def write_changes(changes: list[Change], side: Side, folder: str, numbers: dict[
         value = getattr(change, side)
         former = getattr(change, "old" if side == "new" else "new")
         match change:
-            case FieldChange(identity, key, field) if type(value) is type(former) is Grid and key in BUILT_IN:
+            case FieldChange(identity, key, field) if is_same_layout(value, former) and key in BUILT_IN:
                 yield Patch(identity, key, field, value.data(former))
             case FieldChange(identity, key, field):
                 with suppress(FormatError):

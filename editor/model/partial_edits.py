@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import isclose
 from typing import Any
 
-from greenroom.scene.grid import is_same_layout
+from greenroom.scene.chunked import is_same_layout
 from greenroom.scene.transform_kernels import euler_of
 from greenroom.scene.values import FrozenDict, Rotation
 

@@ -13,7 +13,7 @@ from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.field_types import ColorType, OptionalType, VectorType
 from greenroom.scene.fields import Field
 from greenroom.scene.graph import Graph
-from greenroom.scene.grid_type import GridType
+from greenroom.scene.grid_type import ChunkedType
 from greenroom.scene.internal import components_of, graph_of, sorted_tags
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import OWN_FIELDS, TRANSFORM_FIELDS
@@ -64,7 +64,7 @@ def columns_for(objects: Sequence[GameObject]) -> list[Column]:
         Column(key, name)
         for key in sorted(held, key=key_order)
         for name, declared in class_info(held[key]).fields.items()
-        if not isinstance(declared.field_type, GridType)
+        if not isinstance(declared.field_type, ChunkedType)
     ]
 
 

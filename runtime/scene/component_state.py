@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .component import Component
     from .graph import Graph
     from .objects import GameObject
+    from .point_set import PointSet
 
 C = TypeVar("C", bound="Component")
 S = TypeVar("S", covariant=True)
@@ -252,6 +253,14 @@ class ComponentState(Generic[C]):
         `marked` starts at cell x, y. Its outermost cells serve only as neighbours.
         """
         return np.zeros((0, 2, 3))
+
+    def point_outline(self, points: PointSet) -> Floats:
+        """For a component with a point set: (N, 2, 3) edges that mark these points, in local space."""
+        return np.zeros((0, 2, 3))
+
+    def files_behind(self) -> Iterable[str]:
+        """The files that it uses through those that its fields name, such as the meshes of a prefab."""
+        return ()
 
     def shape_key(self) -> object:
         """A cache key for `bounds`: components with equal keys share the result. None disables sharing."""

@@ -1,26 +1,24 @@
-"""Bulk data for a field: an immutable 2D grid, stored in chunks that are shared between its versions."""
+"""Bulk data for a field: an immutable 2D grid."""
 
 from __future__ import annotations
 
-import base64
-import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from greenroom.core.constant import Constant
 from greenroom.core.errors import InvalidValueError
+
+from .chunked import Chunked, deflated, inflated
+from .chunked import Key as Key
 
 CHUNK = 64
 """Cells along a chunk's side."""
 REACH = 1 << 20
 """Cells run from -REACH to REACH - 1 on each axis."""
 
-Key = tuple[int, int]
-"""A chunk's column and row. Its first cell is at CHUNK times that."""
 Cells = NDArray[Any]
 """Indexed [y, x], and then by channel if there are several."""
 
@@ -68,12 +66,8 @@ class Chunk:
     @classmethod
     def parsed(cls, layout: Layout, text: str) -> Chunk | None:
         width = np.dtype(layout.dtype).itemsize
-        size, inflater = CHUNK**2 * layout.channels * width, zlib.decompressobj()
-        try:
-            planes = inflater.decompress(base64.b64decode(text, validate=True), size + 1)
-        except (ValueError, zlib.error):
-            planes = b""
-        if len(planes) != size or not inflater.eof:
+        size = CHUNK**2 * layout.channels * width
+        if len(planes := inflated(text, size)) != size:
             raise InvalidValueError(f"it is not {CHUNK} by {CHUNK} {layout.noun}s, compressed with zlib, in base64")
         whole = np.frombuffer(planes, np.uint8).reshape(-1, CHUNK**2).T.copy().view(f"<u{width}")
         if layout.smooth:
@@ -109,59 +103,24 @@ class Chunk:
                 whole = np.diff(np.diff(whole, axis=0, prepend=zero), axis=1, prepend=zero)
             # Shuffle the bytes into planes, which compress better because the high bytes are mostly equal.
             planes = whole.view(np.uint8).reshape(CHUNK**2, -1).T.tobytes()
-            self._text = base64.b64encode(zlib.compress(planes)).decode("ascii")
+            self._text = deflated(planes)
         return self._text
 
 
-class Grid(Constant):
-    """A sparse immutable grid, indexed by integers of either sign. All-zero chunks are not stored."""
+class Grid(Chunked[Layout, Chunk]):
+    """A sparse immutable grid, indexed by integers of either sign. A chunk's first cell is at CHUNK times its key."""
 
-    __slots__ = ("_rows", "layout")
-
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        # Two levels, so that an edit copies only the row table and the rows that it touches.
-        self._rows: dict[int, dict[int, Chunk]] = {}
-
-    def __len__(self) -> int:
-        """How many chunks it has."""
-        return sum(map(len, self._rows.values()))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Grid) and self.layout == other.layout and not any(self.changed_chunks(other))
-
-    def __hash__(self) -> int:
-        return hash((self.layout, len(self)))
+    __slots__ = ()
+    key_reach = REACH // CHUNK
 
     def __repr__(self) -> str:
         count = sum(int(self.differing(chunk.cells, 0).sum()) for _, chunk in self.chunks())
         return f"{count:,} {self.layout.noun}{'s' * (count != 1)}"
 
-    def chunk(self, key: Key) -> Chunk | None:
-        row = self._rows.get(key[1])
-        return row.get(key[0]) if row else None
-
-    def chunks(self) -> Iterator[tuple[Key, Chunk]]:
-        """Iterate over the chunks row by row, from the lowest."""
-        for y in sorted(self._rows):
-            for x in sorted(row := self._rows[y]):
-                yield (x, y), row[x]
-
     def cells_of(self, key: Key) -> Cells:
         """The cells of a chunk, read-only. Zeros if the chunk is absent."""
         chunk = self.chunk(key)
         return chunk.cells if chunk else np.broadcast_to(np.zeros((), self.layout.dtype), self._chunk_shape)
-
-    def changed_chunks(self, other: Grid) -> Iterator[Key]:
-        """The keys of the chunks that differ. Rows shared by two versions of a grid are skipped by identity."""
-        if self._rows is other._rows:
-            return
-        for y in sorted(self._rows.keys() | other._rows.keys()):
-            mine, theirs = self._rows.get(y, {}), other._rows.get(y, {})
-            if mine is not theirs:
-                for x in sorted(mine.keys() | theirs.keys()):
-                    if x not in mine or x not in theirs or mine[x].data != theirs[x].data:
-                        yield x, y
 
     def differing(self, first: Cells, second: Any) -> NDArray[np.bool_]:
         """A mask of the cells that differ in any channel."""
@@ -220,51 +179,12 @@ class Grid(Constant):
             changed[key] = Chunk.of(self.layout, cells)
         return self.with_chunks(changed)
 
-    def with_chunks(self, changed: Mapping[Key, Chunk | None]) -> Grid:
-        if not changed:
-            return self
-        grid = Grid(self.layout)
-        rows = self._rows | {y: dict(self._rows.get(y, {})) for y in {y for _, y in changed}}
-        for (x, y), chunk in changed.items():
-            if chunk is None:
-                rows[y].pop(x, None)
-            else:
-                rows[y][x] = chunk
-        grid._rows = {y: row for y, row in rows.items() if row}
-        self.layout.hold(len(grid))
-        return grid
-
-    def data(self, since: Grid | None = None) -> dict[str, str]:
-        """Serialize the grid. With `since`, only the chunks that differ from it, with "" for a removed chunk."""
-        keys = self.changed_chunks(Grid(self.layout) if since is None else since)
-        return {f"{x},{y}": chunk.text if (chunk := self.chunk((x, y))) else "" for x, y in keys}
-
-    def with_data(self, data: Mapping[str, Any]) -> Grid:
-        """A copy with serialized chunks applied: the inverse of `data`."""
-        self.layout.hold(sum(text != "" for text in data.values()))
-        changed: dict[Key, Chunk | None] = {}
-        parsed: dict[str, Chunk | None] = {"": None}
-        for name, text in data.items():
-            try:
-                x, y = map(int, str(name).split(","))
-                if not all(-REACH <= each * CHUNK < REACH for each in (x, y)) or type(text) is not str:
-                    raise ValueError
-                if text not in parsed:
-                    parsed[text] = Chunk.parsed(self.layout, text)
-            except ValueError as error:
-                cause = error if isinstance(error, InvalidValueError) else 'it is not "column,row" with a text'
-                raise InvalidValueError(f"The chunk {name!r:.40} is damaged: {cause}.") from None
-            changed[x, y] = parsed[text]
-        return self.with_chunks(changed)
+    def _parsed(self, text: str) -> Chunk | None:
+        return Chunk.parsed(self.layout, text)
 
     @property
     def _chunk_shape(self) -> tuple[int, ...]:
         return self.layout.shape(CHUNK, CHUNK)
-
-
-def is_same_layout(*values: Any) -> bool:
-    """Whether they are all grids, and can be compared cell by cell."""
-    return all(type(each) is Grid and each.layout == values[0].layout for each in values)
 
 
 Area = tuple[slice, slice]

@@ -1,7 +1,7 @@
 """Per-cell overrides of a grid, so that a prefab instance still inherits all the other cells.
 
 A patch is a Grid with one more channel, which is 1 in the overridden cells. So it is saved, compared, merged and
-journalled cell by cell like any other grid.
+journalled cell by cell like any other grid. A PointSet has patches of its own, to which these functions pass it.
 """
 
 from dataclasses import replace
@@ -9,15 +9,17 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
+from .chunked import Chunked
 from .grid import CHUNK, Chunk, Grid, Layout
+from .point_set import PointSet
 
 
 def patch_layout(layout: Layout) -> Layout:
     return replace(layout, channels=layout.channels + 1, is_patch=True)
 
 
-def is_patch(value: Any) -> TypeGuard[Grid]:
-    return type(value) is Grid and value.layout.is_patch
+def is_patch(value: Any) -> TypeGuard[Grid | PointSet]:
+    return isinstance(value, Chunked) and value.layout.is_patch
 
 
 def patched(base: Any, override: Any) -> Any:
@@ -27,6 +29,8 @@ def patched(base: Any, override: Any) -> Any:
     """
     if not is_patch(override):
         return override
+    if isinstance(override, PointSet):
+        return override.laid_over(base)
     if type(base) is not Grid:
         base = Grid(replace(override.layout, channels=override.layout.channels - 1, is_patch=False))
     changed = {}
@@ -38,8 +42,15 @@ def patched(base: Any, override: Any) -> Any:
     return result
 
 
-def extended(patch: Grid | None, source: Grid, old: Grid, new: Grid) -> Grid:
+def extended(patch: Any, source: Any, old: Any, new: Any) -> Grid | PointSet:
     """The patch after an edit from `old` to `new`. A cell set back to the prefab's value is no longer overridden."""
+    if isinstance(new, PointSet):
+        points: PointSet = PointSet(replace(new.layout, is_patch=True)) if patch is None else patch
+        return points.extended(source, old, new)
+    return _extended_grid(patch, source, old, new)
+
+
+def _extended_grid(patch: Grid | None, source: Grid, old: Grid, new: Grid) -> Grid:
     patch = Grid(patch_layout(new.layout)) if patch is None else patch
     changed = {}
     for key in old.changed_chunks(new):

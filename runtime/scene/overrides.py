@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .changes import OverrideChange
+from .chunked import Chunked
 from .columns import Rows
-from .grid import Grid
 from .grid_patch import extended, is_patch
 from .own_fields import TRANSFORM_FIELDS
 from .records import OBJECT, STATE, ComponentRecord, Overrides, PrefabInstance, derived_id
@@ -106,7 +106,7 @@ def note_field(obj: GameObject, component: str, field: str, value: Any) -> None:
 def override_for(state: ComponentState[Any], name: str, stored: Any) -> Any:
     """The override to record for a field's new value: the value itself or, for a grid, a patch of changed cells."""
     obj, key = state.object, state.key
-    if type(stored) is not Grid or obj is None or obj._origin is None:
+    if not isinstance(stored, Chunked) or obj is None or obj._origin is None:
         return stored
     overrides = overrides_of(obj)
     former = overrides.get((key, name))

@@ -9,7 +9,7 @@ from greenroom.core.paths import joined_path, write_path
 from greenroom.scene.component import key_order
 from greenroom.scene.component_state import class_info
 from greenroom.scene.geometry import unit_quaternion
-from greenroom.scene.grid_type import GridType
+from greenroom.scene.grid_type import ChunkedType
 from greenroom.scene.names import checked_name
 from greenroom.scene.own_fields import DEFAULTS, OWN_FIELDS
 from greenroom.scene.records import (
@@ -204,7 +204,7 @@ def read_overrides(data: dict[str, Any], folder: str) -> Overrides:
 def _patch(record: ComponentRecord, name: str) -> Any:
     """Decode a rejected value as a grid patch if it is one. Otherwise return it unchanged."""
     value, declared = record.unknown_fields[name], class_info(record.cls).fields.get(name)
-    if declared and isinstance(declared.field_type, GridType) and isinstance(value, dict) and list(value) == [PATCH]:
+    if declared and isinstance(declared.field_type, ChunkedType) and isinstance(value, dict) and list(value) == [PATCH]:
         with suppress(GreenroomError):
             return declared.field_type.patches.check(value[PATCH], name)
     return value

@@ -8,7 +8,7 @@ from greenroom.scene.colors import color_names
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info
 from greenroom.scene.fields import Field
-from greenroom.scene.grid_type import GridType
+from greenroom.scene.grid_type import ChunkedType
 from greenroom.scene.keyframe_types import KeysType, KeyType
 from greenroom.scene.own_fields import OWN_FIELDS, NameType, ScaleType, TagsType
 from greenroom.scene.records import STATE
@@ -69,7 +69,7 @@ def _of_kind(kind: field_types.FieldType) -> Schema:
             return {"type": "array", "items": _of_kind(kind.item), "minItems": kind.least, "maxItems": kind.most}
         case field_types.ListType():
             return {"type": "array", "items": _of_kind(kind.item)}
-        case GridType():
+        case ChunkedType():
             names = {"pattern": "^-?[0-9]+,-?[0-9]+$"}
             chunks = {"type": "object", "propertyNames": names, "additionalProperties": {"type": "string"}}
             return {"anyOf": [chunks, _object({PATCH: chunks}, PATCH)]}

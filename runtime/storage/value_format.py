@@ -5,9 +5,9 @@ from typing import Any
 
 from greenroom.core.errors import FormatError, InvalidValueError
 from greenroom.core.paths import AssetPath, joined_path, write_path
+from greenroom.scene.chunked import Chunked
 from greenroom.scene.component import NO_FILE, is_script_key, short_name
 from greenroom.scene.component_state import class_info, component_record
-from greenroom.scene.grid import Grid
 from greenroom.scene.memory import MemoryRef
 from greenroom.scene.records import ComponentRecord, write_id
 from greenroom.scene.registry import BUILT_IN, class_of
@@ -40,7 +40,7 @@ def write_value(value: Any, folder: str, *, tag_paths: bool) -> Any:
         return write_value(stand_in(value), folder, tag_paths=tag_paths)
     if kind is ClassKey:
         return write_key(value, folder)
-    if kind is Grid:
+    if isinstance(value, Chunked):
         return {PATCH: value.data()} if value.layout.is_patch else value.data()
     if kind is tuple:
         return [write_value(item, folder, tag_paths=tag_paths) for item in value]

@@ -9,7 +9,7 @@ from greenroom.scene.component_state import class_info, component_record
 from greenroom.scene.field_types import FieldType
 from greenroom.scene.fields import Field
 from greenroom.scene.grid_patch import is_patch
-from greenroom.scene.grid_type import GridType
+from greenroom.scene.grid_type import ChunkedType
 from greenroom.scene.own_fields import DEFAULTS, TRANSFORM_FIELDS
 from greenroom.scene.records import (
     INSTANCE_ROOT,
@@ -46,7 +46,7 @@ def comparable(slot: Slot, values: Sequence[Any], *, linked: bool) -> tuple[Fiel
     if (field := declared(slot)) is None:
         return None
     kind, unset = field.field_type, UNSET if linked else field.default
-    if isinstance(kind, GridType) and any(map(is_patch, values)):
+    if isinstance(kind, ChunkedType) and any(map(is_patch, values)):
         kind, unset = kind.patches, kind.patches.blank
     try:
         return kind, [kind.check(unset if value is UNSET else value, slot[1]) for value in values]
