@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from .features.physics.collider import Collider, Hit, RayHit
     from .features.physics.collider2d import Collider2D
     from .features.physics.collider3d import Collider3D
+    from .features.solids.solid import Solid
     from .features.sprites.animator2d import Animator2D
     from .features.sprites.light2d import Light2D
     from .features.sprites.sprite import Sprite
@@ -101,6 +102,7 @@ __all__ = [
     "Script",
     "ScriptError",
     "Snapshot",
+    "Solid",
     "Sprite",
     "Stats",
     "Text",

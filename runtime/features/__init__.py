@@ -13,6 +13,7 @@ FEATURES = (
     "landscape",
     "tilemap",
     "decals",
+    "solids",
     "sprites",
 )
 """Each may import those before it."""

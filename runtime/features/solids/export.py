@@ -1,0 +1,7 @@
+from greenroom.generated_export import GeneratedMeshExporter
+
+from .solid import Solid
+
+
+class SolidExporter(GeneratedMeshExporter, family=Solid):
+    pass

@@ -1,0 +1,7 @@
+from greenroom.render.meshes.generated import GeneratedMeshPass
+
+from .solid import Solid
+
+
+class SolidPass(GeneratedMeshPass):
+    family = Solid
