@@ -1,4 +1,4 @@
-"""Ray casts and overlap queries, as Scene offers them."""
+"""Ray casts, shape casts and overlap queries, as Scene offers them."""
 
 from __future__ import annotations
 
@@ -41,6 +41,42 @@ class Queries:
     ) -> list[RayHit]:
         """Where a ray first meets each collider on its way, the nearest first."""
         return list(self._engine.queries.cast(origin, direction, distance, choice, first_only=False))
+
+    def sphere_cast(
+        self, origin: Numbers, radius: float, direction: Numbers, distance: float = inf, **choice: Unpack[Choice]
+    ) -> RayHit | None:
+        """The first collider that a moving sphere or circle meets, or None. `distance` is how far its centre goes."""
+        hit: RayHit | None = self._engine.queries.cast_shape(origin, direction, distance, choice, radius=radius)
+        return hit
+
+    def box_cast(
+        self,
+        origin: Numbers,
+        size: Numbers,
+        direction: Numbers,
+        distance: float = inf,
+        rotation: Numbers | float | None = None,
+        **choice: Unpack[Choice],
+    ) -> RayHit | None:
+        """Like `sphere_cast`, for a box or a rectangle. `rotation` is Euler angles, or in 2D one angle."""
+        cast = self._engine.queries.cast_shape
+        hit: RayHit | None = cast(origin, direction, distance, choice, size=size, rotation=rotation)
+        return hit
+
+    def capsule_cast(
+        self,
+        origin: Numbers,
+        radius: float,
+        height: float,
+        direction: Numbers,
+        distance: float = inf,
+        rotation: Numbers | float | None = None,
+        **choice: Unpack[Choice],
+    ) -> RayHit | None:
+        """Like `sphere_cast`, for a capsule in 3D or 2D. It is `height` from tip to tip, along Y until it is turned."""
+        cast = self._engine.queries.cast_shape
+        hit: RayHit | None = cast(origin, direction, distance, choice, radius=radius, height=height, rotation=rotation)
+        return hit
 
     def overlap_sphere(self, center: Numbers, radius: float, **choice: Unpack[Choice]) -> list[GameObject]:
         """The objects whose colliders overlap a sphere or a circle. With a radius of 0, that is a point."""

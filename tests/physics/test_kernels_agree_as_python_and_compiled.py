@@ -9,6 +9,7 @@ from greenroom.features.physics import continuous, convex, shapes, sweep
 from greenroom.spatial import bvh
 
 KERNELS = {convex.meet_pairs, continuous.mark_starts, shapes.place, sweep.sweep_columns, bvh.search_boxes}
+SHAPES = "rectangle", "circle", "polygon", "box", "sphere", "capsule", "cylinder", "convex"
 
 
 def test_every_call_in_a_busy_scene_gives_the_same_bits_both_ways(monkeypatch):
@@ -31,10 +32,8 @@ def test_every_call_in_a_busy_scene_gives_the_same_bits_both_ways(monkeypatch):
     monkeypatch.setattr(Kernel, "__call__", both_ways)
     scene, random = gr.Scene(), np.random.default_rng(1)
     for index in range(160):
-        shape = ("box", "sphere", "capsule", "rectangle", "circle")[index % 5] if index > 2 else "mesh"
-        collider = (gr.Collider2D if shape in ("rectangle", "circle") else gr.Collider3D)(
-            shape=shape, fast=index % 7 == 0
-        )
+        shape = SHAPES[index % len(SHAPES)] if index > 2 else "mesh"
+        collider = (gr.Collider2D if shape in SHAPES[:3] else gr.Collider3D)(shape=shape, fast=index % 7 == 0)
         pose = {"position": random.uniform(0, 12, 3), "rotation": random.uniform(0, 360, 3)}
         extra = [gr.Body(velocity=random.normal(0, 20, 3))] if index % 14 == 7 else []
         scene.create(None, collider, gr.MeshRenderer(), Ear(), *extra, scale=random.uniform(0.5, 2, 3), **pose)

@@ -1,6 +1,6 @@
 """The reference shapes are worked out here from each object's matrix, by the rules in docs/physics.md."""
 
-from itertools import combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, product
 
 import fcl
 import numpy as np
@@ -12,6 +12,7 @@ from greenroom.assets.shapes import builtin_mesh
 
 CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+FLAT = ("rectangle", "circle", "polygon")
 UNSURE = 1e-4
 """The library's own tolerance: pairs that come this near to just touching prove nothing."""
 
@@ -25,7 +26,7 @@ class Ear(gr.Script):
 
 def random_collider(scene, random, shape):
     """On a turned child of an unevenly scaled parent, so that it is sheared."""
-    flat = shape in ("rectangle", "circle")
+    flat = shape in FLAT
     count, turns = (2, (0, 0, 180)) if flat else (3, (180, 180, 180))
     fields = {
         "size": random.uniform(0.2, 2, count),
@@ -34,6 +35,11 @@ def random_collider(scene, random, shape):
     }
     if not flat:
         fields |= {"height": random.uniform(0.5, 3), "mesh": "builtin:cone"}
+    if shape == "convex":
+        fields["points"] = random.uniform(-1, 1, (9, 3))
+    if shape == "polygon":
+        angles = np.sort(random.uniform(0, 2 * np.pi, 6))
+        fields["points"] = np.stack([np.cos(angles), np.sin(angles)], axis=1)
     collider = (gr.Collider2D if flat else gr.Collider3D)(shape=shape, **fields)
     obj = scene.root
     for components in ((), (collider, Ear())):
@@ -41,6 +47,26 @@ def random_collider(scene, random, shape):
         place = {"position": random.uniform(-0.6, 0.6, 3), "rotation": random.uniform(-1, 1, 3) * turns}
         obj = obj.create(None, *components, scale=scale, **place)
     return collider
+
+
+def wrapped(points):
+    """A convex solid, by trying every three points as a face."""
+    trios = np.array(list(combinations(range(len(points)), 3)))
+    a, b, c = points[trios].transpose(1, 0, 2)
+    heights = np.einsum("tpk,tk->tp", points - a[:, None], np.cross(b - a, c - a))
+    faces = np.concatenate([trios[heights.max(axis=1) < 1e-12], trios[heights.min(axis=1) > -1e-12, ::-1]])
+    used, faces = np.unique(faces, return_inverse=True)
+    faces = faces.reshape(-1, 3)
+    return fcl.Convex(points[used], len(faces), np.insert(faces, 0, 3, axis=1).ravel())
+
+
+def prism(ring, along, linear):
+    """`ring` goes anticlockwise as seen from the end that `along` points to."""
+    count, way = len(ring), 1 if np.linalg.det(linear) > 0 else -1
+    faces = [list(range(count)), list(range(2 * count - 1, count - 1, -1))]
+    faces += [[at, at + count, (at + 1) % count + count, (at + 1) % count] for at in range(count)]
+    listed = np.concatenate([(len(face), *face[::way]) for face in faces])
+    return fcl.Convex(np.concatenate([ring + along, ring - along]) @ linear.T, len(faces), listed)
 
 
 def reference(collider, offset=(0, 0, 0)):
@@ -66,6 +92,14 @@ def reference(collider, offset=(0, 0, 0)):
         shape.beginModel(len(points), len(faces))
         shape.addSubModel(points, faces)
         shape.endModel()
+    elif collider.shape == "convex":
+        shape = wrapped(np.array(collider.points) @ linear.T)
+    elif collider.shape == "polygon":
+        shape = prism(np.pad(np.array(collider.points), ((0, 0), (0, 1))), np.array([0, 0, 10]), linear)
+    elif collider.shape == "cylinder":
+        angles = np.arange(32) * np.pi / 16
+        ring = np.stack([np.cos(angles), 0 * angles, -np.sin(angles)], axis=1) * collider.radius
+        shape = prism(ring, np.array([0, collider.height / 2, 0]), linear)
     else:
         way = 1 if np.linalg.det(linear) > 0 else -1
         faces = np.array([(4, *side[::way]) for side in SIDES]).ravel()
@@ -80,13 +114,16 @@ def collides(one, other):
 PAIRS = [
     *combinations_with_replacement(("box", "sphere", "capsule", "mesh"), 2),
     *combinations_with_replacement(("rectangle", "circle"), 2),
+    *product(("convex", "cylinder"), ("box", "sphere", "capsule", "convex", "mesh")),
+    ("cylinder", "cylinder"),
+    *product(("polygon",), FLAT),
 ]
 
 
 @pytest.mark.parametrize(("first", "second"), PAIRS)
 def test_a_pair_touches_when_the_library_says_so_and_the_hit_is_the_shortest_way_out(first, second):
     random, outcomes = np.random.default_rng(PAIRS.index((first, second))), []
-    for _ in range(20 if second == "mesh" else 60):
+    for _ in range(20 if second == "mesh" or first in ("convex", "cylinder") else 60):
         scene = gr.Scene()
         one, other = random_collider(scene, random, first), random_collider(scene, random, second)
         scene.step()
@@ -102,15 +139,15 @@ def test_a_pair_touches_when_the_library_says_so_and_the_hit_is_the_shortest_way
         assert glm.length(hit.normal) == pytest.approx(1)
         if second != "mesh":
             assert not collides(reference(one, np.array(hit.normal) * (hit.depth + UNSURE)), fixed)
-            ways = random.normal(size=(12, 3)) * (1, 1, first not in ("rectangle", "circle")) * 0.3 + hit.normal
+            ways = random.normal(size=(12, 3)) * (1, 1, first not in FLAT) * 0.3 + hit.normal
             for way in ways / np.linalg.norm(ways, axis=1)[:, None]:
                 assert collides(reference(one, way * (hit.depth - UNSURE)), fixed)
     assert 0.15 < np.mean(outcomes) < 0.95
 
 
-@pytest.mark.parametrize("shape", ["box", "sphere", "capsule", "mesh", "rectangle", "circle"])
+@pytest.mark.parametrize("shape", ["box", "sphere", "capsule", "cylinder", "convex", "mesh", *FLAT])
 def test_a_ray_stops_where_the_library_first_finds_the_shape(shape):
-    random, count, hits = np.random.default_rng(5), 2 if shape in ("rectangle", "circle") else 3, 0
+    random, count, hits = np.random.default_rng(5), 2 if shape in FLAT else 3, 0
 
     def rod(start, end):
         turn = np.array(glm.mat3_cast(glm.dquat(glm.dvec3(0, 0, 1), glm.normalize(glm.dvec3(*(end - start))))))

@@ -24,14 +24,18 @@ from greenroom.editor.ui.panels.viewport.debug_draw import (
     Wires,
     frame,
     matrix_of,
+    path,
 )
 from greenroom.editor.ui.panels.viewport.extending import Overlay
 from greenroom.features.physics.collider2d import Collider2D
 from greenroom.features.physics.collider3d import Collider3D
 from greenroom.features.physics.collisions import Collisions
+from greenroom.features.physics.hulls import Hull
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.spatial.rays import AXES, across, unit
+
+from .points import offer_points
 
 SOLID, TRIGGER, TOUCHING = (0.3, 0.95, 0.4, 1.0), (0.25, 0.65, 1.0, 1.0), (1.0, 0.22, 0.2, 1.0)
 _MOST_DRAWN = 2000
@@ -40,7 +44,9 @@ _FEW = 200
 _NEAR = 2
 """With more than `_FEW` in view, outlines end at this multiple of the camera's orbit distance."""
 _SHAFT = np.array([[(x, -1.0, z), (x, 1.0, z)] for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))])
-_PLAIN = {"box": BOX, "rectangle": SQUARE, "sphere": SPHERE, "circle": CIRCLE}
+_RING = np.stack([np.cos(_TURNS := np.linspace(0, 2 * np.pi, 33)), np.ones(33), np.sin(_TURNS)], axis=1)
+_CYLINDER = np.concatenate([path(_RING), path(_RING * (1, -1, 1)), _SHAFT])
+_PLAIN = {"box": BOX, "cylinder": _CYLINDER, "rectangle": SQUARE, "sphere": SPHERE, "circle": CIRCLE}
 C = TypeVar("C", Collider2D, Collider3D)
 
 
@@ -89,7 +95,9 @@ class Colliders(Overlay[C]):
         kinds: dict[tuple[Any, bool], list[int]] = defaultdict(list)
         for slot in slots.tolist():
             if (collider := table.items[slot]) and collider.enabled:
-                kind = self._collisions.mesh_of(collider) if collider.shape == "mesh" else collider.shape
+                kind: Any = self._collisions.mesh_of(collider) if collider.shape == "mesh" else collider.shape
+                if collider.shape in ("convex", "polygon"):
+                    kind = self._collisions.hull_of(collider)
                 kinds[kind, collider.solid].append(slot)
         for (kind, solid), chosen in kinds.items():
             fine = isinstance(kind, Mesh)
@@ -98,7 +106,9 @@ class Colliders(Overlay[C]):
             for segments, matrices in self._outlines(kind, chosen, shapes[chosen]):
                 stage.debug_draw.wire(segments if solid else _dashed(segments), matrices, colors, 1.0 if fine else 1.5)
 
-    def _outlines(self, kind: str | Mesh | None, slots: list[int], shapes: Floats) -> Iterator[tuple[Floats, Floats]]:
+    def _outlines(
+        self, kind: str | Mesh | Hull | None, slots: list[int], shapes: Floats
+    ) -> Iterator[tuple[Floats, Floats]]:
         graph = self.stage.document.graph
         table = graph.tables.of(self.family)
         world = graph.transforms.columns.world[table.rows[slots]]
@@ -109,6 +119,8 @@ class Colliders(Overlay[C]):
             offsets = np.array([each.center.to_list() for slot in slots if (each := table.items[slot])])
             world[:, :, 3] += np.einsum("nij,nj->ni", world[:, :, :3], offsets)
             yield telling_edges(kind), world
+        elif isinstance(kind, Hull):
+            yield kind.outline, frame(centres, halves)
         elif kind == "capsule":
             ups = unit(world[:, :, 1])
             sides = np.array([across(up) for up in ups])
@@ -118,10 +130,13 @@ class Colliders(Overlay[C]):
             axes[:, 1] = halves[:, 1]
             yield _SHAFT, frame(centres, axes)
         elif kind:
-            yield _PLAIN[kind], frame(centres, halves if kind in ("box", "rectangle") else AXES * radii)
+            yield _PLAIN[kind], frame(centres, AXES * radii if kind in ("sphere", "circle") else halves)
 
     def draw_handles(self, component: C) -> None:
-        if not component.enabled or component.shape == "mesh":
+        if not component.enabled or component.shape in ("mesh", "convex"):
+            return
+        if isinstance(component, Collider2D) and component.shape == "polygon":
+            offer_points(self.stage, self.handles, component, _color(component))
             return
         matrix, centre = matrix_of(component.object), state_of(component).stored("center")
         if component.shape in ("box", "rectangle"):
@@ -132,8 +147,10 @@ class Colliders(Overlay[C]):
         axes = matrix[:, : len(centre)].T
         middle, lengths = matrix[:, 3] + np.array(centre) @ axes, np.linalg.norm(axes, axis=1)
         round_ways = dict(zip("XYZ", AXES[: len(centre)] * lengths.max(), strict=False))
-        if isinstance(component, Collider3D) and component.shape == "capsule":
+        if isinstance(component, Collider3D) and component.shape in ("capsule", "cylinder"):
             round_ways = dict(zip("XZ", np.array(across(unit(axes[1]))) * lengths[::2].max(), strict=True))
+            if component.shape == "cylinder":
+                round_ways = {"X": axes[0], "Z": axes[2]}
             self._offer_field(component, "height", "Y", middle, axes[1] / 2)
         for axis, direction in round_ways.items():
             self._offer_field(component, "radius", axis, middle, direction)
@@ -145,6 +162,10 @@ class Colliders(Overlay[C]):
 
 class Colliders2D(Colliders[Collider2D]):
     family = Collider2D
+
+    def gestures(self) -> Iterator[tuple[str, str]]:
+        yield "Drag the middle of a polygon collider's side", "Add a point, with the Resize tool"
+        yield "Ctrl+click a polygon collider's point", "Remove it, with the Resize tool"
 
 
 class Colliders3D(Colliders[Collider3D]):

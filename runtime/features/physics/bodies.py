@@ -147,7 +147,7 @@ class Bodies(System):
             body, need = kernels.move_bodies(
                 (len(bodies) - start) * 100,
                 *(start, len(bodies), dt, stamp, digging, supplied is not None),
-                *(*arrays, near, reaches.ravel(), results.ravel(), self._controller),
+                *(*arrays, near, reaches.ravel(), results.ravel(), (*self._controller, space.hulls.numbers)),
                 *(supplied or _NOTHING_SUPPLIED, placement, space.for_bodies(self._found)),
             )
             if body > start:
@@ -195,13 +195,14 @@ class Bodies(System):
                 *_slope_limits(values["max_slope"]),
             )
             if stance is None or not stance.floor.alive or len(own) == first:
-                given += (*ZERO, 0.0, 0.0, places.get(state) != position)
+                given += (*ZERO, 0.0, 0.0, places.get(state) != position, state.drops)
                 facts += (row_of(obj), 0, *_NOT_RESTING, first, len(own), 0, 0)
             else:
-                given += (*self._ride(obj, stance), 1.0, stance.height, places.get(state) != position)
+                given += (*self._ride(obj, stance), 1.0, stance.height, places.get(state) != position, state.drops)
                 resting = (
                     stance.resting if stance.resting is _NOT_RESTING or stance.values == state.values else _NOT_RESTING
                 )
+                resting = _NOT_RESTING if state.drops else resting
                 facts += (row_of(obj), stance.floor.id, *resting, first, len(own), 0, 0)
         shape = len(bodies), -1
         return (
@@ -244,14 +245,14 @@ class Bodies(System):
         """Store velocities and ground state. Velocity is saved with the scene, as an override in a prefab instance."""
         colliders, carriers = self._space.colliders, self._space.carriers.data
         for (state, obj), result in zip(bodies, results, strict=True):
-            vx, vy, vz, nx, ny, nz, *point, height, proxy, on_wall, on_ceiling, outcome, count, stamp = result
+            vx, vy, vz, nx, ny, nz, *point, height, proxy, on_wall, on_ceiling, outcome, count, stamp, drops = result
             if outcome == kernels.RESTED:
                 self._stances[state] = stances[state]
                 continue
             before = state.values.get("velocity", ZERO)
             if (vx, vy, vz) != before:
                 state.edit("velocity", (vx, vy, vz))
-            state.on_wall, state.on_ceiling = on_wall != 0, on_ceiling != 0
+            state.on_wall, state.on_ceiling, state.drops = on_wall != 0, on_ceiling != 0, drops != 0
             if proxy < 0:
                 state.floor, state.floor_normal = None, IN_THE_AIR
                 continue

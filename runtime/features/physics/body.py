@@ -20,6 +20,8 @@ class BodyState(ComponentState["Body"]):
     floor: GameObject | None = None
     floor_normal: Vec3 = IN_THE_AIR
     on_wall = on_ceiling = False
+    drops = False
+    """Whether it is on its way through a one-way floor."""
 
 
 class Body(Component):
@@ -60,3 +62,8 @@ class Body(Component):
     def on_ceiling(self) -> bool:
         """Whether a ceiling stopped or turned its last move."""
         return state_of(self).on_ceiling
+
+    def drop_through(self) -> None:
+        """Fall through the one-way platform that it stands on. In the air or on other ground, this does nothing."""
+        if self.on_floor:
+            state_of(self).drops = True

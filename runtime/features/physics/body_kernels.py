@@ -8,6 +8,7 @@ from greenroom.scene.values import Vec3
 from greenroom.spatial.vectors import cross, dot, length, minus, plus, put_vector, times, vector_at
 
 from .character_controller import (
+    DROPPING,
     FEET,
     FORMER_PAIR,
     GROUND_LEVEL,
@@ -20,6 +21,7 @@ from .character_controller import (
     OFFSET,
     ON_CEILING,
     ON_WALL,
+    ONE_WAY,
     OWN,
     PAIR,
     PAIR_COUNT,
@@ -33,10 +35,12 @@ from .character_controller import (
     depenetrate,
     dig_out,
     fly,
+    is_in_one_way,
+    mount_one_way,
     slide,
     walk,
 )
-from .convex import AXES, EXTENT, IS_2D, KIND, RADIUS, TRIANGLE, WIDTH
+from .convex import AXES, EXTENT, IS_2D, KIND, RADIUS, TRIANGLE, WIDTH, height_range
 from .mesh_pool import NOT_A_MESH, NOT_LOADED, find_triangles, to_world
 from .shapes import SKIN
 
@@ -44,12 +48,12 @@ NUDGE = 200 * SKIN
 """Extra search margin around a Body's path, in metres, for small depenetrations and for probing behind edges."""
 
 IN_VELOCITY, GRAVITY, IN_STEP_HEIGHT, IN_LEAST_RISE, IN_STEEPEST = 0, 3, 4, 5, 6
-RIDE, STANDS, HEIGHT, WAS_PLACED, GIVEN = 7, 10, 11, 12, 13
+RIDE, STANDS, HEIGHT, WAS_PLACED, DROPS, GIVEN = 7, 10, 11, 12, 13, 14
 """Offsets in a Body's float inputs. HEIGHT is that of the ground contact point above the Body's origin."""
 ROW, FLOOR_ID, RESTING_COUNT, RESTING_STAMP, FIRST_OWN, OWN_END, FIRST_NEAR, NEAR_END, FACTS = range(9)
 """Offsets in a Body's integer inputs. It sleeps while its nearby colliders' count and latest stamp are unchanged."""
 OUT_VELOCITY, NORMAL, ORIGIN = 0, 3, 6
-OUT_HEIGHT, FLOOR, WALL, CEILING, OUTCOME, NEAR_COUNT, NEAR_STAMP, RESULTS = range(9, 17)
+OUT_HEIGHT, FLOOR, WALL, CEILING, OUTCOME, NEAR_COUNT, NEAR_STAMP, STILL_DROPS, RESULTS = range(9, 18)
 """Offsets in a Body's results. FLOOR is a proxy, or -1."""
 MOVED, STAYED, RESTED = range(3)
 DONE, NEEDS_PIECES, NEEDS_ROOM, NEEDS_DIGGING = range(4)
@@ -127,13 +131,18 @@ def _put_triangle(shapes: Any, at: int, a: Vec3, b: Vec3, c: Vec3) -> None:
 
 
 @helper
+def _handedness(matrices: Any, at: int) -> float:
+    return dot(vector_at(matrices, at), cross(vector_at(matrices, at + 4), vector_at(matrices, at + 8)))
+
+
+@helper
 def _gather(
     controller: Controller, space: Any, own: Any, near: Any, low: Vec3, high: Vec3, supplied: Any, is_first: bool
 ) -> int:
     """Load a Body's shapes into the controller, and pair each with every convex obstacle that can stop it."""
-    numbers, work, pairs = controller
-    shapes, boxes, matrices, meshes, pool, pieced, _, carriers, _, groups, wants, accepts, found = space
-    pieces, piece_proxies = supplied
+    numbers, work, pairs, hulls = controller
+    shapes, boxes, matrices, meshes, pool, pieced, _, carriers, _, groups, wants, accepts, found, one_way, _ = space
+    pieces, piece_numbers = supplied
     used, count = (1 + len(own)) * WIDTH, 0
     if used > len(work):
         return NEEDS_ROOM
@@ -142,12 +151,15 @@ def _gather(
         mine, at = own[index], (1 + index) * WIDTH
         _copy_shape(shapes, mine * WIDTH, work, at)
         _shrink(work, at)
-        numbers[FEET] = min(numbers[FEET], work[at + 1] - work[at + EXTENT + 1] - SKIN)
+        numbers[FEET] = min(numbers[FEET], height_range(hulls, work, at)[0] - SKIN)
         for other in near:
             may_meet = accepts[wants[mine], groups[other]] and accepts[wants[other], groups[mine]]
             if carriers[mine] == carriers[other] or not (may_meet and _overlaps(boxes, other * 6, low, high)):
                 continue
-            first, mesh = used, meshes[other]
+            if one_way[mine] and carriers[other]:
+                # A one-way platform that is a Body passes through other Bodies, as they do through it.
+                continue
+            first, mesh, one_way_from = used, meshes[other], used if one_way[other] else len(work)
             if not pieced[other]:
                 if used + WIDTH > len(work):
                     return NEEDS_ROOM
@@ -158,10 +170,12 @@ def _gather(
             elif mesh == NOT_A_MESH:
                 if used + len(pieces) > len(work):
                     return NEEDS_ROOM
-                for piece in range(len(piece_proxies)):
-                    if piece_proxies[piece] == other:
-                        _copy_shape(pieces, piece * WIDTH, work, used)
-                        used += WIDTH
+                for number in range(other * 2, other * 2 + 2):
+                    one_way_from = used
+                    for piece in range(len(piece_numbers)):
+                        if piece_numbers[piece] == number:
+                            _copy_shape(pieces, piece * WIDTH, work, used)
+                            used += WIDTH
             else:
                 triangles = find_triangles(pool, mesh, matrices, other * 12, low, high, False, found)
                 if triangles > len(found) or used + triangles * WIDTH > len(work):
@@ -170,12 +184,17 @@ def _gather(
                     a = to_world(matrices, other * 12, vector_at(pool, corners))
                     b = to_world(matrices, other * 12, vector_at(pool, corners + 3))
                     c = to_world(matrices, other * 12, vector_at(pool, corners + 6))
-                    if length(cross(minus(b, a), minus(c, a))) > 0.0:
+                    face = cross(minus(b, a), minus(c, a))
+                    # A Body that is inside a one-way mesh must not land on the underside.
+                    if length(face) > 0.0 and not (
+                        one_way[other] and face[1] * _handedness(matrices, other * 12) < 0.0
+                    ):
                         _put_triangle(work, used, a, b, c)
                         used += WIDTH
             for shape in range(first, used, WIDTH):
                 pairs[count + OWN], pairs[count + OBSTACLE] = at, shape
                 pairs[count + PROXY], pairs[count + SKIPPED] = other, 0
+                pairs[count + ONE_WAY] = 1 if shape >= one_way_from else 0
                 count += PAIR
     numbers[PAIR_COUNT] = float(count // PAIR)
     return DONE
@@ -184,7 +203,7 @@ def _gather(
 @helper
 def _carry(controller: Controller, ride: Vec3, floor: int, carriers: Any, owners: Any) -> None:
     """Move a Body with its floor, ignoring the floor, which has already moved, and other Bodies, which may ride too."""
-    numbers, _, pairs = controller
+    numbers, _, pairs, _ = controller
     end = int(numbers[PAIR_COUNT]) * PAIR
     for at in range(0, end, PAIR):
         pairs[at + SKIPPED] = 1 if owners[pairs[at + PROXY]] == floor or carriers[pairs[at + PROXY]] else 0
@@ -225,9 +244,9 @@ def _shift(space: Any, own: Any, offset: Vec3, stamp: int) -> None:
 
 @kernel(
     "UniTuple(i8, 2)(i8, i8, f8, i8, f8, b1, f8[::1], i8[::1], i8[::1], i8[::1], f8[::1], f8[::1],"
-    " Tuple((f8[::1], f8[::1], i8[::1])), Tuple((f8[::1], i8[::1])), Tuple((f8[::1], u4[::1], f8[::1])),"
+    " Tuple((f8[::1], f8[::1], i8[::1], f8[::1])), Tuple((f8[::1], i8[::1])), Tuple((f8[::1], u4[::1], f8[::1])),"
     " Tuple((f8[::1], f8[::1], f8[::1], i8[::1], f8[::1], b1[::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[::1],"
-    " b1[:, ::1], i8[::1])))"
+    " b1[:, ::1], i8[::1], b1[::1], f8[::1])))"
 )
 def move_bodies(
     start: int,
@@ -248,7 +267,7 @@ def move_bodies(
     space: Any,
 ) -> tuple[int, int]:
     """Move Bodies; return where it stopped and why. `supplied` and `digging`, a distance, apply to `start` only."""
-    numbers, _, pairs = controller
+    numbers, _, pairs, _ = controller
     world, parents, positions = transforms
     shapes, boxes, owners, carriers, stamps = space[0], space[1], space[6], space[7], space[8]
     for body in range(start, stop):
@@ -284,13 +303,15 @@ def move_bodies(
         put_vector(numbers, VELOCITY, velocity)
         numbers[GROUND_PAIR], numbers[ON_WALL], numbers[ON_CEILING] = float(NO_PAIR), 0.0, 0.0
         numbers[STEP_HEIGHT], numbers[LEAST_RISE] = given[at + IN_STEP_HEIGHT], given[at + IN_LEAST_RISE]
-        numbers[STEEPEST] = given[at + IN_STEEPEST]
+        numbers[STEEPEST], numbers[DROPPING] = given[at + IN_STEEPEST], given[at + DROPS]
         if dot(ride, ride) > 0.0:
             _carry(controller, ride, facts[fact + FLOOR_ID], carriers, owners)
         if digging > 0.0 and body == start:
             dig_out(controller, digging, given[at + WAS_PLACED] != 0.0)
         elif not depenetrate(controller, NUDGE):
             return body, NEEDS_DIGGING
+        sunk = 2 * SKIN + (given[at + IN_STEP_HEIGHT] if given[at + WAS_PLACED] and gravity else 0.0)
+        mount_one_way(controller, shapes, space[14], sunk)
         origin = world[row * 12 + 3], world[row * 12 + 7], world[row * 12 + 11]
         if not (gravity and len(mine)):
             fly(controller, motion)
@@ -311,4 +332,7 @@ def move_bodies(
         results[out + WALL], results[out + CEILING] = numbers[ON_WALL], numbers[ON_CEILING]
         results[out + OUTCOME] = float(MOVED if moved else STAYED)
         results[out + NEAR_COUNT], results[out + NEAR_STAMP] = float(count), float(latest)
+        results[out + STILL_DROPS] = (
+            1.0 if numbers[DROPPING] and ground == NO_PAIR and not is_in_one_way(controller) else 0.0
+        )
     return stop, DONE

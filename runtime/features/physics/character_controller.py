@@ -1,6 +1,6 @@
 """The character controller: one Body's step, as depenetration, horizontal motion, then vertical motion.
 
-These are kernel helpers. A Controller is a tuple of its state numbers, the shapes, and the pairs to test.
+These are kernel helpers. A Controller is a tuple of its state numbers, the shapes, the pairs to test, and hulls.
 """
 
 from math import inf, sqrt
@@ -10,18 +10,19 @@ from greenroom.core.kernel import helper
 from greenroom.scene.values import Vec3
 from greenroom.spatial.vectors import cross, dot, length, minus, plus, put_vector, times, vector_at
 
-from .convex import BOX, EXTENT, IS_2D, KIND, RADIUS, TINY, WIDTH, meet_pair
+from .convex import BOX, IS_2D, KIND, RADIUS, TINY, WIDTH, height_range, meet_pair
 from .shapes import SKIN
 
-Controller = tuple[Any, Any, Any]
+Controller = tuple[Any, Any, Any, Any]
 Ground = tuple[int, Vec3, float]
 """The pair that supports the Body, the ground normal, and the height of the contact."""
 
 OFFSET, VELOCITY, GROUND_NORMAL, GROUND_PAIR, GROUND_LEVEL, ON_WALL, ON_CEILING = 0, 3, 6, 9, 10, 11, 12
-FEET, STEP_HEIGHT, LEAST_RISE, STEEPEST, PAIR_COUNT, _NORMALS, _WALLS, NUMBERS = 13, 14, 15, 16, 17, 18, 33, 48
+FEET, STEP_HEIGHT, LEAST_RISE, STEEPEST, PAIR_COUNT, _NORMALS, _WALLS = 13, 14, 15, 16, 17, 18, 33
+DROPPING, NUMBERS = 48, 49
 """Offsets in a controller's numbers. OFFSET is the Body's displacement so far."""
-OWN, OBSTACLE, PROXY, SKIPPED, PAIR = range(5)
-"""Offsets in a pair: the starts of its two shapes, the obstacle's proxy, and whether it is temporarily ignored."""
+OWN, OBSTACLE, PROXY, SKIPPED, ONE_WAY, PAIR = range(6)
+"""Offsets in a pair: the starts of its two shapes, the obstacle's proxy, whether it is ignored for now, or one-way."""
 PROBE = 0
 """The first shape is scratch space."""
 NO_PAIR, FORMER_PAIR = -1, -2
@@ -52,11 +53,15 @@ def _stand_on(numbers: Any, ground: Ground) -> bool:
 @helper
 def _advance(controller: Controller, motion: Vec3) -> tuple[Vec3, int, Vec3]:
     """Sweep until SKIN from the first obstacle. Return the remaining motion, the pair hit and its normal."""
-    numbers, shapes, pairs = controller
+    numbers, shapes, pairs, hulls = controller
     offset, first, hit, normal = vector_at(numbers, OFFSET), inf, NO_PAIR, UP
     for at in range(0, int(numbers[PAIR_COUNT]) * PAIR if dot(motion, motion) > TINY * TINY else 0, PAIR):
         if not pairs[at + SKIPPED]:
-            _, time, own = meet_pair(shapes, pairs[at + OWN], shapes, pairs[at + OBSTACLE], offset, motion, TINY)
+            gap, time, own = meet_pair(
+                hulls, shapes, pairs[at + OWN], shapes, pairs[at + OBSTACLE], offset, motion, TINY
+            )
+            if pairs[at + ONE_WAY] and (gap < 0.0 or own[1] < numbers[LEAST_RISE] or numbers[DROPPING]):
+                continue
             # Ordering by the time at SKIN distance ranks a face before the corner of a seam that is hit at once.
             if time <= 1.0 and time + SKIN / dot(motion, own) < first:
                 first, hit, normal = time + SKIN / dot(motion, own), at, own
@@ -71,10 +76,12 @@ def _advance(controller: Controller, motion: Vec3) -> tuple[Vec3, int, Vec3]:
 
 @helper
 def _least_gap(controller: Controller, offset: Vec3) -> tuple[float, Vec3]:
-    numbers, shapes, pairs = controller
+    numbers, shapes, pairs, hulls = controller
     least, normal = inf, UP
     for at in range(0, int(numbers[PAIR_COUNT]) * PAIR, PAIR):
-        gap, _, own = meet_pair(shapes, pairs[at + OWN], shapes, pairs[at + OBSTACLE], offset, ZERO, SKIN / 2)
+        if pairs[at + ONE_WAY]:
+            continue
+        gap, _, own = meet_pair(hulls, shapes, pairs[at + OWN], shapes, pairs[at + OBSTACLE], offset, ZERO, SKIN / 2)
         if gap < least:
             least, normal = gap, own
     return least, normal
@@ -120,7 +127,7 @@ def dig_out(controller: Controller, size: float, was_placed: bool) -> None:
 
     A teleported Body (`was_placed`) may be buried, so it can rise through anything.
     """
-    numbers, shapes, pairs = controller
+    numbers, shapes, pairs, hulls = controller
     start, end = vector_at(numbers, OFFSET), int(numbers[PAIR_COUNT]) * PAIR
     target = _way_out(controller, size)
     if was_placed and target[1] > start[1] and _least_gap(controller, target)[0] > -SKIN:
@@ -128,14 +135,46 @@ def dig_out(controller: Controller, size: float, was_placed: bool) -> None:
         return
     put_vector(numbers, OFFSET, start)
     for at in range(0, end, PAIR):
-        if pairs[at + SKIPPED]:
+        if pairs[at + SKIPPED] or pairs[at + ONE_WAY]:
             continue
-        if meet_pair(shapes, pairs[at + OWN], shapes, pairs[at + OBSTACLE], start, ZERO, SKIN / 2)[0] < -SKIN:
+        if meet_pair(hulls, shapes, pairs[at + OWN], shapes, pairs[at + OBSTACLE], start, ZERO, SKIN / 2)[0] < -SKIN:
             for other in range(0, end, PAIR):
                 pairs[other + SKIPPED] |= pairs[other + PROXY] == pairs[at + PROXY]
     slide(controller, minus(target, start))
     for at in range(0, end, PAIR):
         pairs[at + SKIPPED] = 0
+
+
+@helper
+def mount_one_way(controller: Controller, world_shapes: Any, starts: Any, sunk: float) -> None:
+    """Lift the Body onto one-way colliders that rose into it in this step, or that it is no more than `sunk` into."""
+    numbers, shapes, pairs, hulls = controller
+    lift = 0.0
+    for at in range(0, 0 if numbers[DROPPING] else int(numbers[PAIR_COUNT]) * PAIR, PAIR):
+        if pairs[at + ONE_WAY]:
+            proxy = pairs[at + PROXY]
+            rise = world_shapes[proxy * WIDTH + 1] - starts[proxy * 3 + 1]
+            reach = sunk + (rise if rise > 0.0 else 0.0)
+            above, down = plus(vector_at(numbers, OFFSET), times(UP, reach)), times(UP, -reach)
+            gap, time, normal = meet_pair(
+                hulls, shapes, pairs[at + OWN], shapes, pairs[at + OBSTACLE], above, down, TINY
+            )
+            if gap >= 0.0 and time <= 1.0 and normal[1] >= numbers[LEAST_RISE]:
+                lift = max(lift, (1.0 - time) * reach + SKIN / normal[1])
+    if lift:
+        _advance(controller, times(UP, lift))
+
+
+@helper
+def is_in_one_way(controller: Controller) -> bool:
+    """Whether the Body is too deep in a one-way collider to be lifted back onto it."""
+    numbers, shapes, pairs, hulls = controller
+    offset = vector_at(numbers, OFFSET)
+    for at in range(0, int(numbers[PAIR_COUNT]) * PAIR, PAIR):
+        own, obstacle = pairs[at + OWN], pairs[at + OBSTACLE]
+        if pairs[at + ONE_WAY] and meet_pair(hulls, shapes, own, shapes, obstacle, offset, ZERO, TINY)[0] < -4 * SKIN:
+            return True
+    return False
 
 
 @helper
@@ -241,14 +280,14 @@ def _go_across(controller: Controller, across: Vec3, standing: Ground) -> bool:
 @helper
 def _step_up(controller: Controller, across: Vec3, hit: int, wall: Vec3, level: float) -> bool:
     """Try to climb a ledge by the full step height or, if blocked overhead, by only what the ledge needs."""
-    numbers, shapes, pairs = controller
+    numbers, shapes, pairs, hulls = controller
     if not numbers[STEP_HEIGHT]:
         return False
     highest, lift = numbers[STEP_HEIGHT] + 2 * SKIN, 0.0
     stepped = _step_over(controller, across, wall, level, highest)[0]
     while not stepped and hit != NO_PAIR:
-        shape = pairs[hit + OBSTACLE]
-        needed = shapes[shape + 1] + shapes[shape + EXTENT + 1] - (numbers[FEET] + numbers[OFFSET + 1]) + 2 * SKIN
+        top = height_range(hulls, shapes, pairs[hit + OBSTACLE])[1]
+        needed = top - (numbers[FEET] + numbers[OFFSET + 1]) + 2 * SKIN
         if not lift + SKIN < needed < highest:
             break
         lift = needed
@@ -287,7 +326,7 @@ def _follow_ground(controller: Controller, distance: float, risen: float) -> boo
 @helper
 def _ground_of(controller: Controller, hit: int, normal: Vec3) -> Ground:
     """The ground for a downward hit, or NO_GROUND if the Body cannot stand there."""
-    numbers, shapes, pairs = controller
+    numbers, shapes, pairs, hulls = controller
     if hit == NO_PAIR or normal[1] <= TINY:
         return NO_GROUND
     own, feet, is_floor = pairs[hit + OWN], numbers[FEET] + numbers[OFFSET + 1], normal[1] >= numbers[LEAST_RISE]
@@ -308,7 +347,9 @@ def _ground_of(controller: Controller, hit: int, normal: Vec3) -> Ground:
     shapes[PROBE + KIND], shapes[PROBE + IS_2D] = float(BOX), shapes[own + IS_2D]
     first, top = inf, UP
     for at in range(0, int(numbers[PAIR_COUNT]) * PAIR, PAIR):
-        _, time, found = meet_pair(shapes, PROBE, shapes, pairs[at + OBSTACLE], ZERO, times(UP, -200 * SKIN), TINY)
+        _, time, found = meet_pair(
+            hulls, shapes, PROBE, shapes, pairs[at + OBSTACLE], ZERO, times(UP, -200 * SKIN), TINY
+        )
         if time < first:
             first, top = time, found
     return (hit, top, point[1]) if 0.0 < first <= 1.0 and top[1] >= numbers[LEAST_RISE] else NO_GROUND

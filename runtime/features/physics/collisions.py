@@ -19,6 +19,7 @@ from .contacts import Contacts
 from .continuous import ContinuousCollision
 from .convex import KIND
 from .events import Events, Pair, Touch
+from .hulls import Hull
 from .listeners import ContactListeners
 from .space import Space
 
@@ -101,9 +102,13 @@ class Collisions(System):
         return flags[self.space.proxies_of(family)]
 
     def world_shapes(self, family: type[Collider]) -> Floats:
-        """Each slot's world shape as 13 numbers: centre, three half axes, radius. A mesh gives its bounding box."""
+        """Each slot's world shape as 13 numbers: centre, three half axes, radius. A mesh or a hull gives its box."""
         self.space.refresh()
         return self.space.shapes[self.space.proxies_of(family), :KIND]
+
+    def hull_of(self, collider: Collider) -> Hull | None:
+        """The hull of a convex, cylinder or polygon collider, as it was last refreshed."""
+        return self.space.hull_of.get(self.space.proxy_of(collider))
 
     def mesh_of(self, collider: Collider) -> Mesh | None:
         """The triangles of a mesh collider, as they were last refreshed."""

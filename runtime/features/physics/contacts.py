@@ -47,7 +47,7 @@ class Contacts:
             self._in_settled.add(np.union1d(self.ones[start:], self.others[start:]))
         ones, others = space.pairs(*present(movers, space.boxes.take(movers, axis=0)))
         if len(ones):
-            results = meet(space.shapes, ones, space.shapes, others, reach=RESTING)
+            results = meet(space.shapes, ones, space.shapes, others, space.hulls.numbers, reach=RESTING)
             pieced = space.pieced.take(ones) | space.pieced.take(others)
             # Zero-thickness bounds never overlap anything, so meshes and Surfaces always get the margin.
             limits = np.where(pieced, RESTING, self._margins(ones, others))
@@ -87,7 +87,7 @@ class Contacts:
         a, b = space.boxes[one], space.boxes[other]
         shared = np.concatenate([np.maximum(a[:3], b[:3]) - SKIN, np.minimum(a[3:], b[3:]) + SKIN])
         first: Floats | Placed = space.placed(one) if space.pieced[one] else space.shapes[one : one + 1]
-        found = deepest(first, space.placed(other), shared, float(self._margins(one, other)))
+        found = deepest(first, space.placed(other), space.hulls.numbers, shared, float(self._margins(one, other)))
         return np.full(5, np.inf) if found is None else found
 
 

@@ -74,7 +74,7 @@ class ContinuousCollision:
         one_ways[(longer > 0) & ~space.fast[ones]] = other_ways[(longer < 0) & ~space.fast[others]] = 0
         motions = one_ways - other_ways
         paths = np.hstack([-motions, motions])
-        results = meet(space.shapes, ones, space.shapes, others, paths)
+        results = meet(space.shapes, ones, space.shapes, others, space.hulls.numbers, paths)
         for pair in ((results[:, TIME] <= 1) | (results[:, GAP] < TINY)).nonzero()[0].tolist():
             one, other, result = int(ones[pair]), int(others[pair]), results[pair]
             if space.pieced[other]:
@@ -98,7 +98,7 @@ class ContinuousCollision:
         box, best = space.boxes[proxy], np.full(5, inf)
         box = np.concatenate([box[:3] + np.minimum(path[:3], 0), box[3:] + np.maximum(path[:3], 0)])
         for pieces in space.placed(pieced).within(box):
-            results = meet_pieces(space.shapes[proxy : proxy + 1], pieces, path)
+            results = meet_pieces(space.shapes[proxy : proxy + 1], pieces, space.hulls.numbers, path)
             if results[:, GAP].min() < -TINY:
                 return np.array(results[results[:, GAP].argmin()])
             if (first := results[results[:, TIME].argmin()])[TIME] < best[TIME]:

@@ -136,7 +136,7 @@ class Meshes:
             else:
                 suspects.update(state_of(each).slot for each in _colliders_from(renderer.object))
         for slot in sorted(suspects):
-            if (collider := colliders[slot]) is not None and collider.shape == "mesh":
+            if (collider := colliders[slot]) is not None and state_of(collider).is_from_meshes:
                 state = state_of(collider)
                 if self._parts.get(slot) != self._parts_of(state, state.lenders(), versions):
                     yield collider

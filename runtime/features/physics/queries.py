@@ -1,4 +1,4 @@
-"""Ray casts and overlap queries."""
+"""Ray casts, shape casts and overlap queries."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.objects import GameObject, Numbers
 from greenroom.scene.tree import is_within
 from greenroom.scene.values import Vec3, finite, flag, not_negative, numbers, shown, text, triple
+from greenroom.spatial.bvh import Indices
 from greenroom.spatial.rays import unit
 from greenroom.spatial.triangles import raycast
 
-from . import raycasting
+from . import casting, raycasting
 from .collider import RayHit
 from .collisions import Collisions
 from .convex import GAP, NORMAL, TIME, TINY, meet
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
 
 _FURTHEST = 1e9
+_NO_HULLS = np.zeros(0)
 _pack_ray = struct.Struct("6d").pack_into
 
 
@@ -55,25 +57,58 @@ class PhysicsQueries:
         self, center: Numbers, size: Numbers, rotation: Numbers | float | None, choice: Choice
     ) -> list[GameObject]:
         point, is_2d = _point(center, "center")
-        half = [not_negative(part, "size") / 2 for part in (*numbers(size, 2 if is_2d else 3, "size"), 0)[:3]]
-        axes = np.diag(half)
-        if rotation is not None:
-            angles = (0.0, 0.0, finite(rotation, "rotation")) if is_2d else triple(rotation, "rotation")
-            axes = axes @ np.array(geometry.rotation_matrix(angles).to_list())
-        return self._overlap(swollen(point, axes, 0.0, is_2d), is_2d, choice)
+        return self._overlap(swollen(point, _turned(_halves(size, is_2d), rotation, is_2d), 0.0, is_2d), is_2d, choice)
 
-    def _overlap(self, shape: Floats, is_2d: bool, choice: Choice) -> list[GameObject]:
-        space, box = self._space, boxes_around(shape)
+    def cast_shape(
+        self,
+        origin: Numbers,
+        direction: Numbers,
+        distance: float,
+        choice: Choice,
+        *,
+        size: Numbers | None = None,
+        radius: float = 0.0,
+        height: float = 0.0,
+        rotation: Numbers | float | None = None,
+    ) -> RayHit | None:
+        """Cast a box if there is a `size`, and otherwise a capsule, which without a `height` is a sphere."""
+        point, is_2d = _point(origin, "origin")
+        way = np.array((*numbers(direction, 2, "direction"), 0.0) if is_2d else triple(direction, "direction"))
+        if not way.any():
+            raise InvalidValueError("A cast's direction cannot be zero.")
+        way /= hypot(*way)
+        length = _FURTHEST if distance == inf else min(not_negative(distance, "distance"), _FURTHEST)
+        radius = not_negative(radius, "radius")
+        if size is None:
+            halves = np.array([0, max(not_negative(height, "height") / 2 - radius, 0), 0], np.float64)
+        else:
+            halves = np.maximum(_halves(size, is_2d) - casting.CLEARANCE, 0)
+        shape = swollen(point, _turned(halves, rotation, is_2d), max(radius - casting.CLEARANCE, 0), is_2d)
+        found = self._chosen(casting.swept_box(shape, np.zeros(3), way * length), is_2d, choice)
+        if (hit := casting.first_hit(self._space, shape, way, length, found)) is None:
+            return None
+        collider = self._space.colliders[hit[0]]
+        return RayHit(collider.object, collider, glm.dvec3(*hit[2].tolist()), glm.dvec3(*hit[3].tolist()), hit[1])
+
+    def _chosen(self, box: Floats, is_2d: bool, choice: Choice) -> Indices:
+        """The proxies that reach into a box and pass the filter, by rank."""
+        space = self._space
         space.refresh()
         wanted, solid_only, ignored = _filter(space, is_2d, choice)
         found = space.near(box)
         found = found.compress(
             space.filter.accepts[wanted, space.groups[found]] & (space.solid[found] | (not solid_only))
         )
-        found = found.compress([not _is_ignored(space.colliders[proxy].object, ignored) for proxy in found.tolist()])
-        inside = meet(shape, np.zeros_like(found), space.shapes, found)[:, GAP] < -TINY
+        if not ignored:
+            return found
+        return found.compress([not _is_ignored(space.colliders[proxy].object, ignored) for proxy in found.tolist()])
+
+    def _overlap(self, shape: Floats, is_2d: bool, choice: Choice) -> list[GameObject]:
+        space, box = self._space, boxes_around(shape)
+        found = self._chosen(box, is_2d, choice)
+        inside = meet(shape, np.zeros_like(found), space.shapes, found, space.hulls.numbers)[:, GAP] < -TINY
         for at in space.pieced[found].nonzero()[0].tolist():
-            inside[at] = deepest(shape, space.placed(int(found[at])), box[0], -TINY) is not None
+            inside[at] = deepest(shape, space.placed(int(found[at])), space.hulls.numbers, box[0], -TINY) is not None
         return space.objects_of(found[inside])
 
     def cast(
@@ -105,7 +140,8 @@ class PhysicsQueries:
                 20, self._numbers, is_2d, wanted, solid_only, first_only and not ignored,
                 tree.nodes, tree.order, loose.flags, loose.items,
                 space.flat_shapes, space.flat_boxes, space.flat_matrices, space.mesh_starts, space.pool.numbers,
-                space.pieced, space.solid, space.groups, space.filter.accepts, self._scratch, self._hits,
+                space.hulls.numbers, space.pieced, space.solid, space.groups, space.filter.accepts,
+                self._scratch, self._hits,
             )  # fmt: skip
             if count < 0:
                 self._make_room(len(self._scratch) * 2)
@@ -148,7 +184,8 @@ def _on_surface(surface: Placed, ray: Floats, is_2d: bool, within: float) -> tup
     for covered, corners in surface.along(ray):
         if is_2d:
             # Cast the ray as a swept point.
-            met = meet_pieces(ball(ray[:3], 0.0, True), from_corners(corners), np.concatenate([np.zeros(3), ray[3:]]))
+            path = np.concatenate([np.zeros(3), ray[3:]])
+            met = meet_pieces(ball(ray[:3], 0.0, True), from_corners(corners), _NO_HULLS, path)
             met[met[:, GAP] < -TINY, TIME] = inf
             if met[(at := met[:, TIME].argmin()), TIME] < best:
                 best, normal = float(met[at, TIME]), met[at, NORMAL:].tolist()
@@ -157,6 +194,18 @@ def _on_surface(surface: Placed, ray: Floats, is_2d: bool, within: float) -> tup
         if min(best, within) <= covered:
             break
     return best, normal
+
+
+def _halves(size: Numbers, is_2d: bool) -> Floats:
+    return np.array([not_negative(part, "size") / 2 for part in (*numbers(size, 2 if is_2d else 3, "size"), 0)[:3]])
+
+
+def _turned(halves: Floats, rotation: Numbers | float | None, is_2d: bool) -> Floats:
+    """Three half axes. `rotation` is Euler angles, or in 2D one angle."""
+    if rotation is None:
+        return np.diag(halves)
+    angles = (0.0, 0.0, finite(rotation, "rotation")) if is_2d else triple(rotation, "rotation")
+    return np.asarray(np.diag(halves) @ np.array(geometry.rotation_matrix(angles).to_list()))
 
 
 def _point(value: Any, what: str) -> tuple[Vec3, bool]:

@@ -44,7 +44,7 @@ def _on_mesh(
 
 @kernel(
     "i8(f8[::1], b1, i8, b1, b1, f8[::1], i8[::1], u1[::1], i8[::1], f8[::1], f8[::1], f8[::1], i8[::1], f8[::1],"
-    " b1[::1], b1[::1], i8[::1], b1[:, ::1], i8[::1], f8[::1])"
+    " f8[::1], b1[::1], b1[::1], i8[::1], b1[:, ::1], i8[::1], f8[::1])"
 )
 def cast_ray(
     numbers: Any,
@@ -61,6 +61,7 @@ def cast_ray(
     matrices: Any,
     meshes: Any,
     pool: Any,
+    hulls: Any,
     pieced: Any,
     solid: Any,
     groups: Any,
@@ -89,7 +90,9 @@ def cast_ray(
             continue
         is_pending = pieced[proxy] and meshes[proxy] < 0
         if not pieced[proxy]:
-            gap, time, normal = meet_pair(numbers, _POINT, shapes, proxy * WIDTH, times(motion, 0.0), motion, TINY)
+            gap, time, normal = meet_pair(
+                hulls, numbers, _POINT, shapes, proxy * WIDTH, times(motion, 0.0), motion, TINY
+            )
             time = time if gap >= -TINY else inf
         elif not is_pending:
             time, normal = _on_mesh(pool, meshes[proxy], matrices, proxy, origin, motion, triangles)

@@ -11,6 +11,7 @@ from greenroom.scene.component_state import state_of
 
 from .collider import Collider
 from .convex import AXES, BOX, EXTENT, IS_2D, KIND, RADIUS, ROUND, TRIANGLE, WIDTH
+from .hulls import Hull
 
 OFF = -1
 """The shape kind of a disabled collider."""
@@ -27,7 +28,7 @@ _NO_AXES = np.zeros((3, 3))
 
 
 def form_of(collider: Collider) -> tuple[float, ...]:
-    """The form of a Collider2D, or of a Collider3D that is no mesh."""
+    """The form of a Collider2D, or of a Collider3D, that needs no hull and no triangles."""
     stored, is_2d = state_of(collider).stored, state_of(collider).is_2d
     shape, center = stored("shape"), (*stored("center"), 0.0)[:3]
     if shape in ("box", "rectangle"):
@@ -85,6 +86,14 @@ def place(
             boxes[box + axis], boxes[box + 3 + axis] = centre - extent - SKIN, centre + extent + SKIN
 
 
+def hull_form(collider: Collider, hull: Hull, kind: int) -> tuple[float, ...]:
+    """The form of a convex, cylinder or polygon collider: the box around it, with the kind that names its hull."""
+    stored, half = state_of(collider).stored, hull.half
+    if stored("shape") == "cylinder":
+        half = np.array([stored("radius"), stored("height") / 2, stored("radius")])
+    return *(hull.middle + (*stored("center"), 0.0)[:3]), *half, 0.0, kind, state_of(collider).is_2d, *NO_MESH
+
+
 def swollen(centre: Any, axes: Any, radius: float, is_2d: bool) -> Floats:
     """One shape: a centre plus or minus three half axes, and a radius."""
     shape = np.zeros((1, WIDTH))
@@ -100,14 +109,17 @@ def ball(centre: Any, radius: float, is_2d: bool) -> Floats:
 
 
 def from_corners(corners: Floats) -> Floats:
-    """Shapes from (N, 3, 3) triangles, or from (N, corners, 2) convex polygons."""
+    """Shapes from (N, 3, 3) triangles, or from (N, corners, 2) convex polygons, which may repeat their last corner."""
     count, sides, dimensions = corners.shape
     if sides in (4, 6):
         sums = corners[:, : sides // 2] + corners[:, sides // 2 :]
-        symmetric = np.abs(sums - sums[:, :1]).max(initial=0) < 1e-7
-    if sides != 3 and not (sides in (4, 6) and symmetric):
+        symmetric = np.abs(sums - sums[:, :1]).max(axis=(1, 2), initial=0) < 1e-7
+        if symmetric.any() and not symmetric.all():
+            return np.concatenate([from_corners(corners[symmetric]), from_corners(corners[~symmetric])])
+    if sides != 3 and not (sides in (4, 6) and symmetric.all()):
         fan = [(0, corner, corner + 1) for corner in range(1, sides - 1)]
-        return from_corners(corners[:, fan].reshape(-1, 3, dimensions))
+        triangles = corners[:, fan].reshape(-1, 3, dimensions)
+        return from_corners(triangles[(triangles[:, 1] != triangles[:, 2]).any(axis=1)])
     low, high = corners.min(axis=1), corners.max(axis=1)
     shapes, axes = np.zeros((count, WIDTH)), np.zeros((count, 3, 3))
     shapes[:, :dimensions] = centres = (low + high) / 2

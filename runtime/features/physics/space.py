@@ -30,11 +30,13 @@ from .body import Body
 from .broad_phase import BroadPhase, IndexSet
 from .collider import Collider
 from .collider3d import Collider3DState
-from .convex import BOX, WIDTH
+from .convex import BOX, KIND, WIDTH
 from .groups import Groups
+from .hull_pool import HullPool
+from .hulls import Hull
 from .mesh_pool import NOT_A_MESH, NOT_LOADED, MeshPool
 from .meshes import Meshes
-from .shapes import FORM, NO_FORM, NO_MESH, form_of, place
+from .shapes import FORM, NO_FORM, NO_MESH, form_of, hull_form, place
 from .surface import SurfaceState
 from .surfaces import PieceSource, Placed, Triangles
 
@@ -53,6 +55,7 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], type, Any]] = {
     "stamps": ((), np.int64, 0),
     "solid": ((), np.bool_, False),
     "fast": ((), np.bool_, False),
+    "one_way": ((), np.bool_, False),
     "listened": ((), np.bool_, False),
     "pieced": ((), np.bool_, False),
 }
@@ -97,6 +100,7 @@ class Space:
     """The `clock` at each collider's last change."""
     solid: NDArray[np.bool_]
     fast: NDArray[np.bool_]
+    one_way: NDArray[np.bool_]
     listened: NDArray[np.bool_]
     """Whether one of the `listeners` is, or was, on or above each collider."""
     pieced: NDArray[np.bool_]
@@ -116,7 +120,9 @@ class Space:
         self.broad_phase = BroadPhase()
         self.clock = 0
         self._index_sets, self._followers = [self.broad_phase.loose], [self.broad_phase.loose]
-        self.pool = MeshPool()
+        self.pool, self.hulls = MeshPool(), HullPool()
+        self.hull_of: dict[int, Hull] = {}
+        """By proxy, for convex, cylinder and polygon colliders."""
         self._moves, self._parents_version, self._edits = graph.log_moves(), graph.parents_version, -1
         self._renderers, self._families_seen = graph.watch(MeshRenderer), 0
         self._proxy_of: dict[Component, int] = {}
@@ -154,7 +160,8 @@ class Space:
             self.pool.numbers,
             self.pieced,
         )
-        return *geometry, self.owners, self.carriers, self.stamps, self.groups, self.wants, self.filter.accepts, scratch
+        facts = self.owners, self.carriers, self.stamps, self.groups, self.wants, self.filter.accepts
+        return *geometry, *facts, scratch, self.one_way, self.starts.ravel()
 
     def next_stamp(self) -> int:
         self.clock += 1
@@ -202,6 +209,8 @@ class Space:
                 self.read_again(collider)
         if self.pool.drop_if_full(self.mesh_starts):
             self.mesh_starts[self.mesh_starts >= 0] = NOT_LOADED
+        if self.hulls.is_full:
+            self.hulls.compact(self.forms[:, 7], self.shapes[:, KIND])
         for number, watcher in enumerate(self._watchers):
             if watcher.table.items:
                 self._refresh_family(number, watcher, watcher.slots_at(rows), reparented)
@@ -259,13 +268,16 @@ class Space:
             self.mesh_starts[proxy] = self.pool.start_of(triangles_of(mesh))
 
     def pieces_near(self, proxies: Indices, box: Floats) -> tuple[Floats, Indices]:
-        """Load the meshes among `proxies`, and return the Surfaces' pieces in a box with the proxy of each."""
+        """Load the meshes among `proxies`, and return the Surfaces' pieces in a box with a number for each.
+
+        That is twice its proxy, plus 1 if the piece is one-way.
+        """
         parts, owners = [np.zeros((0, WIDTH))], [NO_INDICES]
         for proxy in proxies[self.pieced[proxies]].tolist():
             self.load_mesh(proxy)
-            for part in self.placed(proxy).within(box) if self.mesh_starts[proxy] == NOT_A_MESH else ():
+            for part, one_way in self.placed(proxy).for_bodies(box) if self.mesh_starts[proxy] == NOT_A_MESH else ():
                 parts.append(part)
-                owners.append(np.full(len(part), proxy))
+                owners.append(np.full(len(part), proxy * 2 + one_way))
         return np.concatenate(parts).ravel(), np.concatenate(owners)
 
     def pairs(self, movers: Indices, reaches: Floats) -> tuple[Indices, Indices]:
@@ -320,7 +332,7 @@ class Space:
     def _read(self, proxies: list[int], colliders: list[Collider | None]) -> None:
         """Read colliders into the arrays. Those that share values and pieces, as prefab instances do, are batched."""
         states = [state_of(each) if each is not None and each.enabled else None for each in colliders]
-        meshes = [each for each in states if isinstance(each, Collider3DState) and each.values.get("shape") == "mesh"]
+        meshes = [each for each in states if isinstance(each, Collider3DState) and each.is_from_meshes]
         triangles: dict[Any, Any] = dict(zip(meshes, self.meshes.triangles_of(meshes), strict=True)) if meshes else {}
         alike: dict[tuple[int, object], tuple[Any, Any, list[int]]] = {}
         looks_above, owners = bool(self._carrying or self.carried or self.listeners), self.owners.data
@@ -335,6 +347,7 @@ class Space:
                 self._proxy_of[collider], owners[proxy] = proxy, collider.object.id
             if self._sources.pop(proxy, None):
                 self._placed.pop(proxy, None)
+            self.hull_of.pop(proxy, None)
             if looks_above:
                 self._look_above(proxy)
             source = state if isinstance(state, SurfaceState) else triangles.get(state)
@@ -354,8 +367,14 @@ class Space:
         self.groups[at] = self.filter.group(state.is_2d, stored("group"))
         self.wants[at] = self.filter.wanted(state.is_2d, stored("collides_with"))
         self.solid[at] = stored("solid")
-        if source is None and not is_mesh:
-            self.forms[at], self.fast[at] = form_of(state.component), stored("fast")
+        self.one_way[at] = not isinstance(state, SurfaceState) and stored("one_way")
+        if not isinstance(state, SurfaceState) and not is_mesh:
+            if state.values.get("shape") not in ("convex", "cylinder", "polygon"):
+                self.forms[at] = form_of(state.component)
+            elif hull := source.hull if isinstance(source, Triangles) else state.hull():
+                self.forms[at] = hull_form(state.component, hull, self.hulls.kind_of(hull))
+                self.hull_of |= dict.fromkeys(proxies, hull)
+            self.fast[at] = stored("fast")
             self.fast_ones.update(proxies if stored("fast") else ())
         elif source is not None and (bounds := source.collision_bounds()) is not None:
             (low, high), mesh = bounds, (1.0, *stored("center")) if is_mesh else NO_MESH

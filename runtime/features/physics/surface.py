@@ -25,6 +25,10 @@ class SurfaceState(ColliderState[C]):
         """The pieces that reach into a box, which lies within the bounds."""
         raise NotImplementedError
 
+    def pieces_for_bodies(self, low: Floats, high: Floats) -> Iterator[tuple[Floats, bool]]:
+        """Batches of the pieces that stop Bodies in a box, each with whether it is one-way."""
+        yield self.pieces(low, high), False
+
     def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
         """Batches of the pieces on a line within the bounds, each with the part of the line covered so far."""
         stretches = max(ceil(np.abs(end - start).max() / self.span()), 1)

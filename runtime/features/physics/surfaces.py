@@ -1,9 +1,10 @@
 """Colliders made of many pieces: meshes, tile maps and height fields."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import product
 from math import inf
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from greenroom.spatial.bvh import BVH, NO_RAY, box_of_ray
 from greenroom.spatial.triangles import triangles_of
 
 from .convex import EXTENT, GAP, TINY, meet
+from .hulls import Hull, hull_around
 from .shapes import SKIN, boxes_around, from_corners
+from .surface import SurfaceState
 
 _PAIRS_AT_ONCE = 512
 
@@ -38,6 +41,10 @@ class Triangles(Constant):
         """Pickle the shape alone, without its materials and their pictures."""
         parts = [Primitive(each.positions, each.indices, each.mode) for each in self.mesh.primitives]
         return Triangles, (Mesh(tuple(parts)),)
+
+    @cached_property
+    def hull(self) -> Hull | None:
+        return hull_around(self.mesh.points)
 
     def collision_bounds(self) -> Floats | None:
         return self.mesh.bounds if self.mesh.triangle_count else None
@@ -68,6 +75,18 @@ class Placed:
 
     def within(self, box: Floats) -> Iterator[Floats]:
         """Batches of the pieces that may reach into a box of the world."""
+        for low, high in self._regions(box):
+            if len(corners := self._source.pieces(low, high)):
+                yield from_corners(self._in_world(corners))
+
+    def for_bodies(self, box: Floats) -> Iterator[tuple[Floats, bool]]:
+        """Like `within`, for a Surface, with whether each batch is one-way."""
+        for low, high in self._regions(box):
+            for corners, one_way in cast(SurfaceState[Any], self._source).pieces_for_bodies(low, high):
+                if len(corners):
+                    yield from_corners(self._in_world(corners)), one_way
+
+    def _regions(self, box: Floats) -> Iterator[tuple[Floats, Floats]]:
         centre = self._inverse @ ((box[:3] + box[3:]) / 2 - self._shift)
         half = np.abs(self._inverse) @ ((box[3:] - box[:3]) / 2)
         low, high = np.maximum(centre - half, self._bounds[0]), np.minimum(centre + half, self._bounds[1])
@@ -81,8 +100,7 @@ class Placed:
         step = (high - low) / counts
         for cell in product(*map(range, counts)):
             start = low + step * cell
-            if len(corners := self._source.pieces(start, np.minimum(start + step, high))):
-                yield from_corners(self._in_world(corners))
+            yield start, np.minimum(start + step, high)
 
     def along(self, ray: Floats) -> Iterator[tuple[float, Floats]]:
         """Batches of the corners of pieces that a ray (origin, motion) may meet, each with the share covered."""
@@ -105,12 +123,12 @@ class Placed:
         return corners @ self._linear[: self._size, : self._size].T + self._shift[: self._size]
 
 
-def meet_pieces(shape: Floats, pieces: Floats, path: Floats, reach: float = TINY) -> Floats:
+def meet_pieces(shape: Floats, pieces: Floats, hulls: Floats, path: Floats, reach: float = TINY) -> Floats:
     """`meet` for one (1, WIDTH) shape and many."""
-    return meet(shape, np.zeros(len(pieces), np.int64), pieces, np.arange(len(pieces)), path, reach)
+    return meet(shape, np.zeros(len(pieces), np.int64), pieces, np.arange(len(pieces)), hulls, path, reach)
 
 
-def deepest(one: Floats | Placed, other: Placed, box: Floats, margin: float) -> Floats | None:
+def deepest(one: Floats | Placed, other: Placed, hulls: Floats, box: Floats, margin: float) -> Floats | None:
     """The result of `meet` for the deepest pieces in the first batch with a gap below `margin`, inside a box."""
     for ones in one.within(box) if isinstance(one, Placed) else (one,):
         reaches = boxes_around(ones)
@@ -128,7 +146,7 @@ def deepest(one: Floats | Placed, other: Placed, box: Floats, margin: float) -> 
                 askers, found = askers[order], found[order]
             for start in range(0, len(found), _PAIRS_AT_ONCE):
                 part = slice(start, start + _PAIRS_AT_ONCE)
-                results = meet(ones, askers[part], others, found[part], reach=max(margin, TINY))
+                results = meet(ones, askers[part], others, found[part], hulls, reach=max(margin, TINY))
                 best: Floats = results[results[:, GAP].argmin()]
                 if best[GAP] < margin:
                     return best

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from greenroom.features.physics.collider2d import Collider2D
 from greenroom.features.physics.collisions import Collisions
-from greenroom.features.physics.convex import RADIUS
+from greenroom.features.physics.convex import HULL, KIND, RADIUS
 from greenroom.features.physics.space import Space
 from greenroom.features.tilemap.lattice import SQUARE, Lattice
 from greenroom.features.tilemap.tile_map import TileMap
@@ -61,7 +61,11 @@ class Obstacles:
         space, proxies = self._space, self._solid(context, Collider2D)[1]
         lights, near = _meeting(centres, ranges, space.boxes[proxies, :2], space.boxes[proxies, 3:5])
         casts = accepts[lights, space.groups[proxies[near]]]
-        lights, shapes = lights[casts], space.shapes[proxies[near[casts]]]
+        lights, proxies = lights[casts], proxies[near[casts]]
+        is_polygon = space.shapes[proxies, KIND] >= HULL
+        for proxy in np.unique(proxies[is_polygon]).tolist():
+            yield self._of_polygon(proxy, lights[proxies == proxy], centres)
+        lights, shapes = lights[~is_polygon], space.shapes[proxies[~is_polygon]]
         middles, radii = shapes[:, None, :2] - centres[lights, None], shapes[:, RADIUS, None, None]
         axes, is_round = shapes[:, 3:9].reshape(-1, 2, 3)[:, :, :2], shapes[:, RADIUS] > 0
         axes[_turning(axes) < 0, 0] *= -1
@@ -70,6 +74,15 @@ class Obstacles:
             # Skip a collider that contains the light, so that a character does not block its own lantern.
             outside = (_turning(sides) <= 0).any(axis=1)
             yield lights[which][outside].repeat(sides.shape[1]), sides[outside].reshape(-1, 2, 2)
+
+    def _of_polygon(self, proxy: int, lights: Indices, centres: Floats) -> Batch:
+        shape = self._space.shapes[proxy]
+        axes = shape[3:9].reshape(2, 3)[:, :2]
+        outline = self._space.hull_of[proxy].outline[:, :: 1 if _turning(axes) > 0 else -1, :2] @ axes + shape[:2]
+        sides = outline - centres[lights, None, None]
+        # Seen from a light inside it, the outline goes once round.
+        outside = np.arctan2(_turning(sides), sides.prod(axis=2).sum(axis=2)).sum(axis=1) < np.pi
+        return lights[outside].repeat(len(outline)), sides[outside].reshape(-1, 2, 2)
 
     def _of_tiles(self, context: RenderContext, centres: Floats, ranges: Floats, accepts: Any) -> Iterator[Batch]:
         table = self._maps.table
