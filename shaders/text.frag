@@ -18,10 +18,28 @@ flat in uvec2 v_id;
 uniform sampler2D u_atlas;
 
 const int RIM_SAMPLES = 16;
+const int MIP_LEVELS = 4;  // As in labels.py.
+
+// Filtered here, in the tile's own texels. A sampler rounds differently from place to place in the atlas, so that a
+// label's pixels would depend on which labels were drawn before it.
+float bilinear(vec2 texel, int level) {
+    vec2 place = texel / float(1 << level) - 0.5;
+    ivec2 origin = ivec2(v_tile.xy) >> level, last = (ivec2(v_tile.zw) - 1) >> level, at = ivec2(floor(place));
+    ivec2 low = origin + clamp(at, ivec2(0), last), high = origin + clamp(at + 1, ivec2(0), last);
+    vec2 left = vec2(texelFetch(u_atlas, low, level).r, texelFetch(u_atlas, ivec2(low.x, high.y), level).r);
+    vec2 right = vec2(texelFetch(u_atlas, ivec2(high.x, low.y), level).r, texelFetch(u_atlas, high, level).r);
+    vec2 column = mix(left, right, fract(place.x));
+    return mix(column.x, column.y, fract(place.y));
+}
 
 float coverage(vec2 texel, float level) {
-    texel = clamp(texel, v_tile.xy + 0.5, v_tile.xy + v_tile.zw - 0.5);
-    return textureLod(u_atlas, texel / vec2(textureSize(u_atlas, 0)), level).r;
+#ifdef ON_SCREEN
+    return bilinear(texel, 0);
+#else
+    level = min(level, float(MIP_LEVELS));
+    int finer = clamp(int(level), 0, MIP_LEVELS - 1);
+    return mix(bilinear(texel, finer), bilinear(texel, finer + 1), level - float(finer));
+#endif
 }
 
 void main() {

@@ -25,7 +25,7 @@ flat out uvec2 v_id;
 void main() {
     vec2 along = vec2(gl_VertexID & 1, gl_VertexID >> 1);
     v_position = corner + across * along.x + upward * along.y;
-    v_texel = tile.xy + tile.zw * along;
+    v_texel = tile.zw * along;
     v_tile = tile;
     v_color = color;
     v_outline_color = outline_color;

@@ -102,6 +102,21 @@ def test_a_game_runs_on_from_the_same_moment_in_each_item(renderer, threads):
     assert np.array_equal(many(job, steps, threads), [job(renderer, each, scene.copy()) for each in steps])
 
 
+def test_a_label_looks_the_same_whatever_its_worker_drew_before(threads):
+    scene = gr.Scene()
+    scene.create("Camera", gr.Camera(), position=(0, 0, 4))
+    scene.create("Sign", sign := gr.Text(space="world", height=0.3, outline=0.05))
+
+    def job(renderer, text):
+        sign.text = text
+        return renderer.render(scene, (160, 90), quality="low").color
+
+    with ThreadPoolExecutor(1) as one:
+        first, other, _, again = many(job, ["Way out", "i", "Wiggle", "Way out"], one)
+    assert not np.array_equal(first, other)
+    assert np.array_equal(first, again) and np.array_equal(first, many(job, ["i", "ii", "iii", "Way out"], threads)[3])
+
+
 def test_items_may_be_objects_of_the_jobs_scene_or_of_their_own(threads):
     scene, other = gr.Scene(), gr.Scene()
     items = [scene.create("A"), other.create("B", gr.Camera()), scene["A"]]

@@ -110,6 +110,9 @@ class Labels:
             return None
         box = self._x, self._shelf, width, height
         self._atlas.write(picture, box)
+        if not self._on_screen:
+            # Tiles start on whole texels of the smallest mipmap, so that a label's mipmaps are the same anywhere.
+            width, height = (size + -size % (1 << _MIP_LEVELS) for size in (width, height))
         self._x, self._shelf_top, self._stale_mipmaps = self._x + width, max(self._shelf_top, box[1] + height), True
         tile = self._tiles[style] = Tile(
             box, resolution, ceil(MARGIN * resolution), (text_layout.width, text_layout.height)
