@@ -134,8 +134,9 @@ class Frame:
 
     def mask(self, obj: GameObject | int) -> NDArray[np.bool_]:
         """(height, width): where an object shows, or any that was below it when this was rendered. It takes ids too."""
-        # "sort" compares with each id in turn when there are few, and never builds a table over the ids' range.
-        return np.isin(self.ids, self._seen_hierarchy().subtree(self._identity(obj)), kind="sort")
+        ids, lengths = self._surface.runs
+        inside = np.isin(ids, self._seen_hierarchy().subtree(self._identity(obj)))
+        return inside.repeat(lengths).reshape(self.ids.shape)
 
     def box(self, obj: GameObject | int) -> tuple[int, int, int, int] | None:
         """The edges of `mask(obj)` as left, top, right and bottom, which `image.crop` takes. None if it is unseen."""
@@ -178,8 +179,7 @@ class Frame:
     def _seen_hierarchy(self) -> Hierarchy:
         """Only what the pixels show, so that each mask costs the picture and not the scene."""
         if self._seen is None:
-            ids = self.ids.ravel()
-            self._seen = self._hierarchy.above(np.unique(np.append(ids[1:][ids[1:] != ids[:-1]], ids[0])))
+            self._seen = self._hierarchy.above(np.unique(self._surface.runs[0]))
         return self._seen
 
     def _identity(self, obj: GameObject | int) -> int:

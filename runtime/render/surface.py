@@ -13,6 +13,13 @@ class Surface:
         self.ids, self.depth, self._packed_normals = ids, depth, packed_normals
 
     @cached_property
+    def runs(self) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        """The id and the length of each run of equal ids, in reading order. There are far fewer runs than pixels."""
+        ids = self.ids.ravel()
+        starts = np.append(0, np.flatnonzero(ids[1:] != ids[:-1]) + 1)
+        return ids[starts], np.diff(starts, append=len(ids))
+
+    @cached_property
     def normals(self) -> NDArray[np.float32]:
         # Decode octahedral normals: the lower hemisphere is folded out over the corners of the square.
         flat = self._packed_normals.astype(np.float32) / 32767
