@@ -109,6 +109,9 @@ def put_under(obj: GameObject, parent: GameObject, before: GameObject | None) ->
         graph.transforms.follow_parent(obj, parent)
         graph.transforms.refresh_active(obj)
         graph.parents_version += 1
+    else:
+        # Watchers hear of it as a move, since order decides what a Solid cuts.
+        graph.transforms.touch(obj._row)
     graph.structure_version += 1
 
 
