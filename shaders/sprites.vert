@@ -12,6 +12,15 @@ in uvec2 id;
 in uint flags;
 in uint unit;
 
+#ifdef REPEATS
+in vec4 copies;  // At `corner` and the opposite one, counted in whole frames.
+in vec4 trim;  // The part of a whole frame that is drawn: its corner and its size, from 0 to 1.
+out vec2 v_copy;
+flat out vec4 v_copies;
+flat out vec4 v_trim;
+flat out vec4 v_diagonal;
+#endif
+
 uniform vec2 u_sizes[8];
 
 out vec2 v_texel;
@@ -27,6 +36,13 @@ const uint TURNED = 4u;
 void main() {
     vec2 along = vec2(gl_VertexID & 1, gl_VertexID >> 1);
     v_position = from_cell(cell, corner) + across * along.x + upward * along.y;
+#ifdef REPEATS
+    v_copy = mix(copies.xy, copies.zw, along);
+    v_copies = copies;
+    v_trim = trim;
+    v_diagonal = diagonal;
+    along = v_copy / trim.zw;
+#endif
     v_texel = mix(diagonal.xy, diagonal.zw, (flags & TURNED) != 0u ? along.yx : along);
     v_frame = vec4(min(diagonal.xy, diagonal.zw), max(diagonal.xy, diagonal.zw));
     v_size = u_sizes[unit];

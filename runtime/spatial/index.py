@@ -3,7 +3,7 @@
 A component's state supplies local bounds and a ray test. The index caches the bounds and transforms them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,17 @@ Mask = NDArray[np.bool_]
 _NO_BOX = np.full((2, 3), np.nan)
 _MOST_POSED = 64
 """The most deformed meshes per component class whose posed bounds are recomputed when framing a scene."""
+
+
+class Scrolling:
+    """A base for the state of a component that scrolls at its own rate: it shows `(1 - parallax) * viewpoint` away."""
+
+    __slots__ = ()
+
+    @classmethod
+    def parallax(cls, graph: Graph) -> Floats:
+        """(N, 2), by slot."""
+        raise NotImplementedError
 
 
 class _Family:
@@ -89,6 +100,9 @@ class SpatialIndex:
     def __init__(self, graph: Graph, assets: Assets) -> None:
         self.graph, self._assets = graph, assets
         self._families: list[_Family] = []
+        self._drifts = False
+        self.viewpoint: Floats = np.zeros(2)
+        """The x and y of the camera for which boxes and vertices with parallax are placed."""
         self._cached: tuple[object, Pieces] | None = None
 
     @property
@@ -102,9 +116,35 @@ class SpatialIndex:
         self.graph.transforms.propagate()
         if within is not None:
             return self._gather(within)
-        if self._cached is None or self._cached[0] != self.stamp:
-            self._cached = self.stamp, self._gather(None)
+        if self._cached is None or self._cached[0] != self._key:
+            pieces = self._gather(None)
+            self._drifts = bool(self._lags(pieces).any())
+            self._cached = self._key, pieces
         return self._cached[1]
+
+    @property
+    def _key(self) -> object:
+        return self.stamp, self._drifts and self.viewpoint.tolist()
+
+    def _lags(self, pieces: Pieces) -> Floats:
+        """(N, 2): the share of the viewpoint's x and y by which parallax moves each piece."""
+        lags = np.zeros((len(pieces.rows), 2))
+        for index, each in enumerate(self._families):
+            if each.watcher.table.items and issubclass(each.state_type, Scrolling):
+                own = pieces.families == index
+                lags[own] = 1 - each.state_type.parallax(self.graph)[pieces.slots[own]]
+        return lags
+
+    def to_frame(self, pieces: Pieces) -> Pieces:
+        """The pieces that stay put as the camera moves. If none does, all, where a camera would be centred on them."""
+        if not (lags := self._lags(pieces)).any():
+            return pieces
+        if (still := ~lags.any(axis=1)).any():
+            return pieces.only(still)
+        boxes, middles = pieces.boxes.copy(), pieces.boxes[:, :, :2].mean(axis=1)
+        resting = np.divide(middles - lags * self.viewpoint, 1 - lags, out=middles.copy(), where=lags != 1)
+        boxes[:, :, :2] += (resting - middles)[:, None]
+        return replace(pieces, boxes=boxes)
 
     def _gather(self, within: Mask | None) -> Pieces:
         for family in self.graph.tables.defining("bounds")[len(self._families) :]:
@@ -117,7 +157,10 @@ class SpatialIndex:
             slots = np.flatnonzero(wanted if within is None else wanted & within[rows])
             found.append((rows[slots], boxes.take(slots, axis=0), np.full(len(slots), index), slots))
         rows, local, families, slots = (np.concatenate(each) for each in zip(*found, strict=True))
-        return Pieces(rows, transformed(local, columns.world.take(rows, axis=0)), families, slots)
+        pieces = Pieces(rows, transformed(local, columns.world.take(rows, axis=0)), families, slots)
+        if (lags := self._lags(pieces)).any():
+            pieces.boxes[:, :, :2] += (lags * self.viewpoint)[:, None]
+        return pieces
 
     def _piece(self, pieces: Pieces, index: int) -> tuple[ComponentState[Any], Floats]:
         component: Any = self._families[pieces.families[index]].watcher.table.items[pieces.slots[index]]
@@ -127,12 +170,14 @@ class SpatialIndex:
         """The world-space vertices of one piece."""
         state, world = self._piece(pieces, index)
         points: Floats = state.vertices(self._assets) @ world[:, :3].T + world[:, 3]
+        if isinstance(state, Scrolling):
+            points[:, :2] += (1 - state.parallax(self.graph)[state.slot]) * self.viewpoint
         return points
 
     def scene_bounds(self) -> Floats | None:
         """Two corners around all that is drawn, (2, 3), for framing it. They may be a little wide."""
         with np.errstate(all="ignore"):
-            pieces = self.pieces()
+            pieces = self.to_frame(self.pieces())
             boxes = pieces.boxes.copy()
             for number, family in enumerate(self._families):
                 posed = (pieces.families == number) & np.isin(pieces.slots, sorted(family.deformed)[:_MOST_POSED])

@@ -36,6 +36,8 @@ class View:
     """What an orthographic view shows from top to bottom, in metres."""
     near: float = 0.1
     far: float = 1000.0
+    parallax_from: tuple[float, float] | None = None
+    """For a view that shows a part of another: that one's `viewpoint`."""
 
     @classmethod
     def of_camera(cls, obj: GameObject, size: tuple[int, int]) -> View:
@@ -67,6 +69,11 @@ class View:
     @property
     def position(self) -> glm.dvec3:
         return glm.dvec3(self.matrix[3])
+
+    @property
+    def viewpoint(self) -> tuple[float, float]:
+        """The x and y from which parallax is worked out."""
+        return self.parallax_from or (self.matrix[3].x, self.matrix[3].y)
 
     @property
     def forward(self) -> glm.dvec3:

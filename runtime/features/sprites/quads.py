@@ -32,6 +32,19 @@ def corners(cells: Floats, pivots: Floats, scales: Floats) -> Floats:
     return np.stack([across * scales[:, :1], up * scales[:, 1:]], axis=2)
 
 
+def untrimmed(cells: Floats, repeats: Floats) -> Floats:
+    """Cells that are as large as so many whole frames, side by side."""
+    size = cells[:, 6:8] * repeats
+    return np.hstack([cells[:, :2], size, np.zeros_like(size), size, np.zeros((len(cells), 1))])
+
+
+def trims(cells: Floats) -> Floats:
+    """(N, 4): the part of the whole frame that is drawn, as x, y, width and height from 0 to 1, with y up."""
+    _, _, width, height, left, top, _, full_height, turned = cells.T
+    width, height = np.where(turned, height, width), np.where(turned, width, height)
+    return np.stack([left, full_height - top - height, width, height], 1) / np.tile(cells[:, 6:8], 2).clip(1e-9)
+
+
 def texels(cells: Floats) -> Floats:
     """(N, 4, 2) texture coordinates of the quad corners, in pixels from the image's top left."""
     x, y, width, height, *_, turned = cells.T[:, :, None]
@@ -69,6 +82,15 @@ class SpriteQuads:
         self.order = np.zeros(0, np.int32)
         self.crisp = np.zeros(0, np.bool_)
         self.lit = np.zeros(0, np.bool_)
+        self.repeat: Floats = np.zeros((0, 2))
+        self.endless = np.zeros((0, 2), np.bool_)
+        self.repeats = np.zeros(0, np.bool_)
+        """Whether `repeat` or `endless` is set. Its corners are then those of all its copies, untrimmed."""
+        self.trims: Floats = np.zeros((0, 4))
+        """Kept only for a sprite that repeats."""
+        self.parallax: Floats = np.zeros((0, 2))
+        self.drifts = np.zeros(0, np.bool_)
+        """Whether it has parallax."""
         self._pivots: Floats = np.zeros((0, 2))
         self._scales: Floats = np.zeros((0, 2))
         self._own_cells: Floats = np.zeros((0, len(Cell._fields)))
@@ -101,6 +123,10 @@ class SpriteQuads:
         slots: Slots = np.union1d(own, turned_over)
         self.corners[slots] = corners(self._cells[slots], self._pivots[slots], self._scales[slots])
         self.texels[slots] = texels(self._cells[slots])
+        if len(tiled := slots[self.repeats[slots]]):
+            whole = untrimmed(self._cells[tiled], self.repeat[tiled])
+            self.corners[tiled] = corners(whole, self._pivots[tiled], self._scales[tiled])
+            self.trims[tiled] = trims(self._cells[tiled])
         return slots
 
     def _drop_unused_images(self) -> None:
@@ -135,6 +161,11 @@ class SpriteQuads:
             state_of(sprite).stored("pivot"),
             scale_of(sprite),
         )
+        repeat, endless, parallax = map(state_of(sprite).stored, ("repeat", "endless", "parallax"))
+        self.parallax[slot], self.drifts[slot] = parallax, parallax != (1, 1)
+        self.repeats[slot] = repeats = repeat != (1, 1) or endless != "none"
+        if repeats:
+            self.repeat[slot], self.endless[slot] = repeat, (endless in ("x", "both"), endless in ("y", "both"))
 
 
 class SpriteShapes:
@@ -147,6 +178,10 @@ class SpriteShapes:
     def corners(self, slot: int) -> Floats:
         self._changed.update(self._quads.sync().tolist())
         return np.asarray(self._quads.corners[slot])
+
+    def parallax(self) -> Floats:
+        self._changed.update(self._quads.sync().tolist())
+        return self._quads.parallax
 
     def take_changed(self) -> set[int]:
         slots, self._changed = self._changed.union(self._quads.sync().tolist()), set()

@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -13,12 +13,15 @@ from greenroom.scene.field_types import Asset, Color, Range, VectorType
 from greenroom.scene.fields import field
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import graph_of
+from greenroom.spatial.index import Scrolling
 
 from .atlas import is_atlas, load_atlas
 from .sheet import MAX_PIXEL, Cell, Sheet
 
 if TYPE_CHECKING:
     from .quads import SpriteShapes
+
+MAX_REPEAT = 10_000
 
 
 class RegionType(VectorType):
@@ -34,13 +37,17 @@ class RegionType(VectorType):
 Region = Annotated[Converted[tuple[float, float, float, float], VectorLike], RegionType()]
 
 
-class SpriteState(ComponentState["Sprite"]):
+class SpriteState(ComponentState["Sprite"], Scrolling):
     dependents: ClassVar = {"image": ("region",)}
 
     @classmethod
     def reshaped(cls, graph: Graph) -> Iterable[int]:
         """The slots whose quads changed, including by an animator, which does not edit the Sprite's fields."""
         return _shapes(graph).take_changed()
+
+    @classmethod
+    def parallax(cls, graph: Graph) -> Floats:
+        return _shapes(graph).parallax()
 
     def vertices(self, assets: Assets) -> Floats:
         return np.pad(_shapes(graph_of(self.component.object)).corners(self.slot), ((0, 0), (0, 1)))
@@ -98,6 +105,16 @@ class Sprite(Component):
     crisp: bool = field(False, help="Show pixels as sharp squares, for pixel art.")
     lit: bool = field(True, help="Whether 2D lights apply. Switch it off for what glows, and for a backdrop.")
     pixels_per_unit: float = field(100.0, min=0.001, unit="px/m", help="How many of its pixels make a metre.")
+    repeat: Vector2 = field(
+        (1, 1), min=0.001, max=MAX_REPEAT, help="How many copies of the picture it is wide and high."
+    )
+    endless: Literal["none", "x", "y", "both"] = field("none", help="The axes along which the copies go on for ever.")
+    parallax: Vector2 = field(
+        (1, 1),
+        min=-100,
+        max=100,
+        help="How fast it scrolls past a camera: 1 with the level, 0 not at all, like the sky.",
+    )
 
 
 def _shapes(graph: Graph) -> "SpriteShapes":

@@ -77,6 +77,7 @@ class _Builder:
         self._lattice, self._pixels = _lattice_of(info, file.tileset.tile_size)
         self._metres = np.array([1, -1]) / self._pixels[0]
         """Metres per pixel along x and y. Tiled's y points down."""
+        self._parallax_origin = self._metres * info.parallax_origin
         self._orders = count(-_ORDER_STEP * len(list(_depth_first(file.layers))), _ORDER_STEP)
         self._names: set[str] = set()
         self._counters: dict[str, int] = {}
@@ -90,7 +91,7 @@ class _Builder:
         if large and self._lattice.shape == "rectangle" and info.render_order != "right-down":
             self.notes["Tiles that overlap are drawn in the order Right Down, whatever the map's."] = None
         for layer in file.layers:
-            self._add_layer(layer, _ROOT, _WHITE, None)
+            self._add_layer(layer, _ROOT, _WHITE, None, np.ones(2))
 
     def _add(self, identity: int, parent: int, name: str, place: Floats, *components: ComponentRecord) -> ObjectRecord:
         identity = next(self._spare_ids) if identity in self._ids else identity
@@ -110,22 +111,26 @@ class _Builder:
         record.active, record.tags = info.visible, _checked_tags(filter(None, tags))
         return record
 
-    def _add_layer(self, layer: Layer, parent: int, tint: Floats, solid: bool | None) -> None:
+    def _add_layer(self, layer: Layer, parent: int, tint: Floats, solid: bool | None, parallax: Floats) -> None:
         info, order, place = layer.info, next(self._orders), self._metres * layer.info.offset
         tint = (tint * np.divide(info.tint, 255) * (1, 1, 1, info.opacity)).clip(0, 1)
-        solid = is_solid(info.properties, solid)
+        solid, parallax = is_solid(info.properties, solid), parallax * info.parallax
         look = {"tint": tint.tolist(), "order": order, "crisp": True}
         if layer.cells is not None and self._lattice.shape == "hexagon":
             place = place + self._first_hexagon() - self._lattice.centres((0, -1))
         elif layer.image and self._lattice.shape == "isometric":
             # An image layer's origin is the top left of the map's bounding box, not the diamond's top corner.
             place = place - (self._rows / 2, 0)
+        if layer.image:
+            place = place - (1 - parallax) * self._parallax_origin
         record = self._add_tagged(_LAYERS, parent, info, "Layer", place)
         if layer.cells is not None:
             record.components = (self._tile_map(layer, solid, look),)
         elif layer.image:
             image, scale = AssetPath(layer.image), self._pixels[0]
-            record.components = (component("Sprite", image=image, pivot=(0, 1), pixels_per_unit=scale, **look),)
+            endless = ("none", "x", "y", "both")[info.repeats[0] + 2 * info.repeats[1]]
+            far = {"endless": endless, "parallax": parallax.tolist()}
+            record.components = (component("Sprite", image=image, pivot=(0, 1), pixels_per_unit=scale, **far, **look),)
         pictures = []
         for obj in layer.objects:
             added = self._add_object(obj, record.id, solid, look)
@@ -133,7 +138,7 @@ class _Builder:
         for rank, each in enumerate(sorted(pictures, key=lambda each: -each.position[1] * info.y_sorted)):
             each.position = (*each.position[:2], round(rank * _DEPTH_STEP, 9))
         for inner in layer.layers:
-            self._add_layer(inner, record.id, tint, solid)
+            self._add_layer(inner, record.id, tint, solid, parallax)
 
     def _first_hexagon(self) -> Floats:
         """The centre of Tiled's cell (0, 0)."""

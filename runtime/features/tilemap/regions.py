@@ -21,6 +21,32 @@ def _runs(mask: Mask) -> tuple[Whole, Whole, Whole]:
     return rows[::2], columns[::2], columns[1::2]
 
 
+def line(start: tuple[int, int], end: tuple[int, int], by_sides: bool = False) -> Whole:
+    """(N, 2) cells from one to another. With `by_sides`, each shares a side with the next, and not just a corner."""
+    steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
+    cells: Whole = np.floor(np.linspace(start, end, steps + 1) + 0.5).astype(np.intp)
+    if by_sides:
+        diagonal = np.flatnonzero(np.diff(cells, axis=0).all(axis=1))
+        cells = np.insert(cells, diagonal + 1, np.stack([cells[diagonal + 1, 0], cells[diagonal, 1]], 1), axis=0)
+    return cells
+
+
+def mask_of(cells: Whole, size: tuple[int, int] = (1, 1)) -> tuple[tuple[int, int], Mask]:
+    """The bottom left cell and the mask of (N, 2) cells, or of rectangles of `size` that start at them."""
+    low = cells.min(axis=0)
+    mask = np.zeros((np.ptp(cells, axis=0) + size)[::-1], np.bool_)
+    if size == (1, 1):
+        mask[cells[:, 1] - low[1], cells[:, 0] - low[0]] = True
+    for x, y in () if size == (1, 1) else (cells - low).tolist():
+        mask[y : y + size[1], x : x + size[0]] = True
+    return (int(low[0]), int(low[1])), mask
+
+
+def pieces_of(line: Whole) -> list[Whole]:
+    """A line in short parts that overlap by a cell, so that a diagonal does not cost its whole bounding box."""
+    return [line[first : first + CHUNK // 2 + 1] for first in range(0, max(len(line) - 1, 1), CHUNK // 2)]
+
+
 def polygons(mask: Mask, x: int, y: int, lattice: Lattice) -> Floats:
     """(N, corners, 2) convex shapes that cover the marked cells. Rectangles are merged to reduce seams."""
     if lattice.shape == "hexagon":

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import suppress
 from functools import lru_cache
 from os.path import basename
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pyglm import glm
 
 from greenroom.assets.cache import Assets
-from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError
+from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
 from greenroom.engine import engine_of
 from greenroom.features.physics.surface import Surface, SurfaceState
 from greenroom.scene import values
@@ -20,15 +20,18 @@ from greenroom.scene.converted import Converted, ListOf, Vector2, VectorLike
 from greenroom.scene.edits import inverse_of
 from greenroom.scene.field_types import Asset, Color
 from greenroom.scene.fields import field
-from greenroom.scene.grid import CHUNK, Grid
+from greenroom.scene.grid import CHUNK, REACH, Grid
 from greenroom.scene.grid_type import GridType
 from greenroom.scene.internal import origin_of
 from greenroom.scene.objects import Numbers
 from greenroom.scene.overrides import overrides_of
 
-from . import regions, tileset
+from . import autotiling, regions, terrains, tileset
 from .file_kinds import TILED_SUFFIXES
 from .lattice import SQUARE, Lattice, Rectangle, Shape, Stagger, common, holds
+from .scattering import scattered
+from .terrain_field import TerrainsType
+from .terrains import Terrain, TerrainSet
 from .tiled import load_tiled
 from .tileset import MAX_NUMBER, MAX_SIZE, NUMBER, TILES, USUAL_SIZE, Tileset
 
@@ -39,7 +42,7 @@ _shared_lattice = lru_cache(maxsize=64)(Lattice)
 
 
 class TileMapState(SurfaceState["TileMap"]):
-    dependents: ClassVar = {"tileset": ("cells", "solid_tiles")}
+    dependents: ClassVar = {"tileset": ("cells", "solid_tiles", "terrains")}
 
     is_2d = True
 
@@ -61,8 +64,31 @@ class TileMapState(SurfaceState["TileMap"]):
             assets.image(self.stored("tileset")), size, self.component.margin, self.component.spacing, sizes
         )
 
+    def terrain_sets(self, assets: Assets) -> tuple[TerrainSet, ...]:
+        """The layer's own, and then its tileset's. Raises as `tileset` does."""
+        own = tuple((name, tuple(tiles.items())) for name, tiles in self.stored("terrains").items())
+        return (
+            *(each for each in terrains.defined_sets(own) if each.tiles),
+            *(each for each in self.tileset(assets).terrain_sets if each.tiles),
+        )
+
+    def terrains(self, assets: Assets) -> dict[str, Terrain]:
+        return terrains.by_name(self.terrain_sets(assets))
+
+    def with_terrain(
+        self, grid: Grid, name: str, corner: tuple[int, int], where: regions.Mask, erase: bool = False
+    ) -> Grid:
+        """`grid` with a terrain painted on, or erased from, the cells of a mask."""
+        assets = engine_of(self.component.scene).assets
+        if self.component.shape == "hexagon":
+            raise InvalidValueError("Terrains need rectangular or isometric cells.")
+        if (terrain := (known := self.terrains(assets)).get(name)) is None:
+            raise NotFoundError(f"There is no terrain {name!r} with tiles.{did_you_mean(name, list(known))}")
+        sets, chances = self.terrain_sets(assets), self.tileset(assets).chances
+        return autotiling.painted(grid, corner, where, terrain, sets, chances, erase)
+
     def edit(self, name: str, stored: Any) -> None:
-        if name == "cells" and self.slot >= 0:
+        if name in ("cells", "terrains") and self.slot >= 0:
             self.note_sheet_size(engine_of(self.component.scene).assets)
         # A different image is numbered afresh. The same file name in another folder keeps its numbering.
         is_replaced = (
@@ -191,6 +217,9 @@ class TileMap(Surface, Component):
     solid_tiles: ListOf[int] = field(
         [], min=1, max=MAX_NUMBER, help="The numbers of the tiles that collide.", when={"collision": ("listed",)}
     )
+    terrains: Annotated[Converted[dict[str, dict[str, str]], Mapping[str, Mapping[Any, str]]], TerrainsType()] = field(
+        {}, help="For autotiling: by each terrain's name, the sides and corners that it covers on each of its tiles."
+    )
     cells: Annotated[Grid, GridType(TILES)] = field(
         help="Every cell, as a snapshot that can be assigned back or to another TileMap."
     )
@@ -236,6 +265,57 @@ class TileMap(Surface, Component):
         )
         self.cells = self.cells.written(area[0], area[1], np.broadcast_to(tiles, mask.shape), mask)
 
+    def fill_random(
+        self,
+        x: int,
+        y: int,
+        width: int,
+        height: int,
+        tiles: Iterable[int],
+        *,
+        weights: Iterable[float] | None = None,
+        seed: int = 0,
+    ) -> None:
+        """Put one of `tiles` in each cell of a rectangle. A cell's choice depends only on its place and the seed."""
+        area, listed = (
+            _area(x, y, width, height),
+            _tiles(list(tiles) if isinstance(tiles, Iterable) else tiles, 1, "a list"),
+        )
+        shares = np.ones(len(listed)) if weights is None else np.array(values.numbers(weights, len(listed), "weights"))
+        if not shares.any() or shares.min() < 0:
+            raise InvalidValueError("Give at least one tile, and weights that are not negative and not all 0.")
+        _hold_reach(area[:2])
+        self.cells = self.cells.written(*area[:2], scattered(area, listed, shares, *_wholes(seed=seed)))
+
+    def draw_line(self, start: tuple[int, int], end: tuple[int, int], tile: int) -> None:
+        """Put a tile in each cell of a straight line, both ends included."""
+        grid, tiles = self.cells, _tiles(tile, 0, "a whole number")
+        first, last = _cells([start, end]).tolist()
+        TILES.hold(max(abs(last[0] - first[0]), abs(last[1] - first[1])) // CHUNK)
+        for piece in regions.pieces_of(regions.line(first, last)):
+            corner, mask = regions.mask_of(piece)
+            grid = grid.written(*corner, np.broadcast_to(tiles, mask.shape), mask)
+        self.cells = grid
+
+    @property
+    def terrain_names(self) -> list[str]:
+        """The terrains that can be painted: those of `terrains`, and then those of a Tiled tileset's Wang sets."""
+        return list(state_of(self).terrains(engine_of(self.scene).assets))
+
+    def add_terrain(self, name: str, block: Any) -> None:
+        """Define a terrain, or add to it, from tiles that are laid out as a piece of it: rows with the lowest first."""
+        tiles = _tiles(block, 2, "rows of whole numbers, all of one length") & NUMBER
+        known = state_of(self).stored("terrains")
+        marks = {str(number): points for number, points in terrains.block_marks(tiles)}
+        self.terrains = {**known, name: {**known.get(values.text(name, "name"), {}), **marks}}
+
+    def paint_terrain(self, name: str, cells: Iterable[tuple[int, int]], *, erase: bool = False) -> None:
+        """Paint cells with a terrain, or empty them, and choose the tiles that fit there and around them."""
+        if len(listed := _cells(cells)):
+            autotiling.hold_area(*(np.ptp(listed, axis=0) + 1).tolist())
+            name, erase = values.text(name, "name"), values.flag(erase, "erase")
+            self.cells = state_of(self).with_terrain(self.cells, name, *regions.mask_of(listed), erase)
+
     def move_tiles(self, x: int, y: int, width: int, height: int, by: tuple[int, int]) -> None:
         """Move a rectangle of tiles. The destination may overlap it, and its empty cells erase nothing."""
         x, y, width, height = _area(x, y, width, height)
@@ -265,6 +345,22 @@ def _wholes(**given: Any) -> tuple[int, ...]:
         if type(value) is not int and not values.finite(value, name).is_integer():
             raise InvalidValueError(f"{name} counts cells, so it cannot be {value}. cell_at gives the cell at a point.")
     return tuple(map(int, given.values()))
+
+
+def _cells(given: Any) -> regions.Whole:
+    try:
+        cells = np.array(given if isinstance(given, np.ndarray) else list(given))
+    except (ValueError, TypeError):
+        cells = np.array(None)
+    if cells.size and (cells.shape[1:] != (2,) or cells.dtype.kind not in "iu"):
+        raise InvalidTypeError(f"Cells are given as pairs of whole numbers, not {values.shown(given)}.")
+    _hold_reach((cells.min(initial=0), cells.max(initial=0)))
+    return cells.astype(np.intp)
+
+
+def _hold_reach(numbers: Iterable[int]) -> None:
+    if not all(-REACH <= each < REACH for each in numbers):
+        raise InvalidValueError(f"A tile's x and y run from {-REACH:,} to {REACH - 1:,}.")
 
 
 def _area(x: Any, y: Any, width: Any, height: Any) -> Rectangle:

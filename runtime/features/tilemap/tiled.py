@@ -7,7 +7,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -19,8 +19,9 @@ from greenroom.core.errors import FormatError, GreenroomError
 from greenroom.core.files import decode_json
 from greenroom.scene.grid import CHUNK, Grid
 
-from . import tiled_format
+from . import tiled_format, tiled_terrains
 from .file_kinds import TILED_SUFFIXES
+from .terrains import TerrainSet
 from .tiled_format import LayerInfo, MapInfo, ObjectInfo, Rgba, TileInfo, TilesetInfo, integer, string
 from .tiled_xml import Fields, parse_xml
 from .tileset import MAX_NUMBER, NUMBER, TILES, Page, Picture, Tileset
@@ -98,6 +99,8 @@ class _Reader:
         self._parsed = cache(_parse)
         self._external_page = cache(lambda path, first: self._page(self._document(path), path, first))
         self._solid: set[int] = set()
+        self._terrains: dict[int, tuple[list[TerrainSet], dict[int, float]]] = {}
+        """The Wang sets and the tiles' probabilities of each page, keyed by `id(page)`."""
         self._tiles: dict[int, dict[int, TileInfo]] = {}
         """The tiles of each page, keyed by `id(page)`, for tile objects to inherit from."""
         self._bytes = self._cells = self._chunks = self._objects = 0
@@ -117,18 +120,37 @@ class _Reader:
         kind = root.get("type") or ("map" if "layers" in root else "tileset")
         if kind == "tileset":
             only = self._page(root, path, 1)
-            return TiledFile(Tileset((only,), only.size, frozenset(self._solid)), path, tuple(self._dependencies.notes))
+            return TiledFile(
+                self._with_terrains(Tileset((only,), only.size, frozenset(self._solid))),
+                path,
+                tuple(self._dependencies.notes),
+            )
         if kind != "map":
             raise FormatError(f"{path} is neither a map nor a tileset of Tiled's.")
         entries = sorted(root.get("tilesets", ()), key=lambda each: integer(each, "firstgid", None))
         hold(len(entries), MAX_TILESETS, path, "tilesets")
         pages = [page for each in entries if (page := self._resolve_tileset(each, path))]
         self._tileset = Tileset(tuple(pages), tiled_format.tile_size(root), frozenset(self._solid))
+        self._tileset = self._with_terrains(self._tileset)
         source = string(entries[0], "source") if len(entries) == 1 else ""
         if [page.first for page in pages] == [1] and source.lower().endswith(TILED_SUFFIXES):
             path = self._dependencies.path(source)
         layers = [self._layer(each) for each in root.get("layers", ())]
         return TiledFile(self._tileset, path, tuple(self._dependencies.notes), tiled_format.read_map(root), layers)
+
+    def _with_terrains(self, tileset: Tileset) -> Tileset:
+        found = [self._terrains.get(id(page), ([], {})) for page in tileset.pages]
+        chances = {number: chance for _, stated in found for number, chance in stated.items()}
+        return replace(tileset, terrain_sets=tuple(each for sets, _ in found for each in sets), chances=chances)
+
+    def _read_terrains(self, page: Page, fields: Fields) -> None:
+        """A fault here costs only the terrains, since the map is drawn without them."""
+        try:
+            with reading(f"The terrains of {page.name!r}"):
+                sets = list(tiled_terrains.read_sets(fields, page.first))
+                self._terrains[id(page)] = sets, tiled_terrains.read_chances(fields, page.first)
+        except FormatError as error:
+            self._dependencies.note(str(error))
 
     def _resolve_tileset(self, entry: Fields, referrer: str) -> Page | None:
         """Load an embedded or external tileset. If that fails, add a note: its tiles are drawn as placeholders."""
@@ -167,6 +189,7 @@ class _Reader:
                 former_sizes=_former_sizes(info),
             )
             self._tiles[id(page)] = info.tiles
+            self._read_terrains(page, fields)
             return page
 
     def _image(self, written: str, folder: str, color_key: Rgba | None = None) -> Image:
@@ -207,8 +230,10 @@ class _Reader:
             return layer
 
     def _note_unsupported(self, info: LayerInfo, fields: Fields) -> None:
-        if info.has_parallax_or_repeat:
-            self._dependencies.note(f"The parallax or repeating of the layer {info.name!r} is left out.")
+        if info.parallax != (1, 1) and not all(
+            each.get("type") == "imagelayer" for each in fields.get("layers", [fields])
+        ):
+            self._dependencies.note(f"The parallax of the layer {info.name!r} is left out, except on image layers.")
         if fields.get("mode", "normal") != "normal":
             self._dependencies.note(f"The blend mode of the layer {info.name!r} is left out.")
         if fields.get("transparentcolor"):

@@ -33,6 +33,7 @@ class MapInfo(NamedTuple):
     hex_side: int
     render_order: str
     background: Rgba | None
+    parallax_origin: Pair
 
 
 class LayerInfo(NamedTuple):
@@ -46,7 +47,8 @@ class LayerInfo(NamedTuple):
     tint: Rgba
     y_sorted: bool
     """Whether objects lower on the map are drawn on top. Otherwise they are drawn in file order."""
-    has_parallax_or_repeat: bool
+    parallax: Pair
+    repeats: tuple[bool, bool]
 
 
 class TextInfo(NamedTuple):
@@ -107,6 +109,7 @@ def read_map(fields: Fields) -> MapInfo:
         hex_side=integer(fields, "hexsidelength"),
         render_order=string(fields, "renderorder", "right-down"),
         background=_color(fields, "backgroundcolor"),
+        parallax_origin=(_number(fields, "parallaxoriginx"), _number(fields, "parallaxoriginy")),
     )
 
 
@@ -124,7 +127,8 @@ def read_layer(fields: Fields) -> LayerInfo:
         offset=(_number(fields, "offsetx", legacy[0]), _number(fields, "offsety", legacy[1])),
         tint=_color(fields, "tintcolor") or (255, 255, 255, 255),
         y_sorted=fields.get("draworder") != "index",
-        has_parallax_or_repeat=parallax != (1, 1) or _flag(fields, "repeatx") or _flag(fields, "repeaty"),
+        parallax=parallax,
+        repeats=(_flag(fields, "repeatx"), _flag(fields, "repeaty")),
     )
 
 

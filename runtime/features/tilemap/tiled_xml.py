@@ -12,6 +12,12 @@ from greenroom.core.files import refuse_conflict
 
 MAX_TAGS = 4_000_000
 _LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
+_WANG_LISTS = {
+    "wangtile": "wangtiles",
+    "wangcolor": "colors",
+    "wangedgecolor": "edgecolors",
+    "wangcornercolor": "cornercolors",
+}
 
 Fields = dict[str, Any]
 
@@ -42,6 +48,12 @@ def _as_json(element: ElementTree.Element) -> Fields:
                 fields[child.tag] = _as_json(child)
             case ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object"):
                 fields.setdefault(f"{child.tag}s", []).append(_as_json(child))
+            case "tileset", "transformations":
+                fields[child.tag] = child.attrib
+            case "tileset", "wangsets" | "terraintypes":
+                fields["wangsets" if child.tag == "wangsets" else "terrains"] = [_as_json(each) for each in child]
+            case "wangset", tag if tag in _WANG_LISTS:
+                fields.setdefault(_WANG_LISTS[tag], []).append(child.attrib)
             case "map" | "group", tag if tag in _LAYER_TYPES:
                 fields.setdefault("layers", []).append(_as_json(child) | {"type": _LAYER_TYPES[tag]})
             case "layer", "data":

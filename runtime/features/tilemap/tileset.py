@@ -1,7 +1,7 @@
 """Tilesets: which part of which image each tile number shows. Numbers and flips are Tiled's."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import product
@@ -12,6 +12,8 @@ import numpy as np
 from greenroom.assets.image import ComputedImage, Image, Pixels
 from greenroom.core.errors import InvalidValueError
 from greenroom.scene.grid import Layout
+
+from .terrains import TerrainSet
 
 TILES = Layout("<u4", max_chunks=4096, noun="tile")
 MAX_NUMBER = 65_535
@@ -117,6 +119,9 @@ class Tileset:
     """The pixels that one cell covers, unless a TileMap says otherwise."""
     solid: frozenset[int] = field(default=frozenset(), compare=False)
     """The numbers that a Tiled file marks as colliding."""
+    terrain_sets: tuple[TerrainSet, ...] = field(default=(), compare=False)
+    chances: Mapping[int, float] = field(default_factory=dict, compare=False)
+    """How likely a tile is to be chosen among others that would do, where that is not 1."""
 
     def __post_init__(self) -> None:
         for page in self.pages:

@@ -80,6 +80,11 @@ class SpriteRecords:
         records["across"][slots], records["upward"][slots] = across, upward
         self.centres[slots], self.reaches[slots] = corner + (across + upward) / 2, (abs(across) + abs(upward)) / 2
 
+    def sides(self, slots: Slots) -> Floats:
+        """(N, 2, 3): each quad's bottom and left edges in the world, in full precision."""
+        world, corners = self._graph.transforms.columns.world[self.quads.table.rows[slots]], self.quads.corners[slots]
+        return np.asarray(world[:, :, :2].transpose(0, 2, 1) * (corners[:, 2] - corners[:, 0])[..., None])
+
     def ranked(self) -> Slots:
         """All slots in the draw order that breaks ties: parents first, and stable across save and load."""
         if self._ranked[0] != (state := (self._members, self._graph.parents_version, len(self.quads.table.items))):

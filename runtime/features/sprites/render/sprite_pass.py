@@ -15,6 +15,7 @@ from greenroom.render.textures import WHITE
 from greenroom.scene.tables import Slots
 
 from .records import LAYOUT, MISSING, RECORD, SpriteRecords
+from .scrolling import COPIES, COPIES_LAYOUT, Scrolled
 
 _UNITS = 8
 """The number of texture units. It must match sprites.frag."""
@@ -34,6 +35,7 @@ class SpritesPass(Pass):
     def setup(self) -> None:
         self._sprites = SpriteRecords(self.simulation)
         self._buffer = self.resources.own(self.ctx.buffer(reserve=RECORD.itemsize, dynamic=True))
+        self._copies = self.resources.own(self.ctx.buffer(reserve=COPIES.itemsize, dynamic=True))
         self._arrays: dict[int, moderngl.VertexArray] = {}
         self._textures: dict[int, _Held] = {}
 
@@ -49,7 +51,8 @@ class SpritesPass(Pass):
 
     def transparent(self, context: RenderContext) -> Sorted | None:
         sprites, rows, planes = self._sprites, self._sprites.quads.table.rows, context.planes
-        centres, reaches = sprites.centres[: len(rows)], sprites.reaches[: len(rows)]
+        scrolled = Scrolled(sprites, context.view)
+        centres, reaches = scrolled.centres, scrolled.reaches
         in_view = (planes[:, :3] @ centres.T + np.abs(planes[:, :3]) @ reaches.T >= -planes[:, 3:]).all(axis=0)
         shown, ranked = in_view & sprites.quads.visible[: len(rows)] & context.shown(rows), sprites.ranked()
         slots = ranked[shown[ranked]]
@@ -59,26 +62,31 @@ class SpritesPass(Pass):
             self.ctx.polygon_offset = (-1.0, -2.0)
             in_order = slots[chosen]
             for run, images in _runs(sprites.images[in_order]):
-                self._draw(context, in_order[run], images)
+                self._draw(context, scrolled, in_order[run], images)
 
         depths = (centres.take(slots, axis=0) - context.origin) @ np.array(context.view.forward)
         return Sorted(depths, draw, sprites.quads.order[slots])
 
-    def _draw(self, context: RenderContext, slots: Slots, images: _Numbers) -> None:
-        records, sizes = self._sprites.records.take(slots), np.ones((_UNITS, 2), np.float32)
+    def _draw(self, context: RenderContext, scrolled: Scrolled, slots: Slots, images: _Numbers) -> None:
+        (records, copies), sizes = scrolled.records(slots), np.ones((_UNITS, 2), np.float32)
         records["unit"] = np.searchsorted(images, self._sprites.images[slots])
         for unit, image in enumerate(images.tolist()):
             texture, sizes[unit] = self._texture(image)
             texture.use(unit)
-        program = context.flat_program("sprites.vert", "sprites.frag", *["MANY_IMAGES"] * (len(images) > 1))
+        defines = ["MANY_IMAGES"] * (len(images) > 1) + ["REPEATS"] * (copies is not None)
+        program = context.flat_program("sprites.vert", "sprites.frag", *defines)
         set_uniforms(program, u_sizes=sizes.tobytes())
         if program.glo not in self._arrays:
             set_uniforms(program, **{f"u_image{unit}": unit for unit in range(_UNITS)})
             content = [(self._buffer, LAYOUT, *(RECORD.names or ()))]
+            content += [(self._copies, COPIES_LAYOUT, *(COPIES.names or ()))] * (copies is not None)
             array = self.ctx.vertex_array(program, content, mode=moderngl.TRIANGLE_STRIP)
             self._arrays[program.glo] = self.resources.own(array)
         self._buffer.orphan(records.nbytes)
         self._buffer.write(records)
+        if copies is not None:
+            self._copies.orphan(copies.nbytes)
+            self._copies.write(copies)
         context.render(self._arrays[program.glo], 4, len(slots))
 
     def _texture(self, number: int) -> tuple[moderngl.Texture, tuple[int, ...]]:
