@@ -1,39 +1,22 @@
 """The base of components that generate a mesh and collide as its triangles."""
 
-from collections.abc import Iterator
-from math import inf
 from typing import Any, ClassVar
 
 import numpy as np
 
 from greenroom.assets.mesh import Mesh
 from greenroom.components.generated_mesh import GeneratedMesh, GeneratedMeshState
-from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import C
 from greenroom.scene.fields import field
 from greenroom.spatial.triangles import triangles_of
 
-from .collider import Collider
-from .surface import SurfaceState
-from .surfaces import Triangles
+from .collider import Collider, ColliderState
 
 
-class GeneratedColliderState(GeneratedMeshState[C], SurfaceState[C]):
+class GeneratedColliderState(GeneratedMeshState[C], ColliderState[C]):
     def collision_mesh(self) -> Mesh | None:
         """The triangles to collide with, which need not be those that are drawn."""
         return self.mesh if self.stored("collide") else None
-
-    def collision_bounds(self) -> Floats | None:
-        return None if (mesh := self.collision_mesh()) is None else Triangles(mesh).collision_bounds()
-
-    def span(self) -> float:
-        return inf
-
-    def pieces(self, low: Floats, high: Floats) -> Floats:
-        return Triangles(self.collision_mesh() or Mesh(())).pieces(low, high)
-
-    def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
-        return Triangles(self.collision_mesh() or Mesh(())).pieces_along(start, end)
 
 
 class GeneratedCollider(GeneratedMesh, Collider, abstract=True):

@@ -5,6 +5,7 @@ A proxy is a number that stands for one slot of one family's table. `refresh` co
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 from zlib import crc32
 
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.mesh import Mesh
+from greenroom.components.generated_mesh import update_generated
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.collector import collector_paused
 from greenroom.scene.columns import Floats
@@ -23,6 +25,7 @@ from greenroom.scene.internal import components_of, of_family, row_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tables import Slots, Watcher
 from greenroom.scene.tree import subtree
+from greenroom.scene.values import ZERO
 from greenroom.spatial.bvh import EMPTY_BOX, NO_INDICES, Indices
 from greenroom.spatial.triangles import triangles_of
 
@@ -31,6 +34,7 @@ from .broad_phase import BroadPhase, IndexSet
 from .collider import Collider
 from .collider3d import Collider3DState
 from .convex import BOX, KIND, WIDTH
+from .generated import GeneratedCollider, GeneratedColliderState, are_same_triangles
 from .groups import Groups
 from .hull_pool import HullPool
 from .hulls import Hull
@@ -133,6 +137,7 @@ class Space:
         self._bodies, self._carrying = graph.watch(Body), dict[int, GameObject]()
         self._sources: dict[int, tuple[PieceSource, Floats]] = {}
         self._placed: dict[int, tuple[int, Placed]] = {}
+        self._was_restored = False
         for name, (shape, kind, _) in _COLUMNS.items():
             setattr(self, name, np.zeros((0, *shape), kind))
         self._flatten()
@@ -141,6 +146,7 @@ class Space:
         """The packed meshes and placed pieces are caches, which fill again as things come near them."""
         self.pool, self._placed, self._families_seen = vars(self).get("pool") or MeshPool(), {}, 0
         self.mesh_starts[self.mesh_starts >= 0] = NOT_LOADED
+        self._was_restored = True
 
     def _flatten(self) -> None:
         self.flat_shapes, self.flat_boxes, self.flat_matrices = (
@@ -194,6 +200,8 @@ class Space:
 
     def refresh(self) -> None:
         graph = self.graph
+        if graph.tables.holds("GeneratedCollider"):
+            self._follow_generated()
         rows = self._moves.take()
         reparented, self._parents_version = self._parents_version != graph.parents_version, graph.parents_version
         is_quiet = self._edits == graph.tables.edits and not reparented
@@ -215,6 +223,15 @@ class Space:
             if watcher.table.items:
                 self._refresh_family(number, watcher, watcher.slots_at(rows), reparented)
         self._edits = graph.tables.edits
+
+    def _follow_generated(self) -> None:
+        update_generated(self.graph)
+        # The snapshot may have been taken between an edit and the update that would have reported its effects.
+        for proxy, each in enumerate(self.colliders if self._was_restored else ()):
+            is_present = isinstance(each, GeneratedCollider) and state_of(each).slot >= 0
+            if is_present and not are_same_triangles(self.mesh_of(proxy), state_of(each).collision_mesh()):
+                self.read_again(each)
+        self._was_restored = False
 
     def _place_few(self, rows: list[int]) -> bool:
         """Fast path for a query after a few objects moved. Return False, changing nothing, if that is not enough."""
@@ -300,7 +317,7 @@ class Space:
         if known is None or known[0] != stamp:
             collider, (source, bounds) = self.colliders[proxy], self._sources[proxy]
             matrix = self.graph.transforms.columns.world[row_of(collider.object)].copy()
-            if isinstance(source, Triangles):
+            if isinstance(source, Triangles) and not isinstance(collider, GeneratedCollider):
                 matrix[:, 3] += matrix[:, :3] @ state_of(collider).stored("center")
             known = self._placed[proxy] = stamp, Placed(source, bounds, matrix, state_of(collider).is_2d)
         return known[1]
@@ -334,6 +351,10 @@ class Space:
         states = [state_of(each) if each is not None and each.enabled else None for each in colliders]
         meshes = [each for each in states if isinstance(each, Collider3DState) and each.is_from_meshes]
         triangles: dict[Any, Any] = dict(zip(meshes, self.meshes.triangles_of(meshes), strict=True)) if meshes else {}
+        shared = cache(Triangles)
+        for each in states:
+            if isinstance(each, GeneratedColliderState) and (mesh := each.collision_mesh()) is not None:
+                triangles[each] = shared(mesh)
         alike: dict[tuple[int, object], tuple[Any, Any, list[int]]] = {}
         looks_above, owners = bool(self._carrying or self.carried or self.listeners), self.owners.data
         for proxy, collider, state in zip(proxies, colliders, states, strict=True):
@@ -363,11 +384,12 @@ class Space:
         self.forms[at], self.mesh_starts[at] = NO_FORM, NOT_A_MESH
         if state is None:
             return
-        stored, is_mesh = state.stored, state.values.get("shape") == "mesh"
+        is_generated = isinstance(state, GeneratedColliderState)
+        stored, is_mesh = state.stored, is_generated or state.values.get("shape") == "mesh"
         self.groups[at] = self.filter.group(state.is_2d, stored("group"))
         self.wants[at] = self.filter.wanted(state.is_2d, stored("collides_with"))
         self.solid[at] = stored("solid")
-        self.one_way[at] = not isinstance(state, SurfaceState) and stored("one_way")
+        self.one_way[at] = not (is_generated or isinstance(state, SurfaceState)) and stored("one_way")
         if not isinstance(state, SurfaceState) and not is_mesh:
             if state.values.get("shape") not in ("convex", "cylinder", "polygon"):
                 self.forms[at] = form_of(state.component)
@@ -377,7 +399,7 @@ class Space:
             self.fast[at] = stored("fast")
             self.fast_ones.update(proxies if stored("fast") else ())
         elif source is not None and (bounds := source.collision_bounds()) is not None:
-            (low, high), mesh = bounds, (1.0, *stored("center")) if is_mesh else NO_MESH
+            (low, high), mesh = bounds, (1.0, *(ZERO if is_generated else stored("center"))) if is_mesh else NO_MESH
             self.forms[at] = *((low + high) / 2 + mesh[1:]), *((high - low) / 2), 0, BOX, state.is_2d, *mesh
             self.pieced[at], self.mesh_starts[at] = True, NOT_LOADED if is_mesh else NOT_A_MESH
             self._sources |= dict.fromkeys(proxies, (source, bounds))
