@@ -51,6 +51,7 @@ def dependencies_of_records(records: list[ObjectRecord], assets: Assets) -> set[
 
 
 def dependencies_of_scene(graph: Graph, assets: Assets) -> set[str]:
-    return dependencies(
+    users = [each for family in graph.tables.defining("files_behind") for each in graph.tables.of(family)]
+    return {file for each in users for file in state_of(each).files_behind()} | dependencies(
         (state_of(each).record() for each in graph.tables.components()), graph.instances.values(), assets
     )

@@ -37,5 +37,9 @@ class Exporter:
         """The ids of the objects that it moves."""
         return ()
 
+    def renderers(self, values: Values, assets: Assets) -> Iterable[Values]:
+        """The MeshRenderers that it writes from other files, whose files must be the project's too."""
+        return ()
+
     def put(self, export: Export, components: list[tuple[ObjectRecord, Values]]) -> None:
         raise NotImplementedError

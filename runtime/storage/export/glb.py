@@ -41,7 +41,8 @@ def export_glb(
     glb, losses = Glb(), Losses()
     carried = list(_carried(records, losses))
     if not allow_outside:
-        refuse_outside_files(records, (values for _, _, values in carried), assets, scene_folder)
+        inner = [each for _, key, own in carried if (found := _exporter(key)) for each in found.renderers(own, assets)]
+        refuse_outside_files(records, [*(values for _, _, values in carried), *inner], assets, scene_folder)
     animated = {each for _, key, values in carried if (found := _exporter(key)) for each in found.animated(values)}
     with_root = records[0].id in animated or _needs_root(records, carried)
     hierarchy = Hierarchy(glb.gltf.nodes, records if with_root else records[1:], animated)

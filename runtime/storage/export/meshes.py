@@ -1,6 +1,7 @@
 """MeshRenderers as glTF's meshes and skins."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,17 @@ class Meshes:
         ):
             place = self._hierarchy.add(schema.Node(name=f"{record.name} ({kind})"), place)
         self._hierarchy.nodes[place].mesh = self._writer.index(mesh, [each.material for each in mesh.primitives])
+
+    def at_rest(self, renderer: Values, name: str, mesh: Mesh | None = None) -> int | None:
+        """The index of a renderer's mesh, or of `mesh` with its look, for nodes that have no skin."""
+        try:
+            mesh = mesh or self._assets.mesh(renderer["mesh"])
+        except GreenroomError as error:
+            self._losses.add(f"A mesh that cannot be read: {error}", name)
+            return None
+        if mesh.inverse_binds is not None:
+            mesh = Mesh(tuple(replace(each, joints=None, weights=None) for each in mesh.primitives), mesh.name)
+        return self._written(mesh, renderer, name)
 
     def _written(self, mesh: Mesh, renderer: Values, name: str) -> int:
         materials, image = [each.material for each in mesh.primitives], self._image(renderer["texture"], name)
