@@ -169,3 +169,24 @@ def test_lights_come_back_from_a_file_and_through_a_prefab_far_from_the_origin(s
     studio.scene = gr.Scene()
     studio.scene.instantiate(tmp_path / "room.scene.json", position=(1e8, -1e8, 0))
     assert before.max() > 200 and np.abs(picture(studio) - before).max() <= 1
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_a_concave_polygon_casts_its_own_shadow_unless_the_light_is_inside(studio, mirror):
+    points = [(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)]
+    studio.scene.create(None, gr.Collider2D(shape="polygon", points=points), scale=(mirror, 1, 1))
+    light = flat_lamp(studio, (0.61 * mirror, 0.52), shadows=True)
+    arms = [np.array([0, w, w + h * 1j, h * 1j]) for w, h in ((1, 0.3), (0.3, 1))]
+    assert_shadow(studio, light, [each if mirror > 0 else -each.conj()[::-1] for each in arms])
+    light.position = 0.1 * mirror, 0.1, 0
+    assert picture(studio).min() > 128
+
+
+def test_a_tile_casts_the_shadow_of_its_own_shape(studio, tmp_path):
+    PIL.Image.new("RGBA", (16, 16)).save(tmp_path / "t.png")
+    (tmp_path / "t.tsx").write_text(
+        '<tileset tilewidth="16" tileheight="16"><image source="t.png"/><tile id="0"><objectgroup>'
+        '<object><polygon points="0,16 16,16 16,0"/></object></objectgroup></tile></tileset>'
+    )
+    studio.scene.create(None).add(gr.TileMap(tileset=tmp_path / "t.tsx")).set_tile(0, 0, 1 | gr.TileMap.FLIP_X)
+    assert_shadow(studio, flat_lamp(studio, (-1.03, 0.41), shadows=True), [np.array([0, 1, 1j])])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable
+from functools import partial
 from math import hypot, inf
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +25,7 @@ from greenroom.spatial.triangles import raycast
 from . import casting, raycasting
 from .collider import RayHit
 from .collisions import Collisions
-from .convex import GAP, NORMAL, TIME, TINY, meet
+from .convex import EXTENT, GAP, NORMAL, TIME, TINY, meet
 from .mesh_pool import NOT_A_MESH
 from .shapes import ball, boxes_around, from_corners, swollen
 from .space import Space
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
 
 _FURTHEST = 1e9
+_ASIDE = np.array([0.83e-7, 0.557e-7, 0.0])
 _NO_HULLS = np.zeros(0)
 _pack_ray = struct.Struct("6d").pack_into
 
@@ -108,7 +110,11 @@ class PhysicsQueries:
         found = self._chosen(box, is_2d, choice)
         inside = meet(shape, np.zeros_like(found), space.shapes, found, space.hulls.numbers)[:, GAP] < -TINY
         for at in space.pieced[found].nonzero()[0].tolist():
-            inside[at] = deepest(shape, space.placed(int(found[at])), space.hulls.numbers, box[0], -TINY) is not None
+            meets = partial(deepest, other=space.placed(int(found[at])), hulls=_NO_HULLS, box=box[0], margin=-TINY)
+            inside[at] = meets(shape) is not None
+            if is_2d and not inside[at] and not shape[0, EXTENT:].any():
+                # A point on the seam between two pieces is in neither, but has something on both sides.
+                inside[at] = all(meets(ball(shape[0, :3] + each, 0.0, True)) is not None for each in (_ASIDE, -_ASIDE))
         return space.objects_of(found[inside])
 
     def cast(

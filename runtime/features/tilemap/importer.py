@@ -21,7 +21,7 @@ from greenroom.storage.model_records import imported_component as component
 
 from .lattice import SQUARE, Lattice
 from .tiled import Layer, MapObject, TiledFile, load_tiled, reading
-from .tiled_format import LayerInfo, MapInfo, ObjectInfo, TextInfo, is_solid
+from .tiled_format import LayerInfo, MapInfo, ObjectInfo, TextInfo, is_one_way, is_solid
 from .tileset import FLIP_X, FLIP_Y, NUMBER
 
 _ROOT, _LAYERS, _OBJECTS, _CORNERS = 1, 1 << 56, 2 << 56, 3 << 56
@@ -63,6 +63,14 @@ def _lattice_of(info: MapInfo, tile_size: tuple[int, int]) -> tuple[Lattice, tup
         return Lattice("hexagon", size, "odd columns" if odd else "even columns", share), (width, height)
     # Row r becomes -1 - r, which swaps odd and even.
     return Lattice("hexagon", size, "even rows" if odd else "odd rows", share), (width, height)
+
+
+def _make_one_way(records: list[ObjectRecord]) -> None:
+    for record in records:
+        record.components = tuple(
+            component(each.key, **each.values, one_way=True) if each.key == "Collider2D" else each
+            for each in record.components
+        )
 
 
 def _depth_first(layers: list[Layer]) -> Iterator[Layer]:
@@ -133,7 +141,10 @@ class _Builder:
             record.components = (component("Sprite", image=image, pivot=(0, 1), pixels_per_unit=scale, **far, **look),)
         pictures = []
         for obj in layer.objects:
+            first = len(self.records)
             added = self._add_object(obj, record.id, solid, look)
+            if is_one_way(info.properties | obj.info.properties):
+                _make_one_way(self.records[first:])
             pictures += [added] * (obj.info.shape == "tile")
         for rank, each in enumerate(sorted(pictures, key=lambda each: -each.position[1] * info.y_sorted)):
             each.position = (*each.position[:2], round(rank * _DEPTH_STEP, 9))
@@ -158,6 +169,7 @@ class _Builder:
             hex_side=lattice.side,
             collision="all" if solid else "listed" if listed and solid is None else "none",
             solid_tiles=listed,
+            one_way=is_one_way(layer.info.properties),
             cells=layer.cells,
             **look,
         )

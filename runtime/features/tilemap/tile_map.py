@@ -28,21 +28,23 @@ from greenroom.scene.overrides import overrides_of
 
 from . import autotiling, regions, terrains, tileset
 from .file_kinds import TILED_SUFFIXES
-from .lattice import SQUARE, Lattice, Rectangle, Shape, Stagger, common, holds
+from .lattice import Lattice, Rectangle, Shape, Stagger, common, holds
 from .scattering import scattered
+from .solid_tiles import SolidTiles
 from .terrain_field import TerrainsType
 from .terrains import Terrain, TerrainSet
 from .tiled import load_tiled
 from .tileset import MAX_NUMBER, MAX_SIZE, NUMBER, TILES, USUAL_SIZE, Tileset
 
 _HEXAGONS = {"shape": ("hexagon",)}
+_COLLIDING = {"collision": ("all", "listed")}
 _SPAN = 32
 _shared_lattice = lru_cache(maxsize=64)(Lattice)
 """Lattices are shared because each caches its matrices, which every step and frame needs."""
 
 
 class TileMapState(SurfaceState["TileMap"]):
-    dependents: ClassVar = {"tileset": ("cells", "solid_tiles", "terrains")}
+    dependents: ClassVar = {"tileset": ("cells", "solid_tiles", "one_way_tiles", "terrains")}
 
     is_2d = True
 
@@ -120,11 +122,24 @@ class TileMapState(SurfaceState["TileMap"]):
         width, height = self.stored("tile_size")
         return round(width) or otherwise[0], round(height) or otherwise[1]
 
+    @property
+    def solid_tiles(self) -> SolidTiles:
+        stored, shapes = self.stored, None
+        one_way = stored("one_way_tiles")
+        if stored("tileset").lower().endswith(TILED_SUFFIXES):
+            # `problems` reports a file that cannot be read.
+            with suppress(GreenroomError):
+                file = load_tiled(engine_of(self.component.scene).assets, stored("tileset"))
+                one_way = (*one_way, *sorted(file.collisions.one_way))
+                if stored("tile_shapes"):
+                    shapes = file.collisions.shapes(self.lattice, self.cell_pixels(file.tileset.tile_size))
+        listed = {"all": None, "listed": (*stored("solid_tiles"), *stored("one_way_tiles")), "none": ()}
+        return SolidTiles(self.lattice, listed[stored("collision")], None if stored("one_way") else one_way, shapes)
+
     def solid_cells(self, area: Rectangle) -> NDArray[np.bool_]:
-        numbers = self.component.cells.read(*area) & NUMBER
-        if self.component.collision == "listed":
-            return np.isin(numbers, self.stored("solid_tiles"))
-        return np.asarray((numbers != 0) & (self.component.collision == "all"))
+        """The cells that collide whole."""
+        solid = self.solid_tiles
+        return solid.split(solid.read(self.component.cells, area), *area[:2])[0]
 
     def bounds(self, assets: Assets | None = None) -> Floats | None:
         """The minimum and maximum corners of the cells that hold tiles, in local space."""
@@ -134,21 +149,27 @@ class TileMapState(SurfaceState["TileMap"]):
         return np.array([(*hull.min(axis=0), 0), (*hull.max(axis=0), 0)])
 
     def collision_bounds(self) -> Floats | None:
-        return None if self.component.collision == "none" else self.bounds()
+        if self.component.collision == "none" or (bounds := self.bounds()) is None:
+            return None
+        return np.asarray(bounds + np.array([(-1, -1, 0), (1, 1, 0)]) * self.solid_tiles.overhang)
 
     def span(self) -> float:
         return float(min(self.stored("cell_size")) * _SPAN)
 
     def pieces(self, low: Floats, high: Floats) -> Floats:
-        lattice = self.lattice
-        area = lattice.cells_around(low[:2] + SQUARE * (high - low)[:2])
-        return regions.polygons(self.solid_cells(area), area[0], area[1], lattice)
+        return self.solid_tiles.pieces(self.component.cells, low, high)
+
+    def pieces_for_bodies(self, low: Floats, high: Floats) -> Iterator[tuple[Floats, bool]]:
+        # The world's +Y as seen from the layer, in the form that compares with a side's outward normal there.
+        (a, b), (c, d) = np.array(self.component.object.world_matrix)[:2, :2].tolist()
+        return self.solid_tiles.pieces_for_bodies(self.component.cells, low, high, np.array([-b, a]) * (a * d - b * c))
 
     def outline(self, area: Rectangle) -> Floats:
         """(N, 2, 2): the outline of the solid tiles among some cells, in its own space, with the solid on the left."""
         x, y, width, height = common(area, self.component.bounds)
         solid = self.solid_cells((x - 1, y - 1, width + 2, height + 2))
-        return regions.rim(solid, x - 1, y - 1, self.lattice)
+        shaped = self.solid_tiles.shape_outlines(self.component.cells, (x, y, width, height))
+        return np.concatenate([regions.rim(solid, x - 1, y - 1, self.lattice), shaped])
 
     def cell_outline(self, marked: NDArray[np.bool_], x: int, y: int) -> Floats:
         return np.pad(regions.rim(marked, x, y, self.lattice), ((0, 0), (0, 0), (0, 1)))
@@ -213,9 +234,18 @@ class TileMap(Surface, Component):
         -10, min=-1_000_000, max=1_000_000, help="It is drawn over the tile maps and sprites with a lower order."
     )
     crisp: bool = field(True, help="Show pixels as sharp squares, for pixel art.")
-    collision: Literal["all", "listed", "none"] = field("all", help="The tiles that collide, each as its whole cell.")
+    collision: Literal["all", "listed", "none"] = field("all", help="The tiles that collide.")
     solid_tiles: ListOf[int] = field(
         [], min=1, max=MAX_NUMBER, help="The numbers of the tiles that collide.", when={"collision": ("listed",)}
+    )
+    tile_shapes: bool = field(
+        True, help="Use the collision shapes of a Tiled tileset. A tile without any is its whole cell.", when=_COLLIDING
+    )
+    one_way: bool = field(
+        False, help="Bodies stand on every tile, and pass through from below and from the side.", when=_COLLIDING
+    )
+    one_way_tiles: ListOf[int] = field(
+        [], min=1, max=MAX_NUMBER, help="The numbers of the tiles that are one-way platforms.", when=_COLLIDING
     )
     terrains: Annotated[Converted[dict[str, dict[str, str]], Mapping[str, Mapping[Any, str]]], TerrainsType()] = field(
         {}, help="For autotiling: by each terrain's name, the sides and corners that it covers on each of its tiles."

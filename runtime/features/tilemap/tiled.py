@@ -22,6 +22,7 @@ from greenroom.scene.grid import CHUNK, Grid
 from . import tiled_format, tiled_terrains
 from .file_kinds import TILED_SUFFIXES
 from .terrains import TerrainSet
+from .tile_shapes import TileCollisions, drawing_of
 from .tiled_format import LayerInfo, MapInfo, ObjectInfo, Rgba, TileInfo, TilesetInfo, integer, string
 from .tiled_xml import Fields, parse_xml
 from .tileset import MAX_NUMBER, NUMBER, TILES, Page, Picture, Tileset
@@ -59,6 +60,7 @@ class TiledFile:
     map: MapInfo | None = None
     """None if the file is a tileset."""
     layers: list[Layer] = field(default_factory=list)
+    collisions: TileCollisions = field(default_factory=TileCollisions)
 
 
 @contextmanager
@@ -81,7 +83,8 @@ def load_tiled(assets: Assets, path: str) -> TiledFile:
 
 def read_tiled(dependencies: Dependencies) -> TiledFile:
     with reading(dependencies.model):
-        return _Reader(dependencies).read()
+        reader = _Reader(dependencies)
+        return replace(reader.read(), collisions=reader.collisions)
 
 
 def _parse(path: str) -> Fields:
@@ -99,6 +102,7 @@ class _Reader:
         self._parsed = cache(_parse)
         self._external_page = cache(lambda path, first: self._page(self._document(path), path, first))
         self._solid: set[int] = set()
+        self.collisions = TileCollisions()
         self._terrains: dict[int, tuple[list[TerrainSet], dict[int, float]]] = {}
         """The Wang sets and the tiles' probabilities of each page, keyed by `id(page)`."""
         self._tiles: dict[int, dict[int, TileInfo]] = {}
@@ -189,8 +193,25 @@ class _Reader:
                 former_sizes=_former_sizes(info),
             )
             self._tiles[id(page)] = info.tiles
+            self._read_collisions(page, info, fields.get("grid") or {})
             self._read_terrains(page, fields)
             return page
+
+    def _read_collisions(self, page: Page, info: TilesetInfo, grid: Fields) -> None:
+        is_isometric = grid.get("orientation") == "isometric"
+        diamond = (max(integer(grid, "width"), 1), max(integer(grid, "height"), 1)) if is_isometric else None
+        sizes = {number: (picture.width, picture.height) for number, picture in page.loose}
+        for number, tile in info.tiles.items():
+            if tile.solid and tiled_format.is_one_way(tile.properties):
+                self.collisions.one_way.add(page.first + number)
+            self._count_objects(sum(1 + len(tiled_format.raw_points(each)) for each in tile.shapes))
+            try:
+                with reading(f"The collision shapes of tile {number} of {page.name!r}"):
+                    objects = [tiled_format.read_object(each) for each in tile.shapes]
+                    if objects and (drawing := drawing_of(objects, page, sizes.get(number, page.size), diamond)):
+                        self.collisions.drawings[page.first + number] = drawing
+            except FormatError as error:
+                self._dependencies.note(f"{error} Its whole cell collides.")
 
     def _image(self, written: str, folder: str, color_key: Rgba | None = None) -> Image:
         image = self._dependencies.required_image(written, folder)

@@ -23,6 +23,7 @@ Properties = dict[str, str]
 Shape = Literal["tile", "ellipse", "point", "polygon", "polyline", "text", "rectangle"]
 _SHAPE_KEYS: tuple[Shape, ...] = ("ellipse", "point", "polygon", "polyline", "text")
 _SOLID_NAMES = ("solid", "collides", "collision")
+_ONE_WAY_NAMES = ("one_way", "oneway", "one-way", "one way")
 
 
 class MapInfo(NamedTuple):
@@ -80,6 +81,8 @@ class TileInfo(NamedTuple):
     class_name: str
     properties: Properties
     solid: bool
+    shapes: list[Fields]
+    """Its collision objects, unparsed."""
     animated: bool
     image: str
     region: tuple[int, int, int, int]
@@ -199,11 +202,12 @@ def read_tileset(fields: Fields) -> TilesetInfo:
 
 
 def _read_tile(fields: Fields) -> TileInfo:
-    properties, has_shapes = _properties(fields), bool((fields.get("objectgroup") or {}).get("objects"))
+    properties, shapes = _properties(fields), list((fields.get("objectgroup") or {}).get("objects") or ())
     return TileInfo(
         class_name=_class_name(fields),
         properties=properties,
-        solid=is_solid(properties, has_shapes),
+        solid=is_solid(properties, bool(shapes)),
+        shapes=shapes,
         animated=bool(fields.get("animation")),
         image=string(fields, "image"),
         region=rectangle(fields),
@@ -218,8 +222,13 @@ def tile_size(fields: Fields) -> tuple[int, int]:
 
 
 def is_solid(properties: Properties, default: T) -> bool | T:
-    """The value of the first `solid`, `collides` or `collision` property, or `default` if there is none."""
-    return next((value == "true" for name, value in properties.items() if name.lower() in _SOLID_NAMES), default)
+    """The value of the first `solid`, `collides` or `collision` property; else True if one-way; else `default`."""
+    stated = (value == "true" for name, value in properties.items() if name.lower() in _SOLID_NAMES)
+    return next(stated, is_one_way(properties) or default)
+
+
+def is_one_way(properties: Properties) -> bool:
+    return any(value == "true" for name, value in properties.items() if name.lower() in _ONE_WAY_NAMES)
 
 
 def decode_tiles(layer: Fields, data: Any, count: int) -> NDArray[np.uint32]:

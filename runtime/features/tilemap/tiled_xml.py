@@ -44,7 +44,7 @@ def _as_json(element: ElementTree.Element) -> Fields:
         fields["chunks"] = []
     for child in element:
         match element.tag, child.tag:
-            case ("template", "object" | "tileset") | ("tile", "objectgroup") | ("tileset", "tileoffset"):
+            case ("template", "object" | "tileset") | ("tile", "objectgroup") | ("tileset", "tileoffset" | "grid"):
                 fields[child.tag] = _as_json(child)
             case ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object"):
                 fields.setdefault(f"{child.tag}s", []).append(_as_json(child))

@@ -1,6 +1,7 @@
 """2D shadow occluders: the edges of solid colliders and the outlines of solid tiles. Nothing here uses GL."""
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from greenroom.features.physics.collider2d import Collider2D
 from greenroom.features.physics.collisions import Collisions
 from greenroom.features.physics.convex import HULL, KIND, RADIUS
 from greenroom.features.physics.space import Space
-from greenroom.features.tilemap.lattice import SQUARE, Lattice
+from greenroom.features.tilemap.lattice import SQUARE
+from greenroom.features.tilemap.solid_tiles import SolidTiles
 from greenroom.features.tilemap.tile_map import TileMap
 from greenroom.render.render_context import RenderContext
 from greenroom.scene.columns import Floats
@@ -111,12 +113,14 @@ class _Rim:
     def __init__(self, layer: TileMap) -> None:
         self._rules, self._cells = _rules(layer), layer.cells
         self._found: dict[Key, Floats] = {}
-        self._list_chunks(state_of(layer).lattice)
+        self._list_chunks(self._rules)
 
-    def _list_chunks(self, lattice: Lattice) -> None:
+    def _list_chunks(self, rules: SolidTiles) -> None:
+        lattice = rules.lattice
         self.keys = [key for key, _ in self._cells.chunks()]
         starts = np.reshape(self.keys, (-1, 1, 2)) * CHUNK @ lattice.basis.T
-        self.hulls: Floats = starts + lattice.hull((0, 0, CHUNK, CHUNK))
+        spare = ceil(rules.overhang * np.abs(lattice.inverse).sum(axis=1).max())
+        self.hulls: Floats = starts + lattice.hull((-spare, -spare, CHUNK + 2 * spare, CHUNK + 2 * spare))
 
     def follow(self, layer: TileMap) -> bool:
         """Invalidate the chunks that changed. Returns False if the whole cache is out of date."""
@@ -126,7 +130,7 @@ class _Rim:
         if changed := list(former.changed_chunks(self._cells)):
             for key in {(x + across, y + up) for x, y in changed for across in (-1, 0, 1) for up in (-1, 0, 1)}:
                 self._found.pop(key, None)
-            self._list_chunks(state_of(layer).lattice)
+            self._list_chunks(self._rules)
         return True
 
     def sides(self, layer: TileMap, key: Key) -> Floats:
@@ -142,11 +146,13 @@ class _Rim:
             beyond = cells[:, None] + np.array(steps)[cells[:, 0 if lattice.in_columns else 1] % 2] + 1
             owners, which = np.nonzero(~solid[beyond[..., 1], beyond[..., 0]])
             self._found[key] = lattice.centres(cells[owners] + first)[:, None] + outline[which]
+            shaped = state_of(layer).solid_tiles.shape_outlines(layer.cells, (*first.tolist(), CHUNK, CHUNK))
+            self._found[key] = np.concatenate([self._found[key], shaped])
         return self._found[key]
 
 
-def _rules(layer: TileMap) -> object:
-    return state_of(layer).lattice, layer.collision, state_of(layer).stored("solid_tiles")
+def _rules(layer: TileMap) -> SolidTiles:
+    return state_of(layer).solid_tiles
 
 
 def _sides(corners: Floats) -> Floats:
