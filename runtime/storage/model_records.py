@@ -1,5 +1,6 @@
 """Converts a model's nodes to the object records of a prefab."""
 
+import os
 from statistics import median
 from typing import Any
 
@@ -7,13 +8,16 @@ from pyglm import glm
 
 from greenroom.assets.model import ROOT_ID, Model, Node
 from greenroom.components.light3d import Light3D
-from greenroom.core.paths import AssetPath
+from greenroom.core.errors import GreenroomError
+from greenroom.core.paths import AssetPath, project_folder
 from greenroom.scene.component_state import class_info, component_record
 from greenroom.scene.field_types import NumberType
 from greenroom.scene.geometry import compose
 from greenroom.scene.records import ComponentRecord, ObjectRecord
 from greenroom.scene.registry import BUILT_IN, class_of
 from greenroom.scene.values import Ref
+
+from .project import read_project, solid_models
 
 
 def model_records(model: Model, path: str, name: str) -> list[ObjectRecord]:
@@ -39,6 +43,17 @@ def model_records(model: Model, path: str, name: str) -> list[ObjectRecord]:
         )
         for node in model.nodes
     ]
+
+
+def make_solid_if_marked(records: list[ObjectRecord], path: str) -> tuple[str, ...]:
+    """Give the root a mesh collider if the model's project lists it as solid. Return a note if that cannot be told."""
+    try:
+        is_solid = path in solid_models(read_project(project_folder(os.path.dirname(path))))
+    except GreenroomError as error:
+        return (f"No model is marked solid, because {error}",)
+    if is_solid and "Collider3D" in BUILT_IN:
+        records[0].components += (imported_component("Collider3D", shape="mesh"),)
+    return ()
 
 
 def exposure_for(model: Model) -> dict[str, float]:

@@ -83,10 +83,11 @@ class PrefabCache:
     def _read_prefab(self, path: str) -> Prefab:
         if is_model(path):
             # Import lazily, to keep `import greenroom` fast.
-            from .model_records import model_records
+            from .model_records import make_solid_if_marked, model_records
 
             model = self.assets.model(path)
-            return Prefab(model_records(model, path, stem(path)), model.notes)
+            records = model_records(model, path, stem(path))
+            return Prefab(records, (*model.notes, *make_solid_if_marked(records, path)))
         if importer := registry().importer_for(path):
             imported: Prefab = resolve(importer.read)(self.assets, path, stem(path))
             return imported

@@ -51,6 +51,17 @@ def read_project(folder: str) -> Project:
     )
 
 
+def solid_models(project: Project) -> frozenset[str]:
+    """The absolute paths of the models that are solid wherever they are placed."""
+    listed = project.values.get("solid", [])
+    if not isinstance(listed, list) or not all(isinstance(each, str) and each.isprintable() for each in listed):
+        raise FormatError(
+            f'{joined_path(project.folder, PROJECT_FILE)}: solid must be a list of models, such as ["kit/wall.glb"], '
+            f"not {shown(listed)}."
+        )
+    return frozenset(joined_path(project.folder, each) for each in listed)
+
+
 def _parse(data: bytes, path: str) -> dict[str, Any]:
     try:
         content = data.decode(json.detect_encoding(data))

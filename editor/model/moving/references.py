@@ -33,7 +33,7 @@ _TOKEN = re.compile(rb'("[^"\\\n]*(?:\\.[^"\\\n]*)*")(\s*:)?|[{}\[\]]')
 _TOML_TOKEN = re.compile(
     rb"""(?m)#.*|("[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')(?![ \t]*=)|([\w.-]+)["']?[ \t]*=|["']|(^[ \t]*\[\[?\w)"""
 )
-_SETTINGS = (b"first_scene", b"plugins")
+_SETTINGS = (b"first_scene", b"plugins", b"solid")
 """The keys of the project file that hold paths."""
 _CLOSES = re.compile(rb"\s*}")
 _ITEM = "[]"

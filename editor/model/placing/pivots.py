@@ -95,11 +95,12 @@ def _offset_components(document: Document, obj: GameObject, local: Floats) -> No
     parts: dict[str, Any] = {type(each).__name__: each for each in components_of(obj).values()}
     renderer = obj.get(MeshRenderer)
     if (collider := parts.get("Collider3D")) is not None:
-        if collider.shape == "mesh" and not collider.mesh and renderer is not None:
+        is_borrowed = state_of(collider).is_from_meshes
+        if is_borrowed and not collider.mesh and renderer is not None:
             # Once the renderer is on a child, the collider would take every other mesh below it too.
             collider.mesh = renderer.mesh
         # A shape that is borrowed from the children stays in place with them.
-        if collider.shape != "mesh" or collider.mesh:
+        if not is_borrowed or collider.mesh:
             _add(collider, "center", -local)
     if (collider := parts.get("Collider2D")) is not None:
         _add(collider, "center", -local[:2])

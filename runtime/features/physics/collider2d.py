@@ -49,3 +49,9 @@ class Collider2D(Collider, Component):
     center: Vector2 = field((0, 0), unit="m", help="Where the shape is, in the object's own space.")
     fast: bool = field(False, help="Test the whole way that it went in a step, so that it misses nothing thin.")
     one_way: bool = field(False, help="Bodies stand on it, and pass through it from below and from the side.")
+
+    def fit(self) -> bool:
+        """Fit its shape to the sprites, or else the meshes, on and below its object. False if there are none."""
+        from .fitting import fit_2d
+
+        return fit_2d(self)

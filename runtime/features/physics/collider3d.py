@@ -65,3 +65,9 @@ class Collider3D(Collider, Component):
         when={"shape": ("box", "sphere", "capsule", "cylinder", "convex")},
     )
     one_way: bool = field(False, help="Bodies stand on it, and pass through it from below and from the side.")
+
+    def fit(self) -> bool:
+        """Fit its shape to the meshes on and below its object. False if there are none."""
+        from .fitting import fit_3d
+
+        return fit_3d(self)

@@ -14,3 +14,4 @@ def register(registry: Registry) -> None:
     registry.add_pass(f"{__name__}.render.sprite_pass:SpritesPass", serves="Sprite")
     registry.add_asset_kind("sprite", (*IMAGE_SUFFIXES, ".json", ".xml"))
     registry.add_dependency_reader(f"{__name__}.atlas:note_dependencies")
+    registry.add_service("silhouette", f"{__name__}.silhouette:silhouette_of")
