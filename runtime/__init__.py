@@ -40,6 +40,10 @@ if TYPE_CHECKING:
     from .features.physics.collider2d import Collider2D
     from .features.physics.collider3d import Collider3D
     from .features.solids.solid import Solid
+    from .features.splines.points import SplinePoint
+    from .features.splines.repeat import SplineRepeat
+    from .features.splines.spline import Spline
+    from .features.splines.sweep import SplineSweep
     from .features.sprites.animator2d import Animator2D
     from .features.sprites.light2d import Light2D
     from .features.sprites.sprite import Sprite
@@ -103,6 +107,10 @@ __all__ = [
     "ScriptError",
     "Snapshot",
     "Solid",
+    "Spline",
+    "SplinePoint",
+    "SplineRepeat",
+    "SplineSweep",
     "Sprite",
     "Stats",
     "Text",

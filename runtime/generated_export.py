@@ -34,9 +34,7 @@ class GeneratedMeshExporter(Exporter):
 
     def put(self, export: Export, components: list[tuple[ObjectRecord, Values]]) -> None:
         # A mesh may depend on other objects, and the editor exports on a thread, so the records get a scene.
-        scene = scene_from_records(
-            [_without_scripts(each) for each in export.records], None, PrefabCache(export.assets)
-        )
+        scene = scene_from_records([without_scripts(each) for each in export.records], None, PrefabCache(export.assets))
         tints: dict[Any, Any] = {}
         for record, _ in components:
             obj = scene.by_id(record.id)
@@ -50,7 +48,7 @@ class GeneratedMeshExporter(Exporter):
             export.meshes.put_made(record, Mesh(tuple(parts), record.name), class_info(self.family).name)
 
 
-def _without_scripts(record: ObjectRecord) -> ObjectRecord:
+def without_scripts(record: ObjectRecord) -> ObjectRecord:
     """The record with built-in classes alone, so that building it runs none of the user's code."""
     families = [(each, class_info(each.cls).family) for each in record.components if class_info(each.cls).is_built_in]
     components = [

@@ -90,7 +90,7 @@ class _Cache:
         graph, outdated = self._graph, list[tuple[type[Component], int]]()
         graph.transforms.propagate()
         # An `outdated` may read another component's mesh.
-        if self._is_updating or self._stamp == (graph.tables.version, graph.structure_version):
+        if self._is_updating or self._stamp == (graph.tables.version, graph.structure_version, self._assets.version):
             return outdated
         self._is_updating = True
         try:
@@ -99,7 +99,7 @@ class _Cache:
                     outdated += [(family, slot) for slot in self._update(family)]
         finally:
             self._is_updating = False
-        self._stamp = graph.tables.version, graph.structure_version
+        self._stamp = graph.tables.version, graph.structure_version, self._assets.version
         return outdated
 
     def _update(self, family: type[Component]) -> list[int]:

@@ -14,6 +14,7 @@ FEATURES = (
     "tilemap",
     "decals",
     "solids",
+    "splines",
     "sprites",
 )
 """Each may import those before it."""
