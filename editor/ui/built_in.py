@@ -47,6 +47,7 @@ from .panels.viewport.stage import Stage
 from .panels.viewport.tools.measure import Measure
 from .panels.viewport.tools.move import Move
 from .panels.viewport.tools.pick import Pick
+from .panels.viewport.tools.place import Place
 from .panels.viewport.tools.resize import Resize
 from .panels.viewport.tools.rotate import Rotate
 from .panels.viewport.tools.scale import Scale
@@ -126,6 +127,7 @@ def register(registry: EditorRegistry) -> None:
         Measure,
         Move,
         Pick,
+        Place,
         Resize,
         Rotate,
         Scale,

@@ -1,9 +1,5 @@
 """Layout commands. Each is one undo step and skips locked objects."""
 
-from collections.abc import Sequence
-from itertools import product
-from math import prod
-
 import numpy as np
 
 from greenroom.core.collector import collector_paused
@@ -17,6 +13,7 @@ from greenroom.spatial.rays import AXES, Ray
 
 from .. import operations
 from ..document import Document
+from .arrays import Block, Circle
 from .pivots import move_pivots
 from .row_flags import Mask, RowFlags
 from .shapes import boxes_of
@@ -122,20 +119,18 @@ class Arranging:
         shifts = np.cumsum([0, *(spans[:-1, 1] - spans[1:, 0])])
         self._rest("Place", surface.point - feet + np.outer(shifts, sideways))
 
-    def duplicate_in_array(self, counts: Sequence[int], spacing: Sequence[float]) -> None:
-        """Fill a block of `counts` cells along the world's axes. The selection is the first cell."""
+    def duplicate_in_array(self, pattern: Block | Circle) -> None:
         document, originals = self._document, operations.selected_subtrees(self._document)
-        if (total := (prod(counts) - 1) * sum(len(tree.subtree(obj)) for obj in originals)) > MOST_IN_AN_ARRAY:
+        if (total := pattern.copies * sum(len(tree.subtree(obj)) for obj in originals)) > MOST_IN_AN_ARRAY:
             raise InvalidValueError(f"That would make {total:,} objects; an array makes at most {MOST_IN_AN_ARRAY:,}.")
-        cells = [cell[::-1] for cell in product(*map(range, reversed(counts)))][1:]
-        if not (cells and originals):
+        if not total:
             return
         with document.history.step("Duplicate in an array"), collector_paused():
-            blocks = [originals]
-            for _ in cells:
-                blocks.append(operations.copies_of(blocks[-1]))
-            copies = [obj for block in blocks[1:] for obj in block]
-            Transforming(copies).move(np.repeat(np.array(cells) * spacing, len(originals), axis=0))
+            groups = [originals]
+            for _ in range(pattern.copies):
+                groups.append(operations.copies_of(groups[-1]))
+            pattern.arrange(groups[1:])
+        copies = [obj for group in groups[1:] for obj in group]
         document.selection.set([*originals, *copies])
 
     def group(self) -> None:

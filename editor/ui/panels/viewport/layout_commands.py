@@ -1,20 +1,26 @@
 """The Object menu: aligning, grouping, hiding and locking."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.editor.model.placing.arranging import Arranging
+from greenroom.editor.model.placing.neighbours import Neighbour
+from greenroom.editor.model.placing.randomising import Variation
 from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.model.placing.transforming import rotation_about
+from greenroom.editor.ui.dialogs import Dialog
 from greenroom.editor.ui.service import Command
 from greenroom.editor.ui.widgets import em
 from greenroom.spatial.bounds import around
+from greenroom.spatial.rays import AXES
 
 from .array_dialog import ArrayDialog
 from .bar import Bar
-from .debug_draw import HOT
+from .debug_draw import BOX, HOT
 from .extending import StagePart
+from .randomise_dialog import RandomiseDialog
 
 _EDGES = {"least": 0.0, "centre": 0.5, "greatest": 1.0}
 
@@ -61,6 +67,7 @@ class LayoutCommands(StagePart):
         yield command("", "Group", Arranging.group, 1, "Ctrl+G", icon=fa.ICON_FA_OBJECT_GROUP)
         yield command("", "Ungroup", Arranging.ungroup, 1, "Ctrl+Shift+G", icon=fa.ICON_FA_OBJECT_UNGROUP)
         yield command("", "Duplicate in an array…", self._ask_for_array, 1, "Ctrl+Shift+D", icon=fa.ICON_FA_TABLE_CELLS)
+        yield command("", "Randomise…", self._ask_to_randomise, icon=fa.ICON_FA_DICE)
         yield command("", "Drop to floor", Arranging.drop_to_floor, 1, "G", icon=fa.ICON_FA_ARROWS_DOWN_TO_LINE)
         yield command("", "Snap to grid", lambda each: each.snap_to_grid(stage.preferences.move_step), 1, "Shift+G")
         yield command("/Pivot", "Pivot to centre", partial(Arranging.centre_pivots, height=0.5))
@@ -77,7 +84,19 @@ class LayoutCommands(StagePart):
 
     def _ask_for_array(self, _: Arranging) -> None:
         box = around(boxes_of(self.stage.shapes, self.stage.document.selection.tops, fitted=True))
-        dialog = ArrayDialog(box, lambda *block: self._arranging().duplicate_in_array(*block))
+        # A line starts out end to end along the first object's own X, which may point anywhere.
+        own = Neighbour.of(self.stage.document.selection.tops[0], self.stage.shapes)
+        step = rotation_about(AXES[1], own.yaw)[:, 0] * (own.box[1, 0] - own.box[0, 0]) if own else AXES[0]
+        self._ask(ArrayDialog(box, step, lambda pattern: self._arranging().duplicate_in_array(pattern)))
+
+    def _ask_to_randomise(self, _: Arranging) -> None:
+        self._ask(RandomiseDialog(self.editor, self._variation))
+
+    @cached_property
+    def _variation(self) -> Variation:
+        return Variation()
+
+    def _ask(self, dialog: Dialog) -> None:
         if self.stage.visible:
             dialog.corner = tuple((self.stage.lens.corner + em(0.5)).tolist())
         self.editor.ask(dialog)
@@ -85,7 +104,7 @@ class LayoutCommands(StagePart):
     def draw_preview(self) -> None:
         for dialog in self.editor.dialogs:
             if isinstance(dialog, ArrayDialog):
-                self.stage.debug_draw.boxes(dialog.boxes(), HOT)
+                self.stage.debug_draw.wire(BOX, dialog.boxes(), HOT)
 
     def _toggle(self, marked: set[int]) -> None:
         """Add the selection to a set of ids, or remove it if all of it is already there."""
