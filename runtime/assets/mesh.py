@@ -41,8 +41,6 @@ class Primitive:
     """(vertices, 4) indices into the joints of the object's skin."""
     weights: Attribute | None = None
     targets: tuple[MorphTarget, ...] = ()
-    is_dynamic: bool = False
-    """Whether a later primitive may share some of its arrays. Each then gets a GPU buffer of its own."""
     projections: Attribute | None = None
     """(vertices, 3), for mapping in world space in place of `uv0`: the local direction that textures are projected
     from, the same all over a triangle. Its length is the number of repeats in a metre."""

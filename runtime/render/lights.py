@@ -48,29 +48,35 @@ class Lights:
         self._buffer = graphics.resources.shared(Lights, lambda: graphics.ctx.buffer(reserve=size, dynamic=True))
         self.sun: Floats = np.zeros((2, 3))
         """The direction to the sun and its colour after exposure, as of the last frame."""
+        # Most frames are lit as the one before, so each result is kept beside what it was made from.
+        self._inputs: object = None
+        self._lights, self._defines = self._by_slot, tuple[str, ...]()
+        self._packed_for: object = None
+        self._packed = b""
 
     def bind(self, context: RenderContext, bounds: Callable[[], Floats | None]) -> list[Tile]:
         """Upload this frame's lights, set `context.defines`, and return the shadow tiles to draw."""
-        lights, environment = self._shining(context), context.environment
-        # The defines depend on the scene and not on the view, so that turning the camera never compiles a shader.
-        wanted = len(lights) > 1, lights["shadows"].any(), lights["shadows"][1:].any()
-        context.defines = tuple(compress(("MORE_LIGHTS", "SHADOWS", "MORE_SHADOWS"), wanted))
-        self.sun = np.array([lights["back"][0], lights["color"][0]])
-        lights = _in_view(context, lights) if len(lights) > 1 else lights
-        tiles, spans = _shadow_tiles(context, lights, bounds() if lights["shadows"].any() else None)
-        header = np.zeros(4, np.float32)
-        turn = math.radians(environment.rotation % 360)
-        header[:] = environment.intensity * environment.exposure, turn, len(lights), context.preset.shadow_taps
-        packed = np.zeros((MOST_LIGHTS, 4, 4), np.float32)
-        used, spot = packed[: len(lights)], lights["kind"] == _SPOT
-        used[:, 0, :3], used[:, 0, 3] = lights["position"], lights["kind"]
-        used[:, 1, :3], used[:, 1, 3] = np.minimum(lights["color"], 1e30), lights["reach"]
-        used[:, 2, :3] = lights["back"]
-        # KHR_lights_punctual: the cone's fade is (cosine * scale + offset) squared.
-        scale = 1 / np.maximum(np.cos(lights["inner"]) - np.cos(lights["outer"]), 0.001)
-        used[:, 3, 0], used[:, 3, 1] = scale * spot, np.where(spot, -np.cos(lights["outer"]) * scale, 1)
-        used[:, 3, 2:] = spans
-        self._buffer.write(header.tobytes() + packed.tobytes() + (_cells(context, lights) if len(lights) > 1 else b""))
+        environment, rows = context.environment, self._watcher.table.rows
+        self._sync()
+        world, shown = self._graph.transforms.columns.world[rows], context.shown(rows)
+        arrays = self._by_slot, world, shown, context.origin
+        inputs = (*[each.tobytes() for each in arrays], environment.exposure, environment.intensity, environment.hdr)
+        if inputs != self._inputs:
+            self._inputs = inputs
+            lights = self._lights = self._shining(context, world, shown)
+            # The defines depend on the scene and not on the view, so that turning the camera never compiles a shader.
+            wanted = len(lights) > 1, lights["shadows"].any(), lights["shadows"][1:].any()
+            self._defines = tuple(compress(("MORE_LIGHTS", "SHADOWS", "MORE_SHADOWS"), wanted))
+            self.sun = np.array([lights["back"][0], lights["color"][0]])
+        context.defines = self._defines
+        lights = _in_view(context, self._lights) if len(self._lights) > 1 else self._lights
+        casts = "SHADOWS" in self._defines and lights["shadows"].any()
+        tiles, spans = _shadow_tiles(context, lights, bounds() if casts else None)
+        if (packed_for := (lights.tobytes(), spans.tobytes())) != self._packed_for:
+            self._packed_for, self._packed = packed_for, _packed(lights, spans)
+        turn, strength = math.radians(environment.rotation % 360), environment.intensity * environment.exposure
+        header = np.array((strength, turn, len(lights), context.preset.shadow_taps), np.float32)
+        self._buffer.write(header.tobytes() + self._packed + (_cells(context, lights) if len(lights) > 1 else b""))
         self._buffer.bind_to_uniform_block(BLOCKS["Lights"])
         return tiles
 
@@ -84,19 +90,17 @@ class Lights:
                 cone = math.radians(light.inner_angle), math.radians(light.outer_angle)
                 self._by_slot[slot] = (color, 0, 0, light.range, *cone, 0, _KINDS[light.kind], light.shadows)
 
-    def _shining(self, context: RenderContext) -> NDArray[Any]:
+    def _shining(self, context: RenderContext, world: Floats, shown: NDArray[np.bool_]) -> NDArray[Any]:
         """The lights that emit, with exposure applied and camera-relative positions.
 
         The first is the sun, which is black if there is none.
         """
-        self._sync()
         table, environment = self._watcher.table, context.environment
         lights = np.zeros(len(table.rows) + 1, _LIGHT)
-        world = self._graph.transforms.columns.world[table.rows]
         own = lights[1:]
         own[:] = self._by_slot[: len(own)]
         own["position"], own["back"] = world[:, :, 3] - context.origin, world[:, :, 2]
-        own["color"] *= context.shown(table.rows)[:, None] * environment.exposure
+        own["color"] *= shown[:, None] * environment.exposure
         if not len(table) and not environment.hdr:
             lights["back"][0], lights["shadows"][0] = _STAND_IN_BACK, environment.intensity > 0
             lights["color"][0] = np.multiply(_STAND_IN_COLOR, environment.intensity * environment.exposure)
@@ -108,6 +112,19 @@ class Lights:
         suns = np.flatnonzero(brightness * (lights["kind"] == _DIRECTIONAL)).tolist()
         sun = max(suns, key=lambda index: (lights["shadows"][index], brightness[index]), default=0)
         return np.asarray(lights[[sun, *(index for index in lit if index != sun)]])
+
+
+def _packed(lights: NDArray[Any], spans: Floats) -> bytes:
+    packed = np.zeros((MOST_LIGHTS, 4, 4), np.float32)
+    used, spot = packed[: len(lights)], lights["kind"] == _SPOT
+    used[:, 0, :3], used[:, 0, 3] = lights["position"], lights["kind"]
+    used[:, 1, :3], used[:, 1, 3] = np.minimum(lights["color"], 1e30), lights["reach"]
+    used[:, 2, :3] = lights["back"]
+    # KHR_lights_punctual: the cone's fade is (cosine * scale + offset) squared.
+    scale = 1 / np.maximum(np.cos(lights["inner"]) - np.cos(lights["outer"]), 0.001)
+    used[:, 3, 0], used[:, 3, 1] = scale * spot, np.where(spot, -np.cos(lights["outer"]) * scale, 1)
+    used[:, 3, 2:] = spans
+    return packed.tobytes()
 
 
 def _in_view(context: RenderContext, lights: NDArray[Any]) -> NDArray[Any]:

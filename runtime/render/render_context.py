@@ -13,7 +13,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from greenroom.assets.color import to_linear
+from greenroom.assets.color import linear_color
 from greenroom.components.environment import Environment
 from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.graph import Graph
@@ -28,6 +28,7 @@ CELL = 64.0
 """Positions reach the GPU as a whole number of cells plus a remainder, to keep float32 precise far from the origin."""
 FURTHEST_CELL = float(1 << 30)
 _EYE_WORDS = 48
+_MODES = get_args(Mode)
 _SHADOWS_2D_UNIT = 10
 
 
@@ -121,17 +122,22 @@ class RenderContext:
     def look_through(self, clip: Floats, shift: tuple[float, float] = (0.0, 0.0)) -> None:
         """Upload the Eye block of include/eye.glsl. `shift` is a subpixel offset, in pixels."""
         view, environment = self.view, self.environment
-        offset = np.multiply(shift, 2) / view.size
-        shifted = clip.copy()
-        shifted[:2] += offset[:, None] * clip[3]
-        cell = np.clip(np.floor(self.origin / CELL + 0.5), -FURTHEST_CELL, FURTHEST_CELL)
-        eye = np.zeros((_EYE_WORDS // 4, 4), np.float32)
-        eye[:4] = shifted.T
-        eye[4:7, :3] = np.array(view.matrix)[:3, :3].T * ((1,), (1,), (-1,))
-        eye[4:7, 3] = (*view.half_extent, view.orthographic)
-        eye.view(np.int32)[7] = (*cell, get_args(Mode).index(self.options.mode))
-        eye[8] = (*(self.origin - cell * CELL), environment.exposure)
-        eye[9] = (*view.size, *offset)
-        eye[10] = (*to_linear(environment.fog_color), environment.fog_density)
-        eye[11, 0] = environment.fog_start
+        offset = shift[0] * 2 / view.size[0], shift[1] * 2 / view.size[1]
+        shifted = clip
+        if any(offset):
+            shifted = clip.copy()
+            shifted[:2] += np.array(offset)[:, None] * clip[3]
+        cell = np.maximum(np.minimum(np.floor(self.origin / CELL + 0.5), FURTHEST_CELL), -FURTHEST_CELL)
+        (right, up, back, _), (half_width, half_height) = view.matrix.to_list(), view.half_extent
+        words = [
+            *shifted.T.ravel().tolist(),
+            *(*right[:3], half_width, *up[:3], half_height, -back[0], -back[1], -back[2], view.orthographic),
+            *(0, 0, 0, 0),
+            *(*(self.origin - cell * CELL).tolist(), environment.exposure),
+            *(*view.size, *offset),
+            *(*linear_color(environment.fog_color), environment.fog_density),
+            *(environment.fog_start, 0, 0, 0),
+        ]
+        eye = np.array(words, np.float32).reshape(-1, 4)
+        eye.view(np.int32)[7] = (*cell.tolist(), _MODES.index(self.options.mode))
         self._eye.write(eye)

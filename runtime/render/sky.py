@@ -10,7 +10,7 @@ import moderngl
 import numpy as np
 
 from greenroom.assets.cache import Assets
-from greenroom.assets.color import to_linear
+from greenroom.assets.color import linear_color, to_linear
 from greenroom.assets.hdr import read_hdr
 from greenroom.components.environment import Environment
 from greenroom.core.errors import GreenroomError
@@ -81,7 +81,7 @@ class Sky:
             )
         else:
             program = self._graphics.program("fullscreen.vert", "background.frag")
-            color = (0, 0, 0, 0) if options.transparent else (*to_linear(environment.background_color), 1)
+            color = (0, 0, 0, 0) if options.transparent else (*linear_color(environment.background_color), 1)
             set_uniforms(program, u_color=color)
         context.fill(program)
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import weakref
 
+import moderngl
 import numpy as np
 import PIL.Image
 import pytest
@@ -139,16 +140,39 @@ def test_an_update_reaches_the_picture_the_colliders_and_the_bounds(draw):
     assert scene.problems == []
 
 
-def test_an_update_marks_its_users_only_and_uploads_what_it_replaces(draw, renderer):
+def test_an_update_marks_its_users_only_and_uploads_what_it_replaces(draw, renderer, monkeypatch):
     scene = floor(mesh := gr.Mesh(SQUARE, FACES, uvs=UVS))
     scene.create("Cube", gr.MeshRenderer())
     draw(scene)
     watcher, before = engine_of(scene).graph.watch(gr.MeshRenderer), set(renderer._graphics.shared_objects)
     watcher.changed()
+    buffers = [each for key, each in renderer._graphics.shared_objects.items() if "memory:" in str(key)]
+    written, write = [], moderngl.Buffer.write
+    monkeypatch.setattr(moderngl.Buffer, "write", lambda *given: (written.append(given), write(*given)))
     mesh.update(positions=SQUARE * 2)
     draw(scene)
     assert watcher.changed() == [0]
-    assert [key[0] for key in renderer._graphics.shared_objects.keys() - before if type(key) is tuple] == ["array"]
+    assert set(renderer._graphics.shared_objects) == before
+    assert [data.tolist() for buffer, data, *_ in written if buffer in buffers] == [(SQUARE * 2).tolist()]
+
+
+def test_scenes_that_share_a_mesh_or_a_copy_of_it_each_show_the_present_one(draw):
+    mesh = gr.Mesh(SQUARE, FACES)
+    scenes = floor(mesh), floor(mesh), floor(mesh.copy())
+
+    def areas(*chosen):
+        return [np.count_nonzero(draw(scenes[at]).mask(scenes[at]["Floor"])) for at in chosen]
+
+    assert areas(0, 1, 2) == [400] * 3
+    saved = scenes[0].snapshot()
+    mesh.update(SQUARE * 2)
+    assert areas(0, 2) == [1600, 400]
+    scenes[0].restore(saved)
+    assert areas(1, 0) == [400, 400]
+    mesh.update(faces=np.array(FACES)[:1])
+    assert 180 <= areas(0)[0] <= 220
+    mesh.update(SQUARE * 2, FACES)
+    assert areas(1, 0, 2) == [1600, 1600, 400]
 
 
 def with_image(kind, texture):

@@ -16,7 +16,7 @@ _BLOCK = 256
 
 def numeric(given: Any, what: str) -> NDArray[Any]:
     """The value as an array of numbers, which may still be the caller's own."""
-    if isinstance(given, np.ndarray) and np.any(getattr(given, "mask", False)):
+    if isinstance(given, np.ndarray) and hasattr(given, "mask") and np.any(given.mask):
         raise InvalidValueError(f"{what} has masked values. Fill them, or leave them out.")
     try:
         array = np.asarray(given)

@@ -62,9 +62,7 @@ class MeshContent(Content):
             is_same = before and given.keys().isdisjoint(("positions", "faces", "normals"))
             normals = before.normals if before and is_same else smooth_normals(positions, indices)
         colors = before.colors if before and "colors" not in given else _linear(self.arrays["colors"])
-        primitive = drawn.Primitive(
-            positions, indices, mode, normals=normals, uv0=self.arrays["uvs"], colors=colors, is_dynamic=True
-        )
+        primitive = drawn.Primitive(positions, indices, mode, normals=normals, uv0=self.arrays["uvs"], colors=colors)
         self.mesh: drawn.Mesh = drawn.Mesh((primitive,), "Mesh")
         # Fill the cached property, which would otherwise find the used vertices again at each update.
         vars(self.mesh)["bounds"] = frozen(corners(positions if self.used is None else positions[self.used]))

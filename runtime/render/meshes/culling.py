@@ -43,12 +43,14 @@ class Culling:
             return whole
         partial, key = self._partial[casters], (whole.made_for, instances.version, planes.tobytes())
         if partial.made_for != key:
-            partial.made_for, count = key, len(instances.table.items)
+            former, partial.made_for, count = partial.made_for, key, len(instances.table.items)
             reach, inside = np.hstack([normals, np.abs(normals)]), np.empty(count, np.bool_)
             for piece in pieces_of(count):
                 inside[piece] = (reach @ instances.boxes[:, piece] >= -offsets).all(axis=0)
             slots = whole.slots[inside[whole.slots]]
-            partial.fill(slots, instances.batches[slots])
+            is_grouped_alike = isinstance(former, tuple) and former[0] == whole.made_for
+            if not (is_grouped_alike and np.array_equal(slots, partial.slots)):
+                partial.fill(slots, instances.batches[slots])
         return partial
 
     def _everything(self, context: RenderContext, casters: bool) -> DrawList:

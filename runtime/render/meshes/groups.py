@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,11 +20,11 @@ from greenroom.scene.memory import MemoryRef
 
 from ..graphics import Graphics, Resources
 from .material_blocks import MaterialBlocks
-from .submeshes import Submesh, Widening
+from .submeshes import Submesh, Widening, layout_of
 
 _THIN = Widening(False, False, False)
-_Key = tuple[str, str, str, bool, Widening, tuple[int, ...]]
-"""The arguments of `Groups.index`, and the versions of the memory assets among them."""
+_Key = tuple[str, str, str, bool, Widening, tuple[Hashable, ...]]
+"""The arguments of `Groups.index`, the versions of a memory material or texture, and the layout of a memory mesh."""
 
 
 class Group:
@@ -33,11 +34,19 @@ class Group:
         skinned = mesh.inverse_binds is not None and any(each.joints is not None for each in mesh.primitives)
         self.joint_count = len(mesh.inverse_binds) if skinned and mesh.inverse_binds is not None else 0
 
+    def show(self, mesh: Mesh) -> None:
+        """Draw this version of a memory mesh from now on. Its layout must be the group's."""
+        self.mesh = mesh
+        vars(self).pop("box", None)
+        for submesh in self.submeshes:
+            submesh.write(mesh.primitives[0])
+
     @cached_property
     def box(self) -> tuple[float, ...]:
         """The centre and half size of the undeformed mesh."""
-        low, high = np.nan_to_num(self.mesh.bounds)
-        return (*((low + high) / 2).tolist(), *((high - low) / 2).tolist())
+        bounds = self.mesh.bounds
+        (a, b, c), (x, y, z) = (bounds if np.isfinite(bounds).all() else np.nan_to_num(bounds)).tolist()
+        return (a + x) / 2, (b + y) / 2, (c + z) / 2, (x - a) / 2, (y - b) / 2, (z - c) / 2
 
     @cached_property
     def morph_reach(self) -> Floats:
@@ -81,11 +90,16 @@ class Groups:
         self._maybe_unused: set[int] = set()
 
     def index(self, mesh: str, material: str, texture: str, faded: bool, widening: Widening) -> int:
-        in_memory = tuple([each for each in (mesh, material, texture) if type(each) is MemoryRef])
-        key = mesh, material, texture, faded, widening, self._assets.versions(*in_memory)
-        if key not in self._indices:
-            self._add(key, self._make(*key[:5]), bool(in_memory))
-        return self._indices[key]
+        state: tuple[Hashable, ...] = self._assets.versions(*[e for e in (material, texture) if type(e) is MemoryRef])
+        if latest := self._assets.mesh(mesh) if type(mesh) is MemoryRef else None:
+            state += layout_of(latest.primitives[0])
+        if (key := (mesh, material, texture, faded, widening, state)) not in self._indices:
+            self._add(key, self._make(*key[:5]), bool(state))
+        index = self._indices[key]
+        if latest:
+            self.all[index].show(latest)
+            self._versions[index] = self._assets.versions(*key[:3])
+        return index
 
     def index_of(self, mesh: Mesh, faded: bool) -> int:
         """Likewise for a generated mesh. Its group keeps it alive, so its id() is not reused."""
@@ -145,10 +159,11 @@ class Groups:
             shared = self._assets.material(material_path) if material_path else None
         except GreenroomError:
             mesh, shared, texture_path = mesh or self._assets.mesh("builtin:cube"), MISSING, ""
-        return self._group_of(mesh, shared, texture_path, faded, widening)
+        owner = str(mesh_path) if type(mesh_path) is MemoryRef else ""
+        return self._group_of(mesh, shared, texture_path, faded, widening, owner)
 
     def _group_of(
-        self, mesh: Mesh, shared: Material | None, texture_path: str, faded: bool, widening: Widening
+        self, mesh: Mesh, shared: Material | None, texture_path: str, faded: bool, widening: Widening, owner: str = ""
     ) -> Group:
         submeshes, resources = [], self._resources.part()
         for primitive in mesh.primitives:
@@ -158,7 +173,9 @@ class Groups:
                 texture = replace(former, image=image) if former else Texture(image)
                 material = replace(material, base_color_texture=texture)
             if len(primitive.indices):
-                submeshes.append(Submesh(self._graphics, resources, self._blocks, primitive, material, faded, widening))
+                submeshes.append(
+                    Submesh(self._graphics, resources, self._blocks, primitive, material, faded, widening, owner)
+                )
         return Group(mesh, submeshes, resources)
 
     def _image(self, path: str) -> Image:

@@ -57,7 +57,7 @@ class Instances:
             self._reserve(len(self.table.items))
             self._restyle(edited)
             if len(slots) < len(self.table.items):
-                slots = np.union1d(slots, edited)
+                slots = np.union1d(slots, edited) if len(slots) else edited
         if len(slots):
             columns, placements = self._graph.transforms.columns, self._placements.words.reshape(-1)
             self.grouping_version += place(

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
-from numpy.typing import NDArray
 
 from greenroom.assets.material import Material, Texture
 from greenroom.assets.mesh import Primitive
@@ -43,17 +43,31 @@ class Widening(NamedTuple):
     in_metres: bool
 
 
+def layout_of(primitive: Primitive) -> tuple[Any, ...]:
+    """Primitives of equal layout differ only in the numbers in their arrays."""
+    arrays = [getattr(primitive, name) for name in ("indices", *_ATTRIBUTES.values())]
+    return primitive.mode, *[None if each is None else each.shape for each in arrays]
+
+
 class Geometry:
     """A primitive's GPU buffers, shared by every material and scene on the context."""
 
-    def __init__(self, graphics: Graphics, primitive: Primitive) -> None:
+    def __init__(self, graphics: Graphics, primitive: Primitive, owner: str) -> None:
+        """`owner` names the memory mesh that the primitive is from, if any. Its buffers last through its updates."""
         ctx = graphics.ctx
         self._ctx, self._mode, self._resources = ctx, _MODES[primitive.mode], Resources(graphics)
         present = {at: data for at, name in _ATTRIBUTES.items() if (data := getattr(primitive, name)) is not None}
         self._content: list[tuple[Any, ...]]
-        if primitive.is_dynamic:
-            self._content = [(self._shared(data), f"{data.shape[1]}f", at) for at, data in present.items()]
-            self._indices = self._shared(primitive.indices)
+        self._rewritten: dict[str, moderngl.Buffer] = {}
+        if owner:
+            for name in ("indices", *(_ATTRIBUTES[at] for at in present)):
+                size = getattr(primitive, name).nbytes
+                make = partial(ctx.buffer, reserve=size, dynamic=True)
+                self._rewritten[name] = self._resources.shared((owner, name, size), make)
+            self._content = [
+                (self._rewritten[_ATTRIBUTES[at]], f"{each.shape[1]}f", at) for at, each in present.items()
+            ]
+            self._indices = self._rewritten["indices"]
         else:
             vertices = ctx.buffer(np.concatenate(list(present.values()), axis=1, dtype=np.float32).tobytes())
             layout = " ".join(f"{data.shape[1]}f" for data in present.values())
@@ -68,12 +82,12 @@ class Geometry:
                     block[:, kind, :3] = 0 if values is None else values
             self.morphs.replace(offsets)
 
-    def _shared(self, data: NDArray[Any]) -> moderngl.Buffer:
-        """The buffer of an array, so that an update of a mesh uploads only the arrays that it replaces."""
-        buffer: moderngl.Buffer = self._resources.shared(("array", id(data)), lambda: self._ctx.buffer(data))
-        # Keep the array alive, so that its id() is not reused.
-        buffer.extra = data
-        return buffer
+    def write(self, primitive: Primitive) -> None:
+        """Upload those arrays of a memory mesh that its buffers do not hold yet."""
+        for name, buffer in self._rewritten.items():
+            if buffer.extra is not (data := getattr(primitive, name)):
+                buffer.write(data)
+                buffer.extra = data
 
     def array(self, program: moderngl.Program) -> moderngl.VertexArray:
         if program.glo not in self._arrays:
@@ -99,6 +113,7 @@ class Submesh:
         material: Material,
         faded: bool,
         widening: Widening,
+        owner: str = "",
     ) -> None:
         """`faded` is for objects whose own colour has an alpha below 1."""
         self._graphics = graphics
@@ -107,7 +122,9 @@ class Submesh:
         is_wide = widening.lines if is_lines else widening.points and primitive.mode == "points"
         self.double_sided = material.double_sided or is_wide
         self._triangles = np.size(primitive.indices) // 3 if primitive.mode == "triangles" else 0
-        self._geometry = resources.shared(primitive, lambda: Geometry(graphics, primitive))
+        key = (owner, layout_of(primitive)) if owner else primitive
+        self._geometry = resources.shared(key, lambda: Geometry(graphics, primitive, owner))
+        self.write = self._geometry.write
         maps = [
             material.base_color_texture,
             material.metallic_roughness_texture,
