@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from .features.physics.collider import Collider, Hit, RayHit
     from .features.physics.collider2d import Collider2D
     from .features.physics.collider3d import Collider3D
+    from .features.scatter.copies import Copies
+    from .features.scatter.scatter import Scatter
     from .features.solids.solid import Solid
     from .features.splines.points import SplinePoint
     from .features.splines.repeat import SplineRepeat
@@ -83,6 +85,7 @@ __all__ = [
     "Color",
     "ColorLike",
     "Component",
+    "Copies",
     "Debug",
     "Decal",
     "Environment",
@@ -102,6 +105,7 @@ __all__ = [
     "RayHit",
     "Renderer",
     "ReplayError",
+    "Scatter",
     "Scene",
     "Script",
     "ScriptError",

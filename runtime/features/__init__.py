@@ -15,6 +15,7 @@ FEATURES = (
     "decals",
     "solids",
     "splines",
+    "scatter",
     "sprites",
 )
 """Each may import those before it."""
