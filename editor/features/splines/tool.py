@@ -25,6 +25,7 @@ from greenroom.editor.ui.services.files import PLACEABLE
 from greenroom.editor.ui.widgets import checkbox, elided, em, flat_button, literal, note
 from greenroom.features.splines.curve import Curve, divided, handles_of
 from greenroom.features.splines.points import Points, tangents_of
+from greenroom.features.splines.repeat import SplineRepeat
 from greenroom.features.splines.spline import Spline, world_of
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
@@ -296,6 +297,8 @@ class DrawSpline(Mode):
         imgui.separator_text("Add along it")
         self.draw_additions(spline)
         imgui.separator()
+        if (repeat := spline.object.get(SplineRepeat)) and imgui.button("Convert to objects", (width, 0)):
+            self.editor.later(partial(building.convert, document, [repeat]))
         if imgui.button("New spline", (width, 0)):
             self._start_anew()
         note(f"{spline.length:,.1f} m long. Click to add a point. Enter finishes.")

@@ -31,6 +31,7 @@ from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.internal import components_of
 from greenroom.scene.tree import subtree
 from greenroom.spatial.rays import unit
+from greenroom.storage.dependencies import dependencies_of_records
 from greenroom.storage.export.materials import tinted
 
 from .spline import world_of
@@ -61,6 +62,11 @@ class Pieces:
         assets, prefab = self._prefabs.assets, self._prefabs.get_or_stand_in(path)
         return assets.versions(path, *prefab.asset_files)
 
+    def files_of(self, path: str) -> set[str]:
+        found = prefabs_within(path, self._prefabs)
+        records = [record for prefab in found.values() for record in prefab.records]
+        return {*found, *dependencies_of_records(records, self._prefabs.assets)}
+
     def get(self, path: str) -> Piece:
         if path in _flattening.get():
             raise InvalidValueError(f"{path} repeats itself.")
@@ -72,6 +78,17 @@ class Pieces:
             finally:
                 _flattening.reset(token)
         return self._known[prefab][1]
+
+
+def prefabs_within(path: str, prefabs: PrefabCache) -> dict[str, Prefab]:
+    """A prefab, and those that it repeats in turn, by path."""
+    found, waiting = dict[str, Prefab](), [path]
+    while waiting:
+        if (path := waiting.pop()) and path not in found:
+            found[path] = prefab = prefabs.get_or_stand_in(path)
+            components = (each for record in prefab.records for each in record.components)
+            waiting += [each.values.get("prefab", "") for each in components if each.key == "SplineRepeat"]
+    return found
 
 
 def _flattened(prefab: Prefab, prefabs: PrefabCache) -> Piece:

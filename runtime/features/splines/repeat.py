@@ -38,6 +38,9 @@ class RepeatState(AlongState["SplineRepeat"]):
     def piece(self) -> Piece | None:
         return self._pieces.get(path) if (path := self.stored("prefab")) else None
 
+    def files_behind(self) -> set[str]:
+        return self._pieces.files_of(self.stored("prefab"))
+
     def key_of_sources(self) -> object:
         return super().key_of_sources(), (path := self.stored("prefab")) and self._pieces.version_of(path)
 

@@ -119,7 +119,8 @@ class Spline(Component):
     def direction_at(self, distance: float) -> glm.dvec3:
         """The unit direction of travel at a distance. It is zero if the spline has no length."""
         curve, parameter = state_of(self).parameter_at(distance)
-        return glm.dvec3(*curve.directions(parameter)[0].tolist())
+        leaving = curve.directions(parameter)[0]
+        return glm.dvec3(*(leaving if leaving.any() else curve.directions(parameter, arriving=True)[0]).tolist())
 
     def nearest_point(self, point: VectorLike) -> glm.dvec3:
         """The point of the spline that is nearest to a point."""

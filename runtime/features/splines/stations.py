@@ -77,7 +77,10 @@ def _transported(forward: Floats, closed: bool) -> Floats:
     """Right axes by parallel transport. On a closed curve, the twist that is left over is spread along it."""
     right, axis = np.empty_like(forward), _level(forward)[0]
     for index, way in enumerate(forward):
-        axis = axis - way * (axis @ way)
+        # The smallest rotation that takes the last direction to this one.
+        former = forward[max(index - 1, 0)]
+        axis = axis - (former + way) * (axis @ way) / max(1 + former @ way, 1e-9)
+        axis -= way * (axis @ way)
         right[index] = axis = axis / size if (size := (axis @ axis) ** 0.5) > 1e-6 else across(way)[0]
     if not closed:
         return right
