@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from .features.physics.collider import Collider, Hit, RayHit
     from .features.physics.collider2d import Collider2D
     from .features.physics.collider3d import Collider3D
+    from .features.rigid.joint import Joint
+    from .features.rigid.rigid_body import RigidBody
     from .features.scatter.copies import Copies
     from .features.scatter.scatter import Scatter
     from .features.solids.solid import Solid
@@ -94,6 +96,7 @@ __all__ = [
     "GreenroomError",
     "Hit",
     "Input",
+    "Joint",
     "Landscape",
     "Light2D",
     "Light3D",
@@ -105,6 +108,7 @@ __all__ = [
     "RayHit",
     "Renderer",
     "ReplayError",
+    "RigidBody",
     "Scatter",
     "Scene",
     "Script",

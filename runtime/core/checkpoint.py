@@ -19,8 +19,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from .constant import Constant
-from .state_kinds import ARRAY, BY_NATIVE_BASE, GLM, WEAK_DICT, Kind, attributes_of, native_base
+from .constant import Constant, Packed
+from .state_kinds import ARRAY, BY_NATIVE_BASE, GLM, PACKED, WEAK_DICT, Kind, attributes_of, native_base
 
 Visitor = Callable[["Checkpoint", list[Any]], object]
 """Captures some objects of one class."""
@@ -166,6 +166,8 @@ def standard_visitor(cls: type) -> Visitor:
         return _EXACTLY[cls]
     if issubclass(cls, _CONSTANT_BASES + _CONSTANT_BUILTINS) or cls.__module__.partition(".")[0] in _CONSTANT_LIBRARIES:
         return ignore
+    if issubclass(cls, Packed):
+        return _capturing(PACKED)
     base = native_base(cls)
     if base in (int, float, str, bytes):
         return ignore

@@ -10,3 +10,14 @@ class Constant:
     """An object whose meaning never changes once it is made, so snapshots and copies of a scene share it."""
 
     __slots__ = ()
+
+
+class Packed:
+    """An object whose whole state is bytes, such as a native library's world. A snapshot does not look inside it."""
+
+    def pack(self) -> bytes:
+        raise NotImplementedError
+
+    def unpack(self, data: bytes) -> None:
+        """Take the state that `pack` gave. In a copy of the scene, this is called in place of `__init__`."""
+        raise NotImplementedError

@@ -126,6 +126,7 @@ ARRAY = Kind(
     "array", np.ndarray.copy, np.copyto, lambda array, _: (_new_array, (array.shape, array.dtype, array.strides)), None
 )
 GLM = Kind("glm", lambda value: value.to_bytes(), _write_glm, lambda value, _: (_new_glm, (type(value),)), None)
+PACKED = Kind("packed", lambda obj: obj.pack(), lambda obj, data: obj.unpack(data), inner=None)
 WEAK_DICT = Kind(
     "weak dict", lambda mapping: list(mapping.items()), _write_weak, lambda *_: (WeakValueDictionary, ()), hashes=True
 )
@@ -139,7 +140,7 @@ BY_NATIVE_BASE: dict[type, Kind] = {
     CellType: Kind("cell", _read_cell, _write_cell, lambda *_: (_new_cell, ())),
     _RANDOM: Kind("random", _RANDOM.getstate, _RANDOM.setstate, inner=None),
 }
-STANDARD_KINDS = (ARRAY, GLM, WEAK_DICT, *BY_NATIVE_BASE.values())
+STANDARD_KINDS = (ARRAY, GLM, PACKED, WEAK_DICT, *BY_NATIVE_BASE.values())
 ATTRIBUTES = "attributes"
 
 

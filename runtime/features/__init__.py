@@ -16,6 +16,7 @@ FEATURES = (
     "solids",
     "splines",
     "scatter",
+    "rigid",
     "sprites",
 )
 """Each may import those before it."""

@@ -18,6 +18,7 @@ class Phase(enum.IntEnum):
 
     ACTIONS = enum.auto()
     ANIMATORS = enum.auto()
+    RIGID_BODIES = enum.auto()
     BODIES = enum.auto()
     PARTICLES = enum.auto()
     COLLISIONS = enum.auto()

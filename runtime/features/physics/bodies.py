@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from math import cos, radians, tan
 from typing import TYPE_CHECKING, Any
@@ -23,10 +24,10 @@ from greenroom.spatial.bvh import NO_INDICES, Indices
 
 from . import body_kernels as kernels
 from .body import IN_THE_AIR, Body, BodyState
+from .carriers import carrier_of
 from .character_controller import NUMBERS, PAIR
 from .collisions import Collisions
 from .convex import TINY, WIDTH
-from .space import carrier_of
 
 if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
@@ -64,6 +65,7 @@ class Bodies(System):
         self._places: dict[BodyState, list[float]] = {}
         """Each Body's position after its last move. A different position now means that it was teleported."""
         self._due: list[Body] = []
+        self.after_moving: Callable[[], None] | None = None
         self._make_room()
 
     def after_restore(self) -> None:
@@ -101,6 +103,8 @@ class Bodies(System):
                 space.refresh()
                 self._move(bodies[first:index], stances, places, aboard.get(obj.id, []), dt)
                 first = index
+        if self.after_moving:
+            self.after_moving()
 
     def _aboard(
         self, bodies: list[tuple[BodyState, GameObject]], stances: dict[BodyState, _Stance]

@@ -5,16 +5,18 @@ from typing import ClassVar
 from pyglm import glm
 
 from greenroom.scene.component import Component
-from greenroom.scene.component_state import ComponentState, state_of
+from greenroom.scene.component_state import state_of
 from greenroom.scene.converted import Vector3
 from greenroom.scene.fields import field
 from greenroom.scene.objects import GameObject
 from greenroom.scene.values import Vec3
 
+from .carriers import CarrierState
+
 IN_THE_AIR = (0.0, 1.0, 0.0)
 
 
-class BodyState(ComponentState["Body"]):
+class BodyState(CarrierState["Body"]):
     """The ground state: what the Body met in its last move."""
 
     floor: GameObject | None = None
@@ -36,6 +38,7 @@ class Body(Component):
     )
     step_height: float = field(0.3, min=0, unit="m", help="The highest ledge that it walks up, or follows down.")
     max_slope: float = field(45.0, min=0, max=89, unit="°", help="A steeper surface is a wall.")
+    mass: float = field(70.0, min=0, max=1e9, unit="kg", help="How hard it pushes RigidBodies, and weighs on them.")
 
     @property
     def on_floor(self) -> bool:

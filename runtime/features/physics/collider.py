@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -13,6 +15,7 @@ from greenroom.scene.converted import Converted, Words
 from greenroom.scene.fields import field
 from greenroom.scene.internal import graph_of
 from greenroom.scene.objects import GameObject
+from greenroom.scene.values import ZERO, Vec3
 
 
 class _Contacts(Protocol):
@@ -57,6 +60,14 @@ class Hit:
     collider: Collider
     """The collider on this side, which may be on an object below the script's."""
     other_collider: Collider
+    impulse: float = 0.0
+    """Newton seconds with which the two pushed each other in this step. 0 in an exit, and without a RigidBody."""
+    _locate: Callable[[], Vec3] = dataclasses.field(default=lambda: ZERO, repr=False, compare=False)
+
+    @property
+    def point(self) -> glm.dvec3:
+        """Where they touch, in the scene: about the middle, if that is an area. In an exit, where they last did."""
+        return glm.dvec3(*self._locate())
 
 
 @dataclass(slots=True)

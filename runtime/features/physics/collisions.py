@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+from math import isnan
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,9 +17,11 @@ from greenroom.simulation.system import System
 from greenroom.spatial.bvh import Indices
 
 from .collider import Collider
+from .contact_points import Side
 from .contacts import Contacts
 from .continuous import ContinuousCollision
 from .convex import KIND
+from .dynamics import Dynamics
 from .events import Events, Pair, Touch
 from .hulls import Hull
 from .listeners import ContactListeners
@@ -37,6 +41,7 @@ class Collisions(System):
         self._contacts, self._continuous = Contacts(self.space), ContinuousCollision(self.space)
         self._contact_listeners = ContactListeners(simulation, self.space)
         self._events = Events(simulation, self.space, self._contact_listeners)
+        self.dynamics: Dynamics | None = None
 
     def begin_step(self) -> None:
         self.space.refresh()
@@ -44,9 +49,14 @@ class Collisions(System):
 
     def update(self, dt: float) -> None:
         self._contact_listeners.refresh()
-        self._contacts.refresh()
-        recent = self._contacts.take_recent(self._events.changed.flags)
-        touches = self._touches(recent) if self.space.listeners else {}
+        if self.dynamics and not self.space.listeners:
+            # The solver has found its own contacts. The rest can wait until something asks for them.
+            self.space.refresh()
+            touches = {}
+        else:
+            self._contacts.refresh()
+            recent = self._contacts.take_recent(self._events.changed.flags)
+            touches = self._touches(recent) if self.space.listeners else {}
         self._continuous.end_step()
         self._events.send(touches)
 
@@ -75,12 +85,33 @@ class Collisions(System):
                 touches[touch.pair] = touch
                 # The next step must look at the pair again, even if neither side moves.
                 space.read_again(touch.pair[0] if space.fast[touch.proxies[0]] else touch.pair[2])
+        return self._with_impacts(touches, self.dynamics) if self.dynamics else touches
+
+    def _with_impacts(self, touches: dict[Pair, Touch], dynamics: Dynamics) -> dict[Pair, Touch]:
+        """The solver may act a step after two shapes meet. Their enter waits for it, so that it has the impulse."""
+        if new := [touch for pair, touch in touches.items() if pair not in self._events.entered]:
+            solved = dynamics.solves(*np.array([touch.proxies for touch in new]).T)
+            for touch in compress(new, solved):
+                del touches[touch.pair]
+        for (one, other), impact in dynamics.impacts(self._events.changed.flags).items():
+            touch = self._touch(one, other, _AT_THE_END, 0.0, list(impact.normal))
+            depth = touches.get(touch.pair, touch).depth
+            touches[touch.pair] = touch._replace(depth=depth, impact=impact)
         return touches
+
+    def _side(self, proxy: int, time: float) -> Side:
+        space = self.space
+        shape, hull = space.shapes[proxy].tolist(), space.hull_of.get(proxy)
+        if 0 <= time < 1 and space.fast[proxy]:
+            shape[:3] = (space.shapes[proxy, :3] * time + space.starts[proxy] * (1 - time)).tolist()
+            shape[:3] = space.shapes[proxy, :3].tolist() if isnan(shape[0]) else shape[:3]
+        return Side(tuple(shape), hull, not (space.pieced[proxy] or (hull and len(hull.pieces) > 1)))
 
     def _touch(self, one: int, other: int, time: float, depth: float, normal: list[float]) -> Touch:
         first, second, rank = self.space.colliders[one], self.space.colliders[other], self.space.ranks.item
         pair = first, state_of(first).object, second, state_of(second).object
-        return Touch(time, (rank(one), rank(other)), (one, other), pair, depth, normal)
+        sides = self._side(one, time), self._side(other, time)
+        return Touch(time, (rank(one), rank(other)), (one, other), pair, depth, normal, sides)
 
     def partners(self, collider: Collider) -> list[GameObject]:
         contacts, space = self._contacts, self.space
@@ -90,6 +121,8 @@ class Collisions(System):
         proxy = space.proxy_of(collider)
         pairs = contacts.confirmed(((contacts.ones == proxy) | (contacts.others == proxy)).nonzero()[0])
         found = contacts.ones[pairs] + contacts.others[pairs] - proxy
+        if self.dynamics:
+            found = np.append(found, np.array(self.dynamics.pressing(proxy), np.int64))
         return space.objects_of(found[space.ranks[found].argsort()])
 
     def touching(self, family: type[Collider]) -> NDArray[np.bool_]:

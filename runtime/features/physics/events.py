@@ -13,8 +13,11 @@ from pyglm import glm
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import graph_of, row_of
 from greenroom.scene.objects import GameObject
+from greenroom.scene.values import Vec3
 
 from .collider import Collider, Hit
+from .contact_points import Side, contact_point
+from .dynamics import Impact
 from .listeners import ENTER, EXIT, STAY, ContactListeners
 from .space import Space
 
@@ -36,6 +39,14 @@ class Touch(NamedTuple):
     pair: Pair
     depth: float
     normal: list[float]
+    sides: tuple[Side, Side]
+    impact: Impact | None = None
+
+    def locate(self) -> Vec3:
+        if self.impact:
+            return self.impact.point
+        # A swept hit has its shapes as they first touched.
+        return contact_point(*self.sides, self.normal, 0.0 if 0 <= self.time < 1 else self.depth)
 
 
 @dataclass(slots=True)
@@ -124,10 +135,11 @@ class Events:
 
     def _tell(self, receiver: Receiver, hook: str, touch: Touch, depth: float) -> None:
         (x, y, z), (one, first, other, second) = touch.normal, touch.pair
+        impulse = touch.impact.impulse if touch.impact and hook != EXIT else 0.0
         if receiver[1]:
-            hit = Hit(second, glm.dvec3(x, y, z), depth, one, other)
+            hit = Hit(second, glm.dvec3(x, y, z), depth, one, other, impulse, touch.locate)
         else:
-            hit = Hit(first, glm.dvec3(0.0 - x, 0.0 - y, 0.0 - z), depth, other, one)
+            hit = Hit(first, glm.dvec3(0.0 - x, 0.0 - y, 0.0 - z), depth, other, one, impulse, touch.locate)
         self._simulation.send(receiver[0], hook, hit)
 
 

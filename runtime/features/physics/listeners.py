@@ -8,7 +8,8 @@ from greenroom.scene.internal import is_actor
 from greenroom.scene.objects import GameObject
 from greenroom.spatial.bvh import Indices
 
-from .space import Space, carrier_of
+from .carriers import carrier_of
+from .space import Space
 
 if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation

@@ -18,7 +18,7 @@ from greenroom.scene.internal import components_of, first_child, next_sibling, o
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tables import Watcher
 
-from .body import Body
+from .carriers import CarrierState
 from .collider3d import Collider3D, Collider3DState
 from .surfaces import Triangles
 
@@ -85,10 +85,12 @@ class Meshes:
         return tuple(parts)
 
     def _chain(self, obj: GameObject, top: GameObject | None) -> tuple[Any, ...] | None:
-        """The local transforms from `obj` up to `top`, or None if an object on the way is inactive or has a Body."""
+        """The local transforms from `obj` up to `top`, or None if an object on the way is inactive or has a body."""
         columns, chain = self._graph.transforms.columns, []
         while obj is not top and (parent := obj.parent) is not None:
-            if not columns.cells.active[row := row_of(obj)] or (components_of(obj) and of_family(obj, Body)):
+            if not columns.cells.active[row := row_of(obj)] or any(
+                isinstance(state_of(each), CarrierState) for each in components_of(obj).values()
+            ):
                 return None
             chain.append(columns.read_transform(row))
             obj = parent

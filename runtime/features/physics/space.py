@@ -21,7 +21,7 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.graph import Graph
-from greenroom.scene.internal import components_of, of_family, row_of
+from greenroom.scene.internal import components_of, row_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tables import Slots, Watcher
 from greenroom.scene.tree import subtree
@@ -29,8 +29,8 @@ from greenroom.scene.values import ZERO
 from greenroom.spatial.bvh import EMPTY_BOX, NO_INDICES, Indices
 from greenroom.spatial.triangles import triangles_of
 
-from .body import Body
 from .broad_phase import BroadPhase, IndexSet
+from .carriers import CarrierState, carrier_of
 from .collider import Collider
 from .collider3d import Collider3DState
 from .convex import BOX, KIND, WIDTH
@@ -73,13 +73,6 @@ def _first_rank(family: type) -> int:
     return crc32(family.__name__.encode()) << 31
 
 
-def carrier_of(obj: GameObject | None) -> GameObject | None:
-    """The nearest object with an enabled Body, from this one up."""
-    while obj is not None and not (components_of(obj) and (body := of_family(obj, Body)) and body.enabled):
-        obj = obj.parent
-    return obj
-
-
 class Space:
     __transient__ = ("pool", "_placed")
     forms: Floats
@@ -99,7 +92,7 @@ class Space:
     groups: Indices
     wants: Indices
     carriers: Indices
-    """The id of the object whose Body carries each collider, or 0."""
+    """The id of the object whose Body or RigidBody carries each collider, or 0."""
     stamps: Indices
     """The `clock` at each collider's last change."""
     solid: NDArray[np.bool_]
@@ -134,7 +127,7 @@ class Space:
         self._watchers: list[Watcher[Any]] = []
         self._proxies: list[Indices] = []
         self._family_numbers: dict[type, int] = {}
-        self._bodies, self._carrying = graph.watch(Body), dict[int, GameObject]()
+        self._carriers, self._carrying = dict[type, Watcher[Any]](), dict[tuple[type, int], GameObject]()
         self._sources: dict[int, tuple[PieceSource, Floats]] = {}
         self._placed: dict[int, tuple[int, Placed]] = {}
         self._was_restored = False
@@ -330,6 +323,8 @@ class Space:
                 self._family_numbers[family] = len(self._watchers)
                 self._watchers.append(self.graph.watch(family))
                 self._proxies.append(NO_INDICES)
+            elif issubclass(class_info(family).state_type, CarrierState) and family not in self._carriers:
+                self._carriers[family] = self.graph.watch(family)
         self._families_seen = len(families)
 
     def _make_room(self, number: int) -> None:
@@ -419,17 +414,17 @@ class Space:
                     self.read_again(component)
 
     def _follow_carriers(self) -> None:
-        for slot in self._bodies.changed():
-            body, former = self._bodies.table.items[slot], self._carrying.get(slot)
+        for key in [(family, slot) for family, watcher in self._carriers.items() for slot in watcher.changed()]:
+            body, former = self._carriers[key[0]].table.items[key[1]], self._carrying.get(key)
             obj = state_of(body).object if body is not None and body.enabled else None
             if obj is former:
                 continue
             if former is not None:
-                del self._carrying[slot]
+                del self._carrying[key]
                 for proxy in self.carried.get(former.id, ()):
                     self.read_again(self.colliders[proxy])
             if obj is not None:
-                self._carrying[slot] = obj
+                self._carrying[key] = obj
                 self.read_again_below(obj)
 
     def _look_above(self, proxy: int) -> None:

@@ -12,7 +12,7 @@ from greenroom.scene.values import finite, shown
 from ..timers import ScheduledCall
 
 if TYPE_CHECKING:
-    from greenroom import Hit
+    from greenroom import Hit, Joint
 
 SHORTEST_PERIOD = 0.001
 _HOOKS = (
@@ -22,6 +22,7 @@ _HOOKS = (
     "on_collision_enter",
     "on_collision_stay",
     "on_collision_exit",
+    "on_joint_break",
     "on_destroy",
 )
 
@@ -73,6 +74,9 @@ class Script(Component, abstract=True):
 
     def on_collision_exit(self, hit: Hit) -> None:
         """The object no longer touches `hit.other`, which may be destroyed but can still be read."""
+
+    def on_joint_break(self, joint: Joint) -> None:
+        """The object's Joint has broken, and is now switched off."""
 
     def on_destroy(self) -> None:
         """The last hook of a script that has started. Its object is destroyed, but can still be read."""

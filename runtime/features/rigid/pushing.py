@@ -1,0 +1,99 @@
+"""How Bodies act on RigidBodies: they push what they walk into, and weigh on what they stand on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pyglm import glm
+
+from greenroom.features.physics.body import Body
+from greenroom.features.physics.casting import swept_box
+from greenroom.features.physics.convex import GAP, NORMAL, TIME
+from greenroom.features.physics.surfaces import meet_pieces
+from greenroom.scene.component_state import state_of
+from greenroom.scene.values import ZERO, Vec3
+
+from .joint import rigid_body_of
+from .members import Member
+from .world import GRAVITY
+
+if TYPE_CHECKING:
+    from .system import RigidBodies
+
+_HEAVIEST = 5.0
+"""A Body weighs at most this many times what it stands on, so that it does not squeeze a light thing into the floor."""
+_LOOK_AHEAD = 0.01
+
+
+class Pushing:
+    def __init__(self, system: RigidBodies) -> None:
+        self._system, self._space = system, system.space
+        self._pushers: dict[Body, Vec3] = {}
+        self._places: dict[Body, tuple[float, ...]] = {}
+
+    def push(self, dt: float) -> None:
+        """Called before the solver's step, so that what is pushed is out of the way when the Body moves."""
+        self._pushers, places, self._places = {}, self._places, {}
+        pushed: set[tuple[Body, int]] = set()
+        for zone in self._system.zones.values():
+            zone.world.floors = {}
+            for proxy, walker in zone.scenery.walkers.items():
+                floor = rigid_body_of(walker.floor)
+                under = floor and self._system.member_of(state_of(floor))
+                if floor and under and under.zone is zone:
+                    zone.world.floors[walker] = floor.object.id
+                    if walker not in self._places:
+                        self._weigh(walker, proxy, under, places.get(walker))
+                if state_of(walker).stored("velocity") != ZERO:
+                    self._push_ahead(walker, proxy, under, pushed, dt)
+
+    def _weigh(self, walker: Body, proxy: int, floor: Member, before: tuple[float, ...] | None) -> None:
+        box = self._space.boxes[proxy].tolist()
+        feet = self._places[walker] = (box[0] + box[3]) / 2, box[1], (box[2] + box[5]) / 2
+        if feet != before or not floor.read().is_sleeping:
+            mass = min(walker.mass, _HEAVIEST * floor.plan.settings["mass"])
+            self._system.add_load(floor, (0.0, -mass * walker.gravity, 0.0), feet, wakes=feet != before)
+
+    def _push_ahead(
+        self, walker: Body, proxy: int, floor: Member | None, pushed: set[tuple[Body, int]], dt: float
+    ) -> None:
+        space, velocity = self._space, np.array(state_of(walker).stored("velocity"))
+        if walker.gravity:
+            velocity[1] = max(velocity[1], 0)
+        if state_of(space.colliders[proxy]).is_2d:
+            velocity[2] = 0
+        if not (speed := float(np.linalg.norm(velocity))):
+            return
+        shape, way = space.shapes[proxy : proxy + 1], velocity * (dt + _LOOK_AHEAD / speed)
+        box = swept_box(shape, np.zeros(3), way)
+        near, accepts = space.near(box), space.filter.accepts
+        near = near[(self._system.movers_of(near) >= 0) & ~space.one_way[near]]
+        near = near[accepts[space.wants[proxy], space.groups[near]] & accepts[space.wants[near], space.groups[proxy]]]
+        for other in near.tolist():
+            if (member := self._system.member_at(other)) is None or member is floor:
+                continue
+            batches = space.placed(other).within(box[0]) if space.pieced[other] else [space.shapes[other : other + 1]]
+            path = np.concatenate([np.zeros(3), way])
+            met = [row for each in batches for row in meet_pieces(shape, each, space.hulls.numbers, path).tolist()]
+            met = [row for row in met if (row[TIME] <= 1 or row[GAP] <= 0) and velocity @ row[NORMAL:] < 0]
+            if not met or (walker, member.plan.state.slot) in pushed:
+                continue
+            normal = glm.dvec3(*min(met, key=lambda row: row[TIME] if row[GAP] > 0 else 0)[NORMAL:])
+            if walker.gravity and normal.y > np.cos(np.radians(walker.max_slope)):
+                continue
+            # A walker pushes level, and not down into the ground.
+            direction = -glm.normalize(glm.dvec3(normal.x, min(normal.y, 0), normal.z) if walker.gravity else normal)
+            pushed.add((walker, member.plan.state.slot))
+            lacking = glm.dot(glm.dvec3(*velocity) - glm.dvec3(*member.read().linvel), direction)
+            force = min(max(lacking, 0) * member.plan.settings["mass"] / dt, walker.mass * GRAVITY)
+            x, y, z = direction * force
+            self._system.add_load(member, (x, y, z), None, wakes=True)
+            self._pushers[walker] = state_of(walker).stored("velocity")
+
+    def keep_velocities(self) -> None:
+        """Called once the Bodies have moved. A pusher keeps the speed that it lost, and so goes on pushing."""
+        for walker, (x, y, z) in self._pushers.items():
+            if (state := state_of(walker)).slot >= 0:
+                state.edit("velocity", (x, state.stored("velocity")[1] if walker.gravity else y, z))
+        self._pushers = {}
