@@ -19,6 +19,7 @@ from greenroom.editor.model.file_operations import checked_file_name
 from greenroom.editor.model.project_files import fits
 from greenroom.editor.ui.dialogs import NameDialog
 from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.service import Service
 from greenroom.editor.ui.services.converting import Converting
 from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.files import Files
@@ -54,6 +55,17 @@ def uses_of(editor: Editor, entry: Entry) -> Actions:
         put = editor.service(CopyingIn).use
         found["Put on the selection"] = partial(put, [path], lambda paths: apply_to_each(document, objects, paths[0]))
     return found
+
+
+class FileActions(Service):
+    def file_actions(self, paths: list[str]) -> Actions:
+        """More entries for the context menu of the selected files."""
+        raise NotImplementedError
+
+
+def added_by_features(editor: Editor, paths: list[str]) -> Actions:
+    offers = [each.file_actions(paths) for each in editor.services if isinstance(each, FileActions)]
+    return {label: run for each in offers for label, run in each.items()}
 
 
 def ways_to(path: str) -> Actions:

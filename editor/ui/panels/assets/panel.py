@@ -25,7 +25,7 @@ from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.widgets import em, end_popup, icon_button, literal, note, search_box, tooltip, visible_rows
 from greenroom.storage.project import read_project
 
-from .actions import Actions, new_files_in, uses_of, ways_to
+from .actions import Actions, added_by_features, new_files_in, uses_of, ways_to
 from .crumbs import Crumbs
 from .file_commands import FileCommands
 from .thumbnails import Thumbnails
@@ -263,7 +263,10 @@ class AssetBrowser(Panel):
                 selection.set(paths)
             one = len(paths) == 1
             self._draw_menu(
-                self._actions(entry) if one else {}, self._commands.menu(paths), ways_to(entry.path) if one else {}
+                self._actions(entry) if one else {},
+                added_by_features(self.editor, paths),
+                self._commands.menu(paths),
+                ways_to(entry.path) if one else {},
             )
         paint_tile(entry, self._thumbnails, corner, size)
 

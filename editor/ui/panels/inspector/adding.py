@@ -16,6 +16,7 @@ from greenroom.editor.model.project_files import short_path
 from greenroom.editor.model.scripts import script_keys
 from greenroom.editor.ui.icons import component_icon
 from greenroom.editor.ui.picker import Option, Picker, narrowed
+from greenroom.editor.ui.service import Service
 from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.services.scripts import Scripts
 from greenroom.editor.ui.widgets import em
@@ -27,6 +28,12 @@ from greenroom.storage.dependencies import script_file
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
+
+
+class AddListener(Service):
+    def component_added(self, component: Component) -> None:
+        """Called after Add component has put a built-in one on an object, in the same undo step."""
+        raise NotImplementedError
 
 
 def draw_add_button(editor: Editor, chosen: Objects, open_now: bool, reveal: Callable[[str], object]) -> None:
@@ -67,7 +74,10 @@ def _options(editor: Editor, chosen: Objects, reveal: Callable[[str], object]) -
 
 
 def _add(editor: Editor, objects: list[GameObject], key: str, make: Callable[[], Component]) -> None:
+    listeners = [each for each in editor.services if isinstance(each, AddListener)]
     with editor.shown.history.step(""), collector_paused():
         for obj in objects:
             if obj.alive and key not in components_of(obj):
-                obj.add(make())
+                component = obj.add(make())
+                for listener in listeners:
+                    listener.component_added(component)
