@@ -87,5 +87,8 @@ def measure():
     yield budget("Sorted, with lifetimes that vary by half", frame_ms(graphics, 1, 0.5), BUDGET)
     yield budget("Sorted, from 20 emitters", frame_ms(graphics, 20), BUDGET)
     yield budget("Sorted, from 1,000 emitters", frame_ms(graphics, 1000), BUDGET)
+    swirling = {"turbulence": 1, "speed_over_life": [(0, 2), (1, 0)], "spin": 90, "spin_over_life": [(0, 1), (1, 0)]}
+    yield budget("Additive, with turbulence and curves", frame_ms(graphics, 1, blend="additive", **swirling), BUDGET)
+    yield budget("Sorted, with turbulence and curves", frame_ms(graphics, 1, **swirling), BUDGET)
     yield Row("Cast a ray, spawn a decal and send 500", decals_ms(graphics, 500), "a frame at 60 Hz", 1000 / 60)
     graphics.ctx.release()

@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 
-HEADINGS = {"seed": "Shape", "space": "Life and motion", "drag": "Size, colour and turn", "stretch": "Drawing"}
+HEADINGS = {
+    "seed": "Shape",
+    "space": "Life and motion",
+    "turbulence_speed": "Size, colour and turn",
+    "stretch": "Drawing",
+}
 """Keyed by the last field before the heading."""
 
 

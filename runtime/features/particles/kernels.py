@@ -2,14 +2,17 @@
 
 Motion is the closed-form solution for constant gravity and linear drag. A particle is therefore written once, at
 birth, and its position follows from its age. One long step equals many short ones, which is how prewarming works.
-Particles are numbered in order of birth, and stored in a ring buffer whose length is a power of two.
+Speed over life changes how far along that path a particle is, and turbulence displaces it from there, so both are
+functions of its age too. Particles are numbered in order of birth, and stored in a ring buffer
+whose length is a power of two.
 """
 
 from math import cos, exp, floor, pi, sin, sqrt
 from typing import Any
 
-from greenroom.core.kernel import helper, kernel
+from greenroom.core.kernel import helper, inlined, kernel
 
+from .over_life import PARTS
 from .particle_system import MAX_BURSTS
 
 # Particle columns: position and velocity at time SINCE, then these. Times are on the emitter's NOW clock.
@@ -23,7 +26,7 @@ UNSIGNED = (1 << 24) - 1
 LOOP, DURATION, RATE, MOST, SEED, SHAPE, RADIUS, ANGLE, HOLLOW, LOCAL = range(10)
 LIFETIME, LIFETIME_VARIATION, SPEED, SPEED_VARIATION, DRAG = range(10, 15)
 PREWARM, AUTOPLAY, ENABLED, DESTROYS, BURST_COUNT = range(15, 20)
-BOX, GRAVITY, BURSTS = 20, 23, 26
+BOX, GRAVITY, TURBULENCE, EDDY_SIZE, EDDY_SPEED, BURSTS = 20, 23, 26, 27, 28, 29
 SETTINGS_WIDTH = BURSTS + 2 * MAX_BURSTS
 CONE, SPHERE, HEMISPHERE, CIRCLE, CUBOID, POINT = range(6)
 
@@ -37,6 +40,14 @@ FRESH, STARTING, PLAYING, STOPPED, DONE = range(5)
 
 # Spawn order columns: WAVES waves of EACH particles, SPACING seconds apart. BORN is how many of them fit.
 SLOT, SOURCE, FIRST, WAVES, EACH, YOUNGEST, SPACING, BORN, TRAIL, ORDER_WIDTH = range(10)
+
+# An emitter's pace: the integral of its speed over life at each hundredth, then whether it has such a curve.
+PACED, PACE_WIDTH = PARTS + 1, 104
+
+EDDIES = 8.0
+"""Turbulence repeats after this many eddies, in space and in time, so that the GPU needs only a fraction of a turn."""
+SEED_SHIFT = 0.6180339887
+"""How far each seed moves the eddies along, as a share of that period."""
 
 _SLACK = 1e-9
 """Time tolerance, so that rounding cannot move an event at the very end of a step into another step."""
@@ -82,9 +93,66 @@ def _pull(settings: Any, frames: Any, slot: int, axis: int) -> float:
     return above / below if below else 0.0
 
 
+@inlined
+def _progress(paces: Any, slot: int, life: float) -> float:
+    place = min(max(life, 0.0), 1.0) * PARTS
+    part = min(int(place), PARTS - 1)
+    return float(paces[slot, part] + (paces[slot, part + 1] - paces[slot, part]) * (place - part))
+
+
+@inlined
+def _path_time(particles: Any, deaths: Any, at: int, now: float, paces: Any, slot: int) -> float:
+    """The seconds of its path that a particle has covered between SINCE and now."""
+    since, birth = particles[at, SINCE], particles[at, BIRTH]
+    if slot >= len(paces) or not paces[slot, PACED]:
+        return float(now - since)
+    life = deaths[at] - birth
+    return float(life * (_progress(paces, slot, (now - birth) / life) - _progress(paces, slot, (since - birth) / life)))
+
+
+@inlined
+def _wave(turns: float) -> float:
+    """A smooth wave of parabolas from -1 to 1. It is far quicker than a sine, and the same on every machine."""
+    part = 2.0 * (turns - floor(turns)) - 1.0
+    return 4.0 * part * (1.0 - abs(part))
+
+
+@inlined
+def _eddy(x: float, y: float, z: float, time: float) -> tuple[float, float, float]:
+    """A vector field of period 1, with each axis from -1 to 1. particles.vert has the same.
+
+    No axis depends on its own coordinate, so the field has no divergence: it swirls particles without bunching them.
+    """
+    return (
+        0.65 * _wave(7.0 * y + 4.0 * z - 7.0 * time) + 0.35 * _wave(13.0 * z - 11.0 * y + 12.0 * time + 0.3),
+        0.65 * _wave(6.0 * z - 5.0 * x + 8.0 * time + 0.6) + 0.35 * _wave(14.0 * x + 9.0 * z - 13.0 * time + 0.1),
+        0.65 * _wave(5.0 * x + 6.0 * y - 9.0 * time + 0.8) + 0.35 * _wave(15.0 * y - 10.0 * x + 11.0 * time + 0.4),
+    )
+
+
+@inlined
+def place_of(
+    particles: Any, deaths: Any, at: int, settings: Any, state: Any, paces: Any, slot: int
+) -> tuple[float, float, float]:
+    """Where a particle is now, in its emitter's space."""
+    now = state[slot, NOW]
+    _, reach, fall = _motion(state[slot, DRAGGED], _path_time(particles, deaths, at, now, paces, slot))
+    x = particles[at, 0] + (particles[at, 3] * reach + state[slot, PULL] * fall)
+    y = particles[at, 1] + (particles[at, 4] * reach + state[slot, PULL + 1] * fall)
+    z = particles[at, 2] + (particles[at, 5] * reach + state[slot, PULL + 2] * fall)
+    if not settings[slot, TURBULENCE]:
+        return x, y, z
+    push = settings[slot, TURBULENCE] * (now - particles[at, BIRTH]) / (deaths[at] - particles[at, BIRTH])
+    scale, shift = 1.0 / (EDDIES * settings[slot, EDDY_SIZE]), settings[slot, SEED] * SEED_SHIFT
+    time = now * settings[slot, EDDY_SPEED] / EDDIES
+    a, b, c = _eddy(x * scale + shift, y * scale + shift, z * scale + shift, time)
+    return x + a * push, y + b * push, z + (0.0 if settings[slot, SHAPE] == CIRCLE else c * push)
+
+
 @helper
-def _catch_up(particles: Any, at: int, state: Any, slot: int) -> None:
-    kept, reach, fall = _motion(state[slot, DRAGGED], state[slot, NOW] - particles[at, SINCE])
+def _catch_up(particles: Any, deaths: Any, at: int, state: Any, paces: Any, slot: int) -> None:
+    time = _path_time(particles, deaths, at, state[slot, NOW], paces, slot)
+    kept, reach, fall = _motion(state[slot, DRAGGED], time)
     for axis in range(3):
         velocity, pull = particles[at, 3 + axis], state[slot, PULL + axis]
         particles[at, axis] += velocity * reach + pull * fall
@@ -92,19 +160,33 @@ def _catch_up(particles: Any, at: int, state: Any, slot: int) -> None:
     particles[at, SINCE] = state[slot, NOW]
 
 
-@kernel("void(f8[:, ::1], f8[:, ::1], i8)")
-def catch_up(particles: Any, state: Any, slot: int) -> None:
-    """Advance copies of one emitter's particles to the current time."""
-    for at in range(len(particles)):
-        _catch_up(particles, at, state, slot)
+@kernel("void(f8[:, ::1], f8[::1], i8[::1], f8[:, ::1], f8[:, ::1], f8[:, ::1], i8, f8[:, ::1])")
+def locate(
+    particles: Any, deaths: Any, places: Any, settings: Any, state: Any, paces: Any, slot: int, points: Any
+) -> None:
+    """Write the positions of some of one emitter's particles to `points`."""
+    for index in range(len(places)):
+        x, y, z = place_of(particles, deaths, places[index], settings, state, paces, slot)
+        points[index, 0], points[index, 1], points[index, 2] = x, y, z
 
 
-@kernel("void(f8[:, ::1], i4[::1], i8, i8, f8[:, ::1], f8[:, ::1], f8[:, :, ::1], b1[::1])")
-def bend(particles: Any, owners: Any, first: int, end: int, settings: Any, state: Any, frames: Any, bent: Any) -> None:
-    """Where an emitter's gravity or drag changed, restart its particles' trajectories from their current state."""
+@kernel("void(f8[:, ::1], i4[::1], f8[::1], i8, i8, f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, :, ::1], b1[::1])")
+def bend(
+    particles: Any,
+    owners: Any,
+    deaths: Any,
+    first: int,
+    end: int,
+    settings: Any,
+    state: Any,
+    paces: Any,
+    frames: Any,
+    bent: Any,
+) -> None:
+    """Restart particles' trajectories from their current state, where gravity or drag changed or `bent` is set."""
     any_bent = False
     for slot in range(len(frames)):
-        changed = settings[slot, DRAG] != state[slot, DRAGGED]
+        changed = bent[slot] | (settings[slot, DRAG] != state[slot, DRAGGED])
         for axis in range(3):
             changed |= _pull(settings, frames, slot, axis) != state[slot, PULL + axis]
         bent[slot] = changed
@@ -112,7 +194,7 @@ def bend(particles: Any, owners: Any, first: int, end: int, settings: Any, state
     for number in range(first, end if any_bent else first):
         at = number & (len(owners) - 1)
         if owners[at] != DEAD and bent[owners[at]]:
-            _catch_up(particles, at, state, owners[at])
+            _catch_up(particles, deaths, at, state, paces, owners[at])
     for slot in range(len(frames)):
         if bent[slot]:
             state[slot, BENDS] += 1.0

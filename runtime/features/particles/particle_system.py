@@ -12,9 +12,11 @@ from greenroom.scene.converted import ColorLike, Converted, ListOf, Vector3
 from greenroom.scene.field_types import Asset, Color, NumberType, Range
 from greenroom.scene.fields import field
 from greenroom.scene.internal import living
-from greenroom.scene.keyframe_types import CurveType, GradientType, KeysType, KeyType
+from greenroom.scene.keyframe_types import GradientType, KeysType, KeyType
 from greenroom.scene.objects import Numbers
 from greenroom.scene.values import Vec3, flag, triple
+
+from .over_life import CURVE, integral
 
 MAX_PARTICLES = 1_000_000
 """The maximum number of live particles, in one emitter and in a whole scene."""
@@ -27,7 +29,7 @@ _ROUND = ("cone", "sphere", "hemisphere", "circle")
 
 Shape = Literal["cone", "sphere", "hemisphere", "circle", "box", "point"]
 Gradient = Annotated[Converted[list[tuple[float, Any]], Iterable[tuple[float, ColorLike]]], GradientType()]
-Curve = Annotated[ListOf[tuple[float, float]], CurveType(Range(0, 100))]
+Curve = Annotated[ListOf[tuple[float, float]], CURVE]
 Bursts = Annotated[ListOf[tuple[float, int]], KeysType(_BURST, 0, MAX_BURSTS)]
 
 
@@ -54,10 +56,11 @@ class ParticleSystemState(ComponentState["ParticleSystem"]):
     def extent(self, assets: Assets) -> Floats:
         """Approximate bounds of the particles, computed from the fields so that a framed view does not move."""
         emitter, world = self.component, np.array(self.component.object.world_matrix)[:3]
-        life, drag = emitter.lifetime, emitter.drag
+        life, drag = emitter.lifetime * integral(self.stored("speed_over_life"))[-1], emitter.drag
         flight = min(life, 1 / drag) if drag else life
         start = max(self.stored("box_size")) / 2 if emitter.shape == "box" else emitter.radius
         around = np.abs(world[:, :3]).max(axis=1) * (start + abs(emitter.speed) * flight + emitter.size / 2)
+        around += emitter.turbulence
         fall = np.multiply(self.stored("gravity"), min(life / 2, flight) * life)
         return np.array([world[:, 3] + np.minimum(fall, 0) - around, world[:, 3] + np.maximum(fall, 0) + around])
 
@@ -97,8 +100,12 @@ class ParticleSystem(Component):
     lifetime_variation: float = field(0.0, min=0, max=1, help="The most that chance takes off a lifetime, as a share.")
     speed: float = field(1.5, min=-_FAR, max=_FAR, unit="m/s", help="At birth. Below 0 they go inwards.")
     speed_variation: float = field(0.0, min=0, max=1, help="The most that chance takes off a speed, as a share.")
+    speed_over_life: Curve = field([(0, 1), (1, 1)], help="Multiplies the speed along the path, from birth to death.")
     gravity: Vector3 = field(min=-_FAR, max=_FAR, unit="m/s²", help="A pull in the world's axes. It serves for wind.")
     drag: float = field(0.0, min=0, max=1000, unit="/s", help="Slows them: a second leaves exp(-drag) of their speed.")
+    turbulence: float = field(0.0, min=0, max=_FAR, unit="m", help="The furthest that eddies push them off their path.")
+    turbulence_size: float = field(2.0, min=0.001, max=_FAR, unit="m", help="The width of the largest eddies.")
+    turbulence_speed: float = field(0.5, min=0, max=1000, unit="/s", help="How often the eddies change. 0 holds them.")
 
     size: float = field(0.25, min=0, max=_FAR, unit="m", help="The width and height of a particle.")
     size_variation: float = field(0.0, min=0, max=1, help="The most that chance takes off a size, as a share.")
@@ -109,6 +116,7 @@ class ParticleSystem(Component):
     )
     random_rotation: bool = field(False, help="Each is born at an angle of its own, and spins either way.")
     spin: float = field(0.0, min=-_FAR, max=_FAR, unit="°/s", help="Turns them anticlockwise.")
+    spin_over_life: Curve = field([(0, 1), (1, 1)], help="Multiplies the spin, from birth at 0 to death at 1.")
     stretch: float = field(
         0.0, min=0, max=100, unit="s", help="If not 0, they point where they go, with a tail of this much travel."
     )

@@ -13,9 +13,11 @@ from greenroom.scene import geometry
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
+from greenroom.scene.keyframe_types import Keys
 from greenroom.scene.values import Vec3
 
 from . import kernels as k
+from .over_life import integral, is_steady
 from .particle_system import MAX_PARTICLES, ParticleSystem, Shape
 
 _IDENTITY = np.eye(3, 4)
@@ -35,6 +37,7 @@ def _settings_of(emitter: ParticleSystem) -> list[float]:
     row += [
         *state_of(emitter).stored("box_size"),
         *state_of(emitter).stored("gravity"),
+        *(emitter.turbulence, emitter.turbulence_size, emitter.turbulence_speed),
         *(part for each in bursts for part in each),
     ]
     return row + [0] * (k.SETTINGS_WIDTH - len(row))
@@ -50,6 +53,14 @@ class ParticlePool:
         self._seated: dict[int, ParticleSystem] = {}
         self.settings: Floats = np.zeros((0, k.SETTINGS_WIDTH))
         self.state: Floats = np.zeros((0, k.STATE_WIDTH))
+        self.paces: Floats = np.zeros((1, k.PACE_WIDTH))
+        """The speed over life in effect. It has rows only as far as the last emitter that has had one."""
+        self.paces_version = 0
+        self._pace_curves: dict[int, Keys] = {}
+        self._new_pace_curves: dict[int, Keys] = {}
+        """Those that take effect in the next step. An empty curve is a steady one."""
+        self.is_ballistic = True
+        """Whether no emitter has turbulence or speed over life."""
         self.newcomers: set[int] = set()
         """The slots whose emitter has been replaced since this set was last cleared."""
         self.particles: Floats = np.zeros((_SMALLEST_RING, k.PARTICLE_WIDTH))
@@ -62,7 +73,7 @@ class ParticlePool:
         self._any_cleared = False
 
     def after_restore(self) -> None:
-        self.layout = fresh_number()
+        self.layout, self.paces_version = fresh_number(), fresh_number()
 
     def sync(self) -> list[int]:
         """Apply edits to the emitters, and return the changed slots."""
@@ -79,7 +90,28 @@ class ParticlePool:
                 self._clear(slot)
             if emitter is not None:
                 self._seated[slot] = emitter
+            curve = () if emitter is None else state_of(emitter).stored("speed_over_life")
+            self._new_pace_curves[slot] = () if is_steady(curve) else curve
+            if self._new_pace_curves[slot] == self._pace_curves.get(slot, ()):
+                del self._new_pace_curves[slot]
+        if changed:
+            self._note_ballistic()
         return changed
+
+    def _note_ballistic(self) -> None:
+        self.is_ballistic = not (self._pace_curves or self.settings[:, k.TURBULENCE].any())
+
+    def _take_paces(self) -> None:
+        for slot, curve in self._new_pace_curves.items():
+            self.paces = with_room(self.paces, slot + 1)
+            self.paces[slot, k.PACED] = bool(curve)
+            if curve:
+                self._pace_curves[slot], self.paces[slot, : k.PACED] = curve, integral(curve)
+            else:
+                del self._pace_curves[slot]
+        self._new_pace_curves.clear()
+        self.paces_version = fresh_number()
+        self._note_ballistic()
 
     def frames(self) -> Floats:
         """Each slot's world matrix, (N, 3, 4)."""
@@ -115,8 +147,13 @@ class ParticlePool:
     def advance(self, times: Floats) -> None:
         """Advance each emitter by its own number of seconds."""
         frames, settings, state = self.frames(), self.settings[: len(times)], self.state[: len(times)]
-        times, ring = np.minimum(times, _LONGEST_STEP), (self.particles, self.owners, self.first, self.end)
-        k.bend(len(times) + self.end - self.first, *ring, settings, state, frames, np.empty(len(times), np.bool_))
+        times, bent = np.minimum(times, _LONGEST_STEP), np.zeros(len(settings), np.bool_)
+        if self._new_pace_curves:
+            bent[[slot for slot in self._new_pace_curves if slot < len(bent)]] = True
+        ring = self.particles, self.owners, self.deaths, self.first, self.end
+        k.bend(len(times) + self.end - self.first, *ring, settings, state, self.paces, frames, bent)
+        if self._new_pace_curves:
+            self._take_paces()
         state[:, k.NOW] += times
         self._bury()
         orders = np.empty((len(times) + int(settings[:, k.BURST_COUNT].sum()), k.ORDER_WIDTH))
@@ -179,9 +216,9 @@ class ParticlePool:
     def positions(self, slot: int) -> Floats:
         self.sync()
         places = self._places()
-        copies = self.particles[places[self.owners[places] == slot]]
-        k.catch_up(len(copies), copies, self.state, slot)
-        points: Floats = copies[:, :3]
+        places = places[self.owners[places] == slot].astype(np.int64)
+        points: Floats = np.empty((len(places), 3))
+        k.locate(len(places), self.particles, self.deaths, places, self.settings, self.state, self.paces, slot, points)
         if self.settings[slot, k.LOCAL]:
             frame = self.frames()[slot]
             points = points @ frame[:, :3].T + frame[:, 3]

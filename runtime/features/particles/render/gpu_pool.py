@@ -24,11 +24,16 @@ _IDENTITY = np.eye(3, 4)
 class GpuPool:
     def __init__(self, ctx: moderngl.Context, resources: Resources) -> None:
         self._spaces = resources.own(TableTexture(ctx))
-        """Five texels per emitter: the matrix from its anchor to camera-relative space; pull, drag; time, size."""
+        """Five texels per emitter: the matrix from its anchor to camera-relative space; pull, drag; time, size,
+        whether it has speed over life, and turbulence."""
         self._paths = resources.own(TableTexture(ctx, 2))
         """Per particle: a position and its time; the velocity and the time of birth."""
         self._tags = resources.own(TableTexture(ctx))
         """Per particle: emitter, random bits, lifetime."""
+        self._eddies = resources.own(TableTexture(ctx))
+        """Two texels per emitter: the eddies' phase at its anchor and now; their scale, speed and reach along Z."""
+        self._paces = resources.own(TableTexture(ctx))
+        self._paced: tuple[ParticlePool | None, int] = (None, 0)
         self._anchors: Floats = np.zeros((0, 5))
         """For each emitter: the position and time that its particles are relative to, and its BENDS at that time."""
         self._copied: tuple[ParticlePool | None, int] = (None, 0)
@@ -49,10 +54,26 @@ class GpuPool:
         rows[:, :3] = np.where(local[:, None], frames, _IDENTITY)
         rows[:, :3, 3] += np.einsum("nij,nj->ni", rows[:, :3, :3], anchors[:, :3]) - origin
         rows[:, 3, :3], rows[:, 3, 3] = state[:, k.PULL : k.PULL + 3], state[:, k.DRAGGED]
-        rows[:, 4] = (state[:, k.NOW] - anchors[:, 3])[:, None]
+        rows[:, 4, 0], rows[:, 4, 2:] = state[:, k.NOW] - anchors[:, 3], 0
+        if not pool.is_ballistic:
+            self._follow_motion(pool, rows[:, 4])
         x, y, z = np.einsum("nij,nij->jn", frames[:, :, :3], frames[:, :, :3])
         rows[:, 4, 1] = sizes * np.sqrt(np.maximum(np.maximum(x, y), z))
         self._spaces.replace(rows.astype(np.float32))
+
+    def _follow_motion(self, pool: ParticlePool, texels: Floats) -> None:
+        count = len(texels)
+        settings, paced = pool.settings[:count], pool.paces[:count, k.PACED]
+        texels[: len(paced), 2], texels[:, 3] = paced, settings[:, k.TURBULENCE]
+        if self._paced != (pool, pool.paces_version):
+            self._paced = pool, pool.paces_version
+            self._paces.replace(pool.paces.astype(np.float32).reshape(-1, 4))
+        eddies, sizes = np.zeros((count, 2, 4)), settings[:, k.EDDY_SIZE]
+        scale, speed = 1 / (k.EDDIES * np.where(sizes, sizes, 1)), settings[:, k.EDDY_SPEED] / k.EDDIES
+        eddies[:, 0, :3] = (self._anchors[:count, :3] * scale[:, None] + settings[:, k.SEED, None] * k.SEED_SHIFT) % 1
+        eddies[:, 0, 3] = pool.state[:count, k.NOW] * speed % 1
+        eddies[:, 1, 0], eddies[:, 1, 1], eddies[:, 1, 2] = scale, speed, settings[:, k.SHAPE] != k.CIRCLE
+        self._eddies.replace(eddies.astype(np.float32))
 
     def _copy(self, pool: ParticlePool, stale: NDArray[np.bool_]) -> None:
         ring, paths, tags = len(pool.owners), self._paths, self._tags
@@ -84,14 +105,29 @@ class GpuPool:
         if by_depth.any():
             self._depths = with_room(self._depths, len(pool.owners))
             spans[:, kernels.NEAREST], spans[:, kernels.FURTHEST] = kernels.DEEPEST, -kernels.DEEPEST
-            paths = self._paths.floats.ravel()
-            kernels.find_depths(work, paths, *ring, self._gauges(forward).ravel(), spans.ravel(), self._depths)
+            self._find_depths(pool, spans, self._gauges(forward))
             depth_a_bin = (spans[slots, kernels.FURTHEST] - spans[slots, kernels.NEAREST]) // widths
             spans[slots, kernels.SHIFT] = np.frexp(depth_a_bin)[1]
             kernels.fill_bins(work, *ring, spans.ravel(), self._depths, bins[1:])
         places = np.empty(counts.sum(), np.int32)
         kernels.deal_out(work, *ring, spans.ravel(), self._depths, bins.cumsum(dtype=np.int32), places)
         return places
+
+    def _find_depths(self, pool: ParticlePool, spans: NDArray[np.int32], gauges: NDArray[np.float32]) -> None:
+        work, paths, ring = pool.end - pool.first, self._paths.floats.ravel(), (pool.owners, pool.first, pool.end)
+        if pool.is_ballistic:
+            kernels.find_depths(work, paths, *ring, gauges.ravel(), spans.ravel(), self._depths)
+            return
+        # Each kernel is shown only its own emitters as having bins.
+        bins, exact = spans[:, kernels.BINS].copy(), self._rows[:, 4, 2:].any(axis=1)
+        spans[:, kernels.BINS] = bins * ~exact
+        kernels.find_depths(work, paths, *ring, gauges.ravel(), spans.ravel(), self._depths)
+        spans[:, kernels.BINS] = bins * exact
+        ahead = gauges[:, kernels.AHEAD : kernels.AHEAD + 3].astype(np.float64)
+        planes = np.column_stack([ahead, -(ahead * self._anchors[: len(ahead), :3]).sum(axis=1)])
+        source = pool.particles, pool.owners, pool.deaths, pool.first, pool.end, pool.settings, pool.state, pool.paces
+        kernels.find_exact_depths(work, *source, planes, spans.ravel(), self._depths)
+        spans[:, kernels.BINS] = bins
 
     def _gauges(self, forward: Floats) -> NDArray[np.float32]:
         rows, gauges = self._rows, np.empty((len(self._rows), kernels.GAUGE_WIDTH), np.float32)
@@ -101,5 +137,5 @@ class GpuPool:
         return gauges
 
     def use(self, first_unit: int) -> None:
-        for unit, table in enumerate((self._spaces, self._paths, self._tags), first_unit):
+        for unit, table in enumerate((self._spaces, self._paths, self._tags, self._eddies, self._paces), first_unit):
             table.use(unit)

@@ -9,7 +9,7 @@ import numpy as np
 
 from greenroom.core.kernel import kernel
 
-from ..kernels import BIRTH, CHANCE, DEAD, SINCE, UNSIGNED
+from ..kernels import BIRTH, CHANCE, DEAD, SINCE, UNSIGNED, place_of
 
 # Per-emitter depth terms. AHEAD dotted with a position gives its depth; SINKING is gravity along that axis.
 AHEAD, SINKING, DRAG, NOW, GAUGE_WIDTH = 0, 3, 4, 5, 6
@@ -80,6 +80,36 @@ def find_depths(paths: Any, owners: Any, first: int, end: int, gauges: Any, span
             dead = owners[start + index] == DEAD
             nearest, furthest = min(nearest, DEEPEST if dead else depth), max(furthest, -DEEPEST if dead else depth)
         spans[span + NEAREST], spans[span + FURTHEST] = nearest, furthest
+
+
+@kernel("void(f8[:, ::1], i4[::1], f8[::1], i8, i8, f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1], i4[::1], i4[::1])")
+def find_exact_depths(
+    particles: Any,
+    owners: Any,
+    deaths: Any,
+    first: int,
+    end: int,
+    settings: Any,
+    state: Any,
+    paces: Any,
+    planes: Any,
+    spans: Any,
+    depths: Any,
+) -> None:
+    """As `find_depths`, but slower, and with turbulence and speed over life. `planes` turns a position into a depth."""
+    for number in range(first, end):
+        at = number & (len(owners) - 1) & UNSIGNED
+        slot = owners[at] & UNSIGNED
+        span = slot * SPAN_WIDTH
+        if owners[at] == DEAD or spans[span + BINS] <= 1:
+            continue
+        x, y, z = place_of(particles, deaths, at, settings, state, paces, slot)
+        exact = x * planes[slot, 0] + y * planes[slot, 1] + z * planes[slot, 2] + planes[slot, 3]
+        depth = depths[at] = int(exact) if abs(exact) < DEEPEST else DEEPEST
+        spans[span + NEAREST], spans[span + FURTHEST] = (
+            min(spans[span + NEAREST], depth),
+            max(spans[span + FURTHEST], depth),
+        )
 
 
 @kernel("void(i4[::1], i8, i8, i4[::1], i4[::1], i4[::1])")

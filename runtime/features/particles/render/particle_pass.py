@@ -98,6 +98,6 @@ class ParticlePass(Pass):
     def _array(self, defines: tuple[str, ...]) -> moderngl.VertexArray:
         if defines not in self._arrays:
             program = self.graphics.program("particles.vert", "particles.frag", *defines)
-            set_uniforms(program, u_picture=0, u_looks=1, u_spaces=2, u_paths=3, u_tags=4)
+            set_uniforms(program, u_picture=0, u_looks=1, u_spaces=2, u_paths=3, u_tags=4, u_eddies=5, u_paces=6)
             self._arrays[defines] = self.resources.own(self.ctx.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP))
         return self._arrays[defines]

@@ -12,11 +12,12 @@ from greenroom.render.programs import id_words
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.keyframe_types import Keys, RampType
 
+from ..over_life import PARTS, integral
 from ..particle_system import ParticleSystem
 
 TEXELS = 128
-"""Texels per emitter: a header, then the colour and size at each hundredth of a particle's life."""
-_HEADER, _SAMPLES = 4, 101
+"""Texels per emitter: a header, then the colour, size and turn at each hundredth of a particle's life."""
+_HEADER, _SAMPLES = 4, PARTS + 1
 
 
 def _sampled(name: str, keys: Keys) -> NDArray[np.float64]:
@@ -26,10 +27,11 @@ def _sampled(name: str, keys: Keys) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=64)
-def _over_life(gradient: Keys, curve: Keys) -> NDArray[np.uint32]:
+def _over_life(gradient: Keys, curve: Keys, spin: Keys) -> NDArray[np.uint32]:
     texels = np.zeros((_SAMPLES, 4), np.uint32)
     texels.view(np.uint16)[:, :4] = np.round(_sampled("color_over_life", gradient) * 65535)
     texels.view(np.float32)[:, 2] = _sampled("size_over_life", curve)
+    texels.view(np.float32)[:, 3] = integral(spin)
     return texels
 
 
@@ -43,5 +45,5 @@ def write_look(emitter: ParticleSystem, words: NDArray[np.uint32]) -> None:
     )
     texels[3, :2] = id_words(emitter.object.id)
     texels[_HEADER : _HEADER + _SAMPLES] = _over_life(
-        *map(state_of(emitter).stored, ("color_over_life", "size_over_life"))
+        *map(state_of(emitter).stored, ("color_over_life", "size_over_life", "spin_over_life"))
     )
