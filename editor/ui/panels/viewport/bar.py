@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 
 _SHOWN = {"grid": "Grid", "icons": "Icons", "colliders": "Colliders", "camera_preview": "Camera preview"}
 _SHOW_KEYS = {"colliders": ("Alt+C",)}
+_ONE_ROW = 46
+"""A viewport narrower than this many font heights has a toolbar of two rows. The rows never depend on the tool or the
+selection, since a change would shift the view under the mouse."""
+_VIEW_BUTTONS, _VIEW_ICONS, _VIEW_MENU = 18.5, 13.9, 2.2
+"""The width of the buttons at the right: with names, with icons, and as one menu."""
 _STEPS = (
     ("move_step", "Move", "%g m", 0.01),
     ("turn_step", "Rotate", "%g°", 0.2),
@@ -153,18 +158,30 @@ class Bar(StagePart):
 
     def _draw_view_buttons(self) -> None:
         stage, editor, camera = self.stage, self.editor, self.stage.camera
-        spare = imgui.get_content_region_avail().x - em(18.5)
-        if spare < 0:
+        room, width = imgui.get_content_region_avail().x, _VIEW_BUTTONS
+        if imgui.get_window_width() < em(_ONE_ROW):
             imgui.new_line()
-        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + (spare if spare >= 0 else em(0.3)))
+            imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + em(0.3))
+        else:
+            width = next((each for each in (_VIEW_BUTTONS, _VIEW_ICONS) if em(each) <= room), _VIEW_MENU)
+            imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(room - em(width), 0))
+        if width == _VIEW_MENU:
+            if _drop_down(icon_button(fa.ICON_FA_ELLIPSIS, "View options"), "View menu"):
+                menus.draw_items(editor, editor.commands(), "View")
+                _end_drop_down()
+            return
+        is_named = width == _VIEW_BUTTONS
         if icon_button(fa.ICON_FA_TABLE_CELLS_LARGE, "Four views", on=stage.views.split, keys="4"):
             editor.service(Splitting).toggle()
         imgui.same_line()
         if flat_button("2D", "Work in the XY plane  (2)", em(2.2), on=camera.goal.is_2d):
             camera.set_2d(not camera.goal.is_2d)
         for name, label, width in (
-            ("Shading", stage.preferences.mode.capitalize(), 6.0),
-            ("Quality", "Quality", 4.6),
+            (
+                "Shading",
+                *((stage.preferences.mode.capitalize(), 6.0) if is_named else (fa.ICON_FA_CIRCLE_HALF_STROKE, 3.0)),
+            ),
+            ("Quality", *(("Quality", 4.6) if is_named else (fa.ICON_FA_GAUGE_HIGH, 3.0))),
             ("Show", fa.ICON_FA_EYE, 3.0),
         ):
             imgui.same_line()

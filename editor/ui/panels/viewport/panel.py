@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 
 from greenroom.editor.ui import menus
 from greenroom.editor.ui.service import Panel
-from greenroom.editor.ui.widgets import colored, em, end_popup
+from greenroom.editor.ui.widgets import colored, em, end_popup, flat_button, literal
 from greenroom.scene.internal import row_of
 
 from ..hierarchy.panel import Hierarchy
@@ -50,6 +50,8 @@ class Viewport(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._stage, self._handles = editor.service(Stage), editor.service(Handles)
+        self._palette_unfolded = False
+        """In four views, where a palette would cover most of one. With one view it is always open."""
 
     @property
     def edits_objects(self) -> bool:
@@ -192,11 +194,20 @@ class Viewport(Panel):
             return
         corner, size = self._stage.area
         imgui.set_cursor_screen_pos((corner + em(0.5)).tolist())
-        imgui.set_next_window_size_constraints((0, 0), (em(tool.palette_width), max(size[1] - em(3), em(2))))
+        split = len(self._stage.views.shown) > 1
+        is_open = self._palette_unfolded or not split
+        title = f"{fa.ICON_FA_CARET_DOWN if is_open else fa.ICON_FA_CARET_RIGHT}  {literal(tool.name)}"
+        folded = imgui.calc_text_size(title).x + 2 * (
+            imgui.get_style().window_padding.x + imgui.get_style().frame_padding.x
+        )
+        width = em(tool.palette_width) if is_open else folded
+        imgui.set_next_window_size_constraints((0, 0), (width, max(size[1] - em(3), em(2))))
         flags = imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.always_use_window_padding
         with colored(child_bg=imgui.get_style_color_vec4(imgui.Col_.window_bg)):
-            shown = imgui.begin_child("Palette", (em(tool.palette_width), 0), flags)
-        if shown:
+            shown = imgui.begin_child("Palette", (width, 0), flags)
+        if shown and split and flat_button(f"{title}###Fold the palette", "Fold or unfold the tool's options", 0):
+            self._palette_unfolded = not is_open
+        if shown and is_open:
             with self.editor.guard(tool.name):
                 tool.draw_palette()
         imgui.end_child()
