@@ -5,6 +5,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
+from greenroom.editor.model.placing.pivots import move_pivots
 from greenroom.editor.ui.panels.changes.marks import ADDED, row_marks
 from greenroom.editor.ui.panels.changes.panel import Changes
 from greenroom.editor.ui.panels.changes.tracking import Tracking
@@ -164,6 +165,28 @@ def test_ghosts_have_the_real_shape_at_the_old_pose(ui):
     assert not tint(-2.44, -0.44, 0).any(), "the corner of the ball's box is outside the ball"
     assert tint(2.4, -0.4, 0)[0] > tint(2.4, -0.4, 0)[2] + 30
     assert not tint(0.2, 0.2, 0).any()
+
+
+def test_what_a_pivot_move_left_in_place_has_no_ghost(ui):
+    scene = cubes(Crate=(-2, 0, 0))
+    scene.create("Group", position=(2, 0, 0)).create("Shelf").create("Box", gr.MeshRenderer())
+    view = open_changes(ui, scene, yaw=0.0, pitch=0.0, orthographic=True)
+    with ui.editor.document.history.step("Move the pivots"):
+        move_pivots(ui.editor.document, [ui.scene["Crate"], ui.scene["Group"]], np.array([0, 1.5, 0]))
+    ui.frames(3)
+    shown = view.picture()
+    ui.click("Ghosts")
+    plain = view.picture()
+    assert not any((shown(x, -0.3, 0) - plain(x, -0.3, 0)).any() for x in (-2.3, 2.3))
+
+
+def test_a_tilesets_noted_size_is_put_in_words(ui):
+    scene = gr.Scene()
+    scene.create("Tiles", gr.TileMap())
+    open_changes(ui, scene)
+    ui.scene["Tiles"].get(gr.TileMap).sheet_sizes = [(64, 32)]
+    ui.frames(3)
+    assert ["Size of the tileset" in row and "64 \u00d7 32 px" in row for row in rows(ui)] == [True]
 
 
 def test_sprites_and_tiles_have_ghosts_too(ui):

@@ -83,3 +83,13 @@ def test_a_lights_kind_against_its_intensity_is_a_conflict_since_the_unit_change
 
     assert merge(edit("kind", "point"), edit("intensity", 7))[0] == 1
     assert merge(edit("kind", "point"), edit("color", (1, 0, 0)))[0] == 0
+
+
+def test_a_conflict_gives_colours_as_they_are_typed(tmp_path, cli):
+    scene, paths = gr.Scene(), [tmp_path / f"{name}.scene.json" for name in ("base", "ours", "theirs")]
+    scene.create("Fire", fire := gr.ParticleSystem())
+    for path, color in zip(paths, ("#ffffff", "#c8641e", (0.123456789, 0.5, 1, 0.5)), strict=True):
+        fire.color, fire.color_over_life = color, [(0.5, color)]
+        scene.save(path)
+    out = cli("merge", *paths).out
+    assert "Ours: #c8641e. Theirs: (0.1235, 0.5, 1, 0.5)." in out and "Ours: ((0.5, #c8641e))" in out

@@ -18,6 +18,9 @@ from greenroom.storage.comparing.wording import Wording, label, own_words
 
 from .comparison import Comparison, Difference, link_of
 
+_SHEET_SIZES = ("TileMap", "sheet_sizes")
+"""A list that a TileMap keeps by itself. Only its last item means anything to a reader."""
+
 
 def authored_before(was: GameObject, now: GameObject, slot: Slot) -> Any:
     """A field's value in the baseline, in the form that the edited object stores. UNSET if it was never assigned."""
@@ -78,11 +81,22 @@ def described(comparison: Comparison, difference: Difference) -> tuple[str, str,
         what += " (override)" if slot in overrides_of(now) else " (back to its source's)"
     if told := own_words(slot, *values):
         return f"{what}: {told}", "", ""
+    if slot == _SHEET_SIZES:
+        return "Size of the tileset", _latest_size(values[0]), _latest_size(values[1])
     old, new = (
-        "not set" if value is UNSET else Wording.live(graph).value(_rounded(value, values))
+        "not set" if value is UNSET else _worded(Wording.live(graph), slot, value, values)
         for graph, value in zip(graphs, values, strict=True)
     )
     return what, old, new
+
+
+def _latest_size(sizes: Any) -> str:
+    return "{:g} \u00d7 {:g} px".format(*sizes[-1]) if sizes and sizes is not UNSET else "not known"
+
+
+def _worded(wording: Wording, slot: Slot, value: Any, both: tuple[Any, Any]) -> str:
+    exact = wording.in_slot(slot, value)
+    return exact if exact.startswith("#") else wording.in_slot(slot, _rounded(value, both))
 
 
 def _rounded(value: Any, both: tuple[Any, Any]) -> Any:

@@ -6,7 +6,9 @@ from typing import Any
 
 from greenroom.core.paths import AssetPath, write_path
 from greenroom.scene.component import short_name
+from greenroom.scene.field_types import ColorType, FieldType, ListType
 from greenroom.scene.graph import Graph
+from greenroom.scene.keyframe_types import KeyType
 from greenroom.scene.own_fields import DEFAULTS
 from greenroom.scene.records import INSTANCE_ROOT, OBJECT, STATE, Conflict, Overrides, write_id
 from greenroom.scene.values import UNSET, ClassKey, Ref
@@ -35,6 +37,25 @@ def own_words(slot: Slot, old: Any, new: Any) -> str:
     return found[0].describe_change(*found[1]) if found else ""
 
 
+def _is_color(value: Any) -> bool:
+    return (
+        type(value) is tuple
+        and len(value) in (3, 4)
+        and all(type(each) in (int, float) and 0 <= each <= 1 for each in value)
+    )
+
+
+def _is_8_bit(color: tuple[float, ...]) -> bool:
+    return all(abs(each * 255 - round(each * 255)) < 1e-4 for each in color)
+
+
+def _color(color: tuple[float, ...]) -> str:
+    """As hex if that is exact, and otherwise as numbers with four decimals at most."""
+    if _is_8_bit(color):
+        return "#" + bytes(round(each * 255) for each in (color[:3] if color[3:] == (1,) else color)).hex()
+    return f"({', '.join(f'{round(each, 4):g}' for each in color)})"
+
+
 class Wording:
     def __init__(self, folder: str, name_of: Callable[[int], str]) -> None:
         self._folder, self._name_of = folder, name_of
@@ -53,7 +74,19 @@ class Wording:
     def name(self, node: int) -> str:
         return self._name_of(node) or f"#{write_id(node)}"
 
-    def value(self, value: Any) -> str:
+    def in_slot(self, slot: Slot, value: Any) -> str:
+        """Describe a slot's value, as a colour where it is one."""
+        if field := declared(slot):
+            return self.value(value, field.field_type)
+        # A script's fields have no types here, but four 255ths that are not all round numbers can only be a colour.
+        is_color = (
+            _is_color(value) and len(value) == 4 and _is_8_bit(value) and any(round(each, 6) != each for each in value)
+        )
+        return _color(value) if is_color else self.value(value)
+
+    def value(self, value: Any, kind: FieldType | None = None) -> str:
+        if isinstance(kind, ColorType) and _is_color(value):
+            return _color(value)
         if type(value) is Ref:
             return f'"{self.name(value.id)}"'
         if type(value) is AssetPath:
@@ -62,7 +95,8 @@ class Wording:
             return short_name(value)
         if type(value) is tuple:
             more = [f"and {len(value) - _MOST_ITEMS:,} more"] if len(value) > _MOST_ITEMS else []
-            return f"({', '.join([*map(self.value, value[:_MOST_ITEMS]), *more])})"
+            item = kind.item if isinstance(kind, ListType) else kind.value if isinstance(kind, KeyType) else None
+            return f"({', '.join([*(self.value(each, item) for each in value[:_MOST_ITEMS]), *more])})"
         if value is None or type(value) is bool:
             return {None: "none", True: "on", False: "off"}[value]
         if type(value) is str:
@@ -74,7 +108,7 @@ class Wording:
     def held(self, values: Overrides, slot: Slot, linked: bool) -> str:
         """Describe a slot's value or, if it is unset, its default or inherited value."""
         if (value := values.get(slot, UNSET if linked else default_of(slot))) is not UNSET:
-            return self.value(value)
+            return self.in_slot(slot, value)
         return "as in its source" if linked else "not set"
 
     def sides(self, conflict: Conflict, linked: bool) -> tuple[str, str, str]:
@@ -103,7 +137,7 @@ class Wording:
             words = [", ".join(self.held(side, slot, linked) for slot in differing) for side in sides]
         else:
             subject = "unpacked on one side, but overridden on the other"
-            words = [", ".join(f"{label(slot)} {self.value(side[slot])}" for slot in side) for side in sides]
+            words = [", ".join(f"{label(slot)} {self.in_slot(slot, side[slot])}" for slot in side) for side in sides]
         return subject, words[0] or "unchanged", words[1] or "unchanged"
 
     def conflict(self, conflict: Conflict, linked: bool) -> str:
@@ -111,7 +145,7 @@ class Wording:
 
     def fields(self, values: Overrides) -> str:
         """Describe one component's field values, as a suffix for its name."""
-        listed = [f"{field} {self.value(value)}" for (_, field), value in values.items() if field != STATE]
+        listed = [f"{slot[1]} {self.in_slot(slot, value)}" for slot, value in values.items() if slot[1] != STATE]
         return f" with {', '.join(listed)}" if listed else ""
 
     def _place(self, side: Overrides, linked: bool) -> str:

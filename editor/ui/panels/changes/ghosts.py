@@ -12,6 +12,7 @@ import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
+from greenroom.assets.cache import Assets
 from greenroom.editor.model.changes.comparison import Comparison
 from greenroom.editor.model.placing.row_flags import Mask, labels_below, rows_of
 from greenroom.editor.ui import theme
@@ -22,8 +23,13 @@ from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.programs import set_uniforms
 from greenroom.render.target import Target
+from greenroom.scene import tree
 from greenroom.scene.columns import Floats, Rows
+from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
+from greenroom.scene.internal import components_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.records import OBJECT
 from greenroom.spatial.view import View
 
 from ..viewport.extending import SceneOverlay
@@ -126,7 +132,16 @@ class Ghosts(SceneOverlay):
         was, now = (_world_matrices(graph, ids.tolist()) for graph in (old, new))
         has_moved = ~np.isclose(was, now, 1e-9, 1e-6).all(axis=(1, 2))
         moved, removed = _below(old, ids[has_moved].tolist()), np.zeros(len(old.transforms.owners), np.bool_)
-        moved[_rows(old, ids[~has_moved].tolist())] = False
+        if not has_moved.all():
+            # What lies below an object that made up for its parent's move may have stayed in place as well.
+            rows = np.flatnonzero(moved & _below(old, ids[~has_moved].tolist()))
+            kept = np.array(
+                [each for each in old.transforms.columns.ids[rows].tolist() if each in new.objects], np.int64
+            )
+            before, after = (_world_matrices(graph, kept.tolist()) for graph in (old, new))
+            stayed = np.isclose(before, after, 1e-9, 1e-6).all(axis=(1, 2))
+            moved[_rows(old, kept[stayed].tolist())] = False
+        moved[_rows(old, [each for each in ids[has_moved].tolist() if _moved_only_its_pivot(comparison, each)])] = False
         tops = [each for each in comparison.gone if each in comparison.found]
         removed[_rows(old, comparison.gone)] = True
         removed &= _below(old, tops)
@@ -149,6 +164,27 @@ class Ghosts(SceneOverlay):
             layer.target.release()
         self._pipeline, self._layers = None, {}
         self._forget()
+
+
+def _moved_only_its_pivot(comparison: Comparison, identity: int) -> bool:
+    """Whether a moved object's shape stayed: it was offset to make up for the move, or handed to a new child."""
+    if all(each.slot[0] == OBJECT for each in comparison.found.get(identity, ())):
+        return False
+    was, now = comparison.old.objects[identity], comparison.new.objects[identity]
+    added = [child for child in tree.children(now) if child.id not in comparison.old.objects]
+    before, after = _corners([was], comparison.engine.assets), _corners([now, *added], comparison.document.assets)
+    return before.shape == after.shape and np.allclose(before, after, 1e-9, 1e-5)
+
+
+def _corners(objects: list[GameObject], assets: Assets) -> Floats:
+    """The least and the greatest local corner of each of the objects' shapes, in the world, in sorted order."""
+    found = []
+    for obj in objects:
+        world = np.array(obj.world_matrix)[:3]
+        for component in components_of(obj).values():
+            if (box := state_of(component).bounds(assets)) is not None:
+                found.append((type(component).__name__, (box @ world[:, :3].T + world[:, 3]).tolist()))
+    return np.array([corners for _, corners in sorted(found)])
 
 
 def _rows(graph: Graph, ids: Iterable[int]) -> Rows:
