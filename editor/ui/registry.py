@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pyglm import glm
 
     from greenroom.editor.model.document import Document
+    from greenroom.spatial.index import Surface
 
     from .editor import Editor
     from .panels.inspector.slot import Slot
@@ -44,6 +45,8 @@ class Traits:
     """Whether surface snapping aligns its +Z with the normal, instead of its +Y."""
     is_backdrop: Callable[[Any], bool] = lambda component: False
     """Whether an image dropped on it is placed in front of it, instead of becoming its texture."""
+    paint_face: Callable[[Surface, str], None] | None = None
+    """Gives a material that is dropped with Shift held to the one face at a point."""
 
 
 class Preset(NamedTuple):

@@ -1,12 +1,20 @@
 """Which components use which memory asset, so that an update costs its users and not the scene."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
-from .component_state import class_info, state_of
+from .component_state import ComponentState, class_info, state_of
 from .graph import Graph
 from .memory import MemoryRef
 from .tables import Watcher
+from .values import leaves
+
+
+def _files_of(state: ComponentState[Any]) -> Iterable[Any]:
+    """What its Asset fields hold, those in lists and dicts too."""
+    fields = state.info.fields
+    return leaves(tuple([value for name, value in state.values.items() if fields[name].holds_paths]))
 
 
 class _Family:
@@ -22,7 +30,7 @@ class _Family:
                 self._slots[former].discard(slot)
                 if not self._slots[former]:
                     del self._slots[former]
-            values = () if (user := table.items[slot]) is None else state_of(user).values.values()
+            values = () if (user := table.items[slot]) is None else _files_of(state_of(user))
             # Plain text, which does not keep the asset alive.
             if keys := {str(each) for each in values if type(each) is MemoryRef}:
                 self._keys[slot] = keys

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from operator import add, sub, xor
 from typing import Any, NamedTuple
 
@@ -16,8 +17,8 @@ from greenroom.spatial.rays import AXES, unit
 
 from .shapes import Form, Ints, normals_of, shape_of
 
-_DIGITS = 6
-"""Vertices are rounded to a micrometre, so that faces which are meant to be coplanar are exactly so."""
+_WELD = 3e-5
+"""Coordinates that differ by less are made equal, so that faces which are meant to be coplanar are exactly so."""
 _THINNEST = 2e-6
 _OPERATORS = {"add": add, "subtract": sub, "intersect": xor}
 _SHADE = 185
@@ -71,31 +72,45 @@ def _evaluated(recipe: Recipe) -> tuple[Floats, Ints]:
     from manifold3d import Manifold
 
     first = Manifold.reserve_ids(sum(len(each.looks) for each in recipe if isinstance(each, Operand)))
+    points = _welded([_placed(each.form, each.matrix) for each in recipe if isinstance(each, Operand) and each.form])
     stack, count = list[Any](), 0
     for each in recipe:
         if isinstance(each, str):
             other = stack.pop()
             stack[-1] = _OPERATORS[each](stack[-1], other)
         else:
-            stack.append(_manifold(each.form, each.matrix, first + count) if each.form else Manifold())
+            stack.append(_manifold(each.form, each.matrix, next(points), first + count) if each.form else Manifold())
             count += len(each.looks)
     mesh = stack[0].simplify(_THINNEST).to_mesh64()
     faces = (np.array(mesh.run_original_id, np.intp) - first).repeat(np.diff(np.array(mesh.run_index, np.intp)) // 3)
     return np.array(mesh.vert_properties)[:, :3][np.array(mesh.tri_verts, np.intp)], faces
 
 
-def _manifold(form: Form, rows: tuple[float, ...] | None, first_id: int) -> Any:
+def _placed(form: Form, rows: tuple[float, ...] | None) -> Floats:
+    points, matrix = shape_of(form).points, np.reshape(rows, (3, 4)) if rows else None
+    return points if matrix is None else points @ matrix[:, :3].T + matrix[:, 3]
+
+
+def _welded(parts: list[Floats]) -> Iterator[Floats]:
+    """Along each axis, a run of close coordinates takes the value that comes first, which is the first shape's."""
+    points = np.concatenate(parts)
+    for values in points.T:
+        order = values.argsort()
+        is_start = np.diff(values[order], prepend=-np.inf) > _WELD
+        firsts = values[np.minimum.reduceat(order, np.flatnonzero(is_start))][is_start.cumsum() - 1]
+        values[order] = np.where(np.abs(firsts - values[order]) <= _WELD, firsts, values[order])
+    return iter(np.split(points, np.cumsum([len(each) for each in parts[:-1]], dtype=np.intp)))
+
+
+def _manifold(form: Form, rows: tuple[float, ...] | None, points: Floats, first_id: int) -> Any:
     from manifold3d import Manifold, Mesh64
 
     shape = shape_of(form)
-    points, triangles = shape.points, shape.triangles
-    if rows:
-        matrix = np.reshape(rows, (3, 4))
-        points = points @ matrix[:, :3].T + matrix[:, 3]
-        triangles = triangles[:, ::-1] if np.linalg.det(matrix[:, :3]) < 0 else triangles
+    is_mirrored = rows and np.linalg.det(np.reshape(rows, (3, 4))[:, :3]) < 0
+    triangles = shape.triangles[:, ::-1] if is_mirrored else shape.triangles
     faces, starts = np.unique(shape.faces, return_index=True)
     mesh = Mesh64(
-        points.round(_DIGITS),
+        points,
         np.ascontiguousarray(triangles, np.uint64),
         run_index=(np.append(starts, len(triangles)) * 3).astype(np.uint64),
         run_original_id=(faces + first_id).astype(np.uint32),

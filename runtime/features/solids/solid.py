@@ -1,7 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, ClassVar, Literal
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -14,14 +14,14 @@ from greenroom.scene import edits
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
-from greenroom.scene.converted import ListOf, Vector2, Vector3
-from greenroom.scene.field_types import Asset, Color
+from greenroom.scene.converted import Converted, ListOf, Vector2, Vector3
+from greenroom.scene.field_types import Asset, AssetType, Color, DictType
 from greenroom.scene.fields import field
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import components_of, first_child, graph_of, name_counters, names_in, of_family
 from greenroom.scene.names import unique_name
 from greenroom.scene.objects import GameObject
-from greenroom.scene.values import finite
+from greenroom.scene.values import FrozenDict, finite
 
 from .meshing import GRID, Look
 from .shapes import LARGEST, MOST_SEGMENTS, MOST_STEPS, PARAMETERS, SMALLEST, Form, face_names, fault_of
@@ -34,6 +34,20 @@ if TYPE_CHECKING:
 
 ShapeName = Literal["box", "ramp", "prism", "stairs", "spiral_stairs", "cylinder", "sphere", "arch", "outline"]
 _ADDED = {"operation": ("add",)}
+
+
+class _FaceMaterialsType(DictType):
+    def merged(self, base: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
+        """Face by face, so that two branches can paint different faces of one Solid."""
+
+        def joined(own: Any, other: Any) -> FrozenDict:
+            chosen = {face: (other if own.get(face) == base.get(face) else own).get(face) for face in {*own, *other}}
+            return FrozenDict({face: chosen[face] for face in sorted(chosen) if chosen[face] is not None})
+
+        return joined(ours, theirs), joined(theirs, ours)
+
+
+FaceMaterials = Annotated[Converted[dict[str, Any], Mapping[str, Any]], _FaceMaterialsType(AssetType("material"))]
 
 
 class SolidState(GeneratedColliderState["Solid"]):
@@ -140,7 +154,7 @@ class Solid(GeneratedCollider, Component):
     material: Asset = field(
         "", accepts="material", help="With none it has a metre grid, and a cutter has that of what it cuts."
     )
-    face_materials: dict[str, Asset] = field({}, accepts="material", help="Materials for single faces, by name.")
+    face_materials: FaceMaterials = field({}, help="Materials for single faces, by name.")
     mapping: Literal["world", "object"] = field(
         "world", help="Textures run on from one Solid to the next in the world, or else move with the object."
     )

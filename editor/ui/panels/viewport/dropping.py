@@ -1,6 +1,6 @@
 """Files that are dragged into the viewport, from another panel or from the desktop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -97,8 +97,24 @@ class Dropping(StagePart):
         elif applicable:
             # The target is found now, since the mouse moves on if there is a question about copying.
             at = glm.dvec3(*snapped_surface(stage, self.handles).point.tolist())
-            self.editor.service(CopyingIn).use(applicable, partial(self._apply, self._taker(applicable), at))
+            apply = self._face_painter(applicable) or partial(self._apply, self._taker(applicable), at)
+            self.editor.service(CopyingIn).use(applicable, apply)
         return [path for path in paths if path not in placeable and path not in applicable]
+
+    def _face_painter(self, paths: list[str]) -> Callable[[list[str]], None] | None:
+        """With Shift, what gives a material to the face under the mouse, if its object has faces of its own."""
+        if not (imgui.get_io().key_shift and fits(paths[0], SUFFIXES["material"])):
+            return None
+        surface, history = self.stage.surface(), self.stage.document.history
+        traits = editor_registry().traits_on(surface.object) if surface.object else []
+        if (paint := next((each.paint_face for _, each in traits if each.paint_face), None)) is None:
+            return None
+
+        def apply(paths: list[str]) -> None:
+            with history.step("Put a material on a face"):
+                paint(surface, paths[0])
+
+        return apply
 
     def _apply(self, obj: GameObject | None, at: glm.dvec3, paths: list[str]) -> None:
         document = self.stage.document

@@ -1,0 +1,161 @@
+"""The Solid tools, by real input."""
+
+import numpy as np
+import pytest
+
+import greenroom as gr
+from support.viewport import ViewportDriver
+
+
+@pytest.fixture
+def view(ui):
+    view = ViewportDriver(ui)
+    view.load(gr.Scene(), distance=14.0)
+    ui.click(view.at(0, 0, 0))
+    return view
+
+
+def with_wall(view, **pose):
+    scene = gr.Scene()
+    wall = scene.create("Wall", gr.Solid(size=(6, 3, 0.5)), position=(0, 1.5, 0), **pose)
+    view.load(scene, distance=12.0)
+    return wall
+
+
+def drag(view, start, end, **options):
+    view.ui.drag(view.at(*start), view.at(*end), **options)
+
+
+def box_of(obj):
+    world = np.array(obj.world_matrix)[:3]
+    return (
+        (world[:, 3] + np.outer((-0.5, 0.5), np.abs(world[:, :3]) @ np.array(obj.get(gr.Solid).size))).round(6).tolist()
+    )
+
+
+def test_a_footprint_and_a_height_make_one_step(ui, view):
+    ui.press("B")
+    drag(view, (-2.05, 0, -1.02), (2.05, 0, 1.97))
+    assert not view.steps
+    ui.click(view.at(2, 2.55, 2))
+    assert box_of(ui.scene.find("Box")) == [[-2, 0, -1], [2, 2.5, 2]]
+    assert (view.steps, ui.selected) == (["Draw box"], ["Box"])
+    ui.press("O")
+    assert box_of(ui.scene.find("Box inside")) == [[-1.75, 0.25, -0.75], [1.75, 2.25, 1.75]]
+    ui.press("Ctrl+Z", "Ctrl+Z")
+    assert ui.scene.stats().objects == 0
+
+
+def test_escape_leaves_nothing(ui, view):
+    ui.press("B")
+    drag(view, (0, 0, 0), (2, 0, 2))
+    ui.press("Escape")
+    ui.click(view.at(2, 2, 2))
+    assert not view.steps
+
+
+def test_stairs_rise_the_way_that_they_were_dragged(ui, view):
+    ui.press("B")
+    ui.click("Stairs")
+    drag(view, (-2, 0, 0), (2, 0, 1))
+    ui.click(view.at(2, 2, 1))
+    heights = [ui.scene.raycast((x, 9, 0.5), (0, -1, 0)).point.y for x in (-1.9, 1.9)]
+    assert heights == pytest.approx([0.2, 2])
+
+
+def test_an_outline_is_clicked_and_its_corners_drag(ui, view):
+    ui.press("B")
+    ui.click("Outline")
+    for x, z in ((0, 0), (3, 0), (0, 3), (0, 0)):
+        ui.click(view.at(x, 0, z))
+    ui.click(view.at(0, 1, 0))
+    assert box_of(ui.scene.find("Outline")) == [[0, 0, 0], [3, 1, 3]]
+    assert [ui.scene.raycast((at, 9, at), (0, -1, 0)) is None for at in (1, 2)] == [False, True]
+    ui.frames(2)
+    view.pull("Corner 1", (3, 1, 0), (4, 1, -1))
+    assert box_of(ui.scene.find("Outline")) == [[0, 0, -1], [4, 1, 3]]
+
+
+def test_one_drag_cuts_right_through_a_wall(ui, view):
+    wall = with_wall(view)
+    ui.press("Shift+B")
+    drag(view, (-1, 0.05, 0.25), (0.05, 2, 0.25))
+    (door,) = wall.children
+    assert box_of(door) == [[-1, 0, -0.25], [0, 2, 0.25]]
+    assert view.steps == ["Cut an opening"]
+    assert ui.scene.raycast((-0.5, 1, 5), (0, 0, -1)) is None
+    ui.press("Ctrl+Z")
+    assert ui.scene.raycast((-0.5, 1, 5), (0, 0, -1)).object is wall
+    ui.press("Ctrl+Shift+Z", "Ctrl+Shift+A", "W")
+    ui.click(view.at(-0.5, 1, 0))
+    assert ui.selected == ["Opening"]
+
+
+def test_an_arch_in_a_turned_and_mirrored_wall_is_upright_and_open(ui, view):
+    wall = with_wall(view, rotation=(0, 30, 0), scale=(-1, 1, 1))
+    ui.press("Shift+B")
+    ui.click("Arch")
+    right, out = np.array([0.75**0.5, 0, -0.5]), np.array([0.5, 0, 0.75**0.5])
+    drag(view, out / 4 - right + (0, 0.05, 0), out / 4 + right + (0, 2.5, 0))
+    assert tuple(wall.children[0].get(gr.Solid).size) == pytest.approx((2, 2.5, 0.5))
+    hits = [ui.scene.raycast(out + right * x + (0, y, 0), -out) for x, y in ((0, 2.4), (0.9, 0.1), (0.9, 2.4))]
+    assert [each is None for each in hits] == [True, True, False]
+
+
+def test_pushing_in_makes_a_recess(ui, view):
+    wall = with_wall(view)
+    ui.press("B")
+    drag(view, (0, 1, 0.25), (1, 2, 0.25))
+    ui.click(view.at(1, 2, 0))
+    assert box_of(wall.children[0]) == [[0, 1, 0], [1, 2, 0.25]]
+
+
+def test_a_room_s_wall_takes_its_cavity_and_its_door_along(ui, view):
+    scene = gr.Scene()
+    room = scene.create("Room", gr.Solid(size=(4, 3, 4)), position=(0, 1.5, 0))
+    inside = room.get(gr.Solid).hollow()
+    door = room.create("Door", gr.Solid(size=(1, 2, 0.25), operation="subtract"), position=(0, -0.25, 1.875))
+    crate = room.create("Crate", gr.Solid())
+    view.load(scene, distance=14.0)
+    ui.press("B")
+    drag(view, (1.5, 2, 2), (1.5, 2, 3.05), keys="Shift")
+    assert box_of(room) == [[-2, 0, -2], [2, 3, 3]]
+    assert box_of(inside) == [[-1.75, 0.25, -1.75], [1.75, 2.75, 2.75]]
+    assert box_of(door) == [[-0.5, 0.25, 2.75], [0.5, 2.25, 3]]
+    ui.frames(2)
+    view.pull("Size +X", (2, 1.5, 0.5), (3, 1.5, 0.5))
+    assert box_of(room)[1] == [3, 3, 3]
+    assert [tuple(each.world_position) for each in (door, crate)] == [(0, 1.25, 2.875), (0, 1.5, 0)]
+    assert view.steps == ["Resize Room"] * 2
+
+
+def test_a_material_dropped_with_shift_goes_on_one_face(ui, view, tmp_path):
+    wall = with_wall(view)
+    ui.document.save(str(tmp_path / "level.scene.json"))
+    (tmp_path / "red.material.json").write_text('{"base_color": [1, 0, 0, 1]}')
+    ui.move(view.at(1, 1, 0.25))
+    ui.hold("Shift")
+    ui.drop(tmp_path / "red.material.json")
+    ui.hold("Shift", False)
+    assert list(wall.get(gr.Solid).face_materials) == ["front"]
+    assert not wall.get(gr.Solid).material
+
+
+def test_converting_is_undone(ui, view):
+    wall = with_wall(view)
+    wall.get(gr.Solid).hollow(0.1)
+    ui.select(wall)
+    ui.menu("Object", "Solid", "Convert to a mesh")
+    assert (wall.get(gr.Solid), len(wall.children), ui.scene.stats().triangles) == (None, 0, 24)
+    ui.press("Ctrl+Z")
+    assert (wall.get(gr.MeshRenderer), len(wall.children), ui.scene.stats().triangles) == (None, 1, 24)
+
+
+def test_a_cut_goes_on_through_the_next_room_s_wall(ui, view):
+    wall = with_wall(view)
+    room = ui.scene.create("Room", gr.Solid(size=(6, 3, 4)), position=(0, 1.5, -2.25))
+    room.get(gr.Solid).hollow()
+    ui.press("Shift+B")
+    drag(view, (-1, 0.5, 0.25), (0, 2, 0.25))
+    assert [each.parent for each in ui.document.selection.objects] == [room, wall]
+    assert ui.scene.raycast((-0.5, 1, 5), (0, 0, -1)).point.z == -4
