@@ -43,7 +43,18 @@ def load_and_warn(argument: str) -> Scene:
     scene = load(argument)
     for problem in scene.problems:
         print(f"greenroom: warning: {problem}", file=sys.stderr)
+    if os.path.isfile(argument) and any(tells_of_missing_file(str(each)) for each in scene.problems):
+        suggest_repair(argument)
     return scene
+
+
+def tells_of_missing_file(message: str) -> bool:
+    return " does not exist" in message
+
+
+def suggest_repair(file: str) -> None:
+    folder = f" {quoted(os.path.dirname(file))}" if os.path.dirname(file) else ""
+    print(f"greenroom: if a missing file was moved or renamed, `greenroom repair{folder}` finds it.", file=sys.stderr)
 
 
 def read_size(text: str) -> tuple[int, int]:

@@ -28,3 +28,12 @@ def test_a_file_outside_the_project_is_reported(cli, tmp_path):
         assert outside.as_posix() in checked.out
     os.remove(project / "greenroom.toml")
     assert (cli("check", level).code, cli("check", project).code) == (0, 1)
+
+
+def test_a_broken_file_is_named_as_given_and_a_missing_one_suggests_repair(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(build_project(tmp_path))
+    write(tmp_path / "art/bad.material.json", "{")
+    checked = cli("check", "art")
+    assert "bad.material.json" in checked.out and tmp_path.as_posix() not in checked.out and not checked.err
+    (tmp_path / "art/wood.png").unlink()
+    assert cli("check", ".").err.count("`greenroom repair") == 1

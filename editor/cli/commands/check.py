@@ -12,7 +12,7 @@ from greenroom.editor.model.uses import holders
 from greenroom.engine import absolute, engine_of
 from greenroom.storage.scene_format import SUFFIX
 
-from ..arguments import expanded, load, quoted
+from ..arguments import expanded, load, quoted, suggest_repair, tells_of_missing_file
 
 _HELP = "Scene files, models or samples, or a folder for every scene, material and replay in it."
 
@@ -22,7 +22,7 @@ def command(files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_
 
     Exits with 1 if there are any. Runs no script.
     """
-    failed = False
+    failed, repairable = False, ""
     for given in [file for argument in files for file in expanded(argument)]:
         folder = absolute(given) if os.path.isdir(given) else ""
         found = _files_in(given, folder) if folder else [(given, "scene")]
@@ -35,8 +35,13 @@ def command(files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_
                 lines = [f"{file}: {problem}" for problem in problems]
             except GreenroomError as error:
                 lines = [str(error)]
+            lines = [line.replace(absolute(file), file) for line in lines]
+            if not repairable and os.path.isfile(file) and any(map(tells_of_missing_file, lines)):
+                repairable = file
             print("\n".join(lines) or f"{file}: ok")
             failed |= bool(lines)
+    if repairable:
+        suggest_repair(repairable)
     raise typer.Exit(int(failed))
 
 

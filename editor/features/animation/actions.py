@@ -19,6 +19,7 @@ from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.editor.ui.panels.inspector.widgets.references import draw_reference
 from greenroom.editor.ui.picker import Option
 from greenroom.editor.ui.services.project import ProjectFiles
+from greenroom.editor.ui.services.repairing import REPAIR_HINT
 from greenroom.editor.ui.widgets import tooltip
 from greenroom.features.animation.actions import Actions, action_name
 from greenroom.features.animation.playback import Playback
@@ -46,7 +47,7 @@ def draw_class(slot: Slot) -> None:
     color = theme.DIM if slot.mixed or not slot.value else theme.ERROR if missing else theme.TEXT
     text = MIXED if slot.mixed else action_name(slot.value) or "Choose an action"
     choose(slot.editor, slot.name, text, imgui.calc_item_width(), options, color)
-    tooltip(f"{file} does not exist." if missing else file)
+    tooltip(f"{file} does not exist. {REPAIR_HINT}" if missing else file)
 
 
 def draw_animator(slot: Slot) -> None:

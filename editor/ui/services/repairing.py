@@ -20,6 +20,8 @@ from .jobs import Jobs
 
 _LEAVE = "Leave as it is"
 
+REPAIR_HINT = "If it was moved or renamed, File > Repair project finds it."
+
 
 class Repairing(Service):
     def commands(self) -> Iterator[Command]:

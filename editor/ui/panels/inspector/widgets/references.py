@@ -28,6 +28,7 @@ from greenroom.editor.ui.picker import MOST_OBJECTS, Option, Picker, narrowed, o
 from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.eyedropper import Eyedropper, Objection, Request
 from greenroom.editor.ui.services.project import ProjectFiles
+from greenroom.editor.ui.services.repairing import REPAIR_HINT
 from greenroom.editor.ui.widgets import elided, em, tooltip
 from greenroom.scene.field_types import AssetType, ReferenceType
 from greenroom.scene.memory import MemoryRef, handle_of
@@ -73,7 +74,7 @@ def draw_asset(slot: Slot) -> None:
         if is_file
         else path.removeprefix(BUILTIN).capitalize()
     )
-    hint = f"{path} does not exist." if missing else path
+    hint = f"{path} does not exist. {REPAIR_HINT}" if missing else path
     if type(path) is MemoryRef:
         name, hint = f"{handle_of(path.asset).kind} in memory", f"{path.asset!r}\nSaving writes it beside the scene."
     _draw_button(slot, _ICONS.get(accepts, fa.ICON_FA_FILE), name or "None", missing=missing)
