@@ -1,5 +1,6 @@
 """Inspector widgets for a Scatter's copies and items."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import cast
 
@@ -33,7 +34,7 @@ def draw_copies(slot: Slot) -> None:
     if primary_button(f"{tool.icon}  Paint", widths[0]):
         editor.service(Bar).choose(tool)
     imgui.end_disabled()
-    actions = (
+    actions: tuple[tuple[str, str, str, Callable[[], object]], ...] = (
         ("To objects", "Make objects from", "Turn every copy into an object.", scatter.to_objects),
         ("Clear", "Clear", "Erase every copy.", scatter.clear),
     )

@@ -49,8 +49,8 @@ class Stroke:
         """How many copies it has added or taken away."""
 
     def elsewhere(self, hidden: Mask) -> Mask:
-        """The rows that the stroke does not paint on."""
-        if self._mode != "paint" or not self._tip.keeps_to_surface or not (self.first and self.first.object):
+        """The rows that the stroke passes through."""
+        if not self._tip.keeps_to_surface or not (self.first and self.first.object):
             return hidden
         rows = np.ones_like(hidden)
         rows[row_of(self.first.object)] = False

@@ -94,7 +94,7 @@ class Dab:
         level, heights = reach.middle @ reach.normal, extent @ reach.normal
         top, bottom = min(level + reach.depth, heights.max() + 1), max(level - reach.depth, heights.min() - 1)
         origins += reach.normal * top
-        hits = cast(index, self._engine.assets, pieces, origins, -reach.normal, top - bottom)
+        hits = cast(index, self._engine.assets, pieces, origins, -reach.normal, float(top - bottom))
         met = np.flatnonzero(hits.pieces >= 0)
         squares, normals, on_ground = squares[met], hits.normals[met], index.grounds(pieces)[hits.pieces[met]]
         points = origins[met] - hits.distances[met, None] * reach.normal
@@ -180,7 +180,7 @@ class Dab:
             turns.about(turns.UP, (self._random(squares, _TURN) - 0.5) * scatter.turn),
         )
         # Those on a Landscape lean and sink when they are read.
-        rotations = turns.product(turns.leaning(turns.UP, normals, scatter.align * ~on_ground), rotations)
+        rotations = turns.product(turns.leaning(turns.UP, normals, np.where(on_ground, 0, scatter.align)), rotations)
         points = points - normals * (scatter.sink * ~on_ground)[:, None]
         shades = np.floor(self._random(squares, _TINT) * _TINTS)[:, None] / (_TINTS - 1)
         tints = scatter.tint + np.subtract(scatter.other_tint, scatter.tint) * shades

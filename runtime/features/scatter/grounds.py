@@ -35,13 +35,17 @@ class Ground(NamedTuple):
     def up(self) -> Floats:
         return unit(self.matrix[:3, 1])
 
+    @property
+    def inverse(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.matrix))
+
     def lies_like(self, other: "Ground") -> bool:
         """Moving a parent of both the ground and the Scatter changes the matrix by rounding alone."""
         return self.half == other.half and bool(np.abs(self.matrix - other.matrix).max() < 1e-9)
 
     def under(self, points: Floats) -> tuple[NDArray[np.intp], Floats, Floats]:
         """Which points are over or under it, and the spot and the normal of its collision triangles at each."""
-        inverse = np.linalg.inv(self.matrix)
+        inverse = self.inverse
         places = moved(inverse, points)[:, ::2]
         # The slack is for copies that were rounded to just beyond the edge.
         which = np.flatnonzero((np.abs(places) <= self.half + 1e-3).all(axis=1))

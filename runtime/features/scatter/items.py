@@ -112,9 +112,9 @@ class Item:
             parts = [moved(at, triangles_of(self._assets.mesh(path)).corners) for path, at in meshes if path]
             corners = np.concatenate([np.zeros((0, 3, 3)), *parts]) + shift
             if shape == "mesh":
-                return corners
+                return np.asarray(corners)
             hull = hull_around(corners.reshape(-1, 3))
-            return corners[:0] if hull is None else hull.pieces[0][hull.triangles]
+            return np.asarray(corners[:0] if hull is None else hull.pieces[0][hull.triangles])
         if shape == "convex":
             hull = hull_of(state.stored("points"))
             corners = np.zeros((0, 3, 3)) if hull is None else hull.pieces[0][hull.triangles]

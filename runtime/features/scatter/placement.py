@@ -61,7 +61,7 @@ class Placed:
 
     def only(self, which: NDArray[Any]) -> Placed:
         parts = self.keys, self.records, self.kinds, self.points, self.turns, self.scales
-        return Placed(*(each[which] for each in parts))  # type: ignore[arg-type]
+        return Placed(*(each[which] for each in parts))
 
 
 class Placement:
@@ -150,8 +150,8 @@ class Placement:
         """The cells whose copies may reach into a box."""
         keys = self._keys_in(low - self._overhang, high + self._overhang)
         boxes = self.boxes[[self._rows[key] for key in keys]]
-        meets = ((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1).tolist()
-        return [key for key, is_near in zip(keys, meets, strict=True) if is_near]
+        meets = ((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)
+        return [keys[index] for index in np.flatnonzero(meets).tolist()]
 
     def solids_in(self, key: Key) -> tuple[Placed, Floats]:
         """A cell's copies, and the box of each one's collision triangles. Those in use are cached."""
@@ -188,7 +188,7 @@ class Placement:
     def _sculpted(self, ground: Ground, former: Ground) -> Iterator[Key]:
         if ground.heights is former.heights or self._painted is _NO_BOX:
             return
-        bottom, top = transformed(self._painted[None], np.linalg.inv(ground.matrix)[None, :3])[0, :, 1]
+        bottom, top = transformed(self._painted[None], ground.inverse[None, :3])[0, :, 1]
         for x, z, last_x, last_z in ground.sculpted_since(former):
             column = np.array([[(x, bottom, z), (last_x, top, last_z)]])
             yield from self._keys_in(*transformed(column, ground.matrix[None, :3])[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -156,54 +156,70 @@ class ScatterInstances(Instances):
                 table.upload_range(int(run[0]) * _IN_A_BLOCK, (int(run[-1]) + 1) * _IN_A_BLOCK)
 
 
+class _Cells(NamedTuple):
+    scatters: Slots
+    rows: NDArray[np.intp]
+    """In the Scatter's placement."""
+    boxes: Floats
+    """(N, 6): the centre and the half size, in the world."""
+    distances: Floats
+    casts: NDArray[np.bool_]
+
+
 class CellCulling(Culling):
     """Caches draw lists by the cells that they hold, so a camera that moves a little keeps its list."""
+
+    _cells: _Cells
 
     def __init__(self, graphics: Graphics, resources: Resources, instances: ScatterInstances) -> None:
         super().__init__(graphics, resources, instances)
         self._scatters = instances
         self._lists = [DrawList(graphics, resources, instances.every_slot) for _ in range(_KEPT_LISTS)]
 
-    def _shown(self) -> list[tuple[Any, _Drawn]]:
-        pairs = [(self._scatters.table.items[slot], drawn) for slot, drawn in self._scatters.drawn.items()]
-        return [(scatter, drawn) for scatter, drawn in pairs if scatter and scatter.object.active_in_hierarchy]
+    def _gather(self) -> None:
+        """Put the cells of all Scatters in one array, since a prefab with a Scatter may have many instances."""
+        if self._bounds_version == self._scatters.version:
+            return
+        self._bounds_version, drawn = self._scatters.version, self._scatters.drawn
+        scatters: list[Any] = [self._scatters.table.items[slot] for slot in drawn]
+        counts = np.array([len(each.boxes) for each in drawn.values()], np.intp)
+        boxes = np.concatenate([np.zeros((0, 2, 3)), *(each.boxes for each in drawn.values())])
+        is_active = np.array([each.object.active_in_hierarchy for each in scatters], np.bool_).repeat(counts)
+        kept = np.flatnonzero(np.isfinite(boxes).all(axis=(1, 2)) & is_active)
+        boxes, owners = boxes[kept], np.arange(len(counts)).repeat(counts)[kept]
+        self._cells = _Cells(
+            np.array(list(drawn), np.intp)[owners],
+            kept - (counts.cumsum() - counts)[owners],
+            np.hstack([boxes[:, 0] + boxes[:, 1], boxes[:, 1] - boxes[:, 0]]) / 2,
+            np.array([np.inf if each.draw_distance is None else each.draw_distance for each in scatters])[owners],
+            np.array([each.cast_shadows for each in scatters], np.bool_)[owners],
+        )
+        self._bounds = around(boxes).clip(-1e15, 1e15) if len(boxes) else None
 
     def bounds(self) -> Floats | None:
-        if self._bounds_version != self._scatters.version:
-            self._bounds_version = self._scatters.version
-            boxes = np.concatenate([np.zeros((0, 2, 3)), *(drawn.boxes for _, drawn in self._shown())])
-            boxes = boxes[np.isfinite(boxes).all(axis=(1, 2))]
-            self._bounds = around(boxes).clip(-1e15, 1e15) if len(boxes) else None
+        self._gather()
         return self._bounds
 
     def within(self, context: RenderContext, planes: Floats, casters: bool) -> DrawList:
-        shown = context.shown(self._scatters.table.rows)
-        seen = [
-            (drawn, _cells_in(drawn.boxes, planes, context.origin, scatter.draw_distance))
-            for scatter, drawn in self._shown()
-            if shown[state_of(scatter).slot] and (scatter.cast_shadows or not casters)
-        ]
-        key = self._scatters.version, casters, [(drawn, rows.tobytes()) for drawn, rows in seen]
+        self._gather()
+        cells, instances, normals = self._cells, self._scatters, planes[:, :3]
+        seen = (np.hstack([normals, np.abs(normals)]) @ cells.boxes.T >= -planes[:, 3:]).all(axis=0)
+        gaps = (np.abs(cells.boxes[:, :3] - context.origin) - cells.boxes[:, 3:]).clip(0)
+        seen &= np.linalg.norm(gaps, axis=1) <= cells.distances
+        seen &= context.shown(instances.table.rows)[cells.scatters] & (cells.casts | (not casters))
+        key = instances.version, casters, seen.tobytes()
         found = next((each for each in self._lists if each.made_for == key), self._lists[0])
         self._lists.append(self._lists.pop(self._lists.index(found)))
         if found.made_for != key:
-            found.made_for, cells = key, [_NO_SLOTS]
-            for drawn, rows in seen:
-                cells += [drawn.slots.get(drawn.placement.keys[row], _NO_SLOTS) for row in rows.tolist()]
-            slots = np.concatenate(cells)
-            slots = slots[(self._scatters.batches[slots] >= 0) & (self._scatters.casts[slots] | (not casters))]
-            batches = self._scatters.batches[slots]
+            pairs = zip(map(instances.drawn.__getitem__, cells.scatters[seen].tolist()), cells.rows[seen], strict=True)
+            parts = [drawn.slots.get(drawn.placement.keys[row], _NO_SLOTS) for drawn, row in pairs]
+            slots = np.concatenate([_NO_SLOTS, *parts])
+            slots = slots[(instances.batches[slots] >= 0) & (instances.casts[slots] | (not casters))]
+            batches = instances.batches[slots]
             order = np.argsort(batches.astype(np.min_scalar_type(batches.max(initial=0))), kind="stable")
             found.fill(slots[order], batches[order])
+            found.made_for = key
         return found
-
-
-def _cells_in(boxes: Floats, planes: Floats, eye: Floats, distance: float | None) -> NDArray[np.intp]:
-    middles, halves = (boxes[:, 0] + boxes[:, 1]) / 2, (boxes[:, 1] - boxes[:, 0]) / 2
-    inside = (planes[:, :3] @ middles.T + np.abs(planes[:, :3]) @ halves.T >= -planes[:, 3:]).all(axis=0)
-    if distance is not None:
-        inside &= np.linalg.norm((np.abs(middles - eye) - halves).clip(0), axis=1) <= distance
-    return np.flatnonzero(inside)
 
 
 class ScatterPass(MeshPass):

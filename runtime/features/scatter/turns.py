@@ -36,7 +36,7 @@ def as_matrices(turns: Floats) -> Floats:
         *(x * y + z * w, 0.5 - x * x - z * z, y * z - x * w),
         *(x * z - y * w, y * z + x * w, 0.5 - x * x - y * y),
     ]
-    return np.stack(rows, axis=-1).reshape(-1, 3, 3) * 2
+    return np.asarray(np.stack(rows, axis=-1).reshape(-1, 3, 3) * 2)
 
 
 def moved(matrix: Floats, points: Floats) -> Floats:
