@@ -26,6 +26,8 @@ class Message:
     object_id: int = 0
     count: int = 1
     time: float = field(default_factory=time.monotonic)
+    source: str = ""
+    """What it is about, for `withdraw`."""
 
 
 class Messages:
@@ -33,7 +35,7 @@ class Messages:
         self.all: deque[Message] = deque(maxlen=KEPT)
         self.version = 0
 
-    def add(self, level: Level, text: str, details: str = "", object_id: int = 0) -> None:
+    def add(self, level: Level, text: str, details: str = "", object_id: int = 0, *, source: str = "") -> None:
         """Add a message. Repeats of a recent one are counted, so that a per-frame error does not bury the rest."""
         self.version += 1
         text, details = encodable(text), encodable(details)
@@ -43,7 +45,13 @@ class Messages:
                 earlier.count += 1
                 earlier.time = time.monotonic()
                 return
-        self.all.append(Message(level, text, details, object_id))
+        self.all.append(Message(level, text, details, object_id, source=source))
+
+    def withdraw(self, source: str) -> None:
+        """Remove the messages about something that has been put right."""
+        for message in [each for each in self.all if each.source == source]:
+            self.all.remove(message)
+            self.version += 1
 
     def add_failure(self, error: BaseException, where: str) -> None:
         if isinstance(error, GreenroomError):

@@ -272,3 +272,11 @@ def test_an_installed_package_is_found_by_its_entry_point_and_reloads(ui, tmp_pa
         save(ui, file, source(f'plugin.command("{label}")(print)'))
         assert labels(ui) == [label]
     del sys.modules["rock_tools"]
+
+
+@no_views
+def test_a_good_reload_withdraws_the_error(ui, tmp_path):
+    file = run_plugin(ui, tmp_path / "game", source("1 / 0"))
+    assert any(each.level == "error" for each in ui.editor.messages.all)
+    save(ui, file, source('plugin.command("Hello")(print)'))
+    assert labels(ui) == ["Hello"] and not any(each.level == "error" for each in ui.editor.messages.all)

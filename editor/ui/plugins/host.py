@@ -58,7 +58,7 @@ class Host:
         details = users_traceback(failure)
         if failure.file and failure.file not in details:
             details = "".join(traceback.format_exception(failure.__cause__))
-        self.editor.messages.add("error", str(failure), details)
+        self.editor.messages.add("error", str(failure), details, source=self.source.key)
         self.editor.keep_awake()
 
     def step(self, label: str, action: Callable[[], object]) -> None:

@@ -152,6 +152,7 @@ class Plugins(Service):
             host.unload()
         else:
             entry.host = host
+            editor.messages.withdraw(source.key)
             if former:
                 former.unload()
                 editor.messages.add("info", f"Reloaded the plug-in {source.name}")
