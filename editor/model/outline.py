@@ -167,11 +167,20 @@ class Outline:
 
     def uncover(self, obj: GameObject) -> bool:
         """Expand an object's ancestors. Returns whether it now has a row, which in an outline is always so."""
+        way: list[GameObject] = []
         above = obj.parent
         while above is not None:
-            if not self.is_open(above):
-                self.set_open(above, True)
+            way.append(above)
             above = above.parent
+        is_inside, on_the_way = False, {obj, *way}
+        for above in reversed(way):
+            if not self.is_open(above):
+                is_inside |= is_placed_file(above)
+                self.set_open(above, True)
+            # A model that is opened to show one row keeps its other branches, such as its skeleton, folded.
+            for child in tree.children(above) if is_inside else ():
+                if child not in on_the_way and first_child(child) is not None:
+                    self._open.setdefault(child.id, False)
         self.refresh()
         return True
 

@@ -7,6 +7,7 @@ import greenroom as gr
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.outline import Outline
 from greenroom.editor.ui.panels.hierarchy.panel import Hierarchy
+from greenroom.engine import engine_of
 from support.scenes import copy_of
 
 pytestmark = pytest.mark.no_views
@@ -329,3 +330,14 @@ def test_a_page_is_always_a_run_of_the_open_tree(seed):
             while lines.refresh(10):
                 pass
             assert (len(lines), lines.first) == (len(expected), expected.index(lines.page(1)[0]))
+
+
+def test_showing_a_row_inside_an_instance_leaves_its_other_branches_folded(tmp_path):
+    model = gr.Scene()
+    model.create("Hips").create("Spine").create("Head")
+    model.create("Arm").create("Hand").create("Finger")
+    model.save(tmp_path / "robot.scene.json")
+    robot = (scene := gr.Scene()).instantiate(tmp_path / "robot.scene.json")
+    outline = Outline(engine_of(scene).graph)
+    outline.uncover(robot["Arm"].create("Sword"))
+    assert [each.name for each in outline.page(20)[2:]] == ["Hips", "Arm", "Hand", "Sword"]
