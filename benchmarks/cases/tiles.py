@@ -85,6 +85,15 @@ def redrawing():
             yield budget(f"Change a tile and draw, {work}", float(np.median(times)), FRAME)
 
 
+def autotiling():
+    _scene, tiles = full_map()
+    tiles.add_terrain("Earth", [[7, 8, 1], [4, 5, 6], [2, 3, 9]])
+    cells = np.argwhere(np.ones((SIDE, SIDE))) - SIDE // 2
+    yield budget("Paint a terrain on the whole map", milliseconds(lambda: tiles.paint_terrain("Earth", cells)), 2000)
+    times = [milliseconds(lambda x=x: tiles.paint_terrain("Earth", [(x, 0)], erase=True)) for x in range(15)]
+    yield budget("Erase one cell of that terrain", float(np.median(times)), FRAME)
+
+
 def measure():
     warm_up(wait=True)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
@@ -96,4 +105,4 @@ def measure():
             rows = list(painting(editor, home))
             editor.release()
         ctx.release()
-    return [*rows, *redrawing()]
+    return [*rows, *redrawing(), *autotiling()]

@@ -120,6 +120,8 @@ class Layout:
         for name, direction, share in _SPLITS:
             split = builder.dock_builder_split_node(nodes["centre"], direction, share)
             nodes[name], nodes["centre"] = split.id_at_dir, split.id_at_opposite_dir
+        lower = builder.dock_builder_split_node(nodes["left"], imgui.Dir.down, 0.68)
+        nodes["lower left"], nodes["left"] = lower.id_at_dir, lower.id_at_opposite_dir
         for panel in self._panels:
             builder.dock_builder_dock_window(f"###{panel.title}", nodes[panel.dock])
         builder.dock_builder_finish(space)

@@ -113,7 +113,7 @@ class Panel(Service):
 
     title: ClassVar[str]
     icon: ClassVar[str] = ""
-    dock: ClassVar[Literal["left", "centre", "right", "bottom"]] = "bottom"
+    dock: ClassVar[Literal["left", "lower left", "centre", "right", "bottom"]] = "bottom"
     order: ClassVar[int] = 50
     """Among the tabs of one dock, the lowest comes first and is in front at the start."""
     open_at_first: ClassVar[bool] = True

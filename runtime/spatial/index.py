@@ -16,6 +16,7 @@ from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState, class_info, state_of
 from greenroom.scene.graph import Graph
+from greenroom.scene.internal import components_of
 from greenroom.scene.objects import GameObject
 
 from .bounds import around, transformed
@@ -135,11 +136,19 @@ class SpatialIndex:
                 lags[own] = 1 - each.state_type.parallax(self.graph)[pieces.slots[own]]
         return lags
 
+    def drift_of(self, obj: GameObject) -> Floats:
+        """How far from an object its parallax makes it show."""
+        drift = np.zeros(3)
+        for state in map(state_of, components_of(obj).values()):
+            if isinstance(state, Scrolling):
+                drift[:2] = (1 - state.parallax(self.graph)[state.slot]) * self.viewpoint
+        return drift
+
     def to_frame(self, pieces: Pieces) -> Pieces:
         """The pieces that stay put as the camera moves. If none does, all, where a camera would be centred on them."""
         if not (lags := self._lags(pieces)).any():
             return pieces
-        if (still := ~lags.any(axis=1)).any():
+        if (still := np.asarray(~lags.any(axis=1))).any():
             return pieces.only(still)
         boxes, middles = pieces.boxes.copy(), pieces.boxes[:, :, :2].mean(axis=1)
         resting = np.divide(middles - lags * self.viewpoint, 1 - lags, out=middles.copy(), where=lags != 1)
@@ -170,9 +179,7 @@ class SpatialIndex:
         """The world-space vertices of one piece."""
         state, world = self._piece(pieces, index)
         points: Floats = state.vertices(self._assets) @ world[:, :3].T + world[:, 3]
-        if isinstance(state, Scrolling):
-            points[:, :2] += (1 - state.parallax(self.graph)[state.slot]) * self.viewpoint
-        return points
+        return points + self.drift_of(state.component.object) if isinstance(state, Scrolling) else points
 
     def scene_bounds(self) -> Floats | None:
         """Two corners around all that is drawn, (2, 3), for framing it. They may be a little wide."""

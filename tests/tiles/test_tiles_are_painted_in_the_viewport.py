@@ -83,7 +83,7 @@ def test_an_interrupted_stroke_is_one_whole_step_or_none(ui, view, tiles, stroke
 
 
 def test_the_palette_marks_solid_tiles_and_adds_layers(ui, tiles, stroke):
-    ui.click("Collides", "Palette")
+    ui.click("Collides", "Tiles")
     assert (tiles.collision, list(tiles.solid_tiles)) == ("listed", [2, 3, 4, 5, 6])
     ui.click("Add a layer")
     stroke((1, 1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import astuple, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
@@ -22,6 +23,9 @@ from .poses import ClipPreview, Poses
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
+
+Chooser = Callable[["Editor", Any, str, float, imgui.ImVec4, Callable[[str], None]], None]
+"""Draws the choice of a clip, given the animator, the current clip, a width, a colour and what to call."""
 
 
 def draw_autoplay(slot: Slot) -> None:
@@ -75,7 +79,7 @@ class Live:
         self._animator.time = time
 
 
-def draw_controls(editor: Editor, components: list[Any]) -> None:
+def draw_controls(editor: Editor, components: list[Any], chooser: Chooser | None = None) -> None:
     animator: Playback = components[-1]
     if not (clips := state_of(animator).known_clips):
         return
@@ -88,7 +92,11 @@ def draw_controls(editor: Editor, components: list[Any]) -> None:
     width = lines.label(
         "Clip" if editor.playing else "Preview", help="Looking at a clip changes nothing that is saved."
     )
-    choose(editor, "Shown clip", state.clip, width, options, theme.TEXT if state.active else theme.DIM)
+    color = theme.TEXT if state.active else theme.DIM
+    if chooser:
+        chooser(editor, animator, state.clip, width, color, state.play)
+    else:
+        choose(editor, "Shown clip", state.clip, width, options, color)
     if state.playing:
         if icon_button(fa.ICON_FA_PAUSE, "Pause the clip", on=True):
             state.hold(state.time)

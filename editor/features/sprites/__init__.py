@@ -9,7 +9,7 @@ from greenroom.editor.ui.registry import EditorRegistry
 from greenroom.features.sprites.light2d import Light2D
 from greenroom.features.sprites.sprite import RegionType
 
-from . import inspector
+from . import inspector, thumbnails
 from .dropping import make_sprites
 from .lights import Lights2D
 from .overlay import Sprites
@@ -17,7 +17,7 @@ from .regions import draw_region
 
 
 def register(registry: EditorRegistry) -> None:
-    registry.add_services(inspector.SheetTexture, Lights2D, Sprites)
+    registry.add_services(inspector.SheetTexture, thumbnails.Thumbnails, Lights2D, Sprites)
     registry.describe("Light2D", fa.ICON_FA_LIGHTBULB, rank=10, in_create_menu=False, is_light=True)
     registry.describe("Sprite", fa.ICON_FA_IMAGE, rank=45, dimensions=2)
     registry.describe("Animator2D", fa.ICON_FA_FILM, rank=60, in_create_menu=False)
@@ -25,7 +25,7 @@ def register(registry: EditorRegistry) -> None:
     registry.add_preset("Light", "Point light 2D", fa.ICON_FA_LIGHTBULB, Light2D)
     registry.add_preset("Light", "Cone light 2D", fa.ICON_FA_LIGHTBULB, partial(Light2D, kind="cone", range=8))
     registry.add_widget(RegionType, draw_region)
-    registry.add_widget("Sprite.frame", inspector.draw_frame_name)
+    registry.add_widget("Sprite.frame", thumbnails.draw_frame_name)
     registry.add_widget("Animator2D.autoplay", clips.draw_autoplay)
     registry.add_section("Sprite", inspector.draw_still)
     registry.add_section("Animator2D", clips.draw_controls)

@@ -1,26 +1,23 @@
-"""Inspector parts for a Sprite: the frame picker, and a preview that follows its animator."""
+"""Inspector parts for a Sprite: its faults, and a preview that follows its animator."""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import moderngl
 import numpy as np
-from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.assets.image import Image
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.features.animation.poses import Poses
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.panels.inspector.sections.naming import draw_name
-from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.editor.ui.service import Service
 from greenroom.editor.ui.widgets import colored, em
 from greenroom.features.sprites.animator2d import Animator2D
 from greenroom.features.sprites.quads import corners, scale_of, texels
-from greenroom.features.sprites.sheet import Sheet, frame_name
+from greenroom.features.sprites.sheet import Sheet
 from greenroom.features.sprites.sprite import Sprite
 from greenroom.scene.component_state import state_of
 
@@ -47,15 +44,6 @@ class SheetTexture(Service):
         self._held = None
 
     closing = release
-
-
-def draw_frame_name(slot: Slot) -> None:
-    names: tuple[str, ...] = ()
-    with suppress(GreenroomError):
-        names = state_of(cast(Sprite, slot.component)).sheet(slot.editor.shown.assets).names
-    imgui.begin_disabled(not names and not slot.value)
-    draw_name(slot, names, fa.ICON_FA_IMAGE, "First" if names else "No atlas", frame_name(slot.value) in names)
-    imgui.end_disabled()
 
 
 def draw_still(editor: Editor, components: list[Any]) -> None:

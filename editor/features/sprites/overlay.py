@@ -15,4 +15,6 @@ class Sprites(Overlay[Sprite]):
     def draw_selected(self, component: Sprite) -> None:
         if component.enabled:
             outline = path(state_of(component).vertices(self.stage.document.assets)[[0, 1, 2, 3, 0]])
-            self.stage.debug_draw.wire(outline, matrix_of(component.object), (*OUTLINE[:3], 0.45), 1.0)
+            matrix = matrix_of(component.object).copy()
+            matrix[:2, 3] += self.stage.shapes.drift_of(component.object)[:2]
+            self.stage.debug_draw.wire(outline, matrix, (*OUTLINE[:3], 0.45), 1.0)

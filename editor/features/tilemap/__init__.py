@@ -4,17 +4,18 @@ from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.editor.ui.registry import EditorRegistry
 
-from .inspector import draw_extent, draw_painting
+from .inspector import draw_extent, draw_tileset
 from .overlay import TileMaps
 from .palette import TilePalette
+from .panel import Tiles
 from .pictures import TilePictures
 from .tool import PaintTiles
 
 
 def register(registry: EditorRegistry) -> None:
-    registry.add_services(TileMaps, TilePalette, TilePictures, PaintTiles)
+    registry.add_services(TileMaps, TilePalette, TilePictures, PaintTiles, Tiles)
     registry.describe(
         "TileMap", fa.ICON_FA_BORDER_ALL, rank=20, dimensions=2, is_backdrop=lambda tiles: bool(tiles.tileset)
     )
     registry.add_widget("TileMap.cells", draw_extent)
-    registry.add_section("TileMap", draw_painting)
+    registry.add_widget("TileMap.tileset", draw_tileset)

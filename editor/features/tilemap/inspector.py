@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import cast
 
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
@@ -12,14 +12,14 @@ from greenroom.editor.ui import theme
 from greenroom.editor.ui.entry import MIXED
 from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.editor.ui.panels.viewport.bar import Bar
-from greenroom.editor.ui.widgets import colored, primary_button
+from greenroom.editor.ui.registry import editor_registry
+from greenroom.editor.ui.widgets import colored, elided, primary_button, tooltip
 from greenroom.features.tilemap.tile_map import TileMap
 from greenroom.scene.component_state import state_of
+from greenroom.scene.field_types import AssetType
 
+from .panel import Tiles
 from .tool import PaintTiles
-
-if TYPE_CHECKING:
-    from greenroom.editor.ui.editor import Editor
 
 
 def draw_extent(slot: Slot) -> None:
@@ -28,8 +28,17 @@ def draw_extent(slot: Slot) -> None:
     imgui.text_disabled(MIXED if slot.mixed else f"{width:,} \u00d7 {height:,} from {x}, {y}" if width else "Empty")
 
 
-def draw_painting(editor: Editor, components: list[Any]) -> None:
-    layer: TileMap = components[-1]
+def draw_terrains(slot: Slot) -> None:
+    imgui.align_text_to_frame_padding()
+    names = ", ".join(slot.value) or "None"
+    imgui.text_disabled(MIXED if slot.mixed else elided(names, imgui.calc_item_width()))
+    tooltip("Terrains are made and edited in the Tiles panel.")
+
+
+def draw_tileset(slot: Slot) -> None:
+    """The field, and under it the button, which would be out of sight below all the other fields."""
+    editor, layer = slot.editor, cast(TileMap, slot.component)
+    editor_registry().widgets[AssetType](slot)
     try:
         state_of(layer).tileset(editor.shown.assets)
     except GreenroomError as error:
@@ -39,6 +48,7 @@ def draw_painting(editor: Editor, components: list[Any]) -> None:
     imgui.begin_disabled(not tool.available)
     if primary_button(f"{fa.ICON_FA_PAINTBRUSH}  Paint in the viewport", -1):
         editor.service(Bar).choose(tool)
+        editor.layout.show(editor.service(Tiles))
         across, up = (layer.object.world_matrix[axis] for axis in (0, 1))
         if across.z == up.z == 0:
             tool.stage.camera.set_2d(True)

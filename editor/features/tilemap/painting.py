@@ -11,19 +11,16 @@ from greenroom.assets.cache import Assets
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.model import operations
 from greenroom.editor.model.document import Document
-from greenroom.features.tilemap import regions
-from greenroom.features.tilemap.lattice import Rectangle, holds
+from greenroom.features.tilemap.lattice import Rectangle
 from greenroom.features.tilemap.tile_map import TileMap
-from greenroom.features.tilemap.tileset import FLIP_DIAGONAL, FLIP_X, FLIP_Y, NUMBER, TILES, TURN_120
+from greenroom.features.tilemap.tileset import FLIP_DIAGONAL, FLIP_X, FLIP_Y, NUMBER, TURN_120
 from greenroom.scene.component_state import state_of
-from greenroom.scene.grid import CHUNK, Grid
 from greenroom.scene.internal import graph_of
 from greenroom.scene.own_fields import TRANSFORM_FIELDS
 
 Cell = tuple[int, int]
 Tiles = NDArray[np.uint32]
-_LONGEST_LINE = 4096
-"""The longest stroke segment, in cells. Near the horizon a one-pixel mouse move can span far more."""
+LARGEST_STAMP = 256
 
 
 def _has(tiles: Tiles, flag: int) -> Tiles:
@@ -73,36 +70,6 @@ class Stamp:
         height, width = self.tiles.shape
         return cell[0] - (width - 1) // 2, cell[1] - (height - 1) // 2, width, height
 
-    def over(self, grid: Grid, area: Rectangle, anchor: Cell, where: NDArray[np.bool_] | None = None) -> Grid:
-        """Fill an area with the stamp as a repeating pattern, aligned so that one copy starts at `anchor`."""
-        x, y, width, height = area
-        TILES.hold(width * height // CHUNK**2)
-        rows = self.tiles.take(np.arange(height) + y - anchor[1], axis=0, mode="wrap")
-        tiles = rows[:, (np.arange(width) + x - anchor[0]) % rows.shape[1]]
-        if self.tiles.any() and not self.tiles.all():
-            where = tiles != 0 if where is None else where & (tiles != 0)
-        return grid.written(x, y, tiles, where)
-
-    def along(self, grid: Grid, start: Cell, end: Cell, anchor: Cell) -> Grid:
-        """Paint a line without gaps, in short segments so that a diagonal does not process its whole bounding box."""
-        steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
-        line = np.floor(np.linspace(start, end, steps + 1) + 0.5) if steps <= _LONGEST_LINE else np.array([end])
-        *offset, width, height = self.area_at((0, 0))
-        for first in range(0, len(line), CHUNK // 2):
-            corners = line[first : first + CHUNK // 2].astype(np.int64) + offset
-            x, y = corners.min(axis=0).tolist()
-            where = np.zeros((np.ptp(corners, axis=0) + np.array([width, height]))[::-1], np.bool_)
-            for across, up in (corners - (x, y)).tolist():
-                where[up : up + height, across : across + width] = True
-            grid = self.over(grid, (x, y, where.shape[1], where.shape[0]), anchor, where)
-        return grid
-
-    def poured(self, layer: TileMap, cell: Cell, in_view: Rectangle) -> Grid:
-        """Flood fill from `cell`, up to the layer's bounds or, if the cell is outside them, the view's."""
-        within = next((each for each in (layer.bounds, in_view) if holds(each, cell)), (*cell, 1, 1))
-        area, where = regions.flooded(layer.cells, cell, within, state_of(layer).lattice)
-        return self.over(layer.cells, area, self.area_at(cell)[:2], where)
-
 
 ERASER = Stamp.of(0)
 
@@ -133,6 +100,24 @@ def sprite_look(document: Document) -> dict[str, Any]:
                 pixels = state_of(layer).cell_pixels(state_of(layer).tileset(document.assets).tile_size)
                 return {"pixels_per_unit": max(pixels[0] / layer.cell_size.x, 0.001), "crisp": layer.crisp}
     return {}
+
+
+def has_mark(layer: TileMap, terrain: str, number: int, point: str) -> bool:
+    """Whether a terrain covers a point of a tile or, for the point "", has the tile at all."""
+    points = state_of(layer).stored("terrains")[terrain].get(str(number))
+    return points is not None and point in ("", *points.split())
+
+
+def set_mark(layer: TileMap, terrain: str, number: int, point: str, on: bool) -> None:
+    """Add or remove what `has_mark` tells of."""
+    if has_mark(layer, terrain, number, point) == on:
+        return
+    terrains, key = {name: dict(tiles) for name, tiles in state_of(layer).stored("terrains").items()}, str(number)
+    if on or point:
+        terrains[terrain][key] = " ".join({*terrains[terrain].get(key, "").split()} ^ {point})
+    else:
+        del terrains[terrain][key]
+    layer.terrains = terrains
 
 
 def solid_numbers(layer: TileMap, assets: Assets) -> set[int]:

@@ -34,7 +34,7 @@ class TilePictures(Service):
         """Each image's texture and the frame it was last drawn in, so that unused ones can be released."""
         return {}
 
-    def _ref(self, image: Image) -> imgui.ImTextureRef:
+    def ref(self, image: Image) -> imgui.ImTextureRef:
         held = self._textures.get(image)
         texture = held[0] if held else upload_image(self.editor.ctx, image, _SAMPLING)
         self._textures[image] = texture, imgui.get_frame_count()
@@ -52,7 +52,7 @@ class TilePictures(Service):
             ((x + _INSET) / columns, (y + _INSET) / rows),
             ((x + width - _INSET) / columns, (y + height - _INSET) / rows),
         )
-        imgui.get_window_draw_list().add_image(self._ref(image), (left, top), (left + across, top + down), low, high)
+        imgui.get_window_draw_list().add_image(self.ref(image), (left, top), (left + across, top + down), low, high)
 
     def draw_stamp(self, layer: TileMap, tileset: Tileset, stamp: Stamp, corner: tuple[int, int]) -> None:
         """Draw a translucent preview of the stamp in the viewport."""
@@ -68,7 +68,7 @@ class TilePictures(Service):
                 if np.isfinite(points).all():
                     places = (texels / picture.image.pixels.shape[1::-1]).tolist()
                     add = imgui.get_window_draw_list().add_image_quad
-                    add(self._ref(picture.image), *points.tolist(), *places, color)  # type: ignore[call-arg]
+                    add(self.ref(picture.image), *points.tolist(), *places, color)  # type: ignore[call-arg]
 
     def update(self) -> None:
         oldest = imgui.get_frame_count() - _KEPT_FRAMES

@@ -25,8 +25,10 @@ from greenroom.features.tilemap.tileset import FLIP_X, FLIP_Y, NUMBER
 from greenroom.scene.component_state import state_of
 from greenroom.scene.grid import Grid
 
+from . import clipboard
+from .brushes import Brush
 from .overlay import cell_under, cells_in_view, in_world
-from .painting import ERASER, Cell, Stamp
+from .painting import LARGEST_STAMP, Cell, Stamp
 from .palette import TilePalette
 from .pictures import TilePictures
 
@@ -35,22 +37,22 @@ if TYPE_CHECKING:
 
 _MODES = {
     "Brush": (fa.ICON_FA_PAINTBRUSH, "B"),
+    "Line": (fa.ICON_FA_SLASH, "L"),
     "Rectangle": (fa.ICON_FA_SQUARE, "U"),
     "Fill": (fa.ICON_FA_FILL_DRIP, "G"),
     "Erase": (fa.ICON_FA_ERASER, "D"),
     "Pick": (fa.ICON_FA_EYE_DROPPER, "I"),
     "Move tiles": (fa.ICON_FA_HAND, "M"),
 }
-_PAINTING = ("Brush", "Rectangle", "Fill")
-_LARGEST_STAMP = 256
+_PAINTING = ("Brush", "Line", "Rectangle", "Fill")
 _AROUND = np.array([(x, y) for x in range(-5, 6) for y in range(-5, 6) if x * x + y * y <= 26])
 """Offsets of the cells around the cursor that get grid lines."""
 
 
 class PaintTiles(Tool):
     name, icon, keys, order = "Paint tiles", fa.ICON_FA_BORDER_ALL, ("T",), 10
-    needs, palette_width = TileMap, 15.0
-    own_keys = tuple(key for _, key in _MODES.values())
+    needs = TileMap
+    own_keys = (*(key for _, key in _MODES.values()), "N")
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -59,30 +61,35 @@ class PaintTiles(Tool):
         self._marked: Rectangle | None = None
         """The rectangle that is being dragged out, or the selection in Move mode."""
         self._marked_in: tuple[TileMap, Grid] | None = None
-        self._copied: Stamp | None = None
 
     def commands(self) -> Iterator[Command]:
-        menu = partial(Command, "View/Tool/Tiles", enabled=lambda: self._in_use)
+        menu = partial(Command, "View/Tool/Tiles", enabled=lambda: self.in_use)
         for mode, (icon, key) in _MODES.items():
             yield menu(mode, partial(self._choose, mode), (key,), icon, checked=partial(self._is_in, mode), group=30)
         for label, icon, keys, run in self._stamp_actions():
             yield menu(label, run, (keys,), icon, group=31)
+        yield menu(
+            "Random tiles",
+            self._toggle_random,
+            ("N",),
+            fa.ICON_FA_DICE,
+            checked=lambda: self._palette.is_random,
+            group=31,
+        )
 
     def gestures(self) -> Iterator[tuple[str, str]]:
-        yield "Shift+drag, painting tiles", "Erase with the brush, the rectangle or the fill"
+        yield "Shift+drag, painting tiles", "Erase with the brush, the line, the rectangle or the fill"
         yield "Ctrl+drag, painting tiles", "Pick tiles from the map"
         yield "Delete, Ctrl+X, Ctrl+C, with tiles marked", "Erase, cut or copy them. Ctrl+V puts them in the brush"
 
     def own_edits(self) -> Mapping[str, Callable[[], object]]:
         layer, actions = self.subject(TileMap), dict[str, Callable[[], object]]()
         actions["Select all"] = partial(self._mark_all, layer)
-        if self._copied is not None:
-            actions["Paste"] = self._paste
         if self._marked:
             area = common(self._marked, layer.bounds)
             actions["Delete"], actions["Copy"] = partial(self._erase, layer, area), partial(self._copy, layer, area)
             actions["Cut"] = lambda: self._erase(layer, area) if self._copy(layer, area) else None
-            actions["Duplicate"] = lambda: self._paste() if self._copy(layer, area) else None
+            actions["Duplicate"] = partial(self._duplicate, layer, area)
         return actions
 
     def _mark_all(self, layer: TileMap) -> None:
@@ -97,19 +104,48 @@ class PaintTiles(Tool):
     def _copy(self, layer: TileMap, area: Rectangle) -> bool:
         if min(area[2:]) <= 0 or (stamp := self._stamp_of(layer, area)) is None:
             return False
-        self._copied = stamp
+        imgui.set_clipboard_text(clipboard.to_text(stamp, self._palette.tileset(layer)))
         return True
 
-    def _paste(self) -> None:
-        self._palette.stamp = self._copied or self._palette.stamp
+    def _duplicate(self, layer: TileMap, area: Rectangle) -> None:
+        if min(area[2:]) > 0 and (stamp := self._stamp_of(layer, area)) is not None:
+            self._load(stamp)
+
+    def paste(self, text: str) -> bool:
+        """Put copied tiles in the brush. Returns whether the text holds any."""
+        if (copied := clipboard.from_text(text)) is None:
+            return False
+        if not self.available:
+            self.editor.messages.add("warning", "The clipboard holds tiles. Select a TileMap to paste them into.")
+            return True
+        stamp, lacking = copied.stamp_for(self._palette.tileset(self.subject(TileMap)))
+        if lacking:
+            self.editor.messages.add(
+                "warning", f"This tileset lacks {lacking:,} of the tiles, which keep their numbers."
+            )
+        self._load(stamp)
+        return True
+
+    def _load(self, stamp: Stamp) -> None:
+        self._palette.choose(stamp, reveal=True)
+        self._palette.is_random = False
+        self.editor.service(Bar).choose(self)
         self._choose("Brush")
 
+    def start_painting(self) -> None:
+        self.editor.service(Bar).choose(self)
+        if self.mode not in _PAINTING:
+            self._choose("Brush")
+
+    def _toggle_random(self) -> None:
+        self._palette.is_random = not self._palette.is_random
+
     @property
-    def _in_use(self) -> bool:
+    def in_use(self) -> bool:
         return self.editor.service(Bar).tool is self
 
     def _is_in(self, mode: str) -> bool:
-        return self.mode == mode and self._in_use
+        return self.mode == mode and self.in_use
 
     def _choose(self, mode: str) -> None:
         self.mode, self._marked = mode, None
@@ -133,33 +169,33 @@ class PaintTiles(Tool):
             if icon_button(icon, label, keys=keys):
                 run()
             imgui.same_line()
-
-    def draw_palette(self) -> None:
-        if self._palette.draw(self.subject(TileMap)) and self.mode not in _PAINTING:
-            self._choose("Brush")
+        if icon_button(fa.ICON_FA_DICE, "Random tiles", on=self._palette.is_random, keys="N"):
+            self._toggle_random()
+        imgui.same_line()
 
     def closing(self) -> None:
         self._marked = self._marked_in = None
 
     @property
-    def _intent(self) -> tuple[str, Stamp]:
-        """The effective mode and stamp, after applying the modifier keys."""
+    def _intent(self) -> tuple[str, Brush]:
+        """The effective mode and brush, after applying the modifier keys."""
         io = imgui.get_io()
-        if io.key_ctrl and self.mode != "Move tiles":
-            return "Pick", ERASER
-        if self.mode == "Erase":
-            return "Brush", ERASER
-        return self.mode, ERASER if io.key_shift or self.mode not in _PAINTING else self._palette.stamp
+        mode = "Pick" if io.key_ctrl and self.mode != "Move tiles" else self.mode
+        brush = self._palette.brush(self.subject(TileMap), erases=io.key_shift or mode not in _PAINTING)
+        return "Brush" if mode == "Erase" else mode, brush
 
     def press(self) -> Drag | None:
-        layer, (mode, stamp) = self.subject(TileMap), self._intent
+        layer, (mode, brush) = self.subject(TileMap), self._intent
         if (start := cell_under(self.stage, layer)) is None:
             return None
-        label = "Erase tiles" if stamp is ERASER else "Paint tiles"
+        label = "Erase tiles" if brush.erases else "Paint tiles"
         if mode == "Brush":
-            return self._drag(label, layer, start, self._brush(layer, stamp, start))
+            return self._drag(label, layer, start, self._brush(layer, brush, start))
+        if mode == "Line":
+            line = partial(brush.along, layer.cells, start, anchor=brush.shown.area_at(start)[:2])
+            return self._drag(label, layer, start, lambda cell: setattr(layer, "cells", line(cell)))
         if mode == "Fill":
-            poured = partial(stamp.poured, layer, start, cells_in_view(self.stage, layer))
+            poured = partial(brush.poured, layer, start, cells_in_view(self.stage, layer))
             return Drag(label, lambda: None, partial(self._attempt, lambda: setattr(layer, "cells", poured())))
         if mode == "Move tiles" and self._marked and holds(self._marked, start):
             return self._drag("Move tiles", layer, start, self._move(layer, self._marked, start), self._unmark)
@@ -168,7 +204,7 @@ class PaintTiles(Tool):
         def span(cell: Cell) -> None:
             self._marked = area = spanning(start, cell)
             if mode == "Rectangle":
-                layer.cells = stamp.over(before, area, area[:2])
+                layer.cells = brush.over(before, area, area[:2])
 
         def finish() -> None:
             if mode == "Pick" and self._marked:
@@ -209,13 +245,13 @@ class PaintTiles(Tool):
     def _unmark(self) -> None:
         self._marked = None
 
-    def _brush(self, layer: TileMap, stamp: Stamp, start: Cell) -> Callable[[Cell], None]:
-        anchor, last = stamp.area_at(start)[:2], start
+    def _brush(self, layer: TileMap, brush: Brush, start: Cell) -> Callable[[Cell], None]:
+        anchor, last = brush.shown.area_at(start)[:2], start
 
         def reach(cell: Cell) -> None:
             nonlocal last
             former, last = last, cell
-            layer.cells = stamp.along(layer.cells, former, cell, anchor)
+            layer.cells = brush.along(layer.cells, former, cell, anchor)
 
         return reach
 
@@ -231,18 +267,18 @@ class PaintTiles(Tool):
         return reach
 
     def _stamp_of(self, layer: TileMap, area: Rectangle) -> Stamp | None:
-        if max(area[2:]) > _LARGEST_STAMP:
-            self.editor.messages.add("warning", f"A stamp is at most {_LARGEST_STAMP} by {_LARGEST_STAMP} tiles.")
+        if max(area[2:]) > LARGEST_STAMP:
+            self.editor.messages.add("warning", f"A stamp is at most {LARGEST_STAMP} by {LARGEST_STAMP} tiles.")
             return None
         return Stamp.of(layer.cells.read(*area))
 
     def _pick(self, layer: TileMap, area: Rectangle) -> None:
         if (stamp := self._stamp_of(layer, area)) is not None:
-            self._palette.stamp = stamp
+            self._palette.choose(stamp, reveal=True)
             self.mode = self.mode if self.mode in _PAINTING else "Brush"
 
     def draw(self) -> None:
-        stage, layer, (mode, stamp) = self.stage, self.subject(TileMap), self._intent
+        stage, layer, (mode, brush) = self.stage, self.subject(TileMap), self._intent
         # After an undo, or in another layer, the marked tiles are no longer there.
         if self._marked and not stage.drag and self._marked_in != (layer, layer.cells):
             self._marked = None
@@ -255,13 +291,14 @@ class PaintTiles(Tool):
         if painting and self._marked:
             stage.readout = f"{self._marked[2]:,} \u00d7 {self._marked[3]:,}  at {self._marked[0]}, {self._marked[1]}"
             return
-        area = stamp.area_at(cell) if mode == "Brush" else (*cell, 1, 1)
+        stamp, is_whole = brush.shown, mode in ("Brush", "Line")
+        area = stamp.area_at(cell) if is_whole else (*cell, 1, 1)
         if not painting and mode in _PAINTING:
             with suppress(GreenroomError):
                 tileset = state_of(layer).tileset(stage.document.assets)
-                shown = stamp if mode == "Brush" else Stamp(stamp.tiles[:1, :1])
+                shown = stamp if is_whole else Stamp(stamp.tiles[:1, :1])
                 self.editor.service(TilePictures).draw_stamp(layer, tileset, shown, area[:2])
-        self._outline(layer, area, theme.ERROR if stamp is ERASER and mode in _PAINTING else HOT)
+        self._outline(layer, area, theme.ERROR if brush.erases and mode in _PAINTING else HOT)
         tile = int(layer.cells.at(*cell)) & NUMBER
         stage.readout = f"{cell[0]}, {cell[1]}" + f"  \u00b7  tile {tile}" * (mode == "Pick" and tile > 0)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from greenroom.scene.columns import Floats
 from greenroom.scene.objects import GameObject
-from greenroom.spatial.bounds import merged
+from greenroom.spatial.bounds import around, merged
 from greenroom.spatial.index import SpatialIndex
 from greenroom.spatial.rays import unit
 
@@ -14,6 +14,14 @@ from .row_flags import labels_below, rows_of
 
 _MOST_FITTED = 5000
 """The most rotated shapes whose boxes one call fits to their vertices. Beyond that, box corners are used."""
+
+
+def box_to_frame(index: SpatialIndex, tops: Sequence[GameObject]) -> Floats:
+    """The box around subtrees. One with parallax is taken where it will be once the camera has come to it."""
+    index.graph.transforms.propagate()
+    pieces = index.pieces(labels_below(index.graph, rows_of(tops)) > 0)
+    framed = index.to_frame(pieces)
+    return around(boxes_of(index, tops) if framed is pieces else framed.boxes)
 
 
 def boxes_of(index: SpatialIndex, tops: Sequence[GameObject], *, fitted: bool = False) -> Floats:

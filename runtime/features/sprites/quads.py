@@ -42,7 +42,8 @@ def trims(cells: Floats) -> Floats:
     """(N, 4): the part of the whole frame that is drawn, as x, y, width and height from 0 to 1, with y up."""
     _, _, width, height, left, top, _, full_height, turned = cells.T
     width, height = np.where(turned, height, width), np.where(turned, width, height)
-    return np.stack([left, full_height - top - height, width, height], 1) / np.tile(cells[:, 6:8], 2).clip(1e-9)
+    pixels = np.stack([left, full_height - top - height, width, height], 1)
+    return np.asarray(pixels / np.tile(cells[:, 6:8], 2).clip(1e-9))
 
 
 def texels(cells: Floats) -> Floats:

@@ -128,7 +128,7 @@ class _Stroke:
             firmness = self._firmness[points]
             wanted = np.where(firmness, self._colors[points], self._marks[ys, xs])
             chosen = self._best(wanted, firmness, color, xs, ys)
-            is_bare = ~wanted.any(axis=1) & spills
+            is_bare = np.asarray(~wanted.any(axis=1) & spills)
             self._cells[ys, xs] = np.where(is_bare, 0, choices[chosen])
             # Where no tile fits, the nearest one has its way, and the cells beyond follow in the next round.
             mended = (marks[chosen] != wanted) & (firmness < _PAINTED) & ~is_bare[:, None]
@@ -152,6 +152,8 @@ class _Stroke:
             want = wanted[group[0]]
             # Where nothing is asked for, the first of the other terrains is nearest to that.
             misses = np.where((want == 0) & (marks != color), 0.1 + marks / 4096, 1.0) * (marks != want)
+            # A terrain that borders on the wanted one leaves the cells beyond with a tile to take.
+            misses *= np.where(self._set.borders[want, marks] | (want == 0), 1.0, 1.2)
             costs = misses @ (_FIRMNESS[firmness[group[0]]] * _IMPORTANCE)
             fitting = np.flatnonzero(costs <= costs.min() + 1e-9)
             plain = fitting[choices[fitting] >> FLIP_SHIFT == 0]

@@ -69,6 +69,13 @@ class TerrainSet(Constant):
         return bool((self.marks[:, self.used] == 0).any())
 
     @cached_property
+    def borders(self) -> NDArray[np.bool_]:
+        """Whether two terrains meet on any tile, indexed by both."""
+        marks, found = self.marks[:, self.used], np.zeros((len(self.terrains) + 1,) * 2, np.bool_)
+        found[marks[:, :, None], marks[:, None]] = True
+        return found
+
+    @cached_property
     def choices(self) -> tuple[NDArray[np.uint32], Marks]:
         """Every way to place one of its tiles, and the marks that each then has."""
         cells = np.concatenate([self.numbers | np.uint32(flips << FLIP_SHIFT) for flips in self.flips])
@@ -93,6 +100,12 @@ class Terrain(NamedTuple):
     color: int
 
     @property
+    def numbers(self) -> set[int]:
+        """The tiles that have any of it."""
+        marks = self.within.marks
+        return set(self.within.numbers[(marks == self.color).any(axis=1) | ~marks.any(axis=1)].tolist())
+
+    @property
     def sample(self) -> int:
         """The tile that has the most of it."""
         return int(self.within.numbers[(self.within.marks == self.color).sum(axis=1).argmax()])
@@ -114,14 +127,18 @@ Definitions = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 
 @lru_cache(maxsize=32)
 def defined_sets(definitions: Definitions) -> tuple[TerrainSet, ...]:
-    """The sets of a TileMap's own terrains. Those that share a tile border on each other, and so are one set."""
+    """The sets of a TileMap's own terrains. Those that cover different parts of one tile are one set."""
     groups: list[dict[str, dict[int, list[str]]]] = []
     for name, listed in definitions:
         tiles = {int(number): points.split() for number, points in listed}
-        touching = [group for group in groups if any(tiles.keys() & other for other in group.values())]
+        touching = [group for group in groups if any(_meet(tiles, other) for other in group.values())]
         groups = [group for group in groups if group not in touching]
         groups.append({key: value for group in touching for key, value in group.items()} | {name: tiles})
     return tuple(map(_set_of, groups))
+
+
+def _meet(one: dict[int, list[str]], other: dict[int, list[str]]) -> bool:
+    return any(one[each] and other[each] and set(one[each]).isdisjoint(other[each]) for each in one.keys() & other)
 
 
 def _set_of(group: dict[str, dict[int, list[str]]]) -> TerrainSet:

@@ -133,6 +133,9 @@ class Tileset:
     def page_of(self, number: int) -> Page | None:
         return next((page for page in reversed(self.pages) if page.first <= number), None)
 
+    def picture(self, number: int) -> Picture | None:
+        return page.picture(number) if (page := self.page_of(number)) else None
+
     def numbered(self) -> Iterator[tuple[Page, Sequence[int]]]:
         """Each page with its tile numbers, cut off where an enlarged image would overlap the next page's range."""
         ends = [*(page.first for page in self.pages[1:]), MAX_NUMBER + 1]

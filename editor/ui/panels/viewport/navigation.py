@@ -13,7 +13,7 @@ from pyglm import glm
 
 from greenroom.components.camera import Camera
 from greenroom.editor.model.document import Document
-from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.model.placing.shapes import box_to_frame
 from greenroom.editor.model.selection import topmost
 from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.service import Command
@@ -148,10 +148,10 @@ class Navigation(StagePart):
 
     def _frame_objects(self, objects: list[GameObject], views: list[int]) -> None:
         if objects:
-            self._frame(around(boxes_of(self.stage.shapes, topmost(objects))), 0.6, views)
+            self._frame(box_to_frame(self.stage.shapes, topmost(objects)), 0.6, views)
 
     def _frame_all(self, views: list[int] | None = None) -> None:
-        boxes = self.stage.shapes.pieces(~self.stage.row_flags.hidden).boxes
+        boxes = self.stage.shapes.to_frame(self.stage.shapes.pieces(~self.stage.row_flags.hidden)).boxes
         box = around(boxes) if len(boxes) else np.array([[-4.0, -4, -4], [4, 4, 4]])
         self._frame(box, 0.9, views or [self.stage.active])
 

@@ -154,6 +154,7 @@ class Picture(StagePart):
         """The object visible under the mouse, ignoring locked ones."""
         stage, row_flags = self.stage, self.stage.row_flags
         view = stage.active_lens.narrowed(stage.mouse, _PICKED_PIXELS).view()
+        view = replace(view, parallax_from=stage.active_lens.view().viewpoint)
         options = Options("ids", hidden=self._ids_of("hidden", row_flags.hidden))
         if row_flags.locked.any():
             options = replace(options, hidden=self._ids_of("unpicked", row_flags.hidden | row_flags.locked))

@@ -129,7 +129,9 @@ class Stage(Service):
 
     @property
     def shapes(self) -> SpatialIndex:
-        return self._survey()[1]
+        shapes = self._survey()[1]
+        shapes.viewpoint = self.lens.eye[:2]
+        return shapes
 
     def _survey(self) -> tuple[RowFlags, SpatialIndex]:
         if (document := self.document) not in self._surveys:

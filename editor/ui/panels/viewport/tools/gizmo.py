@@ -82,7 +82,7 @@ class Gizmo(Tool):
         obj, axes = row_flags.movable[-1], AXES
         if self.local:
             axes = unit(np.array(glm.dmat3(parent_matrix(obj)) * glm.mat3_cast(obj.quaternion)).T)
-        pivot = np.array([*obj.world_position])
+        pivot = np.array([*obj.world_position]) + stage.shapes.drift_of(obj)
         if self.about_centre:
             # During a drag the centre follows one object, which avoids measuring all of them each frame.
             if not stage.drag and self._centre[0] != (
@@ -91,6 +91,11 @@ class Gizmo(Tool):
                 self._centre = key, around(boxes_of(stage.shapes, row_flags.movable)).mean(axis=0) - pivot
             pivot = pivot + self._centre[1]
         return self._seen(pivot, axes)
+
+    def fixed_point(self, at: Placement) -> Floats:
+        """The point to turn or scale about. The gizmo stands where parallax shows it."""
+        movable = self.stage.row_flags.movable
+        return at.pivot - self.stage.shapes.drift_of(movable[-1]) if movable else at.pivot
 
     def _seen(self, pivot: Floats, axes: Floats) -> Placement:
         lens = self.stage.lens

@@ -76,7 +76,7 @@ class Rotate(Gizmo):
                 amount = stepped(turned[0], stage.preferences.turn_step if stage.snapping else _FREE_STEP)
             objects.turn(axis, amount)
             if stage.preferences.about_centre:
-                objects.move_about(at.pivot, rotation_about(axis, amount))
+                objects.move_about(self.fixed_point(at), rotation_about(axis, amount))
             self._swept, stage.readout = (first * radius, second * radius, amount), f"{amount:+g}°"
 
         return self.transforming(update, hold=at, typed=typed)

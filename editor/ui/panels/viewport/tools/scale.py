@@ -58,7 +58,7 @@ class Scale(Gizmo):
             factors[axes] = factor
             objects.scale(factors) if self.local or len(axes) == 3 else objects.stretch(factors)
             if stage.preferences.about_centre:
-                objects.move_about(at.pivot, at.axes.T * factors @ np.linalg.inv(at.axes.T))
+                objects.move_about(self.fixed_point(at), at.axes.T * factors @ np.linalg.inv(at.axes.T))
             if len(axes) == 1:
                 self.guide(at, axes[0])
             stage.readout = f"\u00d7 {factor:g}"
