@@ -15,7 +15,7 @@ import operator
 import pickle
 import sys
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -24,6 +24,7 @@ from pyglm import glm
 
 from greenroom.core.checkpoint import Group, array_owner, is_library_function
 from greenroom.core.constant import Constant
+from greenroom.core.errors import ScriptError
 from greenroom.core.state_kinds import ATTRIBUTES, STANDARD_KINDS, Kind, Recipe, attributes_of
 from greenroom.scene.checkpoints import GRAPH_KINDS, table_families
 from greenroom.scene.component import Component
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
     from greenroom.engine import Engine
 
 _KINDS = {kind.name: kind for kind in (*STANDARD_KINDS, *GRAPH_KINDS, NAMESPACE, MEMORY)}
+_CACHED_FUNCTION = type(lru_cache(len))
+_LIST_ITERATORS = type(iter([])), type(reversed([]))
 
 
 class Reach(enum.Enum):
@@ -97,7 +100,7 @@ class _Pickler(pickle.Pickler):
         cls = type(obj)
         if cls is _Call:
             return obj.recipe
-        if isinstance(obj, (type, FunctionType, ModuleType)):
+        if isinstance(obj, (type, FunctionType, ModuleType, _CACHED_FUNCTION)):
             return self._reduce_code(obj)
         if id(obj) in self._declared and self._reach is not Reach.SAME_SCENE:
             return self._declared[id(obj)]
@@ -109,6 +112,8 @@ class _Pickler(pickle.Pickler):
             return self._engine.graph.tables.of, (table_families(self._engine.graph)[obj],)
         if cls is MethodType:
             return _bound, (obj.__func__, obj.__self__)
+        if cls in _LIST_ITERATORS and len(parts := obj.__reduce__()) == 3:
+            return _iterator, (parts[0], *parts[1], parts[2])
         if cls is CodeType:
             return marshal.loads, (marshal.dumps(obj),)
         if cls is memoryview and isinstance(obj.obj, np.ndarray):
@@ -136,7 +141,7 @@ class _Pickler(pickle.Pickler):
             return NotImplemented
         if self._reach is Reach.SAME_SCENE:
             return self._share(obj)
-        if file and (is_module or "<" not in obj.__qualname__):
+        if file and (is_module or ("<" not in obj.__qualname__ and not self._is_decorated(obj, file))):
             return _in_script, (self._loader, file, "" if is_module else obj.__qualname__)
         if is_module and self._reach is Reach.ANYWHERE:
             return importlib.import_module, (obj.__name__,)
@@ -148,6 +153,18 @@ class _Pickler(pickle.Pickler):
             # Code that was run with globals of its own, as by `exec`, has no module to find them in.
             home = _Call(self._share(names)) if self._reach is Reach.SAME_PROCESS else home  # type: ignore[assignment]
         return _function, (obj.__code__, home, obj.__closure__, obj.__defaults__, obj.__kwdefaults__)
+
+    def _is_decorated(self, obj: Any, file: str) -> bool:
+        """Whether a decorator has given this function's name to something else, such as its wrapper."""
+        if type(obj) is not FunctionType:
+            return False
+        try:
+            named = self._loader.load_name(file, obj.__qualname__)
+        except ScriptError:
+            return True
+        # Another function with the same code name is a later version, from a reload.
+        code_name = named.__code__.co_qualname if type(named) is FunctionType else None
+        return code_name != obj.__code__.co_qualname
 
 
 def _finds(module: object, qualified_name: str, obj: object) -> bool:
@@ -181,6 +198,16 @@ def _in_glm(name: str) -> Any:
 
 def _bound(function: Any, owner: object) -> MethodType:
     return MethodType(function, owner)
+
+
+def _iterator(make: Any, items: list[Any], index: int) -> Any:
+    """An iterator cannot be set past its list's end, and the list gets its items later. So lengthen it meanwhile."""
+    length = len(items)
+    list.extend(items, [None] * (index + 1 - length))
+    iterator = list.__iter__(items) if make is iter else list.__reversed__(items)
+    iterator.__setstate__(index)  # type: ignore[attr-defined]
+    list.__delitem__(items, slice(length, None))
+    return iterator
 
 
 def _function(code: CodeType, home: Any, closure: tuple[CellType, ...] | None, defaults: Any, keywords: Any) -> Any:

@@ -4,6 +4,7 @@ import threading
 from collections import Counter, OrderedDict, defaultdict, deque
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from types import SimpleNamespace
 
 import numpy as np
@@ -368,3 +369,57 @@ def test_a_scene_in_the_editor_is_not_restored_behind_its_history():
     scene = Document.new().scene
     with pytest.raises(gr.GreenroomError, match="Use Undo"):
         scene.restore(scene.snapshot())
+
+
+@every_way
+def test_iterators_over_a_list_go_on_from_their_place(scene, carried):
+    script, stops = hero(scene), list("abcd")
+    script.stops, script.walks = stops, [iter(stops), reversed(stops), cycle(stops), enumerate(stops)]
+    assert [(next(each), next(each))[1] for each in script.walks] == ["b", "c", "b", (1, "b")]
+    result = hero(carried(scene, lambda it: hero(it).stops.clear()))
+    assert [next(each) for each in result.walks] == ["c", "b", "c", (2, "c")]
+    assert result.stops == list("abcd")
+
+
+DECORATED = """
+import functools
+import greenroom as gr
+
+def counted(function):
+    calls = 0
+    @functools.wraps(function)
+    def wrapper(*arguments):
+        nonlocal calls
+        calls += 1
+        return function(*arguments) + calls
+    return wrapper
+
+@counted
+def damage(): return 100
+
+@functools.cache
+def square(x): return x * x
+
+class Game(gr.Script):
+    @counted
+    def fire(self): return 200
+
+    @classmethod
+    def name(cls): return cls.__name__
+
+    def start(self):
+        self.kept = damage, square, self.name
+
+    def update(self, dt):
+        self.scene.state["seen"] = self.kept[0](), damage(), self.fire(), self.kept[1](3), self.kept[2]()
+"""
+
+
+@every_way
+def test_decorated_functions_keep_their_variables(tmp_path, carried):
+    write_scripts(tmp_path, game=DECORATED)
+    game = gr.Scene.load(write_scene(tmp_path / "game.scene.json", Game={"game.py:Game": {}}))
+    game.step()
+    result = carried(game, lambda it: it.step())
+    result.step()
+    assert result.state["seen"] == (103, 104, 202, 9, "Game")
