@@ -84,8 +84,6 @@ class Engine:
                 f"{path}: an object has the id of one inside a prefab instance. Give it another."
             ) from None
         self.simulation: Simulation = Simulation(self.graph, self.assets)
-        self.on_memory_updated: Callable[[], None] | None = None
-        """Called when a memory asset that the scene uses is updated, which leaves no change record."""
         self._memory_users = MemoryUsers(self.graph)
         self.assets.observers.add(self)
 
@@ -139,8 +137,7 @@ class Engine:
                 state_of(component).note_changed()
 
     def memory_changed(self, key: str) -> None:
-        if self._memory_users.note_changed(key) and self.on_memory_updated:
-            self.on_memory_updated()
+        self._memory_users.note_changed(key)
 
     def _users(self, family: type[Component], paths: set[str] | None) -> list[Component]:
         table = self.graph.tables.of(family)

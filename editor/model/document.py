@@ -20,6 +20,7 @@ from greenroom.storage.scene_format import MAX_BYTES
 
 from .former_file import without_applied
 from .history import History
+from .memory_versions import MemoryVersions
 from .selection import Selection
 from .transactions import finish_interrupted_writes, write_together
 from .unsaved_prefabs import UnsavedPrefabs
@@ -72,7 +73,7 @@ class Document:
             overlay = engine_of(scene).prefabs.overlay = UnsavedPrefabs(engine_of(scene).assets)
         self.unsaved_prefabs = overlay
         self.history.catch_up = self.follow_sources
-        engine.on_memory_updated = self.history.mark_unsaved
+        self._saved_memory = MemoryVersions(self.graph)
 
     @classmethod
     def new(cls) -> "Document":
@@ -108,7 +109,11 @@ class Document:
 
     @property
     def unsaved(self) -> bool:
-        return self.history.unsaved or bool(self.unsaved_prefabs.rewrites)
+        return self.differs_from_file or bool(self.unsaved_prefabs.rewrites)
+
+    @property
+    def differs_from_file(self) -> bool:
+        return self.history.unsaved or self._saved_memory.are_outdated
 
     @property
     def is_only_copy(self) -> bool:
@@ -161,7 +166,7 @@ class Document:
 
     def note_on_disk(self, content: bytes | None, *, saved: bool) -> None:
         """Record `content` as the file's content. `saved` says whether the scene matches it."""
-        self.on_disk = content
+        self.on_disk, self._saved_memory = content, MemoryVersions(self.graph)
         self.history.mark_saved() if saved else self.history.mark_unsaved()
         for observer in self.on_disk_noted:
             observer()

@@ -6,6 +6,7 @@ process dies, and an editor's lock is released when that editor exits.
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,18 +18,22 @@ import msgspec
 from greenroom.core.collector import collector_paused
 from greenroom.prefabs.prefab import Prefab
 from greenroom.scene.changes import Change, FieldChange
+from greenroom.scene.memory import MemoryAsset
 from greenroom.scene.records import OBJECT
 from greenroom.storage.embedding import Definitions, naming
 
 from .document import Document
 from .history import Side
 from .journal_format import Embedded, Entry, Prefabs, write_changes, write_record, write_start
+from .memory_versions import MemoryVersions
 from .moving.carrying import MOVES_SUFFIX
 from .settings import data_folder
 from .unsaved_prefabs import Rewrite
 
 VERSION = 1
 SUFFIX = ".journal"
+_REST = 10
+"""A plug-in may update a mesh in every frame, so after writing the scene, wait this many times as long as that took."""
 
 
 class Header(msgspec.Struct):
@@ -78,6 +83,7 @@ class Journal:
         self._waiting: list[tuple[list[Change], Side]] = []
         self._prefabs: dict[tuple[str, str, object], msgspec.Raw] = {}
         self._closed = self._failing = False
+        self._rest_until = 0.0
         document.history.on_played.append(self._note)
         document.history.observers.append(lambda _: self._write())
         document.on_disk_noted.append(self._start_again)
@@ -86,6 +92,14 @@ class Journal:
     @property
     def is_written(self) -> bool:
         return self._connection is not None and not self._waiting
+
+    def keep_memory_updates(self) -> None:
+        """Write what updates of memory assets have changed. They make no step, so call this regularly."""
+        # The scene as it is now includes the edits of an open step, which would be replayed on top of themselves.
+        is_due = (start := time.monotonic()) >= self._rest_until and not self._document.history.open_changes
+        if is_due and self._memory.are_outdated:
+            self._start_again()
+            self._rest_until = start + (time.monotonic() - start) * (1 + _REST)
 
     def _note(self, changes: list[Change], side: Side) -> None:
         if not self._closed:
@@ -99,7 +113,7 @@ class Journal:
         self._connection, self._file, self._waiting, self._started = None, None, [], False
         self._rewrites: tuple[Rewrite, ...] = ()
         self._numbers: dict[Prefab, int] = {}
-        self._embedded = frozenset[str]()
+        self._embedded, self._memory = frozenset[str](), MemoryVersions(document.graph)
         self._header = Header(VERSION, document.path, document.opened_from, document.graph.folder)
         # Do the work that scales with the scene now, on opening or saving, rather than in the first gesture.
         with collector_paused():
@@ -133,12 +147,18 @@ class Journal:
     def _write(self) -> None:
         if self._closed:
             return
-        if self._on_disk is not self._document.on_disk:
-            # A reload was undone or redone. Restart, so that the journal records which file the edits are based on.
+        if self._on_disk is not self._document.on_disk or self._memory.are_outdated:
+            # A reload was undone or redone, or a memory asset was updated: the edits now have another base.
             self._start_again()
             return
         folder, numbers = self._header.folder, self._numbers.copy()
-        with collector_paused(), naming(definitions := Definitions(self._embedded)):
+        definitions = Definitions(self._embedded)
+
+        def name(asset: MemoryAsset) -> dict[str, str]:
+            self._memory.note(asset)
+            return definitions(asset)
+
+        with collector_paused(), naming(name):
             entries: list[Entry | Prefabs] = [
                 entry for changes, side in self._waiting for entry in write_changes(changes, side, folder, numbers)
             ]
@@ -185,6 +205,9 @@ class Journal:
 
     def close(self, *, keep: bool) -> None:
         """Close the journal. With `keep` its file remains, and the next editor to start offers to recover it."""
+        if keep:
+            self._rest_until = 0.0
+            self.keep_memory_updates()
         for connection, file in (*self._superseded, (self._connection, self._file)):
             if keep and connection is not None:
                 connection.close()

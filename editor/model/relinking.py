@@ -107,6 +107,9 @@ def repair_project(documents: list[Document], moves: Moves, edits: list[Edit]) -
     """Write the edits, and relink the open documents. Undo in the first document takes the files back too."""
     for document in documents:
         document.history.commit()
+        if document.differs_from_file and not document.history.unsaved:
+            # A memory asset was updated. The history's saved step is all that the repair and its undo go by.
+            document.history.mark_unsaved()
     carry_out(Transaction(edits))
     written = {real_path(each.path) for each in edits}
     for document in documents:

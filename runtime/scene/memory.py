@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, ClassVar, Protocol, Self, SupportsIndex, TypeVar
 from weakref import WeakSet
 
@@ -37,6 +38,8 @@ class MemoryHandle:
 
     alive: ClassVar[WeakSet[MemoryHandle]] = WeakSet()
     """While this is empty, no scene needs to be searched for memory assets."""
+    updates: ClassVar[int] = 0
+    """Changes with every update of any asset."""
 
     def __init__(self, kind: str) -> None:
         self.kind = kind
@@ -64,6 +67,7 @@ class MemoryHandle:
             handle_of(part).observers.add(self)
 
     def announce(self) -> None:
+        MemoryHandle.updates = fresh_number()
         for observer in list(self.observers):
             observer.memory_changed(self.key)
 
@@ -135,10 +139,20 @@ def with_own_memory(records: list[ObjectRecord]) -> list[ObjectRecord]:
             copies[asset] = holding(type(asset), handle.content, parts)
         return copies[asset]
 
-    def forked(values: Any) -> Any:
-        if not any(type(leaf) is MemoryRef for leaf in leaves(values)):
-            return values
-        return map_leaves(values, lambda leaf: MemoryRef(fork(leaf.asset)) if type(leaf) is MemoryRef else leaf)
+    return records_replacing(records, lambda asset: MemoryRef(fork(asset)))
+
+
+def replacing(values: Any, stand_in: Callable[[MemoryAsset], str]) -> Any:
+    """Stored values, with what `stand_in` gives in the place of each memory asset."""
+    if not any(type(leaf) is MemoryRef for leaf in leaves(values)):
+        return values
+    return map_leaves(values, lambda leaf: stand_in(leaf.asset) if type(leaf) is MemoryRef else leaf)
+
+
+def records_replacing(records: list[ObjectRecord], stand_in: Callable[[MemoryAsset], str]) -> list[ObjectRecord]:
+    if not MemoryHandle.alive:
+        return records
+    replaced = partial(replacing, stand_in=stand_in)
 
     def own(record: ObjectRecord) -> ObjectRecord:
         instance, components = record.instance, record.components
@@ -146,11 +160,11 @@ def with_own_memory(records: list[ObjectRecord]) -> list[ObjectRecord]:
             return record
         components = tuple(
             [
-                replace(each, values=forked(each.values), unknown_fields=forked(each.unknown_fields))
+                replace(each, values=replaced(each.values), unknown_fields=replaced(each.unknown_fields))
                 for each in components
             ]
         )
-        instance = instance and replace(instance, overrides=forked(instance.overrides))
+        instance = instance and replace(instance, overrides=replaced(instance.overrides))
         return replace(record, components=components, instance=instance)
 
     return list(map(own, records))

@@ -3,12 +3,15 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.model import clipboard, operations
+from greenroom.editor.model.changes.comparison import Comparison
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal
 from greenroom.editor.model.playing import playing_copy
 from greenroom.editor.model.prefabs.applying import apply_all
 from greenroom.editor.model.prefabs.making import make_prefab
 from greenroom.editor.model.recovery import leftovers, recover
+from greenroom.editor.ui.services.recovery import Recovery
+from support.projects import write_scene, write_scripts
 
 POINTS = np.random.default_rng(0).random((300, 3), np.float32)
 
@@ -108,3 +111,75 @@ def test_the_inspector_names_memory_assets(ui):
         ui.select(ui.scene.create(None, component))
         ui.frames(2)
         assert ui.shows("Texture in memory")
+
+
+def test_an_update_of_an_asset_that_only_a_script_holds_leaves_the_scene_unsaved(tmp_path):
+    write_scripts(
+        tmp_path, kit="import greenroom as gr\nclass Kit(gr.Script):\n    parts: list[gr.Asset] = gr.field([])"
+    )
+    document = Document.open(str(write_scene(tmp_path / "a.scene.json", Kit={"kit.py:Kit": {}})))
+    (kit,) = document.scene.find_all(component=gr.Script)
+    kit.get(gr.Script).parts = [material := gr.Material(base_color_texture=gr.Texture([[7]]))]
+    document.save()
+    gr.Mesh(POINTS).update(POINTS * 2)
+    assert not document.unsaved
+    material.base_color_texture.update([[9]])
+    assert document.unsaved
+    document.save()
+    assert not document.unsaved
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+@pytest.mark.parametrize("then_edits", [False, True])
+def test_recovery_brings_back_an_update(tmp_path, is_saved, then_edits):
+    document = Document(scene := gr.Scene())
+    journal = Journal(document, pytest.fail)
+    with document.history.step("Create"):
+        renderer = scene.create("A", look()).get(gr.MeshRenderer)
+    if is_saved:
+        document.save(str(tmp_path / "a.scene.json"))
+    renderer.mesh.update(POINTS * 2)
+    renderer.material.base_color_texture.update([[9]])
+    if then_edits:
+        with document.history.step("Duplicate"):
+            scene["A"].clone("B")
+    else:
+        journal.keep_memory_updates()
+    journal._connection.close()  # All that a kill does.
+    recovered = recover(*leftovers())
+    found = [each.get(gr.MeshRenderer) for each in recovered.scene.walk()]
+    assert recovered.unsaved and len(found) == 1 + then_edits
+    assert np.array_equal(found[0].mesh.positions, POINTS * 2) and found[0].mesh is found[-1].mesh
+    assert found[0].material.base_color_texture.pixels[0, 0, 0] == 9
+
+
+def test_the_editor_journals_an_update_with_no_gesture(ui, tmp_path):
+    mesh = ui.scene.create("A", look()).get(gr.MeshRenderer).mesh
+    ui.editor.document.save(str(tmp_path / "a.scene.json"))
+    journal = ui.editor.service(Recovery)._journals[ui.editor.document]
+    mesh.update(POINTS * 2)
+    assert not journal.is_written
+    ui.editor.tell_services("poll")
+    assert journal.is_written
+
+
+def test_a_saved_asset_is_no_change_until_it_is_updated(tmp_path):
+    kit = gr.Scene()
+    kit.create("Part", gr.MeshRenderer())
+    kit.save(tmp_path / "kit.scene.json")
+    document = Document(scene := gr.Scene())
+    mesh = scene.create("A", look()).get(gr.MeshRenderer).mesh
+    scene.instantiate(tmp_path / "kit.scene.json", "Kit")["Part"].get(gr.MeshRenderer).mesh = mesh
+    document.save(str(tmp_path / "a.scene.json"))
+    comparison = Comparison(document, document.on_disk)
+
+    def changed():
+        comparison.refresh()
+        return [(scene.by_id(each.id).name, each.slot[1]) for each in comparison.differences()]
+
+    scene["A"].position.x = scene["Kit"]["Part"].position.x = 1
+    assert changed() == [("A", "position"), ("Part", "position")]
+    mesh.update(POINTS * 2)
+    assert changed() == [("A", "position"), ("A", "mesh"), ("Part", "position"), ("Part", "mesh")]
+    mesh.update(POINTS)
+    assert changed() == [("A", "position"), ("Part", "position")]

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from greenroom.scene.changes import BatchChange, Change, OverrideChange, PlaceCh
 from greenroom.scene.component_state import class_info
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import components_of, first_child, graph_of, origin_of
+from greenroom.scene.memory import MemoryAsset, MemoryHandle, handle_of, records_replacing, replacing
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import overrides_of
 from greenroom.scene.own_fields import OWN_FIELDS
@@ -30,9 +32,11 @@ from greenroom.scene.snapshots import flush_overrides, records_of
 from greenroom.scene.values import UNSET
 from greenroom.storage.comparing.order import stayed
 from greenroom.storage.comparing.slots import INDEX, PARENT, POSE, REMOVED, Slot
+from greenroom.storage.memory_files import MemoryFiles
 
 from ..document import Document
 from ..history import Side
+from ..memory_versions import memory_uses
 from .baseline import baseline_scene
 
 Kind = Literal["added", "removed", "parent", "order", "link", "field", "component", "override", "preserved"]
@@ -70,6 +74,9 @@ class Comparison:
         self._reordered_below: dict[int, set[int]] = {}
         self._open: list[Change] = []
         self._edits_seen, self._assets_seen = -1, document.assets.version
+        self._updates_seen = MemoryHandle.updates
+        self._files: WeakKeyDictionary[MemoryHandle, tuple[int, str]] = WeakKeyDictionary()
+        """The version of each memory asset that was compared, and the file that a save would name for it."""
         if document.unsaved or content != document.on_disk:
             self._note_everything()
         document.history.on_played.append(self._hear)
@@ -89,6 +96,9 @@ class Comparison:
             self._assets_seen = self.document.assets.version
             with self.old.listening(lambda change: self._note([change])):
                 self.engine.follow_prefabs()
+        if self._updates_seen != MemoryHandle.updates:
+            self._updates_seen = MemoryHandle.updates
+            self._queue([user for user, asset in memory_uses(self.new) if not self._knows_file(asset)])
         # A drag rewrites the same objects in every frame, so it is not heard again until those are done.
         if self._edits_seen != history.version and not (self._pending and seconds < np.inf):
             # The former open edits may have been rolled back, of which nobody is told.
@@ -105,7 +115,8 @@ class Comparison:
 
     @property
     def is_current(self) -> bool:
-        return not self.waiting and self._edits_seen == self.document.history.version
+        seen = self._edits_seen, self._updates_seen
+        return not self.waiting and seen == (self.document.history.version, MemoryHandle.updates)
 
     def differences(self) -> list[Difference]:
         """All of them, by their objects' names."""
@@ -130,6 +141,18 @@ class Comparison:
                 above.add(parent.id)
                 parent = parent.parent
         return above, bereft
+
+    def _knows_file(self, asset: MemoryAsset) -> bool:
+        return (handle := handle_of(asset)) in self._files and self._files[handle][0] == handle.version
+
+    def _file_of(self, asset: MemoryAsset) -> str:
+        handle, document = handle_of(asset), self.document
+        if not self._knows_file(asset):
+            self._files[handle] = handle.version, MemoryFiles(document.path or document.name).path_of(asset)
+        return self._files[handle][1]
+
+    def _as_saved(self, values: Any) -> Any:
+        return replacing(values, self._file_of) if MemoryHandle.alive else values
 
     def _queue(self, ids: Iterable[int]) -> None:
         self._pending.update(dict.fromkeys(ids))
@@ -209,8 +232,9 @@ class Comparison:
             return
         before, after = [old[each] for each in shared], [new[each] for each in shared]
         flush_overrides(after)
-        for was, now, first, second in zip(before, after, records_of(before), records_of(after), strict=True):
-            same = first == second and (first.origin is None or overrides_of(was) == overrides_of(now))
+        as_saved = records_replacing(records_of(after), self._file_of)
+        for was, now, first, second in zip(before, after, records_of(before), as_saved, strict=True):
+            same = first == second and (first.origin is None or overrides_of(was) == self._as_saved(overrides_of(now)))
             if not same or first.id in self.reordered:
                 self._set(first.id, list(self._between(was, now, first, second)))
             elif first.id in self.found:
@@ -252,7 +276,7 @@ class Comparison:
         for slot in slots:
             yield Difference(identity, "component" if slot[1] == STATE else "field", slot)
         if old.origin is not None and old.origin == new.origin and link_of(was) == link_of(now):
-            first, second = overrides_of(was), overrides_of(now)
+            first, second = overrides_of(was), self._as_saved(overrides_of(now))
             told = {
                 *slots,
                 INDEX,

@@ -41,6 +41,10 @@ class Recovery(Service):
     def closed(self, document: Document) -> None:
         self._journals.pop(document).close(keep=False)
 
+    def poll(self) -> None:
+        for journal in self._journals.values():
+            journal.keep_memory_updates()
+
     def release(self) -> None:
         """Unless the editor has `finished`, it is exiting without having asked about unsaved changes."""
         for journal in self._journals.values():
