@@ -11,6 +11,7 @@ import send2trash
 from greenroom.core.errors import FileError, InvalidValueError
 from greenroom.core.files import read_file, write_file
 from greenroom.core.paths import is_within, link_target
+from greenroom.core.samples import refuse_change
 
 from .moving.foreign import SUFFIXES, foreign_references, text_of
 from .moving.paths import Moves, all_files
@@ -66,6 +67,7 @@ def duplicate(path: str, folder: str) -> str:
     Its paths lead where the original's do, except that those within a copied folder lead to the copies.
     """
     target = next(each for each in numbered(folder, *split_name(path)) if not os.path.lexists(each))
+    refuse_change(target)
     if not os.path.isdir(path):
         write_file(target, content_for(path, target, str))
         return target
@@ -95,6 +97,7 @@ def lost_by_copy(path: str, copy: str) -> list[str]:
 
 
 def trash(path: str) -> None:
+    refuse_change(path)
     try:
         send2trash.send2trash(os.path.normpath(path))
     except OSError as error:

@@ -4,7 +4,7 @@ import os
 from functools import cache
 from importlib.util import find_spec
 
-from .errors import NotFoundError, did_you_mean
+from .errors import FileError, NotFoundError, did_you_mean
 
 PREFIX = "sample:"
 
@@ -31,6 +31,16 @@ def file_to_read(given: str) -> str:
         name, names = given.removeprefix(PREFIX), sample_names()
         raise NotFoundError(f"There is no sample {name!r}.{did_you_mean(name, names)} There are: {', '.join(names)}.")
     return sample_files()[given]
+
+
+def refuse_change(path: str) -> None:
+    """Raise if moving, deleting or making this path would change an installed sample."""
+    # A link is moved or deleted itself, so only its folder is resolved.
+    folder, name = os.path.split(os.path.abspath(path))
+    own = f"{os.path.join(os.path.realpath(folder), name)}/".replace("\\", "/")
+    below = (each for each, file in sample_files().items() if file.startswith(own))
+    if sample := sample_at(folder) or next(below, ""):
+        raise FileError(f"{path} cannot be changed, since {sample} is never written to. Work on a copy of it.")
 
 
 def sample_at(path: str) -> str:

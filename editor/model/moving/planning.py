@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from greenroom.core.errors import GreenroomError, InvalidValueError, MissingFileError
 from greenroom.core.files import missing
 from greenroom.core.paths import PROJECT_FILE, is_within, joined_path, plain_path
+from greenroom.core.samples import refuse_change
 from greenroom.storage.project import has_project_file, read_project
 
 from ..cancelling import cancellable
@@ -86,6 +87,8 @@ def _checked(pairs: Mapping[str, str]) -> dict[str, str]:
     for old, new in given.items():
         if not os.path.lexists(old):
             raise MissingFileError(missing(old))
+        refuse_change(old)
+        refuse_change(new)
         # What is in a folder that moves goes with that folder.
         if any(above in given for above in _folders_above(old)):
             continue
