@@ -96,8 +96,10 @@ def test_colours_by_text_and_by_picker(ui, guard):
     assert guard.tint[:3] == (THIRD,) * 3
     assert 0.7 < guard.tint[3] < 1
     ui.click("Lives")
-    ui.enter("tint", "f80")
     ui.enter("tint", "red")
+    assert guard.tint == (1, 0, 0, 1)
+    ui.enter("tint", "f80")
+    ui.enter("tint", "reddish")
     assert guard.tint == (1, 0x88 / 255, 0, 1)
     assert "is not a colour" in ui.messages("warning")[0]
 

@@ -14,7 +14,7 @@ from greenroom.storage.schema import scene_schema
     [
         ("color_over_life", [], "1 to 16"),
         ("color_over_life", "#ff0000", "takes a list"),
-        ("color_over_life", [(0, "red")], r"colour of ParticleSystem.color_over_life\[0\]"),
+        ("color_over_life", [(0, "reddish")], r"colour of ParticleSystem.color_over_life\[0\]"),
         ("size_over_life", [(0, 1)] * 1_000_000, "1 to 16"),
         ("size_over_life", [1, 0], "a time and a value"),
         ("size_over_life", [(2, 1)], "time of .* at most 1"),
