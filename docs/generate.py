@@ -15,7 +15,8 @@ from greenroom.storage.value_format import write_value
 INTRODUCTION = """# Component reference
 
 Every component is made with keyword arguments, as in `gr.Camera(fov=45)`, and has `enabled`, `object` and `scene`.
-Fields have the same names in Python, in the inspector and in the file. Colours are sRGB, from 0 to 1 or `"#rrggbb"`.
+Fields have the same names in Python, in the inspector and in the file. Colours are sRGB, from 0 to 1, `"#rrggbb"`,
+`"#rgb"` or a CSS name such as `"tomato"`.
 
 `docs/generate.py` makes this page from the declarations.
 """

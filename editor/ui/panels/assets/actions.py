@@ -12,6 +12,7 @@ from imgui_bundle import imgui
 from greenroom.assets.material import MATERIAL_SUFFIX, Material
 from greenroom.core.errors import FileError
 from greenroom.core.files import write_file
+from greenroom.core.samples import refuse_change
 from greenroom.editor.model.applying import APPLICABLE, apply_to_each
 from greenroom.editor.model.browsing import Entry
 from greenroom.editor.model.desktop import show_in_file_manager
@@ -81,6 +82,7 @@ def new_files_in(editor: Editor, folder: str, made: Callable[[list[str]], object
             raise FileError(f"{name} exists.")
 
     def make_folder(name: str) -> None:
+        refuse_change(f"{folder}/{name}")
         try:
             os.makedirs(os.path.join(folder, name))
         except OSError as error:
