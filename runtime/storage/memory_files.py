@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import replace
 from hashlib import sha256
 
@@ -12,11 +13,17 @@ from greenroom.assets.material import MATERIAL_SUFFIX
 from greenroom.assets.mesh import Mesh
 from greenroom.core.files import write_file
 from greenroom.core.paths import AssetPath, base_folder
-from greenroom.scene.memory import MemoryAsset, handle_of
+from greenroom.scene.memory import MemoryAsset, MemoryRef, handle_of
 
 from .scene_format import SUFFIX
 
 _DIGITS = 16
+_SAVED = re.compile(rf"\.data/[0-9a-f]{{{_DIGITS}}}(-\d+)?\.[^/]+$")
+
+
+def is_from_memory(reference: str) -> bool:
+    """Whether a field holds a memory asset, or the file that one was saved as. Neither name was chosen by anyone."""
+    return type(reference) is MemoryRef or _SAVED.search(reference) is not None
 
 
 class MemoryFiles:

@@ -377,3 +377,21 @@ def test_a_loaded_point_cloud_takes_a_size(draw, tmp_path):
     assert draw(scene).mask(obj).sum() == 1
     look.point_size = 3
     assert draw(scene).mask(obj).sum() == 9
+
+
+def test_colours_of_only_whole_zeros_and_ones_are_refused_and_not_shown_black():
+    for make in (lambda: gr.Mesh(SQUARE, colors=[(1, 0, 0)] * 4), lambda: gr.Texture(np.indices((8, 8)).sum(0) % 2)):
+        with pytest.raises(ValueError, match="Give floats"):
+            make()
+    assert gr.Texture(np.ones((1, 1), np.uint8)).pixels.tolist() == [[[1, 1, 1, 255]]]
+
+
+@pytest.mark.parametrize("top", [RED, GREEN])
+def test_decals_stack_alike_after_a_save(draw, tmp_path, top):
+    scene = stage()
+    scene.create("Wall", gr.MeshRenderer())
+    for color in (RED, GREEN):
+        mark = gr.Decal(texture=gr.Texture(plain(color)), size=(3, 3, 3), depth_fade=0)
+        scene.create("B" if color == top else "A", mark)
+    scene.save(tmp_path / "a.scene.json")
+    assert middle(draw(scene)) == middle(draw(gr.Scene.load(tmp_path / "a.scene.json"))) == top

@@ -73,6 +73,11 @@ def levels(array: NDArray[Any], what: str) -> NDArray[np.uint8] | NDArray[np.flo
             f"{what} takes floats from 0 to 1 or integers from 0 to 255, "
             f"not {array.dtype} from {result.min():g} to {result.max():g}."
         )
+    if is_whole and array.dtype != np.uint8 and array.size and array.max() == 1:
+        raise InvalidValueError(
+            f"{what} holds only the integers 0 and 1, and integers run to 255, so all would be black. "
+            "Give floats if 1 means full, or else uint8."
+        )
     return frozen(array.astype(np.uint8, order="C")) if is_whole else frozen(result.clip(0, 1))
 
 

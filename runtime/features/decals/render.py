@@ -18,8 +18,8 @@ from greenroom.render.render_pass import Pass
 from greenroom.render.textures import blank_texture
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import components_of
-from greenroom.scene.memory import MemoryRef
 from greenroom.scene.tables import Slots
+from greenroom.storage.memory_files import is_from_memory
 
 from .decal import Decal
 
@@ -76,8 +76,8 @@ class DecalPass(Pass):
         if state_of(decal).stored("only_on"):
             self._limited.add(state_of(decal).slot)
         texture = state_of(decal).stored("texture")
-        # A memory asset's name differs in each copy of a scene, so it must not decide what lies on top.
-        file = "" if type(texture) is MemoryRef else texture
+        # A memory asset's name differs in a copy and after a save, so it must not decide what lies on top.
+        file = "" if is_from_memory(texture) else texture
         self._ranks[state_of(decal).slot] = decal.order, file, state_of(decal).spawn_order, obj.name, obj.id, texture
         self._sizes[state_of(decal).slot] = state_of(decal).stored("size")
         self._boxes[state_of(decal).slot] = (
