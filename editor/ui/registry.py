@@ -17,7 +17,6 @@ from greenroom.scene.objects import Actor, GameObject
 if TYPE_CHECKING:
     from pyglm import glm
 
-    from greenroom.editor.model.document import Document
     from greenroom.spatial.index import Surface
 
     from .editor import Editor
@@ -43,8 +42,13 @@ class Traits:
     """Whether it stays on when a selection is isolated."""
     faces_surfaces: bool = False
     """Whether surface snapping aligns its +Z with the normal, instead of its +Y."""
-    is_backdrop: Callable[[Any], bool] = lambda component: False
-    """Whether an image dropped on it is placed in front of it, instead of becoming its texture."""
+    is_backdrop: Callable[[Any, bool], bool] = lambda component, is_large: False
+    """Whether an image dropped on it is placed in front of it, instead of becoming its texture.
+
+    It is told whether the object spans half of the view.
+    """
+    cell: Callable[[Any], tuple[float, float]] | None = None
+    """For a component that is made of cells, their size. A new one is put a whole number of them from the origin."""
     paint_face: Callable[[Surface, str], None] | None = None
     """Gives a material that is dropped with Shift held to the one face at a point."""
 
@@ -67,8 +71,10 @@ class EditorRegistry:
         self.headings: dict[str, str] = {}
         self.sections: dict[str, list[Section]] = {}
         self.converters: dict[str, Converter] = {}
-        self.place_images: Callable[[Document, list[str], glm.dvec3], None] | None = None
-        """Creates objects from images that are dropped on empty space."""
+        self.place_images: Callable[[Editor, list[str], glm.dvec3, GameObject | None], None] | None = None
+        """Creates objects from images and atlases that are dropped on empty space, or on the backdrop given last."""
+        self.pasters: list[Callable[[Editor, str], bool]] = []
+        """Each is offered clipboard text that holds no objects, and returns whether it was its own."""
 
     def add_services(self, *classes: type[Service]) -> None:
         """Register panels, tools and other services. The editor creates one of each, and calls them in this order."""

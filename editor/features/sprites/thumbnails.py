@@ -119,7 +119,7 @@ class Thumbnails(Service):
                 )
                 draw.push_clip_rect(corner.tolist(), (corner + side).tolist(), True)
                 places = texels(cells)[0] / image.pixels.shape[1::-1]
-                draw.add_image_quad(self.editor.service(TilePictures).ref(image), *points.tolist(), *places.tolist())  # type: ignore[call-arg]
+                draw.add_image_quad(self.editor.service(TilePictures).ref(image), *points.tolist(), *places.tolist())
                 draw.pop_clip_rect()
         return clicked
 

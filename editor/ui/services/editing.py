@@ -79,7 +79,8 @@ class Editing(Service):
     def _paste(self, *, as_child: bool = False) -> None:
         text, document = imgui.get_clipboard_text() or "", self.editor.shown
         if not clipboard.holds_objects(text):
-            self.editor.messages.add("warning", "The clipboard holds no objects.")
+            if not any(paste(self.editor, text) for paste in editor_registry().pasters):
+                self.editor.messages.add("warning", "The clipboard holds no objects.")
         elif as_child and (parent := document.selection.active):
             restructuring.paste_as_child(document, clipboard.from_text(text, document.scene), parent)
         else:
@@ -102,6 +103,7 @@ class Editing(Service):
                 obj.rotation = (-90, 0, 0)
             if surface:
                 arriving.settle(surface)
+            arriving.suit_2d(obj, is_child=parent is not None)
             if light and not parent:
                 obj.position.y += 3
 

@@ -111,8 +111,8 @@ class Sprite(Component):
     endless: Literal["none", "x", "y", "both"] = field("none", help="The axes along which the copies go on for ever.")
     parallax: Vector2 = field(
         (1, 1),
-        min=-1000,
-        max=1000,
+        min=-1e6,
+        max=1e6,
         help="How fast it scrolls past a camera: 1 with the level, 0 not at all, like the sky.",
     )
 

@@ -334,7 +334,7 @@ class TileMap(Surface, Component):
 
     def add_terrain(self, name: str, block: Any) -> None:
         """Define a terrain, or add to it, from tiles that are laid out as a piece of it: rows with the lowest first."""
-        tiles = _tiles(block, 2, "rows of whole numbers, all of one length") & NUMBER
+        tiles = _tiles(block, 2, "rows of whole numbers, all of one length") & np.uint32(NUMBER)
         known = state_of(self).stored("terrains")
         marks = {str(number): points for number, points in terrains.block_marks(tiles)}
         self.terrains = {**known, name: {**known.get(values.text(name, "name"), {}), **marks}}

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from greenroom.components.camera import Camera
 from greenroom.editor.model.placing.arranging import Arranging
 from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.service import Service
 from greenroom.scene.columns import Floats
+from greenroom.scene.objects import GameObject
 from greenroom.spatial.index import Surface
 from greenroom.spatial.rays import AXES, Ray
 
@@ -14,6 +17,8 @@ from .stage import Stage
 
 _LEAST_UPWARD = 0.5
 """A surface whose normal has a smaller Y is a wall or a ceiling."""
+_CAMERA_GAP = 10.0
+"""How far in front of a 2D level a new camera stands, in metres."""
 
 
 class Arriving(Service):
@@ -50,6 +55,32 @@ class Arriving(Service):
             self.set_down(surface)
             if abs(surface.normal[1]) < _LEAST_UPWARD:
                 Arranging(stage.document, stage.row_flags, stage.shapes).lift_out_of_floor(self._boxes())
+
+    def suit_2d(self, obj: GameObject, is_child: bool) -> None:
+        """In 2D mode, put a new object's cells on the grid, and make a new camera see the level."""
+        if not self.editor.service(Stage).camera.pose.is_2d:
+            return
+        for component, traits in editor_registry().traits_on(obj):
+            if traits.cell and not is_child:
+                size = np.array(traits.cell(component))
+                obj.world_position = (*(np.round(np.array(obj.world_position)[:2] / size) * size + 0.0).tolist(), 0)
+        if camera := obj.get(Camera):
+            self._aim(camera, is_child)
+
+    def _aim(self, camera: Camera, is_child: bool) -> None:
+        """It shows what the view does, or the whole level if none of that is in view. A child stays on its parent."""
+        stage, obj = self.editor.service(Stage), camera.object
+        (x, y, z), lens, box = obj.world_position, stage.lens, stage.shapes.scene_bounds()
+        height, aspect = lens.height, float(lens.size[0] / lens.size[1])
+        if box is not None:
+            middle, (wide, high, _) = box.mean(axis=0), box[1] - box[0]
+            if not is_child and (np.abs(middle[:2] - (x, y)) * 2 > (wide + height * aspect, high + height)).any():
+                (x, y), height = middle[:2].tolist(), max(high, wide / aspect) * 1.1 or height
+            z = max(z, float(np.ceil(box[1, 2])))
+            if (depth := z + 2 * _CAMERA_GAP - float(box[0, 2])) > camera.far:
+                camera.far = depth
+        camera.projection, camera.size = "orthographic", float(f"{height:.3g}")
+        obj.world_position = x, y, z + _CAMERA_GAP
 
     def _boxes(self) -> Floats:
         """The world box of each selected subtree. One with no geometry may still take room, as a collider does."""

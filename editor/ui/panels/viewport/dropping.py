@@ -29,9 +29,19 @@ from .picture import Picture
 from .selecting import links_around
 from .snapping import snapped_surface
 
+_SPRITES = SUFFIXES.get("sprite", SUFFIXES["image"])
+
 
 def _is_image(path: str) -> bool:
     return fits(path, SUFFIXES["image"])
+
+
+def _is_atlas(path: str) -> bool:
+    return fits(path, _SPRITES) and not (fits(path, APPLICABLE) or is_placeable(path))
+
+
+def _is_picture(path: str) -> bool:
+    return _is_image(path) or _is_atlas(path)
 
 
 def _is_script(path: str) -> bool:
@@ -42,19 +52,20 @@ class Dropping(StagePart):
     def gestures(self) -> Iterator[tuple[str, str]]:
         yield "Drop a model or prefab", "Place it on the surface under the mouse"
         yield "Drop a Tiled map", "Place it, linked to its file"
-        yield "Drop an image on empty space", "Make a Sprite of it"
+        yield "Drop an image on empty space or a backdrop", "Make a Sprite of it"
+        yield "Drop an atlas", "Make an animated Sprite of it"
         yield "Drop a material, texture or script", "Give it to the object under the mouse"
 
     def accept(self) -> None:
         """Make the viewport a drop target. Its image must be the item that was just drawn."""
         stage, dragging = self.stage, self.editor.service(Dragging)
         converted = self.editor.service(Converting).suffixes
-        suffixes = (*PLACEABLE, *APPLICABLE, *converted)
+        suffixes = (*PLACEABLE, *APPLICABLE, *_SPRITES, *converted)
         if self._is_covered() or not dragging.accept_files(suffixes, self._take, outline=False):
             return
-        obj = self._taker(dragging.files)
+        obj = self._taker(dragging.files)[0]
         if any(
-            is_placeable(path) or path.lower().endswith(converted) or (obj is None and _is_image(path))
+            is_placeable(path) or path.lower().endswith(converted) or (obj is None and _is_picture(path))
             for path in dragging.files
         ):
             surface = snapped_surface(stage, self.handles)
@@ -89,7 +100,7 @@ class Dropping(StagePart):
     def _take(self, paths: list[str]) -> list[str]:
         stage, paths = self.stage, self.editor.service(Converting).take_files(paths)
         placeable = [path for path in paths if is_placeable(path)]
-        applicable = [path for path in paths if fits(path, APPLICABLE) and path not in placeable]
+        applicable = [path for path in paths if (fits(path, APPLICABLE) or _is_atlas(path)) and path not in placeable]
         if placeable:
             surface = snapped_surface(stage, self.handles)
             set_down = partial(self.editor.service(Arriving).set_down, surface)
@@ -97,7 +108,7 @@ class Dropping(StagePart):
         elif applicable:
             # The target is found now, since the mouse moves on if there is a question about copying.
             at = glm.dvec3(*snapped_surface(stage, self.handles).point.tolist())
-            apply = self._face_painter(applicable) or partial(self._apply, self._taker(applicable), at)
+            apply = self._face_painter(applicable) or partial(self._apply, *self._taker(applicable), at)
             self.editor.service(CopyingIn).use(applicable, apply)
         return [path for path in paths if path not in placeable and path not in applicable]
 
@@ -116,7 +127,7 @@ class Dropping(StagePart):
 
         return apply
 
-    def _apply(self, obj: GameObject | None, at: glm.dvec3, paths: list[str]) -> None:
+    def _apply(self, obj: GameObject | None, backdrop: GameObject | None, at: glm.dvec3, paths: list[str]) -> None:
         document = self.stage.document
         if obj:
             with document.history.step(""):
@@ -126,18 +137,24 @@ class Dropping(StagePart):
                 document.selection.set([obj])
             return
         place_images = editor_registry().place_images
-        images = list(filter(_is_image, paths)) if place_images else []
+        images = list(filter(_is_picture, paths)) if place_images else []
         if place_images and images:
-            place_images(document, images, at)
+            place_images(self.editor, images, at, backdrop)
         if images != paths:
             self.editor.messages.add("warning", "Drop a material or a script onto an object.")
 
-    def _taker(self, paths: Sequence[str]) -> GameObject | None:
-        """The object that receives a drop. An image dropped on a backdrop, such as painted tiles, has none."""
+    def _taker(self, paths: Sequence[str]) -> tuple[GameObject | None, GameObject | None]:
+        """The object that receives a drop, or else the backdrop, such as painted tiles, before which it is placed."""
         obj = self.editor.service(Picture).pick()
         if obj and any(map(_is_script, paths)):
             # A script goes on the outermost instance, whichever part it lands on, unless a part is selected.
             levels = [*links_around(obj), obj]
-            return next((each for each in levels[::-1] if each in self.stage.document.selection), levels[0])
-        is_backdrop = obj and any(traits.is_backdrop(each) for each, traits in editor_registry().traits_on(obj))
-        return None if is_backdrop and all(map(_is_image, paths)) else obj
+            return next((each for each in levels[::-1] if each in self.stage.document.selection), levels[0]), None
+        is_placed = obj and (any(map(_is_atlas, paths)) or (all(map(_is_image, paths)) and self._is_backdrop(obj)))
+        return (None, obj) if is_placed else (obj, None)
+
+    def _is_backdrop(self, obj: GameObject) -> bool:
+        lens = self.stage.active_lens
+        low, high = lens.rectangles(boxes_of(self.stage.shapes, [obj]))
+        is_large = bool((high - low >= lens.size / 2).any())
+        return any(traits.is_backdrop(each, is_large) for each, traits in editor_registry().traits_on(obj))
