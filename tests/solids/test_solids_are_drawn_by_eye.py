@@ -159,3 +159,13 @@ def test_a_cut_goes_on_through_the_next_room_s_wall(ui, view):
     drag(view, (-1, 0.5, 0.25), (0, 2, 0.25))
     assert [each.parent for each in ui.document.selection.objects] == [room, wall]
     assert ui.scene.raycast((-0.5, 1, 5), (0, 0, -1)).point.z == -4
+
+
+def test_a_storey_snaps_to_the_edges_of_the_one_below(ui, view):
+    scene = gr.Scene()
+    scene.create("Below", gr.Solid(size=(4.1, 2, 4.1)), position=(0, 1, 0))
+    view.load(scene, distance=22.0)
+    ui.press("B")
+    drag(view, (-1.9, 2, -1.9), (2, 2, 2))
+    ui.click(view.at(2.05, 4, 2.05))
+    assert box_of(ui.scene.find("Box")) == [[-2.05, 2, -2.05], [2.05, 4, 2.05]]

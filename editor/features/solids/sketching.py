@@ -77,11 +77,18 @@ class Plane:
         """The world points of (..., 2) places on the plane."""
         return np.asarray(self.origin + place @ self.axes[::2] + self.axes[1] * height)
 
-    def place(self, ray: Ray, step: float) -> Floats | None:
-        """Where a ray meets the plane, on whole steps."""
+    def place(self, ray: Ray, step: float, reach: float) -> Floats | None:
+        """Where a ray meets the plane: on an edge of the Solid's box if one is within reach, else on whole steps."""
         if (point := ray.on_plane(self.origin, self.axes[1])) is None:
             return None
-        place = (self.axes[::2] @ (point - self.origin) / step).round() * step
+        exact = self.axes[::2] @ (point - self.origin)
+        place = (exact / step).round() * step
+        if self.solid:
+            matrix = matrix_of(self.solid.object)
+            half = np.abs(self.axes[::2] @ matrix[:, :3]) @ np.array(self.solid.size) / 2
+            middle = self.axes[::2] @ (matrix[:, 3] - self.origin)
+            edge = middle + np.where(exact < middle, -half, half)
+            place = np.where(np.abs(edge - exact) < min(reach, step), edge, place)
         return place if np.abs(place).max() < LARGEST / 2 else None
 
 

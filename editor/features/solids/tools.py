@@ -94,7 +94,7 @@ class SketchTool(Tool):
         else:
             surface = self.stage.surface()
             plane, near = Plane.of(surface), surface.point
-        place = plane.place(self.stage.ray, self._step(near))
+        place = plane.place(self.stage.ray, self._step(near), self.stage.active_lens.pixel_size(near) * em(0.6))
         return None if place is None else (plane, place)
 
     def draw(self) -> None:
