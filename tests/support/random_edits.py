@@ -5,6 +5,7 @@ from pyglm import glm
 
 import greenroom as gr
 from greenroom.features.animation.actions import ActionType
+from greenroom.features.splines.points import PointsType
 from greenroom.features.sprites.sprite import RegionType
 from greenroom.scene import field_types, keyframe_types
 from greenroom.scene.component_state import class_info
@@ -48,6 +49,7 @@ def keys(rng, kind, objects):
 VALUES = {
     **dict.fromkeys([keyframe_types.KeysType, keyframe_types.GradientType, keyframe_types.CurveType], keys),
     GridType: grid,
+    PointsType: lambda rng, kind, objects: [[rng.uniform(-5, 5) for _ in "xyz"] for _ in range(rng.randrange(4))],
     field_types.BoolType: lambda rng, kind, objects: rng.random() < 0.5,
     field_types.NumberType: lambda rng, kind, objects: (round if kind.whole else float)(number(rng, kind.range)),
     field_types.TextType: lambda rng, kind, objects: rng.choice(WORDS),
