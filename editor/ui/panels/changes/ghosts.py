@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
@@ -18,11 +17,8 @@ from greenroom.editor.model.placing.row_flags import Mask, labels_below, rows_of
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.services.pictures import Pictures
 from greenroom.editor.ui.widgets import em
-from greenroom.render.graphics import Graphics
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
-from greenroom.render.programs import set_uniforms
-from greenroom.render.target import Target
 from greenroom.scene import tree
 from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.component_state import state_of
@@ -30,43 +26,16 @@ from greenroom.scene.graph import Graph
 from greenroom.scene.internal import components_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import OBJECT
-from greenroom.spatial.view import View
 
 from ..viewport.extending import SceneOverlay
+from ..viewport.ghost_layer import MOVED, REMOVED, GhostLayer
 from .tracking import FEW, Tracking
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
-MOVED, REMOVED = (0.45, 0.8, 1.0, 1.0), (1.0, 0.42, 0.4, 1.0)
 _MOST_TRAILS = 200
 _CROSS = np.stack([-np.eye(3), np.eye(3)], axis=1)
-
-
-class _Layer:
-    """The image of the ghosts in one view."""
-
-    def __init__(self, graphics: Graphics) -> None:
-        self.graphics, self.target = graphics, Target(graphics)
-        self.drawn_for: object = None
-
-    def texture(self, size: tuple[int, int]) -> moderngl.Texture:
-        self.target.resize(size)
-        return self.target.scratch(0, "f1")[0]
-
-    def draw(self, pipeline: Pipeline, view: View, options: Options, back: Floats, line_width: float) -> None:
-        graphics, target = self.graphics, self.target
-        pipeline.draw(view, target, options)
-        target.scratch(0, "f1")[1].use()
-        graphics.ctx.enable_only(moderngl.NOTHING)
-        graphics.ctx.clear_samplers(0, 2)
-        target.surfaces.use(0)
-        target.selection.use(1)
-        program = graphics.program("fullscreen.vert", "editor/ghost.frag")
-        set_uniforms(program, u_objects=0, u_selection=1, u_back=tuple(back.tolist()), u_line_width=line_width)
-        set_uniforms(program, u_moved_color=MOVED[:3], u_removed_color=REMOVED[:3])
-        graphics.fill(program)
-        graphics.rest()
 
 
 class Ghosts(SceneOverlay):
@@ -76,7 +45,7 @@ class Ghosts(SceneOverlay):
         self._tracking = editor.service(Tracking)
         self._comparison: Comparison | None = None
         self._pipeline: Pipeline | None = None
-        self._layers: dict[int, _Layer] = {}
+        self._layers: dict[int, GhostLayer] = {}
         self._forget()
 
     def _forget(self) -> None:
@@ -106,7 +75,7 @@ class Ghosts(SceneOverlay):
         if (options := self._options) is None:
             return
         if stage.view not in self._layers:
-            self._layers[stage.view] = _Layer(self.editor.service(Pictures).graphics)
+            self._layers[stage.view] = GhostLayer(self.editor.service(Pictures).graphics)
         layer, lens, density = self._layers[stage.view], stage.lens, imgui.get_io().display_framebuffer_scale.x
         view, line_width = lens.view(density), density * em(1.5 / theme.FONT_SIZE)
 
