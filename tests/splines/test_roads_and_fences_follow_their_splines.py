@@ -69,6 +69,10 @@ def test_uvs_are_metres():
     (part,) = state_of(along(ELBOW[:2], gr.SplineSweep(width=4))).mesh.primitives
     top = part.normals[:, 1] > 0.99
     assert np.ptp(part.uv0[top], axis=0) == pytest.approx((4, 10))
+    (wall,) = state_of(along(ELBOW[:2], gr.SplineSweep(profile="wall"))).mesh.primitives
+    for side in (1, -1):
+        face = wall.normals[:, 2] * side > 0.99
+        assert (face.sum(), wall.uv0[face]) == (4, pytest.approx(wall.positions[face, :2] * (side, -1)))
 
 
 def test_a_road_lies_on_the_ground_and_follows_sculpting_and_a_restore():
@@ -125,6 +129,39 @@ def test_copies_stand_on_a_slope_and_convert_to_the_same_objects(panel, mode, up
     assert scene["Path"].get(gr.SplineRepeat) is None
     assert [height(scene, *each) for each in places] == pytest.approx(before, abs=1e-4)
     assert np.array(copies[3].world_matrix)[:3, 1] == pytest.approx(up / np.linalg.norm(up), abs=1e-6)
+
+
+def test_a_fence_stays_off_the_road_in_a_tight_bend(panel):
+    repeat = gr.SplineRepeat(prefab=panel, offset=(2, 0), both_sides=True)
+    spline = along([(0, 0, 0), gr.SplinePoint((12, 0, 0), (-0.5, 0, -0.5)), (12, 0, 12)], repeat).object.get(gr.Spline)
+    ends = np.array([each.world_position for each in repeat.to_objects()])
+    assert min(np.linalg.norm(np.array(spline.nearest_point(end)) - end) for end in ends) > 1.9
+
+
+def test_a_body_stands_on_the_road_and_is_stopped_by_the_fence(panel):
+    scene = along(ELBOW, gr.SplineSweep()).scene
+    scene["Path"].add(gr.SplineRepeat(prefab=panel, offset=(1.2, 0)))
+    body = scene.create("Ball", gr.Collider3D(shape="sphere", radius=0.3), position=(3, 0.5, 0)).add(gr.Body())
+    for _ in range(60):
+        body.velocity.z = 2
+        scene.step()
+    assert tuple(body.object.position) == pytest.approx((3, 0.38, 0.85), abs=0.02)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(30))
+def test_degenerate_splines_build_finite_meshes(panel, seed):
+    random = np.random.default_rng(seed)
+    places = random.integers(-1, 2, (random.integers(1, 6), 3)) * (3, 3, 3 * (seed % 3 > 0))
+    points = [corner(each) if random.random() < 0.4 else each for each in places]
+    sweep = gr.SplineSweep(profile=("road", "wall", "pipe", "custom")[seed % 4])
+    path = along(points, sweep, slope(), closed=seed % 5 < 2, follow_ground=seed % 7 < 3).object
+    path.scale = [(1, 1, 1), (-1, 2, 1), (0, 1, 1)][seed // 10]
+    mode, spacing = ("skew", "upright", "tilt")[seed % 3], (None, 1.5)[seed % 2]
+    repeat = path.add(gr.SplineRepeat(prefab=panel, slope=mode, spacing=spacing, offset=(1, 0), both_sides=True))
+    meshes = [mesh for each in (sweep, repeat) if (mesh := state_of(each).mesh)]
+    assert len(meshes) == 2 * (len(np.unique(places, axis=0)) > 1) or path.get(gr.Spline).follow_ground
+    assert all(np.isfinite([part.positions, part.normals]).all() for mesh in meshes for part in mesh.primitives)
 
 
 def test_a_child_puts_posts_at_a_spacing(panel):

@@ -14,7 +14,7 @@ from greenroom.spatial.rays import AXES
 from .row_flags import labels_below, rows_of
 from .transforming import rotation_about
 
-PULL = 0.45
+PULL = 0.6
 """How near a fit must be to attract a piece, as a share of the piece's longer side."""
 
 
@@ -72,6 +72,9 @@ class Neighbour:
             fits, pull = sides[axis, int(normal[axis] > 0)], max(pull, 0.5 * float(np.hypot(*size[::2])))
         elif abs(wanted[1] - base) <= max(size[1] / 2, pull):
             fits = [each for side in sides.values() for each in side]
+            if ((beside[0] < wanted) & (wanted < beside[1]))[::2].all():
+                # Left free, the piece would cut into this neighbour.
+                pull = max(pull, float(np.hypot(*size[::2])))
         else:
             return None
         gaps = np.hypot(*(np.array(fits) - wanted)[:, ::2].T)

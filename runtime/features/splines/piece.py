@@ -127,7 +127,7 @@ def _solid(component: Component, assets: Assets) -> Iterator[tuple[Mesh, Floats]
         if mesh := state_of(component).collision_mesh():
             yield mesh, world
         return
-    state, shift = state_of(component), np.column_stack([np.zeros((3, 3)), world[:, :3] @ component.center])
+    state, shift = state_of(component), np.outer(world[:, :3] @ np.array(component.center), (0, 0, 0, 1))
     if state.is_from_meshes:
         owners: list[Component] = [*state.lenders()] or [component]
         named = [(state_of(each).stored("mesh"), world_of(each.object) + shift) for each in owners]

@@ -115,7 +115,7 @@ def _edits(base: Points, side: Points) -> _Edits:
     kept: list[Point | None] = [None] * len(base)
     added: list[Points] = [()] * (len(base) + 1)
     places = [list(map(position_of, each)) for each in (base, side)]
-    for _, start, stop, first, last in SequenceMatcher(None, *places, autojunk=False).get_opcodes():
+    for _, start, stop, first, last in SequenceMatcher(None, places[0], places[1], autojunk=False).get_opcodes():
         sources = {new: old for old, new in _paired(places[0][start:stop], places[1][first:last])}
         gap = start
         for index, point in enumerate(side[first:last]):

@@ -67,8 +67,8 @@ class RepeatState(AlongState["SplineRepeat"]):
 
     def _row(self, curve: Curve, aside: float, length: float, most: int) -> tuple[Floats, Floats]:
         """The middles of one row's copies, and their axes as columns: along the row, up, and to its right."""
-        repeat, stations = self.component, stations_on(curve, "upright", abs(aside), 1.0)
-        line = self.dropped(stations.points + stations.right * aside)
+        line, corners = stations_on(curve, "upright", abs(aside), 1.0).beside(aside)
+        repeat, line = self.component, self.dropped(line)
         along = np.append(0, np.cumsum(norms(np.diff(line, axis=0))))
         total = float(along[-1])
 
@@ -77,18 +77,18 @@ class RepeatState(AlongState["SplineRepeat"]):
             return self.dropped(np.stack([np.interp(distances, along, each) for each in line.T], axis=1))
 
         if repeat.spacing is None:
-            ends = np.unique([0, *along[stations.corners], total])
+            ends = np.unique([0, *along[corners], total])
             counts = [max(round((stop - start) / (length + repeat.gap)), 1) for start, stop in pairwise(ends)]
             _hold_copies(sum(counts), most)
             cuts = [np.linspace(*run, count, endpoint=False) for run, count in zip(pairwise(ends), counts, strict=True)]
-            joints = at(np.concatenate([*cuts, [total]]))
+            joints = at(np.concatenate([*cuts, [total]], dtype=np.float64))
             middles, chords = (joints[:-1] + joints[1:]) / 2, np.diff(joints, axis=0)
             chords /= length + repeat.gap
         else:
             count = max(round(total / repeat.spacing), 1) if curve.closed else floor(total / repeat.spacing + 1e-6) + 1
             _hold_copies(count, most)
             distances, half = (
-                np.arange(count) * (total / count if curve.closed else repeat.spacing),
+                np.arange(count, dtype=np.float64) * (total / count if curve.closed else repeat.spacing),
                 max(length / 2, 1e-3),
             )
             middles, chords = at(distances), unit(at(distances + half) - at(distances - half))
@@ -117,7 +117,9 @@ class RepeatState(AlongState["SplineRepeat"]):
             low, high = piece.shown.bounds
             box = np.column_stack([np.diag(high - low), (low + high) / 2])
             solid = Mesh(tuple(copied(part, box[None]) for part in bare(builtin_mesh("builtin:cube"))))
-        hold_triangles(max(piece.shown.triangle_count, solid.triangle_count) * len(matrices))
+        # Points and lines take memory too.
+        vertices = sum(len(part.positions) for part in piece.shown.primitives)
+        hold_triangles(max(piece.shown.triangle_count, solid.triangle_count, vertices // 3) * len(matrices))
         shown, solid = (
             Mesh(tuple(copied(part, matrices) for part in each.primitives), self.component.object.name)
             for each in (piece.shown, solid)

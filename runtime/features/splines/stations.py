@@ -32,6 +32,16 @@ class Stations:
         """(stations, N, 3): (N, 2) offsets to the right and up, at every station."""
         return np.asarray(self.points[:, None] + outline @ np.stack([self.right, self.up], axis=1))
 
+    def beside(self, aside: float) -> tuple[Floats, NDArray[np.bool_]]:
+        """The line that far to the right, and its corners. The loop that it would make in a tight bend is cut off."""
+        line, kept, reach = self.points + self.right * aside, np.ones(len(self.points), np.bool_), abs(aside)
+        own, beside = (each[:, 0] + 1j * each[:, 2] for each in (self.points, line))
+        # Only nearby stations count, so that a spline may cross itself.
+        for shift in np.linspace(-4 * reach, 4 * reach, 40 if reach else 0).tolist():
+            kept &= np.abs(beside - np.interp(self.distances + shift, self.distances, own)) > reach * 0.995
+        kept[[0, -1]] = True
+        return line[kept], (self.corners | ~np.roll(kept, -1))[kept]
+
 
 def stations_on(curve: Curve, framing: Framing, reach: float, degrees: float = 5.0) -> Stations:
     """`reach` is how far the cross-section extends from the curve. The curve must have some length."""

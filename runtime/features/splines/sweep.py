@@ -75,7 +75,7 @@ class SweepState(AlongState["SplineSweep"]):
         if hugs:
             feet = stations.rings(bent * (1, 0))
             rings += self.dropped(feet.reshape(-1, 3)).reshape(feet.shape) - feet
-        parts = [_skin(rings, bent, stations, is_loop, curve.closed)]
+        parts = [_skin(rings, bent, stations, is_loop, curve.closed, is_wall=sweep.profile == "wall")]
         if is_loop and not curve.closed and len(bent) > 3:
             parts += [_cap(rings[0, :-1], bent[:-1], is_start=True), _cap(rings[-1, :-1], bent[:-1], is_start=False)]
         starts = np.cumsum([0, *(len(part[0]) for part in parts)])
@@ -114,7 +114,7 @@ def _split(sharp: NDArray[np.bool_], closed: bool) -> tuple[Indices, Indices]:
     return entries, shared
 
 
-def _skin(rings: Floats, outline: Floats, stations: Stations, is_loop: bool, closed: bool) -> _Part:
+def _skin(rings: Floats, outline: Floats, stations: Stations, is_loop: bool, closed: bool, *, is_wall: bool) -> _Part:
     edges = np.diff(outline, axis=0)
     ways = unit(np.concatenate([edges[-1:], edges, edges[:1]]))
     columns, same_column = _split((ways[:-1] * ways[1:]).sum(axis=1) < _CREASE, is_loop)
@@ -126,7 +126,12 @@ def _skin(rings: Floats, outline: Floats, stations: Stations, is_loop: bool, clo
     shared = (same_row[:, None] * width + same_column).ravel()
     sums = [np.bincount(shared[quads].ravel(), each.repeat(4), len(positions)) for each in unit(facing).T]
     around = np.append(0, np.cumsum(norms(edges)))
-    uvs = np.stack(np.broadcast_arrays(around[columns], -stations.distances[rows, None]), axis=2).reshape(-1, 2)
+    u, v = around[columns], -stations.distances[rows, None]
+    if is_wall:
+        # A picture of bricks stands upright on both faces, and reads from left to right.
+        rises = ways[columns + np.append(np.diff(columns), 0), 1]
+        u, v = v * np.where(rises > 0, 1, -1), np.where(rises, -outline[columns, 1], outline[columns, 0])
+    uvs = np.stack(np.broadcast_arrays(u, v), axis=2).reshape(-1, 2)
     return positions, unit(np.stack(sums, axis=1)[shared]), uvs, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 

@@ -23,6 +23,7 @@ from greenroom.render.programs import set_uniforms
 from greenroom.render.target import Target
 from greenroom.scene.columns import Floats
 from greenroom.scene.objects import GameObject
+from greenroom.scene.records import ObjectRecord
 from greenroom.spatial.rays import AXES
 from greenroom.spatial.view import View
 from greenroom.storage.prefab_cache import PrefabCache
@@ -73,7 +74,7 @@ class PrefabGhost:
 
     def __init__(self, editor: Editor, prefabs: PrefabCache, path: str) -> None:
         self.path, self._editor, self._prefabs, self._prefab = path, editor, prefabs, prefabs.get(path)
-        self._scene = scene_from_records(None, None, prefabs)
+        self._scene = scene_from_records([ObjectRecord(1, 0, "Ghosts", actor=True)], None, prefabs)
         engine = engine_of(self._scene)
         engine.refreshes_files = False
         self._copies: list[GameObject] = [first := self._scene.root.instantiate(path, position=(0, 0, 0))]
