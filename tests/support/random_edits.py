@@ -5,11 +5,13 @@ from pyglm import glm
 
 import greenroom as gr
 from greenroom.features.animation.actions import ActionType
+from greenroom.features.scatter import copies
+from greenroom.features.scatter.fields import ByName, ItemsType
 from greenroom.features.splines.points import PointsType
 from greenroom.features.sprites.sprite import RegionType
 from greenroom.scene import field_types, keyframe_types
 from greenroom.scene.component_state import class_info
-from greenroom.scene.grid_type import GridType
+from greenroom.scene.grid_type import GridType, PointSetType
 from greenroom.scene.registry import BUILT_IN
 
 WORDS = ["Cube", "Lamp", "나무", "é", "a##b", "100%", 'say "hi"', "two\nlines", "Cube 2", "x/y"]
@@ -40,6 +42,15 @@ def grid(rng, kind, objects):
     return kind.blank.written(rng.choice([0, 62]), rng.randrange(3), np.full(shape, rng.randrange(4)))
 
 
+def points(rng, kind, objects):
+    places = np.reshape([vector(rng, 20) for _ in range(rng.randrange(4))], (-1, 3))
+    return kind.blank.added(*copies.encoded(places, copies.item_id(WORDS[0]), np.eye(4)[3], 1, np.ones(3)))
+
+
+def by_name(rng, kind, objects):
+    return {name: value_for(rng, kind.item, objects) for name in WORDS[: rng.randrange(3)]}
+
+
 def keys(rng, kind, objects):
     key = kind.item
     count = rng.randint(kind.least, 4)
@@ -49,6 +60,9 @@ def keys(rng, kind, objects):
 VALUES = {
     **dict.fromkeys([keyframe_types.KeysType, keyframe_types.GradientType, keyframe_types.CurveType], keys),
     GridType: grid,
+    PointSetType: points,
+    ByName: by_name,
+    ItemsType: by_name,
     PointsType: lambda rng, kind, objects: [[rng.uniform(-5, 5) for _ in "xyz"] for _ in range(rng.randrange(4))],
     field_types.BoolType: lambda rng, kind, objects: rng.random() < 0.5,
     field_types.NumberType: lambda rng, kind, objects: (round if kind.whole else float)(number(rng, kind.range)),
