@@ -41,10 +41,12 @@ def described(kind):
             return f"{described(kind.inner)}, or None"
         case KeysType():
             return f"{kind.least} to {kind.most} pairs of time and {kind.item.noun}"
+        case field_types.DictType():
+            return f"by name: {described(kind.item)}"
         case field_types.ListType():
             return f"list: {described(kind.item)}"
     name = type(kind).__name__.removesuffix("Type").lower()
-    return {"color": "colour", "reference": "object"}.get(name, name)
+    return {"color": "colour", "reference": "object", "pointset": "point set"}.get(name, name)
 
 
 def section(name, cls):
