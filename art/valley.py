@@ -12,7 +12,7 @@ from pyglm import glm
 from valley_kit import Floats, Triple, rng, write_kit
 
 import greenroom as gr
-from greenroom.features.landscape.brushes import noise
+from greenroom.features.landscape.noise import noise
 
 FOLDER = Path(__file__).resolve().parents[1] / "scenes" / "valley"
 KIT = FOLDER / "kit"

@@ -7,6 +7,8 @@ in vec2 v_point;
 uniform mat3 u_axes;
 uniform sampler2D u_slopes;  // Metres a point, along X and Z. The light thus stays as it is when the detail changes.
 uniform sampler2D u_weights;
+uniform sampler2D u_fine;  // A square table of where each chunk of fine paint is, and below it the chunks.
+uniform int u_fine_side;  // The table's side, or 0 without fine paint.
 uniform sampler2D u_layer_0;
 uniform sampler2D u_layer_1;
 uniform sampler2D u_layer_2;
@@ -19,11 +21,31 @@ vec3 layer(sampler2D map, vec4 look, vec2 from_middle) {
     return texture(map, from_middle * look.w).rgb * look.rgb;
 }
 
+// Points count from the table's corner. Alpha says whether there is fine paint, and the weights are 0 where there is none.
+vec4 fine_point(ivec2 point) {
+    vec4 entry = texelFetch(u_fine, clamp(point >> 6, 0, u_fine_side - 1), 0);
+    if (entry.a == 0.0) return vec4(0.0);
+    return texelFetch(u_fine, ivec2(entry.xy * 255.0 + 0.5) * 64 + (point & 63) + ivec2(0, u_fine_side), 0);
+}
+
+// Neighbouring chunks lie apart in the atlas, so the filtering is done here.
+vec4 fine_paint(vec2 from_middle) {
+    vec2 place = from_middle * 4.0;
+    ivec2 first = ivec2(floor(place)) + u_fine_side / 2 * 64;
+    vec2 share = fract(place);
+    vec4 near = mix(fine_point(first), fine_point(first + ivec2(1, 0)), share.x);
+    return mix(near, mix(fine_point(first + ivec2(0, 1)), fine_point(first + ivec2(1, 1)), share.x), share.y);
+}
+
 void main() {
     vec2 points = vec2(textureSize(u_slopes, 0));
     vec2 place = (v_point + 0.5) / points;
     vec2 from_middle = v_point - (points - 1.0) / 2.0;
     vec3 painted = textureLod(u_weights, place, 0.0).xyz;
+    if (u_fine_side > 0) {
+        vec4 fine = fine_paint(from_middle);
+        painted = painted * (1.0 - fine.a) + fine.xyz;
+    }
     float total = painted.x + painted.y + painted.z;
     vec4 weights = vec4(max(1.0 - total, 0.0), painted) / max(total, 1.0);
     vec3 color = weights.x * layer(u_layer_0, u_looks[0], from_middle)

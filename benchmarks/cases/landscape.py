@@ -8,7 +8,7 @@ import greenroom as gr
 from greenroom.core.kernel import warm_kernels
 from greenroom.editor.features.landscape.sculpting import Stroke, Tip
 from greenroom.editor.model.document import Document
-from greenroom.features.landscape.brushes import noise
+from greenroom.features.landscape.noise import noise
 from greenroom.features.landscape.render.ground import Ground
 from greenroom.render.gl_context import headless_context
 from greenroom.render.graphics import Graphics
@@ -32,8 +32,8 @@ def stroke_costs(graphics, land):
     document, ground, costs = Document(land.object.scene), Ground(graphics, land.resolution), {}
     ground.follow(land)
 
-    def stroke(brush, after):
-        under_way = Stroke(land, Tip(radius=16), brush, 1)
+    def stroke(brush, after, **tip):
+        under_way = Stroke(land, Tip(radius=16, **tip), brush, 1)
 
         def frame(index):
             under_way.follow(Ray(np.array([index * 4.0 - 100, 100, 0]), np.array([0, -1.0, 0])), 1 / 20)
@@ -44,11 +44,12 @@ def stroke_costs(graphics, land):
 
     for brush in ("raise", "smooth", "flatten", "noise", "paint"):
         costs[f"A frame of a stroke: {brush}", "ms"] = stroke(brush, ground.follow)
+    costs["A frame of a stroke: fine paint", "ms"] = stroke("paint", ground.follow, fine=True)
     tracemalloc.start()
     stroke("raise", lambda land: None)
     costs["Undo memory of a stroke 200 m long", "kB"] = tracemalloc.get_traced_memory()[0] / 1000
     tracemalloc.stop()
-    assert len(document.history.done) == 6
+    assert len(document.history.done) == 7
     ground.release()
     return costs
 

@@ -26,12 +26,13 @@ def differing_outline(component: Component, first: Any, second: Any) -> Floats |
         differing = first.difference(second).with_changes(PointSet(first.layout), second.difference(first))
         edges = state_of(component).point_outline(differing) if not first.layout.is_patch else np.zeros((0, 2, 3))
         return edges if 0 < len(edges) <= _MOST_EDGES else None
-    found, count = [], 0
+    found, count, fine = [], 0, first.layout.subdivisions
+    side = CHUNK // fine + 2
     for column, row in keys:
-        area = column * CHUNK - 1, row * CHUNK - 1, CHUNK + 2, CHUNK + 2
-        found.append(
-            state_of(component).cell_outline(first.differing(first.read(*area), second.read(*area)), *area[:2])
-        )
+        x, y = column * CHUNK - fine, row * CHUNK - fine
+        marked = first.differing(*(each.read(x, y, side * fine, side * fine) for each in (first, second)))
+        marked = np.asarray(marked.reshape(side, fine, side, fine).any(axis=(1, 3)))
+        found.append(state_of(component).cell_outline(marked, x // fine, y // fine))
         if (count := count + len(found[-1])) > _MOST_EDGES:
             return None
     return np.concatenate(found) if count else None

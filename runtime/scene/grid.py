@@ -36,6 +36,8 @@ class Layout:
     noun: str = "cell"
     is_patch: bool = False
     """The last channel says whether a cell is overridden. See `grid_patch`."""
+    subdivisions: int = 1
+    """How many of its cells lie along one cell of its component's main grid. It divides CHUNK."""
 
     def shape(self, width: int, height: int) -> tuple[int, ...]:
         return (height, width) if self.channels == 1 else (height, width, self.channels)

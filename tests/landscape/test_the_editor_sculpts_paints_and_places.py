@@ -80,6 +80,38 @@ def test_painting_shows_its_ring_on_the_ground_and_shift_erases(ui, view, land):
     assert land.get_weights()[32, 32, 0] == 1
 
 
+def test_a_ramp_follows_the_drag_and_is_one_step(ui, view, land):
+    land.sculpt("flatten", (20, 0), 8, height=6, hardness=0.8)
+    ui.press("U")
+    ui.click("Ramp")
+    ui.drag(view.at(0, 0, 0), view.at(0, 0, 20), steps=1, release=False)
+    ui.move(view.at(8, 0, -20))
+    ui.move(view.at(20, 6, 0))
+    ui.button(False)
+    assert [land.height_at(x, 1) for x in (5, 10, 15)] == pytest.approx([1.5, 3, 4.5], abs=0.1)
+    assert land.height_at(6, -15) == 0 and view.steps[1:] == ["Ramp on Ground"]
+    ui.press("Ctrl+Z")
+    assert land.height_at(10, 1) == 0
+
+
+def test_the_palette_limits_fills_and_takes_a_picture(ui, view, land, tmp_path):
+    PIL.Image.fromarray(np.array([[0, 255]] * 2, np.uint8)).save(tmp_path / "half.png")
+    land.sculpt("raise", (20, 0), 8, 9)
+    ui.press("Shift+U")
+    ui.click("Limit by slope")
+    ui.enter("Least slope", "40")
+    ui.click("Fill")
+    assert land.get_weights()[32, [32, 48, 52], 1].tolist() == [0, 1, 0] and view.steps[1:] == ["Fill Ground"]
+    ui.click("Limit by slope")
+    ui.click("Fine detail")
+    ui.click("Brush picture")
+    ui.type(str(tmp_path / "half.png"))
+    ui.press("Enter")
+    ui.enter("Brush strength", "1")
+    ui.click(view.at(0, 0, 0))
+    assert land.get_weights()[32, [26, 38], 1].tolist() == [0, 1] and len(land.fine_weights)
+
+
 def test_an_interrupted_stroke_is_one_step_or_none(ui, view, land):
     ui.press("U")
     ui.drag(view.at(0, 0, 0), view.at(9, 0, 0), steps=1, release=False)
@@ -161,3 +193,18 @@ def test_the_inspector_imports_resamples_and_exports(ui, tmp_path):
     assert np.asarray(PIL.Image.open(tmp_path / "heights.png"))[5, [0, 64, 128]].tolist() == [0, 32768, 65535]
     ui.press("Ctrl+Z", "Ctrl+Z")
     assert land.resolution == 65 and not land.get_heights().any()
+
+
+@pytest.mark.parametrize("width", [1100, 1380])
+def test_no_tool_or_selection_shifts_the_view_and_four_views_fold_the_palette(ui, view, land, width):
+    ui.size = ui.io.display_size = (width, 760)
+    corners = set()
+    for keys in ("W", "Shift+R", "Shift+U", "U"):
+        ui.press(keys)
+        ui.frames(2)
+        corners.add(tuple(view.stage.area[0]))
+    assert len(corners) == 1 and min(corners.pop()) > 0 and ui.shows("Radius")
+    ui.press("4")
+    assert not ui.shows("Radius")
+    ui.click("Fold the palette")
+    assert ui.shows("Radius")

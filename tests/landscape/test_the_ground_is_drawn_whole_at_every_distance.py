@@ -3,7 +3,7 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
-from greenroom.features.landscape.brushes import noise
+from greenroom.features.landscape.noise import noise
 from greenroom.features.landscape.render.patches import PATCH, PatchTree
 from support.ground import ground, hills
 from support.scenes import copy_of

@@ -4,7 +4,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.editor.ui.registry import EditorRegistry
 
-from .inspector import draw_paint, draw_range
+from .inspector import draw_fine_paint, draw_paint, draw_range
 from .tools import BrushTip, PaintGround, Sculpt
 
 
@@ -13,3 +13,4 @@ def register(registry: EditorRegistry) -> None:
     registry.describe("Landscape", fa.ICON_FA_MOUNTAIN, rank=20, dimensions=3)
     registry.add_widget("Landscape.heights", draw_range)
     registry.add_widget("Landscape.weights", draw_paint)
+    registry.add_widget("Landscape.fine_weights", draw_fine_paint)

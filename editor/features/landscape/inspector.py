@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from functools import partial
+from math import ceil
 from typing import TYPE_CHECKING, cast
 
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -19,7 +20,7 @@ from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.widgets import elided, em, end_popup, primary_button, tooltip
 from greenroom.features.landscape.height_maps import READ_SUFFIXES, WRITTEN_SUFFIXES, HeightMap, read_height_map
-from greenroom.features.landscape.heightfield import HIGHEST, RESOLUTIONS
+from greenroom.features.landscape.heightfield import FINE_WEIGHTS, HIGHEST, RESOLUTIONS
 from greenroom.features.landscape.landscape import USUAL_RANGE, Landscape
 from greenroom.scene.component_state import state_of
 from greenroom.scene.field_types import Range
@@ -38,7 +39,13 @@ def draw_range(slot: Slot) -> None:
 
 
 def draw_paint(slot: Slot) -> None:
-    _draw_summary(slot, "Painted" if len(slot.value) else "Layer 0 only")
+    is_painted = len(slot.value) or len(cast(Landscape, slot.component).fine_weights)
+    _draw_summary(slot, "Painted" if is_painted else "Layer 0 only")
+
+
+def draw_fine_paint(slot: Slot) -> None:
+    used = len(slot.value) / FINE_WEIGHTS.max_chunks
+    _draw_summary(slot, f"{ceil(used * 100)}% of the limit" if used else "None")
     # Here rather than in a section, which the long list of layers would push out of sight.
     _draw_actions(slot.editor, cast(Landscape, slot.component))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -16,34 +16,40 @@ from greenroom.editor.model.typed_numbers import Change
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.entry import Entry, NumberStyle
 from greenroom.editor.ui.panels.viewport.bar import Bar
-from greenroom.editor.ui.panels.viewport.debug_draw import HOT, arc
+from greenroom.editor.ui.panels.viewport.debug_draw import HOT, arc, packed
 from greenroom.editor.ui.panels.viewport.extending import Tool
 from greenroom.editor.ui.panels.viewport.stage import Drag
 from greenroom.editor.ui.service import Command, Service
-from greenroom.editor.ui.widgets import checkbox, elided, em, flat_button, keys_text, literal, note
-from greenroom.features.landscape.brushes import Brush
+from greenroom.editor.ui.widgets import checkbox, elided, em, flat_button, keys_text, note, tooltip
+from greenroom.features.landscape.brushes import Brush, turned
 from greenroom.features.landscape.heightfield import HIGHEST, LAYERS
 from greenroom.features.landscape.landscape import Landscape
+from greenroom.features.landscape.shapes import BUILT_IN, is_round
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.scene.field_types import Range
 from greenroom.spatial.rays import AXES
 
-from .sculpting import Stroke, Tip, aim
+from .sculpting import RampDrag, Stroke, Tip, aim
+from .shape_chooser import ShapeChooser
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
-_BRUSHES: dict[Brush, tuple[str, str]] = {
+_Mode = Brush | Literal["ramp"]
+_BRUSHES: dict[_Mode, tuple[str, str]] = {
     "raise": (fa.ICON_FA_ARROW_UP, "Shift lowers. Ctrl smooths."),
     "lower": (fa.ICON_FA_ARROW_DOWN, "Shift raises. Ctrl smooths."),
     "smooth": (fa.ICON_FA_WATER, "Evens out bumps."),
     "flatten": (fa.ICON_FA_GRIP_LINES, "Shift and a click picks the height."),
     "noise": (fa.ICON_FA_HILL_ROCKSLIDE, "Adds bumps. Ctrl smooths."),
+    "ramp": (fa.ICON_FA_ROAD, "Drag from one end to the other. Shift keeps it level."),
 }
 _OPPOSITES: dict[Brush, Brush] = {"raise": "lower", "lower": "raise"}
 _RADII = 0.01, 10_000.0
-_RING = arc(AXES[0], AXES[2], steps=64)
+_RING = arc(AXES[0], AXES[2], steps=64)[:, ::2]
+_SQUARE = _RING / np.abs(_RING).max(axis=1, keepdims=True)
+_LABEL_WIDTH = 5.6
 
 
 class BrushTip(Service):
@@ -52,6 +58,10 @@ class BrushTip(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.tip = Tip()
+        self.shapes = ShapeChooser(editor, self.tip)
+
+    def release(self) -> None:
+        self.shapes.release()
 
     def commands(self) -> Iterator[Command]:
         def in_use() -> bool:
@@ -65,7 +75,9 @@ class BrushTip(Service):
         yield "Ctrl and a stroke on a Landscape", "Smooth"
 
     def _scale(self, factor: float) -> None:
-        self.tip.radius = float(f"{np.clip(self.tip.radius * factor, *_RADII):.3g}")
+        tool = self.editor.service(Bar).tool
+        name = "ramp_width" if isinstance(tool, Sculpt) and tool.brush == "ramp" else "radius"
+        setattr(self.tip, name, float(f"{np.clip(getattr(self.tip, name) * factor, *_RADII):.3g}"))
 
 
 class GroundTool(Tool):
@@ -84,20 +96,31 @@ class GroundTool(Tool):
             self._stroked_at = None
         if (point := self._shown_at) is None:
             return
-        world, tip = state_of(landscape).world_matrix, self.tip
+        world = state_of(landscape).world_matrix
         middle = np.linalg.solve(world[:, :3], point - world[:, 3])
-        reach = _RING[:, ::2] @ np.linalg.inv(np.linalg.qr(world[:, 0:3:2]).R).T * tip.radius
+        plane = np.linalg.qr(world[:, 0:3:2]).R
+        from_metres = np.linalg.inv(plane * np.sign(plane.diagonal())[:, None]).T
         outer, inner, centre = (
             stage.lens.project(
-                state_of(landscape).heightfield.draped(middle[::2] + each) @ world[:, :3].T + world[:, 3]
+                state_of(landscape).heightfield.draped(middle[::2] + each @ from_metres) @ world[:, :3].T + world[:, 3]
             )
-            for each in (reach, reach * tip.hardness, np.zeros((1, 2)))
+            for each in (*self._outlines(), np.zeros((1, 2)))
         )
-        # Part of a large ring may be behind the camera, where it projects to NaN.
-        for pixels, width, alpha in ((outer, 2.0, 1.0), (inner, 1.0, 0.7)):
-            for part in np.split(pixels, np.flatnonzero(np.diff(np.isnan(pixels[:, 0]))) + 1):
-                stage.debug_draw.bold_stroke(part, HOT, width, alpha)
+        self._draw_lines(outer, inner)
         stage.debug_draw.dot(centre[0], HOT, em(0.12))
+
+    def _outlines(self) -> tuple[Floats, Floats]:
+        """The rim of the brush and that of its full effect, in metres from its middle."""
+        tip = self.tip
+        is_ring = tip.random_angle or (tip.shape in BUILT_IN and is_round(tip.shape))
+        rim = (_RING if is_ring else _SQUARE @ turned(tip.angle)) * tip.radius
+        return rim, rim * (tip.hardness if tip.shape in BUILT_IN else 0)
+
+    def _draw_lines(self, bold: Floats, faint: Floats) -> None:
+        # Part of a large outline may be behind the camera, where it projects to NaN.
+        for pixels, width, alpha in ((bold, 2.0, 1.0), (faint, 1.0, 0.7)):
+            for part in np.split(pixels, np.flatnonzero(np.diff(np.isnan(pixels[:, 0]))) + 1):
+                self.stage.debug_draw.bold_stroke(part, HOT, width, alpha)
 
     def _aimed_at(self) -> Floats | None:
         landscape = self.subject(Landscape)
@@ -117,13 +140,19 @@ class GroundTool(Tool):
         imgui.separator()
         self._draw_number("Radius", "radius", NumberStyle(0.1, "m", Range(*_RADII)))
         self._draw_number("Strength", "strength", NumberStyle(0.005, "", Range(0.01, 1)))
-        self._draw_number("Hardness", "hardness", NumberStyle(0.005, "", Range(0, 1)))
+        if self.tip.shape in BUILT_IN:
+            self._draw_number("Hardness", "hardness", NumberStyle(0.005, "", Range(0, 1)))
+        self.editor.service(BrushTip).shapes.draw()
+        if self.tip.shape != "round":
+            if not self.tip.random_angle:
+                self._draw_number("Angle", "angle", NumberStyle(0.5, "°", Range(-360, 360)))
+            self.tip.random_angle = checkbox("Random angle", self.tip.random_angle)[1]
 
     def _draw_number(self, label: str, name: str, style: NumberStyle) -> None:
         tip = self.tip
         imgui.align_text_to_frame_padding()
         imgui.text_colored(theme.LABEL, label)
-        imgui.same_line(em(5.6))
+        imgui.same_line(em(_LABEL_WIDTH))
         imgui.set_next_item_width(imgui.get_content_region_avail().x)
 
         def write(change: Change) -> None:
@@ -134,7 +163,25 @@ class GroundTool(Tool):
 
 class Sculpt(GroundTool):
     name, icon, keys, order = "Sculpt", fa.ICON_FA_MOUNTAIN, ("U",), 20
-    brush: Brush = "raise"
+    brush: _Mode = "raise"
+    _ramp: RampDrag | None = None
+
+    def draw(self) -> None:
+        if not self.stage.drag:
+            self._ramp = None
+        if self._ramp is None or len(self._ramp.ends) < 2:
+            super().draw()
+            return
+        start, end = self._ramp.ends
+        side = np.cross(end - start, state_of(self.subject(Landscape)).world_matrix[:, 1])
+        side *= self.tip.ramp_width / 2 / np.linalg.norm(side)
+        rim = np.array([start - side, start + side, end + side, end - side, start - side])
+        self._draw_lines(self.stage.lens.project(rim), self.stage.lens.project(np.array([start, end])))
+
+    def _outlines(self) -> tuple[Floats, Floats]:
+        if self.brush != "ramp":
+            return super()._outlines()
+        return _RING * self.tip.ramp_width / 2, _RING * (self.tip.ramp_width / 2 + self.tip.ramp_falloff)
 
     def draw_palette(self) -> None:
         tip, width = self.tip, imgui.get_content_region_avail().x / len(_BRUSHES)
@@ -144,7 +191,12 @@ class Sculpt(GroundTool):
             imgui.same_line(0, 0)
         imgui.new_line()
         imgui.text_unformatted(self.brush.capitalize())
-        self._draw_tip()
+        if self.brush == "ramp":
+            imgui.separator()
+            self._draw_number("Width", "ramp_width", NumberStyle(0.1, "m", Range(*_RADII)))
+            self._draw_number("Falloff", "ramp_falloff", NumberStyle(0.1, "m", Range(0, _RADII[1])))
+        else:
+            self._draw_tip()
         if self.brush == "noise":
             self._draw_number("Bump size", "bump_size", NumberStyle(0.05, "m", Range(*_RADII)))
         if self.brush == "flatten":
@@ -160,9 +212,25 @@ class Sculpt(GroundTool):
             if (point := self._aimed_at()) is not None:
                 self.tip.level = round(float(point[1]), 4)
             return None
-        brush = "smooth" if io.key_ctrl else _OPPOSITES.get(brush, brush) if io.key_shift else brush
+        if io.key_ctrl:
+            brush = "smooth"
+        elif brush == "ramp":
+            return self._drag_ramp()
+        elif io.key_shift:
+            brush = _OPPOSITES.get(brush, brush)
         label = "Roughen" if brush == "noise" else brush.capitalize()
         return self._drag(label, Stroke(self.subject(Landscape), self.tip, brush))
+
+    def _drag_ramp(self) -> Drag:
+        landscape = self.subject(Landscape)
+        ramp = self._ramp = RampDrag(landscape, self.tip)
+
+        def update() -> None:
+            if self.available and self.subject(Landscape) is landscape:
+                ramp.follow(self.stage.ray, level=imgui.get_io().key_shift)
+                self.stage.readout = ramp.measures
+
+        return Drag(f"Ramp on {landscape.object.name}", update)
 
 
 class PaintGround(GroundTool):
@@ -170,20 +238,62 @@ class PaintGround(GroundTool):
     layer = 1
 
     def draw_palette(self) -> None:
-        landscape, side = self.subject(Landscape), imgui.get_frame_height()
-        for layer in range(LAYERS):
+        landscape, gap = self.subject(Landscape), imgui.get_style().item_spacing.x
+        size = (imgui.get_content_region_avail().x + gap) / LAYERS - gap, imgui.get_frame_height()
+        names = [
+            os.path.basename(state_of(landscape).stored(f"texture_{each}")) or f"Layer {each}" for each in range(LAYERS)
+        ]
+        for layer, name in enumerate(names):
             color = to_srgb(state_of(landscape).mean_color(layer, self.stage.document.assets)).tolist()
-            flags = imgui.ColorEditFlags_.no_tooltip
-            picked = imgui.color_button(f"##Colour of layer {layer}", [*color, 1], flags, (side, side))
-            imgui.same_line()
-            name = os.path.basename(state_of(landscape).stored(f"texture_{layer}")) or f"Layer {layer}"
-            label = f"{literal(elided(name, imgui.get_content_region_avail().x))}###Layer {layer}"
-            imgui.push_style_var_y(imgui.StyleVar_.selectable_text_align, 0.5)
-            if imgui.selectable(label, layer == self.layer, size=(0, side))[0] or picked:
+            if imgui.color_button(f"Layer {layer}", [*color, 1], imgui.ColorEditFlags_.no_tooltip, size):
                 self.layer = layer
-            imgui.pop_style_var()
+            tooltip(name)
+            if layer == self.layer:
+                corners = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+                imgui.get_window_draw_list().add_rect(*corners, packed(HOT), em(0.2), thickness=em(0.14))
+            imgui.same_line()
+        imgui.new_line()
+        imgui.text_unformatted(elided(names[self.layer], imgui.get_content_region_avail().x))
         self._draw_tip()
+        imgui.separator()
+        self.tip.fine = checkbox("Fine detail", self.tip.fine)[1]
+        tooltip("Paint 4 by 4 points to each cell of the ground.")
+        self._draw_limit("slope", NumberStyle(0.2, "°", Range(0, 90)))
+        self._draw_limit("height", NumberStyle(0.1, "m", Range(-HIGHEST, HIGHEST)))
+        if imgui.button(f"{fa.ICON_FA_FILL_DRIP}  Fill###Fill", (-1, 0)):
+            self.editor.later(partial(self._fill, landscape), "Filling")
+        tooltip("Paint the layer on all the ground that is within these limits.")
         note("Shift erases to layer 0.")
+
+    def _draw_limit(self, name: str, style: NumberStyle) -> None:
+        tip = self.tip
+        setattr(tip, f"by_{name}", checkbox(f"Limit by {name}", getattr(tip, f"by_{name}"))[1])
+        if not getattr(tip, f"by_{name}"):
+            return
+
+        def write(end: int, change: Change) -> None:
+            # One end pushes the other, so that the least is never above the greatest.
+            (low, high), value = getattr(tip, name), change(getattr(tip, name)[end])
+            setattr(tip, name, (min(low, value), value) if end else (value, max(high, value)))
+
+        width = (
+            imgui.get_content_region_avail().x - imgui.calc_text_size("to").x
+        ) / 2 - imgui.get_style().item_spacing.x
+        for end, label in enumerate(("Least", "Greatest")):
+            if end:
+                imgui.same_line()
+                imgui.text_colored(theme.LABEL, "to")
+                imgui.same_line()
+            imgui.set_next_item_width(width)
+            entry = self.editor.service(Entry)
+            entry.number(f"##{label} {name}", getattr(tip, name)[end], partial(write, end), style, mixed=False)
+
+    def _fill(self, landscape: Landscape) -> None:
+        before = state_of(landscape).paint
+        with self.editor.shown.history.step(f"Fill {landscape.object.name}"):
+            landscape.fill(self.layer, **self.tip.paint_options())
+        if state_of(landscape).paint == before:
+            self.editor.messages.add("info", "Nothing changed: no ground within the limits lacks this layer.")
 
     def press(self) -> Drag:
         layer = 0 if imgui.get_io().key_shift else self.layer

@@ -16,8 +16,8 @@ from .landscape import Landscape
 
 MOST_POINTS = 1025
 """The most points per side that are exported: two million triangles."""
-LOOKS = tuple(f"{part}_{layer}" for part in ("texture", "color", "tile") for layer in range(LAYERS))
-CARRIED = ("resolution", "spacing", "heights", "weights", "roughness", *LOOKS)
+LOOKS = tuple(f"{part}_{layer}" for part in ("texture", "color", "tint", "tile") for layer in range(LAYERS))
+CARRIED = ("resolution", "spacing", "heights", "weights", "fine_weights", "roughness", *LOOKS)
 
 
 class LandscapeExporter(Exporter):
@@ -35,6 +35,8 @@ def ground_mesh(values: Values, name: str, assets: Assets, losses: Losses) -> Me
     losses.add("A Landscape is a plain mesh, with no collider", name)
     if stride > 1:
         losses.add(f"A Landscape's detail beyond {MOST_POINTS:,} points a side", name)
+    if len(landscape.fine_weights):
+        losses.add("A Landscape's fine paint between its points", name)
     if any(values[f"texture_{layer}"] for layer in range(LAYERS)):
         losses.add("A Landscape's textures; their mean colours stand for them", name)
     along_z, along_x = np.gradient(points[..., 1], landscape.spacing * stride)

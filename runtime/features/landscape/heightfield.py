@@ -28,6 +28,12 @@ _SHORT_LINE = 2
 _MOST_CHUNKS = (RESOLUTIONS[-1] // CHUNK + 1) ** 2
 HEIGHTS = Layout("<i4", smooth=True, max_chunks=_MOST_CHUNKS, noun="height")
 WEIGHTS = Layout("u1", channels=LAYERS - 1, smooth=True, max_chunks=_MOST_CHUNKS, noun="painted point")
+FINE = 4
+"""Points of fine paint from one point of the grid to the next."""
+FINE_WEIGHTS = Layout(
+    "u1", channels=LAYERS, smooth=True, max_chunks=_MOST_CHUNKS, noun="finely painted point", subdivisions=FINE
+)
+"""As WEIGHTS, and a last channel that is FULL where fine paint covers the coarse. Elsewhere all four are 0."""
 CELL_CORNERS = np.array([[(0, 0), (0, 1), (1, 1)], [(0, 0), (1, 1), (1, 0)]])
 """The (x, z) corners of a cell's two triangles, wound to face up."""
 _SIDES = {(-1, 0): ((0, 0), (0, 1)), (1, 0): ((1, 0), (1, 1)), (0, -1): ((0, 0), (1, 0)), (0, 1): ((0, 1), (1, 1))}
@@ -74,6 +80,22 @@ class Block:
     def grown(self, points: int, half: int) -> "Block":
         last_x, last_z = self.x + self.width - 1, self.z + self.depth - 1
         return self.between(self.x - points, self.z - points, last_x + points, last_z + points, half)
+
+    def finer(self, half: int) -> "Block":
+        """The fine points from this block's first point up to the point after its last."""
+        x, z = self.x * FINE, self.z * FINE
+        return self.between(x, z, x + self.width * FINE - 1, z + self.depth * FINE - 1, half * FINE)
+
+    def coarser(self, half: int) -> "Block":
+        """The grid points around a block of fine points."""
+        last_x, last_z = self.x + self.width - 1, self.z + self.depth - 1
+        return self.between(self.x / FINE, self.z / FINE, last_x / FINE, last_z / FINE, half)
+
+    def strips(self) -> Iterator["Block"]:
+        """Its parts in each row of chunks, so that work on a large block needs little memory."""
+        for row in range(self.z // CHUNK, (self.z + self.depth - 1) // CHUNK + 1) if self else ():
+            first, end = max(self.z, row * CHUNK), min(self.z + self.depth, (row + 1) * CHUNK)
+            yield Block(self.x, first, self.width, end - first)
 
     def within(self, outer: "Block") -> tuple[slice, slice]:
         x, z = self.x - outer.x, self.z - outer.z

@@ -22,6 +22,7 @@ def is_steady(curve: Keys) -> bool:
 def integral(curve: Keys) -> Floats:
     """The area under the curve, from 0 up to each hundredth."""
     count = PARTS * _SAMPLES_A_PART
-    table = np.append(0, CURVE.sample(curve, (np.arange(count) + 0.5) / count).cumsum())[::_SAMPLES_A_PART] / count
+    sums = np.append(0, CURVE.sample(curve, (np.arange(count) + 0.5) / count).cumsum())
+    table: Floats = sums[::_SAMPLES_A_PART] / count
     table.flags.writeable = False
     return table

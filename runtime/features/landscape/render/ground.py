@@ -12,6 +12,7 @@ from greenroom.scene.grid import CHUNK, Grid
 
 from ..heightfield import HEIGHTS, STEPS_A_METRE, WEIGHTS, Block
 from ..landscape import Landscape
+from .fine_paint import FinePaint
 from .patches import Chosen, PatchTree
 
 
@@ -27,6 +28,7 @@ class Ground:
         self._weights = self._resources.own(blank_texture(graphics.ctx, size, 3, "f1", smooth=True))
         for texture in (self._heights, self._slopes, self._weights):
             texture.write(np.zeros(resolution**2 * texture.components * int(texture.dtype[1]), np.uint8))
+        self.fine_paint = self._resources.own(FinePaint(graphics, resolution))
         self._sculpted, self._painted = Grid(HEIGHTS), Grid(WEIGHTS)
         self._chosen: tuple[object, Chosen] | None = None
 
@@ -41,6 +43,7 @@ class Ground:
         for block in self._changed(self._painted, weights):
             self._weights.write(block.read(weights), self._viewport(block))
         self._sculpted, self._painted = heights, weights
+        self.fine_paint.follow(landscape.fine_weights)
 
     def patches(self, eye: Floats | None, scale: Floats, tolerance: float) -> Chosen:
         """The patches to draw. Shadow maps must use the same ones as the camera, or the ground would shadow itself."""

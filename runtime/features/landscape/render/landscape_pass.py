@@ -22,7 +22,8 @@ from .ground import Ground
 from .patches import PATCH
 
 _FIRST_LAYER_UNIT = 3
-_SAMPLERS = {"u_heights": 0, "u_slopes": 1, "u_weights": 2} | {
+_FINE_UNIT = _FIRST_LAYER_UNIT + LAYERS
+_SAMPLERS = {"u_heights": 0, "u_slopes": 1, "u_weights": 2, "u_fine": _FINE_UNIT} | {
     f"u_layer_{layer}": _FIRST_LAYER_UNIT + layer for layer in range(LAYERS)
 }
 
@@ -75,6 +76,9 @@ class LandscapePass(Pass):
                 looks[layer, 3] = landscape.spacing / state_of(landscape).stored(f"tile_{layer}")
                 if not state_of(landscape).stored(f"texture_{layer}"):
                     looks[layer, :3] = to_linear(state_of(landscape).stored(f"color_{layer}"))
+                looks[layer, :3] *= to_linear(state_of(landscape).stored(f"tint_{layer}"))
+            self._grounds[slot].fine_paint.use(_FINE_UNIT)
+            set_uniforms(array.program, u_fine_side=self._grounds[slot].fine_paint.table_side)
             identity = id_words(landscape.object.id)
             set_uniforms(array.program, u_looks=looks.tobytes(), u_roughness=landscape.roughness, u_id=identity)
             self.ctx.enable(moderngl.CULL_FACE)
