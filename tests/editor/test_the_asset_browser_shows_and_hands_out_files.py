@@ -58,6 +58,16 @@ def test_a_thumbnail_follows_a_prefab_inside_its_file(ui, project):
     ui.until(lambda: strongest_channel(ui, "outer.scene.json") == "g")
 
 
+def test_an_empty_scene_keeps_its_icon(ui, project):
+    gr.Scene().save(project / "bare.scene.json")
+    ui.until(lambda: "bare.scene.json" in tiles(ui) and strongest_channel(ui, "crate.scene.json") == "r")
+    for _ in range(3):
+        picture = ui.picture()
+        ui.frames()
+    (left, top), (right, bottom) = (map(round, tile(ui, "bare.scene.json").at(*at)) for at in ((0.2, 0.1), (0.8, 0.6)))
+    assert np.ptp(picture[top:bottom, left:right, 0]) > 40
+
+
 def test_a_search_looks_in_every_folder_below(ui, project):
     ui.enter("Search files", "crate SMALL", "Assets")
     assert tiles(ui) == ["props/small/Tiny Crate.scene.json"]

@@ -49,6 +49,7 @@ class Thumbnail:
     """The pending read. None once the thumbnail is rendered or has failed."""
     texture: moderngl.Texture | None = None
     failure: str = ""
+    is_blank: bool = False
     bounds: Floats | None = None
     stamps: dict[str, object] = field(default_factory=dict)
     """The files that it shows besides its own, each as it was then."""
@@ -90,7 +91,7 @@ class Thumbnails:
         return self._known[entry].bounds if entry in self._known else None
 
     def of(self, entry: Entry) -> imgui.ImTextureRef | None:
-        """A file's thumbnail. None until it is rendered, and for file types that have none."""
+        """A file's thumbnail. None until it is rendered, and if the file has none or shows nothing."""
         if entry.role not in _PICTURED:
             return None
         if entry in self._known and self._known[entry].is_outdated():
@@ -112,7 +113,7 @@ class Thumbnails:
             thumbnail.texture = thumbnail.texture or self._editor.ctx.texture((SIDE, SIDE), 4, bytes(SIDE * SIDE * 4))
             self._editor.painter.ref(thumbnail.texture, partial(self._fill, thumbnail, subject.result()))
             return None
-        return self._editor.painter.ref(thumbnail.texture) if thumbnail.texture else None
+        return self._editor.painter.ref(thumbnail.texture) if thumbnail.texture and not thumbnail.is_blank else None
 
     def _fill(self, thumbnail: Thumbnail, subject: Scene | Pixels) -> None:
         self._deadline = self._deadline or perf_counter() + _SECONDS_A_FRAME
@@ -120,7 +121,9 @@ class Thumbnails:
             return
         thumbnail.subject = None
         with self._editor.guard("A thumbnail"):
-            thumbnail.texture.write(self._drawn(thumbnail, subject) if isinstance(subject, Scene) else subject)
+            pixels = self._drawn(thumbnail, subject) if isinstance(subject, Scene) else subject
+            thumbnail.is_blank = not pixels[..., 3].any()
+            thumbnail.texture.write(pixels)
             thumbnail.texture.build_mipmaps()
 
     def _drawn(self, thumbnail: Thumbnail, scene: Scene) -> Pixels:
