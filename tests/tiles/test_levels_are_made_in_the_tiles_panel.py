@@ -86,8 +86,10 @@ def test_tiles_are_cut_and_pasted_into_another_tab_that_numbers_them_differently
     tiles.set_tiles(0, 0, [[1, 2 | tiles.FLIP_X]])
     ui.press("M")
     stroke((0, 0), (1, 0))
-    ui.press("Ctrl+X", "Ctrl+N")
-    assert not len(tiles.cells) and "Ground" not in ui.scene
+    ui.press("Ctrl+X", "Ctrl+V")
+    stroke((2, 2))
+    ui.press("Ctrl+N")
+    assert picture(tiles) == ["..12.", ".....", "....."] and "Ground" not in ui.scene
     ui.press("Ctrl+V")
     assert "Select a TileMap" in str(ui.messages("warning"))
     later = '<tileset firstgid="21" tilewidth="16" tileheight="16"><image source="sheet.png"/></tileset>'

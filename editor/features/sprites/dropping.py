@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pyglm import glm
 
+from greenroom.core.errors import GreenroomError
 from greenroom.editor.features.tilemap.painting import sprite_look
 from greenroom.editor.model import operations
 from greenroom.editor.model.document import Document
 from greenroom.editor.ui.panels.viewport.stage import Stage
 from greenroom.features.sprites.animator2d import Animator2D
+from greenroom.features.sprites.atlas import ATLAS_SUFFIXES, load_atlas
 from greenroom.features.sprites.sheet import WHOLE, Sheet
 from greenroom.features.sprites.sprite import Sprite
 from greenroom.features.tilemap.tile_map import TileMap
@@ -42,7 +45,7 @@ def make_sprites(editor: Editor, paths: list[str], point: glm.dvec3, backdrop: G
     made: list[GameObject] = []
     with document.history.step(f"Place {os.path.basename(paths[0])}" if len(paths) == 1 else "Place sprites"):
         for path in paths:
-            sprite = Sprite(image=path, **look)
+            sprite = Sprite(image=_atlas_of(document, path) or path, **look)
             sheet = state_of(sprite).sheet(document.assets)
             width = sheet.cells[0].full_width / sprite.pixels_per_unit
             if order := _order(document, backdrop, is_large=not sheet.names and width >= seen[0] / 2):
@@ -52,6 +55,15 @@ def make_sprites(editor: Editor, paths: list[str], point: glm.dvec3, backdrop: G
             made.append(operations.create(document, stem(path), sprite, *animators, at=point))
             point.x += width / 2
     document.selection.set(made)
+
+
+def _atlas_of(document: Document, image: str) -> str:
+    """The atlas of the same name that cuts an image into frames, or ""."""
+    for path in (os.path.splitext(image)[0] + suffix for suffix in ATLAS_SUFFIXES):
+        with suppress(GreenroomError):
+            if os.path.isfile(path) and load_atlas(document.assets, path).image == image:
+                return path
+    return ""
 
 
 def _order(document: Document, backdrop: GameObject | None, is_large: bool) -> int:

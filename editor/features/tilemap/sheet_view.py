@@ -13,7 +13,7 @@ from greenroom.features.tilemap.tileset import Page
 
 from .painting import Cell, Stamp
 
-_LEAST, _SMALLEST_FITTED, _USUAL, _LARGEST_FITTED, _MOST = 0.2, 0.9, 1.7, 4.0, 12.0
+_LEAST, _SMALLEST_FITTED, _USUAL, _LARGEST_FITTED, _MOST = 0.2, 1.3, 1.7, 4.0, 12.0
 """Sizes of a tile, in font heights."""
 ZOOM_STEP = 1.25
 

@@ -85,6 +85,7 @@ class PaintTiles(Tool):
     def own_edits(self) -> Mapping[str, Callable[[], object]]:
         layer, actions = self.subject(TileMap), dict[str, Callable[[], object]]()
         actions["Select all"] = partial(self._mark_all, layer)
+        actions["Paste"] = self._paste_or_warn
         if self._marked:
             area = common(self._marked, layer.bounds)
             actions["Delete"], actions["Copy"] = partial(self._erase, layer, area), partial(self._copy, layer, area)
@@ -110,6 +111,10 @@ class PaintTiles(Tool):
     def _duplicate(self, layer: TileMap, area: Rectangle) -> None:
         if min(area[2:]) > 0 and (stamp := self._stamp_of(layer, area)) is not None:
             self._load(stamp)
+
+    def _paste_or_warn(self) -> None:
+        if not self.paste(imgui.get_clipboard_text() or ""):
+            self.editor.messages.add("warning", "The clipboard holds no tiles.")
 
     def paste(self, text: str) -> bool:
         """Put copied tiles in the brush. Returns whether the text holds any."""

@@ -66,6 +66,7 @@ def test_an_image_is_placed_before_a_backdrop_and_replaces_a_small_sprites(ui, v
         ui.drop(tmp_path / "hero.png")
     assert sky.image.endswith("sky.png") and coin.image.endswith("hero.png")
     assert view.picture()(3, 0, 0).ravel().tolist() == [0, 255, 0] and scene["hero"].get(gr.Sprite).order == 4
+    assert scene["hero"].get(gr.Sprite).image.endswith("hero.xml")
 
 
 @pytest.mark.parametrize("target", [(3.3, 0.6, 0), (500.4, 80.2, 0)])
