@@ -171,13 +171,13 @@ class SpatialIndex:
             pieces.boxes[:, :, :2] += (lags * self.viewpoint)[:, None]
         return pieces
 
-    def _piece(self, pieces: Pieces, index: int) -> tuple[ComponentState[Any], Floats]:
+    def piece(self, pieces: Pieces, index: int) -> tuple[ComponentState[Any], Floats]:
         component: Any = self._families[pieces.families[index]].watcher.table.items[pieces.slots[index]]
         return state_of(component), self.graph.transforms.columns.world[pieces.rows[index]]
 
     def vertices(self, pieces: Pieces, index: int) -> Floats:
         """The world-space vertices of one piece."""
-        state, world = self._piece(pieces, index)
+        state, world = self.piece(pieces, index)
         points: Floats = state.vertices(self._assets) @ world[:, :3].T + world[:, 3]
         return points + self.drift_of(state.component.object) if isinstance(state, Scrolling) else points
 
@@ -209,7 +209,7 @@ class SpatialIndex:
         for index in met[np.argsort(entries[met])].tolist():
             if entries[index] > nearest:
                 break
-            state, world = self._piece(pieces, index)
+            state, world = self.piece(pieces, index)
             if (local := ray.into(world)) and (hit := state.raycast(self._assets, local)) and hit[0] < nearest:
                 nearest, normal = hit[0], unit(hit[1] @ np.linalg.inv(world[:, :3]))
                 facing = -normal if normal @ ray.direction > 0 else normal
