@@ -23,8 +23,7 @@ def differing_outline(component: Component, first: Any, second: Any) -> Floats |
     if not is_same_layout(first, second) or len(keys := list(first.changed_chunks(second))) > _MOST_CHUNKS:
         return None
     if isinstance(first, PointSet):
-        differing = first.difference(second).with_changes(PointSet(first.layout), second.difference(first))
-        edges = state_of(component).point_outline(differing) if not first.layout.is_patch else np.zeros((0, 2, 3))
+        edges = state_of(component).point_outline(first.disputed(second))
         return edges if 0 < len(edges) <= _MOST_EDGES else None
     found, count, fine = [], 0, first.layout.subdivisions
     side = CHUNK // fine + 2

@@ -112,6 +112,12 @@ class PointSet(Chunked[PointLayout, PointChunk]):
         keys = self.changed_chunks(other)
         return type(self)(self.layout).with_members({key: self.members(key) - other.members(key) for key in keys})
 
+    def disputed(self, other: Self) -> PointSet:
+        """The records that only one of the two has, without a patch's extra byte."""
+        size, keys = self.layout.dtype.itemsize, self.changed_chunks(other)
+        found = {key: {each[:size] for each in self.members(key) ^ other.members(key)} for key in keys}
+        return PointSet(replace(self.layout, is_patch=False)).with_members(found)
+
     def joined(self, base: Self, other: Self) -> Self:
         """A copy with the edits from `base` to `other`, but for its additions to plots that this has added to."""
 
