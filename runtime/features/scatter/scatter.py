@@ -213,10 +213,6 @@ class Scatter(Surface, Component):
     __slots__ = ()
     __greenroom__: ClassVar[ScatterState]
 
-    group: str = field("default", help="The name by which colliders and queries choose it.", when={"solid": (True,)})
-    collides_with: Converted[list[str] | None, Words | None] = field(
-        None, help="The groups that this meets; all if unset. Both sides must agree.", when={"solid": (True,)}
-    )
     solid: bool = field(False, help="Whether the copies stop Bodies and rays, by their colliders or else their meshes.")
     copies: Annotated[PointSet, PointSetType(COPIES)] = field(help="What was painted.")
     items: Annotated[Converted[dict[str, str], Mapping[str, PathLike] | Iterable[PathLike]], ItemsType()] = field(

@@ -13,7 +13,7 @@ from greenroom.components.mesh_renderer import MeshRendererState
 from greenroom.core.kernel import kernel
 from greenroom.features.landscape.landscape import LandscapeState
 from greenroom.scene.columns import Floats
-from greenroom.scene.component_state import ComponentState, state_of
+from greenroom.scene.component_state import ComponentState
 from greenroom.spatial.index import Pieces, SpatialIndex
 from greenroom.spatial.rays import Ray, unit
 from greenroom.spatial.triangles import ray_triangle, triangles_of
@@ -39,11 +39,10 @@ def cast(index: SpatialIndex, assets: Assets, pieces: Pieces, origins: Floats, w
     """The nearest hit of each ray, within `length` along the unit vector `way`."""
     hits = Hits(np.full(len(origins), np.inf), np.zeros_like(origins), np.full(len(origins), -1))
     low, high = np.minimum(origins, origins + way * length), np.maximum(origins, origins + way * length)
-    order, families = low[:, 0].argsort(), index.graph.tables.defining("bounds")
+    order = low[:, 0].argsort()
     lefts, width = low[order, 0], abs(way[0]) * length
     for number, (least, most) in enumerate(pieces.boxes + np.array([[-_SLACK], [_SLACK]])):
-        component: Any = index.graph.tables.of(families[pieces.families[number]]).items[pieces.slots[number]]
-        state, world = state_of(component), index.graph.transforms.columns.world[pieces.rows[number]]
+        state, world = index.piece(pieces, number)
         if type(state).raycast is ComponentState.raycast:
             continue
         near = order[lefts.searchsorted(least[0] - width) : lefts.searchsorted(most[0], "right")]
