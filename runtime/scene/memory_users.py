@@ -23,7 +23,7 @@ class _Family:
         self._keys: dict[int, set[str]] = {}
         self._slots: dict[str, set[int]] = defaultdict(set)
 
-    def note_changed(self, key: str) -> bool:
+    def note_changed(self, key: str) -> None:
         table = self._watcher.table
         for slot in self._watcher.changed():
             for former in self._keys.pop(slot, ()):
@@ -38,7 +38,6 @@ class _Family:
                     self._slots[each].add(slot)
         for slot in self._slots.get(key, ()):
             table.note_changed(slot)
-        return key in self._slots
 
 
 class MemoryUsers:
@@ -46,14 +45,12 @@ class MemoryUsers:
         self._graph = graph
         self._families: dict[type, _Family | None] = {}
 
-    def note_changed(self, key: str) -> bool:
-        """Mark the built-in components that use this asset as changed, and return whether there are any."""
-        is_used = False
+    def note_changed(self, key: str) -> None:
+        """Mark the built-in components that use this asset as changed."""
         for family in self._graph.tables.families():
             if family not in self._families:
                 info = class_info(family)
                 names_assets = info.is_built_in and any(each.holds_paths for each in info.fields.values())
                 self._families[family] = _Family(self._graph.watch(family)) if names_assets else None
             if users := self._families[family]:
-                is_used |= users.note_changed(key)
-        return is_used
+                users.note_changed(key)

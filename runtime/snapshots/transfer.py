@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 _KINDS = {kind.name: kind for kind in (*STANDARD_KINDS, *GRAPH_KINDS, NAMESPACE, MEMORY)}
 _CACHED_FUNCTION = type(lru_cache(len))
-_LIST_ITERATORS = type(iter([])), type(reversed([]))
+_LIST_ITERATORS: tuple[type, ...] = type(iter([])), type(reversed([]))
 
 
 class Reach(enum.Enum):
