@@ -23,7 +23,7 @@ _TOUCHING = 1e-6
 
 def swept_box(shape: Floats, start: Floats, end: Floats) -> Floats:
     """The (1, 6) box around a shape as its offset goes from `start` to `end`."""
-    return boxes_around(shape) + np.concatenate([np.minimum(start, end), np.maximum(start, end)])
+    return np.asarray(boxes_around(shape) + np.concatenate([np.minimum(start, end), np.maximum(start, end)]))
 
 
 def first_hit(
@@ -97,4 +97,4 @@ def _contact(shape: Floats, piece: Floats, normal: Floats, hulls: Floats) -> Flo
                 feature[:AXES], feature[at : at + 3] = slices[touching, :AXES].mean(axis=0), 0.0
             else:
                 feature = slices[touching[len(touching) // 2]]
-    return feature[:AXES]
+    return np.asarray(feature[:AXES])

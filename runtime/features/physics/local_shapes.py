@@ -8,6 +8,7 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.spatial.triangles import triangles_of
 
+from .collider import Collider
 from .collider2d import Collider2D
 from .collider3d import Collider3D
 from .space import Space
@@ -29,7 +30,8 @@ class LocalShape(NamedTuple):
 def local_shape(space: Space, collider: Collider2D | Collider3D) -> LocalShape | None:
     """None if it is switched off, or has no points or triangles. The object's scale is not applied."""
     space.refresh()
-    stored, kind, proxy = state_of(collider).stored, collider.shape, space.proxy_of(collider)
+    base: Collider = collider
+    stored, kind, proxy = state_of(base).stored, collider.shape, space.proxy_of(collider)
     center, none = np.array((*stored("center"), 0.0)[:3]), np.zeros(3)
     if not collider.enabled:
         return None

@@ -146,7 +146,9 @@ class _Rim:
             beyond = cells[:, None] + np.array(steps)[cells[:, 0 if lattice.in_columns else 1] % 2] + 1
             owners, which = np.nonzero(~solid[beyond[..., 1], beyond[..., 0]])
             self._found[key] = lattice.centres(cells[owners] + first)[:, None] + outline[which]
-            shaped = state_of(layer).solid_tiles.shape_outlines(layer.cells, (*first.tolist(), CHUNK, CHUNK))
+            shaped = state_of(layer).solid_tiles.shape_outlines(
+                layer.cells, (key[0] * CHUNK, key[1] * CHUNK, CHUNK, CHUNK)
+            )
             self._found[key] = np.concatenate([self._found[key], shaped])
         return self._found[key]
 
