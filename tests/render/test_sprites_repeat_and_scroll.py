@@ -52,6 +52,20 @@ def test_an_endless_backdrop_fills_any_view_and_scrolls_at_its_own_rate(renderer
     assert not picture[:2].any()
 
 
+def test_a_backdrop_in_nested_prefabs_looks_the_same_after_a_snapshot(renderer, scene, look, tmp_path):
+    scene.create("Hills", gr.Sprite(**look, endless="x", parallax=(0.5, 1)))
+    wanted = seen(renderer, scene, 6, 4)
+    for name in ("inner", "middle"):
+        scene.save(tmp_path / f"{name}.scene.json")
+        scene = gr.Scene()
+        scene.instantiate(tmp_path / f"{name}.scene.json")
+    snapshot = scene.snapshot()
+    scene["middle"]["inner"]["Hills"].get(gr.Sprite).parallax = (1, 1)
+    assert not np.array_equal(seen(renderer, scene, 6, 4), wanted)
+    scene.restore(snapshot)
+    assert np.array_equal(seen(renderer, scene, 6, 4), wanted)
+
+
 def test_an_endless_floor_reaches_the_sides_of_a_perspective_view(renderer, scene):
     floor = scene.create("Floor", gr.Sprite(endless="both"), rotation=(-90, 0, 0))
     scene.create("Camera", gr.Camera(), position=(500, 2, 0))
