@@ -42,7 +42,7 @@ vec2 progress(int emitter, float life) {
     return vec2(mix(before, after, place - float(part)), (after - before) * 100.0);
 }
 
-// The simulation's _eddy, before its waves are taken. It is linear, so it turns velocities into rates as well.
+// The simulation's eddy, before its waves are taken. It is linear, so it turns velocities into rates as well.
 mat2x3 phases(vec4 at) {
     return mat2x3(
         dot(at, vec4(0, 7, 4, -7)), dot(at, vec4(-5, 0, 6, 8)), dot(at, vec4(5, 6, 0, -9)),

@@ -6,6 +6,10 @@ import pytest
 from pytest import approx
 
 import greenroom as gr
+from greenroom.engine import engine_of
+from greenroom.features.particles.render.gpu_pool import GpuPool
+from greenroom.render.gl_context import headless_context
+from greenroom.render.graphics import Graphics, Resources
 from support.studio import pixel
 
 SLOWING = [(0, 2), (1, 0)]
@@ -126,6 +130,19 @@ def test_spin_over_life_turns_by_the_area_under_its_curve(studio, white):
     emitter(studio.scene, size=2, texture=white, spin=30, spin_over_life=SLOWING).emit()
     studio.scene.step(1)
     assert np.abs(drawn(studio)).sum(axis=1).max() == approx(2**0.5, abs=0.06)
+
+
+def test_particles_are_sorted_by_where_turbulence_has_put_them():
+    smoke = emitter(scene := gr.Scene(), **SMOKE | {"rate": 150, "turbulence": 2, "angle": 30})
+    scene.step(1.5)
+    pool, ctx = engine_of(scene).system(gr.ParticleSystem).live, headless_context()
+    with ctx:
+        gpu = GpuPool(ctx, Resources(Graphics(ctx)))
+        gpu.follow(pool, pool.frames(), np.zeros(3), np.ones(1))
+        order = gpu.in_order(pool, np.array([0]), np.array([True]), np.array([0, 0, -1.0]))
+    ctx.release()
+    depths = smoke.positions[np.searchsorted(np.sort(order), order), 2]
+    assert np.ptp(depths) > 1.5 and np.diff(depths).min() > -0.03
 
 
 def test_particles_are_sorted_by_where_their_pace_has_put_them(studio, white):

@@ -10,6 +10,8 @@ whose length is a power of two.
 from math import cos, exp, floor, pi, sin, sqrt
 from typing import Any
 
+import numpy as np
+
 from greenroom.core.kernel import helper, inlined, kernel
 
 from .over_life import PARTS
@@ -94,7 +96,7 @@ def _pull(settings: Any, frames: Any, slot: int, axis: int) -> float:
 
 
 @inlined
-def _progress(paces: Any, slot: int, life: float) -> float:
+def progress(paces: Any, slot: int, life: float) -> float:
     place = min(max(life, 0.0), 1.0) * PARTS
     part = min(int(place), PARTS - 1)
     return float(paces[slot, part] + (paces[slot, part + 1] - paces[slot, part]) * (place - part))
@@ -107,18 +109,18 @@ def _path_time(particles: Any, deaths: Any, at: int, now: float, paces: Any, slo
     if slot >= len(paces) or not paces[slot, PACED]:
         return float(now - since)
     life = deaths[at] - birth
-    return float(life * (_progress(paces, slot, (now - birth) / life) - _progress(paces, slot, (since - birth) / life)))
+    return float(life * (progress(paces, slot, (now - birth) / life) - progress(paces, slot, (since - birth) / life)))
 
 
 @inlined
 def _wave(turns: float) -> float:
     """A smooth wave of parabolas from -1 to 1. It is far quicker than a sine, and the same on every machine."""
-    part = 2.0 * (turns - floor(turns)) - 1.0
-    return 4.0 * part * (1.0 - abs(part))
+    part = 2.0 * (turns - np.floor(turns)) - 1.0
+    return float(4.0 * part * (1.0 - abs(part)))
 
 
 @inlined
-def _eddy(x: float, y: float, z: float, time: float) -> tuple[float, float, float]:
+def eddy(x: float, y: float, z: float, time: float) -> tuple[float, float, float]:
     """A vector field of period 1, with each axis from -1 to 1. particles.vert has the same.
 
     No axis depends on its own coordinate, so the field has no divergence: it swirls particles without bunching them.
@@ -131,7 +133,7 @@ def _eddy(x: float, y: float, z: float, time: float) -> tuple[float, float, floa
 
 
 @inlined
-def place_of(
+def _place(
     particles: Any, deaths: Any, at: int, settings: Any, state: Any, paces: Any, slot: int
 ) -> tuple[float, float, float]:
     """Where a particle is now, in its emitter's space."""
@@ -145,7 +147,7 @@ def place_of(
     push = settings[slot, TURBULENCE] * (now - particles[at, BIRTH]) / (deaths[at] - particles[at, BIRTH])
     scale, shift = 1.0 / (EDDIES * settings[slot, EDDY_SIZE]), settings[slot, SEED] * SEED_SHIFT
     time = now * settings[slot, EDDY_SPEED] / EDDIES
-    a, b, c = _eddy(x * scale + shift, y * scale + shift, z * scale + shift, time)
+    a, b, c = eddy(x * scale + shift, y * scale + shift, z * scale + shift, time)
     return x + a * push, y + b * push, z + (0.0 if settings[slot, SHAPE] == CIRCLE else c * push)
 
 
@@ -166,7 +168,7 @@ def locate(
 ) -> None:
     """Write the positions of some of one emitter's particles to `points`."""
     for index in range(len(places)):
-        x, y, z = place_of(particles, deaths, places[index], settings, state, paces, slot)
+        x, y, z = _place(particles, deaths, places[index], settings, state, paces, slot)
         points[index, 0], points[index, 1], points[index, 2] = x, y, z
 
 

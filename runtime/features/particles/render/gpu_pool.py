@@ -39,6 +39,8 @@ class GpuPool:
         self._copied: tuple[ParticlePool | None, int] = (None, 0)
         self._end = 0
         self._rows: Floats = np.zeros((0, 5, 4))
+        self._motions: Floats = np.zeros((0, 16))
+        self._times: NDArray[np.float32] = np.zeros(0, np.float32)
         self._depths: NDArray[np.int32] = np.zeros(0, np.int32)
 
     def follow(self, pool: ParticlePool, frames: Floats, origin: Floats, sizes: Floats) -> None:
@@ -74,6 +76,7 @@ class GpuPool:
         eddies[:, 0, 3] = pool.state[:count, k.NOW] * speed % 1
         eddies[:, 1, 0], eddies[:, 1, 1], eddies[:, 1, 2] = scale, speed, settings[:, k.SHAPE] != k.CIRCLE
         self._eddies.replace(eddies.astype(np.float32))
+        self._motions = np.concatenate([self._rows[:, 3:], eddies], axis=1).reshape(count, -1)
 
     def _copy(self, pool: ParticlePool, stale: NDArray[np.bool_]) -> None:
         ring, paths, tags = len(pool.owners), self._paths, self._tags
@@ -119,14 +122,13 @@ class GpuPool:
             kernels.find_depths(work, paths, *ring, gauges.ravel(), spans.ravel(), self._depths)
             return
         # Each kernel is shown only its own emitters as having bins.
-        bins, exact = spans[:, kernels.BINS].copy(), self._rows[:, 4, 2:].any(axis=1)
-        spans[:, kernels.BINS] = bins * ~exact
+        bins, swirled = spans[:, kernels.BINS].copy(), self._rows[:, 4, 2:].any(axis=1)
+        spans[:, kernels.BINS] = bins * ~swirled
         kernels.find_depths(work, paths, *ring, gauges.ravel(), spans.ravel(), self._depths)
-        spans[:, kernels.BINS] = bins * exact
-        ahead = gauges[:, kernels.AHEAD : kernels.AHEAD + 3].astype(np.float64)
-        planes = np.column_stack([ahead, -(ahead * self._anchors[: len(ahead), :3]).sum(axis=1)])
-        source = pool.particles, pool.owners, pool.deaths, pool.first, pool.end, pool.settings, pool.state, pool.paces
-        kernels.find_exact_depths(work, *source, planes, spans.ravel(), self._depths)
+        spans[:, kernels.BINS] = bins * swirled
+        self._times = with_room(self._times, len(pool.owners))
+        source = paths, self._tags.floats.ravel(), *ring, gauges.ravel(), self._motions, pool.paces
+        kernels.find_swirled_depths(work, *source, spans.ravel(), self._times, self._depths)
         spans[:, kernels.BINS] = bins
 
     def _gauges(self, forward: Floats) -> NDArray[np.float32]:

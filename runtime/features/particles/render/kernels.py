@@ -9,15 +9,18 @@ import numpy as np
 
 from greenroom.core.kernel import kernel
 
-from ..kernels import BIRTH, CHANCE, DEAD, SINCE, UNSIGNED, place_of
+from ..kernels import BIRTH, CHANCE, DEAD, SINCE, UNSIGNED, eddy, progress
 
 # Per-emitter depth terms. AHEAD dotted with a position gives its depth; SINKING is gravity along that axis.
 AHEAD, SINKING, DRAG, NOW, GAUGE_WIDTH = 0, 3, 4, 5, 6
 # An emitter's bins: none if it is not drawn, and one if its order does not matter. Each is 2 ** SHIFT deep.
 FIRST_BIN, BINS, NEAREST, FURTHEST, SHIFT, SPAN_WIDTH = 0, 1, 2, 3, 4, 8
+# An emitter's motion: the last two texels of its space, and the two of its eddies, as GpuPool lays them out.
+PULLED, IS_PACED, STRENGTH, PHASE, SCALE, ALONG_Z = 0, 6, 7, 8, 12, 14
 DEEPEST = 1_000_000_000
 # In float32, so that the compiler can work on eight particles at once.
 _ONE, _HALF, _SIXTH, _DEEPEST = (np.float32(each) for each in (1, 1 / 2, 1 / 6, DEEPEST))
+_SHORTEST = np.float32(1e-9)
 
 
 @kernel("void(f8[:, ::1], i4[::1], f8[::1], i8, i8, i8, f8[:, ::1], b1[::1], f4[:, ::1], u4[:, ::1], f4[:, ::1])")
@@ -82,34 +85,64 @@ def find_depths(paths: Any, owners: Any, first: int, end: int, gauges: Any, span
         spans[span + NEAREST], spans[span + FURTHEST] = nearest, furthest
 
 
-@kernel("void(f8[:, ::1], i4[::1], f8[::1], i8, i8, f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1], i4[::1], i4[::1])")
-def find_exact_depths(
-    particles: Any,
+@kernel("void(f4[::1], f4[::1], i4[::1], i8, i8, f4[::1], f8[:, ::1], f8[:, ::1], i4[::1], f4[::1], i4[::1])")
+def find_swirled_depths(
+    paths: Any,
+    tags: Any,
     owners: Any,
-    deaths: Any,
     first: int,
     end: int,
-    settings: Any,
-    state: Any,
+    gauges: Any,
+    motions: Any,
     paces: Any,
-    planes: Any,
     spans: Any,
+    times: Any,
     depths: Any,
 ) -> None:
-    """As `find_depths`, but slower, and with turbulence and speed over life. `planes` turns a position into a depth."""
-    for number in range(first, end):
-        at = number & (len(owners) - 1) & UNSIGNED
-        slot = owners[at] & UNSIGNED
-        span = slot * SPAN_WIDTH
-        if owners[at] == DEAD or spans[span + BINS] <= 1:
+    """As `find_depths`, with turbulence and speed over life. `times` is scratch space."""
+    while first < end:
+        start = stop = first & (len(owners) - 1) & UNSIGNED
+        slot, last = owners[start], min(start + end - first, len(owners))
+        if slot == DEAD:
+            first += 1
             continue
-        x, y, z = place_of(particles, deaths, at, settings, state, paces, slot)
-        exact = x * planes[slot, 0] + y * planes[slot, 1] + z * planes[slot, 2] + planes[slot, 3]
-        depth = depths[at] = int(exact) if abs(exact) < DEEPEST else DEEPEST
-        spans[span + NEAREST], spans[span + FURTHEST] = (
-            min(spans[span + NEAREST], depth),
-            max(spans[span + FURTHEST], depth),
-        )
+        while stop < last and (owners[stop & UNSIGNED] == slot) | (owners[stop & UNSIGNED] == DEAD):
+            stop += 1
+        first += stop - start
+        gauge, span = (slot & UNSIGNED) * GAUGE_WIDTH, (slot & UNSIGNED) * SPAN_WIDTH
+        if spans[span + BINS] <= 1:
+            continue
+        ahead_x, ahead_y, ahead_z = gauges[gauge + AHEAD], gauges[gauge + AHEAD + 1], gauges[gauge + AHEAD + 2]
+        drag, now, paced = gauges[gauge + DRAG], gauges[gauge + NOW], motions[slot, IS_PACED]
+        # The table look-ups have a loop of their own, so that the compiler can vectorise the next.
+        for index in range((stop - start) & UNSIGNED):
+            at = (start + index) * 8
+            time, birth, life = now - paths[at + 3], paths[at + 7], max(tags[(start + index) * 4 + 2], _SHORTEST)
+            if paced:
+                before = progress(paces, slot, (paths[at + 3] - birth) / life) if paths[at + 3] > birth else 0.0
+                time = np.float32(life * (progress(paces, slot, (now - birth) / life) - before))
+            times[start + index] = time
+        pull_x, pull_y, pull_z = motions[slot, PULLED], motions[slot, PULLED + 1], motions[slot, PULLED + 2]
+        shift_x, shift_y, shift_z = motions[slot, PHASE], motions[slot, PHASE + 1], motions[slot, PHASE + 2]
+        moment, scale, strength = motions[slot, PHASE + 3], motions[slot, SCALE], motions[slot, STRENGTH]
+        pushed_z = ahead_z * motions[slot, ALONG_Z]
+        nearest, furthest = spans[span + NEAREST], spans[span + FURTHEST]
+        for index in range((stop - start) & UNSIGNED):
+            at, time = (start + index) * 8, times[start + index]
+            decay = drag * time
+            rising = _ONE + decay * (_HALF + decay * _SIXTH)
+            slowed = time / (_ONE + decay * rising)
+            reach, fall = rising * slowed, time * (rising - _HALF - decay * _SIXTH) * slowed
+            x = paths[at] + paths[at + 4] * reach + pull_x * fall
+            y = paths[at + 1] + paths[at + 5] * reach + pull_y * fall
+            z = paths[at + 2] + paths[at + 6] * reach + pull_z * fall
+            a, b, c = eddy(x * scale + shift_x, y * scale + shift_y, z * scale + shift_z, moment)
+            push = strength * ((now - paths[at + 7]) / max(tags[(start + index) * 4 + 2], _SHORTEST))
+            exact = ahead_x * x + ahead_y * y + ahead_z * z + (ahead_x * a + ahead_y * b + pushed_z * c) * push
+            depth = depths[start + index] = np.int32(exact if abs(exact) < _DEEPEST else _DEEPEST)
+            dead = owners[start + index] == DEAD
+            nearest, furthest = min(nearest, DEEPEST if dead else depth), max(furthest, -DEEPEST if dead else depth)
+        spans[span + NEAREST], spans[span + FURTHEST] = nearest, furthest
 
 
 @kernel("void(i4[::1], i8, i8, i4[::1], i4[::1], i4[::1])")
