@@ -119,6 +119,7 @@ class DrawSpline(Mode):
         return curve.points(curve.knots[: len(_points(spline))].astype(float))
 
     def draw(self) -> None:
+        super().draw()
         stage, spline = self.stage, self.spline
         is_free = stage.hovered and not stage.drag
         places = self._places(spline) if spline and _points(spline) else np.zeros((0, 3))

@@ -57,6 +57,15 @@ def test_a_drag_lays_a_row_as_one_step(ui, view, tool):
     assert not ui.scene.root.children
 
 
+def test_keys_go_to_the_tool_once_the_mouse_leaves_the_assets_panel(ui, view, tool):
+    ui.click(ui.find("Search files").at(0.5, 3))
+    assert isinstance(ui.editor.layout.focused, AssetBrowser)
+    ui.move(view.at(0, 0, 0))
+    ui.frames(2)
+    ui.press("R")
+    assert (ui.editor.layout.focused.title, tool.yaw) == ("Viewport", 90)
+
+
 def fill(ui, **fields):
     for name, text in fields.items():
         ui.click(ui.find(name.replace("_", " ")).at(0.1))

@@ -36,6 +36,12 @@ class Mode(Tool):
             if self.stage.pointing and not is_busy:
                 self.editor.service(Bar).choose(self.editor.service(Move))
 
+    def draw(self) -> None:
+        # After a file has been picked, Enter and Delete are meant for the tool, and not for that file.
+        is_on_files = isinstance(self.editor.layout.focused, AssetBrowser) and not imgui.get_io().want_text_input
+        if is_on_files and self.stage.hovered and not imgui.is_any_mouse_down():
+            imgui.set_window_focus()
+
     def draw_snap(self) -> None:
         preferences = self.stage.preferences
         preferences.snap = checkbox(

@@ -155,6 +155,7 @@ class Place(Mode):
         return [first, *(Pose(first.position + step * number, first.yaw) for number in range(1, count + 1))]
 
     def draw(self) -> None:
+        super().draw()
         stage = self.stage
         if (ghost := self.ghost) is None:
             return
