@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from greenroom.api import Scene
+from greenroom.core.files import tells_of_missing_file
 from greenroom.editor.model.samples import changed_copy, file_to_read
 from greenroom.engine import absolute
 from greenroom.render.headless import MOST_PIXELS
@@ -46,10 +47,6 @@ def load_and_warn(argument: str) -> Scene:
     if os.path.isfile(argument) and any(tells_of_missing_file(str(each)) for each in scene.problems):
         suggest_repair(argument)
     return scene
-
-
-def tells_of_missing_file(message: str) -> bool:
-    return " does not exist" in message
 
 
 def suggest_repair(file: str) -> None:

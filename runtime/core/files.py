@@ -72,6 +72,11 @@ def missing(path: str) -> str:
     return f"{path} does not exist{': ' * bool(difference)}{difference}."
 
 
+def tells_of_missing_file(message: str) -> bool:
+    """Whether a message holds one from `missing`."""
+    return " does not exist" in message
+
+
 class Spellings:
     """Finds paths with the wrong letter case, which work on Windows and macOS but fail on Linux."""
 

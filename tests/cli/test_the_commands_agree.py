@@ -65,7 +65,8 @@ def test_play_warns_of_problems_as_render_does(cli, level):
     level["Crate"].add(gr.MeshRenderer(texture="gone.png"))
     level.save()
     result = cli("play", "level.scene.json", *HEADLESS)
-    assert (result.code, result.err) == (0, f"greenroom: warning: {level.problems[0]}\n")
+    warning, hint = result.err.splitlines()
+    assert (result.code, warning) == (0, f"greenroom: warning: {level.problems[0]}") and "`greenroom repair`" in hint
 
 
 def test_diff_takes_the_null_device_that_git_gives_for_a_file_that_came_or_went(cli):

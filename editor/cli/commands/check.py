@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from greenroom.core.errors import GreenroomError
+from greenroom.core.files import tells_of_missing_file
 from greenroom.editor.model import git
 from greenroom.editor.model.moving.paths import all_files
 from greenroom.editor.model.moving.references import as_utf8, kind_of
@@ -12,7 +13,7 @@ from greenroom.editor.model.uses import holders
 from greenroom.engine import absolute, engine_of
 from greenroom.storage.scene_format import SUFFIX
 
-from ..arguments import expanded, load, quoted, suggest_repair, tells_of_missing_file
+from ..arguments import expanded, load, quoted, suggest_repair
 
 _HELP = "Scene files, models or samples, or a folder for every scene, material and replay in it."
 

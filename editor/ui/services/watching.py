@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
+from greenroom.core.files import tells_of_missing_file
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.watching import FileWatch, files_in_use
 from greenroom.engine import engine_of
 
 from ..service import Service
 from .jobs import Jobs
+from .repairing import REPAIR_HINT
 
 if TYPE_CHECKING:
     from ..editor import Editor
@@ -74,7 +76,8 @@ class Watching(Service):
         }.items():
             if note not in known:
                 where = "" if document is self.editor.document else f"In {document.name}: "
-                self.editor.messages.add("warning", where + note, object_id=identity)
+                hint = f" {REPAIR_HINT}" if tells_of_missing_file(note) else ""
+                self.editor.messages.add("warning", where + note + hint, object_id=identity)
         self.editor.keep_awake()
 
     def closed(self, document: Document) -> None:
