@@ -1,11 +1,12 @@
 """Dragging a cutter with the gizmo among 2,000 Solids: this thread's CPU time for a frame, driven by input.
 
-No two of the 1,000 walls are alike, and each has a doorway. The sun casts shadows. A frame is the panels, the new mesh,
-its upload and every draw call. A software driver transforms the vertices on this thread too, and rasterises on others.
+No two of the 1,000 walls are alike, and each has a doorway. The sun casts shadows. A frame is the panels, the new mesh
+and its upload. With the draw calls, a software driver also transforms and bins every triangle on this thread.
 """
 
 import os
 import tempfile
+from functools import partial
 from importlib import import_module
 from time import thread_time
 from unittest import mock
@@ -19,6 +20,7 @@ from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.viewport.camera import Pose
 from greenroom.editor.ui.panels.viewport.handles import Handles
 from greenroom.editor.ui.panels.viewport.stage import Stage
+from greenroom.editor.ui.services.pictures import Pictures
 from greenroom.render.gl_context import headless_context
 from greenroom.scene.component_state import state_of
 from greenroom.simulation.system import warm_up
@@ -58,18 +60,20 @@ def dragging(editor, one_tree):
         event()
         editor.frame()
 
-    def frame(index):
-        io.add_mouse_pos_event(*(grip + np.array([8 + index, 0])))
+    def frame(then, way, index):
+        io.add_mouse_pos_event(*(grip + np.array([way * (8 + index), 0])))
         editor.frame()
-        editor.painter.paint(screen)
+        then()
         meshes.add(wall.mesh)
 
-    took = median_cpu_ms(frame, FRAMES, editor.ctx.finish)
+    undrawn = median_cpu_ms(partial(frame, editor.service(Pictures).pipeline(document).sync, 1), FRAMES)
+    drawn = median_cpu_ms(partial(frame, partial(editor.painter.paint, screen), -1), FRAMES, editor.ctx.finish)
     io.add_mouse_button_event(0, False)
     editor.frame()
-    assert len(meshes) > FRAMES * 0.8, "The wall was not cut anew in each frame."
+    assert len(meshes) > FRAMES * 1.6, "The wall was not cut anew in each frame."
     how = "all under one floor" if one_tree else "in 1,000 trees"
-    yield budget(f"Drag a cutter among 2,000 Solids, {how}", took, 16)
+    yield budget(f"Drag a cutter among 2,000 Solids, {how}", undrawn, 16)
+    yield budget("The same with the draw calls and the driver", drawn, 16)
     yield budget(f"Mesh all of them, {how}", building, 2000)
 
 

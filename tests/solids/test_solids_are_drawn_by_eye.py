@@ -169,3 +169,13 @@ def test_a_storey_snaps_to_the_edges_of_the_one_below(ui, view):
     drag(view, (-1.9, 2, -1.9), (2, 2, 2))
     ui.click(view.at(2.05, 4, 2.05))
     assert box_of(ui.scene.find("Box")) == [[-2.05, 2, -2.05], [2.05, 4, 2.05]]
+
+
+def test_the_inspector_clears_one_face_s_material(ui, view):
+    solid = with_wall(view).get(gr.Solid)
+    solid.face_materials = {"right": gr.Material(), "left": gr.Material()}
+    ui.select(solid.object)
+    ui.click("2 set")
+    ui.click("face_materials.right")
+    ui.click("None", "Popup")
+    assert list(solid.face_materials) == ["left"]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import greenroom as gr
+from greenroom.render.meshes import merging
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 
@@ -120,3 +121,29 @@ def test_a_changed_material_shows_on_the_wall_that_a_cutter_lines():
     assert color_at(picture(scene), 0, 0) == RED
     lining.update(base_color=(0, 0, 1))
     assert color_at(picture(scene), 0, 0) == BLUE
+
+
+def test_many_distinct_solids_are_drawn_together_and_stay_themselves(monkeypatch):
+    scene, blue = stage(), flat(BLUE)
+    scene.create("Sun", gr.Light3D(), rotation=(-30, 30, 0))
+    solids = [
+        scene.create(
+            None,
+            gr.Solid(
+                size=(0.4, 0.4, 1 + index / 100),
+                color=(1, index / 200, 0),
+                face_materials={"front": blue} if index % 7 == 0 else {},
+            ),
+            position=(index % 20 / 2 - 4.75, index // 20 / 2 - 2.25, 0),
+            scale=(-1 if index % 11 == 0 else 1, 1, 1),
+        )
+        for index in range(200)
+    ]
+    with gr.Renderer() as renderer:
+        renderer.render(scene, size=(160, 160))
+        solids[45].get(gr.Solid).size, solids[46].active, solids[47].position = (0.2, 0.4, 1), False, (0, 3, 0)
+        solids[48].destroy()
+        merged = renderer.render(scene, size=(160, 160))
+    assert [merged.mask(solids[index]).sum() for index in (43, 44, 45, 46, 47)] == [64, 64, 32, 0, 64]
+    monkeypatch.setattr(merging, "_FEWEST_CALLS", 10**9)
+    assert np.array_equal(merged.image, picture(scene).image)

@@ -45,7 +45,7 @@ def _joined(parts: Sequence[tuple[Primitive, Floats]]) -> Mesh:
     arrays: list[tuple[Any, ...]] = [(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros((0, 2)))]
     for part, matrix in parts:
         axes = matrix[:3, :3]
-        order = slice(None, None, -1 if np.linalg.det(axes) < 0 else 1)
+        order = part.indices[:: -1 if np.linalg.det(axes) < 0 else 1]
         normals = unit(np.asarray(part.normals) @ np.linalg.pinv(axes))
         arrays.append(((part.positions @ axes.T + matrix[:3, 3])[order], normals[order], np.asarray(part.uv0)[order]))
     positions, normals, uvs = map(np.concatenate, zip(*arrays, strict=True))

@@ -139,14 +139,19 @@ def _dressed(corners: Floats, faces: Ints, operands: list[Operand]) -> Mesh:
         if (chosen := chosen_looks == index).any():
             points, projections = corners[chosen].reshape(-1, 3), directions[chosen].repeat(3, axis=0)
             projections /= look.texture_size
+            table = (
+                np.hstack([points, normals[chosen].reshape(-1, 3).round(6), projections.round(9)], dtype=np.float32) + 0
+            )
+            _, firsts, indices = np.unique(table.view("V36").ravel(), return_index=True, return_inverse=True)
+            points, own_normals, projections = (table[firsts, at : at + 3] for at in (0, 3, 6))
             primitives.append(
                 Primitive(
-                    points.astype(np.float32),
-                    np.arange(len(points), dtype=np.uint32),
+                    points,
+                    indices.astype(np.uint32),
                     material=look.material,
-                    normals=normals[chosen].reshape(-1, 3).astype(np.float32),
+                    normals=own_normals,
                     uv0=None if look.in_world else projected_uvs(points, projections),
-                    projections=projections.astype(np.float32) if look.in_world else None,
+                    projections=projections if look.in_world else None,
                 )
             )
     return Mesh(tuple(primitives), "Solid")

@@ -1,7 +1,7 @@
-from greenroom.render.meshes.generated import GeneratedMeshPass
+from greenroom.render.meshes.merging import MergingMeshPass
 
 from .solid import Solid
 
 
-class SolidPass(GeneratedMeshPass):
+class SolidPass(MergingMeshPass):
     family = Solid

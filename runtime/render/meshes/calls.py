@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from functools import cache
 from typing import NamedTuple
 
@@ -79,6 +80,28 @@ class DrawList:
             self.runs = list(zip(batches[firsts].tolist(), firsts.tolist(), counts.tolist(), strict=True))
             buffers = map((self._buffer, self._every_slot).__getitem__, (counts == 1).tolist())
             self._sources = list(zip(buffers, (np.where(counts == 1, slots[firsts], firsts) * 4).tolist(), strict=True))
+
+    def only(self, runs: list[int]) -> DrawList:
+        """A list of some of the runs, which is valid until this one is filled again."""
+        part = copy(self)
+        vars(part).update(runs=[self.runs[each] for each in runs], _sources=[self._sources[each] for each in runs])
+        return part
+
+    def draw_spans(self, call: Call, slots: moderngl.Buffer, spans: list[list[int]], stats: PassStats) -> None:
+        """Draw parts of a submesh whose vertices have a slot each. A span is a first index and a count."""
+        ctx, (culled, self._ctx.front_face) = self._ctx, call.facing
+        (ctx.enable if culled else ctx.disable)(moderngl.CULL_FACE)
+        ctx.cull_face = culled or "back"
+        call.uniforms.bind_to_uniform_block(_MATERIAL_BLOCK, call.uniforms_offset, BLOCK_BYTES)
+        for unit, texture in call.textures:
+            texture.use(unit)
+        if call.array.extra is not slots:
+            call.array.extra = slots
+            call.array.bind(_SLOT_LOCATION, "i", slots, "1i", 0, 4, 0)
+        for first, count in spans:
+            call.array.render(None, count, first)
+            stats.triangles += count // 3
+        stats.draw_calls += len(spans)
 
     def draw(self, calls: Calls, stats: PassStats) -> None:
         ctx, faced, made, drawn = self._ctx, None, 0, 0

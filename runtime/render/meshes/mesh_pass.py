@@ -16,7 +16,7 @@ from ..render_context import RenderContext
 from ..render_pass import Pass, Sorted
 from .calls import Call, Calls, DrawList, facing_of
 from .culling import Culling
-from .groups import Groups
+from .groups import Group, Groups
 from .instances import Instances
 
 _PICTURE_HEIGHT_A_POINT = 400
@@ -75,7 +75,7 @@ class MeshPass(Pass):
 
     def _draw(self, context: RenderContext, seen: DrawList, make: Callable[..., list[Call]], *how: Hashable) -> None:
         if (make, how) not in self._calls:
-            self._calls[make, how] = Calls(partial(make, self._groups, *how))
+            self._calls[make, how] = Calls(partial(make, self._groups.all, *how))
         self._instances.bind()
         seen.draw(self._calls[make, how], context.pass_stats)
 
@@ -89,20 +89,22 @@ class MeshPass(Pass):
         self._anisotropy, groups.fresh = wanted, set()
 
 
-def _shadow_calls(groups: Groups, from_lamp: bool, batch: int) -> list[Call]:
+def _shadow_calls(groups: list[Group], from_lamp: bool, batch: int) -> list[Call]:
     # Cull back faces for point and spot lights, so that a light inside a bulb mesh still shines out.
     return [
         submesh.call(None, facing_of("back" if from_lamp and not submesh.double_sided else None, batch & 1))
-        for submesh in groups.all[batch >> 1].submeshes
+        for submesh in groups[batch >> 1].submeshes
     ]
 
 
-def _picture_calls(groups: Groups, lighting: tuple[str, ...], wireframe: bool, blended: bool, batch: int) -> list[Call]:
+def _picture_calls(
+    groups: list[Group], lighting: tuple[str, ...], wireframe: bool, blended: bool, batch: int
+) -> list[Call]:
     # Draw the back faces of a double-sided blended surface first.
     both_sides = ("front", "back") if blended and not wireframe else (None,)
     return [
         submesh.call(lighting, facing_of(culled, batch & 1))
-        for submesh in groups.all[batch >> 1].submeshes
+        for submesh in groups[batch >> 1].submeshes
         if submesh.blended == blended
         for culled in (both_sides if submesh.double_sided or wireframe else ("back",))
     ]
