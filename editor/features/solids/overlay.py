@@ -116,7 +116,7 @@ class Solids(Overlay[Solid]):
             return
         draw_measures(stage, matrix, size)
         # While drawing, a dot on the far side would only be in the way of the face in front of it.
-        least_facing = -0.2 if component.operation == "add" and self.editor.service(Bar).tool.palette_width else -0.99
+        least_facing = -0.2 if component.operation == "add" and self.editor.service(Bar).tool.has_own_grid else -0.99
         for axis, sign in ((axis, sign) for axis in range(3) for sign in (1, -1)):
             outwards = matrix[:, axis] * sign
             point, length = matrix[:, 3] + outwards * size[axis] / 2, float(np.linalg.norm(outwards))

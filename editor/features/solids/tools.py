@@ -36,7 +36,7 @@ _END_ON_HEIGHT = 3.0
 class SketchTool(Tool):
     """A drag gives a rectangle, and clicks give an outline. What happens then is up to the subclass."""
 
-    selects = resizes = True
+    selects = resizes = has_own_grid = True
     palette_width = 7.0
     shapes: ClassVar[tuple[str, ...]]
     color: ClassVar[Color]

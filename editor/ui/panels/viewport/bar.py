@@ -128,7 +128,7 @@ class Bar(StagePart):
                 imgui.same_line()
         _divider()
         self.tool.draw_bar()
-        if self.tool.selects:
+        if self.tool.selects and not self.tool.has_own_grid:
             self._draw_snapping()
         self._draw_view_buttons()
         imgui.pop_style_var()

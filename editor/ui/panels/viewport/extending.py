@@ -78,6 +78,8 @@ class Tool(StagePart):
     """Whether icons, component handles, click selection and box selection work with this tool."""
     resizes: ClassVar[bool] = False
     """Whether size handles work with this tool."""
+    has_own_grid: ClassVar[bool] = False
+    """Whether it ignores the toolbar's snap settings, which are then not shown."""
     palette_width: ClassVar[float] = 0.0
     """The palette's width in font heights, or 0 for no palette."""
 
