@@ -19,6 +19,7 @@ class ColliderChanges:
     def __init__(self, space: Space) -> None:
         self._space = space
         self._reported = space.follow()
+        self._reported.grow(len(space.colliders))
         self._reported.add(np.arange(len(space.colliders)))
         self._watchers: dict[type, Watcher[Any]] = {}
         self._shapes = np.zeros((0, IS_2D))

@@ -15,10 +15,9 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 
 from .outlines import Outline
-from .world import rp
 
 Key = tuple[int, ...]
-_TRIANGLES_A_CHUNK = 4096
+TRIANGLES_A_CHUNK = 4096
 
 
 class Chunks:
@@ -30,8 +29,8 @@ class Chunks:
         bounds = self._source.collision_bounds()
         self._bounds = np.zeros((2, 3)) if bounds is None else np.array(bounds, np.float64)
         extent, span = self._bounds[1] - self._bounds[0], self._source.span()
-        if mesh and mesh.triangle_count > _TRIANGLES_A_CHUNK:
-            span = extent.max() / np.sqrt(mesh.triangle_count / _TRIANGLES_A_CHUNK)
+        if mesh and mesh.triangle_count > TRIANGLES_A_CHUNK:
+            span = extent.max() / np.sqrt(mesh.triangle_count / TRIANGLES_A_CHUNK)
         self._size = np.full(3, min(span, extent.max() * 2 + 1))
         if not mesh and span < inf:
             self._size[2 if outline.is_2d else 1] = extent.max() * 2 + 1
@@ -68,26 +67,35 @@ class Chunks:
             if not (pieces := [each for each, its in batches if its == one_way and len(each)]):
                 continue
             if outline.is_2d:
-                corners = _walls(_rim(pieces, low[:2], high[:2]), outline)
+                corners = walls(_rim(pieces, low[:2], high[:2]), outline)
             else:
                 corners = outline.placed(np.concatenate(pieces))
             if len(corners):
                 yield corners, one_way
 
 
+def anticlockwise(polygons: Floats) -> list[Floats]:
+    sides = sides_of(polygons)
+    turns = (sides[..., 0, 0] * sides[..., 1, 1] - sides[..., 0, 1] * sides[..., 1, 0]).sum(axis=1)
+    return list(np.ascontiguousarray(np.where(turns[:, None, None] < 0, polygons[:, ::-1], polygons)))
+
+
 def _rim(batches: list[Floats], low: Floats, high: Floats) -> Floats:
     """The (N, 2, 2) outline of polygons' union within a rectangle, with the solid on its left."""
     from manifold3d import CrossSection, JoinType
 
-    loops = []
+    loops, lines = [], [np.zeros((0, 2, 2))]
     for polygons in batches:
-        sides = sides_of(polygons - low)
-        turns = (sides[..., 0, 0] * sides[..., 1, 1] - sides[..., 0, 1] * sides[..., 1, 0]).sum(axis=1)
-        loops += list(np.where(turns[:, None, None] < 0, polygons[:, ::-1], polygons) - low)
+        # A one-way tile is given as its upper sides alone, each with its two ends repeated.
+        is_line = (polygons[:, 0] == polygons[:, 1]).all(axis=1) & (polygons[:, 2:] == polygons[:, -1:]).all(
+            axis=(1, 2)
+        )
+        lines.append(polygons[is_line][:, [0, -1]] - low)
+        loops += anticlockwise(polygons[~is_line] - low)
     # Growing the union a little closes the cracks that rounding leaves between pieces.
     size = float((high - low).max())
     union = CrossSection(loops).offset(size * 1e-7, JoinType.Miter).simplify(size * 1e-6).to_polygons()
-    edges = np.concatenate([np.zeros((0, 2, 2)), *map(sides_of, union)]) + low
+    edges = np.concatenate([*lines, *map(sides_of, union)]) + low
     start, run = edges[:, 0], edges[:, 1] - edges[:, 0]
     with np.errstate(all="ignore"):
         one, other = (low - start) / run, (high - start) / run
@@ -96,7 +104,7 @@ def _rim(batches: list[Floats], low: Floats, high: Floats) -> Floats:
     return np.asarray(start[kept, None] + run[kept, None] * shares[kept, :, None])
 
 
-def _walls(edges: Floats, outline: Outline) -> Floats:
+def walls(edges: Floats, outline: Outline) -> Floats:
     """Two triangles for each edge, drawn out along Z. They face away from the solid."""
     ends = outline.placed(edges)
     axes = outline.numbers
@@ -107,15 +115,3 @@ def _walls(edges: Floats, outline: Outline) -> Floats:
     return np.concatenate(
         [np.stack([a - depth, b - depth, b + depth], 1), np.stack([a - depth, b + depth, a + depth], 1)]
     )
-
-
-def triangle_mesh(corners: Floats, *, is_two_sided: bool) -> tuple[Any, Any] | None:
-    """A shape and its pose. Bodies slide over its inner edges, and over its open rim onto the next."""
-    a, b, c = corners.transpose(1, 0, 2)
-    if not len(corners := corners[np.cross(b - a, c - a).any(axis=1)]):
-        return None
-    centre = (corners.min(axis=(0, 1)) + corners.max(axis=(0, 1))) / 2
-    points, flags = (corners - centre).reshape(-1, 3).astype(np.float32) + np.float32(0), rp.TriMeshFlags
-    wanted = flags.FIX_INTERNAL_EDGES_TWO_SIDED if is_two_sided else flags.FIX_INTERNAL_EDGES
-    indices = np.arange(len(points), dtype=np.uint32).reshape(-1, 3)
-    return rp.SharedShape.trimesh(points, indices, wanted), rp.Isometry3.from_translation(*centre)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import hypot, inf, radians
+from math import inf, radians
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from greenroom.scene.objects import GameObject
 
 from .frames import Frame, from_pose
 from .joint import Joint, JointState, Rest, rigid_body_of
+from .loads import impulses_of
 from .members import Member
 from .scenery import was_put
 from .world import SUBSTEPS, Handle, isometry, plain, rp
@@ -21,14 +22,8 @@ from .zones import Zone
 if TYPE_CHECKING:
     from .system import RigidBodies
 
-_AXES = rp.JointAxesMask
-_LOCKED = {
-    "fixed": _AXES.LOCKED_FIXED_AXES,
-    "hinge": _AXES.LOCKED_REVOLUTE_AXES,
-    "slider": _AXES.LOCKED_PRISMATIC_AXES,
-    "ball": _AXES.LOCKED_SPHERICAL_AXES,
-    "spring": _AXES.empty(),
-}
+_LOCKED = {"fixed": 0b111111, "hinge": 0b110111, "slider": 0b111110, "ball": 0b000111, "spring": 0}
+"""Rapier's bits for moving along the joint's X, Y and Z, and above those for turning about them."""
 _MOTOR_GAIN = 1e6
 
 
@@ -150,7 +145,9 @@ class Joints:
                 ends.append(member.handle)
                 base = from_pose(self._system.poses[member.plan.state.slot].tolist())
                 frames.append(isometry(frame.relative_to(base).pose))
-        data = _described(state, rest).local_frame1(frames[0]).local_frame2(frames[1]).build()
+        data = (
+            _described(state, rest, list(filter(None, members))).local_frame1(frames[0]).local_frame2(frames[1]).build()
+        )
         handle = world.edit().impulse_joints.insert(*[rp.RigidBodyHandle(*end) for end in ends], data, True)
         return Link(state, state.values, rest, members, zone, plain(handle), anchor, pose)
 
@@ -168,11 +165,11 @@ class Joints:
         for slot in self._breakable:
             if (link := self.links.get(slot)) is None or link.zone is not zone:
                 continue
-            joint = zone.world.solver.read().impulse_joints[rp.ImpulseJointHandle(*link.handle)]
-            impulses, data = list(joint.impulses), joint.data
-            for at, axis in ((0, rp.JointAxis.LIN_X), (3, rp.JointAxis.ANG_X), (4, rp.JointAxis.ANG_Y)):
-                impulses[at] += sum(each.impulse for each in (data.limits(axis), data.motor(axis)) if each)
-            loads = hypot(*impulses[:3]) * SUBSTEPS / dt, hypot(*impulses[3:]) * SUBSTEPS / dt
+            world, members = zone.world.solver.read(), list(filter(None, link.members))
+            if members[0].read().is_sleeping:
+                continue
+            joint = world.impulse_joints[rp.ImpulseJointHandle(*link.handle)]
+            loads = [each * SUBSTEPS / dt for each in impulses_of(world, joint, members)]
             limits = link.values.get("break_force"), link.values.get("break_torque")
             if any(load > (inf if limit is None else limit) for load, limit in zip(loads, limits, strict=True)):
                 self._remove(slot)
@@ -190,11 +187,17 @@ def _anchor_frame(state: JointState, rest: Rest, members: tuple[Member | None, M
     return state.other_frame(rest) if members[0] is None else state.own_frame(rest.is_2d)
 
 
-def _described(state: JointState, rest: Rest) -> Any:
+def _described(state: JointState, rest: Rest, members: list[Member]) -> Any:
     joint, axes = state.component, rp.JointAxis
-    builder = rp.GenericJointBuilder(_LOCKED[joint.kind]).contacts_enabled(joint.collide)
+    locked, turn = _LOCKED[joint.kind], state.own_frame(rest.is_2d).rotation
+    for at in range(3):
+        # Locking a rotation that the bodies cannot make anyway would, by rounding, lock one that they can.
+        way = turn[at].x, turn[at].y, turn[at].z
+        if all(max(map(abs, each.plan.free("lock_rotation", way))) < 1e-4 for each in members):
+            locked &= ~(8 << at)
+    builder = rp.GenericJointBuilder(rp.JointAxesMask(locked)).contacts_enabled(joint.collide)
     if joint.kind == "spring":
-        builder = builder.coupled_axes(_AXES.LIN_AXES)
+        builder = builder.coupled_axes(rp.JointAxesMask.LIN_AXES)
         if joint.stiffness:
             length = rest.length if joint.rest_length is None else joint.rest_length
             builder = builder.motor_position(axes.LIN_X, length, joint.stiffness, joint.damping)
@@ -210,7 +213,7 @@ def _described(state: JointState, rest: Rest) -> Any:
         if rest.is_2d:
             builder = builder.limits(axis, -swing, swing)
         else:
-            builder = builder.coupled_axes(_AXES.ANG_Y | _AXES.ANG_Z).limits(axes.ANG_Y, 0.0, swing)
+            builder = builder.coupled_axes(rp.JointAxesMask(0b110000)).limits(axes.ANG_Y, 0.0, swing)
     if joint.motor_force:
         builder = builder.motor_velocity(axis, joint.motor_speed * unit, _MOTOR_GAIN)
         builder = builder.motor_max_force(axis, joint.motor_force)

@@ -15,7 +15,7 @@ from .world import Handle, Tag, rp
 from .zones import Zone
 
 _SETTINGS = {name: each.default for name, each in class_info(RigidBody).fields.items() if name not in MOTION}
-_STILL_SPEED = 0.02
+_STILL_SPEED = 0.01
 """Metres a second. A body that stays slower for half a second falls asleep."""
 
 
@@ -79,13 +79,15 @@ def give_velocities(member: Member, names: tuple[str, ...]) -> None:
 def build(space: Space, plan: Plan, zone: Zone, frame: Frame, *, is_asleep: bool) -> Member:
     settings, world = plan.settings, zone.world
     mass, held = settings["mass"], plan.locked("lock_position")
+    is_fast = settings["continuous"] or any(outline.fast for _, outline in plan.parts)
     builder = (
         rp.RigidBody.dynamic()
         .position(world.place(frame))
         .linear_damping(settings["damping"])
         .angular_damping(settings["angular_damping"])
         .gravity_scale(0.0 if "y" in held else settings["gravity_scale"])
-        .ccd_enabled(settings["continuous"] or any(outline.fast for _, outline in plan.parts))
+        .ccd_enabled(is_fast)
+        .soft_ccd_prediction(MAX_SPEED / 60 if is_fast else 0.0)
         .can_sleep(settings["can_sleep"])
         .enabled_rotations(tuple(axis not in plan.locked("lock_rotation") for axis in "xyz"))
         .enabled_translations((held != "xyz",) * 3)

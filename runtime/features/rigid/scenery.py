@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,12 @@ from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import of_family
 from greenroom.spatial.bvh import Indices
 
-from .chunks import Chunks, Key, triangle_mesh
+from .chunks import Chunks, Key
 from .frames import Frame, frame_of, from_pose
 from .outlines import Outline, digest, outline_of
+from .seams import FLUSH, Neighbour, can_mend, flush_among, mended
 from .shapes import convex_pieces
+from .triangle_meshes import triangle_mesh
 from .world import Handle, Tag, World, rp
 
 Test = Callable[[Indices], NDArray[np.bool_]]
@@ -43,6 +45,8 @@ class Fixture:
     """It gets a body of its own when it first moves."""
     chunks: dict[Key, tuple[bytes, tuple[Handle, ...]]] = field(default_factory=dict)
     """The digest and the colliders of each loaded chunk. A convex shape has one."""
+    seams: tuple[Neighbour, ...] | None = None
+    """The flush neighbours that its shape was made for."""
 
 
 def was_put(before: tuple[float, ...], after: tuple[float, ...], dt: float) -> bool:
@@ -62,6 +66,9 @@ class Scenery:
         self._cells: dict[tuple[int, ...], None] = {}
         self._boxes = np.zeros((0, 6))
         self._needed = 0
+        self._unmended: set[int] = set()
+        self._covered: dict[int, set[int]] = {}
+        """The pieces whose shapes count on each piece being there."""
 
     @property
     def is_overgrown(self) -> bool:
@@ -101,7 +108,7 @@ class Scenery:
         for proxy in found[space.ranks[found].argsort()].tolist():
             if proxy not in self.fixtures:
                 self._add(proxy)
-            elif space.pieced[proxy]:
+            elif space.pieced[proxy] and not self._is_tile(proxy):
                 self._fill(proxy, boxes)
 
     def _drop_far(self) -> None:
@@ -148,6 +155,7 @@ class Scenery:
                 return False
             if fixture.body is None:
                 self._unload(fixture, list(fixture.chunks))
+                self._unmended.update(self._covered.pop(proxy, ()))
                 fixture.body = self._world.add_body(
                     rp.RigidBody.fixed().position(self._world.place(from_pose(fixture.pose)))
                 )
@@ -159,11 +167,56 @@ class Scenery:
         fixture = self.fixtures[proxy] = self._describe(proxy)
         if fixture.walker:
             self.walkers[proxy] = fixture.walker
-        self._fill(proxy, self._boxes)
+        if self._is_tile(proxy):
+            self._unmended.add(proxy)
+        else:
+            self._fill(proxy, self._boxes)
+
+    def _is_tile(self, proxy: int) -> bool:
+        """Whether it is a piece that can have seams."""
+        each = self.fixtures.get(proxy)
+        return bool(each and not (each.body or each.walker) and can_mend(self._space, proxy, each.outline))
+
+    def mend(self) -> None:
+        """Give shapes to the pieces that have come, and new ones to those whose neighbours have come or gone."""
+        rank, found = (
+            self._space.ranks.item,
+            {proxy: self._seams_of(proxy) for proxy in filter(self._is_tile, self._unmended)},
+        )
+        others = {each.proxy for seams in found.values() for each in seams} - found.keys()
+        found |= {proxy: self._seams_of(proxy) for proxy in others}
+        self._unmended = set()
+        for proxy in sorted(found, key=rank):
+            fixture, seams = self.fixtures[proxy], found[proxy]
+            for each in seams:
+                self._covered.setdefault(each.proxy, set()).add(proxy)
+            if seams == fixture.seams:
+                continue
+            self._unload(fixture, list(fixture.chunks))
+            fixture.seams, outline = seams, fixture.outline
+            if (seams or outline.kind == "hull") and (made := mended(self._space, proxy, _rounded(outline), seams)):
+                key = (0, 0, 0) if outline.kind == "mesh" else ()
+                fixture.chunks[key] = b"", tuple(self._attach(fixture, *each, outline.one_way) for each in made)
+            self._fill(proxy, self._boxes)
+
+    def _seams_of(self, proxy: int) -> tuple[Neighbour, ...]:
+        space, fixture = self._space, self.fixtures[proxy]
+        outline, frame = fixture.outline, from_pose(fixture.pose)
+        near = [
+            other
+            for other in space.near(space.boxes[proxy : proxy + 1] + np.repeat([-FLUSH, FLUSH], 3)).tolist()
+            if other != proxy and self._is_tile(other) and self.fixtures[other].outline[2:6] == outline[2:6]
+        ]
+        if not near:
+            return ()
+        turn = np.array(frame.rotation.to_list()).T
+        are_flush = flush_among(space.shapes[[proxy, *near]], turn, np.array(fixture.pose[:3]), outline.is_2d)
+        return tuple(Neighbour(other, _rounded(outline_of(space, other, frame))) for other in compress(near, are_flush))
 
     def _remove(self, proxy: int) -> None:
         fixture = self.fixtures.pop(proxy)
         self.walkers.pop(proxy, None)
+        self._unmended.update(self._covered.pop(proxy, ()))
         self._unload(fixture, list(fixture.chunks))
         if fixture.body is not None:
             self.moving.pop(fixture.body, None)
@@ -221,6 +274,10 @@ class Scenery:
         builder = rp.Collider.new(shape).position(pose).friction(_GRIP)
         tag = Tag(fixture.collider, fixture.outline, 0, fixture.walker, one_way)
         return self._world.add_collider(builder, tag, fixture.body, is_filtered=fixture.is_jointed)
+
+
+def _rounded(outline: Outline) -> Outline:
+    return outline._replace(numbers=tuple([round(each, 6) + 0.0 for each in outline.numbers]))
 
 
 def _digest_of(batches: list[tuple[Floats, bool]]) -> bytes:

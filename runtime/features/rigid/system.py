@@ -353,6 +353,7 @@ class RigidBodies(System):
             if changed.any():
                 self._ranges[own] = ranges
                 zone.scenery.cover(ranges[changed], self._is_scenery, only=only)
+            zone.scenery.mend()
         self._uncovered, self._pending, self._edited = set(), set(), set()
 
     def _is_scenery(self, proxies: Indices) -> NDArray[np.bool_]:

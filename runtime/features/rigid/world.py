@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from importlib import import_module
 from operator import or_
 from typing import Any, NamedTuple
 
-import rapier3d
 from pyglm import glm
 
 from greenroom.core.constant import Packed
@@ -17,8 +17,16 @@ from .frames import Frame
 from .outlines import Outline
 from .rigid_body import MAX_SPEED
 
-rp: Any = rapier3d
-"""Its stubs leave out the tuples and arrays that it takes in place of vectors."""
+
+class _Rapier:
+    """Imports Rapier at first use. The player imports every system to compile its kernels, whatever the scene holds."""
+
+    def __getattr__(self, name: str) -> Any:
+        value = vars(self)[name] = getattr(import_module("rapier3d"), name)
+        return value
+
+
+rp = _Rapier()
 GRAVITY = 9.81
 SUBSTEPS = 4
 Handle = tuple[int, int]
@@ -92,6 +100,8 @@ class World:
         """The ids of a RigidBody's object and of a collider's, where a joint lets the two overlap."""
         self.floors: dict[Body, int] = {}
         """The id of the RigidBody's object that each Body stands on."""
+        self.depths: dict[tuple[int, int], float] = {}
+        """How deep each collider has sunk into a one-way platform that holds it."""
         self.is_disturbed = True
         """Whether the next step has work to do even if every body sleeps."""
         self._bits: tuple[dict[str, int], dict[str, int]] = {}, {}
@@ -164,7 +174,7 @@ class _Hooks:
     """Rapier calls these for the pairs that its groups alone cannot decide."""
 
     def __init__(self, world: World, dt: float) -> None:
-        self._world, self._dt = world, dt
+        self._world, self._dt, self._depths, world.depths = world, dt, world.depths, {}
 
     def _sides(self, context: Any) -> tuple[tuple[Tag, Tag, Any, Any, int], ...]:
         first, second = context.collider1, context.collider2
@@ -192,10 +202,13 @@ class _Hooks:
                 # It holds what was above it a step ago.
                 closing = (_velocity(context, own) - _velocity(context, theirs)).dot(context.normal) * sign
                 depth = -min(each.dist for each in context.solver_contacts)
-                was_held, holds = context.user_data == 1, context.normal.y * sign >= _UPRIGHT
-                holds &= was_held or (closing > -0.1 and depth <= _SUNK + closing * self._dt)
-                context.user_data = int(holds)
-                if not holds:
+                pair = own.index, theirs.index
+                allowed = _SUNK + closing * self._dt if closing > -0.1 else 0.0
+                if pair in self._depths:
+                    allowed = max(allowed, self._depths[pair] + _SUNK / 5)
+                if context.normal.y * sign >= _UPRIGHT and depth <= allowed:
+                    self._world.depths[pair] = max(depth, self._world.depths.get(pair, 0.0))
+                else:
                     context.clear_solver_contacts()
 
 
