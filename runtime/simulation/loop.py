@@ -17,6 +17,7 @@ from greenroom.scene.registry import registry, resolve
 
 from .debug import Drawing
 from .input import Input, InputFeed
+from .scripting.enum_members import renew_members
 from .scripting.runner import Scripts
 from .system import Phase, System
 from .timers import Timers
@@ -76,7 +77,12 @@ class Simulation:
     def after_restore(self) -> None:
         if self.scripts.loader.retired:
             self.scripts.follow_reload()
-            self.timers.follow_reload()
+            self._follow_reload()
+
+    def _follow_reload(self) -> None:
+        self.timers.follow_reload()
+        attributes = (getattr(each, "__dict__", None) for each in self.graph.tables.components())
+        renew_members(self.scripts.loader, [self.state, *attributes])
 
     def system_for(self, family: type[Component]) -> System:
         names = {base.__name__ for base in family.__mro__}
@@ -106,7 +112,7 @@ class Simulation:
     def reload_scripts(self, files: Sequence[str]) -> bool:
         """Reload changed script files. Return whether any of them was in use."""
         reloaded = self.scripts.reload(files)
-        self.timers.follow_reload()
+        self._follow_reload()
         return reloaded
 
     def step(self, dt: float) -> None:

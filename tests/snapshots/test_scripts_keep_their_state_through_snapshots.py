@@ -423,3 +423,39 @@ def test_decorated_functions_keep_their_variables(tmp_path, carried):
     result = carried(game, lambda it: it.step())
     result.step()
     assert result.state["seen"] == (103, 104, 202, 9, "Game")
+
+
+MODES = """
+import dataclasses, enum
+import greenroom as gr
+
+class Mode(enum.Enum):
+    IDLE = 1
+    RUN = 2
+
+@dataclasses.dataclass(slots=True)
+class Brain:
+    mode: Mode
+
+class Game(gr.Script):
+    def start(self):
+        self.mode, self.brain, self.speeds = Mode.RUN, Brain(Mode.RUN), {Mode.RUN: 3}
+        self.scene.state["log"] = [(0, Mode.RUN)]
+
+    def update(self, dt):
+        held = self.mode, self.brain.mode, *self.speeds, self.scene.state["log"][0][1]
+        self.scene.state["same"] = [each is Mode.RUN for each in held]
+"""
+
+
+def test_enum_members_follow_a_reload_and_a_restore_from_before_it(tmp_path):
+    write_scripts(tmp_path, game=MODES)
+    game = gr.Scene.load(write_scene(tmp_path / "game.scene.json", Game={"game.py:Game": {}}))
+    game.step()
+    saved = game.snapshot()
+    write_scripts(tmp_path, game=MODES.replace("RUN = 2", "RUN = 20"))
+    assert engine_of(game).simulation.reload_scripts([str(tmp_path / "game.py")])
+    for _ in range(2):
+        game.step()
+        assert game.state["same"] == [True] * 4
+        game.restore(saved)
