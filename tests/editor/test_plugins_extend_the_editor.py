@@ -36,7 +36,7 @@ def test_the_manuals_plugin_has_30_lines_and_does_what_the_page_says(ui, view, t
     ui.menu("Tools", "Load plug-ins…")
     ui.click("Trust and run")
     view.look()
-    ui.press("K")
+    ui.press("Alt+K")
     ui.drag(view.at(-2, 0, 1), view.at(2, 0, 1), steps=2)
     rocks = [obj for obj in ui.scene.walk() if "rock" in obj.tags]
     assert len(rocks) == 3

@@ -6,9 +6,10 @@ from pyglm import glm
 import greenroom as gr
 from greenroom.features.animation.actions import ActionType
 from greenroom.features.scatter import copies
-from greenroom.features.scatter.fields import ByName, ItemsType
+from greenroom.features.scatter.fields import ByName
 from greenroom.features.splines.points import PointsType
 from greenroom.features.sprites.sprite import RegionType
+from greenroom.features.tilemap.terrain_field import TerrainsType
 from greenroom.scene import field_types, keyframe_types
 from greenroom.scene.component_state import class_info
 from greenroom.scene.grid_type import GridType, PointSetType
@@ -62,7 +63,8 @@ VALUES = {
     GridType: grid,
     PointSetType: points,
     ByName: by_name,
-    ItemsType: by_name,
+    field_types.DictType: by_name,
+    TerrainsType: lambda rng, kind, objects: rng.choice([{}, {"Grass": {}}]),
     PointsType: lambda rng, kind, objects: [[rng.uniform(-5, 5) for _ in "xyz"] for _ in range(rng.randrange(4))],
     field_types.BoolType: lambda rng, kind, objects: rng.random() < 0.5,
     field_types.NumberType: lambda rng, kind, objects: (round if kind.whole else float)(number(rng, kind.range)),
@@ -79,11 +81,11 @@ VALUES = {
         value_for(rng, kind.item, objects) for _ in range(rng.randrange(3))
     ],
 }
-"""A new kind of field needs a line here; a new component needs nothing."""
+"""A new kind of field needs a line here, unless it takes what its base class does. A new component needs nothing."""
 
 
 def value_for(rng, kind, objects):
-    return VALUES[type(kind)](rng, kind, objects)
+    return next(VALUES[each] for each in type(kind).__mro__ if each in VALUES)(rng, kind, objects)
 
 
 def vector(rng, reach):

@@ -14,7 +14,7 @@ from support.viewport import cubes
 def extended(ui, monkeypatch):
 
     class Planter(Tool):
-        name, icon, keys, needs, palette_width = "Plant", "P", ("B",), gr.Environment, 8.0
+        name, icon, keys, needs, palette_width = "Plant", "P", ("Alt+B",), gr.Environment, 8.0
         kind = "Bush"
 
         def draw_palette(self):
@@ -46,7 +46,7 @@ def test_a_tool_is_offered_for_its_component_and_a_stroke_is_one_step(ui, view, 
     view.load(scene)
     assert not ui.find_all("Plant")
     ui.select(scene["Bed"])
-    ui.press("B")
+    ui.press("Alt+B")
     ui.click("Tree")
     ui.drag(view.at(1, 0, 0), view.at(3, 0, 0), steps=2)
     assert [obj.name for obj in scene["Bed"].children] == ["Tree 1", "Tree 2", "Tree 3"]
