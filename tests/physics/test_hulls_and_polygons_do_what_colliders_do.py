@@ -181,3 +181,15 @@ def test_a_run_among_hulls_in_nested_prefabs_goes_on_alike_after_a_restore_and_a
     for each in (scene, copy):
         run(each, 20)
         assert tuple(each["Can"].position) == end
+
+
+def test_one_branch_reshapes_a_polygon_while_another_makes_it_one_way(tmp_path, cli):
+    (scene := gr.Scene()).create("Cup", gr.Collider2D(shape="polygon"))
+    scene.save(base := tmp_path / "base.scene.json")
+    for name, value in (("points", CUP), ("one_way", True)):
+        setattr((branch := gr.Scene.load(base))["Cup"].get(gr.Collider2D), name, value)
+        branch.save(tmp_path / f"{name}.scene.json")
+    ours = tmp_path / "points.scene.json"
+    assert cli("merge", base, ours, tmp_path / "one_way.scene.json").code == 0
+    merged = gr.Scene.load(ours)["Cup"].get(gr.Collider2D)
+    assert (list(map(tuple, merged.points)), merged.one_way) == (CUP, True)

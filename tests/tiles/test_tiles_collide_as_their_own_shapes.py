@@ -122,3 +122,13 @@ def test_a_shape_that_makes_no_sense_is_noted_and_its_cell_collides(tmp_path, x)
     scene = load(tmp_path, [[1]], shapes(f'<object x="{x}" width="4" height="4"/>'))
     assert "collision shapes of tile 0" in str(scene.problems[0])
     assert height(scene, 0.5) == 0
+
+
+def test_a_one_way_object_layer_makes_solid_one_way_colliders(tmp_path):
+    (tmp_path / "a.tmx").write_text(
+        f'<map width="1" height="1" tilewidth="16" tileheight="16"><objectgroup id="1">{ONE_WAY}'
+        '<object id="1" width="16" height="4"/><object id="2"><polyline points="0,0 16,0"/></object>'
+        "</objectgroup></map>"
+    )
+    found = [each for obj in gr.Scene.load(tmp_path / "a.tmx").root.walk() if (each := obj.get(gr.Collider2D))]
+    assert [(each.solid, each.one_way) for each in found] == [(True, True)] * 2
