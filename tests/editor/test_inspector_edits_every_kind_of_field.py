@@ -197,6 +197,7 @@ def test_a_component_that_is_added_out_of_sight_is_scrolled_to(ui, guard):
     for cls in (gr.MeshRenderer, gr.Environment, gr.Body, gr.Collider3D, gr.ParticleSystem):
         guard.object.add(cls())
     ui.press("Ctrl+K")
+    ui.type("Sprite")
     ui.click("Sprite", "Options")
     ui.enter("pixels_per_unit", "32")
     assert guard.object.get(gr.Sprite).pixels_per_unit == 32

@@ -18,14 +18,14 @@ NAMES = sorted(
 
 
 def variants(name):
-    """No define, each by itself, and all of them. Detail maps come with a colour map."""
+    """No define, each by itself, and all of them. Detail maps and world mapping come with a colour map."""
     switches = sorted(set(re.findall(r"(?:#ifn?def |defined\()(\w+)", shader_source(name))))
     for chosen in (
         [],
         *([each] for each in switches),
         [each for each in switches if each not in ("NO_LIGHT", "DEPTH_ONLY")],
     ):
-        if "DETAIL_MAPS" in chosen and "COLOR_MAP" not in chosen:
+        if {"DETAIL_MAPS", "WORLD_MAPPING"} & {*chosen} and "COLOR_MAP" not in chosen:
             chosen.append("COLOR_MAP")
         yield shader_source(name, chosen)
 

@@ -333,3 +333,14 @@ def test_a_scene_without_solids_never_imports_manifold():
         "gr.Solid; s.problems; s.stats; assert 'manifold3d' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_moving_a_face_s_material_keeps_it(tmp_path, cli):
+    (tmp_path / "greenroom.toml").write_text("")
+    (tmp_path / "red.material.json").write_text("{}")
+    scene = gr.Scene()
+    scene.create("Wall", gr.Solid(face_materials={"top": tmp_path / "red.material.json"}))
+    scene.save(tmp_path / "level.scene.json")
+    cli("mv", tmp_path / "red.material.json", tmp_path / "rot.material.json")
+    solid = gr.Scene.load(tmp_path / "level.scene.json").find("Wall").get(gr.Solid)
+    assert solid.face_materials["top"].endswith("rot.material.json")
