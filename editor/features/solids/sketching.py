@@ -59,7 +59,7 @@ class Plane:
         if solid:
             matrix = matrix_of(solid.object)
             origin, own = matrix[:, 3] - matrix[:, :3] @ np.array(solid.size) / 2, unit(matrix[:, :3].T)
-            faces = unit(np.linalg.pinv(matrix[:, :3]))
+            faces = unit(np.asarray(np.linalg.pinv(matrix[:, :3]), np.float64))
             if abs(facing := (faces @ normal)[side := np.abs(faces @ normal).argmax()]) > 1 - 1e-9:
                 normal = faces[side] * np.sign(facing)
         is_level = abs(normal[1]) > 0.9999

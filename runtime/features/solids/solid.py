@@ -93,7 +93,7 @@ class SolidState(GeneratedColliderState["Solid"]):
         if self.stored("operation") == "add" or solid_above(self.component.object):
             return None
         world = np.array(self.component.object.world_matrix)[:3]
-        return world[:, 3] + np.outer((-0.5, 0.5), np.abs(world[:, :3]) @ self.stored("size"))
+        return np.asarray(world[:, 3] + np.outer((-0.5, 0.5), np.abs(world[:, :3]) @ self.stored("size")))
 
     def problems(self, assets: Assets) -> Iterator[str]:
         if fault := fault_of(form := self.form):
