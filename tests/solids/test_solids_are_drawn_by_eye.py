@@ -179,3 +179,13 @@ def test_the_inspector_clears_one_face_s_material(ui, view):
     ui.click("face_materials.right")
     ui.click("None", "Popup")
     assert list(solid.face_materials) == ["left"]
+
+
+def test_a_created_solid_holds_a_body_up_in_play(ui, view):
+    ui.menu("Create", "Solid", "Box")
+    top = ui.scene.find("Box").bounds[1]
+    ui.scene.create("Ball", gr.Body(), gr.Collider3D(shape="sphere"), position=(top.x - 1, top.y + 0.6, top.z - 1))
+    ui.press("F5")
+    ui.frames(30)
+    assert ui.editor.playing
+    assert ui.scene.find("Ball").get(gr.Body).floor.name == "Box"
