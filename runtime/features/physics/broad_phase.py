@@ -64,6 +64,10 @@ class BroadPhase:
             return _meeting(query, boxes).nonzero()[1]
         return self.tree_for_one_search(boxes).search(query, boxes, NO_RAY, self.loose.flags, self.loose.items)[1]
 
+    def near_each(self, boxes: Floats, queries: Floats) -> tuple[Indices, Indices]:
+        """Each query box's index with each item that overlaps it."""
+        return self.tree_for_one_search(boxes).search(queries, boxes, NO_RAY, self.loose.flags, self.loose.items)
+
     def tree_for_one_search(self, boxes: Floats) -> BVH:
         if self.loose.count > _FEW_LOOSE and self._is_due(self.loose.count):
             self._rebuild(boxes, NO_INDICES)

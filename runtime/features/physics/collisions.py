@@ -14,7 +14,7 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.scene.objects import GameObject
 from greenroom.simulation.system import System
-from greenroom.spatial.bvh import Indices
+from greenroom.spatial.bvh import NO_INDICES, Indices
 
 from .collider import Collider
 from .contact_points import Side
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 
 _AT_THE_END = 2.0
 """The sort time of a contact that no sweep found, which puts it after all swept contacts."""
+_CROWD = 256
+_NO_CONTACTS = NO_INDICES, NO_INDICES, np.zeros((0, 5))
 
 
 class Collisions(System):
@@ -49,14 +51,9 @@ class Collisions(System):
 
     def update(self, dt: float) -> None:
         self._contact_listeners.refresh()
-        if self.dynamics and not self.space.listeners:
-            # The solver has found its own contacts. The rest can wait until something asks for them.
-            self.space.refresh()
-            touches = {}
-        else:
-            self._contacts.refresh()
-            recent = self._contacts.take_recent(self._events.changed.flags)
-            touches = self._touches(recent) if self.space.listeners else {}
+        self.space.refresh()
+        heard = self._heard_contacts()
+        touches = self._touches(heard) if self.space.listeners else {}
         self._continuous.end_step()
         self._events.send(touches)
 
@@ -68,16 +65,28 @@ class Collisions(System):
             if isinstance(component, Collider):
                 state_of(component).pose("enabled", False)
 
-    def _touches(self, recent: Indices) -> dict[Pair, Touch]:
-        contacts, space, touches = self._contacts, self.space, {}
-        if len(recent):
-            heard = contacts.confirmed(
-                recent[self._contact_listeners.heard(contacts.ones[recent], contacts.others[recent])]
-            )
-            rows = contacts.ones[heard].tolist(), contacts.others[heard].tolist(), contacts.results[heard].tolist()
-            for one, other, (gap, _, *normal) in zip(*rows, strict=True):
-                touch = self._touch(one, other, _AT_THE_END, max(0.0, -gap), normal)
-                touches[touch.pair] = touch
+    def _heard_contacts(self) -> tuple[Indices, Indices, Floats]:
+        """The contacts that have a listener and a changed side."""
+        contacts, space, changed = self._contacts, self.space, self._events.changed
+        # A solver finds its own contacts, so those that nobody hears can wait until something asks for them.
+        if self.dynamics and not space.listeners:
+            return _NO_CONTACTS
+        is_crowd = self.dynamics and changed.count > _CROWD
+        if is_crowd and len(listened := np.flatnonzero(space.listened)) < min(changed.count // 8, _CROWD):
+            return contacts.around(listened, changed.flags)
+        contacts.refresh()
+        if not len(recent := contacts.take_recent(changed.flags)) or not space.listeners:
+            return _NO_CONTACTS
+        heard = contacts.confirmed(
+            recent[self._contact_listeners.heard(contacts.ones[recent], contacts.others[recent])]
+        )
+        return contacts.ones[heard], contacts.others[heard], contacts.results[heard]
+
+    def _touches(self, heard: tuple[Indices, Indices, Floats]) -> dict[Pair, Touch]:
+        space, touches = self.space, {}
+        for one, other, (gap, _, *normal) in zip(*(each.tolist() for each in heard), strict=True):
+            touch = self._touch(one, other, _AT_THE_END, max(0.0, -gap), normal)
+            touches[touch.pair] = touch
         for swept_hit in self._continuous.find(self._contact_listeners.heard):
             touch = self._touch(*swept_hit)
             # A pair that overlapped at the start needs no swept hit if it has already entered or still touches.

@@ -47,13 +47,30 @@ class Contacts:
             self._in_settled.add(np.union1d(self.ones[start:], self.others[start:]))
         ones, others = space.pairs(*present(movers, space.boxes.take(movers, axis=0)))
         if len(ones):
-            results = meet(space.shapes, ones, space.shapes, others, space.hulls.numbers, reach=RESTING)
-            pieced = space.pieced.take(ones) | space.pieced.take(others)
-            # Zero-thickness bounds never overlap anything, so meshes and Surfaces always get the margin.
-            limits = np.where(pieced, RESTING, self._margins(ones, others))
-            touching = (results[:, GAP] < limits).nonzero()[0]
-            results[pieced.nonzero()[0], GAP] = np.nan
-            self._write(len(self.ones), ones.take(touching), others.take(touching), results.take(touching, axis=0))
+            self._write(len(self.ones), *self._tested(ones, others))
+
+    def _tested(self, ones: Indices, others: Indices) -> tuple[Indices, Indices, Floats]:
+        space = self._space
+        results = meet(space.shapes, ones, space.shapes, others, space.hulls.numbers, reach=RESTING)
+        pieced = space.pieced.take(ones) | space.pieced.take(others)
+        # Zero-thickness bounds never overlap anything, so meshes and Surfaces always get the margin.
+        limits = np.where(pieced, RESTING, self._margins(ones, others))
+        touching = (results[:, GAP] < limits).nonzero()[0]
+        results[pieced.nonzero()[0], GAP] = np.nan
+        return ones.take(touching), others.take(touching), results.take(touching, axis=0)
+
+    def around(self, proxies: Indices, changed: Flags) -> tuple[Indices, Indices, Floats]:
+        """The touching pairs with one of `proxies` and a changed side, found without refreshing all the others."""
+        space = self._space
+        proxies, boxes = present(proxies, space.boxes[proxies])
+        askers, others = space.broad_phase.near_each(space.boxes, boxes)
+        ones = proxies[askers]
+        kept = ((changed[ones] | changed[others]) != 0) & ((ones < others) | ~np.isin(others, proxies))
+        ones, others, results = self._tested(*space.filtered(ones[kept], others[kept]))
+        for pair in np.flatnonzero(np.isnan(results[:, GAP])).tolist():
+            results[pair] = self._of_pieces(int(ones[pair]), int(others[pair]))
+        touching = results[:, GAP] < np.inf
+        return ones[touching], others[touching], results[touching]
 
     def _write(self, start: int, *columns: NDArray[Any]) -> None:
         """Replace the stored pairs from `start` onwards."""

@@ -292,7 +292,9 @@ class Space:
 
     def pairs(self, movers: Indices, reaches: Floats) -> tuple[Indices, Indices]:
         """The pairs that include a mover, overlap by box and pass the collision filter, with the lower rank first."""
-        ones, others = self.broad_phase.pairs(self.boxes, movers, reaches)
+        return self.filtered(*self.broad_phase.pairs(self.boxes, movers, reaches))
+
+    def filtered(self, ones: Indices, others: Indices) -> tuple[Indices, Indices]:
         if len(ones) and not self.filter.all_meet:
             accepts, wants, groups = self.filter.accepts, self.wants, self.groups
             agreed = accepts[wants[ones], groups[others]] & accepts[wants[others], groups[ones]]

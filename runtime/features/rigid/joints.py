@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import row_of
 from greenroom.scene.objects import GameObject
@@ -16,7 +17,7 @@ from .joint import Joint, JointState, Rest, rigid_body_of
 from .loads import impulses_of
 from .members import Member
 from .scenery import was_put
-from .world import SUBSTEPS, Handle, isometry, plain, rp
+from .world import Handle, isometry, plain, rp
 from .zones import Zone
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class Joints:
         self.links: dict[int, Link] = {}
         """By slot."""
         self._breakable: list[int] = []
+        self._impulses: dict[int, Floats] = {}
         self._known: tuple[Any, ...] = ()
         self._rows = self._anchor_rows = np.zeros(0, np.int64)
 
@@ -78,7 +80,7 @@ class Joints:
         for slot, joint in enumerate(self._table.items):
             if joint is not None:
                 watched += filter(None, (joint.object, state_of(joint).other_side()))
-            self._follow_one(slot, joint and state_of(joint), dt)
+            self._follow_one(slot, state_of(joint) if joint else None, dt)
         links = self.links.values()
         self._breakable = [
             slot
@@ -125,7 +127,7 @@ class Joints:
         if not (joint.enabled and other and other.alive and active[row_of(other)] and active[row_of(joint.object)]):
             return None
         bodies = rigid_body_of(other), rigid_body_of(joint.object)
-        far, near = (body and self._system.member_of(state_of(body)) for body in bodies)
+        far, near = (self._system.member_of(state_of(body)) if body else None for body in bodies)
         if (member := near or far) is None or far is near:
             return None
         if not self._system.is_sound(state, state.fault()):
@@ -160,16 +162,25 @@ class Joints:
             link.zone.scenery.moving.pop(link.anchor, None)
             link.zone.world.remove_body(link.anchor)
 
-    def break_overloaded(self, zone: Zone, dt: float) -> list[Joint]:
-        broken = []
+    @property
+    def can_break(self) -> bool:
+        return bool(self._breakable)
+
+    def measure(self, zone: Zone) -> None:
+        """Add the solver's last substep to the loads of a zone's breakable joints."""
+        world = zone.world.solver.read()
         for slot in self._breakable:
-            if (link := self.links.get(slot)) is None or link.zone is not zone:
-                continue
-            world, members = zone.world.solver.read(), list(filter(None, link.members))
-            if members[0].read().is_sleeping:
-                continue
-            joint = world.impulse_joints[rp.ImpulseJointHandle(*link.handle)]
-            loads = [each * SUBSTEPS / dt for each in impulses_of(world, joint, members)]
+            if (link := self.links.get(slot)) is not None and link.zone is zone:
+                members = list(filter(None, link.members))
+                if not members[0].read().is_sleeping:
+                    joint = world.impulse_joints[rp.ImpulseJointHandle(*link.handle)]
+                    self._impulses[slot] = self._impulses.get(slot, 0.0) + impulses_of(world, joint, members)
+
+    def break_overloaded(self, dt: float) -> list[Joint]:
+        """Judge the loads that were measured over the last `dt` seconds."""
+        broken, impulses, self._impulses = [], self._impulses, {}
+        for slot in sorted(impulses):
+            link, loads = self.links[slot], np.linalg.norm(impulses[slot].reshape(2, 3), axis=1) / dt
             limits = link.values.get("break_force"), link.values.get("break_torque")
             if any(load > (inf if limit is None else limit) for load, limit in zip(loads, limits, strict=True)):
                 self._remove(slot)

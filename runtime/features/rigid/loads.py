@@ -31,8 +31,8 @@ def _mobility(member: Member, anchor: Floats) -> Floats:
     return np.asarray(lever.T @ turning @ lever + np.diag([moving] * 3 + [0.0] * 3))
 
 
-def impulses_of(world: Any, joint: Any, members: list[Member]) -> tuple[float, float]:
-    """The sizes of the linear and the angular impulse in the solver's last substep."""
+def impulses_of(world: Any, joint: Any, members: list[Member]) -> Floats:
+    """The linear and the angular impulse in the solver's last substep, as six numbers."""
     data, axes = joint.data, rp.JointAxis
     first = world.rigid_bodies[joint.body1].position * data.local_frame1
     second = world.rigid_bodies[joint.body2].position * data.local_frame2
@@ -64,4 +64,4 @@ def impulses_of(world: Any, joint: Any, members: list[Member]) -> tuple[float, f
         if is_lock and (size := row @ mobility @ row) > 0:
             earlier.append((row, mobility @ row / size))
         total += row * impulse
-    return float(np.linalg.norm(total[:3])), float(np.linalg.norm(total[3:]))
+    return total

@@ -74,7 +74,7 @@ def outline_of(space: Space, proxy: int, frame: Frame) -> Outline:
         if mesh is not None and "center" in state.values:
             centre = glm.dvec3(centre + axes * glm.dvec3(*state.values["center"]))
         if state.is_2d:
-            axes, centre = glm.dmat3(*axes[0].xy, 0, *axes[1].xy, 0, 0, 0, 0), glm.dvec3(centre.x, centre.y, 0)
+            axes, centre.z = glm.dmat3(axes[0].x, axes[0].y, 0, axes[1].x, axes[1].y, 0, 0, 0, 0), 0
     elif state.values.get("shape") == "cylinder":
         kind = "cylinder"
     elif row[KIND] >= HULL:

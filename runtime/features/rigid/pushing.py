@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import dist
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +13,7 @@ from greenroom.features.physics.casting import swept_box
 from greenroom.features.physics.convex import GAP, NORMAL, TIME
 from greenroom.features.physics.surfaces import meet_pieces
 from greenroom.scene.component_state import state_of
+from greenroom.scene.internal import of_family
 from greenroom.scene.values import ZERO, Vec3
 
 from .joint import rigid_body_of
@@ -23,41 +25,43 @@ if TYPE_CHECKING:
 
 _HEAVIEST = 5.0
 """A Body weighs at most this many times what it stands on, so that it does not squeeze a light thing into the floor."""
-_LOOK_AHEAD = 0.01
+_LOOK_AHEAD = _A_MOVE = 0.01
 
 
 class Pushing:
     def __init__(self, system: RigidBodies) -> None:
         self._system, self._space = system, system.space
         self._pushers: dict[Body, Vec3] = {}
+        self._pushed: set[tuple[Body, int]] = set()
+        """Each Body with the slot of what it pushed in this step."""
         self._places: dict[Body, tuple[float, ...]] = {}
 
     def push(self, dt: float) -> None:
         """Called before the solver's step, so that what is pushed is out of the way when the Body moves."""
         self._pushers, places, self._places = {}, self._places, {}
-        pushed: set[tuple[Body, int]] = set()
+        self._pushed = set()
         for zone in self._system.zones.values():
             zone.world.floors = {}
             for proxy, walker in zone.scenery.walkers.items():
                 floor = rigid_body_of(walker.floor)
-                under = floor and self._system.member_of(state_of(floor))
+                under = self._system.member_of(state_of(floor)) if floor else None
                 if floor and under and under.zone is zone:
                     zone.world.floors[walker] = floor.object.id
                     if walker not in self._places:
                         self._weigh(walker, proxy, under, places.get(walker))
                 if state_of(walker).stored("velocity") != ZERO:
-                    self._push_ahead(walker, proxy, under, pushed, dt)
+                    self._push_ahead(walker, proxy, under, dt)
 
     def _weigh(self, walker: Body, proxy: int, floor: Member, before: tuple[float, ...] | None) -> None:
         box = self._space.boxes[proxy].tolist()
-        feet = self._places[walker] = (box[0] + box[3]) / 2, box[1], (box[2] + box[5]) / 2
-        if feet != before or not floor.read().is_sleeping:
+        feet = (box[0] + box[3]) / 2, box[1], (box[2] + box[5]) / 2
+        has_moved = before is None or dist(feet, before) > _A_MOVE
+        self._places[walker] = before if before and not has_moved else feet
+        if has_moved or not floor.read().is_sleeping:
             mass = min(walker.mass, _HEAVIEST * floor.plan.settings["mass"])
-            self._system.add_load(floor, (0.0, -mass * walker.gravity, 0.0), feet, wakes=feet != before)
+            self._system.add_load(floor, (0.0, -mass * walker.gravity, 0.0), feet, wakes=has_moved)
 
-    def _push_ahead(
-        self, walker: Body, proxy: int, floor: Member | None, pushed: set[tuple[Body, int]], dt: float
-    ) -> None:
+    def _push_ahead(self, walker: Body, proxy: int, floor: Member | None, dt: float) -> None:
         space, velocity = self._space, np.array(state_of(walker).stored("velocity"))
         if walker.gravity:
             velocity[1] = max(velocity[1], 0)
@@ -77,19 +81,28 @@ class Pushing:
             path = np.concatenate([np.zeros(3), way])
             met = [row for each in batches for row in meet_pieces(shape, each, space.hulls.numbers, path).tolist()]
             met = [row for row in met if (row[TIME] <= 1 or row[GAP] <= 0) and velocity @ row[NORMAL:] < 0]
-            if not met or (walker, member.plan.state.slot) in pushed:
+            if not met or (walker, member.plan.state.slot) in self._pushed:
                 continue
             normal = glm.dvec3(*min(met, key=lambda row: row[TIME] if row[GAP] > 0 else 0)[NORMAL:])
             if walker.gravity and normal.y > np.cos(np.radians(walker.max_slope)):
                 continue
             # A walker pushes level, and not down into the ground.
             direction = -glm.normalize(glm.dvec3(normal.x, min(normal.y, 0), normal.z) if walker.gravity else normal)
-            pushed.add((walker, member.plan.state.slot))
+            self._pushed.add((walker, member.plan.state.slot))
             lacking = glm.dot(glm.dvec3(*velocity) - glm.dvec3(*member.read().linvel), direction)
+            lacking += direction.y * GRAVITY * member.plan.settings["gravity_scale"] * dt
             force = min(max(lacking, 0) * member.plan.settings["mass"] / dt, walker.mass * GRAVITY)
             x, y, z = direction * force
             self._system.add_load(member, (x, y, z), None, wakes=True)
             self._pushers[walker] = state_of(walker).stored("velocity")
+
+    def acts_between(self, proxy: int, slot: int) -> bool:
+        """Whether a collider's Body pushes or stands on a RigidBody. The solver has no contact for those."""
+        carrier = self._space.graph.objects.get(int(self._space.carriers[proxy]))
+        if carrier is None or (walker := of_family(carrier, Body)) is None:
+            return False
+        floor = rigid_body_of(walker.floor)
+        return (walker, slot) in self._pushed or (floor is not None and state_of(floor).slot == slot)
 
     def keep_velocities(self) -> None:
         """Called once the Bodies have moved. A pusher keeps the speed that it lost, and so goes on pushing."""

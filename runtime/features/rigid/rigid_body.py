@@ -42,7 +42,9 @@ _MOTION_TYPE = MotionType(3, Range(-_GREATEST, _GREATEST))
 
 class RigidBodyState(CarrierState["RigidBody"]):
     solver: RigidBodies | None = None
-    """The system, while the body is in it."""
+    """The system, once the body has been in it."""
+    solver_slot = -1
+    """Its slot there. A destroyed body has given that up, but its velocity can still be read."""
     read_at = -1
     """The solver's `version` when the velocities were last copied."""
     assigned: tuple[str, ...] = ()

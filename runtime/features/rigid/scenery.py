@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import compress, product
+from math import dist
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ CELL = 8.0
 """Metres. A large body uses cells that are larger by a power of two."""
 _FASTEST = 60.0
 """Metres a second. A collider that went further in a step was put there, and flings nothing."""
+_STILL = 1e-5
 _GRIP = 1000.0
 """More friction than any RigidBody has, so that the body's own counts."""
 
@@ -64,6 +66,7 @@ class Scenery:
         self.moving: dict[Handle, tuple[float, ...]] = {}
         """Where each kinematic body is to be at the end of the step."""
         self._cells: dict[tuple[int, ...], None] = {}
+        self._ranges: set[bytes] = set()
         self._boxes = np.zeros((0, 6))
         self._needed = 0
         self._unmended: set[int] = set()
@@ -76,9 +79,14 @@ class Scenery:
 
     def cover(self, ranges: Indices, is_scenery: Test, *, only: bool = False) -> None:
         """Load what lies in ranges of cells: rows of a level, a first cell and a last one. `only` drops the rest."""
-        wanted = dict.fromkeys(
+        if only:
+            self._ranges.clear()
+        rows = dict.fromkeys(np.ascontiguousarray(ranges).view("V56").ravel().tolist())
+        unseen = b"".join([row for row in rows if row not in self._ranges])
+        self._ranges.update(rows)
+        wanted: dict[tuple[int, ...], None] = dict.fromkeys(
             (level, *cell)
-            for level, x, y, z, to_x, to_y, to_z in dict.fromkeys(map(tuple, ranges.tolist()))
+            for level, x, y, z, to_x, to_y, to_z in np.frombuffer(unseen, np.int64).reshape(-1, 7).tolist()
             for cell in product(range(x, to_x + 1), range(y, to_y + 1), range(z, to_z + 1))
         )
         if not (new := [cell for cell in wanted if cell not in self._cells]) and not only:
@@ -139,7 +147,7 @@ class Scenery:
         frame = frame_of(collider.object, state_of(collider).is_2d)
         carrier = space.graph.objects.get(int(space.carriers[proxy]))
         is_jointed = any(identity == collider.object.id for _, identity in self._world.parted)
-        walker = carrier and of_family(carrier, Body)
+        walker = of_family(carrier, Body) if carrier else None
         return Fixture(collider, outline_of(space, proxy, frame), frame.pose, walker, is_jointed)
 
     def _update(self, proxy: int, fixture: Fixture, is_edited: bool, dt: float) -> bool:
@@ -150,7 +158,7 @@ class Scenery:
             return False
         if is_edited and now.outline.kind == "surface":
             self._refill(proxy, fixture)
-        if now.pose != fixture.pose:
+        if dist(now.pose, fixture.pose) > _STILL:
             if was_put(fixture.pose, now.pose, dt):
                 return False
             if fixture.body is None:
@@ -159,6 +167,9 @@ class Scenery:
                 fixture.body = self._world.add_body(
                     rp.RigidBody.fixed().position(self._world.place(from_pose(fixture.pose)))
                 )
+            if fixture.walker:
+                start = _own_start(fixture.walker, fixture.pose, now.pose, dt)
+                self._world.edit_body(fixture.body).position = self._world.place(from_pose(start))
             fixture.pose = self.moving[fixture.body] = now.pose
             self._fill(proxy, self._boxes)
         return True
@@ -233,7 +244,10 @@ class Scenery:
         frame = from_pose(self.fixtures[proxy].pose)
         turn = np.array(frame.rotation.to_list()).T
         boxes = boxes[_meets_any(boxes, self._space.boxes[proxy : proxy + 1])]
-        centres, halves = ((boxes[:, :3] + boxes[:, 3:]) / 2 - frame.position) @ turn, (boxes[:, 3:] - boxes[:, :3]) / 2
+        centres, halves = (
+            ((boxes[:, :3] + boxes[:, 3:]) / 2 - np.array(frame.position)) @ turn,
+            (boxes[:, 3:] - boxes[:, :3]) / 2,
+        )
         return dict.fromkeys(chunks.keys_in(centres, halves[:, :, None] * turn))
 
     def _fill(self, proxy: int, boxes: Floats) -> None:
@@ -276,6 +290,13 @@ class Scenery:
         return self._world.add_collider(builder, tag, fixture.body, is_filtered=fixture.is_jointed)
 
 
+def _own_start(walker: Body, before: tuple[float, ...], after: tuple[float, ...], dt: float) -> tuple[float, ...]:
+    """Where a Body's own motion began. If being shoved counted as motion, a pebble could drive it along for ever."""
+    way, end = glm.dvec3(*state_of(walker).stored("velocity")) * dt, glm.dvec3(*after[:3])
+    share = glm.dot(end - glm.dvec3(*before[:3]), way) / (glm.dot(way, way) or 1.0)
+    return *(end - way * min(max(share, 0.0), 1.0)), *before[3:]
+
+
 def _rounded(outline: Outline) -> Outline:
     return outline._replace(numbers=tuple([round(each, 6) + 0.0 for each in outline.numbers]))
 
@@ -292,5 +313,6 @@ def _meets_any(boxes: Floats, others: Floats) -> NDArray[np.bool_]:
         near = np.flatnonzero(((boxes[:, :3] <= high.max(axis=0)) & (boxes[:, 3:] >= low.min(axis=0))).all(axis=1))
         for start in range(0, len(near), step := max(100_000 // len(others), 1)):
             some = boxes[near[start : start + step], None]
-            found[near[start : start + step]] = ((some[..., :3] <= high) & (some[..., 3:] >= low)).all(2).any(1)
+            meets = (some[..., :3] <= high) & (some[..., 3:] >= low)
+            found[near[start : start + step]] = np.logical_and.reduce(meets, axis=2).any(axis=1)
     return found

@@ -34,6 +34,7 @@ from .pushing import Pushing
 from .rigid_body import MAX_SPEED, RigidBody, RigidBodyState
 from .scenery import CELL
 from .touches import ContactPoints, Touches, contact_points
+from .world import SUBSTEPS
 from .zones import Zone
 
 if TYPE_CHECKING:
@@ -79,8 +80,10 @@ class RigidBodies(System):
         self.version = 0
         """Increases whenever a velocity may have changed."""
         self._members: dict[int, Member] = {}
+        self._proxies: dict[int, tuple[int, ...]] = {}
         self._watcher, self._changes = self.graph.watch(RigidBody), ColliderChanges(self.space)
-        self._joints, self._touches, self._pushing = Joints(self), Touches(self), Pushing(self)
+        self._joints, self._pushing = Joints(self), Pushing(self)
+        self._touches = Touches(self, self._pushing)
         self._forces: list[tuple[RigidBodyState, Vec3, Vec3, Vec3 | None]] = []
         self._loaded: list[Member] = []
         self._grip: Grip | None = None
@@ -100,7 +103,7 @@ class RigidBodies(System):
         self.graph.has_bindings = True
 
     def member_of(self, state: RigidBodyState) -> Member | None:
-        member = self._members.get(state.slot)
+        member = self._members.get(state.solver_slot)
         return member if member is not None and member.plan.state is state else None
 
     def member_at(self, proxy: int) -> Member | None:
@@ -201,7 +204,7 @@ class RigidBodies(System):
             self._pending.update(np.flatnonzero(np.isin(self.space.owners, list(changed))).tolist())
 
     def update(self, dt: float) -> None:
-        forces, self._forces = self._forces, []
+        forces, self._forces, self._touches.earlier = self._forces, [], {}
         if dt > 0:
             self._follow_bodies(is_due=self._ungrouped >= zones.REGROUP_SECONDS)
             self._joints.follow(dt, bodies_changed=self._bodies_changed)
@@ -220,7 +223,7 @@ class RigidBodies(System):
         table, columns = self._watcher.table, self.graph.transforms.columns
         if (more := len(table.items) - len(self.poses)) > 0:
             for name, (shape, kind, blank) in _COLUMNS.items():
-                added = np.full((more + len(table.items) // 4, *shape), blank, kind)
+                added: Any = np.full((more + len(table.items) // 4, *shape), blank, kind)
                 setattr(self, name, np.concatenate([getattr(self, name), added]))
         edited, moved, (proxies, rewritten, carriers) = (
             self._watcher.changed(),
@@ -283,6 +286,7 @@ class RigidBodies(System):
                 self._build(slot, *new[slot])
             else:
                 members.move(self._members[slot], placed[slot])
+        self._faults = {state: fault for state, fault in self._faults.items() if state.slot >= 0}
         self.zones = {number: zone for number, zone in self.zones.items() if zone.count}
 
     def _plan(self, state: RigidBodyState) -> tuple[Plan, Frame] | None:
@@ -322,18 +326,20 @@ class RigidBodies(System):
         zone, frame = self.zones[int(self._zone_of[slot])], from_pose(self.poses[slot].tolist())
         member = self._members[slot] = members.build(self.space, plan, zone, frame, is_asleep=is_asleep)
         plan.state.solver, self._reaches[slot], self._ranges[slot], self._bodies_changed = self, member.reach, -1, True
-        for collider, _ in plan.parts:
-            self._changes.movers[self.space.proxy_of(collider)] = slot
+        plan.state.solver_slot = slot
+        self._proxies[slot] = tuple(self.space.proxy_of(collider) for collider, _ in plan.parts)
+        for proxy in self._proxies[slot]:
+            self._changes.movers[proxy] = slot
 
     def _remove(self, slot: int) -> None:
         member = self._members[slot]
         member.plan.state.flush()
         del self._members[slot]
         members.remove(member)
-        member.plan.state.solver, self._zone_of[slot], self._bodies_changed = None, -1, True
-        proxies = np.flatnonzero(self._changes.movers == slot)
+        self._zone_of[slot], self._bodies_changed = -1, True
+        proxies = [proxy for proxy in self._proxies.pop(slot) if self._changes.movers[proxy] == slot]
         self._changes.movers[proxies] = -1
-        self._pending.update(proxies.tolist())
+        self._pending.update(proxies)
 
     def _follow_scenery(self, dt: float) -> None:
         space = self.space
@@ -380,16 +386,20 @@ class RigidBodies(System):
         hand = pull(held, self._grip) if held and self._grip else None
         paths = [path for zone in self.zones.values() for path in zone.drive()]
         busy = [zone for zone in self.zones.values() if len(zone.awake) or zone.world.is_disturbed]
-        self._touches.earlier = {}
         parts, broken, moved = min(ceil(dt / _LONGEST_STEP), _MOST_PARTS), [], [NO_INDICES]
-        for part in range(1, parts + 1) if busy else ():
+        # Rapier keeps a joint's impulse from its last substep alone, and a blow may fall in any of them.
+        cuts = SUBSTEPS if self._joints.can_break else 1
+        count = parts * cuts if busy else 0
+        for done in range(1, count + 1):
             for body, start, end in paths:
-                body.set_next_kinematic_position(end if part == parts else start.lerp_slerp(end, part / parts))
+                body.set_next_kinematic_position(end if done == count else start.lerp_slerp(end, done / count))
             for zone in busy:
-                zone.world.step(dt / parts)
-                broken += self._joints.break_overloaded(zone, dt / parts)
-                moved.append(self._read(zone))
-            if part < parts:
+                zone.world.step(dt / count, SUBSTEPS // cuts)
+                self._joints.measure(zone)
+            if done % cuts == 0:
+                broken += self._joints.break_overloaded(dt / parts)
+                moved += map(self._read, busy)
+            if done < count:
                 self._touches.remember()
         while self._loaded:
             body = self._loaded.pop().edit()

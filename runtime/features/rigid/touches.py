@@ -14,6 +14,7 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.spatial.bvh import Flags, Indices
 
+from .pushing import Pushing
 from .world import World, rp
 
 if TYPE_CHECKING:
@@ -58,14 +59,18 @@ def contact_points(worlds: Iterable[World]) -> ContactPoints:
 class Touches:
     """Answers `physics.dynamics.Dynamics`."""
 
-    def __init__(self, system: RigidBodies) -> None:
-        self._system, self._space = system, system.space
+    def __init__(self, system: RigidBodies, pushing: Pushing) -> None:
+        self._system, self._space, self._pushing = system, system.space, pushing
         self.earlier: dict[tuple[int, int], Impact] = {}
         """From all but the last part of a step that was split."""
 
     def solves(self, ones: Indices, others: Indices) -> Flags:
-        moved, solid = self._system.movers_of, self._space.solid
-        return np.asarray(((moved(ones) >= 0) | (moved(others) >= 0)) & solid[ones] & solid[others])
+        first, second, solid = self._system.movers_of(ones), self._system.movers_of(others), self._space.solid
+        solved = ((first >= 0) | (second >= 0)) & solid[ones] & solid[others]
+        unmoved, slots = np.where(first < 0, ones, others), np.maximum(first, second)
+        for at in np.flatnonzero(solved & (np.minimum(first, second) < 0)).tolist():
+            solved[at] = not self._pushing.acts_between(int(unmoved[at]), int(slots[at]))
+        return np.asarray(solved)
 
     def impacts(self, changed: Flags) -> dict[tuple[int, int], Impact]:
         space = self._space

@@ -54,8 +54,7 @@ class Solver(Packed):
         self._packed: bytes | None = None
         self._world: Any = rp.PhysicsWorld(gravity=(0, -GRAVITY, 0))
         self._world.set_num_threads(1)
-        parameters = self._world.integration_parameters
-        parameters.num_solver_iterations, parameters.normalized_max_linear_velocity = SUBSTEPS, MAX_SPEED
+        self._world.integration_parameters.normalized_max_linear_velocity = MAX_SPEED
 
     def pack(self) -> bytes:
         if self._packed is None:
@@ -162,10 +161,11 @@ class World:
         bits = self._bits[is_2d]
         return 1 << bits.setdefault(group, min(len(bits), _GROUP_BITS - 1))
 
-    def step(self, dt: float) -> None:
+    def step(self, dt: float, substeps: int) -> None:
         world = self.solver.write()
         # Rapier's reference is hidden from the garbage collector, so it must not outlast the step.
         world.integration_parameters.dt, world.physics_hooks = dt, _Hooks(self, dt)
+        world.integration_parameters.num_solver_iterations = substeps
         world.step()
         world.physics_hooks, self.is_disturbed = None, False
 
