@@ -89,10 +89,7 @@ class Pushing:
             # A walker pushes level, and not down into the ground.
             direction = -glm.normalize(glm.dvec3(normal.x, min(normal.y, 0), normal.z) if walker.gravity else normal)
             self._pushed.add((walker, member.plan.state.slot))
-            lacking = glm.dot(glm.dvec3(*velocity) - glm.dvec3(*member.read().linvel), direction)
-            lacking += direction.y * GRAVITY * member.plan.settings["gravity_scale"] * dt
-            force = min(max(lacking, 0) * member.plan.settings["mass"] / dt, walker.mass * GRAVITY)
-            x, y, z = direction * force
+            x, y, z = _force(walker, glm.dvec3(*velocity), member, direction, dt)
             self._system.add_load(member, (x, y, z), None, wakes=True)
             self._pushers[walker] = state_of(walker).stored("velocity")
 
@@ -110,3 +107,15 @@ class Pushing:
             if (state := state_of(walker)).slot >= 0:
                 state.edit("velocity", (x, state.stored("velocity")[1] if walker.gravity else y, z))
         self._pushers = {}
+
+
+def _force(walker: Body, velocity: glm.dvec3, member: Member, direction: glm.dvec3, dt: float) -> glm.dvec3:
+    """What brings a body up to a Body's speed in one step, as far as the Body's strength goes."""
+    settings = member.plan.settings
+    wanted = (velocity - glm.dvec3(*member.read().linvel)) / dt + glm.dvec3(0, GRAVITY * settings["gravity_scale"], 0)
+    wanted *= settings["mass"]
+    ahead = glm.dot(wanted, direction)
+    push, aside = min(max(ahead, 0.0), walker.mass * GRAVITY), wanted - direction * ahead
+    # What it lifts no longer rests on it in the solver, so the friction that carries it along is added here.
+    grip = settings["friction"] * push if direction.y > 0.5 else 0.0
+    return glm.dvec3(direction * push + aside * (grip / max(glm.length(aside), grip, 1e-30)))
