@@ -53,6 +53,9 @@ if TYPE_CHECKING:
     from .features.sprites.sprite import Sprite
     from .features.text.text import Text
     from .features.tilemap.tile_map import TileMap
+    from .features.timeline.timeline import Timeline
+    from .features.timeline.tracks import Key, Track
+    from .features.timeline.tweens import Tween
     from .simulation.debug import Debug
     from .simulation.scripting.script import Script, Timer
     from .snapshots.snapshot import Snapshot
@@ -97,6 +100,7 @@ __all__ = [
     "Hit",
     "Input",
     "Joint",
+    "Key",
     "Landscape",
     "Light2D",
     "Light3D",
@@ -124,7 +128,10 @@ __all__ = [
     "Text",
     "Texture",
     "TileMap",
+    "Timeline",
     "Timer",
+    "Track",
+    "Tween",
     "Vector2",
     "Vector3",
     "VectorLike",

@@ -26,7 +26,7 @@ from .scene.graph import Graph
 from .scene.names import checked_name
 from .scene.objects import Actor, GameObject, Initial, create_child
 from .scene.records import ObjectRecord, PrefabInstance
-from .scene.registry import BUILT_IN, resolve
+from .scene.registry import BUILT_IN, registry, resolve
 from .scene.values import flag, not_negative, shown
 from .simulation.debug import Debug
 from .simulation.input import Input
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from pathlib import Path, PurePath
     from random import Random
 
+    from .features.timeline.tweens import Tween
     from .snapshots.snapshot import Snapshot
     from .spatial.stats import Stats
     from .storage.problems import Problem
@@ -249,6 +250,21 @@ class Scene(Queries):
     def debug(self) -> Debug:
         """Draws lines, boxes and text that show in the editor, and on request in the player and in pictures."""
         return Debug(self._simulation)
+
+    def tween(
+        self,
+        target: GameObject | Component,
+        field: str,
+        value: Any,
+        seconds: float = 1.0,
+        ease: str | tuple[float, ...] = "linear",
+    ) -> Tween:
+        """Take a field, such as "position", "rotation.y" or "Light3D.intensity", from its present value to another.
+
+        It replaces any tween of that field that is under way.
+        """
+        tween: Tween = registry().service("tween")(self._simulation, target, field, value, seconds, ease)
+        return tween
 
     def switch_level(self, path: str | PurePath) -> None:
         """Replace every object by those of another scene file, once the step is over."""

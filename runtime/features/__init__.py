@@ -18,6 +18,7 @@ FEATURES = (
     "scatter",
     "rigid",
     "sprites",
+    "timeline",
 )
 """Each may import those before it."""
 

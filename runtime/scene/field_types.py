@@ -34,6 +34,8 @@ class FieldType(Constant):
     """The default of a field that declares none."""
     names_classes = False
     """Whether its values name user classes, whose files must then be trusted."""
+    holds_references = False
+    """Whether its values may refer to objects."""
 
     def check(self, value: Any, what: str) -> Any:
         """Validate a value from the API or a file, and return its stored form. Raises if it is invalid."""
@@ -207,6 +209,8 @@ class AssetType(FieldType):
 
 class ReferenceType(FieldType):
     """Another object of the scene. It reads as None while that object does not exist."""
+
+    holds_references = True
 
     def __init__(self, kind: type[Handle] = Handle) -> None:
         self.kind = kind

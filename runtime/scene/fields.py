@@ -15,7 +15,7 @@ from greenroom.core.constant import Constant
 from greenroom.core.errors import GreenroomError, InvalidTypeError
 
 from .containers import is_container, leaf_type
-from .field_types import FieldType, Range, ReferenceType, field_type_of
+from .field_types import FieldType, Range, field_type_of
 from .values import UNSET
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Field(Constant):
         self.label = f"{owner}.{name}"
         self.default = field_type.check(field_type.blank if declared.default is UNSET else declared.default, self.label)
         leaf = leaf_type(field_type)
-        self.is_container, self.holds_references = is_container(field_type), isinstance(leaf, ReferenceType)
+        self.is_container, self.holds_references = is_container(field_type), leaf.holds_references
         self.holds_paths, self.holds_classes = type(leaf).anchored is not FieldType.anchored, leaf.names_classes
         self._plain = type(field_type).present is FieldType.present and not self.is_container
 

@@ -1,7 +1,8 @@
 """Per-cell overrides of a grid, so that a prefab instance still inherits all the other cells.
 
 A patch is a Grid with one more channel, which is 1 in the overridden cells. So it is saved, compared, merged and
-journalled cell by cell like any other grid. A PointSet has patches of its own, to which these functions pass it.
+journalled cell by cell like any other grid. A PointSet and keyed tracks have patches of their own, to which these
+functions pass them.
 """
 
 from dataclasses import replace
@@ -11,6 +12,7 @@ import numpy as np
 
 from .chunked import Chunked
 from .grid import CHUNK, Chunk, Grid, Layout
+from .keyed_tracks import is_key_patch, laid_over
 from .point_set import PointSet
 
 
@@ -27,6 +29,8 @@ def patched(base: Any, override: Any) -> Any:
 
     Applying a patch to a patch combines the two.
     """
+    if is_key_patch(override):
+        return laid_over(override, base)
     if not is_patch(override):
         return override
     if isinstance(override, PointSet):

@@ -14,9 +14,10 @@ from .changes import OverrideChange
 from .chunked import Chunked
 from .columns import Rows
 from .grid_patch import extended, is_patch
+from .keyed_tracks import NO_PATCH, KeyedTracksType, is_key_patch, key_patch
 from .own_fields import TRANSFORM_FIELDS
-from .records import OBJECT, STATE, ComponentRecord, Overrides, PrefabInstance, derived_id
-from .values import UNSET
+from .records import INSTANCE_ROOT, OBJECT, STATE, ComponentRecord, Overrides, PrefabInstance, derived_id
+from .values import UNSET, remap_refs
 
 if TYPE_CHECKING:
     from .component_state import ComponentState
@@ -104,18 +105,34 @@ def note_field(obj: GameObject, component: str, field: str, value: Any) -> None:
 
 
 def override_for(state: ComponentState[Any], name: str, stored: Any) -> Any:
-    """The override to record for a field's new value: the value itself or, for a grid, a patch of changed cells."""
-    obj, key = state.object, state.key
-    if not isinstance(stored, Chunked) or obj is None or obj._origin is None:
+    """The override to record for a field's new value: the value itself, or a patch of changed cells or keys."""
+    declared = state.info.fields.get(name)
+    is_keyed = declared is not None and isinstance(declared.field_type, KeyedTracksType)
+    if not (is_keyed or isinstance(stored, Chunked)) or (source := patch_source(state, name)) is UNSET:
         return stored
-    overrides = overrides_of(obj)
-    former = overrides.get((key, name))
-    original = obj._graph.instances[obj._origin[0]].originals.get(obj._origin[1])
-    source = next((each for each in original.components if each.key == key), None) if original else None
-    if source is None or (key, STATE) in overrides or not (former is None or is_patch(former)):
-        return stored
-    patch = extended(former, source.values.get(name, state.info.fields[name].default), state.stored(name), stored)
+    if is_keyed:
+        if declared is None or stored is UNSET or not declared.accepts(stored):
+            return stored
+        return UNSET if (keys := key_patch(source, stored)) == NO_PATCH else keys
+    former = overrides_of(state.component.object).get((state.key, name))
+    patch = extended(former, source, state.stored(name), stored)
     return patch if len(patch) else UNSET
+
+
+def patch_source(state: ComponentState[Any], name: str) -> Any:
+    """The prefab's value, with this instance's ids, if an edit to the field is a patch of that. Otherwise UNSET."""
+    obj, key = state.object, state.key
+    if obj is None or obj._origin is None:
+        return UNSET
+    overrides, (instance_id, source_id) = overrides_of(obj), obj._origin
+    former, originals = overrides.get((key, name)), obj._graph.instances[instance_id].originals
+    original = originals.get(source_id)
+    source = next((each for each in original.components if each.key == key), None) if original else None
+    if source is None or (key, STATE) in overrides or not (former is None or is_patch(former) or is_key_patch(former)):
+        return UNSET
+    root = originals[INSTANCE_ROOT].id
+    value = source.values.get(name, state.info.fields[name].default)
+    return remap_refs(value, lambda old: instance_id if old == root else derived_id(instance_id, old))
 
 
 def in_source(instance: PrefabInstance, source_id: int, key: str) -> bool:

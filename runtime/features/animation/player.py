@@ -15,7 +15,7 @@ from greenroom.scene.tables import Slots
 from greenroom.simulation.system import System
 
 from .playback import Cue, Playback, Request
-from .playheads import Passage, Playheads
+from .playheads import Passage, Playheads, within
 
 if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
@@ -251,6 +251,14 @@ class Player(System, Generic[A]):
         self._show_sample(slot, list(self.durations(animator)).index(clip), time)
         self._started.discard(slot)
         self._posed[slot], self._samples[animator] = True, (clip, time)
+
+    def show_after(self, animator: A, clip: str, seconds: float) -> None:
+        """Pose a clip as it would be after playing for some time, at the animator's speed. Playback is not affected."""
+        slot, clips = self._slot_of(animator), self.durations(animator)
+        time = seconds * animator.speed + (clips[clip] if animator.speed < 0 else 0.0)
+        wrapped = within(np.array(time), np.array(clips[clip]), np.array(self._loops(animator, clip)))
+        self._show_sample(slot, list(clips).index(clip), float(wrapped))
+        self._posed[slot] = True
 
     def lift_poses(self) -> dict[A, tuple[str, float]]:
         """Restore all authored values. Return the clip and time of each animator sampled since the last call."""
