@@ -75,8 +75,9 @@ def with_every_system(folder):
     animator = robot.get(gr.Animator3D)
     animator.play(animator.clips[0])
     scene.create("Sparks", gr.ParticleSystem(rate=200))
+    scene.tween(scene["Sparks"], "position", (0, 4, 0), seconds=2)
     for each in registry().systems:
-        if not engine_of(scene).graph.tables.holds(each.serves):
+        if each.serves and not engine_of(scene).graph.tables.holds(each.serves):
             scene.create(None, BUILT_IN[each.serves]())
     drive(scene, 0, 20)
     animator.play(animator.clips[1], fade=0.5)

@@ -10,6 +10,8 @@ from greenroom.features.scatter.fields import ByName
 from greenroom.features.splines.points import PointsType
 from greenroom.features.sprites.sprite import RegionType
 from greenroom.features.tilemap.terrain_field import TerrainsType
+from greenroom.features.timeline.easing import EASES
+from greenroom.features.timeline.tracks import TracksType
 from greenroom.scene import field_types, keyframe_types
 from greenroom.scene.component_state import class_info
 from greenroom.scene.grid_type import GridType, PointSetType
@@ -58,7 +60,18 @@ def keys(rng, kind, objects):
     return [(value_for(rng, key.time, objects), value_for(rng, key.value, objects)) for _ in range(count)]
 
 
+def tracks(rng, kind, objects):
+    """They share few addresses and times, so that two edits often meet in one track or one key."""
+    made = {}
+    for _ in range(rng.randrange(4) if objects else 0):
+        address = rng.choice(WORDS[:2]), rng.choice(objects), rng.choice(["position.x", "Light3D.range"])
+        keys = [(time, rng.randint(1, 2), rng.choice(EASES[:3])) for time in rng.sample(range(3), rng.randint(1, 3))]
+        made[address] = gr.Track(*address, keys)
+    return list(made.values())
+
+
 VALUES = {
+    TracksType: tracks,
     **dict.fromkeys([keyframe_types.KeysType, keyframe_types.GradientType, keyframe_types.CurveType], keys),
     GridType: grid,
     PointSetType: points,
