@@ -13,6 +13,11 @@ class Pacer:
         self._step = step
         self._owed = self._drift = 0.0
 
+    @property
+    def share(self) -> float:
+        """How far the clock has gone towards the next step, from 0 to 1."""
+        return min(max((self._owed + _JITTER) / self._step, 0.0), 1.0)
+
     def steps_for(self, elapsed: float) -> int:
         """Add `elapsed` seconds to the accumulator, and return the number of steps to run."""
         self._owed += elapsed

@@ -17,6 +17,7 @@ from greenroom.simulation.input import KEYS, MOUSE_BUTTONS
 from greenroom.simulation.system import warm_up
 
 from .devices import Devices
+from .interpolation import Interpolation
 from .pacing import Pacer
 from .runs import Run
 from .window import open_window
@@ -44,6 +45,7 @@ class _Player:
         self._pipeline, self._target = Pipeline(graphics, engine_of(run.scene)), Target(graphics)
         self._statistics = (make := registry().service("frame statistics")) and make(graphics)
         self._devices = Devices(engine_of(run.scene).simulation) if run.live else None
+        self._interpolation = Interpolation(engine_of(run.scene).simulation)
         self._captured = False
         self._connect()
 
@@ -81,7 +83,7 @@ class _Player:
     def loop(self) -> None:
         glfw, run, pacer = self._glfw, self._run, Pacer(self._run.dt)
         # Draw once to compile the shaders before the clock starts. Kernels run as Python until they are compiled.
-        self._draw()
+        self._draw(1.0)
         warm_up()
         last = perf_counter()
         while not (run.finished or glfw.window_should_close(self._handle)):
@@ -92,9 +94,10 @@ class _Player:
                 self._read_mouse(self._devices)
             for _ in range(pacer.steps_for(elapsed)):
                 if not run.finished:
-                    run.step()
+                    self._interpolation.step(run.step)
             stepping = perf_counter() - began
-            passes, objects = self._draw(), len(engine_of(run.scene).graph.objects) - 1
+            passes = self._draw(1.0 if run.finished else pacer.share)
+            objects = len(engine_of(run.scene).graph.objects) - 1
             if self._statistics:
                 self._statistics.note(elapsed, run.steps - before, stepping, passes, objects)
             # Limit the frame rate: without vsync, as when the window is hidden, the loop would otherwise spin.
@@ -118,11 +121,12 @@ class _Player:
             devices.view((width, height))
             devices.cursor(*(each * density for each in glfw.get_cursor_pos(handle)))
 
-    def _draw(self) -> dict[str, PassStats]:
+    def _draw(self, share: float) -> dict[str, PassStats]:
         size, screen = self._glfw.get_framebuffer_size(self._handle), self._window.ctx.screen
         if not all(size):
             return {}
-        passes = self._pipeline.draw(self._pipeline.default_view(size), self._target, self._options)
+        with self._interpolation.showing(self._pipeline, size, share) as view:
+            passes = self._pipeline.draw(view, self._target, self._options)
         if self._statistics:
             self._statistics.draw(self._target)
         screen.viewport = screen.scissor = (0, 0, *size)

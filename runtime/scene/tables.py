@@ -102,6 +102,8 @@ class MoveLog:
     """One subscriber's log of the rows whose world matrix or active flag may have changed."""
 
     def __init__(self, tables: Tables, transforms: Transforms) -> None:
+        self.is_for_drawing = False
+        """Whether it also logs the rows that are only drawn elsewhere, between two steps."""
         self._transforms = transforms
         self._batches: list[NDArray[Any]] | None = None
         self._backlog = 0
@@ -154,12 +156,14 @@ class Watcher(Generic[C]):
         """Mark a slot as changed for this watcher only."""
         self._changed.add(slot)
 
-    def moved(self) -> Slots:
+    def moved(self, *, for_drawing: bool = False) -> Slots:
         """Propagate, then return the slots whose world matrix or active flag may have changed since the last call.
 
         The first call returns all slots. A component added to an object that does not move is only in `changed`.
+        A render pass that keeps matrices asks `for_drawing`, to hear of those that are blended between steps too.
         """
         self._moves = self._moves or MoveLog(self._tables, self._transforms)
+        self._moves.is_for_drawing = for_drawing
         return self.slots_at(self._moves.take())
 
     def slots_at(self, rows: NDArray[Any] | None) -> Slots:
@@ -238,6 +242,12 @@ class Tables:
         self.moves += 1
         for reference in self._followers:
             if log := reference():
+                log._note(rows)
+
+    def note_shown(self, rows: NDArray[Any]) -> None:
+        """Report rows whose matrices change for a frame only. The simulation hears nothing of it."""
+        for reference in self._followers:
+            if (log := reference()) and log.is_for_drawing:
                 log._note(rows)
 
     def note_swept(self, dirty: NDArray[np.uint8]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, ImVec4, imgui
@@ -12,9 +13,10 @@ from greenroom.engine import engine_of
 from greenroom.player.devices import Devices
 from greenroom.player.runs import Run
 from greenroom.render.options import Options
+from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
 from greenroom.simulation.input import KEYS, MOUSE_BUTTONS
-from greenroom.spatial.view import scene_camera
+from greenroom.spatial.view import View, scene_camera
 
 from .. import theme
 from ..service import Panel
@@ -146,12 +148,17 @@ class Game(Panel):
             document = editor.shown
             scene, edits = document.scene, (document.history.version, document.graph.tables.version)
             state = (engine_of(scene).simulation.steps, engine_of(scene).assets.version, edits, editor.preview_version)
-            if self._drawn_for != (now := (state, document.simulation.drawing.stamp)):
+            if self._drawn_for != (now := (state, document.simulation.drawing.stamp, self._play.share)):
                 self._drawn_for, pipeline = now, pictures.pipeline(document)
-                with editor.guard(self.title), editor.previewing():
-                    pipeline.draw(pipeline.default_view(self._size), target, Options(debug=True))
+                with editor.guard(self.title), editor.previewing(), self._view(pipeline) as view:
+                    pipeline.draw(view, target, Options(debug=True))
 
         return editor.painter.ref(target.color, fill)
+
+    def _view(self, pipeline: Pipeline) -> AbstractContextManager[View]:
+        if interpolation := self._play.interpolation:
+            return interpolation.showing(pipeline, self._size, self._play.share)
+        return nullcontext(pipeline.default_view(self._size))
 
     def opened(self) -> None:
         self._drawn_for = None

@@ -12,6 +12,7 @@ from greenroom.core.errors import ScriptError
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.history import Step
 from greenroom.editor.model.playing import keep_steps, playing_copy, steps_to_offer
+from greenroom.player.interpolation import Interpolation
 from greenroom.player.pacing import Pacer
 from greenroom.player.runs import Run
 from greenroom.prefabs.instancing import stem
@@ -33,11 +34,17 @@ class Play(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.run: Run | None = None
+        self.interpolation: Interpolation | None = None
         self.paused = False
         self.failure: ScriptError | None = None
         """What paused the run, if a script did."""
         self._pacer = Pacer()
         self._scripts = editor.service(Scripts)
+
+    @property
+    def share(self) -> float:
+        """How far through its last step the game is drawn. A paused one shows the step's end."""
+        return self._pacer.share if self.interpolation and self.interpolation.is_moving and not self.paused else 1.0
 
     def commands(self) -> Iterator[Command]:
         yield from self._transport()
@@ -99,6 +106,7 @@ class Play(Service):
         self._scripts.guard(copy)
         run = Run(copy.scene, seed=None if whole else 0, record=record)
         self.run, self._pacer, editor.playing = run, Pacer(), copy
+        self.interpolation = Interpolation(copy.simulation)
         self._resume()
 
     def _choose_recording(self) -> None:
@@ -124,8 +132,8 @@ class Play(Service):
         try:
             with self._scripts.console():
                 for _ in range(steps):
-                    if self.run is not None:
-                        self.run.step()
+                    if self.run and self.interpolation:
+                        self.interpolation.step(self.run.step)
         except ScriptError as error:
             self.paused, self.failure = True, error
             self._scripts.report(error)
@@ -158,7 +166,7 @@ class Play(Service):
 
     def closing(self) -> None:
         editor, run, played = self.editor, self.run, self.editor.playing
-        self.run = editor.playing = None
+        self.run = self.interpolation = editor.playing = None
         self._resume()
         if run is None or played is None or not (run.record and run.steps):
             return

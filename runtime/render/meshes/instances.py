@@ -51,7 +51,7 @@ class Instances:
         """Increases when `batches` or `casts` changes."""
 
     def sync(self) -> None:
-        changed, slots = self._watcher.changed(), self._watcher.moved()
+        changed, slots = self._watcher.changed(), self._watcher.moved(for_drawing=True)
         if changed:
             edited = np.array(changed, np.intp)
             self._reserve(len(self.table.items))

@@ -69,6 +69,8 @@ class Lights2DPass(Pass):
                 state_of(light).stored("shadow_groups"),
             )
             self._lights[slot] = color, light.range, light.falloff, *cone, softness, light.kind == "global"
+        if self._lights["color"][self._lights["softness"] >= 0].any():
+            self._obstacles.sync()
 
     def light(self, context: RenderContext) -> None:
         rows = self._watcher.table.rows

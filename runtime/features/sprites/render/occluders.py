@@ -38,12 +38,15 @@ class Obstacles:
     def _space(self) -> Space:
         return self._simulation.system(Collisions).space
 
+    def sync(self) -> None:
+        """The colliders are the simulation's own, so they are read before any matrix is blended for a frame."""
+        self._space.refresh()
+
     def far_sides(self, context: RenderContext, centres: Floats, ranges: Floats, groups: list[Any]) -> Batch:
         """The edges that face away from each light. Only these cast shadows, so that the occluder itself is lit.
 
         `groups` has each light's `shadow_groups`.
         """
-        self._space.refresh()
         wanted = [self._space.filter.wanted(True, each) for each in groups]
         lights = centres, ranges, self._space.filter.accepts[wanted]
         batches = [(np.zeros(0, np.intp), np.zeros((0, 2, 2)))]

@@ -47,7 +47,7 @@ class SpriteRecords:
         self._members = 0
 
     def sync(self) -> None:
-        changed, moved, count = self.quads.sync(), self._moves.moved(), len(self.quads.table.items)
+        changed, moved, count = self.quads.sync(), self._moves.moved(for_drawing=True), len(self.quads.table.items)
         self.records, self.images = with_room(self.records, count), with_room(self.images, count)
         self.centres, self.reaches = with_room(self.centres, count), with_room(self.reaches, count)
         if len(changed):
