@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from .editor import Editor
 
 _SPLITS = (("right", imgui.Dir.right, 0.23), ("bottom", imgui.Dir.down, 0.24), ("left", imgui.Dir.left, 0.25))
+_LOWER_LEFT = 0.68
+
+
+def _node_of(panel: Panel) -> int:
+    """The dock node that holds a panel, or that will once it is drawn. 0 if there is none."""
+    builder, name = imgui.internal, f"###{panel.title}"
+    known = builder.find_window_by_name(name) or builder.find_window_settings_by_id(builder.im_hash_str(name))
+    return known.dock_id if known and builder.dock_builder_get_node(known.dock_id) else 0
 
 
 class Layout:
@@ -26,8 +34,7 @@ class Layout:
         """The panel with the keyboard focus. It stays set while a menu or dialog is open."""
         self.list_panels()
         remembered = editor.settings.get("panels", {})
-        # A panel missing from the saved layout would float over the others.
-        self._rebuild = any(panel.title not in remembered for panel in self._panels)
+        self._rebuild = not remembered
         if not self._rebuild:
             self._open = {title: bool(is_open) for title, is_open in remembered.items()}
             imgui.load_ini_settings_from_memory(editor.settings.get("layout", ""))
@@ -99,7 +106,7 @@ class Layout:
             self._to_front, to_front = to_front, []
         for panel in self._panels:
             if panel.title not in self._open:
-                self._dock_newcomer(panel)
+                self._dock_newcomer(panel, space)
         imgui.dock_space_over_viewport(space, None, imgui.internal.DockNodeFlagsPrivate_.no_close_button)
         for panel in self._panels:
             if self._open[panel.title]:
@@ -120,7 +127,7 @@ class Layout:
         for name, direction, share in _SPLITS:
             split = builder.dock_builder_split_node(nodes["centre"], direction, share)
             nodes[name], nodes["centre"] = split.id_at_dir, split.id_at_opposite_dir
-        lower = builder.dock_builder_split_node(nodes["left"], imgui.Dir.down, 0.68)
+        lower = builder.dock_builder_split_node(nodes["left"], imgui.Dir.down, _LOWER_LEFT)
         nodes["lower left"], nodes["left"] = lower.id_at_dir, lower.id_at_opposite_dir
         for panel in self._panels:
             builder.dock_builder_dock_window(f"###{panel.title}", nodes[panel.dock])
@@ -130,17 +137,17 @@ class Layout:
         first = {panel.dock: panel.title for panel in reversed(self._panels) if panel.open_at_first}
         return [first[dock] for dock in ("bottom", "right", "left", "centre") if dock in first]
 
-    def _dock_newcomer(self, panel: Panel) -> None:
+    def _dock_newcomer(self, panel: Panel, space: int) -> None:
         """Put a panel that the layout has never held beside another of its dock, wherever the user has moved that."""
         self._open[panel.title] = panel.open_at_first
-        for other in self._panels:
-            name = f"###{other.title}"
-            known = imgui.internal.find_window_by_name(name) or imgui.internal.find_window_settings_by_id(
-                imgui.internal.im_hash_str(name)
-            )
-            if other.dock == panel.dock and other is not panel and known and known.dock_id:
-                imgui.internal.dock_builder_dock_window(f"###{panel.title}", known.dock_id)
-                return
+        builder = imgui.internal
+        nodes = {each.dock: node for each in reversed(self._panels) if each is not panel and (node := _node_of(each))}
+        if panel.dock == "lower left" and panel.dock not in nodes and "left" in nodes:
+            nodes[panel.dock] = builder.dock_builder_split_node(nodes["left"], imgui.Dir.down, _LOWER_LEFT).id_at_dir
+            builder.dock_builder_finish(space)
+        # With all of its dock's panels floating, it still must not float over the others.
+        if node := nodes.get(panel.dock) or nodes.get("bottom") or nodes.get("centre"):
+            builder.dock_builder_dock_window(f"###{panel.title}", node)
 
     def _draw_panel(self, panel: Panel) -> None:
         with self._editor.guard(panel.title):
