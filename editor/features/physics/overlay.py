@@ -1,6 +1,6 @@
 """Colliders as the simulation tests them, and their size handles.
 
-Solids are green, triggers are blue and dashed, and in Play either is red while it touches another.
+Solids are green, triggers are blue and dashed, and in Play either is red during a contact that has an effect.
 """
 
 from __future__ import annotations
@@ -43,6 +43,8 @@ _MOST_DRAWN = 2000
 _FEW = 200
 _NEAR = 2
 """With more than `_FEW` in view, outlines end at this multiple of the camera's orbit distance."""
+_FEW_FLAT, _LEAST_PIXELS = 60, 8
+"""An orthographic view outlines this many 3D colliders around its target, of those that reach this many pixels."""
 _SHAFT = np.array([[(x, -1.0, z), (x, 1.0, z)] for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))])
 _RING = np.stack([np.cos(_TURNS := np.linspace(0, 2 * np.pi, 33)), np.ones(33), np.sin(_TURNS)], axis=1)
 _CYLINDER = np.concatenate([path(_RING), path(_RING * (1, -1, 1)), _SHAFT])
@@ -87,11 +89,19 @@ class Colliders(Overlay[C]):
         slots = np.flatnonzero(wanted & lens.may_show(shapes[:, :3], reaches))
         slots = slots[np.argsort(lens.depth(shapes[slots, :3]) - reaches[slots])[:_MOST_DRAWN]]
         # The pieces of a level overlap by design, so outside Play a contact is nothing to point out.
-        touching = self._collisions.touching(self.family) if self.editor.playing else np.zeros_like(selected)
+        touching = np.zeros_like(selected)
+        if self.editor.playing:
+            touching = self._collisions.touching(self.family, with_effect=True)
         if len(slots) > _FEW and not lens.orthographic:
             # The outlines of a distant forest would hide it.
             near = lens.depth(shapes[slots, :3]) - reaches[slots] < _NEAR * stage.camera.pose.distance
             slots = slots[near | selected[slots] | touching[slots]]
+        elif len(slots) > _FEW_FLAT and lens.orthographic and self.family is Collider3D:
+            # Without perspective the whole depth of a level piles up, and far things are as large as near ones.
+            legible = reaches[slots] > _LEAST_PIXELS * lens.pixel_size(stage.camera.pose.target)
+            away = np.linalg.norm(shapes[slots, :3] - stage.camera.pose.target, axis=1) - reaches[slots]
+            near = np.argsort(np.argsort(np.where(legible, away, np.inf))) < _FEW_FLAT
+            slots = slots[(near & legible) | selected[slots] | touching[slots]]
         kinds: dict[tuple[Any, bool], list[int]] = defaultdict(list)
         for slot in slots.tolist():
             if (collider := table.items[slot]) and collider.enabled:

@@ -134,11 +134,19 @@ class Collisions(System):
             found = np.append(found, np.array(self.dynamics.pressing(proxy), np.int64))
         return space.objects_of(found[space.ranks[found].argsort()])
 
-    def touching(self, family: type[Collider]) -> NDArray[np.bool_]:
-        """For each slot of a family's table, whether its collider touches another now. No script runs."""
-        contacts = self._contacts
+    def touching(self, family: type[Collider], *, with_effect: bool = False) -> NDArray[np.bool_]:
+        """For each slot of a family's table, whether its collider touches another now. No script runs.
+
+        `with_effect` counts only the contacts of a Body, a RigidBody, a trigger or a collider that a script hears.
+        """
+        contacts, space = self._contacts, self.space
         contacts.refresh()
-        pairs = contacts.confirmed(np.arange(len(contacts.ones)))
+        pairs = np.arange(len(contacts.ones))
+        if with_effect:
+            matters = space.listened | ~space.solid
+            matters[[proxy for carried in space.carried.values() for proxy in carried]] = True
+            pairs = pairs[matters[contacts.ones] | matters[contacts.others]]
+        pairs = contacts.confirmed(pairs)
         flags = np.zeros(len(self.space.colliders), np.bool_)
         flags[contacts.ones[pairs]] = flags[contacts.others[pairs]] = True
         return flags[self.space.proxies_of(family)]

@@ -39,6 +39,9 @@ def test_a_collider_shows_on_demand_and_is_red_only_while_touching_in_play(ui, v
     ui.editor.playing = playing_copy(ui.document)
     ui.scene.step()
     ui.frames()
+    assert hues() == ["green"] * 6 + [""]
+    ui.scene["Ball"].add(gr.Body(gravity=0))
+    ui.frames()
     assert hues() == ["red", "red", "green", "green", "green", "green", ""]
     ui.scene["Ball"].destroy()
     ui.scene.step()
