@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Widget = Callable[["Slot"], None]
 Section = Callable[["Editor", list[Any]], None]
+Maker = Callable[[], Component | list[Component]]
 Converter = Callable[[str, Actor], None]
 
 
@@ -59,7 +60,7 @@ class Preset(NamedTuple):
     submenu: str
     label: str
     icon: str
-    make: Callable[[], Component]
+    make: Maker
 
 
 class EditorRegistry:
@@ -83,7 +84,7 @@ class EditorRegistry:
     def describe(self, component: str, icon: str, **traits: Any) -> None:
         self.traits[component] = Traits(icon, **traits)
 
-    def add_preset(self, submenu: str, label: str, icon: str, make: Callable[[], Component]) -> None:
+    def add_preset(self, submenu: str, label: str, icon: str, make: Maker) -> None:
         self.presets.append(Preset(submenu, label, icon, make))
 
     def add_widget(self, what: type[FieldType] | str, widget: Widget) -> None:

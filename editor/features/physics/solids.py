@@ -106,6 +106,11 @@ def _collider_for(obj: GameObject) -> Collider2D | Collider3D | None:
     if meshes:
         is_cube = meshes == ["builtin:cube"] and not children(obj)
         return Collider3D() if is_cube else Collider3D(shape="mesh")
+    return sprite_collider(obj)
+
+
+def sprite_collider(obj: GameObject) -> Collider2D | None:
+    """A collider of the right shape for an object's own sprite, still to be fitted."""
     if found := silhouette_of(obj):
         is_full = [set(map(tuple, each.round(6))) for each in found[0]] == [set(map(tuple, found[1].round(6)))]
         return Collider2D() if is_full else Collider2D(shape="polygon")

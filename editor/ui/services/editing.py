@@ -1,6 +1,6 @@
 """The Edit and Create menus."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -8,13 +8,12 @@ from imgui_bundle import imgui
 
 from greenroom.components.light3d import Light3D
 from greenroom.editor.model import clipboard, operations, restructuring
-from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
 from greenroom.scene.registry import BUILT_IN
 
 from ..icons import component_icon
 from ..panels.viewport.arriving import Arriving
-from ..registry import editor_registry
+from ..registry import Maker, editor_registry
 from ..service import Command, Service
 
 
@@ -86,12 +85,13 @@ class Editing(Service):
         else:
             operations.paste(document, clipboard.from_text(text, document.scene))
 
-    def _create(self, label: str, make: Callable[[], Component] | None, as_child: bool) -> None:
+    def _create(self, label: str, make: Maker | None, as_child: bool) -> None:
         document = self.editor.shown
         parent = document.selection.active if as_child else None
         with document.history.step(f"Create {label}"):
             arriving = self.editor.service(Arriving)
-            components = [make()] if make else []
+            made = make() if make else []
+            components = made if isinstance(made, list) else [made]
             # New ground goes on the grid, and not on top of whatever stands there.
             is_ground = any(state_of(each).is_ground for each in components)
             surface = None if parent or is_ground else arriving.surface_in_view()
@@ -108,7 +108,7 @@ class Editing(Service):
                 obj.position.y += 3
 
 
-def _creatable() -> Iterator[tuple[str, str, str, int, Callable[[], Component] | None]]:
+def _creatable() -> Iterator[tuple[str, str, str, int, Maker | None]]:
     """Submenu, label, icon, group, and what makes the component."""
     registry = editor_registry()
     yield "", "Empty", fa.ICON_FA_CIRCLE_DOT, 10, None

@@ -22,7 +22,15 @@ from .tools.move import Move
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
-_SHOWN = {"grid": "Grid", "icons": "Icons", "colliders": "Colliders", "camera_preview": "Camera preview"}
+_SHOWN = {
+    "grid": "Grid",
+    "icons": "Icons",
+    "colliders": "Colliders",
+    "contacts": "Contacts",
+    "velocities": "Velocities",
+    "sleeping": "Sleeping bodies",
+    "camera_preview": "Camera preview",
+}
 _SHOW_KEYS = {"colliders": ("Alt+C",)}
 _ONE_ROW = 46
 """A viewport narrower than this many font heights has a toolbar of two rows. The rows never depend on the tool or the
