@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from .components.mesh_renderer import MeshRenderer
     from .features.animation.actions import Action, Actions
     from .features.animation.animator3d import Animator3D
+    from .features.controllers.follow_camera import FollowCamera
+    from .features.controllers.path_follower import PathFollower
+    from .features.controllers.player_controller import PlayerController
     from .features.decals.decal import Decal
     from .features.landscape.landscape import Landscape
     from .features.particles.particle_system import ParticleSystem
@@ -94,6 +97,7 @@ __all__ = [
     "Debug",
     "Decal",
     "Environment",
+    "FollowCamera",
     "Frame",
     "GameObject",
     "GreenroomError",
@@ -108,6 +112,8 @@ __all__ = [
     "Mesh",
     "MeshRenderer",
     "ParticleSystem",
+    "PathFollower",
+    "PlayerController",
     "Problem",
     "RayHit",
     "Renderer",

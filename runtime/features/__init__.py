@@ -18,6 +18,7 @@ FEATURES = (
     "scatter",
     "rigid",
     "sprites",
+    "controllers",
     "timeline",
 )
 """Each may import those before it."""

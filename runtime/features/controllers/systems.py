@@ -1,0 +1,62 @@
+"""The systems of the stock parts. A scene has few of each, so they are plain loops."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from greenroom.scene.component import Component
+from greenroom.scene.component_state import state_of
+from greenroom.simulation.system import System
+
+from .facing import is_on
+from .follow_camera import FollowCamera
+from .path_follower import PathFollower
+from .player_controller import PlayerController
+
+if TYPE_CHECKING:
+    from greenroom.simulation.loop import Simulation
+
+
+class _Each(System):
+    family: ClassVar[type[Component]]
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation)
+        self._due: list[Any] = []
+
+    def begin_step(self) -> None:
+        self._due = list(self.graph.tables.of(self.family))
+
+    def update(self, dt: float) -> None:
+        due, self._due = self._due, []
+        for component in due if dt else ():
+            if is_on(component):
+                self._update(state_of(component), dt)
+
+    def _update(self, state: Any, dt: float) -> None:
+        state.update(dt)
+
+
+class PathFollowers(_Each):
+    family = PathFollower
+
+
+class PlayerControllers(_Each):
+    family = PlayerController
+
+
+class FirstPersonCameras(_Each):
+    family = PlayerController
+
+    def _update(self, state: Any, dt: float) -> None:
+        state.place_eyes(dt)
+
+
+class FollowCameras(_Each):
+    family = FollowCamera
+
+    def begin_step(self) -> None:
+        super().begin_step()
+        for camera in filter(is_on, self._due):
+            # Take its angles before a parent turns it.
+            state_of(camera).angles = state_of(camera).yaw_and_pitch()
