@@ -43,7 +43,7 @@ class Chaos(gr.Script):
 
 def busy_scene():
     scene = gr.Scene()
-    scene.create("Land", gr.Landscape(resolution=17))
+    scene.create("Land", gr.Landscape(resolution=33))
     scene.create("Map", gr.TileMap(one_way=True)).require(gr.TileMap).fill(-5, -1, 10, 1, 1)
     scene.create("Ram", gr.Collider3D(), Chaos(), position=(-3, 0.6, 0))
     scene.create("Walker", gr.Collider3D(shape="capsule"), gr.Body(), position=(-4, 1, 1.2))
