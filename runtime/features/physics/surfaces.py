@@ -79,6 +79,12 @@ class Placed:
             if len(corners := self._source.pieces(low, high)):
                 yield from_corners(self._in_world(corners))
 
+    def triangles(self, box: Floats) -> Floats:
+        """The (N, 3, 3) world corners of a 3D source's pieces near a box. A mirror does not turn them inside out."""
+        parts = [self._source.pieces(low, high) for low, high in self._regions(box)]
+        corners = self._in_world(np.concatenate([np.zeros((0, 3, 3)), *parts]))
+        return corners[:, ::-1] if np.linalg.det(self._linear) < 0 else corners
+
     def for_bodies(self, box: Floats) -> Iterator[tuple[Floats, bool]]:
         """Like `within`, for a Surface, with whether each batch is one-way."""
         for low, high in self._regions(box):
