@@ -1,4 +1,4 @@
-"""Ray casts, shape casts and overlap queries, as Scene offers them."""
+"""Ray casts, shape casts, overlap queries and paths, as Scene offers them."""
 
 from __future__ import annotations
 
@@ -6,10 +6,15 @@ from collections.abc import Iterable
 from math import inf
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from .core.errors import InvalidValueError
 from .scene.objects import GameObject, Numbers
+from .scene.registry import registry
 
 if TYPE_CHECKING:
+    from pyglm import glm
+
     from .engine import Engine
+    from .features.navigation.nav_mesh import NavMesh
     from .features.physics.collider import RayHit
 
 
@@ -77,6 +82,23 @@ class Queries:
         cast = self._engine.queries.cast_shape
         hit: RayHit | None = cast(origin, direction, distance, choice, radius=radius, height=height, rotation=rotation)
         return hit
+
+    def find_path(
+        self,
+        start: GameObject | Numbers,
+        end: GameObject | Numbers,
+        *,
+        nav_mesh: GameObject | NavMesh | None = None,
+        partial: bool = False,
+    ) -> list[glm.dvec3] | None:
+        """The points of a walk over the ground between two places, or None if there is no way.
+
+        It uses the scene's first NavMesh unless given one. With `partial`, it leads as near to `end` as it can.
+        """
+        if (paths := registry().service("paths")) is None:
+            raise InvalidValueError("find_path needs the navigation feature.")
+        found: list[glm.dvec3] | None = self._engine.simulation.helper(paths).find_path(start, end, nav_mesh, partial)
+        return found
 
     def overlap_sphere(self, center: Numbers, radius: float, **choice: Unpack[Choice]) -> list[GameObject]:
         """The objects whose colliders overlap a sphere or a circle. With a radius of 0, that is a point."""
