@@ -19,6 +19,7 @@ FEATURES = (
     "rigid",
     "sprites",
     "controllers",
+    "navigation",
     "timeline",
 )
 """Each may import those before it."""
