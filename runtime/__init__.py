@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from .features.controllers.player_controller import PlayerController
     from .features.decals.decal import Decal
     from .features.landscape.landscape import Landscape
+    from .features.navigation.nav_agent import NavAgent
+    from .features.navigation.nav_mesh import NavMesh
     from .features.particles.particle_system import ParticleSystem
     from .features.physics.body import Body
     from .features.physics.collider import Collider, Hit, RayHit
@@ -111,6 +113,8 @@ __all__ = [
     "Material",
     "Mesh",
     "MeshRenderer",
+    "NavAgent",
+    "NavMesh",
     "ParticleSystem",
     "PathFollower",
     "PlayerController",
