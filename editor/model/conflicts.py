@@ -8,9 +8,10 @@ from greenroom.core.errors import InvalidValueError
 from greenroom.prefabs.expansion import expand, own_records
 from greenroom.scene import edits, subtrees, tree
 from greenroom.scene.graph import Graph
-from greenroom.scene.grid_patch import is_patch
+from greenroom.scene.grid_patch import is_empty_patch
 from greenroom.scene.grid_type import ChunkedType
 from greenroom.scene.internal import graph_of, names_in
+from greenroom.scene.keyed_tracks import KeyedTracksType, key_changes, with_key_changes
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import TRANSFORM_FIELDS
 from greenroom.scene.records import INSTANCE_ROOT, Conflict, ObjectRecord, Overrides, PreservedData, derived_id
@@ -114,17 +115,20 @@ def resolved_records(
 
 
 def _settled(conflict: Conflict, held: Overrides, chosen: Overrides, *, linked: bool) -> Overrides:
-    """The values to write. In a grid only the conflicting cells change, so later edits to other cells survive."""
+    """The values to write. Only the conflicting cells or keys change, so later edits to the others survive."""
     slots = list(conflict.ours | conflict.theirs)
     if conflict.kind != "field" or len(slots) != 1:
         return chosen
     (slot,), other = slots, conflict.theirs if chosen == conflict.ours else conflict.ours
     found = comparable(slot, [each.get(slot, UNSET) for each in (held, other, chosen)], linked=linked)
-    if found is None or not isinstance(found[0], ChunkedType):
+    if found is None or not isinstance(found[0], (ChunkedType, KeyedTracksType)):
         return chosen
     now, unwanted, wanted = found[1]
-    cells = now.with_changes(unwanted, wanted)
-    return {} if is_patch(cells) and not len(cells) else {slot: cells}
+    if isinstance(found[0], ChunkedType):
+        settled = now.with_changes(unwanted, wanted)
+    else:
+        settled = with_key_changes(now, key_changes(unwanted, wanted))
+    return {} if is_empty_patch(settled) else {slot: settled}
 
 
 def _rearrange(document: Document, obj: GameObject, values: Overrides) -> None:

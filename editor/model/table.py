@@ -15,6 +15,7 @@ from greenroom.scene.fields import Field
 from greenroom.scene.graph import Graph
 from greenroom.scene.grid_type import ChunkedType
 from greenroom.scene.internal import components_of, graph_of, sorted_tags
+from greenroom.scene.keyed_tracks import KeyedTracksType
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import OWN_FIELDS, TRANSFORM_FIELDS
 from greenroom.scene.records import OBJECT
@@ -56,7 +57,7 @@ class Sort(NamedTuple):
 
 
 def columns_for(objects: Sequence[GameObject]) -> list[Column]:
-    """Every field that any of the objects has, but the name and grids of bulk data."""
+    """Every field that any of the objects has, but the name, bulk data and keyed tracks."""
     held: dict[str, Any] = {}
     for components in map(components_of, objects):
         held.update(components)
@@ -64,7 +65,7 @@ def columns_for(objects: Sequence[GameObject]) -> list[Column]:
         Column(key, name)
         for key in sorted(held, key=key_order)
         for name, declared in class_info(held[key]).fields.items()
-        if not isinstance(declared.field_type, ChunkedType)
+        if not isinstance(declared.field_type, (ChunkedType, KeyedTracksType))
     ]
 
 

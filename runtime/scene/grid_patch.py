@@ -12,7 +12,7 @@ import numpy as np
 
 from .chunked import Chunked
 from .grid import CHUNK, Chunk, Grid, Layout
-from .keyed_tracks import is_key_patch, laid_over
+from .keyed_tracks import NO_PATCH, is_key_patch, laid_over
 from .point_set import PointSet
 
 
@@ -22,6 +22,10 @@ def patch_layout(layout: Layout) -> Layout:
 
 def is_patch(value: Any) -> TypeGuard[Grid | PointSet]:
     return isinstance(value, Chunked) and value.layout.is_patch
+
+
+def is_empty_patch(value: Any) -> bool:
+    return not len(value) if is_patch(value) else bool(value == NO_PATCH)
 
 
 def patched(base: Any, override: Any) -> Any:

@@ -9,6 +9,7 @@ from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info
 from greenroom.scene.fields import Field
 from greenroom.scene.grid_type import ChunkedType
+from greenroom.scene.keyed_tracks import KEY_PATCH, KeyedTracksType
 from greenroom.scene.keyframe_types import KeysType, KeyType
 from greenroom.scene.own_fields import OWN_FIELDS, NameType, ScaleType, TagsType
 from greenroom.scene.records import STATE
@@ -73,6 +74,12 @@ def _of_kind(kind: field_types.FieldType) -> Schema:
             names = {"pattern": "^-?[0-9]+,-?[0-9]+$"}
             chunks = {"type": "object", "propertyNames": names, "additionalProperties": {"type": "string"}}
             return {"anyOf": [chunks, _object({PATCH: chunks}, PATCH)]}
+        case KeyedTracksType():
+            key = {"type": "array", "items": [{"type": "number", "minimum": 0}], "minItems": 1, "maxItems": 3}
+            name, keys = {"type": "string"}, {"type": "array", "items": key}
+            items = {"clip": name, "target": _defined("reference"), "field": name, "keys": keys}
+            tracks = {"type": "array", "items": _object(items, *items)}
+            return {"anyOf": [tracks, _object({KEY_PATCH: tracks}, KEY_PATCH)]}
     return {}
 
 

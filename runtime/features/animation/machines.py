@@ -141,7 +141,7 @@ class Machine:
             return
         while self._cancels:
             self._cancels.pop()()
-        animator = _animator_at(self.actions.animator or self.object)
+        animator = _animator_at(self.actions.animator or self.object, clip)
         loop = False if action.loop is None and action.then is not None else action.loop
         # A looping clip shared by two actions keeps playing. One that ends, or has events, must restart.
         restart = loop is False or bool(action.time_events or action.frame_events)
@@ -155,14 +155,19 @@ class Machine:
             self._cancels.append(animator.on_frame(clip, frame, partial(self.emit, event, ())))
 
 
-def _animator_at(top: GameObject) -> Playback:
-    queue = [top]
+def _animator_at(top: GameObject, clip: str) -> Playback:
+    """The nearest animator that has the clip, or else the nearest of all, whose `play` will say what it has."""
+    queue, nearest = [top], None
     for obj in queue:
         for animator in obj.components:
             if isinstance(animator, Playback):
-                return animator
+                if clip in state_of(animator).known_clips:
+                    return animator
+                nearest = nearest or animator
         queue += obj.children
-    raise InvalidValueError(f"There is no Animator2D or Animator3D on or below {top.name!r} to play it.")
+    if nearest is None:
+        raise InvalidValueError(f"There is no Animator2D, Animator3D or Timeline on or below {top.name!r} to play it.")
+    return nearest
 
 
 class Machines(System):

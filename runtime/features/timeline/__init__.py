@@ -9,4 +9,5 @@ def register(registry: Registry) -> None:
     registry.add_public_names(f"{__name__}.tracks:Key", f"{__name__}.tracks:Track", f"{__name__}.tweens:Tween")
     registry.add_system(f"{__name__}.system:Timelines", Phase.ANIMATORS, serves="Timeline")
     registry.add_system(f"{__name__}.tweens:Tweens", Phase.ANIMATORS, serves="")
+    registry.add_exporter("Timeline", f"{__name__}.export:TimelineExporter")
     registry.add_service("tween", f"{__name__}.tweens:start_tween")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from greenroom.scene.component_state import class_info
-from greenroom.scene.grid_patch import is_patch
+from greenroom.scene.grid_patch import is_empty_patch
 from greenroom.scene.records import INSTANCE_ROOT, OBJECT, STATE, Conflict, Overrides
 from greenroom.scene.registry import BUILT_IN
 from greenroom.scene.values import UNSET
@@ -61,7 +61,7 @@ def _merged_target(
 def _merged_by_kind(slot: Slot, base: Any, ours: Any, theirs: Any, *, linked: bool) -> tuple[Any, Any]:
     if (found := comparable(slot, (base, ours, theirs), linked=linked)) is None:
         return ours, theirs
-    our, their = (UNSET if is_patch(each) and not len(each) else each for each in found[0].merged(*found[1]))
+    our, their = (UNSET if is_empty_patch(each) else each for each in found[0].merged(*found[1]))
     return (our, their) if (our, their) != tuple(found[1][1:]) or our == their else (ours, theirs)
 
 

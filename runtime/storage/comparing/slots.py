@@ -10,6 +10,7 @@ from greenroom.scene.field_types import FieldType
 from greenroom.scene.fields import Field
 from greenroom.scene.grid_patch import is_patch
 from greenroom.scene.grid_type import ChunkedType
+from greenroom.scene.keyed_tracks import KeyedTracksType, is_key_patch
 from greenroom.scene.own_fields import DEFAULTS, TRANSFORM_FIELDS
 from greenroom.scene.records import (
     INSTANCE_ROOT,
@@ -48,6 +49,10 @@ def comparable(slot: Slot, values: Sequence[Any], *, linked: bool) -> tuple[Fiel
     kind, unset = field.field_type, UNSET if linked else field.default
     if isinstance(kind, ChunkedType) and any(map(is_patch, values)):
         kind, unset = kind.patches, kind.patches.blank
+    elif isinstance(kind, KeyedTracksType):
+        # An instance overrides all the tracks only of a component that it added, and that starts with none.
+        kind = kind.patches if any(map(is_key_patch, values)) else kind
+        unset = kind.blank
     try:
         return kind, [kind.check(unset if value is UNSET else value, slot[1]) for value in values]
     except GreenroomError:
