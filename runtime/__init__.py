@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from .features.physics.collider import Collider, Hit, RayHit
     from .features.physics.collider2d import Collider2D
     from .features.physics.collider3d import Collider3D
+    from .features.reactions.reactions import Reactions
     from .features.rigid.joint import Joint
     from .features.rigid.rigid_body import RigidBody
     from .features.scatter.copies import Copies
@@ -120,6 +121,7 @@ __all__ = [
     "PlayerController",
     "Problem",
     "RayHit",
+    "Reactions",
     "Renderer",
     "ReplayError",
     "RigidBody",

@@ -27,8 +27,9 @@ from .scene.names import checked_name
 from .scene.objects import Actor, GameObject, Initial, create_child
 from .scene.records import ObjectRecord, PrefabInstance
 from .scene.registry import BUILT_IN, registry, resolve
-from .scene.values import flag, not_negative, shown
+from .scene.values import flag, not_negative, shown, text
 from .simulation.debug import Debug
+from .simulation.events import send_event
 from .simulation.input import Input
 from .simulation.loop import Simulation
 from .storage.overwriting import check_output, check_scene_target, checksum
@@ -265,6 +266,13 @@ class Scene(Queries):
         """
         tween: Tween = registry().service("tween")(self._simulation, target, field, value, seconds, ease)
         return tween
+
+    def send_event(self, name: str, sender: GameObject | None = None, *, to: GameObject | None = None) -> None:
+        """Tell reactions, and each script's `on_event`, at once. With `to`, only those on or below that object."""
+        for what, obj in (("sender", sender), ("to", to)):
+            if obj is not None and not isinstance(obj, GameObject):
+                raise InvalidTypeError(f"{what} takes a GameObject or None, not {shown(obj)}.")
+        send_event(self._simulation, text(name, "An event's name"), sender, to)
 
     def switch_level(self, path: str | PurePath) -> None:
         """Replace every object by those of another scene file, once the step is over."""

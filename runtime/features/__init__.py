@@ -21,6 +21,7 @@ FEATURES = (
     "controllers",
     "navigation",
     "timeline",
+    "reactions",
 )
 """Each may import those before it."""
 

@@ -49,6 +49,9 @@ class Registry:
         self.asset_kinds: dict[str, AssetKind] = {}
         self.dependency_readers: list[str] = []
         self.services: dict[str, str] = {}
+        self.whens: dict[str, str] = {}
+        self.dos: dict[str, str] = {}
+        self.methods: dict[str, tuple[str, ...]] = {}
 
     def add_components(self, *targets: str) -> None:
         self.components |= {_name(each): each for each in targets}
@@ -84,6 +87,18 @@ class Registry:
     def add_service(self, name: str, target: str) -> None:
         """Register an optional service, which the core looks up by name."""
         self.services[name] = target
+
+    def add_when(self, name: str, target: str) -> None:
+        """Register something that sets reactions off, a subclass of `When`. Scene files hold the name."""
+        self.whens[name] = target
+
+    def add_do(self, name: str, target: str) -> None:
+        """Register something that reactions can do, a subclass of `Do`. Scene files hold the name."""
+        self.dos[name] = target
+
+    def add_methods(self, component: str, *names: str) -> None:
+        """Let reactions call these methods of a built-in component, with no argument. Any scene file can then."""
+        self.methods[component] = (*self.methods.get(component, ()), *names)
 
     def service(self, name: str) -> Any:
         return resolve(self.services[name]) if name in self.services else None

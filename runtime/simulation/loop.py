@@ -16,10 +16,11 @@ from greenroom.scene.records import ObjectRecord
 from greenroom.scene.registry import registry, resolve
 
 from .debug import Drawing
+from .events import Chain
 from .input import Input, InputFeed
 from .scripting.enum_members import renew_members
 from .scripting.runner import Scripts
-from .system import Phase, System
+from .system import HookListener, Phase, System
 from .timers import Timers
 from .timings import Timings
 
@@ -47,6 +48,8 @@ class Simulation:
         """How many times the level has been switched."""
         self.state: dict[Any, Any] = {}
         self.drawing = Drawing()
+        self.chain = Chain(self)
+        self.hook_listeners: list[HookListener] = []
         self.after_step: list[Callable[[], object]] = []
         """Called in order once the present step is over, even if a script raised."""
         self.timings: Timings | None = None
@@ -90,8 +93,12 @@ class Simulation:
         return self.system(cls)
 
     def listeners(self, hook: str) -> set[int]:
-        """The ids of the objects, destroyed ones too, with a script that defines a hook. Do not change the set."""
-        return self.scripts.listeners(hook)
+        """The ids of the objects, destroyed ones too, on which something hears a hook. Do not change the set."""
+        found = self.scripts.listeners(hook)
+        for each in self.hook_listeners:
+            if more := each.listeners(hook):
+                found = found | more if found else more
+        return found
 
     def send(self, obj: GameObject, hook: str, *arguments: Any) -> None:
         """Call a hook of each script on an object, which may be destroyed but not yet freed.
@@ -99,6 +106,8 @@ class Simulation:
         Within a step this never raises: the error is deferred to the end of the step, so that no system is interrupted.
         """
         self.scripts.send(obj, hook, *arguments)
+        for each in self.hook_listeners:
+            each.hear_hook(obj, hook, arguments)
 
     def call(self, obj: GameObject, function: Callable[..., object], *arguments: Any) -> bool:
         """Call a user's function with the error handling of a hook on `obj`. Return whether it succeeded."""

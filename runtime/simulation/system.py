@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import enum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 from greenroom.core.kernel import compile_in_background, warm_kernels
 from greenroom.scene.graph import Graph
+from greenroom.scene.objects import GameObject
 from greenroom.scene.registry import registry, resolve
 
 if TYPE_CHECKING:
@@ -38,6 +39,13 @@ def warm_up(*, wait: bool = False) -> None:
         compile_in_background(import_systems)
 
 
+class HookListener(Protocol):
+    """A system that hears hooks, such as those of collisions, as scripts do. See `Simulation.hook_listeners`."""
+
+    def listeners(self, hook: str) -> set[int]: ...
+    def hear_hook(self, obj: GameObject, hook: str, arguments: tuple[Any, ...]) -> None: ...
+
+
 class System:
     """Updates one family of components. Created when a scene first steps with one, or when a component needs it."""
 
@@ -50,6 +58,9 @@ class System:
 
     def update(self, dt: float) -> None:
         raise NotImplementedError
+
+    def hear_event(self, name: str, sender: GameObject | None, to: GameObject | None) -> None:
+        """Called for each named event. If `to` is given, it is for that object and those below it only."""
 
     def send_exits(self) -> None:
         """Called before destroyed objects are freed, to send any pending exit events about them."""

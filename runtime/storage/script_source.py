@@ -79,6 +79,10 @@ class ScriptReader:
             if inherited is None:
                 return None
             names |= inherited
+        return names | self._own_names(node)
+
+    def _own_names(self, node: ast.ClassDef) -> set[str]:
+        names = set()
         statements: list[ast.AST] = list(node.body)
         for statement in statements:
             if isinstance(statement, ast.AnnAssign):

@@ -5,6 +5,7 @@ from pyglm import glm
 
 import greenroom as gr
 from greenroom.features.animation.actions import ActionType
+from greenroom.features.reactions.rows import RowsType
 from greenroom.features.scatter import copies
 from greenroom.features.scatter.fields import ByName
 from greenroom.features.splines.points import PointsType
@@ -70,7 +71,19 @@ def tracks(rng, kind, objects):
     return list(made.values())
 
 
+def reaction(rng, objects):
+    target = rng.choice([None, *objects])
+    whens = ["start", {"type": "enter", "object": target, "tag": rng.choice(WORDS)}, {"type": "timer", "seconds": 2}]
+    dos = [
+        {"type": "count", "name": rng.choice(WORDS)},
+        {"type": "set", "target": target, "field": "position", "value": vector(rng, 3)},
+        {"type": "spawn", "prefab": "../a b/coin.scene.json", "at": "other"},
+    ]
+    return {"when": rng.choice(whens), "do": rng.sample(dos, rng.randrange(3)), "once": rng.random() < 0.5}
+
+
 VALUES = {
+    RowsType: lambda rng, kind, objects: [reaction(rng, objects) for _ in range(rng.randrange(3))],
     TracksType: tracks,
     **dict.fromkeys([keyframe_types.KeysType, keyframe_types.GradientType, keyframe_types.CurveType], keys),
     GridType: grid,

@@ -79,7 +79,7 @@ def described(comparison: Comparison, difference: Difference) -> tuple[str, str,
     what = VERBS[slot].capitalize() if slot in VERBS else what
     if origin_of(now) and origin_of(was) and (slot[0] != OBJECT or now.id not in comparison.new.instances):
         what += " (override)" if slot in overrides_of(now) else " (back to its source's)"
-    if told := own_words(slot, *values):
+    if told := own_words(slot, values[0], values[1], Wording.live(graphs[1], graphs[0])):
         return f"{what}: {told}", "", ""
     if slot == _SHEET_SIZES:
         return "Size of the tileset", _latest_size(values[0]), _latest_size(values[1])

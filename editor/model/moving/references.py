@@ -181,7 +181,8 @@ def _role(text: bytes, token: re.Match[bytes], trail: Trail) -> tuple[Role, str]
     if key not in BUILT_IN:
         return ("text", label) if b"." in token[1] else None
     declared = class_info(BUILT_IN[key]).fields.get(trail[2])
-    if declared and declared.holds_paths:
+    # A path inside a dict is always tagged, so the dict's other strings are no paths.
+    if declared and declared.holds_paths and all(each == _ITEM for each in trail[3:]):
         return "class" if declared.holds_classes else "path", label
     return None
 

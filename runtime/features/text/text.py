@@ -11,6 +11,9 @@ from greenroom.scene.component_state import ComponentState
 from greenroom.scene.converted import Vector2
 from greenroom.scene.field_types import Asset, Color
 from greenroom.scene.fields import field
+from greenroom.scene.internal import graph_of
+
+from .values import filled
 
 Anchor = Literal["top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"]
 _ON_SCREEN, _IN_WORLD = {"space": ("screen",)}, {"space": ("world",)}
@@ -29,7 +32,7 @@ class TextState(ComponentState["Text"]):
         with suppress(GreenroomError):
             face = assets.load(text.font, read_font) if text.font else None
         layout, world = (
-            lay_out(text.text, face, bold=text.bold, align=0.5, wrap=text.wrap),
+            lay_out(text.shown, face, bold=text.bold, align=0.5, wrap=text.wrap),
             np.array(text.object.world_matrix),
         )
         half = (np.array([layout.width, layout.height]) / 2 + MARGIN) * text.height
@@ -44,6 +47,7 @@ class Text(Component):
     __greenroom__: ClassVar[TextState]
 
     text: str = field("Text", help="What it says. A line break starts a new line.")
+    show_values: bool = field(False, help="Replace each {name} in the text by that value of scene.state.")
     space: Literal["screen", "world"] = field(
         "screen", help="On the screen it lies over the picture; in the world it is centred on its object."
     )
@@ -69,3 +73,11 @@ class Text(Component):
     wrap: float = field(0.0, min=0, unit="em", help="If not 0, the width at which lines break, in font sizes.")
     outline: float = field(0.0, min=0, max=0.2, unit="em", help="The width of a rim round the letters.")
     outline_color: Color = field((0.0, 0.0, 0.0), help="The colour of that rim.")
+
+    @property
+    def shown(self) -> str:
+        """What is drawn: the text, with its values filled in if `show_values` is on. One that is not set shows 0."""
+        obj = self.__greenroom__.object
+        if not self.show_values:
+            return self.text
+        return filled(self.text, graph_of(obj).host.simulation.state if obj else {})

@@ -11,7 +11,7 @@ from greenroom.scene.objects import GameObject
 _PACKAGE_FOLDER = dirname(dirname(dirname(__file__)))
 
 
-def _is_users(file: str) -> bool:
+def is_users_file(file: str) -> bool:
     """Whether a file is user code rather than a library's. The sample scenes count as user code."""
     libraries = _PACKAGE_FOLDER, site.getusersitepackages(), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
     others = "<", *(join(folder, "") for folder in libraries)
@@ -20,10 +20,10 @@ def _is_users(file: str) -> bool:
 
 def _place(error: BaseException) -> tuple[str, int]:
     """The file and line of the innermost frame in user code."""
-    if isinstance(error, SyntaxError) and error.filename and _is_users(error.filename):
+    if isinstance(error, SyntaxError) and error.filename and is_users_file(error.filename):
         return error.filename, error.lineno or 0
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    return next((place for place in reversed(frames) if _is_users(place[0])), ("", 0))
+    return next((place for place in reversed(frames) if is_users_file(place[0])), ("", 0))
 
 
 def script_error(error: BaseException, doing: str, obj: GameObject | None = None) -> ScriptError:
@@ -48,5 +48,5 @@ def users_traceback(error: ScriptError) -> str:
     if error.__cause__ is None:
         return ""
     report = traceback.TracebackException.from_exception(error.__cause__)
-    report.stack[:] = [frame for frame in report.stack if _is_users(frame.filename)]
+    report.stack[:] = [frame for frame in report.stack if is_users_file(frame.filename)]
     return "".join(report.format())

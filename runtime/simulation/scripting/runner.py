@@ -192,6 +192,11 @@ class Scripts:
             if script.enabled and (state_of(script) not in self._waiting or self._start(script)):
                 self._call_hook(script, hook, *arguments)
 
+    def ensure_started(self, script: Script) -> bool:
+        """Start a script that has not started yet. Return whether it may be called: not if it is switched off."""
+        self.follow_table()
+        return script.enabled and (state_of(script) not in self._waiting or self._start(script))
+
     def _call_hook(self, script: Script, hook: str, *arguments: Any) -> bool:
         return self.call(script.object, type(script).__name__, hook, getattr(script, hook), arguments)
 

@@ -12,7 +12,7 @@ from greenroom.scene.values import finite, shown
 from ..timers import ScheduledCall
 
 if TYPE_CHECKING:
-    from greenroom import Hit, Joint
+    from greenroom import GameObject, Hit, Joint
 
 SHORTEST_PERIOD = 0.001
 _HOOKS = (
@@ -77,6 +77,9 @@ class Script(Component, abstract=True):
 
     def on_joint_break(self, joint: Joint) -> None:
         """The object's Joint has broken, and is now switched off."""
+
+    def on_event(self, name: str, sender: GameObject | None) -> None:
+        """A named event was sent, by `scene.send_event` or by a reaction."""
 
     def on_destroy(self) -> None:
         """The last hook of a script that has started. Its object is destroyed, but can still be read."""

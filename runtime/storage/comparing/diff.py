@@ -171,7 +171,7 @@ class _Diff:
             change, text = "reordered", "reordered in this instance"
         elif linked[1] and slot not in new:
             change, text = "reverted", f"{label(slot)} reverted from {first} to its source's"
-        elif told := own_words(slot, *values):
+        elif told := own_words(slot, values[0], values[1], words):
             text = f"{label(slot)}: {told}"
         else:
             verb = change if slot in VERBS else f"{label(slot)} changed"

@@ -10,6 +10,7 @@ from greenroom.scene.field_types import ColorType, FieldType, ListType
 from greenroom.scene.graph import Graph
 from greenroom.scene.keyframe_types import KeyType
 from greenroom.scene.own_fields import DEFAULTS
+from greenroom.scene.phrased import PhrasedType
 from greenroom.scene.records import INSTANCE_ROOT, OBJECT, STATE, Conflict, Overrides, write_id
 from greenroom.scene.values import UNSET, ClassKey, Ref
 
@@ -31,9 +32,11 @@ def default_of(slot: Slot) -> Any:
     return field.default if (field := declared(slot)) else UNSET
 
 
-def own_words(slot: Slot, old: Any, new: Any) -> str:
+def own_words(slot: Slot, old: Any, new: Any, wording: "Wording") -> str:
     """The field type's own description of a change, or "" if it has none."""
     found = comparable(slot, (old, new), linked=True)
+    if found and isinstance(found[0], PhrasedType):
+        return found[0].phrase_change(found[1][0], found[1][1], wording.value)
     return found[0].describe_change(*found[1]) if found else ""
 
 
@@ -68,8 +71,12 @@ class Wording:
         )
 
     @classmethod
-    def live(cls, graph: Graph) -> "Wording":
-        return cls(graph.folder, lambda node: graph.objects[node].name if node in graph.objects else "")
+    def live(cls, *graphs: Graph) -> "Wording":
+        """A Wording that names each object as in the first of `graphs` that has it."""
+        return cls(
+            graphs[0].folder,
+            lambda node: next((each.objects[node].name for each in graphs if node in each.objects), ""),
+        )
 
     def name(self, node: int) -> str:
         return self._name_of(node) or f"#{write_id(node)}"
@@ -77,6 +84,8 @@ class Wording:
     def in_slot(self, slot: Slot, value: Any) -> str:
         """Describe a slot's value, as a colour where it is one."""
         if field := declared(slot):
+            if isinstance(field.field_type, PhrasedType) and field.accepts(value):
+                return field.field_type.phrase(field.field_type.check(value, field.label), self.value)
             return self.value(value, field.field_type)
         # A script's fields have no types here, but four 255ths that are not all round numbers can only be a colour.
         is_color = (
@@ -128,7 +137,7 @@ class Wording:
         elif conflict.kind == "component" and slots:
             subject, words = short_name(slots[0][0]), [self._component(side, linked) for side in sides]
         elif conflict.kind == "field" and len(slots) == 1:
-            told = own_words(slots[0], *(side.get(slots[0], UNSET) for side in sides))
+            told = own_words(slots[0], sides[0].get(slots[0], UNSET), sides[1].get(slots[0], UNSET), self)
             subject = f"{label(slots[0])} ({told})" if told else label(slots[0])
             words = [self.held(side, slots[0], linked) for side in sides]
         elif conflict.kind == "field":

@@ -60,7 +60,7 @@ def _share(anchor: str, start: str, end: str) -> float:
 def style_of(text: Text, pixels_per_em: float, assets: Assets) -> Style:
     side = text.align if text.align != "auto" else text.anchor if text.space == "screen" else "center"
     align = _share(side, "left", "right")
-    return Style(text.text, text.font, assets.handle(text.font).version, text.bold, align, text.wrap, pixels_per_em)
+    return Style(text.shown, text.font, assets.handle(text.font).version, text.bold, align, text.wrap, pixels_per_em)
 
 
 def paint(quad: np.void, text: Text, tile: Tile) -> None:

@@ -25,6 +25,8 @@ class TextPass(Pass):
         self._boxes = np.zeros((0, 4))
         """Each world label's left, bottom, width and height, in metres relative to its object."""
         self._on_screen: dict[tuple[tuple[int, int], bytes], NDArray[np.void]] = {}
+        self._filled: dict[int, str] = {}
+        """By slot, what each label that shows values last said. Nothing reports a change to `scene.state`."""
 
     @cached_property
     def _world_labels(self) -> Labels:
@@ -40,9 +42,15 @@ class TextPass(Pass):
             self._kinds = np.pad(self._kinds, (0, len(items)))
             self._quads = np.concatenate([self._quads, np.zeros(len(items), QUAD)])
             self._boxes = np.pad(self._boxes, ((0, len(items)), (0, 0)))
+        for slot, said in self._filled.items():
+            if slot < len(items) and (text := items[slot]) is not None and text.shown != said:
+                self._watcher.add_changed(slot)
         for slot in self._watcher.changed():
             text = items[slot]
-            if text is None or not (text.enabled and text.text):
+            self._filled.pop(slot, None)
+            if text is not None and text.show_values:
+                self._filled[slot] = text.shown
+            if text is None or not (text.enabled and text.shown):
                 self._kinds[slot] = _NOWHERE
             elif text.space == "screen":
                 self._kinds[slot] = _SCREEN

@@ -1,0 +1,41 @@
+"""Reactions: "when this happens, do that", with no script."""
+
+from greenroom.scene.registry import Registry
+from greenroom.simulation.system import Phase
+
+_WHENS = {
+    "start": "Start",
+    "enter": "Enter",
+    "leave": "Leave",
+    "key": "Key",
+    "click": "Click",
+    "timer": "Timer",
+    "clip_end": "ClipEnd",
+    "event": "Event",
+    "value": "Value",
+}
+_DOS = {
+    "play": "Play",
+    "set": "Set",
+    "tween": "Tween",
+    "activate": "Activate",
+    "spawn": "Spawn",
+    "destroy": "Destroy",
+    "count": "Count",
+    "send": "Send",
+    "call": "Call",
+    "level": "SwitchLevel",
+    "quit": "Quit",
+}
+
+
+def register(registry: Registry) -> None:
+    registry.add_components(f"{__name__}.reactions:Reactions")
+    registry.add_system(f"{__name__}.runner:ReactionRunner", Phase.ACTIONS, serves="Reactions")
+    for name, cls in _WHENS.items():
+        registry.add_when(name, f"{__name__}.whens:{cls}")
+    for name, cls in _DOS.items():
+        registry.add_do(name, f"{__name__}.dos:{cls}")
+    for animator in ("Animator2D", "Animator3D", "Timeline"):
+        registry.add_methods(animator, "play", "pause", "resume", "stop")
+    registry.add_methods("ParticleSystem", "play", "stop", "emit")
