@@ -72,17 +72,24 @@ def replay(
     steps: int | None = None,
     exact: bool = False,
     each_step: Callable[[Scene], object] | None = None,
+    between_steps: Callable[[Scene, int], object] | None = None,
 ) -> Scene:
     """Load the scene that a recording names, run it on the recorded input, and give it as it then stands.
 
-    `steps` stops early, and `each_step` is called after every step. With `exact`, a run that differs from the
-    recorded one by a single bit raises; leave it off in the test of a bug, whose fix changes the run.
+    `steps` stops early, and `each_step` is called after every step. `between_steps` also gets the count of steps so
+    far, and is called before the first too. With `exact`, a run that differs from the recorded one by a single bit
+    raises; leave it off in the test of a bug, whose fix changes the run.
     """
     recording = read_recording(absolute(path))
     scene = Scene.load(recording.scene)
     replayer = Replayer(scene, recording, exact=exact)
+    if between_steps is not None:
+        engine_of(scene).simulation.scripts.wake_all()
+        between_steps(scene, 0)
     while not replayer.finished and (steps is None or replayer.steps < steps):
         replayer.step()
         if each_step is not None:
             each_step(scene)
+        if between_steps is not None:
+            between_steps(scene, replayer.steps)
     return scene

@@ -68,6 +68,8 @@ class History:
         """Called with the changes of each step that was committed, undone or redone."""
         self.on_played: list[Callable[[list[Change], Side], None]] = []
         """Called with every change applied to the scene, in order and before `observers`. Excludes open edits."""
+        self.on_applied: list[Callable[[Change, Side, bool], None]] = []
+        """Called with each change as it reaches the scene, open edits too, and with whether it is a new edit."""
         self.catch_up: Callable[[set[int] | None], None] = lambda ids: None
         """Updates the given instances, or all, to their current prefabs after an undo or redo."""
         self.draft: Draft | None = None
@@ -130,6 +132,7 @@ class History:
         """Revert the open step's edits."""
         changes, self._open, self._mergeable, self.previewing = self._open, [], {}, False
         undo.revert(self._graph, changes)
+        self._note_applied(changes, "old")
         self.version += 1
         draft, self.draft = self.draft, None
         if draft:
@@ -216,7 +219,13 @@ class History:
 
     def _play(self, changes: list[Change], side: Side) -> None:
         (undo.revert if side == "old" else undo.repeat)(self._graph, changes)
+        self._note_applied(changes, side)
         self._note_played(changes, side)
+
+    def _note_applied(self, changes: list[Change], side: Side) -> None:
+        for observer in self.on_applied:
+            for change in reversed(changes) if side == "old" else changes:
+                observer(change, side, False)
 
     def _note_played(self, changes: list[Change], side: Side) -> None:
         if changes:
@@ -232,6 +241,8 @@ class History:
     def _hear(self, change: Change) -> None:
         """Record a change. A drag writes every frame, so repeated writes merge into first old value and last new."""
         self.version += 1
+        for observer in self.on_applied:
+            observer(change, "new", True)
         key: Hashable
         if isinstance(change, FieldChange) and change.field != "name":
             key = (change.id, change.component, change.field)

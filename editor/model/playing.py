@@ -1,6 +1,6 @@
 """The copy of a scene that Play runs, and applying the user's edits in Play back to the edited scene."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from math import isnan
 
@@ -63,11 +63,10 @@ def playing_copy(document: Document, waiting: Sequence[Document] = (), *, whole:
     return copy
 
 
-def steps_to_offer(played: Document, edited: Document) -> list[Step]:
+def steps_to_offer(made: Collection[Step], edited: Document) -> list[Step]:
     """The user's steps in Play, except those that only affect objects spawned by scripts."""
-    played.history.commit()
-    known, offered = set(edited.graph.objects) if played.history.done else set(), []
-    for step in played.history.done:
+    known, offered = set(edited.graph.objects) if made else set(), []
+    for step in made:
         concerned: list[int] = []
         for change in step.changes:
             if isinstance(change, SubtreeChange) and change.new and change.new[0].parent in known:

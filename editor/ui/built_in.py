@@ -37,6 +37,7 @@ from .panels.viewport.icons import Icons
 from .panels.viewport.layout_commands import LayoutCommands
 from .panels.viewport.navigation import Navigation
 from .panels.viewport.overlays.cameras import Cameras
+from .panels.viewport.overlays.ghost_paths import GhostPaths
 from .panels.viewport.overlays.lights import Lights
 from .panels.viewport.panel import Viewport
 from .panels.viewport.picture import Picture
@@ -75,6 +76,7 @@ from .services.prefabs import Prefabs
 from .services.project import ProjectFiles
 from .services.recovery import Recovery
 from .services.repairing import Repairing
+from .services.rewind import Rewind
 from .services.right_drags import RightDrags
 from .services.scripts import Scripts
 from .services.selection_steps import SelectionSteps
@@ -156,6 +158,8 @@ def register(registry: EditorRegistry) -> None:
         ProjectFiles,
         Recovery,
         Repairing,
+        Rewind,
+        GhostPaths,
         RightDrags,
         Scripts,
         SelectionSteps,

@@ -20,6 +20,11 @@ class Devices:
     def captured(self) -> bool:
         return self._input.mouse_captured and not self._freed
 
+    def take_over(self, down: set[str]) -> None:
+        """Go on from an earlier moment, in which these buttons were held."""
+        self.down, self._position = down, (self._input.mouse_position.x, self._input.mouse_position.y)
+        self._view, self._freed = (0, 0), False
+
     def button(self, name: str, down: bool) -> None:
         if down == (name in self.down):
             return

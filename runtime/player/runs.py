@@ -35,6 +35,7 @@ class Run:
             scene.random.seed(seed)
         self._replayer = Replayer(scene, replay, exact=True) if replay else None
         self._recorder = None
+        self._was_rewound = False
         if self.record is not None:
             if engine_of(scene).graph.path is None:
                 raise InvalidValueError("A recording names the scene file that it ran on. Save this as a scene first.")
@@ -49,13 +50,29 @@ class Run:
     def finished(self) -> bool:
         return self.steps == self._most_steps or (self._replayer is not None and self._replayer.finished)
 
-    def step(self) -> None:
-        if stepper := self._replayer or self._recorder:
-            stepper.step()
+    @property
+    def recorded_steps(self) -> int:
+        return self._recorder.recording.steps if self._recorder else 0
+
+    def step(self, fed_by_scripts: int = 0) -> None:
+        """A caller that rewinds must say how many of the queued input events are the scripts' own."""
+        if self._replayer:
+            self._replayer.step()
+        elif self._recorder and self.steps >= self.recorded_steps:
+            if self._was_rewound:
+                self._recorder.catch_up(fed_by_scripts)
+            self._was_rewound = False
+            self._recorder.step()
         else:
             self.scene.step(self.dt)
 
+    def rewind(self, steps: int) -> None:
+        """Cut the recording short, since the run goes another way from there."""
+        if self._recorder and steps < self.recorded_steps:
+            self._recorder.rewind(steps)
+            self._was_rewound = True
+
     def end(self) -> None:
         """Save the recording, if any. Call this even after an error: a failed run is the most useful one to keep."""
-        if self._recorder is not None and self.record is not None and self.steps:
+        if self._recorder is not None and self.record is not None and self.recorded_steps:
             self._recorder.save(self.record)

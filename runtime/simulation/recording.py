@@ -14,7 +14,7 @@ from greenroom.scene.values import shown
 
 from .input import BUTTONS, EventKind
 from .loop import Simulation
-from .traces import Trace, Tracer, packed
+from .traces import Trace, Tracer, packed, unpacked
 
 FORMAT = "greenroom-replay"
 VERSION = 1
@@ -77,6 +77,25 @@ class Recorder:
         self._interrupted = False
         """Whether a signal cut the last step short. A replay finishes that step, so it cannot be checked."""
 
+    def rewind(self, steps: int) -> None:
+        """Forget what followed that many steps. Call `catch_up` once the scene is back there."""
+        recording = self.recording
+        recording.steps = steps
+        recording.events = [each for each in recording.events if each[0] < steps]
+        recording.checks = [each for each in recording.checks if each[0] <= steps]
+        whole, rest = divmod(steps, _TRACES_IN_A_BLOCK)
+        if whole <= len(recording.traces):
+            cut = unpacked(recording.traces[whole]) if whole < len(recording.traces) else self._unpacked
+            self._unpacked = cut[:rest]
+            del recording.traces[whole:]
+        self._traced_bytes = sum(map(len, recording.traces))
+
+    def catch_up(self, fed_by_scripts: int) -> None:
+        """Go on from a scene that was restored to the recording's end, with that many events queued by scripts."""
+        self._tracer, self._fed_by_scripts = Tracer(self._simulation), fed_by_scripts
+        if self.recording.steps:
+            self._tracer.trace()
+
     def step(self) -> None:
         recording, queue = self.recording, self._simulation.input_feed.events
         if recording.steps >= MAX_STEPS:
@@ -107,7 +126,7 @@ class Recorder:
         self._unpacked = []
 
     def _check(self) -> None:
-        if not self._interrupted:
+        if not self._interrupted and self._simulation.steps == self.recording.steps:
             self.recording.checks.append((self.recording.steps, fingerprint(self._simulation)))
 
     def save(self, path: str) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from imgui_bundle import imgui
 
+from greenroom.editor.model.rewinding.edit_log import Act
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.debug_draw import HOT
 from greenroom.editor.ui.panels.viewport.extending import Overlay
@@ -16,10 +17,27 @@ from greenroom.editor.ui.panels.viewport.selecting import Selecting
 from greenroom.editor.ui.panels.viewport.stage import Drag
 from greenroom.editor.ui.services.play import Play
 from greenroom.editor.ui.widgets import em
+from greenroom.engine import Engine
 from greenroom.features.rigid.joint import rigid_body_of
 from greenroom.features.rigid.rigid_body import RigidBody
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
+from greenroom.scene.values import Vec3
+
+_WHAT = "a body was dragged"
+
+
+def _hold(identity: int, point: Vec3, engine: Engine) -> None:
+    if (obj := engine.graph.objects.get(identity)) is not None and (body := obj.get(RigidBody)) is not None:
+        engine.system(RigidBody).hold(body, point)
+
+
+def _pull(target: Vec3, engine: Engine) -> None:
+    engine.system(RigidBody).drag(target)
+
+
+def _release(engine: Engine) -> None:
+    engine.system(RigidBody).release()
 
 
 class Grabbing(Overlay[RigidBody]):
@@ -49,26 +67,26 @@ class Grabbing(Overlay[RigidBody]):
         return origin if point is None else point
 
     def _grab(self, body: RigidBody) -> Drag:
-        stage, run, solver = self.stage, self.editor.service(Play).run, state_of(body).solver
-        assert run is not None
+        stage, tape, solver = self.stage, self.editor.service(Play).tape, state_of(body).solver
+        assert tape is not None
         assert solver is not None
         point, facing, is_held = self._point_on(body), stage.lens.axes[2], False
         local = np.linalg.pinv(np.array(body.object.world_matrix)) @ (*point, 1)
 
         def update() -> None:
             nonlocal is_held
-            if drag.moved and run.record:
+            if drag.moved and tape.run.record:
                 stage.readout = "A recording holds input only, so bodies cannot be dragged"
             elif drag.moved and state_of(body).slot >= 0:
                 if not is_held:
                     # The body may have moved on since the press.
                     x, y, z, _ = (np.array(body.object.world_matrix) @ local).tolist()
-                    solver.hold(body, (x, y, z))
+                    tape.act(Act(_WHAT, partial(_hold, body.object.id, (x, y, z)), _release))
                     is_held = True
                 target, held = stage.ray.on_plane(point, facing), solver.held_point()
                 if target is not None and held is not None:
                     x, y, z = target.tolist()
-                    solver.drag((x, y, z))
+                    tape.act(Act(_WHAT, partial(_pull, (x, y, z)), _release))
                     self._tether = np.array([held, target])
             else:
                 self._tether = None
@@ -76,7 +94,7 @@ class Grabbing(Overlay[RigidBody]):
         def let_go() -> None:
             self._tether = None
             if is_held:
-                solver.release()
+                tape.act(Act(_WHAT, _release))
 
         def finish() -> None:
             let_go()

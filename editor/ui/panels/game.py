@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
+import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import icons_fontawesome_6 as fa
 
@@ -15,6 +16,7 @@ from greenroom.player.runs import Run
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
+from greenroom.scene.columns import Floats
 from greenroom.simulation.input import KEYS, MOUSE_BUTTONS
 from greenroom.spatial.view import View, scene_camera
 
@@ -23,6 +25,8 @@ from ..service import Panel
 from ..services.pictures import Pictures
 from ..services.play import Play
 from ..widgets import colored, em
+from .viewport.debug_draw import DebugDraw
+from .viewport.overlays.ghost_paths import GhostPaths
 
 if TYPE_CHECKING:
     from ..editor import Editor
@@ -58,6 +62,7 @@ class Game(Panel):
         self._target: Target | None = None
         self._drawn_for: object = None
         self._corner, self._size = ImVec2(), (0, 0)
+        self._resumes = self._frames_to_focus = 0
         self._buttons = (0, 1, 2)
         """ImGui's number for each of MOUSE_BUTTONS."""
         self._visible = self._focused = self._hovered = self._captured = self._was_hidden = False
@@ -69,8 +74,12 @@ class Game(Panel):
         """Feed input to the game. Runs before Play's update, so that a step gets its own frame's input."""
         if self._run is not self._play.run:
             self._follow_run()
-        playing = self._devices is not None and not self._play.paused
-        has_input = playing and (self._focused or self._captured) and not self.editor.dialogs
+        if self._resumes != self._play.resumes:
+            self._take_over()
+        playing = self._devices is not None and not (self._play.paused or self._play.repeating)
+        is_focused = self._focused or self._captured or self._frames_to_focus > 0
+        self._frames_to_focus -= 1
+        has_input = playing and is_focused and not self.editor.dialogs
         has_input = has_input and not imgui.get_io().app_focus_lost
         if self._devices and all(self._size):
             self._devices.view(self._size)
@@ -80,6 +89,15 @@ class Game(Panel):
             self._devices.lose_focus()
         self._capture(has_input and self._devices is not None and self._devices.captured)
         self._visible = self._focused = self._hovered = False
+
+    def _take_over(self) -> None:
+        """After a rewind, a key that was held then stays held if it is held now, and is otherwise released."""
+        self._resumes = self._play.resumes
+        if self._devices and self._play.tape:
+            self._devices.take_over(self._play.tape.held())
+            if not self._play.paused:
+                self.editor.layout.show(self)
+                self._frames_to_focus = 3
 
     def _follow_run(self) -> None:
         layout, self._run = self.editor.layout, self._play.run
@@ -130,12 +148,25 @@ class Game(Panel):
         if self._hovered and any(map(imgui.is_mouse_clicked, range(len(MOUSE_BUTTONS)))):
             imgui.set_window_focus()
         self._focused = imgui.is_window_focused()
+        if (ghosts := self.editor.service(GhostPaths)).old:
+            ghosts.draw_with(DebugDraw(), self._projection(room))
         if self._play.failure:
             self._banner(f"{self._play.failure}\nMend the script and save it, then press F5 to go on.", theme.ERROR)
         elif scene_camera(self.editor.shown.graph) is None:
             self._banner("The scene has no Camera, so this view frames all of it.", theme.WARNING)
-        elif self._run and not self._play.paused and not self._focused:
+        elif self._run and not (self._play.paused or self._play.repeating or self._focused):
             self._banner("Click here to give the game the keys.", theme.TEXT)
+
+    def _projection(self, room: ImVec2) -> Callable[[Floats], Floats]:
+        view = self.editor.service(Pictures).pipeline(self.editor.shown).default_view(self._size)
+        matrix, eye, half = np.array(view.clip_matrix), np.array(view.position), np.array([*room]) / 2
+
+        def project(points: Floats) -> Floats:
+            clip = (points - eye) @ matrix[:, :3].T + matrix[:, 3]
+            pixels: Floats = clip[:, :2] / np.where(clip[:, 3:] > 1e-3, clip[:, 3:], np.nan) * half * (1, -1)
+            return pixels + half + np.array([*self._corner])
+
+        return project
 
     def _picture(self) -> imgui.ImTextureRef:
         editor, pictures = self.editor, self.editor.service(Pictures)

@@ -16,6 +16,7 @@ from .. import theme
 from ..dialogs import enter_pressed
 from ..messages import encodable
 from ..service import Command, Panel
+from ..services.play import Play
 from ..widgets import colored, em, end_popup, note, visible_rows
 
 if TYPE_CHECKING:
@@ -141,6 +142,8 @@ class Prompt(Panel):
         self._entries = [*(each for each in self._entries if each != source), source][-_KEPT_ENTRIES:]
         self.editor.settings.set("prompt", self._entries)
         self._show(theme.DIM, ">>> " + source.replace("\n", "\n... "))
+        if tape := self.editor.service(Play).tape:
+            tape.touch()
         printed, error = self._interpreter.run(self.editor.shown, source.strip())
         self._show(theme.TEXT, printed)
         self._show(theme.ERROR, error)

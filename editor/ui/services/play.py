@@ -12,6 +12,7 @@ from greenroom.core.errors import ScriptError
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.history import Step
 from greenroom.editor.model.playing import keep_steps, playing_copy, steps_to_offer
+from greenroom.editor.model.rewinding.tape import Tape
 from greenroom.player.interpolation import Interpolation
 from greenroom.player.pacing import Pacer
 from greenroom.player.runs import Run
@@ -29,13 +30,22 @@ from .scripts import Scripts
 if TYPE_CHECKING:
     from ..editor import Editor
 
+_SEEK_SECONDS = 0.1
+"""The most that a frame spends on a seek."""
+
 
 class Play(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.run: Run | None = None
         self.interpolation: Interpolation | None = None
+        self.tape: Tape | None = None
         self.paused = False
+        self.repeating = False
+        """Whether the run is on the tape's input since Run again, and not on the player's."""
+        self.resumes = 0
+        """Counts the times that the player has taken the controls back after a rewind."""
+        self._is_rewound = False
         self.failure: ScriptError | None = None
         """What paused the run, if a script did."""
         self._pacer = Pacer()
@@ -44,6 +54,9 @@ class Play(Service):
     @property
     def share(self) -> float:
         """How far through its last step the game is drawn. A paused one shows the step's end."""
+        if self.repeating:
+            # Ghost paths are drawn for the camera as a step leaves it.
+            return 1.0
         return self._pacer.share if self.interpolation and self.interpolation.is_moving and not self.paused else 1.0
 
     def commands(self) -> Iterator[Command]:
@@ -70,6 +83,10 @@ class Play(Service):
     def status(self) -> None:
         if self.run is not None:
             state = "Paused" if self.paused else "Recording" if self.run.record else "Playing"
+            if self.tape and self.tape.goal is not None:
+                state = "Rewinding"
+            elif self.repeating and not self.paused:
+                state = "Replaying"
             with colored(text=theme.WARNING if self.paused else theme.ACCENT):
                 imgui.text_unformatted(f"{state} a copy: {self.run.scene.time:.1f} s, step {self.run.steps:,}")
 
@@ -78,7 +95,9 @@ class Play(Service):
         self._scripts.ask_trust(self._resume if self.run else self._start)
 
     def toggle_pause(self) -> None:
-        if self.paused:
+        if self.paused and self.repeating and self.tape and self.tape.now < self.tape.end:
+            self.paused, self.failure = False, None
+        elif self.paused:
             self.play()
         else:
             self.paused = self.run is not None
@@ -89,13 +108,41 @@ class Play(Service):
         def once() -> None:
             if self.run is None:
                 self._start()
+            if self.tape and self.tape.now == self.tape.end and self._is_rewound:
+                self._resume()
             self.paused, self.failure = True, None
             self._advance(1)
 
         self._scripts.ask_trust(once)
 
     def _resume(self) -> None:
+        if self.tape and self._is_rewound:
+            self.tape.resume()
+            self.resumes += 1
         self.paused, self.failure = False, None
+        self.repeating = self._is_rewound = False
+
+    def seek(self, step: int) -> None:
+        """Pause, and show the moment after that many steps. A long way there takes several frames."""
+        if self.tape:
+            self._is_rewound |= step != self.tape.now
+            self.paused, self.repeating = True, self.repeating and step == self.tape.now
+            if step != self.tape.now or self.tape.goal is not None:
+                self.tape.goal = step
+
+    @property
+    def repeats_from_mark(self) -> bool:
+        tape = self.tape
+        return tape is not None and tape.mark is not None and (self.repeating or tape.now == tape.end)
+
+    def again(self) -> None:
+        """Run the same input again, up to the end of the tape."""
+        if self.tape:
+            if self.tape.goal is not None:
+                self.tape.seek(self.tape.goal)
+            self.tape.again(from_mark=self.repeats_from_mark)
+            self.paused, self.failure, self._pacer = False, None, Pacer()
+            self.repeating = self._is_rewound = True
 
     def _start(self, record: str | None = None) -> None:
         editor = self.editor
@@ -106,7 +153,7 @@ class Play(Service):
         self._scripts.guard(copy)
         run = Run(copy.scene, seed=None if whole else 0, record=record)
         self.run, self._pacer, editor.playing = run, Pacer(), copy
-        self.interpolation = Interpolation(copy.simulation)
+        self.interpolation, self.tape = Interpolation(copy.simulation), Tape(copy, run)
         self._resume()
 
     def _choose_recording(self) -> None:
@@ -123,7 +170,13 @@ class Play(Service):
         editor.ask(FileDialog("Record to", document.folder, (SUFFIX,), chosen, save_as=stem(document.name) + SUFFIX))
 
     def update(self) -> None:
-        if self.run is not None and not self.paused:
+        if self.tape:
+            self.tape.follow_scripts()
+        if self.tape and self.tape.goal is not None:
+            self.editor.keep_awake(2 * _SEEK_SECONDS)
+            self.tape.seek(self.tape.goal, _SEEK_SECONDS)
+            self.failure = self.tape.failure if self.paused else None
+        elif self.run is not None and not self.paused:
             self.editor.keep_awake()
             if not self.editor.dialogs:
                 self._advance(self._pacer.steps_for(imgui.get_io().delta_time))
@@ -132,31 +185,42 @@ class Play(Service):
         try:
             with self._scripts.console():
                 for _ in range(steps):
-                    if self.run and self.interpolation:
-                        self.interpolation.step(self.run.step)
+                    if self.tape and self.repeating and self.tape.now == self.tape.end:
+                        self.paused = True
+                    elif self.tape and self.interpolation:
+                        self.interpolation.step(self.tape.step)
         except ScriptError as error:
             self.paused, self.failure = True, error
             self._scripts.report(error)
         except SystemExit:
             self.editor.messages.add("info", "A script ended the game.")
-            self.stop()
+            # A trial that ends the game must not end the tuning with it.
+            if self._is_rewound:
+                self.paused = True
+            else:
+                self.stop()
         except Exception:
             self.paused = True
             raise
 
     def before_closing(self, resume: Callable[[], None]) -> bool:
-        played = self.editor.playing
-        if played is None or not steps_to_offer(played, self.editor.document):
+        if not self._steps_to_offer():
             return True
         self.stop(resume)
         return False
+
+    def _steps_to_offer(self) -> list[Step]:
+        if self.tape is None:
+            return []
+        self.tape.document.history.commit()
+        return steps_to_offer(self.tape.made, self.editor.document)
 
     def stop(self, answered: Action = lambda: None) -> None:
         """`answered` runs after the offer to keep edits, if there is one."""
         editor, played = self.editor, self.editor.playing
         if played is None:
             return
-        offered = steps_to_offer(played, editor.document)
+        offered = self._steps_to_offer()
         if offered:
             editor.ask(KeepEdits(editor, editor.document, offered, answered))
         kept = [identity for identity in played.selection.ids if identity in editor.document.graph.objects]
@@ -165,14 +229,14 @@ class Play(Service):
         self.closing()
 
     def closing(self) -> None:
-        editor, run, played = self.editor, self.run, self.editor.playing
-        self.run = self.interpolation = editor.playing = None
+        editor, run, tape = self.editor, self.run, self.tape
+        self.run = self.tape = self.interpolation = editor.playing = None
         self._resume()
-        if run is None or played is None or not (run.record and run.steps):
+        if run is None or tape is None or not run.recorded_steps:
             return
         run.end()
-        editor.messages.add("info", f"Recorded {run.steps:,} steps in {run.record}")
-        if played.history.done:
+        editor.messages.add("info", f"Recorded {run.recorded_steps:,} steps in {run.record}")
+        if tape.log.history_at(tape.end)[0]:
             editor.messages.add("warning", "A recording holds input only. Its replay will lack your edits.")
 
     release = closing

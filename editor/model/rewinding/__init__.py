@@ -1,0 +1,1 @@
+"""Rewinding Play: what a run keeps of its past, and going back to any moment of it."""
