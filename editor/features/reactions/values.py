@@ -17,7 +17,7 @@ def draw_text_values(slot: Slot) -> None:
     def change(edit: Change) -> None:
         last = slot.component.object
         selection = slot.editor.shown.selection
-        texts = [each for obj in (selection if last in selection else [last]) if (each := obj.get(Text))]
+        texts = [each for obj in (selection.objects if last in selection else [last]) if (each := obj.get(Text))]
         plain = [each for each in texts if not _names_a_value(each.text)]
         slot.change(edit)
         for each in plain:
