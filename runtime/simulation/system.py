@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 class Phase(enum.IntEnum):
     """The order of systems in a step. `late_update` and transform propagation come just before COLLISIONS."""
 
+    CONTROLLERS = enum.auto()
     ACTIONS = enum.auto()
     ANIMATORS = enum.auto()
     RIGID_BODIES = enum.auto()
     BODIES = enum.auto()
+    CAMERAS = enum.auto()
     PARTICLES = enum.auto()
     COLLISIONS = enum.auto()
 
