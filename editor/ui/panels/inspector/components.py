@@ -15,7 +15,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.editor.model import prefabs
 from greenroom.editor.model.labels import field_label
 from greenroom.editor.model.multi_edit import FEW, Components
-from greenroom.editor.ui import theme
+from greenroom.editor.ui import keying, theme
 from greenroom.editor.ui.icons import component_icon
 from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.services.scripts import Scripts
@@ -97,15 +97,24 @@ class ComponentGroups:
                 draw(editor, group.all)
 
     def _draw_switch(self, group: Components) -> None:
+        editor, field = self._editor, (group.last.object, group.key, "enabled")
         mixed = len(set(group.samples("enabled"))) > 1
-        if (on := lines.check_box(f"##{short_name(group.key)} enabled", group.last.enabled, mixed)) is not None:
-            group.change("enabled", lambda old: on)
+        keying.draw_key(editor, *field, group.objects, -em(0.4))
+        with keying.reading(editor, *field):
+            enabled = group.last.enabled
+        with keying.tinted(editor, *field):
+            on = lines.check_box(f"##{short_name(group.key)} enabled", enabled, mixed)
+        if on is not None:
+            keying.on_pose(editor, group.change)("enabled", lambda old: on)
 
     def _draw_field(self, group: Components, declared: Field) -> None:
         editor, name, last = self._editor, declared.name, group.last
-        preview = partial(group.preview, name) if len(group.all) > FEW else None
+        field = last.object, group.key, name
+        preview = keying.on_pose(editor, partial(group.preview, name)) if len(group.all) > FEW else None
         in_preview = group.previewed == name and editor.shown.history.has_open_edits
-        value, samples = state_of(last).stored(name), [] if in_preview else group.samples(name)
+        samples = [] if in_preview else group.samples(name)
+        with keying.reading(editor, *field):
+            value = state_of(last).stored(name)
         slot = Slot(
             editor,
             name,
@@ -114,7 +123,7 @@ class ComponentGroups:
             last,
             value,
             samples,
-            partial(group.change, name),
+            keying.on_pose(editor, partial(group.change, name)),
             preview,
         )
         linked = origin_of(last.object) is not None and not prefabs.component_state(last.object, group.key)
@@ -123,11 +132,13 @@ class ComponentGroups:
         if overridden:
             restore = lambda: overrides.revert(editor, group.objects(), group.key, name)  # noqa: E731
         elif not linked and (value != declared.default or slot.mixed):
-            restore = partial(group.reset, [name])
+            restore = keying.on_pose(editor, partial(group.reset, [name]))
         imgui.push_id(name)
-        menu = partial(self._draw_field_menu, group, name)
+        menu = keying.on_pose(editor, partial(self._draw_field_menu, group, name))
         width = lines.label(field_label(name), help=_help(declared), overridden=overridden, restore=restore, menu=menu)
-        draw_widget(slot, width)
+        width = keying.draw_key(editor, *field, group.objects, width)
+        with keying.tinted(editor, *field):
+            draw_widget(slot, width)
         imgui.pop_id()
 
     def _draw_field_menu(self, group: Components, name: str) -> None:

@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 
 from greenroom.editor.model import prefabs
 from greenroom.editor.model.multi_edit import Objects
-from greenroom.editor.ui import theme
+from greenroom.editor.ui import keying, theme
 from greenroom.editor.ui.entry import Entry
 from greenroom.editor.ui.icons import object_icon
 from greenroom.editor.ui.name_field import NameField
@@ -31,8 +31,14 @@ def draw_heading(editor: Editor, chosen: Objects) -> None:
     if overridden:
         lines.mark_override(top, top + imgui.get_frame_height())
     imgui.begin_group()
-    if (active := lines.check_box("##active", obj.active, chosen.mixed_active)) is not None:
-        chosen.assign("active", active)
+    whole = imgui.get_content_region_avail().x
+    keying.draw_key(editor, obj, OBJECT, "active", lambda: chosen.objects, whole)
+    with keying.reading(editor, obj, OBJECT, "active"):
+        is_active, mixed = obj.active, chosen.mixed_active
+    with keying.tinted(editor, obj, OBJECT, "active"):
+        active = lines.check_box("##active", is_active, mixed)
+    if active is not None:
+        keying.on_pose(editor, chosen.assign)("active", active)
     tooltip("An inactive object, and all below it, is not drawn, updated or collided with.")
     imgui.same_line()
     imgui.text_colored(theme.DIM, object_icon(obj) if len(chosen) == 1 else fa.ICON_FA_LAYER_GROUP)
@@ -40,7 +46,7 @@ def draw_heading(editor: Editor, chosen: Objects) -> None:
     imgui.same_line()
     imgui.push_font(editor.fonts.bold, 0)
     if len(chosen) == 1:
-        imgui.set_next_item_width(-1)
+        imgui.set_next_item_width(-1 - keying.room(editor))
         editor.service(NameField).draw("##name", obj)
     else:
         imgui.text_unformatted(f"{len(chosen):,} objects")

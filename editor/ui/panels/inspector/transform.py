@@ -13,7 +13,7 @@ from greenroom.editor.model import prefabs
 from greenroom.editor.model.labels import field_label
 from greenroom.editor.model.multi_edit import FEW, Objects
 from greenroom.editor.model.typed_numbers import short_text
-from greenroom.editor.ui import theme
+from greenroom.editor.ui import keying, theme
 from greenroom.editor.ui.entry import MIXED, Entry, NumberStyle
 from greenroom.editor.ui.widgets import colored, em
 from greenroom.scene import edits, geometry
@@ -37,7 +37,9 @@ _HELP = {
 
 def draw_axes(editor: Editor, chosen: Objects, field: str, width: float, *, evenly: bool = False) -> None:
     """Draw a transform field's three numbers on one line."""
-    entry, values, mixed = editor.service(Entry), chosen.vector(field), chosen.mixed_axes(field)
+    entry, keyed = editor.service(Entry), (chosen.last, OBJECT, field.removeprefix("world_"))
+    with keying.reading(editor, *keyed):
+        values, mixed = chosen.vector(field), chosen.mixed_axes(field)
     step, unit = 0.5 if field == "rotation" else 0.01, _UNITS.get(field, "")
     for axis, room in enumerate(lines.columns(width, 3)):
         if axis:
@@ -45,7 +47,8 @@ def draw_axes(editor: Editor, chosen: Objects, field: str, width: float, *, even
         write = partial(chosen.scale_evenly, axis) if evenly else partial(chosen.change_axis, field, axis)
         style = NumberStyle(step, unit, axis=None if field == "shear" else axis, keeps_spread=True)
         imgui.set_next_item_width(room)
-        entry.number(f"##{field}.{'xyz'[axis]}", values[axis], write, style, mixed[axis])
+        with keying.tinted(editor, *keyed):
+            entry.number(f"##{field}.{'xyz'[axis]}", values[axis], keying.on_pose(editor, write), style, mixed[axis])
 
 
 class TransformGroup:
@@ -65,7 +68,7 @@ class TransformGroup:
         if not (fields or world):
             return
         imgui.push_id("Transform")
-        menu = partial(self._draw_menu, chosen, TRANSFORM_FIELDS)
+        menu = keying.on_pose(editor, partial(self._draw_menu, chosen, TRANSFORM_FIELDS))
         is_open = lines.bar(fa.ICON_FA_UP_DOWN_LEFT_RIGHT, "Transform", self._open or bool(wanted), menu)
         if not wanted:
             self._open = is_open
@@ -77,11 +80,12 @@ class TransformGroup:
             elif not origin_of(chosen.last) and (
                 chosen.vector(field) != DEFAULTS[field] or any(chosen.mixed_axes(field))
             ):
-                restore = partial(chosen.assign, field, DEFAULTS[field])
+                restore = keying.on_pose(editor, partial(chosen.assign, field, DEFAULTS[field]))
             evenly = field == "scale" and editor.settings.get("scale_evenly", False)
             text = f"Scale {fa.ICON_FA_LINK}" if evenly else field_label(field)
-            menu = partial(self._draw_menu, chosen, (field,))
+            menu = keying.on_pose(editor, partial(self._draw_menu, chosen, (field,)))
             width = lines.label(text, help=_HELP[field], overridden=overridden, restore=restore, menu=menu, narrow=True)
+            width = keying.draw_key(editor, chosen.last, OBJECT, field, lambda: chosen.objects, width)
             draw_axes(editor, chosen, field, width, evenly=evenly)
         if world and (is_open or wanted):
             self._draw_world(chosen)
@@ -108,15 +112,17 @@ class TransformGroup:
             imgui.separator_text("World")
         imgui.push_id("World")
         width = lines.label("Position", help="Metres from the scene's origin.", narrow=True)
+        width -= (margin := keying.room(self._editor))
         if len(chosen) <= FEW:
             draw_axes(self._editor, chosen, "world_position", width)
         else:
             _draw_read_only([None] * 3, width, "")
-        worlds = [_world_turn_and_scale(obj) for obj in chosen.objects] if len(chosen) <= 16 else []
+        with keying.posed(self._editor):
+            worlds = [_world_turn_and_scale(obj) for obj in chosen.objects] if len(chosen) <= 16 else []
         for index, (name, unit) in enumerate((("Rotation", "°"), ("Scale", ""))):
             width = lines.label(name, help=f"The {name.lower()} that results from this and all above it.", narrow=True)
             found = [{round(world[index][axis], 9) for world in worlds} for axis in range(3)]
-            _draw_read_only([each.pop() if len(each) == 1 else None for each in found], width, unit)
+            _draw_read_only([each.pop() if len(each) == 1 else None for each in found], width - margin, unit)
         imgui.pop_id()
 
 

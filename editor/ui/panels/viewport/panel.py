@@ -9,7 +9,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from greenroom.editor.ui import menus
+from greenroom.editor.ui import keying, menus
 from greenroom.editor.ui.service import Panel
 from greenroom.editor.ui.widgets import colored, em, end_popup, flat_button, literal
 from greenroom.scene.internal import row_of
@@ -89,13 +89,14 @@ class Viewport(Panel):
         part(Dropping).accept()
         part(LayoutCommands).draw_preview()
         tool, shared = part(Bar).tool, list(stage.debug_draw.wires)
-        self._draw_view(tool)
-        for view in stage.views.shown:
-            if view != stage.active:
-                with stage.drawing(view, shared):
-                    self._draw_view(tool)
-        part(Splitting).draw()
-        self._take_press(tool)
+        with keying.posed(self.editor):
+            self._draw_view(tool)
+            for view in stage.views.shown:
+                if view != stage.active:
+                    with stage.drawing(view, shared):
+                        self._draw_view(tool)
+            part(Splitting).draw()
+            self._take_press(tool)
         self._draw_palette(tool)
         part(Pins).draw()
         if imgui.begin_popup("Context menu"):

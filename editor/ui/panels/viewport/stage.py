@@ -14,6 +14,7 @@ from imgui_bundle import imgui
 
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.placing.row_flags import Mask, RowFlags
+from greenroom.editor.ui.keying import on_pose
 from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.service import Service
 from greenroom.scene.columns import Floats
@@ -264,6 +265,7 @@ class Stage(Service):
 
     def begin_drag(self, drag: Drag) -> None:
         drag.start, self.drag, self._dragged_in, self._drag_is_fresh = self.mouse, drag, self.document, True
+        drag.update, drag.finish = on_pose(self.editor, drag.update), on_pose(self.editor, drag.finish)
         self._clicked = self.active
 
     def run_drag(self) -> None:
