@@ -1,11 +1,11 @@
-"""A new project: a scene, a script, a test and the project file."""
+"""A new project: a scene, a test and the project file, with a script or else from a template that needs none."""
 
 import json
 import os
 from pathlib import Path
 
 from greenroom.components.mesh_renderer import MeshRenderer
-from greenroom.core.errors import InvalidValueError
+from greenroom.core.errors import InvalidValueError, did_you_mean
 from greenroom.core.files import read_file, write_file
 from greenroom.core.paths import PROJECT_FILE, joined_path, write_path
 from greenroom.scene.component import Placeholder, built
@@ -16,27 +16,53 @@ from greenroom.storage.value_format import read_key
 from .document import Document
 
 SCENE = MAIN_SCENE
-_TEMPLATES = Path(__file__).with_name("new_project")
+TEMPLATES = {"third-person": "Third person", "first-person": "First person", "2d": "2D"}
+"""The name of each template's folder, and its title."""
+_TEMPLATES = Path(__file__).with_name("templates")
+_TEXTS = Path(__file__).with_name("new_project")
 _FILES = ("README.md", "player.py", "test_main.py", ".gitattributes", ".gitignore")
 
 
-def _template(name: str) -> bytes:
-    return read_file(str(_TEMPLATES / f"{name.lstrip('.')}.txt"))
+def _text(name: str) -> bytes:
+    return read_file(str(_TEXTS / f"{name.lstrip('.')}.txt"))
 
 
-def create_project(folder: str) -> None:
+def preview_path(template: str) -> Path:
+    return _TEMPLATES / f"{template}.jpg"
+
+
+def _files(template: str | None) -> dict[str, bytes]:
+    if template is None:
+        return {name: _text(name) for name in _FILES}
+    if template not in TEMPLATES:
+        hint = did_you_mean(template, TEMPLATES) or f" Choose from {', '.join(TEMPLATES)}."
+        raise InvalidValueError(f"There is no template named {template!r}.{hint}")
+    top = _TEMPLATES / template
+    own = {path.relative_to(top).as_posix(): path for path in sorted(top.rglob("*")) if path.is_file()}
+    shared = {name: _text(name) for name in _FILES if name != "player.py"}
+    return shared | {name.removesuffix(".txt"): read_file(str(path)) for name, path in own.items()}
+
+
+def create_project(folder: str, template: str | None = None) -> None:
     """The folder must be new, or hold nothing that would be replaced."""
     if os.path.exists(folder) and not os.path.isdir(folder):
         raise InvalidValueError(f"{folder} is a file. Name a folder for the project.")
-    if taken := [name for name in (SCENE, *_FILES) if os.path.lexists(f"{folder}/{name}")]:
+    files = _files(template)
+    taken = [name for name in dict.fromkeys((SCENE, *files)) if os.path.lexists(f"{folder}/{name}")]
+    if taken := taken + sorted({top for name in files if os.path.isfile(f"{folder}/{(top := os.path.dirname(name))}")}):
         raise InvalidValueError(f"{folder} already has {', '.join(taken)}. Nothing was written. Name another folder.")
-    for name in _FILES:
-        write_file(f"{folder}/{name}", _template(name))
+    for name, content in files.items():
+        write_file(f"{folder}/{name}", content)
     # An existing project file already marks the folder, so it is kept.
     if not os.path.lexists(marker := f"{folder}/{PROJECT_FILE}"):
         # TOML reads a JSON string of printable characters as it is.
         title = json.dumps("".join(filter(str.isprintable, os.path.basename(folder))), ensure_ascii=False)
-        write_file(marker, _template(PROJECT_FILE).decode().format(name=title, scene=SCENE).encode())
+        write_file(marker, _text(PROJECT_FILE).decode().format(name=title, scene=SCENE).encode())
+    if template is None:
+        _write_plain_scene(folder)
+
+
+def _write_plain_scene(folder: str) -> None:
     scene = Document.new().scene
     scene.create("Ground", MeshRenderer(color="#6f8f6a"), position=(0, -0.1, 0), scale=(12, 0.2, 12))
     script = built(component_record(read_key("player.py:Player", folder), Placeholder, {}))

@@ -34,10 +34,11 @@ class FileDialog(Dialog):
         *,
         save_as: str | None = None,
         several: bool = False,
+        verb: str = "Save",
     ) -> None:
         self.title = title
         self._suffixes, self._chosen, self._saving, self._several = suffixes, chosen, save_as is not None, several
-        self._name = save_as or ""
+        self._name, self._verb = save_as or "", verb
         self._replacing = ""
         self._new_folder = ""
         self._go_to(folder if os.path.isdir(folder) else str(Path.home()))
@@ -82,7 +83,7 @@ class FileDialog(Dialog):
             imgui.align_text_to_frame_padding()
             imgui.text_unformatted(self._complaint if len(self._complaint) < 75 else "…" + self._complaint[-74:])
         imgui.same_line()
-        verb = "Replace" if self._replacing else "Save" if self._saving else "Open"
+        verb = "Replace" if self._replacing else self._verb if self._saving else "Open"
         pressed = self.buttons([verb, "Cancel"])
         if pressed == "Cancel":
             self.close()

@@ -1,10 +1,12 @@
-"""The start screen: the samples, recent scenes and those of the folder that the editor was started in."""
+"""The start screen: templates, samples, recent scenes and those of the folder that the editor was started in."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +14,13 @@ import moderngl
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from greenroom.editor.model import samples
+from greenroom.core.errors import FileError
+from greenroom.editor.model import git, projects, samples
 from greenroom.editor.model.browsing import name_order
 from greenroom.storage.scene_format import SUFFIX
 
 from ..dialogs import Dialog
+from ..file_dialog import FileDialog
 from ..service import Command, Service
 from ..widgets import em, literal, note, tooltip
 from .files import Files
@@ -33,7 +37,7 @@ _CARDS_ACROSS = 4
 class Welcome(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self._previews: dict[str, moderngl.Texture] = {}
+        self._previews: dict[Path, moderngl.Texture] = {}
 
     def commands(self) -> Iterator[Command]:
         yield Command("Help", "Start screen", self.show, icon=fa.ICON_FA_HOUSE)
@@ -46,12 +50,26 @@ class Welcome(Service):
         if not self.editor.dialogs:
             self.show()
 
-    def preview(self, name: str) -> imgui.ImTextureRef:
-        if name not in self._previews:
-            pixels = self.editor.document.assets.image(samples.preview_path(name).as_posix()).pixels
-            texture = self._previews[name] = self.editor.ctx.texture((pixels.shape[1], pixels.shape[0]), 4, pixels)
+    def ask_for_project(self, template: str) -> None:
+        name, folder = f"{template}-game", Path.cwd()
+        free = next(each for number in count(1) if not (folder / (each := name + f"-{number}" * (number > 1))).exists())
+        create = partial(self._create_project, template)
+        self.editor.ask(FileDialog("Name the project's folder", str(folder), (), create, save_as=free, verb="Create"))
+
+    def _create_project(self, template: str, paths: list[str]) -> None:
+        folder = os.path.realpath(paths[0]).replace("\\", "/")
+        projects.create_project(folder, template)
+        # Without git, the project's README says how to set up merging later.
+        with suppress(FileError):
+            git.set_up(folder)
+        self.editor.service(Files).open(f"{folder}/{projects.SCENE}")
+
+    def preview(self, path: Path) -> imgui.ImTextureRef:
+        if path not in self._previews:
+            pixels = self.editor.document.assets.image(path.as_posix()).pixels
+            texture = self._previews[path] = self.editor.ctx.texture((pixels.shape[1], pixels.shape[0]), 4, pixels)
             texture.build_mipmaps()
-        return self.editor.painter.ref(self._previews[name])
+        return self.editor.painter.ref(self._previews[path])
 
     def release(self) -> None:
         for texture in self._previews.values():
@@ -69,11 +87,18 @@ class StartScreen(Dialog):
         self._lists = {"Recent": recent, "In this folder": [each for each in here if each not in recent][:_FILES_SHOWN]}
 
     def draw(self) -> None:
+        imgui.separator_text("New project")
+        for index, (name, title) in enumerate(projects.TEMPLATES.items()):
+            if index:
+                imgui.same_line()
+            self._draw_card(name, title, projects.preview_path(name), partial(self._welcome.ask_for_project, name))
+        imgui.spacing()
         imgui.separator_text("Samples")
         for index, name in enumerate(self._samples):
             if index % _CARDS_ACROSS:
                 imgui.same_line()
-            self._draw_sample(name)
+            open_it = partial(self._files.open, samples.PREFIX + name)
+            self._draw_card(name, name.capitalize(), samples.preview_path(name), open_it)
         note("A sample opens as a copy of your own. Press F5 to play it.")
         for heading, paths in self._lists.items():
             if paths:
@@ -85,11 +110,11 @@ class StartScreen(Dialog):
         if pressed := self.buttons(["New scene", "Open…"]):
             self.close(self._files.new if pressed == "New scene" else self._files.choose_and_open)
 
-    def _draw_sample(self, name: str) -> None:
+    def _draw_card(self, name: str, title: str, picture: Path, chosen: Callable[[], object]) -> None:
         imgui.begin_group()
-        if imgui.image_button(name, self._welcome.preview(name), (em(_CARD[0]), em(_CARD[1]))):
-            self.close(partial(self._files.open, samples.PREFIX + name))
-        imgui.text_unformatted(name.capitalize())
+        if imgui.image_button(name, self._welcome.preview(picture), (em(_CARD[0]), em(_CARD[1]))):
+            self.close(chosen)
+        imgui.text_unformatted(title)
         imgui.end_group()
 
     def _draw_file(self, path: str) -> None:

@@ -10,7 +10,7 @@ def register(registry: Registry) -> None:
         f"{__name__}.follow_camera:FollowCamera",
         f"{__name__}.path_follower:PathFollower",
     )
-    registry.add_system(f"{__name__}.systems:PathFollowers", Phase.ACTIONS, serves="PathFollower")
-    registry.add_system(f"{__name__}.systems:PlayerControllers", Phase.ACTIONS, serves="PlayerController")
-    registry.add_system(f"{__name__}.systems:FirstPersonCameras", Phase.PARTICLES, serves="PlayerController")
-    registry.add_system(f"{__name__}.systems:FollowCameras", Phase.PARTICLES, serves="FollowCamera")
+    registry.add_system(f"{__name__}.systems:PathFollowers", Phase.CONTROLLERS, serves="PathFollower")
+    registry.add_system(f"{__name__}.systems:PlayerControllers", Phase.CONTROLLERS, serves="PlayerController")
+    registry.add_system(f"{__name__}.systems:FirstPersonCameras", Phase.CAMERAS, serves="PlayerController")
+    registry.add_system(f"{__name__}.systems:FollowCameras", Phase.CAMERAS, serves="FollowCamera")

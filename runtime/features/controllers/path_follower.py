@@ -105,7 +105,7 @@ class PathFollowerState(ComponentState["PathFollower"]):
             front = facing.front_of(obj, follower.front)
             yaw = facing.yaw_of(way) if abs(way.y) < 0.9999 else facing.heading(obj, front)
             wanted = facing.orientation(yaw, facing.pitch_of(way)) * facing.orientation(-facing.yaw_of(front))
-        now = obj.world_quaternion
+        now = glm.dquat(obj.world_quaternion)
         if (angle := 2 * acos(min(abs(glm.dot(now, wanted)), 1))) > 1e-7:
             obj.world_quaternion = glm.slerp(now, wanted, min(radians(most) / angle, 1))
 

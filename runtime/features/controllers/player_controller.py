@@ -120,8 +120,7 @@ class PlayerControllerState(ComponentState["PlayerController"]):
         if self.is_launched or (is_asked and self.since_floor <= player.coyote_time + _SLACK and player.jump_height):
             self.is_rising, self.is_launched = not self.is_launched, False
             self.since_floor = self.since_jump_key = _NEVER
-            # The Body applies a step's gravity before it moves, which would cost half a step's worth of height.
-            return sqrt(2 * body.gravity * player.jump_height) + body.gravity * dt / 2 + max(self.drift[1], 0)
+            return sqrt(2 * body.gravity * player.jump_height) + max(self.drift[1], 0)
         if self.is_rising and (upwards <= 0 or not _held(controls, player.jump_key)):
             self.is_rising = False
             upwards *= player.jump_cut if upwards > 0 else 1
