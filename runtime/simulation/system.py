@@ -18,6 +18,7 @@ class Phase(enum.IntEnum):
     """The order of systems in a step. `late_update` and transform propagation come just before COLLISIONS."""
 
     CONTROLLERS = enum.auto()
+    NAVIGATION = enum.auto()
     ACTIONS = enum.auto()
     ANIMATORS = enum.auto()
     RIGID_BODIES = enum.auto()
