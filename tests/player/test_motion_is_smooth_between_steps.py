@@ -10,6 +10,7 @@ from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
 from greenroom.scene.internal import row_of
+from support.models import full_model
 
 SIZE = 400, 40
 
@@ -66,6 +67,17 @@ def test_pixels_advance_evenly_at_144_frames_a_second(screen, moving):
 
     shown = screen(scene, act)
     assert np.diff(shown.frames(22, shown.centre)[3:]) == pytest.approx(5, abs=1)
+
+
+def test_a_skin_follows_its_bones_between_steps(screen, tmp_path):
+    full_model(tmp_path / "robot.gltf").write()
+    scene = gr.Scene()
+    scene.create("Camera", gr.Camera(projection="orthographic", size=6), position=(10, 2, 50))
+    arm = next(each for each in scene.instantiate(tmp_path / "robot.gltf").walk() if each.name == "Arm")
+    body = next(each for each in scene.root.walk() if each.name == "Body")
+    body.get(gr.MeshRenderer).material = gr.Material(base_color="#ff0000", unlit=True, double_sided=True)
+    shown = screen(scene, lambda: arm.position.__setitem__(0, arm.position.x + 1.8))
+    assert np.diff(shown.frames(16, shown.centre)[6:]) == pytest.approx(5, abs=1)
 
 
 def test_a_fast_spin_stays_rigid_and_even_and_the_camera_turns_with_it(screen):

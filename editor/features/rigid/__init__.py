@@ -7,6 +7,7 @@ from greenroom.editor.ui.registry import EditorRegistry
 from .bodies import FittedBodies, ball, crate, draw_body
 from .fall_command import FallIntoPlace
 from .grabbing import Grabbing
+from .joint_widgets import FIELDS, draw_field
 from .joints import Joints, draw_joint
 from .motion import Motion
 
@@ -19,6 +20,8 @@ def register(registry: EditorRegistry) -> None:
     registry.add_preset("Physics", "Rigid ball", fa.ICON_FA_BASKETBALL, ball)
     registry.add_section("RigidBody", draw_body)
     registry.add_section("Joint", draw_joint)
+    for name in FIELDS:
+        registry.add_widget(f"Joint.{name}", draw_field)
     registry.add_heading("RigidBody.gravity_scale", "Constraints")
     registry.add_heading("RigidBody.can_sleep", "Motion")
     registry.add_heading("Joint.max_length", "Strength")

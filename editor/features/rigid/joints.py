@@ -262,7 +262,5 @@ def draw_joint(editor: Editor, joints: list[Joint]) -> None:
     if editor.playing and joint.kind in ("hinge", "slider", "spring"):
         note(f"Now at {joint.angle:.1f}°" if joint.kind == "hinge" else f"Now at {joint.distance:.3f} m")
         return
-    if joint.kind in ("hinge", "slider") and joint.limits is not None and joint.limits[0] == joint.limits[1]:
-        note("Its limits are equal, so it cannot move. Drag the blue dot.")
     if not any(joint.anchor) and isinstance(editor.service(Bar).tool, Gizmo):
         note("Choose the Select tool (Q) to drag the anchor.")

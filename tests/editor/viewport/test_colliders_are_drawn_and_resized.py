@@ -72,6 +72,18 @@ def test_a_trigger_in_an_instance_is_blue_and_dashed_until_undo(ui, view, front,
     assert top_edge() == {"green"}
 
 
+def test_a_crowded_side_view_outlines_only_what_is_around_its_target(ui, view, front):
+    scene = gr.Scene()
+    for at in range(100):
+        scene.create(None, gr.Collider3D(), position=(0, 0, -at * 0.1))
+    far = scene.create("Far", gr.Collider3D(), position=(3, 0, -50))
+    front(scene)
+    ui.press("Alt+C")
+    assert [hue(view.picture()(x, 0, 0, reach=2)) for x in (0.5, 3.5)] == ["green", ""]
+    ui.select(far)
+    assert hue(view.picture()(2.5, -0.3, 0, reach=2)) == "green"
+
+
 def test_the_choice_to_show_colliders_is_remembered(ui, view):
     ui.menu("View", "Show", "Colliders")
     ui.frames(2)

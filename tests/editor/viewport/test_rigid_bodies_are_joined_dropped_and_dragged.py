@@ -131,6 +131,16 @@ def test_a_hinge_is_made_and_placed_with_handles(ui, view):
     assert joint.limits == (-3, 2)
 
 
+@pytest.mark.parametrize(("kind", "limits"), [("hinge", (-90, 90)), ("slider", (-1, 1))])
+def test_ticking_the_limits_leaves_a_joint_room_to_move(ui, kind, limits):
+    scene = gr.Scene()
+    joint = scene.create("Door", gr.Joint(kind=kind)).get(gr.Joint)
+    ui.load(scene)
+    ui.select(joint.object)
+    ui.click("limits is set", "Inspector")
+    assert joint.limits == limits
+
+
 def test_a_body_is_dragged_in_play_but_not_while_recording(ui, view, monkeypatch):
     ui.load(yard())
     view.look(**FRONT)
@@ -148,6 +158,11 @@ def test_a_body_is_dragged_in_play_but_not_while_recording(ui, view, monkeypatch
     ui.button(False)
     ui.frames(12, dt=0.1)
     assert (crate.position.y < 0.9, view.steps) == (True, [])
+    tape, landed = ui.editor.service(Play).tape, crate.world_matrix
+    tape.seek(0)
+    tape.keyframes.drop_after(0)
+    tape.seek(tape.end)
+    assert ui.scene["Crate"].world_matrix == landed
 
 
 def test_showing_selecting_and_casting_change_no_run(ui, view):
