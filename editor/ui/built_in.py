@@ -27,6 +27,7 @@ from .panels.problems import Problems
 from .panels.profiler import Profiler
 from .panels.prompt import Prompt
 from .panels.table.panel import TablePanel
+from .panels.viewport.arriving import Arriving
 from .panels.viewport.axis_widget import AxisWidget
 from .panels.viewport.bar import Bar
 from .panels.viewport.bookmarks import Bookmarks
@@ -125,6 +126,7 @@ def register(registry: EditorRegistry) -> None:
         Selecting,
         Splitting,
         Stage,
+        Arriving,
         CameraController,
         Measure,
         Move,

@@ -79,3 +79,16 @@ def test_a_new_camera_sees_the_level_and_a_new_map_lies_on_the_grid(ui, view, re
     assert crate.id in renderer.render(scene, size=(32, 32)).ids
     ui.menu("Create", "TileMap")
     assert tuple(scene["TileMap"].position) == tuple(map(round, target)) and len(view.steps) == 2
+
+
+@pytest.mark.parametrize("is_2d", [True, False])
+def test_a_camera_that_is_added_suits_the_view_and_moves_nothing_else(ui, view, is_2d):
+    scene = gr.Scene()
+    empty, hero = scene.create("Empty"), scene.create("Hero", gr.Sprite())
+    view.load(scene, is_2d=is_2d)
+    ui.select(empty, hero)
+    ui.click("Add component", "Inspector")
+    ui.type("Camera")
+    ui.press("Enter")
+    assert {each.get(gr.Camera).projection for each in (empty, hero)} == {"orthographic" if is_2d else "perspective"}
+    assert (empty.position.z > 1, hero.position.z, len(view.steps)) == (is_2d, 0, 1)

@@ -5,9 +5,10 @@ import numpy as np
 from greenroom.components.camera import Camera
 from greenroom.editor.model.placing.arranging import Arranging
 from greenroom.editor.model.placing.shapes import boxes_of
+from greenroom.editor.ui.panels.inspector.adding import AddListener
 from greenroom.editor.ui.registry import editor_registry
-from greenroom.editor.ui.service import Service
 from greenroom.scene.columns import Floats
+from greenroom.scene.component import Component
 from greenroom.scene.objects import GameObject
 from greenroom.spatial.index import Surface
 from greenroom.spatial.rays import AXES, Ray
@@ -21,7 +22,7 @@ _CAMERA_GAP = 10.0
 """How far in front of a 2D level a new camera stands, in metres."""
 
 
-class Arriving(Service):
+class Arriving(AddListener):
     def surface_in_view(self) -> Surface:
         """The object in the middle of the view, or else the focus point."""
         stage, focus = self.editor.service(Stage), np.array(self.editor.focus_point.to_list())
@@ -66,6 +67,14 @@ class Arriving(Service):
                 obj.world_position = (*(np.round(np.array(obj.world_position)[:2] / size) * size + 0.0).tolist(), 0)
         if camera := obj.get(Camera):
             self._aim(camera, is_child)
+
+    def component_added(self, component: Component) -> None:
+        stage, obj = self.editor.service(Stage), component.object
+        if isinstance(component, Camera) and stage.camera.pose.is_2d:
+            component.projection, component.size = "orthographic", float(f"{stage.lens.height:.3g}")
+            # Backing away would take whatever else is on the object along.
+            if len(obj.components) == 1 and not obj.children:
+                self._aim(component, True)
 
     def _aim(self, camera: Camera, is_child: bool) -> None:
         """It shows what the view does, or the whole level if none of that is in view. A child stays on its parent."""
