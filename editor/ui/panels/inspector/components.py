@@ -56,6 +56,8 @@ class ComponentGroups:
             for name, each in class_info(group.last).fields.items()
             if name != "enabled" and wanted.fits(title, name)
         ]
+        if class_info(group.last).is_built_in:
+            fields.sort(key=partial(_depth, type(group.last)))
         whole = wanted.fits(title)
         has_kept = whole or any(wanted.fits(title, name) for name in state_of(group.last).unknown_fields)
         if not (has_kept or any(_applies(each, group) for each in fields)):
@@ -182,6 +184,11 @@ def _remove(group: Components) -> None:
     with collector_paused():
         for obj in group.objects():
             attachment.remove(obj, components_of(obj)[group.key])
+
+
+def _depth(cls: type, declared: Field) -> int:
+    """How far up its bases a class got a field. Its own, such as a Solid's shape, matter more than any collider's."""
+    return next(depth for depth, base in enumerate(cls.__mro__) if declared.name in vars(base))
 
 
 def _applies(declared: Field, group: Components) -> bool:
