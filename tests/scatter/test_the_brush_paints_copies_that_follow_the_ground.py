@@ -150,3 +150,12 @@ def test_bad_input_is_refused_and_changes_nothing(call, message):
     with pytest.raises(gr.GreenroomError, match=message):
         call(scatter)
     assert scatter.count == 0
+
+
+@pytest.mark.parametrize(("height", "least", "most"), [(4, 0.5, 0.62), (1, 0.2, 0.4)])
+def test_a_crown_keeps_out_of_a_wall_and_hangs_over_a_fence(tmp_path, height, least, most):
+    scatter = wood(items=[write_tree(tmp_path)], density=30, spacing=0, min_scale=1, max_scale=1)
+    scatter.scene.create("Wall", gr.Solid(size=(20, height, 0.2)), position=(0, height / 2, 0), rotation=(0, 20, 0))
+    scatter.paint((0, 0), 5, seed=1, on=scatter.scene["Ground"])
+    gaps = np.abs(scatter.get_copies().positions @ (np.sin(np.radians(20)), 0, np.cos(np.radians(20)))) - 0.1
+    assert least <= gaps.min() < most

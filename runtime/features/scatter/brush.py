@@ -37,6 +37,10 @@ _TINTS = 16
 _LIFT = 1e-3
 _TALLEST_SOLID = 30.0
 """How far up a copy looks for the inside of a solid that it would be buried in."""
+_SPOKES = 8
+"""The directions in which a copy looks for walls."""
+_STEEP = 0.5
+"""A face whose normal has less than this along the brush's is a wall. Any other is ground that rises."""
 _ACROSS, _ALONG, _ORDER, _ITEM, _TURN, _TILT, _TILT_WAY, _SCALE, _TINT = range(9)
 
 
@@ -102,7 +106,9 @@ class Dab:
         kinds = self._shares.searchsorted(self._random(squares, _ITEM) * self._shares[-1], "right")
         scales = scatter.min_scale + (scatter.max_scale - scatter.min_scale) * self._random(squares, _SCALE)
         kept = np.flatnonzero(self._allowed(points, normals))
-        kept = kept[self._has_room(others.only(~index.grounds(others)), points[kept], kinds[kept], scales[kept])]
+        obstacles = others.only(~index.grounds(others))
+        for is_clear in (self._has_room, self._clears_walls):
+            kept = kept[is_clear(obstacles, points[kept], kinds[kept], scales[kept])]
         kept = kept[self._random(squares[kept], _ORDER).argsort()]
         kept = kept[self._spaced(points[kept], standing)]
         return self._encoded(squares[kept], points[kept], normals[kept], on_ground[kept], kinds[kept], scales[kept])
@@ -151,6 +157,25 @@ class Dab:
         length = max(heights.max(initial=0), _TALLEST_SOLID)
         above = cast(self._engine.spatial, self._engine.assets, others, points + normal * _LIFT, normal, length)
         return np.asarray((above.distances > heights) & (above.normals @ normal <= 0))
+
+    def _clears_walls(self, others: Pieces, points: Floats, kinds: NDArray[np.intp], scales: Floats) -> Mask:
+        """Whether a copy stays out of the walls beside it. A crown may hang over one that is lower."""
+        state, normal, is_clear = state_of(self._scatter), self._reach.normal, np.ones(len(points), np.bool_)
+        if not len(points) or not len(others.rows):
+            return is_clear
+        profiles = [state.item(name).profile * state.stored("sizes").get(name, 1.0) for name in self._names]
+        scaled = np.array(profiles)[kinds] * scales[:, None, None] * np.linalg.norm(state.world[:3, 1])
+        origins = (points[:, None] + scaled[:, :, :1] * normal).reshape(-1, 3)
+        # The spokes are long enough for a wall that faces between two of them.
+        lengths = scaled[:, :, 1].ravel() / np.cos(np.pi / _SPOKES)
+        longest = float(lengths.max())
+        others = others.only(_meeting(others, np.array([origins.min(0) - longest, origins.max(0) + longest])))
+        for angle in np.arange(_SPOKES if len(others.rows) else 0) * 2 * np.pi / _SPOKES:
+            way = np.array([np.cos(angle), np.sin(angle)]) @ self._axes
+            hits = cast(self._engine.spatial, self._engine.assets, others, origins, way, longest)
+            is_met = (hits.distances < lengths) & (hits.normals @ normal < _STEEP)
+            is_clear &= ~is_met.reshape(len(points), -1).any(axis=1)
+        return is_clear
 
     def _spaced(self, points: Floats, standing: Floats) -> list[int]:
         """Take the points in order, each if it is far enough from those that stand already."""

@@ -30,6 +30,8 @@ from .turns import moved
 
 _SIDES = 12
 """Of the round colliders."""
+_LEVELS = np.linspace(0.02, 0.98, 7)
+"""The shares of an item's height at which its width is measured."""
 
 
 class Part(NamedTuple):
@@ -98,6 +100,22 @@ class Item:
             if getattr(part.component, "collide", not colliders):
                 found.append(moved(part.matrix, triangles_of(part.mesh).corners))
         return np.concatenate(found)
+
+    @cached_property
+    def profile(self) -> Floats:
+        """(levels, 2): some heights, and how far from its Y axis it reaches around each."""
+        drawn = [moved(each.matrix, triangles_of(each.mesh).corners) for each in self.parts]
+        corners, heights = np.concatenate([np.zeros((0, 3, 3)), *drawn]), _LEVELS * max(self.box[1, 1], 0)
+        starts, ends = corners.reshape(-1, 3), np.roll(corners, 1, axis=1).reshape(-1, 3)
+        half, reaches = (heights[1] - heights[0]) / 2, []
+        for height in heights:
+            with np.errstate(all="ignore"):
+                shares = (height - starts[:, 1]) / (ends[:, 1] - starts[:, 1])
+            crosses = (shares >= 0) & (shares <= 1)
+            crossings = starts[crosses] + (ends - starts)[crosses] * shares[crosses, None]
+            near = np.concatenate([crossings, starts[np.abs(starts[:, 1] - height) <= half]])
+            reaches.append(np.hypot(near[:, 0], near[:, 2]).max(initial=0))
+        return np.stack([heights, reaches], axis=1)
 
     @cached_property
     def solid_box(self) -> Floats:
