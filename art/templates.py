@@ -36,7 +36,7 @@ def platform(scene: gr.Scene, name: str, start: Any, way: Any, *looks: gr.Compon
 
 
 def island(folder: Path) -> gr.Scene:
-    """What both 3D templates stand on: a lawn in the sea, with trees."""
+    """What both 3D templates stand on: a lawn in the sky, with trees."""
     plain = {"format": "greenroom-material", "version": 1, "roughness": 0.9, "metallic": 0}
     (folder / "art" / "plain.material.json").write_text(json.dumps(plain, indent=2) + "\n")
     write_checks(folder / "art" / "checks.png")
@@ -44,11 +44,9 @@ def island(folder: Path) -> gr.Scene:
     (folder / "art" / "checks.material.json").write_text(json.dumps(checks, indent=2) + "\n")
     paint = {"material": folder / "art" / "plain.material.json"}
     scene, haze = gr.Scene(), "#d5e9f5"
-    sky = {"sky_color": "#86b4e6", "horizon_color": haze, "ground_color": "#a9b4a8", "fog_color": haze}
-    scene.create("Sky", gr.Environment(**sky, fog_density=0.012, fog_start=25, shadow_distance=50))
+    sky = {"sky_color": "#86b4e6", "horizon_color": haze, "ground_color": "#9cc6e4"}
+    scene.create("Sky", gr.Environment(**sky, shadow_distance=50))
     scene.create("Sun", gr.Light3D(color="#fff1dc", intensity=2.8), position=(0, 12, 0), rotation=(-48, 38, 0))
-    sea = gr.MeshRenderer(mesh="builtin:plane", color="#3f9fd0", roughness=0.45, cast_shadows=False)
-    scene.create("Sea", sea, position=(0, -1.2, 0), scale=(1500, 1, 1500))
     block(scene, "Lawn", (0, -0.3, 0), (30, 0.3, 30), LAWN, shape="cylinder", segments=48)
     block(scene, "Cliff", (0, -3, 0), (29.4, 2.7, 29.4), "#b08a63", shape="cylinder", segments=11, **paint)
     trees = scene.create("Trees")
@@ -91,7 +89,7 @@ def third_person(folder: Path) -> gr.Scene:
     player["Figure"].destroy()
     player.instantiate(folder / "art" / "hero.glb", "Hero", rotation=(0, 180, 0))
     controller = player.require(gr.PlayerController)
-    controller.front, controller.respawn_below = "-z", -2.5
+    controller.front, controller.respawn_below = "-z", -15
     hint(scene, "WASD: move    Mouse: look    Space: jump    Shift: run    Esc: free the mouse")
     return scene
 
@@ -118,7 +116,7 @@ def first_person(folder: Path) -> gr.Scene:
     beacon(scene, (18.5, 6.4, -4))
     crates(scene, 3.6, 3)
     build_player(player := scene.create_actor("Player", position=(0, 0.04, 9.5)), "First person")
-    player.require(gr.PlayerController).respawn_below = -2.5
+    player.require(gr.PlayerController).respawn_below = -15
     hint(scene, "WASD: move    Mouse: look    Space: jump    Shift: run    Esc: free the mouse")
     return scene
 
@@ -195,6 +193,11 @@ def main() -> None:
         for solid in (each.require(gr.Solid) for each in scene.find_all(component=gr.Solid)):
             if not solid.material and solid.operation == "add":
                 solid.material, solid.texture_size = FOLDER / name / "art" / "checks.material.json", 2
+        # The hierarchy opens with what is tuned most at its top.
+        scene.root.add_child(scene["Player"], index=0)
+        scene.root.add_child(scene["Ferry path"], index=1)
+        if trees := scene.find("Trees"):
+            scene.root.add_child(trees)
         scene.save(FOLDER / name / "main.scene.json", overwrite=True)
         scene["Hint"].active = False
         if name != "2d":

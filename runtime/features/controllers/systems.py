@@ -51,6 +51,10 @@ class FirstPersonCameras(_Each):
     def _update(self, state: Any, dt: float) -> None:
         state.place_eyes(dt)
 
+    def end_root(self) -> None:
+        if any(state_of(each).pitch is not None for each in self.graph.tables.of(PlayerController)):
+            self.simulation.input.mouse_captured = False
+
 
 class FollowCameras(_Each):
     family = FollowCamera
@@ -60,3 +64,8 @@ class FollowCameras(_Each):
         for camera in filter(is_on, self._due):
             # Take its angles before a parent turns it.
             state_of(camera).angles = state_of(camera).yaw_and_pitch()
+
+    def end_root(self) -> None:
+        """Free the mouse, since the next level may be a menu."""
+        if any(state_of(each).has_mouse for each in self.graph.tables.of(FollowCamera)):
+            self.simulation.input.mouse_captured = False
