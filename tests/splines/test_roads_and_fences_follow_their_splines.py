@@ -213,3 +213,22 @@ def test_what_cannot_be_built_is_a_problem(panel, tmp_path):
     itself = along(ELBOW, gr.SplineRepeat(prefab=tmp_path / "loop.scene.json"))
     itself.scene.save(tmp_path / "loop.scene.json", overwrite=True)
     assert "SplineRepeat" in problems(gr.Scene.load(tmp_path / "loop.scene.json")["Path"].get(gr.SplineRepeat))
+
+
+@pytest.mark.parametrize(("posts", "expected"), [("joints", [2, 2, 2, 2, 1]), ("ends", [2, 1, 1, 2, 1])])
+def test_posts_stand_at_the_joints_or_the_ends(panel, tmp_path, posts, expected):
+    pole = gr.Scene()
+    pole.create("Pole", gr.MeshRenderer(), gr.Collider3D(), position=(0, 1, 0), scale=(0.2, 2, 0.2))
+    pole.save(tmp_path / "pole.scene.json")
+    fence = along(ELBOW, gr.SplineRepeat(prefab=panel, post=tmp_path / "pole.scene.json", posts=posts))
+    scene, places = fence.scene, ((0, 0), (4, 0), (10, 0), (10, 6), (5, 0))
+    assert [height(scene, *place) for place in places] == pytest.approx(expected)
+    scene.export(tmp_path / "fence.glb")
+    assert gr.Scene.load(tmp_path / "fence.glb").stats().triangles == 12 * (8 + (9 if posts == "joints" else 2))
+    fence.to_objects()
+    assert [height(scene, *place) for place in places] == pytest.approx(expected)
+
+
+def test_a_closed_fence_has_one_post_for_each_piece(panel):
+    square = [corner((x, 0, z)) for x, z in ((0, 0), (4, 0), (4, 4), (0, 4))]
+    assert len(along(square, gr.SplineRepeat(prefab=panel, post=panel), closed=True).to_objects()) == 16

@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
     from greenroom.storage.prefab_cache import PrefabCache
 
+PIECE_FIELDS = ("prefab", "post")
+"""The fields of a SplineRepeat that name what it repeats."""
 _PLAIN = {name: each.default for name, each in class_info(MeshRenderer).fields.items()}
 _flattening: ContextVar[tuple[str, ...]] = ContextVar("flattening", default=())
 
@@ -87,7 +89,9 @@ def prefabs_within(path: str, prefabs: PrefabCache) -> dict[str, Prefab]:
         if (path := waiting.pop()) and path not in found:
             found[path] = prefab = prefabs.get_or_stand_in(path)
             components = (each for record in prefab.records for each in record.components)
-            waiting += [each.values.get("prefab", "") for each in components if each.key == "SplineRepeat"]
+            waiting += [
+                each.values.get(name, "") for each in components if each.key == "SplineRepeat" for name in PIECE_FIELDS
+            ]
     return found
 
 

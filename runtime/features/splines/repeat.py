@@ -24,7 +24,7 @@ from greenroom.spatial.rays import AXES, unit
 
 from .along import AlongState, hold_triangles
 from .curve import Curve, norms
-from .piece import Piece, Pieces, bare, copied
+from .piece import PIECE_FIELDS, Piece, Pieces, bare, copied
 from .stations import stations_on
 
 MOST_COPIES = 10_000
@@ -35,17 +35,27 @@ class RepeatState(AlongState["SplineRepeat"]):
     def _pieces(self) -> Pieces:
         return graph_of(self.component.object).host.simulation.helper(Pieces)
 
-    def piece(self) -> Piece | None:
-        return self._pieces.get(path) if (path := self.stored("prefab")) else None
+    def piece(self, name: str = "prefab") -> Piece | None:
+        return self._pieces.get(path) if (path := self.stored(name)) else None
 
     def files_behind(self) -> set[str]:
-        return self._pieces.files_of(self.stored("prefab"))
+        return {path for name in PIECE_FIELDS for path in self._pieces.files_of(self.stored(name))}
 
     def key_of_sources(self) -> object:
-        return super().key_of_sources(), (path := self.stored("prefab")) and self._pieces.version_of(path)
+        versions = [(path := self.stored(name)) and self._pieces.version_of(path) for name in PIECE_FIELDS]
+        return super().key_of_sources(), *versions
 
-    def placements(self, curve: Curve, piece: Piece) -> Floats:
-        """The local (3, 4) matrix of each copy."""
+    def copies(self, curve: Curve) -> list[tuple[str, Piece, Floats]]:
+        """The prefab, and then the post: its path, its meshes and the local (3, 4) matrix of each copy."""
+        if (piece := self.piece()) is None:
+            return []
+        matrices, posts = self._placements(curve, piece)
+        found = [(self.stored("prefab"), piece, matrices)]
+        if len(posts) and (post := self.piece("post")):
+            found.append((self.stored("post"), post, posts))
+        return found
+
+    def _placements(self, curve: Curve, piece: Piece) -> tuple[Floats, Floats]:
         repeat, points = self.component, piece.shown.points
         own = np.array(rotation_matrix((0.0, repeat.turn, 0.0))) * self.stored("scale")
         sizes = np.ptp(points * self.stored("scale"), axis=0) if len(points) else np.zeros(3)
@@ -63,10 +73,23 @@ class RepeatState(AlongState["SplineRepeat"]):
         origins = np.concatenate([row[0] for row in found]) + AXES[1] * up
         if repeat.spacing is None:
             origins -= axes[:, :, 0] * middle
-        return np.concatenate([axes @ own, origins[..., None]], axis=2)
+        posts = np.concatenate([self._posts(row[2], row[1], curve.closed) for row in found])
+        return np.concatenate([axes @ own, origins[..., None]], axis=2), posts
 
-    def _row(self, curve: Curve, aside: float, length: float, most: int) -> tuple[Floats, Floats]:
-        """The middles of one row's copies, and their axes as columns: along the row, up, and to its right."""
+    def _posts(self, joints: Floats, axes: Floats, closed: bool) -> Floats:
+        """The matrices of one row's posts. Each is upright, and turned halfway between its two copies."""
+        ways = unit(axes[:, :, 0] * (1, 0, 1))
+        ways = (np.vstack([ways[-1 if closed else 0], ways]) + np.vstack([ways, ways[-1]]))[: len(joints)]
+        ways = unit(np.where(norms(ways)[:, None] > 1e-9, ways, AXES[0]))
+        turns = np.stack([ways, np.tile(AXES[1], (len(ways), 1)), np.cross(ways, AXES[1])], axis=2)
+        origins = joints + AXES[1] * self.stored("offset")[1]
+        posts = np.concatenate([turns * self.stored("scale"), origins[..., None]], axis=2)
+        if self.stored("posts") == "ends":
+            return posts[:0] if closed or not len(posts) else posts[[0, -1]]
+        return posts[:-1] if closed else posts
+
+    def _row(self, curve: Curve, aside: float, length: float, most: int) -> tuple[Floats, Floats, Floats]:
+        """The middles of one row's copies, their axes as columns (along, up, right), and their joints."""
         line, corners = stations_on(curve, "upright", abs(aside), 1.0).beside(aside)
         repeat, line = self.component, self.dropped(line)
         along = np.append(0, np.cumsum(norms(np.diff(line, axis=0))))
@@ -91,6 +114,7 @@ class RepeatState(AlongState["SplineRepeat"]):
                 np.arange(count, dtype=np.float64) * (total / count if curve.closed else repeat.spacing),
                 max(length / 2, 1e-3),
             )
+            joints = np.zeros((0, 3))
             middles, chords = at(distances), unit(at(distances + half) - at(distances - half))
             if repeat.slope != "tilt":
                 chords /= np.maximum(norms(chords[:, ::2]), 0.1)[:, None]
@@ -105,11 +129,18 @@ class RepeatState(AlongState["SplineRepeat"]):
         axes = np.stack([chords, upwards, sideways], axis=2)
         # Where the spline is vertical, only a tilted copy has a direction to lie in.
         axes[np.linalg.det(axes) < 1e-9] = AXES
-        return middles, axes
+        return middles, axes, joints
 
     def build(self, curve: Curve, assets: Assets) -> tuple[Mesh | None, Mesh | None]:
-        if (piece := self.piece()) is None or not len(matrices := self.placements(curve, piece)):
+        if not (copies := [(piece, self._solid(piece), matrices) for _, piece, matrices in self.copies(curve)]):
             return None, None
+        hold_triangles(sum(_weight(piece.shown, solid) * len(matrices) for piece, solid, matrices in copies))
+        name = self.component.object.name
+        shown = Mesh(tuple(copied(part, at) for piece, _, at in copies for part in piece.shown.primitives), name)
+        solid = Mesh(tuple(copied(part, at) for _, mesh, at in copies for part in mesh.primitives), name)
+        return shown, solid if solid.primitives else None
+
+    def _solid(self, piece: Piece) -> Mesh:
         solid = piece.solid
         if self.stored("collider") == "mesh":
             solid = Mesh(tuple(bare(piece.shown)))
@@ -117,14 +148,13 @@ class RepeatState(AlongState["SplineRepeat"]):
             low, high = piece.shown.bounds
             box = np.column_stack([np.diag(high - low), (low + high) / 2])
             solid = Mesh(tuple(copied(part, box[None]) for part in bare(builtin_mesh("builtin:cube"))))
-        # Points and lines take memory too.
-        vertices = sum(len(part.positions) for part in piece.shown.primitives)
-        hold_triangles(max(piece.shown.triangle_count, solid.triangle_count, vertices // 3) * len(matrices))
-        shown, solid = (
-            Mesh(tuple(copied(part, matrices) for part in each.primitives), self.component.object.name)
-            for each in (piece.shown, solid)
-        )
-        return shown, solid if solid.primitives else None
+        return solid
+
+
+def _weight(shown: Mesh, solid: Mesh) -> int:
+    """What one copy counts as, in triangles. Points and lines take memory too."""
+    vertices = sum(len(part.positions) for part in shown.primitives)
+    return max(shown.triangle_count, solid.triangle_count, vertices // 3)
 
 
 def _hold_copies(count: int, most: int) -> None:
@@ -143,6 +173,12 @@ class SplineRepeat(GeneratedCollider, Component):
         None, min=1e-3, unit="m", help="Between copies. If unset, they meet end to end, stretched a little to fit."
     )
     gap: float = field(0.0, min=0, max=1e6, unit="m", help="Left between their ends.", when={"spacing": (None,)})
+    post: Asset = field(
+        "", accepts="scene", help="A prefab or model to stand upright at the copies' ends.", when={"spacing": (None,)}
+    )
+    posts: Literal["joints", "ends"] = field(
+        "joints", help="Posts go at every joint and both ends, or at the ends alone.", when={"spacing": (None,)}
+    )
     slope: Literal["skew", "upright", "tilt"] = field(
         "skew", help="On a slope: keep posts upright while rails follow it, stand level in steps, or lean with it."
     )
@@ -155,14 +191,15 @@ class SplineRepeat(GeneratedCollider, Component):
     )
 
     def to_objects(self) -> list[Actor]:
-        """Replace this component with an instance of the prefab for each copy, below its object, and return those."""
+        """Replace this component with an instance for each copy and post, below its object, and return those."""
         obj, state = self.object, state_of(self)
-        curve, piece, made = state.local_curve(), state.piece(), []
-        for matrix in state.placements(curve, piece) if curve and piece else ():
-            made.append(copy := obj.instantiate(self.prefab))
-            copy.world_matrix = obj.world_matrix * glm.dmat4(*np.vstack([matrix, (0, 0, 0, 1)]).T.ravel().tolist())
-            if piece and self.collide and self.collider != "prefab":
-                _make_solid(copy, self, piece)
+        curve, made = state.local_curve(), []
+        for path, piece, matrices in state.copies(curve) if curve else ():
+            for matrix in matrices:
+                made.append(copy := obj.instantiate(path))
+                copy.world_matrix = obj.world_matrix * glm.dmat4(*np.vstack([matrix, (0, 0, 0, 1)]).T.ravel().tolist())
+                if self.collide and self.collider != "prefab":
+                    _make_solid(copy, self, piece)
         obj.remove(self)
         return made
 
