@@ -1,8 +1,11 @@
 """Applying a dropped material, texture or script to objects."""
 
 import os
+from contextlib import suppress
+from itertools import count
 
-from greenroom.core.errors import InvalidValueError
+from greenroom.assets.material import MATERIAL_SUFFIX, Material, Texture
+from greenroom.core.errors import GreenroomError, InvalidValueError
 from greenroom.scene import tree
 from greenroom.scene.component import Component, short_name
 from greenroom.scene.component_state import class_info
@@ -12,6 +15,7 @@ from greenroom.scene.objects import GameObject
 
 from . import scripts
 from .document import Document
+from .materials import save_material
 from .project_files import SUFFIXES, fits
 
 APPLICABLE = (*SUFFIXES["material"], *SUFFIXES["image"], *SUFFIXES["script"])
@@ -20,7 +24,8 @@ APPLICABLE = (*SUFFIXES["material"], *SUFFIXES["image"], *SUFFIXES["script"])
 def apply_to_each(document: Document, objects: list[GameObject], path: str) -> None:
     """Apply a file to the objects as one undo step.
 
-    If an object has no field for the file, as with a model's Actor, it is applied to the descendants.
+    If an object has no field for the file, as with a model's Actor, it is applied to the descendants. What takes
+    only materials, such as a Solid, gets a picture as a material.
     """
     name, who = os.path.basename(path), objects[0].name if len(objects) == 1 else f"{len(objects):,} objects"
     with document.history.step(f"Put {name} on {who}"):
@@ -30,12 +35,33 @@ def apply_to_each(document: Document, objects: list[GameObject], path: str) -> N
                 if key not in components_of(obj):
                     scripts.add_script(obj, key)
             return
-        accepts = "material" if fits(path, SUFFIXES["material"]) else "image"
-        takers = [each for obj in objects for each in ([obj] if _first_field(obj, accepts) else tree.subtree(obj))]
-        if not (fields := [found for each in takers if (found := _first_field(each, accepts))]):
+        is_picture = not fits(path, SUFFIXES["material"])
+
+        def field_of(obj: GameObject) -> tuple[Component, str, str] | None:
+            return (_first_field(obj, "image") if is_picture else None) or _first_field(obj, "material")
+
+        takers = [each for obj in objects for each in ([obj] if field_of(obj) else tree.subtree(obj))]
+        if not (fields := [found for each in takers if (found := field_of(each))]):
             raise InvalidValueError(f"No component of {who} takes {name}. Add a MeshRenderer first.")
-        for component, field in fields:
-            setattr(component, field, path)
+        material = as_material(document, path) if any(kind == "material" for *_, kind in fields) else ""
+        for component, field, kind in fields:
+            setattr(component, field, material if kind == "material" else path)
+
+
+def as_material(document: Document, path: str) -> str:
+    """A material's own path. For a picture, that of a material beside it that shows it, which is made if need be."""
+    if fits(path, SUFFIXES["material"]):
+        return path
+    image, stem = document.assets.image(path), os.path.splitext(path)[0]
+    for number in count(1):
+        found = f"{stem}{f' {number}' * (number > 1)}{MATERIAL_SUFFIX}"
+        if not os.path.lexists(found):
+            save_material(document, Material(base_color_texture=Texture(image), roughness=0.9), found, [])
+            break
+        with suppress(GreenroomError):
+            if (texture := document.assets.material(found).base_color_texture) and texture.image is image:
+                break
+    return found
 
 
 def _script_in(path: str) -> str:
@@ -49,10 +75,10 @@ def _script_in(path: str) -> str:
     raise InvalidValueError(f"{name} holds no class that derives from greenroom.Script, or has a syntax error.")
 
 
-def _first_field(obj: GameObject, accepts: str) -> tuple[Component, str] | None:
+def _first_field(obj: GameObject, accepts: str) -> tuple[Component, str, str] | None:
     takers = ("image", "sprite", "tileset") if accepts == "image" else (accepts,)
     for component in obj.components:
         for name, declared in class_info(component).fields.items():
             if isinstance(declared.field_type, AssetType) and declared.field_type.accepts in takers:
-                return component, name
+                return component, name, accepts
     return None

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import greenroom as gr
 from support.viewport import ViewportDriver
@@ -189,3 +190,55 @@ def test_a_created_solid_holds_a_body_up_in_play(ui, view):
     ui.frames(30)
     assert ui.editor.playing
     assert ui.scene.find("Ball").get(gr.Body).floor.name == "Box"
+
+
+def with_rooms(view, storeys=1):
+    scene = gr.Scene()
+    for storey in range(storeys):
+        scene.create(f"Room {storey}", gr.Solid(size=(6, 3, 4)), position=(0, 1.5 + 3 * storey, 0)).get(
+            gr.Solid
+        ).hollow()
+    return view.load(scene, distance=14.0)
+
+
+@pytest.mark.parametrize(("start", "end"), [(0.05, 2.5), (2.5, 0.05)])
+def test_a_doorway_from_the_ground_starts_at_the_floor(ui, view, start, end):
+    with_rooms(view)
+    ui.press("Shift+B")
+    drag(view, (-1, start, 2), (0, end, 2))
+    assert box_of(ui.scene.find("Opening")) == [[-1, 0.25, 1.75], [0, 2.5, 2]]
+
+
+@pytest.mark.parametrize("height", [2.5, 3])
+def test_a_stairwell_goes_through_the_ceiling_and_the_floor_above(ui, view, height):
+    scene = with_rooms(view, 2)
+    flight = gr.Solid(shape="stairs", size=(1, height, 4))
+    ui.select(scene.create("Stairs", flight, position=(0, 0.25 + height / 2, -1.25), rotation=(0, 90, 0)))
+    ui.click("Cut a stairwell", "Inspector")
+    assert view.steps[-1] == "Cut a stairwell for Stairs"
+    below = [scene.raycast((x, 5, z), (0, -1, 0)).object.name for x, z in ((1.9, -0.8), (2.1, -1), (0, -0.7))]
+    assert below == ["Stairs", "Room 1", "Room 1"]
+    assert scene.raycast((1.9, 1, -1), (0, 1, 0)).point.y == pytest.approx(5.75)
+    ui.click("Cut a stairwell", "Inspector")
+    assert "reaches no Solid" in ui.take_errors()[0]
+
+
+def test_a_dropped_picture_becomes_one_material_and_replaces_no_file(ui, view, tmp_path):
+    Image.new("RGB", (4, 4), "red").save(tmp_path / "bricks.png")
+    (tmp_path / "bricks.material.json").write_text("mine")
+    solid = with_wall(view).get(gr.Solid)
+    ui.move(view.at(2, 1, 0.25))
+    ui.drop(tmp_path / "bricks.png")
+    ui.hold("Shift")
+    ui.drop(tmp_path / "bricks.png")
+    assert solid.material.endswith("bricks 2.material.json") and solid.face_materials == {"front": solid.material}
+    assert (tmp_path / "bricks.material.json").read_text() == "mine"
+    red, green, _ = view.picture()(-2, 1, 0.25).ravel().tolist()
+    assert red > green * 2
+    assert view.steps == ["Set material of Wall", "Put a material on a face"]
+
+
+def test_the_inspector_starts_with_the_shape(ui, view):
+    ui.select(with_wall(view))
+    tops = [ui.find(name, "Inspector").at()[1] for name in ("shape", "material", "collide", "group")]
+    assert tops == sorted(tops)

@@ -16,6 +16,7 @@ from greenroom.features.solids.solid import Solid, solid_above
 from greenroom.scene.field_types import DictType
 
 from .commands import SolidCommands
+from .stairwells import CLIMBED
 
 
 def draw_face_materials(slot: Slot) -> None:
@@ -51,7 +52,10 @@ def draw_actions(editor: Editor, solids: list[Solid]) -> None:
         if solid_above(solids[-1].object) is None:
             note("It has nothing to cut. Drag it under another Solid in the hierarchy.")
         return
-    if imgui.button("Hollow into a room"):
+    if solids[-1].shape in CLIMBED:
+        if imgui.button("Cut a stairwell"):
+            editor.later(partial(commands.open_above, solids))
+    elif imgui.button("Hollow into a room"):
         editor.later(partial(commands.hollow, solids))
     lines.beside()
     if imgui.button("Convert to a mesh"):

@@ -184,6 +184,17 @@ class Gauge:
                     starts.append(start + way)
         return max(starts, default=0.0), solids
 
+    def keep_floor(self, sketch: Sketch, depth: float) -> None:
+        """Start a doorway at the floor behind the wall. Lower, it would be a trench that adds no headroom."""
+        plane, top = sketch.plane, sketch.corners.min(axis=0) + sketch.sides * (0.5, 0)
+        if plane.axes[2, 1] > -0.9999 or sketch.shape not in ("box", "arch") or not depth:
+            return
+        ray = Ray(plane.point(top, -depth - 10 * _INSIDE), plane.axes[2]).into(matrix_of(self._solid.object))
+        mesh = self._meshes[self._solid]
+        hit = triangles_of(mesh).raycast(ray.origin, ray.direction) if ray and mesh else None
+        if ray and hit and hit[1] @ ray.direction < 0 and 0 < sketch.sides[1] - hit[0] <= _WALL and hit[0] > _INSIDE:
+            sketch.corners[:, 1] = np.minimum(sketch.corners[:, 1], top[1] + round(hit[0], 5))
+
     def _way_out(self, solid: Solid, plane: Plane, place: Floats, start: float) -> float:
         """How much further the Solid goes on from this depth, or 0 if it is not there."""
         if solid not in self._meshes:

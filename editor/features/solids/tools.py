@@ -274,6 +274,8 @@ class CutSolid(SketchTool):
         assert sketch.plane.solid is not None
         self._gauge = self._gauge or Gauge(self.stage, sketch.plane.solid)
         depth, solids = self._gauge.through(sketch)
+        if not imgui.get_io().key_ctrl:
+            self._gauge.keep_floor(sketch, depth)
         sketch.height = -depth or sketch.height
         parents = [each.object for each in solids] if sketch.has_area and sketch.height else []
         if parents != [each.parent for each in self._cutters]:

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from pyglm import glm
 
 from greenroom.assets.file_kinds import is_foreign
-from greenroom.editor.model.applying import APPLICABLE, apply_to_each
+from greenroom.editor.model.applying import APPLICABLE, apply_to_each, as_material
 from greenroom.editor.model.placing.arranging import resting_point
 from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.editor.model.project_files import SUFFIXES, fits
@@ -113,8 +113,8 @@ class Dropping(StagePart):
         return [path for path in paths if path not in placeable and path not in applicable]
 
     def _face_painter(self, paths: list[str]) -> Callable[[list[str]], None] | None:
-        """With Shift, what gives a material to the face under the mouse, if its object has faces of its own."""
-        if not (imgui.get_io().key_shift and fits(paths[0], SUFFIXES["material"])):
+        """With Shift, what gives a material or a picture to the face under the mouse, if its object has faces."""
+        if not (imgui.get_io().key_shift and fits(paths[0], (*SUFFIXES["material"], *SUFFIXES["image"]))):
             return None
         surface, history = self.stage.surface(), self.stage.document.history
         traits = editor_registry().traits_on(surface.object) if surface.object else []
@@ -123,7 +123,7 @@ class Dropping(StagePart):
 
         def apply(paths: list[str]) -> None:
             with history.step("Put a material on a face"):
-                paint(surface, paths[0])
+                paint(surface, as_material(self.stage.document, paths[0]))
 
         return apply
 
