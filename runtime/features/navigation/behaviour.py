@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from greenroom.features.physics.queries import PhysicsQueries
 from greenroom.features.splines.curve import Curve
 from greenroom.features.splines.spline import Spline
 from greenroom.scene import lookups
@@ -19,6 +18,7 @@ from greenroom.scene.values import Vec3
 
 from .nav_agent import Activity, NavAgent, NavAgentState
 from .nav_mesh import Settings
+from .sight import Sight
 
 if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
@@ -158,15 +158,6 @@ def _is_in_front(agent: NavAgent, here: Vec3, place: Vec3) -> bool:
 
 
 def _is_in_view(simulation: Simulation, feet: Vec3, target: GameObject, place: Vec3, settings: Settings) -> bool:
-    """Cast from the eyes to just above the target's origin, which may be on the ground. Other agents hide nothing."""
+    """It looks just above the target's origin, which may be on the ground."""
     eyes = feet[0], feet[1] + 0.9 * settings.height, feet[2]
-    way = place[0] - eyes[0], place[1] + 0.2 * settings.height - eyes[1], place[2] - eyes[2]
-    if not (length := hypot(*way)):
-        return True
-    for hit in PhysicsQueries(simulation).cast(eyes, way, length, {"solid_only": True}, first_only=False):
-        above: GameObject | None = hit.object
-        while above is not None and above is not target and of_family(above, NavAgent) is None:
-            above = above.parent
-        if above is None:
-            return False
-    return True
+    return simulation.helper(Sight).is_clear(eyes, (place[0], place[1] + 0.2 * settings.height, place[2]), target)

@@ -67,11 +67,12 @@ class Level:
         self._stamps: Indices = NO_INDICES
         self._counts: Flags = np.zeros(0, np.bool_)
         """Whether each proxy is part of the level."""
-        self._boxes, self._poses = _NO_BOXES, np.zeros((0, WIDTH + 12))
+        self._boxes, self._poses = _NO_BOXES, np.zeros((0, WIDTH + 13))
         self._sources: dict[int, object] = {}
-        """The mesh or hull of each proxy that has one."""
+        """The mesh or hull of each proxy that has one, and None for a Surface."""
         self._agents: tuple[object, set[int]] = None, set()
         self._parents = -1
+        self.surfaces_version = 0
         self._on_agent: dict[int, bool] = {}
 
     @property
@@ -82,11 +83,15 @@ class Level:
     def boxes(self) -> Floats:
         return self._boxes[self._counts]
 
+    def has(self, proxy: int) -> bool:
+        return proxy < len(self._counts) and bool(self._counts[proxy])
+
     def changes(self) -> Floats:
         """The (N, 6) boxes in which the level may differ from what it was at the last call."""
         space, epoch = self.space, self._simulation.system(Epoch).number
         space.refresh()
         was_restored, self._epoch = epoch != self._epoch, epoch
+        self.surfaces_version += was_restored
         count, gone = len(space.stamps), _NO_BOXES
         if count != len(self._stamps):
             gone = self._boxes[count:][self._counts[count:]]
@@ -104,7 +109,9 @@ class Level:
         if not (matters := counts | counted).any():
             return gone
         proxies, counts, counted = proxies[matters], counts[matters], counted[matters]
-        poses = np.hstack([space.shapes[proxies], space.matrices[proxies]])
+        groups = np.zeros((len(proxies), 1))
+        groups[counts, 0] = [hash(space.colliders[each].group) for each in proxies[counts].tolist()]
+        poses = np.hstack([space.shapes[proxies], space.matrices[proxies], groups])
         differs = (counts != counted) | (poses != self._poses[proxies]).any(axis=1)
         for at in (counts & (space.pieced[proxies] | (poses[:, KIND] >= HULL))).nonzero()[0].tolist():
             proxy = int(proxies[at])
@@ -112,6 +119,7 @@ class Level:
             # A Surface has nothing to compare, so its tiles compare their triangles.
             differs[at] |= source is not self._sources.get(proxy) if source else was_restored or is_stamped[proxy]
             self._sources[proxy] = source
+        self.surfaces_version += any(self._sources.get(each, 0) is None for each in proxies[differs].tolist())
         boxes = [gone, self._boxes[proxies[differs & counted]], space.boxes[proxies[differs & counts]]]
         self._counts[proxies], self._boxes[proxies], self._poses[proxies] = counts, space.boxes[proxies], poses
         return np.concatenate(boxes)

@@ -42,7 +42,8 @@ class NavAgentState(ComponentState["NavAgent"]):
     is_alerted = False
     blind_until = 0.0
     home: Vec3 | None = None
-    """Where an agent without a patrol returns after a chase."""
+    """Where an agent without a patrol returns after a chase, or after making way."""
+    idle_at: Vec3 | None = None
     failed_since: float | None = None
 
     def problems(self, assets: Assets) -> Iterator[str]:

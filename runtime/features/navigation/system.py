@@ -12,11 +12,11 @@ from greenroom.features.physics.body import Body
 from greenroom.features.physics.collider3d import Collider3D
 from greenroom.features.physics.collisions import Collisions
 from greenroom.features.physics.shapes import SKIN
-from greenroom.scene.batch import RowSet
-from greenroom.scene.columns import Floats
+from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import of_family
 from greenroom.scene.objects import GameObject
+from greenroom.scene.overrides import mark_rows
 from greenroom.scene.tree import subtree
 from greenroom.scene.values import ZERO, Vec3
 from greenroom.simulation.system import System
@@ -37,6 +37,7 @@ _THINK_AT, _LIFT, _TURN, _FRONT, _MESH, _IS_ON, _FACE_X, _FACE_Z, _FACES, _OWN =
 """What the kernel does not need. _LIFT is the height of the object's origin above its feet."""
 _THINKING, _REPLANNING = 0.25, 1.5
 """Seconds between two decisions, and between two searches for a way to the same place."""
+_IDENTITY = np.eye(3)
 _WORK = 1000
 """The rectangles that may be searched in a step. A longer search is paid off in the steps after it."""
 
@@ -68,6 +69,7 @@ class NavAgents(System):
         if not len(slots):
             return
         agents, own, meshes = self._agents, self._own, self.simulation.helper(Meshes)
+        agents[slots, crowd.LAG] = np.linalg.norm(agents[slots, : Z + 1 : 2] - places[slots, ::2], axis=1) / dt
         agents[slots, :3] = places[slots]
         agents[slots, Y] -= own[slots, _LIFT]
         meshes.refresh()
@@ -124,7 +126,10 @@ class NavAgents(System):
                 1 if agent.front == "+z" else -1,
                 agent.enabled,
             )
-            self._agents[slot, [crowd.ACCELERATION, crowd.AVOIDS]] = agent.acceleration, agent.avoid_agents
+            self._agents[slot, [crowd.ACCELERATION, crowd.AVOIDS]] = (
+                agent.acceleration,
+                agent.avoid_agents and not agent.stopped,
+            )
             self._load_corners(state)
         for slot in self._states if self._meshes.changed() else changed:
             if (agent := items[slot]) is not None:
@@ -169,6 +174,11 @@ class NavAgents(System):
                 # Others stand on the spot.
                 has_arrived = dist(feet, state.route[-1]) < 5 * mesh.settings.radius
             wish = decide(self.simulation, state, feet, mesh.settings, has_arrived)
+            if wish.activity == "idle":
+                if state.activity != "idle" or not row[crowd.YIELDING]:
+                    state.idle_at = feet
+                elif row[crowd.YIELDING] <= 2 * _THINKING:
+                    state.home = state.idle_at
             self._plan(state, mesh, feet, wish, row[STUCK] > 0.25)
             is_chasing = wish.activity in ("chasing", "searching")
             self._agents[slot, crowd.SPEED] = agent.chase_speed if is_chasing else agent.speed
@@ -228,20 +238,24 @@ class NavAgents(System):
             for body, (x, _, z) in zip(self._bodies.values(), (shifts[at] / dt).tolist(), strict=True):
                 _drive(body, x, z)
         if is_free.any():
-            rows, frames = self._rows(slots[is_free])
-            local = np.einsum("nij,nj->ni", frames, shifts[is_free])
-            rows.edit("position", self.graph.transforms.columns.position[rows.rows] + local)
+            rows = self._watcher.table.rows[slots[is_free]]
+            local = self._in_parents(rows, shifts[is_free])
+            self._write(rows, "position", self.graph.transforms.columns.position[rows] + local)
 
-    def _rows(self, slots: Indices) -> tuple[RowSet, Floats]:
-        """Some agents' transforms, and the matrices that take a direction from the world to their parents' spaces."""
-        rows, columns = (
-            RowSet(self.graph, [self._states[slot].component.object for slot in slots.tolist()]),
-            self.graph.transforms.columns,
-        )
-        parents, which = np.unique(columns.parent[rows.rows], return_inverse=True)
-        frames = np.where((parents > 0)[:, None, None], columns.world[parents, :, :3], np.eye(3))
-        is_plain = (frames == np.eye(3)).all()
-        return rows, (frames if is_plain else np.linalg.pinv(frames))[which]
+    def _in_parents(self, rows: Rows, ways: Floats) -> Floats:
+        """World directions in the spaces of some rows' parents."""
+        columns = self.graph.transforms.columns
+        parents = columns.parent[rows]
+        frames = columns.world[parents, :, :3]
+        if (is_turned := (parents > 0) & (frames != _IDENTITY).any(axis=(1, 2))).any():
+            is_turned &= np.abs(np.linalg.det(frames)) > 1e-30
+            ways[is_turned] = np.linalg.solve(frames[is_turned], ways[is_turned, :, None])[..., 0]
+        return ways
+
+    def _write(self, rows: Rows, field: str, values: Floats) -> None:
+        self.graph.transforms.columns.write_many(rows, field, values)
+        self.graph.transforms.touch_many(rows)
+        mark_rows(self.graph, rows, field)
 
     def _turn(self, slots: Indices, dt: float) -> None:
         agents, own = self._agents[slots], self._own[slots]
@@ -251,12 +265,12 @@ class NavAgents(System):
         ways[watches, ::2] = own[watches, _FACE_X : _FACE_Z + 1] - agents[watches, : Z + 1 : 2]
         if not (turns := (np.abs(ways).max(axis=1) > 0.05) & (own[:, _TURN] > 0)).any():
             return
-        rows, frames = self._rows(slots[turns])
-        ways = np.einsum("nij,nj->ni", frames, ways[turns]) * own[turns, _FRONT, None]
-        angles, most = np.array(self.graph.transforms.columns.eulers(rows.rows)), own[turns, _TURN] * dt
+        rows = self._watcher.table.rows[slots[turns]]
+        ways = self._in_parents(rows, ways[turns]) * own[turns, _FRONT, None]
+        angles, most = np.array(self.graph.transforms.columns.eulers(rows)), own[turns, _TURN] * dt
         missing = (np.degrees(np.arctan2(ways[:, 0], ways[:, 2])) - angles[:, 1] + 180) % 360 - 180
         angles[:, 1] = (angles[:, 1] + missing.clip(-most, most) + 180) % 360 - 180
-        rows.edit("rotation", angles)
+        self._write(rows, "rotation", angles)
 
 
 def _length(corners: Floats) -> float:
