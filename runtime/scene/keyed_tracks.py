@@ -46,10 +46,10 @@ def stored_track(address: Address, keys: Iterable[StoredKey]) -> FrozenDict:
 
 
 def is_key_patch(value: Any) -> TypeGuard[FrozenDict]:
-    return type(value) is FrozenDict and len(value) == 1 and _are_tracks(value.get(KEY_PATCH))
+    return type(value) is FrozenDict and len(value) == 1 and are_tracks(value.get(KEY_PATCH))
 
 
-def _are_tracks(value: Any) -> bool:
+def are_tracks(value: Any) -> bool:
     """Whether a value from a file has the shape that the functions here rely on."""
     return type(value) is tuple and all(
         type(track) is FrozenDict
@@ -60,14 +60,14 @@ def _are_tracks(value: Any) -> bool:
     )
 
 
-def _tracks_in(value: Any) -> StoredTracks:
+def tracks_in(value: Any) -> StoredTracks:
     tracks: StoredTracks = value[KEY_PATCH] if type(value) is FrozenDict else value
     return tracks
 
 
 def key_changes(old: Any, new: Any) -> Iterator[Change]:
     """The keys that differ between two lists of tracks, or two patches."""
-    before, after = ({address_of(track): track["keys"] for track in _tracks_in(side)} for side in (old, new))
+    before, after = ({address_of(track): track["keys"] for track in tracks_in(side)} for side in (old, new))
     for address in after | before:
         if (was := before.get(address, ())) != (now := after.get(address, ())):
             was_at, now_at = ({key[0]: key for key in keys} for keys in (was, now))
@@ -78,7 +78,7 @@ def key_changes(old: Any, new: Any) -> Iterator[Change]:
 
 def with_key_changes(value: Any, changes: Iterable[Change]) -> Any:
     """A copy of a list of tracks, or of a patch, with the changes made. A track that loses every key is dropped."""
-    tracks = {address_of(track): track for track in _tracks_in(value)}
+    tracks = {address_of(track): track for track in tracks_in(value)}
     edited: dict[Address, dict[float, StoredKey]] = {}
     for address, time, _, key in changes:
         if address not in edited:
@@ -109,17 +109,17 @@ def laid_over(patch: FrozenDict, base: Any) -> Any:
     changes = (
         (address, time, None, key if key and key[1:] else None) for address, time, _, key in key_changes((), patch)
     )
-    return with_key_changes(base if _are_tracks(base) else (), changes)
+    return with_key_changes(base if are_tracks(base) else (), changes)
 
 
 def _joined(base: Any, own: Any, other: Any) -> Any:
     edited = {change[:2] for change in key_changes(base, own)}
     joined = with_key_changes(own, (change for change in key_changes(base, other) if change[:2] not in edited))
     # Order the tracks alike on both sides, so that order alone is never a conflict.
-    place = {address_of(track): index for index, track in enumerate(_tracks_in(base))}
+    place = {address_of(track): index for index, track in enumerate(tracks_in(base))}
 
     def rank(track: FrozenDict) -> tuple[int, str]:
         return place.get(address_of(track), len(place)), repr(address_of(track))
 
-    ordered = tuple(sorted(_tracks_in(joined), key=rank))
+    ordered = tuple(sorted(tracks_in(joined), key=rank))
     return FrozenDict({KEY_PATCH: ordered}) if type(joined) is FrozenDict else ordered

@@ -14,7 +14,7 @@ from .changes import OverrideChange
 from .chunked import Chunked
 from .columns import Rows
 from .grid_patch import extended, is_patch
-from .keyed_tracks import NO_PATCH, KeyedTracksType, is_key_patch, key_patch
+from .keyed_tracks import NO_PATCH, KeyedTracksType, are_tracks, is_key_patch, key_patch
 from .own_fields import TRANSFORM_FIELDS
 from .records import INSTANCE_ROOT, OBJECT, STATE, ComponentRecord, Overrides, PrefabInstance, derived_id
 from .values import UNSET, remap_refs
@@ -111,7 +111,7 @@ def override_for(state: ComponentState[Any], name: str, stored: Any) -> Any:
     if not (is_keyed or isinstance(stored, Chunked)) or (source := patch_source(state, name)) is UNSET:
         return stored
     if is_keyed:
-        if declared is None or stored is UNSET or not declared.accepts(stored):
+        if not are_tracks(stored):
             return stored
         return UNSET if (keys := key_patch(source, stored)) == NO_PATCH else keys
     former = overrides_of(state.component.object).get((state.key, name))

@@ -31,7 +31,7 @@ class Action:
     """
 
     clip: str | None = None
-    """The clip that the character's Animator2D or Animator3D plays while this is current."""
+    """The clip that the character's Animator2D, Animator3D or Timeline plays while this is current."""
     loop: bool | None = None
     """Whether the clip loops. By default it plays once if `then` is set, and otherwise uses the animator's setting."""
     speed: float = 1.0

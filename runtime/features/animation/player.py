@@ -253,8 +253,16 @@ class Player(System, Generic[A]):
         self._posed[slot], self._samples[animator] = True, (clip, time)
 
     def show_after(self, animator: A, clip: str, seconds: float) -> None:
-        """Pose a clip as it would be after playing for some time, at the animator's speed. Playback is not affected."""
-        slot, clips = self._slot_of(animator), self.durations(animator)
+        """Pose a clip as it would be after playing for some time, at the animator's speed. Playback is not affected.
+
+        Given no known clip, an animator that is playing none of its own goes back to rest.
+        """
+        slot, clips = self._slot_of(animator), state_of(animator).known_clips
+        if clip not in clips:
+            if self._posed[slot] and self.heads.clip[slot] < 0:
+                self._show_rest(slot)
+                self._posed[slot] = False
+            return
         time = seconds * animator.speed + (clips[clip] if animator.speed < 0 else 0.0)
         wrapped = within(np.array(time), np.array(clips[clip]), np.array(self._loops(animator, clip)))
         self._show_sample(slot, list(clips).index(clip), float(wrapped))

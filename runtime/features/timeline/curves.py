@@ -25,7 +25,7 @@ def shape_after(keys: Sequence[StoredKey], index: int, part: int | None) -> Shap
     """The easing from a key to the next, for a number or for one part of a vector."""
     ease = keys[index][2]
     if not isinstance(ease, str):
-        return BEZIER, *ease
+        return BEZIER, ease[0], ease[1], ease[2], ease[3]
     if ease != "smooth" or index + 1 == len(keys):
         return EASES.index(ease), 0.0, 0.0, 0.0, 1.0
     if not (slope := _slope(keys, index, part)):

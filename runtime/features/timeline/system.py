@@ -169,9 +169,7 @@ class Timelines(Player[Timeline]):
 
 def _show_model_clip(target: Target, keys: tuple[StoredKey, ...], time: float) -> None:
     """Pose the animator as if its clip had been started at the key, so that any time can be shown in any order."""
-    if (index := key_before(keys, time)) < 0:
-        return
     animator: Any = components_of(target.object)[target.key]
-    start, name, _ = keys[index]
-    if animator.enabled and name in state_of(animator).known_clips:
+    start, name, _ = keys[index] if (index := key_before(keys, time)) >= 0 else (0.0, "", "")
+    if animator.enabled:
         state_of(animator).player.show_after(animator, name, max(time - start, 0.0))

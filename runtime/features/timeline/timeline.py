@@ -6,23 +6,32 @@ from typing import Annotated, Any, ClassVar
 
 from greenroom.assets.cache import Assets
 from greenroom.components.camera import Camera
-from greenroom.core.errors import GreenroomError, InvalidValueError, NotFoundError
+from greenroom.core.errors import GreenroomError, InvalidValueError, NotFoundError, did_you_mean
 from greenroom.features.animation.playback import Playback, PlaybackState
-from greenroom.scene.component import Component
+from greenroom.scene.component import Component, is_script_key, short_name
 from greenroom.scene.component_state import state_of
 from greenroom.scene.converted import Converted
 from greenroom.scene.field_types import FieldType
 from greenroom.scene.fields import field
 from greenroom.scene.internal import components_of, graph_of, living
-from greenroom.scene.keyed_tracks import Address, StoredKey, StoredTracks, key_patch, laid_over, stored_track
+from greenroom.scene.keyed_tracks import (
+    Address,
+    StoredKey,
+    StoredTracks,
+    are_tracks,
+    key_patch,
+    laid_over,
+    stored_track,
+)
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import patch_source
 from greenroom.scene.values import UNSET, FrozenDict, finite, referred_ids, text
+from greenroom.storage.script_source import ScriptReader
 
 from . import curves
 from .catalog import Catalog
 from .easing import Ease, checked_ease
-from .targets import CAMERA, CameraType, Target, UndeclaredType, find_target
+from .targets import CAMERA, CameraType, Target, UndeclaredType, find_target, is_declared
 from .tracks import (
     Key,
     LengthsType,
@@ -94,10 +103,14 @@ class TimelineState(PlaybackState):
         target = self.target(address)
         return target, tuple([(time, target.check(value, address[2]), ease) for time, value, ease in keys])
 
-    def fault(self, address: Address) -> str:
-        """Why a track does not play in full, or ""."""
+    def fault(self, address: Address, scripts: ScriptReader | None = None) -> str:
+        """Why a track does not play in full, or "". With `scripts`, unloaded scripts' sources are read too."""
         try:
             target, keys = self.resolved(address, self.catalog.keys(address))
+            if scripts and is_script_key(target.key) and not is_declared(*target[:3]) and target.is_field:
+                names = scripts.fields(target.key)
+                if names is not None and target.name not in names:
+                    return f"{short_name(target.key)} has no field {target.name!r}.{did_you_mean(target.name, names)}"
             for time, value, _ in keys:
                 if target.plays_clips and value:
                     state_of(components_of(target.object)[target.key]).clip_name(value)  # type: ignore[attr-defined]
@@ -111,8 +124,9 @@ class TimelineState(PlaybackState):
 
     def problems(self, assets: Assets) -> Iterator[str]:
         yield from self.autoplay_problems(tuple(self.catalog.durations))
+        scripts = ScriptReader(graph_of(self.component.object).folder)
         for address in self.catalog.places:
-            if fault := self.fault(address):
+            if fault := self.fault(address, scripts):
                 clip, reference, path = address
                 owner = f" of {obj.name!r}" if reference and (obj := self.objects.get(reference.id)) else ""
                 yield f"Timeline: the track for {path}{owner} in {clip!r} is broken. {fault} Its keys are kept."
@@ -137,9 +151,9 @@ class TimelineState(PlaybackState):
         self.edit("tracks", tracks)
 
     def edit(self, name: str, stored: Any) -> None:
-        if name == "tracks" and type(stored) is tuple and (source := patch_source(self, name)) is not UNSET:
+        if name == "tracks" and (source := patch_source(self, name)) is not UNSET and are_tracks(stored):
             # Give the tracks the order that they will have when the instance is loaded again.
-            stored = laid_over(key_patch(source, stored), source) if self.info.fields[name].accepts(stored) else stored
+            stored = laid_over(key_patch(source, stored), source)
         super().edit(name, stored)
 
     def set_length(self, clip: str, length: float | None) -> None:

@@ -171,8 +171,15 @@ class Version:
                 found[node] = self.scope_of(node), name
         return found
 
+    @cached_property
+    def _provided(self) -> dict[int, tuple[int, int]]:
+        """Like `members`, for every object of every instance: a reference may name one that nothing overrides."""
+        return {derived_id(owner, each): (owner, each) for owner in self.records for each in self.originals(owner)}
+
     def name_of(self, node: int) -> str:
         """A node's name prefixed by its enclosing Actors, such as "Guard/Hand". "" if this version does not have it."""
+        if node not in self.records and node not in self.members and node in self._provided:
+            self.member(*self._provided[node])
         names: dict[int, str] = {}
         while node not in names and (node != self.root or not names):
             if node in self.records:

@@ -8,12 +8,14 @@ from greenroom.core.paths import AssetPath, write_path
 from greenroom.scene.component import short_name
 from greenroom.scene.field_types import ColorType, FieldType, ListType
 from greenroom.scene.graph import Graph
+from greenroom.scene.keyed_tracks import KeyedTracksType
 from greenroom.scene.keyframe_types import KeyType
 from greenroom.scene.own_fields import DEFAULTS
 from greenroom.scene.phrased import PhrasedType
 from greenroom.scene.records import INSTANCE_ROOT, OBJECT, STATE, Conflict, Overrides, write_id
 from greenroom.scene.values import UNSET, ClassKey, Ref
 
+from .key_wording import changed_keys, counted_keys, disputed_keys
 from .slots import INDEX, NAME, PARENT, POSE, REMOVED, Slot, comparable, declared
 from .versions import Version
 
@@ -35,9 +37,16 @@ def default_of(slot: Slot) -> Any:
 def own_words(slot: Slot, old: Any, new: Any, wording: "Wording") -> str:
     """The field type's own description of a change, or "" if it has none."""
     found = comparable(slot, (old, new), linked=True)
+    if found and isinstance(found[0], KeyedTracksType):
+        return changed_keys(found[1][0], found[1][1], wording.value)
     if found and isinstance(found[0], PhrasedType):
         return found[0].phrase_change(found[1][0], found[1][1], wording.value)
     return found[0].describe_change(*found[1]) if found else ""
+
+
+def _keyed_sides(slot: Slot, conflict: Conflict) -> list[Any] | None:
+    found = comparable(slot, [side.get(slot, UNSET) for side in (conflict.ours, conflict.theirs)], linked=True)
+    return found[1] if found and isinstance(found[0], KeyedTracksType) else None
 
 
 def _is_color(value: Any) -> bool:
@@ -86,6 +95,8 @@ class Wording:
         if field := declared(slot):
             if isinstance(field.field_type, PhrasedType) and field.accepts(value):
                 return field.field_type.phrase(field.field_type.check(value, field.label), self.value)
+            if isinstance(field.field_type, KeyedTracksType) and (found := comparable(slot, (value,), linked=True)):
+                return counted_keys(found[1][0])
             return self.value(value, field.field_type)
         # A script's fields have no types here, but four 255ths that are not all round numbers can only be a colour.
         is_color = (
@@ -136,6 +147,9 @@ class Wording:
             subject, words = "parent and place", [self._place(side, linked) for side in sides]
         elif conflict.kind == "component" and slots:
             subject, words = short_name(slots[0][0]), [self._component(side, linked) for side in sides]
+        elif conflict.kind == "field" and len(slots) == 1 and (tracks := _keyed_sides(slots[0], conflict)):
+            where, *words = disputed_keys(tracks[0], tracks[1], self.value)
+            subject = f"{label(slots[0])} ({where})"
         elif conflict.kind == "field" and len(slots) == 1:
             told = own_words(slots[0], sides[0].get(slots[0], UNSET), sides[1].get(slots[0], UNSET), self)
             subject = f"{label(slots[0])} ({told})" if told else label(slots[0])
