@@ -12,15 +12,18 @@ _full_collections = 0
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """Otherwise the collector would scan the growing heap again and again."""
+def collector_paused(*, to_keep: bool = False) -> Iterator[None]:
+    """Otherwise the collector would scan the growing heap again and again.
+
+    `to_keep` is for objects that last. However few, they then do not bring the next full collection nearer.
+    """
     was_on = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
         if was_on:
-            if (count := gc.get_count()[0]) >= _MANY:
+            if (count := gc.get_count()[0]) >= _MANY or to_keep:
                 _promote(count)
             gc.enable()
 

@@ -13,6 +13,7 @@ import numpy as np
 from greenroom.api import Scene
 from greenroom.core.errors import GreenroomError, InvalidValueError, ScriptError
 from greenroom.core.files import write_file
+from greenroom.core.paths import AssetPath
 from greenroom.engine import Engine, engine_of
 from greenroom.scene import properties
 from greenroom.scene.changes import BatchChange, Change, FieldChange, OverrideChange, SubtreeChange
@@ -20,7 +21,7 @@ from greenroom.scene.component import short_name
 from greenroom.scene.internal import graph_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import OBJECT
-from greenroom.scene.values import UNSET, AssetPath, Ref
+from greenroom.scene.values import UNSET, Ref
 from greenroom.simulation.recording import SUFFIX, Recorder, fingerprint
 
 from .edit_log import Act, Applied, Deed
@@ -53,6 +54,7 @@ def save_as_test(tape: Tape, scene_file: str, file: str) -> Generator[float, Non
     engine.simulation.scripts.loader.objection = played.simulation.scripts.loader.objection
     recorder = Recorder(engine.simulation, scene_file, 0, tape.run.dt)
     edits: dict[int, list[str]] = {}
+    places = {obj: tuple(obj.position) for obj in scene.walk()}
     failure = None
     for step in range(last + 1):
         with silence():
@@ -68,9 +70,9 @@ def save_as_test(tape: Tape, scene_file: str, file: str) -> Generator[float, Non
         yield step / max(last, 1)
     if failure is None and fingerprint(engine.simulation) != wanted:
         raise _refusal(_DIFFERS)
-    moved = tape.trails.present.get(last, (np.zeros(0),))[0].tolist()
-    found = map(engine.graph.objects.get, list(played.selection.ids) or moved)
-    checks = [] if failure else _checks(scene, [each for each in found if each is not None and each.parent])
+    selected = [scene.by_id(each.id) for each in played.selection.objects[-_MOST_ASSERTED:] if each.parent]
+    moved = [obj for obj, place in places.items() if obj.alive and place != tuple(obj.position)]
+    checks = [] if failure else _checks(scene, list(filter(None, selected)) or moved)
     recorder.save(replay_beside(file))
     write_file(file, _source(file, last, edits, checks).encode())
     return failure

@@ -7,10 +7,11 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any
 
 from greenroom.core.checkpoint import Group, is_ours
+from greenroom.core.collector import collector_paused
 from greenroom.core.errors import GreenroomError
 from greenroom.core.state_kinds import ARRAY, PACKED, listed_transients, transient_names
 from greenroom.engine import Engine
@@ -23,8 +24,8 @@ MOST_BYTES = 256 << 20
 _MOST = 400
 """More would only lengthen the pauses of Python's cycle collector."""
 _RECENT_STEPS = 60 * 60
-_LEAST_WORK = 0.02
-_WORK_RATIO = 16
+_LEAST_WORK = 0.035
+_WORK_RATIO = 32
 """Steps must have cost `_LEAST_WORK` seconds, and this many snapshots' worth, before the next snapshot."""
 _HITCH_SECONDS, _HITCH_OBJECTS = 0.03, 10_000
 _BYTES_AN_OBJECT, _BYTES_A_ROW, _BYTES_AN_ITEM = 270, 800, 8
@@ -54,7 +55,7 @@ class Keyframes:
         self.refusal = ""
         """Why the last attempt captured nothing, if so."""
         self.work = 0.0
-        """Seconds spent on steps since the last keyframe was taken or restored."""
+        """Processor seconds spent on steps since the last keyframe was taken or restored."""
         self._costs: deque[float] = deque(maxlen=3)
 
     @property
@@ -72,15 +73,17 @@ class Keyframes:
         return is_slow or len(self._engine.graph.objects) > _HITCH_OBJECTS
 
     def take(self, edits: int, fed: int) -> None:
-        began, self.work = perf_counter(), 0.0
+        began, used, self.work = perf_counter(), thread_time(), 0.0
         step = self._engine.simulation.steps
         try:
-            snapshot = take_now(self._engine)
+            with collector_paused(to_keep=True):
+                snapshot = take_now(self._engine)
         except GreenroomError as error:
             self.refusal = str(error)
             return
         finally:
-            self._costs.append(perf_counter() - began)
+            # Windows counts a thread's time in ticks that are longer than most snapshots.
+            self._costs.append(thread_time() - used or perf_counter() - began)
         groups = snapshot.__greenroom__.groups
         transients = [(owner, name, vars(owner).get(name, _ABSENT)) for owner, name in _transients(groups)]
         for owner, name, value in transients if self.frames else ():

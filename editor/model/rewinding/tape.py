@@ -7,7 +7,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from copy import copy
 from io import StringIO
 from math import inf
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from greenroom.core.errors import ScriptError
 from greenroom.player.runs import Run
@@ -77,7 +77,7 @@ class Tape:
             self._keep()
 
     def _run_step(self) -> None:
-        now, queue, began = self.now, self._queue, perf_counter()
+        now, queue, began = self.now, self._queue, thread_time()
         if now < self.end:
             queue[self._fed :] = self.events.get(now, ())
         elif len(queue) > self._fed:
@@ -85,7 +85,7 @@ class Tape:
         try:
             self.run.step(self._fed)
         finally:
-            self.keyframes.work += perf_counter() - began
+            self.keyframes.work += thread_time() - began
             self._fed, self.end = len(queue), max(self.end, self.now)
             if self.now not in self.trails.present:
                 self.trails.note(self.now)
@@ -118,7 +118,9 @@ class Tape:
         deadline, keyframes = perf_counter() + seconds, self.keyframes
         self.document.history.commit()
         self.follow_scripts()
-        if self._is_edited and not self._must_restore:
+        # The end is kept too, so that coming back finds it as it was, whatever the scripts do when run again.
+        leaves_end = goal < self.now == self.end and keyframes.before(self.now).step < self.now
+        if (self._is_edited or leaves_end) and not self._must_restore:
             self._keep()
         self.goal = goal = min(max(goal, self.start), self.end)
         with silence():

@@ -12,12 +12,15 @@ from greenroom.scene.internal import row_of
 
 from ..document import Document
 
-_MOST_MOVING, _MOST_SELECTED = 150, 16
+_MOST_MOVING, _MOST_SELECTED = 200, 16
 """Where more objects than the first number move in a step, only selected ones are followed."""
 _MOST_STEPS = 2 * 60 * 60
 
 Sample = tuple[NDArray[np.int64], Floats]
-"""The ids of the objects that moved in a step, and their world positions."""
+"""The ids of the objects that moved in a step, or of all in a small scene, and their world positions.
+
+The id is 0 for one that is not active.
+"""
 Trail = dict[int, Sample]
 
 
@@ -31,13 +34,16 @@ class Trails:
 
     def note(self, step: int) -> None:
         rows, transforms = self._moves.take(), self._document.graph.transforms
-        if rows is None or len(rows) > 4 * _MOST_MOVING or len(rows := np.unique(rows)) > _MOST_MOVING:
-            rows = np.arange(len(transforms.owners) if len(transforms.owners) <= _MOST_MOVING else 0)
-            if not len(rows):
+        columns, count = transforms.columns, len(transforms.owners)
+        if count <= _MOST_MOVING:
+            self.present[step] = (
+                columns.ids[:count] * columns.active_in_hierarchy[:count],
+                columns.world[:count, :, 3].copy(),
+            )
+        else:
+            if rows is None or len(rows) > 4 * _MOST_MOVING or len(rows := np.unique(rows)) > _MOST_MOVING:
                 rows = np.array(list(map(row_of, self._document.selection.objects[-_MOST_SELECTED:])), np.intp)
-        columns = transforms.columns
-        rows = rows[columns.active_in_hierarchy[rows] != 0]
-        self.present[step] = columns.ids[rows], columns.world[rows, :, 3]
+            self.present[step] = columns.ids[rows] * columns.active_in_hierarchy[rows], columns.world[rows, :, 3]
         if len(self.present) > _MOST_STEPS:
             del self.present[next(iter(self.present))]
         self.version += 1

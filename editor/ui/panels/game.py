@@ -164,7 +164,8 @@ class Game(Panel):
         def project(points: Floats) -> Floats:
             clip = (points - eye) @ matrix[:, :3].T + matrix[:, 3]
             pixels: Floats = clip[:, :2] / np.where(clip[:, 3:] > 1e-3, clip[:, 3:], np.nan) * half * (1, -1)
-            return pixels + half + np.array([*self._corner])
+            pixels += half + np.array([*self._corner])
+            return pixels
 
         return project
 

@@ -61,7 +61,9 @@ class GhostPaths(SceneOverlay):
         strayed = set(tape.trails.strayed(tape.now))
         for obj in filter(None, map(tape.document.graph.objects.get, sorted(strayed))):
             only_follows = obj.get(Camera) or (obj.parent is not None and obj.parent.id in strayed)
-            if not only_follows and len(self._strayed) < _MOST_PATHS:
+            # Bullets and sparks would bury the path that is being tuned.
+            is_spawned = not tape.document.simulation.level and obj.id not in self.editor.document.graph.objects
+            if not (only_follows or is_spawned) and len(self._strayed) < _MOST_PATHS:
                 self._strayed[obj.id] = None
         return self._strayed
 
@@ -75,7 +77,7 @@ class GhostPaths(SceneOverlay):
         for steps, places in self.old.values():
             pixels = project(places)
             for piece in _pieces(places, pixels):
-                drawing.bold_stroke(piece, GHOST, 2.0, 0.6)
+                drawing.bold_stroke(piece, GHOST, 2.0, 0.75)
             here = pixels[max(int(np.searchsorted(steps, tape.now, "right")) - 1, 0)]
             if np.isfinite(here).all():
                 drawing.screen.add_circle_filled(here.tolist(), em(0.55), packed(GHOST, 0.3))
