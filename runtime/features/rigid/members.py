@@ -104,6 +104,9 @@ def build(space: Space, plan: Plan, zone: Zone, frame: Frame, *, is_asleep: bool
             # A circle collides as a ball, but turns as a disc.
             inertia = share * piece.shape.as_ball().radius ** 2 / 2
             builder = builder.mass_properties(rp.MassProperties(ZERO, share, (inertia,) * 3))
+        if piece.shape.as_convex_polyhedron() is None:
+            # It needs no backing behind a mesh. The rest of the scenery asks to meet it.
+            builder = builder.active_collision_types(rp.ActiveCollisionTypes.DYNAMIC_DYNAMIC)
         builder = builder.friction(settings["friction"]).restitution(settings["bounce"])
         tag = Tag(collider, outline, plan.state.component.object.id, None, outline.one_way)
         colliders.append(world.add_collider(builder, tag, handle))

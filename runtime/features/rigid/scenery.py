@@ -23,7 +23,7 @@ from .frames import Frame, frame_of, from_pose
 from .outlines import Outline, digest, outline_of
 from .seams import FLUSH, Neighbour, can_mend, flush_among, mended
 from .shapes import convex_pieces
-from .triangle_meshes import triangle_mesh
+from .triangle_meshes import backing_of, triangle_mesh
 from .world import Handle, Tag, World, rp
 
 Test = Callable[[Indices], NDArray[np.bool_]]
@@ -207,7 +207,7 @@ class Scenery:
             fixture.seams, outline = seams, fixture.outline
             if (seams or outline.kind == "hull") and (made := mended(self._space, proxy, _rounded(outline), seams)):
                 key = (0, 0, 0) if outline.kind == "mesh" else ()
-                fixture.chunks[key] = b"", tuple(self._attach(fixture, *each, outline.one_way) for each in made)
+                fixture.chunks[key] = b"", self._attach_all(fixture, [(*each, outline.one_way) for each in made])
             self._fill(proxy, self._boxes)
 
     def _seams_of(self, proxy: int) -> tuple[Neighbour, ...]:
@@ -260,7 +260,7 @@ class Scenery:
                     self._load_chunk(fixture, key, list(chunks.triangles(key)))
         elif not fixture.chunks:
             pieces, one_way = convex_pieces(space, proxy, fixture.outline), fixture.outline.one_way
-            fixture.chunks[()] = b"", tuple(self._attach(fixture, each.shape, each.pose, one_way) for each in pieces)
+            fixture.chunks[()] = b"", self._attach_all(fixture, [(each.shape, each.pose, one_way) for each in pieces])
 
     def _refill(self, proxy: int, fixture: Fixture) -> None:
         """Replace the chunks that an edit changed, and leave the bodies on the others asleep."""
@@ -272,20 +272,31 @@ class Scenery:
         self._fill(proxy, self._boxes)
 
     def _load_chunk(self, fixture: Fixture, key: Key, batches: list[tuple[Floats, bool]]) -> None:
-        handles = [
-            self._attach(fixture, *made, one_way)
+        shapes = [
+            (*made, one_way)
             for corners, one_way in batches
             if (made := triangle_mesh(corners, is_two_sided=not (fixture.outline.is_2d or one_way)))
         ]
-        fixture.chunks[key] = _digest_of(batches), tuple(handles)
+        fixture.chunks[key] = _digest_of(batches), self._attach_all(fixture, shapes)
 
-    def _attach(self, fixture: Fixture, shape: Any, pose: Any, one_way: bool) -> Handle:
+    def _attach_all(self, fixture: Fixture, shapes: list[tuple[Any, Any, bool]]) -> tuple[Handle, ...]:
+        handles = []
+        for shape, pose, one_way in shapes:
+            handles.append(self._attach(fixture, shape, pose, one_way))
+            if not fixture.outline.is_2d and (plain := backing_of(shape)) is not None:
+                handles.append(self._attach(fixture, plain, pose, one_way, is_backing=True))
+        return tuple(handles)
+
+    def _attach(self, fixture: Fixture, shape: Any, pose: Any, one_way: bool, *, is_backing: bool = False) -> Handle:
         if fixture.body is None:
             # Composed in float64, since the object's origin may be far from the part that is loaded.
             frame, local = from_pose(fixture.pose), from_pose((*pose.translation, *pose.rotation.to_tuple()))
             position = glm.dvec3(frame.rotation * local.position + frame.position)
             pose = self._world.place(Frame(glm.dmat3(frame.rotation * local.rotation), position))
         builder = rp.Collider.new(shape).position(pose).friction(_GRIP)
+        if is_backing:
+            # A pair is tested if either side asks for it, and of the bodies only hulls ask.
+            builder = builder.active_collision_types(rp.ActiveCollisionTypes.empty())
         tag = Tag(fixture.collider, fixture.outline, 0, fixture.walker, one_way)
         return self._world.add_collider(builder, tag, fixture.body, is_filtered=fixture.is_jointed)
 

@@ -27,6 +27,16 @@ def triangle_mesh(corners: Floats, *, is_two_sided: bool) -> tuple[Any, Any] | N
     return rp.SharedShape.trimesh(points, indices, wanted), rp.Isometry3.from_translation(*centre)
 
 
+def backing_of(shape: Any) -> Any:
+    """A triangle mesh again with no edge smoothed, for hulls to rest on. None for any other shape.
+
+    Against a smoothed mesh Rapier tests only four corners of one face of a hull, so an uneven hull sinks through.
+    """
+    if (mesh := shape.as_trimesh()) is None:
+        return None
+    return rp.SharedShape.trimesh(np.asarray(mesh.vertices, np.float32), np.asarray(mesh.indices, np.uint32))
+
+
 def _bends(corners: Floats) -> Floats:
     """For each triangle's three edges, the cosine between it and the triangle beyond. 1 if there is none."""
     points = (corners.reshape(-1, 3).astype(np.float32) + np.float32(0)).view("V12").ravel()
