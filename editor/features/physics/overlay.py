@@ -44,7 +44,7 @@ _FEW = 200
 _NEAR = 2
 """With more than `_FEW` in view, outlines end at this multiple of the camera's orbit distance."""
 _FEW_FLAT, _LEAST_PIXELS = 60, 8
-"""An orthographic view outlines this many 3D colliders around its target, of those that reach this many pixels."""
+"""With more 3D colliders in an orthographic view, only those that reach this many pixels, near its target, show."""
 _SHAFT = np.array([[(x, -1.0, z), (x, 1.0, z)] for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))])
 _RING = np.stack([np.cos(_TURNS := np.linspace(0, 2 * np.pi, 33)), np.ones(33), np.sin(_TURNS)], axis=1)
 _CYLINDER = np.concatenate([path(_RING), path(_RING * (1, -1, 1)), _SHAFT])
@@ -99,8 +99,8 @@ class Colliders(Overlay[C]):
         elif len(slots) > _FEW_FLAT and lens.orthographic and self.family is Collider3D:
             # Without perspective the whole depth of a level piles up, and far things are as large as near ones.
             legible = reaches[slots] > _LEAST_PIXELS * lens.pixel_size(stage.camera.pose.target)
-            away = np.linalg.norm(shapes[slots, :3] - stage.camera.pose.target, axis=1) - reaches[slots]
-            near = np.argsort(np.argsort(np.where(legible, away, np.inf))) < _FEW_FLAT
+            away = np.abs((shapes[slots, :3] - stage.camera.pose.target) @ lens.axes[2]) - reaches[slots]
+            near = away < stage.camera.pose.distance / 2
             slots = slots[(near & legible) | selected[slots] | touching[slots]]
         kinds: dict[tuple[Any, bool], list[int]] = defaultdict(list)
         for slot in slots.tolist():
