@@ -4,6 +4,7 @@ import PIL.ImageDraw
 import pytest
 
 import greenroom as gr
+from support.models import full_model
 
 
 def picture(path, *polygons, size=(40, 20)):
@@ -77,3 +78,14 @@ def test_a_large_round_picture_in_a_region_gets_a_few_points_near_its_edge(tmp_p
     (collider := ring.add(gr.Collider2D(shape="polygon"))).fit()
     assert 12 <= len(collider.points) <= 32
     assert np.linalg.norm(np.array(collider.points), axis=1) == pytest.approx(4, abs=0.08)
+
+
+def test_a_skinned_model_fits_the_same_in_a_scene_that_was_just_built(tmp_path):
+    full_model(tmp_path / "robot.gltf").write()
+    scene = gr.Scene()
+    robots = [scene.instantiate(tmp_path / "robot.gltf", position=(at * 50, 0, 0)) for at in range(80)]
+    first, second = (each.add(gr.Collider3D()) for each in robots[-2:])
+    first.fit()
+    scene.step()
+    second.fit()
+    assert (first.size, first.center) == (second.size, second.center)
