@@ -48,6 +48,8 @@ def look(top, *, ids=True, names=True):
     def plain(value):
         if type(value) is Ref:
             return known_as.get(value.id)
+        if isinstance(value, dict):
+            return {name: plain(item) for name, item in value.items()}
         return tuple(map(plain, value)) if type(value) is tuple else value
 
     def fields(component):
