@@ -146,8 +146,8 @@ class Layout:
             nodes[panel.dock] = builder.dock_builder_split_node(nodes["left"], imgui.Dir.down, _LOWER_LEFT).id_at_dir
             builder.dock_builder_finish(space)
         # With all of its dock's panels floating, it still must not float over the others.
-        if node := nodes.get(panel.dock) or nodes.get("bottom") or nodes.get("centre"):
-            builder.dock_builder_dock_window(f"###{panel.title}", node)
+        if home := nodes.get(panel.dock) or nodes.get("bottom") or nodes.get("centre"):
+            builder.dock_builder_dock_window(f"###{panel.title}", home)
 
     def _draw_panel(self, panel: Panel) -> None:
         with self._editor.guard(panel.title):

@@ -98,7 +98,7 @@ class Colliders(Overlay[C]):
             slots = slots[near | selected[slots] | touching[slots]]
         elif len(slots) > _FEW_FLAT and lens.orthographic and self.family is Collider3D:
             # Without perspective the whole depth of a level piles up, and far things are as large as near ones.
-            legible = reaches[slots] > _LEAST_PIXELS * lens.pixel_size(stage.camera.pose.target)
+            legible = reaches[slots] > _LEAST_PIXELS * lens.pixel_size(np.array(stage.camera.pose.target))
             away = np.abs((shapes[slots, :3] - stage.camera.pose.target) @ lens.axes[2]) - reaches[slots]
             near = away < stage.camera.pose.distance / 2
             slots = slots[(near & legible) | selected[slots] | touching[slots]]

@@ -133,7 +133,7 @@ class Joints(Overlay[Joint]):
                 line(rim, width=1.5, alpha=0.7)
             line([at.base, at.base + at.spoke(component.angle) * size], width=1.5)
         elif kind == "slider" and component.limits:
-            stops = at.base + np.outer(component.limits, at.axes[0])
+            stops = at.base + np.outer(np.array(component.limits), at.axes[0])
             line(stops, LIMIT, 3.0)
             for stop in stops:
                 line([stop - at.axes[1] * size / 6, stop + at.axes[1] * size / 6], LIMIT)

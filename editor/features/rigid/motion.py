@@ -46,7 +46,7 @@ class Motion(Overlay[RigidBody]):
             near = self._nearest(points)
             points, normals = points[near], normals[near]
             normals = normals * np.where(normals[:, 1:2] < 0, -1, 1)
-            tips = points + normals * (stage.lens.pixel_size(stage.camera.pose.target) * em(1.1))
+            tips = points + normals * (stage.lens.pixel_size(np.array(stage.camera.pose.target)) * em(1.1))
             for start, end in zip(stage.lens.project(points), stage.lens.project(tips), strict=True):
                 stage.debug_draw.stroke(np.array([start, end]), CONTACT, 1.5)
                 stage.debug_draw.dot(start, CONTACT, em(0.16))
