@@ -37,3 +37,8 @@ def measure():
     for obj in objects:
         scene.tween(obj, "position", (1, 2, 3), seconds=100)
     yield stepped(scene, objects, f"Step {COUNT:,} tweens of a position", *GOAL)
+    scene = gr.Scene()
+    timeline = scene.root.add(gr.Timeline(autoplay="glow"))
+    for _ in range(COUNT):
+        timeline.set_keys("glow", scene.create(None, gr.Light3D()), "Light3D.intensity", [(0, 0), (100, 5)])
+    yield Row(f"Step {COUNT:,} tracks of a component's field", best_ms(scene.step), *GOAL)

@@ -58,19 +58,22 @@ def value_at(keys: Sequence[StoredKey], kind: FieldType, time: float) -> Any:
     if index + 1 == len(keys) or time <= start or not interpolates(kind):
         return value
     end, following, _ = keys[index + 1]
-    share = (time - start) / (end - start)
-
-    def covered(part: int | None) -> float:
-        code, *handles = shape_after(keys, index, part)
-        return eased(code, share, *handles)
-
     if value == following:
         return value
+    share = (time - start) / (end - start)
+    if ease == "linear":
+        return kind.interpolate(value, following, share)
     if ease != "smooth" or isinstance(kind, NumberType):
-        return kind.interpolate(value, following, covered(None))
+        return kind.interpolate(value, following, _covered(keys, index, None, share))
     if not isinstance(kind, (VectorType, ColorType)):
         return kind.interpolate(value, following, share * share * (3 - 2 * share))
-    return tuple([kind.interpolate(value, following, covered(part))[part] for part in range(len(value))])
+    shares = [_covered(keys, index, part, share) for part in range(len(value))]
+    return tuple([kind.interpolate(value, following, each)[part] for part, each in enumerate(shares)])
+
+
+def _covered(keys: Sequence[StoredKey], index: int, part: int | None, share: float) -> float:
+    code, *handles = shape_after(keys, index, part)
+    return eased(code, share, *handles)
 
 
 def interpolates(kind: FieldType) -> bool:
