@@ -48,9 +48,10 @@ class Screen:
 @pytest.fixture
 def screen(ui_context):
     made = []
-    yield lambda *arguments: made.append(Screen(ui_context, *arguments)) or made[-1]
-    for each in made:
-        each.pipeline.release()
+    with ui_context:
+        yield lambda *arguments: made.append(Screen(ui_context, *arguments)) or made[-1]
+        for each in made:
+            each.pipeline.release()
 
 
 @pytest.mark.parametrize("moving", ["mesh", "sprite", "camera"])
