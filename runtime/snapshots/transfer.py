@@ -258,6 +258,7 @@ class Frozen:
         pickler.dump(states)
         self._encoded = Encoded(pickler.file.getvalue(), pickler.shared)
         self._objects = [obj for _, obj, _ in pickler.captured]
+        self.size = pickler.file.tell()
 
     def thaw(self, engine: Engine, snapshot: object) -> Any:
         unpickler = _Unpickler(self._encoded, engine, snapshot)

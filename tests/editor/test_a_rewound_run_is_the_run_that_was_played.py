@@ -236,10 +236,11 @@ def test_what_the_hand_does_is_repeated_and_a_resume_lets_go(tmp_path, any_spaci
     assert tape.document.scene.state["held"] is False
 
 
-def test_memory_stays_under_the_cap_and_the_start_is_still_reached(tmp_path, monkeypatch):
+@pytest.mark.parametrize("bulk", ["numpy.zeros(125_000)", "PIL.Image.new('L', (1000, 1000))"])
+def test_memory_stays_under_the_cap_and_the_start_is_still_reached(tmp_path, monkeypatch, bulk):
     for name, value in (("_LEAST_WORK", 0), ("_WORK_RATIO", 0), ("MOST_BYTES", 5_000_000)):
         monkeypatch.setattr(keyframes, name, value)
-    tape = tape_of(project(tmp_path, WALK + "    import numpy\n    BULK = numpy.zeros(125_000)"))
+    tape = tape_of(project(tmp_path, WALK + f"    import numpy, PIL.Image\n    BULK = {bulk}"))
     tape.step()
     tracemalloc.start()
     play(tape, 40)

@@ -12,7 +12,6 @@ from typing import Any
 
 from greenroom.core.checkpoint import Group, is_ours
 from greenroom.core.collector import collector_paused
-from greenroom.core.errors import GreenroomError
 from greenroom.core.state_kinds import ARRAY, PACKED, listed_transients, transient_names
 from greenroom.engine import Engine
 from greenroom.scene.objects import GameObject
@@ -78,7 +77,7 @@ class Keyframes:
         try:
             with collector_paused(to_keep=True):
                 snapshot = take_now(self._engine)
-        except GreenroomError as error:
+        except Exception as error:  # A script's objects may raise anything when read, and the game must play on.
             self.refusal = str(error)
             return
         finally:
@@ -92,7 +91,7 @@ class Keyframes:
                 self.refusal = f"{holder}.{name} is transient, and holds a {type(value).__name__}."
                 return
         self.refusal = ""
-        size = _size(groups) + _BYTES_A_ROW * len(self._engine.graph.objects) if self.frames else 0
+        size = _size(snapshot) + _BYTES_A_ROW * len(self._engine.graph.objects) if self.frames else 0
         at = bisect_right(self.frames, step, key=lambda each: each.step)
         # The start is kept whatever follows, as it is the one moment before any script has run.
         if at > 1 and self.frames[at - 1].step == step:
@@ -144,9 +143,10 @@ def _is_unchanging(value: object) -> bool:
     return all(map(_is_unchanging, value)) if isinstance(value, (tuple, frozenset)) else isinstance(value, _UNCHANGING)
 
 
-def _size(groups: list[Group]) -> int:
-    total = 0
-    for kind, objects, states in groups:
+def _size(snapshot: Snapshot) -> int:
+    content = snapshot.__greenroom__
+    total = content.frozen.size if content.frozen else 0
+    for kind, objects, states in content.groups:
         total += _BYTES_AN_OBJECT * len(objects)
         if kind is ARRAY:
             total += sum(each.nbytes for each in states)
