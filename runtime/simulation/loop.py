@@ -100,6 +100,10 @@ class Simulation:
                 found = found | more if found else more
         return found
 
+    def listeners_version(self) -> int:
+        """Increases whenever `listeners` may have changed."""
+        return self.scripts.listeners_version() + sum(each.listeners_version() for each in self.hook_listeners)
+
     def send(self, obj: GameObject, hook: str, *arguments: Any) -> None:
         """Call a hook of each script on an object, which may be destroyed but not yet freed.
 

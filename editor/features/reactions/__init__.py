@@ -14,7 +14,7 @@ from .values import draw_text_values
 
 def register(registry: EditorRegistry) -> None:
     registry.add_services(Cards, Links)
-    registry.describe("Reactions", fa.ICON_FA_BOLT, rank=65, in_create_menu=False)
+    registry.describe("Reactions", fa.ICON_FA_BOLT, rank=52, in_create_menu=False)
     registry.add_widget(RowsType, draw_rows)
     registry.add_widget(SourceType, settings.draw_object)
     registry.add_widget(NameType, settings.draw_name)

@@ -17,6 +17,7 @@ from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.fields import Field
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import sorted_tags
+from greenroom.scene.memory import MemoryRef
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import OWN_FIELDS
 from greenroom.scene.registry import BUILT_IN, registry
@@ -98,9 +99,11 @@ def present_value(obj: GameObject | None, path: str) -> Any:
     """What a newly chosen field starts from, in stored form."""
     if (found := property_named(obj, path)) is None:
         return None
-    owner, value = members.split_field(path)[0], found.field.default
+    owner, value = members.split_field(path)[0], found.declared.default
     if obj is not None and owner:
-        value = state_of(members.component_named(obj, owner)).stored(found.field.name)
+        value = state_of(members.component_named(obj, owner)).stored(found.declared.name)
     elif obj is not None:
-        value = found.field.field_type.check(getattr(obj, found.field.name), path)
+        value = found.declared.field_type.check(getattr(obj, found.declared.name), path)
+    # A row cannot hold a mesh or an image that has no file.
+    value = found.declared.default if type(value) is MemoryRef else value
     return value if found.axis is None else value[found.axis]

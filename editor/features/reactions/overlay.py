@@ -11,6 +11,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.editor.ui.panels.viewport.debug_draw import Color
 from greenroom.editor.ui.panels.viewport.extending import Overlay
+from greenroom.editor.ui.registry import editor_registry
 from greenroom.features.reactions.reactions import Reactions
 from greenroom.features.reactions.rows import dos_of, when_of
 from greenroom.scene.columns import Floats
@@ -58,8 +59,10 @@ class Links(Overlay[Reactions]):
         self._drawn: tuple[object, Floats] = None, np.zeros((0, 2, 3))
 
     def icon(self, component: Reactions) -> tuple[str, Color] | None:
-        """Only for an object that would not show at all."""
-        return (fa.ICON_FA_BOLT, AMBER) if len(component.object.components) == 1 and component.object.parent else None
+        """Only for an object that would not show otherwise, such as a trigger."""
+        obj = component.object
+        foremost, _ = min(editor_registry().traits_on(obj), key=lambda each: each[1].rank)
+        return (fa.ICON_FA_BOLT, AMBER) if foremost is component and obj.parent else None
 
     def _segments(self, links: list[Link]) -> Floats:
         return arrows(np.array([[each.world_position for each in link] for link in links]).reshape(-1, 2, 3))

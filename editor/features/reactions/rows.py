@@ -23,7 +23,7 @@ from greenroom.editor.ui.widgets import colored, em, end_popup, glyph_button, no
 from greenroom.features.reactions.parts import Condition, Part
 from greenroom.features.reactions.problems import Checker
 from greenroom.features.reactions.rows import Row, Rows, condition_of, dos_of, sentence, when_of
-from greenroom.features.reactions.settings import TEST_WORDS
+from greenroom.features.reactions.settings import TEST_WORDS, FieldValueType
 from greenroom.scene.field_types import NumberType, Range
 from greenroom.scene.fields import Declaration
 from greenroom.scene.registry import registry, resolve
@@ -66,7 +66,15 @@ class Cards(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.open_row = ""
-        self._problems: tuple[object, dict[str, list[str]]] = None, {}
+        self._shape: object = None
+        self._problems: tuple[object, dict[Row, list[str]]] = None, {}
+
+    def keep_in_view(self, shape: object) -> None:
+        """Scroll down to the cursor once a row has opened or has got other lines."""
+        if shape != self._shape:
+            self._shape = shape
+            if imgui.get_cursor_pos_y() - imgui.get_scroll_y() > imgui.get_window_height():
+                imgui.set_scroll_here_y(1.0)
 
     def problems(self, slot: Slot, row: Row) -> list[str]:
         graph, obj = self.editor.shown.graph, slot.component.object
@@ -75,9 +83,10 @@ class Cards(Service):
             return []
         if self._problems[0] != (stamp := (id(graph), obj.id, graph.structure_version, graph.tables.edits)):
             self._problems = stamp, {}
-        if row["id"] not in self._problems[1]:
-            self._problems[1][row["id"]] = list(Checker(obj).problems(row))
-        return self._problems[1][row["id"]]
+        # By value, not by id: the row may have been edited earlier in this frame.
+        if row not in self._problems[1]:
+            self._problems[1][row] = list(Checker(obj).problems(row))
+        return self._problems[1][row]
 
 
 def _options(kinds: dict[str, str], take: Callable[[str], object]) -> list[Option]:
@@ -86,6 +95,12 @@ def _options(kinds: dict[str, str], take: Callable[[str], object]) -> list[Optio
         Option(_ICONS.get(name, fa.ICON_FA_BOLT), cls.title, partial(take, name), help=_help(cls))
         for name, cls in classes.items()
     ]
+
+
+def _words(wording: Wording, value: Any) -> str:
+    """With curly quotes, since ImGui breaks a line after a straight one."""
+    text = wording.value(value)
+    return f"“{text[1:-1]}”" if text.startswith('"') and text.endswith('"') else text
 
 
 def _help(cls: type) -> str:
@@ -111,7 +126,7 @@ def draw_rows(slot: Slot) -> None:
         cards.open_row = identity = secrets.token_hex(4)
         slot.change(lambda rows: (*rows, {"id": identity, "when": when}))
 
-    pressed = imgui.button(f"{fa.ICON_FA_PLUS}  Add reaction", (imgui.calc_item_width(), 0))
+    pressed = imgui.button(f"{fa.ICON_FA_PLUS}  Add reaction###Add reaction", (imgui.calc_item_width(), 0))
     _picker(slot, "New When", pressed, partial(_options, registry().whens, add))
     if slot.mixed:
         note(f"The objects' rows differ. These are those of {slot.component.object.name}.")
@@ -147,13 +162,20 @@ class _Card:
 
     def draw(self) -> None:
         self._draw_heading()
+        if self._cards.open_row == self._id:
+            self._draw_body()
+        # Below the settings, which would otherwise jump as a problem comes and goes.
         for problem in self._cards.problems(self._slot, self._row):
             imgui.indent(em(0.6))
             with colored(text=theme.WARNING):
                 imgui.text_wrapped(f"{fa.ICON_FA_TRIANGLE_EXCLAMATION}  {problem}")
             imgui.unindent(em(0.6))
-        if self._cards.open_row != self._id:
-            return
+        if self._cards.open_row == self._id:
+            self._cards.keep_in_view(
+                (self._id, *(each["type"] for each in (self._row["when"], *self._row["do"])), "if" in self._row)
+            )
+
+    def _draw_body(self) -> None:
         top = imgui.get_cursor_screen_pos()
         imgui.indent(em(0.6))
         self._draw_when()
@@ -166,7 +188,7 @@ class _Card:
 
     def _draw_heading(self) -> None:
         row, slot, is_open = self._row, self._slot, self._cards.open_row == self._id
-        text = sentence(row, Wording.live(slot.editor.shown.graph).value)[:600]
+        text = sentence(row, partial(_words, Wording.live(slot.editor.shown.graph)))[:600]
         corner, whole, line = (
             imgui.get_cursor_screen_pos(),
             imgui.get_content_region_avail().x,
@@ -281,15 +303,17 @@ class _Card:
             self._set("once", once)
         tooltip("Only the first time.")
         left, right = lines.columns(imgui.get_content_region_avail().x, 2)
-        _picker(slot, "New Do", imgui.button(f"{fa.ICON_FA_PLUS}  Do more", (left, 0)), self._new_dos)
+        _picker(slot, "New Do", imgui.button(f"{fa.ICON_FA_PLUS}  Do more###Do more", (left, 0)), self._new_dos)
         lines.beside()
         imgui.begin_disabled("if" in row)
-        if imgui.button(f"{fa.ICON_FA_PLUS}  Condition", (right, 0)):
+        if imgui.button(f"{fa.ICON_FA_PLUS}  Condition###Condition", (right, 0)):
             self._set("if", {})
         imgui.end_disabled()
 
     def _draw_settings(self, prefix: str, part: Part, write: Callable[[Change], object]) -> None:
         for each in part.settings():
+            if isinstance(each.field_type, FieldValueType) and not getattr(part, "field", ""):
+                continue
             if isinstance(part, Condition) and each.name == "test":
                 self._draw_test(prefix, part, write)
                 return
@@ -327,7 +351,7 @@ class _Card:
             self._slot.component,
             getattr(part, name),
             [],
-            lambda change: write(partial(fitted, change)),  # type: ignore[arg-type]
+            lambda change: write(partial(fitted, change)),
             owner=part,
             when=when_of(self._row),
             update=lambda settings: write(lambda old: {**old, **settings}),

@@ -28,6 +28,7 @@ from greenroom.features.reactions.members import split_field
 from greenroom.features.reactions.parts import Part, When
 from greenroom.features.reactions.problems import Checker
 from greenroom.features.reactions.settings import OTHER, NameType, TargetType
+from greenroom.scene.field_types import ReferenceType
 from greenroom.scene.objects import GameObject
 from greenroom.scene.values import Ref
 
@@ -58,11 +59,14 @@ class SettingSlot(Slot):
         return Checker(self.component.object).object(getattr(self.owner, "target", getattr(self.owner, "object", None)))
 
 
-def draw_object(given: Slot) -> None:
+def draw_object(given: Slot, *, as_value: bool = False) -> None:
+    """With `as_value`, it is for a field that is set to an object, where None means no object and not this one."""
     slot, editor, own = cast(SettingSlot, given), given.editor, given.component.object
     obj = Checker(own).object(slot.value)
     other = slot.when.other if slot.when and isinstance(slot.field_type, TargetType) else ""
-    if slot.value == OTHER:
+    if as_value and slot.value is None:
+        icon, text, is_sound = fa.ICON_FA_BAN, "None", True
+    elif slot.value == OTHER:
         icon, text, is_sound = fa.ICON_FA_HAND_POINTER, other or "The other object", bool(other)
     elif obj is None:
         icon, text, is_sound = fa.ICON_FA_TRIANGLE_EXCLAMATION, "Missing", False
@@ -70,10 +74,11 @@ def draw_object(given: Slot) -> None:
         icon, text, is_sound = object_icon(obj), obj.name if slot.value else "This object", True
 
     def take(chosen: GameObject) -> None:
-        slot.set(None if chosen is own else Ref(chosen.id))
+        slot.set(None if chosen is own and not as_value else Ref(chosen.id))
 
     def finder() -> Callable[[str], list[Option]]:
-        fixed = [Option(object_icon(own), "This object", partial(slot.set, None), own.name)]
+        fixed = [Option(fa.ICON_FA_BAN, "None", partial(slot.set, None))] * as_value
+        fixed.append(Option(object_icon(own), "This object", partial(take, own), own.name))
         if other:
             fixed.append(Option(fa.ICON_FA_HAND_POINTER, other, partial(slot.set, OTHER)))
         if obj and slot.value:
@@ -180,6 +185,11 @@ def draw_field_value(given: Slot) -> None:
         return
     kind, folder = found.field_type, slot.editor.shown.graph.folder
 
+    if isinstance(kind, ReferenceType):
+        value = slot.value if type(slot.value) is Ref or slot.value == OTHER else None
+        draw_object(replace(slot, field_type=TargetType(), value=value), as_value=True)
+        return
+
     def fitted(value: Any) -> Any:
         try:
             return kind.check(value, path)
@@ -189,7 +199,7 @@ def draw_field_value(given: Slot) -> None:
     inner = slot.through(
         lambda change: lambda old: kind.anchored(kind.check(change(fitted(old)), path), folder),
         field_type=kind,
-        declared=replace(found.field.declared, when=None),
+        declared=replace(found.declared.declared, when=None),
         value=fitted(slot.value),
     )
     draw_widget(inner, imgui.calc_item_width())

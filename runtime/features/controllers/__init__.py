@@ -14,3 +14,6 @@ def register(registry: Registry) -> None:
     registry.add_system(f"{__name__}.systems:PlayerControllers", Phase.CONTROLLERS, serves="PlayerController")
     registry.add_system(f"{__name__}.systems:FirstPersonCameras", Phase.CAMERAS, serves="PlayerController")
     registry.add_system(f"{__name__}.systems:FollowCameras", Phase.CAMERAS, serves="FollowCamera")
+    registry.add_methods("PathFollower", "play", "stop", "reverse")
+    registry.add_methods("PlayerController", "jump", "respawn", "set_checkpoint")
+    registry.add_methods("FollowCamera", "snap")

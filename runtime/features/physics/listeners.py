@@ -21,17 +21,26 @@ class ContactListeners:
     def __init__(self, simulation: Simulation, space: Space) -> None:
         self._simulation, self._space = simulation, space
         self._by_hook: dict[str, set[int]] = {hook: set() for hook in HOOKS}
+        self._version = -1
 
     def refresh(self) -> None:
         """Update the listeners. Colliders below a new one are marked changed, so it gets their current contacts."""
+        former, self._version = self._version, self._simulation.listeners_version()
+        if self._version == former:
+            return
         for hook, known in self._by_hook.items():
             if (now := self._simulation.listeners(hook)) == known:
                 continue
-            for identity in now - known:
+            for identity in now ^ known:
+                if identity not in now:
+                    known.remove(identity)
+                    if not any(identity in each for each in self._by_hook.values()):
+                        self._space.listeners.discard(identity)
+                    continue
+                known.add(identity)
+                self._space.listeners.add(identity)
                 if obj := self._space.graph.objects.get(identity):
                     self._space.read_again_below(obj)
-            self._by_hook[hook] = now.copy()
-            self._space.listeners = set().union(*self._by_hook.values())
 
     def receivers(self, obj: GameObject) -> list[GameObject]:
         """The listeners from a collider's object up to its Body, or else its Actor. The root hears only its own."""

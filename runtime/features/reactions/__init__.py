@@ -32,6 +32,7 @@ _DOS = {
 def register(registry: Registry) -> None:
     registry.add_components(f"{__name__}.reactions:Reactions")
     registry.add_system(f"{__name__}.runner:ReactionRunner", Phase.ACTIONS, serves="Reactions")
+    registry.add_service("clip renaming", f"{__name__}.renaming:follow_clip")
     for name, cls in _WHENS.items():
         registry.add_when(name, f"{__name__}.whens:{cls}")
     for name, cls in _DOS.items():

@@ -16,7 +16,7 @@ from greenroom.scene import properties
 from greenroom.scene.component import Placeholder
 from greenroom.scene.component_state import state_of
 from greenroom.scene.converted import Vector3
-from greenroom.scene.field_types import Asset, ChoiceType
+from greenroom.scene.field_types import Asset, ChoiceType, ReferenceType
 from greenroom.scene.fields import field as declare
 from greenroom.scene.hooks import check_runs_when_called
 from greenroom.scene.internal import graph_of, row_of
@@ -30,7 +30,7 @@ from greenroom.storage.script_source import ScriptReader
 
 from . import members
 from .parts import Do, named
-from .settings import EventName, FieldValueType, NameType, Plain, Target, ValueName
+from .settings import OTHER, EventName, FieldValueType, NameType, Plain, Target, ValueName
 from .whens import Value
 
 if TYPE_CHECKING:
@@ -91,7 +91,9 @@ class Set(OnTarget):
     value: Annotated[Any, FieldValueType()] = declare()
 
     def phrase(self, words: Words) -> str:
-        return f"set {self.field or '...'} of {named(self.target, words)} to {words(_rounded(self.value))}"
+        if not self.field:
+            return f"set a field of {named(self.target, words)}"
+        return f"set {self.field} of {named(self.target, words)} to {words(_rounded(self.value))}"
 
     def check(self, obj: GameObject) -> None:
         owner, name, _ = members.split_field(self.field)
@@ -103,17 +105,22 @@ class Set(OnTarget):
             self._checked(members.property_of(obj, self.field))
 
     def _checked(self, found: members.Property) -> Any:
-        return found.field_type.check(self.value, self.field)
+        return OTHER if self._takes_other(found) else found.field_type.check(self.value, self.field)
+
+    def _takes_other(self, found: members.Property) -> bool:
+        return self.value == OTHER and isinstance(found.field_type, ReferenceType)
 
     def act(self, obj: GameObject, run: Run) -> None:
         found = members.property_of(obj, self.field)
         value = self._checked(found)
+        if self._takes_other(found):
+            value = found.field_type.check(run.object(OTHER), self.field)
         if found.axis is not None:
             holder = obj if found.key == OBJECT else members.component_named(obj, members.split_field(self.field)[0])
-            parts = list(getattr(holder, found.field.name))
+            parts = list(getattr(holder, found.declared.name))
             parts[found.axis] = value
-            value = found.field.field_type.check(parts, self.field)
-        properties.edit(obj, found.key, found.field.name, value)
+            value = found.declared.field_type.check(parts, self.field)
+        properties.edit(obj, found.key, found.declared.name, value)
 
 
 def _rounded(value: Any) -> Any:

@@ -15,6 +15,7 @@ from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.field_types import FieldType, ListType, NumberType, VectorType
 from greenroom.scene.fields import Field
 from greenroom.scene.grid_type import ChunkedType
+from greenroom.scene.keyed_tracks import KeyedTracksType
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import OWN_FIELDS
 from greenroom.scene.phrased import PhrasedType
@@ -31,7 +32,9 @@ def animators(top: GameObject) -> Iterator[Playback]:
     """The animators and timelines on and below an object, the nearest first."""
     queue = [top]
     for obj in queue:
-        yield from (each for each in obj.components if isinstance(each, Playback))
+        for each in obj.components:
+            if isinstance(each, Playback):
+                yield each
         queue += obj.children
 
 
@@ -61,7 +64,7 @@ def settable(fields: dict[str, Field]) -> dict[str, Field]:
     return {
         name: each
         for name, each in fields.items()
-        if not each.holds_classes and not isinstance(each.field_type, (ChunkedType, PhrasedType))
+        if not each.holds_classes and not isinstance(each.field_type, (ChunkedType, KeyedTracksType, PhrasedType))
     }
 
 
@@ -75,12 +78,13 @@ def split_field(path: str) -> tuple[str, str, int | None]:
 
 class Property(NamedTuple):
     key: str
-    field: Field
+    declared: Any
+    """The Field. A type checker would take that annotation for a descriptor."""
     axis: int | None
 
     @property
     def field_type(self) -> FieldType:
-        kind = self.field.field_type
+        kind: FieldType = self.declared.field_type
         return NumberType(False, kind.range) if self.axis is not None and isinstance(kind, VectorType) else kind
 
 

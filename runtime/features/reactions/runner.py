@@ -60,6 +60,7 @@ class Run:
 
     reaction: Reaction
     other: GameObject | None
+    level: int
     place: tuple[Any, Any] | None = None
     """For a run with a delay: the world position and rotation that the owner had, in case it is gone by then."""
 
@@ -89,7 +90,7 @@ class ReactionRunner(System):
         self._listeners: dict[str, set[Any]] = {}
         self._waiting: dict[Reaction, None] = {}
         self._heap: list[tuple[float, int, Reaction, Run | None]] = []
-        self._serial = 0
+        self._serial = self._changes = 0
         self.step_began = 0.0
         self.spawned: dict[GameObject, tuple[str, ...]] = {}
         """Each object spawned in this step by a start with no brake, and the prefabs that led to it that way."""
@@ -98,6 +99,7 @@ class ReactionRunner(System):
     def _sync(self) -> None:
         items, present = self._watcher.table.items, []
         for slot in self._watcher.changed():
+            self._changes += 1
             former = self._by_slot.pop(slot, None)
             if former is not None and state_of(former).slot < 0:
                 for reaction in self._reactions.pop(former, {}).values():
@@ -164,7 +166,7 @@ class ReactionRunner(System):
             is_spent = reaction.has_fired and "once" in reaction.row
             if reaction.is_active and not is_spent and (not reaction.condition or reaction.condition.holds(state)):
                 reaction.has_fired, reaction.name = True, reaction.object.name
-                runs.append(run := Run(reaction, other))
+                runs.append(run := Run(reaction, other, self.simulation.level))
                 if "delay" in reaction.row:
                     run.place = tuple(reaction.object.world_position), tuple(reaction.object.world_quaternion)
         for run in runs:
@@ -202,10 +204,10 @@ class ReactionRunner(System):
         while self._heap and self._heap[0][0] <= self.simulation.time + _SLACK:
             due.append(heapq.heappop(self._heap))
         for _, _, reaction, run in due:
-            if run is not None:
-                self._run(run)
-            elif not reaction.is_removed:
+            if run is None and not reaction.is_removed:
                 reaction.when.wake(reaction)
+            elif run is not None and run.level == self.simulation.level:
+                self._run(run)
         for filed in list(self._filed.values()):
             self._sync()
             if filed:
@@ -222,6 +224,10 @@ class ReactionRunner(System):
         self._sync()
         return self._listeners.get(hook) or set()
 
+    def listeners_version(self) -> int:
+        self._sync()
+        return self._changes
+
     def hear_hook(self, obj: GameObject, hook: str, arguments: tuple[Any, ...]) -> None:
         if reactions := self._hearing.get(hook, {}).get(obj.id):
             heard = [(each, each.when.hear(each, hook, *arguments)) for each in reactions]
@@ -229,6 +235,3 @@ class ReactionRunner(System):
 
     def hear_event(self, name: str, sender: GameObject | None, to: GameObject | None) -> None:
         self.fire([(each, sender) for each in self.filed("event", name) if to is None or is_within(each.object, to)])
-
-    def end_root(self) -> None:
-        self._heap.clear()

@@ -1,15 +1,17 @@
 """The field types of a When's or a Do's settings. Each has a picker of its own in the inspector."""
 
 import operator
+import os
+from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Annotated, Any, Literal
 
 from pyglm import glm
 
 from greenroom.core.errors import InvalidTypeError
-from greenroom.core.paths import AssetPath
+from greenroom.core.paths import AssetPath, working_folder
 from greenroom.scene import values
-from greenroom.scene.field_types import FieldType, ReferenceType, TextType
+from greenroom.scene.field_types import AssetType, DictType, FieldType, ReferenceType, TextType
 from greenroom.scene.values import Handle, Ref, shown
 
 OTHER = "other"
@@ -61,14 +63,23 @@ class PlainType(FieldType):
 
 
 class FieldValueType(PlainType):
-    """A value for the field that the `field` setting names. That field checks it when it is set."""
+    """A value for the field that the `field` setting names. That field checks it when it is set.
+
+    Text stays text, so a file that the row is to follow through moves is given as a Path.
+    """
 
     def check(self, value: Any, what: str) -> Any:
         if type(value) in (Ref, AssetPath):
             return value
+        if isinstance(value, os.PathLike):
+            return AssetType().anchored(AssetType().check(value, what), working_folder())
+        if isinstance(value, Mapping):
+            return DictType(self).check(value, what)
         if isinstance(value, Handle):
             return ReferenceType().check(value, what)
-        if isinstance(value, (list, tuple, glm.dvec2, glm.dvec3, glm.vec2, glm.vec3)) or getattr(value, "ndim", 0):
+        if isinstance(value, (list, tuple, glm.dvec2, glm.dvec3, glm.vec2, glm.vec3)) or bool(
+            getattr(value, "shape", ())
+        ):
             return tuple([self.check(each, what) for each in value])
         return super().check(value, what)
 

@@ -71,7 +71,8 @@ class Enter(OnObject):
     def hear(self, reaction: Reaction, hook: str, *arguments: Any) -> GameObject | None:
         """An object with several colliders enters with its first, and leaves with its last."""
         hit: Hit = arguments[0]
-        contacts, counts = reaction.memory = reaction.memory or ({}, {})
+        reaction.memory = reaction.memory or ({}, {})
+        contacts, counts = reaction.memory
         pair = state_of(hit.collider), state_of(hit.other_collider)
         if hook == EXIT:
             if (visitor := contacts.pop(pair, None)) is None:
@@ -110,7 +111,7 @@ class Leave(Enter):
 
 
 class Key(When):
-    """A key, a mouse button or a name from the project's input bindings."""
+    """A key, a mouse button or a name that a script gave to `scene.input.bind`."""
 
     title = "A key is pressed"
 

@@ -25,6 +25,7 @@ from greenroom.scene.keyed_tracks import (
 )
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import patch_source
+from greenroom.scene.registry import registry
 from greenroom.scene.values import UNSET, FrozenDict, finite, referred_ids, text
 from greenroom.storage.script_source import ScriptReader
 
@@ -267,11 +268,14 @@ class Timeline(Playback, Component):
         state.set_tracks((*state.stored("tracks"), *(FrozenDict(track, clip=name) for track in tracks)))
 
     def rename_clip(self, clip: str, name: str) -> None:
-        """Rename a clip. `autoplay` follows."""
+        """Rename a clip. `autoplay` and the scene's reactions follow."""
         state, clip = state_of(self), state_of(self).clip_name(clip)
         if name == clip:
             return
-        state.set_length(state.unused_name(name), state.stored("lengths").get(clip))
+        state.unused_name(name)
+        if follow := registry().service("clip renaming"):
+            follow(self, clip, name)
+        state.set_length(name, state.stored("lengths").get(clip))
         state.set_length(clip, None)
         tracks = state.stored("tracks")
         state.set_tracks(tuple([FrozenDict(each, clip=name) if each["clip"] == clip else each for each in tracks]))

@@ -48,6 +48,7 @@ class Scripts:
         self._waiting: dict[_Key, Script] = {}
         self._running: dict[str, dict[_Key, Script]] = {hook: {} for hook in _EVERY_STEP}
         self._listeners: dict[str, set[int]] = {}
+        self._listener_changes = 0
 
     def wake(self, placeholder: Component) -> Component:
         """Load the script that a placeholder stands for. If loading fails, return the placeholder."""
@@ -125,11 +126,16 @@ class Scripts:
         # Undo can give a destroyed object's id to a new one before the old is freed.
         components = components_of(self._graph.objects.get(obj.id, obj)).values()
         classes = [type(each) for each in components if state_of(each) in self._owners]
+        self._listener_changes += 1
         for hook, ids in self._listeners.items():
             if any(_defines(cls, hook) for cls in classes):
                 ids.add(obj.id)
             else:
                 ids.discard(obj.id)
+
+    def listeners_version(self) -> int:
+        self.follow_table()
+        return self._listener_changes
 
     def listeners(self, hook: str) -> set[int]:
         self.follow_table()
@@ -243,6 +249,7 @@ class Scripts:
             if type(component) in self.loader.retired:
                 self._renew(component)
         self._listeners.clear()
+        self._listener_changes += 1
         for key, (script, _) in self._owners.items():
             if key not in self._waiting:
                 self._enlist(script)
