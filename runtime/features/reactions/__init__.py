@@ -40,3 +40,4 @@ def register(registry: Registry) -> None:
     for animator in ("Animator2D", "Animator3D", "Timeline"):
         registry.add_methods(animator, "play", "pause", "resume", "stop")
     registry.add_methods("ParticleSystem", "play", "stop", "emit")
+    registry.add_methods("NavAgent", "chase", "give_up", "stop", "resume", "restart_patrol")
