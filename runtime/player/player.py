@@ -114,6 +114,8 @@ class _Player:
         if self._captured != devices.captured:
             self._captured = devices.captured
             glfw.set_input_mode(handle, glfw.CURSOR, glfw.CURSOR_DISABLED if self._captured else glfw.CURSOR_NORMAL)
+            # Capturing pulls a cursor into the window. Take that event now, or the next frame reads it as a movement.
+            glfw.poll_events()
         width, height = glfw.get_framebuffer_size(handle)
         if width and height:
             # On a Retina screen the cursor position is in points, while the view is in pixels.

@@ -1,5 +1,8 @@
+import os
 import pickle
 import random
+import subprocess
+import sys
 from math import sqrt
 
 import numpy as np
@@ -349,3 +352,12 @@ def test_the_mouse_is_freed_for_the_next_level(mode, tmp_path):
     assert scene.input.mouse_captured
     scene.switch_level(menu)
     assert not scene.input.mouse_captured
+
+
+def test_a_window_that_opens_away_from_the_cursor_does_not_turn_the_view(xvfb):
+    program = (
+        "import greenroom as gr; scene = gr.Scene(); camera = gr.FollowCamera(target=scene.create('Target'))\n"
+        "scene.create('Camera', gr.Camera(), camera); gr.play(scene, size=(64, 48), quality='low', frames=30)\n"
+        "assert scene.input.mouse_captured and (camera.yaw, camera.pitch) == (0, 0), (camera.yaw, camera.pitch)"
+    )
+    subprocess.run([sys.executable, "-c", program], env=os.environ | {"DISPLAY": xvfb.name}, check=True, timeout=120)

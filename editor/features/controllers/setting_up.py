@@ -90,7 +90,8 @@ def equip(player: PlayerController) -> None:
     if obj.get(Body) is None:
         obj.add(Body(gravity=GRAVITY))
     colliders = [each for each in parts(obj, Collider3D) if each.solid]
-    if parts(obj, Collider2D) or (parts(obj, Sprite) and not colliders and not parts(obj, MeshRenderer)):
+    is_sprite = bool(parts(obj, Sprite)) and not colliders and not parts(obj, MeshRenderer)
+    if is_sprite or parts(obj, Collider2D):
         player.mode = "side_view"
         if not parts(obj, Collider2D):
             obj.add(Collider2D()).fit()

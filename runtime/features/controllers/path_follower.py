@@ -98,7 +98,7 @@ class PathFollowerState(ComponentState["PathFollower"]):
         if follower.facing == "turn":
             facing.face(obj, way, follower.front, most)
             return
-        if facing.parts(obj, Collider2D) or facing.parts(obj, Sprite):
+        if any((facing.parts(obj, Collider2D), facing.parts(obj, Sprite))):
             way = -way if follower.front == "-x" else way
             wanted = glm.dquat(glm.dvec3(0, 0, glm.atan(way.y, way.x)))
         else:
