@@ -45,6 +45,8 @@ def _verb(change: Change) -> str:
     match change:
         case BatchChange() | FieldChange() if change.field in _VERBS and getattr(change, "component", OBJECT) == OBJECT:
             return _VERBS[change.field]
+        case FieldChange(component="Timeline", field="tracks"):
+            return "Set keys of"
         case FieldChange():
             return f"Set {change.field.replace('_', ' ')} of"
         case PlaceChange():

@@ -33,6 +33,8 @@ from .pose import Binder, Bound, Place, Pose, can_pose, field_value, present_val
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
+FRAME_RATES = (10, 12, 24, 30, 60)
+
 
 @dataclass
 class Session:
@@ -68,7 +70,9 @@ class Animating(Pinning):
     def opened(self) -> None:
         document = self.editor.document
         if document not in self._sessions:
-            document.history.observers.append(self._warn_of_hidden_edits)
+            # A tool may commit while the pose is lent, and the journal may then write the whole scene.
+            document.history.observers.insert(0, lambda changes: self._pose.exchange())
+            document.history.observers += [lambda changes: self._pose.exchange(), self._warn_of_hidden_edits]
         self.session = self._sessions.setdefault(document, Session())
         self._pose, self._binder = Pose(document.graph), Binder()
         self._selection: object = document.selection.version if self.session.owner else None
@@ -88,6 +92,16 @@ class Animating(Pinning):
 
     def pins(self) -> Iterable[Pin]:
         return ()
+
+    @property
+    def rate(self) -> int:
+        """Times snap to this many frames a second."""
+        rate: int = self.editor.settings.get("timeline_rate", 10)
+        return rate if rate in FRAME_RATES else 10
+
+    @property
+    def snaps(self) -> bool:
+        return bool(self.editor.settings.get("timeline_snap", True))
 
     @property
     def timeline(self) -> Timeline | None:
@@ -187,9 +201,16 @@ class Animating(Pinning):
         self.editor.keep_awake()
 
     def toggle_playing(self) -> None:
-        session, was_playing = self.session, self.session.playing
-        self.seek(0.0 if not was_playing and session.time >= self.length else session.time)
-        session.playing = not was_playing and self.length > 0
+        if (session := self.session).playing:
+            self._pause()
+        else:
+            self.seek(0.0 if session.time >= self.length else session.time)
+            session.playing = self.length > 0
+
+    def _pause(self) -> None:
+        """Stop on a frame, since a key may be set there next."""
+        if self.session.playing:
+            self.seek(round(self.session.time * self.rate) / self.rate)
 
     def toggle_recording(self) -> None:
         self.seek(self.session.time)
@@ -233,8 +254,8 @@ class Animating(Pinning):
             if target and target.plays_clips and (index := key_before(keys, time)) >= 0:
                 animator: Any = components_of(target.object)[target.key]
                 start, clip, _ = keys[index]
-                if (length := state_of(animator).known_clips.get(clip)) is not None:
-                    played = (time - start) * animator.speed
+                if animator.enabled and (length := state_of(animator).known_clips.get(clip)) is not None:
+                    played = (time - start) * animator.speed + (length if animator.speed < 0 else 0.0)
                     yield animator, ClipPreview(clip, played % length if animator.loop and length else played)
 
     def _show_model_clips(self, previews: dict[Any, ClipPreview]) -> None:
@@ -313,7 +334,7 @@ class Animating(Pinning):
                     authored = enumerate(present_value(obj, key, name))
                     properties.edit(obj, key, name, tuple([new[at] if at in loose else was for at, was in authored]))
         if values:
-            self.session.playing = False
+            self._pause()
             # A recorded track starts from the authored value, so that one drag makes a movement.
             self.set_keys(firsts, 0.0)
             self.set_keys(values, self.session.time)
@@ -321,13 +342,12 @@ class Animating(Pinning):
         self.follow_edits()
 
     def ensure_clip(self, obj: GameObject) -> Timeline:
-        """The open Timeline, with a clip. If there is none, `obj` gets one, whose first clip plays from the start."""
+        """The open Timeline, to put keys in. If there is none, `obj` gets one that plays from the start."""
         if (timeline := self.timeline) is None:
             timeline = obj.get(Timeline) or obj.add(Timeline(autoplay="Clip"))
             self.session.owner = obj.id
-        if not self.durations:
-            timeline.add_clip("Clip")
         self.open(timeline)
+        self.session.clip = self.session.clip or "Clip"
         return timeline
 
     def set_keys(self, values: dict[tuple[GameObject, str], Any], time: float) -> None:
@@ -352,6 +372,7 @@ class Animating(Pinning):
 
     def key_fields(self, objects: Sequence[GameObject], key: str, names: Sequence[str]) -> None:
         """Key what these fields show at the playhead, and preview from then on."""
+        self._pause()
         self.follow_edits()
         paths = [
             (obj, path)

@@ -13,12 +13,19 @@ from greenroom.editor.model import operations
 from greenroom.editor.ui.panels.viewport.extending import StagePart
 from greenroom.editor.ui.service import Command
 from greenroom.features.timeline.curves import key_before
+from greenroom.features.timeline.targets import CAMERA
 from greenroom.scene import geometry
+from greenroom.scene.internal import components_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import OBJECT
+from greenroom.scene.values import Ref
 from greenroom.spatial.view import scene_camera
 
 from .animating import Animating
+from .keys import key_time, rewritten
+
+_LAST_LOOK = 0.1
+"""Seconds from a fly-through's last key to the cut back."""
 
 
 class ViewKeys(StagePart):
@@ -48,11 +55,25 @@ class ViewKeys(StagePart):
         self.editor.service(Animating).key_fields(objects, OBJECT, ["position", "rotation", "scale"])
 
     def _camera(self) -> GameObject:
-        """The selected camera, else the one that the game would show, else a new one."""
+        """The selected camera, else the one that the game would show, unless something else drives that."""
         document, cut = self.editor.document, self.editor.service(Animating).cut_camera
         if (active := document.selection.active) and active.get(Camera):
             return active
-        return (cut and cut.object) or scene_camera(document.graph) or operations.create(document, "Camera", Camera())
+        camera = cut.object if cut else scene_camera(document.graph)
+        if camera and (cut or components_of(camera).keys() <= {"Camera", "Timeline"}):
+            return camera
+        return operations.create(document, "Fly-through", Camera(priority=-1))
+
+    def _cut_to(self, camera: GameObject, time: float) -> None:
+        """Have the clip show a camera that is not the game's, and give the view back after its last key."""
+        animating = self.editor.service(Animating)
+        cuts = next((track for track in animating.tracks if track.address[2] == CAMERA), None)
+        if cuts is None and camera is not scene_camera(self.editor.document.graph):
+            animating.set_keys({(camera, CAMERA): camera}, 0.0)
+            animating.set_keys({(camera, CAMERA): None}, key_time(max(animating.length, time) + _LAST_LOOK))
+        elif cuts and [key[1] for key in cuts.keys[-2:]] == [Ref(camera.id), None] and time >= cuts.keys[-1][0]:
+            last, end = {cuts.address: frozenset([cuts.keys[-1][0]])}, key_time(time + _LAST_LOOK)
+            animating.store(rewritten(animating.stored, last, lambda address, key: (end, *key[1:]))[0])
 
     def key_camera(self) -> None:
         document, animating, lens = self.editor.document, self.editor.service(Animating), self.stage.lens
@@ -71,4 +92,5 @@ class ViewKeys(StagePart):
             position = np.array([*glm.dvec3(local[3])])
             values = {"position": position, "rotation": angles}
             animating.set_keys({(camera, name): (each.round(4) + 0.0).tolist() for name, each in values.items()}, time)
+            self._cut_to(camera, time)
         animating.seek(time)

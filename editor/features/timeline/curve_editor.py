@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from math import log2
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from imgui_bundle import imgui
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.widgets import em
 from greenroom.features.timeline.curves import shape_after
-from greenroom.features.timeline.easing import eased, handles_of
+from greenroom.features.timeline.easing import LINEAR, STEP, eased, handles_of
 from greenroom.scene.columns import Floats
 from greenroom.scene.field_types import ColorType, NumberType, Range, VectorType
 from greenroom.scene.keyed_tracks import Address
@@ -27,16 +27,16 @@ from .track_list import TrackList
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
-_MOST_CURVES, _MOST_HANDLES = 24, 40
+_MOST_CURVES, _MOST_HANDLES, _MOST_SAMPLES = 24, 40, 500
 _NO_HANDLES = ("step", "bounce", "elastic")
 
 
-@dataclass(eq=False)
 class Curve:
     """A track of numbers, or one part of a track of vectors or colours."""
 
-    track: Bound
-    part: int | None
+    def __init__(self, track: Bound, part: int | None) -> None:
+        self.track, self.part = track, part
+        self._traced: tuple[float, dict[int, Floats]] = 0.0, {}
 
     @cached_property
     def points(self) -> Floats:
@@ -55,19 +55,27 @@ class Curve:
         first, last = np.searchsorted(points[:, 0], (time.start, time.end))
         first, last = max(int(first) - 1, 0), min(int(last) + 1, len(points))
         seen = points[first:last]
-        if len(seen) > (columns := (time.high - time.low) / 4):
+        if len(seen) > (time.high - time.low) / 4:
             # Keep each column's extremes, so that no spike is lost.
             starts = np.flatnonzero(np.diff(time.pixel(seen[:, 0]) // 4, prepend=-np.inf))
             extremes = [each.reduceat(seen[:, 1], starts) for each in (np.minimum, np.maximum)]
             return np.column_stack([seen[starts, 0].repeat(2), np.column_stack(extremes).ravel()])
-        line = [(min(time.start, seen[0, 0]), seen[0, 1])]
-        for index in range(first, last - 1):
-            (start, a), (end, b) = points[index : index + 2].tolist()
-            code, *handles = shape_after(self.track.keys, index, self.part)
-            count = 1 if a == b else int(min((end - start) * time.scale / 4, columns)) + 1
-            shares = [step / count for step in range(count + 1)]
-            line += [(start + (end - start) * share, a + (b - a) * eased(code, share, *handles)) for share in shares]
-        return np.array([*line, seen[-1], (max(time.end, seen[-1, 0]), seen[-1, 1])])
+        # Few levels of detail, so that panning and zooming seldom trace a stretch again.
+        if self._traced[0] != (density := 2.0 ** round(log2(time.scale / 6))):
+            self._traced = density, {}
+        traced = self._traced[1]
+        traced |= {index: self._trace(index, density) for index in range(first, last - 1) if index not in traced}
+        before, after = (min(time.start, seen[0, 0]), seen[0, 1]), (max(time.end, seen[-1, 0]), seen[-1, 1])
+        return np.concatenate([[before], *(traced[index] for index in range(first, last - 1)), [seen[-1], after]])
+
+    def _trace(self, index: int, density: float) -> Floats:
+        (start, a), (end, b) = self.points[index : index + 2].tolist()
+        code, *handles = shape_after(self.track.keys, index, self.part)
+        count = 1 if a == b or code in (LINEAR, STEP) else int(min((end - start) * density, _MOST_SAMPLES)) + 1
+        shares = [step / count for step in range(count + (code == STEP))]
+        return np.array(
+            [(start + (end - start) * share, a + (b - a) * eased(code, share, *handles)) for share in shares]
+        )
 
     def handles(self, index: int) -> tuple[float, ...]:
         """The Bézier handles that give the stretch after a key its present shape."""
@@ -104,11 +112,20 @@ class CurveEditor(Graph):
 
     @property
     def curves(self) -> list[Curve]:
-        tracks, shown = self.animating.tracks, self._list.curves_shown
-        if self._made_for[0] is not tracks or self._made_for[1] != shown:
-            self._made_for, former = (tracks, shown), [(each.track.address, each.part) for each in self._curves]
+        tracks, shown, hidden = self.animating.tracks, self._list.curves_shown, self._list.hidden_parts
+        if self._made_for[0] is not tracks or self._made_for[1] != (shown, hidden):
+            self._made_for, former = (
+                (tracks, (shown, hidden)),
+                [(each.track.address, each.part) for each in self._curves],
+            )
             chosen = [track for track in tracks if track.address in shown] or tracks
-            self._curves = [curve for track in chosen[:_MOST_CURVES] for curve in curves_of(track)][:_MOST_CURVES]
+            kept = {(id(each.track.keys), each.track.address, each.part): each for each in self._curves}
+            curves = [
+                kept.get((id(track.keys), track.address, curve.part), curve)
+                for track in chosen[:_MOST_CURVES]
+                for curve in curves_of(track)
+            ]
+            self._curves = [each for each in curves if (each.track.address, each.part) not in hidden][:_MOST_CURVES]
             if former != [(each.track.address, each.part) for each in self._curves]:
                 self.fit()
         return self._curves
@@ -209,6 +226,9 @@ class CurveEditor(Graph):
             self._lines = now, [[imgui.ImVec2(*at) for at in self.pixels(each.line(time)).tolist()] for each in curves]
         for curve, line in zip(curves, self._lines[1], strict=True):
             draw.add_polyline(line, colors.packed(curve.color, 0.9), thickness=em(0.1), flags=0)  # type: ignore[arg-type]
+        if len(curves) == _MOST_CURVES:
+            text = "Click a track's name to see its curves."
+            draw.add_text((time.high - em(18), self.top + em(0.2)), colors.packed(theme.DIM), text)
         for _, _, _, (key, tip) in self.handles():
             draw.add_line(key.tolist(), tip.tolist(), colors.packed(colors.KEY, 0.7))
             draw.add_circle_filled(tip.tolist(), em(0.22), colors.packed(theme.TEXT))

@@ -16,7 +16,6 @@ from greenroom.scene.keyed_tracks import Address, StoredKey
 
 from . import colors
 from .animating import Animating
-from .key_editing import KeyEditing
 from .keys import Chosen, holds, joined, key_time, rewritten, span_of, without
 
 if TYPE_CHECKING:
@@ -87,7 +86,7 @@ class Graph:
 
     def __init__(self, editor: Editor, time: Axis) -> None:
         self.editor, self.time = editor, time
-        self.animating, self.editing = editor.service(Animating), editor.service(KeyEditing)
+        self.animating = editor.service(Animating)
         self.top = self.bottom = 0.0
         self.gesture: Gesture | None = None
         self._chosen_before: Chosen = {}
@@ -116,9 +115,9 @@ class Graph:
 
     def snapped(self, time: float) -> float:
         """Holding Ctrl inverts the setting."""
-        if self.editing.snaps == imgui.get_io().key_ctrl:
+        if self.animating.snaps == imgui.get_io().key_ctrl:
             return round(time, 3)
-        return round(time * self.editing.rate) / self.editing.rate
+        return round(time * self.animating.rate) / self.animating.rate
 
     def draw(self, left: float, top: float, right: float, bottom: float) -> None:
         """Draw the ruler from `top`, and the keys under it."""

@@ -20,24 +20,12 @@ from .keys import key_time, rewritten, span_of, with_keys
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
-FRAME_RATES = (10, 12, 24, 30, 60)
-
 
 class KeyEditing(Service):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.animating = editor.service(Animating)
         self.copied: dict[Address, list[StoredKey]] = {}
-
-    @property
-    def rate(self) -> int:
-        """Times snap to this many frames a second."""
-        rate: int = self.editor.settings.get("timeline_rate", 10)
-        return rate if rate in FRAME_RATES else 10
-
-    @property
-    def snaps(self) -> bool:
-        return bool(self.editor.settings.get("timeline_snap", True))
 
     def selected(self) -> dict[Address, list[StoredKey]]:
         chosen = self.animating.session.chosen

@@ -14,7 +14,7 @@ FIRST_EASE = "smooth"
 
 
 def key_time(time: float) -> float:
-    return round(min(max(float(time), 0.0), LATEST), 9) + 0.0
+    return 0.0 if time <= 0 else LATEST if time > LATEST else round(time * 1e9) / 1e9
 
 
 def key_at(keys: Keys, time: float) -> StoredKey | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, cast
 
 from imgui_bundle import icons_fontawesome_6 as fa
@@ -14,9 +15,10 @@ from greenroom.editor.ui import theme
 from greenroom.editor.ui.panels.inspector import lines
 from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.editor.ui.service import Panel
-from greenroom.editor.ui.widgets import em, end_popup, icon_button, keys_text, note
+from greenroom.editor.ui.widgets import elided, em, end_popup, icon_button, keys_text, note
 from greenroom.features.timeline.easing import EASES
 from greenroom.features.timeline.timeline import Timeline
+from greenroom.scene.component_state import state_of
 
 from . import colors
 from .animating import Animating
@@ -44,7 +46,7 @@ class TimelinePanel(Panel):
         self._animating, self._editing = editor.service(Animating), editor.service(KeyEditing)
         self._toolbar, self.tracks, self.time = Toolbar(editor), TrackList(editor), Axis(0.0, _LEAST_SECONDS)
         self.sheet, self.curves = DopeSheet(editor, self.time, self.tracks), CurveEditor(editor, self.time, self.tracks)
-        self._shows_curves = self._was_previewing = self._was_busy = False
+        self._was_previewing = self._was_busy = False
         self._drawn_in = -1
         self._fitted_for: object = None
         self._checked_for: object = None
@@ -60,7 +62,7 @@ class TimelinePanel(Panel):
 
     def own_edits(self) -> Mapping[str, Callable[[], object]]:
         editing = self._editing
-        edits = {
+        edits: dict[str, Callable[[], object]] = {
             "Cut": editing.cut,
             "Copy": editing.copy,
             "Paste": editing.paste,
@@ -93,7 +95,7 @@ class TimelinePanel(Panel):
         if self.editor.playing:
             note("Stop the game to edit clips.")
             return
-        graph = self.curves if self._shows_curves else self.sheet
+        graph = self.curves if self.tracks.shows_curves else self.sheet
         if self._fitted_for != (shown := (id(session), session.owner, session.clip)):
             self._fitted_for, self.tracks.curves_shown = shown, frozenset()
             self.time.fit(0.0, max(animating.length * 1.1, _LEAST_SECONDS), 0.04)
@@ -104,8 +106,8 @@ class TimelinePanel(Panel):
         self._take_keys(is_dragging=graph.gesture is not None)
         self._toolbar.draw()
         beside(3.6, 0.3)
-        if icon_button(fa.ICON_FA_BEZIER_CURVE, "Curve editor", on=self._shows_curves):
-            self._shows_curves = not self._shows_curves
+        if icon_button(fa.ICON_FA_BEZIER_CURVE, "Curve editor", on=self.tracks.shows_curves):
+            self.tracks.shows_curves = not self.tracks.shows_curves
         beside(0)
         if icon_button(fa.ICON_FA_EXPAND, "Frame the keys", keys="F"):
             self._fit()
@@ -140,7 +142,7 @@ class TimelinePanel(Panel):
         )
         if was_busy or self._was_busy or is_dragging or io.key_mods or self.editor.layout.focused is not self:
             return
-        rate, time = self._editing.rate, animating.session.time
+        rate, time = self._animating.rate, animating.session.time
         actions: dict[imgui.Key, Callable[[], object]] = {
             imgui.Key.left_arrow: lambda: animating.seek((round(time * rate) - 1) / rate),
             imgui.Key.right_arrow: lambda: animating.seek((round(time * rate) + 1) / rate),
@@ -175,6 +177,14 @@ class TimelinePanel(Panel):
         ):
             if imgui.internal.menu_item_ex(label, icon, keys_text(keys), False, bool(enabled)):
                 later(run, label)
+
+
+def draw_lengths(slot: Slot) -> None:
+    """The stored lengths are only minimums, so show how long the clips really are."""
+    durations = state_of(cast(Timeline, slot.component)).catalog.durations
+    text = ", ".join(f"{name} {length:g} s" for name, length in islice(durations.items(), 20)) or "No clips"
+    imgui.align_text_to_frame_padding()
+    imgui.text_colored(theme.DIM, elided(text, imgui.calc_item_width()))
 
 
 def draw_tracks(slot: Slot) -> None:

@@ -94,6 +94,11 @@ class Paths(SceneOverlay):
             others = [document.graph.objects[each] for each in moved] if len(moved) <= _MOST_PATHS else []
             objects = dict.fromkeys([*document.selection.objects[-_MOST_PATHS:], *others])
             self.paths = [*filter(None, map(self._path_of, objects))]
+            active, moving = document.selection.active, [each.owner for each in self.paths]
+            if active and active not in moving and (active.id, OBJECT, "rotation") in animating.fields:
+                # A hinge stays where it is, so show the swing of what hangs on it.
+                swings = filter(None, map(self._path_of, active.children[:_MOST_PATHS]))
+                self.paths += [Path(active, each.segments, {}) for each in swings]
         for each in self.paths:
             selected = each.owner in document.selection
             if selected or animating.is_previewing:
@@ -111,7 +116,7 @@ class PreviewNotice(SceneOverlay):
 
     def draw(self) -> None:
         animating, stage = self.editor.service(Animating), self.stage
-        if not animating.is_previewing or animating.timeline is None:
+        if not animating.is_previewing or not (animating.timeline or animating.session.recording):
             return
         session, lens = animating.session, stage.lens
         color = colors.RECORDING if session.recording else colors.ANIMATED
@@ -120,6 +125,8 @@ class PreviewNotice(SceneOverlay):
         if stage.in_first_view:
             icon, state = (fa.ICON_FA_CIRCLE, "Recording") if session.recording else (fa.ICON_FA_EYE, "Previewing")
             effect = "Every edit sets a key" if session.recording else "Editing an animated field sets its key"
-            text = f"{icon}  {state} {elided(session.clip, em(10))} at {session.time:.2f} s  ·  {effect}"
+            text = (
+                f"{icon}  {state} {elided(session.clip or 'a new clip', em(10))} at {session.time:.2f} s  ·  {effect}"
+            )
             corner = lens.corner[0] + em(0.5), lens.corner[1] + lens.size[1] - em(3.7)
             stage.debug_draw.label(corner, text, color)

@@ -15,6 +15,7 @@ from greenroom.features.timeline.timeline import Timeline
 from greenroom.scene import properties, undo
 from greenroom.scene.changes import BatchChange, Change, FieldChange, OverrideChange
 from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.field_types import FieldType
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import components_of, origin_of, row_of
 from greenroom.scene.keyed_tracks import Address, address_of
@@ -57,11 +58,27 @@ class Binder:
             bound = Bound(address, stored, None)
             with suppress(GreenroomError):
                 target, (was, former) = state.target(address), self._known.get(address, ((), bound))
-                fits = was is stored and former.target is not None and type(former.target.kind) is type(target.kind)
-                bound = Bound(address, former.keys if fits else state.resolved(address, stored)[1], target)
+                if former.target is None or not _is_like(former.target.kind, target.kind):
+                    was, former = (), bound._replace(keys=())
+                bound = Bound(address, former.keys if was is stored else _checked(stored, target, was, former), target)
             known[address] = stored, bound
         self._known = known
         return [bound for _, bound in known.values()]
+
+
+def _is_like(first: FieldType, second: FieldType) -> bool:
+    return first is second or (type(first) is type(second) and vars(first) == vars(second))
+
+
+def _checked(stored: Keys, target: Target, was: Keys, former: Bound) -> Keys:
+    """A drag in time keeps the values, so those that `was` holds need no second check."""
+    known = {id(raw[1]): key[1] for raw, key in zip(was, former.keys, strict=True)}
+    return tuple(
+        [
+            (time, known[id(value)] if id(value) in known else target.check(value, target.name), ease)
+            for time, value, ease in stored
+        ]
+    )
 
 
 def can_pose(obj: GameObject, key: str, name: str) -> bool:
@@ -99,6 +116,7 @@ class Pose:
         self._graph = graph
         self.values: dict[Place, Any] = {}
         self.is_lent = False
+        self._set_aside: dict[Place, Any] = {}
 
     def show(self, values: dict[Place, Any]) -> None:
         former, self.values = self.values, values
@@ -146,12 +164,17 @@ class Pose:
         if self.is_lent:
             yield
             return
-        authored, self.is_lent = self._swap(self.values, flush=True), True
+        self._set_aside, self.is_lent = self._swap(self.values, flush=True), True
         try:
             yield
         finally:
             self.is_lent = False
-            self._swap(authored, flush=False)
+            self._swap(self._set_aside, flush=False)
+
+    def exchange(self) -> None:
+        """While the pose is lent, put the authored values back. A second call lends it again."""
+        if self.is_lent:
+            self._set_aside = self._swap(self._set_aside, flush=False)
 
     @contextmanager
     def diverting(

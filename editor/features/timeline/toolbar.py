@@ -22,9 +22,8 @@ from greenroom.features.timeline.tracks import LATEST
 from greenroom.scene.field_types import Range
 
 from . import colors
-from .animating import Animating
+from .animating import FRAME_RATES, Animating
 from .cameras import ViewKeys
-from .key_editing import FRAME_RATES, KeyEditing
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
@@ -178,9 +177,7 @@ class Toolbar:
         imgui.align_text_to_frame_padding()
         imgui.text_colored(theme.DIM, "of")
         beside(0, 0.4)
-        self._seconds(
-            "Clip length", self._animating.length, lambda length: timeline and timeline.set_length(clip, length)
-        )
+        self._seconds("Clip length", self._animating.length, partial(timeline.set_length, clip) if timeline else float)
         beside(0, 0.3)
         if icon_button(fa.ICON_FA_REPEAT, "Loop", on=bool(timeline and timeline.loop)) and timeline:
             timeline.loop = not timeline.loop
@@ -190,12 +187,12 @@ class Toolbar:
             timeline.autoplay = "" if starts else clip
 
     def _draw_snapping(self) -> None:
-        settings, editing = self._editor.settings, self._editor.service(KeyEditing)
-        hint = f"Snap to {editing.rate} frames a second. Ctrl inverts it, and a right click sets the rate."
-        if flat_button(f"{fa.ICON_FA_MAGNET}###Snap keys", hint, imgui.get_frame_height() * 1.15, on=editing.snaps):
-            settings.set("timeline_snap", not editing.snaps)
+        settings, animating = self._editor.settings, self._animating
+        hint = f"Snap to {animating.rate} frames a second. Ctrl inverts it, and a right click sets the rate."
+        if flat_button(f"{fa.ICON_FA_MAGNET}###Snap keys", hint, imgui.get_frame_height() * 1.15, on=animating.snaps):
+            settings.set("timeline_snap", not animating.snaps)
         if imgui.begin_popup_context_item("Frame rates"):
             for rate in FRAME_RATES:
-                if imgui.menu_item_simple(f"{rate} frames a second", selected=rate == editing.rate):
+                if imgui.menu_item_simple(f"{rate} frames a second", selected=rate == animating.rate):
                     settings.set("timeline_rate", rate)
             end_popup()

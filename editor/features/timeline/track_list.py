@@ -22,6 +22,7 @@ from greenroom.features.animation.playback import Playback
 from greenroom.features.timeline.curves import value_at
 from greenroom.features.timeline.targets import CAMERA, CLIP, path_of
 from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.field_types import ColorType, VectorType
 from greenroom.scene.internal import components_of
 from greenroom.scene.keyed_tracks import Address
 from greenroom.scene.objects import GameObject
@@ -50,12 +51,21 @@ def switch_label(editor: Editor, track: Bound, value: Any) -> str:
     return obj.name if obj else "Missing camera" if value else "Game camera"
 
 
+def _letters(track: Bound) -> str:
+    kind = track.target.kind if track.target else None
+    letters = "xyz" if isinstance(kind, VectorType) else "rgba" if isinstance(kind, ColorType) else ""
+    return letters and letters[: len(track.keys[0][1])]
+
+
 class TrackList:
     def __init__(self, editor: Editor) -> None:
         self._editor, self._animating = editor, editor.service(Animating)
         self.folded: set[int] = set()
         self.curves_shown: frozenset[Address] = frozenset()
         """The tracks whose names were clicked. With none, the curve editor shows them all."""
+        self.hidden_parts: frozenset[tuple[Address, int | None]] = frozenset()
+        """The parts of vectors and colours that the curve editor leaves out."""
+        self.shows_curves = False
         self._rows: list[Row] = []
         self._made_for: tuple[object, object] = None, None
         self._top = self._bottom = self._scroll = self._scroll_by = 0.0
@@ -136,7 +146,7 @@ class TrackList:
     def draw(self, width: float, height: float) -> None:
         corner, line = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
         hint = "Animate a field of the selected object, cut between cameras, or play a model's clips"
-        if flat_button(f"{fa.ICON_FA_PLUS}  Add track", hint, 0):
+        if flat_button(f"{fa.ICON_FA_PLUS}  Add track###Add track", hint, 0):
             imgui.open_popup("New track")
         self._editor.service(Picker).popup("New track", lambda: partial(narrowed, list(self._new_tracks())))
         self._top, self._bottom = corner.y + line, corner.y + height
@@ -160,8 +170,15 @@ class TrackList:
             em(1.9 if row.is_track and row.owner else 1.1 if row.owner else 0.4),
         )
         room = width - em(KEY_WIDTH + 0.3) - (em(6.5) if is_switch else 0)
+        letters = _letters(track) if row.is_track and self.shows_curves else ""
+        room -= em(0.9) * len(letters)
+        for part, letter in enumerate(letters):
+            imgui.set_cursor_screen_pos((left + room + em(0.9) * part, top))
+            color = colors.IDLE if (track.address, part) in self.hidden_parts else (*theme.AXES, theme.TEXT)[part]
+            if glyph_button(letter, f"Show or hide the {letter} curve", color, em(0.9)):
+                self.hidden_parts ^= {(track.address, part)}
         if row.is_track and track.address in self.curves_shown:
-            draw.add_rect_filled((left, top), (left + width, top + line), imgui.get_color_u32(imgui.Col_.header, 0.6))
+            draw.add_rect_filled((left, top), (left + room, top + line), imgui.get_color_u32(imgui.Col_.header, 0.6))
         elif not row.is_track:
             draw.add_rect_filled((left, top), (left + width, top + line), 0x0CFFFFFF)
         if row.owner and not row.is_track:
