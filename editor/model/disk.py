@@ -23,17 +23,23 @@ _MOST_LISTED = 6
 
 @dataclass
 class _Seen:
-    """Undoing a reload or merge marks the change on disk as unseen, so that a save asks before overwriting it."""
+    """Undoing a reload or merge marks the change on disk as unseen, so that a save asks before overwriting it.
+
+    Not once the scene has been saved since: the next merge would take that save's own edits for someone else's.
+    """
 
     document: Document
-    other: bytes | None
+    before: bytes | None
+    after: bytes | None
 
     def restore(self, side: Side) -> None:
-        self.document.on_disk, self.other = self.other, self.document.on_disk
+        left, reached = (self.after, self.before) if side == "old" else (self.before, self.after)
+        if self.document.on_disk == left:
+            self.document.on_disk = reached
 
     def follow(self, moves: Moves) -> None:
-        if self.other and self.document.path:
-            self.other = moves.content(self.other, self.document.path)
+        if path := self.document.path:
+            self.before, self.after = (each and moves.content(each, path) for each in (self.before, self.after))
 
 
 def summary(document: Document, path: str, content: bytes) -> list[str]:
@@ -68,7 +74,7 @@ def reload(document: Document, path: str, content: bytes) -> None:
         if rewrites := document.unsaved_prefabs.rewrites:
             (given_up := _PrefabsGivenUp(document, rewrites)).restore("new")
             document.history.add_effect(given_up)
-        _become(document, path, content, "")
+        _become(document, path, content, content, "")
     document.note_on_disk(content, saved=True)
 
 
@@ -76,15 +82,15 @@ def merge(document: Document, path: str, content: bytes) -> list[str]:
     """Merge the edited scene (ours) with the file (theirs). Returns the conflicts, which the scene then stores."""
     ours = engine_of(document.scene).to_bytes(path)
     merged = merge_files(document.on_disk or b"", ours, content, path, document.prefabs)
-    _become(document, path, merged.content, "Merge with disk")
+    _become(document, path, merged.content, content, "Merge with disk")
     document.note_on_disk(content, saved=merged.content == content)
     return merged.conflicts
 
 
-def _become(document: Document, path: str, content: bytes, label: str) -> None:
+def _become(document: Document, path: str, content: bytes, on_disk: bytes, label: str) -> None:
     with collector_paused():
         records = expand(read_scene(content, path), document.prefabs.get_or_stand_in, path)
         with document.history.step(label):
             subtrees.replace_subtree(document.scene.root, records)
             if document.history.has_open_edits:
-                document.history.add_effect(_Seen(document, document.on_disk))
+                document.history.add_effect(_Seen(document, document.on_disk, on_disk))

@@ -130,6 +130,27 @@ class Project:
         self.document.follow_sources()
 
 
+def test_a_merge_keeps_an_apply_that_was_saved_and_then_undone_past_an_earlier_merge(tmp_path):
+    gr.Scene().save(tmp_path / "room.scene.json")
+    level = gr.Scene()
+    level.instantiate(tmp_path / "room.scene.json", "Room").create("Lamp")
+    level.save(path := tmp_path / "level.scene.json")
+    document = Document.open(str(path))
+
+    def pull(name):
+        (other := gr.Scene.load(path)).create(name)
+        other.save()
+        disk.merge(document, document.path, path.read_bytes())
+
+    prefabs.apply_all(document, document.scene["Room"])
+    pull("First")
+    document.save()
+    document.undo()
+    document.undo()
+    pull("Second")
+    assert [obj.name for obj in document.scene.walk()] == ["Room", "Lamp", "Second"]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_files_hold_what_was_last_saved_whatever_the_order(seed, tmp_path):
     project = Project(seed, tmp_path)
