@@ -58,7 +58,10 @@ def on_pose(editor: Editor, edit: Callable[P, R]) -> Callable[P, R]:
 
 
 def _tint(editor: Editor, obj: GameObject, key: str, name: str) -> imgui.ImVec4 | None:
-    return next((tint for part in editor.parts(Keying) if (tint := part.tint(obj, key, name)) is not None), None)
+    for part in editor.parts(Keying):
+        if (tint := part.tint(obj, key, name)) is not None:
+            return tint
+    return None
 
 
 def reading(editor: Editor, obj: GameObject, key: str, name: str) -> AbstractContextManager[object]:

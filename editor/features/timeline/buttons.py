@@ -22,19 +22,25 @@ from .pose import Bound
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
+_IDLE = colors.packed(colors.IDLE)
+
 
 def diamond(name: str, what: str, *, animated: bool, on_key: bool) -> bool:
     """A dot for a field with no track, a hollow diamond between keys, and a filled one on a key."""
     corner, size = imgui.get_cursor_screen_pos(), (em(KEY_WIDTH), imgui.get_frame_height())
     pressed = imgui.invisible_button(f"##{name}", size)
+    if not imgui.is_item_visible():
+        return pressed
+    hovered = imgui.is_item_hovered()
     draw, centre = imgui.get_window_draw_list(), (round(corner.x + size[0] / 2), round(corner.y + size[1] / 2))
     if on_key:
         draw.add_ngon_filled(centre, em(0.42), colors.packed(colors.ANIMATED), 4)
-    elif animated or imgui.is_item_hovered():
+    elif animated or hovered:
         draw.add_ngon(centre, em(0.36), colors.packed(colors.ANIMATED if animated else theme.TEXT), 4, em(0.1))
     else:
-        draw.add_ngon_filled(centre, em(0.22), colors.packed(colors.IDLE), 4)
-    tooltip(f"Remove this key of {what}" if on_key else f"Key {what} at the playhead")
+        draw.add_ngon_filled(centre, size[0] * 0.22, _IDLE, 4)
+    if hovered:
+        tooltip(f"Remove this key of {what}" if on_key else f"Key {what} at the playhead")
     return pressed
 
 
@@ -57,7 +63,7 @@ class KeyButtons(Keying):
         return any(key_at(each.keys, self._animating.session.time) for each in tracks)
 
     def tint(self, obj: GameObject, key: str, name: str) -> imgui.ImVec4 | None:
-        if not self._animating.takes(place := (obj.id, key, name)):
+        if not self._animating.session.previewing or not self._animating.takes(place := (obj.id, key, name)):
             return None
         if not (tracks := self._animating.fields.get(place)):
             return colors.RECORDED_FIELD
@@ -68,7 +74,7 @@ class KeyButtons(Keying):
             imgui.dummy((0, 0))
             return
         animating = self._animating
-        tracks = animating.fields.get((obj.id, key, name), ())
+        tracks = animating.fields.get((obj.id, key, name), ()) if animating.session.owner else ()
         on_key = animating.is_previewing and self._is_on_key(tracks)
         if not diamond(f"Key {name}", name.replace("_", " "), animated=bool(tracks), on_key=on_key):
             return
