@@ -33,8 +33,8 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 BLUE, GREEN, RED, AMBER = (0.15, 0.65, 1.0, 1.0), (0.35, 1.0, 0.45, 1.0), (1.0, 0.3, 0.25, 1.0), (1.0, 0.75, 0.25, 0.8)
-_SECONDS = 0.005
-"""How long the mesh, and again the routes, may be built in a frame."""
+_SECONDS, _SECONDS_AT_REST = 0.005, 0.02
+"""How long the mesh, and again the routes, may be built in a frame. It is less during a drag and in Play."""
 _SHOWN = 12
 """Tiles to each side of what the camera looks at."""
 _RAISED = frame(np.array([0, 0.04, 0]), np.eye(3))
@@ -101,7 +101,8 @@ class NavMeshes(Overlay[NavMesh]):
         self.stage.debug_draw.wire(self.rim, _RAISED, BLUE, 2.0)
 
     def _catch_up(self, meshes: Meshes, settings: Settings) -> None:
-        tiles, deadline = meshes.of(settings), perf_counter() + _SECONDS
+        is_busy = imgui.is_any_mouse_down() or self.stage.drag or self.stage.document.graph.host.simulation.steps
+        tiles, deadline = meshes.of(settings), perf_counter() + (_SECONDS if is_busy else _SECONDS_AT_REST)
         if tiles is not self._tiles:
             self._tiles, self._lines = tiles, {}
         x, _, z = (int(each // (TILE * tiles.cell)) for each in self.stage.camera.pose.target)

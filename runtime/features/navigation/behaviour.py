@@ -67,6 +67,10 @@ def point_of(stop: Vec3 | GameObject) -> Vec3:
     return place_of(stop) if isinstance(stop, GameObject) else stop
 
 
+def has_target(state: NavAgentState) -> bool:
+    return bool(state.stored("target") or state.stored("target_tag") or state.stored("destination"))
+
+
 def decide(simulation: Simulation, state: NavAgentState, feet: Vec3, settings: Settings, has_arrived: bool) -> Wish:
     """`has_arrived` is whether it is at the end of its route, which may fall short of the goal."""
     agent, now = state.component, simulation.time
@@ -89,6 +93,9 @@ def decide(simulation: Simulation, state: NavAgentState, feet: Vec3, settings: S
         if not (has_arrived and state.goal == state.order and state.is_complete):
             return Wish("going", state.order)
         state.order = state.home = None
+    if (destination := agent.destination) is not None:
+        state.home = None
+        return Wish("going", place_of(destination))
     if (wish := _patrol(state, feet, now, has_arrived and state.activity == "patrolling")) is not None:
         state.home = None
         return wish

@@ -62,7 +62,12 @@ def _time_to_meet(agents: Any, me: int, near: Any, count: int, vx: float, vz: fl
         )
         inside = closing * closing - squared * (dx * dx + dz * dz - room * room)
         if closing > 0.0 and inside > 0.0 and squared > 0.0:
-            soonest = min(soonest, max((closing - sqrt(inside)) / squared, 0.0))
+            time = max((closing - sqrt(inside)) / squared, 0.0)
+            # Of two that go roughly the same way, the earlier has the right of way. That breaks up symmetric jams.
+            is_ahead = (
+                other > me and agents[other + AHEAD] > 0.0 and agents[other + VX] * vx + agents[other + VZ] * vz > 0.0
+            )
+            soonest = min(soonest, inf if is_ahead else time)
     return soonest
 
 
@@ -179,7 +184,8 @@ def move(
             if gap < room:
                 dx, dz = (dx / gap, dz / gap) if gap > 1e-9 else (0.6, 0.8) if me < other else (-0.6, -0.8)
                 push_x, push_z = push_x + dx * (room - gap) / 2, push_z + dz * (room - gap) / 2
-            if not wanted and agents[other + STUCK] > 0.0 and 1e-9 < gap < 1.3 * room and _is_passing(agents, other):
+            is_asked = not wanted and (agents[other + STUCK] > 0.0 or yielding > 0.0) and _is_passing(agents, other)
+            if is_asked and 1e-9 < gap < 2 * room:
                 # One that stands about makes way.
                 step, yielding = 0.6 * agents[other + SPEED] * dt / gap, _ASIDE
                 push_x += (agents[me + X] - agents[other + X]) * step

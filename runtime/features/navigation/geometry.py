@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from greenroom.core.arrays import with_room
 from greenroom.core.constant import fresh_number
 from greenroom.features.physics.collisions import Collisions
 from greenroom.features.physics.convex import AXES, BOX, HULL, IS_2D, KIND, RADIUS, WIDTH
@@ -95,10 +96,8 @@ class Level:
         count, gone = len(space.stamps), _NO_BOXES
         if count != len(self._stamps):
             gone = self._boxes[count:][self._counts[count:]]
-            self._stamps, self._counts, self._boxes, self._poses = (
-                np.concatenate([each[:count], np.zeros((max(count - len(each), 0), *each.shape[1:]), each.dtype)])
-                for each in (self._stamps, self._counts, self._boxes, self._poses)
-            )
+            self._stamps, self._counts = with_room(self._stamps, count)[:count], with_room(self._counts, count)[:count]
+            self._boxes, self._poses = with_room(self._boxes, count)[:count], with_room(self._poses, count)[:count]
         is_stamped = space.stamps != self._stamps
         proxies = np.arange(count) if self._follow_agents(was_restored) or was_restored else is_stamped.nonzero()[0]
         self._stamps[proxies] = space.stamps[proxies]

@@ -70,6 +70,7 @@ class NavAgent(Component):
     front: Literal["-z", "+z"] = field("-z", help="The side that leads. Most glTF characters look along +Z.")
     avoid_agents: bool = field(True, help="Whether it steers round other agents.")
     stopped: bool = field(False, help="While set, it stands still. It goes on afterwards.")
+    destination: GameObject | None = field(None, help="While set, it goes to this object in place of its patrol.")
     nav_mesh: GameObject | None = field(None, help="The NavMesh for its size. If unset, that is the scene's first.")
     patrol: ListOf[GameObject | None] = field([], help="The objects that it walks to, in turn.")
     patrol_spline: GameObject | None = field(None, help="A Spline to walk along, in place of the list.")

@@ -23,7 +23,7 @@ from greenroom.simulation.system import System
 from greenroom.spatial.bvh import Indices
 
 from . import crowd
-from .behaviour import Wish, decide
+from .behaviour import Wish, decide, has_target
 from .crowd import AHEAD, CORNER, MOTION, PASSED, STUCK, VX, VZ, X, Y, Z
 from .nav_agent import NO_ROUTE, NavAgent, NavAgentState
 from .nav_mesh import FURTHEST, NavMesh, Settings, settings_of, usual_settings
@@ -35,8 +35,10 @@ if TYPE_CHECKING:
 
 _THINK_AT, _LIFT, _TURN, _FRONT, _MESH, _IS_ON, _FACE_X, _FACE_Z, _FACES, _OWN = range(10)
 """What the kernel does not need. _LIFT is the height of the object's origin above its feet."""
-_THINKING, _REPLANNING = 0.25, 1.5
+_THINKING, _REPLANNING = 0.25, 3.0
 """Seconds between two decisions, and between two searches for a way to the same place."""
+_UNEVENTFUL = 0.75
+"""Seconds more between the decisions of an agent that is on its way and looks out for nothing."""
 _IDENTITY = np.eye(3)
 _WORK = 1000
 """The rectangles that may be searched in a step. A longer search is paid off in the steps after it."""
@@ -158,7 +160,8 @@ class NavAgents(System):
 
     def _think(self, slots: Indices, tiles: dict[float, Tiles]) -> None:
         now, own = self.simulation.time, self._own
-        due = slots[own[slots, _THINK_AT] <= now]
+        waits = own[slots, _THINK_AT] - now
+        due = slots[(waits <= 0) | ((waits > 2 * _THINKING) & (self._agents[slots, STUCK] > 0.25))]
         self._debt = max(self._debt - _WORK, 0)
         for slot in due[own[due, _THINK_AT].argsort(kind="stable")].tolist():
             if self._debt >= _WORK:
@@ -186,6 +189,8 @@ class NavAgents(System):
             own[slot, _FACES], state.activity = wish.activity == "chasing", wish.activity
             if wish.goal is not None:
                 own[slot, _FACE_X], own[slot, _FACE_Z] = wish.goal[0], wish.goal[2]
+            if state.corner < len(state.route) and state.is_complete and not (row[STUCK] or has_target(state)):
+                own[slot, _THINK_AT] += _UNEVENTFUL
             self._load_corners(state)
 
     def _plan(self, state: NavAgentState, tiles: Tiles, feet: Vec3, wish: Wish, is_stuck: bool) -> None:
@@ -231,7 +236,7 @@ class NavAgents(System):
         row[AHEAD] = 0 if state.stored("stopped") else max(len(state.route) - state.corner, 0)
 
     def _move(self, slots: Indices, shifts: Floats, dt: float) -> None:
-        is_free = shifts.any(axis=1)
+        is_free = np.asarray(shifts.any(axis=1))
         if self._bodies:
             at = slots.searchsorted(list(self._bodies))
             is_free[at] = False

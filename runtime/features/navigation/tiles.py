@@ -181,7 +181,8 @@ class Meshes:
 
     def of(self, settings: Settings) -> Tiles:
         """The mesh for some settings, as of the last `refresh`."""
-        tiles = self._meshes[settings] = self._meshes.pop(settings, None) or Tiles(self.level, settings)
+        tiles = self._meshes.pop(settings) if settings in self._meshes else Tiles(self.level, settings)
+        self._meshes[settings] = tiles
         if len(self._meshes) > _MOST_MESHES:
             del self._meshes[next(iter(self._meshes))]
         return tiles
