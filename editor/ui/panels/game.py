@@ -124,7 +124,8 @@ class Game(Panel):
                 devices.button(name, imgui.is_mouse_down(button))
         if inside:
             devices.wheel(io.mouse_wheel)
-        if imgui.is_mouse_pos_valid():
+        # Capturing moves the cursor. Wait for that, so that its jump is not taken for a movement of the hand.
+        if imgui.is_mouse_pos_valid() and devices.captured == self._captured:
             devices.cursor(*((io.mouse_pos - self._corner) * io.display_framebuffer_scale))
 
     def _capture(self, wanted: bool) -> None:
