@@ -324,3 +324,14 @@ def test_a_pinned_timeline_takes_other_objects_keys_and_a_broken_track_is_given_
     ui.click("Missing object row", button=1)
     ui.click("Give to the selected object")
     assert lift.get(gr.Timeline).tracks[-1].target is spare and not scene.problems
+
+
+@no_views
+def test_i_keys_the_whole_transform(ui, lift):
+    scrub(ui, 0.5)
+    ui.press("I")
+    assert (keys(lift)[0.5], keys(lift, "rotation"), keys(lift, "scale")) == (
+        (0, 1, 0),
+        {0.5: (0, 0, 0)},
+        {0.5: (1, 1, 1)},
+    )

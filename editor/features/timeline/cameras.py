@@ -10,6 +10,7 @@ from pyglm import glm
 
 from greenroom.components.camera import Camera
 from greenroom.editor.model import operations
+from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.extending import StagePart
 from greenroom.editor.ui.service import Command
 from greenroom.features.timeline.curves import key_before
@@ -37,7 +38,7 @@ class ViewKeys(StagePart):
             self._key_transform,
             ("I",),
             fa.ICON_FA_DIAMOND,
-            lambda: not editor.playing and editor.document.selection.active,
+            lambda: not editor.playing and editor.document.selection.active and editor.service(Bar).leaves(("I",)),
             group=35,
         )
         yield Command(
