@@ -63,6 +63,11 @@ class Paths:
         route = self.route(tiles, *ends)
         if not (route.is_complete or (partial and len(route.corners))):
             return None
+        if route.is_complete and len(route.corners) > 2:
+            # A* keeps one way into each rectangle, so it can pass an obstacle on the longer side, but rarely both ways.
+            back = self.route(tiles, tuple(route.corners[-1].tolist()), tuple(route.corners[0].tolist()))
+            if back.is_complete and length_of(back.corners) < length_of(route.corners) - 1e-3:
+                route = back._replace(corners=back.corners[::-1])
         return [glm.dvec3(*each) for each in draped(tiles, route.corners).tolist()]
 
     def route(self, tiles: Tiles, start: Vec3, end: Vec3, longest: float = inf) -> Route:
@@ -79,6 +84,10 @@ class Paths:
         corners = self._points[: count * 3].reshape(-1, 3) * cell
         corners.flags.writeable = False
         return Route(corners, is_complete and count > 0, state.item(search.EXPANDED))
+
+
+def length_of(corners: Floats) -> float:
+    return float(np.sqrt((np.diff(corners, axis=0) ** 2).sum(axis=1)).sum())
 
 
 def is_open(tiles: Tiles, corners: Floats) -> bool:

@@ -27,7 +27,7 @@ from .behaviour import Wish, decide, has_target
 from .crowd import AHEAD, CORNER, MOTION, PASSED, STUCK, VX, VZ, X, Y, Z
 from .nav_agent import NO_ROUTE, NavAgent, NavAgentState
 from .nav_mesh import FURTHEST, NavMesh, Settings, settings_of, usual_settings
-from .paths import Paths, is_open, reach_of
+from .paths import Paths, is_open, length_of, reach_of
 from .tiles import Meshes, Tiles
 
 if TYPE_CHECKING:
@@ -217,7 +217,7 @@ class NavAgents(System):
         if is_same and state.is_complete and route.is_complete and len(ahead) and not is_stuck:
             # Of two ways that are about as long, keep the one that it is on, or it might waver between them.
             former = np.concatenate([[feet], ahead])
-            if _length(former) < _length(route.corners) + 0.1 and is_open(tiles, former):
+            if length_of(former) < length_of(route.corners) + 0.1 and is_open(tiles, former):
                 state.planned_at = now
                 return
         state.route, state.corner, state.goal = route.corners, min(len(route.corners), 1), wish.goal
@@ -276,10 +276,6 @@ class NavAgents(System):
         missing = (np.degrees(np.arctan2(ways[:, 0], ways[:, 2])) - angles[:, 1] + 180) % 360 - 180
         angles[:, 1] = (angles[:, 1] + missing.clip(-most, most) + 180) % 360 - 180
         self._write(rows, "rotation", angles)
-
-
-def _length(corners: Floats) -> float:
-    return float(np.sqrt((np.diff(corners, axis=0) ** 2).sum(axis=1)).sum())
 
 
 def _drive(body: Body, x: float, z: float) -> None:
