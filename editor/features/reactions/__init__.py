@@ -9,7 +9,6 @@ from greenroom.features.reactions.settings import FieldValueType, NameType, Plai
 from . import settings
 from .overlay import Links
 from .rows import Cards, draw_rows
-from .values import draw_text_values
 
 
 def register(registry: EditorRegistry) -> None:
@@ -20,4 +19,3 @@ def register(registry: EditorRegistry) -> None:
     registry.add_widget(NameType, settings.draw_name)
     registry.add_widget(PlainType, settings.draw_plain)
     registry.add_widget(FieldValueType, settings.draw_field_value)
-    registry.add_widget("Text.text", draw_text_values)

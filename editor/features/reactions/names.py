@@ -10,8 +10,6 @@ from greenroom.features.reactions import members
 from greenroom.features.reactions.reactions import Reactions
 from greenroom.features.reactions.rows import parts_of
 from greenroom.features.reactions.settings import NameType
-from greenroom.features.text.text import Text
-from greenroom.features.text.values import PLACEHOLDER
 from greenroom.scene.component import short_name
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.fields import Field
@@ -51,8 +49,8 @@ def names_of(kind: str, graph: Graph, obj: GameObject | None, *, blending: bool 
         found.update(each.group for family in families for each in graph.tables.of(family))
     elif kind == "value":
         found.update(each for each in graph.host.simulation.state if isinstance(each, str))
-        texts = [each.text for each in graph.tables.of(Text) if each.show_values]
-        found.update(each[1] for text in texts for each in PLACEHOLDER.finditer(text))
+        if shown := registry().service("shown values"):
+            found.update(shown(graph))
     return sorted(filter(None, found))
 
 

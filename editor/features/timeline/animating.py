@@ -24,6 +24,7 @@ from greenroom.scene.grid_type import ChunkedType
 from greenroom.scene.internal import components_of
 from greenroom.scene.keyed_tracks import Address, StoredKey, StoredTracks
 from greenroom.scene.objects import GameObject
+from greenroom.scene.phrased import PhrasedType
 from greenroom.scene.records import OBJECT
 from greenroom.scene.values import Ref
 
@@ -54,7 +55,7 @@ class Session:
 def is_keyable(obj: GameObject, key: str, name: str) -> bool:
     if key == "Timeline" or not can_pose(obj, key, name):
         return False
-    return not isinstance(properties.declaration(obj, key, name).field_type, ChunkedType)
+    return not isinstance(properties.declaration(obj, key, name).field_type, (ChunkedType, PhrasedType))
 
 
 class Animating(Pinning):

@@ -9,3 +9,4 @@ def register(registry: Registry) -> None:
     registry.add_asset_kind("font", (".ttf", ".otf", ".ttc", ".otc"), "greenroom.assets.fonts:load_font")
     registry.add_service("frame statistics", f"{__name__}.render.statistics:Statistics")
     registry.add_service("debug text", f"{__name__}.render.debug_text:DebugText")
+    registry.add_service("shown values", f"{__name__}.text:shown_names")

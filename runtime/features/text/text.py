@@ -11,9 +11,10 @@ from greenroom.scene.component_state import ComponentState
 from greenroom.scene.converted import Vector2
 from greenroom.scene.field_types import Asset, Color
 from greenroom.scene.fields import field
+from greenroom.scene.graph import Graph
 from greenroom.scene.internal import graph_of
 
-from .values import filled
+from .values import PLACEHOLDER, filled
 
 Anchor = Literal["top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"]
 _ON_SCREEN, _IN_WORLD = {"space": ("screen",)}, {"space": ("world",)}
@@ -81,3 +82,9 @@ class Text(Component):
         if not self.show_values:
             return self.text
         return filled(self.text, graph_of(obj).host.simulation.state if obj else {})
+
+
+def shown_names(graph: Graph) -> set[str]:
+    """The names of the values that the scene's Texts show."""
+    texts = [each.text for each in graph.tables.of(Text) if each.show_values]
+    return {each[1] for text in texts for each in PLACEHOLDER.finditer(text) if each[1]}
