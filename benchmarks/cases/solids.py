@@ -1,7 +1,8 @@
 """Dragging a cutter with the gizmo among 2,000 Solids: this thread's CPU time for a frame, driven by input.
 
 No two of the 1,000 walls are alike, and each has a doorway. The sun casts shadows. A frame is the panels, the new mesh
-and its upload. With the draw calls, a software driver also transforms and bins every triangle on this thread.
+and its upload. With the draw calls, a software driver also transforms and bins every triangle on this thread, so
+one row runs all of our drawing code and leaves out only that last call.
 """
 
 import os
@@ -11,6 +12,7 @@ from importlib import import_module
 from time import thread_time
 from unittest import mock
 
+import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
@@ -68,11 +70,14 @@ def dragging(editor, one_tree):
 
     undrawn = median_cpu_ms(partial(frame, editor.service(Pictures).pipeline(document).sync, 1), FRAMES)
     drawn = median_cpu_ms(partial(frame, partial(editor.painter.paint, screen), -1), FRAMES, editor.ctx.finish)
+    with mock.patch.object(moderngl.VertexArray, "render", lambda *_, **__: None):
+        ours = median_cpu_ms(partial(frame, partial(editor.painter.paint, screen), 2), FRAMES, editor.ctx.finish)
     io.add_mouse_button_event(0, False)
     editor.frame()
-    assert len(meshes) > FRAMES * 1.6, "The wall was not cut anew in each frame."
+    assert len(meshes) > FRAMES * 2, "The wall was not cut anew in each frame."
     how = "all under one floor" if one_tree else "in 1,000 trees"
     yield budget(f"Drag a cutter among 2,000 Solids, {how}", undrawn, 16)
+    yield budget("The same with every pass, up to the driver's draw call", ours, 16)
     yield budget("The same with the draw calls and the driver", drawn, 16)
     yield budget(f"Mesh all of them, {how}", building, 2000)
 

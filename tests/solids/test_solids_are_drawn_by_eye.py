@@ -242,3 +242,17 @@ def test_the_inspector_starts_with_the_shape(ui, view):
     ui.select(with_wall(view))
     tops = [ui.find(name, "Inspector").at()[1] for name in ("shape", "material", "collide", "group")]
     assert tops == sorted(tops)
+
+
+def test_an_opening_behind_many_solids_keeps_its_icon(ui, view):
+    scene = gr.Scene()
+    wall = scene.create("Wall", gr.Solid(size=(6, 3, 0.5)), position=(0, 1.5, 0))
+    wall.create("Door", gr.Solid(size=(1, 2, 0.5), operation="subtract"))
+    wall.create("Peephole", gr.Solid(size=(0.05, 0.05, 0.05), operation="subtract"), position=(2, 1, 0))
+    for _ in range(160):
+        scene.create(None, gr.Solid(size=(0.1, 0.1, 0.1)), position=(0, 0, 2))
+    view.load(scene, distance=12.0)
+    for place, name in (((0, 1.5, 0), "Door"), ((2, 2.5, 0), "Wall")):
+        ui.select()
+        ui.click(view.at(*place))
+        assert ui.selected == [name]

@@ -18,4 +18,4 @@ def register(registry: EditorRegistry) -> None:
     registry.add_widget("Scatter.sizes", draw_numbers)
     registry.add_heading("Scatter.sizes", "Where the brush paints")
     registry.add_heading("Scatter.max_height", "How new copies vary")
-    registry.add_heading("Scatter.other_tint", "Drawing")
+    registry.add_heading("Scatter.other_tint", "Drawing and collision")

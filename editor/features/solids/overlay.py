@@ -21,7 +21,7 @@ from greenroom.features.solids.shapes import LARGEST, Form, fault_of, fitted_out
 from greenroom.features.solids.solid import Solid
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
-from greenroom.scene.internal import row_of
+from greenroom.scene.tables import Slots
 from greenroom.spatial.rays import AXES
 
 from .commands import SolidCommands
@@ -81,15 +81,18 @@ class Solids(Overlay[Solid]):
         yield "Shift and drop a material on a Solid", "Give it to that face alone"
 
     def icon(self, component: Solid) -> tuple[str, Color] | None:
+        return None if component.operation == "add" else (fa.ICON_FA_SCISSORS, _COLORS[component.operation])
+
+    def icon_slots(self) -> Slots:
         """With many Solids, a cutter that is small on screen gets no icon, which would hide it."""
-        if component.operation == "add":
-            return None
-        graph, lens = self.stage.document.graph, self.stage.lens
-        if len(graph.tables.of(Solid)) > _FEW:
-            centre = graph.transforms.columns.world[row_of(component.object), :, 3]
-            if max(state_of(component).stored("size")) < lens.pixel_size(centre) * em(3):
-                return None
-        return fa.ICON_FA_SCISSORS, _COLORS[component.operation]
+        document = self.stage.document
+        cutters = document.engine.simulation.helper(_Cutters)
+        looks, table = cutters.now(), cutters.watcher.table
+        slots = np.flatnonzero(looks[:, 6])
+        if len(table) <= _FEW:
+            return slots
+        centres = document.graph.transforms.columns.world[table.rows[slots], :, 3]
+        return np.asarray(slots[looks[slots, :3].max(axis=1) * 2 >= self.stage.lens.pixel_sizes(centres) * em(3)])
 
     def room(self, component: Solid) -> Floats:
         matrix = matrix_of(component.object)

@@ -63,28 +63,41 @@ class DrawList:
         """
         self._ctx, self._every_slot = graphics.ctx, every_slot
         self._buffer: moderngl.Buffer = resources.own(graphics.ctx.buffer(reserve=4, dynamic=True))
-        self._sources: list[tuple[moderngl.Buffer, int]] = []
         self.slots: Slots = np.zeros(0, np.intp)
-        self.runs: list[tuple[int, int, int]] = []
-        """For each run: the batch, the start index in `slots`, and the count."""
+        self.table: NDArray[np.intp] = np.zeros((3, 0), np.intp)
+        """A column for each run: the batch, the start index in `slots`, and the count."""
+        self._runs: list[tuple[int, int, int]] | None = None
+        self._sources: list[tuple[moderngl.Buffer, int]] | None = None
         self.made_for: object = None
 
     def fill(self, slots: Slots, batches: NDArray[np.int32]) -> None:
         """Set the slots to draw. `batches` gives the batch of each."""
-        self.slots, self.runs, self._sources = slots, [], []
+        self.slots, self.table, self._runs, self._sources = slots, self.table[:, :0], None, None
         if len(slots):
             self._buffer.orphan(len(slots) * 4)
             self._buffer.write(slots.astype(np.int32))
-            firsts = np.flatnonzero(np.diff(batches, prepend=-1))
-            counts = np.diff(firsts, append=len(slots))
-            self.runs = list(zip(batches[firsts].tolist(), firsts.tolist(), counts.tolist(), strict=True))
-            buffers = map((self._buffer, self._every_slot).__getitem__, (counts == 1).tolist())
-            self._sources = list(zip(buffers, (np.where(counts == 1, slots[firsts], firsts) * 4).tolist(), strict=True))
+            edges = np.flatnonzero(np.concatenate([[True], batches[1:] != batches[:-1], [True]]))
+            self.table = np.array([batches[edges[:-1]], edges[:-1], edges[1:] - edges[:-1]], np.intp)
 
-    def only(self, runs: list[int]) -> DrawList:
+    @property
+    def runs(self) -> list[tuple[int, int, int]]:
+        """The table's columns. They are made on demand, since a pass that merges meshes needs few of them."""
+        if self._runs is None:
+            self._runs = list(zip(*self.table.tolist(), strict=True))
+        return self._runs
+
+    def _slot_sources(self) -> list[tuple[moderngl.Buffer, int]]:
+        if self._sources is None:
+            _, firsts, counts = self.table
+            buffers = map((self._buffer, self._every_slot).__getitem__, (counts == 1).tolist())
+            offsets = np.where(counts == 1, self.slots[firsts], firsts) * 4
+            self._sources = list(zip(buffers, offsets.tolist(), strict=True))
+        return self._sources
+
+    def only(self, runs: NDArray[np.bool_]) -> DrawList:
         """A list of some of the runs, which is valid until this one is filled again."""
         part = copy(self)
-        vars(part).update(runs=[self.runs[each] for each in runs], _sources=[self._sources[each] for each in runs])
+        vars(part).update(table=self.table[:, runs], _runs=None, _sources=None)
         return part
 
     def draw_spans(self, call: Call, slots: moderngl.Buffer, spans: list[list[int]], stats: PassStats) -> None:
@@ -105,7 +118,7 @@ class DrawList:
 
     def draw(self, calls: Calls, stats: PassStats) -> None:
         ctx, faced, made, drawn = self._ctx, None, 0, 0
-        for (batch, _, count), source in zip(self.runs, self._sources, strict=True):
+        for (batch, _, count), source in zip(self.runs, self._slot_sources(), strict=True):
             for facing, uniforms, uniforms_offset, textures, array, triangles in calls[batch]:
                 if facing is not faced:
                     culled, ctx.front_face = faced = facing

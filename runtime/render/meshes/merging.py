@@ -25,6 +25,8 @@ _SLOTS_IN_A_CHUNK = 64
 _MOST_TRIANGLES = 500
 _FEWEST_CALLS = 64
 """A list with fewer calls is drawn as it is."""
+_MOST_VIEWS = 16
+"""A chunk remembers its spans for this many views and shadow maps."""
 _ARRAYS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "projections")
 
 
@@ -35,6 +37,10 @@ class _Chunk:
         self, graphics: Graphics, resources: Resources, blocks: MaterialBlocks, meshes: dict[int, Mesh]
     ) -> None:
         self.meshes, self.resources = meshes, resources
+        self.holds = np.zeros(_SLOTS_IN_A_CHUNK, np.bool_)
+        self.holds[[slot % _SLOTS_IN_A_CHUNK for slot in meshes]] = True
+        self._calls: dict[Hashable, list[list[Call]]] = {}
+        self._spans: dict[bytes, list[list[list[int]]]] = {}
         alike: dict[Hashable, list[tuple[int, Primitive]]] = defaultdict(list)
         for slot, mesh in meshes.items():
             for each in mesh.primitives:
@@ -57,11 +63,26 @@ class _Chunk:
             self.sources.append(resources.own(graphics.ctx.buffer(np.repeat(np.array(slots, np.int32), counts))))
             self.ranges.append(list(zip(slots, accumulate(lengths, initial=0), lengths, strict=False)))
 
-    def spans(self, submesh: int, seen: set[int]) -> list[list[int]]:
-        """The first index and the count of each unbroken run of seen slots."""
+    def calls(self, make: Callable[..., list[Call]], how: tuple[Hashable, ...]) -> list[list[Call]]:
+        """Those of each submesh."""
+        if (make, how) not in self._calls:
+            groups = (Group(Mesh(()), [submesh], self.resources) for submesh in self.submeshes)
+            self._calls[make, how] = [make([group], *how, 0) for group in groups]
+        return self._calls[make, how]
+
+    def spans(self, seen: bytes) -> list[list[list[int]]]:
+        """For each submesh, the first index and the count of each unbroken run of seen slots, given a byte a slot."""
+        if seen not in self._spans:
+            if len(self._spans) >= _MOST_VIEWS:
+                self._spans.clear()
+            self._spans[seen] = [self._spans_of(ranges, seen) for ranges in self.ranges]
+        return self._spans[seen]
+
+    @staticmethod
+    def _spans_of(ranges: list[tuple[int, int, int]], seen: bytes) -> list[list[int]]:
         spans: list[list[int]] = []
-        for slot, first, count in self.ranges[submesh]:
-            if slot in seen:
+        for slot, first, count in ranges:
+            if seen[slot % _SLOTS_IN_A_CHUNK]:
                 if spans and spans[-1][0] + spans[-1][1] == first:
                     spans[-1][1] += count
                 else:
@@ -107,19 +128,21 @@ class MergingMeshPass(GeneratedMeshPass):
         return self._chunks[number]
 
     def _draw(self, context: RenderContext, seen: DrawList, make: Callable[..., list[Call]], *how: Hashable) -> None:
-        if len(seen.runs) < _FEWEST_CALLS or seen is self._back_to_front:
+        if seen.table.shape[1] < _FEWEST_CALLS or seen is self._back_to_front:
             super()._draw(context, seen, make, *how)
             return
-        slots = seen.slots.tolist()
-        alone = {slots[first] for _, first, count in seen.runs if count == 1}
-        merged: set[int] = set()
+        _, firsts, counts = seen.table
+        slots = seen.slots[firsts]
+        alone = np.zeros((len(self._built_for) // _SLOTS_IN_A_CHUNK + 1, _SLOTS_IN_A_CHUNK), np.bool_)
+        alone.ravel()[slots[counts == 1]] = True
         self._instances.bind()
-        for number in sorted({slot // _SLOTS_IN_A_CHUNK for slot in alone}):
+        for number in np.flatnonzero(alone.any(axis=1)).tolist():
             chunk = self._chunk(number)
-            merged.update(alone.intersection(chunk.meshes))
-            for index, submesh in enumerate(chunk.submeshes):
-                if spans := chunk.spans(index, alone):
-                    for call in make([Group(Mesh(()), [submesh], chunk.resources)], *how, 0):
-                        seen.draw_spans(call, chunk.sources[index], spans, context.pass_stats)
-        rest = [index for index, (_, first, _) in enumerate(seen.runs) if slots[first] not in merged]
-        super()._draw(context, seen.only(rest), make, *how)
+            alone[number] &= chunk.holds
+            for calls, source, spans in zip(
+                chunk.calls(make, how), chunk.sources, chunk.spans(alone[number].tobytes()), strict=True
+            ):
+                for call in calls if spans else ():
+                    seen.draw_spans(call, source, spans, context.pass_stats)
+        if (rest := ~alone.ravel()[slots]).any():
+            super()._draw(context, seen.only(rest), make, *how)

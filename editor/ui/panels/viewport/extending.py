@@ -12,6 +12,7 @@ from greenroom.editor.ui.service import Service
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.internal import row_of
+from greenroom.scene.tables import Slots
 
 from .debug_draw import Color
 from .handles import Handles
@@ -40,6 +41,10 @@ class Overlay(StagePart, Generic[C]):
 
     def icon(self, component: C) -> tuple[str, Color] | None:
         """The glyph and colour to show at the object's origin. Clicking it selects the object."""
+        return None
+
+    def icon_slots(self) -> Slots | None:
+        """The slots of the components to ask for an icon, if most of them have none. None asks all."""
         return None
 
     def room(self, component: C) -> Floats | None:

@@ -52,8 +52,8 @@ class Icons(StagePart):
     def tables(self) -> Iterator[tuple[Overlay[Any], Any]]:
         """Each overlay that shows icons now, and the table of its components."""
         tables = self.stage.document.graph.tables
-        for part in self.editor.services if self.stage.preferences.icons else ():
-            if isinstance(part, Overlay) and type(part).icon is not Overlay.icon and len(tables.of(part.family)):
+        for part in self.editor.parts(Overlay) if self.stage.preferences.icons else ():
+            if type(part).icon is not Overlay.icon and len(tables.of(part.family)):
                 yield part, tables.of(part.family)
 
     def draw(self) -> None:
@@ -96,8 +96,9 @@ class Icons(StagePart):
         """One icon per object, furthest first."""
         icons = {icon.object: icon for icon in islice(self._empties(), _MOST_ICONS)}
         for overlay, table in self.tables():
-            for slot, place, depth in self._nearest(table.rows, _MOST_ICONS):
-                if look := overlay.icon(component := table.items[slot]):
+            slots = np.arange(len(table.rows)) if (some := overlay.icon_slots()) is None else some
+            for index, place, depth in self._nearest(table.rows[slots], _MOST_ICONS):
+                if look := overlay.icon(component := table.items[slots[index]]):
                     obj, color = component.object, look[1] if component.enabled else theme.DIM
                     icons[obj] = _Icon(obj, place, depth, look[0], color)
         return sorted(icons.values(), key=lambda icon: -icon.depth)

@@ -80,6 +80,10 @@ class Lens:
         """The size of a pixel in metres at that point."""
         return self._pixel * (1.0 if self.orthographic else max(float(self.depth(point)), self.near))
 
+    def pixel_sizes(self, points: Floats) -> Floats:
+        """The same for (N, 3) points."""
+        return self._pixel * (np.ones(len(points)) if self.orthographic else np.maximum(self.depth(points), self.near))
+
     def towards_eye(self, point: Floats) -> Floats:
         return self.axes[2] if self.orthographic else unit(self.eye - point)
 
