@@ -103,6 +103,8 @@ def test_a_choice_starts_at_its_value(ui, lamp, keys, kind):
 def test_a_picker_keeps_its_own_keys(ui, lamp):
     decal = lamp.add(gr.Decal())
     lamp.remove(gr.Light3D)
+    for obj in ui.scene.walk():
+        obj.add(gr.MeshRenderer())
     ui.frames(2)
     ui.click("only_on", "Inspector")
     ui.type("la")

@@ -4,7 +4,6 @@ import PIL.Image
 import pytest
 
 import greenroom as gr
-from greenroom.editor.features.tilemap.tool import PaintTiles
 from greenroom.editor.ui.menus import chord
 from greenroom.editor.ui.panels.history import HistoryList
 from greenroom.editor.ui.panels.problems import Problems
@@ -220,10 +219,16 @@ def test_completion_goes_on_after_an_index(prompt, start):
 
 
 def test_commands_share_a_key_only_where_a_tool_in_use_takes_it_over(ui):
-    bound = Counter(chord(keys) for command in ui.editor.commands() for keys in command.keys)
+    bindings = [
+        (chord(keys), command.label)
+        for part in (*ui.editor.services, ui.editor.layout)
+        for command in part.commands()
+        for keys in command.keys
+        if keys not in getattr(part, "own_keys", ())
+    ]
+    bound = Counter(keys for keys, _ in bindings)
     assert len(bound) > 30
-    bound.subtract(map(chord, PaintTiles.own_keys))
-    assert [each.label for each in ui.editor.commands() if any(bound[chord(keys)] > 1 for keys in each.keys)] == []
+    assert [label for keys, label in bindings if bound[keys] > 1] == []
 
 
 def test_completion_recall_and_shift_enter(prompt):

@@ -52,7 +52,7 @@ class Scatters(Overlay[Scatter]):
 
 class ScatterBrush(Tool):
     name, icon, keys, order = "Scatter", fa.ICON_FA_TREE, ("J",), 25
-    needs, palette_width = Scatter, 13.5
+    needs, own_keys, palette_width = Scatter, ("Left bracket", "Right bracket"), 13.5
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)

@@ -47,7 +47,7 @@ def _whole(obj: GameObject) -> GameObject:
 
 class Place(Mode):
     name, icon, keys, order = "Place", fa.ICON_FA_STAMP, ("K",), 7
-    own_keys, palette_width = ("R", "Shift+R"), 14.0
+    own_keys, palette_width = ("R", "Shift+R", "Left bracket", "Right bracket"), 14.0
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
