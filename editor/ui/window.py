@@ -45,15 +45,17 @@ def run_editor(document: Document | None) -> None:
         _loop(handle, editor)
 
 
+def let_settle(editor: Editor) -> None:
+    """Delay queued input, since ImGui takes a few frames to hover a tab, focus a field or find a drop target."""
+    # A row that could be dragged keeps the keyboard for a frame after the button is released.
+    if (editor.imgui_context.input_events_queue.size() or imgui.get_io().mouse_released[0]) and not editor.keys_taken:
+        end_input_frame()
+        end_input_frame()
+
+
 def _connect(handle: Any, editor: Editor) -> None:
     def wake(*_: object) -> None:
         editor.keep_awake(_AWAKE_AFTER_INPUT)
-
-    def let_settle() -> None:
-        """Delay queued input, since ImGui takes a few frames to hover a tab, focus a field or find a drop target."""
-        if editor.imgui_context.input_events_queue.size() and not editor.keys_taken:
-            end_input_frame()
-            end_input_frame()
 
     typing = False
 
@@ -62,7 +64,7 @@ def _connect(handle: Any, editor: Editor) -> None:
         wake()
         if action == glfw.PRESS:
             if not typing:
-                let_settle()
+                let_settle(editor)
             typing = code < glfw.KEY_ESCAPE and not modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER)
         elif action == glfw.RELEASE and glfw.KEY_LEFT_SHIFT <= code <= glfw.KEY_RIGHT_SUPER:
             end_input_frame()
@@ -70,7 +72,7 @@ def _connect(handle: Any, editor: Editor) -> None:
     def button(*_: object) -> None:
         nonlocal typing
         wake()
-        let_settle()
+        let_settle(editor)
         typing = False
 
     def close(_: object) -> None:

@@ -10,6 +10,7 @@ import greenroom as gr
 from greenroom.editor.model import samples
 from greenroom.editor.ui.menus import end_input_frame
 from greenroom.editor.ui.panels.console import Console
+from greenroom.editor.ui.window import let_settle
 
 
 def save_as(ui, name):
@@ -146,6 +147,18 @@ def test_a_chord_that_is_let_go_within_one_slow_frame_counts(edited):
     edited.hold("Ctrl+D", False)
     edited.settle()
     assert "Cube 2" in edited.scene
+
+
+def test_a_key_in_the_frame_after_a_click_on_a_row_counts(edited):
+    edited.select()
+    edited.move("Cube", "Hierarchy")
+    edited.button(True)
+    edited.frames(2)
+    edited.button(False)
+    let_settle(edited.editor)
+    edited.press("Delete")
+    edited.frames(6)
+    assert "Cube" not in edited.scene
 
 
 def test_help_lists_the_shortcuts(ui):
