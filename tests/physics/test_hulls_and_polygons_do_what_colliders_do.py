@@ -7,7 +7,7 @@ import greenroom as gr
 from greenroom.engine import engine_of
 from greenroom.features.physics import hull_pool
 from greenroom.features.physics.collisions import Collisions
-from greenroom.features.physics.local_shapes import local_shape
+from support.local_shapes import local_shape
 
 CUP = [(-2, 0), (2, 0), (2, 3), (1, 3), (1, 1), (-1, 1), (-1, 3), (-2, 3)]
 WEDGE = [(x, y, z) for x, y in ((0, 0), (4, 0), (4, 2)) for z in (-2, 2)]

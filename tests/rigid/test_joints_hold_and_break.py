@@ -141,3 +141,93 @@ def test_a_held_point_follows_the_hand_and_is_let_go():
     system.release()
     run(scene, 3)
     assert box.position.y == approx(0.5, abs=0.01)
+
+
+def driven(parent, kind="hinge", limits=(0, 90), speed=90, shape="box"):
+    joint = gr.Joint(kind=kind, anchor=(-0.5, 0, 0), limits=limits, motor_speed=speed, motor_force=500)
+    return crate(parent, (1, 0, 0), joint, shape=shape, gravity_scale=0)
+
+
+@pytest.mark.parametrize("way", ["saved", "instance", "cloned"])
+@pytest.mark.parametrize(
+    ("kind", "shape", "most"), [("hinge", "box", 90), ("hinge", "rectangle", 90), ("slider", "box", 2)]
+)
+def test_a_joint_that_is_copied_half_way_keeps_its_range(tmp_path, kind, shape, most, way):
+    door = driven(scene := gr.Scene(), kind, (0, most), most, shape)
+    if way == "instance":
+        scene.save(tmp_path / "door.scene.json")
+        (scene := gr.Scene()).instantiate(tmp_path / "door.scene.json")
+    run(scene, 0.5)
+    if way == "cloned":
+        copy = door.clone()
+        door.destroy()
+    else:
+        scene.save(tmp_path / "saved.scene.json")
+        copy = [*(scene := gr.Scene.load(tmp_path / "saved.scene.json")).root.walk()][-1]
+    joint = copy.require(gr.Joint)
+    assert joint.start_angle + joint.start_distance == approx(most / 2, rel=0.05)
+    run(scene, 1)
+    opened = (1, 2, 0) if kind == "slider" else (0.5, 0, -0.5) if shape == "box" else (0.5, 0.5, 0)
+    assert tuple(copy.position) == approx(opened, abs=0.01)
+    joint.motor_speed = -most
+    run(scene, 1.5)
+    assert tuple(copy.position) == approx((1, 0, 0), abs=0.01)
+
+
+def test_a_saved_spring_and_ball_keep_their_zero_and_saving_changes_no_run(tmp_path):
+    def build():
+        scene = gr.Scene()
+        crate(scene, (0, -1, 0), gr.Joint(kind="spring", stiffness=20, damping=5), name="Weight")
+        joint = gr.Joint(kind="ball", anchor=(-1, 0, 0), axis=(1, 0, 0), max_swing=40)
+        crate(scene, (5, 0, 0), joint, name="Arm", angular_damping=3)
+        return scene
+
+    scene, plain = build(), build()
+    run(scene, 0.3)
+    scene.save(tmp_path / "saved.scene.json")
+    run(plain, 0.3)
+    loaded = gr.Scene.load(tmp_path / "saved.scene.json")
+    for each in (scene, plain, loaded):
+        run(each, 3)
+        assert (each["Weight"].position.y, each["Arm"].rotation.z) == approx((-1 - G / 20, -40), rel=0.02)
+    assert [each.world_matrix for each in scene.root.walk()] == [each.world_matrix for each in plain.root.walk()]
+
+
+def test_assigning_the_start_moves_the_zero_and_switching_on_clears_it():
+    joint = driven(scene := gr.Scene()).require(gr.Joint)
+    run(scene, 1.5)
+    joint.start_angle = 60
+    run(scene, 1)
+    assert (joint.angle, *joint.object.position) == approx((90, 0.25, 0, -sqrt(3) / 4), abs=0.02)
+    joint.enabled, joint.motor_speed, body(joint.object).angular_velocity = False, 0, (0, 0, 0)
+    scene.step()
+    joint.enabled = True
+    scene.step()
+    assert joint.angle == approx(0, abs=0.1)
+
+
+@pytest.mark.parametrize("shape", ["box", "rectangle"])
+def test_a_mirrored_door_opens_as_a_mirror_image(shape):
+    scene = gr.Scene()
+    right, left = (driven(scene.create(position=(x, 0, 0), scale=(x, 1, 1)), shape=shape) for x in (1, -1))
+    run(scene, 1.5)
+    x, y, z = right.world_position
+    assert abs(y + z) == approx(0.5, abs=0.01) and tuple(left.world_position) == approx((-x, y, z), abs=0.01)
+
+
+@pytest.mark.parametrize("shape", ["box", "rectangle"])
+def test_a_door_that_is_flipped_with_its_parent_keeps_its_range(shape):
+    door = driven(house := (scene := gr.Scene()).create("House"), shape=shape)
+    run(scene, 0.5)
+    house.scale.x = -1
+    assert door.require(gr.Joint).angle == approx(45, abs=2)
+    run(scene, 1)
+    assert tuple(door.world_position) == approx((-0.5, 0, -0.5) if shape == "box" else (-0.5, 0.5, 0), abs=0.01)
+
+
+def test_a_hinge_stays_in_place_when_its_parent_grows():
+    door = driven(house := (scene := gr.Scene()).create("House"), speed=0)
+    run(scene, 0.1)
+    house.scale = 3
+    run(scene, 0.5)
+    assert tuple(door.world_position) == approx((3, 0, 0), abs=0.01)

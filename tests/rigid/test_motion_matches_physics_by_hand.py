@@ -142,3 +142,10 @@ def test_a_slow_body_drifts_on_and_a_sleeping_one_waits():
     body(held).velocity.x = 1
     run(scene, 1)
     assert held.position.x == approx(6, rel=1e-3) and held.position.y < -4
+
+
+@pytest.mark.parametrize("shape", ["box", "sphere", "rectangle"])
+def test_a_dropped_body_stops_at_the_floor_and_not_in_it(shape):
+    scene = floored(flat=shape == "rectangle")
+    boxes = [crate(scene, (at * 2, 0.5 + height, 0), shape=shape) for at, height in enumerate((0.3, 1, 3, 9, 9.1, 15))]
+    assert np.min(run(scene, 2, lambda: [box.position.y for box in boxes])) == approx(0.5, abs=0.01)

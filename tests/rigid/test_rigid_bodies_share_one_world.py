@@ -327,3 +327,40 @@ def test_a_destroyed_body_still_gives_its_velocity_and_a_new_level_starts_clean(
     scene.switch_level(tmp_path / "level.scene.json")
     run(scene, 2)
     assert scene.find("Box").position.y == approx(-2.5, abs=0.002)
+
+
+class Presses(gr.Script):
+    def start(self):
+        self.impulses = []
+
+    def on_collision_enter(self, hit):
+        if hit.other.name == "Walker":
+            self.impulses.append(hit.impulse)
+
+    on_collision_stay = on_collision_enter
+
+
+def test_a_body_that_stands_on_a_crate_presses_with_its_weight():
+    crate(scene := floored(), (0, 0.5, 0), felt := Presses(), mass=50)
+    scene.create("Walker", gr.Collider3D(shape="capsule"), gr.Body(mass=60), position=(0, 2.2, 0))
+    run(scene, 2)
+    assert len(felt.impulses) > 60 and felt.impulses[-60:] == approx([60 * G / 60] * 60) and min(felt.impulses) > 0
+
+
+def test_a_body_that_pushes_a_heavy_crate_presses_with_all_its_strength():
+    crate(scene := floored(), (0, 1, 0), felt := Presses(), mass=5000).scale = 2
+    walker = scene.create("Walker", gr.Collider3D(shape="capsule"), gr.Body(mass=60), position=(-2, 1, 0))
+    walker.require(gr.Body).velocity.x = 2
+    run(scene, 1.5)
+    assert felt.impulses[-30:] == approx([60 * G / 60] * 30, rel=0.01) and min(felt.impulses) > 0
+
+
+def test_a_solid_falls_as_its_shape_with_the_rigid_body_on_or_above_it():
+    scene = floored()
+    arch = scene.create("Arch", gr.Solid(size=(3, 2, 1)), gr.RigidBody(), position=(0, 2, 0))
+    arch.create("Gap", gr.Solid(size=(2, 1.5, 2), operation="subtract"), position=(0, -0.5, 0))
+    scene.create("Stone", gr.Collider3D(size=(1, 0.8, 1)), position=(0, 0.4, 0))
+    holder = scene.create("Holder", gr.RigidBody(), position=(5, 1, 0))
+    holder.create("Slab", gr.Solid(size=(2, 1, 2)), position=(0, 1, 0))
+    run(scene, 1.5)
+    assert (arch.position.y, holder.position.y) == approx((1, -0.5), abs=0.02)

@@ -52,7 +52,7 @@ class _Layout:
         self.matrix, self.other = matrix_of(obj), state.other_side()
         body = rigid_body_of(obj)
         self.is_2d = any(each.get(Collider2D) for each in parts_of(body.object if body else obj))
-        own = base = state.own_frame(self.is_2d)
+        own, base = state.own_frame(self.is_2d), state.zero_frame(self.is_2d)
         if state.rest and state.rest.other.alive and joint.kind != "spring":
             matrix_of(state.rest.other)
             base = state.other_frame(state.rest)
@@ -201,7 +201,7 @@ class Joints(Overlay[Joint]):
         def turn(to: Floats) -> str:
             flat = to - at.anchor - facing * ((to - at.anchor) @ facing)
             way = flat + facing * side * np.sqrt(max(radius**2 - flat @ flat, 0)) * (not at.is_2d)
-            axis = unit(np.linalg.pinv(at.matrix[:, :3]) @ way)
+            axis = unit(np.linalg.pinv(at.matrix[:, :3]) @ way) * state_of(joint).handedness(at.is_2d)
             if np.abs(axis).max() > _MAGNET or self.stage.snapping:
                 axis = np.sign(axis) * AXES[np.abs(axis).argmax()]
             if axis.any():

@@ -21,7 +21,7 @@ from .contact_points import Side
 from .contacts import Contacts
 from .continuous import ContinuousCollision
 from .convex import KIND
-from .dynamics import Dynamics
+from .dynamics import Dynamics, Impact
 from .events import Events, Pair, Touch
 from .hulls import Hull
 from .listeners import ContactListeners
@@ -102,10 +102,18 @@ class Collisions(System):
             solved = dynamics.solves(*np.array([touch.proxies for touch in new]).T)
             for touch in compress(new, solved):
                 del touches[touch.pair]
+        pushes: dict[Pair, float] = {}
+        if touching := list(touches.values()):
+            found = dynamics.pushes(*np.array([touch.proxies for touch in touching]).T)
+            pushes = {touching[at].pair: impulse for at, impulse in found.items()}
         for (one, other), impact in dynamics.impacts(self._events.changed.flags).items():
             touch = self._touch(one, other, _AT_THE_END, 0.0, list(impact.normal))
             depth = touches.get(touch.pair, touch).depth
             touches[touch.pair] = touch._replace(depth=depth, impact=impact)
+        for pair, impulse in pushes.items():
+            x, y, z = (touch := touches[pair]).normal
+            impact = touch.impact or Impact(touch.locate(), (x, y, z), 0.0)
+            touches[pair] = touch._replace(impact=impact._replace(impulse=impact.impulse + impulse))
         return touches
 
     def _side(self, proxy: int, time: float) -> Side:

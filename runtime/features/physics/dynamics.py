@@ -18,6 +18,10 @@ class Dynamics(Protocol):
         """Which pairs the solver keeps apart. Those begin to touch when they first push, however they overlap."""
         ...
 
+    def pushes(self, ones: Indices, others: Indices) -> dict[int, float]:
+        """The impulses of Bodies that push or stand on what the solver moves, by the index of the touching pair."""
+        ...
+
     def impacts(self, changed: Flags) -> dict[tuple[int, int], Impact]:
         """The pairs that pushed each other, and have a listener and a changed side. The lower rank is first."""
         ...

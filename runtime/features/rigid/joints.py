@@ -105,7 +105,7 @@ class Joints:
         link, wanted = self.links.get(slot), state and self._sides(state)
         if state and wanted and link:
             members, rest = wanted
-            is_same = link.state is state and link.values == state.values and link.rest is rest
+            is_same = link.state is state and link.values == state.settings() and link.rest is rest
             if is_same and link.members[0] is members[0] and link.members[1] is members[1]:
                 if link.anchor is None or (pose := _anchor_frame(state, rest, members).pose) == link.pose:
                     return
@@ -122,7 +122,7 @@ class Joints:
     def _sides(self, state: JointState) -> tuple[tuple[Member | None, Member | None], Rest] | None:
         joint, active = state.component, self._graph.cells.active_in_hierarchy
         if not joint.enabled:
-            state.rest = None
+            state.let_go()
         other = state.other_side()
         if not (joint.enabled and other and other.alive and active[row_of(other)] and active[row_of(joint.object)]):
             return None
@@ -151,7 +151,7 @@ class Joints:
             _described(state, rest, list(filter(None, members))).local_frame1(frames[0]).local_frame2(frames[1]).build()
         )
         handle = world.edit().impulse_joints.insert(*[rp.RigidBodyHandle(*end) for end in ends], data, True)
-        return Link(state, state.values, rest, members, zone, plain(handle), anchor, pose)
+        return Link(state, state.settings(), rest, members, zone, plain(handle), anchor, pose)
 
     def _remove(self, slot: int) -> None:
         link = self.links.pop(slot)
@@ -184,8 +184,8 @@ class Joints:
             limits = link.values.get("break_force"), link.values.get("break_torque")
             if any(load > (inf if limit is None else limit) for load, limit in zip(loads, limits, strict=True)):
                 self._remove(slot)
-                link.state.rest = None
                 link.state.edit("enabled", False)
+                link.state.let_go()
                 broken.append(link.state.component)
         return broken
 

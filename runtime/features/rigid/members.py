@@ -15,6 +15,10 @@ from .world import Handle, Tag, rp
 from .zones import Zone
 
 _SETTINGS = {name: each.default for name, each in class_info(RigidBody).fields.items() if name not in MOTION}
+_LOOK_AHEAD = MAX_SPEED / 60
+"""The most metres along its way at which a body finds contacts, so that it stops at a surface and not in it."""
+_LIVELY = 0.5
+"""Looking ahead takes a little from each bounce, which shows in a body with more `bounce` than this."""
 _STILL_SPEED = 0.01
 """Metres a second. A body that stays slower for half a second falls asleep."""
 
@@ -29,6 +33,10 @@ class Plan(NamedTuple):
     @property
     def is_2d(self) -> bool:
         return bool(self.parts) and self.parts[0][1].is_2d
+
+    @property
+    def is_continuous(self) -> bool:
+        return bool(self.settings["continuous"]) or any(outline.fast for _, outline in self.parts)
 
     def is_like(self, other: "Plan") -> bool:
         return (self.state, self.settings, len(self.parts)) == (other.state, other.settings, len(other.parts)) and all(
@@ -79,15 +87,14 @@ def give_velocities(member: Member, names: tuple[str, ...]) -> None:
 def build(space: Space, plan: Plan, zone: Zone, frame: Frame, *, is_asleep: bool) -> Member:
     settings, world = plan.settings, zone.world
     mass, held = settings["mass"], plan.locked("lock_position")
-    is_fast = settings["continuous"] or any(outline.fast for _, outline in plan.parts)
     builder = (
         rp.RigidBody.dynamic()
         .position(world.place(frame))
         .linear_damping(settings["damping"])
         .angular_damping(settings["angular_damping"])
         .gravity_scale(0.0 if "y" in held else settings["gravity_scale"])
-        .ccd_enabled(is_fast)
-        .soft_ccd_prediction(MAX_SPEED / 60 if is_fast else 0.0)
+        .ccd_enabled(plan.is_continuous)
+        .soft_ccd_prediction(_LOOK_AHEAD if plan.is_continuous else 0.0)
         .can_sleep(settings["can_sleep"])
         .enabled_rotations(tuple(axis not in plan.locked("lock_rotation") for axis in "xyz"))
         .enabled_translations((held != "xyz",) * 3)
@@ -128,6 +135,12 @@ def build(space: Space, plan: Plan, zone: Zone, frame: Frame, *, is_asleep: bool
         body.sleep()
     zone.enter(handle, plan.state.slot)
     return member
+
+
+def look_ahead(member: Member, is_quick: bool) -> None:
+    """Only quick bodies do, since it keeps a pile from coming to rest."""
+    if not member.plan.is_continuous and member.plan.settings["bounce"] <= _LIVELY:
+        member.edit().soft_ccd_prediction = _LOOK_AHEAD if is_quick else 0.0
 
 
 def move(member: Member, frame: Frame) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import dist
+from math import dist, hypot
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,14 +32,15 @@ class Pushing:
     def __init__(self, system: RigidBodies) -> None:
         self._system, self._space = system, system.space
         self._pushers: dict[Body, Vec3] = {}
-        self._pushed: set[tuple[Body, int]] = set()
-        """Each Body with the slot of what it pushed in this step."""
+        self._pushed: dict[tuple[Body, int], float] = {}
+        """The impulse of this step, by each Body and the slot of what it pushed."""
+        self._dt = 0.0
         self._places: dict[Body, tuple[float, ...]] = {}
 
     def push(self, dt: float) -> None:
         """Called before the solver's step, so that what is pushed is out of the way when the Body moves."""
         self._pushers, places, self._places = {}, self._places, {}
-        self._pushed = set()
+        self._pushed, self._dt = {}, dt
         for zone in self._system.zones.values():
             zone.world.floors = {}
             for proxy, walker in zone.scenery.walkers.items():
@@ -58,8 +59,7 @@ class Pushing:
         has_moved = before is None or dist(feet, before) > _A_MOVE
         self._places[walker] = before if before and not has_moved else feet
         if has_moved or not floor.read().is_sleeping:
-            mass = min(walker.mass, _HEAVIEST * floor.plan.settings["mass"])
-            self._system.add_load(floor, (0.0, -mass * walker.gravity, 0.0), feet, wakes=has_moved)
+            self._system.add_load(floor, (0.0, -_weight(walker, floor), 0.0), feet, wakes=has_moved)
 
     def _push_ahead(self, walker: Body, proxy: int, floor: Member | None, dt: float) -> None:
         space, velocity = self._space, np.array(state_of(walker).stored("velocity"))
@@ -88,18 +88,20 @@ class Pushing:
                 continue
             # A walker pushes level, and not down into the ground.
             direction = -glm.normalize(glm.dvec3(normal.x, min(normal.y, 0), normal.z) if walker.gravity else normal)
-            self._pushed.add((walker, member.plan.state.slot))
             x, y, z = _force(walker, glm.dvec3(*velocity), member, direction, dt)
+            self._pushed[walker, member.plan.state.slot] = hypot(x, y, z) * dt
             self._system.add_load(member, (x, y, z), None, wakes=True)
             self._pushers[walker] = state_of(walker).stored("velocity")
 
-    def acts_between(self, proxy: int, slot: int) -> bool:
-        """Whether a collider's Body pushes or stands on a RigidBody. The solver has no contact for those."""
+    def impulse_between(self, proxy: int, slot: int) -> float | None:
+        """How hard a collider's Body pushes or stands on a RigidBody, if it does. The solver has no such contact."""
         carrier = self._space.graph.objects.get(int(self._space.carriers[proxy]))
         if carrier is None or (walker := of_family(carrier, Body)) is None:
-            return False
+            return None
         floor = rigid_body_of(walker.floor)
-        return (walker, slot) in self._pushed or (floor is not None and state_of(floor).slot == slot)
+        if floor and state_of(floor).slot == slot and (member := self._system.member_of(state_of(floor))):
+            return abs(_weight(walker, member)) * self._dt
+        return self._pushed.get((walker, slot))
 
     def keep_velocities(self) -> None:
         """Called once the Bodies have moved. A pusher keeps the speed that it lost, and so goes on pushing."""
@@ -107,6 +109,10 @@ class Pushing:
             if (state := state_of(walker)).slot >= 0:
                 state.edit("velocity", (x, state.stored("velocity")[1] if walker.gravity else y, z))
         self._pushers = {}
+
+
+def _weight(walker: Body, floor: Member) -> float:
+    return min(walker.mass, _HEAVIEST * float(floor.plan.settings["mass"])) * walker.gravity
 
 
 def _force(walker: Body, velocity: glm.dvec3, member: Member, direction: glm.dvec3, dt: float) -> glm.dvec3:

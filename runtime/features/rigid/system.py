@@ -44,6 +44,8 @@ _LONGEST_STEP = 1 / 59
 """Seconds. A longer step is split, into at most `_MOST_PARTS`."""
 _MOST_PARTS = 64
 _FURTHEST = 1e12
+_QUICK = 2.0
+"""Metres a second. A slower body cannot sink visibly into anything in one step."""
 _COLUMNS: dict[str, tuple[tuple[int, ...], type, Any]] = {
     "poses": ((7,), np.float64, 0),
     "_stretches": ((9,), np.float64, 0),
@@ -51,6 +53,7 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], type, Any]] = {
     "_parent_matrices": ((3, 4), np.float64, np.nan),
     "_active": ((), np.uint8, 0),
     "_is_2d": ((), np.bool_, False),
+    "_is_quick": ((), np.bool_, False),
     "_reaches": ((), np.float64, 0),
     "_zone_of": ((), np.int64, -1),
     "_ranges": ((7,), np.int64, -1),
@@ -67,6 +70,7 @@ class RigidBodies(System):
     _parent_matrices: Floats
     _active: NDArray[np.uint8]
     _is_2d: NDArray[np.bool_]
+    _is_quick: NDArray[np.bool_]
     _reaches: Floats
     _zone_of: Indices
     _ranges: Indices
@@ -326,7 +330,7 @@ class RigidBodies(System):
         zone, frame = self.zones[int(self._zone_of[slot])], from_pose(self.poses[slot].tolist())
         member = self._members[slot] = members.build(self.space, plan, zone, frame, is_asleep=is_asleep)
         plan.state.solver, self._reaches[slot], self._ranges[slot], self._bodies_changed = self, member.reach, -1, True
-        plan.state.solver_slot = slot
+        plan.state.solver_slot, self._is_quick[slot] = slot, False
         self._proxies[slot] = tuple(self.space.proxy_of(collider) for collider, _ in plan.parts)
         for proxy in self._proxies[slot]:
             self._changes.movers[proxy] = slot
@@ -398,7 +402,7 @@ class RigidBodies(System):
                 self._joints.measure(zone)
             if done % cuts == 0:
                 broken += self._joints.break_overloaded(dt / parts)
-                moved += map(self._read, busy)
+                moved += [self._read(zone, dt / parts) for zone in busy]
             if done < count:
                 self._touches.remember()
         while self._loaded:
@@ -413,12 +417,17 @@ class RigidBodies(System):
             self._write(moved[1] if len(moved) == 2 else np.unique(np.concatenate(moved)))
         return broken
 
-    def _read(self, zone: Zone) -> Indices:
+    def _read(self, zone: Zone, dt: float) -> Indices:
         indices, poses = read_awake(zone.world.solver.read())
         slots = np.where(indices < len(zone.slots), zone.slots.take(indices, mode="clip"), -1)
         poses[:, :3] += zone.world.origin
         if (slots < 0).any():
             slots, poses = slots[slots >= 0], poses[slots >= 0]
+        ways = poses[:, :3] - self.poses.take(slots, axis=0)[:, :3]
+        is_quick = np.einsum("ij,ij->i", ways, ways) > (_QUICK * dt) ** 2
+        for at in np.flatnonzero(is_quick != self._is_quick[slots]).tolist():
+            members.look_ahead(self._members[slots.item(at)], is_quick.item(at))
+        self._is_quick[slots] = is_quick
         self.poses[slots], zone.awake = poses, slots
         return slots
 

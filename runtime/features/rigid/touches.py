@@ -69,8 +69,19 @@ class Touches:
         solved = ((first >= 0) | (second >= 0)) & solid[ones] & solid[others]
         unmoved, slots = np.where(first < 0, ones, others), np.maximum(first, second)
         for at in np.flatnonzero(solved & (np.minimum(first, second) < 0)).tolist():
-            solved[at] = not self._pushing.acts_between(int(unmoved[at]), int(slots[at]))
+            solved[at] = self._pushing.impulse_between(int(unmoved[at]), int(slots[at])) is None
         return np.asarray(solved)
+
+    def pushes(self, ones: Indices, others: Indices) -> dict[int, float]:
+        first, second, space = self._system.movers_of(ones), self._system.movers_of(others), self._space
+        unmoved, slots = np.where(first < 0, ones, others), np.maximum(first, second)
+        carriers = space.carriers[unmoved]
+        are_mixed = ((first < 0) != (second < 0)) & space.solid[ones] & space.solid[others] & (carriers != 0)
+        found: dict[tuple[int, int], tuple[float, list[int]]] = {}
+        for at in np.flatnonzero(are_mixed).tolist():
+            if impulse := self._pushing.impulse_between(int(unmoved[at]), int(slots[at])):
+                found.setdefault((carriers[at], slots[at]), (impulse, []))[1].append(at)
+        return {at: impulse / len(sharing) for impulse, sharing in found.values() for at in sharing}
 
     def impacts(self, changed: Flags) -> dict[tuple[int, int], Impact]:
         space = self._space

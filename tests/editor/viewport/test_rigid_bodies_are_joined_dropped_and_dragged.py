@@ -206,3 +206,53 @@ def test_the_game_panel_draws_between_steps(ui, monkeypatch):
     )
     ui.frames(12, dt=1 / 144)
     assert np.diff(places) == pytest.approx([0.1] * 11, abs=1e-4)
+
+
+def test_spring_swing_and_flat_handles_are_dragged(ui, view):
+    scene = view.load(cubes(Bob=(0, 0, 0)), **FRONT)
+    bob = scene["Bob"]
+    bob.add(gr.RigidBody())
+    joint = bob.add(gr.Joint(kind="spring", other_anchor=(0, 2, 0)))
+    ui.select(bob)
+    view.pull("Other anchor", (0, 0, 0), (1, 0, 0), keys="Ctrl")
+    assert joint.other_anchor == (1, 2, 0)
+    ui.press("Ctrl+Z")
+    assert joint.other_anchor == (0, 2, 0)
+    joint.kind, joint.anchor, joint.max_swing = "ball", (-2, 0, 0), 30
+    ui.frames(2)
+    ui.drag(view.handles["Swing"], view.handles["Anchor"] + (60, 0), keys="Ctrl")
+    assert joint.max_swing == 90
+    bob.add(gr.Collider2D())
+    joint.kind, joint.limits, joint.start_angle = "hinge", (-20, 60), 30
+    ui.frames(2)
+    ui.drag(view.handles["Upper limit"], view.handles["Anchor"] - (0, 60), keys="Ctrl")
+    assert joint.limits == (-20, 120)
+
+
+def test_a_mirrored_axis_follows_the_mouse(ui, view):
+    scene = view.load(cubes(Door=(0, 0, 0)), **FRONT)
+    scene["Door"].scale.x = -1
+    scene["Door"].add(gr.Joint(anchor=(2, 0, 0)))
+    ui.select(scene["Door"])
+    ui.drag(view.handles["Axis"], view.handles["Anchor"] - (80, 0))
+    ui.frames(2)
+    assert (view.handles["Axis"] - view.handles["Anchor"])[0] < -20
+
+
+@pytest.mark.parametrize("keys", [["Ctrl+D"], ["Ctrl+C", "Ctrl+V"]])
+def test_copied_joints_hold_the_copies_and_undo_brings_a_link_back(ui, view, keys):
+    scene = gr.Scene()
+    top = scene.create("Top", gr.Collider3D(), gr.RigidBody(mass=3), gr.Joint(kind="fixed"))
+    low = scene.create("Low", gr.Collider3D(), gr.RigidBody(), gr.Joint(other=top, limits=(-5, 9)), position=(0, -2, 0))
+    view.load(scene)
+    ui.select(top, low)
+    for key in keys:
+        ui.press(key)
+    upper, lower = sorted(ui.document.selection.objects, key=lambda each: -each.position.y)
+    assert upper is not top and upper.get(gr.RigidBody).mass == 3
+    assert (lower.get(gr.Joint).other, lower.get(gr.Joint).limits) == (upper, (-5, 9))
+    ui.select(top)
+    ui.press("Delete")
+    assert low.get(gr.Joint).other is None
+    ui.press("Ctrl+Z")
+    assert low.get(gr.Joint).other is scene["Top"]

@@ -1,17 +1,16 @@
-"""A collider's shape in its object's own space, for code that does not use the world shapes of `space`."""
+"""A collider's shape in its object's own space."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from greenroom.features.physics.collider import Collider
+from greenroom.features.physics.collider2d import Collider2D
+from greenroom.features.physics.collider3d import Collider3D
+from greenroom.features.physics.space import Space
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.spatial.triangles import triangles_of
-
-from .collider import Collider
-from .collider2d import Collider2D
-from .collider3d import Collider3D
-from .space import Space
 
 
 class LocalShape(NamedTuple):
