@@ -147,3 +147,24 @@ def test_many_distinct_solids_are_drawn_together_and_stay_themselves(monkeypatch
     assert [merged.mask(solids[index]).sum() for index in (43, 44, 45, 46, 47)] == [64, 64, 32, 0, 64]
     monkeypatch.setattr(merging, "_FEWEST_CALLS", 10**9)
     assert np.array_equal(merged.image, picture(scene).image)
+
+
+def test_edits_among_many_packed_solids_show_at_once():
+    scene = gr.Scene()
+    scene.create("Eye", gr.Camera(projection="orthographic", size=10), position=(4.5, 4.5, 9))
+    boxes = [
+        scene.create(None, gr.Solid(size=(0.8, 0.8, 1 + index / 100)), position=(index % 10, index // 10, 0))
+        for index in range(100)
+    ]
+
+    def covered():
+        return int((np.asarray(gr.render(scene, size=(100, 100)).ids) != 0).sum())
+
+    assert covered() == 6400
+    for count, box in enumerate(boxes[10:15], 1):
+        box.get(gr.Solid).size = (0.4, 0.4, count)
+        assert covered() == 6400 - 48 * count
+    boxes[20].destroy()
+    assert covered() == 6160 - 64
+    scene.create(None, gr.Solid(size=(0.2, 0.2, 1)), position=(0, 2, 0))
+    assert covered() == 6160 - 60

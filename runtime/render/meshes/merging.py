@@ -25,6 +25,8 @@ _SLOTS_IN_A_CHUNK = 64
 _MOST_TRIANGLES = 500
 _FEWEST_CALLS = 64
 """A list with fewer calls is drawn as it is."""
+_MOST_LEFT_OUT = 2
+"""Drawing an edited mesh alone costs less than packing its chunk again in each frame of a drag."""
 _MOST_VIEWS = 16
 """A chunk remembers its spans for this many views and shadow maps."""
 _ARRAYS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "projections")
@@ -62,6 +64,13 @@ class _Chunk:
             self.submeshes.append(Submesh(graphics, resources, blocks, whole, parts[0].material, False, thin))
             self.sources.append(resources.own(graphics.ctx.buffer(np.repeat(np.array(slots, np.int32), counts))))
             self.ranges.append(list(zip(slots, accumulate(lengths, initial=0), lengths, strict=False)))
+
+    def keep_for(self, meshes: dict[int, Mesh]) -> bool:
+        """Whether it still has nearly all of these. If so it lets go of the others, which are then drawn alone."""
+        same = [slot for slot, mesh in meshes.items() if self.meshes.get(slot) is mesh]
+        self.holds[:] = False
+        self.holds[[slot % _SLOTS_IN_A_CHUNK for slot in same]] = True
+        return len(meshes.keys() | self.meshes.keys()) - len(same) <= min(_MOST_LEFT_OUT, len(same))
 
     def calls(self, make: Callable[..., list[Call]], how: tuple[Hashable, ...]) -> list[list[Call]]:
         """Those of each submesh."""
@@ -119,7 +128,7 @@ class MergingMeshPass(GeneratedMeshPass):
                 if batch >= 0 and not batch & 1 and batch >> 1 not in groups.blended
                 if groups.all[batch >> 1].mesh.triangle_count <= _MOST_TRIANGLES
             }
-            if (former := self._chunks.get(number)) is None or former.meshes != meshes:
+            if (former := self._chunks.get(number)) is None or not former.keep_for(meshes):
                 self._chunks[number] = _Chunk(self.graphics, self.resources.part(), self._blocks, meshes)
                 if former:
                     for submesh in former.submeshes:
