@@ -19,7 +19,7 @@ from greenroom.features.physics.collider3d import Collider3D
 from greenroom.features.physics.collisions import Collisions
 from greenroom.features.physics.generated import GeneratedCollider
 from greenroom.features.physics.surface import Surface
-from greenroom.features.rigid.joint import Joint, rigid_body_of
+from greenroom.features.rigid.joint import AT_ZERO, Joint, rigid_body_of
 from greenroom.features.rigid.outlines import fault_of
 from greenroom.features.rigid.rigid_body import RigidBody
 from greenroom.player.pacing import STEP
@@ -193,8 +193,21 @@ class Fall:
 
     def keep(self) -> None:
         with self.document.history.step("Fall into place"):
-            for obj, name, value in list(self._changes()):
+            changes = list(self._changes())
+            for obj, name, value in changes:
                 properties.edit(obj, OBJECT, name, value)
+            self._keep_joints({obj.id for obj, _, _ in changes})
+
+    def _keep_joints(self, moved: set[int]) -> None:
+        """A lid that has fallen shut keeps its range."""
+        for fallen in self._copy.graph.tables.of(Joint):
+            state = state_of(fallen)
+            bodies = filter(None, map(rigid_body_of, (fallen.object, state.other_side())))
+            if any(body.object.id in moved for body in bodies):
+                joint = self.document.graph.objects[fallen.object.id].require(Joint)
+                for name in AT_ZERO:
+                    if state.stored(name) != state_of(joint).stored(name):
+                        setattr(joint, name, state.stored(name))
 
 
 def _is_covered(obj: GameObject) -> bool:

@@ -27,7 +27,7 @@ _WITH_AXIS = {"kind": ("hinge", "slider", "ball")}
 _TURNING = "hinge", "ball"
 _SPRING = {"kind": ("spring",)}
 _GREATEST = 1e12
-_AT_ZERO: dict[str, Any] = {"start_angle": 0.0, "start_swing": (0.0, 0.0), "start_distance": 0.0}
+AT_ZERO: dict[str, Any] = {"start_angle": 0.0, "start_swing": (0.0, 0.0), "start_distance": 0.0}
 """The fields that say how far from its zero a joint stands. They follow it in a run, and are copied when read."""
 _DIGITS = 4
 
@@ -108,19 +108,19 @@ class JointState(ComponentState["Joint"]):
 
     def settings(self) -> dict[str, Any]:
         """The assigned fields that a run leaves alone."""
-        return {name: value for name, value in self.values.items() if name not in _AT_ZERO}
+        return {name: value for name, value in self.values.items() if name not in AT_ZERO}
 
     def flush(self) -> None:
         if self.rest is None or self.object is None or not self.object.alive:
             return
         for name, value in self._standing(self.rest).items():
-            if value != self.values.get(name, _AT_ZERO[name]):
+            if value != self.values.get(name, AT_ZERO[name]):
                 self.values = {**self.values, name: value}
                 note_field(self.object, self.key, name, value)
 
     def _standing(self, rest: Rest) -> dict[str, Any]:
         """A joint that has let go, or was placed anew, stands at its zero."""
-        kind, found = self.stored("kind"), dict(_AT_ZERO)
+        kind, found = self.stored("kind"), dict(AT_ZERO)
         is_same = rest.placing == tuple(map(self.stored, _PLACING)) and rest.other is self.other_side()
         if not (is_same and self.stored("enabled") and rest.other.alive):
             return found
@@ -137,7 +137,7 @@ class JointState(ComponentState["Joint"]):
         return found
 
     def stored(self, name: str) -> Any:
-        if name in _AT_ZERO:
+        if name in AT_ZERO:
             self.flush()
         return super().stored(name)
 
@@ -147,7 +147,7 @@ class JointState(ComponentState["Joint"]):
 
     def edit(self, name: str, stored: Any) -> None:
         # Before the edit is noted as an override, which letting go would write over.
-        if name in _AT_ZERO:
+        if name in AT_ZERO:
             self.let_go()
         super().edit(name, stored)
 
@@ -284,6 +284,18 @@ class Joint(Component):
     max_swing: float | None = field(
         None, min=0, max=180, unit="°", help="How far the axis can lean from its zero.", when={"kind": ("ball",)}
     )
+    start_angle: Annotated[float, _ANGLE] = field(
+        0.0, unit="°", help="How far from its zero it is turned as it stands.", when={"kind": ("hinge", "ball")}
+    )
+    start_swing: Annotated[Converted[glm.dvec2, VectorLike], _SWING] = field(
+        (0, 0), unit="°", help="How far from its zero the axis leans as it stands.", when={"kind": ("ball",)}
+    )
+    start_distance: Annotated[float, _DISTANCE] = field(
+        0.0,
+        unit="m",
+        help="How far from its zero it has slid, or is stretched, as it stands.",
+        when={"kind": ("slider", "spring")},
+    )
     motor_speed: float = field(
         0.0, min=-1e6, max=1e6, help="Degrees a second, or for a slider metres a second.", when=_WITH_AXIS
     )
@@ -302,18 +314,6 @@ class Joint(Component):
     break_force: float | None = field(None, min=0, unit="N", help="A greater force switches the joint off.")
     break_torque: float | None = field(None, min=0, unit="N·m", help="A greater torque switches the joint off.")
     collide: bool = field(False, help="Whether the two sides still stop each other.")
-    start_angle: Annotated[float, _ANGLE] = field(
-        0.0, unit="°", help="How far from its zero it is turned as it stands.", when={"kind": ("hinge", "ball")}
-    )
-    start_swing: Annotated[Converted[glm.dvec2, VectorLike], _SWING] = field(
-        (0, 0), unit="°", help="How far from its zero the axis leans as it stands.", when={"kind": ("ball",)}
-    )
-    start_distance: Annotated[float, _DISTANCE] = field(
-        0.0,
-        unit="m",
-        help="How far from its zero it has slid, or is stretched, as it stands.",
-        when={"kind": ("slider", "spring")},
-    )
 
     @property
     def angle(self) -> float:

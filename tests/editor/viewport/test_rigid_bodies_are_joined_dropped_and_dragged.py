@@ -256,3 +256,12 @@ def test_copied_joints_hold_the_copies_and_undo_brings_a_link_back(ui, view, key
     assert low.get(gr.Joint).other is None
     ui.press("Ctrl+Z")
     assert low.get(gr.Joint).other is scene["Top"]
+
+
+def test_a_lid_that_falls_into_place_keeps_its_range(ui, view):
+    scene = view.load(yard())
+    joint = gr.Joint(anchor=(-0.5, 0, 0), axis=(0, 0, 1), limits=(-30, 0))
+    fall(ui, scene.create("Lid", gr.MeshRenderer(), gr.Collider3D(), gr.RigidBody(), joint, position=(4, 3, 0)))
+    assert (joint.object.rotation.z, joint.start_angle) == pytest.approx((-30, -30), abs=0.5)
+    ui.press("Ctrl+Z")
+    assert (joint.object.rotation.z, joint.start_angle) == (0, 0)
