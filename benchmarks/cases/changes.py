@@ -1,23 +1,19 @@
 """The Changes panel on a saved scene of 100,000 cubes: CPU time of whole frames, driven by input, not rasterised."""
 
-import os
-import tempfile
 from statistics import median
 from time import thread_time
-from unittest import mock
 
 from imgui_bundle import imgui
 
 import greenroom as gr
 from greenroom.editor.model.changes.reverting import revert
 from greenroom.editor.model.document import Document
-from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.changes.panel import Changes
 from greenroom.editor.ui.panels.changes.tracking import Tracking
 from greenroom.editor.ui.panels.viewport.handles import Handles
-from greenroom.render.gl_context import headless_context
 from greenroom.simulation.system import warm_up
 
+from ..editing import editor_at_1080p
 from ..harness import budget
 from .panels import frame_ms
 from .viewport import COUNT, drag, slowest_frame
@@ -77,14 +73,7 @@ def in_a_level(editor, folder):
 
 def measure():
     warm_up(wait=True)
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
-        ctx = headless_context()
-        with ctx:
-            editor = Editor(ctx)
-            io = imgui.get_io()
-            io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            rows = list(in_a_level(editor, home))
-            assert not [each for each in editor.messages.all if each.level == "error"]
-            editor.release()
-        ctx.release()
+    with editor_at_1080p() as (editor, home):
+        rows = list(in_a_level(editor, home))
+        assert not [each for each in editor.messages.all if each.level == "error"]
     return rows

@@ -1,9 +1,6 @@
 """The Timeline panel with many keys: CPU time of whole frames, laid out, not rasterised, viewport closed."""
 
 import math
-import os
-import tempfile
-from unittest import mock
 
 from imgui_bundle import imgui
 
@@ -12,10 +9,8 @@ from greenroom.editor.features.timeline.animating import Animating
 from greenroom.editor.features.timeline.key_editing import KeyEditing
 from greenroom.editor.features.timeline.panel import TimelinePanel
 from greenroom.editor.model.document import Document
-from greenroom.editor.ui.editor import Editor
-from greenroom.editor.ui.service import Panel
-from greenroom.render.gl_context import headless_context
 
+from ..editing import editor_at_1080p
 from ..harness import budget
 from .panels import frame_ms
 
@@ -59,17 +54,6 @@ def with_many_keys(editor):
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
-        ctx = headless_context()
-        with ctx:
-            editor = Editor(ctx)
-            io = imgui.get_io()
-            io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            for part in editor.parts(Panel):
-                if part.dock == "centre":
-                    editor.layout.hide(part)
-            frame_ms(editor, frames=4)
-            rows = list(with_many_keys(editor))
-            editor.release()
-        ctx.release()
-    return rows
+    with editor_at_1080p(views=False) as (editor, _):
+        frame_ms(editor, frames=4)
+        return list(with_many_keys(editor))

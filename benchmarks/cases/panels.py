@@ -1,19 +1,11 @@
 """The editor's panels on very large scenes: CPU time of whole frames, laid out, not rasterised, viewport closed."""
 
-import os
-import tempfile
-from unittest import mock
-
-from imgui_bundle import imgui
-
 import greenroom as gr
 from greenroom.core.collector import collector_paused
 from greenroom.editor.model.document import Document
-from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.hierarchy.panel import Hierarchy
-from greenroom.editor.ui.service import Panel
-from greenroom.render.gl_context import headless_context
 
+from ..editing import editor_at_1080p
 from ..harness import best_ms, budget, median_cpu_ms
 
 
@@ -70,17 +62,6 @@ def with_all_selected(editor):
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
-        ctx = headless_context()
-        with ctx:
-            editor = Editor(ctx)
-            io = imgui.get_io()
-            io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            for part in editor.services:
-                if isinstance(part, Panel) and part.dock == "centre":
-                    editor.layout.hide(part)
-            frame_ms(editor, frames=4)
-            rows = [*with_a_million(editor), *with_all_selected(editor)]
-            editor.release()
-        ctx.release()
-    return rows
+    with editor_at_1080p(views=False) as (editor, _):
+        frame_ms(editor, frames=4)
+        return [*with_a_million(editor), *with_all_selected(editor)]

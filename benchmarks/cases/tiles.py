@@ -3,23 +3,18 @@
 The scene's own draw is timed apart, with a picture so small that rasterising counts little.
 """
 
-import os
-import tempfile
 from time import thread_time
-from unittest import mock
 
 import numpy as np
-from imgui_bundle import imgui
 
 import greenroom as gr
 from greenroom.editor.features.tilemap.tool import PaintTiles
 from greenroom.editor.model.document import Document
-from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.camera import Pose
-from greenroom.render.gl_context import headless_context
 from greenroom.simulation.system import warm_up
 
+from ..editing import editor_at_1080p
 from .panels import budget, frame_ms
 from .viewport import drag, slowest_frame
 
@@ -96,13 +91,6 @@ def autotiling():
 
 def measure():
     warm_up(wait=True)
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
-        ctx = headless_context()
-        with ctx:
-            editor = Editor(ctx)
-            io = imgui.get_io()
-            io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            rows = list(painting(editor, home))
-            editor.release()
-        ctx.release()
+    with editor_at_1080p() as (editor, home):
+        rows = list(painting(editor, home))
     return [*rows, *redrawing(), *autotiling()]

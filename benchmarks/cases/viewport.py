@@ -1,24 +1,20 @@
 """The viewport on a saved scene of 100,000 cubes: CPU time of whole frames, driven by input, not rasterised."""
 
-import os
-import tempfile
 from time import thread_time
-from unittest import mock
 
 import numpy as np
 from imgui_bundle import imgui
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
-from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.handles import Handles
 from greenroom.editor.ui.panels.viewport.tools.move import Move
 from greenroom.editor.ui.panels.viewport.tools.rotate import Rotate
 from greenroom.editor.ui.panels.viewport.tools.scale import Scale
-from greenroom.render.gl_context import headless_context
 from greenroom.simulation.system import warm_up
 
+from ..editing import editor_at_1080p
 from ..harness import budget
 from .panels import frame_ms
 
@@ -73,13 +69,5 @@ def with_all_selected(editor, folder):
 
 def measure():
     warm_up(wait=True)
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
-        ctx = headless_context()
-        with ctx:
-            editor = Editor(ctx)
-            io = imgui.get_io()
-            io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            rows = list(with_all_selected(editor, home))
-            editor.release()
-        ctx.release()
-    return rows
+    with editor_at_1080p() as (editor, home):
+        return list(with_all_selected(editor, home))
