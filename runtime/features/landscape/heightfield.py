@@ -105,6 +105,12 @@ class Block:
         return grid.read(self.x, self.z, self.width, self.depth)
 
 
+def _corners_of(columns: NDArray[np.intp], rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The x and the z of the three grid points of each of some cells' triangles."""
+    xs, zs = columns[:, None, None] + CELL_CORNERS[..., 0], rows[:, None, None] + CELL_CORNERS[..., 1]
+    return xs.reshape(-1, 3), zs.reshape(-1, 3)
+
+
 def as_steps(metres: Floats) -> NDArray[np.int32]:
     return np.asarray(np.rint(np.clip(metres, -HIGHEST, HIGHEST) * STEPS_A_METRE), np.int32)
 
@@ -230,6 +236,24 @@ class Heightfield:
         columns, rows = np.indices((last[0] - first[0] + 1, last[1] - first[1] + 1)).reshape(2, -1)
         return self._triangles(columns + first[0], rows + first[1], low[1], high[1])
 
+    def triangles_in_each(self, lows: Floats, highs: Floats) -> tuple[Floats, NDArray[np.intp]]:
+        """What `triangles_in` gives for each of many boxes, and the index of each triangle's box."""
+        firsts = self._cells_at(lows)
+        widths, depths = (self._cells_at(highs) - firsts + 1).T
+        counts = widths * depths
+        boxes = np.arange(len(lows)).repeat(counts)
+        columns, rows = np.divmod(np.arange(len(boxes)) - (counts.cumsum() - counts)[boxes], depths[boxes])
+        (xs, zs), boxes = _corners_of(columns + firsts[boxes, 0], rows + firsts[boxes, 1]), boxes.repeat(2)
+        # The boxes may lie far apart, so read only the chunks that they touch.
+        span = 2 * self.half // CHUNK + 2
+        keys = (xs // CHUNK + span // 2) * span + zs // CHUNK + span // 2
+        is_used = np.bincount(keys.ravel()) > 0
+        used = [(key // span - span // 2, key % span - span // 2) for key in is_used.nonzero()[0].tolist()]
+        chunks = np.stack([self.grid.cells_of(key) for key in used])
+        steps = chunks[(is_used.cumsum() - 1)[keys], zs % CHUNK, xs % CHUNK]
+        triangles, near = self._between(xs, steps, zs, lows[boxes, 1], highs[boxes, 1])
+        return triangles, boxes[near]
+
     def triangles_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
         """Yield the triangles that a segment may hit in batches, each after the fraction of the segment covered."""
         motion = end - start
@@ -262,8 +286,13 @@ class Heightfield:
         """The triangles of the given cells that overlap the height range from `bottom` to `top`."""
         x, z = int(columns.min()), int(rows.min())
         block = Block(x, z, int(columns.max()) - x + 2, int(rows.max()) - z + 2)
-        xs = (columns[:, None, None] + CELL_CORNERS[..., 0]).reshape(-1, 3)
-        zs = (rows[:, None, None] + CELL_CORNERS[..., 1]).reshape(-1, 3)
-        ys = block.read(self.grid)[zs - z, xs - x] / STEPS_A_METRE
-        near = (ys.max(axis=1) >= bottom - 1e-6) & (ys.min(axis=1) <= top + 1e-6)
-        return np.stack([xs[near] * self.spacing, ys[near], zs[near] * self.spacing], axis=2)
+        xs, zs = _corners_of(columns, rows)
+        return self._between(xs, block.read(self.grid)[zs - z, xs - x], zs, bottom, top)[0]
+
+    def _between(
+        self, xs: NDArray[np.intp], steps: NDArray[Any], zs: NDArray[np.intp], bottom: Any, top: Any
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """Of triangles given by their grid points, those that overlap a height range, and which those are."""
+        a, b, c = (ys := steps / STEPS_A_METRE).T
+        near = (np.maximum(np.maximum(a, b), c) >= bottom - 1e-6) & (np.minimum(np.minimum(a, b), c) <= top + 1e-6)
+        return np.stack([xs[near] * self.spacing, ys[near], zs[near] * self.spacing], axis=2), near

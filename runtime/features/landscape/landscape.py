@@ -10,7 +10,7 @@ from greenroom.assets.cache import Assets
 from greenroom.assets.color import to_linear
 from greenroom.assets.image import PLACEHOLDER
 from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError
-from greenroom.features.physics.surface import Surface, SurfaceState
+from greenroom.features.physics.surface import Batch, Surface, SurfaceState
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info, state_of
@@ -219,6 +219,9 @@ class LandscapeState(SurfaceState["Landscape"]):
 
     def pieces(self, low: Floats, high: Floats) -> Floats:
         return self.heightfield.triangles_in(low, high)
+
+    def pieces_for_each(self, lows: Floats, highs: Floats) -> Iterator[Batch]:
+        yield *self.heightfield.triangles_in_each(lows, highs), False
 
     def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
         return self.heightfield.triangles_along(start, end)

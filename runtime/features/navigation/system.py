@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from greenroom.core.arrays import with_room
-from greenroom.features.physics.body import Body
+from greenroom.features.physics.body import Body, BodyState
 from greenroom.features.physics.collider3d import Collider3D
 from greenroom.features.physics.collisions import Collisions
 from greenroom.features.physics.shapes import SKIN
@@ -50,7 +50,7 @@ class NavAgents(System):
         self._watcher, self._meshes = self.graph.watch(NavAgent), self.graph.watch(NavMesh)
         self._agents, self._own = np.zeros((0, crowd.AGENT)), np.zeros((0, _OWN))
         self._states: dict[int, NavAgentState] = {}
-        self._bodies: dict[int, Body] = {}
+        self._bodies: dict[int, BodyState] = {}
         self._debt = 0
 
     def velocity_of(self, state: NavAgentState) -> Vec3:
@@ -151,11 +151,13 @@ class NavAgents(System):
     def _follow_bodies(self, slots: Indices) -> None:
         """Find each agent's Body, and halt those that no agent drives any more."""
         before, self._bodies = self._bodies, {}
-        for slot in slots.tolist() if len(self.graph.tables.of(Body)) else ():
-            if (body := of_family(self._states[slot].component.object, Body)) and body.enabled:
-                self._bodies[slot] = body
-        for slot, body in before.items():
-            if self._bodies.get(slot) is not body and state_of(body).slot >= 0:
+        if len(bodies := self.graph.tables.of(Body)):
+            of_row = dict(zip(bodies.rows.tolist(), bodies.items, strict=True))
+            for slot, row in zip(slots.tolist(), self._watcher.table.rows[slots].tolist(), strict=True):
+                if (found := of_row.get(row)) is not None and (body := state_of(found)).values.get("enabled", True):
+                    self._bodies[slot] = body
+        for slot, body in before.items() if before != self._bodies else ():
+            if self._bodies.get(slot) is not body and body.slot >= 0:
                 _drive(body, 0.0, 0.0)
 
     def _think(self, slots: Indices, tiles: dict[float, Tiles]) -> None:
@@ -278,7 +280,6 @@ class NavAgents(System):
         self._write(rows, "rotation", angles)
 
 
-def _drive(body: Body, x: float, z: float) -> None:
-    state = state_of(body)
+def _drive(state: BodyState, x: float, z: float) -> None:
     if (velocity := state.stored("velocity"))[::2] != (x, z):
         state.edit("velocity", (x, velocity[1], z))

@@ -28,13 +28,13 @@ from .carriers import carrier_of
 from .character_controller import NUMBERS, PAIR
 from .collisions import Collisions
 from .convex import TINY, WIDTH
+from .supply import Supply
 
 if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
 
 _DEFAULTS = {name: field.default for name, field in class_info(Body).fields.items()}
 _NOT_RESTING = (-1, -1)
-_NOTHING_SUPPLIED = np.zeros(0), NO_INDICES
 
 
 class _Stance(Struct, frozen=True):
@@ -145,25 +145,26 @@ class Bodies(System):
         near = self._find_near(facts, own, reaches, aboard_last)
         columns, stamp = transforms.columns, space.next_stamp()
         placement = columns.world.ravel(), columns.parent, columns.position.ravel()
-        body, digging, supplied = 0, 0.0, None
+        body, digging, supply = 0, 0.0, Supply(space, facts, reaches)
         while body < len(bodies):
             start = body
             body, need = kernels.move_bodies(
                 (len(bodies) - start) * 100,
-                *(start, len(bodies), dt, stamp, digging, supplied is not None),
+                *(start, len(bodies), dt, stamp, digging),
                 *(*arrays, near, reaches.ravel(), results.ravel(), (*self._controller, space.hulls.numbers)),
-                *(supplied or _NOTHING_SUPPLIED, placement, space.for_bodies(self._found)),
+                *(supply.arrays, placement, space.for_bodies(self._found)),
             )
             if body > start:
-                digging, supplied = 0.0, None
+                digging = 0.0
             if need == kernels.NEEDS_ROOM:
                 self._make_room()
             elif need == kernels.NEEDS_PIECES:
-                supplied = space.pieces_near(near[slice(*facts[body, kernels.FIRST_NEAR :])], reaches[body])
+                supply.provide(body, near)
             elif need == kernels.NEEDS_DIGGING:
                 # Deep penetration can push the Body beyond its reach, so search again with a wider box.
                 boxes = space.boxes[own[slice(*facts[body, kernels.FIRST_OWN : kernels.FIRST_NEAR])]]
-                digging, supplied = max(float((boxes[:, 3:] - boxes[:, :3]).max()), 2 * kernels.NUDGE), None
+                digging = max(float((boxes[:, 3:] - boxes[:, :3]).max()), 2 * kernels.NUDGE)
+                supply.forget(body)
                 reaches[body] += (-digging,) * 3 + (digging,) * 3
                 wider = space.near(reaches[body : body + 1])
                 wider = wider[self._can_stop(wider, aboard_last if body == len(bodies) - 1 else [])]

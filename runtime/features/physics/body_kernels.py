@@ -58,6 +58,8 @@ OUT_HEIGHT, FLOOR, WALL, CEILING, OUTCOME, NEAR_COUNT, NEAR_STAMP, STILL_DROPS, 
 MOVED, STAYED, RESTED = range(3)
 DONE, NEEDS_PIECES, NEEDS_ROOM, NEEDS_DIGGING = range(4)
 """Why `move_bodies` stopped. The caller provides what is needed and resumes from the same Body."""
+NOT_SUPPLIED = -1
+"""The range of a Body whose pieces have not been fetched."""
 
 
 @helper
@@ -137,12 +139,13 @@ def _handedness(matrices: Any, at: int) -> float:
 
 @helper
 def _gather(
-    controller: Controller, space: Any, own: Any, near: Any, low: Vec3, high: Vec3, supplied: Any, is_first: bool
+    controller: Controller, space: Any, own: Any, near: Any, low: Vec3, high: Vec3, supplied: Any, body: int
 ) -> int:
     """Load a Body's shapes into the controller, and pair each with every convex obstacle that can stop it."""
     numbers, work, pairs, hulls = controller
     shapes, boxes, matrices, meshes, pool, pieced, _, carriers, _, groups, wants, accepts, found, one_way, _ = space
-    pieces, piece_numbers = supplied
+    pieces, piece_numbers, ranges = supplied
+    first_piece, piece_end = ranges[body * 2], ranges[body * 2 + 1]
     used, count = (1 + len(own)) * WIDTH, 0
     if used > len(work):
         return NEEDS_ROOM
@@ -165,14 +168,14 @@ def _gather(
                     return NEEDS_ROOM
                 _copy_shape(shapes, other * WIDTH, work, used)
                 used += WIDTH
-            elif mesh == NOT_LOADED or (mesh == NOT_A_MESH and not is_first):
+            elif mesh == NOT_LOADED or (mesh == NOT_A_MESH and first_piece == NOT_SUPPLIED):
                 return NEEDS_PIECES
             elif mesh == NOT_A_MESH:
-                if used + len(pieces) > len(work):
+                if used + (piece_end - first_piece) * WIDTH > len(work):
                     return NEEDS_ROOM
                 for number in range(other * 2, other * 2 + 2):
                     one_way_from = used
-                    for piece in range(len(piece_numbers)):
+                    for piece in range(first_piece, piece_end):
                         if piece_numbers[piece] == number:
                             _copy_shape(pieces, piece * WIDTH, work, used)
                             used += WIDTH
@@ -243,8 +246,9 @@ def _shift(space: Any, own: Any, offset: Vec3, stamp: int) -> None:
 
 
 @kernel(
-    "UniTuple(i8, 2)(i8, i8, f8, i8, f8, b1, f8[::1], i8[::1], i8[::1], i8[::1], f8[::1], f8[::1],"
-    " Tuple((f8[::1], f8[::1], i8[::1], f8[::1])), Tuple((f8[::1], i8[::1])), Tuple((f8[::1], u4[::1], f8[::1])),"
+    "UniTuple(i8, 2)(i8, i8, f8, i8, f8, f8[::1], i8[::1], i8[::1], i8[::1], f8[::1], f8[::1],"
+    " Tuple((f8[::1], f8[::1], i8[::1], f8[::1])), Tuple((f8[::1], i8[::1], i8[::1])),"
+    " Tuple((f8[::1], u4[::1], f8[::1])),"
     " Tuple((f8[::1], f8[::1], f8[::1], i8[::1], f8[::1], b1[::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[::1],"
     " b1[:, ::1], i8[::1], b1[::1], f8[::1])))"
 )
@@ -254,7 +258,6 @@ def move_bodies(
     dt: float,
     stamp: int,
     digging: float,
-    is_supplied: bool,
     given: Any,
     facts: Any,
     own: Any,
@@ -266,7 +269,7 @@ def move_bodies(
     transforms: Any,
     space: Any,
 ) -> tuple[int, int]:
-    """Move Bodies; return where it stopped and why. `supplied` and `digging`, a distance, apply to `start` only."""
+    """Move Bodies; return where it stopped and why. `digging`, a distance, applies to `start` only."""
     numbers, _, pairs, _ = controller
     world, parents, positions = transforms
     shapes, boxes, owners, carriers, stamps = space[0], space[1], space[6], space[7], space[8]
@@ -285,7 +288,7 @@ def move_bodies(
         if count == facts[fact + RESTING_COUNT] and latest == facts[fact + RESTING_STAMP]:
             results[out + OUTCOME] = float(RESTED)
             continue
-        need = _gather(controller, space, mine, around, low, high, supplied, is_supplied and body == start)
+        need = _gather(controller, space, mine, around, low, high, supplied, body)
         if need != DONE:
             return body, need
 

@@ -277,19 +277,6 @@ class Space:
         if self.mesh_starts[proxy] == NOT_LOADED and (mesh := self.mesh_of(proxy)):
             self.mesh_starts[proxy] = self.pool.start_of(triangles_of(mesh))
 
-    def pieces_near(self, proxies: Indices, box: Floats) -> tuple[Floats, Indices]:
-        """Load the meshes among `proxies`, and return the Surfaces' pieces in a box with a number for each.
-
-        That is twice its proxy, plus 1 if the piece is one-way.
-        """
-        parts, owners = [np.zeros((0, WIDTH))], [NO_INDICES]
-        for proxy in proxies[self.pieced[proxies]].tolist():
-            self.load_mesh(proxy)
-            for part, one_way in self.placed(proxy).for_bodies(box) if self.mesh_starts[proxy] == NOT_A_MESH else ():
-                parts.append(part)
-                owners.append(np.full(len(part), proxy * 2 + one_way))
-        return np.concatenate(parts).ravel(), np.concatenate(owners)
-
     def pairs(self, movers: Indices, reaches: Floats) -> tuple[Indices, Indices]:
         """The pairs that include a mover, overlap by box and pass the collision filter, with the lower rank first."""
         return self.filtered(*self.broad_phase.pairs(self.boxes, movers, reaches))
@@ -314,7 +301,11 @@ class Space:
             matrix = self.graph.transforms.columns.world[row_of(collider.object)].copy()
             if isinstance(source, Triangles) and not isinstance(collider, GeneratedCollider):
                 matrix[:, 3] += matrix[:, :3] @ state_of(collider).stored("center")
-            known = self._placed[proxy] = stamp, Placed(source, bounds, matrix, state_of(collider).is_2d)
+            # Every stamp is renewed when much of the scene moves. An edit drops the entry itself.
+            if known is not None and known[1].matrix.tobytes() == matrix.tobytes():
+                known = self._placed[proxy] = stamp, known[1]
+            else:
+                known = self._placed[proxy] = stamp, Placed(source, bounds, matrix, state_of(collider).is_2d)
         return known[1]
 
     def _follow_families(self) -> None:

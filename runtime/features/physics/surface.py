@@ -1,6 +1,6 @@
 """The base of colliders that supply convex pieces on demand, such as a tile map or a heightfield."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from math import ceil
 from typing import Any, ClassVar
 
@@ -8,8 +8,12 @@ import numpy as np
 
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import C
+from greenroom.spatial.bvh import Indices
 
 from .collider import Collider, ColliderState
+
+Batch = tuple[Floats, Indices | int, bool]
+"""Pieces; the index of the box that they are for, which for triangles may be one each; and whether they are one-way."""
 
 
 class SurfaceState(ColliderState[C]):
@@ -29,6 +33,14 @@ class SurfaceState(ColliderState[C]):
         """Batches of the pieces that stop Bodies in a box, each with whether it is one-way."""
         yield self.pieces(low, high), False
 
+    def pieces_for_each(self, lows: Floats, highs: Floats) -> Iterator[Batch] | None:
+        """`pieces_for_bodies` for many boxes, where that is quicker. Each gets the same pieces in the same order."""
+        return None
+
+    def region_key(self, low: Floats, high: Floats) -> Hashable | None:
+        """A key that boxes share only if `pieces_for_bodies` gives them the same. It lets physics cache the pieces."""
+        return None
+
     def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
         """Batches of the pieces on a line within the bounds, each with the part of the line covered so far."""
         stretches = max(ceil(np.abs(end - start).max() / self.span()), 1)
@@ -41,8 +53,8 @@ class Surface(Collider, abstract=True):
     """Declare one as `class Landscape(Surface, Component)`; the state of a 2D one sets `is_2d`.
 
     Everything here is in the object's own space, and points always have three numbers. Pieces are triangles,
-    (N, 3, 3), or in 2D convex polygons with their corners in order, (N, corners, 2). They are asked for afresh
-    each time, and giving more of them than were asked for does no harm.
+    (N, 3, 3), or in 2D convex polygons with their corners in order, (N, corners, 2). Without a `region_key` they
+    are asked for afresh each time. Giving more of them than were asked for does no harm.
     """
 
     __slots__ = ()

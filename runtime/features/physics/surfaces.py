@@ -1,6 +1,6 @@
 """Colliders made of many pieces: meshes, tile maps and height fields."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from itertools import product
 from math import inf
@@ -17,9 +17,12 @@ from greenroom.spatial.triangles import triangles_of
 from .convex import EXTENT, GAP, TINY, meet
 from .hulls import Hull, hull_around
 from .shapes import SKIN, boxes_around, from_corners
-from .surface import SurfaceState
+from .surface import Batch, SurfaceState
 
 _PAIRS_AT_ONCE = 512
+_FEW_BOXES = 2
+_KEPT_PIECES = 16_384
+"""The most pieces that one Surface caches for Bodies. Each region counts as a few more."""
 
 
 class PieceSource(Protocol):
@@ -64,7 +67,7 @@ class Placed:
     """A PieceSource with a world transform. It yields pieces as `convex` shapes."""
 
     def __init__(self, source: PieceSource, bounds: Floats, matrix: Floats, is_2d: bool) -> None:
-        self._source, self._bounds = source, bounds
+        self._source, self._bounds, self.matrix = source, bounds, matrix
         self._size = size = 2 if is_2d else 3
         self._linear, self._shift = np.eye(3), np.zeros(3)
         self._linear[:size, :size], self._shift[:size] = matrix[:size, :size], matrix[:size, 3]
@@ -72,6 +75,8 @@ class Placed:
         # Clamp the singular values, so that a floor scaled to zero thickness still collides.
         self._inverse = right.T @ (left.T / np.maximum(scales, TINY)[:, None])
         self._collapsed = scales[1] < TINY
+        self._kept: dict[Hashable, list[tuple[Floats, bool]]] = {}
+        self._kept_count = 0
 
     def within(self, box: Floats) -> Iterator[Floats]:
         """Batches of the pieces that may reach into a box of the world."""
@@ -85,12 +90,40 @@ class Placed:
         corners = self._in_world(np.concatenate([np.zeros((0, 3, 3)), *parts]))
         return corners[:, ::-1] if np.linalg.det(self._linear) < 0 else corners
 
-    def for_bodies(self, box: Floats) -> Iterator[tuple[Floats, bool]]:
-        """Like `within`, for a Surface, with whether each batch is one-way."""
-        for low, high in self._regions(box):
-            for corners, one_way in cast(SurfaceState[Any], self._source).pieces_for_bodies(low, high):
+    def for_bodies(self, boxes: Floats) -> Iterator[Batch]:
+        """Like `within`, for a Surface and (N, 6) boxes."""
+        source, alone = cast(SurfaceState[Any], self._source), list(range(len(boxes)))
+        if len(boxes) > _FEW_BOXES and not self._collapsed:
+            # This must round as `_regions` does, so that a box gets the same pieces alone as among others.
+            centres = (self._inverse @ ((boxes[:, :3] + boxes[:, 3:]) / 2 - self._shift)[..., None])[..., 0]
+            halves = (np.abs(self._inverse) @ ((boxes[:, 3:] - boxes[:, :3]) / 2)[..., None])[..., 0]
+            lows, highs = np.maximum(centres - halves, self._bounds[0]), np.minimum(centres + halves, self._bounds[1])
+            sizes, meets = highs - lows, (lows <= highs).all(axis=1)
+            # Large boxes go one at a time, which bounds the memory that their candidate pieces take.
+            is_small = (sizes[:, (0, 1) if self._size == 2 else (0, 2)] < source.span() / 2).all(axis=1)
+            small, alone = (meets & is_small).nonzero()[0], (meets & ~is_small).nonzero()[0].tolist()
+            highs = np.minimum(lows + sizes, highs)
+            batches = source.pieces_for_each(lows[small], highs[small]) if len(small) else None
+            for corners, index, one_way in batches or ():
                 if len(corners):
-                    yield from_corners(self._in_world(corners)), one_way
+                    yield from_corners(self._in_world(corners)), small[index], one_way
+            for box in small.tolist() if batches is None else ():
+                for pieces, one_way in self._in_region(source, lows[box], highs[box]):
+                    yield pieces, box, one_way
+        for box in alone:
+            for low, high in self._regions(boxes[box]):
+                for pieces, one_way in self._in_region(source, low, high):
+                    yield pieces, box, one_way
+
+    def _in_region(self, source: SurfaceState[Any], low: Floats, high: Floats) -> list[tuple[Floats, bool]]:
+        if (found := self._kept.get(key := source.region_key(low, high))) is None:
+            batches = source.pieces_for_bodies(low, high)
+            found = [(from_corners(self._in_world(corners)), one_way) for corners, one_way in batches if len(corners)]
+            if key is not None and (count := 4 + sum(len(pieces) for pieces, _ in found)) <= _KEPT_PIECES:
+                if self._kept_count + count > _KEPT_PIECES:
+                    self._kept, self._kept_count = {}, 0
+                self._kept[key], self._kept_count = found, self._kept_count + count
+        return found
 
     def _regions(self, box: Floats) -> Iterator[tuple[Floats, Floats]]:
         centre = self._inverse @ ((box[:3] + box[3:]) / 2 - self._shift)

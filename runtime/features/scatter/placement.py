@@ -153,6 +153,18 @@ class Placement:
         meets = ((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)
         return [keys[index] for index in np.flatnonzero(meets).tolist()]
 
+    def keys_near_each(self, lows: Floats, highs: Floats) -> Iterator[tuple[Key, NDArray[np.intp]]]:
+        """`keys_near` for many boxes: each cell, in the same order, with the indices of the boxes that it may reach."""
+        found: dict[Key, list[int]] = {}
+        ends = np.stack([lows[:, ::2] - self._overhang, highs[:, ::2] + self._overhang], axis=2)
+        for box, each in enumerate((ends.clip(-1e12, 1e12) / CELL).tolist()):
+            for key in self._keys_between(each):
+                found.setdefault(key, []).append(box)
+        for key in sorted(found):
+            boxes, (low, high) = np.array(found[key]), self.boxes[self._rows[key]]
+            if len(boxes := boxes[((low <= highs[boxes]) & (high >= lows[boxes])).all(axis=1)]):
+                yield key, boxes
+
     def solids_in(self, key: Key) -> tuple[Placed, Floats]:
         """A cell's copies, and the box of each one's collision triangles. Those in use are cached."""
         if key not in self._solids:
@@ -179,8 +191,11 @@ class Placement:
         return np.bincount(self._kinds(copies.read(list(keys))[1]), minlength=len(self._ids) + 1)
 
     def _keys_in(self, low: Floats, high: Floats) -> list[Key]:
-        ends = (np.array([low[::2], high[::2]]).clip(-1e12, 1e12) / CELL).T.tolist()
-        columns, rows = (range(floor(first), floor(last) + 1) for first, last in ends)
+        return self._keys_between((np.array([low[::2], high[::2]]).clip(-1e12, 1e12) / CELL).T.tolist())
+
+    def _keys_between(self, ends: list[list[float]]) -> list[Key]:
+        (x, last_x), (z, last_z) = ends
+        columns, rows = range(floor(x), floor(last_x) + 1), range(floor(z), floor(last_z) + 1)
         if len(columns) * len(rows) > len(self.keys):
             return sorted(key for key in self.keys if key[0] in columns and key[1] in rows)
         return [key for key in product(columns, rows) if key in self._rows]

@@ -11,7 +11,7 @@ from greenroom.assets.color import to_linear, to_srgb
 from greenroom.components.mesh_renderer import MeshRenderer, renderers_of
 from greenroom.core.errors import InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
 from greenroom.features.landscape.heightfield import HIGHEST
-from greenroom.features.physics.surface import Surface, SurfaceState
+from greenroom.features.physics.surface import Batch, Surface, SurfaceState
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import class_info, state_of
@@ -182,6 +182,15 @@ class ScatterState(SurfaceState["Scatter"]):
     def pieces(self, low: Floats, high: Floats) -> Floats:
         return self._triangles(low, high, None)
 
+    def pieces_for_each(self, lows: Floats, highs: Floats) -> Iterator[Batch]:
+        placement = self.placement
+        for key, some in placement.keys_near_each(lows, highs):
+            placed, boxes = placement.solids_in(key)
+            meets = ((boxes[:, 0] <= highs[some, None]) & (boxes[:, 1] >= lows[some, None])).all(axis=2)
+            for box, index in np.argwhere(meets).tolist():
+                corners = turns.moved(placed.matrices[index], placement.items[placed.kinds[index]].triangles)
+                yield _reaching(corners, lows[some[box]], highs[some[box]]), some.item(box), False
+
     def pieces_along(self, start: Floats, end: Floats) -> Iterator[tuple[float, Floats]]:
         ray, box = Ray(start, end - start), self.placement.bounds
         if box is None or (enters := float(ray.enters(box[None])[0])) > 1:
@@ -200,8 +209,11 @@ class ScatterState(SurfaceState["Scatter"]):
             near = np.flatnonzero(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1))
             for index in (near if ray is None else near[ray.enters(boxes[near]) < inf]).tolist():
                 found.append(turns.moved(placed.matrices[index], placement.items[placed.kinds[index]].triangles))
-        corners = np.concatenate(found)
-        return np.asarray(corners[((corners.min(axis=1) <= high) & (corners.max(axis=1) >= low)).all(axis=1)])
+        return _reaching(np.concatenate(found), low, high)
+
+
+def _reaching(corners: Floats, low: Floats, high: Floats) -> Floats:
+    return np.asarray(corners[((corners.min(axis=1) <= high) & (corners.max(axis=1) >= low)).all(axis=1)])
 
 
 _Numbers = Converted[dict[str, float], Mapping[str, float]]

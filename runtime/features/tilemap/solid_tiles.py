@@ -45,12 +45,12 @@ class SolidTiles:
                     shaped.append((shape, self.lattice.centres(np.argwhere(here)[:, ::-1] + (x, y))[:, None, None]))
         return whole, shaped
 
-    def _area(self, cells: Grid, low: Floats, high: Floats) -> Rectangle:
+    def area_around(self, cells: Grid, low: Floats, high: Floats) -> Rectangle:
         area = self.lattice.cells_around(low[:2] - self.overhang + SQUARE * (high - low + 2 * self.overhang)[:2])
         return common(area, cells.bounds()) if self.overhang else area
 
     def pieces(self, cells: Grid, low: Floats, high: Floats) -> Floats:
-        area = self._area(cells, low, high)
+        area = self.area_around(cells, low, high)
         return self._pieces(self.read(cells, area), *area[:2])
 
     def _pieces(self, tiles: Tiles, x: int, y: int) -> Floats:
@@ -61,7 +61,7 @@ class SolidTiles:
 
     def pieces_for_bodies(self, cells: Grid, low: Floats, high: Floats, up: Floats) -> Iterator[tuple[Floats, bool]]:
         """A one-way tile gives only its sides that face `up`, so that a Body inside it lands on nothing."""
-        x, y, _, _ = area = self._area(cells, low, high)
+        x, y, _, _ = area = self.area_around(cells, low, high)
         tiles = self.read(cells, area)
         if self.one_way == ():
             yield self._pieces(tiles, x, y), False

@@ -164,6 +164,9 @@ class TileMapState(SurfaceState["TileMap"]):
         (a, b), (c, d) = np.array(self.component.object.world_matrix)[:2, :2].tolist()
         return self.solid_tiles.pieces_for_bodies(self.component.cells, low, high, np.array([-b, a]) * (a * d - b * c))
 
+    def region_key(self, low: Floats, high: Floats) -> Rectangle:
+        return self.solid_tiles.area_around(self.component.cells, low, high)
+
     def outline(self, area: Rectangle) -> Floats:
         """(N, 2, 2): the outline of the solid tiles among some cells, in its own space, with the solid on the left."""
         x, y, width, height = common(area, self.component.bounds)
