@@ -17,7 +17,7 @@ EVERYTHING = """
 plugin.settings["loads"] = plugin.settings.get("loads", 0) + 1
 plugin.command("Make VERSION", shortcut="Ctrl+Alt+J")(lambda: plugin.scene.create("VERSION"))
 plugin.panel("Kit")(lambda: imgui.text(f"Panel VERSION, load {plugin.settings['loads']}"))
-plugin.tool("Brush", shortcut="K")(Tool)
+plugin.tool("Brush", shortcut="Alt+K")(Tool)
 plugin.overlay("Marks")(lambda view: None)
 plugin.section(gr.Light3D)(lambda lights: imgui.text("Section VERSION"))
 plugin.importer(".kit")(lambda path, root: root.create("Imported VERSION"))
@@ -72,7 +72,7 @@ def test_a_save_replaces_every_part_and_leaves_nothing_behind(ui, tmp_path):
     find, count = imgui.internal.find_window_by_name, len(ui.editor.commands())
     imgui.internal.dock_builder_dock_window("###Kit", find("###Hierarchy").dock_id)
     ui.select(ui.scene["Lamp"])
-    ui.press("K")
+    ui.press("Alt+K")
     for name in ("BB", "CCC"):
         save(ui, file, version(name))
     ui.press("Ctrl+Alt+J")
@@ -98,7 +98,7 @@ def test_a_save_replaces_every_part_and_leaves_nothing_behind(ui, tmp_path):
 @no_views
 def test_a_projects_plugins_go_with_it_and_come_back(ui, tmp_path):
     run_plugin(ui, tmp_path / "game", version("A"))
-    ui.press("K")
+    ui.press("Alt+K")
     ui.editor.layout.show(ui.editor.service(AssetBrowser))
     open_scene(ui, make_project(tmp_path / "other", {}))
     ui.press("Ctrl+Alt+J")
@@ -173,7 +173,7 @@ def test_a_command_that_raises_halfway_changes_nothing(ui, tmp_path):
 
 def test_a_stroke_that_raises_is_taken_back(ui, tmp_path):
     body = """
-    @plugin.tool("Brush", shortcut="K")
+    @plugin.tool("Brush", shortcut="Alt+K")
     class Brush(Tool):
         def drag(self, view):
             plugin.scene.create()
@@ -181,7 +181,7 @@ def test_a_stroke_that_raises_is_taken_back(ui, tmp_path):
     """
     file, view = run_plugin(ui, tmp_path / "game", source(body)), ViewportDriver(ui)
     view.look()
-    ui.press("K")
+    ui.press("Alt+K")
     ui.drag(view.at(0, 0, 0), view.at(4, 0, 0), steps=2)
     (error,) = ui.take_errors()
     assert (f"({file}, line 9)" in error, len(ui.scene.root.children), steps(ui)) == (True, 2, [])
@@ -203,12 +203,12 @@ def test_what_fails_in_every_frame_gives_one_message_and_leaves_the_editor_whole
     plugin.panel("Kit")(fail)
     plugin.overlay("Marks")(fail)
     plugin.section(gr.Light3D)(fail)
-    plugin.tool("Brush", shortcut="K")(type("Brush", (Tool,), dict(draw=fail, options=fail)))
+    plugin.tool("Brush", shortcut="Alt+K")(type("Brush", (Tool,), dict(draw=fail, options=fail)))
     """
     file = run_plugin(ui, tmp_path / "game", source(body))
     ui.editor.layout.show(next(each for each in ui.editor.services if getattr(each, "title", "") == "Kit"))
     ui.select(ui.scene["Lamp"])
-    ui.press("K")
+    ui.press("Alt+K")
     ui.frames(5)
     errors = [each for each in ui.editor.messages.all if each.level == "error"]
     assert [each.count for each in errors] == [1] * len(errors), [each.text for each in errors]
