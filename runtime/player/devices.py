@@ -23,7 +23,8 @@ class Devices:
     def take_over(self, down: set[str]) -> None:
         """Go on from an earlier moment, in which these buttons were held."""
         self.down, self._position = down, (self._input.mouse_position.x, self._input.mouse_position.y)
-        self._view, self._freed = (0, 0), False
+        # Where the cursor went in the meantime is no movement in the game.
+        self._view, self._freed, self._cursor = (0, 0), False, None
 
     def button(self, name: str, down: bool) -> None:
         if down == (name in self.down):
@@ -63,4 +64,4 @@ class Devices:
         """Release all held buttons, because their release events would go to another window."""
         for name in sorted(self.down):
             self.button(name, False)
-        self._freed = self._input.mouse_captured
+        self._freed, self._cursor = self._input.mouse_captured, None

@@ -75,6 +75,35 @@ def test_a_resume_goes_on_with_the_keys_that_are_held_now(ui, tmp_path, is_held)
     assert ui.scene["Hero"].position.x == pytest.approx(x + is_held * (play.tape.now - 25) / 10)
 
 
+def orbiting(ui):
+    """Paused while a FollowCamera held the mouse."""
+    scene = gr.Scene()
+    scene.create("Eye", gr.Camera(), gr.FollowCamera(target=scene.create("Hero")), position=(0, 0, 5))
+    ui.load(scene)
+    ui.press("F5")
+    ui.move("game view")
+    ui.frames(5, dt=0.1)
+    assert ui.scene.input.mouse_captured
+    ui.press("F7")
+
+
+def test_the_way_of_the_mouse_to_resume_does_not_turn_the_camera(ui):
+    orbiting(ui)
+    drag_to(ui, 20)
+    before = tuple(ui.scene["Eye"].rotation)
+    ui.click("Resume")
+    ui.frames(5)
+    assert tuple(ui.scene["Eye"].rotation) == pytest.approx(before)
+
+
+def test_the_game_has_the_keys_again_after_a_pause(ui):
+    orbiting(ui)
+    ui.click("Resume")
+    ui.hold("D")
+    ui.frames(3)
+    assert ui.scene.input.held("d")
+
+
 def test_a_field_and_a_script_are_tuned_on_the_same_input_and_the_edit_is_kept(ui, tmp_path):
     def ghost_pixels():
         red, green, blue = np.asarray(ui.picture())[60:600, 300:1050, :3].astype(int).transpose(2, 0, 1)

@@ -65,7 +65,7 @@ class Game(Panel):
         self._resumes = self._frames_to_focus = 0
         self._buttons = (0, 1, 2)
         """ImGui's number for each of MOUSE_BUTTONS."""
-        self._visible = self._focused = self._hovered = self._captured = self._was_hidden = False
+        self._visible = self._focused = self._hovered = self._captured = self._was_hidden = self._was_paused = False
 
     def gestures(self) -> Iterator[tuple[str, str]]:
         yield "Escape", "Free the cursor from a game that holds it"
@@ -77,6 +77,10 @@ class Game(Panel):
         if self._resumes != self._play.resumes:
             self._take_over()
         playing = self._devices is not None and not (self._play.paused or self._play.repeating)
+        if playing and self._was_paused and self._visible:
+            # The click that went on with the game took the focus from it.
+            self.editor.layout.show(self)
+        self._was_paused = self._devices is not None and self._play.paused
         is_focused = self._focused or self._captured or self._frames_to_focus > 0
         self._frames_to_focus -= 1
         has_input = playing and is_focused and not self.editor.dialogs
