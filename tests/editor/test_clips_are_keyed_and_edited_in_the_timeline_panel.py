@@ -246,6 +246,8 @@ def test_a_fly_through_is_keyed_from_the_view_and_shown_in_the_game_panel(ui, vi
     ui.press("Shift+I")
     camera = scene["Fly-through"]
     assert keys(camera)[2] == approx(view.pose.eye, abs=1e-3)
+    assert tuple(camera.position) == approx(tuple(keys(camera)[0]), abs=1e-3)
+    assert camera.require(gr.Camera).fov == view.stage.lens.fov != gr.Camera().fov
     assert keys(camera, "rotation")[2][1] - keys(camera, "rotation")[0][1] == approx(20)
     assert keys(camera, "camera") == {0: camera, 2.1: None}
     ui.editor.layout.show(ui.editor.service(Game))

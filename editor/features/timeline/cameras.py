@@ -63,7 +63,16 @@ class ViewKeys(StagePart):
         camera = cut.object if cut else scene_camera(document.graph)
         if camera and (cut or components_of(camera).keys() <= {"Camera", "Timeline"}):
             return camera
-        return operations.create(document, "Fly-through", Camera(priority=-1))
+        lens, made = self.stage.lens, operations.create(document, "Fly-through", Camera(priority=-1))
+        made.world_position = lens.eye.round(4).tolist()
+        made.look_at(made.world_position - glm.dvec3(*lens.axes[2].tolist()), lens.axes[1].tolist())
+        # It shows what the user has framed.
+        own = made.require(Camera)
+        if lens.orthographic:
+            own.projection, own.size = "orthographic", round(lens.height, 4)
+        else:
+            own.fov = lens.fov
+        return made
 
     def _cut_to(self, camera: GameObject, time: float) -> None:
         """Have the clip show a camera that is not the game's, and give the view back after its last key."""
