@@ -60,9 +60,20 @@ def island(folder: Path) -> gr.Scene:
     return scene
 
 
+def win_at(scene: gr.Scene, goal: gr.GameObject) -> None:
+    """A message that shows when the player enters the goal's trigger."""
+    words = gr.Text(text="You win!", anchor="center", size=72, color=GOLD, bold=True, outline=0.1)
+    words.offset, words.reference_height = (0, -150), 720
+    message = scene.create("Win message", words)
+    message.active = False
+    show = {"type": "activate", "target": message}
+    goal.add(gr.Reactions()).add({"type": "enter", "tag": "player"}, show, once=True)
+
+
 def beacon(scene: gr.Scene, at: Any) -> None:
     glow = gr.MeshRenderer(color=GOLD, emissive=GOLD, emissive_strength=0.6, roughness=0.3)
-    scene.create("Goal", glow, position=at, rotation=(45, 0, 35), scale=0.6)
+    trigger = gr.Collider3D(shape="sphere", radius=1.5, solid=False)
+    win_at(scene, scene.create("Goal", glow, trigger, position=at, rotation=(45, 0, 35), scale=0.6))
 
 
 def crates(scene: gr.Scene, x: float, z: float) -> None:
@@ -182,6 +193,7 @@ def two_d(folder: Path) -> gr.Scene:
     follow.limit_left, follow.limit_right, follow.limit_bottom = 0, 50, -3
     player["Player camera"].world_position = (10.7, 3, 10)
     player.require(gr.PlayerController).respawn_below = -7
+    win_at(scene, scene.create("Goal", gr.Collider2D(size=(1, 3), solid=False), position=(46.5, 7.5, 0)))
     hint(scene, "A, D: move    Space: jump    Shift: run    S: drop through")
     return scene
 

@@ -61,6 +61,7 @@ class StockParts(AddListener):
 def build_player(obj: GameObject, kind: Kind) -> None:
     """Make an empty object a player with a stand-in figure and a camera. Its origin is at its feet."""
     middle = (0, _HEIGHT / 2, 0)
+    obj.tags |= {"player"}
     if kind == "2D":
         obj.add(PlayerController(mode="side_view", speed=6, run_speed=9, acceleration=60, jump_height=2.4))
         obj.add(Body(gravity=36))
@@ -85,8 +86,9 @@ def build_player(obj: GameObject, kind: Kind) -> None:
 
 
 def equip(player: PlayerController) -> None:
-    """Give a bare model or sprite what it lacks of a Body, a fitted collider and a camera that follows it."""
+    """Give a bare model or sprite what it lacks of the tag, a Body, a fitted collider and a camera that follows it."""
     obj = player.object
+    obj.tags |= {"player"}
     if obj.get(Body) is None:
         obj.add(Body(gravity=GRAVITY))
     colliders = [each for each in parts(obj, Collider3D) if each.solid]
