@@ -28,6 +28,10 @@ def label_for(changes: list[Change], graph: Graph) -> str:
     """A label for an undo step, such as "Move Lamp" or "Set color of 3 objects"."""
     edits = [change for change in changes if not isinstance(change, OverrideChange)] or changes
     first = edits[0]
+    if isinstance(first, ComponentChange) or (isinstance(first, FieldChange) and first.component != OBJECT):
+        # What else the edit brought along, such as a path for a PathFollower, is not counted.
+        verb = _verb(first)
+        edits = [change for change in edits if _verb(change) == verb]
     ids = (
         first.ids
         if isinstance(first, (BatchChange, PrefabChange))

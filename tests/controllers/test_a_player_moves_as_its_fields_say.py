@@ -11,7 +11,7 @@ from pyglm import glm
 from pytest import approx
 
 import greenroom as gr
-from greenroom.features.controllers.clips import clip_by_name
+from greenroom.features.animation.gaits import clip_by_name
 from support.clips import run, write_grid, write_model
 from support.runs import drive
 

@@ -3,7 +3,7 @@
 from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.editor.ui.registry import EditorRegistry
-from greenroom.features.controllers.clips import GAITS
+from greenroom.features.animation.gaits import GAITS
 
 from .inspector import draw_clip, draw_key
 from .setting_up import StockParts

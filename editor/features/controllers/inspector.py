@@ -6,7 +6,8 @@ from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.editor.ui.panels.inspector.sections.naming import draw_name
 from greenroom.editor.ui.panels.inspector.slot import Slot
-from greenroom.features.controllers.clips import animators_of, clip_by_name
+from greenroom.features.animation.gaits import clip_by_name
+from greenroom.features.controllers.clips import animators_of
 from greenroom.features.controllers.player_controller import KEY_NAMES, PlayerController
 from greenroom.scene.component_state import state_of
 

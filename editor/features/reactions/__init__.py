@@ -9,10 +9,11 @@ from greenroom.features.reactions.settings import FieldValueType, NameType, Plai
 from . import settings
 from .overlay import Links
 from .rows import Cards, draw_rows
+from .triggers import Triggers
 
 
 def register(registry: EditorRegistry) -> None:
-    registry.add_services(Cards, Links)
+    registry.add_services(Cards, Links, Triggers)
     registry.describe("Reactions", fa.ICON_FA_BOLT, rank=52, in_create_menu=False)
     registry.add_widget(RowsType, draw_rows)
     registry.add_widget(SourceType, settings.draw_object)

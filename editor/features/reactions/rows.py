@@ -24,11 +24,13 @@ from greenroom.features.reactions.parts import Condition, Part
 from greenroom.features.reactions.problems import Checker
 from greenroom.features.reactions.rows import Row, Rows, condition_of, dos_of, sentence, when_of
 from greenroom.features.reactions.settings import TEST_WORDS, FieldValueType
+from greenroom.scene.component_state import state_of
 from greenroom.scene.field_types import NumberType, Range
 from greenroom.scene.fields import Declaration
 from greenroom.scene.registry import registry, resolve
 from greenroom.storage.comparing.wording import Wording
 
+from .completing import complete, new_when
 from .settings import SettingSlot
 
 if TYPE_CHECKING:
@@ -119,12 +121,25 @@ def _picker(slot: Slot, name: str, pressed: bool, options: Callable[[], list[Opt
     slot.editor.service(Picker).popup(name, lambda: partial(narrowed, options()))
 
 
+def _edit(slot: Slot, identity: str, change: Change) -> None:
+    """Change the rows, and give the one with this id what it now needs."""
+
+    def shown_row() -> Row | None:
+        return next((row for row in state_of(slot.component).stored("rows") if row["id"] == identity), None)
+
+    old = shown_row()
+    slot.change(change)
+    if row := shown_row():
+        complete(slot.editor, slot.component.object, old, row)
+
+
 def draw_rows(slot: Slot) -> None:
     cards = slot.editor.service(Cards)
 
     def add(when: str) -> None:
         cards.open_row = identity = secrets.token_hex(4)
-        slot.change(lambda rows: (*rows, {"id": identity, "when": when}))
+        first = new_when(when, slot.component.object)
+        _edit(slot, identity, lambda rows: (*rows, {"id": identity, "when": first}))
 
     pressed = imgui.button(f"{fa.ICON_FA_PLUS}  Add reaction###Add reaction", (imgui.calc_item_width(), 0))
     _picker(slot, "New When", pressed, partial(_options, registry().whens, add))
@@ -143,8 +158,10 @@ class _Card:
 
     def _replace(self, rows_for: Callable[[Row], tuple[Any, ...]]) -> None:
         """Edit this row on each selected object that has it."""
-        self._slot.change(
-            lambda rows: tuple([new for row in rows for new in (rows_for(row) if row["id"] == self._id else (row,))])
+        _edit(
+            self._slot,
+            self._id,
+            lambda rows: tuple([new for row in rows for new in (rows_for(row) if row["id"] == self._id else (row,))]),
         )
 
     def _change(self, key: str, change: Change) -> None:

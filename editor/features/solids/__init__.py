@@ -11,6 +11,7 @@ from greenroom.features.solids.solid import ShapeName, Solid
 from .commands import SolidCommands
 from .faces import paint_face
 from .inspector import draw_actions, draw_face_materials
+from .moving import MovingSolids
 from .overlay import Solids
 from .sketching import SHAPES
 from .tools import CutSolid, DrawSolid
@@ -19,7 +20,7 @@ _SIZES = {"stairs": (1.5, 2, 3), "spiral_stairs": (3, 3, 3), "arch": (2, 3, 0.5)
 
 
 def register(registry: EditorRegistry) -> None:
-    registry.add_services(SolidCommands, Solids, DrawSolid, CutSolid)
+    registry.add_services(SolidCommands, Solids, DrawSolid, CutSolid, MovingSolids)
     registry.describe("Solid", fa.ICON_FA_CUBES, rank=45, dimensions=3, in_create_menu=False, paint_face=paint_face)
     registry.add_widget("Solid.face_materials", draw_face_materials)
     registry.add_section("Solid", draw_actions)

@@ -12,6 +12,7 @@ from imgui_bundle import imgui
 from greenroom.components.camera import Camera
 from greenroom.editor.features.animation.poses import ClipPreview, Poses
 from greenroom.editor.model.document import Document
+from greenroom.editor.ui.motion import note_animated
 from greenroom.editor.ui.panels.viewport.pins import Pin, Pinning
 from greenroom.features.timeline.curves import key_before, value_at
 from greenroom.features.timeline.targets import CAMERA, find_target, path_of
@@ -360,6 +361,8 @@ class Animating(Pinning):
         added: dict[Address, list[StoredKey]] = {}
         for (obj, path), value in values.items():
             address = state.address(self.session.clip, obj, path)
+            if not state.catalog.keys(address):
+                note_animated(self.editor, obj, path)
             added[address] = [new_key(state.catalog.keys(address), time, state.target(address).check(value, path))]
         self.store(with_keys(self.stored, added))
 

@@ -9,6 +9,7 @@ from pyglm import glm
 from greenroom.assets.cache import Assets
 from greenroom.components.camera import Camera
 from greenroom.core.errors import did_you_mean
+from greenroom.features.animation.gaits import GAITS, STAND_INS, clip_by_name
 from greenroom.features.animation.playback import Playback
 from greenroom.features.physics.body import Body
 from greenroom.features.physics.collider2d import Collider2D
@@ -19,11 +20,12 @@ from greenroom.scene.fields import field
 from greenroom.scene.internal import graph_of, of_family
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tree import subtree
-from greenroom.simulation.input import BUTTONS, Input
+from greenroom.simulation.input import BUTTONS, Input, InputFeed
 from greenroom.spatial.view import scene_camera
 
 from . import facing
-from .clips import GAITS, STAND_INS, animators_of, clip_by_name
+from .clips import animators_of
+from .cutscenes import is_cut_away
 
 KEY_NAMES = ("shift", "ctrl", "alt", *sorted(BUTTONS))
 _NEVER = 1e9
@@ -59,12 +61,13 @@ class PlayerControllerState(ComponentState["PlayerController"]):
         player, obj = self.component, self.object
         if (body := of_family(obj, Body)) is None or not body.enabled:
             return
-        controls = obj.scene.input
+        is_waiting = player.wait_for_cuts and is_cut_away(obj)
+        controls = Input(InputFeed()) if is_waiting else obj.scene.input
         if self.home is None:
             self.home = obj.world_position
         if player.respawn_below is not None and obj.world_position.y < player.respawn_below:
             player.respawn()
-        if player.mode == "first_person":
+        if player.mode == "first_person" and not is_waiting:
             self._look(controls)
         wish, is_running = self._wish(controls, body), _held(controls, player.run_key)
         velocity = glm.dvec3(body.velocity) + self._change_floor(body, dt)
@@ -164,6 +167,8 @@ class PlayerControllerState(ComponentState["PlayerController"]):
         """In first person, after the Body has moved. The eyes lag behind a change of floor height, to smooth stairs."""
         obj, body = self.object, of_family(self.object, Body)
         if self.component.mode != "first_person" or self.pitch is None or body is None or not (camera := self.camera()):
+            return
+        if self.component.wait_for_cuts and is_cut_away(obj):
             return
         height, former = obj.world_position.y, self.eye_lag
         rise = height - self.floor_height if body.on_floor and self.floor_height is not None else 0.0
@@ -267,6 +272,7 @@ class PlayerController(Component):
     jump_key: str = field("space", help="The key or mouse button that jumps.")
     run_key: str = field("shift", help="Hold it to run.")
     drop_key: str = field("c", help="Drops through a one-way platform. In a side view, so do S and Down.")
+    wait_for_cuts: bool = field(True, help="Ignore input while a playing Timeline shows another camera.")
     sensitivity: float = field(0.15, min=0, max=10, unit="°/px", help="Of mouse look.", when=_FIRST_PERSON)
     invert_y: bool = field(False, help="Pushing the mouse away looks down.", when=_FIRST_PERSON)
     eye_height: float = field(

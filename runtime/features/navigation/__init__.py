@@ -7,4 +7,5 @@ from greenroom.simulation.system import Phase
 def register(registry: Registry) -> None:
     registry.add_components(f"{__name__}.nav_mesh:NavMesh", f"{__name__}.nav_agent:NavAgent")
     registry.add_system(f"{__name__}.system:NavAgents", Phase.NAVIGATION, serves="NavAgent")
+    registry.add_system(f"{__name__}.clips:AgentClips", Phase.ACTIONS, serves="NavAgent")
     registry.add_service("paths", f"{__name__}.paths:Paths")

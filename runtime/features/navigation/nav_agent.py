@@ -68,6 +68,7 @@ class NavAgent(Component):
         540.0, min=0, unit="°/s", help="How fast it turns to face its way. With 0 it never turns."
     )
     front: Literal["-z", "+z"] = field("-z", help="The side that leads. Most glTF characters look along +Z.")
+    animate: bool = field(True, help="Play the idle, walk and run clips of the models on and below it.")
     avoid_agents: bool = field(True, help="Whether it steers round other agents.")
     stopped: bool = field(False, help="While set, it stands still. It goes on afterwards.")
     destination: GameObject | None = field(None, help="While set, it goes to this object in place of its patrol.")
