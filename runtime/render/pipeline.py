@@ -104,6 +104,8 @@ class Pipeline:
 
     def _draw(self, context: RenderContext) -> None:
         target, mode = context.target, context.options.mode
+        # While a window's framebuffer is in use, its scissor clips the clearing of the shadow maps too.
+        target.framebuffer.use()
         if mode == "lit":
             self._light(context)
         else:

@@ -185,3 +185,22 @@ def test_a_label_is_drawn_with_no_gl_error(gl, studio, draw, space):
     studio.scene.create("Label", gr.Text(text="M", space=space, anchor="center"))
     assert not np.array_equal(draw()[0].read_color(), blank)
     assert gl.error == "GL_NO_ERROR"
+
+
+def test_a_windows_scissor_leaves_no_shadow_of_the_frame_before(graphics, draw, studio):
+    def picture():
+        window.scissor = (0, 0, 4, 4)
+        window.use()
+        return draw(mode="lit", quality="low")[0].color.read()
+
+    window = graphics.ctx.simple_framebuffer((4, 4))
+    studio.scene.create("Sun", gr.Light3D(), rotation=(0, 45, 0))
+    studio.add(position=(0, 0, -1), scale=(4, 4, 0.1))
+    cube = studio.add(position=(0.5, 0, 0), scale=0.5)
+    first = picture()
+    cube.position.y = 1
+    assert picture() != first
+    cube.position.y = 0
+    assert picture() == first
+    draw()
+    window.release()
