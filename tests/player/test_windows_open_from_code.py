@@ -37,10 +37,10 @@ with gr.Renderer() as renderer:
     gr.play(scene, (160, 120), frames=3)
     assert scene.state["steps"] == steps + 3 and not scene.input.held("q")
     assert np.array_equal(renderer.render(scene, (32, 32)), before)
-    for _ in range(2):
+    for turn in range(2):
         Path(note).unlink()
+        Path(f"{note}.{turn}").touch()
         greenroom.editor.edit(scene)
-        Path(note).touch()
         assert scene.state["steps"] == steps + 3
     assert np.array_equal(renderer.render(scene, (32, 32)), before)
 scene.step()
@@ -53,13 +53,13 @@ def test_one_program_plays_and_edits_twice_between_renders(xvfb, tmp_path):
     process = xvfb.launch_python(program, note := tmp_path / "note", title="First")
     xvfb.until(note.exists)
     xvfb.xdotool("keydown", "q", "sleep", 0.3, "keyup", "q")
-    for _ in range(2):
-        xvfb.until(lambda: not note.exists())
+    for turn in range(2):
+        # X may give the next window the id of the last, so the program says when each editor is due.
+        xvfb.until(note.with_suffix(f".{turn}").exists)
         xvfb.focus("Untitled")
         xvfb.press("ctrl+shift+n", "F5")
         xvfb.until(note.exists)
         xvfb.press("F8", "ctrl+q")
-        xvfb.until(lambda: process.poll() is not None or not xvfb.title())
     assert process.communicate(timeout=60)[0].splitlines()[-1] == "4 objects"
 
 
