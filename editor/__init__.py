@@ -1,14 +1,15 @@
-"""The Greenroom editor. Its public names are `edit` and the plug-in API, and ImGui loads only when one is used."""
+"""The Greenroom editor. Its public names are `edit`, the kit functions and the plug-in API, which alone loads ImGui."""
 
 from typing import TYPE_CHECKING
 
 from .launch import edit
 
 if TYPE_CHECKING:
+    from .kit import array, array_around, randomise
     from .ui.plugins.api import Plugin
     from .ui.plugins.viewport import SurfaceHit, Tool, Viewport
 
-__all__ = ["Plugin", "SurfaceHit", "Tool", "Viewport", "edit"]
+__all__ = ["Plugin", "SurfaceHit", "Tool", "Viewport", "array", "array_around", "edit", "randomise"]
 
 if not TYPE_CHECKING:
 
@@ -17,7 +18,7 @@ if not TYPE_CHECKING:
 
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}", name=name)
-        return getattr(import_module(f"{__name__}.ui.plugins.api"), name)
+        return getattr(import_module(f"{__name__}.kit" if name.islower() else f"{__name__}.ui.plugins.api"), name)
 
     def __dir__():
         return __all__

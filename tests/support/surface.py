@@ -56,7 +56,8 @@ def class_lines(cls):
 
 
 def lines():
-    yield from (f"editor.{name}" for name in greenroom.editor.__all__)
+    for name, value in zip(greenroom.editor.__all__, EDITOR, strict=True):
+        yield f"editor.{name}{arguments(value) if inspect.isfunction(value) else ''}"
     yield from (f"testing.{name}{arguments(getattr(greenroom.testing, name))}" for name in greenroom.testing.__all__)
     for name in gr.__all__:
         if not inspect.isclass(value := getattr(gr, name)):

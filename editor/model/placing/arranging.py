@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from greenroom.core.collector import collector_paused
 from greenroom.core.errors import InvalidValueError
 from greenroom.scene import edits, tree
 from greenroom.scene.columns import Floats
@@ -13,14 +12,13 @@ from greenroom.spatial.rays import AXES, Ray
 
 from .. import operations
 from ..document import Document
-from .arrays import Block, Circle
+from .arrays import Block, Circle, make_array
 from .pivots import move_pivots
 from .row_flags import Mask, RowFlags
 from .shapes import boxes_of
 from .transforming import Transforming, tidied
 
 MOST_DROPPED = 5_000
-MOST_IN_AN_ARRAY = 200_000
 """The limit on new objects, children included."""
 _FEET = np.array([(0.5, 0.5), (0.02, 0.02), (0.02, 0.98), (0.98, 0.02), (0.98, 0.98)])
 """Where rays are cast down to find the floor, as fractions of the box's width and depth."""
@@ -121,17 +119,10 @@ class Arranging:
 
     def duplicate_in_array(self, pattern: Block | Circle) -> None:
         document, originals = self._document, operations.selected_subtrees(self._document)
-        if (total := pattern.copies * sum(len(tree.subtree(obj)) for obj in originals)) > MOST_IN_AN_ARRAY:
-            raise InvalidValueError(f"That would make {total:,} objects; an array makes at most {MOST_IN_AN_ARRAY:,}.")
-        if not total:
-            return
-        with document.history.step("Duplicate in an array"), collector_paused():
-            groups = [originals]
-            for _ in range(pattern.copies):
-                groups.append(operations.copies_of(groups[-1]))
-            pattern.arrange(groups[1:])
-        copies = [obj for group in groups[1:] for obj in group]
-        document.selection.set([*originals, *copies])
+        with document.history.step("Duplicate in an array"):
+            copies = make_array(originals, pattern)
+        if copies:
+            document.selection.set([*originals, *copies])
 
     def group(self) -> None:
         """Put the selection under a new object, placed at the bottom centre of its bounds."""

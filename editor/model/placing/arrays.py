@@ -6,13 +6,18 @@ from math import prod
 
 import numpy as np
 
+from greenroom.core.collector import collector_paused
+from greenroom.core.errors import InvalidValueError
+from greenroom.scene import tree
 from greenroom.scene.columns import Floats
 from greenroom.scene.objects import GameObject
 from greenroom.spatial.rays import AXES
 
+from .. import operations
 from .transforming import Transforming, rotation_about
 
 MOST_IN_A_CIRCLE = 5_000
+MOST_IN_AN_ARRAY = 200_000
 
 
 @dataclass(frozen=True)
@@ -74,3 +79,17 @@ class Circle:
             (moving := Transforming(group)).move_about(np.zeros(3), matrix[:, :3], matrix[:, 3])
             if self.pivot is None:
                 moving.turn(self.axis, self.step * number)
+
+
+def make_array(originals: list[GameObject], pattern: Block | Circle) -> list[GameObject]:
+    """Copy subtrees into a pattern, and return the copies in its order."""
+    if (total := pattern.copies * sum(len(tree.subtree(obj)) for obj in originals)) > MOST_IN_AN_ARRAY:
+        raise InvalidValueError(f"That would make {total:,} objects; an array makes at most {MOST_IN_AN_ARRAY:,}.")
+    if not total:
+        return []
+    with collector_paused():
+        groups = [originals]
+        for _ in range(pattern.copies):
+            groups.append(operations.copies_of(groups[-1]))
+        pattern.arrange(groups[1:])
+    return [obj for group in groups[1:] for obj in group]
