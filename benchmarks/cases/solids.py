@@ -5,8 +5,6 @@ and its upload. With the draw calls, a software driver also transforms and bins 
 one row runs all of our drawing code and leaves out only that last call.
 """
 
-import os
-import tempfile
 from functools import partial
 from importlib import import_module
 from time import thread_time
@@ -18,15 +16,14 @@ from imgui_bundle import imgui
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
-from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.viewport.camera import Pose
 from greenroom.editor.ui.panels.viewport.handles import Handles
 from greenroom.editor.ui.panels.viewport.stage import Stage
 from greenroom.editor.ui.services.pictures import Pictures
-from greenroom.render.gl_context import headless_context
 from greenroom.scene.component_state import state_of
 from greenroom.simulation.system import warm_up
 
+from ..editing import editor_at_1080p
 from ..harness import budget, median_cpu_ms
 
 WALLS, ACROSS, FRAMES = 1000, 32, 60
@@ -85,13 +82,5 @@ def dragging(editor, one_tree):
 def measure():
     import_module("greenroom.features.solids.render")
     warm_up(wait=True)
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
-        ctx = headless_context()
-        with ctx:
-            editor = Editor(ctx)
-            io = imgui.get_io()
-            io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            rows = [row for one_tree in (False, True) for row in dragging(editor, one_tree)]
-            editor.release()
-        ctx.release()
-    return rows
+    with editor_at_1080p() as (editor, _):
+        return [row for one_tree in (False, True) for row in dragging(editor, one_tree)]
