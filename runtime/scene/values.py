@@ -54,6 +54,16 @@ class FrozenDict(dict[str, Any]):
         return hash(frozenset(self.items()))
 
 
+def merged_by_key(base: FrozenDict, ours: FrozenDict, theirs: FrozenDict) -> tuple[FrozenDict, FrozenDict]:
+    """Three-way merge of dicts: each side, with the other's entries wherever it changed none itself."""
+
+    def joined(own: FrozenDict, other: FrozenDict) -> FrozenDict:
+        sides = {name: other if own.get(name, UNSET) == base.get(name, UNSET) else own for name in own | other}
+        return FrozenDict({name: side[name] for name, side in sides.items() if name in side})
+
+    return joined(ours, theirs), joined(theirs, ours)
+
+
 class Handle:
     """The base class of GameObject, with just what field types need to know about it."""
 

@@ -8,7 +8,7 @@ from greenroom.assets.file_kinds import split_part
 from greenroom.core.errors import InvalidValueError
 from greenroom.prefabs.instancing import stem
 from greenroom.scene.field_types import AssetType, DictType
-from greenroom.scene.values import BUILTIN, UNSET, FrozenDict
+from greenroom.scene.values import BUILTIN, FrozenDict, merged_by_key
 
 MOST_ITEMS = 256
 
@@ -17,11 +17,7 @@ class ByName(DictType):
     """A dict that merges key by key, so that two branches can each add an item."""
 
     def merged(self, base: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
-        def joined(own: FrozenDict, other: FrozenDict) -> FrozenDict:
-            sides = {name: other if own.get(name, UNSET) == base.get(name, UNSET) else own for name in own | other}
-            return FrozenDict({name: side[name] for name, side in sides.items() if name in side})
-
-        return joined(ours, theirs), joined(theirs, ours)
+        return merged_by_key(base, ours, theirs)
 
 
 class ItemsType(ByName):

@@ -21,7 +21,7 @@ from greenroom.scene.graph import Graph
 from greenroom.scene.internal import components_of, first_child, graph_of, name_counters, names_in, of_family
 from greenroom.scene.names import unique_name
 from greenroom.scene.objects import GameObject
-from greenroom.scene.values import FrozenDict, finite
+from greenroom.scene.values import FrozenDict, finite, merged_by_key
 
 from .meshing import GRID, Look
 from .shapes import LARGEST, MOST_SEGMENTS, MOST_STEPS, PARAMETERS, SMALLEST, Form, face_names, fault_of
@@ -40,11 +40,8 @@ class _FaceMaterialsType(DictType):
     def merged(self, base: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
         """Face by face, so that two branches can paint different faces of one Solid."""
 
-        def joined(own: Any, other: Any) -> FrozenDict:
-            chosen = {face: (other if own.get(face) == base.get(face) else own).get(face) for face in {*own, *other}}
-            return FrozenDict({face: chosen[face] for face in sorted(chosen) if chosen[face] is not None})
-
-        return joined(ours, theirs), joined(theirs, ours)
+        one, other = (FrozenDict(sorted(side.items())) for side in merged_by_key(base, ours, theirs))
+        return one, other
 
 
 FaceMaterials = Annotated[Converted[dict[str, Any], Mapping[str, Any]], _FaceMaterialsType(AssetType("material"))]

@@ -21,7 +21,7 @@ from greenroom.scene.keyed_tracks import (
 )
 from greenroom.scene.memory import MemoryRef
 from greenroom.scene.objects import GameObject
-from greenroom.scene.values import FrozenDict, Handle, Ref, finite, shown, text
+from greenroom.scene.values import FrozenDict, Handle, Ref, finite, merged_by_key, shown, text
 
 from .easing import Ease, checked_ease
 
@@ -165,11 +165,7 @@ class LengthsType(DictType):
         super().__init__(NumberType(False, Range(0, LATEST)))
 
     def merged(self, base: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
-        def joined(own: FrozenDict, other: FrozenDict) -> FrozenDict:
-            chosen = {name: (other if own.get(name) == base.get(name) else own).get(name) for name in own | other}
-            return FrozenDict({name: length for name, length in chosen.items() if length is not None})
-
-        return joined(ours, theirs), joined(theirs, ours)
+        return merged_by_key(base, ours, theirs)
 
 
 def presented(value: Any, objects: Mapping[int, GameObject]) -> Any:
