@@ -19,7 +19,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from .constant import Constant, Packed
+from .constant import Constant, Packed, is_ours
 from .state_kinds import ARRAY, BY_NATIVE_BASE, GLM, PACKED, WEAK_DICT, Kind, attributes_of, native_base
 
 Visitor = Callable[["Checkpoint", list[Any]], object]
@@ -83,10 +83,6 @@ def finish_groups(groups: list[Group]) -> None:
         if objects and is_ours(cls := type(objects[0])) and hasattr(cls, "after_restore"):
             for obj in objects:
                 obj.after_restore()
-
-
-def is_ours(cls: type) -> bool:
-    return cls.__module__.startswith("greenroom.") and not cls.__module__.startswith("greenroom.scenes.")
 
 
 def is_library_function(function: FunctionType) -> bool:
@@ -178,10 +174,10 @@ def standard_visitor(cls: type) -> Visitor:
     if base.__module__ == "glm" and hasattr(base, "from_bytes") and base.__name__ != "array":
         return _capturing(GLM, attributes_of(cls))
     if base is defaultdict or base in BY_NATIVE_BASE:
-        return _capturing(
-            BY_NATIVE_BASE[dict if base is defaultdict else base],
-            None if base is cls is not defaultdict else attributes_of(cls),
-        )
+        # A plain container has no attributes to capture, but a defaultdict has its factory.
+        has_attributes = cls is not base or base is defaultdict
+        contents = BY_NATIVE_BASE[dict if base is defaultdict else base]
+        return _capturing(contents, attributes_of(cls) if has_attributes else None)
     pickles_itself = any(name in vars(each) for each in cls.__mro__[:-1] for name in _PICKLING)
     if base is SimpleNamespace or (base is object and not pickles_itself):
         return _capturing(attributes_of(cls))

@@ -21,3 +21,8 @@ class Packed:
     def unpack(self, data: bytes) -> None:
         """Take the state that `pack` gave. In a copy of the scene, this is called in place of `__init__`."""
         raise NotImplementedError
+
+
+def is_ours(cls: type) -> bool:
+    """Whether a class is the engine's. The samples' scripts are in its package, but count as a user's."""
+    return cls.__module__.startswith("greenroom.") and not cls.__module__.startswith("greenroom.scenes.")

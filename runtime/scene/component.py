@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex, dataclass_
 
 from msgspec.structs import replace
 
+from greenroom.core.constant import is_ours
 from greenroom.core.errors import GreenroomError, InvalidValueError
 from greenroom.core.paths import resolved_path
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from .objects import GameObject
 
 NO_FILE = "<no file>"
-_PACKAGE = __name__.partition(".")[0]
 
 if TYPE_CHECKING:
 
@@ -110,7 +110,7 @@ def _declare(cls: type[Component], abstract: bool) -> None:
         if name in ("object", "scene"):
             raise InvalidValueError(f"{cls.__name__} cannot have a field called {name!r}: that name is taken.")
         setattr(cls, name, declared)
-    ours = cls.__module__.startswith(f"{_PACKAGE}.") and not cls.__module__.startswith(f"{_PACKAGE}.scenes.")
+    ours = is_ours(cls)
     state_type = evaluated(inspect.get_annotations(cls).get("__greenroom__"), cls)
     if get_origin(state_type) is ClassVar:
         (state_type,) = get_args(state_type)

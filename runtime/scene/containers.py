@@ -137,10 +137,6 @@ def _once_each(items: Iterable[Any]) -> list[Any]:
     return found
 
 
-def binding_of(value: Any) -> Binding | None:
-    return value._source[0] if isinstance(value, _Container) and value._source else None
-
-
 class _Container:
     _source: tuple[Binding, Any] | None = None
     """The binding, and this container's field type."""

@@ -8,7 +8,8 @@ from contextlib import suppress
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from greenroom.core.checkpoint import Checkpoint, is_ours
+from greenroom.core.checkpoint import Checkpoint
+from greenroom.core.constant import is_ours
 from greenroom.core.errors import GreenroomError, InvalidTypeError
 from greenroom.core.state_kinds import ATTRIBUTES
 from greenroom.scene.component import Component

@@ -6,7 +6,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from greenroom.core.checkpoint import Checkpoint, Group, Visitor, finish_groups, is_ours, standard_visitor, write_groups
+from greenroom.core.checkpoint import Checkpoint, Group, Visitor, finish_groups, standard_visitor, write_groups
+from greenroom.core.constant import is_ours
 from greenroom.core.state_kinds import attributes_of
 from greenroom.scene.checkpoints import capture_graph, graph_parts, graph_visitor, restoring_graph
 from greenroom.simulation.scripting.namespaces import NAMESPACE, capture_namespaces

@@ -10,8 +10,9 @@ from enum import Enum
 from time import perf_counter, thread_time
 from typing import Any
 
-from greenroom.core.checkpoint import Group, is_ours
+from greenroom.core.checkpoint import Group
 from greenroom.core.collector import collector_paused
+from greenroom.core.constant import is_ours
 from greenroom.core.state_kinds import ARRAY, PACKED, listed_transients, transient_names
 from greenroom.engine import Engine
 from greenroom.scene.objects import GameObject
