@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 import tempfile
@@ -11,9 +12,18 @@ from greenroom.editor.cli.main import main
 pytest_plugins = ["support.gl", "support.xvfb"]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_cache(tmp_path_factory):
+    """Derived data goes to one folder for the whole run, which its workers share, and never to the user's cache."""
+    base = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GREENROOM_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
-    """Settings, caches and recovery files go to a folder of the test's own."""
+    """Settings and recovery files go to a folder of the test's own."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("GREENROOM_HOME", str(home))
     return home
