@@ -5,6 +5,7 @@ from greenroom.scene.field_types import Asset, OpaqueColor
 from greenroom.scene.fields import field
 
 ToneMapping = Literal["neutral", "aces", "agx", "reinhard", "none"]
+_OCCLUDED = {"ambient_occlusion": (True,)}
 _GRADIENT = {"hdr": ("",)}
 
 
@@ -19,6 +20,11 @@ class Environment(Component):
     ground_color: OpaqueColor = field((0.42, 0.42, 0.43), help="Below the horizon.", when=_GRADIENT)
     intensity: float = field(1.0, min=0, max=1e9, help="Multiplies the sky and the light it gives.")
     rotation: float = field(0.0, unit="°", help="Turns the .hdr picture about the vertical.")
+    ambient_occlusion: bool = field(False, help="Darkens the sky's light in corners and under things.")
+    occlusion_radius: float = field(
+        1.0, min=0.001, max=1e4, unit="m", help="How far from a surface things still shade it.", when=_OCCLUDED
+    )
+    occlusion_strength: float = field(1.0, min=0, max=4, help="Above 1, corners are darker than life.", when=_OCCLUDED)
     background: Literal["sky", "color"] = field("sky", help="What is seen behind everything. The sky lights either.")
     background_color: OpaqueColor = field((0.13, 0.14, 0.16), help="Shown as it is.", when={"background": ("color",)})
     fog_density: float = field(0.0, min=0, max=1e6, unit="1/m", help="At 0.01, fog hides 63% of what is 100 m into it.")
