@@ -30,13 +30,15 @@ _Key = tuple[str, str, str, bool, Widening, tuple[Hashable, ...]]
 class Group:
     def __init__(self, mesh: Mesh, submeshes: list[Submesh], resources: Resources) -> None:
         self.mesh, self.submeshes, self.resources = mesh, submeshes, resources
+        self.in_memory = False
+        """Whether the mesh is a memory mesh, which a program may update at any time."""
         self.target_count = mesh.target_count
         skinned = mesh.inverse_binds is not None and any(each.joints is not None for each in mesh.primitives)
         self.joint_count = len(mesh.inverse_binds) if skinned and mesh.inverse_binds is not None else 0
 
     def show(self, mesh: Mesh) -> None:
         """Draw this version of a memory mesh from now on. Its layout must be the group's."""
-        self.mesh = mesh
+        self.mesh, self.in_memory = mesh, True
         vars(self).pop("box", None)
         for submesh in self.submeshes:
             submesh.write(mesh.primitives[0])
@@ -80,6 +82,8 @@ class Groups:
         """The indices of the groups that have an alpha-blended submesh."""
         self.fresh: set[int] = set()
         """The indices of the groups made since the pass last emptied this."""
+        self.reshaped: set[int] = set()
+        """Likewise for those that were made, released or given another mesh."""
         self._indices: dict[_Key, int] = {}
         self._versions: dict[int, tuple[int, ...]] = {}
         self._file_version = assets.file_version
@@ -97,6 +101,8 @@ class Groups:
             self._add(key, self._make(*key[:5]), bool(state))
         index = self._indices[key]
         if latest:
+            if self.all[index].mesh is not latest:
+                self.reshaped.add(index)
             self.all[index].show(latest)
             self._versions[index] = self._assets.versions(*key[:3])
         return index
@@ -111,6 +117,7 @@ class Groups:
         index = self._indices[key] = self._spare.pop() if self._spare else len(self.all)
         self.all[index : index + 1], self._versions[index] = [group], self._assets.versions(*key[:3])
         self.fresh.add(index)
+        self.reshaped.add(index)
         if any(submesh.blended for submesh in group.submeshes):
             self.blended.add(index)
         if in_memory:
@@ -150,6 +157,7 @@ class Groups:
         self._resources.free(group.resources)
         self.all[index] = Group(Mesh(()), [], group.resources)
         self.blended.discard(index)
+        self.reshaped.add(index)
         self._spare.append(index)
 
     def _make(self, mesh_path: str, material_path: str, texture_path: str, faded: bool, widening: Widening) -> Group:

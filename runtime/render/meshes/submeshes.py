@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 
 from greenroom.assets.material import Material, Texture
 from greenroom.assets.mesh import Primitive
@@ -95,6 +97,13 @@ class Geometry:
             self._arrays[program.glo] = array
         return self._arrays[program.glo]
 
+    def with_indices(self, graphics: Graphics, indices: NDArray[np.uint32]) -> Geometry:
+        """Other triangles over the same vertices. Release it before this one."""
+        other, resources = copy(self), Resources(graphics)
+        buffer = resources.own(self._ctx.buffer(indices))
+        vars(other).update(_resources=resources, _indices=buffer, _arrays={}, _rewritten={}, morphs=None)
+        return other
+
     def release(self) -> None:
         for array in self._arrays.values():
             array.release()
@@ -117,6 +126,7 @@ class Submesh:
     ) -> None:
         """`faded` is for objects whose own colour has an alpha below 1."""
         self._graphics = graphics
+        self.can_simplify = True
         self.blended = faded or material.alpha_mode == "blend"
         is_lines = primitive.mode == "lines"
         is_wide = widening.lines if is_lines else widening.points and primitive.mode == "points"
@@ -153,6 +163,14 @@ class Submesh:
         self._defines = deformed + wide + colors + ("DETAIL_MAPS",) * detailed + ("CUTOUT",) * cutout
         # A size in pixels means nothing to a light.
         self._shadow_defines = deformed + wide * widening.in_metres + ("DEPTH_ONLY",) + (*colors, "CUTOUT") * cutout
+
+    def coarser(self, indices: NDArray[np.uint32], resources: Resources) -> Submesh:
+        """The same submesh at a level of detail."""
+        other, key = copy(self), (self._geometry, id(indices))
+        geometry = resources.shared(key, lambda: self._geometry.with_indices(self._graphics, indices))
+        # Holding the indices keeps their id() from being reused.
+        vars(other).update(_geometry=geometry, _triangles=len(indices) // 3, _level_indices=indices)
+        return other
 
     def call(self, lighting: tuple[str, ...] | None, facing: Facing) -> Call:
         """The draw call for the colour pass with the `lighting` defines, or for a shadow map if `lighting` is None."""
