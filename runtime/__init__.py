@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .api import Scene
-from .core.errors import GreenroomError, ReplayError, ScriptError
+from .core.errors import GreenroomError, ReplayError, ScriptError, ShaderError
 from .core.version import VERSION
 from .player.launch import play
 from .render.frame import Frame
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .components.environment import Environment
     from .components.light3d import Light3D
     from .components.mesh_renderer import MeshRenderer
+    from .components.uniforms import ScreenEffect, Uniforms
     from .features.animation.actions import Action, Actions
     from .features.animation.animator3d import Animator3D
     from .features.controllers.follow_camera import FollowCamera
@@ -127,8 +128,10 @@ __all__ = [
     "RigidBody",
     "Scatter",
     "Scene",
+    "ScreenEffect",
     "Script",
     "ScriptError",
+    "ShaderError",
     "Snapshot",
     "Solid",
     "Spline",
@@ -144,6 +147,7 @@ __all__ = [
     "Timer",
     "Track",
     "Tween",
+    "Uniforms",
     "Vector2",
     "Vector3",
     "VectorLike",

@@ -26,6 +26,7 @@ from .material import MATERIAL_SUFFIX, Material
 from .mesh import Mesh
 from .model import Model, Progress
 from .posing import merged
+from .shaders.shader import Shader, is_shader, read_shader
 from .shapes import builtin_mesh
 
 T = TypeVar("T")
@@ -98,7 +99,9 @@ class Assets:
     def files(self) -> set[str]:
         """Every file that was read or tried, with its dependencies: buffers, textures and libraries."""
         handles = [each for each in list(self._handles.values()) if each.loaded]
-        return {each.path for each in handles}.union(*(each.dependencies.copy() for each in handles))
+        return {each.path for each in handles if not each.path.startswith(BUILTIN)}.union(
+            *(each.dependencies.copy() for each in handles)
+        )
 
     def forget(self, path: str) -> None:
         """Invalidate a file and the assets that depend on it, so that they are read again on next use."""
@@ -139,12 +142,15 @@ class Assets:
 
     def files_named_by(self, path: str) -> dict[str, str]:
         """An asset's dependencies, each with the folder that its path is relative to."""
-        if type(path) is MemoryRef:
+        if type(path) is MemoryRef or path.startswith(BUILTIN):
             return {}
         if is_model(path):
             self.model(path)
         elif is_material(path):
-            self.material(path)
+            if shader := self.material(path).shader:
+                return self.files_named_by(shader) | self.handle(path).dependencies
+        elif is_shader(path):
+            self.shader(path)
         elif path.lower().endswith(".scene.json"):
             return {}
         else:
@@ -184,6 +190,16 @@ class Assets:
         from .material_file import read_material
 
         return self._cached(path, Material, lambda: read_material(path, self._dependencies_of(path)))
+
+    def shader(self, path: str) -> Shader:
+        """A shader file, or a built-in one. This never raises: see `Shader.fault`."""
+        return self.load_with_dependencies(path, read_shader)
+
+    def note(self, path: str, message: str) -> None:
+        """Add to the notes of a file, which last until it changes."""
+        if message not in (notes := self.handle(path).notes):
+            notes[message] = None
+            self.version += 1
 
     def preview_material(self, path: str, material: Material) -> None:
         """Use `material` instead of the file's content, until the file is invalidated."""

@@ -1,7 +1,9 @@
 """Materials, in glTF's metallic-roughness model. Colours here are linear."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from greenroom.scene.values import FrozenDict
 
 from .image import Image
 
@@ -47,6 +49,9 @@ class Material:
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     unlit: bool = False
+    shader: str = ""
+    """The path of a shader file, or the name of a built-in one."""
+    uniforms: FrozenDict = field(default_factory=FrozenDict)
 
     @property
     def textures(self) -> dict[str, Texture]:

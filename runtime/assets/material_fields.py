@@ -1,14 +1,17 @@
 """The editable fields of a material, as in material files and the inspector. Colours here are sRGB."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import degrees, radians
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from greenroom.scene.field_types import Asset, Color, ColorType, OpaqueColor
 from greenroom.scene.fields import Field, declared_fields, field
+from greenroom.scene.values import BUILTIN, map_leaves
 
 from .color import to_linear, to_srgb
 from .material import Material, Texture, Wrap
+from .shaders.uniforms import UniformsType
 
 Owner = TypeVar("Owner", Material, Texture)
 
@@ -39,6 +42,8 @@ class _MaterialFields:
     alpha_cutoff: float = field(0.5, min=0, help="Less alpha than this is a hole.", when={"alpha_mode": ("mask",)})
     double_sided: bool = field(False, help="Whether the back of each face is drawn too.")
     unlit: bool = field(False, help="Show the base colour as it is, whatever the light.")
+    shader: Asset = field("", accepts="shader", help="A GLSL file that moves the vertices or colours the surface.")
+    uniforms: Annotated[dict[str, Any], UniformsType()] = field({}, help="Values for the shader's uniforms.")
 
 
 class _TextureFields:
@@ -76,6 +81,15 @@ def with_value(owner: Owner, declared: Field, value: Any) -> Owner:
         value = (*to_linear(value[:3]).tolist(), *value[3:])
     changed: dict[str, Any] = {declared.name: radians(value) if declared.name == "rotation" else value}
     return replace(owner, **changed)
+
+
+def with_paths(material: Material, change: Callable[[str], str]) -> Material:
+    """A copy with `change` applied to the paths of its shader and of the images among its uniforms."""
+
+    def changed(value: Any) -> Any:
+        return change(value) if isinstance(value, str) and value and not value.startswith(BUILTIN) else value
+
+    return replace(material, shader=changed(material.shader), uniforms=map_leaves(material.uniforms, changed))
 
 
 def with_texture(material: Material, name: str, texture: Texture | None) -> Material:

@@ -15,7 +15,7 @@ from .dependencies import Dependencies
 from .image import PLACEHOLDER, ComputedImage, Image
 from .limits import read_asset
 from .material import MATERIAL_SUFFIX, Material, Texture
-from .material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, with_texture, with_value
+from .material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, with_paths, with_texture, with_value
 
 FORMAT = "greenroom-material"
 VERSION = 1
@@ -34,6 +34,7 @@ def read_material(path: str, dependencies: Dependencies) -> Material:
                 material = with_texture(material, name, _texture(name, value, dependencies) if value else None)
             else:
                 material = with_value(material, declared, value)
+        material = with_paths(material, lambda written: dependencies.path(written, base_folder(path)))
     except GreenroomError as error:
         raise FormatError(f"{path}: {error}") from None
     return material

@@ -11,6 +11,8 @@ def register(registry: Registry) -> None:
         f"{__name__}.environment:Environment",
         f"{__name__}.light3d:Light3D",
         f"{__name__}.mesh_renderer:MeshRenderer",
+        f"{__name__}.uniforms:ScreenEffect",
+        f"{__name__}.uniforms:Uniforms",
     )
     registry.add_public_names("greenroom.simulation.scripting.script:Script", "greenroom.snapshots.snapshot:Snapshot")
     registry.add_public_names(
@@ -27,6 +29,7 @@ def register(registry: Registry) -> None:
     registry.add_pass("greenroom.render.meshes.mesh_pass:MeshPass", serves="MeshRenderer")
     registry.add_asset_kind("mesh", MODEL_SUFFIXES)
     registry.add_asset_kind("material", (MATERIAL_SUFFIX,))
+    registry.add_asset_kind("shader", (".glsl",))
     registry.add_asset_kind("image", IMAGE_SUFFIXES)
     registry.add_asset_kind("hdr", (".hdr",), "greenroom.assets.hdr:load_hdr")
     registry.add_asset_kind("model", MODEL_SUFFIXES, "greenroom.assets.cache:Assets.model")

@@ -56,6 +56,9 @@ class GeneratedMeshState(ComponentState[C]):
     def bounds(self, assets: Assets) -> Floats | None:
         return None if (mesh := self.mesh) is None else mesh.bounds
 
+    def materials(self, assets: Assets) -> list[Material]:
+        return [] if (mesh := self.mesh) is None else [each.material for each in mesh.primitives]
+
     def vertices(self, assets: Assets) -> Floats:
         return np.zeros((0, 3)) if (mesh := self.mesh) is None else mesh.points
 

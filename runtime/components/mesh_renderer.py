@@ -3,6 +3,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from greenroom.assets.cache import Assets
+from greenroom.assets.material import Material
 from greenroom.assets.mesh import Mesh
 from greenroom.assets.posing import posed_points
 from greenroom.scene.columns import Floats
@@ -25,6 +26,11 @@ class MeshRendererState(ComponentState["MeshRenderer"]):
     def shape_key(self) -> object:
         """Key by mesh, so that one skinned character's pose approximates all that share it. None if morphed."""
         return None if self.values.get("morph_weights") else self.values.get("mesh", BUILTIN)
+
+    def materials(self, assets: Assets) -> list[Material]:
+        if material := self.stored("material"):
+            return [assets.material(material)]
+        return [each.material for each in assets.mesh(mesh).primitives] if (mesh := self.stored("mesh")) else []
 
     def is_deformed(self, assets: Assets) -> bool:
         if not (reference := self.stored("mesh")) or not len((mesh := assets.mesh(reference)).points):

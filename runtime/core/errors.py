@@ -78,3 +78,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     by_folded = {name.casefold(): name for name in known}
     near = difflib.get_close_matches(word.casefold(), by_folded, n=3)
     return f" Did you mean {' or '.join(repr(by_folded[name]) for name in near)}?" if near else ""
+
+
+class ShaderError(GreenroomError, RuntimeError):
+    """A shader that the picture needs is missing or wrong. The message names the file and the line."""

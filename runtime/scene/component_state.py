@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from greenroom.assets.cache import Assets
+    from greenroom.assets.material import Material
     from greenroom.spatial.rays import Ray
 
     from .columns import Floats
@@ -108,6 +109,13 @@ class ComponentState(Generic[C]):
     def system(self) -> Any:
         """The scene's system for this family of components."""
         return self.component.object._graph.host.system(self.info.family)
+
+    def declarations(self) -> dict[str, Field]:
+        """The fields to show. They are its class's, unless they come from a file, as a shader's uniforms do."""
+        return self.info.fields
+
+    def declaration(self, name: str) -> Field:
+        return self.info.field(name)
 
     def stored(self, name: str) -> Any:
         if self.bindings and name in self.bindings and not self.info.is_built_in:
@@ -260,6 +268,10 @@ class ComponentState(Generic[C]):
 
     def files_behind(self) -> Iterable[str]:
         """The files that it uses through those that its fields name, such as the meshes of a prefab."""
+        return ()
+
+    def materials(self, assets: Assets) -> Iterable[Material]:
+        """The materials that it is drawn with."""
         return ()
 
     def shape_key(self) -> object:

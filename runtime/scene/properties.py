@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import edits
 from .columns import Floats, Rows
-from .component_state import class_info, state_of
+from .component_state import state_of
 from .fields import Field
 from .overrides import flush_rows, flush_transform
 from .own_fields import OWN_FIELDS
@@ -27,7 +27,7 @@ def exists(obj: GameObject, key: str) -> bool:
 
 
 def declaration(obj: GameObject, key: str, name: str) -> Field:
-    return OWN_FIELDS[name] if key == OBJECT else class_info(obj._components[key]).field(name)
+    return OWN_FIELDS[name] if key == OBJECT else state_of(obj._components[key]).declaration(name)
 
 
 def read(obj: GameObject, key: str, name: str) -> Any:

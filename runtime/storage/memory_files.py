@@ -63,7 +63,7 @@ class MemoryFiles:
         return path
 
     def _material(self, asset: MemoryAsset) -> bytes:
-        from greenroom.assets.material_fields import with_texture
+        from greenroom.assets.material_fields import with_paths, with_texture
 
         from .material_writing import material_bytes
 
@@ -72,6 +72,7 @@ class MemoryFiles:
         for name, texture in material.textures.items():
             image = Image("", texture.image.read, self.path_of(handle.parts[name]))
             material = with_texture(material, name, replace(texture, image=image))
+        material = with_paths(material, lambda each: self.path_of(each.asset) if type(each) is MemoryRef else each)
         return material_bytes(material, f"{self._folder}/{MATERIAL_SUFFIX}")
 
 

@@ -6,17 +6,19 @@ from functools import cache
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.file_kinds import split_part
+from greenroom.assets.shaders.faults import shader_faults
 from greenroom.core.errors import GreenroomError, did_you_mean
 from greenroom.core.files import Spellings, file_size, read_file
 from greenroom.prefabs.prefab import Prefab
 from greenroom.scene.component import NO_FILE, Component, Placeholder, is_script_key, short_name
 from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.containers import leaf_type
 from greenroom.scene.field_types import AssetType
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import row_of
 from greenroom.scene.memory import MemoryRef
 from greenroom.scene.registry import BUILT_IN, registry, resolve
-from greenroom.scene.values import ClassKey, asset_paths, referred_ids
+from greenroom.scene.values import ClassKey, asset_paths, leaves, referred_ids
 
 from .comparing.wording import Wording
 from .line_format import LINE_KEYS
@@ -83,6 +85,7 @@ class _Inspector:
         self._assets = assets
         self.misspelt = cache(Spellings(folder).fault)
         self._told = told
+        self._shader_faults = cache(self._find_shader_faults)
         self._scripts = ScriptReader(folder)
         self._verdicts: dict[tuple[str, str], str] = {}
 
@@ -103,9 +106,19 @@ class _Inspector:
             for path in [value] if accepts == "mesh" and value and type(value) is not MemoryRef else asset_paths(value):
                 if fault := self._verdict(path, accepts):
                     yield f"{short_name(key)}.{name}: {fault}"
+            inner = None if kind is None else leaf_type(kind)
+            for reference in leaves(value) if inner == AssetType("material") else ():
+                yield from (f"{short_name(key)}.{name}: {fault}" for fault in self._shader_faults(reference))
             for class_key in _saved_classes(value):
                 if fault := self._verdict(class_key, "class"):
                     yield f"{short_name(key)}.{name}: {fault}"
+
+    def _find_shader_faults(self, reference: str) -> list[str]:
+        try:
+            material = self._assets.material(reference)
+        except GreenroomError:
+            return []
+        return shader_faults(self._assets, material.shader, material.uniforms)
 
     def _verdict(self, path: str, accepts: str) -> str:
         if (path, accepts) not in self._verdicts:

@@ -3,6 +3,7 @@
 import inspect
 from typing import Any
 
+from greenroom.components.uniforms import OpenFields
 from greenroom.scene import field_types
 from greenroom.scene.colors import color_names
 from greenroom.scene.component import Component
@@ -91,7 +92,8 @@ def _of_field(field: Field) -> Schema:
 
 def _of_component(cls: type[Component]) -> Schema:
     fields = {name: _of_field(field) for name, field in class_info(cls).fields.items()}
-    return {"description": inspect.getdoc(cls)} | _object(fields | {STATE: _defined("state")})
+    takes_uniforms = {"additionalProperties": True} if isinstance(class_info(cls).fields, OpenFields) else {}
+    return {"description": inspect.getdoc(cls)} | _object(fields | {STATE: _defined("state")}) | takes_uniforms
 
 
 def scene_schema() -> Schema:

@@ -30,6 +30,8 @@ class MaterialWriter:
         return self._written[id(items), key]
 
     def _material(self, material: Material) -> schema.Material:
+        if material.shader:
+            self._report(f"The shader {os.path.basename(material.shader)}; its material is written without it")
         written = schema.Material(
             name=material.name or None,
             pbr_metallic_roughness=schema.MetallicRoughness(

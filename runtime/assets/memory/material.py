@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
-from greenroom.core.errors import InvalidTypeError, UnknownFieldError, did_you_mean
+from greenroom.core.errors import InvalidTypeError, InvalidValueError, UnknownFieldError, did_you_mean
 from greenroom.scene.converted import ColorLike, Converted
 from greenroom.scene.fields import Field
-from greenroom.scene.memory import Content, MemoryAsset, MemoryHandle, handle_of
-from greenroom.scene.values import shown
+from greenroom.scene.memory import Content, MemoryAsset, MemoryHandle, MemoryRef, handle_of
+from greenroom.scene.values import FrozenDict, shown
 
 from .. import material as drawn
 from ..cache import Assets
 from ..image import Image
-from ..material_fields import MATERIAL_FIELDS, TEXTURE_FIELDS, is_texture, value_of, with_texture, with_value
+from ..material_fields import (
+    MATERIAL_FIELDS,
+    TEXTURE_FIELDS,
+    is_texture,
+    value_of,
+    with_paths,
+    with_texture,
+    with_value,
+)
 from .loading import reference_to
 from .texture import Texture
 
 Map = Texture | str | os.PathLike[str] | Mapping[str, Any] | None
+_UNIFORM = "uniforms."
+"""Starts the name of a part that is the value of a uniform."""
 _UNRESOLVED = Image("", bytes)
 """Stands in a content for the image of a Texture, which can change by itself."""
 
@@ -42,6 +52,8 @@ class MaterialFields(TypedDict, total=False):
     alpha_cutoff: float
     double_sided: bool
     unlit: bool
+    shader: str | os.PathLike[str] | None
+    uniforms: Mapping[str, Any]
 
 
 class MaterialContent(Content):
@@ -56,6 +68,8 @@ class MaterialContent(Content):
             for name, texture in material.textures.items():
                 image = handle_of(handle.parts[name]).content.image
                 material = with_texture(material, name, replace(texture, image=image))
+            if images := {name: MemoryRef(part) for name, part in _uniform_parts(handle.parts).items()}:
+                material = replace(material, uniforms=FrozenDict(material.uniforms | images))
             handle.derived = handle.version, material
         found: drawn.Material = handle.derived[1]
         return found
@@ -76,6 +90,8 @@ class MaterialContent(Content):
         for name, value in fields.items():
             if not is_texture(declared := _declared(MATERIAL_FIELDS, name, "Material")):
                 material = with_value(material, declared, value)
+                if name == "uniforms":
+                    material, parts = _with_uniform_parts(material, parts)
             elif value is None or (isinstance(value, str) and not value):
                 material = with_texture(material, name, None)
                 parts.pop(name, None)
@@ -86,6 +102,12 @@ class MaterialContent(Content):
                 for setting, each in settings.items():
                     sampling = with_value(sampling, _declared(TEXTURE_FIELDS, setting, name), each)
                 material = with_texture(material, name, sampling)
+        if "shader" in fields or "uniforms" in fields:
+            material = with_paths(material, lambda path: reference_to(path, "Material"))
+        if "uniforms" in fields and material.shader:
+            given = material.uniforms | _uniform_parts(parts)
+            for refusal in Assets().shader(material.shader).refusals(given):
+                raise InvalidValueError(refusal)
         return MaterialContent(material), parts
 
 
@@ -117,11 +139,15 @@ class Material(MemoryAsset):
         normal_texture: Converted[Texture | None, Map]
         occlusion_texture: Converted[Texture | None, Map]
         emissive_texture: Converted[Texture | None, Map]
+        shader: Converted[str, str | os.PathLike[str] | None]
+        uniforms: Converted[MutableMapping[str, Any], Mapping[str, Any]]
     else:
 
         def __getattr__(self, name):
             if name.startswith("_"):
                 raise AttributeError(name)
+            if name == "uniforms":
+                return _LiveUniforms(self)
             declared, handle = _declared(MATERIAL_FIELDS, name, "Material"), handle_of(self)
             return handle.parts.get(name) if is_texture(declared) else handle.content.value(declared)
 
@@ -162,7 +188,53 @@ def arguments_of(asset: MemoryAsset) -> dict[str, Any]:
     """The keyword arguments that make an equal Mesh, Texture or Material."""
     handle = handle_of(asset)
     arguments: dict[str, Any] = handle.content.arguments()
-    return arguments | {name: {"image": part, **arguments[name]} for name, part in handle.parts.items()}
+    if images := _uniform_parts(handle.parts):
+        arguments = arguments | {"uniforms": arguments.get("uniforms", {}) | images}
+    maps = {name: part for name, part in handle.parts.items() if not name.startswith(_UNIFORM)}
+    return arguments | {name: {"image": part, **arguments[name]} for name, part in maps.items()}
+
+
+class _LiveUniforms(MutableMapping[str, Any]):
+    """The uniforms that a Material sets. A change here updates it."""
+
+    def __init__(self, material: Material) -> None:
+        self._material = material
+
+    def _now(self) -> dict[str, Any]:
+        return dict(arguments_of(self._material).get("uniforms", {}))
+
+    def __getitem__(self, name: str) -> Any:
+        return self._now()[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._material.update(uniforms=self._now() | {name: value})
+
+    def __delitem__(self, name: str) -> None:
+        del (uniforms := self._now())[name]
+        self._material.update(uniforms=uniforms)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._now())
+
+    def __len__(self) -> int:
+        return len(self._now())
+
+    def __repr__(self) -> str:
+        return repr(self._now())
+
+
+def _uniform_parts(parts: Mapping[str, MemoryAsset]) -> dict[str, MemoryAsset]:
+    return {name.removeprefix(_UNIFORM): part for name, part in parts.items() if name.startswith(_UNIFORM)}
+
+
+def _with_uniform_parts(
+    material: drawn.Material, parts: Mapping[str, MemoryAsset]
+) -> tuple[drawn.Material, dict[str, MemoryAsset]]:
+    """Move the Textures among its uniforms to the parts, since a content may hold nothing that can change."""
+    plain = FrozenDict({name: value for name, value in material.uniforms.items() if type(value) is not MemoryRef})
+    images = {_UNIFORM + name: value.asset for name, value in material.uniforms.items() if name not in plain}
+    maps = {name: part for name, part in parts.items() if not name.startswith(_UNIFORM)}
+    return replace(material, uniforms=plain), maps | images
 
 
 def _changed(owner: drawn.Material | drawn.Texture, fields: dict[str, Field]) -> dict[str, Any]:

@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from math import inf
 from typing import Annotated, Any, ClassVar
@@ -8,8 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.color import to_linear, to_srgb
+from greenroom.assets.material import Material
+from greenroom.assets.shaders.faults import shader_faults
 from greenroom.components.mesh_renderer import MeshRenderer, renderers_of
-from greenroom.core.errors import InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
+from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
 from greenroom.features.landscape.heightfield import HIGHEST
 from greenroom.features.physics.surface import Batch, Surface, SurfaceState
 from greenroom.scene.columns import Floats
@@ -143,8 +146,15 @@ class ScatterState(SurfaceState["Scatter"]):
                 yield f"Scatter: the item {name!r} is not whole. {item.failure}"
             elif not item.parts:
                 yield f"Scatter: the item {name!r} has no mesh."
+        with suppress(GreenroomError):
+            for each in dict.fromkeys(self.materials(assets)):
+                yield from (f"Scatter: {fault}" for fault in shader_faults(assets, each.shader, each.uniforms))
         if lost := placement.counts[-1]:
             yield f"Scatter: {lost:,} copies are of an item that is gone. Add it again under its name, or erase them."
+
+    def materials(self, assets: Assets) -> list[Material]:
+        parts = [part for item in self.placement.items for part in item.parts]
+        return [each for part in parts for each in state_of(part.component).materials(assets)]
 
     def files_behind(self) -> Iterable[str]:
         return {file for name in self.stored("items") for file in self.item(name).files}

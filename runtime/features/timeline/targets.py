@@ -135,7 +135,7 @@ def find_target(obj: GameObject, path: str) -> Target:
         return Target(obj, key, name, None, TextType(), plays_clips=True)
     if type(component) is Placeholder and name not in info.fields:
         return _with_axis(Target(obj, key, name, None, UndeclaredType()), rest, path)
-    kind = info.field(name).field_type
+    kind = state_of(component).declaration(name).field_type
     if isinstance(kind, (ChunkedType, KeyedTracksType)):
         raise InvalidTypeError(f"{path} holds bulk data, which cannot be animated.")
     if type(kind) is ListType and isinstance(kind.item, NumberType):
@@ -162,7 +162,7 @@ def _component(obj: GameObject, name: str) -> tuple[str, Component]:
         if any(base.__name__ == name for base in type(component).__mro__):
             return key, component
     hint = did_you_mean(name, (*OWN_FIELDS, *by_name))
-    owners = [each for each, (_, component) in by_name.items() if name in class_info(component).fields]
+    owners = [each for each, (_, component) in by_name.items() if name in state_of(component).declarations()]
     hint = f" Did you mean '{owners[0]}.{name}'?" if owners else hint
     raise NotFoundError(f"{obj.name!r} has no field or component {name!r}.{hint}")
 
@@ -173,7 +173,7 @@ def _with_axis(whole: Target, rest: list[str], path: str) -> Target:
     kind = whole.kind.inner if isinstance(whole.kind, OptionalType) else whole.kind
     axes, limits = "", _ANY
     if isinstance(kind, VectorType):
-        axes, limits = "xyz"[: kind.size], kind.range
+        axes, limits = "xyzw"[: kind.size], kind.range
     elif isinstance(kind, ColorType):
         axes, limits = "rgba"[: 3 + kind.alpha], Range(0, 1)
     elif isinstance(kind, UndeclaredType):

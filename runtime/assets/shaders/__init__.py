@@ -1,0 +1,1 @@
+"""Users' shader files, read without OpenGL."""
