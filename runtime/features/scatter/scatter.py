@@ -257,6 +257,7 @@ class Scatter(Surface, Component):
     tint: OpaqueColor = field((1, 1, 1), help="A new copy's colours are multiplied by a shade from this to the other.")
     other_tint: OpaqueColor = field((0.85, 0.85, 0.85), help="The other end of the random tint.")
     cast_shadows: bool = field(True, help="Whether the copies block light.")
+    levels_of_detail: bool = field(True, help="Whether fewer triangles are drawn for copies that are small on screen.")
     draw_distance: float | None = field(None, min=0, unit="m", help="Cells further from the camera are not drawn.")
 
     @property
