@@ -94,6 +94,7 @@ class MeshRenderer(Component):
     emissive: OpaqueColor = field((0, 0, 0), help="Light that the surface gives off, besides the material's.")
     emissive_strength: float = field(1.0, min=0, help="Multiplies the emissive colour, and the material's.")
     cast_shadows: bool = field(True, help="Whether the mesh blocks light.")
+    levels_of_detail: bool = field(True, help="Whether fewer triangles are drawn where the mesh is small on screen.")
     point_size: float = field(0.0, min=0, help="The diameter of the mesh's points. 0 draws them as small dots.")
     line_width: float = field(0.0, min=0, help="The width of the mesh's lines. 0 draws them one pixel wide.")
     size_unit: Literal["pixels", "metres"] = field(
