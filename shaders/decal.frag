@@ -2,6 +2,9 @@
 // Shades the surface that is seen at this pixel once more, in the decal's colours, if it lies in the decal's box.
 #include "include/lighting.glsl"
 #include "include/surfaces.glsl"
+#ifdef AMBIENT_OCCLUSION
+#include "include/occlusion.glsl"
+#endif
 
 flat in mat3 v_into_box;
 flat in vec3 v_centre;
@@ -37,6 +40,9 @@ void main() {
     color.a *= clamp((1.0 - 2.0 * abs(place.z)) / max(v_fades.z, 1e-6), 0.0, 1.0);
     bool taken = all(lessThanEqual(abs(place), vec3(0.5))) && (v_ids.zw == uvec2(0u) || v_ids.zw == id_behind(pixel));
     vec3 light = shade(Surface(position, normal, normal, color.rgb, v_finish.x, v_finish.y, 1.0, color.rgb * v_finish.z));
+#ifdef AMBIENT_OCCLUSION
+    light -= ambient_part * min(occlusion_at(pixel, depth), 1.0);
+#endif
     // Not sooner, as shading looks at the neighbouring pixels.
 #ifdef PICKING
     if (!taken || color.a < 0.1) discard;

@@ -68,5 +68,13 @@ void main() {
 #else
     color.a = 1.0;
 #endif
+#if defined(MULTISAMPLE) && defined(CUTOUT)
+    // Where nothing is blended, alpha picks the samples to cover, and each of those gets the whole colour.
+    float cover = color.a;
+    if (u_blended < 0.5 && table_floats(u_looks, v_record).a >= 1.0) color.a = 1.0;
+#endif
     write_fragment(vec4(light, color.a), u_unlit, v_position, surface.normal, finish_and_id.zw);
+#if defined(MULTISAMPLE) && defined(CUTOUT)
+    o_light.a = cover;
+#endif
 }

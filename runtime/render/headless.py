@@ -83,6 +83,7 @@ class Renderer:
             quality=ChoiceType(get_args(Quality)).check(quality, "quality"),
             transparent=transparent,
             debug=debug,
+            exact_surfaces=True,
         )
         with self._current():
             pipeline = self._pipeline(scene)

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenroom.assets.color import to_linear
+from greenroom.components.daylight import STAND_IN_BACK
 from greenroom.components.light3d import Light3D
 from greenroom.scene.columns import Floats
+from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
 
 from .graphics import Graphics
@@ -35,7 +37,6 @@ _LIGHT = np.dtype(
         ("shadows", bool),
     ]
 )
-_STAND_IN_BACK = (-0.33, 0.80, 0.50)
 _STAND_IN_COLOR = (2.6, 2.4, 2.1)
 
 
@@ -60,7 +61,13 @@ class Lights:
         self._sync()
         world, shown = self._graph.transforms.columns.world[rows], context.shown(rows)
         arrays = self._by_slot, world, shown, context.origin
-        inputs = (*[each.tobytes() for each in arrays], environment.exposure, environment.intensity, environment.hdr)
+        inputs = (
+            *[each.tobytes() for each in arrays],
+            environment.exposure,
+            environment.intensity,
+            environment.hdr,
+            context.daylight,
+        )
         if inputs != self._inputs:
             self._inputs = inputs
             lights = self._lights = self._shining(context, world, shown)
@@ -74,7 +81,7 @@ class Lights:
         tiles, spans = _shadow_tiles(context, lights, bounds() if casts else None)
         if (packed_for := (lights.tobytes(), spans.tobytes())) != self._packed_for:
             self._packed_for, self._packed = packed_for, _packed(lights, spans)
-        turn, strength = math.radians(environment.rotation % 360), environment.intensity * environment.exposure
+        turn, strength = context.sky_turn, environment.intensity * environment.exposure
         header = np.array((strength, turn, len(lights), context.preset.shadow_taps), np.float32)
         self._buffer.write(header.tobytes() + self._packed + (_cells(context, lights) if len(lights) > 1 else b""))
         self._buffer.bind_to_uniform_block(BLOCKS["Lights"])
@@ -102,8 +109,13 @@ class Lights:
         own["position"], own["back"] = world[:, :, 3] - context.origin, world[:, :, 2]
         own["color"] *= shown[:, None] * environment.exposure
         if not len(table) and not environment.hdr:
-            lights["back"][0], lights["shadows"][0] = _STAND_IN_BACK, environment.intensity > 0
+            lights["back"][0], lights["shadows"][0] = STAND_IN_BACK, environment.intensity > 0
             lights["color"][0] = np.multiply(_STAND_IN_COLOR, environment.intensity * environment.exposure)
+        if daylight := context.daylight:
+            index = 0 if daylight.sun is None else state_of(daylight.sun).slot + 1
+            # Never quite black, so that the moment between sun and moon compiles no other shader.
+            lights["color"][index] *= np.maximum(daylight.tint, 1e-9)
+            lights["back"][index] = daylight.to_light
         lights["back"][~lights["back"].any(axis=1)] = (0, 0, 1)
         lights["back"] /= np.linalg.norm(lights["back"], axis=1, keepdims=True)
         brightness = lights["color"].max(axis=1)

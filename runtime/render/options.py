@@ -26,6 +26,8 @@ class Options:
     """Whether screen-space overlays, such as a HUD, are drawn."""
     debug: bool = False
     """Whether the shapes of `scene.debug` are drawn."""
+    exact_surfaces: bool = False
+    """Whether ids, depth and normals must be those of each pixel's centre. With multisampling that costs a pass."""
     timed: bool = False
     """Wait for the GPU after each pass, so that timings include GPU time. Otherwise they are CPU time only."""
 
@@ -39,17 +41,21 @@ class Preset:
     """Taps along each side of the shadow filter."""
     more_shadows: int
     """How many lights besides the sun cast shadows at once."""
-    smooth_edges: bool
+    edges: Literal["none", "fxaa", "msaa"]
     samples: int
     """Supersampling: how many times the scene is drawn, each with a subpixel offset."""
     anisotropy: int
+    occlusion_rows: int
+    """The most rows of the grid on which ambient occlusion is worked out."""
+    occlusion_sides: int
+    """In how many directions each point of that grid looks for its horizon."""
 
 
 PRESETS = {
-    "low": Preset(2048, 2, 2, 2, smooth_edges=False, samples=1, anisotropy=1),
-    "medium": Preset(2048, 3, 2, 4, smooth_edges=True, samples=1, anisotropy=4),
-    "high": Preset(4096, 4, 3, 8, smooth_edges=True, samples=1, anisotropy=8),
-    "ultra": Preset(4096, 4, 4, 16, smooth_edges=False, samples=9, anisotropy=16),
+    "low": Preset(2048, 2, 2, 2, edges="none", samples=1, anisotropy=1, occlusion_rows=240, occlusion_sides=2),
+    "medium": Preset(2048, 3, 2, 4, edges="fxaa", samples=1, anisotropy=4, occlusion_rows=360, occlusion_sides=2),
+    "high": Preset(4096, 4, 3, 8, edges="msaa", samples=1, anisotropy=8, occlusion_rows=400, occlusion_sides=4),
+    "ultra": Preset(4096, 4, 4, 16, edges="none", samples=9, anisotropy=16, occlusion_rows=1080, occlusion_sides=6),
 }
 
 

@@ -18,6 +18,7 @@ from greenroom.spatial.view import View, frustum_planes, scene_camera
 from .debug_pass import DebugPass
 from .graphics import Graphics, Resources
 from .lights import Lights
+from .occlusion import occlude
 from .options import Ids, Options, sorted_ids
 from .post_processing import PostProcessing
 from .programs import UNITS
@@ -111,6 +112,9 @@ class Pipeline:
         else:
             context.defines = ("NO_LIGHT",)
         context.crisp = any(each.has_pixel_art() for each in self._passes)
+        if mode == "lit" and context.environment.ambient_occlusion:
+            context.defines += ("AMBIENT_OCCLUSION",)
+        context.defines += context.canvas.defines
         shifts = _SHIFTS[-context.preset.samples if context.smooth and mode != "ids" else -1 :]
         for sample, shift in enumerate(shifts):
             context.look_through(context.clip, shift)
@@ -148,24 +152,42 @@ class Pipeline:
                     each.shadow(context, frustum_planes(tile.clip, context.origin))
 
     def _draw_world(self, context: RenderContext) -> None:
-        target = context.target
-        # The sky covers whatever the opaque passes leave, so of the scene's textures only depth needs clearing.
-        self._set_state(target.framebuffer, moderngl.NOTHING)
-        target.framebuffer.clear()
+        target, canvas = context.target, context.canvas
         wireframe = context.options.mode == "wireframe"
-        for each in self._having("opaque"):
-            self._set_state(target.scene_framebuffer, moderngl.DEPTH_TEST, wireframe)
-            with context.counting(each.name):
-                each.opaque(context)
-        self._set_state(target.scene_framebuffer, moderngl.DEPTH_TEST)
+        if not canvas.writes_surfaces:
+            self._draw_surfaces(context, wireframe)
+        # The sky covers whatever the opaque passes leave, so of the scene's textures only depth needs clearing.
+        canvas.clear_depth(context)
+        with canvas.masking():
+            for each in self._having("opaque"):
+                self._set_state(canvas.scene_framebuffer, moderngl.DEPTH_TEST, wireframe)
+                with context.counting(each.name):
+                    each.opaque(context)
+        self._set_state(canvas.scene_framebuffer, moderngl.DEPTH_TEST)
         with context.counting("sky"):
             self._sky.draw(context, self._lights.sun)
+            canvas.resolve_surfaces(context)
         target.surfaces.use(UNITS["u_surfaces"])
+        if "AMBIENT_OCCLUSION" in context.defines:
+            with context.counting("occlusion"):
+                occlude(self._graphics, context)
         for each in self._having("after_opaque"):
-            self._set_state(target.light_framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND)
+            self._set_state(canvas.light_framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND)
             with context.counting(each.name):
                 each.after_opaque(context)
         self._draw_transparent(context, wireframe)
+
+    def _draw_surfaces(self, context: RenderContext, wireframe: bool) -> None:
+        """Draw the opaque stage unlit with one sample a pixel, for the ids, depth and normals at pixel centres."""
+        target = context.target
+        self._set_state(target.framebuffer, moderngl.NOTHING)
+        target.framebuffer.clear()
+        with context.only_surfaces():
+            for each in self._having("opaque"):
+                self._set_state(target.scene_framebuffer, moderngl.DEPTH_TEST, wireframe)
+                each.opaque(context)
+            self._set_state(target.scene_framebuffer, moderngl.DEPTH_TEST)
+            context.fill(self._graphics.program("fullscreen.vert", "background.frag"))
 
     def _draw_transparent(self, context: RenderContext, wireframe: bool) -> None:
         lists = []
@@ -182,10 +204,14 @@ class Pipeline:
         firsts = np.cumsum([0, *counts])
         for start, stop in pairwise([0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(order)]):
             name, items = lists[owners[start]]
-            framebuffer = context.target.scene_framebuffer if items.has_surface else context.target.light_framebuffer
+            framebuffer = context.canvas.scene_framebuffer if items.has_surface else context.canvas.light_framebuffer
             self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, wireframe)
             with context.counting(name):
-                items.draw(order[start:stop] - firsts[owners[start]])
+                items.draw(chosen := order[start:stop] - firsts[owners[start]])
+            if items.has_surface and not context.canvas.writes_surfaces:
+                self._set_state(context.target.scene_framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, wireframe)
+                with context.only_surfaces():
+                    items.draw(chosen)
 
     def _having(self, stage: str) -> list[Pass]:
         return [each for each in self._passes if getattr(type(each), stage) is not getattr(Pass, stage)]

@@ -27,17 +27,21 @@ class PostProcessing:
         with context.counting("finishing"):
             bloom = environment.bloom if context.options.mode == "lit" else 0.0
             if bloom:
+                context.canvas.resolve(context)
                 bloom /= self._spread_glow(context)
                 target.scratch(1, "f2")[0].use(2)
             program = self._program(
-                "develop.frag", f"TONE_{environment.tone_mapping.upper()}", *["BLOOM"] * (bloom > 0)
+                "develop.frag",
+                f"TONE_{environment.tone_mapping.upper()}",
+                *["BLOOM"] * (bloom > 0),
+                *context.canvas.defines,
             )
             set_uniforms(program, u_light=0, u_plain=1, u_glow=2, u_bloom=bloom, u_weight=1 / samples)
-            smooth = context.smooth and context.preset.smooth_edges
+            smooth = context.smooth and context.preset.edges == "fxaa"
             second = "copy.frag" if samples > 1 else "smooth_edges.frag" if smooth else None
             texture, framebuffer = target.scratch(0, "f2" if samples > 1 else "f1") if second else (None, None)
-            target.light.use(0)
-            target.plain.use(1)
+            context.canvas.light.use(0)
+            context.canvas.plain.use(1)
             self._fill(context, program, framebuffer or target.framebuffer, add=sample > 0)
             if second and texture and sample == samples - 1:
                 texture.use(0)

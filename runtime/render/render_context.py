@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from time import perf_counter
 from typing import get_args
 
@@ -14,11 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenroom.assets.color import linear_color
-from greenroom.components.environment import Environment
+from greenroom.components.daylight import Daylight
+from greenroom.components.environment import Environment, daylight_of
 from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.graph import Graph
 from greenroom.spatial.view import View, frustum_planes
 
+from .canvas import Canvas, canvas_for
 from .graphics import Graphics
 from .options import Mode, Options
 from .programs import BLOCKS, set_uniforms
@@ -81,6 +85,22 @@ class RenderContext:
         """Whether to antialias. It is off for pixel art in an orthographic view, which it would only blur."""
         return self.environment.antialiasing and not (self.crisp and self.view.orthographic)
 
+    @cached_property
+    def canvas(self) -> Canvas:
+        """Where the scene's light is drawn. It depends on `crisp`."""
+        multisampled = self.smooth and self.preset.edges == "msaa" and self.options.mode != "ids"
+        return canvas_for(self._graphics, self.target, multisampled, self.options.exact_surfaces)
+
+    @cached_property
+    def daylight(self) -> Daylight | None:
+        """The hour, if the sky follows the sun."""
+        return daylight_of(self._graph, self.environment)
+
+    @property
+    def sky_turn(self) -> float:
+        """How far the sky's panorama is turned about the vertical, in radians."""
+        return self.daylight.turn if self.daylight else math.radians(self.environment.rotation % 360)
+
     def shown(self, rows: Rows) -> NDArray[np.bool_]:
         """Which of these transform rows are active and not hidden."""
         columns = self._graph.transforms.columns
@@ -119,6 +139,14 @@ class RenderContext:
             self._graphics.ctx.finish()
         self.stats[name].milliseconds += (perf_counter() - start) * 1000
 
+    @contextmanager
+    def only_surfaces(self) -> Iterator[None]:
+        """For drawing things once more, where only their ids, depth and normals are kept."""
+        defines, self.defines = self.defines, ("NO_LIGHT",)
+        with self.counting("surfaces"):
+            yield
+        self.defines = defines
+
     def look_through(self, clip: Floats, shift: tuple[float, float] = (0.0, 0.0)) -> None:
         """Upload the Eye block of include/eye.glsl. `shift` is a subpixel offset, in pixels."""
         view, environment = self.view, self.environment
@@ -129,13 +157,14 @@ class RenderContext:
             shifted[:2] += np.array(offset)[:, None] * clip[3]
         cell = np.maximum(np.minimum(np.floor(self.origin / CELL + 0.5), FURTHEST_CELL), -FURTHEST_CELL)
         (right, up, back, _), (half_width, half_height) = view.matrix.to_list(), view.half_extent
+        fog = linear_color(environment.fog_color)
         words = [
             *shifted.T.ravel().tolist(),
             *(*right[:3], half_width, *up[:3], half_height, -back[0], -back[1], -back[2], view.orthographic),
             *(0, 0, 0, 0),
             *(*(self.origin - cell * CELL).tolist(), environment.exposure),
             *(*view.size, *offset),
-            *(*linear_color(environment.fog_color), environment.fog_density),
+            *(*(self.daylight.fog_tint * fog if self.daylight else fog), environment.fog_density),
             *(environment.fog_start, 0, 0, 0),
         ]
         eye = np.array(words, np.float32).reshape(-1, 4)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable
 from functools import cached_property
 
@@ -22,6 +21,7 @@ from .graphics import Graphics, Resources
 from .prefilter import Panorama, blurred_by_roughness, polar_angles, resized, split_sum
 from .programs import UNITS, set_uniforms
 from .render_context import RenderContext
+from .sun_sky import SunSkyTextures
 
 _LARGEST_HALF_FLOAT = 65000.0
 _BACKGROUND_ROWS = 2048
@@ -63,30 +63,39 @@ class Sky:
         return min(usable, key=lambda each: (origin_of(each.object) is not None, each.object.id), default=self._default)
 
     def bind(self, context: RenderContext) -> None:
-        self._textures(context.environment).lighting.use(UNITS["u_environment"])
+        self._textures(context).lighting.use(UNITS["u_environment"])
         self._graphics.resources.shared(split_sum, self._response).use(UNITS["u_split_sum"])
 
     def draw(self, context: RenderContext, sun: Floats) -> None:
         """Draw the background where there is no object. `sun` holds the direction to the sun and its colour."""
         environment, options = context.environment, context.options
         if environment.background == "sky" and options.mode == "lit" and not options.transparent:
-            program = self._graphics.program("fullscreen.vert", "background.frag", "SKY")
-            self._textures(environment).background.use(0)
+            daylight = context.daylight
+            program = self._graphics.program("fullscreen.vert", "background.frag", "SKY", *["HEAVENS"] * bool(daylight))
+            self._textures(context).background.use(0)
             set_uniforms(
                 program,
                 u_strength=environment.intensity * environment.exposure,
-                u_turn=math.radians(environment.rotation % 360),
+                u_turn=context.sky_turn,
                 u_to_sun=tuple(sun[0]),
                 u_sun_color=(0, 0, 0) if environment.hdr else tuple(sun[1]),
             )
+            if daylight:
+                set_uniforms(
+                    program, u_to_sun=daylight.to_sun, u_sun_color=tuple(daylight.disc), u_night=daylight.night
+                )
         else:
             program = self._graphics.program("fullscreen.vert", "background.frag")
             color = (0, 0, 0, 0) if options.transparent else (*linear_color(environment.background_color), 1)
             set_uniforms(program, u_color=color)
         context.fill(program)
 
-    def _textures(self, environment: Environment) -> SkyTextures:
-        ctx = self._graphics.ctx
+    def _textures(self, context: RenderContext) -> SkyTextures | SunSkyTextures:
+        ctx, environment = self._graphics.ctx, context.environment
+        if context.daylight:
+            textures = self._resources.shared((SunSkyTextures, id(self)), lambda: SunSkyTextures(ctx))
+            textures.paint(context.daylight)
+            return textures
         try:
             picture = self._assets.load(environment.hdr, read_hdr) if environment.hdr else None
         except GreenroomError:

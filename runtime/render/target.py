@@ -1,5 +1,8 @@
 """The textures that one view is drawn into."""
 
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +15,7 @@ from .programs import UNITS
 from .surface import Surface
 from .textures import blank_texture
 
+T = TypeVar("T")
 _PLANES = ((4, "f1"), (2, "u4"), (1, "u4"), (1, "u4"))
 """The outputs of planes.frag."""
 
@@ -28,7 +32,7 @@ class Target:
     light: moderngl.Texture
     """Linear HDR colour, after exposure and before tone mapping."""
     plain: moderngl.Texture
-    """The fraction of each pixel that bypasses tone mapping."""
+    """In red, the fraction of each pixel that bypasses tone mapping. Then that of include/ambient_share.glsl."""
     surfaces: moderngl.Texture
     """Packed ids, depth and normals. See Surface."""
     framebuffer: moderngl.Framebuffer
@@ -55,7 +59,7 @@ class Target:
         self.color = own(blank_texture(ctx, size, 4, "f1", smooth=True))
         self.selection = own(blank_texture(ctx, size, 1, "f1"))
         self.light = own(blank_texture(ctx, size, 4, "f2", smooth=True))
-        self.plain = own(blank_texture(ctx, size, 1, "f1"))
+        self.plain = own(blank_texture(ctx, size, 4, "f1"))
         self.surfaces = own(blank_texture(ctx, size, 4, "u4"))
         self.depth = own(ctx.depth_texture(size))
         self.depth.compare_func = ""
@@ -70,6 +74,14 @@ class Target:
         """The ids that `selection` was last drawn for."""
         self._planes: moderngl.Framebuffer | None = None
         self._scratch: dict[tuple[int, str], tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
+        self._kept: dict[Hashable, Any] = {}
+
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Something that is made once for each size. Its GL objects belong in `resources`."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        found: T = self._kept[key]
+        return found
 
     def scratch(self, halvings: int, dtype: str) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
         """A temporary texture and framebuffer for an effect, at the target's size halved `halvings` times."""

@@ -155,7 +155,10 @@ vec3 shade(Surface surface) {
     vec3 turning = max(abs(dFdx(surface.smooth_normal)), abs(dFdy(surface.smooth_normal)));
     surface.roughness = min(max(surface.roughness, 0.045) + max(max(turning.x, turning.y), turning.z), 1.0);
     Sight sight = Sight(to_eye, nv, textureLod(u_split_sum, (vec2(nv, surface.roughness) * 31.0 + 0.5) / 32.0, 0.0).xy);
-    return direct_light(surface, sight) + ambient_light(surface, sight) + surface.emission * u_exposure;
+    vec3 ambient = ambient_light(surface, sight);
+    // A mirror shows what is round it, however narrow its corner.
+    ambient_part = ambient * mix(1.0, smoothstep(0.0, 0.6, surface.roughness), surface.metallic);
+    return direct_light(surface, sight) + ambient + surface.emission * u_exposure;
 }
 #else
 vec3 shade(Surface surface) {

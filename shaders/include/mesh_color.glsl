@@ -21,5 +21,12 @@ vec4 mesh_color() {
 #ifdef COLOR_MAP
     color *= read_map(u_color_map, u_mappings[0], v_uv);
 #endif
-    return vec4(color.rgb, u_blended > 0.5 ? color.a : step(u_cutoff, color.a)) * table_floats(u_looks, v_record);
+#if defined(MULTISAMPLE) && defined(CUTOUT)
+    // The share of the pixel that lies inside the mask's edge.
+    float kept = clamp((color.a - u_cutoff + 1e-6) / max(fwidth(color.a), 1e-6) + 0.5, 0.0, 1.0);
+    kept = u_cutoff > 0.0 ? kept : 1.0;
+#else
+    float kept = step(u_cutoff, color.a);
+#endif
+    return vec4(color.rgb, u_blended > 0.5 ? color.a : kept) * table_floats(u_looks, v_record);
 }

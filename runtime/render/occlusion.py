@@ -1,0 +1,47 @@
+"""Ambient occlusion: found from the depth that the opaque stage left, and taken out of the ambient light alone."""
+
+import math
+
+import moderngl
+
+from .graphics import Graphics
+from .programs import UNITS, set_uniforms
+from .render_context import RenderContext
+from .textures import blank_texture
+
+_CONTACT = 0.25
+"""The share of the radius that is searched under indirect light, which already darkens at the larger scale."""
+
+
+def occlude(graphics: Graphics, context: RenderContext) -> None:
+    """Darken the canvas, and leave the occlusion bound for include/occlusion.glsl."""
+    ctx, environment, canvas = graphics.ctx, context.environment, context.canvas
+    step = max(math.ceil(context.view.size[1] / context.preset.occlusion_rows), 2)
+    size = math.ceil(context.view.size[0] / step), math.ceil(context.view.size[1] / step)
+
+    def grid() -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+        texture = context.target.resources.own(blank_texture(ctx, size, 2, "f4"))
+        return texture, context.target.resources.own(ctx.framebuffer([texture]))
+
+    source, result = context.target.kept((occlude, size), lambda: (grid(), grid()))
+    radius = environment.occlusion_radius * (_CONTACT if getattr(environment, "indirect_light", False) else 1)
+    ctx.enable_only(moderngl.NOTHING)
+    ctx.wireframe = False
+    for defines, uniforms in (
+        (("DEPTHS",), {}),
+        (("SEARCH",), {"u_radius": radius, "u_sides": context.preset.occlusion_sides}),
+        (("BLUR",), {"u_axis": (1, 0)}),
+        (("BLUR",), {"u_axis": (0, 1)}),
+    ):
+        program = graphics.program("fullscreen.vert", "occlusion.frag", *defines)
+        set_uniforms(program, u_strength=environment.occlusion_strength, **uniforms)
+        source[0].use(UNITS["u_occlusion"])
+        result[1].use()
+        context.fill(program)
+        source, result = result, source
+    source[0].use(UNITS["u_occlusion"])
+    canvas.plain.use(0)
+    canvas.only_light.use()
+    ctx.enable_only(moderngl.BLEND)
+    ctx.blend_func = moderngl.ZERO, moderngl.SRC_COLOR
+    context.fill(graphics.program("fullscreen.vert", "occlusion.frag", *canvas.defines))
