@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Mode = Literal["lit", "unlit", "wireframe", "normals", "ids"]
 """In the order of the shaders' MODE_ constants. "ids" draws no colour, only the data for picking."""
 Quality = Literal["auto", "low", "medium", "high", "ultra"]
+Detail = Literal["full", "ready", "levels"]
+"""Full meshes; the levels of detail that the background has made so far; or all levels, which the frame waits for."""
 Ids = frozenset[int] | NDArray[np.int64]
 
 
@@ -30,6 +32,7 @@ class Options:
     """Whether ids, depth and normals must be those of each pixel's centre. With multisampling that costs a pass."""
     timed: bool = False
     """Wait for the GPU after each pass, so that timings include GPU time. Otherwise they are CPU time only."""
+    detail: Detail = "full"
 
 
 @dataclass(frozen=True)
