@@ -76,7 +76,7 @@ mat3x4 skin(int first_joint) {
 }
 #endif
 
-#ifdef WORLD_MAPPING
+#if defined(WORLD_MAPPING) || defined(CUSTOM_PROJECTED)
 // As assets/world_mapping.py does it.
 vec2 projected(vec3 point, mat3 axes) {
     mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
@@ -84,6 +84,11 @@ vec2 projected(vec3 point, mat3 axes) {
     vec3 across = length(normal.xz) > 1e-3 ? normalize(vec3(normal.z, 0.0, -normal.x)) : vec3(1.0, 0.0, 0.0);
     return vec2(dot(point, across), dot(point, cross(across, normal))) * length(a_projection);
 }
+#endif
+
+#ifdef CUSTOM
+// In custom/vertex.glsl. Returns the normal.
+vec3 customize_vertex(inout vec3 position, vec3 local, vec3 normal, mat3 axes, vec3 origin);
 #endif
 
 void main() {
@@ -102,7 +107,11 @@ void main() {
     }
 #endif
     mat3 axes = transpose(mat3(matrix));
+    vec3 local = position;
     position = axes * position + origin;
+#ifdef CUSTOM
+    vec3 custom_normal = customize_vertex(position, local, normal, axes, origin);
+#endif
     gl_Position = to_clip(position);
 
 #ifdef WIDE
@@ -131,6 +140,9 @@ void main() {
     float handedness = dot(axes[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
     v_position = position;
     v_normal = unit_or(cofactors * normal, vec3(0.0)) * (handedness * u_has_normals);
+#ifdef CUSTOM
+    v_normal = custom_normal;
+#endif
 #endif
 #ifdef DETAIL_MAPS
     v_tangent = vec4(unit_or(axes * a_tangent.xyz, vec3(0.0)), a_tangent.w * handedness);

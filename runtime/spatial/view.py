@@ -151,11 +151,12 @@ def scene_camera(graph: Graph) -> GameObject | None:
     """The active camera: highest priority, then the scene's own before a prefab instance's, then tree order."""
     cameras = [each for each in graph.tables.of(Camera) if each.enabled and each.object.active_in_hierarchy]
     if len(cameras) > 1:
-        cameras.sort(key=lambda each: (-each.priority, origin_of(each.object) is not None, _place(each.object)))
+        cameras.sort(key=lambda each: (-each.priority, origin_of(each.object) is not None, place_in_tree(each.object)))
     return cameras[0].object if cameras else None
 
 
-def _place(obj: GameObject) -> list[int]:
+def place_in_tree(obj: GameObject) -> list[int]:
+    """A key that sorts objects as the hierarchy lists them."""
     place: list[int] = []
     while obj.parent is not None:
         place.insert(0, 0)

@@ -76,6 +76,8 @@ class DrawList:
         if len(slots):
             self._buffer.orphan(len(slots) * 4)
             self._buffer.write(slots.astype(np.int32))
+            # Users' shaders look up each instance's own uniforms by these.
+            self._buffer.extra = slots
             edges = np.flatnonzero(np.concatenate([[True], batches[1:] != batches[:-1], [True]]))
             self.table = np.array([batches[edges[:-1]], edges[:-1], edges[1:] - edges[:-1]], np.intp)
 

@@ -126,6 +126,7 @@ class MergingMeshPass(GeneratedMeshPass):
                 slot: groups.all[batch >> 1].mesh
                 for slot, batch in enumerate(self._built_for[first : first + _SLOTS_IN_A_CHUNK].tolist(), first)
                 if batch >= 0 and not batch & 1 and batch >> 1 not in groups.blended
+                if batch >> 1 not in groups.shading.looks
                 if groups.all[batch >> 1].mesh.triangle_count <= _MOST_TRIANGLES
             }
             if (former := self._chunks.get(number)) is None or not former.keep_for(meshes):
