@@ -8,6 +8,8 @@ from greenroom.scene.values import FrozenDict
 from .image import Image
 
 MATERIAL_SUFFIX = ".material.json"
+ENDLESS_IOR = 1e6
+"""Stands for glTF's index of 0, at which the specular colour is the reflectance itself."""
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 
@@ -49,9 +51,38 @@ class Material:
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     unlit: bool = False
+    transmission: float = 0.0
+    transmission_texture: Texture | None = None
+    thickness: float = 0.0
+    thickness_texture: Texture | None = None
+    attenuation_color: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    attenuation_distance: float = 0.0
+    """0 stands for glTF's default, an endless distance."""
+    ior: float = 1.5
+    specular: float = 1.0
+    specular_texture: Texture | None = None
+    specular_color: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    specular_color_strength: float = 1.0
+    specular_color_texture: Texture | None = None
+    clearcoat: float = 0.0
+    clearcoat_texture: Texture | None = None
+    clearcoat_roughness: float = 0.0
+    clearcoat_roughness_texture: Texture | None = None
+    clearcoat_normal_texture: Texture | None = None
+    clearcoat_normal_scale: float = 1.0
+    sheen_color: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    sheen_color_texture: Texture | None = None
+    sheen_roughness: float = 0.0
+    sheen_roughness_texture: Texture | None = None
     shader: str = ""
     """The path of a shader file, or the name of a built-in one."""
     uniforms: FrozenDict = field(default_factory=FrozenDict)
+
+    @property
+    def lets_light_through(self) -> bool:
+        """Whether it is glass on the whole, going by its factors. A map can still make parts of it solid."""
+        metallic = 0.0 if self.metallic_roughness_texture else self.metallic
+        return self.transmission * (1 - metallic) > 0.5 and not self.unlit
 
     @property
     def textures(self) -> dict[str, Texture]:

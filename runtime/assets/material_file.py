@@ -59,5 +59,5 @@ def _texture(name: str, data: Any, dependencies: Dependencies) -> Texture:
 
 def _stand_in(name: str, path: str) -> Image:
     """A substitute for a missing image, which keeps its path for saving. Only the base colour shows the chequers."""
-    neutral = np.array([[(128, 128, 255, 255) if name == "normal_texture" else (255,) * 4]], np.uint8)
+    neutral = np.array([[(128, 128, 255, 255) if name.endswith("normal_texture") else (255,) * 4]], np.uint8)
     return ComputedImage(path, lambda: PLACEHOLDER.pixels if name == "base_color_texture" else neutral, path)

@@ -127,25 +127,25 @@ def test_unlit_and_emissive_strength_are_read(gltf):
     assert (material.unlit, material.emissive, material.emissive_strength) == (True, (1, 0.5, 0), 5)
 
 
-@pytest.mark.parametrize(
-    ("diffuse", "specular", "base", "metallic"),
-    [((0.5, 0.2, 0.1), (0.04,) * 3, (0.5, 0.2, 0.1), 0), ((0, 0, 0), (1, 0.75, 0.25), (1, 0.75, 0.25), 1)],
-)
-def test_specular_glossiness_paint_stays_paint_and_gold_becomes_metal(gltf, diffuse, specular, base, metallic):
-    old = {"diffuseFactor": [*diffuse, 0.5], "specularFactor": specular, "glossinessFactor": 0.75}
+@pytest.mark.parametrize("specular", [(0, 0, 0), (0.04,) * 3, (1, 0.75, 0.25)])
+def test_specular_glossiness_keeps_its_diffuse_colour_and_its_reflectance(gltf, specular):
+    old = {"diffuseFactor": [0.5, 0.2, 0.1, 0.5], "specularFactor": specular, "glossinessFactor": 0.75}
     material = only(gltf.painted(extensions={"KHR_materials_pbrSpecularGlossiness": old})).material
-    assert (*material.base_color, material.metallic) == pytest.approx((*base, 0.5, metallic), abs=1e-6)
-    assert material.roughness == 0.25
+    assert (*material.base_color, material.metallic, material.roughness) == (0.5, 0.2, 0.1, 0.5, 0, 0.25)
+    head_on = ((material.ior - 1) / (material.ior + 1)) ** 2
+    assert [head_on * part for part in material.specular_color] == pytest.approx(specular, abs=1e-5)
 
 
-def test_specular_glossiness_textures_are_converted_pixel_by_pixel(gltf):
+def test_specular_glossiness_textures_are_kept_and_glossiness_becomes_roughness(gltf):
     old = {
-        "diffuseTexture": gltf.texture(png([[(200, 100, 50, 128), (0, 0, 0, 255)]])),
-        "specularGlossinessTexture": gltf.texture(png([[(56, 56, 56, 55), (255, 220, 140, 255)]] * 2)),
+        "diffuseTexture": gltf.texture(png([[(200, 100, 50, 128)]])),
+        "specularGlossinessTexture": gltf.texture(png([[(56, 56, 56, 55), (255, 220, 140, 255)]])),
+        "glossinessFactor": 0.8,
     }
     material = only(gltf.painted(extensions={"KHR_materials_pbrSpecularGlossiness": old})).material
-    assert material.base_color_texture.image.pixels.tolist() == [[[200, 100, 50, 128], [255, 220, 140, 255]]] * 2
-    assert material.metallic_roughness_texture.image.pixels[0, :, 1:3].tolist() == [[200, 0], [0, 255]]
+    assert material.base_color_texture.image.pixels.tolist() == [[[200, 100, 50, 128]]]
+    assert material.specular_color_texture.image.pixels[0, :, :3].tolist() == [[56, 56, 56], [255, 220, 140]]
+    assert (material.metallic_roughness_texture.image.pixels[0, :, 1] * material.roughness).tolist() == [211, 51]
 
 
 def test_a_16_bit_png_is_scaled_and_not_clipped(gltf):
@@ -182,9 +182,9 @@ def test_a_broken_texture_is_a_problem_and_the_model_still_loads(gltf):
 
 
 def test_an_optional_extension_is_a_warning(gltf):
-    gltf["extensionsUsed"] = ["KHR_materials_sheen", "KHR_materials_unlit"]
+    gltf["extensionsUsed"] = ["KHR_materials_iridescence", "KHR_materials_unlit"]
     (problem,) = problems(gltf.load())
-    assert "KHR_materials_sheen" in problem
+    assert "KHR_materials_iridescence" in problem
 
 
 def test_a_scene_that_lists_a_child_as_a_root_loads_it_once(gltf):

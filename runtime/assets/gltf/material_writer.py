@@ -7,12 +7,14 @@ from typing import Any, cast
 from greenroom.core.errors import GreenroomError
 
 from ..image import PLACEHOLDER, Image, portable
-from ..material import Material, Texture
+from ..material import ENDLESS_IOR, Material, Texture
 from . import schema
 from .materials import WRAPS
 from .packing import Glb, appended
 
 _WRAP_CODES = {name: code for code, name in WRAPS.items()}
+_LARGEST = 1e38
+"""glTF's numbers are float32."""
 _MINIFIER_CODES = {how: code for code, how in schema.MINIFIERS.items()}
 
 
@@ -55,11 +57,51 @@ class MaterialWriter:
         if material.unlit:
             self._glb.uses("KHR_materials_unlit")
             written.extensions = schema.MaterialExtensions(unlit=schema.Part())
-        elif strength > 1:
-            self._glb.uses("KHR_materials_emissive_strength")
-            brighter = schema.EmissiveStrength(emissive_strength=strength)
-            written.extensions = schema.MaterialExtensions(emissive_strength=brighter)
+            return written
+        parts = self._layers(material) | {"emissive_strength": schema.EmissiveStrength(emissive_strength=strength)}
+        if parts := {name: part for name, part in parts.items() if part != type(part)()}:
+            if "volume" in parts:
+                # glTF allows no volume without this extension, even where its factor is 0.
+                parts.setdefault("transmission", schema.Transmission())
+            for name in parts:
+                self._glb.uses(f"KHR_materials_{name}")
+            written.extensions = schema.MaterialExtensions(**parts)
         return written
+
+    def _layers(self, material: Material) -> dict[str, Any]:
+        red, green, blue = (min(part * material.specular_color_strength, _LARGEST) for part in material.specular_color)
+        coat_normals = self._use(material.clearcoat_normal_texture, scale=material.clearcoat_normal_scale)
+        return {
+            "transmission": schema.Transmission(
+                transmission_factor=material.transmission, transmission_texture=self._use(material.transmission_texture)
+            ),
+            "volume": schema.Volume(
+                thickness_factor=min(material.thickness, _LARGEST),
+                thickness_texture=self._use(material.thickness_texture),
+                attenuation_color=material.attenuation_color,
+                attenuation_distance=min(material.attenuation_distance, _LARGEST) or None,
+            ),
+            "ior": schema.Ior(ior=material.ior if material.ior < ENDLESS_IOR else 0.0),
+            "specular": schema.Specular(
+                specular_factor=material.specular,
+                specular_texture=self._use(material.specular_texture),
+                specular_color_factor=(red, green, blue),
+                specular_color_texture=self._use(material.specular_color_texture),
+            ),
+            "clearcoat": schema.Clearcoat(
+                clearcoat_factor=material.clearcoat,
+                clearcoat_texture=self._use(material.clearcoat_texture),
+                clearcoat_roughness_factor=material.clearcoat_roughness,
+                clearcoat_roughness_texture=self._use(material.clearcoat_roughness_texture),
+                clearcoat_normal_texture=coat_normals,
+            ),
+            "sheen": schema.Sheen(
+                sheen_color_factor=material.sheen_color,
+                sheen_color_texture=self._use(material.sheen_color_texture),
+                sheen_roughness_factor=material.sheen_roughness,
+                sheen_roughness_texture=self._use(material.sheen_roughness_texture),
+            ),
+        }
 
     def _use(self, texture: Texture | None, **amount: Any) -> schema.TextureUse | None:
         if texture is None:

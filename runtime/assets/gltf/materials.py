@@ -7,7 +7,7 @@ from greenroom.core.errors import FormatError
 
 from ..dependencies import Dependencies
 from ..image import PLACEHOLDER, Image
-from ..material import Material, Texture, Wrap
+from ..material import ENDLESS_IOR, Material, Texture, Wrap
 from . import schema
 from .accessors import Accessors, inline_bytes, is_inline, written_path
 from .container import item
@@ -49,6 +49,8 @@ class Materials:
             double_sided=source.double_sided,
             unlit=more.unlit is not None,
         )
+        if not material.unlit:
+            material = self._with_layers(material, more)
         if (old := more.specular_glossiness) and not material.unlit:
             diffuse = self._texture(old.diffuse_texture, PLACEHOLDER)
             material = replace(material, base_color=_unit(*old.diffuse_factor), base_color_texture=diffuse)
@@ -62,6 +64,37 @@ class Materials:
             metallic=metallic,
             roughness=roughness,
             metallic_roughness_texture=self._texture(pbr.metallic_roughness_texture),
+        )
+
+    def _with_layers(self, material: Material, more: schema.MaterialExtensions) -> Material:
+        glass, volume = more.transmission or schema.Transmission(), more.volume or schema.Volume()
+        specular, ior = more.specular or schema.Specular(), (more.ior or schema.Ior()).ior
+        coat, sheen = more.clearcoat or schema.Clearcoat(), more.sheen or schema.Sheen()
+        strength = max(1.0, *specular.specular_color_factor)
+        return replace(
+            material,
+            transmission=_unit(glass.transmission_factor)[0],
+            transmission_texture=self._texture(glass.transmission_texture),
+            thickness=max(volume.thickness_factor, 0.0),
+            thickness_texture=self._texture(volume.thickness_texture),
+            attenuation_color=_unit(*volume.attenuation_color),
+            attenuation_distance=max(volume.attenuation_distance or 0.0, 0.0),
+            ior=max(ior, 1.0) if ior else ENDLESS_IOR,
+            specular=_unit(specular.specular_factor)[0],
+            specular_texture=self._texture(specular.specular_texture),
+            specular_color=_unit(*(part / strength for part in specular.specular_color_factor)),
+            specular_color_strength=strength,
+            specular_color_texture=self._texture(specular.specular_color_texture),
+            clearcoat=_unit(coat.clearcoat_factor)[0],
+            clearcoat_texture=self._texture(coat.clearcoat_texture),
+            clearcoat_roughness=_unit(coat.clearcoat_roughness_factor)[0],
+            clearcoat_roughness_texture=self._texture(coat.clearcoat_roughness_texture),
+            clearcoat_normal_texture=self._texture(coat.clearcoat_normal_texture),
+            clearcoat_normal_scale=coat.clearcoat_normal_texture.scale if coat.clearcoat_normal_texture else 1.0,
+            sheen_color=_unit(*sheen.sheen_color_factor),
+            sheen_color_texture=self._texture(sheen.sheen_color_texture),
+            sheen_roughness=_unit(sheen.sheen_roughness_factor)[0],
+            sheen_roughness_texture=self._texture(sheen.sheen_roughness_texture),
         )
 
     def _texture(self, use: schema.TextureUse | None, stand_in: Image | None = None) -> Texture | None:

@@ -169,7 +169,51 @@ class EmissiveStrength(Part):
     emissive_strength: Number = 1.0
 
 
+class Transmission(Part):
+    transmission_factor: Number = 0.0
+    transmission_texture: TextureUse | None = None
+
+
+class Volume(Part):
+    thickness_factor: Number = 0.0
+    thickness_texture: TextureUse | None = None
+    attenuation_color: Vec3 = (1.0, 1.0, 1.0)
+    attenuation_distance: float | None = None
+
+
+class Ior(Part):
+    ior: Number = 1.5
+
+
+class Specular(Part):
+    specular_factor: Number = 1.0
+    specular_texture: TextureUse | None = None
+    specular_color_factor: Vec3 = (1.0, 1.0, 1.0)
+    specular_color_texture: TextureUse | None = None
+
+
+class Clearcoat(Part):
+    clearcoat_factor: Number = 0.0
+    clearcoat_texture: TextureUse | None = None
+    clearcoat_roughness_factor: Number = 0.0
+    clearcoat_roughness_texture: TextureUse | None = None
+    clearcoat_normal_texture: TextureUse | None = None
+
+
+class Sheen(Part):
+    sheen_color_factor: Vec3 = (0.0, 0.0, 0.0)
+    sheen_color_texture: TextureUse | None = None
+    sheen_roughness_factor: Number = 0.0
+    sheen_roughness_texture: TextureUse | None = None
+
+
 class MaterialExtensions(Part):
+    transmission: Transmission | None = _called("KHR_materials_transmission")
+    volume: Volume | None = _called("KHR_materials_volume")
+    ior: Ior | None = _called("KHR_materials_ior")
+    specular: Specular | None = _called("KHR_materials_specular")
+    clearcoat: Clearcoat | None = _called("KHR_materials_clearcoat")
+    sheen: Sheen | None = _called("KHR_materials_sheen")
     specular_glossiness: SpecularGlossiness | None = _called("KHR_materials_pbrSpecularGlossiness")
     emissive_strength: EmissiveStrength | None = _called("KHR_materials_emissive_strength")
     unlit: Part | None = _called("KHR_materials_unlit")

@@ -52,6 +52,28 @@ class MaterialFields(TypedDict, total=False):
     alpha_cutoff: float
     double_sided: bool
     unlit: bool
+    transmission: float
+    transmission_texture: Map
+    thickness: float
+    thickness_texture: Map
+    attenuation_color: ColorLike
+    attenuation_distance: float
+    ior: float
+    specular: float
+    specular_texture: Map
+    specular_color: ColorLike
+    specular_color_strength: float
+    specular_color_texture: Map
+    clearcoat: float
+    clearcoat_texture: Map
+    clearcoat_roughness: float
+    clearcoat_roughness_texture: Map
+    clearcoat_normal_texture: Map
+    clearcoat_normal_scale: float
+    sheen_color: ColorLike
+    sheen_color_texture: Map
+    sheen_roughness: float
+    sheen_roughness_texture: Map
     shader: str | os.PathLike[str] | None
     uniforms: Mapping[str, Any]
 
@@ -139,6 +161,28 @@ class Material(MemoryAsset):
         normal_texture: Converted[Texture | None, Map]
         occlusion_texture: Converted[Texture | None, Map]
         emissive_texture: Converted[Texture | None, Map]
+        transmission: float
+        transmission_texture: Converted[Texture | None, Map]
+        thickness: float
+        thickness_texture: Converted[Texture | None, Map]
+        attenuation_color: Converted[tuple[float, ...], ColorLike]
+        attenuation_distance: float
+        ior: float
+        specular: float
+        specular_texture: Converted[Texture | None, Map]
+        specular_color: Converted[tuple[float, ...], ColorLike]
+        specular_color_strength: float
+        specular_color_texture: Converted[Texture | None, Map]
+        clearcoat: float
+        clearcoat_texture: Converted[Texture | None, Map]
+        clearcoat_roughness: float
+        clearcoat_roughness_texture: Converted[Texture | None, Map]
+        clearcoat_normal_texture: Converted[Texture | None, Map]
+        clearcoat_normal_scale: float
+        sheen_color: Converted[tuple[float, ...], ColorLike]
+        sheen_color_texture: Converted[Texture | None, Map]
+        sheen_roughness: float
+        sheen_roughness_texture: Converted[Texture | None, Map]
         shader: Converted[str, str | os.PathLike[str] | None]
         uniforms: Converted[MutableMapping[str, Any], Mapping[str, Any]]
     else:
