@@ -84,6 +84,7 @@ class Renderer:
             transparent=transparent,
             debug=debug,
             exact_surfaces=True,
+            viewer=camera.id if isinstance(camera, GameObject) else None,
         )
         with self._current():
             pipeline = self._pipeline(scene)

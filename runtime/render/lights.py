@@ -20,7 +20,7 @@ from greenroom.scene.graph import Graph
 from .graphics import Graphics
 from .programs import BLOCKS
 from .render_context import RenderContext
-from .shadows import Tile, lamp_tiles, place_tiles, sun_tiles
+from .shadows import Tile, lamp_tiles, place_tiles, rounded_out, sun_tiles
 
 MOST_LIGHTS = 128
 _GRID = 16
@@ -31,7 +31,7 @@ _DIRECTIONAL, _POINT, _SPOT = range(3)
 _KINDS = {"directional": _DIRECTIONAL, "point": _POINT, "spot": _SPOT}
 _LIGHT = np.dtype(
     [
-        *((name, float, 3) for name in ("color", "position", "back")),
+        *((name, float, 3) for name in ("color", "position", "world_position", "back")),
         *((name, float) for name in ("range", "inner", "outer", "reach")),
         ("kind", int),
         ("shadows", bool),
@@ -95,7 +95,7 @@ class Lights:
             if (light := items[slot]) is not None:
                 color = np.multiply(to_linear(light.color), light.intensity * light.enabled)
                 cone = math.radians(light.inner_angle), math.radians(light.outer_angle)
-                self._by_slot[slot] = (color, 0, 0, light.range, *cone, 0, _KINDS[light.kind], light.shadows)
+                self._by_slot[slot] = (color, 0, 0, 0, light.range, *cone, 0, _KINDS[light.kind], light.shadows)
 
     def _shining(self, context: RenderContext, world: Floats, shown: NDArray[np.bool_]) -> NDArray[Any]:
         """The lights that emit, with exposure applied and camera-relative positions.
@@ -107,6 +107,7 @@ class Lights:
         own = lights[1:]
         own[:] = self._by_slot[: len(own)]
         own["position"], own["back"] = world[:, :, 3] - context.origin, world[:, :, 2]
+        own["world_position"] = world[:, :, 3]
         own["color"] *= shown[:, None] * environment.exposure
         if not len(table) and not environment.hdr:
             lights["back"][0], lights["shadows"][0] = STAND_IN_BACK, environment.intensity > 0
@@ -155,6 +156,7 @@ def _shadow_tiles(context: RenderContext, lights: NDArray[Any], bounds: Floats |
     spans, preset = np.zeros((len(lights), 2)), context.preset
     if bounds is None:
         return [], spans
+    bounds = rounded_out(bounds)
     tiles = sun_tiles(context, lights["back"][0], bounds, preset.cascades) if lights["shadows"][0] else []
     cascades = spans[0, 1] = len(tiles)
     for index in np.flatnonzero(lights["shadows"][1:])[: preset.more_shadows] + 1:
@@ -163,7 +165,7 @@ def _shadow_tiles(context: RenderContext, lights: NDArray[Any], bounds: Floats |
             own = sun_tiles(context, light["back"], bounds, 1)
         else:
             cone = light["outer"] if light["kind"] == _SPOT else math.pi
-            own = lamp_tiles(light["position"], light["back"], cone, light["reach"], bounds - context.origin)
+            own = lamp_tiles(light["world_position"], light["back"], cone, light["reach"], bounds)
         spans[index] = len(tiles), len(own)
         tiles += own
     place_tiles(tiles, cascades, context)

@@ -1,5 +1,6 @@
 """Render options and quality presets: the settings that are not part of the scene."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,6 +31,8 @@ class Options:
     """Whether the shapes of `scene.debug` are drawn."""
     exact_surfaces: bool = False
     """Whether ids, depth and normals must be those of each pixel's centre. With multisampling that costs a pass."""
+    viewer: Hashable = None
+    """Tells apart the cameras that take turns on one target, so that each keeps its own shadow maps."""
     timed: bool = False
     """Wait for the GPU after each pass, so that timings include GPU time. Otherwise they are CPU time only."""
     detail: Detail = "full"

@@ -13,7 +13,7 @@ import numpy as np
 from greenroom.engine import Engine
 from greenroom.scene.columns import Floats
 from greenroom.scene.registry import Served, registry, resolve
-from greenroom.spatial.view import View, frustum_planes, scene_camera
+from greenroom.spatial.view import View, scene_camera
 
 from .debug_pass import DebugPass
 from .graphics import Graphics, Resources
@@ -24,7 +24,7 @@ from .post_processing import PostProcessing
 from .programs import UNITS
 from .render_context import PassStats, RenderContext
 from .render_pass import Pass
-from .shadows import ShadowAtlas
+from .shadow_cache import ShadowCache
 from .sky import Sky
 from .target import Target
 
@@ -50,6 +50,8 @@ class Pipeline:
         self._passes: list[Pass] = []
         self._sky = Sky(graphics, self._resources, self._graph, engine.assets)
         self._lights = Lights(graphics, self._graph)
+        self._shadows = graphics.resources.shared(ShadowCache, lambda: ShadowCache(graphics))
+        self._identity = object()
         self._post_processing = PostProcessing(graphics, self._resources)
 
     def sync(self) -> None:
@@ -91,6 +93,7 @@ class Pipeline:
         return dict(context.stats)
 
     def release(self) -> None:
+        self._shadows.forget(self._identity)
         self._resources.release()
 
     @cached_property
@@ -140,16 +143,11 @@ class Pipeline:
             tiles = self._lights.bind(context, self._shadow_bounds)
         if "SHADOWS" not in context.defines:
             return
-        atlas = self._graphics.resources.shared(ShadowAtlas, lambda: ShadowAtlas(self._graphics))
         with context.counting("shadows"):
-            framebuffer = atlas.prepare(tiles)
-            for tile in tiles:
-                framebuffer.viewport = tile.viewport
-                context.look_through(tile.clip)
-                context.from_lamp = tile.perspective
-                for each in self._having("shadow"):
-                    self._set_state(framebuffer, moderngl.DEPTH_TEST)
-                    each.shadow(context, frustum_planes(tile.clip, context.origin))
+            casters = [each.shadow(context, tiles) for each in self._having("shadow")]
+            # A target that takes over the id of a former one is harmless, as each map is checked before use.
+            owner = self._identity, (id(context.target), context.options.viewer)
+            self._shadows.draw(context, owner, tiles, casters, self._set_state)
 
     def _draw_world(self, context: RenderContext) -> None:
         target, canvas = context.target, context.canvas

@@ -26,6 +26,7 @@ from .canvas import Canvas, canvas_for
 from .graphics import Graphics
 from .options import Mode, Options
 from .programs import BLOCKS, set_uniforms
+from .shadows import Tile
 from .target import Target
 
 CELL = 64.0
@@ -71,6 +72,8 @@ class RenderContext:
         """The shadow map of the Light2Ds, or None if sprites and tiles are unlit."""
         self.crisp = False
         """Whether the scene holds pixel art."""
+        self.shadow_tile: Tile | None = None
+        """The shadow map being drawn."""
         self.from_lamp = False
         """Whether the shadow map being drawn is that of a point or a spot light."""
         self.stats: dict[str, PassStats] = defaultdict(PassStats)
@@ -147,22 +150,27 @@ class RenderContext:
             yield
         self.defines = defines
 
-    def look_through(self, clip: Floats, shift: tuple[float, float] = (0.0, 0.0)) -> None:
+    def look_from(self, tile: Tile) -> None:
+        """Start on a shadow map. Positions are relative to its origin, so its depths do not depend on the camera."""
+        self.shadow_tile, self.from_lamp = tile, tile.perspective
+        self.look_through(tile.clip, origin=tile.origin)
+
+    def look_through(self, clip: Floats, shift: tuple[float, float] = (0.0, 0.0), origin: Floats | None = None) -> None:
         """Upload the Eye block of include/eye.glsl. `shift` is a subpixel offset, in pixels."""
-        view, environment = self.view, self.environment
+        view, environment, origin = self.view, self.environment, self.origin if origin is None else origin
         offset = shift[0] * 2 / view.size[0], shift[1] * 2 / view.size[1]
         shifted = clip
         if any(offset):
             shifted = clip.copy()
             shifted[:2] += np.array(offset)[:, None] * clip[3]
-        cell = np.maximum(np.minimum(np.floor(self.origin / CELL + 0.5), FURTHEST_CELL), -FURTHEST_CELL)
+        cell = np.maximum(np.minimum(np.floor(origin / CELL + 0.5), FURTHEST_CELL), -FURTHEST_CELL)
         (right, up, back, _), (half_width, half_height) = view.matrix.to_list(), view.half_extent
         fog = linear_color(environment.fog_color)
         words = [
             *shifted.T.ravel().tolist(),
             *(*right[:3], half_width, *up[:3], half_height, -back[0], -back[1], -back[2], view.orthographic),
             *(0, 0, 0, 0),
-            *(*(self.origin - cell * CELL).tolist(), environment.exposure),
+            *(*(origin - cell * CELL).tolist(), environment.exposure),
             *(*view.size, *offset),
             *(*(self.daylight.fog_tint * fog if self.daylight else fog), environment.fog_density),
             *(environment.fog_start, 0, 0, 0),

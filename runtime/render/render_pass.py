@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from greenroom.simulation.loop import Simulation
 
 from .graphics import Graphics, Resources
 from .render_context import RenderContext
+from .shadows import Tile
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,16 @@ class Sorted:
     """A higher layer is drawn later, whatever its depth."""
     has_surface: bool = True
     """Whether the items write ids, depth and normals. If not, they can read them with include/surfaces.glsl."""
+
+
+class Casters(NamedTuple):
+    """What a pass has for one shadow map. Both functions draw depth only, and the shaders' `to_clip` is the light's."""
+
+    key: Hashable = None
+    """The map is kept while this stays equal, so it must cover all that decides what `still` draws."""
+    still: Callable[[], None] | None = None
+    moving: Callable[[], None] | None = None
+    """Called in every frame, over a copy of the kept map."""
 
 
 class Pass:
@@ -59,8 +71,9 @@ class Pass:
     def light(self, context: RenderContext) -> None:
         """Prepare lighting data for other passes, once per lit frame. No framebuffer is bound."""
 
-    def shadow(self, context: RenderContext, planes: Floats) -> None:
-        """Draw depth only, for one shadow map. `planes` is its frustum, and the shaders' `to_clip` is the light's."""
+    def shadow(self, context: RenderContext, tiles: list[Tile]) -> list[Casters]:
+        """List the casters of each shadow map, once per lit frame."""
+        return [Casters()] * len(tiles)
 
     def opaque(self, context: RenderContext) -> None:
         """Depth is tested and written. Nothing is blended or culled."""

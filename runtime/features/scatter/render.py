@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -68,6 +69,7 @@ class ScatterInstances(Instances):
         for slot in sorted(changed):
             self._follow(slot, self.table.items[slot], is_reloaded)
         self.version += bool(changed)
+        self.grouping_version += bool(changed)
 
     def _follow(self, slot: int, scatter: Scatter | None, is_reloaded: bool) -> None:
         drawn = self.drawn.pop(slot, None)
@@ -134,6 +136,7 @@ class ScatterInstances(Instances):
         groups = styles[:, 0].astype(np.int32)
         self._groups.count_users(groups[:0], groups)
         self._group[slots], self.casts[slots] = groups, styles[:, 1] != 0
+        self.stamps[slots] = self.version + 1
         self.batches[slots] = np.where(groups < 0, -1, groups * 2 + mirrored)
         self.boxes[:3, slots] = (np.einsum("nij,nj->ni", matrices[:, :, :3], styles[:, 2:5]) + matrices[:, :, 3]).T
         self._write(slots, matrices, styles, drawn.identity)
@@ -200,13 +203,23 @@ class CellCulling(Culling):
         self._gather()
         return self._bounds
 
-    def within(self, context: RenderContext, planes: Floats, casters: bool) -> DrawList:
+    def filters(self, context: RenderContext, planes: Floats) -> Hashable:
+        return self._scatters.version, self._seen(context, planes, casters=True).tobytes()
+
+    def few_casters_within(self, context: RenderContext, planes: Floats, slots: Slots) -> None:
+        """Copies are culled by the cell."""
+
+    def _seen(self, context: RenderContext, planes: Floats, casters: bool) -> NDArray[np.bool_]:
         self._gather()
         cells, instances, normals = self._cells, self._scatters, planes[:, :3]
         seen = (np.hstack([normals, np.abs(normals)]) @ cells.boxes.T >= -planes[:, 3:]).all(axis=0)
         gaps = (np.abs(cells.boxes[:, :3] - context.origin) - cells.boxes[:, 3:]).clip(0)
         seen &= np.linalg.norm(gaps, axis=1) <= cells.distances
         seen &= context.shown(instances.table.rows)[cells.scatters] & (cells.casts | (not casters))
+        return np.asarray(seen)
+
+    def within(self, context: RenderContext, planes: Floats, casters: bool) -> DrawList:
+        seen, cells, instances = self._seen(context, planes, casters), self._cells, self._scatters
         key = instances.version, casters, seen.tobytes()
         found = next((each for each in self._lists if each.made_for == key), self._lists[0])
         self._lists.append(self._lists.pop(self._lists.index(found)))

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from greenroom.core.arrays import pieces_of
 from greenroom.scene.columns import Floats
+from greenroom.scene.tables import Slots
 
 from ..graphics import Graphics, Resources
 from ..render_context import RenderContext
 from .calls import DrawList
 from .instance_kernels import surround
 from .instances import Instances
+
+_FEW = 4
+"""Up to one slot in this many, testing the slots by themselves is quicker than testing all."""
 
 
 class Culling:
@@ -53,9 +59,28 @@ class Culling:
                 partial.fill(slots, instances.batches[slots])
         return partial
 
-    def _everything(self, context: RenderContext, casters: bool) -> DrawList:
+    def filters(self, context: RenderContext, planes: Floats) -> Hashable:
+        """What decides the casters within these planes, besides the instances themselves."""
+        self._note_hidden(context)
+        return self._hidings
+
+    def few_casters_within(self, context: RenderContext, planes: Floats, slots: Slots) -> Slots | None:
+        """Those of these slots that `within` gives, in order of batch; None if asking `within` is quicker."""
+        instances, normals = self._instances, planes[:, :3]
+        if len(slots) * _FEW > len(instances.table.items):
+            return None
+        slots = slots[(np.hstack([normals, np.abs(normals)]) @ instances.boxes[:, slots] >= -planes[:, 3:]).all(axis=0)]
+        slots = slots[instances.casts[slots] & (instances.batches[slots] >= 0)]
+        if len(context.hidden):
+            slots = slots[context.shown(instances.table.rows[slots])]
+        return slots[np.argsort(instances.batches[slots], kind="stable")]
+
+    def _note_hidden(self, context: RenderContext) -> None:
         if context.hidden is not self._hidden:
             self._hidden, self._hidings = context.hidden, self._hidings + 1
+
+    def _everything(self, context: RenderContext, casters: bool) -> DrawList:
+        self._note_hidden(context)
         instances, whole = self._instances, self._whole[casters]
         # While objects are hidden, include the instance version: a slot reused by another object may change visibility.
         key = instances.grouping_version, self._hidings, len(context.hidden) and instances.version

@@ -80,6 +80,8 @@ class Groups:
         self.all: list[Group] = []
         self.blended: set[int] = set()
         """The indices of the groups that have an alpha-blended submesh."""
+        self.restless: set[int] = set()
+        """The indices of the groups whose shadows change with no edit or move."""
         self.fresh: set[int] = set()
         """The indices of the groups made since the pass last emptied this."""
         self.reshaped: set[int] = set()
@@ -120,6 +122,8 @@ class Groups:
         self.reshaped.add(index)
         if any(submesh.blended for submesh in group.submeshes):
             self.blended.add(index)
+        if any(submesh.restless for submesh in group.submeshes):
+            self.restless.add(index)
         if in_memory:
             self._in_memory[index] = key
             self._maybe_unused.add(index)
@@ -157,6 +161,7 @@ class Groups:
         self._resources.free(group.resources)
         self.all[index] = Group(Mesh(()), [], group.resources)
         self.blended.discard(index)
+        self.restless.discard(index)
         self.reshaped.add(index)
         self._spare.append(index)
 

@@ -10,7 +10,7 @@ from ..render_context import CELL, FURTHEST_CELL
 _AHEAD = 24
 
 
-@kernel("b1(i8[::1], i4[::1], f8[::1], u1[::1], i4[::1], f4[::1], f4[::1], i4[::1], f8[:, ::1], i4[::1])")
+@kernel("b1(i8[::1], i4[::1], f8[::1], u1[::1], i4[::1], f4[::1], f4[::1], i4[::1], f8[:, ::1], i4[::1], i8[::1], i8)")
 def place(
     slots: Any,
     rows: Any,
@@ -22,11 +22,14 @@ def place(
     ints: Any,
     boxes: Any,
     batches: Any,
+    stamps: Any,
+    now: int,
 ) -> bool:
     """Write each slot's placement, world box and batch, and say whether any batch changed.
 
     A placement is three rows of the matrix, with the translation within its cell, then the cell. `floats` and
     `ints` are the same memory. A batch is twice the group, plus one if mirrored; -1 is not drawn.
+    A slot whose placement or batch is not what it was is stamped `now`.
     """
     regrouped = False
     for listed in slots:
@@ -41,16 +44,22 @@ def place(
             prefetch(floats, out + _AHEAD * 16)
             x, y, z = local_boxes[box], local_boxes[box + 1], local_boxes[box + 2]
             half_x, half_y, half_z = local_boxes[box + 3], local_boxes[box + 4], local_boxes[box + 5]
+            differences = 0
             for line in range(3):
                 source, target = at + line * 4, out + line * 4
                 a, b, c, offset = world[source], world[source + 1], world[source + 2], world[source + 3]
                 cell = offset / CELL + 0.5
                 whole = floor(cell) if -FURTHEST_CELL < cell < FURTHEST_CELL else 0
+                p, q, r, s = ints[target], ints[target + 1], ints[target + 2], ints[target + 3]
                 floats[target], floats[target + 1], floats[target + 2] = a, b, c
                 floats[target + 3] = offset - whole * CELL
+                differences |= (p ^ ints[target]) | (q ^ ints[target + 1]) | (r ^ ints[target + 2])
+                differences |= (s ^ ints[target + 3]) | (whole ^ ints[out + 12 + line])
                 ints[out + 12 + line] = whole
                 boxes[line, slot] = a * x + b * y + c * z + offset
                 boxes[line + 3, slot] = abs(a) * half_x + abs(b) * half_y + abs(c) * half_z
+            if differences:
+                stamps[slot] = now
             determinant = (
                 world[at] * (world[at + 5] * world[at + 10] - world[at + 6] * world[at + 9])
                 - world[at + 1] * (world[at + 4] * world[at + 10] - world[at + 6] * world[at + 8])
@@ -58,7 +67,7 @@ def place(
             )
             batch = groups[slot] * 2 + (1 if determinant < 0 else 0)
         if batches[slot] != batch:
-            batches[slot] = batch
+            batches[slot], stamps[slot] = batch, now
             regrouped = True
     return regrouped
 

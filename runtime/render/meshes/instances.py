@@ -47,6 +47,8 @@ class Instances:
         """The world-space bounding box of each slot: centre and half size."""
         self.version = 0
         """Increases when `boxes` changes."""
+        self.stamps = np.zeros(0, np.int64)
+        """The `version` at which each slot last moved or was edited."""
         self.grouping_version = 0
         """Increases when `batches` or `casts` changes."""
 
@@ -56,6 +58,7 @@ class Instances:
             edited = np.array(changed, np.intp)
             self._reserve(len(self.table.items))
             self._restyle(edited)
+            self.stamps[edited] = self.version + 1
             if len(slots) < len(self.table.items):
                 slots = np.union1d(slots, edited) if len(slots) else edited
         if len(slots):
@@ -72,10 +75,17 @@ class Instances:
                 placements.view(np.int32),
                 self.boxes,
                 self.batches,
+                self.stamps,
+                self.version + 1,
             )
             self._placements.upload(slots)
             self.version += 1
         self.version += self._poses.sync(self.table.rows, self._styles, self.boxes)
+
+    @property
+    def skinned(self) -> NDArray[np.intp]:
+        """The slots that follow joints, whose moves leave no stamp."""
+        return self._poses.skinned
 
     def bind(self) -> None:
         self._placements.use(UNITS["u_placements"])
@@ -91,7 +101,7 @@ class Instances:
         more = max(count - len(self.batches), len(self.batches) // 2, 16)
         self._group = np.pad(self._group, (0, more), constant_values=-1)
         self.batches = np.pad(self.batches, (0, more), constant_values=-1)
-        self.casts = np.pad(self.casts, (0, more))
+        self.casts, self.stamps = np.pad(self.casts, (0, more)), np.pad(self.stamps, (0, more))
         self._local_boxes = np.pad(self._local_boxes, ((0, more), (0, 0)))
         self.boxes = np.pad(self.boxes, ((0, 0), (0, more)))
         self._placements.reserve(len(self.batches))

@@ -13,8 +13,10 @@ from greenroom.scene.component import Component
 from greenroom.scene.tables import Slots
 
 from ..render_context import RenderContext
-from ..render_pass import Pass, Sorted
+from ..render_pass import Casters, Pass, Sorted
+from ..shadows import Tile
 from .calls import Call, Calls, DrawList, facing_of
+from .casters import ShadowCasters
 from .culling import Culling
 from .groups import Group, Groups
 from .instances import Instances
@@ -30,6 +32,7 @@ class MeshPass(Pass):
         self._groups = Groups(self.graphics, self.resources, self.assets)
         self._instances = self.instances_type(self.graphics, self.resources, self.graph, self._groups, self.family)
         self._culling = Culling(self.graphics, self.resources, self._instances)
+        self._casters = ShadowCasters(self.graphics, self.resources, self._instances, self._groups)
         self._back_to_front = DrawList(self.graphics, self.resources, self._instances.every_slot)
         self._calls: dict[Hashable, Calls] = {}
         self._anisotropy = 0
@@ -48,9 +51,17 @@ class MeshPass(Pass):
     def shadow_bounds(self) -> Floats | None:
         return self._culling.bounds()
 
-    def shadow(self, context: RenderContext, planes: Floats) -> None:
-        seen = self._culling.within(context, planes, casters=True)
-        self._draw(context, seen, _shadow_calls, context.from_lamp)
+    def shadow(self, context: RenderContext, tiles: list[Tile]) -> list[Casters]:
+        def draw(seen: DrawList) -> None:
+            self.ctx.point_size = 1
+            self._draw(context, seen, _shadow_calls, context.from_lamp)
+
+        self._set_anisotropy(context)
+        return self._casters.of(context, self._culling, tiles, self._shadow_state(context), draw)
+
+    def _shadow_state(self, context: RenderContext) -> Hashable:
+        """What decides the depths in a shadow map, besides its tile and the instances."""
+        return (context.anisotropy,)
 
     def opaque(self, context: RenderContext) -> None:
         self._set_anisotropy(context)

@@ -11,6 +11,7 @@ from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import row_of
+from greenroom.scene.tables import Slots
 
 from ..graphics import Graphics, Resources
 from ..textures import TableTexture
@@ -46,6 +47,10 @@ class Poses:
         self.posed: dict[int, _Posed] = {}
         self._needs_layout = self._needs_weights = False
         self._versions = (-1, -1)
+
+    @property
+    def skinned(self) -> Slots:
+        return self._skinned if self.posed else np.zeros(0, np.intp)
 
     def set(self, slot: int, renderer: MeshRenderer, group: Group) -> None:
         joints = state_of(renderer).stored("joints")[: group.joint_count]

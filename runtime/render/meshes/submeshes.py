@@ -128,6 +128,8 @@ class Submesh:
         self._graphics = graphics
         self.can_simplify = True
         self.blended = faded or material.alpha_mode == "blend"
+        self.restless = False
+        """Whether its shadow changes with no edit or move, so that no shadow map can keep it."""
         is_lines = primitive.mode == "lines"
         is_wide = widening.lines if is_lines else widening.points and primitive.mode == "points"
         self.double_sided = material.double_sided or is_wide

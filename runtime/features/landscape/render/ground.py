@@ -1,6 +1,6 @@
 """The GPU textures of one Landscape. An edit uploads only the chunks that it changed."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from ..heightfield import HEIGHTS, STEPS_A_METRE, WEIGHTS, Block
 from ..landscape import Landscape
 from .fine_paint import FinePaint
 from .patches import Chosen, PatchTree
+
+_EYE_STEP = 4
+"""Patches are chosen for an eye on a grid of this many cells, so that they and the shadow maps last as it moves."""
+_KEPT_CHOICES = 8
 
 
 class Ground:
@@ -30,7 +34,9 @@ class Ground:
             texture.write(np.zeros(resolution**2 * texture.components * int(texture.dtype[1]), np.uint8))
         self.fine_paint = self._resources.own(FinePaint(graphics, resolution))
         self._sculpted, self._painted = Grid(HEIGHTS), Grid(WEIGHTS)
-        self._chosen: tuple[object, Chosen] | None = None
+        self._chosen: dict[Hashable, Chosen] = {}
+        self.shape = object()
+        """Replaced when the heights change."""
 
     def follow(self, landscape: Landscape) -> None:
         heights, weights = landscape.heights, landscape.weights
@@ -39,7 +45,7 @@ class Ground:
             self._tree.heights[block.within(self._whole)] = block.read(heights) / STEPS_A_METRE
         for block in blocks:
             self._send_heights(block)
-            self._chosen = None
+            self._chosen, self.shape = {}, object()
         for block in self._changed(self._painted, weights):
             self._weights.write(block.read(weights), self._viewport(block))
         self._sculpted, self._painted = heights, weights
@@ -47,10 +53,14 @@ class Ground:
 
     def patches(self, eye: Floats | None, scale: Floats, tolerance: float) -> Chosen:
         """The patches to draw. Shadow maps must use the same ones as the camera, or the ground would shadow itself."""
-        key = None if eye is None else eye.tolist(), scale.tolist(), tolerance
-        if self._chosen is None or self._chosen[0] != key:
-            self._chosen = key, self._tree.choose(eye, scale, tolerance)
-        return self._chosen[1]
+        step = float(max(scale[0], scale[2])) * _EYE_STEP
+        if eye is not None:
+            eye = np.nan_to_num(np.rint(eye * scale / step) * step / scale) + 0.0
+        if (key := (None if eye is None else eye.tobytes(), scale.tobytes(), tolerance)) not in self._chosen:
+            if len(self._chosen) >= _KEPT_CHOICES:
+                del self._chosen[next(iter(self._chosen))]
+            self._chosen[key] = self._tree.choose(eye, scale, tolerance, step / 2)
+        return self._chosen[key]
 
     def use(self) -> None:
         for unit, texture in enumerate((self._heights, self._slopes, self._weights)):

@@ -56,10 +56,11 @@ class PatchTree:
             strayed = _by_patch(np.maximum, _lost_by_halving(points), 2 * PATCH)
             known[:, rows, columns] = lows.min(axis=(1, 3)), highs.max(axis=(1, 3)), errors.max(axis=(1, 3)) + strayed
 
-    def choose(self, eye: Floats | None, scale: Floats, tolerance: float) -> Chosen:
+    def choose(self, eye: Floats | None, scale: Floats, tolerance: float, slack: float = 0.0) -> Chosen:
         """The coarsest patches whose error is at most `tolerance` times their distance (`tolerance` with no eye).
 
         `scale` is the world size in metres of one point along X, one metre of height, and one point along Z.
+        The choice holds for any eye within `slack` metres of this one along each axis.
         """
         split: list[Mask] = [np.zeros(self._levels[0].shape[1:], np.bool_)]
         for level, (lows, highs, errors) in enumerate(self._levels[1:], 1):
@@ -67,8 +68,10 @@ class PatchTree:
             if eye is not None:
                 width = PATCH << level
                 middles = (np.arange(len(lows)) + 0.5) * width
-                x, z = (np.maximum(np.abs(middles - eye[axis]) - width / 2, 0) * scale[axis] for axis in (0, 2))
-                y = np.maximum(np.maximum(lows - eye[1], eye[1] - highs), 0) * scale[1]
+                x, z = (
+                    np.maximum((np.abs(middles - eye[axis]) - width / 2) * scale[axis] - slack, 0) for axis in (0, 2)
+                )
+                y = np.maximum(np.maximum(lows - eye[1], eye[1] - highs) * scale[1] - slack, 0)
                 allowed = tolerance * np.sqrt(x * x + y * y + (z * z)[:, None])
             # Cells that are narrower than the tolerance are fine enough, however rough the ground.
             wanted = np.minimum(errors * scale[1], max(scale[0], scale[2]) * (1 << level)) > allowed
