@@ -37,6 +37,11 @@ vec3 bumped(vec3 normal) {
 }
 #endif
 
+#ifdef CUSTOM
+// In custom/fragment.glsl.
+void customize_surface(inout Surface surface, inout vec4 color, inout vec3 glow);
+#endif
+
 void main() {
     vec4 color = mesh_color();
     vec4 glow = table_floats(u_looks, v_record + 1);  // The object's own, and what multiplies the material's.
@@ -59,6 +64,9 @@ void main() {
     surface.emission *= read_map(u_emissive_map, u_mappings[4], v_uv).rgb;
 #endif
     surface.emission += glow.rgb;
+#ifdef CUSTOM
+    customize_surface(surface, color, glow.rgb);
+#endif
     vec3 light = u_unlit > 0.5 ? color.rgb + glow.rgb : shade(surface);
 #ifdef WIDE
     if (dot(v_corner, v_corner) > 1.0) discard;

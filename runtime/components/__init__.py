@@ -27,6 +27,7 @@ def register(registry: Registry) -> None:
         "greenroom.storage.problems:Problem",
     )
     registry.add_pass("greenroom.render.meshes.mesh_pass:MeshPass", serves="MeshRenderer")
+    registry.add_pass("greenroom.render.custom.effects:EffectsPass", serves="ScreenEffect")
     registry.add_asset_kind("mesh", MODEL_SUFFIXES)
     registry.add_asset_kind("material", (MATERIAL_SUFFIX,))
     registry.add_asset_kind("shader", (".glsl",))

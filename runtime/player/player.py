@@ -1,5 +1,6 @@
 """The player's window and main loop."""
 
+import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from time import perf_counter, sleep
@@ -47,6 +48,8 @@ class _Player:
         self._devices = Devices(engine_of(run.scene).simulation) if run.live else None
         self._interpolation = Interpolation(engine_of(run.scene).simulation)
         self._captured = False
+        self._faults: set[str] = set()
+        """The shaders' faults that have been logged."""
         self._connect()
 
     def _connect(self) -> None:
@@ -129,6 +132,9 @@ class _Player:
             return {}
         with self._interpolation.showing(self._pipeline, size, share) as view:
             passes = self._pipeline.draw(view, self._target, self._options)
+        for fault in sorted(self._pipeline.shader_faults - self._faults):
+            print(fault, file=sys.stderr)
+        self._faults |= self._pipeline.shader_faults
         if self._statistics:
             self._statistics.draw(self._target)
         screen.viewport = screen.scissor = (0, 0, *size)

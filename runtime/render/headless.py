@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 import numpy as np
 
 from greenroom.api import Scene
-from greenroom.core.errors import GraphicsError, InvalidTypeError, InvalidValueError
+from greenroom.core.errors import GraphicsError, InvalidTypeError, InvalidValueError, ShaderError
 from greenroom.engine import engine_of
 from greenroom.scene.field_types import ChoiceType
 from greenroom.scene.internal import graph_of
@@ -92,6 +92,8 @@ class Renderer:
                 camera = View.of_camera(camera, size)
             view = camera or pipeline.default_view(size)
             pipeline.draw(view, self._target, options)
+            if pipeline.shader_faults:
+                raise ShaderError("\n".join(sorted(pipeline.shader_faults)))
             color, surface = self._target.read()
         if transparent:
             color[..., :3] = np.minimum(color[..., :3] * (255 / np.maximum(color[..., 3:], 1)) + 0.5, 255)

@@ -45,6 +45,8 @@ class Pipeline:
         self._hidden_in_order = sorted_ids(self._hidden)
         self.observer: Observer | None = None
         """If set, every frame is timed and this is called with the statistics of each pass."""
+        self.shader_faults: set[str] = set()
+        """Those of the last picture. It then shows a shader's last good version, or magenta."""
         self._resources = Resources(graphics)
         self._made: dict[Served, Pass] = {}
         self._passes: list[Pass] = []
@@ -88,6 +90,7 @@ class Pipeline:
                 self._draw(context)
         finally:
             self._graphics.rest()
+        self.shader_faults = context.shader_faults
         if self.observer and options.mode != "ids":
             self.observer(dict(context.stats))
         return dict(context.stats)
@@ -124,6 +127,10 @@ class Pipeline:
             self._draw_world(context)
             if mode != "ids":
                 self._post_processing.tone_map(context, sample, len(shifts))
+        for each in self._having("effect") if mode == "lit" else ():
+            self._set_state(target.framebuffer, moderngl.NOTHING)
+            with context.counting(each.name):
+                each.effect(context)
         if context.options.debug and mode != "ids" and (shapes := self._engine.simulation.drawing.shapes()):
             self._set_state(target.framebuffer, moderngl.BLEND)
             with context.counting("debug"):

@@ -18,8 +18,8 @@ _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 _VERSION = "#version 330 core\n"
 
 
-def shader_source(name: str, defines: Iterable[str] = ()) -> str:
-    """A shader's source, with each include expanded once and the defines inserted after the version line."""
+def shader_source(name: str | tuple[str, ...], defines: Iterable[str] = ()) -> str:
+    """The source of a file, or of several in a row, with each include expanded once and the defines at the top."""
     seen: set[str] = set()
 
     def expand(path: str) -> str:
@@ -29,7 +29,8 @@ def shader_source(name: str, defines: Iterable[str] = ()) -> str:
         text = files("greenroom.shaders").joinpath(path).read_text("utf-8")
         return _INCLUDE.sub(lambda match: expand(match[1]), text)
 
-    return _VERSION + "".join(f"#define {each}\n" for each in defines) + expand(name).replace(_VERSION, "")
+    text = "".join(map(expand, (name,) if isinstance(name, str) else name))
+    return _VERSION + "".join(f"#define {each}\n" for each in defines) + text.replace(_VERSION, "")
 
 
 def compile_program(ctx: moderngl.Context, vertex: str, fragment: str, defines: tuple[str, ...]) -> moderngl.Program:
@@ -39,11 +40,15 @@ def compile_program(ctx: moderngl.Context, vertex: str, fragment: str, defines: 
         program = ctx.program(shader_source(vertex, defines), shader_source(fragment, defines), geometry)
     except moderngl.Error as error:
         raise GraphicsError(f"The graphics driver refused {vertex} with {fragment}: {error}") from error
+    assign_bindings(program)
+    return program
+
+
+def assign_bindings(program: moderngl.Program) -> None:
     for name, binding in BLOCKS.items():
         if isinstance(block := program.get(name, None), moderngl.UniformBlock):
             block.binding = binding
     set_uniforms(program, **UNITS)
-    return program
 
 
 def id_words(identity: int) -> tuple[int, int]:

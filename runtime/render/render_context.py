@@ -76,6 +76,8 @@ class RenderContext:
         """The shadow map being drawn."""
         self.from_lamp = False
         """Whether the shadow map being drawn is that of a point or a spot light."""
+        self.shader_faults: set[str] = set()
+        """What is wrong with the users' shaders that the picture needed."""
         self.stats: dict[str, PassStats] = defaultdict(PassStats)
         self.pass_stats = PassStats()
         """The statistics of the current pass."""

@@ -85,5 +85,8 @@ class Pass:
         """List the transparent items. They are drawn blended, with depth tested but not written."""
         return None
 
+    def effect(self, context: RenderContext) -> None:
+        """Change the finished picture of a lit frame, before anything is drawn over it."""
+
     def overlay(self, context: RenderContext) -> None:
         """Blended over the finished picture, in premultiplied sRGB, with no depth test."""

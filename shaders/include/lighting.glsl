@@ -57,8 +57,16 @@ struct Sight {
     vec2 response;  // Under an even sky, one bounce off the facets gives f0 * x + y.
 };
 
+#ifdef CUSTOM_LIGHT
+// In custom/fragment.glsl.
+vec3 custom_light(vec3 to_light);
+#endif
+
 // What one lux from `to_light` sends to the eye.
 vec3 reflected(Surface surface, Sight sight, vec3 to_light) {
+#ifdef CUSTOM_LIGHT
+    return custom_light(to_light) / PI;
+#endif
     float nl = clamp(dot(surface.normal, to_light), 0.0, 1.0);
     vec3 halfway = unit_or(to_light + sight.to_eye, surface.normal);
     float nh = clamp(dot(surface.normal, halfway), 0.0, 1.0);

@@ -16,8 +16,11 @@ from greenroom.assets.material import MISSING, Material, Texture
 from greenroom.assets.mesh import Mesh
 from greenroom.core.errors import GreenroomError
 from greenroom.scene.columns import Floats
+from greenroom.scene.graph import Graph
 from greenroom.scene.memory import MemoryRef
 
+from ..custom.drawing import Shaded
+from ..custom.shading import Shading
 from ..graphics import Graphics, Resources
 from .material_blocks import MaterialBlocks
 from .submeshes import Submesh, Widening, layout_of
@@ -42,6 +45,8 @@ class Group:
         vars(self).pop("box", None)
         for submesh in self.submeshes:
             submesh.write(mesh.primitives[0])
+            if submesh.shaded:
+                submesh.shaded.primitive = mesh.primitives[0]
 
     @cached_property
     def box(self) -> tuple[float, ...]:
@@ -77,6 +82,7 @@ class Groups:
     def __init__(self, graphics: Graphics, resources: Resources, assets: Assets) -> None:
         self._graphics, self._resources, self._assets = graphics, resources, assets
         self._blocks = MaterialBlocks(graphics, resources)
+        self.shading = Shading(graphics, resources, assets)
         self.all: list[Group] = []
         self.blended: set[int] = set()
         """The indices of the groups that have an alpha-blended submesh."""
@@ -119,6 +125,7 @@ class Groups:
         index = self._indices[key] = self._spare.pop() if self._spare else len(self.all)
         self.all[index : index + 1], self._versions[index] = [group], self._assets.versions(*key[:3])
         self.fresh.add(index)
+        self.shading.note_group(index, [each.shaded.look for each in group.submeshes if each.shaded])
         self.reshaped.add(index)
         if any(submesh.blended for submesh in group.submeshes):
             self.blended.add(index)
@@ -143,6 +150,11 @@ class Groups:
         keys = [key for key, index in self._indices.items() if self._versions[index] != versions(*key[:3])]
         return [self._retire(key) for key in keys]
 
+    def retire_reshaded(self, graph: Graph) -> list[int]:
+        """Likewise for the groups whose shaders have changed."""
+        stale = self.shading.outdated(graph)
+        return [self._retire(key) for key, index in list(self._indices.items()) if index in stale] if stale else []
+
     def retire_unused(self) -> list[int]:
         """Likewise for the groups of memory assets that nothing draws any more."""
         suspects, self._maybe_unused = self._maybe_unused & self._in_memory.keys(), set()
@@ -161,6 +173,7 @@ class Groups:
         self._resources.free(group.resources)
         self.all[index] = Group(Mesh(()), [], group.resources)
         self.blended.discard(index)
+        self.shading.note_group(index, [])
         self.restless.discard(index)
         self.reshaped.add(index)
         self._spare.append(index)
@@ -186,9 +199,12 @@ class Groups:
                 texture = replace(former, image=image) if former else Texture(image)
                 material = replace(material, base_color_texture=texture)
             if len(primitive.indices):
-                submeshes.append(
-                    Submesh(self._graphics, resources, self._blocks, primitive, material, faded, widening, owner)
-                )
+                if look := self.shading.look(material):
+                    material = look.plain(material)
+                submesh = Submesh(self._graphics, resources, self._blocks, primitive, material, faded, widening, owner)
+                if look:
+                    submesh.shade_with(Shaded(look, primitive, resources, submesh.blended))
+                submeshes.append(submesh)
         return Group(mesh, submeshes, resources)
 
     def _image(self, path: str) -> Image:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from greenroom.assets.material import Material, Texture
 from greenroom.assets.mesh import Primitive
 
+from ..custom.drawing import Shaded
 from ..graphics import Graphics, Resources
 from ..programs import set_uniforms
 from ..textures import TableTexture, readable_pixels
@@ -127,6 +128,7 @@ class Submesh:
         """`faded` is for objects whose own colour has an alpha below 1."""
         self._graphics = graphics
         self.can_simplify = True
+        self.shaded: Shaded | None = None
         self.blended = faded or material.alpha_mode == "blend"
         self.restless = False
         """Whether its shadow changes with no edit or move, so that no shadow map can keep it."""
@@ -166,6 +168,11 @@ class Submesh:
         # A size in pixels means nothing to a light.
         self._shadow_defines = deformed + wide * widening.in_metres + ("DEPTH_ONLY",) + (*colors, "CUTOUT") * cutout
 
+    def shade_with(self, shaded: Shaded) -> None:
+        self.shaded, self.restless = shaded, shaded.shapes_shadow
+        # The simplifier cannot know which vertices a shader needs.
+        self.can_simplify &= not shaded.moves_vertices
+
     def coarser(self, indices: NDArray[np.uint32], resources: Resources) -> Submesh:
         """The same submesh at a level of detail."""
         other, key = copy(self), (self._geometry, id(indices))
@@ -176,6 +183,15 @@ class Submesh:
 
     def call(self, lighting: tuple[str, ...] | None, facing: Facing) -> Call:
         """The draw call for the colour pass with the `lighting` defines, or for a shadow map if `lighting` is None."""
+        plain = partial(self._plain_array, lighting)
+        if self.shaded:
+            defines = self._defines, lighting, self._shadow_defines
+            array = self.shaded.array(plain, self._geometry.array, UNITS, *defines, facing[0])
+        else:
+            array = plain()
+        return Call(facing, *self.block, tuple(self._textures), array, self._triangles)
+
+    def _plain_array(self, lighting: tuple[str, ...] | None) -> moderngl.VertexArray:
         if lighting is None:
             program = self._graphics.program("mesh.vert", "mesh_shadow.frag", *self._shadow_defines)
         else:
@@ -183,7 +199,7 @@ class Submesh:
         if program.extra is None:
             set_uniforms(program, **UNITS)
             program.extra = UNITS
-        return Call(facing, *self.block, tuple(self._textures), self._geometry.array(program), self._triangles)
+        return self._geometry.array(program)
 
 
 def _texture(resources: Resources, texture: Texture, srgb: bool) -> moderngl.Texture:

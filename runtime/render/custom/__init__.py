@@ -1,0 +1,1 @@
+"""Draws with users' shaders: on meshes, and over the whole picture."""
