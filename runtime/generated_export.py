@@ -20,7 +20,7 @@ from .storage.export.materials import tinted
 from .storage.prefab_cache import PrefabCache
 
 _PLAIN = {name: each.default for name, each in class_info(MeshRenderer).fields.items()}
-_NOT_CARRIED = ("cast_shadows", "collide", "collides_with", "group", "solid")
+_NOT_CARRIED = ("cast_shadows", "collide", "collides_with", "group", "solid", "levels_of_detail")
 
 
 class GeneratedMeshExporter(Exporter):

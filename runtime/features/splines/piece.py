@@ -50,6 +50,8 @@ _flattening: ContextVar[tuple[str, ...]] = ContextVar("flattening", default=())
 class Piece:
     shown: Mesh
     solid: Mesh
+    may_simplify: bool
+    """Whether none of its MeshRenderers has turned levels of detail off."""
 
 
 class Pieces:
@@ -101,12 +103,14 @@ def _flattened(prefab: Prefab, prefabs: PrefabCache) -> Piece:
     scene.root.world_matrix = np.eye(4)
     shown: list[Primitive] = []
     solid: list[Primitive] = []
+    may_simplify = True
     for obj in subtree(scene.root):
         for each in components_of(obj).values() if obj.active_in_hierarchy else ():
             if each.enabled:
+                may_simplify &= not isinstance(each, MeshRenderer) or each.levels_of_detail
                 shown += [copied(part, world_of(obj)[None]) for part in _shown(each, assets)]
                 solid += [copied(part, matrix[None]) for mesh, matrix in _solid(each, assets) for part in bare(mesh)]
-    return Piece(Mesh(tuple(shown)), Mesh(tuple(solid)))
+    return Piece(Mesh(tuple(shown)), Mesh(tuple(solid)), may_simplify)
 
 
 def _shown(component: Component, assets: Assets) -> Iterator[Primitive]:

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from itertools import pairwise
 from math import floor
 from typing import ClassVar, Literal
@@ -28,6 +29,14 @@ from .piece import PIECE_FIELDS, Piece, Pieces, bare, copied
 from .stations import stations_on
 
 MOST_COPIES = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Repeated(Mesh):
+    """A row as one mesh, which remembers what it was made of."""
+
+    copies: tuple[tuple[Piece, Floats], ...] = ()
+    """Each piece, with the local (3, 4) matrix of each of its copies."""
 
 
 class RepeatState(AlongState["SplineRepeat"]):
@@ -136,7 +145,8 @@ class RepeatState(AlongState["SplineRepeat"]):
             return None, None
         hold_triangles(sum(_weight(piece.shown, solid) * len(matrices) for piece, solid, matrices in copies))
         name = self.component.object.name
-        shown = Mesh(tuple(copied(part, at) for piece, _, at in copies for part in piece.shown.primitives), name)
+        parts = tuple(copied(part, at) for piece, _, at in copies for part in piece.shown.primitives)
+        shown = Repeated(parts, name, copies=tuple((piece, at) for piece, _, at in copies))
         solid = Mesh(tuple(copied(part, at) for _, mesh, at in copies for part in mesh.primitives), name)
         return shown, solid if solid.primitives else None
 
@@ -189,6 +199,7 @@ class SplineRepeat(GeneratedCollider, Component):
     collider: Literal["prefab", "box", "mesh"] = field(
         "prefab", help="What each copy collides as: the prefab's own colliders, a box around it, or its triangles."
     )
+    levels_of_detail: bool = field(True, help="Whether fewer triangles are drawn for copies that are small on screen.")
 
     def to_objects(self) -> list[Actor]:
         """Replace this component with an instance for each copy and post, below its object, and return those."""
