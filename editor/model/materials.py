@@ -8,7 +8,7 @@ from functools import cache, partial
 from greenroom.assets.image import Image
 from greenroom.assets.limits import read_asset
 from greenroom.assets.material import Material
-from greenroom.assets.material_fields import with_texture
+from greenroom.assets.material_fields import with_paths, with_texture
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.files import write_file
 from greenroom.storage.material_writing import material_bytes, with_image_files
@@ -62,7 +62,7 @@ class _MaterialEdit:
         def moved(material: Material) -> Material:
             for name, texture in material.textures.items():
                 material = with_texture(material, name, replace(texture, image=image_at(texture.image)))
-            return material
+            return with_paths(material, moves.path)
 
         self.path, self.old, self.new = moves.path(self.path), moved(self.old), moved(self.new)
 

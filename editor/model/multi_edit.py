@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from greenroom.components.uniforms import UniformsHolder
 from greenroom.core.collector import collector_paused
 from greenroom.scene import changes, edits
 from greenroom.scene.batch import Batch
@@ -183,6 +184,11 @@ class Components:
 
     def samples(self, name: str) -> list[Any]:
         """A few of a field's values: enough to show whether it, or any of its axes, is mixed."""
+        if len(self.all) > 1 and isinstance(self.last, UniformsHolder):
+            # A uniform that is not set has the value of each object's material.
+            if name not in self._samples:
+                self._samples[name] = _telling([*{state_of(each).stored(name) for each in self._having(name)}])
+            return self._samples[name]
         if len(self.all) == 1 or name not in self._assigned:
             return []
         if name not in self._samples:
@@ -190,8 +196,14 @@ class Components:
             self._samples[name] = _telling([*{values.get(name, default) for values in self._values}])
         return self._samples[name]
 
+    def _having(self, name: str) -> list[Component]:
+        """Those with this field. Objects with different shaders may lack a uniform, or give it another type."""
+        if not isinstance(self.last, UniformsHolder) or (own := state_of(self.last).declarations().get(name)) is None:
+            return self.all
+        return [each for each in self.all if (v := state_of(each).stored(name)) is not None and own.accepts(v)]
+
     def change(self, name: str, change: Change) -> None:
-        self._samples[name] = _telling(self._write(name, change, self.all))
+        self._samples[name] = _telling(self._write(name, change, self._having(name)))
         self._assigned.add(name)
 
     def preview(self, name: str, change: Change) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
+from greenroom.assets.shaders.shader import SHADER_SUFFIX
 from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import PROJECT_FILE, link_target, real_path
 
@@ -31,10 +32,12 @@ def holders(files: Iterable[str], unreadable: list[str] | None = None) -> Iterat
     """The path and text of each of these files that can name other files."""
     seen = set()
     for file in cancellable(files):
-        if not file.lower().endswith((*foreign.SUFFIXES, f"/{PROJECT_FILE}")) or not os.path.isfile(file):
+        if not file.lower().endswith((*foreign.SUFFIXES, SHADER_SUFFIX, f"/{PROJECT_FILE}")) or not os.path.isfile(
+            file
+        ):
             continue
         # The paths in Greenroom's own files start at the target of a symbolic link.
-        path = link_target(file) if file.lower().endswith(".json") else file
+        path = link_target(file) if file.lower().endswith((".json", SHADER_SUFFIX)) else file
         if path not in seen:
             seen.add(path)
             try:

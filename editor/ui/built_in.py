@@ -22,6 +22,7 @@ from .panels.hierarchy.panel import Hierarchy
 from .panels.history import HistoryList
 from .panels.inspector.panel import Inspector
 from .panels.inspector.sections.material import draw_material
+from .panels.inspector.sections.shader import draw_uniforms_section
 from .panels.inspector.widgets import bursts, colors, nested, plain, ramps, references
 from .panels.problems import Problems
 from .panels.profiler import Profiler
@@ -181,6 +182,10 @@ def _register_components(registry: EditorRegistry) -> None:
     registry.describe("Environment", fa.ICON_FA_CLOUD_SUN, rank=15)
     registry.describe("MeshRenderer", fa.ICON_FA_CUBE, rank=50, in_create_menu=False, dimensions=3)
     registry.add_section("MeshRenderer", draw_material)
+    registry.describe("ScreenEffect", fa.ICON_FA_WAND_MAGIC_SPARKLES, rank=16)
+    registry.describe("Uniforms", fa.ICON_FA_SLIDERS, rank=90, in_create_menu=False)
+    registry.add_section("ScreenEffect", draw_uniforms_section)
+    registry.add_section("Uniforms", draw_uniforms_section)
     for mesh in SHAPES:
         registry.add_preset(
             "Mesh", mesh.partition(":")[2].capitalize(), fa.ICON_FA_CUBE, partial(MeshRenderer, mesh=mesh)

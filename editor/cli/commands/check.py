@@ -1,9 +1,14 @@
 import os
+import sys
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
-from greenroom.core.errors import GreenroomError
+from greenroom.assets.cache import Assets
+from greenroom.assets.shaders.faults import shader_faults
+from greenroom.assets.shaders.shader import SHADER_SUFFIX, SIGNATURES, is_shader
+from greenroom.core.errors import GraphicsError, GreenroomError
 from greenroom.core.files import tells_of_missing_file
 from greenroom.editor.model import git
 from greenroom.editor.model.moving.paths import all_files
@@ -15,7 +20,7 @@ from greenroom.storage.scene_format import SUFFIX
 
 from ..arguments import expanded, load, quoted, suggest_repair
 
-_HELP = "Scene files, models or samples, or a folder for every scene, material and replay in it."
+_HELP = "Scene files, models, shaders or samples, or a folder for every scene, material, shader and replay in it."
 
 
 def command(files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_HELP)]) -> None:
@@ -26,9 +31,9 @@ def command(files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_
     failed, repairable = False, ""
     for given in [file for argument in files for file in expanded(argument)]:
         folder = absolute(given) if os.path.isdir(given) else ""
-        found = _files_in(given, folder) if folder else [(given, "scene")]
+        found = _files_in(given, folder) if folder else [(given, "shader" if is_shader(given) else "scene")]
         if not found:
-            print(f"{given} holds no scene, material or replay.")
+            print(f"{given} holds no scene, material, shader or replay.")
             failed = True
         for file, kind in found:
             try:
@@ -48,7 +53,7 @@ def command(files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_
 
 def _files_in(given: str, folder: str) -> list[tuple[str, str]]:
     """Each file, spelt from the folder as it was given, with its kind. A name counts even if the content is broken."""
-    suffixes = {SUFFIX: "scene", ".material.json": "material", ".replay.json": "replay"}
+    suffixes = {SUFFIX: "scene", ".material.json": "material", ".replay.json": "replay", SHADER_SUFFIX: "shader"}
     found = []
     for file in all_files(folder):
         kind = next((kind for suffix, kind in suffixes.items() if file.lower().endswith(suffix)), "")
@@ -61,6 +66,7 @@ def _files_in(given: str, folder: str) -> list[tuple[str, str]]:
 
 def _of_scene(file: str, folder: str) -> list[str]:
     scene = load(file)
+    _compile(engine_of(scene).assets, engine_of(scene).dependencies())
     outside = [] if file.startswith("sample:") else outside_files(scene, folder)
     return [
         *map(str, scene.problems),
@@ -76,15 +82,31 @@ def _of_scene(file: str, folder: str) -> list[str]:
     ]
 
 
+def _compile(assets: Assets, files: Iterable[str]) -> None:
+    """Leave the compiler's errors in the notes of the shaders among these files."""
+    # A file that is only included is compiled with those that include it.
+    shaders = [each for each in files if is_shader(each) and assets.shader(each).functions.keys() & SIGNATURES]
+    if shaders:
+        from greenroom.render.custom.checking import compile_shaders
+
+        try:
+            compile_shaders(assets, shaders)
+        except GraphicsError as error:
+            print(f"Shaders were read, but not compiled. {error}", file=sys.stderr)
+
+
 def _of_other(path: str, kind: str) -> list[str]:
-    from greenroom.assets.cache import Assets
     from greenroom.core.files import missing
     from greenroom.simulation.recording import read_recording
     from greenroom.storage.project import read_project
 
     if kind == "material":
-        (assets := Assets()).material(path)
-        return assets.notes(path)
+        material = (assets := Assets()).material(path)
+        _compile(assets, [material.shader])
+        return [*assets.notes(path), *shader_faults(assets, material.shader, material.uniforms)]
+    if kind == "shader":
+        _compile(assets := Assets(), [path])
+        return [fault] if (fault := assets.shader(path).fault) else assets.notes(path)
     if kind == "replay":
         scene = read_recording(path).scene
     elif "first_scene" in (project := read_project(os.path.dirname(path))).values:

@@ -328,7 +328,7 @@ class Animating(Pinning):
                     [] if None in paths else [at for at in range(len(new)) if at not in paths and new[at] != old[at]]
                 )
                 if loose and self.session.recording:
-                    letters = "xyz" if next(iter(paths.values()))[-1] in "xyz" else "rgba"
+                    letters = "xyzw" if next(iter(paths.values()))[-1] in "xyzw" else "rgba"
                     for axis in loose:
                         at = obj, path_of(key, name, letters[axis])
                         values[at], firsts[at] = new[axis], old[axis]

@@ -21,7 +21,7 @@ from greenroom.editor.ui.widgets import elided, em, end_popup, flat_button, glyp
 from greenroom.features.animation.playback import Playback
 from greenroom.features.timeline.curves import value_at
 from greenroom.features.timeline.targets import CAMERA, CLIP, path_of
-from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.component_state import state_of
 from greenroom.scene.field_types import ColorType, VectorType
 from greenroom.scene.internal import components_of
 from greenroom.scene.keyed_tracks import Address
@@ -135,7 +135,7 @@ class TrackList:
                     choose_it = partial(self._key, each, path_of(key, CLIP), first)
                     yield Option(fa.ICON_FA_FILM, "Play clips", choose_it, each.name)
         fields = [(OBJECT, name) for name in ("position", "rotation", "scale", "active")]
-        fields += [(key, name) for key, each in components_of(obj).items() for name in class_info(each).fields]
+        fields += [(key, name) for key, each in components_of(obj).items() for name in state_of(each).declarations()]
         for key, name in fields:
             if is_keyable(obj, key, name) and (obj.id, key, name) not in animating.fields:
                 icon = fa.ICON_FA_UP_DOWN_LEFT_RIGHT if key == OBJECT else component_icon(key)

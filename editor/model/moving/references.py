@@ -13,8 +13,11 @@ import msgspec
 
 from greenroom.assets.file_kinds import split_part
 from greenroom.assets.material_fields import MATERIAL_FIELDS, is_texture
+from greenroom.assets.shaders.shader import is_shader
+from greenroom.assets.shaders.uniforms import UniformType
 from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import PROJECT_FILE, joined_path, plain_path, write_path
+from greenroom.scene.colors import parsed_color
 from greenroom.scene.component import is_script_key, short_name
 from greenroom.scene.component_state import class_info
 from greenroom.scene.records import write_id
@@ -35,6 +38,7 @@ _TOML_TOKEN = re.compile(
 )
 _SETTINGS = (b"first_scene", b"plugins", b"solid")
 """The keys of the project file that hold paths."""
+_GLSL_TOKEN = re.compile(rb'(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)|#[ \t]*include[ \t]*("[^"\r\n]*")')
 _CLOSES = re.compile(rb"\s*}")
 _ITEM = "[]"
 _UTF8_MARK = b"\xef\xbb\xbf"
@@ -72,9 +76,11 @@ def as_utf8(content: bytes) -> bytes:
 
 
 def kind_of(text: bytes, path: str) -> str:
-    """One of "scene", "material", "replay" and "project", or "" for a file in another format."""
+    """One of "scene", "material", "replay", "shader" and "project", or "" for a file in another format."""
     if os.path.basename(path) == PROJECT_FILE:
         return "project"
+    if is_shader(path):
+        return "shader"
     return found[1].decode() if (found := _FORMAT.search(text)) else ""
 
 
@@ -92,7 +98,7 @@ def references_in(text: bytes, path: str, names: Sequence[bytes] | None = None) 
     @cache
     def parts(token: bytes, role: Role) -> tuple[str, str, str] | None:
         try:
-            value = token[1:-1].decode() if token.startswith(b"'") else json.loads(token)
+            value = token[1:-1].decode() if token.startswith(b"'") or kind == "shader" else json.loads(token)
         except ValueError:
             return None
         is_class = role == "class" or (role == "text" and ".py:" in value)
@@ -117,11 +123,15 @@ def _candidates(
             key = token[2] or key
             if token[1] and key in _SETTINGS:
                 yield token, "path", -1, key.decode()
+    elif kind == "shader":
+        yield from ((token, "path", -1, "#include") for token in _GLSL_TOKEN.finditer(text) if token[1])
     elif kind == "scene":
         yield from _in_scene(text, names)
     else:
         textures = [name for name, declared in MATERIAL_FIELDS.items() if is_texture(declared)]
         for token, trail, _ in _strings(text, 0, len(text), -1):
+            if kind == "material" and trail[:1] in (("shader",), ("uniforms",)) and not (token[2] or _is_color(token)):
+                yield token, "path", -1, ".".join(trail)
             is_path = trail and trail[0] in (textures if kind == "material" else ["scene"])
             if is_path and not token[2] and trail[1:] in ((), ("image",)):
                 yield token, "path", -1, trail[0]
@@ -181,10 +191,17 @@ def _role(text: bytes, token: re.Match[bytes], trail: Trail) -> tuple[Role, str]
     if key not in BUILT_IN:
         return ("text", label) if b"." in token[1] else None
     declared = class_info(BUILT_IN[key]).fields.get(trail[2])
+    if declared and isinstance(declared.field_type, UniformType) and _is_color(token):
+        return None
     # A path inside a dict is always tagged, so the dict's other strings are no paths.
     if declared and declared.holds_paths and all(each == _ITEM for each in trail[3:]):
         return "class" if declared.holds_classes else "path", label
     return None
+
+
+def _is_color(token: re.Match[bytes]) -> bool:
+    """A uniform's text is a colour if it can be, and else the path of an image."""
+    return bool(parsed_color(token[1][1:-1].decode(errors="replace")))
 
 
 def _is_alone(text: bytes, token: re.Match[bytes]) -> bool:

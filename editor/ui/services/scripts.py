@@ -205,4 +205,8 @@ class Scripts(Service):
         # A scene may call any file a script, and the desktop would run a .desktop or .command file that it is told to
         # open. Windows would run a .py file too, and macOS may. Where it is not safe, the file's folder is shown.
         safe = sys.platform == "linux" or (sys.platform == "darwin" and self.is_trusted(f"{file}:"))
-        (desktop.open_file if safe and os.path.realpath(file).endswith(".py") else desktop.show_in_file_manager)(file)
+        (
+            desktop.open_file
+            if safe and os.path.realpath(file).endswith((".py", ".glsl"))
+            else desktop.show_in_file_manager
+        )(file)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import imgui
 
 from greenroom.assets.material import MATERIAL_SUFFIX, Material
+from greenroom.assets.shaders.shader import EFFECT_EXAMPLES, MATERIAL_EXAMPLES, SHADER_SUFFIX, example_text
 from greenroom.core.errors import FileError
 from greenroom.core.files import write_file
 from greenroom.core.samples import refuse_change
@@ -18,7 +19,7 @@ from greenroom.editor.model.browsing import Entry
 from greenroom.editor.model.desktop import show_in_file_manager
 from greenroom.editor.model.file_operations import checked_file_name
 from greenroom.editor.model.project_files import fits
-from greenroom.editor.ui.dialogs import NameDialog
+from greenroom.editor.ui.dialogs import NameDialog, Question
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.service import Service
 from greenroom.editor.ui.services.converting import Converting
@@ -27,6 +28,7 @@ from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.importing import Importing
 from greenroom.editor.ui.services.prefabs import Prefabs
 from greenroom.editor.ui.services.scripts import Scripts
+from greenroom.scene.values import BUILTIN
 from greenroom.storage.material_writing import material_bytes
 
 if TYPE_CHECKING:
@@ -50,7 +52,7 @@ def uses_of(editor: Editor, entry: Entry) -> Actions:
         placed = any(link.path == path for link in document.graph.instances.values())
         enter = {"Open as a prefab": partial(editor.service(Prefabs).open_file, path)}
         return {**enter, **replace, **place} if placed else {**replace, **enter, **place}
-    found: Actions = {"Edit": partial(editor.service(Scripts).edit, path)} if entry.role == "script" else {}
+    found: Actions = {"Edit": partial(editor.service(Scripts).edit, path)} if entry.role in ("script", "shader") else {}
     if fits(path, APPLICABLE) and document.selection.active:
         objects = document.selection.objects
         put = editor.service(CopyingIn).use
@@ -93,10 +95,25 @@ def new_files_in(editor: Editor, folder: str, made: Callable[[list[str]], object
         write_file(paths[0], material_bytes(Material(), paths[0]))
         made(paths)
 
+    def make_shader(example: str, paths: list[str]) -> None:
+        write_file(paths[0], example_text(example).encode())
+        made(paths)
+
+    def name_shader(example: str) -> None:
+        name, make = example.removeprefix(BUILTIN) + SHADER_SUFFIX, partial(make_shader, example)
+        editor.ask(FileDialog("New shader", folder, (SHADER_SUFFIX,), make, save_as=name))
+
+    examples: dict[str, Callable[[], object] | None] = {
+        each.removeprefix(BUILTIN).capitalize(): partial(name_shader, each)
+        for each in MATERIAL_EXAMPLES + EFFECT_EXAMPLES
+    }
+    question = "Start from a copy of which example? Ink and Vignette are full-screen effects."
+
     return {
         "New folder…": lambda: editor.ask(NameDialog("New folder", make_folder, check=check)),
         "New script…": partial(editor.service(Scripts).new_script, folder),
         "New material…": lambda: editor.ask(
             FileDialog("New material", folder, (MATERIAL_SUFFIX,), make_material, save_as="new" + MATERIAL_SUFFIX)
         ),
+        "New shader…": lambda: editor.ask(Question("New shader", question, examples | {"Cancel": None})),
     }

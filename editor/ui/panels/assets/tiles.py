@@ -16,6 +16,7 @@ _ICONS = {
     "model": fa.ICON_FA_CUBE,
     "scene": fa.ICON_FA_BOX,
     "material": fa.ICON_FA_PALETTE,
+    "shader": fa.ICON_FA_WAND_MAGIC_SPARKLES,
     "image": fa.ICON_FA_IMAGE,
     "hdr": fa.ICON_FA_CLOUD_SUN,
     "script": fa.ICON_FA_CODE,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from greenroom.components.uniforms import Uniforms
 from greenroom.core.collector import collector_paused
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.model import prefabs
@@ -53,7 +54,7 @@ class ComponentGroups:
         title = short_name(key)
         fields = [
             each
-            for name, each in class_info(group.last).fields.items()
+            for name, each in state_of(group.last).declarations().items()
             if name != "enabled" and wanted.fits(title, name)
         ]
         if class_info(group.last).is_built_in:
@@ -133,7 +134,7 @@ class ComponentGroups:
         restore: lines.Action | None = None
         if overridden:
             restore = lambda: overrides.revert(editor, group.objects(), group.key, name)  # noqa: E731
-        elif not linked and (value != declared.default or slot.mixed):
+        elif not linked and (value != declared.default or slot.mixed or _is_own_uniform(group, name)):
             restore = keying.on_pose(editor, partial(group.reset, [name]))
         imgui.push_id(name)
         menu = keying.on_pose(editor, partial(self._draw_field_menu, group, name))
@@ -148,7 +149,7 @@ class ComponentGroups:
             group.reset([name])
         if lines.menu_item("Copy value", fa.ICON_FA_COPY):
             self._copied = "", {"": state_of(group.last).stored(name)}
-        if lines.menu_item("Paste value", fa.ICON_FA_PASTE, self._fits(class_info(group.last).fields[name])):
+        if lines.menu_item("Paste value", fa.ICON_FA_PASTE, self._fits(state_of(group.last).declaration(name))):
             group.change(name, lambda old: self._copied[1][""])
         if origin_of(group.last.object):
             overrides.draw_menu_items(self._editor, group.objects(), group.key, (name,))
@@ -165,9 +166,9 @@ class ComponentGroups:
         has_class = type(last) is not Placeholder
         if lines.menu_item("Reset", fa.ICON_FA_ARROW_ROTATE_LEFT, has_class):
             with editor.shown.history.step(f"Reset {title}"):
-                group.reset([name for name in class_info(last).fields if name != "enabled"])
+                group.reset([name for name in state_of(last).declarations() if name != "enabled"])
         if lines.menu_item("Copy values", fa.ICON_FA_COPY, has_class):
-            self._copied = group.key, {name: state_of(last).stored(name) for name in class_info(last).fields}
+            self._copied = group.key, {name: state_of(last).stored(name) for name in state_of(last).declarations()}
         if lines.menu_item("Paste values", fa.ICON_FA_PASTE, self._copied[0] == group.key):
             with editor.shown.history.step(f"Paste {title}"):
                 for name in filter(self._copied[1].__contains__, class_info(last).fields):
@@ -186,9 +187,14 @@ def _remove(group: Components) -> None:
             attachment.remove(obj, components_of(obj)[group.key])
 
 
+def _is_own_uniform(group: Components, name: str) -> bool:
+    """Such a value can be reset even while it equals the material's, which it would otherwise stop following."""
+    return isinstance(group.last, Uniforms) and name in state_of(group.last).given()
+
+
 def _depth(cls: type, declared: Field) -> int:
     """How far up its bases a class got a field. Its own, such as a Solid's shape, matter more than any collider's."""
-    return next(depth for depth, base in enumerate(cls.__mro__) if declared.name in vars(base))
+    return next((depth for depth, base in enumerate(cls.__mro__) if declared.name in vars(base)), len(cls.__mro__))
 
 
 def _applies(declared: Field, group: Components) -> bool:

@@ -21,7 +21,9 @@ from greenroom.assets.material_fields import (
     with_texture,
     with_value,
 )
+from greenroom.assets.shaders.faults import shader_faults
 from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.components.uniforms import Uniforms
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.model.labels import field_label
 from greenroom.editor.model.materials import edit_material, save_material
@@ -35,6 +37,7 @@ from greenroom.scene.fields import Field
 from .. import lines
 from ..panel import Inspector
 from ..slot import Slot, draw_widget
+from .shader import draw_faults
 
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
@@ -115,12 +118,57 @@ class _Fields:
         tooltip("A change here is written to the file, and shows on everything that uses it.")
         for name, declared in MATERIAL_FIELDS.items() if is_open else ():
             when = (declared.declared.when or {}).items()
-            if is_texture(declared):
+            if name == "shader":
+                self._draw_line(name, declared, material.shader, self._set_shader)
+            elif name == "uniforms":
+                self._draw_uniforms(material)
+            elif is_texture(declared):
                 self._draw_texture(declared, material.textures.get(name))
             elif all(getattr(material, other) in allowed for other, allowed in when) and (
                 name not in _NEEDS or _NEEDS[name] in material.textures
             ):
                 self._draw_line(name, declared, value_of(material, declared), partial(self._set, declared))
+
+    def _draw_uniforms(self, material: Material) -> None:
+        if not material.shader:
+            return
+        editor, given = self._editor, material.uniforms
+        shader = editor.shown.assets.shader(material.shader)
+        draw_faults(editor, shader_faults(editor.shown.assets, material.shader, given))
+        for name, (declared, *_) in shader.uniforms.items():
+            write = partial(self._set_uniform, declared)
+            self._draw_line(f"uniforms.{name}", declared, _uniform_value(material, declared), write, indent=em(0.6))
+        width = imgui.get_content_region_avail().x
+        stale = [name for name in given if any(shader.refusals({name: given[name]}))]
+        if stale and imgui.button("Discard those values", (width, 0)):
+            self._edit(lambda old: _with_uniforms(old, dict.fromkeys(stale)))
+        if shader.uniforms and not self._renderer.object.get(Uniforms):
+            if imgui.button(f"{fa.ICON_FA_SLIDERS}  Set or key for this object", (width, 0)):
+                editor.later(self._add_uniforms, "Adding Uniforms")
+            tooltip("Adds a Uniforms component, whose values are this object's own and can be animated.")
+
+    def _add_uniforms(self) -> None:
+        for obj in self._editor.shown.selection.objects:
+            if not obj.get(Uniforms):
+                obj.add(Uniforms())
+
+    def _set_shader(self, change: Callable[[Any], Any]) -> None:
+        """The values that the new shader has no use for go, in the same undo step."""
+
+        def changed(old: Material) -> Material:
+            new = with_value(old, MATERIAL_FIELDS["shader"], change(old.shader))
+            shader = self._editor.shown.assets.shader(new.shader) if new.shader else None
+            stale = [name for name, value in old.uniforms.items() if not shader or any(shader.refusals({name: value}))]
+            return _with_uniforms(new, dict.fromkeys(stale))
+
+        self._edit(changed)
+
+    def _set_uniform(self, declared: Field, change: Callable[[Any], Any]) -> None:
+        def changed(old: Material) -> Material:
+            value = declared.field_type.check(change(_uniform_value(old, declared)), declared.name)
+            return _with_uniforms(old, {declared.name: None if value == declared.default else value})
+
+        self._edit(changed)
 
     def _draw_texture(self, declared: Field, texture: Texture | None) -> None:
         name, path = declared.name, texture.image.path if texture else ""
@@ -142,7 +190,7 @@ class _Fields:
         name = f"material.{name}"
         restore = partial(write, lambda old: declared.default) if value != declared.default else None
         imgui.push_id(name)
-        label = _LABELS.get(declared.name) or field_label(declared.name)
+        label = (not name.startswith("material.uniforms.") and _LABELS.get(declared.name)) or field_label(declared.name)
         width = lines.label(label, help=f"{declared.declared.help}\n{declared.name}", restore=restore, indent=indent)
         with self._editor.guard(os.path.basename(self._path)):
             slot = Slot(
@@ -172,3 +220,13 @@ class _Fields:
             return with_texture(material, name, with_value(texture, setting, change(value_of(texture, setting))))
 
         self._edit(changed)
+
+
+def _uniform_value(material: Material, declared: Field) -> Any:
+    value = material.uniforms.get(declared.name)
+    return declared.field_type.check(value, "") if value is not None and declared.accepts(value) else declared.default
+
+
+def _with_uniforms(material: Material, changes: dict[str, Any]) -> Material:
+    """A change to None removes a value."""
+    return with_value(material, MATERIAL_FIELDS["uniforms"], material.uniforms | changes)

@@ -49,7 +49,7 @@ def draw_vector(slot: Slot) -> None:
         if axis:
             lines.beside()
         imgui.set_next_item_width(width)
-        _draw_number(slot.part(axis, NumberType(False, kind.range), "xyz"[axis]), axis)
+        _draw_number(slot.part(axis, NumberType(False, kind.range), "xyzw"[axis]), axis if axis < 3 else None)
 
 
 def draw_text(slot: Slot) -> None:

@@ -13,7 +13,9 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.assets.file_kinds import is_model, split_part
+from greenroom.assets.shaders.shader import EFFECT_EXAMPLES, MATERIAL_EXAMPLES
 from greenroom.assets.shapes import SHAPES
+from greenroom.components.uniforms import ScreenEffect
 from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import AssetPath
 from greenroom.editor.model.labels import field_label
@@ -47,6 +49,7 @@ _ICONS = {
     "hdr": fa.ICON_FA_CLOUD_SUN,
     "model": fa.ICON_FA_BOX,
     "scene": fa.ICON_FA_BOX,
+    "shader": fa.ICON_FA_WAND_MAGIC_SPARKLES,
     "font": fa.ICON_FA_FONT,
 }
 
@@ -95,7 +98,8 @@ def _asset_options(slot: Slot, accepts: str) -> list[Option]:
         editor.ask(FileDialog(f"Choose {slot.name}", start, suffixes, use))
 
     options = [_none_option(slot, ""), Option(fa.ICON_FA_FOLDER_OPEN, "Browse…", browse)]
-    for shape in SHAPES if accepts == "mesh" else ():
+    examples = EFFECT_EXAMPLES if isinstance(slot.component, ScreenEffect) else MATERIAL_EXAMPLES
+    for shape in SHAPES if accepts == "mesh" else examples if accepts == "shader" else ():
         options.append(Option(icon, shape.removeprefix(BUILTIN).capitalize(), partial(slot.set, shape), "built in"))
     for model, part in _parts_of_models(slot, accepts):
         options.append(Option(icon, part, partial(slot.set, AssetPath(f"{model}#{part}")), os.path.basename(model)))
