@@ -41,6 +41,9 @@ out vec4 v_uv;
 #ifndef DEPTH_ONLY
 out vec3 v_position;
 out vec3 v_normal;
+#ifdef GLASS
+out float v_scale;
+#endif
 #endif
 #ifdef DETAIL_MAPS
 out vec4 v_tangent;
@@ -139,6 +142,11 @@ void main() {
     mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     float handedness = dot(axes[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
     v_position = position;
+#ifdef GLASS
+    float volume = abs(dot(axes[0], cofactors[0]));
+    float area = length(cofactors * unit_or(normal, vec3(0.0)));
+    v_scale = area > 0.0 ? volume / area : pow(volume, 1.0 / 3.0);
+#endif
     v_normal = unit_or(cofactors * normal, vec3(0.0)) * (handedness * u_has_normals);
 #ifdef CUSTOM
     v_normal = custom_normal;

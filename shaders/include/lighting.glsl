@@ -12,6 +12,24 @@ struct Surface {
     vec3 emission;
 };
 
+// What a material adds to that model. Only one that is compiled with LAYERS changes these.
+struct Layers {
+    vec3 f0;  // What the part that is not metal reflects head on, and then at a grazing angle.
+    float f90;
+    float transmission;
+    vec3 sheen;
+    float sheen_roughness;
+    float coat;
+    float coat_roughness;
+    vec3 coat_normal;
+};
+
+Layers layers = Layers(vec3(0.04), 1.0, 0.0, vec3(0.0), 1.0, 0.0, 1.0, vec3(0.0));
+
+float brightest(vec3 color) {
+    return max(color.r, max(color.g, color.b));
+}
+
 #ifndef NO_LIGHT
 #include "include/panorama.glsl"
 #ifdef SHADOWS
@@ -62,6 +80,10 @@ struct Sight {
 vec3 custom_light(vec3 to_light);
 #endif
 
+#ifdef LAYERS
+#include "include/layers.glsl"
+#endif
+
 // What one lux from `to_light` sends to the eye.
 vec3 reflected(Surface surface, Sight sight, vec3 to_light) {
 #ifdef CUSTOM_LIGHT
@@ -72,11 +94,17 @@ vec3 reflected(Surface surface, Sight sight, vec3 to_light) {
     float nh = clamp(dot(surface.normal, halfway), 0.0, 1.0);
     float grazing = 1.0 - clamp(dot(sight.to_eye, halfway), 0.0, 1.0);
     float schlick = grazing * grazing * grazing * grazing * grazing;
-    vec3 f0 = mix(vec3(0.04), surface.color, surface.metallic);
-    vec3 specular = mix(f0, vec3(1.0), schlick) * microfacets(surface.roughness * surface.roughness, nl, sight.nv, nh);
+    vec3 f0 = mix(layers.f0, surface.color, surface.metallic);
+    vec3 fresnel = mix(f0, vec3(mix(layers.f90, 1.0, surface.metallic)), schlick);
+    vec3 specular = fresnel * microfacets(surface.roughness * surface.roughness, nl, sight.nv, nh);
     // Turquin: give back what bounces between facets more than once.
     specular *= 1.0 + f0 * (1.0 / (sight.response.x + sight.response.y) - 1.0);
-    return nl * (specular + surface.color * ((1.0 - surface.metallic) * 0.96 * (1.0 - schlick) / PI));
+    float scattered = (1.0 - mix(brightest(layers.f0), layers.f90, schlick)) * (1.0 - layers.transmission);
+    vec3 total = nl * (specular + surface.color * ((1.0 - surface.metallic) * scattered / PI));
+#ifdef LAYERS
+    total = with_layers(total, surface, sight, to_light);
+#endif
+    return total;
 }
 
 vec3 sunlight(Surface surface, Sight sight) {
@@ -135,6 +163,11 @@ vec3 specular_albedo(vec3 f0, vec2 response) {
     return (f0 * response.x + response.y) / (1.0 - (1.0 - response.x - response.y) * mean_fresnel);
 }
 
+// Likewise for the part that is not metal. `f90` scales the whole of its curve.
+vec3 dielectric_albedo(vec2 response) {
+    return specular_albedo(layers.f0 / max(layers.f90, 1e-6), response) * layers.f90;
+}
+
 // Jimenez: a crevice in a bright surface lights itself.
 vec3 with_bounces(float open, vec3 albedo) {
     vec3 fitted = ((2.0404 * albedo - 0.3324) * open + (0.6417 - 4.7951 * albedo)) * open + (2.7552 * albedo + 0.6903);
@@ -142,7 +175,7 @@ vec3 with_bounces(float open, vec3 albedo) {
 }
 
 vec3 ambient_light(Surface surface, Sight sight) {
-    vec3 coat = specular_albedo(vec3(0.04), sight.response);
+    vec3 coat = dielectric_albedo(sight.response);
     vec3 specular = mix(coat, specular_albedo(surface.color, sight.response), surface.metallic);
     vec3 diffuse = surface.color * (1.0 - surface.metallic);
     // A rough lobe leans from the mirror direction towards the normal.
@@ -150,10 +183,14 @@ vec3 ambient_light(Surface surface, Sight sight) {
     vec3 lobe = unit_or(mix(reflect(-sight.to_eye, surface.normal), surface.normal, alpha * alpha), surface.normal);
     // Lagarde: occlusion hides less of a sharp reflection seen head on.
     float open = pow(sight.nv + surface.occlusion, exp2(-16.0 * surface.roughness - 1.0)) - 1.0 + surface.occlusion;
-    specular *= with_bounces(clamp(open, 0.0, 1.0), mix(vec3(0.04), surface.color, surface.metallic));
-    diffuse *= (1.0 - coat) * with_bounces(surface.occlusion, diffuse);
+    specular *= with_bounces(clamp(open, 0.0, 1.0), mix(layers.f0, surface.color, surface.metallic));
+    diffuse *= (1.0 - brightest(coat)) * (1.0 - layers.transmission) * with_bounces(surface.occlusion, diffuse);
     return sky_light(lobe, surface.roughness) * specular + sky_light(surface.normal, 1.0) * diffuse;
 }
+
+#ifdef LAYERS
+#include "include/layered_surface.glsl"
+#endif
 
 // Exposed light towards the eye.
 vec3 shade(Surface surface) {
@@ -163,7 +200,13 @@ vec3 shade(Surface surface) {
     vec3 turning = max(abs(dFdx(surface.smooth_normal)), abs(dFdy(surface.smooth_normal)));
     surface.roughness = min(max(surface.roughness, 0.045) + max(max(turning.x, turning.y), turning.z), 1.0);
     Sight sight = Sight(to_eye, nv, textureLod(u_split_sum, (vec2(nv, surface.roughness) * 31.0 + 0.5) / 32.0, 0.0).xy);
+#ifdef LAYERS
+    layers.coat_roughness = min(max(layers.coat_roughness, 0.045) + brightest(turning), 1.0);
+    vec3 ambient = layered_ambient_light(surface, sight);
+    surface.emission *= 1.0 - coat_share(sight);
+#else
     vec3 ambient = ambient_light(surface, sight);
+#endif
     // A mirror shows what is round it, however narrow its corner.
     ambient_part = ambient * mix(1.0, smoothstep(0.0, 0.6, surface.roughness), surface.metallic);
     return direct_light(surface, sight) + ambient + surface.emission * u_exposure;

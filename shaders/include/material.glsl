@@ -23,6 +23,16 @@ layout(std140) uniform Material {
     float u_vertex_count;
     float u_target_count;
     Mapping u_mappings[5];
+#ifdef LAYERS
+    float u_transmission;
+    float u_thickness;
+    float u_ior;
+    vec4 u_absorption;  // In each metre.
+    vec4 u_specular;  // The colour, then the amount.
+    vec4 u_sheen;  // The colour, then the roughness.
+    vec4 u_coat;  // The amount, the roughness, and the scale of the normal map.
+    Mapping u_layer_mappings[9];
+#endif
 };
 
 vec2 mapped(Mapping mapping, vec4 both_sets) {

@@ -38,7 +38,7 @@ class Call(NamedTuple):
     facing: Facing
     uniforms: moderngl.Buffer
     uniforms_offset: int
-    textures: tuple[tuple[int, moderngl.Texture | TableTexture], ...]
+    textures: tuple[tuple[int, moderngl.Texture | moderngl.TextureArray | TableTexture], ...]
     array: moderngl.VertexArray
     triangles: int
 

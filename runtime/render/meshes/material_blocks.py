@@ -4,8 +4,8 @@ import moderngl
 
 from ..graphics import Graphics, Resources
 
-BLOCK_BYTES = 21 * 16
-"""The size of the Material block in include/material.glsl."""
+BLOCK_BYTES = (21 + 32) * 16
+"""The size of the Material block in include/material.glsl, with the rows that LAYERS adds."""
 _IN_A_BUFFER = 256
 
 

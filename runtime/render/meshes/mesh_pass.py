@@ -20,6 +20,7 @@ from .casters import ShadowCasters
 from .culling import Culling
 from .groups import Group, Groups
 from .instances import Instances
+from .see_through import SeeThrough
 
 _PICTURE_HEIGHT_A_POINT = 400
 
@@ -73,16 +74,21 @@ class MeshPass(Pass):
         if not (blended := self._groups.blended):
             return None
         seen = self._culling.within(context, context.planes, casters=False)
-        runs = [seen.slots[first : first + count] for batch, first, count in seen.runs if batch >> 1 in blended]
+        runs = [run for run in seen.runs if run[0] >> 1 in blended]
         if not runs:
             return None
-        slots, wireframe = np.concatenate(runs), context.options.mode == "wireframe"
+        slots = np.concatenate([seen.slots[first : first + count] for _, first, count in runs])
+        groups = [(self._groups.all[batch >> 1], count) for batch, _, count in runs]
+        boxes, wireframe = self._instances.boxes[:, slots], context.options.mode == "wireframe"
+        depths = (boxes[:3].T - context.origin) @ np.array(context.view.forward)
 
-        def draw(chosen: Slots) -> None:
+        def choose(chosen: Slots) -> None:
             self._back_to_front.fill(slots[chosen], self._instances.batches[slots[chosen]])
-            self._draw(context, self._back_to_front, _picture_calls, context.defines, wireframe, True)
 
-        return Sorted((self._instances.boxes[:3, slots].T - context.origin) @ np.array(context.view.forward), draw)
+        def draw(defines: tuple[str, ...]) -> None:
+            self._draw(context, self._back_to_front, _picture_calls, defines, wireframe, True)
+
+        return Sorted(depths, SeeThrough(self.graphics, context, groups, boxes, depths, choose, draw).draw)
 
     def _draw(self, context: RenderContext, seen: DrawList, make: Callable[..., list[Call]], *how: Hashable) -> None:
         if (make, how) not in self._calls:
@@ -111,8 +117,8 @@ def _shadow_calls(groups: list[Group], from_lamp: bool, batch: int) -> list[Call
 def _picture_calls(
     groups: list[Group], lighting: tuple[str, ...], wireframe: bool, blended: bool, batch: int
 ) -> list[Call]:
-    # Draw the back faces of a double-sided blended surface first.
-    both_sides = ("front", "back") if blended and not wireframe else (None,)
+    # The back faces of a double-sided blended surface come first, which orders the layers behind the peeled ones.
+    both_sides = ("front", "back") if "SLAB" in lighting else (None,)
     return [
         submesh.call(lighting, facing_of(culled, batch & 1))
         for submesh in groups[batch >> 1].submeshes

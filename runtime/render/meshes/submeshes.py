@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import moderngl
@@ -19,7 +19,9 @@ from ..graphics import Graphics, Resources
 from ..programs import set_uniforms
 from ..textures import TableTexture, readable_pixels
 from .calls import Call, Facing
-from .material_blocks import BLOCK_BYTES, MaterialBlocks
+from .layers import Layers
+from .material_blocks import MaterialBlocks
+from .see_through import Shape, shape_of
 
 UNITS = {
     "u_color_map": 0,
@@ -31,6 +33,7 @@ UNITS = {
     "u_looks": 6,
     "u_poses": 7,
     "u_morphs": 8,
+    "u_layer_maps": 28,
 }
 _ATTRIBUTES = dict(enumerate(("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")))
 """By their locations in mesh.vert."""
@@ -60,6 +63,7 @@ class Geometry:
         ctx = graphics.ctx
         self._ctx, self._mode, self._resources = ctx, _MODES[primitive.mode], Resources(graphics)
         present = {at: data for at, name in _ATTRIBUTES.items() if (data := getattr(primitive, name)) is not None}
+        self._primitive = primitive
         self._content: list[tuple[Any, ...]]
         self._rewritten: dict[str, moderngl.Buffer] = {}
         if owner:
@@ -85,12 +89,19 @@ class Geometry:
                     block[:, kind, :3] = 0 if values is None else values
             self.morphs.replace(offsets)
 
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self._primitive)
+
     def write(self, primitive: Primitive) -> None:
         """Upload those arrays of a memory mesh that its buffers do not hold yet."""
         for name, buffer in self._rewritten.items():
             if buffer.extra is not (data := getattr(primitive, name)):
                 buffer.write(data)
                 buffer.extra = data
+        if primitive is not self._primitive:
+            self._primitive = primitive
+            vars(self).pop("shape", None)
 
     def array(self, program: moderngl.Program) -> moderngl.VertexArray:
         if program.glo not in self._arrays:
@@ -129,7 +140,10 @@ class Submesh:
         self._graphics = graphics
         self.can_simplify = True
         self.shaded: Shaded | None = None
-        self.blended = faded or material.alpha_mode == "blend"
+        layers = Layers(graphics, resources, material, primitive.mode == "triangles" and not material.unlit)
+        self.reads_behind = layers.is_glass
+        """Whether it needs include/behind.glsl's copy of the picture."""
+        self.blended = faded or material.alpha_mode == "blend" or layers.is_glass
         self.restless = False
         """Whether its shadow changes with no edit or move, so that no shadow map can keep it."""
         is_lines = primitive.mode == "lines"
@@ -149,15 +163,17 @@ class Submesh:
         # An unreadable colour map shows as the placeholder. Any other unreadable map is ignored.
         maps[1:] = [each if each and readable_pixels(each.image) is not None else None for each in maps[1:]]
         self.maps = [(unit, _texture(resources, each, unit in (0, 4))) for unit, each in enumerate(maps) if each]
-        detailed = any(maps[1:])
-        self._textures: list[tuple[int, moderngl.Texture | TableTexture]] = [*self.maps]
+        detailed = any(maps[1:]) or layers.array is not None
+        self._textures: list[tuple[int, moderngl.Texture | moderngl.TextureArray | TableTexture]] = [*self.maps]
+        if layers.array is not None:
+            self._textures.append((UNITS["u_layer_maps"], layers.array))
         if detailed:
             # The shader ignores these, but every sampler must have a complete texture bound.
             spare = [(unit, resources.texture(None, srgb=unit in (0, 4))) for unit in range(5) if not maps[unit]]
             self._textures += spare
         if self._geometry.morphs:
             self._textures.append((UNITS["u_morphs"], self._geometry.morphs))
-        self.block = blocks.add(_uniforms(primitive, material, maps))
+        self.block = blocks.add(_uniforms(primitive, material, maps) + layers.rows.tobytes())
         deformed = ("DEFORMED",) * (primitive.joints is not None or bool(primitive.targets))
         colors = ("COLOR_MAP",) * (detailed or maps[0] is not None)
         colors += ("WORLD_MAPPING",) * (bool(colors) and primitive.projections is not None)
@@ -167,11 +183,17 @@ class Submesh:
         self._defines = deformed + wide + colors + ("DETAIL_MAPS",) * detailed + ("CUTOUT",) * cutout
         # A size in pixels means nothing to a light.
         self._shadow_defines = deformed + wide * widening.in_metres + ("DEPTH_ONLY",) + (*colors, "CUTOUT") * cutout
+        self._defines += layers.defines
+        self._shadow_defines += (layers.defines + ("METAL_MAP",) * (maps[1] is not None)) * layers.is_glass
 
     def shade_with(self, shaded: Shaded) -> None:
         self.shaded, self.restless = shaded, shaded.shapes_shadow
         # The simplifier cannot know which vertices a shader needs.
         self.can_simplify &= not shaded.moves_vertices
+
+    @property
+    def shape(self) -> Shape:
+        return self._geometry.shape
 
     def coarser(self, indices: NDArray[np.uint32], resources: Resources) -> Submesh:
         """The same submesh at a level of detail."""
@@ -215,11 +237,11 @@ def _texture(resources: Resources, texture: Texture, srgb: bool) -> moderngl.Tex
 
 
 def _uniforms(primitive: Primitive, material: Material, maps: list[Texture | None]) -> bytes:
-    """The Material block of include/material.glsl."""
+    """The Material block of include/material.glsl, up to the rows of Layers."""
     has = [getattr(primitive, name) is not None for name in ("normals", "tangents", "joints")]
     unlit = material.unlit or (primitive.mode != "triangles" and primitive.normals is None)
     cutoff = material.alpha_cutoff if material.alpha_mode == "mask" else 0
-    block = np.zeros((BLOCK_BYTES // 16, 4), np.float32)
+    block = np.zeros((21, 4), np.float32)
     block[0] = material.base_color
     block[1, :3] = np.multiply(material.emissive, material.emissive_strength)
     block[2] = material.metallic, material.roughness, material.normal_scale, material.occlusion_strength

@@ -1,0 +1,32 @@
+"""A copy of the picture so far, with its depth and blurred levels, for surfaces that refract what is behind them."""
+
+import moderngl
+
+from .graphics import Graphics
+from .programs import UNITS, set_uniforms
+from .render_context import RenderContext
+from .textures import blank_texture
+
+
+def capture_behind(graphics: Graphics, context: RenderContext) -> None:
+    """Bind the copy for include/behind.glsl. This changes the framebuffer, the state and texture units 0 and 1."""
+    ctx, target = graphics.ctx, context.target
+
+    def make() -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+        size = target.size[0], min(target.size[1] * 2, graphics.largest_texture)
+        texture = target.resources.own(blank_texture(ctx, size, 4, "f2", smooth=True))
+        texture.build_mipmaps()
+        return texture, target.resources.own(ctx.framebuffer([texture]))
+
+    texture, framebuffer = target.kept(capture_behind, make)
+    context.canvas.resolve(context)
+    framebuffer.use()
+    ctx.enable_only(moderngl.NOTHING)
+    target.light.use(0)
+    target.plain.use(1)
+    target.surfaces.use(UNITS["u_surfaces"])
+    program = graphics.program("fullscreen.vert", "behind.frag")
+    set_uniforms(program, u_plain=1)
+    context.fill(program)
+    texture.build_mipmaps()
+    texture.use(UNITS["u_behind"])
