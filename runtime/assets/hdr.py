@@ -1,4 +1,4 @@
-"""Reads Radiance .hdr pictures."""
+"""Reads skies: Radiance .hdr pictures, and through exr.py OpenEXR ones."""
 
 import io
 import re
@@ -13,6 +13,7 @@ from .limits import read_asset
 
 MOST_PIXELS = 8192 * 4096
 _MOST_BYTES = MOST_PIXELS * 5
+_MOST_EXR_BYTES = MOST_PIXELS * 17
 _LONGEST_HEADER = 65536
 _HEADER = re.compile(rb"(#\?.*?)\r?\n\r?\n([-+])([XY]) +(\d{1,9}) +([-+])([XY]) +(\d{1,9}) *\r?\n", re.DOTALL)
 
@@ -23,6 +24,10 @@ def load_hdr(assets: Assets, path: str) -> NDArray[np.float32]:
 
 def read_hdr(path: str) -> NDArray[np.float32]:
     """(height, width, 3) of linear light, top row first."""
+    if path.lower().endswith(".exr"):
+        from .exr import decode_exr
+
+        return decode_exr(read_asset(path, _MOST_EXR_BYTES), path, MOST_PIXELS)
     return decode_hdr(read_asset(path, _MOST_BYTES), path)
 
 
