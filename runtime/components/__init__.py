@@ -32,7 +32,7 @@ def register(registry: Registry) -> None:
     registry.add_asset_kind("material", (MATERIAL_SUFFIX,))
     registry.add_asset_kind("shader", (".glsl",))
     registry.add_asset_kind("image", IMAGE_SUFFIXES)
-    registry.add_asset_kind("hdr", (".hdr",), "greenroom.assets.hdr:load_hdr")
+    registry.add_asset_kind("hdr", (".hdr", ".exr"), "greenroom.assets.hdr:load_hdr")
     registry.add_asset_kind("model", MODEL_SUFFIXES, "greenroom.assets.cache:Assets.model")
     registry.add_asset_kind("scene", (".scene.json", *MODEL_SUFFIXES))
     registry.add_asset_kind("script", (".py",))
