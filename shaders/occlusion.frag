@@ -19,7 +19,7 @@ uniform float u_radius;
 uniform float u_strength;
 
 const int STEPS = 4;
-const float LEVEL = 0.06;  // The sine of a horizon too low to count: the next facet of a smooth hollow.
+const float LEVEL = 0.05;  // The sine of a horizon too low to count: the next facet of a smooth hollow.
 const float WIDEST = 0.3;  // Of the picture's height.
 
 // In the camera's axes, with z forwards.
@@ -53,8 +53,10 @@ void main() {
 
     // The sixteen points of a tile search in different ways, and the blur takes the mean of exactly one tile.
     ivec2 tile = point & 3;
-    float turn = (float(tile.x * 4 + tile.y) + 0.5) / 16.0;
-    float start = (float(((tile.x + tile.y * 2) & 3) + ((tile.x + tile.y) & 3) * 4) + 0.5) / 16.0;
+    // These are Latin squares, so that a single row or column, as along an edge, has its fair part of every way.
+    ivec3 squares = tile.x ^ ivec3(tile.y, ivec4(0, 2, 3, 1)[tile.y], ivec4(0, 3, 1, 2)[tile.y]);
+    float turn = (float(squares.y * 4 + squares.x) + 0.5) / 16.0;
+    float start = (float(squares.z * 4 + squares.y) + 0.5) / 16.0;
     float hidden = 0.0;
     for (int side = 0; side < u_sides; side++) {
         float angle = (float(side) + turn) * (2.0 * PI / float(u_sides));
@@ -63,11 +65,11 @@ void main() {
         float horizon = 0.0;
         for (int each = 0; each < STEPS; each++) {
             float share = (float(each) + start) / float(STEPS);
-            vec3 offset = seen_at(point + ivec2(round(way * (1.0 + share * share * reach)))) - here;
+            vec3 offset = seen_at(point + ivec2(round(way * (1.0 + share * (0.4 + 0.7 * share) * reach)))) - here;
             float away = max(length(offset), 1e-9);
-            float rise = dot(offset, normal) / away * clamp(3.5 - 3.0 * away / u_radius, 0.0, 1.0);
+            float rise = dot(offset, normal) / away * clamp(4.0 - 2.5 * away / u_radius, 0.0, 1.0);
             // Something thin hides less than a wall would, so the horizon sinks again behind it.
-            horizon = max(rise, away < u_radius ? mix(horizon, rise, 0.4) : horizon);
+            horizon = max(rise, away < u_radius ? mix(horizon, rise, 0.2) : horizon);
         }
         float sine = (horizon - LEVEL) / (1.0 - LEVEL) * inversesqrt(max(facing * facing + leaning * leaning, 1e-4));
         sine = clamp(sine, 0.0, 1.0);
@@ -87,7 +89,9 @@ void main() {
     vec2 c = grid_point(point + u_axis), d = grid_point(point + 2 * u_axis);
     float before = here.y - b.y, after = c.y - here.y;
     float slope = before * after < 0.0 ? 0.0 : abs(before) < abs(after) ? before : after;
-    vec4 apart = abs(vec4(a.y, b.y, c.y, d.y) - here.y - slope * vec4(-2.0, -1.0, 1.0, 2.0));
+    vec4 beyond = vec4(a.y, b.y, c.y, d.y) - here.y - slope * vec4(-2.0, -1.0, 1.0, 2.0);
+    // The two sides of a corner are about as dark as each other, but those of an outer edge are not.
+    vec4 apart = max(beyond * 3.0, -beyond);
     vec4 weights = vec4(0.5, 1.0, 1.0, 0.5) * clamp(2.0 - apart / (4.0 * grid_spacing(here.y) + abs(slope)), 0.0, 1.0);
     float mean = (here.x + dot(weights, vec4(a.x, b.x, c.x, d.x))) / (1.0 + dot(weights, vec4(1.0)));
     o_color = vec4(mean, here.y, 0.0, 0.0);

@@ -20,10 +20,10 @@ STAND_IN_BACK = (-0.33, 0.80, 0.50)
 _PALETTE = np.array(
     [
         # The sun's elevation; the sky overhead; the horizon; what is added to the horizon on the sun's side.
-        (-18, 0.016, 0.021, 0.038, 0.030, 0.038, 0.060, 0.00, 0.00, 0.00),
-        (-12, 0.020, 0.027, 0.056, 0.038, 0.045, 0.075, 0.03, 0.015, 0.01),
-        (-6, 0.045, 0.060, 0.130, 0.090, 0.085, 0.150, 0.30, 0.10, 0.03),
-        (-2, 0.075, 0.098, 0.210, 0.200, 0.155, 0.220, 0.75, 0.20, 0.02),
+        (-18, 0.030, 0.036, 0.056, 0.052, 0.061, 0.088, 0.00, 0.00, 0.00),
+        (-12, 0.038, 0.046, 0.078, 0.064, 0.070, 0.105, 0.03, 0.015, 0.01),
+        (-6, 0.066, 0.084, 0.155, 0.120, 0.120, 0.180, 0.38, 0.15, 0.03),
+        (-2, 0.092, 0.120, 0.225, 0.220, 0.185, 0.240, 0.75, 0.24, 0.02),
         (2, 0.115, 0.155, 0.300, 0.380, 0.285, 0.320, 1.10, 0.38, 0.03),
         (8, 0.150, 0.225, 0.420, 0.520, 0.480, 0.500, 0.70, 0.34, 0.06),
         (20, 0.180, 0.295, 0.540, 0.620, 0.660, 0.720, 0.22, 0.15, 0.05),
@@ -32,7 +32,7 @@ _PALETTE = np.array(
 )
 _OPTICAL_DEPTH = np.array((0.035, 0.085, 0.17))
 """Of clear air straight up, for red, green and blue."""
-_MOONLIGHT = np.array((0.050, 0.068, 0.105))
+_MOONLIGHT = np.array((0.085, 0.105, 0.15))
 """As a share of the sun's light. It is far brighter than life, so that night needs no other exposure than day."""
 _SUN_OVER_SKY = 2.5
 """How much more light level ground gets from a high sun than from the sky."""
