@@ -55,13 +55,71 @@ class Preset:
     """The most rows of the grid on which ambient occlusion is worked out."""
     occlusion_sides: int
     """In how many directions each point of that grid looks for its horizon."""
+    capture_side: int
+    """The most texels along a face of a capture for reflections."""
+    mirrors: int
+    """How many metal objects get a capture of their own."""
+    reflection_steps: int
+    """Of a mirror ray across the picture."""
 
 
 PRESETS = {
-    "low": Preset(2048, 2, 2, 2, edges="none", samples=1, anisotropy=1, occlusion_rows=240, occlusion_sides=2),
-    "medium": Preset(2048, 3, 2, 4, edges="fxaa", samples=1, anisotropy=4, occlusion_rows=360, occlusion_sides=2),
-    "high": Preset(4096, 4, 3, 8, edges="msaa", samples=1, anisotropy=8, occlusion_rows=400, occlusion_sides=4),
-    "ultra": Preset(4096, 4, 4, 16, edges="none", samples=9, anisotropy=16, occlusion_rows=1080, occlusion_sides=6),
+    "low": Preset(
+        2048,
+        2,
+        2,
+        2,
+        edges="none",
+        samples=1,
+        anisotropy=1,
+        occlusion_rows=240,
+        occlusion_sides=2,
+        capture_side=128,
+        mirrors=1,
+        reflection_steps=16,
+    ),
+    "medium": Preset(
+        2048,
+        3,
+        2,
+        4,
+        edges="fxaa",
+        samples=1,
+        anisotropy=4,
+        occlusion_rows=360,
+        occlusion_sides=2,
+        capture_side=256,
+        mirrors=2,
+        reflection_steps=32,
+    ),
+    "high": Preset(
+        4096,
+        4,
+        3,
+        8,
+        edges="msaa",
+        samples=1,
+        anisotropy=8,
+        occlusion_rows=400,
+        occlusion_sides=4,
+        capture_side=512,
+        mirrors=2,
+        reflection_steps=56,
+    ),
+    "ultra": Preset(
+        4096,
+        4,
+        4,
+        16,
+        edges="none",
+        samples=9,
+        anisotropy=16,
+        occlusion_rows=1080,
+        occlusion_sides=6,
+        capture_side=512,
+        mirrors=2,
+        reflection_steps=96,
+    ),
 }
 
 

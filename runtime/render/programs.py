@@ -10,7 +10,7 @@ import numpy as np
 
 from greenroom.core.errors import GraphicsError
 
-BLOCKS = {"Eye": 1, "Lights": 2, "Shadows": 3, "Material": 4, "Lights2D": 5, "Peeling": 11}
+BLOCKS = {"Eye": 1, "Lights": 2, "Shadows": 3, "Material": 4, "Lights2D": 5, "Peeling": 11, "Reflections": 12}
 UNITS = {
     "u_environment": 11,
     "u_split_sum": 12,
@@ -18,6 +18,7 @@ UNITS = {
     "u_surfaces": 14,
     "u_behind": 26,
     "u_peeled": 27,
+    "u_reflections": 28,
     "u_occlusion": 29,
 }
 """Shared texture units. Units 0 to 10 are free for passes. moderngl uploads through the last, which may be 15."""

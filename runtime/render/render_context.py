@@ -74,6 +74,10 @@ class RenderContext:
         """Whether the scene holds pixel art."""
         self.shadow_tile: Tile | None = None
         """The shadow map being drawn."""
+        self.reflects = False
+        """Whether include/reflections.glsl can be used yet."""
+        self.left_out: int | None = None
+        """The id of the object that a capture is taken from within. It still casts its shadow."""
         self.from_lamp = False
         """Whether the shadow map being drawn is that of a point or a spot light."""
         self.shader_faults: set[str] = set()

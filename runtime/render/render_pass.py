@@ -41,6 +41,23 @@ class Casters(NamedTuple):
     """Called in every frame, over a copy of the kept map."""
 
 
+class Mirror(NamedTuple):
+    """A compact, glossy metal object, which may be given a capture of its own."""
+
+    id: int
+    center: tuple[float, ...]
+    half_size: tuple[float, ...]
+    apparent_size: float
+
+
+class Glossy(NamedTuple):
+    """What a pass has in view that reflects its surroundings."""
+
+    draw_opaque: Callable[[], None]
+    """Draws the opaque ones again, with the defines that the context has by then."""
+    mirrors: list[Mirror]
+
+
 class Pass:
     """A render pass. Override the stages that apply: each is called with its framebuffer and GL state set up.
 
@@ -77,6 +94,10 @@ class Pass:
 
     def opaque(self, context: RenderContext) -> None:
         """Depth is tested and written. Nothing is blended or culled."""
+
+    def glossy(self, context: RenderContext) -> Glossy | None:
+        """None if nothing in view reflects its surroundings. Otherwise its transparent items do so too."""
+        return None
 
     def after_opaque(self, context: RenderContext) -> None:
         """Blended, with premultiplied alpha; depth is tested but not written; include/surfaces.glsl can be read."""

@@ -19,6 +19,7 @@ from ..graphics import Graphics, Resources
 from ..programs import set_uniforms
 from ..textures import TableTexture, readable_pixels
 from .calls import Call, Facing
+from .gloss import finish_of
 from .layers import Layers
 from .material_blocks import MaterialBlocks
 from .see_through import Shape, shape_of
@@ -144,6 +145,7 @@ class Submesh:
         self.reads_behind = layers.is_glass
         """Whether it needs include/behind.glsl's copy of the picture."""
         self.blended = faded or material.alpha_mode == "blend" or layers.is_glass
+        self.finish = finish_of(material)
         self.restless = False
         """Whether its shadow changes with no edit or move, so that no shadow map can keep it."""
         is_lines = primitive.mode == "lines"
