@@ -22,7 +22,8 @@ void customize_surface(inout Surface surface, inout vec4 color, inout vec3 glow)
 #ifdef CUSTOM_FADES
     color.a = clamp(s.alpha, 0.0, 1.0);
 #else
-    color.a = step(0.5, s.alpha);
+    // A mask's own edge may cover part of a pixel.
+    if (s.alpha != color.a) color.a = step(0.5, s.alpha);
 #endif
     custom_surface = s;
 }

@@ -9,15 +9,24 @@ in vec3 v_custom_local;
 in vec2 v_custom_uv;
 #endif
 
-#ifdef CUSTOM_BEHIND
-uniform sampler2D u_custom_behind;
-
+#if defined(CUSTOM_BEHIND) && defined(NO_LIGHT)
+// The picture is copied only in lit frames.
 vec3 user_color_behind(vec2 screen) {
-    return textureLod(u_custom_behind, screen, 0.0).rgb / (u_mode == MODE_LIT ? max(u_exposure, 1e-20) : 1.0);
+    return vec3(0.0);
 }
 
 float user_depth_behind(vec2 screen) {
-    return texelFetch(u_custom_behind, clamp(ivec2(screen * u_size), ivec2(0), ivec2(u_size) - 1), 0).a;
+    return 60000.0;
+}
+#elif defined(CUSTOM_BEHIND)
+#include "include/behind.glsl"
+
+vec3 user_color_behind(vec2 screen) {
+    return behind_at(screen, 0.0, 0.0).rgb / max(u_exposure, 1e-20);
+}
+
+float user_depth_behind(vec2 screen) {
+    return distance_behind(screen);
 }
 #endif
 

@@ -20,8 +20,7 @@ if TYPE_CHECKING:
     from ..render_context import RenderContext
     from .values import Values
 
-BEHIND_UNIT = 32
-"""The units after it hold a shader's own images."""
+_FIRST_IMAGE_UNIT = 36
 _CELL = 64.0
 _CELLS_IN_A_TILE = 64
 """As include/eye.glsl and custom/interface.glsl have them."""
@@ -59,9 +58,9 @@ class Program:
         self._frame: Hashable = None
         self._numbers: dict[str, object] = {}
         images = [name for name, each in shader.uniforms.items() if each.glsl_type == "sampler2D"]
-        self._units = {name: unit for unit, name in enumerate(images, BEHIND_UNIT + 1)}
+        self._units = {name: unit for unit, name in enumerate(images, _FIRST_IMAGE_UNIT)}
         assign_bindings(linked)
-        set_uniforms(linked, u_custom_behind=BEHIND_UNIT, **{self._names[n]: unit for n, unit in self._units.items()})
+        set_uniforms(linked, **{self._names[n]: unit for n, unit in self._units.items()})
 
     def use(self, context: RenderContext, time: float, values: Values) -> None:
         view = context.view

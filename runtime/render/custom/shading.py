@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,7 +22,7 @@ from greenroom.scene.tables import Slots, Watcher
 from greenroom.scene.values import FrozenDict
 
 from ..graphics import Graphics, Resources
-from .library import BEHIND_UNIT, Library, reads_behind
+from .library import Library, reads_behind
 from .values import Values, values_of
 
 if TYPE_CHECKING:
@@ -165,18 +164,6 @@ class Shading:
         for look in self.distinct:
             context.shader_faults.update(look.faults)
 
-    def capture_behind(self, context: RenderContext, groups: Iterable[int]) -> None:
-        """Copy the opaque scene, if a shader of one of these groups reads it."""
-        if any(look.reads_behind for index in groups for look in self.looks.get(index, ())):
-            context.canvas.resolve(context)
-            texture, framebuffer = context.target.scratch(0, "f4")
-            framebuffer.use()
-            self.graphics.ctx.enable_only(moderngl.NOTHING)
-            self.graphics.ctx.wireframe = False
-            context.target.light.use(0)
-            context.fill(self.graphics.program("fullscreen.vert", "custom/behind.frag"))
-            texture.use(BEHIND_UNIT)
-
     @property
     def reach(self) -> float:
         return max((look.reach for look in self.distinct), default=0.0)
@@ -190,7 +177,10 @@ class Shading:
         return margin
 
     def widened(self, context: RenderContext, planes: Floats, bounds: Floats | None) -> Floats:
-        """Frustum planes, moved out so that they cull nothing that a shader may bring into view."""
+        """Frustum planes, moved out so that they cull nothing that a shader may bring into view.
+
+        `bounds` is None for a shadow map, which has no hulls.
+        """
         if not self.looks or not (margin := self.margin(context, bounds)):
             return planes
         return np.column_stack([planes[:, :3], planes[:, 3] + margin * np.linalg.norm(planes[:, :3], axis=1)])

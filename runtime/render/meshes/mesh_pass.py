@@ -39,8 +39,13 @@ class MeshPass(Pass):
         self._anisotropy = 0
 
     def sync(self) -> None:
-        outdated = self._groups.retire_outdated()
+        if reshaded := self._groups.retire_reshaded(self.graph):
+            # No field names the shader of a material in memory, so nothing else marks its users.
+            for slot in range(len(self._instances.table.items)):
+                self._instances.table.note_changed(slot)
+        outdated = reshaded + self._groups.retire_outdated()
         self._instances.sync()
+        self._groups.shading.sync(self.graph)
         # Release old groups only after their replacements exist, so that unchanged textures and buffers are not
         # uploaded again.
         for group in outdated + self._groups.retire_unused():
@@ -50,7 +55,7 @@ class MeshPass(Pass):
                 calls.pop(group * 2 + 1, None)
 
     def shadow_bounds(self) -> Floats | None:
-        return self._culling.bounds()
+        return self._groups.shading.grown(self._culling.bounds())
 
     def shadow(self, context: RenderContext, tiles: list[Tile]) -> list[Casters]:
         def draw(seen: DrawList) -> None:
@@ -94,6 +99,7 @@ class MeshPass(Pass):
         if (make, how) not in self._calls:
             self._calls[make, how] = Calls(partial(make, self._groups.all, *how))
         self._instances.bind()
+        self._groups.shading.begin(context, self.simulation.time, self._instances.ids_of)
         seen.draw(self._calls[make, how], context.pass_stats)
 
     def _set_anisotropy(self, context: RenderContext) -> None:

@@ -190,6 +190,7 @@ class Submesh:
 
     def shade_with(self, shaded: Shaded) -> None:
         self.shaded, self.restless = shaded, shaded.shapes_shadow
+        self.reads_behind |= shaded.look.reads_behind
         # The simplifier cannot know which vertices a shader needs.
         self.can_simplify &= not shaded.moves_vertices
 
