@@ -35,6 +35,7 @@ class Environment(Component):
     ground_color: OpaqueColor = field((0.42, 0.42, 0.43), help="Below the horizon.", when=_NO_PICTURE)
     intensity: float = field(1.0, min=0, max=1e9, help="Multiplies the sky and the light it gives.")
     rotation: float = field(0.0, unit="°", help="Turns the sky's picture about the vertical.")
+    indirect_light: bool = field(False, help="Walls block the sky, and light bounces off what stays still.")
     ambient_occlusion: bool = field(False, help="Darkens the sky's light in corners and under things.")
     occlusion_radius: float = field(
         1.0, min=0.001, max=1e4, unit="m", help="How far from a surface things still shade it.", when=_OCCLUDED

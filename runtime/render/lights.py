@@ -37,7 +37,7 @@ _LIGHT = np.dtype(
         ("shadows", bool),
     ]
 )
-_STAND_IN_COLOR = (2.6, 2.4, 2.1)
+STAND_IN_COLOR = (2.6, 2.4, 2.1)
 
 
 class Lights:
@@ -111,7 +111,7 @@ class Lights:
         own["color"] *= shown[:, None] * environment.exposure
         if not len(table) and not environment.hdr:
             lights["back"][0], lights["shadows"][0] = STAND_IN_BACK, environment.intensity > 0
-            lights["color"][0] = np.multiply(_STAND_IN_COLOR, environment.intensity * environment.exposure)
+            lights["color"][0] = np.multiply(STAND_IN_COLOR, environment.intensity * environment.exposure)
         if daylight := context.daylight:
             index = 0 if daylight.sun is None else state_of(daylight.sun).slot + 1
             # Never quite black, so that the moment between sun and moon compiles no other shader.

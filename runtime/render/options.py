@@ -33,6 +33,8 @@ class Options:
     """Whether ids, depth and normals must be those of each pixel's centre. With multisampling that costs a pass."""
     viewer: Hashable = None
     """Tells apart the cameras that take turns on one target, so that each keeps its own shadow maps."""
+    light_may_lag: bool = False
+    """Whether to draw with the indirect light that there is, while the background works out the new."""
     timed: bool = False
     """Wait for the GPU after each pass, so that timings include GPU time. Otherwise they are CPU time only."""
     detail: Detail = "full"

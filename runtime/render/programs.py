@@ -10,12 +10,23 @@ import numpy as np
 
 from greenroom.core.errors import GraphicsError
 
-BLOCKS = {"Eye": 1, "Lights": 2, "Shadows": 3, "Material": 4, "Lights2D": 5, "Peeling": 11, "Reflections": 12}
+BLOCKS = {
+    "Eye": 1,
+    "Lights": 2,
+    "Shadows": 3,
+    "Material": 4,
+    "Lights2D": 5,
+    "Probes": 15,
+    "Peeling": 11,
+    "Reflections": 12,
+}
 UNITS = {
     "u_environment": 11,
     "u_split_sum": 12,
     "u_shadow_atlas": 13,
     "u_surfaces": 14,
+    "u_probe_table": 22,
+    "u_probe_maps": 23,
     "u_behind": 26,
     "u_peeled": 27,
     "u_reflections": 28,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import cached_property
+from typing import NamedTuple
 
 import moderngl
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from greenroom.assets.cache import Assets
 from greenroom.assets.color import linear_color, to_linear
 from greenroom.assets.hdr import read_hdr
+from greenroom.components.daylight import Daylight
 from greenroom.components.environment import Environment
 from greenroom.core.errors import GreenroomError
 from greenroom.scene.columns import Floats
@@ -25,6 +27,16 @@ from .sun_sky import SunSkyTextures
 
 _LARGEST_HALF_FLOAT = 65000.0
 _BACKGROUND_ROWS = 2048
+
+
+class SkySource(NamedTuple):
+    """The sky's light, for the CPU."""
+
+    radiance: Daylight | Panorama
+    key: object
+    """Equal for equal radiance."""
+    turn: float
+    intensity: float
 
 
 class SkyTextures:
@@ -89,6 +101,13 @@ class Sky:
             color = (0, 0, 0, 0) if options.transparent else (*linear_color(environment.background_color), 1)
             set_uniforms(program, u_color=color)
         context.fill(program)
+
+    def source(self, context: RenderContext) -> SkySource:
+        textures = self._textures(context)
+        radiance = textures.panorama if isinstance(textures, SkyTextures) else context.daylight
+        assert radiance is not None
+        key = context.daylight or (self._key, self._assets.version_of(context.environment.hdr))
+        return SkySource(radiance, key, context.sky_turn, context.environment.intensity)
 
     def _textures(self, context: RenderContext) -> SkyTextures | SunSkyTextures:
         ctx, environment = self._graphics.ctx, context.environment

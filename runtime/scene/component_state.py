@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from greenroom.assets.cache import Assets
     from greenroom.assets.material import Material
+    from greenroom.components.scenery import Batch
     from greenroom.spatial.rays import Ray
 
     from .columns import Floats
@@ -87,6 +88,8 @@ class ComponentState(Generic[C]):
     """The fields in which a reference to a missing object is not reported as a problem."""
     is_ground: ClassVar[bool] = False
     """Whether this is terrain: objects are placed on it by their centres, like trees on a slope, and never below it."""
+    moves: ClassVar[Literal["never", "perhaps", "surely"]] = "never"
+    """Whether it moves its object in a run. Indirect light is not solved again for what moves."""
 
     def __init__(self, component: C, key: str, values: dict[str, Any], unknown_fields: dict[str, Any]) -> None:
         self.component = component
@@ -265,6 +268,14 @@ class ComponentState(Generic[C]):
     def point_outline(self, points: PointSet) -> Floats:
         """For a component with a point set: (N, 2, 3) edges that mark these points, in local space."""
         return np.zeros((0, 2, 3))
+
+    def steered(self) -> Iterable[int]:
+        """The ids of the objects that it moves in a run, besides what `moves` says."""
+        return ()
+
+    def scenery(self, assets: Assets) -> Iterable[Batch]:
+        """What it shows, in world space, for indirect light. MeshRenderers and generated meshes need not say."""
+        return ()
 
     def files_behind(self) -> Iterable[str]:
         """The files that it uses through those that its fields name, such as the meshes of a prefab."""

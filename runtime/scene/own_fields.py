@@ -78,3 +78,8 @@ OWN_FIELDS = dict(
 DEFAULTS = {name: field.default for name, field in OWN_FIELDS.items() if name != "name"}
 """The default values, which are omitted from files."""
 TRANSFORM_FIELDS = tuple(name for name, field in OWN_FIELDS.items() if isinstance(field.field_type, TripleType))
+
+
+def is_transform_path(path: str) -> bool:
+    """Whether a path such as "rotation.y" names a part of an object's transform."""
+    return path.partition(".")[0] in ("position", "rotation", "scale", "shear")

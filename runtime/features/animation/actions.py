@@ -126,6 +126,8 @@ def action_name(key: str) -> str:
 
 
 class ActionsState(ComponentState["Actions"]):
+    moves = "surely"
+
     @cached_property
     def listeners(self) -> list[tuple[str | None, Callable[..., Any]]]:
         """Pairs of an event name and a callback. The name is None for `on_change` callbacks."""

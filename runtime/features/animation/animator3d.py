@@ -13,6 +13,7 @@ from .playback import Playback, PlaybackState
 
 
 class Animator3DState(PlaybackState):
+    moves = "perhaps"
     component: "Animator3D"
     dependents: ClassVar = {"model": ("targets", "autoplay")}
 

@@ -34,6 +34,7 @@ _SIDE = {"mode": ("auto", "side")}
 
 
 class FollowCameraState(ComponentState["FollowCamera"]):
+    moves = "surely"
     object: GameObject
 
     angles: tuple[float, float] | None = None

@@ -28,6 +28,7 @@ _NEAR = 1e-9
 
 
 class PathFollowerState(ComponentState["PathFollower"]):
+    moves = "surely"
     object: GameObject
 
     waiting = pace = 0.0

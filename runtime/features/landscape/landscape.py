@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from greenroom.assets.cache import Assets
 from greenroom.assets.color import to_linear
 from greenroom.assets.image import PLACEHOLDER
+from greenroom.assets.material import Material
+from greenroom.assets.mesh import Mesh, Primitive
+from greenroom.components import scenery
 from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError
 from greenroom.features.physics.surface import Batch, Surface, SurfaceState
 from greenroom.scene.columns import Floats
@@ -28,6 +31,7 @@ from greenroom.storage.overwriting import check_output
 from .brushes import Brush, Touch
 from .height_maps import WHITE, HeightMap, read_height_map, write_height_map
 from .heightfield import (
+    CELL_CORNERS,
     FINE,
     FINE_WEIGHTS,
     FULL,
@@ -49,6 +53,8 @@ from .shapes import BUILT_IN, Picture, Shape, read_picture
 
 _MOST_SNAPPED_TO = 257
 """The most points per side that are offered for vertex snapping."""
+_MOST_TRACED = 513
+"""The most points per side that indirect light is traced through."""
 USUAL_RANGE = (0.0, 100.0)
 """The default heights of black and white, for a height map that does not record them."""
 _LEAST_SPACING, _GREATEST_SPACING = 1e-3, 1e4
@@ -103,6 +109,27 @@ class LandscapeState(SurfaceState["Landscape"]):
     def mean_color(self, layer: int, assets: Assets) -> Floats:
         """The layer's mean colour in linear space: how it looks from far away."""
         return self._untinted(layer, assets) * to_linear(self.stored(f"tint_{layer}"))
+
+    def ground_mesh(self, most_points: int, assets: Assets, name: str = "") -> Mesh:
+        """The ground with at most so many points a side, and its paint as vertex colours."""
+        points, landscape = self.heightfield.points(most_points), self.component
+        side, stride = len(points), (landscape.resolution - 1) // (len(points) - 1)
+        along_z, along_x = np.gradient(points[..., 1], landscape.spacing * stride)
+        normals = np.dstack([-along_x, np.ones_like(along_x), -along_z]).reshape(-1, 3)
+        looks = np.array([(*self.mean_color(layer, assets), 1) for layer in range(LAYERS)])
+        firsts = np.arange(side * side).reshape(side, side)[:-1, :-1]
+        primitive = Primitive(
+            points.reshape(-1, 3).astype(np.float32),
+            (firsts[..., None, None] + CELL_CORNERS @ (1, side)).astype(np.uint32).ravel(),
+            material=Material(name, roughness=landscape.roughness),
+            normals=(normals / np.linalg.norm(normals, axis=1, keepdims=True)).astype(np.float32),
+            colors=(self.layer_shares(stride).reshape(-1, LAYERS) @ looks).clip(0, 1).astype(np.float32),
+        )
+        return Mesh((primitive,), name)
+
+    def scenery(self, assets: Assets) -> Iterator[scenery.Batch]:
+        look = scenery.Look(self.ground_mesh(_MOST_TRACED, assets), is_ground=True)
+        yield scenery.Batch(look, self.world_matrix[None], np.ones((1, 3)))
 
     def _untinted(self, layer: int, assets: Assets) -> Floats:
         if not (path := self.stored(f"texture_{layer}")):

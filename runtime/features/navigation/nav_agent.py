@@ -23,6 +23,7 @@ NO_ROUTE = np.zeros((0, 3))
 
 
 class NavAgentState(ComponentState["NavAgent"]):
+    moves = "surely"
     activity: Activity = "idle"
     order: Vec3 | None = None
     """Where `go_to` sent it."""

@@ -8,6 +8,8 @@ from greenroom.scene.objects import GameObject
 class CarrierState(ComponentState[C]):
     """The colliders of one carrier never touch each other, and its scripts hear of them all."""
 
+    moves = "surely"
+
 
 def carries(obj: GameObject) -> bool:
     for component in components_of(obj).values():

@@ -6,6 +6,7 @@ from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState, state_of
 from greenroom.scene.converted import Converted
 from greenroom.scene.fields import field
+from greenroom.scene.own_fields import is_transform_path
 
 from .problems import Checker
 from .rows import RowsType
@@ -14,6 +15,11 @@ from .rows import RowsType
 class ReactionsState(ComponentState["Reactions"]):
     # `problems` says which row has lost its object.
     optional_references = ("rows",)
+
+    def steered(self) -> list[int]:
+        checker, dos = Checker(self.component.object), [do for row in self.stored("rows") for do in row["do"]]
+        tweens = [do for do in dos if do["type"] == "tween" and is_transform_path(do.get("field", ""))]
+        return [obj.id for do in tweens if (obj := checker.object(do.get("target")))]
 
     def problems(self, assets: Assets) -> Iterator[str]:
         checker = Checker(self.component.object)

@@ -11,6 +11,7 @@ from greenroom.assets.cache import Assets
 from greenroom.assets.color import to_linear, to_srgb
 from greenroom.assets.material import Material
 from greenroom.assets.shaders.faults import shader_faults
+from greenroom.components import scenery
 from greenroom.components.mesh_renderer import MeshRenderer, renderers_of
 from greenroom.core.errors import GreenroomError, InvalidTypeError, InvalidValueError, NotFoundError, did_you_mean
 from greenroom.features.landscape.heightfield import HIGHEST
@@ -39,6 +40,7 @@ from .fields import ByName, ItemsType, name_for
 from .grounds import draped
 from .items import Item, is_mesh
 from .placement import Placed, Placement, Placements
+from .scenery import copies_as_scenery
 
 MOST_OBJECTS = 100_000
 _WEIGHT, _SIZE = NumberType(False, Range(0, 1e6)), NumberType(False, Range(SMALLEST, LARGEST))
@@ -66,6 +68,9 @@ class ScatterState(SurfaceState["Scatter"]):
     def world_turn(self) -> Floats:
         turn = self.component.object.world_quaternion
         return np.array([turn.x, turn.y, turn.z, turn.w])
+
+    def scenery(self, assets: Assets) -> Iterable[scenery.Batch]:
+        return copies_as_scenery(self.placement, self.world, self.stored("cast_shadows"), assets)
 
     def item(self, name: str) -> Item:
         return graph_of(self.component.object).host.simulation.helper(Placements).item(self.stored("items")[name])

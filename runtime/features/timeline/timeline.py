@@ -25,6 +25,7 @@ from greenroom.scene.keyed_tracks import (
 )
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import patch_source
+from greenroom.scene.own_fields import is_transform_path
 from greenroom.scene.registry import registry
 from greenroom.scene.values import UNSET, FrozenDict, finite, referred_ids, text
 from greenroom.storage.script_source import ScriptReader
@@ -67,6 +68,10 @@ class TimelineState(PlaybackState):
     @property
     def objects(self) -> Mapping[int, GameObject]:
         return {} if self.object is None else graph_of(self.object).objects
+
+    def steered(self) -> list[int]:
+        tracks = self.stored("tracks")
+        return [each["target"].id for each in tracks if each["target"] and is_transform_path(each["field"])]
 
     def presented_tracks(self) -> tuple[Track, ...]:
         return tuple([presented_track(track, self.objects) for track in self.stored("tracks")])
