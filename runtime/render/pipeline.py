@@ -22,6 +22,7 @@ from .occlusion import occlude
 from .options import Ids, Options, sorted_ids
 from .post_processing import PostProcessing
 from .programs import UNITS
+from .reflections.reflections import Reflections
 from .render_context import PassStats, RenderContext
 from .render_pass import Pass
 from .shadow_cache import ShadowCache
@@ -54,6 +55,7 @@ class Pipeline:
         self._lights = Lights(graphics, self._graph)
         self._shadows = graphics.resources.shared(ShadowCache, lambda: ShadowCache(graphics))
         self._identity = object()
+        self._reflections = Reflections(graphics, self._resources, engine.simulation, self._draw_capture)
         self._post_processing = PostProcessing(graphics, self._resources)
 
     def sync(self) -> None:
@@ -113,6 +115,7 @@ class Pipeline:
         target, mode = context.target, context.options.mode
         # While a window's framebuffer is in use, its scissor clips the clearing of the shadow maps too.
         target.framebuffer.use()
+        self._reflections.prepare(context, self._passes, None)
         if mode == "lit":
             self._light(context)
         else:
@@ -140,6 +143,11 @@ class Pipeline:
             with context.counting(each.name):
                 each.overlay(context)
         self._post_processing.mark_selection(context)
+
+    def _draw_capture(self, context: RenderContext) -> None:
+        self._light(context)
+        context.look_through(context.clip)
+        self._draw_world(context)
 
     def _light(self, context: RenderContext) -> None:
         for each in self._having("light"):
@@ -173,6 +181,7 @@ class Pipeline:
             self._sky.draw(context, self._lights.sun)
             canvas.resolve_surfaces(context)
         target.surfaces.use(UNITS["u_surfaces"])
+        self._reflections.reflect(context)
         if "AMBIENT_OCCLUSION" in context.defines:
             with context.counting("occlusion"):
                 occlude(self._graphics, context)

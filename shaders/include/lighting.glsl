@@ -174,6 +174,10 @@ vec3 with_bounces(float open, vec3 albedo) {
     return open * max(fitted, 1.0);
 }
 
+#ifdef REFLECTIONS
+#include "include/reflections.glsl"
+#endif
+
 vec3 ambient_light(Surface surface, Sight sight) {
     vec3 coat = dielectric_albedo(sight.response);
     vec3 specular = mix(coat, specular_albedo(surface.color, sight.response), surface.metallic);
@@ -185,7 +189,11 @@ vec3 ambient_light(Surface surface, Sight sight) {
     float open = pow(sight.nv + surface.occlusion, exp2(-16.0 * surface.roughness - 1.0)) - 1.0 + surface.occlusion;
     specular *= with_bounces(clamp(open, 0.0, 1.0), mix(layers.f0, surface.color, surface.metallic));
     diffuse *= (1.0 - brightest(coat)) * (1.0 - layers.transmission) * with_bounces(surface.occlusion, diffuse);
-    return sky_light(lobe, surface.roughness) * specular + sky_light(surface.normal, 1.0) * diffuse;
+    vec3 mirrored = sky_light(lobe, surface.roughness);
+#ifdef REFLECTIONS
+    mirrored = surroundings(surface, sight.to_eye, mirrored);
+#endif
+    return mirrored * specular + sky_light(surface.normal, 1.0) * diffuse;
 }
 
 #ifdef LAYERS

@@ -1,0 +1,1 @@
+"""Reflections of the surroundings, from the picture itself and from captures that are placed automatically."""

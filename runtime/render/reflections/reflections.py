@@ -1,0 +1,128 @@
+"""Shows the surroundings in glossy surfaces, while `Environment.indirect_light` is on.
+
+Glossy opaque things are drawn a second time, once the picture that they reflect is there. So only they pay for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+
+import moderngl
+import numpy as np
+from pyglm import glm
+
+from greenroom.simulation.loop import Simulation
+from greenroom.spatial.view import View
+
+from ..graphics import Graphics, Resources
+from ..programs import BLOCKS
+from ..render_context import RenderContext
+from ..render_pass import Glossy, Pass
+from ..target import Target
+from .atlas import Atlas
+from .captures import Capture, Captures, placed
+
+_ROWS = 3
+"""Must match include/reflections.glsl."""
+_SMALLEST_SIDE = 64
+_NEAR = 0.05
+_FACES = [np.roll(np.eye(3), axis + 1, axis=1) * ((-way,), (1,), (-way,)) for axis in range(3) for way in (1, -1)]
+"""The right, up and back of the views along +X, -X, +Y and so on, as `spot_in` finds them."""
+
+
+class Reflections:
+    def __init__(
+        self, graphics: Graphics, resources: Resources, simulation: Simulation, draw: Callable[[RenderContext], None]
+    ) -> None:
+        """`draw` lights and draws the world for a context, with no reflections and no finishing."""
+        self._graphics, self._resources, self._simulation, self._draw = graphics, resources, simulation, draw
+        self._identity = object()
+        self._face_targets: dict[int, Target] = {}
+        self._shown: tuple[Captures, list[Glossy]] | None = None
+        self.pending = False
+        """Whether the last picture showed captures that are out of date."""
+
+    def prepare(self, context: RenderContext, passes: list[Pass], light: Hashable) -> None:
+        """Bring the captures up to date. It draws other views, so it comes before the picture's own lights.
+
+        `light` changes whenever the indirect light does.
+        """
+        self._shown, self.pending = None, False
+        if context.options.mode != "lit" or not getattr(context.environment, "indirect_light", False):
+            return
+        with context.counting("reflections"):
+            if not (glossy := [found for each in passes if (found := each.glossy(context))]):
+                return
+            preset, target = context.preset, context.target
+            side = min(max(1 << (context.view.size[1] // 2).bit_length(), _SMALLEST_SIDE), preset.capture_side)
+            rows = 1 + preset.mirrors
+            captures = target.kept(
+                (Captures, side, rows), lambda: Captures(Atlas(self._graphics, target, side, rows), rows)
+            )
+            captures.belong_to(self._identity)
+            may_lag, mirrors = context.options.detail == "ready", [one for each in glossy for one in each.mirrors]
+            wanted = placed(context.origin, mirrors, rows - 1, (self._state(context, may_lag), light))
+            captures.update(wanted, partial(self._draw_face, context, captures.atlas), may_lag)
+            self._shown, self.pending = (captures, glossy), captures.pending
+
+    def reflect(self, context: RenderContext) -> None:
+        """After the opaque stage: take in the picture, and draw the glossy things in it again."""
+        if self._shown is None:
+            return
+        ctx, (captures, glossy) = self._graphics.ctx, self._shown
+        with context.counting("reflections"), context.canvas.masking():
+            self._bind(context, captures)
+            context.reflects = True
+            for each in glossy:
+                context.canvas.light_framebuffer.use()
+                context.canvas.light_framebuffer.depth_mask = False
+                ctx.enable_only(moderngl.DEPTH_TEST)
+                # Two programs need not give one vertex quite the same depth.
+                ctx.depth_func, ctx.polygon_offset = "<=", (0.0, -1.0)
+                each.draw_opaque()
+            ctx.polygon_offset = (0.0, 0.0)
+
+    def _state(self, context: RenderContext, may_lag: bool) -> Hashable:
+        """All that a capture depends on, but its place. In the background it does not follow the clock alone."""
+        graph, assets, view = self._simulation.graph, self._simulation.assets, context.view
+        scene = graph.tables.version, graph.structure_version, assets.version, context.hidden.tobytes()
+        clock = None if may_lag else (self._simulation.steps, self._simulation.time)
+        return scene, clock, context.preset, context.options.detail, view.far
+
+    def _bind(self, context: RenderContext, captures: Captures) -> None:
+        block, atlas, steps = np.zeros((1 + 3 * _ROWS, 4), np.float32), captures.atlas, context.preset.reflection_steps
+        block[0] = atlas.side, atlas.picture_row, steps, steps // 8 * 2
+        centers, lows, highs = block[1:].reshape(3, _ROWS, 4)
+        for row, capture in enumerate(captures.held):
+            if capture:
+                centers[row] = *(capture.center - context.origin), 1
+            if capture and (mirror := captures.mirror_of(capture)):
+                middle, reach = mirror.center - context.origin, np.add(mirror.half_size, 0.01)
+                lows[row, :3], highs[row, :3] = middle - reach, middle + reach
+        buffer = self._resources.shared(Reflections, lambda: self._graphics.ctx.buffer(reserve=block.nbytes))
+        buffer.write(block)
+        buffer.bind_to_uniform_block(BLOCKS["Reflections"])
+        atlas.put_picture(context)
+
+    def _draw_face(self, context: RenderContext, atlas: Atlas, capture: Capture, face: int) -> None:
+        side, preset, far = atlas.side, context.preset, max(context.view.far, 1.0)
+        if side not in self._face_targets:
+            self._face_targets[side] = self._resources.own(Target(self._graphics))
+            self._face_targets[side].resize((side, side))
+        matrix = glm.dmat4(*(glm.dvec4(*axis, 0) for axis in _FACES[face]), glm.dvec4(*capture.center, 1))
+        view, target = View(matrix, (side, side), fov=90, near=_NEAR, far=far), self._face_targets[side]
+        options = replace(context.options, transparent=False, timed=False, viewer=None)
+        graph = self._simulation.graph
+        inner = RenderContext(self._graphics, graph, view, target, options, context.environment, context.hidden)
+        inner.preset = replace(
+            preset, shadow_size=min(max(side * 8, 1024), 2048), cascades=2, shadow_taps=2, edges="none"
+        )
+        inner.left_out = capture.owner
+        target.framebuffer.use()
+        self._draw(inner)
+        atlas.put_face(inner, face)
+        for each in inner.stats.values():
+            context.pass_stats.draw_calls += each.draw_calls
+            context.pass_stats.triangles += each.triangles
