@@ -42,9 +42,11 @@ def test_khronoss_reference_compiler_accepts_every_variant(tmp_path):
     assert checked.returncode == 0, checked.stdout
 
 
-def test_no_program_can_need_more_than_sixteen_samplers():
+def test_no_stage_can_need_more_than_sixteen_samplers():
     def samplers(suffix):
         sources = [shader_source(name) for name in NAMES if name.endswith(suffix)]
         return max(len(re.findall(r"uniform [ui]?sampler", source)) for source in sources)
 
-    assert samplers(".vert") + samplers(".frag") <= 16
+    # OpenGL 3.3 promises that many to each stage.
+    assert samplers(".vert") <= 16
+    assert samplers(".frag") <= 16
