@@ -8,6 +8,7 @@ uniform float wave_length = 6.0;  // [0.1, 500] Of the longest waves, in metres.
 uniform float ripples = 0.5;  // [0, 2] How steep the small waves are.
 uniform float speed = 1.0;  // [0, 10] How quickly everything moves.
 uniform float refraction = 0.5;  // [0, 2] How much the waves bend the view of the bed.
+uniform float caustics = 0.4;  // [0, 2] How strongly light plays on the bed.
 uniform float foam_depth = 0.35;  // [0, 10] Foam forms in water that is shallower than this, in metres.
 uniform vec3 foam_color = vec3(0.95, 0.97, 0.97);  // [color]
 
@@ -56,15 +57,18 @@ void surface(inout Surface s) {
     float through = max(depth_behind(seen) - s.depth, 0.0);
     float clear = exp(-through / clarity);
     vec3 bed = color_behind(seen) * pow(max(shallow_color, 1e-3), vec3(min(through / clarity * 1.5, 4.0)));
-
     float depth = straight * abs(s.to_eye.y);
+    // The ripples gather light into a net of lines on the bed.
+    float net = 1.0 - smoothstep(0.0, 0.16, abs(middle.x * 0.7 + fine.x * 0.3 - 0.5));
+    bed *= 1.0 + caustics * (net * net - 0.25) * smoothstep(0.0, 0.5, depth) * sharp(s, wave_length * 0.03);
+
     float shore = 1.0 - clamp(depth / max(foam_depth, 1e-6), 0.0, 1.0);
     float lapping = 0.5 + 0.5 * sin(shore * 9.0 - time * 1.6 + broad.x * 6.0);
     float froth = mix(0.5, fine.x * 0.6 + middle.x * 0.4, sharp(s, wave_length * 0.06));
     float foam = smoothstep(0.0, 0.2, shore * (0.75 + 0.35 * lapping) - froth * 0.9 - 0.08) * 0.9;
 
     float fresnel = 0.02 + 0.98 * pow(1.0 - clamp(dot(s.normal, s.to_eye), 0.0, 1.0), 5.0);
-    s.color = mix(deep_color * (1.0 - clear), foam_color, foam) * s.color;
+    s.color = mix(deep_color * (1.0 - clear) * max(1.0 + 1.5 * dot(slope, vec2(0.8, 0.6)), 0.0), foam_color, foam) * s.color;
     s.emission += bed * clear * (1.0 - fresnel) * (1.0 - foam);
     s.roughness = mix(mix(0.16, 0.06, sharp(s, wave_length * 0.16)), 0.9, foam);
     s.metallic = 0.0;
