@@ -39,19 +39,27 @@ float cover(ShadowTile tile, vec3 position) {
 
 // The first tiles are the sun's. Its loop has fixed bounds, because a computed index is slow in software.
 float sun_let_through(int cascades, int taps, vec3 position, vec3 normal, vec3 to_light) {
-    // Over a cascade's rim the next one takes over, pixel by pixel, and the last fades out.
-    float grain = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
-    ShadowTile finest = u_tiles[0];
-    float strength = 0.0;
+    // Over a cascade's rim the next one fades in, and the last fades out.
+    ShadowTile finest = u_tiles[0], next = finest;
+    float share = 0.0, next_share = 0.0;
     for (int cascade = 3; cascade >= 0; cascade--) {
         float here = cover(u_tiles[cascade], position);
-        bool last = cascade == cascades - 1;
-        if (last || (cascade < cascades && here > grain)) {
+        if (cascade < cascades && here > 0.0) {
+            next = finest;
+            next_share = (share + next_share) * (1.0 - here);
             finest = u_tiles[cascade];
-            strength = last ? here : 1.0;
+            share = here;
         }
     }
-    return strength > 0.0 ? mix(1.0, let_through(finest, taps, position, normal, to_light, 1.0), strength) : 1.0;
+    // A loop, because software renderers run both sides of an `if`. Only a rim goes round twice.
+    float shadow = 0.0;
+    while (share > 0.0) {
+        shadow += share * (1.0 - let_through(finest, taps, position, normal, to_light, 1.0));
+        finest = next;
+        share = next_share;
+        next_share = 0.0;
+    }
+    return 1.0 - shadow;
 }
 
 int cube_face(vec3 away) {

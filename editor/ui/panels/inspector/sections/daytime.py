@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from imgui_bundle import imgui
 
 from greenroom.components.environment import SUN_ELEVATIONS, Environment, TimeOfDay, daylight_of
-from greenroom.editor.ui import theme
 from greenroom.editor.ui.widgets import colored, note, tooltip
 from greenroom.scene.internal import graph_of
 
@@ -33,7 +32,7 @@ def draw_times_of_day(editor: Editor, environments: list[Environment]) -> None:
         if index % _IN_A_ROW:
             lines.beside()
         now = daylight is not None and abs(daylight.elevation - elevation) < 0.5
-        with colored(**{"button": theme.ACCENT} if now else {}):
+        with colored(button=imgui.get_style_color_vec4(imgui.Col_.header if now else imgui.Col_.button)):
             if imgui.button(time.capitalize(), (widths[index % _IN_A_ROW], 0)):
                 editor.later(partial(choose, time), "Setting the time of day")
         side = "above" if elevation > 0 else "below"
