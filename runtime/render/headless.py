@@ -67,6 +67,7 @@ class Renderer:
         quality: Quality = "high",
         mode: PictureMode = "lit",
         debug: bool = False,
+        levels_of_detail: bool = False,
     ) -> Frame:
         """Draw a scene as it is now. The arguments are those of `greenroom.render`."""
         from greenroom.spatial.view import View
@@ -83,6 +84,7 @@ class Renderer:
             quality=ChoiceType(get_args(Quality)).check(quality, "quality"),
             transparent=transparent,
             debug=debug,
+            detail="levels" if levels_of_detail else "full",
             exact_surfaces=True,
             viewer=camera.id if isinstance(camera, GameObject) else None,
         )
@@ -138,14 +140,25 @@ def render(
     quality: Quality = "high",
     mode: PictureMode = "lit",
     debug: bool = False,
+    levels_of_detail: bool = False,
 ) -> Frame:
     """Draw a scene once, with no window. For many frames a Renderer is much quicker.
 
     `size` is width and height. `camera` is an object with a Camera: by default the scene's, or else a view that
     frames the scene. `transparent` leaves the background out. `debug` shows what `scene.debug` has drawn.
+    `levels_of_detail` draws meshes with fewer triangles where they are small, as the editor and the player do.
     """
     with Renderer() as renderer:
-        return renderer.render(scene, size, camera, transparent=transparent, quality=quality, mode=mode, debug=debug)
+        return renderer.render(
+            scene,
+            size,
+            camera,
+            transparent=transparent,
+            quality=quality,
+            mode=mode,
+            debug=debug,
+            levels_of_detail=levels_of_detail,
+        )
 
 
 def _release(graphics: Graphics, target: Target, pipelines: dict[Scene, Pipeline]) -> None:

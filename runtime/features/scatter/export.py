@@ -22,7 +22,7 @@ from .items import Item, Part
 from .placement import Placement
 from .scatter import Scatter
 
-_LOST = ("solid", "group", "collides_with", "cast_shadows", "draw_distance")
+_LOST = ("solid", "group", "collides_with", "cast_shadows", "draw_distance", "levels_of_detail")
 
 
 class ScatterExporter(Exporter):

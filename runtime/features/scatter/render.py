@@ -16,7 +16,7 @@ from greenroom.render.graphics import Graphics, Resources
 from greenroom.render.meshes.calls import DrawList
 from greenroom.render.meshes.culling import Culling
 from greenroom.render.meshes.groups import Groups
-from greenroom.render.meshes.instances import Instances
+from greenroom.render.meshes.instances import SIMPLIFIED, Instances, flags_of
 from greenroom.render.meshes.mesh_pass import MeshPass
 from greenroom.render.render_context import CELL, FURTHEST_CELL, RenderContext
 from greenroom.scene.chunked import Key
@@ -81,7 +81,7 @@ class ScatterInstances(Instances):
             return
         world = state_of(scatter).world
         drawn = self.drawn[slot] = drawn or _Drawn(placement, world, scatter.object.id)
-        styles = [[self._part_style(part) for part in item.parts] for item in placement.items]
+        styles = [[self._part_style(part, scatter.levels_of_detail) for part in item.parts] for item in placement.items]
         # A reload may give a new group the number of an old one, so equal styles prove nothing then.
         if is_reloaded or styles != drawn.styles or (world != drawn.world).any() or drawn.identity != scatter.object.id:
             drawn.version, drawn.styles, drawn.world, drawn.identity = 0, styles, world, scatter.object.id
@@ -94,11 +94,13 @@ class ScatterInstances(Instances):
                 self._free(drawn, keys)
                 self._fill(drawn, keys)
 
-    def _part_style(self, part: Part) -> tuple[float, ...]:
+    def _part_style(self, part: Part, simplified: bool) -> tuple[float, ...]:
         if isinstance(component := part.component, MeshRenderer):
-            return self._style(component)
-        index = self._groups.index_of(part.mesh, (color := state_of(component).tint())[3] < 1)
-        return index, component.cast_shadows, *self._groups.all[index].box, *color, 0, 0, 0, 1, -1, -1, 0, 0
+            index, flags, *rest = self._style(component)
+            return index, flags if simplified else int(flags) & ~SIMPLIFIED, *rest
+        group = self._groups.index_of(part.mesh, (color := state_of(component).tint())[3] < 1)
+        flags = self._flags(group, component.cast_shadows, simplified)
+        return group, flags, *self._groups.all[group].box, *color, 0, 0, 0, 1, -1, -1, 0, 0
 
     def _free(self, drawn: _Drawn, keys: list[Key]) -> None:
         if len(slots := np.concatenate([drawn.slots.pop(key, _NO_SLOTS) for key in keys] or [_NO_SLOTS])):
@@ -135,7 +137,7 @@ class ScatterInstances(Instances):
         styles[:, 8:11] *= to_linear(np.arange(256) / 255)[placed.records["tint"][copies]]
         groups = styles[:, 0].astype(np.int32)
         self._groups.count_users(groups[:0], groups)
-        self._group[slots], self.casts[slots] = groups, styles[:, 1] != 0
+        self._group[slots], (self.casts[slots], self.simplified[slots]) = groups, flags_of(styles)
         self.stamps[slots] = self.version + 1
         self.batches[slots] = np.where(groups < 0, -1, groups * 2 + mirrored)
         self.boxes[:3, slots] = (np.einsum("nij,nj->ni", matrices[:, :, :3], styles[:, 2:5]) + matrices[:, :, 3]).T

@@ -35,6 +35,7 @@ class Group:
         self.mesh, self.submeshes, self.resources = mesh, submeshes, resources
         self.in_memory = False
         """Whether the mesh is a memory mesh, which a program may update at any time."""
+        self.wants_levels = False
         self.target_count = mesh.target_count
         skinned = mesh.inverse_binds is not None and any(each.joints is not None for each in mesh.primitives)
         self.joint_count = len(mesh.inverse_binds) if skinned and mesh.inverse_binds is not None else 0
@@ -120,6 +121,11 @@ class Groups:
         if (key := ("", "", "", faded, _THIN, (id(mesh),))) not in self._indices:
             self._add(key, self._group_of(mesh, None, "", faded, _THIN), True)
         return self._indices[key]
+
+    def want_levels(self, index: int) -> None:
+        if not self.all[index].wants_levels:
+            self.all[index].wants_levels = True
+            self.reshaped.add(index)
 
     def _add(self, key: _Key, group: Group, in_memory: bool) -> None:
         index = self._indices[key] = self._spare.pop() if self._spare else len(self.all)

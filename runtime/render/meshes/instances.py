@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from greenroom.assets.color import to_linear
 from greenroom.components.mesh_renderer import MeshRenderer
+from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
 
@@ -21,8 +22,15 @@ from .poses import Poses, morph_margin
 from .submeshes import UNITS, Widening
 
 NO_STYLE = (-1, 0, *(0.0,) * 18)
-"""The style of an undrawn slot. A style is: group, casts shadows, local box, `_styles` up to the id, and the sizes."""
+"""The style of an undrawn slot. A style is: group, flags, local box, `_styles` up to the id, and the sizes."""
+CASTS, SIMPLIFIED = 1, 2
 _COLOR, _EMISSION, _STRENGTH = slice(8, 11), slice(12, 15), slice(15, 16)
+
+
+def flags_of(styles: NDArray[np.floating]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which rows of styles cast shadows, and which may be drawn at a level of detail."""
+    flags = styles[:, 1].astype(np.uint8)
+    return flags & CASTS != 0, flags & SIMPLIFIED != 0
 
 
 class Instances:
@@ -41,6 +49,8 @@ class Instances:
         self._group = np.zeros(0, np.int32)
         self._local_boxes = np.zeros((0, 6), np.float32)
         self.casts = np.zeros(0, np.bool_)
+        self.simplified = np.zeros(0, np.bool_)
+        """Which slots may be drawn at a level of detail."""
         self.batches = np.zeros(0, np.int32)
         """The batch of each slot: group * 2, plus 1 if mirrored, or -1 if it is not drawn."""
         self.boxes = np.zeros((6, 0))
@@ -62,30 +72,39 @@ class Instances:
             if len(slots) < len(self.table.items):
                 slots = np.union1d(slots, edited) if len(slots) else edited
         if len(slots):
-            columns, placements = self._graph.transforms.columns, self._placements.words.reshape(-1)
-            self.grouping_version += place(
-                len(slots),
-                slots,
-                self.table.rows,
-                columns.world.reshape(-1),
-                columns.active_in_hierarchy,
-                self._group,
-                self._local_boxes.reshape(-1),
-                placements.view(np.float32),
-                placements.view(np.int32),
-                self.boxes,
-                self.batches,
-                self.stamps,
-                self.version + 1,
-            )
-            self._placements.upload(slots)
-            self.version += 1
+            columns = self._graph.transforms.columns
+            self._place(slots, self.table.rows, columns.world, columns.active_in_hierarchy)
         self.version += self._poses.sync(self.table.rows, self._styles, self.boxes)
+
+    def _place(self, slots: NDArray[np.intp], rows: Rows, world: Floats, active: NDArray[np.uint8]) -> None:
+        placements = self._placements.words.reshape(-1)
+        self.grouping_version += place(
+            len(slots),
+            slots,
+            rows,
+            world.reshape(-1),
+            active,
+            self._group,
+            self._local_boxes.reshape(-1),
+            placements.view(np.float32),
+            placements.view(np.int32),
+            self.boxes,
+            self.batches,
+            self.stamps,
+            self.version + 1,
+        )
+        self._placements.upload(slots)
+        self.version += 1
 
     @property
     def skinned(self) -> NDArray[np.intp]:
         """The slots that follow joints, whose moves leave no stamp."""
         return self._poses.skinned
+
+    @property
+    def placements(self) -> NDArray[np.float32]:
+        """Sixteen numbers a slot, of which the first twelve are the rows of its matrix."""
+        return self._placements.words.reshape(-1).view(np.float32)
 
     def bind(self) -> None:
         self._placements.use(UNITS["u_placements"])
@@ -102,6 +121,7 @@ class Instances:
         self._group = np.pad(self._group, (0, more), constant_values=-1)
         self.batches = np.pad(self.batches, (0, more), constant_values=-1)
         self.casts, self.stamps = np.pad(self.casts, (0, more)), np.pad(self.stamps, (0, more))
+        self.simplified = np.pad(self.simplified, (0, more))
         self._local_boxes = np.pad(self._local_boxes, ((0, more), (0, 0)))
         self.boxes = np.pad(self.boxes, ((0, 0), (0, more)))
         self._placements.reserve(len(self.batches))
@@ -131,13 +151,18 @@ class Instances:
         distinct[:, _COLOR] = to_linear(distinct[:, _COLOR])
         distinct[:, _EMISSION] = to_linear(distinct[:, _EMISSION]) * distinct[:, _STRENGTH]
         rows = distinct[chosen]
-        casts = rows[:, 1] != 0
+        casts, self.simplified[slots] = flags_of(rows)
         self.grouping_version += bool((self.casts[slots] != casts).any())
         self._groups.count_users(self._group[slots], rows[:, 0].astype(np.int32))
         self._group[slots], self.casts[slots], self._local_boxes[slots] = rows[:, 0], casts, rows[:, 2:8]
         self._styles.floats[slots, :10], self._styles.floats[slots, 14:] = rows[:, 8:18], rows[:, 18:]
         self._styles.words.view(np.int64)[slots, 5] = self._graph.transforms.columns.ids[self.table.rows[slots]]
         self._styles.upload(slots)
+
+    def _flags(self, group: int, casts: bool, simplified: bool) -> int:
+        if simplified:
+            self._groups.want_levels(group)
+        return casts * CASTS + simplified * SIMPLIFIED
 
     def _style_key(self, renderer: MeshRenderer) -> Hashable:
         return tuple(state_of(renderer).values.items())
@@ -156,7 +181,11 @@ class Instances:
         if widening.in_metres:
             box, sizes = (*box[:3], *(half + max(sizes) / 2 for half in box[3:])), (-sizes[0], -sizes[1])
         return (
-            *(index if group.submeshes else -1, renderer.cast_shadows, *box),
+            *(
+                index if group.submeshes else -1,
+                self._flags(index, renderer.cast_shadows, renderer.levels_of_detail),
+                *box,
+            ),
             *(*color, *renderer.emissive, strength),
             *(-1 if metallic is None else metallic, -1 if roughness is None else roughness, *sizes),
         )

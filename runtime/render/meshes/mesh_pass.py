@@ -12,6 +12,7 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.tables import Slots
 
+from ..levels.chooser import LEVEL_SHIFT, Chooser
 from ..render_context import RenderContext
 from ..render_pass import Casters, Pass, Sorted
 from ..shadows import Tile
@@ -34,6 +35,7 @@ class MeshPass(Pass):
         self._instances = self.instances_type(self.graphics, self.resources, self.graph, self._groups, self.family)
         self._culling = Culling(self.graphics, self.resources, self._instances)
         self._casters = ShadowCasters(self.graphics, self.resources, self._instances, self._groups)
+        self._levels = Chooser(self.graphics, self.resources, self._instances, self._groups)
         self._back_to_front = DrawList(self.graphics, self.resources, self._instances.every_slot)
         self._calls: dict[Hashable, Calls] = {}
         self._anisotropy = 0
@@ -48,11 +50,13 @@ class MeshPass(Pass):
         self._groups.shading.sync(self.graph)
         # Release old groups only after their replacements exist, so that unchanged textures and buffers are not
         # uploaded again.
+        gone = []
         for group in outdated + self._groups.retire_unused():
             self._groups.release(group)
+            gone += [group * 2, group * 2 + 1]
+        for batch in gone + self._levels.sync():
             for calls in self._calls.values():
-                calls.pop(group * 2, None)
-                calls.pop(group * 2 + 1, None)
+                calls.pop(batch, None)
 
     def shadow_bounds(self) -> Floats | None:
         return self._groups.shading.grown(self._culling.bounds())
@@ -63,17 +67,20 @@ class MeshPass(Pass):
             self._draw(context, seen, _shadow_calls, context.from_lamp)
 
         self._set_anisotropy(context)
+        self._levels.prepare(context)
         return self._casters.of(context, self._culling, tiles, self._shadow_state(context), draw)
 
     def _shadow_state(self, context: RenderContext) -> Hashable:
         """What decides the depths in a shadow map, besides its tile and the instances."""
-        return (context.anisotropy,)
+        return context.anisotropy, self._levels.in_use(context) and self._levels.version
 
     def opaque(self, context: RenderContext) -> None:
         self._set_anisotropy(context)
+        self._levels.prepare(context)
         self.ctx.point_size = max(context.view.size[1] // _PICTURE_HEIGHT_A_POINT, 1)
         seen = self._culling.within(context, context.planes, casters=False)
         self._draw(context, seen, _picture_calls, context.defines, context.options.mode == "wireframe", False)
+        self._levels.ask(context)
 
     def transparent(self, context: RenderContext) -> Sorted | None:
         if not (blended := self._groups.blended):
@@ -97,10 +104,16 @@ class MeshPass(Pass):
 
     def _draw(self, context: RenderContext, seen: DrawList, make: Callable[..., list[Call]], *how: Hashable) -> None:
         if (make, how) not in self._calls:
-            self._calls[make, how] = Calls(partial(make, self._groups.all, *how))
+            self._calls[make, how] = Calls(partial(self._calls_of, make, how))
         self._instances.bind()
         self._groups.shading.begin(context, self.simulation.time, self._instances.ids_of)
-        seen.draw(self._calls[make, how], context.pass_stats)
+        for each in self._levels.lists(context, seen, in_order=seen is self._back_to_front):
+            each.draw(self._calls[make, how], context.pass_stats)
+
+    def _calls_of(self, make: Callable[..., list[Call]], how: tuple[Hashable, ...], batch: int) -> list[Call]:
+        if batch >> LEVEL_SHIFT:
+            return make([self._levels.group_of(batch)], *how, batch & 1)
+        return make(self._groups.all, *how, batch)
 
     def _set_anisotropy(self, context: RenderContext) -> None:
         wanted, groups = context.anisotropy, self._groups
