@@ -31,7 +31,7 @@ def play(run: Run, title: str, size: tuple[int, int], quality: Quality = "auto",
     with current_context_kept(), ExitStack() as stack:
         window = open_window(title, size)
         stack.callback(window.destroy)
-        player = _Player(window, run, Options(quality=quality, debug=debug))
+        player = _Player(window, run, Options(quality=quality, debug=debug, detail="ready"))
         stack.callback(player.let_go)
         player.loop()
 

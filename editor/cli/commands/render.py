@@ -56,6 +56,9 @@ def command(
         bool, typer.Option("--run-scripts", help="Step the whole scene, and so run its code. Only for one you trust.")
     ] = False,
     debug: Annotated[bool, typer.Option("--debug", help="Show what the scripts draw with scene.debug.")] = False,
+    levels_of_detail: Annotated[
+        bool, typer.Option("--levels-of-detail", help="Draw meshes with fewer triangles where they are small.")
+    ] = False,
     jobs: Annotated[
         int, typer.Option(metavar="N", min=1, max=MOST_WORKERS, help="Render the frames in this many processes.")
     ] = 1,
@@ -94,7 +97,16 @@ def command(
         index, view, moment = shot
         if moment is not None:
             scene.restore(moment)
-        frame = renderer.render(scene, shape, view, transparent=transparent, quality=quality, mode=mode, debug=debug)
+        frame = renderer.render(
+            scene,
+            shape,
+            view,
+            transparent=transparent,
+            quality=quality,
+            mode=mode,
+            debug=debug,
+            levels_of_detail=levels_of_detail,
+        )
         return out.encode(index, frame)
 
     with closing(_drawn(draw, shots(), workers)) as drawn:

@@ -188,7 +188,7 @@ class Game(Panel):
             if self._drawn_for != (now := (state, document.simulation.drawing.stamp, self._play.share)):
                 self._drawn_for, pipeline = now, pictures.pipeline(document)
                 with editor.guard(self.title), editor.previewing(), self._view(pipeline) as view:
-                    pipeline.draw(view, target, Options(debug=True))
+                    pipeline.draw(view, target, Options(detail="ready", debug=True))
 
         return editor.painter.ref(target.color, fill)
 

@@ -129,6 +129,8 @@ class Picture(StagePart):
             options = Options(
                 preferences.mode, preferences.quality, skyless, hidden, selected, overlays=False, debug=True
             )
+            # A wireframe is for looking at the mesh itself.
+            options = replace(options, detail="full" if options.mode == "wireframe" else "ready")
             target = self._draw_scene(name, view, options)
             state, wires = self._composed.get(name, (None, []))
             now = self._drawn[name].number, grid, scale, outlined
@@ -146,7 +148,8 @@ class Picture(StagePart):
     def show_camera(self, camera: GameObject, corner: Floats, size: Floats) -> None:
         """Show the view from one of the scene's cameras, hidden objects included."""
         width, height = (max(round(each * imgui.get_io().display_framebuffer_scale.x), 1) for each in size.tolist())
-        view, options = View.of_camera(camera, (width, height)), Options(quality=self.stage.preferences.quality)
+        view = View.of_camera(camera, (width, height))
+        options = Options(quality=self.stage.preferences.quality, detail="ready")
         self._target("camera").resize(view.size)
         self._show(self._target("camera").color, corner, size, lambda: self._draw_scene("camera", view, options))
 
