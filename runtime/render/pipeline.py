@@ -17,6 +17,7 @@ from greenroom.spatial.view import View, scene_camera
 
 from .debug_pass import DebugPass
 from .graphics import Graphics, Resources
+from .indirect.binding import IndirectLight
 from .lights import Lights
 from .occlusion import occlude
 from .options import Ids, Options, sorted_ids
@@ -54,6 +55,7 @@ class Pipeline:
         self._sky = Sky(graphics, self._resources, self._graph, engine.assets)
         self._lights = Lights(graphics, self._graph)
         self._shadows = graphics.resources.shared(ShadowCache, lambda: ShadowCache(graphics))
+        self.indirect = IndirectLight(graphics, self._resources, engine.simulation)
         self._identity = object()
         self._reflections = Reflections(graphics, self._resources, engine.simulation, self._draw_capture)
         self._post_processing = PostProcessing(graphics, self._resources)
@@ -115,7 +117,9 @@ class Pipeline:
         target, mode = context.target, context.options.mode
         # While a window's framebuffer is in use, its scissor clips the clearing of the shadow maps too.
         target.framebuffer.use()
-        self._reflections.prepare(context, self._passes, None)
+        if mode == "lit":
+            self.indirect.update(context, self._sky)
+        self._reflections.prepare(context, self._passes, self.indirect.field)
         if mode == "lit":
             self._light(context)
         else:
@@ -156,6 +160,7 @@ class Pipeline:
         with context.counting("lights"):
             self._sky.bind(context)
             tiles = self._lights.bind(context, self._shadow_bounds)
+            self.indirect.bind(context)
         if "SHADOWS" not in context.defines:
             return
         with context.counting("shadows"):

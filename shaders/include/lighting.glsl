@@ -1,5 +1,6 @@
 // glTF's metallic-roughness model, under the scene's lights and sky. Compile it with `drawing.defines`.
 #include "include/output.glsl"
+#include "include/table.glsl"
 
 struct Surface {
     vec3 position;
@@ -32,6 +33,9 @@ float brightest(vec3 color) {
 
 #ifndef NO_LIGHT
 #include "include/panorama.glsl"
+#ifdef INDIRECT
+#include "include/indirect.glsl"
+#endif
 #ifdef SHADOWS
 #include "include/shadows.glsl"
 #endif
@@ -190,10 +194,22 @@ vec3 ambient_light(Surface surface, Sight sight) {
     specular *= with_bounces(clamp(open, 0.0, 1.0), mix(layers.f0, surface.color, surface.metallic));
     diffuse *= (1.0 - brightest(coat)) * (1.0 - layers.transmission) * with_bounces(surface.occlusion, diffuse);
     vec3 mirrored = sky_light(lobe, surface.roughness);
+#ifdef INDIRECT
+    // One lookup serves both terms: a metal has no diffuse light, and anything else reflects little.
+    vec3 facing = unit_or(mix(surface.normal, lobe, surface.metallic), surface.normal);
+    vec3 open_sky = sky_light(facing, 1.0);
+    vec4 around = indirect_light(surface.position, surface.smooth_normal, facing, open_sky);
+    vec3 scattered = around.rgb;
+    // The sky's detail shows as far as the sky is open. On open ground, a wall has half of it.
+    float share = min(around.a / (0.5 + 0.5 * max(facing.y, 0.0)), 1.0);
+    mirrored = max(scattered + (mirrored - open_sky) * share, 0.0);
+#else
+    vec3 scattered = sky_light(surface.normal, 1.0);
+#endif
 #ifdef REFLECTIONS
     mirrored = surroundings(surface, sight.to_eye, mirrored);
 #endif
-    return mirrored * specular + sky_light(surface.normal, 1.0) * diffuse;
+    return mirrored * specular + scattered * diffuse;
 }
 
 #ifdef LAYERS

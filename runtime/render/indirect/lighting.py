@@ -1,0 +1,193 @@
+"""Keeps a scene's indirect light up to date: at once for a picture that waits, or else on a thread."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from threading import Thread
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from greenroom.components.environment import Environment, daylight_of
+from greenroom.components.light3d import Light3D
+from greenroom.components.scenery import Batch
+from greenroom.scene.columns import Floats
+from greenroom.simulation.loop import Simulation
+
+from ..sky import SkySource
+from . import store
+from .field import Field
+from .sources import lights_of, sky_bins
+from .watching import Scenery
+from .work import Abandoned, Work
+
+if TYPE_CHECKING:
+    from .solver import Traced
+
+QUIET = 0.3
+"""Seconds without a change before the background starts, so that a drag is solved once."""
+PATIENCE = 3.0
+"""Seconds after which it starts anyway, in a run that never stops changing. That is also its least rest then."""
+
+
+class _Job:
+    def __init__(self, stamp: object, threads: int, task: Callable[[Work], tuple[Field | None, Traced | None]]) -> None:
+        self.stamp, self.work, self._task = stamp, Work(threads), task
+        self.result: tuple[Field | None, Traced | None] = None, None
+        self.started = monotonic()
+        self.thread = Thread(target=self._run, name="greenroom indirect light", daemon=True)
+        self.thread.start()
+
+    def _run(self) -> None:
+        try:
+            with suppress(Abandoned):
+                self.result = self._task(self.work)
+        except Exception:
+            # The scene is drawn under the open sky until its next edit.
+            traceback.print_exc()
+
+
+class Lighting:
+    """One for a scene, as a `Simulation.helper`, so that all its renderers share the light."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation, self._graph = simulation, simulation.graph
+        self._scenery = Scenery(simulation.graph, simulation.assets)
+        self.field: Field | None = None
+        """The latest light, or None if there is none or no still scenery."""
+        self.traced: Traced | None = None
+        self.version = 0
+        """Increases when `field` is replaced."""
+        self._sky: SkySource | None = None
+        self._lights: Floats = np.zeros((0, 14))
+        self._lights_for: object = None
+        self._noted: object = None
+        self._checked: object = None
+        """What was noted when the scenery was last compared with that of `field`."""
+        self._solved: object = None
+        self._job: _Job | None = None
+        self._level = simulation.level
+        self._changed_at = self._behind_since = self._rested_at = 0.0
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether other light is being worked out."""
+        return self._job is not None
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether there is work to start or to take in, for `poll`."""
+        return self._job is not None or self._noted != self._checked
+
+    def note(self, environment: Environment, sky: SkySource) -> None:
+        """Take in the scene as it is about to be drawn."""
+        graph, scenery = self._graph, self._scenery
+        scenery.follow()
+        if self._level != self._simulation.level:
+            self._level, self._solved = self._simulation.level, None
+            self.stop()
+            self._show(None, None)
+        table = graph.tables.of(Light3D)
+        rows, columns = table.rows, graph.transforms.columns
+        world = columns.world[rows]
+        masks = columns.active_in_hierarchy[rows], scenery.carried[rows], scenery.scripted[rows]
+        inputs = table.version, world.tobytes(), *[each.tobytes() for each in masks], environment.hdr, sky[1:]
+        if inputs != self._lights_for:
+            daylight = daylight_of(graph, environment)
+            self._lights_for, self._lights = (
+                inputs,
+                lights_of(graph, environment, daylight, scenery.carried, scenery.scripted),
+            )
+        self._sky = sky
+        if self._noted != (now := (scenery.stirs, self._lights.tobytes(), sky[1:])):
+            self._changed_at = monotonic()
+            if self._noted == self._checked:
+                self._behind_since = self._changed_at
+            self._noted = now
+
+    def finish(self) -> None:
+        """Make `field` the light of what was last noted, however long that takes."""
+        stamp = self._stamp()
+        if self._job and self._job.stamp == stamp:
+            self._job.thread.join()
+            self.poll()
+        self.stop()
+        self._checked = self._noted
+        if stamp != self._solved:
+            self._show(*self._task()(Work(_cores())))
+            self._solved = stamp
+
+    def poll(self) -> None:
+        """Take in what the background has finished, and start it again if that is due."""
+        now = monotonic()
+        if job := self._job:
+            if job.thread.is_alive():
+                return
+            self._job, self._solved = None, job.stamp
+            self._show(*job.result)
+            # A run that keeps changing its light gets no more than a quarter of the time.
+            is_outrun = self._simulation.steps and self._noted != self._checked
+            self._rested_at = now + max(PATIENCE, (now - job.started) * 3) if is_outrun else now
+        is_overdue = self._simulation.steps and now > self._behind_since + PATIENCE
+        if self._noted == self._checked or now < self._rested_at or not (is_overdue or now > self._changed_at + QUIET):
+            return
+        self._checked = self._noted
+        if (stamp := self._stamp()) == self._solved:
+            return
+        if self._scenery.is_empty:
+            self._solved = stamp
+            self._show(None, None)
+        else:
+            self._job = _Job(stamp, max(_cores() - 1, 1), self._task())
+
+    def stop(self) -> None:
+        """Give up the work in the background. Its thread ends within moments."""
+        if self._job:
+            self._job.work.is_abandoned, self._job, self._checked = True, None, None
+
+    def start_from(self, other: Lighting) -> None:
+        """Show another scene's light until this one's is known, and reuse its rays."""
+        self._show(other.field, other.traced)
+
+    def _stamp(self) -> object:
+        assert self._sky
+        self._scenery.settle()
+        return self._scenery.version, self._lights.tobytes(), self._sky[1:]
+
+    def _task(self) -> Callable[[Work], tuple[Field | None, Traced | None]]:
+        assert self._sky
+        if self._scenery.is_empty:
+            return lambda _: (None, None)
+        return partial(_find, self._scenery.batches(), self._lights, self._sky, self.traced)
+
+    def _show(self, field: Field | None, traced: Traced | None) -> None:
+        self.version += field is not self.field
+        self.field, self.traced = field, traced
+
+
+def _find(
+    batches: Callable[[], list[Batch]], lights: Floats, sky: SkySource, former: Traced | None, work: Work
+) -> tuple[Field | None, Traced | None]:
+    # Importing these declares kernels, which scenes without indirect light should never compile.
+    from .solver import solve
+    from .world import World, digest_of
+
+    with np.errstate(all="ignore"):
+        world, bins = World(batches()), sky_bins(sky.radiance, sky.turn, sky.intensity)
+        if not len(world):
+            return None, None
+        name = digest_of(world.digest, lights, bins.astype(np.float32)).hex()
+        if field := store.read(name):
+            return field, former
+        field, traced = solve(world, lights, bins.astype(np.float32).astype(float), former, work)
+    store.write(name, field)
+    return field, traced
+
+
+def _cores() -> int:
+    return min(os.cpu_count() or 1, 16)

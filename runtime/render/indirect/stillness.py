@@ -1,0 +1,70 @@
+"""Which objects a run may move. It is judged from their components, so it never depends on what has moved so far."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom.scene.component import Placeholder
+from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.graph import Graph
+from greenroom.scene.internal import row_of
+
+Mask = NDArray[np.bool_]
+
+_FEW_PARTS = 3
+"""A script on no more meshes than this may move them, however large they are: a lift or a gate."""
+
+
+class Movers:
+    """The rows of the objects that something moves, and of those that a script or a clip may."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._count = len(graph.transforms.owners)
+        self._parents = graph.transforms.columns.parent[: self._count]
+        self._surely, self._perhaps = np.zeros((2, self._count), np.bool_)
+        tables = graph.tables
+        for family in tables.families():
+            info = class_info(family)
+            if info.state_type.moves == "surely":
+                self._surely[tables.of(family).rows] = True
+            elif (
+                info.state_type.moves == "perhaps" or family is Placeholder or (info.is_users and not info.is_built_in)
+            ):
+                self._perhaps[tables.of(family).rows] = True
+        for family in tables.defining("steered"):
+            ids = (each for component in tables.of(family) for each in state_of(component).steered())
+            self._surely[[row_of(graph.objects[each]) for each in ids if each in graph.objects]] = True
+        for mask in (self._surely, self._perhaps):
+            mask[[0, row_of(graph.root)]] = False
+        self.key = self._surely.tobytes(), self._perhaps.tobytes()
+
+    def carried(self) -> Mask:
+        return self._below(self._surely)
+
+    def scripted(self) -> Mask:
+        return self._below(self._perhaps)
+
+    def moving(self, meshes: NDArray[np.integer], large: NDArray[np.integer]) -> Mask:
+        """`meshes` has the row of each mesh, and `large` of each that is the size of a wall.
+
+        A script on a group of many meshes with a wall among them is taken to run a level, and not to move it.
+        """
+        if not self._perhaps.any():
+            return self.carried()
+        is_level = (self._counted(meshes) > _FEW_PARTS) & (self._counted(large) > 0)
+        return self._below(self._surely | self._perhaps & ~is_level)
+
+    def _below(self, marked: Mask) -> Mask:
+        # Each round doubles how far up a row has looked.
+        above = self._parents
+        while marked.any() and above.any():
+            marked, above = marked | marked[above], above[above]
+        return marked
+
+    def _counted(self, rows: NDArray[np.integer]) -> NDArray[np.floating]:
+        """How many of these rows lie at or below each row."""
+        counts, above = np.bincount(rows, minlength=self._count).astype(float), self._parents
+        while above.any():
+            counts, above = counts + np.bincount(above, counts, self._count), above[above]
+        return counts
