@@ -78,6 +78,8 @@ class RenderContext:
         """Whether include/reflections.glsl can be used yet."""
         self.left_out: int | None = None
         """The id of the object that a capture is taken from within. It still casts its shadow."""
+        self.level_error = 0.0
+        """How far, in pixels, a level of detail may put a surface from where it is in a shadow map."""
         self.from_lamp = False
         """Whether the shadow map being drawn is that of a point or a spot light."""
         self.shader_faults: set[str] = set()

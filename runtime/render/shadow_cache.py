@@ -95,7 +95,7 @@ class ShadowCache:
             record[:4] = tile.clip.T
             record[3] = tile.clip[:, :3] @ (context.origin - tile.origin) + tile.clip[:, 3]
             record[4] = np.divide(tile.viewport, atlas.size * 2)
-            record[5, 0] = tile.texel
+            record[5, :2] = tile.texel, context.level_error
         self._buffer.write(packed)
         self._buffer.bind_to_uniform_block(BLOCKS["Shadows"])
         atlas.texture.use(UNITS["u_shadow_atlas"])

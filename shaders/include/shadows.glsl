@@ -3,7 +3,7 @@
 struct ShadowTile {
     mat4 clip;
     vec4 square;  // In the atlas: corner and size.
-    vec4 texel;  // x: a texel's width in metres, for a lamp at one metre.
+    vec4 texel;  // x: a texel's width in metres, for a lamp at one metre. y: the error of levels of detail, in pixels.
 };
 
 layout(std140) uniform Shadows {
@@ -17,6 +17,9 @@ float let_through(ShadowTile tile, int taps, vec3 position, vec3 normal, vec3 to
     // Lifted off the surface by as much as the surface slopes under the filter, so that it does not shade itself.
     float facing = clamp(dot(normal, to_light), 0.0, 1.0);
     float lift = sqrt(1.0 - facing * facing) * (0.71 * float(taps) + 0.8) + 0.2;
+    // A coarse level may lie inside the finer one that the map holds.
+    float pixel = 2.0 * u_half_height / u_size.y * (u_orthographic > 0.5 ? 1.0 : dot(position, u_forward));
+    position += normal * (pixel * tile.texel.y);
     vec4 clip = tile.clip * vec4(position + (normal * lift + to_light * 0.7) * (tile.texel.x * spread), 1.0);
     vec3 place = clamp(clip.xyz / clip.w * 0.5 + 0.5, 0.0, 1.0);
     vec2 pitch = 1.0 / vec2(textureSize(u_shadow_atlas, 0));

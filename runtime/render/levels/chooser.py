@@ -76,20 +76,22 @@ class Chooser:
 
     def prepare(self, context: RenderContext) -> None:
         """Take up the levels that are ready, or wait for all of them if the picture must."""
-        groups = self._groups.all
-        if context.options.detail == "levels":
+        groups, detail = self._groups.all, context.options.detail
+        if detail == "levels":
             self._asked += [(index, groups[index].mesh) for index in self._unasked]
             self._unasked.clear()
-        while self._asked and context.options.detail != "full":
+        while self._asked and detail != "full":
             index, mesh = self._asked[0]
             if groups[index].mesh is mesh and index not in self._coarser and index not in self._unasked:
-                is_waiting = context.options.detail == "levels"
+                is_waiting = detail == "levels"
                 if (
                     levels := levels_of(mesh, not groups[index].in_memory) if is_waiting else known_levels(mesh)
                 ) is None:
-                    return
+                    break
                 self._take_up(index, levels)
             self._asked.popleft()
+        if detail == "levels" or self.in_use(context):
+            context.level_error = PIXELS
 
     def ask(self, context: RenderContext) -> None:
         """After drawing, start on the levels that are missing."""
