@@ -21,10 +21,10 @@ from .panels.game import Game
 from .panels.hierarchy.panel import Hierarchy
 from .panels.history import HistoryList
 from .panels.inspector.panel import Inspector
-from .panels.inspector.sections.daytime import draw_times_of_day
 from .panels.inspector.sections.material import draw_material
 from .panels.inspector.sections.shader import draw_uniforms_section
 from .panels.inspector.widgets import bursts, colors, nested, plain, ramps, references
+from .panels.inspector.widgets.sky import draw_sky
 from .panels.problems import Problems
 from .panels.profiler import Profiler
 from .panels.prompt import Prompt
@@ -183,7 +183,7 @@ def _register_components(registry: EditorRegistry) -> None:
     registry.describe("Environment", fa.ICON_FA_CLOUD_SUN, rank=15)
     registry.describe("MeshRenderer", fa.ICON_FA_CUBE, rank=50, in_create_menu=False, dimensions=3)
     registry.add_section("MeshRenderer", draw_material)
-    registry.add_section("Environment", draw_times_of_day)
+    registry.add_widget("Environment.sky", draw_sky)
     registry.describe("ScreenEffect", fa.ICON_FA_WAND_MAGIC_SPARKLES, rank=16)
     registry.describe("Uniforms", fa.ICON_FA_SLIDERS, rank=90, in_create_menu=False)
     registry.add_section("ScreenEffect", draw_uniforms_section)
