@@ -106,6 +106,11 @@ class Instances:
         """Sixteen numbers a slot, of which the first twelve are the rows of its matrix."""
         return self._placements.words.reshape(-1).view(np.float32)
 
+    @property
+    def finishes(self) -> NDArray[np.float32]:
+        """(slots, 2): the metalness and roughness that take the place of the materials', or -1."""
+        return self._styles.floats[: len(self.table.items), 8:10]
+
     def bind(self) -> None:
         self._placements.use(UNITS["u_placements"])
         self._styles.use(UNITS["u_looks"])

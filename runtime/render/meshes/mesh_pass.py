@@ -14,11 +14,12 @@ from greenroom.scene.tables import Slots
 
 from ..levels.chooser import LEVEL_SHIFT, Chooser
 from ..render_context import RenderContext
-from ..render_pass import Casters, Pass, Sorted
+from ..render_pass import Casters, Glossy, Pass, Sorted
 from ..shadows import Tile
 from .calls import Call, Calls, DrawList, facing_of
 from .casters import ShadowCasters
 from .culling import Culling
+from .gloss import Gloss, is_glossy
 from .groups import Group, Groups
 from .instances import Instances
 from .see_through import SeeThrough
@@ -37,6 +38,7 @@ class MeshPass(Pass):
         self._casters = ShadowCasters(self.graphics, self.resources, self._instances, self._groups)
         self._levels = Chooser(self.graphics, self.resources, self._instances, self._groups)
         self._back_to_front = DrawList(self.graphics, self.resources, self._instances.every_slot)
+        self._gloss = Gloss(self.graphics, self.resources, self._instances, self._groups)
         self._calls: dict[Hashable, Calls] = {}
         self._anisotropy = 0
 
@@ -79,8 +81,21 @@ class MeshPass(Pass):
         self._levels.prepare(context)
         self.ctx.point_size = max(context.view.size[1] // _PICTURE_HEIGHT_A_POINT, 1)
         seen = self._culling.within(context, context.planes, casters=False)
+        if context.left_out is not None:
+            seen = self._gloss.without(context.left_out, seen)
         self._draw(context, seen, _picture_calls, context.defines, context.options.mode == "wireframe", False)
         self._levels.ask(context)
+
+    def glossy(self, context: RenderContext) -> Glossy | None:
+        if not self._gloss.any(self.assets.version):
+            return None
+        slots, mirrors = self._gloss.among(context, self._culling.within(context, context.planes, casters=False))
+
+        def draw_opaque() -> None:
+            for some, whole in self._gloss.opaque(slots):
+                self._draw(context, self._gloss.listed(some), _glossy_calls, (*context.defines, "REFLECTIONS"), whole)
+
+        return Glossy(draw_opaque, mirrors) if len(slots) else None
 
     def transparent(self, context: RenderContext) -> Sorted | None:
         if not (blended := self._groups.blended):
@@ -98,6 +113,8 @@ class MeshPass(Pass):
             self._back_to_front.fill(slots[chosen], self._instances.batches[slots[chosen]])
 
         def draw(defines: tuple[str, ...]) -> None:
+            if context.reflects and "NO_LIGHT" not in defines and self._gloss.has_blended:
+                defines += ("REFLECTIONS",)
             self._draw(context, self._back_to_front, _picture_calls, defines, wireframe, True)
 
         return Sorted(depths, SeeThrough(self.graphics, context, groups, boxes, depths, choose, draw).draw)
@@ -130,6 +147,14 @@ def _shadow_calls(groups: list[Group], from_lamp: bool, batch: int) -> list[Call
     return [
         submesh.call(None, facing_of("back" if from_lamp and not submesh.double_sided else None, batch & 1))
         for submesh in groups[batch >> 1].submeshes
+    ]
+
+
+def _glossy_calls(groups: list[Group], lighting: tuple[str, ...], whole: bool, batch: int) -> list[Call]:
+    return [
+        submesh.call(lighting, facing_of(None if submesh.double_sided else "back", batch & 1))
+        for submesh in groups[batch >> 1].submeshes
+        if not submesh.blended and (whole or is_glossy(np.array(submesh.finish)))
     ]
 
 
