@@ -84,7 +84,6 @@ class MeshPass(Pass):
         if context.left_out is not None:
             seen = self._gloss.without(context.left_out, seen)
         self._draw(context, seen, _picture_calls, context.defines, context.options.mode == "wireframe", False)
-        self._levels.ask(context)
 
     def glossy(self, context: RenderContext) -> Glossy | None:
         if not self._gloss.any(self.assets.version):
@@ -126,6 +125,7 @@ class MeshPass(Pass):
         self._groups.shading.begin(context, self.simulation.time, self._instances.ids_of)
         for each in self._levels.lists(context, seen, in_order=seen is self._back_to_front):
             each.draw(self._calls[make, how], context.pass_stats)
+        self._levels.ask(context)
 
     def _calls_of(self, make: Callable[..., list[Call]], how: tuple[Hashable, ...], batch: int) -> list[Call]:
         if batch >> LEVEL_SHIFT:
