@@ -133,11 +133,12 @@ class Chooser:
     def _divide(self, split: _Split, seen: DrawList, in_order: bool) -> None:
         if (missing := len(self._groups.all) - len(self._rows)) > 0:
             self._grow(missing)
-        batches, _, counts = split.table = seen.table
+        batches, firsts, counts = split.table = seen.table
         leveled = self._rows[batches >> 1, ERRORS] < inf
         leveled |= in_order and leveled.any()
         split.plain, split.chosen_for = seen.only(~leveled), None
-        split.slots = seen.slots[leveled.repeat(counts)] if leveled.any() else seen.slots[:0]
+        firsts, counts = firsts[leveled], counts[leveled]
+        split.slots = seen.slots[(firsts + counts - counts.cumsum()).repeat(counts) + np.arange(counts.sum())]
         split.levels = np.zeros(len(split.slots), np.uint8)
 
     def _grow(self, more: int) -> None:
