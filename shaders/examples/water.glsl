@@ -61,10 +61,6 @@ void surface(inout Surface s) {
     float net = 1.0 - smoothstep(0.0, 0.16, abs(middle.x * 0.7 + fine.x * 0.3 - 0.5));
     bed *= 1.0 + caustics * (net * net - 0.25) * smoothstep(0.0, 0.5, depth) * sharp(s, wave_length * 0.03);
 
-    // The ripples gather light into a net of lines on the bed.
-    float net = 1.0 - smoothstep(0.0, 0.16, abs(middle.x * 0.7 + fine.x * 0.3 - 0.5));
-    bed *= 1.0 + caustics * (net * net - 0.25) * smoothstep(0.0, 0.5, depth) * sharp(s, wave_length * 0.03);
-
     float shore = 1.0 - clamp(depth / max(foam_depth, 1e-6), 0.0, 1.0);
     float lapping = 0.5 + 0.5 * sin(shore * 9.0 - time * 1.6 + broad.x * 6.0);
     float froth = mix(0.5, fine.x * 0.6 + middle.x * 0.4, sharp(s, wave_length * 0.06));
