@@ -56,7 +56,9 @@ void surface(inout Surface s) {
     if (depth_behind(seen) < s.depth) seen = s.screen;
     float through = max(depth_behind(seen) - s.depth, 0.0);
     float clear = exp(-through / clarity);
-    vec3 bed = color_behind(seen) * pow(max(shallow_color, 1e-3), vec3(min(through / clarity * 1.5, 4.0)));    float depth = straight * abs(s.to_eye.y);
+    vec3 bed = color_behind(seen) * pow(max(shallow_color, 1e-3), vec3(min(through / clarity * 1.5, 4.0)));
+
+    float depth = straight * abs(s.to_eye.y);
     // The ripples gather light into a net of lines on the bed.
     float net = 1.0 - smoothstep(0.0, 0.16, abs(middle.x * 0.7 + fine.x * 0.3 - 0.5));
     bed *= 1.0 + caustics * (net * net - 0.25) * smoothstep(0.0, 0.5, depth) * sharp(s, wave_length * 0.03);

@@ -25,6 +25,7 @@ MATERIAL_EXAMPLES = tuple([BUILTIN + name for name in ("toon", "outline", "wind"
 EFFECT_EXAMPLES = tuple([BUILTIN + name for name in ("ink", "vignette")])
 MOST_BYTES = 1 << 18
 MOST_FILES = 64
+MOST_IMAGES = 8
 
 SIGNATURES = {
     "vertex": "void vertex(inout Vertex v)",
@@ -217,6 +218,8 @@ class _Reader:
         except GreenroomError as error:
             raise FormatError(self._shader.at(start, str(error))) from None
         self._shader.uniforms[uniform.field.name] = uniform
+        if sum(each.glsl_type == "sampler2D" for each in self._shader.uniforms.values()) > MOST_IMAGES:
+            raise FormatError(self._shader.at(start, f"A shader has {MOST_IMAGES} images at most."))
         head, equals, default = statement[:-1].partition("=")
         return f"{head}{blanked(equals + default)};"
 

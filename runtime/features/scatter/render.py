@@ -213,6 +213,7 @@ class CellCulling(Culling):
 
     def _seen(self, context: RenderContext, planes: Floats, casters: bool) -> NDArray[np.bool_]:
         self._gather()
+        planes = self._scatters.shading.widened(context, planes, None if casters else self._bounds)
         cells, instances, normals = self._cells, self._scatters, planes[:, :3]
         seen = (np.hstack([normals, np.abs(normals)]) @ cells.boxes.T >= -planes[:, 3:]).all(axis=0)
         gaps = (np.abs(cells.boxes[:, :3] - context.origin) - cells.boxes[:, 3:]).clip(0)

@@ -44,7 +44,7 @@ class Culling:
 
     def within(self, context: RenderContext, planes: Floats, casters: bool) -> DrawList:
         instances, whole, bounds = self._instances, self._everything(context, casters), self.bounds()
-        planes = instances._groups.shading.widened(context, planes, None if casters else bounds)  # noqa: SLF001
+        planes = instances.shading.widened(context, planes, None if casters else bounds)
         normals, offsets = planes[:, :3], planes[:, 3:]
         if bounds is None or (np.minimum(normals * bounds[0], normals * bounds[1]).sum(axis=1) >= -offsets.T).all():
             return whole
@@ -63,11 +63,11 @@ class Culling:
     def filters(self, context: RenderContext, planes: Floats) -> Hashable:
         """What decides the casters within these planes, besides the instances themselves."""
         self._note_hidden(context)
-        return self._hidings, self._instances._groups.shading.reach  # noqa: SLF001
+        return self._hidings, self._instances.shading.reach
 
     def few_casters_within(self, context: RenderContext, planes: Floats, slots: Slots) -> Slots | None:
         """Those of these slots that `within` gives, in order of batch; None if asking `within` is quicker."""
-        planes = self._instances._groups.shading.widened(context, planes, None)  # noqa: SLF001
+        planes = self._instances.shading.widened(context, planes, None)
         instances, normals = self._instances, planes[:, :3]
         if len(slots) * _FEW > len(instances.table.items):
             return None

@@ -38,6 +38,7 @@ class Instances:
         self, graphics: Graphics, resources: Resources, graph: Graph, groups: Groups, family: type[Any]
     ) -> None:
         self._graph, self._groups = graph, groups
+        self.shading = groups.shading
         self._watcher = graph.watch(family)
         self.table = self._watcher.table
         self._placements = resources.own(TableTexture(graphics.ctx, 4))
