@@ -32,9 +32,10 @@ vec3 seen_at(ivec2 point) {
 
 // The way to whichever neighbour lies on the same face.
 vec3 along_face(ivec2 point, ivec2 axis, vec3 here, vec3 shading) {
-    vec3 ahead = unit_or(seen_at(point + axis) - here, shading);
-    vec3 behind = unit_or(here - seen_at(point - axis), shading);
-    return abs(dot(ahead, shading)) < abs(dot(behind, shading)) ? ahead : behind;
+    vec3 ahead = seen_at(point + axis) - here, behind = here - seen_at(point - axis);
+    bool first = dot(vec2(point), vec2(axis)) == 0.0;
+    bool last = any(greaterThanEqual(point + axis, textureSize(u_occlusion, 0)));
+    return unit_or(first || (!last && abs(dot(ahead, shading)) < abs(dot(behind, shading))) ? ahead : behind, shading);
 }
 
 void main() {
@@ -67,7 +68,9 @@ void main() {
             float share = (float(each) + start) / float(STEPS);
             vec3 offset = seen_at(point + ivec2(round(way * (1.0 + share * (0.4 + 0.7 * share) * reach)))) - here;
             float away = max(length(offset), 1e-9);
-            float rise = dot(offset, normal) / away * clamp(4.0 - 2.5 * away / u_radius, 0.0, 1.0);
+            // At an outline the face's normal is a guess, so the other must agree.
+            float rise = min(dot(offset, normal), 2.0 * dot(offset, shading)) / away;
+            rise *= clamp(4.0 - 2.5 * away / u_radius, 0.0, 1.0);
             // Something thin hides less than a wall would, so the horizon sinks again behind it.
             horizon = max(rise, away < u_radius ? mix(horizon, rise, 0.2) : horizon);
         }

@@ -24,7 +24,7 @@ def occlude(graphics: Graphics, context: RenderContext) -> None:
         return texture, context.target.resources.own(ctx.framebuffer([texture]))
 
     source, result = context.target.kept((occlude, size), lambda: (grid(), grid()))
-    radius = environment.occlusion_radius * (_CONTACT if getattr(environment, "indirect_light", False) else 1)
+    radius = environment.occlusion_radius * (_CONTACT if environment.indirect_light else 1)
     ctx.enable_only(moderngl.NOTHING)
     ctx.wireframe = False
     for defines, uniforms in (

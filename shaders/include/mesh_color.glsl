@@ -24,7 +24,8 @@ vec4 mesh_color() {
 #if defined(MULTISAMPLE) && defined(CUTOUT)
     // The share of the pixel that lies inside the mask's edge.
     float kept = clamp((color.a - u_cutoff + 1e-6) / max(fwidth(color.a), 1e-6) + 0.5, 0.0, 1.0);
-    kept = u_cutoff > 0.0 ? kept : 1.0;
+    // In whole samples, as drivers round or dither the rest in ways of their own.
+    kept = u_cutoff > 0.0 ? round(kept * 4.0) / 4.0 : 1.0;
 #else
     float kept = step(u_cutoff, color.a);
 #endif
