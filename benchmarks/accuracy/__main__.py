@@ -17,6 +17,7 @@ from greenroom.spatial.view import View
 
 from ..harness import node_with_three
 from .browser import three_js_pictures
+from .swatches import SWATCHES, WALL, write_swatch
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 HDR = "hdr/lightroom_14b.hdr"
@@ -34,33 +35,40 @@ MODELS = [
     "gltf/khronos/AnimatedMorphCube/AnimatedMorphCube.glb",
     "gltf/khronos/Fox/Fox.glb",
     "kit/mini-arena/character-soldier.glb",
+    *SWATCHES,
 ]
 
 
 def our_shot(
-    renderer: gr.Renderer, corpus: Path, model: str, tone_mapping: str, quality: Quality
-) -> tuple[Any, dict[str, Any]]:
-    """Premultiplied pixels, and what three.js needs for the same picture. An animated model is posed in a clip."""
-    scene = gr.Scene.load(corpus / model)
+    renderer: gr.Renderer, corpus: Path, made: Path, model: str, tone_mapping: str, quality: Quality
+) -> tuple[Any, Any, dict[str, Any]]:
+    """Premultiplied pixels, which of them count, and what three.js needs. An animated model is posed in a clip."""
+    path, url = corpus / model, f"/corpus/{quote(model)}"
+    if model in SWATCHES:
+        path, url = made / f"{model}.glb", f"/made/{model}.glb"
+        write_swatch(model, path)
+    scene = gr.Scene.load(path)
     scene.root.add(gr.Environment(hdr=corpus / HDR, tone_mapping=tone_mapping, antialiasing=False))
     clip, time = None, 0.0
     if animator := scene.root.get(gr.Animator3D):
         clip = min(2, len(animator.clips) - 1)
         animator.sample(clip, time := 0.3 * animator.duration(clip))
     view = View.framing(scene.stats().bounds, (SIDE, SIDE))
-    pixels = renderer.render(scene, view.size, view, transparent=True, quality=quality).color.astype(np.float64)
+    frame = renderer.render(scene, view.size, view, transparent=True, quality=quality)
+    pixels = frame.color.astype(np.float64)
+    counted = ~np.isin(frame.ids, [obj.id for obj in scene.walk() if model in SWATCHES and obj.name == WALL])
     pixels[..., :3] *= pixels[..., 3:] / 255
     lens = {"matrix": np.ravel(view.matrix.to_list()).tolist(), "fov": view.fov, "near": view.near, "far": view.far}
-    return pixels, {"url": f"/corpus/{quote(model)}", "clip": clip, "time": time, **lens}
+    return pixels, counted, {"url": url, "clip": clip, "time": time, **lens}
 
 
-def compare(ours: Any, theirs: Any) -> tuple[float, float, Any]:
+def compare(ours: Any, theirs: Any, counted: Any) -> tuple[float, float, Any]:
     """Silhouette overlap, mean colour error where either has the model, and the pair beside their difference."""
     mine, other = ours[..., 3] > 127, theirs[..., 3] > 127
     left, right = (each[..., :3] + BACKDROP * (1 - each[..., 3:] / 255) for each in (ours, theirs))
     difference, either = abs(left - right), mine | other
     pair = np.hstack([left, right, difference * 4]).clip(0, 255).round().astype(np.uint8)
-    return (mine & other).sum() / either.sum(), difference[either].mean(), pair
+    return (mine & other).sum() / either.sum(), difference[either & counted].mean(), pair
 
 
 def references(job: dict[str, Any], corpus: Path, folder: Path, reuse: bool) -> Any:
@@ -72,14 +80,15 @@ def references(job: dict[str, Any], corpus: Path, folder: Path, reuse: bool) -> 
         return np.load(kept)["pictures"]
     if node_with_three() is None:
         sys.exit(1)
-    pictures = np.frombuffer(b"".join(three_js_pictures(job, corpus)), np.uint8).reshape(-1, SIDE, SIDE, 4)[:, ::-1]
+    shots = three_js_pictures(job, {"corpus": corpus, "made": folder})
+    pictures = np.frombuffer(b"".join(shots), np.uint8).reshape(-1, SIDE, SIDE, 4)[:, ::-1]
     np.savez_compressed(kept, request=request, pictures=pictures)
     return pictures
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Render models here and in three.js, and compare the pictures.")
-    parser.add_argument("models", nargs="*", metavar="MODEL", default=MODELS, help="glTF files within the corpus")
+    parser.add_argument("models", nargs="*", metavar="MODEL", default=MODELS, help="corpus files, or swatches")
     parser.add_argument("--corpus", type=Path, default=REPOSITORY.parent / "shared" / "corpus")
     parser.add_argument("--out", type=Path, default=REPOSITORY / "build" / "accuracy", help="a folder for the pairs")
     parser.add_argument("--tone-mapping", choices=get_args(ToneMapping), default="neutral")
@@ -89,13 +98,16 @@ def main() -> None:
     given = parser.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
     with gr.Renderer() as renderer:
-        shots = [our_shot(renderer, given.corpus, model, given.tone_mapping, given.quality) for model in given.models]
-    job = {"side": SIDE, "hdr": f"/corpus/{HDR}", "tone_mapping": given.tone_mapping, "shots": [s for _, s in shots]}
+        shots = [
+            our_shot(renderer, given.corpus, given.out, model, given.tone_mapping, given.quality)
+            for model in given.models
+        ]
+    job = {"side": SIDE, "hdr": f"/corpus/{HDR}", "tone_mapping": given.tone_mapping, "shots": [s for *_, s in shots]}
     pictures = references(job, given.corpus, given.out, given.reuse)
     print("| Model | Silhouette overlap | Mean colour error | |\n|---|---|---|---|")
     missed = False
-    for model, (ours, _), theirs in zip(given.models, shots, pictures, strict=True):
-        overlap, error, pair = compare(ours, theirs.astype(np.float64))
+    for model, (ours, counted, _), theirs in zip(given.models, shots, pictures, strict=True):
+        overlap, error, pair = compare(ours, theirs.astype(np.float64), counted)
         name = Path(model).parent.name if Path(model).stem == "scene" else Path(model).stem
         PIL.Image.fromarray(pair).save(given.out / f"{name}.png")
         met = overlap >= LEAST_OVERLAP and error < MOST_ERROR

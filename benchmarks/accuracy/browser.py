@@ -29,8 +29,8 @@ _FLAGS = [
 ]
 
 
-def _server(job: dict[str, Any], corpus: Path, posted: Queue[tuple[str, bytes]]) -> ThreadingHTTPServer:
-    roots = {"page": HERE, "three": HERE.parent / "node_modules" / "three", "corpus": corpus}
+def _server(job: dict[str, Any], folders: dict[str, Path], posted: Queue[tuple[str, bytes]]) -> ThreadingHTTPServer:
+    roots = {"page": HERE, "three": HERE.parent / "node_modules" / "three", **folders}
 
     class Handler(SimpleHTTPRequestHandler):
         extensions_map = {".js": "text/javascript", ".mjs": "text/javascript"}  # noqa: RUF012
@@ -60,14 +60,14 @@ def _server(job: dict[str, Any], corpus: Path, posted: Queue[tuple[str, bytes]])
     return ThreadingHTTPServer(("127.0.0.1", 0), Handler)
 
 
-def three_js_pictures(job: dict[str, Any], corpus: Path) -> list[bytes]:
-    """Premultiplied RGBA, bottom row first, for each of the job's shots."""
+def three_js_pictures(job: dict[str, Any], folders: dict[str, Path]) -> list[bytes]:
+    """Premultiplied RGBA, bottom row first, for each of the job's shots. Their addresses start in `folders`."""
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
     if program is None:
         sys.exit("Chromium was not found. Install it, or name its program in the variable CHROMIUM.")
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     posted: Queue[tuple[str, bytes]] = Queue()
-    with _server(job, corpus, posted) as server, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+    with _server(job, folders, posted) as server, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         page = f"http://127.0.0.1:{server.server_port}/page/page.html"
         command = [program, *_FLAGS, *as_root, f"--user-data-dir={profile}", page]

@@ -13,7 +13,9 @@ def capture_behind(graphics: Graphics, context: RenderContext) -> None:
     ctx, target = graphics.ctx, context.target
 
     def make() -> tuple[moderngl.Texture, moderngl.Framebuffer]:
-        size = target.size[0], min(target.size[1] * 2, graphics.largest_texture)
+        # Each half is a whole number of texels high at the coarsest level that is read, so the two never mix.
+        step = max(1 << min(target.size).bit_length() >> 3, 1)
+        size = target.size[0], min(-(-target.size[1] // step) * step * 2, graphics.largest_texture)
         texture = target.resources.own(blank_texture(ctx, size, 4, "f2", smooth=True))
         texture.build_mipmaps()
         return texture, target.resources.own(ctx.framebuffer([texture]))
@@ -26,7 +28,7 @@ def capture_behind(graphics: Graphics, context: RenderContext) -> None:
     target.plain.use(1)
     target.surfaces.use(UNITS["u_surfaces"])
     program = graphics.program("fullscreen.vert", "behind.frag")
-    set_uniforms(program, u_plain=1)
+    set_uniforms(program, u_plain=1, u_rows=texture.height // 2)
     context.fill(program)
     texture.build_mipmaps()
     texture.use(UNITS["u_behind"])

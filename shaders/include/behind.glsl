@@ -1,22 +1,30 @@
 // The picture as it was before this surface, from render/behind.py. `uv` is gl_FragCoord.xy / u_size.
 // One texture holds it all: the light in its lower half, and the plain share and the depth in its upper half.
+#include "include/eye.glsl"
 
 uniform sampler2D u_behind;
 
+// The texels that the picture takes of a half. Its top row is repeated over the rest.
+vec2 behind_size() {
+    return min(u_size, vec2(textureSize(u_behind, 0) / ivec2(1, 2)));
+}
+
+// `uv` spans one half.
 vec4 behind_at(vec2 uv, float level, float upper) {
-    vec2 margin = exp2(ceil(level)) / vec2(textureSize(u_behind, 0)) * vec2(0.5, 1.0);
-    uv = clamp(uv, margin, 1.0 - margin);
-    return textureLod(u_behind, vec2(uv.x, (uv.y + upper) * 0.5), level);
+    float margin = exp2(level) / float(textureSize(u_behind, 0).y);
+    return textureLod(u_behind, vec2(uv.x, (clamp(uv.y, margin, 1.0 - margin) + upper) * 0.5), level);
 }
 
 // A cubic B-spline from four taps, as the squares of a coarse level would show otherwise.
 vec4 blurred_behind(vec2 uv, float blur, float upper) {
-    vec2 size = vec2(textureSize(u_behind, 0)) * vec2(1.0, 0.5);
-    blur = clamp(blur, 0.0, max(floor(log2(min(size.x, size.y))) - 1.0, 0.0));
+    vec2 size = vec2(textureSize(u_behind, 0) / ivec2(1, 2));
+    float coarsest = max(floor(log2(min(u_size.x, u_size.y) + 0.5)) - 2.0, 0.0);
+    blur = clamp(blur, 0.0, coarsest);
+    uv = clamp(uv, 0.0, 1.0) * behind_size() / size;
     vec4 total = vec4(0.0);
     for (int above = 0; above < 2; above++) {
-        float level = floor(blur) + float(above);
-        vec2 texels = max(floor(size * vec2(1.0, 2.0) / exp2(level)) * vec2(1.0, 0.5), 1.0);
+        float level = min(floor(blur) + float(above), coarsest);
+        vec2 texels = max(floor(size / exp2(level)), 1.0);
         vec2 place = uv * texels - 0.5;
         vec2 f = fract(place);
         vec2 g = 1.0 - f;
@@ -46,7 +54,7 @@ float plain_behind(vec2 uv, float blur) {
 
 // Metres along the view axis; 60,000 where there is nothing.
 float distance_behind(vec2 uv) {
-    ivec2 size = textureSize(u_behind, 0) / ivec2(1, 2);
-    vec4 texel = texelFetch(u_behind, clamp(ivec2(uv * vec2(size)), ivec2(0), size - 1) + ivec2(0, size.y), 0);
+    ivec2 pixel = ivec2(clamp(uv * behind_size(), vec2(0.0), behind_size() - 1.0));
+    vec4 texel = texelFetch(u_behind, pixel + ivec2(0, textureSize(u_behind, 0).y / 2), 0);
     return texel.g + texel.b;
 }

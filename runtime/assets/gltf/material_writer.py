@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any, cast
+
+import numpy as np
 
 from greenroom.core.errors import GreenroomError
 
-from ..image import PLACEHOLDER, Image, portable
+from ..image import PLACEHOLDER, ComputedImage, Image, portable
 from ..material import ENDLESS_IOR, Material, Texture
 from . import schema
 from .materials import WRAPS
 from .packing import Glb, appended
 
 _WRAP_CODES = {name: code for code, name in WRAPS.items()}
+_FLAT = ComputedImage("flat", lambda: np.array([[(128, 128, 255, 255)]], np.uint8))
 _LARGEST = 1e38
 """glTF's numbers are float32."""
 _MINIFIER_CODES = {how: code for code, how in schema.MINIFIERS.items()}
@@ -34,6 +38,9 @@ class MaterialWriter:
     def _material(self, material: Material) -> schema.Material:
         if material.shader:
             self._report(f"The shader {os.path.basename(material.shader)}; its material is written without it")
+        if (coat := material.clearcoat_normal_texture) and not material.normal_texture:
+            # Where a mesh has no tangents, glTF takes the clearcoat's from the normal map, so there must be one.
+            material = replace(material, normal_texture=replace(coat, image=_FLAT), normal_scale=0.0)
         written = schema.Material(
             name=material.name or None,
             pbr_metallic_roughness=schema.MetallicRoughness(

@@ -12,7 +12,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.assets.file_kinds import is_material
-from greenroom.assets.material import MATERIAL_SUFFIX, Material, Texture
+from greenroom.assets.material import MATERIAL_SUFFIX, PLAIN, Material, Texture
 from greenroom.assets.material_fields import (
     MATERIAL_FIELDS,
     TEXTURE_FIELDS,
@@ -42,8 +42,36 @@ from .shader import draw_faults
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
-_NEEDS = {"normal_scale": "normal_texture", "occlusion_strength": "occlusion_texture"}
+_NEEDS = {
+    "normal_scale": "normal_texture",
+    "occlusion_strength": "occlusion_texture",
+    "clearcoat_normal_scale": "clearcoat_normal_texture",
+}
+_GROUPS = {
+    title: [name for name in MATERIAL_FIELDS if name.startswith(starts)]
+    for title, starts in {
+        "Glass": ("transmission", "thickness", "attenuation", "ior"),
+        "Specular": ("specular",),
+        "Clearcoat": ("clearcoat",),
+        "Sheen": ("sheen",),
+    }.items()
+}
+"""Fields that most materials leave alone. Each group starts folded unless the file sets one of its fields."""
+_UNGROUPED = [name for name in MATERIAL_FIELDS if not any(name in names for names in _GROUPS.values())]
 _LABELS = {
+    **dict.fromkeys(("specular", "clearcoat"), "Amount"),
+    **dict.fromkeys(("specular_texture", "clearcoat_texture", "transmission_texture"), "Amount map"),
+    **dict.fromkeys(("specular_color", "sheen_color"), "Color"),
+    **dict.fromkeys(("specular_color_texture", "sheen_color_texture"), "Color map"),
+    **dict.fromkeys(("clearcoat_roughness", "sheen_roughness"), "Roughness"),
+    **dict.fromkeys(("clearcoat_roughness_texture", "sheen_roughness_texture"), "Rough map"),
+    "thickness_texture": "Thickness map",
+    "attenuation_color": "Tint",
+    "attenuation_distance": "Tint distance",
+    "ior": "IOR",
+    "specular_color_strength": "Strength",
+    "clearcoat_normal_texture": "Normal map",
+    "clearcoat_normal_scale": "Normal scale",
     "base_color_texture": "Color map",
     "metallic_roughness_texture": "Surface map",
     "normal_texture": "Normal map",
@@ -116,7 +144,21 @@ class _Fields:
         flags = imgui.TreeNodeFlags_.default_open | imgui.TreeNodeFlags_.no_tree_push_on_open
         is_open = imgui.tree_node_ex(f"{literal(os.path.basename(self._path))}###material file", flags)
         tooltip("A change here is written to the file, and shows on everything that uses it.")
-        for name, declared in MATERIAL_FIELDS.items() if is_open else ():
+        if not is_open:
+            return
+        self._draw_fields(material, _UNGROUPED)
+        for title, names in () if material.unlit else _GROUPS.items():
+            is_used = any(getattr(material, name) != getattr(PLAIN, name) for name in names)
+            imgui.set_next_item_open(is_used, imgui.Cond_.once)
+            imgui.push_id(self._path)
+            is_open = imgui.tree_node_ex(title, imgui.TreeNodeFlags_.no_tree_push_on_open)
+            imgui.pop_id()
+            if is_open:
+                self._draw_fields(material, names)
+
+    def _draw_fields(self, material: Material, names: list[str]) -> None:
+        for name in names:
+            declared = MATERIAL_FIELDS[name]
             when = (declared.declared.when or {}).items()
             if name == "shader":
                 self._draw_line(name, declared, material.shader, self._set_shader)
