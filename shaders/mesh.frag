@@ -74,6 +74,9 @@ void main() {
     vec4 color = mesh_color();
     vec4 glow = table_floats(u_looks, v_record + 1);  // The object's own, and what multiplies the material's.
     uvec4 finish_and_id = table_words(u_looks, v_record + 2);
+#if defined(REFLECTIONS) && !defined(NO_LIGHT)
+    reflector = finish_and_id.zw;
+#endif
     vec2 finish = uintBitsToFloat(finish_and_id.xy);
     finish = mix(finish, vec2(u_metallic, u_roughness), lessThan(finish, vec2(0.0)));
     vec3 to_eye = towards_eye(v_position);

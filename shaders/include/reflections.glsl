@@ -6,12 +6,14 @@ layout(std140) uniform Reflections {
     float u_picture_row;  // In texels.
     float u_march_steps;
     float u_blur_taps;
-    vec4 u_capture_centers[3];  // The first is the camera's. The others each serve the metal within a box.
-    vec4 u_capture_lows[3];
-    vec4 u_capture_highs[3];
+    vec4 u_capture_centers[3];  // The first is the camera's. The others each serve one object.
+    uvec4 u_capture_owners[3];
 };
 
 uniform sampler2D u_reflections;
+
+// The id of the object that is being shaded.
+uvec2 reflector = uvec2(0u);
 
 const int PICTURE = -1;  // In place of a capture's number.
 const vec2 GLOSS_LIMITS = vec2(0.35, 0.6);  // Of a dielectric and of a metal. Must match render/meshes/gloss.py.
@@ -45,11 +47,11 @@ float texel_angle(int view, float away) {
     return view != PICTURE ? 2.0 / u_face_side : 2.0 * u_half_height / u_size.y / (u_orthographic > 0.5 ? away : 1.0);
 }
 
-// How far a point is behind what the view shows there, as a share of the point's depth. Negative in front.
-float sunk(int view, vec4 point) {
+// 1 / depth, of what a view shows at a point and of the point itself.
+vec2 nearness(int view, vec4 point) {
     Spot spot = spot_in(view, point);
-    float nearness = texelFetch(u_reflections, ivec2(spot.corner + clamp(spot.texel, vec2(0.5), spot.size - 0.5)), 0).a;
-    return nearness > 0.0 ? 0.998 - point.w / max(nearness * spot.depth, 1e-12) : -1.0;
+    float shown = texelFetch(u_reflections, ivec2(spot.corner + clamp(spot.texel, vec2(0.5), spot.size - 0.5)), 0).a;
+    return vec2(shown, point.w / max(spot.depth, 1e-9) * 1.002);
 }
 
 // From `start` at 0 to infinity at 1, which moves about evenly across a view.
@@ -57,9 +59,24 @@ vec4 along(vec3 start, float away, vec3 direction, float part) {
     return vec4(mix(start / away, direction, part), (1.0 - part) / away);
 }
 
+// A ray starts a texel off its surface, so as not to meet it.
+vec3 lifted(int view, vec3 position, float away, vec3 normal) {
+    return position + normal * (0.75 * away * texel_angle(view, away));
+}
+
+// The part of a ray, as `along` counts, that is within the picture.
+float leaves_picture(vec4 start, vec3 direction) {
+    vec4 from = u_clip * start;
+    vec4 to = u_clip * vec4(direction, 0.0);
+    vec4 inside = max(vec4(from.ww + from.xy, from.ww - from.xy), 1e-9);
+    vec4 outside = -vec4(to.ww + to.xy, to.ww - to.xy);
+    vec4 exits = mix(vec4(1.0), inside / max(inside + outside, inside), greaterThan(outside, vec4(0.0)));
+    return min(min(exits.x, exits.y), min(exits.z, exits.w));
+}
+
 struct Hit {
     float part;  // Where the ray came nearest to touching a surface, or where it ended.
-    float miss;  // By how much, in thicknesses. Under 1 it touched.
+    float miss;  // By how much, in thicknesses. Under 0.3 it surely touched.
     float clear;  // Up to here nothing hid the ray.
     bool ends_in_view;
 };
@@ -67,40 +84,47 @@ struct Hit {
 Hit marched(int view, vec3 start, float away, vec3 direction, float first, float last, float steps) {
     Hit hit = Hit(last, 1e9, last, true);
     float done = 0.0;
-    float before = first;
-    bool is_behind = false;
+    float after = first;
+    vec2 here = vec2(0.0, 1.0);
     // A ray may pass behind a few things on its way.
-    for (int attempt = 0; attempt < 4 && done < steps && hit.miss > 1.0; attempt++) {
-        float after = before;
+    for (int attempt = 0; attempt < 5 && done < steps && hit.miss > 0.3; attempt++) {
+        float before = after;
+        float edge = 0.0;
         bool crossed = false;
         while (!crossed && done < steps) {
             done += 1.0;
             before = after;
             after = mix(first, last, done / steps * mix(0.3, 1.0, done / steps));
-            bool was_behind = is_behind;
-            is_behind = sunk(view, along(start, away, direction, after)) > 0.0;
-            crossed = is_behind && !was_behind;
+            vec2 former = here;
+            here = nearness(view, along(start, away, direction, after));
+            // A step that leaves a thing's outline may have cut through its corner.
+            edge = here.x < former.x * 0.9 && here.x <= here.y ? former.x : 0.0;
+            crossed = former.x <= former.y && max(here.x, edge) > here.y;
         }
         if (!crossed) break;
         float beyond = after;
         for (int halving = 0; halving < 6; halving++) {
             float middle = (before + beyond) * 0.5;
-            if (sunk(view, along(start, away, direction, middle)) > 0.0) beyond = middle;
+            vec2 there = nearness(view, along(start, away, direction, middle));
+            if (max(there.x, edge) > there.y) beyond = middle;
             else before = middle;
         }
-        // A view holds only the fronts of things, so each is taken to be about 20 cm thick, and more when far off.
         vec4 point = along(start, away, direction, beyond);
-        float depth = length(point.xyz) / max(point.w, 1e-6);
-        float thickness = 0.2 / depth + 0.02 + 2.0 * texel_angle(view, away) + (beyond - before) / (1.001 - beyond);
-        float miss = sunk(view, point) / thickness;
+        vec2 there = nearness(view, point);
+        if (there.x < there.y * 0.98) continue;
+        // A view holds only the fronts of things, so their thickness is a guess. It is larger for what stands right
+        // over the surface, such as the underside of a ball, which no view shows.
+        float metres = mix(0.7, 0.1, min(away * beyond / (1.001 - beyond), 1.0));
+        float thickness = metres * there.y + 0.02 + 4.0 * texel_angle(view, away);
+        float miss = (1.0 - there.y / max(there.x, 1e-9)) / (thickness + 3.0 * (beyond - before) / (1.001 - beyond));
         hit.clear = min(hit.clear, before);
         if (miss < hit.miss) {
             hit.part = beyond;
             hit.miss = miss;
         }
-        before = after;
     }
-    hit.ends_in_view = !is_behind;
+    hit.ends_in_view = here.x <= here.y;
+    if (!hit.ends_in_view || done < steps) hit.clear = min(hit.clear, after * 0.999);
     return hit;
 }
 
@@ -140,36 +164,32 @@ vec3 surroundings(Surface surface, vec3 to_eye, vec3 otherwise) {
     vec3 long_axis = cross(direction, sideways) * spread;
     vec3 short_axis = sideways * (spread * max(dot(surface.normal, to_eye), 0.2));
 
-    // The ray starts a texel off the surface, so as not to meet it.
-    float away = max(length(surface.position), 1e-4);
-    vec3 start = surface.position + surface.smooth_normal * (0.75 * away * texel_angle(PICTURE, away));
-    vec4 from = u_clip * along(start, away, direction, 0.0);
-    vec4 to = u_clip * vec4(direction, 0.0);
-    vec4 inside = max(vec4(from.ww + from.xy, from.ww - from.xy), 1e-9);
-    vec4 exits = inside / max(inside - vec4(to.ww + to.xy, to.ww - to.xy), inside);
-    float last = min(min(exits.x, exits.y), min(exits.z, exits.w));
-    Hit hit = marched(PICTURE, start, away, direction, 0.0, last, u_march_steps);
-    bool is_sky = last == 1.0 && hit.clear == 1.0;
-    vec4 point = along(start, away, direction, hit.part);
-    vec2 to_edge = 0.5 - abs(spot_in(PICTURE, point).texel / u_size - 0.5);
-    float shown = (is_sky ? 1.0 : 1.0 - smoothstep(0.6, 1.0, hit.miss)) * smoothstep(0.0, 0.04, min(to_edge.x, to_edge.y));
+    int view = reflector == u_capture_owners[1].xy ? 1 : reflector == u_capture_owners[2].xy ? 2 : 0;
     vec3 light = vec3(0.0);
-    if (shown > 0.0) light = blurred(PICTURE, point, long_axis * hit.part, short_axis * hit.part, sky) * shown;
-
+    float shown = 0.0;
+    float travelled = 0.0;
+    // A mirror's own capture holds nearly all that it shows, backs of things included, and so leaves no seams.
+    if (view == 0) {
+        float away = max(length(surface.position), 1e-4);
+        vec3 start = lifted(PICTURE, surface.position, away, surface.smooth_normal);
+        float last = leaves_picture(along(start, away, direction, 0.0), direction);
+        Hit hit = marched(PICTURE, start, away, direction, 0.0, last, u_march_steps);
+        vec4 point = along(start, away, direction, hit.part);
+        vec2 to_edge = 0.5 - abs(spot_in(PICTURE, point).texel / u_size - 0.5);
+        shown = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, 1.0, hit.miss);
+        shown *= smoothstep(0.0, 0.04, min(to_edge.x, to_edge.y));
+        if (shown > 0.0) light = blurred(PICTURE, point, long_axis * hit.part, short_axis * hit.part, sky) * shown;
+        travelled = 0.7 * away * hit.clear / (1.001 - hit.clear);
+    }
     if (shown < 1.0) {
-        int view = 0;
-        for (int own = 2; own > 0; own--) {
-            bool within = clamp(surface.position, u_capture_lows[own].xyz, u_capture_highs[own].xyz) == surface.position;
-            if (within && surface.metallic > 0.5 && u_capture_centers[own].w > 0.0) view = own;
-        }
-        float travelled = 0.7 * away * hit.clear / (1.001 - hit.clear);
-        start = surface.position - u_capture_centers[view].xyz;
-        away = max(length(start), 1e-4);
-        start += surface.smooth_normal * (0.75 * away * texel_angle(view, away));
-        hit = marched(view, start, away, direction, travelled / (travelled + away), 1.0, u_march_steps * 0.5);
+        vec3 start = surface.position - u_capture_centers[view].xyz;
+        float away = max(length(start), 1e-4);
+        start = lifted(view, start, away, surface.smooth_normal);
+        float steps = view == 0 ? u_march_steps * 0.5 : u_march_steps;
+        Hit hit = marched(view, start, away, direction, travelled / (travelled + away), 1.0, steps);
         // A ray that comes out from behind something may have been stopped there, by a roof for one.
-        float known = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(1.0, hit.ends_in_view ? 2.0 : 8.0, hit.miss);
-        point = along(start, away, direction, hit.part);
+        float known = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, hit.ends_in_view ? 1.5 : 4.0, hit.miss);
+        vec4 point = along(start, away, direction, hit.part);
         vec3 captured = blurred(view, point, long_axis * hit.part, short_axis * hit.part, sky);
         light += mix(otherwise, captured, known) * (1.0 - shown);
     }

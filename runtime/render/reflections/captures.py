@@ -23,14 +23,10 @@ Point = tuple[float, ...]
 
 class Capture(NamedTuple):
     center: Point
-    mirror: Mirror | None
-    """The object that it is for, which it leaves out. None for the camera's."""
+    owner: int | None
+    """The id of the object that it is for, which it leaves out. None for the camera's."""
     scene: Hashable
     """The state of the scene that it shows."""
-
-    @property
-    def owner(self) -> int | None:
-        return None if self.mirror is None else self.mirror.id
 
 
 def placed(eye: Floats, mirrors: Iterable[Mirror], most: int, scene: Hashable) -> list[Capture]:
@@ -39,7 +35,7 @@ def placed(eye: Floats, mirrors: Iterable[Mirror], most: int, scene: Hashable) -
     for mirror in sorted(mirrors, key=lambda each: (-each.apparent_size, each.id))[:most]:
         # Towards the camera's side, which is in the open even if the mirror is half sunk in a wall.
         aside = np.where(eye < mirror.center, -1, 1) * (np.multiply(mirror.half_size, 0.25) + 0.03)
-        captures.append(Capture(tuple((mirror.center + aside).tolist()), mirror._replace(apparent_size=0), scene))
+        captures.append(Capture(tuple((mirror.center + aside).tolist()), mirror.id, scene))
     return captures
 
 
@@ -65,10 +61,6 @@ class Captures:
         """Scenes may take turns on one target, and none may show the captures of another."""
         if scene is not self._scene:
             self._scene, self.held = scene, [None] * len(self.held)
-
-    def mirror_of(self, capture: Capture) -> Mirror | None:
-        """Where the object that a held capture is for is now."""
-        return next(each.mirror for each in self._wanted if each.owner == capture.owner)
 
     def update(self, wanted: list[Capture], draw: Callable[[Capture, int], None], may_lag: bool) -> None:
         """Take the captures that are not held yet or, if they may lag, at most one face of one."""
@@ -97,7 +89,7 @@ class Captures:
 
     def _keep(self, capture: Capture) -> None:
         same = [row for row, each in enumerate(self.held) if each and each.owner == capture.owner]
-        row = same[0] if same else self.held.index(None, 1) if capture.mirror else 0
+        row = same[0] if same else self.held.index(None, 1) if capture.owner else 0
         self.atlas.put_faces(row)
         self.held[row] = capture
         self._waiting.remove(capture.owner)

@@ -50,7 +50,7 @@ class Reflections:
         `light` changes whenever the indirect light does.
         """
         self._shown, self.pending = None, False
-        if context.options.mode != "lit" or not getattr(context.environment, "indirect_light", False):
+        if context.options.mode != "lit" or not context.environment.indirect_light:
             return
         with context.counting("reflections"):
             if not (glossy := [found for each in passes if (found := each.glossy(context))]):
@@ -62,7 +62,7 @@ class Reflections:
                 (Captures, side, rows), lambda: Captures(Atlas(self._graphics, target, side, rows), rows)
             )
             captures.belong_to(self._identity)
-            may_lag, mirrors = context.options.detail == "ready", [one for each in glossy for one in each.mirrors]
+            may_lag, mirrors = context.options.light_may_lag, [one for each in glossy for one in each.mirrors]
             wanted = placed(context.origin, mirrors, rows - 1, (self._state(context, may_lag), light))
             captures.update(wanted, partial(self._draw_face, context, captures.atlas), may_lag)
             self._shown, self.pending = (captures, glossy), captures.pending
@@ -92,15 +92,13 @@ class Reflections:
         return scene, clock, context.preset, context.options.detail, view.far
 
     def _bind(self, context: RenderContext, captures: Captures) -> None:
-        block, atlas, steps = np.zeros((1 + 3 * _ROWS, 4), np.float32), captures.atlas, context.preset.reflection_steps
+        block, atlas, steps = np.zeros((1 + 2 * _ROWS, 4), np.float32), captures.atlas, context.preset.reflection_steps
         block[0] = atlas.side, atlas.picture_row, steps, steps // 8 * 2
-        centers, lows, highs = block[1:].reshape(3, _ROWS, 4)
+        centers, owners = block[1 : 1 + _ROWS], block[1 + _ROWS :].view(np.int64)
+        owners[:] = -1
         for row, capture in enumerate(captures.held):
             if capture:
-                centers[row] = *(capture.center - context.origin), 1
-            if capture and (mirror := captures.mirror_of(capture)):
-                middle, reach = mirror.center - context.origin, np.add(mirror.half_size, 0.01)
-                lows[row, :3], highs[row, :3] = middle - reach, middle + reach
+                centers[row, :3], owners[row, 0] = capture.center - context.origin, capture.owner or -1
         buffer = self._resources.shared(Reflections, lambda: self._graphics.ctx.buffer(reserve=block.nbytes))
         buffer.write(block)
         buffer.bind_to_uniform_block(BLOCKS["Reflections"])
