@@ -53,8 +53,8 @@ class Mirror(NamedTuple):
 class Glossy(NamedTuple):
     """What a pass has in view that reflects its surroundings."""
 
-    draw_opaque: Callable[[], None]
-    """Draws the opaque ones again, with the defines that the context has by then."""
+    draw_opaque: Callable[[list[int], bool], None]
+    """Draws opaque ones again, with reflections: those with these ids if given True, or else the others."""
     mirrors: list[Mirror]
 
 

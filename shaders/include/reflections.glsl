@@ -100,6 +100,10 @@ Hit marched(int view, vec3 start, float away, vec3 direction, float first, float
             // A step that leaves a thing's outline may have cut through its corner.
             edge = here.x < former.x * 0.9 && here.x <= here.y ? former.x : 0.0;
             crossed = former.x <= former.y && max(here.x, edge) > here.y;
+            // It comes out from behind one thing, already past the next. What it met is likely much like what is here.
+            bool met_unseen = former.x > former.y && here.x > here.y && here.x < former.x * 0.9;
+            float miss = 0.31 + 2.0 * (1.0 - here.y / max(here.x, 1e-9));
+            if (met_unseen && miss < hit.miss) hit = Hit(after, miss, hit.clear, true);
         }
         if (!crossed) break;
         float beyond = after;
@@ -128,11 +132,15 @@ Hit marched(int view, vec3 start, float away, vec3 direction, float first, float
     return hit;
 }
 
-// The mean light over the ellipse round `point` that has these two half axes.
-vec3 blurred(int view, vec4 point, vec3 long_axis, vec3 short_axis, vec3 sky) {
+// The mean light round where a ray ended, over a cone that has these two half axes at one metre.
+vec3 blurred(int view, vec4 point, Hit hit, vec3 long_axis, vec3 short_axis, vec3 sky) {
     float reach = length(point.xyz);
+    long_axis *= hit.part;
+    short_axis *= hit.part;
     float texels = sqrt(length(long_axis) * length(short_axis) / u_blur_taps) / reach;
     float level = clamp(log2(2.5 * texels / texel_angle(view, reach / max(point.w, 1e-6)) + 1e-6), 0.0, COARSEST_LEVEL);
+    // A ray that only came near found an outline, whose single texels would be drawn out into streaks.
+    if (hit.miss < 1e8) level = max(level, 2.0 * smoothstep(0.03, 0.15, hit.miss));
     vec2 margin = vec2(exp2(ceil(level)) * (view == PICTURE && level > 0.0 ? 1.5 : 0.5));
     vec2 pitch = 1.0 / vec2(textureSize(u_reflections, 0));
     vec3 total = vec3(0.0);
@@ -178,7 +186,7 @@ vec3 surroundings(Surface surface, vec3 to_eye, vec3 otherwise) {
         vec2 to_edge = 0.5 - abs(spot_in(PICTURE, point).texel / u_size - 0.5);
         shown = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, 1.0, hit.miss);
         shown *= smoothstep(0.0, 0.04, min(to_edge.x, to_edge.y));
-        if (shown > 0.0) light = blurred(PICTURE, point, long_axis * hit.part, short_axis * hit.part, sky) * shown;
+        if (shown > 0.0) light = blurred(PICTURE, point, hit, long_axis, short_axis, sky) * shown;
         travelled = 0.7 * away * hit.clear / (1.001 - hit.clear);
     }
     if (shown < 1.0) {
@@ -190,7 +198,7 @@ vec3 surroundings(Surface surface, vec3 to_eye, vec3 otherwise) {
         // A ray that comes out from behind something may have been stopped there, by a roof for one.
         float known = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, hit.ends_in_view ? 1.5 : 4.0, hit.miss);
         vec4 point = along(start, away, direction, hit.part);
-        vec3 captured = blurred(view, point, long_axis * hit.part, short_axis * hit.part, sky);
+        vec3 captured = blurred(view, point, hit, long_axis, short_axis, sky);
         light += mix(otherwise, captured, known) * (1.0 - shown);
     }
     return mix(otherwise, light, gloss);

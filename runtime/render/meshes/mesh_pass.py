@@ -90,8 +90,8 @@ class MeshPass(Pass):
             return None
         slots, mirrors = self._gloss.among(context, self._culling.within(context, context.planes, casters=False))
 
-        def draw_opaque() -> None:
-            for some, whole in self._gloss.opaque(slots):
+        def draw_opaque(ids: list[int], listed: bool) -> None:
+            for some, whole in self._gloss.opaque(slots[np.isin(self._instances.ids_of(slots), ids) == listed]):
                 self._draw(context, self._gloss.listed(some), _glossy_calls, (*context.defines, "REFLECTIONS"), whole)
 
         return Glossy(draw_opaque, mirrors) if len(slots) else None

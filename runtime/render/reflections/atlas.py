@@ -32,13 +32,15 @@ class Atlas:
         self._faces.use(0)
         viewport = (0, row * self.side, *self._faces.size)
         self._fill(self._graphics.program("fullscreen.vert", "copy.frag"), self._framebuffer, viewport)
+        self._texture.build_mipmaps(0, _COARSEST_LEVEL)
+
+    def use(self) -> None:
+        self._texture.use(UNITS["u_reflections"])
 
     def put_picture(self, context: RenderContext) -> None:
-        """Add the picture as it stands, and bind the whole."""
         context.canvas.resolve(context)
         self._copy(context, self._framebuffer, (0, self.picture_row))
         self._texture.build_mipmaps(0, _COARSEST_LEVEL)
-        self._texture.use(UNITS["u_reflections"])
 
     def _copy(self, context: RenderContext, into: moderngl.Framebuffer, corner: tuple[int, int]) -> None:
         program, view = self._graphics.program("fullscreen.vert", "reflection_copy.frag"), context.view

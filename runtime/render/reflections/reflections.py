@@ -71,18 +71,28 @@ class Reflections:
         """After the opaque stage: take in the picture, and draw the glossy things in it again."""
         if self._shown is None:
             return
-        ctx, (captures, glossy) = self._graphics.ctx, self._shown
-        with context.counting("reflections"), context.canvas.masking():
+        captures, glossy = self._shown
+        owners = [each.owner for each in captures.held if each and each.owner]
+        with context.counting("reflections"):
             self._bind(context, captures)
-            context.reflects = True
+            # Those with captures of their own do not read the picture, so they can be finished in it.
+            if owners:
+                self._draw_again(context, glossy, owners, True)
+            captures.atlas.put_picture(context)
+            self._draw_again(context, glossy, owners, False)
+        context.reflects = True
+
+    def _draw_again(self, context: RenderContext, glossy: list[Glossy], owners: list[int], listed: bool) -> None:
+        ctx, framebuffer = self._graphics.ctx, context.canvas.light_framebuffer
+        framebuffer.use()
+        framebuffer.depth_mask = False
+        # Two programs need not give one vertex quite the same depth.
+        ctx.depth_func, ctx.polygon_offset = "<=", (0.0, -1.0)
+        with context.canvas.masking():
             for each in glossy:
-                context.canvas.light_framebuffer.use()
-                context.canvas.light_framebuffer.depth_mask = False
                 ctx.enable_only(moderngl.DEPTH_TEST)
-                # Two programs need not give one vertex quite the same depth.
-                ctx.depth_func, ctx.polygon_offset = "<=", (0.0, -1.0)
-                each.draw_opaque()
-            ctx.polygon_offset = (0.0, 0.0)
+                each.draw_opaque(owners, listed)
+        ctx.polygon_offset = (0.0, 0.0)
 
     def _state(self, context: RenderContext, may_lag: bool) -> Hashable:
         """All that a capture depends on, but its place. In the background it does not follow the clock alone."""
@@ -102,7 +112,7 @@ class Reflections:
         buffer = self._resources.shared(Reflections, lambda: self._graphics.ctx.buffer(reserve=block.nbytes))
         buffer.write(block)
         buffer.bind_to_uniform_block(BLOCKS["Reflections"])
-        atlas.put_picture(context)
+        atlas.use()
 
     def _draw_face(self, context: RenderContext, atlas: Atlas, capture: Capture, face: int) -> None:
         side, preset, far = atlas.side, context.preset, max(context.view.far, 1.0)
