@@ -48,6 +48,7 @@ class _Player:
         self._devices = Devices(engine_of(run.scene).simulation) if run.live else None
         self._interpolation = Interpolation(engine_of(run.scene).simulation)
         self._captured = False
+        self._lit_level: int | None = None
         self._faults: set[str] = set()
         """The shaders' faults that have been logged."""
         self._connect()
@@ -130,6 +131,11 @@ class _Player:
         size, screen = self._glfw.get_framebuffer_size(self._handle), self._window.ctx.screen
         if not all(size):
             return {}
+        # A level's first frame waits for its indirect light. Later ones leave changes to the background.
+        level = engine_of(self._run.scene).simulation.level
+        if (may_lag := level == self._lit_level) != self._options.light_may_lag:
+            self._options = replace(self._options, light_may_lag=may_lag)
+        self._lit_level = level
         with self._interpolation.showing(self._pipeline, size, share) as view:
             passes = self._pipeline.draw(view, self._target, self._options)
         for fault in sorted(self._pipeline.shader_faults - self._faults):

@@ -34,7 +34,8 @@ float probe_sees(int probe, vec3 offset, vec2 texel) {
     vec4 four = probe_map(probe >> 2, 13, u_probe_depth_row, probe_place(offset), texel);
     float times = dot(four, vec4(equal(ivec4(probe & 3), ivec4(0, 1, 2, 3)))) * dot(abs(offset), vec3(1.0));
     float seen = max(1.0 - length(offset) * (1.0 - 1.0 / max(times, 1.0)) / u_probe_tolerance, 0.0);
-    return seen * seen;
+    // It starts to fade well before that, so that the edge of what a probe sees draws no line.
+    return seen * seen * (1.0 - 0.9 * smoothstep(0.4, 1.1, times));
 }
 
 // Exposed irradiance over pi towards `facing`, and the share of open sky there. Beyond the grid it is `open_sky`.
@@ -67,11 +68,14 @@ vec4 indirect_light(vec3 position, vec3 normal, vec3 facing, vec3 open_sky) {
         vec3 shares = 1.0 - abs(from_corner);
         vec3 offset = from_corner * (float(side) * u_probe_finest) - uintBitsToFloat(words.xyz);
         float weight = int(words.w) < 0 ? 0.0 : shares.x * shares.y * shares.z * probe_sees(probe, offset, texel);
+        // A probe behind the surface, which sees it round an edge, has the light of another place.
+        float height = 0.2 * u_probe_finest - dot(offset, normal);
+        weight *= 0.02 + smoothstep(-0.2, 0.2, height / max(length(offset), u_probe_finest));
         sum += probe_map(probe, 5, 0, place, texel) * weight;
         total += weight;
     }
     // Where no corner sees the point, a probe that is known to be dark enough stands in.
-    float rest = max(0.002 - total, 0.0);
+    float rest = max(0.0001 - total, 0.0);
     sum += probe_map(max(int(node.z), 0), 5, 0, place, texel) * (int(node.z) < 0 ? 0.0 : rest);
     sum /= total + rest;
     return mix(vec4(open_sky, 1.0), vec4(sum.rgb * (u_probe_scale * u_exposure), sum.a), inside);

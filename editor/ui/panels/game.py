@@ -185,10 +185,12 @@ class Game(Panel):
             document = editor.shown
             scene, edits = document.scene, (document.history.version, document.graph.tables.version)
             state = (engine_of(scene).simulation.steps, engine_of(scene).assets.version, edits, editor.preview_version)
-            if self._drawn_for != (now := (state, document.simulation.drawing.stamp, self._play.share)):
+            if self._drawn_for != (
+                now := (state, document.simulation.drawing.stamp, self._play.share, pictures.light_version)
+            ):
                 self._drawn_for, pipeline = now, pictures.pipeline(document)
                 with editor.guard(self.title), editor.previewing(), self._view(pipeline) as view:
-                    pipeline.draw(view, target, Options(detail="ready", debug=True))
+                    pipeline.draw(view, target, Options(detail="ready", debug=True, light_may_lag=True))
 
         return editor.painter.ref(target.color, fill)
 

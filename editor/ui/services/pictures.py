@@ -5,6 +5,7 @@ from functools import cached_property
 from greenroom.editor.model.document import Document
 from greenroom.engine import engine_of
 from greenroom.render.graphics import Graphics
+from greenroom.render.indirect.lighting import Lighting
 from greenroom.render.pipeline import Observer, Pipeline
 
 from ..service import Service
@@ -13,6 +14,9 @@ from ..service import Service
 class Pictures(Service):
     observer: Observer | None = None
     """For the profiler."""
+    _light_shown: object = None
+    light_version = 0
+    """Increases when the background has new indirect light to show."""
 
     @cached_property
     def graphics(self) -> Graphics:
@@ -26,8 +30,34 @@ class Pictures(Service):
         """Valid only while the document is being edited or played, so fetch it again each frame."""
         if document not in self._pipelines:
             self._pipelines[document] = Pipeline(self.graphics, engine_of(document.scene))
+            edited = self.editor.document
+            if document is not edited and (lighting := self._lighting(edited)):
+                document.simulation.helper(Lighting).start_from(lighting)
         self._pipelines[document].observer = self.observer
         return self._pipelines[document]
+
+    def is_lighting(self, document: Document) -> bool:
+        """Whether the background is working out a document's indirect light."""
+        return bool((lighting := self._lighting(document)) and lighting.is_behind)
+
+    def _lighting(self, document: Document) -> Lighting | None:
+        return self._pipelines[document].indirect.lighting if document in self._pipelines else None
+
+    def poll(self) -> None:
+        if lighting := self._lighting(self.editor.shown):
+            before = lighting.is_behind
+            lighting.poll()
+            if lighting.is_behind != before:
+                self.editor.keep_awake()
+        self.update()
+
+    def update(self) -> None:
+        lighting = self._lighting(self.editor.shown)
+        # Drawing one view may take in new light too, which the other views then need.
+        if self._light_shown is not (field := lighting and lighting.field):
+            self._light_shown = field
+            self.light_version += 1
+            self.editor.keep_awake()
 
     def overlay(self) -> None:
         for document in self._pipelines.keys() - {self.editor.document, self.editor.playing}:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from greenroom.scene.columns import Floats
 
-from .octree import DEPTH_SIDE, SURVEY_RAYS, TOLERANCE, map_depths, settle, subdivide, survey
+from .octree import DEPTH_SIDE, FEW_ESCAPES, TOLERANCE, map_depths, settle, subdivide, survey
 from .transport import BINS, find_leaves, see_pairs
 from .work import Work
 from .world import World
@@ -20,10 +20,11 @@ Ints = NDArray[np.int64]
 
 MOST_NODES = 32_000
 MOST_RAYS = 5_000_000
-_SMALL_SCENE_NODES = 5_000
-_MOST_SAMPLES = 50_000
+_ENOUGH_RAYS = 2_500_000
+_SMALL_SCENE_NODES = 12_000
+_MOST_SAMPLES = 40_000
 _MOST_SAMPLES_EACH = 16_384
-_COARSENING = ((1, 1), (1, 2), (1, 4), (1, 8), (1, 16), *((2**n, 2 ** (n + 4)) for n in range(1, 40)))
+_COARSENING = ((1, 1), (1, 2), (1, 4), (1, 8), (1, 16), (1, 32), *((2**n, 2 ** (n + 5)) for n in range(1, 40)))
 """What multiplies the cells indoors and outdoors, until the nodes fit."""
 _SHIFT = np.array((0.0371, 0.1113, 0.0529))
 """Keeps the lattice off the round coordinates at which walls are built."""
@@ -131,8 +132,8 @@ def _hashed(columns: NDArray[Any]) -> Ints:
 
 def _ray_counts(enclosed: NDArray[np.bool_]) -> Ints:
     """Indoors, light comes through small openings, which takes many rays to measure."""
-    for inside, outside in ((8, 2), (8, 1), (4, 1), (2, 1), (1, 1)):
-        if (counts := np.where(enclosed, inside, outside) * BINS).sum() <= MOST_RAYS:
+    for inside, outside, most in ((8, 2, _ENOUGH_RAYS), (4, 1, MOST_RAYS), (2, 1, MOST_RAYS), (1, 1, 0)):
+        if (counts := np.where(enclosed, inside, outside) * BINS).sum() <= most:
             break
     return counts.astype(np.int64)
 
@@ -140,8 +141,13 @@ def _ray_counts(enclosed: NDArray[np.bool_]) -> Ints:
 def _samples(world: World, spacing: float) -> tuple[Ints, Floats]:
     """Points spread over the scenery, for `survey`, and how far apart they lie."""
     luck = (world.keys >> np.uint64(40)) / (1 << 24)
-    while (counts := np.floor(np.minimum(world.areas / spacing**2, _MOST_SAMPLES_EACH) + luck)).sum() > _MOST_SAMPLES:
-        spacing *= math.sqrt(2)
+    # The looks with the most surface are thinned first, so that a forest takes nothing from the hut in it.
+    wanted = np.minimum(world.areas / spacing**2, _MOST_SAMPLES_EACH)
+    totals, most = np.bincount(world.kinds, wanted).clip(1e-30), float(_MOST_SAMPLES)
+    while np.minimum(totals, most).sum() > _MOST_SAMPLES:
+        most /= 2
+    wanted *= 2 ** np.floor(np.log2(np.minimum(most / totals, 1)))[world.kinds]
+    counts = np.floor(wanted + luck)
     counts, parts = counts.astype(np.int64), [np.zeros((0, 3), np.int64)]
     for kind, instances in _by_kind(world.kinds, np.flatnonzero(counts)):
         # A few instances with many samples may be stretched. For the many small ones, the mesh's own areas will do.
@@ -154,7 +160,7 @@ def _samples(world: World, spacing: float) -> tuple[Ints, Floats]:
             seeds = _hashed(np.column_stack([world.keys[owners].view(np.int64), numbers])) >> 32 & 0xFFFFFFFF
             parts.append(np.column_stack([owners, triangles.clip(max=len(sums) - 1), seeds]))
     samples = np.concatenate(parts)
-    gaps = np.maximum(np.sqrt(world.areas / _MOST_SAMPLES_EACH), np.minimum(spacing, np.sqrt(world.areas)))
+    gaps = np.sqrt(world.areas / wanted.clip(1))
     return samples, gaps[samples[:, 0]]
 
 
@@ -173,16 +179,14 @@ def _octree(world: World, work: Work) -> tuple[Ints, Floats]:
     found = np.zeros((len(samples), 5))
     work.share(len(samples), 1024, lambda *part: survey.compiled()(world.arrays, samples, found, *part))
     # A crevice sees no sky either, but is no room.
-    distances, indoors = found[:, 3], (found[:, 4] <= SURVEY_RAYS // 6) & (found[:, 3] > usual)
-    tries = [(usual / 2, _SMALL_SCENE_NODES, 1, 1), *((usual, MOST_NODES, *each) for each in _COARSENING)]
+    distances, indoors = found[:, 3], (found[:, 4] <= FEW_ESCAPES) & (found[:, 3] > usual) & (gaps < usual * 4)
+    tries = [(usual / 2, _SMALL_SCENE_NODES, 1, 2), *((usual, MOST_NODES, *each) for each in _COARSENING)]
     for finest, most, inside, outside in tries:
         root = 2.0 ** math.ceil(math.log2(max((high - low).max() / 6, usual * 4)))
         first, last = (np.floor((each - _SHIFT) / root) for each in (low - root / 2, high + root / 2))
         origin, shape = first * root + _SHIFT, (last - first + 1).astype(int).clip(1)
         frame = np.array([*origin, finest, root / finest, *shape, min(TOLERANCE, usual / 2)])
-        sides = np.where(
-            indoors, np.maximum(distances / 4, finest) * inside, np.maximum(distances / 2, finest) * outside
-        )
+        sides = np.where(indoors, np.maximum(distances / 4, finest) * inside, np.maximum(distances, finest) * outside)
         sides = np.maximum(sides, gaps / 4)
         wishes = np.column_stack([found[:, :3] - origin, np.minimum(gaps * 0.6, sides * 2), sides]) / finest
         nodes, roots = np.zeros((most, 5), np.int64), int(shape.prod())

@@ -61,8 +61,6 @@ class Lighting:
         self.field: Field | None = None
         """The latest light, or None if there is none or no still scenery."""
         self.traced: Traced | None = None
-        self.version = 0
-        """Increases when `field` is replaced."""
         self._sky: SkySource | None = None
         self._lights: Floats = np.zeros((0, 14))
         self._lights_for: object = None
@@ -79,17 +77,12 @@ class Lighting:
         """Whether other light is being worked out."""
         return self._job is not None
 
-    @property
-    def is_waiting(self) -> bool:
-        """Whether there is work to start or to take in, for `poll`."""
-        return self._job is not None or self._noted != self._checked
-
     def note(self, environment: Environment, sky: SkySource) -> None:
         """Take in the scene as it is about to be drawn."""
         graph, scenery = self._graph, self._scenery
         scenery.follow()
         if self._level != self._simulation.level:
-            self._level, self._solved = self._simulation.level, None
+            self._level, self._solved, self._checked = self._simulation.level, None, None
             self.stop()
             self._show(None, None)
         table = graph.tables.of(Light3D)
@@ -166,7 +159,6 @@ class Lighting:
         return partial(_find, self._scenery.batches(), self._lights, self._sky, self.traced)
 
     def _show(self, field: Field | None, traced: Traced | None) -> None:
-        self.version += field is not self.field
         self.field, self.traced = field, traced
 
 

@@ -38,6 +38,8 @@ NORMAL_BIAS = 0.2
 TOLERANCE = 0.12
 """A probe counts for nothing at a point this many metres behind what it sees. It is less than a wall is thick."""
 SURVEY_RAYS = 12
+FEW_ESCAPES = 3
+"""A place is indoors if no more of its rays than this reach the sky."""
 FAR = 1e15
 
 
@@ -66,6 +68,14 @@ def survey(world: Any, samples: Any, found: Any, start: int, stop: int) -> None:
                 break
             else:
                 nearness += 1 / max(distance, 0.02)
+        if escaped <= FEW_ESCAPES:
+            # What faces the ground sees no sky, even out of doors. So look up from the space before it too.
+            out = along(point, normal, trace(world, point, normal, 2.0, SEEING, 0.0)[0] / 2)
+            for ray in range(SURVEY_RAYS):
+                direction = about((0.0, 1.0, 0.0), (ray + u) / SURVEY_RAYS, v + ray * 0.618034)
+                escaped += trace(world, out, direction, FAR, SEEING, 0.0)[1] < 0
+                if escaped > FEW_ESCAPES:
+                    break
         found[index, 0], found[index, 1], found[index, 2] = point
         found[index, 3], found[index, 4] = SURVEY_RAYS / nearness, escaped
 

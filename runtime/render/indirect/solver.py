@@ -26,7 +26,7 @@ Maps = NDArray[np.float32]
 
 _SOURCES = 8192
 _MOST_BOUNCES = 40
-_SMOOTHINGS = 2
+_SMOOTHINGS = 3
 _NO_BOXES = np.zeros((0, 6))
 
 

@@ -134,7 +134,7 @@ class Thumbnails:
             thumbnail.stamps = {file: file_stamp(file) for file in engine_of(scene).dependencies()}
             view = View.framing(thumbnail.bounds, (SIDE, SIDE))
             # The painter does not blend premultiplied colour, but at this size the darker rim reads as an outline.
-            pipeline.draw(view, target, Options(quality="low", transparent=True, overlays=False))
+            pipeline.draw(view, target, Options(quality="low", transparent=True, overlays=False, light_may_lag=True))
             return target.read_color()
         finally:
             pipeline.release()

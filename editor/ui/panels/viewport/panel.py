@@ -11,6 +11,7 @@ from imgui_bundle import imgui
 
 from greenroom.editor.ui import keying, menus
 from greenroom.editor.ui.service import Panel
+from greenroom.editor.ui.services.pictures import Pictures
 from greenroom.editor.ui.widgets import colored, em, end_popup, flat_button, literal
 from greenroom.scene.internal import row_of
 
@@ -158,6 +159,8 @@ class Viewport(Panel):
             yield f"Fly at {stage.preferences.fly_speed:.2g} m/s"
         if self.editor.playing:
             yield "Playing copy"
+        if self.editor.service(Pictures).is_lighting(document):
+            yield "Updating the light…"
         if isinstance(tool := self.editor.service(Bar).tool, Move) and tool.pivot_only:
             yield "Moving the pivot only (P to leave)"
         if document.isolated:

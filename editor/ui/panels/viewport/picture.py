@@ -80,11 +80,12 @@ class Picture(StagePart):
 
         def state() -> object:
             scene = weakref.ref(stage.row_flags), stage.row_flags.version, stage.shapes.stamp, stage.document.scene.time
-            drawing = stage.document.simulation.drawing.stamp
+            drawing = stage.document.simulation.drawing.stamp, self.editor.service(Pictures).light_version
             return scene, drawing, stage.document.assets.version, self.editor.preview_version, stage.redraws
 
         before, settings, drawn = state(), (view, options.mode, options.quality), self._drawn.get(name)
         if not drawn or (drawn.scene, drawn.settings) != (before, settings):
+            options = replace(options, light_may_lag=True)
             with self.editor.previewing():
                 self.editor.service(Pictures).pipeline(stage.document).draw(view, target, options)
             self.scenes_drawn += 1
