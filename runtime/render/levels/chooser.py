@@ -25,6 +25,7 @@ LEVEL_SHIFT = 26
 """In a draw list, a batch has its level above this many bits."""
 SETTLING = 1.0
 """The seconds for which a memory mesh must stay the same before its levels are made in the background."""
+_FAR = 1e300
 _HEAVY = 20_000
 """No levels are made in the background until a pass draws this many triangles, so a light scene loads no numba."""
 
@@ -119,10 +120,10 @@ class Chooser:
             self._divide(split, seen, in_order)
         if not len(slots := split.slots):
             return (seen,)
-        allowed = _allowed(context)
-        if split.chosen_for != (wanted := (instances.version, allowed.tobytes())):
+        lens = _lens(context)
+        if split.chosen_for != (wanted := (instances.version, lens.tobytes())):
             tables = instances.batches, instances.simplified, instances.placements, instances.boxes, self._rows
-            if choose(len(slots), slots, *tables, allowed, split.levels) or split.chosen_for is None:
+            if choose(len(slots), slots, *tables, lens, split.levels) or split.chosen_for is None:
                 # Fine levels come first, which also draws near things before those that they hide.
                 order = slice(None) if in_order else np.argsort(split.levels, kind="stable")
                 slots, levels = slots[order], split.levels[order].astype(np.int32)
@@ -149,11 +150,13 @@ class Chooser:
             return
         group, resources = self._groups.all[index], self._resources.part()
         drawn = [number for number, each in enumerate(group.mesh.primitives) if len(each.indices)]
+        # Backs that are hidden anyway would be a third of what is shaded.
+        hides_backs = levels[0].is_closed and all(each.is_plain for each in group.submeshes)
         self._coarser[index] = [
             Group(
                 Mesh(()),
                 [
-                    submesh if indices is None else submesh.coarser(indices, resources)
+                    submesh if indices is None else submesh.coarser(indices, resources, hides_backs)
                     for submesh, number in zip(group.submeshes, drawn, strict=True)
                     if (indices := level.indices[number]) is None or len(indices)
                 ],
@@ -174,12 +177,15 @@ class Chooser:
             split.table = None
 
 
-def _allowed(context: RenderContext) -> Floats:
-    """The error that is allowed at each place, as `choose` takes it. In a shadow map the camera plays no part."""
+def _lens(context: RenderContext) -> Floats:
+    """As `choose` takes it. In a shadow map the camera plays no part."""
     if tile := context.shadow_tile:
-        size, eye, forward, is_flat = tile.texel * TEXELS, tile.origin, -tile.axes[2], not tile.perspective
+        size, eye, forward, near = tile.texel * TEXELS, tile.origin, -tile.axes[2], tile.near
+        if not tile.perspective:
+            return np.array([0, 0, 0, _FAR, size, 0])
     else:
         view = context.view
-        size, is_flat = 2 * view.half_extent[1] / view.size[1] * PIXELS, view.orthographic
-        eye, forward = context.origin, np.array(view.forward)
-    return np.array([0, 0, 0, size, 0] if is_flat else [*forward * size, -(forward @ eye) * size, size], float)
+        size, eye, near = 2 * view.half_extent[1] / view.size[1] * PIXELS, context.origin, view.near
+        forward = np.array(view.forward)
+    growth = (size * near, size) if tile or not context.view.orthographic else (size, 0)
+    return np.array([*forward, -(forward @ eye) - near, *growth])

@@ -13,11 +13,12 @@ _BENDING = 1.5
 
 @kernel("b1(i8[::1], i4[::1], b1[::1], f4[::1], f8[:, ::1], f8[:, ::1], f8[::1], u1[::1])")
 def choose(
-    slots: Any, batches: Any, simplified: Any, placements: Any, boxes: Any, groups: Any, allowed: Any, levels: Any
+    slots: Any, batches: Any, simplified: Any, placements: Any, boxes: Any, groups: Any, lens: Any, levels: Any
 ) -> bool:
     """Give each slot the coarsest level whose error is allowed at its nearest point, and say whether any changed.
 
-    At (x, y, z) the error allowed is `allowed[:4] . (x, y, z, 1)` metres. `allowed[4]` is the length of that slope.
+    `lens` has the near plane, the metres of error that are allowed there, and how they grow with each metre past it.
+    What the near plane cuts open is drawn in full.
     """
     changed = False
     for index in range(len(slots)):
@@ -34,8 +35,8 @@ def choose(
                 if x + y + z > 0:
                     radius = sqrt(x * x + y * y + z * z)
                     scale = radius / groups[group, RADIUS] * _BENDING
-            most = allowed[0] * boxes[0, slot] + allowed[1] * boxes[1, slot] + allowed[2] * boxes[2, slot]
-            most += allowed[3] - allowed[4] * radius
+            depth = lens[0] * boxes[0, slot] + lens[1] * boxes[1, slot] + lens[2] * boxes[2, slot] + lens[3] - radius
+            most = lens[4] + lens[5] * depth if depth >= 0 else 0.0
             while groups[group, ERRORS + level] * scale < most:
                 level += 1
         if levels[index] != level:

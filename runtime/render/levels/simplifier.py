@@ -15,8 +15,8 @@ from .level import MOST_LEVELS, Level
 
 _ERRORS = np.cumprod(np.full(56, 1.2)) * 2e-5
 """The errors that are allowed in turn, as shares of the mesh's size."""
-_SHRINKING, _LAST_SHRINKING = 0.6, 0.85
-"""A level has at most this share of the triangles of the one before."""
+_SHRINKING, _FINE_SHRINKING, _FEW = 0.6, 0.85, 2000
+"""A level has at most this share of the triangles of the one before. Small ones take little memory, so lie closer."""
 _NORMAL_WEIGHT, _COLOR_WEIGHT = 0.5, 2.0
 """An error of 1 in these counts as this many times the width of the patch that has it."""
 _JOINT_WEIGHT = 0.1
@@ -31,22 +31,23 @@ def simplify(mesh: Mesh) -> tuple[Level, ...]:
         return ()
     with np.errstate(all="ignore"):
         surface = _Surface(solid, mesh.bounds.mean(axis=0), size)
-    levels: list[Level] = []
+    found: list[tuple[float, tuple[NDArray[np.uint32] | None, ...]]] = []
 
     def keep(error: float) -> None:
         indices = dict(zip(solid, surface.indices(), strict=True))
-        levels.append(Level(error * size, tuple(indices.get(each) for each in mesh.primitives)))
+        found.append((error * size, tuple(indices.get(each) for each in mesh.primitives)))
 
     kept, reached = mesh.triangle_count, 0.0
     for error in _ERRORS.tolist():
         if surface.collapse_within(error):
             reached = error
-        if surface.count <= kept * _SHRINKING:
+        if surface.count <= kept * (_SHRINKING if kept > _FEW else _FINE_SHRINKING):
             kept = surface.count
             keep(error)
-    if surface.count <= kept * _LAST_SHRINKING:
+    if surface.count <= kept * _FINE_SHRINKING:
         keep(reached)
-    return tuple(levels[-MOST_LEVELS:])
+    is_closed = surface.is_closed()
+    return tuple(Level(*each, is_closed) for each in found[-MOST_LEVELS:])
 
 
 class _Surface:
@@ -71,6 +72,7 @@ class _Surface:
         self.count = len(vertices) // 3
         points, attributes = positions[first_of_point], attributes[first_of_wedge]
         free, on_seam = _edges(self._corners, self._wedges, len(points))
+        self._points, self._has_borders = points, not free.all()
         quadrics, areas = np.zeros((len(attributes), GRADIENTS + 4 * attributes.shape[1])), np.zeros(self.count)
         shape = self._wedges, self._corners, points, np.ascontiguousarray(attributes), lengths.shape[1]
         sums = quadrics, areas, np.full(len(points), -1), np.full(len(vertices), -1)
@@ -86,6 +88,18 @@ class _Surface:
             self.count -= gone
             if gone <= self.count // 200:
                 return self.count < before
+
+    def is_closed(self) -> bool:
+        """Whether it has no open border, and each connected part has a positive volume."""
+        if self._has_borders:
+            return False
+        triangles, parts = self._corners[self._corners >= 0].reshape(-1, 3), np.arange(len(self._points))
+        while np.ptp(joined := parts[triangles], axis=1).any():
+            np.minimum.at(parts, joined.ravel(), joined.min(axis=1).repeat(3))
+            while ((above := parts[parts]) != parts).any():
+                parts = above
+        volumes = np.linalg.det(self._points[triangles] - self._points[joined])
+        return bool((np.bincount(joined[:, 0], volumes)[joined[:, 0]] > 0).all())
 
     def indices(self) -> Iterator[NDArray[np.uint32]]:
         """Those of each primitive, as they are now."""

@@ -24,7 +24,7 @@ from .level import FEWEST_TRIANGLES, MOST_TRIANGLES, Level
 
 MOST_BYTES = 512 << 20
 """On disk. Past this, the entries that were used longest ago go."""
-_FORMAT = b"levels 1"
+_FORMAT = b"levels 2"
 """Raise it with any change to what the simplifier makes."""
 _FEWEST_ON_DISK = 2000
 """A mesh with fewer triangles is simplified about as quickly as its levels are read."""
@@ -73,13 +73,14 @@ def _read(file: Path, mesh: Mesh) -> tuple[Level, ...] | None:
         # The archive's checksums find damage.
         with file.open("rb") as stream, np.load(stream) as archive:
             errors, counts, indices = archive["errors"], archive["counts"], archive["indices"]
+            is_closed = bool(archive["is_closed"])
     except (OSError, ValueError, KeyError, EOFError, BadZipFile, NotImplementedError, RuntimeError):
         return None
     with suppress(OSError):
         os.utime(file)
     parts = iter(np.split(indices, counts.clip(0).cumsum()))
     return tuple(
-        Level(error, tuple(None if count < 0 else part for count, part in zip(row, parts, strict=False)))
+        Level(error, tuple(None if count < 0 else part for count, part in zip(row, parts, strict=False)), is_closed)
         for error, row in zip(errors.tolist(), counts.reshape(len(errors), len(mesh.primitives)), strict=True)
     )
 
@@ -89,6 +90,7 @@ def _write(file: Path, levels: tuple[Level, ...]) -> None:
     np.savez(
         stream,
         errors=np.array([level.error for level in levels]),
+        is_closed=all(level.is_closed for level in levels),
         counts=np.array([-1 if each is None else len(each) for each in parts], np.int64),
         indices=np.concatenate([np.zeros(0, np.uint32), *(each for each in parts if each is not None)]),
     )

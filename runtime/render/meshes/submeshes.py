@@ -198,12 +198,18 @@ class Submesh:
     def shape(self) -> Shape:
         return self._geometry.shape
 
-    def coarser(self, indices: NDArray[np.uint32], resources: Resources) -> Submesh:
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is opaque all over, and its vertices stay where they are."""
+        return not (self.blended or self.shaded or {"CUTOUT", "DEFORMED"} & set(self._defines))
+
+    def coarser(self, indices: NDArray[np.uint32], resources: Resources, hides_backs: bool) -> Submesh:
         """The same submesh at a level of detail."""
         other, key = copy(self), (self._geometry, id(indices))
         geometry = resources.shared(key, lambda: self._geometry.with_indices(self._graphics, indices))
         # Holding the indices keeps their id() from being reused.
         vars(other).update(_geometry=geometry, _triangles=len(indices) // 3, _level_indices=indices)
+        other.double_sided &= not hides_backs
         return other
 
     def call(self, lighting: tuple[str, ...] | None, facing: Facing) -> Call:
