@@ -115,7 +115,14 @@ Hit marched(int view, vec3 start, float away, vec3 direction, float first, float
         }
         vec4 point = along(start, away, direction, beyond);
         vec2 there = nearness(view, point);
-        if (there.x < there.y * 0.98) continue;
+        if (there.x < there.y * 0.97) continue;
+        // The texels of an outline are ragged and mixed with what is behind, so a few further in speak for them.
+        float speed = max(length(cross(start / away, direction)), 1e-3) / dot(point.xyz, point.xyz);
+        float inner = min(beyond + 3.0 * texel_angle(view, away) / speed, last);
+        float within = nearness(view, along(start, away, direction, inner)).x;
+        float outside = nearness(view, along(start, away, direction, before)).x;
+        bool is_outline = outside < there.x * (0.99 - 5.0 * texel_angle(view, away)) && within > there.x;
+        if (is_outline) there.x = min(within, there.x * 1.1);
         // A view holds only the fronts of things, so their thickness is a guess. It is larger for what stands right
         // over the surface, such as the underside of a ball, which no view shows.
         float metres = mix(0.7, 0.1, min(away * beyond / (1.001 - beyond), 1.0));
@@ -123,7 +130,7 @@ Hit marched(int view, vec3 start, float away, vec3 direction, float first, float
         float miss = (1.0 - there.y / max(there.x, 1e-9)) / (thickness + 3.0 * (beyond - before) / (1.001 - beyond));
         hit.clear = min(hit.clear, before);
         if (miss < hit.miss) {
-            hit.part = beyond;
+            hit.part = is_outline ? inner : beyond;
             hit.miss = miss;
         }
     }
@@ -140,7 +147,7 @@ vec3 blurred(int view, vec4 point, Hit hit, vec3 long_axis, vec3 short_axis, vec
     float texels = sqrt(length(long_axis) * length(short_axis) / u_blur_taps) / reach;
     float level = clamp(log2(2.5 * texels / texel_angle(view, reach / max(point.w, 1e-6)) + 1e-6), 0.0, COARSEST_LEVEL);
     // A ray that only came near found an outline, whose single texels would be drawn out into streaks.
-    if (hit.miss < 1e8) level = max(level, 2.0 * smoothstep(0.03, 0.15, hit.miss));
+    if (hit.miss < 1e8) level = max(level, 1.5 * smoothstep(0.05, 0.2, hit.miss));
     vec2 margin = vec2(exp2(ceil(level)) * (view == PICTURE && level > 0.0 ? 1.5 : 0.5));
     vec2 pitch = 1.0 / vec2(textureSize(u_reflections, 0));
     vec3 total = vec3(0.0);
@@ -184,7 +191,7 @@ vec3 surroundings(Surface surface, vec3 to_eye, vec3 otherwise) {
         Hit hit = marched(PICTURE, start, away, direction, 0.0, last, u_march_steps);
         vec4 point = along(start, away, direction, hit.part);
         vec2 to_edge = 0.5 - abs(spot_in(PICTURE, point).texel / u_size - 0.5);
-        shown = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, 1.0, hit.miss);
+        shown = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, 1.2, hit.miss);
         shown *= smoothstep(0.0, 0.04, min(to_edge.x, to_edge.y));
         if (shown > 0.0) light = blurred(PICTURE, point, hit, long_axis, short_axis, sky) * shown;
         travelled = 0.7 * away * hit.clear / (1.001 - hit.clear);
@@ -193,7 +200,7 @@ vec3 surroundings(Surface surface, vec3 to_eye, vec3 otherwise) {
         vec3 start = surface.position - u_capture_centers[view].xyz;
         float away = max(length(start), 1e-4);
         start = lifted(view, start, away, surface.smooth_normal);
-        float steps = view == 0 ? u_march_steps * 0.5 : u_march_steps;
+        float steps = view == 0 ? max(u_march_steps * 0.5, 16.0) : u_march_steps;
         Hit hit = marched(view, start, away, direction, travelled / (travelled + away), 1.0, steps);
         // A ray that comes out from behind something may have been stopped there, by a roof for one.
         float known = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, hit.ends_in_view ? 1.5 : 4.0, hit.miss);
