@@ -57,7 +57,7 @@ class Pipeline:
         self._shadows = graphics.resources.shared(ShadowCache, lambda: ShadowCache(graphics))
         self.indirect = IndirectLight(graphics, self._resources, engine.simulation)
         self._identity = object()
-        self._reflections = Reflections(graphics, self._resources, engine.simulation, self._draw_capture)
+        self.reflections = Reflections(graphics, self._resources, engine.simulation, self._draw_capture)
         self._post_processing = PostProcessing(graphics, self._resources)
 
     def sync(self) -> None:
@@ -119,7 +119,7 @@ class Pipeline:
         target.framebuffer.use()
         if mode == "lit":
             self.indirect.update(context, self._sky)
-        self._reflections.prepare(context, self._passes, self.indirect.field)
+        self.reflections.prepare(context, self._passes, self.indirect.field)
         if mode == "lit":
             self._light(context)
         else:
@@ -186,7 +186,7 @@ class Pipeline:
             self._sky.draw(context, self._lights.sun)
             canvas.resolve_surfaces(context)
         target.surfaces.use(UNITS["u_surfaces"])
-        self._reflections.reflect(context)
+        self.reflections.reflect(context)
         if "AMBIENT_OCCLUSION" in context.defines:
             with context.counting("occlusion"):
                 occlude(self._graphics, context)
