@@ -9,8 +9,8 @@ from .programs import UNITS, set_uniforms
 from .render_context import RenderContext
 from .textures import blank_texture
 
-_CONTACT = 0.25
-"""The share of the radius that is searched under indirect light, which already darkens at the larger scale."""
+_UNDER_INDIRECT_LIGHT = (0.25, 0.5)
+"""What multiplies radius and strength: indirect light already shades at the larger scale, and what is near is lit."""
 
 
 def occlude(graphics: Graphics, context: RenderContext) -> None:
@@ -24,7 +24,8 @@ def occlude(graphics: Graphics, context: RenderContext) -> None:
         return texture, context.target.resources.own(ctx.framebuffer([texture]))
 
     source, result = context.target.kept((occlude, size), lambda: (grid(), grid()))
-    radius = environment.occlusion_radius * (_CONTACT if environment.indirect_light else 1)
+    reach, depth = _UNDER_INDIRECT_LIGHT if environment.indirect_light else (1, 1)
+    radius, strength = environment.occlusion_radius * reach, environment.occlusion_strength * depth
     ctx.enable_only(moderngl.NOTHING)
     ctx.wireframe = False
     for defines, uniforms in (
@@ -34,7 +35,7 @@ def occlude(graphics: Graphics, context: RenderContext) -> None:
         (("BLUR",), {"u_axis": (0, 1)}),
     ):
         program = graphics.program("fullscreen.vert", "occlusion.frag", *defines)
-        set_uniforms(program, u_strength=environment.occlusion_strength, **uniforms)
+        set_uniforms(program, u_strength=strength, **uniforms)
         source[0].use(UNITS["u_occlusion"])
         result[1].use()
         context.fill(program)
