@@ -42,7 +42,8 @@ vec2 mapped(Mapping mapping, vec4 both_sets) {
 
 // White where the material has no such map. moderngl cannot ask GL to mirror, so that is done here.
 vec4 read_map(sampler2D map, Mapping mapping, vec4 both_sets) {
+    if (mapping.flags.w < 0.5) return vec4(1.0);
     vec2 uv = mapped(mapping, both_sets);
     uv = mix(uv, 1.0 - abs(mod(uv, 2.0) - 1.0), greaterThan(mapping.flags.xy, vec2(0.5)));
-    return mix(vec4(1.0), texture(map, uv), mapping.flags.w);
+    return texture(map, uv);
 }
