@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import greenroom as gr
+from greenroom.assets.material import Material
 from greenroom.assets.mesh import Mesh, MorphTarget, Primitive
 from greenroom.assets.shapes import builtin_mesh
 from greenroom.engine import engine_of
@@ -13,6 +14,7 @@ from greenroom.render.levels.store import levels_of
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
+from greenroom.scene.component_state import state_of
 from greenroom.spatial.view import View
 
 TORUS, FULL = "builtin:torus", 2048
@@ -33,9 +35,11 @@ def drawn(graphics, studio):
     target.release()
 
 
-def within(metres):
+def within(metres, mesh=None):
     """The triangles of the coarsest torus whose error is below this."""
-    return min([FULL, *(len(each.indices[0]) // 3 for each in levels_of(builtin_mesh(TORUS)) if each.error < metres)])
+    return min(
+        [FULL, *(len(each.indices[0]) // 3 for each in levels_of(mesh or builtin_mesh(TORUS)) if each.error < metres)]
+    )
 
 
 def test_each_instance_gets_the_coarsest_level_within_three_quarters_of_a_pixel(studio, drawn):
@@ -97,6 +101,18 @@ def test_a_level_does_not_lie_in_its_own_shadow(studio):
     assert np.abs(shadowed - studio.render(levels_of_detail=True).color[12:28, 12:28]).max() <= 2
 
 
+@pytest.mark.parametrize("case", ["inside out", "open", "cut by the near plane"])
+def test_the_backs_of_a_double_sided_mesh_show_wherever_they_can_be_seen(studio, case):
+    (ball,) = builtin_mesh("builtin:sphere").primitives
+    corners = ball.indices.reshape(-1, 3)
+    kept = {"inside out": corners[:, ::-1], "open": corners[ball.positions[corners, 2].max(axis=1) < 0.3]}
+    part = Primitive(ball.positions, kept.get(case, corners).ravel(), material=Material(double_sided=True))
+    studio.add(part, scale=(3, 3, 3))
+    studio.camera.get(gr.Camera).near = 0.1 if case in kept else 10
+    depths = [studio.render(mode="unlit", levels_of_detail=each).depth[20, 20] for each in (False, True)]
+    assert depths == pytest.approx([8.5 if case == "inside out" else 11.5] * 2, abs=0.1)
+
+
 def test_morphed_and_skinned_meshes_bend_at_their_levels(studio, drawn):
     count = len(RING.positions)
     skin = {"joints": np.zeros((count, 4), np.uint16), "weights": np.tile(np.float32([1, 0, 0, 0]), (count, 1))}
@@ -126,9 +142,10 @@ def test_each_copy_along_a_spline_has_its_own_level(studio, drawn, tmp_path):
     lens.projection, lens.fov = "perspective", 90
     spline = gr.Spline(points=[(0, -1, 8), (0, -1, -32)])
     row = studio.scene.create("Row", spline, repeat := gr.SplineRepeat(prefab=path, spacing=10))
-    # The flattened prefab's normals are rounded anew, so its levels differ by a few triangles.
-    expected = sum(within((depth - 0.73) * 2 / 100 * 0.75) for depth in range(2, 43, 10))
-    assert drawn("repeat", size=100) == pytest.approx(expected, rel=0.02)
+    piece = state_of(repeat).piece().shown
+    assert drawn("repeat", size=100) == sum(
+        within((depth - 0.72) * 2 / 100 * 0.75, piece) for depth in range(2, 43, 10)
+    )
     row.position.x = 0.5
     copies = studio.render(mode="unlit").ids
     repeat.levels_of_detail = False

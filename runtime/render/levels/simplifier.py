@@ -12,6 +12,7 @@ from greenroom.assets.mesh import Mesh, Primitive
 
 from .collapsing import GRADIENTS, SCRATCH, collapse, prepare
 from .level import MOST_LEVELS, Level
+from .ordering import in_patches
 
 _ERRORS = np.cumprod(np.full(56, 1.2)) * 2e-5
 """The errors that are allowed in turn, as shares of the mesh's size."""
@@ -34,7 +35,7 @@ def simplify(mesh: Mesh) -> tuple[Level, ...]:
     found: list[tuple[float, tuple[NDArray[np.uint32] | None, ...]]] = []
 
     def keep(error: float) -> None:
-        indices = dict(zip(solid, surface.indices(), strict=True))
+        indices = dict(zip(solid, map(in_patches, surface.indices()), strict=True))
         found.append((error * size, tuple(indices.get(each) for each in mesh.primitives)))
 
     kept, reached = mesh.triangle_count, 0.0

@@ -24,7 +24,7 @@ from .level import FEWEST_TRIANGLES, MOST_TRIANGLES, Level
 
 MOST_BYTES = 512 << 20
 """On disk. Past this, the entries that were used longest ago go."""
-_FORMAT = b"levels 2"
+_FORMAT = b"levels 3"
 """Raise it with any change to what the simplifier makes."""
 _FEWEST_ON_DISK = 2000
 """A mesh with fewer triangles is simplified about as quickly as its levels are read."""
