@@ -1,10 +1,12 @@
-"""Applying a dropped material, texture or script to objects."""
+"""Applying a dropped material, shader, texture or script to objects."""
 
 import os
 from contextlib import suppress
 from itertools import count
 
 from greenroom.assets.material import MATERIAL_SUFFIX, Material, Texture
+from greenroom.assets.shaders.shader import is_shader
+from greenroom.components.uniforms import ScreenEffect
 from greenroom.core.errors import GreenroomError, InvalidValueError
 from greenroom.scene import tree
 from greenroom.scene.component import Component, short_name
@@ -18,7 +20,7 @@ from .document import Document
 from .materials import save_material
 from .project_files import SUFFIXES, fits
 
-APPLICABLE = (*SUFFIXES["material"], *SUFFIXES["image"], *SUFFIXES["script"])
+APPLICABLE = (*SUFFIXES["material"], *SUFFIXES["shader"], *SUFFIXES["image"], *SUFFIXES["script"])
 
 
 def apply_to_each(document: Document, objects: list[GameObject], path: str) -> None:
@@ -35,7 +37,11 @@ def apply_to_each(document: Document, objects: list[GameObject], path: str) -> N
                 if key not in components_of(obj):
                     scripts.add_script(obj, key)
             return
-        is_picture = not fits(path, SUFFIXES["material"])
+        if is_shader(path) and "effect" in document.assets.shader(path).functions:
+            for obj in objects:
+                (obj.get(ScreenEffect) or obj.add(ScreenEffect())).shader = path
+            return
+        is_picture = fits(path, SUFFIXES["image"])
 
         def field_of(obj: GameObject) -> tuple[Component, str, str] | None:
             return (_first_field(obj, "image") if is_picture else None) or _first_field(obj, "material")
@@ -49,17 +55,22 @@ def apply_to_each(document: Document, objects: list[GameObject], path: str) -> N
 
 
 def as_material(document: Document, path: str) -> str:
-    """A material's own path. For a picture, that of a material beside it that shows it, which is made if need be."""
+    """A material's own path. For a picture or a shader, that of a material beside it with it, made if need be."""
     if fits(path, SUFFIXES["material"]):
         return path
-    image, stem = document.assets.image(path), os.path.splitext(path)[0]
+    stem = os.path.splitext(path)[0]
+    if is_shader(path):
+        wanted = Material(shader=path)
+    else:
+        wanted = Material(base_color_texture=Texture(document.assets.image(path)), roughness=0.9)
     for number in count(1):
         found = f"{stem}{f' {number}' * (number > 1)}{MATERIAL_SUFFIX}"
         if not os.path.lexists(found):
-            save_material(document, Material(base_color_texture=Texture(image), roughness=0.9), found, [])
+            save_material(document, wanted, found, [])
             break
         with suppress(GreenroomError):
-            if (texture := document.assets.material(found).base_color_texture) and texture.image is image:
+            there = document.assets.material(found)
+            if path in (there.shader, there.base_color_texture and there.base_color_texture.image.path):
                 break
     return found
 

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -82,16 +83,17 @@ def extracting() -> Iterator[None]:
 
 
 def define(table: Any) -> None:
-    from greenroom.assets.memory.material import Material
+    from greenroom.assets.memory.material import Material, remade
     from greenroom.assets.memory.mesh import Mesh
     from greenroom.assets.memory.texture import Texture
 
     known = _extracted.get()
     assert known is not None
+    makers: dict[str, Callable[..., Any]] = {"Mesh": Mesh, "Texture": Texture, "Material": partial(remade, Material)}
     try:
         for identity, (kind, arguments) in dict(table).items():
             if identity not in known:
-                known[identity] = {"Mesh": Mesh, "Texture": Texture, "Material": Material}[kind](**_read(arguments))
+                known[identity] = makers[kind](**_read(arguments))
     except (GreenroomError, KeyError, TypeError, ValueError, RecursionError, zlib.error) as error:
         raise FormatError(f"The data of a mesh, texture or material is damaged: {error}") from None
 

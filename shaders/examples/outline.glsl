@@ -8,6 +8,6 @@ void hull(inout Vertex v) {
     vec3 across = v.normal - v.to_eye * dot(v.normal, v.to_eye);
     v.offset += across / max(length(across), 0.3) * outline_width * v.pixel_size;
     // A step back keeps the line from showing through folds of the surface.
-    v.offset -= v.to_eye * outline_width * v.pixel_size;
+    v.offset -= v.to_eye * v.pixel_size;
     v.color = vec4(outline_color, outline_width > 0.0 ? 1.0 : 0.0);
 }

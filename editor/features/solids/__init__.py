@@ -5,6 +5,7 @@ from typing import get_args
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
+from greenroom.editor.ui.panels.inspector.sections.material import draw_material_file
 from greenroom.editor.ui.registry import EditorRegistry
 from greenroom.features.solids.solid import ShapeName, Solid
 
@@ -24,5 +25,6 @@ def register(registry: EditorRegistry) -> None:
     registry.describe("Solid", fa.ICON_FA_CUBES, rank=45, dimensions=3, in_create_menu=False, paint_face=paint_face)
     registry.add_widget("Solid.face_materials", draw_face_materials)
     registry.add_section("Solid", draw_actions)
+    registry.add_section("Solid", draw_material_file)
     for shape in get_args(ShapeName):
         registry.add_preset("Solid", *SHAPES[shape], partial(Solid, shape=shape, size=_SIZES.get(shape, (2, 2, 2))))

@@ -2,6 +2,7 @@
 
 from imgui_bundle import icons_fontawesome_6 as fa
 
+from greenroom.editor.ui.panels.inspector.sections.material import draw_material_file
 from greenroom.editor.ui.registry import EditorRegistry
 from greenroom.features.splines.points import PointType
 
@@ -17,4 +18,5 @@ def register(registry: EditorRegistry) -> None:
     registry.describe("SplineRepeat", fa.ICON_FA_BARS_STAGGERED, rank=24, in_create_menu=False, dimensions=3)
     registry.add_widget(PointType, draw_point)
     registry.add_section("Spline", draw_spline)
+    registry.add_section("SplineSweep", draw_material_file)
     registry.add_section("SplineRepeat", draw_repeat)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, TypeVar, Unpack
 
 from greenroom.core.errors import InvalidTypeError, InvalidValueError, UnknownFieldError, did_you_mean
 from greenroom.scene.converted import ColorLike, Converted
@@ -29,6 +29,7 @@ from .loading import reference_to
 from .texture import Texture
 
 Map = Texture | str | os.PathLike[str] | Mapping[str, Any] | None
+M = TypeVar("M", bound="Material")
 _UNIFORM = "uniforms."
 """Starts the name of a part that is the value of a uniform."""
 _UNRESOLVED = Image("", bytes)
@@ -108,7 +109,7 @@ class MaterialContent(Content):
     def with_fields(
         self, parts: Mapping[str, MemoryAsset], fields: Mapping[str, Any]
     ) -> tuple[MaterialContent, dict[str, MemoryAsset]]:
-        material, parts = self._material, dict(parts)
+        material, parts, former = self._material, dict(parts), self._material.uniforms | _uniform_parts(parts)
         for name, value in fields.items():
             if not is_texture(declared := _declared(MATERIAL_FIELDS, name, "Material")):
                 material = with_value(material, declared, value)
@@ -127,8 +128,10 @@ class MaterialContent(Content):
         if "shader" in fields or "uniforms" in fields:
             material = with_paths(material, lambda path: reference_to(path, "Material"))
         if "uniforms" in fields and material.shader:
+            # A value that it had already may be for a uniform that the file has lost since.
             given = material.uniforms | _uniform_parts(parts)
-            for refusal in Assets().shader(material.shader).refusals(given):
+            fresh = {name: value for name, value in given.items() if former.get(name) != value}
+            for refusal in Assets().shader(material.shader).refusals(fresh):
                 raise InvalidValueError(refusal)
         return MaterialContent(material), parts
 
@@ -213,19 +216,25 @@ class Material(MemoryAsset):
     def load(cls, path: str | os.PathLike[str] | Material) -> Self:
         """The fields and the images of a material file, or of one material of a model (`tree.glb#Bark`)."""
         if isinstance(path, Material):
-            return cls(**arguments_of(path))
+            return remade(cls, **arguments_of(path))
         material = Assets().material(reference_to(path, "Material.load"))
         fields, textures = _changed(material, MATERIAL_FIELDS), material.textures
         images = {image: Texture(image.pixels) for image in {each.image for each in textures.values()}}
         for name, each in textures.items():
             fields[name] = {"image": images[each.image], **_changed(each, TEXTURE_FIELDS)}
-        return cls(**fields)
+        return remade(cls, **fields)
 
     def update(self, **fields: Unpack[MaterialFields]) -> None:
         """Change some fields for everything that uses the material. After an error, nothing has changed."""
         handle = handle_of(self)
         handle.hold(*handle.content.with_fields(handle.parts, fields))
         handle.announce()
+
+
+def remade(cls: type[M], /, shader: str = "", **fields: Any) -> M:
+    """A Material from saved fields, whose uniforms need not suit the shader as it is now."""
+    (made := cls(**fields)).update(shader=shader)
+    return made
 
 
 def arguments_of(asset: MemoryAsset) -> dict[str, Any]:

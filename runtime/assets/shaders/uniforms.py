@@ -53,6 +53,13 @@ class UniformType(FieldType):
             raise InvalidTypeError(f"{what} takes {kinds}, not {values.shown(value)}.")
         return values.numbers(value, len(value), what)
 
+    def interpolate(self, start: Any, end: Any, share: float) -> Any:
+        if type(start) is type(end) is tuple and len(start) == len(end):
+            return VectorType(len(start), Range()).interpolate(start, end, share)
+        if {type(start), type(end)} <= {int, float}:
+            return NumberType(type(start) is type(end) is int, Range()).interpolate(start, end, share)
+        return super().interpolate(start, end, share)
+
     def anchored(self, stored: Any, folder: str) -> Any:
         return _IMAGE.anchored(stored, folder) if isinstance(stored, str) else stored
 

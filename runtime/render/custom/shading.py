@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -26,6 +27,7 @@ from .library import Library, reads_behind
 from .values import Values, values_of
 
 if TYPE_CHECKING:
+    from ..meshes.instances import Instances
     from ..render_context import RenderContext
 
 ANYWHERE = 1e18
@@ -56,7 +58,11 @@ class Look:
 
     def _follow(self) -> None:
         if self._version != self.shading.version:
-            self._version, self._values, self._reach = self.shading.version, {}, None
+            self._version, self._reach = self.shading.version, None
+            # Numbers hold for good, so one animated object does not make the others' be worked out again.
+            has_images = any(each.images for each in islice(self._values.values(), 1))
+            if has_images or len(self._values) > 2 * len(self.shading.own) + 2:
+                self._values = {}
 
     def values(self, own: FrozenDict = _NONE) -> Values:
         """For an object that has these values of its own."""
@@ -159,10 +165,14 @@ class Shading:
             self._resources.free(self._former_images)
             self._former_images, self.images = self.images, self._resources.part()
 
-    def begin(self, context: RenderContext, time: float, ids_of: Callable[[Slots], NDArray[np.int64]]) -> None:
-        self.context, self.time, self.ids_of = context, time, ids_of
-        for look in self.distinct:
-            context.shader_faults.update(look.faults)
+    def begin(self, context: RenderContext, time: float, instances: Instances) -> None:
+        if not self.looks:
+            return
+        self.context, self.time, self.ids_of = context, time, instances.ids_of
+        if any(look.faults for look in self.distinct):
+            # The group of a material file outlasts its last user.
+            for index in self.looks.keys() & np.unique(instances.batches >> 1).tolist():
+                context.shader_faults.update(fault for look in self.looks[index] for fault in look.faults)
 
     @property
     def reach(self) -> float:

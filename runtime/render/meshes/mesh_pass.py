@@ -122,7 +122,7 @@ class MeshPass(Pass):
         if (make, how) not in self._calls:
             self._calls[make, how] = Calls(partial(self._calls_of, make, how))
         self._instances.bind()
-        self._groups.shading.begin(context, self.simulation.time, self._instances.ids_of)
+        self._groups.shading.begin(context, self.simulation.time, self._instances)
         for each in self._levels.lists(context, seen, in_order=seen is self._back_to_front):
             each.draw(self._calls[make, how], context.pass_stats)
         self._levels.ask(context)

@@ -108,6 +108,18 @@ def draw_material(editor: Editor, components: list[Component]) -> None:
         _draw_saving(editor, renderers, materials)
 
 
+def draw_material_file(editor: Editor, components: list[Component]) -> None:
+    """The fields of the file in `material`, for a component that makes its own mesh."""
+    state = state_of(components[-1])
+    if is_material(path := state.stored("material")) and not editor.service(Inspector).is_mixed(state.key, "material"):
+        try:
+            material = editor.shown.assets.material(path)
+        except GreenroomError as error:
+            draw_faults(editor, [str(error)])
+        else:
+            _Fields(editor, components[-1]).draw(material)
+
+
 def _draw_saving(editor: Editor, renderers: list[MeshRenderer], materials: list[Material]) -> None:
     is_file = is_material(state_of(renderers[-1]).stored("material"))
 
@@ -136,8 +148,8 @@ def _draw_saving(editor: Editor, renderers: list[MeshRenderer], materials: list[
 
 
 class _Fields:
-    def __init__(self, editor: Editor, renderer: MeshRenderer) -> None:
-        self._editor, self._renderer, self._path = editor, renderer, renderer.material
+    def __init__(self, editor: Editor, renderer: Component) -> None:
+        self._editor, self._renderer, self._path = editor, renderer, state_of(renderer).stored("material")
         self._edit = partial(edit_material, editor.shown, self._path)
 
     def draw(self, material: Material) -> None:
