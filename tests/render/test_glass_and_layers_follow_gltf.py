@@ -5,6 +5,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.assets.material import Material
+from greenroom.assets.mesh import Mesh
 from support.studio import decoded, encoded, pixel, reflected, square, texture
 
 GLASS = Material(transmission=1, roughness=0)
@@ -91,6 +92,13 @@ def test_glass_shows_other_glass_and_see_through_things_behind_it(studio, qualit
     studio.add(square(replace(GLASS, base_color=(0.5, 1, 1, 1), thickness=1)), position=(0, 0, -1))
     studio.add(square(replace(GLASS, base_color=(1, 0.25, 1, 1), roughness=0.2)))
     assert studio.color(quality=quality) == pytest.approx(encoded(0.96**2 * np.array([0.5, 0.25, 0.5])), abs=2)
+
+
+def test_the_glass_of_one_mesh_shows_its_farther_glass(studio):
+    wall(studio)
+    near, far = (square(replace(GLASS, base_color=color)) for color in ((1, 0.25, 1, 1), (0.5, 1, 1, 1)))
+    studio.add(Mesh((near, replace(far, positions=far.positions - np.float32([0, 0, 1])))))
+    assert studio.color() == pytest.approx(encoded(0.96**2 * np.array([0.5, 0.25, 1])), abs=2)
 
 
 def test_every_one_of_many_clear_panes_counts(studio):

@@ -13,6 +13,9 @@ from ..programs import BLOCKS, UNITS
 from ..render_context import RenderContext
 from ..textures import blank_texture
 
+Box = tuple[int, int, int, int]
+"""Left, bottom, right and top, in pixels."""
+
 MOST_PEELS = 3
 _NO_LAYER = 4.0
 _CORNERS = np.array(list(product((-1, 1), repeat=3)))
@@ -29,10 +32,10 @@ class Peeling:
         self._uniforms = own(ctx.buffer(reserve=32, dynamic=True))
         self._box, self._peels = (0, 0, 0, 0), 0
 
-    def peel(self, context: RenderContext, boxes: Floats, peels: int, draw: Callable[[], None]) -> None:
-        """`draw` draws what is in `boxes` with the define PEEL. This changes the framebuffer and the state."""
+    def peel(self, box: Box, peels: int, draw: Callable[[], None]) -> None:
+        """`draw` draws what is in `box` with the define PEEL. This changes the framebuffer and the state."""
         ctx = self._ctx
-        left, bottom, right, top = self._box = _pixels_of(context, boxes)
+        left, bottom, right, top = self._box = box
         ctx.enable_only(moderngl.BLEND)
         ctx.blend_equation = moderngl.MIN
         try:
@@ -54,8 +57,8 @@ class Peeling:
         self._textures[(self._peels - 1) % 2].use(UNITS["u_peeled"])
 
 
-def _pixels_of(context: RenderContext, boxes: Floats) -> tuple[int, int, int, int]:
-    """The left, bottom, right and top of what the boxes, (6, count) centres and half sizes, can cover."""
+def pixels_of(context: RenderContext, boxes: Floats) -> Box:
+    """The pixels that these boxes, (6, count) centres and half sizes, can cover."""
     low, high = (boxes[:3] - boxes[3:]).min(axis=1), (boxes[:3] + boxes[3:]).max(axis=1)
     corners = (low + high) / 2 - context.origin + _CORNERS * (high - low) / 2
     clip, size = corners @ context.clip[:, :3].T + context.clip[:, 3], np.array(context.target.size)

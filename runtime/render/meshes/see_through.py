@@ -16,7 +16,7 @@ from greenroom.scene.columns import Floats
 from ..behind import capture_behind
 from ..graphics import Graphics
 from ..render_context import RenderContext
-from .peeling import MOST_PEELS, Peeling
+from .peeling import MOST_PEELS, Box, Peeling, pixels_of
 
 if TYPE_CHECKING:
     from .groups import Group
@@ -57,6 +57,10 @@ def _traits(group: Group) -> tuple[bool, bool, int]:
     return not is_simple, any(each.reads_behind for each in parts), group.mesh.triangle_count
 
 
+def _overlap(one: Box, other: Box) -> bool:
+    return all(one[axis] < other[axis + 2] and other[axis] < one[axis + 2] for axis in (0, 1))
+
+
 class SeeThrough:
     """The see-through objects of one pass in one picture."""
 
@@ -78,8 +82,11 @@ class SeeThrough:
         self._alone = np.zeros(len(depths), np.bool_)
         self._alone[special[np.argsort(depths[special], kind="stable")[:_DRAWN_ALONE]]] = True
         self._shared_captures = 0
+        self._uncaptured: list[Box] = []
+        """Where the copy of the picture is out of date."""
 
     def draw(self, chosen: Indices) -> None:
+        self._uncaptured = [(0, 0, *self._context.target.size)]
         alone = np.flatnonzero(self._alone[chosen]).tolist()
         for start, stop in pairwise(sorted({0, *alone, *(each + 1 for each in alone), len(chosen)})):
             self._draw_together(chosen[start:stop])
@@ -88,20 +95,26 @@ class SeeThrough:
         context, framebuffer = self._context, self._graphics.ctx.fbo
         self._choose(chosen)
         refracts = "NO_LIGHT" not in context.defines and bool(self._refracts[chosen].any())
-        if refracts:
+        is_tangled = context.options.mode != "wireframe" and self._tangled[chosen].any()
+        box = (0, 0, *context.target.size)
+        if refracts or is_tangled:
+            box = pixels_of(context, self._boxes[:, chosen])
+        if refracts and any(_overlap(box, each) for each in self._uncaptured):
             self._shared_captures += not (is_alone := self._alone[chosen[0]])
             if is_alone or self._shared_captures <= _MOST_SHARED_CAPTURES:
                 self._capture(framebuffer)
-        if context.options.mode == "wireframe" or not self._tangled[chosen].any():
+        self._uncaptured.append(box)
+        if not is_tangled:
             self._draw_layer(context.defines, refracts)
             return
         peels = 1 if self._triangles[chosen].sum() > _MANY_TRIANGLES else MOST_PEELS
         peeling = context.target.kept(Peeling, lambda: Peeling(self._graphics, context))
-        peeling.peel(context, self._boxes[:, chosen], peels, lambda: self._draw(("NO_LIGHT", "PEEL")))
+        peeling.peel(box, peels, lambda: self._draw(("NO_LIGHT", "PEEL")))
         self._resume(framebuffer)
         for slab in range(peels, -1, -1):
-            if refracts and not slab:
+            if refracts and not slab and (self._alone[chosen[0]] or self._shared_captures <= _MOST_SHARED_CAPTURES):
                 self._capture(framebuffer)
+                self._uncaptured.append(box)
             peeling.choose(slab)
             self._draw_layer((*context.defines, "SLAB"), refracts)
 
@@ -116,6 +129,7 @@ class SeeThrough:
 
     def _capture(self, framebuffer: moderngl.Framebuffer) -> None:
         capture_behind(self._graphics, self._context)
+        self._uncaptured = []
         self._resume(framebuffer)
 
     def _resume(self, framebuffer: moderngl.Framebuffer) -> None:
