@@ -167,14 +167,16 @@ vec3 blurred(int view, vec4 point, Hit hit, vec3 long_axis, vec3 short_axis, vec
 // The light that a glossy lobe gathers. `otherwise` is for rough surfaces, and for what no view shows.
 vec3 surroundings(Surface surface, vec3 to_eye, vec3 otherwise) {
     float limit = mix(GLOSS_LIMITS.x, GLOSS_LIMITS.y, surface.metallic);
-    float gloss = 1.0 - smoothstep(limit * 0.65, limit, surface.roughness);
+    // What shade() added against sparkle blurs a reflection, but must not take it from the rim of a ball.
+    vec3 turning = max(abs(dFdx(surface.smooth_normal)), abs(dFdy(surface.smooth_normal)));
+    float gloss = 1.0 - smoothstep(limit * 0.65, limit, surface.roughness - brightest(turning));
     if (gloss <= 0.0) return otherwise;
     // A bump may not send the ray into its own surface.
     vec3 direction = reflect(-to_eye, surface.normal);
     direction = normalize(direction + surface.smooth_normal * max(0.02 - dot(direction, surface.smooth_normal), 0.0));
     vec3 sky = sky_light(direction, surface.roughness);
     // The lobe narrows from side to side as the view grazes.
-    float spread = 2.5 * surface.roughness * surface.roughness;
+    float spread = min(2.5 * surface.roughness * surface.roughness, 0.9);
     vec3 sideways = unit_or(cross(direction, surface.normal), unit_or(cross(direction, u_up), u_right));
     vec3 long_axis = cross(direction, sideways) * spread;
     vec3 short_axis = sideways * (spread * max(dot(surface.normal, to_eye), 0.2));

@@ -1,6 +1,7 @@
 """What the editor's views share on the GPU, so that a scene is sent there once."""
 
 from functools import cached_property
+from time import monotonic
 
 from greenroom.editor.model.document import Document
 from greenroom.engine import engine_of
@@ -10,13 +11,17 @@ from greenroom.render.pipeline import Observer, Pipeline
 
 from ..service import Service
 
+_AT_REST = 0.25
+"""Seconds without a new picture, after which reflections that lag behind are brought up to date."""
+
 
 class Pictures(Service):
     observer: Observer | None = None
     """For the profiler."""
     _light_shown: object = None
+    _last_picture = (0, 0.0)
     light_version = 0
-    """Increases when the background has new indirect light to show."""
+    """Increases when the background has new indirect light or reflections to show."""
 
     @cached_property
     def graphics(self) -> Graphics:
@@ -49,7 +54,18 @@ class Pictures(Service):
             lighting.poll()
             if lighting.is_behind != before:
                 self.editor.keep_awake()
+        self._settle_reflections()
         self.update()
+
+    def _settle_reflections(self) -> None:
+        if (pipeline := self._pipelines.get(self.editor.shown)) is None or not pipeline.reflections.pending:
+            return
+        if self._last_picture[0] != pipeline.reflections.pictures:
+            self._last_picture = pipeline.reflections.pictures, monotonic()
+        elif monotonic() > self._last_picture[1] + _AT_REST:
+            pipeline.reflections.catch_up()
+            self.light_version += 1
+            self.editor.keep_awake()
 
     def update(self) -> None:
         lighting = self._lighting(self.editor.shown)

@@ -15,8 +15,6 @@ from .atlas import Atlas
 
 _PAUSE = 15
 """In the background, a face is followed by a pause of this many times what it took."""
-_AT_REST = 0.25
-"""After this many seconds without a change, the background work is finished at once."""
 
 Point = tuple[float, ...]
 
@@ -47,7 +45,9 @@ class Captures:
         self.held: list[Capture | None] = [None] * rows
         self._scene: object = None
         self._wanted: list[Capture] = []
-        self._changed_at = self._started_at = self._next_face_at = 0.0
+        self._next_face_at = 0.0
+        self.must_catch_up = False
+        """Whether the next update is to be whole, even if it may lag."""
         self._taking: tuple[Capture, int] | None = None
         """A capture that is under way, and its next face."""
         self._waiting: list[int | None] = []
@@ -65,26 +65,25 @@ class Captures:
     def update(self, wanted: list[Capture], draw: Callable[[Capture, int], None], may_lag: bool) -> None:
         """Take the captures that are not held yet or, if they may lag, at most one face of one."""
         now, owners = perf_counter(), [each.owner for each in wanted]
-        if wanted != self._wanted:
-            self._wanted, self._changed_at = wanted, now
+        self._wanted = wanted
         self.held = [each if each and each.owner in owners else None for each in self.held]
         self._waiting = [each for each in dict.fromkeys([*self._waiting, *owners]) if each in owners]
         missing = sorted((e for e in wanted if e not in self.held), key=lambda each: self._waiting.index(each.owner))
-        if not may_lag or self.held[0] is None or now - self._changed_at > _AT_REST:
-            self._taking = None
+        if not may_lag or self.held[0] is None or self.must_catch_up:
+            self._taking, self.must_catch_up = None, False
             for capture in missing:
                 for face in range(6):
                     draw(capture, face)
                 self._keep(capture)
         elif missing and now >= self._next_face_at:
             capture, face = self._taking if self._taking and self._taking[0].owner in owners else (missing[0], 0)
+            if capture.scene != wanted[0].scene:
+                # Its faces show different moments, so it must never pass for an exact one.
+                capture = capture._replace(scene=None)
             draw(capture, face)
             self._taking = (capture, face + 1) if face < 5 else None
             if face == 5:
-                # Its faces may show different moments, so it must not pass for an exact one.
-                self._keep(capture._replace(scene=None) if self._changed_at > self._started_at else capture)
-            elif face == 0:
-                self._started_at = now
+                self._keep(capture)
             self._next_face_at = now + (perf_counter() - now) * (1 + _PAUSE)
 
     def _keep(self, capture: Capture) -> None:

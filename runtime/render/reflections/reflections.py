@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import moderngl
 import numpy as np
@@ -41,15 +42,27 @@ class Reflections:
         self._identity = object()
         self._face_targets: dict[int, Target] = {}
         self._shown: tuple[Captures, list[Glossy]] | None = None
-        self.pending = False
-        """Whether the last picture showed captures that are out of date."""
+        self._behind: WeakKeyDictionary[Target, Captures] = WeakKeyDictionary()
+        self.pictures = 0
+        """How many have been prepared."""
+
+    @property
+    def pending(self) -> bool:
+        """Whether the last picture on any target showed captures that are out of date."""
+        return bool(self._behind)
+
+    def catch_up(self) -> None:
+        """Make the next picture on those targets exact, for a viewer that then stops drawing."""
+        while self._behind:
+            self._behind.popitem()[1].must_catch_up = True
 
     def prepare(self, context: RenderContext, passes: list[Pass], light: Hashable) -> None:
         """Bring the captures up to date. It draws other views, so it comes before the picture's own lights.
 
         `light` changes whenever the indirect light does.
         """
-        self._shown, self.pending = None, False
+        self._shown, self.pictures = None, self.pictures + 1
+        self._behind.pop(context.target, None)
         if context.options.mode != "lit" or not context.environment.indirect_light:
             return
         with context.counting("reflections"):
@@ -65,7 +78,9 @@ class Reflections:
             may_lag, mirrors = context.options.light_may_lag, [one for each in glossy for one in each.mirrors]
             wanted = placed(context.origin, mirrors, rows - 1, (self._state(context, may_lag), light))
             captures.update(wanted, partial(self._draw_face, context, captures.atlas), may_lag)
-            self._shown, self.pending = (captures, glossy), captures.pending
+            self._shown = captures, glossy
+            if captures.pending:
+                self._behind[target] = captures
 
     def reflect(self, context: RenderContext) -> None:
         """After the opaque stage: take in the picture, and draw the glossy things in it again."""
