@@ -45,7 +45,7 @@ def island(folder: Path) -> gr.Scene:
     paint = {"material": folder / "art" / "plain.material.json"}
     scene, haze = gr.Scene(), "#d5e9f5"
     sky = {"sky_color": "#86b4e6", "horizon_color": haze, "ground_color": "#9cc6e4"}
-    scene.create("Sky", gr.Environment(**sky, shadow_distance=50))
+    scene.create("Sky", gr.Environment(**sky, indirect_light=True, ambient_occlusion=True, shadow_distance=50))
     scene.create("Sun", gr.Light3D(color="#fff1dc", intensity=2.8), position=(0, 12, 0), rotation=(-48, 38, 0))
     block(scene, "Lawn", (0, -0.3, 0), (30, 0.3, 30), LAWN, shape="cylinder", segments=48)
     block(scene, "Cliff", (0, -3, 0), (29.4, 2.7, 29.4), "#b08a63", shape="cylinder", segments=11, **paint)

@@ -190,7 +190,7 @@ def add_hiker(scene: gr.Scene, land: gr.Landscape, hiking: ModuleType) -> None:
 def add_sky(scene: gr.Scene) -> None:
     sky = gr.Environment(
         sky_color="#5f92d6", horizon_color="#cfdbe6", ground_color="#66704f", intensity=0.95, fog_color="#b4c6de",
-        fog_density=0.0006, fog_start=30, bloom=0.25, shadow_distance=420,
+        fog_density=0.0006, fog_start=30, bloom=0.25, shadow_distance=420, indirect_light=True, ambient_occlusion=True,
     )  # fmt: skip
     above = scene.create("Sky", sky)
     above.create("Sun", gr.Light3D(color="#ffe2b8", intensity=3.8), position=(0, 30, 0), rotation=(-27, -68, 0))

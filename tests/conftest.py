@@ -66,9 +66,14 @@ def ui_context():
 
 @pytest.fixture
 def ui(ui_context, monkeypatch, tmp_path, request):
-    """The real editor, on a new scene, in an empty working folder."""
+    """The real editor, on a new scene, in an empty working folder.
+
+    Unless a test is marked `with_sky`, new scenes lack their Sky, whose light would arrive at no set time.
+    """
     from support.ui import Driver
 
+    if not request.node.get_closest_marker("with_sky"):
+        monkeypatch.setattr("greenroom.editor.model.document.add_sky", lambda scene: None)
     monkeypatch.chdir(tmp_path)
     with ui_context:
         driver = Driver(ui_context, monkeypatch, views=not request.node.get_closest_marker("no_views"))

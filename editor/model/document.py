@@ -8,6 +8,7 @@ from functools import lru_cache
 from greenroom.api import Scene, load_scene
 from greenroom.assets.file_kinds import is_foreign
 from greenroom.components.camera import Camera
+from greenroom.components.environment import Environment
 from greenroom.components.light3d import Light3D
 from greenroom.core.errors import GreenroomError
 from greenroom.core.files import read_file, stage_file
@@ -37,6 +38,11 @@ def content_of(path: str | None) -> bytes | None:
 @lru_cache(maxsize=1)
 def _line_ids(content: bytes) -> frozenset[int]:
     return frozenset(int(each, 16) for each in re.findall(rb'"id"\s*:\s*"?([0-9a-fA-F]+)', content.replace(b"\0", b"")))
+
+
+def add_sky(scene: Scene) -> None:
+    """These are off by default only so that scenes from before them keep their look."""
+    scene.create("Sky", Environment(indirect_light=True, ambient_occlusion=True))
 
 
 class Document:
@@ -80,6 +86,7 @@ class Document:
         scene = Scene()
         scene.create("Camera", Camera(), position=(0, 3, 8), rotation=(-15, 0, 0))
         scene.create("Sun", Light3D(), position=(0, 4, 0), rotation=(-50, 30, 0))
+        add_sky(scene)
         return cls(scene)
 
     @classmethod
