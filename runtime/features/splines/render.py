@@ -10,9 +10,8 @@ import numpy as np
 from greenroom.assets.mesh import Mesh
 from greenroom.render.graphics import Graphics, Resources
 from greenroom.render.levels.store import can_have_levels
-from greenroom.render.meshes.generated import GeneratedMeshPass
+from greenroom.render.meshes.generated import GeneratedInstances, GeneratedMeshPass
 from greenroom.render.meshes.groups import Groups
-from greenroom.render.meshes.instances import Instances
 from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
@@ -62,7 +61,7 @@ def _copies_of(repeat: SplineRepeat | None) -> list[tuple[_Copy, Floats]]:
     return [(_Copy(mesh, repeat.cast_shadows, False), np.eye(3, 4)[None])]
 
 
-class RepeatInstances(Instances):
+class RepeatInstances(GeneratedInstances):
     def __init__(self, graphics: Graphics, resources: Resources, graph: Graph, groups: Groups, family: Any) -> None:
         super().__init__(graphics, resources, graph, groups, family)
         self._repeats, self._copies = self.table, _Copies(self.table)

@@ -88,7 +88,7 @@ class _Surface:
             gone = 2 * run(error, *self._state)
             self.count -= gone
             if gone <= self.count // 200:
-                return self.count < before
+                return bool(self.count < before)
 
     def is_closed(self) -> bool:
         """Whether it has no open border, and each connected part has a positive volume."""
@@ -142,7 +142,7 @@ def _joined(parts: list[list[Any]], used: list[NDArray[np.intp]]) -> NDArray[np.
     blocks = [np.hstack([np.zeros((len(some), 0)), *each]) for each, some in zip(parts, used, strict=True)]
     width = max(each.shape[1] for each in blocks)
     whole = np.concatenate([np.pad(each, ((0, 0), (0, width - each.shape[1]))) for each in blocks])
-    return np.nan_to_num(whole).clip(-1e6, 1e6).astype(np.float32)
+    return np.asarray(np.nan_to_num(whole).clip(-1e6, 1e6), np.float32)
 
 
 def _lengths(primitive: Primitive, used: NDArray[np.intp], size: float) -> list[Any]:
