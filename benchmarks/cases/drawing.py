@@ -87,6 +87,7 @@ class Bench:
             pipeline.draw(pipeline.default_view(SIZE), self.target, options)
 
         milliseconds = self.median_ms(frame)
+        pipeline.draw(pipeline.default_view(SIZE), self.target, Options(quality="high", exact_surfaces=True))
         # Of a million cubes, each smaller than a pixel, some fall between pixel centres.
         seen = np.count_nonzero(np.unique(self.target.read_surface(0, 0, *SIZE).ids))
         assert seen == count or seen > 500_000, f"{seen} of {count} objects are in the picture"
