@@ -72,6 +72,19 @@ def test_the_passes_hold_exact_values_beside_their_pictures(cli, stage):
     assert red > 2 * green
 
 
+def test_levels_of_detail_are_used_when_asked(cli, renderer):
+    scene = gr.Scene()
+    scene.create("Ring", gr.MeshRenderer(mesh="builtin:torus"))
+    scene.save("ring.scene.json")
+    pictures = []
+    for asked in (False, True):
+        cli("render", "ring.scene.json", "-o", "ring.png", *SMALL, "--mode", "normals", *["--levels-of-detail"] * asked)
+        pictures.append(np.asarray(PIL.Image.open("ring.png").convert("RGBA")))
+        expected = renderer.render(scene, (48, 32), quality="low", mode="normals", levels_of_detail=asked)
+        assert (pictures[-1] == expected.color).all()
+    assert (pictures[0] != pictures[1]).any()
+
+
 def test_time_moves_animators_and_runs_no_code_unless_told_to(cli, stage):
     assert cli("render", stage, "-o", "a.png", *SMALL, "--transparent", "--time", 1.5).code == 0
     assert middle(alpha("a.png")) == (1.5, 0)
