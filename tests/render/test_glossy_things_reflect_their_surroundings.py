@@ -133,6 +133,26 @@ def test_a_mirror_half_sunk_in_a_wall_shows_no_sky(renderer):
     assert (colors.min(axis=1) > 215).mean() < 0.01
 
 
+def test_repeated_and_scattered_copies_are_drawn(renderer, tmp_path):
+    part = gr.Scene()
+    chrome(part, "cube", (0, 0, 0), (0.8, 0.8, 0.8))
+    part.export(model := tmp_path / "block.glb")
+    scene = room()
+    rail = scene.create(
+        "Rail",
+        gr.Spline(points=[(-2, 0, 0), (2, 0, 0)]),
+        gr.SplineRepeat(prefab=model, spacing=1.2),
+        position=(0, 1.2, 0),
+    )
+    scatter = scene.create("Heap", gr.Scatter()).require(gr.Scatter)
+    scatter.add_item(model, name="block")
+    scatter.add("block", [(-2, -2), (0, -2), (2, -2)])
+    frame = renderer.render(scene, SIZE, quality="low")
+    colors, *rays = mirror_rays(scene, frame, rail)
+    assert agreement(colors, walls_met(*rays)) > 0.7
+    assert (frame.ids == scatter.object.id).any()
+
+
 def test_roughness_blurs_and_then_fades_to_the_diffuse_light_with_no_jump(renderer):
     scene = room()
     ball, pictures = chrome(scene, "sphere", (0, 1.2, 0), (2, 2, 2)), {}

@@ -245,3 +245,6 @@ class ScatterPass(MeshPass):
         super().setup()
         assert isinstance(self._instances, ScatterInstances)
         self._culling = CellCulling(self.graphics, self.resources, self._instances)
+
+    def glossy(self, context: RenderContext) -> None:
+        """There are too many copies to draw them twice."""

@@ -63,7 +63,7 @@ class Gloss:
     def any(self, assets_version: int) -> bool:
         """Whether there are any. This also takes in the changes, so it comes before `among`."""
         instances = self._instances
-        if (key := (instances.table.version, instances.grouping_version, assets_version)) != self._made_for:
+        if (key := (instances.style_version, instances.grouping_version, assets_version)) != self._made_for:
             self._made_for, own = key, instances.finishes
             self._glossy, self._opaque, self._metal = np.zeros((3, len(own)), np.bool_)
             self._restyled, groups, self.has_blended = (own >= 0).any(axis=1), self._groups.all, False
@@ -89,6 +89,9 @@ class Gloss:
         is_compact = (halves.max(axis=1) < _LARGEST_MIRROR) & (abs(centers - context.origin) > halves).any(axis=1)
         chosen = np.flatnonzero(self._metal[slots] & is_compact & (sizes > _SMALLEST_MIRROR))
         ids = self._instances.ids_of(slots[chosen])
+        # Copies that share an id cannot share a capture.
+        _, firsts, counts = np.unique(ids, return_index=True, return_counts=True)
+        chosen, ids = chosen[firsts[counts == 1]], ids[firsts[counts == 1]]
         best = np.lexsort((ids, -sizes[chosen]))[: context.preset.mirrors]
         mirrors = [
             Mirror(identity, tuple(centers[at].tolist()), tuple(halves[at].tolist()), float(sizes[at]))

@@ -60,6 +60,8 @@ class Instances:
         """Increases when `boxes` changes."""
         self.stamps = np.zeros(0, np.int64)
         """The `version` at which each slot last moved or was edited."""
+        self.style_version = 0
+        """Increases when a slot is given a style."""
         self.grouping_version = 0
         """Increases when `batches` or `casts` changes."""
 
@@ -164,6 +166,7 @@ class Instances:
         self._styles.floats[slots, :10], self._styles.floats[slots, 14:] = rows[:, 8:18], rows[:, 18:]
         self._styles.words.view(np.int64)[slots, 5] = self._graph.transforms.columns.ids[self.table.rows[slots]]
         self._styles.upload(slots)
+        self.style_version += 1
 
     def _flags(self, group: int, casts: bool, simplified: bool) -> int:
         if simplified:
