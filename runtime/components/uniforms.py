@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from greenroom.assets.cache import Assets
+from greenroom.assets.material import Material
 from greenroom.assets.shaders.faults import image_faults, shader_faults
 from greenroom.assets.shaders.shader import Shader
 from greenroom.assets.shaders.uniforms import NAME, RESERVED, UniformType
@@ -127,7 +128,7 @@ class UniformsHolder(Component, abstract=True):
 
 class UniformsState(UniformsHolderState["Uniforms"]):
     def shaders(self, assets: Assets) -> list[tuple[Shader, FrozenDict]]:
-        materials = []
+        materials: list[Material] = []
         for component in components_of(self.component.object).values():
             with suppress(GreenroomError):
                 materials += state_of(component).materials(assets)

@@ -65,6 +65,11 @@ def test_what_a_shader_brings_into_view_is_drawn_whatever_makes_the_mesh(studio,
         each.add(gr.Uniforms()).slide = 51
     frame = studio.render()
     assert [columns(frame, each) for each in made] == [(0.5, 1.5)] * 4
+    triangles = []
+    studio.renderer._pipelines[scene].observer = lambda stats: triangles.append(stats["mesh"].triangles)
+    studio.add(position=(500, 0, 0))
+    studio.render()
+    assert triangles == [12]
 
 
 def test_the_time_is_the_scenes_and_a_skin_comes_first(studio, write):

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -78,11 +78,11 @@ class UniformsType(DictType):
         return values.FrozenDict({name: checked[name] for name in sorted(checked) if checked[name] is not None})
 
 
-class Uniform(NamedTuple):
-    field: Field
-    glsl_type: str
-    is_data: bool
-    """Whether an image holds numbers, and not sRGB colours."""
+class Uniform:
+    def __init__(self, field: Field, glsl_type: str, is_data: bool) -> None:
+        self.field, self.glsl_type = field, glsl_type
+        self.is_data = is_data
+        """Whether an image holds numbers, and not sRGB colours."""
 
 
 def read_uniform(statement: str, comment: str) -> Uniform:

@@ -216,6 +216,7 @@ class CellCulling(Culling):
         planes = self._scatters.shading.widened(context, planes, None if casters else self._bounds)
         cells, instances, normals = self._cells, self._scatters, planes[:, :3]
         seen = (np.hstack([normals, np.abs(normals)]) @ cells.boxes.T >= -planes[:, 3:]).all(axis=0)
+        seen |= bool(instances.shading.unbounded)
         gaps = (np.abs(cells.boxes[:, :3] - context.origin) - cells.boxes[:, 3:]).clip(0)
         seen &= np.linalg.norm(gaps, axis=1) <= cells.distances
         seen &= context.shown(instances.table.rows)[cells.scatters] & (cells.casts | (not casters))

@@ -176,28 +176,31 @@ class Shading:
 
     @property
     def reach(self) -> float:
-        return max((look.reach for look in self.distinct), default=0.0)
+        """The furthest among the shaders that declare one."""
+        return max((look.reach for look in self.distinct if look.reach < ANYWHERE), default=0.0)
 
-    def margin(self, context: RenderContext, bounds: Floats | None) -> float:
-        """How far outside its box anything within `bounds` may be drawn, in metres."""
-        margin, view = self.reach, context.view
-        if bounds is not None and any(look.shader and "hull" in look.shader.functions for look in self.distinct):
-            depth = 1.0 if view.orthographic else float(np.linalg.norm(np.abs(bounds - view.position).max(axis=0)))
-            margin += _HULL_PIXELS * 2 * view.half_extent[1] * depth / view.size[1]
-        return margin
+    @property
+    def unbounded(self) -> tuple[int, ...]:
+        """The groups that may be drawn anywhere, and so are never culled."""
+        looks = {look for look in self.distinct if look.reach == ANYWHERE}
+        return tuple([index for index, own in self.looks.items() if not looks.isdisjoint(own)]) if looks else ()
 
     def widened(self, context: RenderContext, planes: Floats, bounds: Floats | None) -> Floats:
-        """Frustum planes, moved out so that they cull nothing that a shader may bring into view.
+        """Frustum planes, moved out by the reach and by the width of a hull anywhere in `bounds`.
 
         `bounds` is None for a shadow map, which has no hulls.
         """
-        if not self.looks or not (margin := self.margin(context, bounds)):
+        if not self.looks:
             return planes
+        margin, view = self.reach, context.view
+        if bounds is not None and any(look.shader and "hull" in look.shader.functions for look in self.distinct):
+            depth = 1.0 if view.orthographic else float(np.linalg.norm(np.abs(bounds - context.origin).max(axis=0)))
+            margin += _HULL_PIXELS * 2 * view.half_extent[1] * depth / view.size[1]
         return np.column_stack([planes[:, :3], planes[:, 3] + margin * np.linalg.norm(planes[:, :3], axis=1)])
 
     def grown(self, bounds: Floats | None) -> Floats | None:
         """A box round everything that casts shadows, with room for what shaders move."""
-        if bounds is None or not self.looks or not (reach := self.reach):
+        if bounds is None or not self.looks:
             return bounds
-        reach = reach if reach < ANYWHERE else max(float(np.ptp(bounds, axis=0).max()), 10.0)
+        reach = max(self.reach, float(np.ptp(bounds, axis=0).max()), 10.0) if self.unbounded else self.reach
         return np.array([bounds[0] - reach, bounds[1] + reach])

@@ -27,15 +27,15 @@ class Values(NamedTuple):
 def values_of(shader: Shader, given: Mapping[str, Any], assets: Assets, resources: Resources) -> Values:
     """A uniform with no value or a wrong one gets its default. Names that the shader does not have are left out."""
     found = Values({}, {}, [*shader.refusals(given, unknown=False)])
-    for name, (declared, glsl_type, is_data) in shader.uniforms.items():
-        value = given.get(name)
+    for name, uniform in shader.uniforms.items():
+        declared, value = uniform.field, given.get(name)
         value = (
             declared.field_type.check(value, name)
             if value is not None and declared.accepts(value)
             else declared.default
         )
-        if glsl_type == "sampler2D":
-            found.images[name] = resources.texture(_image(assets, value), srgb=not is_data)
+        if uniform.glsl_type == "sampler2D":
+            found.images[name] = resources.texture(_image(assets, value), srgb=not uniform.is_data)
         elif isinstance(declared.field_type, ColorType):
             found.numbers[name] = (*linear_color(value[:3]), *value[3:])
         else:

@@ -48,12 +48,15 @@ class Culling:
         normals, offsets = planes[:, :3], planes[:, 3:]
         if bounds is None or (np.minimum(normals * bounds[0], normals * bounds[1]).sum(axis=1) >= -offsets.T).all():
             return whole
-        partial, key = self._partial[casters], (whole.made_for, instances.version, planes.tobytes())
+        unbounded = instances.shading.unbounded
+        partial, key = self._partial[casters], (whole.made_for, instances.version, planes.tobytes(), unbounded)
         if partial.made_for != key:
             former, partial.made_for, count = partial.made_for, key, len(instances.table.items)
             reach, inside = np.hstack([normals, np.abs(normals)]), np.empty(count, np.bool_)
             for piece in pieces_of(count):
                 inside[piece] = (reach @ instances.boxes[:, piece] >= -offsets).all(axis=0)
+            if unbounded:
+                inside |= np.isin(instances.batches[:count] >> 1, unbounded)
             slots = whole.slots[inside[whole.slots]]
             is_grouped_alike = isinstance(former, tuple) and former[0] == whole.made_for
             if not (is_grouped_alike and np.array_equal(slots, partial.slots)):
@@ -63,13 +66,13 @@ class Culling:
     def filters(self, context: RenderContext, planes: Floats) -> Hashable:
         """What decides the casters within these planes, besides the instances themselves."""
         self._note_hidden(context)
-        return self._hidings, self._instances.shading.reach
+        return self._hidings, self._instances.shading.reach, self._instances.shading.unbounded
 
     def few_casters_within(self, context: RenderContext, planes: Floats, slots: Slots) -> Slots | None:
         """Those of these slots that `within` gives, in order of batch; None if asking `within` is quicker."""
         planes = self._instances.shading.widened(context, planes, None)
         instances, normals = self._instances, planes[:, :3]
-        if len(slots) * _FEW > len(instances.table.items):
+        if len(slots) * _FEW > len(instances.table.items) or instances.shading.unbounded:
             return None
         slots = slots[(np.hstack([normals, np.abs(normals)]) @ instances.boxes[:, slots] >= -planes[:, 3:]).all(axis=0)]
         slots = slots[instances.casts[slots] & (instances.batches[slots] >= 0)]

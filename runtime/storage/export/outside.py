@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from greenroom.assets.cache import Assets
 from greenroom.assets.file_kinds import split_part
+from greenroom.assets.shaders.shader import is_shader
 from greenroom.core.errors import GreenroomError, InvalidValueError
 from greenroom.core.paths import PROJECT_FILE, base_folder, is_within, project_folder
 from greenroom.prefabs.instancing import prefabs_behind
@@ -46,8 +47,8 @@ def refuse_outside_files(
     for container in {split_part(reference)[0] for reference in containers}:
         with suppress(GreenroomError):
             for file, folder in assets.files_named_by(container).items():
-                # An OBJ file's material library is neither a buffer nor a picture.
-                if not (container.lower().endswith(".obj") and file.lower().endswith(".mtl")):
+                # An OBJ file's material library is neither a buffer nor a picture, and no shader is exported.
+                if not (is_shader(file) or (container.lower().endswith(".obj") and file.lower().endswith(".mtl"))):
                     homes[file].add(folder)
     project = project_folder(scene_folder)
     outside = [

@@ -189,8 +189,8 @@ class _Fields:
         editor, given = self._editor, material.uniforms
         shader = editor.shown.assets.shader(material.shader)
         draw_faults(editor, shader_faults(editor.shown.assets, material.shader, given))
-        for name, (declared, *_) in shader.uniforms.items():
-            write = partial(self._set_uniform, declared)
+        for name, uniform in shader.uniforms.items():
+            write = partial(self._set_uniform, declared := uniform.field)
             self._draw_line(f"uniforms.{name}", declared, _uniform_value(material, declared), write, indent=em(0.6))
         width = imgui.get_content_region_avail().x
         stale = [name for name in given if any(shader.refusals({name: given[name]}))]
