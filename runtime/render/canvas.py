@@ -44,8 +44,8 @@ class Canvas:
     def resolve(self, context: RenderContext) -> None:
         """Bring the target's `light` and `plain` up to date. It may change the framebuffer, state and units 0 and 1."""
 
-    def resolve_surfaces(self, context: RenderContext) -> None:
-        """Bring the target's `surfaces` and `depth` up to date."""
+    def resolve_surfaces(self, context: RenderContext, with_depth: bool = True) -> None:
+        """Bring the target's `surfaces` up to date, and its `depth` from those."""
 
 
 class MultisampledCanvas(Canvas):
@@ -88,10 +88,10 @@ class MultisampledCanvas(Canvas):
         self._graphics.ctx.enable_only(moderngl.NOTHING)
         self._fill(context, context.target.light_framebuffer)
 
-    def resolve_surfaces(self, context: RenderContext) -> None:
+    def resolve_surfaces(self, context: RenderContext, with_depth: bool = True) -> None:
         if self.writes_surfaces:
             self._surfaces[0].use(0)
-            self._graphics.ctx.enable_only(moderngl.DEPTH_TEST)
+            self._graphics.ctx.enable_only(moderngl.DEPTH_TEST if with_depth else moderngl.NOTHING)
             self._graphics.ctx.depth_func = "1"
             self._fill(context, self._resolved_surfaces, "SURFACES")
 

@@ -231,6 +231,9 @@ class Pipeline:
                 self._set_state(context.target.scene_framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, wireframe)
                 with context.only_surfaces():
                     items.draw(chosen)
+        if any(items.has_surface for _, items in lists):
+            with context.counting("finishing"):
+                context.canvas.resolve_surfaces(context, with_depth=False)
 
     def _having(self, stage: str) -> list[Pass]:
         return [each for each in self._passes if getattr(type(each), stage) is not getattr(Pass, stage)]

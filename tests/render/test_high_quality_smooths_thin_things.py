@@ -73,6 +73,7 @@ def test_a_window_gets_the_same_colours_and_a_depth_buffer_from_one_pass(studio,
     for exact in (True, False):
         stats = pipeline.draw(pipeline.default_view(SIZE), target, Options(quality="high", exact_surfaces=exact))
         assert ("surfaces" in stats) == exact
+        assert len(np.unique(target.read_surface(0, 0, *SIZE).ids)) == 4, "what is see-through can be selected too"
         seen.append((target.read_color(), np.frombuffer(target.depth.read(), np.float32)))
     pipeline.release()
     target.release()
