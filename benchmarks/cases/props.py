@@ -8,6 +8,7 @@ import itertools
 import math
 import statistics
 import sys
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
@@ -15,10 +16,12 @@ import numpy as np
 
 import greenroom as gr
 from greenroom.engine import engine_of
+from greenroom.render.levels.simplifier import simplify
+from greenroom.render.levels.store import levels_of
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 
-from ..harness import Row, apart
+from ..harness import Row, apart, best_ms
 from .drawing import SIZE, Bench
 
 APPLE = Path(__file__).parents[3] / "shared/corpus/gltf/showcase/apple/food_apple_01_1k.gltf"
@@ -106,6 +109,11 @@ class Props(Bench):
         return milliseconds
 
 
+def cached_ms(mesh):
+    """Each copy of the mesh is new to the process, so its levels come from the disk."""
+    return best_ms(lambda: levels_of(replace(mesh)))
+
+
 def measure():
     if not APPLE.exists():
         print(f"{APPLE} is not there, so the props are left out.", file=sys.stderr)
@@ -116,6 +124,8 @@ def measure():
     their_ms, their_share = apart(theirs, bench.count, bench.frames // 2)
     share = ((ids != 0) & (ids != bench.scene["Ground"].id)).mean()
     assert abs(their_share / share - 1) < 0.1, f"Apples cover {their_share:.3f} of threepp's picture, not {share:.3f}."
+    apple = bench.scene._assets.mesh(str(APPLE))
+    yield Row("Simplify the apple", best_ms(lambda: simplify(apple), 3), "reading its levels", cached_ms(apple))
     for shadows in (False, True):
         bench.scene["Sun"].get(gr.Light3D).shadows = shadows
         work = f"{bench.count:,} apples{', with sun shadows' * shadows}"

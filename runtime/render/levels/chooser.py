@@ -78,7 +78,8 @@ class Chooser:
     def prepare(self, context: RenderContext) -> None:
         """Take up the levels that are ready, or wait for all of them if the picture must."""
         groups, detail = self._groups.all, context.options.detail
-        if detail == "levels":
+        if detail == "levels" and self._unasked:
+            choose.compiled()
             self._asked += [(index, groups[index].mesh) for index in self._unasked]
             self._unasked.clear()
         while self._asked and detail != "full":

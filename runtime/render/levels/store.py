@@ -20,6 +20,7 @@ from greenroom.core.cache import cache_folder
 from greenroom.core.errors import GreenroomError
 from greenroom.core.files import write_file
 
+from .choosing import choose
 from .level import FEWEST_TRIANGLES, MOST_TRIANGLES, Level
 
 MOST_BYTES = 512 << 20
@@ -128,6 +129,8 @@ class _Worker:
                 reference, lasting = self._waiting.popleft()
             if (mesh := reference()) is not None:
                 try:
+                    # As Python it would take a whole frame for a few thousand instances.
+                    choose.compiled()
                     levels_of(mesh, lasting)
                 except Exception:
                     # Such as running out of memory. The mesh is drawn in full.
