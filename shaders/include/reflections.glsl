@@ -102,7 +102,7 @@ Hit marched(int view, vec3 start, float away, vec3 direction, float first, float
             crossed = former.x <= former.y && max(here.x, edge) > here.y;
             // It comes out from behind one thing, already past the next. What it met is likely much like what is here.
             bool met_unseen = former.x > former.y && here.x > here.y && here.x < former.x * 0.9;
-            float miss = 0.31 + 2.0 * (1.0 - here.y / max(here.x, 1e-9));
+            float miss = 0.31 + (view > 0 ? 2.0 : 25.0) * (1.0 - here.y / max(here.x, 1e-9));
             if (met_unseen && miss < hit.miss) hit = Hit(after, miss, hit.clear, true);
         }
         if (!crossed) break;
@@ -125,9 +125,13 @@ Hit marched(int view, vec3 start, float away, vec3 direction, float first, float
         if (is_outline) there.x = min(within, there.x * 1.1);
         // A view holds only the fronts of things, so their thickness is a guess. It is larger for what stands right
         // over the surface, such as the underside of a ball, which no view shows.
-        float metres = mix(0.7, 0.1, min(away * beyond / (1.001 - beyond), 1.0));
+        float metres = mix(0.6, 0.1, min(away * beyond / (1.001 - beyond), 1.0));
         float thickness = metres * there.y + 0.02 + 4.0 * texel_angle(view, away);
-        float miss = (1.0 - there.y / max(there.x, 1e-9)) / (thickness + 3.0 * (beyond - before) / (1.001 - beyond));
+        float sunk = 1.0 - there.y / max(there.x, 1e-9);
+        // What is wide is likely to be deep too.
+        float further = min(beyond + max(sunk, 0.0) / speed, last);
+        if (nearness(view, along(start, away, direction, further)).x > there.x * 0.9) thickness += 0.25 * there.y;
+        float miss = sunk / (thickness + 3.0 * (beyond - before) / (1.001 - beyond));
         hit.clear = min(hit.clear, before);
         if (miss < hit.miss) {
             hit.part = is_outline ? inner : beyond;
@@ -205,7 +209,7 @@ vec3 surroundings(Surface surface, vec3 to_eye, vec3 otherwise) {
         float steps = view == 0 ? max(u_march_steps * 0.5, 16.0) : u_march_steps;
         Hit hit = marched(view, start, away, direction, travelled / (travelled + away), 1.0, steps);
         // A ray that comes out from behind something may have been stopped there, by a roof for one.
-        float known = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, hit.ends_in_view ? 1.5 : 4.0, hit.miss);
+        float known = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, view > 0 && !hit.ends_in_view ? 4.0 : 1.5, hit.miss);
         vec4 point = along(start, away, direction, hit.part);
         vec3 captured = blurred(view, point, hit, long_axis, short_axis, sky);
         light += mix(otherwise, captured, known) * (1.0 - shown);

@@ -146,7 +146,7 @@ def test_repeated_and_scattered_copies_are_drawn(renderer, tmp_path):
     )
     scatter = scene.create("Heap", gr.Scatter()).require(gr.Scatter)
     scatter.add_item(model, name="block")
-    scatter.add("block", [(-2, -2), (0, -2), (2, -2)])
+    scatter.add("block", [(x, 0.4, -2) for x in (-2, 0, 2)])
     frame = renderer.render(scene, SIZE, quality="low")
     colors, *rays = mirror_rays(scene, frame, rail)
     assert agreement(colors, walls_met(*rays)) > 0.7
