@@ -79,12 +79,6 @@ class Material:
     uniforms: FrozenDict = field(default_factory=FrozenDict)
 
     @property
-    def lets_light_through(self) -> bool:
-        """Whether it is glass on the whole, going by its factors. A map can still make parts of it solid."""
-        metallic = 0.0 if self.metallic_roughness_texture else self.metallic
-        return self.transmission * (1 - metallic) > 0.5 and not self.unlit
-
-    @property
     def textures(self) -> dict[str, Texture]:
         """The textures that are set, by field name."""
         return {name: value for name, value in vars(self).items() if isinstance(value, Texture)}

@@ -58,6 +58,12 @@ def test_a_thumbnail_follows_a_prefab_inside_its_file(ui, project):
     ui.until(lambda: strongest_channel(ui, "outer.scene.json") == "g")
 
 
+def test_the_thumbnail_of_glass_shows_its_tint(ui, project):
+    glass = '{"format": "greenroom-material", "version": 1, "transmission": 1, "base_color": "#00ff00"}'
+    (project / "bottle.material.json").write_text(glass)
+    ui.until(lambda: "bottle.material.json" in tiles(ui) and strongest_channel(ui, "bottle.material.json") == "g")
+
+
 def test_an_empty_scene_keeps_its_icon(ui, project):
     gr.Scene().save(project / "bare.scene.json")
     ui.until(lambda: "bare.scene.json" in tiles(ui) and strongest_channel(ui, "crate.scene.json") == "r")

@@ -65,7 +65,8 @@ class MaterialWriter:
             self._glb.uses("KHR_materials_unlit")
             written.extensions = schema.MaterialExtensions(unlit=schema.Part())
             return written
-        parts = self._layers(material) | {"emissive_strength": schema.EmissiveStrength(emissive_strength=strength)}
+        parts = self._layers(material)
+        parts["emissive_strength"] = schema.EmissiveStrength(emissive_strength=strength)
         if parts := {name: part for name, part in parts.items() if part != type(part)()}:
             if "volume" in parts:
                 # glTF allows no volume without this extension, even where its factor is 0.

@@ -30,7 +30,8 @@ class Peeling:
         self._textures = [own(blank_texture(ctx, context.target.size, 4, "f4")) for _ in range(2)]
         self._framebuffers = [own(ctx.framebuffer([each])) for each in self._textures]
         self._uniforms = own(ctx.buffer(reserve=32, dynamic=True))
-        self._box, self._peels = (0, 0, 0, 0), 0
+        self._box: Box = (0, 0, 0, 0)
+        self._peels = 0
 
     def peel(self, box: Box, peels: int, draw: Callable[[], None]) -> None:
         """`draw` draws what is in `box` with the define PEEL. This changes the framebuffer and the state."""
@@ -43,7 +44,7 @@ class Peeling:
                 framebuffer = self._framebuffers[self._peels % 2]
                 framebuffer.scissor = left, bottom, right - left, top - bottom
                 framebuffer.use()
-                framebuffer.clear(*[_NO_LAYER] * 4)
+                framebuffer.clear(color=(_NO_LAYER,) * 4)
                 self.choose(0)
                 draw()
         finally:

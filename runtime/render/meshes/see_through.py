@@ -96,7 +96,7 @@ class SeeThrough:
         self._choose(chosen)
         refracts = "NO_LIGHT" not in context.defines and bool(self._refracts[chosen].any())
         is_tangled = context.options.mode != "wireframe" and self._tangled[chosen].any()
-        box = (0, 0, *context.target.size)
+        box: Box = (0, 0, *context.target.size)
         if refracts or is_tangled:
             box = pixels_of(context, self._boxes[:, chosen])
         if refracts and any(_overlap(box, each) for each in self._uncaptured):

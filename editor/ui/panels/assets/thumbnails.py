@@ -15,6 +15,7 @@ from imgui_bundle import imgui
 from numpy.typing import NDArray
 
 from greenroom.api import Scene
+from greenroom.assets.memory.texture import Texture
 from greenroom.components.environment import Environment
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.errors import GreenroomError
@@ -159,7 +160,10 @@ def _read(entry: Entry) -> Scene | Pixels:
     if entry.role == "image":
         return _fitted(engine_of(scene).assets.image(entry.path).pixels)
     if entry.role == "material":
-        engine_of(scene).assets.material(entry.path)
+        if engine_of(scene).assets.material(entry.path).transmission:
+            # Glass with nothing behind it shows neither its tint nor its blur.
+            chequers = Texture(np.where((np.indices((64, 128)) // 6).sum(axis=0) % 2, 0.9, 0.4))
+            scene.create(None, MeshRenderer(mesh="builtin:sphere", texture=chequers), scale=0.98)
         scene.create(None, MeshRenderer(mesh="builtin:sphere", material=entry.path))
     elif entry.role == "hdr":
         scene.create(None, MeshRenderer(mesh="builtin:sphere", metallic=1, roughness=0), Environment(hdr=entry.path))
