@@ -34,6 +34,7 @@ _OPTICAL_DEPTH = np.array((0.035, 0.085, 0.17))
 """Of clear air straight up, for red, green and blue."""
 _MOONLIGHT = np.array((0.085, 0.105, 0.15))
 """As a share of the sun's light. It is far brighter than life, so that night needs no other exposure than day."""
+_GROUND_HAZE = 0.1
 _SUN_OVER_SKY = 2.5
 """How much more light level ground gets from a high sun than from the sky."""
 
@@ -63,7 +64,7 @@ class Daylight:
     @property
     def to_light(self) -> Floats:
         """Where the sun's Light3D shines from: the sun, or at night the full moon opposite it."""
-        return np.multiply(self.to_sun, -1 if self.night else 1)
+        return np.array(self.to_sun) * (-1.0 if self.night else 1.0)
 
     @cached_property
     def tint(self) -> Floats:
@@ -82,14 +83,15 @@ class Daylight:
         # Kasten and Young: how many times more air the light crosses than from straight up.
         height = max(self.elevation, 0)
         air = 1 / (math.sin(math.radians(height)) + 0.50572 * (height + 6.07995) ** -1.6364)
-        return np.exp(-_OPTICAL_DEPTH * max(air - 1, 0))
+        return np.asarray(np.exp(-_OPTICAL_DEPTH * max(air - 1, 0)))
 
     @cached_property
     def colors(self) -> Floats:
         """(4, 3): the colour of each of `sky_shapes`."""
         sky, horizon, glow = np.reshape([np.interp(self.elevation, _PALETTE[:, 0], c) for c in _PALETTE.T[1:]], (3, 3))
         lit = (sky + horizon) / (_PALETTE[-1, 1:4] + _PALETTE[-1, 4:7]) + _SUN_OVER_SKY * self.tint * self.to_light[1]
-        return np.array([sky, horizon, glow, np.multiply(to_linear(self.ground_color), lit) / (1 + _SUN_OVER_SKY)])
+        ground = np.multiply(to_linear(self.ground_color), lit) / (1 + _SUN_OVER_SKY)
+        return np.array([sky, horizon, glow, ground + (horizon - ground) * _GROUND_HAZE])
 
     @property
     def fog_tint(self) -> Floats:

@@ -39,8 +39,9 @@ class SunSkyTextures:
         if (wanted := daylight.colors.tobytes()) != self._painted:
             self._painted = wanted
             colors = np.pad(daylight.colors, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
-            for texture, shapes in zip((self.background, self.lighting), _sharp_and_blurred(), strict=True):
-                texture.write((shapes.reshape(-1, 4) @ colors).astype(np.float16))
+            sharp, blurred = ((each.reshape(-1, 4) @ colors).astype(np.float16) for each in _sharp_and_blurred())
+            self.background.write(sharp)
+            self.lighting.write(blurred)
 
     def release(self) -> None:
         self.background.release()
