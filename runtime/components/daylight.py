@@ -64,13 +64,13 @@ class Daylight:
     @property
     def to_light(self) -> Floats:
         """Where the sun's Light3D shines from: the sun, or at night the full moon opposite it."""
-        return np.array(self.to_sun) * (-1.0 if self.night else 1.0)
+        return np.array([-each for each in self.to_sun] if self.night else self.to_sun)
 
     @cached_property
     def tint(self) -> Floats:
         """What multiplies the colour of the sun's Light3D. It is white with the sun overhead."""
         if self.night:
-            return _MOONLIGHT * self.night
+            return np.asarray(_MOONLIGHT * self.night)
         return self._through_air * _smoothstep(-1, 1, self.elevation)
 
     @property
