@@ -38,7 +38,7 @@ class Peeling:
         ctx = self._ctx
         left, bottom, right, top = self._box = box
         ctx.enable_only(moderngl.BLEND)
-        ctx.blend_equation = moderngl.MIN
+        ctx.blend_equation = moderngl.MIN, moderngl.MIN
         try:
             for self._peels in range(peels):
                 framebuffer = self._framebuffers[self._peels % 2]
@@ -48,7 +48,7 @@ class Peeling:
                 self.choose(0)
                 draw()
         finally:
-            ctx.blend_equation = moderngl.FUNC_ADD
+            ctx.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
         self._peels = peels
 
     def choose(self, slab: int) -> None:

@@ -123,7 +123,7 @@ class SeeThrough:
         if refracts and self._context.options.transparent:
             # Glass that bends light replaces the pixel, which leaves it opaque. Blending cannot also lower its alpha.
             ctx = self._graphics.ctx
-            ctx.blend_func = moderngl.ZERO, moderngl.ONE, moderngl.ZERO, moderngl.SRC_ALPHA
+            ctx.blend_func = moderngl.ZERO, moderngl.ONE, moderngl.ZERO, moderngl.SRC_ALPHA  # type: ignore[assignment]
             self._draw((*defines, "UNCOVER"))
             ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 
