@@ -67,16 +67,18 @@ vec4 indirect_light(vec3 position, vec3 normal, vec3 facing, vec3 open_sky) {
         vec3 from_corner = within - vec3(corner & 1, corner >> 1 & 1, corner >> 2);
         vec3 shares = 1.0 - abs(from_corner);
         vec3 offset = from_corner * (float(side) * u_probe_finest) - uintBitsToFloat(words.xyz);
-        float weight = int(words.w) < 0 ? 0.0 : shares.x * shares.y * shares.z * probe_sees(probe, offset, texel);
+        float seen = int(words.w) < 0 ? 0.0 : probe_sees(probe, offset, texel);
         // A probe behind the surface, which sees it round an edge, has the light of another place.
         float height = 0.2 * u_probe_finest - dot(offset, normal);
-        weight *= 0.02 + smoothstep(-0.2, 0.2, height / max(length(offset), u_probe_finest));
+        float in_front = smoothstep(-0.2, 0.2, height / max(length(offset), u_probe_finest));
+        float weight = shares.x * shares.y * shares.z * seen * (in_front + 0.02 * seen);
         sum += probe_map(probe, 5, 0, place, texel) * weight;
         total += weight;
     }
     // Where no corner sees the point, a probe that is known to be dark enough stands in.
     float rest = max(0.0001 - total, 0.0);
-    sum += probe_map(max(int(node.z), 0), 5, 0, place, texel) * (int(node.z) < 0 ? 0.0 : rest);
+    sum += probe_map(max(int(node.z), 0), 5, 0, place, texel) * rest;
     sum /= total + rest;
-    return mix(vec4(open_sky, 1.0), vec4(sum.rgb * (u_probe_scale * u_exposure), sum.a), inside);
+    vec4 found = vec4(sum.rgb * (u_probe_scale * u_exposure), sum.a);
+    return mix(vec4(open_sky, 1.0), found, int(node.z) < 0 ? 0.0 : inside);
 }

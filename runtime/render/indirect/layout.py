@@ -55,7 +55,8 @@ class Layout:
         """The probe at each corner of a leaf, or -1 where it is stuck in a solid."""
         self.corners[self.leaves] = np.where(free, free.cumsum() - 1, -1)[numbers].reshape(-1, 8)
         self.seeds = _hashed(np.round((homes[free] - _SHIFT) * 1024).astype(np.int64)) >> 32 & 0xFFFFFFFF
-        self.counts = _ray_counts(openness[free] < 5)
+        self._enclosed = openness[free] < 5
+        self.counts = _ray_counts(self._enclosed)
         self.firsts = np.append(0, self.counts.cumsum())
         # Foliage and clutter would hide every probe of a large cell.
         self.ranges = np.column_stack([most * 6, np.where(least > 1, least / 2, 0)])[free]
@@ -67,7 +68,7 @@ class Layout:
             stale = (same < 0) | (former.ranges[same] != self.ranges).any(axis=1)
             stale |= (gaps.max(axis=2) <= self.ranges[:, :1]).any(axis=1)
             self.depths[~stale] = former.depths[same[~stale]]
-        given = world.arrays, self.positions, self.ranges, np.flatnonzero(stale), self.depths
+        given = world.arrays, self.positions, self.ranges, np.flatnonzero(stale), self.tolerance, self.depths
         work.share(int(stale.sum()), 64, lambda *part: map_depths.compiled()(*given, *part))
 
     def __len__(self) -> int:
@@ -95,6 +96,8 @@ class Layout:
         np.maximum.at(best, (pairs[:, 0], axes, sides), seen)
         shortest = np.full(len(self), np.inf)
         np.minimum.at(shortest, pairs[:, 0], lengths)
+        # Out of doors there is little noise, and large cells would blur over many metres.
+        seen *= np.where(self._enclosed[pairs[:, 0]], 1, np.minimum(1 / (lengths * self.finest), 1) ** 2)
         return pairs, seen * best[pairs[:, 0], axes, 1 - sides] * shortest[pairs[:, 0]] / lengths
 
     @cached_property

@@ -25,6 +25,7 @@ from .field import Field
 from .sources import lights_of, sky_bins
 from .watching import Scenery
 from .work import Abandoned, Work
+from .world import World, digest_of
 
 if TYPE_CHECKING:
     from .solver import Traced
@@ -165,10 +166,6 @@ class Lighting:
 def _find(
     batches: Callable[[], list[Batch]], lights: Floats, sky: SkySource, former: Traced | None, work: Work
 ) -> tuple[Field | None, Traced | None]:
-    # Importing these declares kernels, which scenes without indirect light should never compile.
-    from .solver import solve
-    from .world import World, digest_of
-
     with np.errstate(all="ignore"):
         world, bins = World(batches()), sky_bins(sky.radiance, sky.turn, sky.intensity)
         if not len(world):
@@ -176,6 +173,8 @@ def _find(
         name = digest_of(world.digest, lights, bins.astype(np.float32)).hex()
         if field := store.read(name):
             return field, former
+        from .solver import solve  # Once imported, its kernels are compiled with all the others.
+
         field, traced = solve(world, lights, bins.astype(np.float32).astype(float), former, work)
     store.write(name, field)
     return field, traced

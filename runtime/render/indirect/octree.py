@@ -12,8 +12,11 @@ from greenroom.core.kernel import helper, kernel
 from greenroom.scene.values import Vec3
 
 from .tracing import (
+    CLOSED,
+    FLAGS,
     LIFT,
     SEEING,
+    SHEETS,
     TWO_SIDED,
     WALLS,
     WORLD,
@@ -128,7 +131,7 @@ def settle(world: Any, positions: Any, sides: Any, openness: Any, start: int, st
         home = point = three(positions, probe, 0)
         side, openness[probe] = sides[probe], -1
         for attempt in range(4):
-            backs, escaped, way_out, depth, push = 0, 0, home, inf, (0.0, 0.0, 0.0)
+            backs, solids, escaped, way_out, depth, push = 0, 0, 0, home, inf, (0.0, 0.0, 0.0)
             for ray in range(27):
                 if ray == 13:
                     continue
@@ -141,14 +144,16 @@ def settle(world: Any, positions: Any, sides: Any, openness: Any, start: int, st
                 normal = front_of(world, instance, triangle)
                 slant = dot(normal, direction)
                 gap = distance * abs(slant)
-                if slant > 0 and is_solid(world, instance, triangle):
-                    backs += 1
+                is_inside = slant > 0 and is_solid(world, instance, triangle)
+                if slant > 0 and not world[5][material_of(world, instance, triangle), TWO_SIDED]:
+                    backs, solids = backs + 1, solids + is_inside
                     if gap < depth:
                         way_out, depth = normal, gap
-                elif distance < side * 0.3:
+                if not is_inside and distance < side * 0.3:
                     normal = scaled(normal, -1.0 if slant > 0 else 1.0)
                     push = along(push, normal, max(side * 0.2 - gap - dot(push, normal), 0.0))
-            if backs > 5:
+            # Under a ground plane there is little but its back and the sky, and that light must not come up.
+            if solids > 5 or (backs > 5 and (26 - escaped - backs) * 2 < backs and way_out[1] > 0.5):
                 point = along(point, way_out, depth + side * 0.1)
                 moved = along(point, home, -1.0)
                 if dot(moved, moved) > side * side * 0.5:
@@ -180,8 +185,10 @@ def folded(direction: Vec3, side: int) -> tuple[float, float]:
     return (x + 1) * (side - 1) / 2, (z + 1) * (side - 1) / 2
 
 
-@kernel(f"void({WORLD}, f8[:,::1], f8[:,::1], i8[::1], f4[:,:,::1], i8, i8)")
-def map_depths(world: Any, positions: Any, ranges: Any, chosen: Any, depths: Any, start: int, stop: int) -> None:
+@kernel(f"void({WORLD}, f8[:,::1], f8[:,::1], i8[::1], f8, f4[:,:,::1], i8, i8)")
+def map_depths(
+    world: Any, positions: Any, ranges: Any, chosen: Any, tolerance: float, depths: Any, start: int, stop: int
+) -> None:
     """Fill the chosen probes' maps with 1 / distance, for their reach and the least width of what counts as a wall.
 
     Distances are in the octahedron's own norm. A plane is then linear in the map, so that filtering gives a flat
@@ -191,8 +198,19 @@ def map_depths(world: Any, positions: Any, ranges: Any, chosen: Any, depths: Any
         origin, reach, width = three(positions, probe, 0), ranges[probe, 0], ranges[probe, 1]
         for row in range(DEPTH_SIDE):
             for column in range(DEPTH_SIDE):
-                distance, instance, _ = trace(world, origin, _unfolded(column, row), reach, WALLS, width)
-                depths[probe, row, column] = 0.0 if instance < 0 else min(1 / distance, 6e4)
+                direction, depths[probe, row, column] = _unfolded(column, row), 0.0
+                distance, instance, triangle = trace(world, origin, direction, reach, WALLS, width)
+                if instance < 0:
+                    continue
+                # The back of a single-sided sheet is never seen, so it can be given the thickness that it lacks.
+                to_sheet = distance
+                if world[3][instance, FLAGS] & CLOSED:
+                    to_sheet, instance, triangle = trace(world, origin, direction, reach, SHEETS, width)
+                if instance >= 0 and not world[5][material_of(world, instance, triangle), TWO_SIDED]:
+                    slant = dot(front_of(world, instance, triangle), direction)
+                    if slant > 0:
+                        distance = min(distance, to_sheet - tolerance * 1.2 / slant)
+                depths[probe, row, column] = 1 / max(distance, 1e-3)
 
 
 @helper

@@ -168,7 +168,7 @@ def _smoothed(layout: Layout, light: NDArray[np.float32]) -> NDArray[np.float32]
 def _fallbacks(layout: Layout, light: Maps, orphans: NDArray[np.int32]) -> NDArray[np.int64]:
     """For each node, the probe for places that none of its corners sees, or -1.
 
-    It is the darkest of those whose rays found such a place, or else the darkest around, so that a doubt never leaks.
+    It is the darkest of those around and of those whose rays found such a place, so that a doubt never leaks.
     """
     count, corners = len(layout), layout.corners[layout.leaves]
     by_brightness = np.append(np.argsort(light[:, :3].sum(axis=(1, 2)), kind="stable"), -1)
@@ -178,4 +178,4 @@ def _fallbacks(layout: Layout, light: Maps, orphans: NDArray[np.int32]) -> NDArr
     nearby[-1] = count
     rays, found = np.flatnonzero(orphans >= 0), np.full(len(layout.nodes), count)
     np.minimum.at(found, orphans[rays], ranks[np.searchsorted(layout.firsts, rays, "right") - 1])
-    return np.asarray(by_brightness[np.where(found < count, found, nearby[layout.corners].min(axis=1))])
+    return np.asarray(by_brightness[np.minimum(found, nearby[layout.corners].min(axis=1))])

@@ -9,6 +9,7 @@ from greenroom.scene.component import Placeholder
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import row_of
+from greenroom.simulation.scripting.script import Script
 
 Mask = NDArray[np.bool_]
 
@@ -28,9 +29,7 @@ class Movers:
             info = class_info(family)
             if info.state_type.moves == "surely":
                 self._surely[tables.of(family).rows] = True
-            elif (
-                info.state_type.moves == "perhaps" or family is Placeholder or (info.is_users and not info.is_built_in)
-            ):
+            elif info.state_type.moves == "perhaps" or family in (Script, Placeholder) or info.is_users:
                 self._perhaps[tables.of(family).rows] = True
         for family in tables.defining("steered"):
             ids = (each for component in tables.of(family) for each in state_of(component).steered())

@@ -23,8 +23,8 @@ ALPHA, MAPPED_GLOW, GLOW, COLOR_MAP, GLOW_MAP, TWO_SIDED, MEAN_GLOW, MATERIAL_SI
 """Columns of a material, after its colour. ALPHA is the share of rays that it stops; above 1, its colour map says."""
 TEXTURE_SIDE = 32
 
-SEEING, TO_SUN, TO_LAMP, FROM_LAMP, WALLS = range(5)
-"""What a ray looks for: the nearest surface; any that casts a shadow, or the nearest; the nearest wall."""
+SEEING, TO_SUN, TO_LAMP, FROM_LAMP, WALLS, SHEETS = range(6)
+"""What a ray looks for: the nearest surface; any that casts a shadow, or the nearest; the nearest wall, or open one."""
 LIFT = 1e-4
 """How far from a surface its rays start."""
 
@@ -175,7 +175,9 @@ def trace(
             flags = links[instance, FLAGS]
             if purpose != SEEING and not flags & CASTS:
                 continue
-            if purpose == WALLS and (flags & GROUND or placements[instance, WIDTH] < width):
+            if purpose >= WALLS and (flags & GROUND or placements[instance, WIDTH] < width):
+                continue
+            if purpose == SHEETS and flags & CLOSED:
                 continue
             start = turned(placements, instance, INVERSE, along(origin, three(placements, instance, ORIGIN), -1.0))
             heading = turned(placements, instance, INVERSE, direction)
@@ -199,7 +201,7 @@ def trace(
                     if alpha > 1:
                         y, x = _texel(triangles, row, u, v)
                         alpha = textures[int(materials[material, COLOR_MAP]), y, x, 3] + 0.0
-                    if alpha < 1 and (purpose == WALLS or chance(int(u * 1e9), int(v * 1e9)) >= alpha):
+                    if alpha < 1 and (purpose >= WALLS or chance(int(u * 1e9), int(v * 1e9)) >= alpha):
                         continue
                     reach, found, found_triangle = distance, instance, row - first
                     if TO_SUN <= purpose <= TO_LAMP:
