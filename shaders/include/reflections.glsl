@@ -54,6 +54,13 @@ vec2 nearness(int view, vec4 point) {
     return vec2(shown, point.w / max(spot.depth, 1e-9) * 1.002);
 }
 
+// Zero where a point is on the surface that a capture shows. Along a ray towards a plane it is linear.
+float gap_to_slope(int view, vec4 point) {
+    Spot spot = spot_in(view, point);
+    vec2 texel = spot.corner + clamp(spot.texel, vec2(0.5), spot.size - 0.5);
+    return textureLod(u_reflections, texel / vec2(textureSize(u_reflections, 0)), 0.0).a * spot.depth - point.w;
+}
+
 // From `start` at 0 to infinity at 1, which moves about evenly across a view.
 vec4 along(vec3 start, float away, vec3 direction, float part) {
     return vec4(mix(start / away, direction, part), (1.0 - part) / away);
@@ -121,20 +128,25 @@ Hit marched(int view, vec3 start, float away, vec3 direction, float first, float
         float inner = min(beyond + 3.0 * texel_angle(view, away) / speed, last);
         float within = nearness(view, along(start, away, direction, inner)).x;
         float outside = nearness(view, along(start, away, direction, before)).x;
-        bool is_outline = outside < there.x * (0.99 - 5.0 * texel_angle(view, away)) && within > there.x;
+        // A surface seen edge on also jumps from texel to texel, but it goes on doing so.
+        bool is_slope = view != PICTURE && outside > 0.0 && within - there.x > 1.8 * abs(there.x - outside);
+        bool is_outline = !is_slope && outside < there.x * 0.99 && within > there.x;
         if (is_outline) there.x = min(within, there.x * 1.1);
         // A view holds only the fronts of things, so their thickness is a guess. It is larger for what stands right
         // over the surface, such as the underside of a ball, which no view shows.
-        float metres = mix(0.6, 0.1, min(away * beyond / (1.001 - beyond), 1.0));
+        float metres = mix(0.4, 0.1, min(away * beyond / (1.001 - beyond), 1.0));
         float thickness = metres * there.y + 0.02 + 4.0 * texel_angle(view, away);
-        float sunk = 1.0 - there.y / max(there.x, 1e-9);
-        // What is wide is likely to be deep too.
-        float further = min(beyond + max(sunk, 0.0) / speed, last);
-        if (nearness(view, along(start, away, direction, further)).x > there.x * 0.9) thickness += 0.25 * there.y;
+        float sunk = is_slope ? 0.0 : 1.0 - there.y / max(there.x, 1e-9);
         float miss = sunk / (thickness + 3.0 * (beyond - before) / (1.001 - beyond));
         hit.clear = min(hit.clear, before);
         if (miss < hit.miss) {
             hit.part = is_outline ? inner : beyond;
+            if (is_slope) {
+                // Between its texels, so that their steps do not show.
+                float gap = gap_to_slope(view, point);
+                float rate = gap_to_slope(view, along(start, away, direction, inner)) - gap;
+                hit.part = clamp(mix(beyond, inner, clamp(-gap / max(rate, 1e-9), -0.5, 0.5)), first, last);
+            }
             hit.miss = miss;
         }
     }
@@ -209,7 +221,8 @@ vec3 surroundings(Surface surface, vec3 to_eye, vec3 otherwise) {
         float steps = view == 0 ? max(u_march_steps * 0.5, 16.0) : u_march_steps;
         Hit hit = marched(view, start, away, direction, travelled / (travelled + away), 1.0, steps);
         // A ray that comes out from behind something may have been stopped there, by a roof for one.
-        float known = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, view > 0 && !hit.ends_in_view ? 4.0 : 1.5, hit.miss);
+        float doubtful = view > 0 && !hit.ends_in_view ? 4.0 : 1.5;
+        float known = hit.clear == 1.0 ? 1.0 : 1.0 - smoothstep(0.3, doubtful, hit.miss);
         vec4 point = along(start, away, direction, hit.part);
         vec3 captured = blurred(view, point, hit, long_axis, short_axis, sky);
         light += mix(otherwise, captured, known) * (1.0 - shown);

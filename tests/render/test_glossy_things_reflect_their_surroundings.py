@@ -12,6 +12,7 @@ from greenroom.render.reflections import captures
 from greenroom.render.target import Target
 from greenroom.spatial.view import View
 from support.studio import decoded, encoded
+from support.viewport import ViewportDriver
 
 SIZE = (96, 72)
 LOW, HIGH = np.array([-3.0, 0, -3]), np.array([3.0, 3, 4])
@@ -222,3 +223,13 @@ def test_the_background_takes_a_face_a_frame_and_ends_on_the_exact_picture(drawi
     assert not drawing.pipeline.reflections.pending
     assert drawing.draw() > 12
     assert (drawing.picture() == settled).all()
+
+
+def test_the_viewport_brings_a_mirror_up_to_date_after_an_edit(ui, monkeypatch):
+    monkeypatch.setattr("greenroom.editor.ui.services.pictures._AT_REST", 0)
+    scene, viewport = outdoors(), ViewportDriver(ui)
+    chrome(scene, "sphere", (0, 3, 0), (1, 1, 1))
+    wall = painted(scene, "Behind", (255, 255, 255), (0, 3, 12), (30, 30, 1))
+    viewport.load(scene, target=(0, 3, 0), yaw=0, pitch=0)
+    wall.require(gr.MeshRenderer).color = "#ff0000"
+    ui.until(lambda: abs(viewport.picture()(0.1, 3.1, 0.48)[0][:3] - (255, 0, 0)).max() < 10, seconds=10)

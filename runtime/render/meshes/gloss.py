@@ -66,7 +66,7 @@ class Gloss:
         if (key := (instances.style_version, instances.grouping_version, assets_version)) != self._made_for:
             self._made_for, own = key, instances.finishes
             self._glossy, self._opaque, self._metal = np.zeros((3, len(own)), np.bool_)
-            self._restyled, groups, self.has_blended = (own >= 0).any(axis=1), self._groups.all, False
+            self._restyled, groups, self.has_blended = own.max(axis=1) >= 0, self._groups.all, False
             for place in range(max((len(each.submeshes) for each in groups), default=0)):
                 parts = [each.submeshes[place] if place < len(each.submeshes) else None for each in groups]
                 rows = [(*each.finish, not each.blended) if each else (np.nan,) * 3 for each in (*parts, None)]

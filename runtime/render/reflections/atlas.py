@@ -30,7 +30,7 @@ class Atlas:
 
     def put_faces(self, row: int) -> None:
         self._faces.use(0)
-        viewport = (0, row * self.side, *self._faces.size)
+        viewport = (0, row * self.side, self.side * 6, self.side)
         self._fill(self._graphics.program("fullscreen.vert", "copy.frag"), self._framebuffer, viewport)
         self._texture.build_mipmaps(0, _COARSEST_LEVEL)
 

@@ -134,7 +134,7 @@ class Reflections:
         if side not in self._face_targets:
             self._face_targets[side] = self._resources.own(Target(self._graphics))
             self._face_targets[side].resize((side, side))
-        matrix = glm.dmat4(*(glm.dvec4(*axis, 0) for axis in _FACES[face]), glm.dvec4(*capture.center, 1))
+        matrix = glm.dmat4(*np.column_stack([np.vstack([_FACES[face], capture.center]), (0, 0, 0, 1)]).ravel().tolist())
         view, target = View(matrix, (side, side), fov=90, near=_NEAR, far=far), self._face_targets[side]
         options = replace(context.options, transparent=False, timed=False, viewer=None)
         graph = self._simulation.graph
