@@ -1,6 +1,7 @@
 #version 330 core
 // Copies a view for include/reflections.glsl. Where there is nothing it puts the sky that lights the scene, since the
 // background may be another, and the sun's disc is reflected as a light.
+#undef NO_LIGHT
 #include "include/lighting.glsl"
 
 uniform sampler2D u_light;
