@@ -45,7 +45,7 @@ class IndirectLight:
             self.lighting.poll() if context.options.light_may_lag else self.lighting.finish()
         else:
             self.release()
-        if (field := self.lighting and self.lighting.field) is not self.field:
+        if (field := self.lighting.field if self.lighting else None) is not self.field:
             self._resources.release()
             self.field = field
 

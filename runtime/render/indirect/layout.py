@@ -103,7 +103,7 @@ class Layout:
     @cached_property
     def seams(self) -> list[tuple[Ints, Floats]]:
         """Probes on the face of a larger leaf take its light, so that none shows. Pairs and weights, largest first."""
-        around = np.zeros(len(self) * 8, np.int64)
+        around: Ints = np.zeros(len(self) * 8, np.int64)
         find_leaves.compiled()(self.nodes, self.frame, (self.cells[:, None] - _CORNERS).reshape(-1, 3), around)
         around = around.reshape(-1, 8)
         sides = np.where(around < 0, 0, self.nodes[around, 4])

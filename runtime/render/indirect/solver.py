@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +72,7 @@ def solve(world: World, lights: Floats, sky: Floats, former: Traced | None, work
 
 def _known_rays(layout: Layout, lights: Floats, former: Traced | None) -> Any:
     count = int(layout.firsts[-1])
-    rays = (
+    rays: tuple[NDArray[Any], ...] = (
         np.zeros(count, np.float32),
         np.full((count, 2), tr.UNKNOWN, np.int32),
         np.full((count, 2), tr.UNKNOWN, np.int16),
@@ -82,7 +82,7 @@ def _known_rays(layout: Layout, lights: Floats, former: Traced | None) -> Any:
     same = layout.matches(former.layout)
     kept = np.flatnonzero((same >= 0).repeat(layout.counts)).reshape(-1, tr.BINS)[:, 0] // tr.BINS
     shifts = ((former.layout.firsts[same] - layout.firsts[:-1]) // tr.BINS).repeat(layout.counts // tr.BINS)[kept]
-    for new, old in zip(rays, former.rays, strict=True):
+    for new, old in zip(rays, cast(Any, former.rays), strict=True):
         new.reshape(count // tr.BINS, -1)[kept] = old.reshape(len(old) // tr.BINS, -1)[kept + shifts]
     for is_lamp in range(2):
         places = [each[:, : tr.COLOR] * (each[:, :1] == is_lamp) for each in (lights, former.lights)]
@@ -117,7 +117,7 @@ def _sources(world: World, lights: Floats) -> tuple[Floats, Floats, float]:
 
 def _drawn(weights: Floats, count: int) -> NDArray[np.intp]:
     sums = weights.cumsum()
-    return np.searchsorted(sums, (np.arange(count) + 0.5) / count * sums[-1])
+    return np.asarray(np.searchsorted(sums, (np.arange(count) + 0.5) / count * sums[-1]))
 
 
 @cache

@@ -17,10 +17,16 @@ _FEW_PARTS = 3
 """A script on no more meshes than this may move them, however large they are: a lift or a gate."""
 
 
+def steered_ids(graph: Graph) -> list[int]:
+    tables = map(graph.tables.of, graph.tables.defining("steered"))
+    return [each for table in tables for component in table for each in state_of(component).steered()]
+
+
 class Movers:
     """The rows of the objects that something moves, and of those that a script or a clip may."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, steered: list[int]) -> None:
+        """`steered` is what `steered_ids` gives."""
         self._count = len(graph.transforms.owners)
         self._parents = graph.transforms.columns.parent[: self._count]
         self._surely, self._perhaps = np.zeros((2, self._count), np.bool_)
@@ -31,9 +37,7 @@ class Movers:
                 self._surely[tables.of(family).rows] = True
             elif info.state_type.moves == "perhaps" or family in (Script, Placeholder) or info.is_users:
                 self._perhaps[tables.of(family).rows] = True
-        for family in tables.defining("steered"):
-            ids = (each for component in tables.of(family) for each in state_of(component).steered())
-            self._surely[[row_of(graph.objects[each]) for each in ids if each in graph.objects]] = True
+        self._surely[[row_of(graph.objects[each]) for each in steered if each in graph.objects]] = True
         for mask in (self._surely, self._perhaps):
             mask[[0, row_of(graph.root)]] = False
         self.key = self._surely.tobytes(), self._perhaps.tobytes()

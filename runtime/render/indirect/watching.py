@@ -17,7 +17,7 @@ from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import row_of
 
-from .stillness import Mask, Movers
+from .stillness import Mask, Movers, steered_ids
 
 _WALL = 2.5
 """A mesh with two sides longer than this many metres is a wall or a floor."""
@@ -62,6 +62,8 @@ class Scenery:
         """A watcher for each family whose state gives its own `scenery`."""
         self._made: list[Batch] = []
         self._made_for: object = None
+        self._steered: list[int] = []
+        self._steered_for: object = None
         self._seen: object = None
         self._shape: object = None
         self._still: list[tuple[list[Any], Floats, Floats]] = []
@@ -89,7 +91,9 @@ class Scenery:
         slots += [(each, each.changed()) for each in self._others.values()]
         rows = [watcher.table.rows[np.append(watcher.moved(), changed).astype(int)] for watcher, changed in slots]
         touched = np.concatenate([np.zeros(0, int), *rows])
-        movers = Movers(graph)
+        if self._steered_for != (versions := [tables.of(each).version for each in tables.defining("steered")]):
+            self._steered_for, self._steered = versions, steered_ids(graph)
+        movers = Movers(graph, self._steered)
         if self._shape != (shape := (graph.structure_version, self._assets.file_version, movers.key)):
             self._shape, self.carried, self.scripted = shape, movers.carried(), movers.scripted()
             self._is_stale = True
@@ -117,14 +121,16 @@ class Scenery:
         others = [each for each in others if each.object.active_in_hierarchy]
         # Each of these is a level's worth of scenery.
         lands = np.array([row_of(each.object) for each in others] * 4, int)
-        self._moving = Movers(self._graph).moving(np.concatenate([lands, *rows_shown]), np.concatenate([lands, *large]))
+        movers = Movers(self._graph, self._steered)
+        self._moving = movers.moving(np.concatenate([lands, *rows_shown]), np.concatenate([lands, *large]))
         still = []
         for each, slots, rows in zip(families, shown, rows_shown, strict=True):
             kept = ~self._moving[rows]
             looks = [each.looks[slot] for slot in slots[kept].tolist()]
             still.append((looks, each.numbers[slots[kept], :4], columns.world[rows[kept]]))
         others = [each for each in others if not self._moving[row_of(each.object)]]
-        made_for = [(state_of(each).values, columns.world[row_of(each.object)].tobytes()) for each in others]
+        places = [(each.object.id, columns.world[row_of(each.object)].tobytes()) for each in others]
+        made_for = places, [each.table.version for each in self._others.values()]
         same = len(still) == len(self._still) and all(
             np.array_equal(new[part], old[part], equal_nan=True)
             for new, old in zip(still, self._still, strict=True)

@@ -36,7 +36,7 @@ _thumbnails: WeakKeyDictionary[Image, NDArray[np.float32]] = WeakKeyDictionary()
 def digest_of(*arrays: Any) -> bytes:
     digest = blake2b(digest_size=16)
     for each in arrays:
-        digest.update(each if isinstance(each, bytes) else np.ascontiguousarray(each).reshape(-1).view(np.uint8))
+        digest.update(each if isinstance(each, bytes) else np.ascontiguousarray(each).reshape(-1).view(np.uint8).data)
     return digest.digest()
 
 
@@ -126,8 +126,8 @@ class _Style:
 
     def _row(self, look: Look, primitive: Primitive, material: Material) -> NDArray[np.float32]:
         row, color_map, glow_map = np.zeros(t.MATERIAL_SIZE), material.base_color_texture, material.emissive_texture
-        colors = self._map(look.texture or (color_map and color_map.image), primitive)
-        glows = self._map(glow_map and glow_map.image, primitive)
+        colors = self._map(look.texture or (color_map.image if color_map else None), primitive)
+        glows = self._map(glow_map.image if glow_map else None, primitive)
         alpha = look.alpha * (1 if material.alpha_mode == "opaque" else material.base_color[3])
         if material.alpha_mode == "mask" and look.alpha == 1:
             alpha = float(alpha >= material.alpha_cutoff)

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import hashlib
-import io
 import os
 import threading
 import traceback
 from collections import deque
-from contextlib import suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary, ref
-from zipfile import BadZipFile
 
 import numpy as np
 
 from greenroom.assets.mesh import Mesh
-from greenroom.core.cache import cache_folder
-from greenroom.core.errors import GreenroomError
-from greenroom.core.files import write_file
+from greenroom.core.cache import cache_folder, read_arrays, write_arrays
 
 from .choosing import choose
 from .level import FEWEST_TRIANGLES, MOST_TRIANGLES, Level
@@ -70,15 +65,9 @@ def cache_file(mesh: Mesh) -> Path | None:
 
 
 def _read(file: Path, mesh: Mesh) -> tuple[Level, ...] | None:
-    try:
-        # The archive's checksums find damage.
-        with file.open("rb") as stream, np.load(stream) as archive:
-            errors, counts, indices = archive["errors"], archive["counts"], archive["indices"]
-            is_closed = bool(archive["is_closed"])
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile, NotImplementedError, RuntimeError):
+    if not (arrays := read_arrays(file, "errors", "counts", "indices", "is_closed")):
         return None
-    with suppress(OSError):
-        os.utime(file)
+    (errors, counts, indices), is_closed = arrays[:3], bool(arrays[3])
     parts = iter(np.split(indices, counts.clip(0).cumsum()))
     return tuple(
         Level(error, tuple(None if count < 0 else part for count, part in zip(row, parts, strict=False)), is_closed)
@@ -87,22 +76,15 @@ def _read(file: Path, mesh: Mesh) -> tuple[Level, ...] | None:
 
 
 def _write(file: Path, levels: tuple[Level, ...]) -> None:
-    parts, stream = [each for level in levels for each in level.indices], io.BytesIO()
-    np.savez(
-        stream,
+    parts = [each for level in levels for each in level.indices]
+    write_arrays(
+        file,
+        MOST_BYTES,
         errors=np.array([level.error for level in levels]),
         is_closed=all(level.is_closed for level in levels),
         counts=np.array([-1 if each is None else len(each) for each in parts], np.int64),
         indices=np.concatenate([np.zeros(0, np.uint32), *(each for each in parts if each is not None)]),
     )
-    # A cache that cannot be written only costs time.
-    with suppress(OSError, GreenroomError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_file(str(file), stream.getvalue())
-        room = MOST_BYTES
-        for entry in sorted(os.scandir(file.parent), key=lambda each: -each.stat().st_mtime_ns):
-            if (room := room - entry.stat().st_size) < 0:
-                os.unlink(entry)
 
 
 class _Worker:
