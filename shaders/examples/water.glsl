@@ -1,4 +1,5 @@
 // A level water surface with waves, colour by depth, foam at the shore, and a bed that wavers.
+// It ignores the material's own colour, which is left to stand for the water in an export.
 
 uniform vec3 shallow_color = vec3(0.45, 0.85, 0.8);  // [color] Tints what is seen through the water.
 uniform vec3 deep_color = vec3(0.04, 0.25, 0.34);  // [color] The water's own colour, where the bed is lost.
@@ -69,9 +70,9 @@ void surface(inout Surface s) {
     float foam = smoothstep(0.0, 0.2, shore * (0.75 + 0.35 * lapping) - froth * 0.9 - 0.08) * 0.9;
 
     float fresnel = 0.02 + 0.98 * pow(1.0 - clamp(dot(s.normal, s.to_eye), 0.0, 1.0), 5.0);
-    s.color = mix(deep_color * (1.0 - clear) * max(1.0 + 1.5 * dot(slope, vec2(0.8, 0.6)), 0.0), foam_color, foam) * s.color;
+    s.color = mix(deep_color * (1.0 - clear) * max(1.0 + 1.5 * dot(slope, vec2(0.8, 0.6)), 0.0), foam_color, foam);
     s.emission += bed * clear * (1.0 - fresnel) * (1.0 - foam);
     s.roughness = mix(mix(0.16, 0.06, sharp(s, wave_length * 0.16)), 0.9, foam);
     s.metallic = 0.0;
-    s.alpha *= smoothstep(0.0, 0.02, depth);
+    s.alpha = smoothstep(0.0, 0.02, depth);
 }
