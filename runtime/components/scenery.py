@@ -49,6 +49,10 @@ def look_of(component: MeshRenderer | GeneratedMesh, assets: Assets) -> tuple[Lo
         look = mesh and Look(mesh, alpha=color[3], casts_shadows=component.cast_shadows)
     else:
         look, color = _renderer_look(component, assets), component.color
+    if look:
+        materials = [look.material or each.material for each in look.mesh.primitives]
+        if all(each.shader and assets.shader(each.shader).reads_behind for each in materials):
+            return None
     return (look, linear_color(tuple(color[:3]))) if look and look.mesh.triangle_count else None
 
 

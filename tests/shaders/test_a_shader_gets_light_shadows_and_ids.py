@@ -10,6 +10,7 @@ import greenroom as gr
 from greenroom.assets.cache import Assets
 from greenroom.assets.mesh import Mesh
 from greenroom.assets.shaders.shader import EFFECT_EXAMPLES, MATERIAL_EXAMPLES
+from greenroom.components.scenery import look_of
 from greenroom.render.custom import library
 from greenroom.render.custom.assembly import INTERFACE, Assembly, engine_names
 from greenroom.render.programs import shader_source
@@ -131,6 +132,7 @@ def test_water_hides_a_deep_bed_and_foams_over_a_shallow_one(studio):
     assert (middle, deep) == approx((encoded(0.98 * np.exp(-1 / 3)), 0), abs=1.5)
     assert shallow < middle - 30
     assert (frame.ids == water.id).all()
+    assert look_of(water.get(gr.MeshRenderer), studio.scene._assets) is None, "it would block indirect light"
 
 
 def test_a_pattern_is_the_same_a_whole_number_of_tiles_away(studio, write):

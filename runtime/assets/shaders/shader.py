@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.resources import files
 from typing import Any
 
@@ -75,6 +76,11 @@ class Shader(Constant):
                 for start, end in self.functions.get(word, ()):
                     waiting += WORD.findall(self.source, start, end)
         return found
+
+    @cached_property
+    def reads_behind(self) -> bool:
+        """Whether it shows what is behind it, as water does. Light then passes through it too."""
+        return bool({"color_behind", "depth_behind"} & self.words_used_by(*self.functions) - self.functions.keys())
 
     def misuse(self, as_effect: bool) -> str:
         """Why it cannot be a material's shader or an effect's, or ""."""

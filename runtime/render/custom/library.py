@@ -42,11 +42,7 @@ EFFECT = Stages(("fullscreen.vert",), ("custom/effect.frag", INTERFACE))
 def defines_of(shader: Shader) -> tuple[str, ...]:
     """Those of a material's shader, in every stage."""
     found = [f"CUSTOM_{name.upper()}" for name in ("vertex", "surface", "light") if name in shader.functions]
-    return "CUSTOM", *found, *["CUSTOM_BEHIND"] * reads_behind(shader)
-
-
-def reads_behind(shader: Shader) -> bool:
-    return bool({"color_behind", "depth_behind"} & shader.words_used_by(*shader.functions) - shader.functions.keys())
+    return "CUSTOM", *found, *["CUSTOM_BEHIND"] * shader.reads_behind
 
 
 class Program:

@@ -23,7 +23,7 @@ from greenroom.scene.tables import Slots, Watcher
 from greenroom.scene.values import FrozenDict
 
 from ..graphics import Graphics, Resources
-from .library import Library, reads_behind
+from .library import Library
 from .values import Values, values_of
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Look:
         self.read = shading.assets.shader(material.shader)
         self.shader, self.fault = shading.library.usable(shading.assets, material.shader)
         """The shader is None if it never compiled."""
-        self.reads_behind = self.shader is not None and reads_behind(self.shader)
+        self.reads_behind = self.shader is not None and self.shader.reads_behind
         self.faults = [self.fault] if self.fault else list(self.read.refusals(self._given))
         self._values: dict[FrozenDict, Values] = {}
         self._version = -1

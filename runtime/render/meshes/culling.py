@@ -78,7 +78,7 @@ class Culling:
         slots = slots[instances.casts[slots] & (instances.batches[slots] >= 0)]
         if len(context.hidden):
             slots = slots[context.shown(instances.table.rows[slots])]
-        return slots[np.argsort(instances.batches[slots], kind="stable")]
+        return np.asarray(slots[np.argsort(instances.batches[slots], kind="stable")])
 
     def _note_hidden(self, context: RenderContext) -> None:
         if context.hidden is not self._hidden:

@@ -120,7 +120,7 @@ class Instances:
         self._poses.table.use(UNITS["u_poses"])
 
     def ids_of(self, slots: NDArray[np.intp]) -> NDArray[np.int64]:
-        return self._styles.words.view(np.int64)[slots, 5]
+        return np.asarray(self._styles.words.view(np.int64)[slots, 5])
 
     def _reserve(self, count: int) -> None:
         if count <= len(self.batches):
