@@ -203,7 +203,7 @@ class Drifting(gr.Script):
 
 class Flickering(gr.Script):
     def update(self, dt):
-        self.object.require(gr.Light3D).intensity = 4 + 0.3 * np.sin(self.scene.time * 50)
+        self.object.require(gr.Light3D).intensity = 4 + 3 * np.sin(self.scene.time * 50)
 
 
 def test_what_a_run_moves_forces_no_solve(renderer, solves):
@@ -218,8 +218,10 @@ def test_what_a_run_moves_forces_no_solve(renderer, solves):
         timeline.set_key("open", door, "rotation.y", at, angle)
     gate = box(scene, "Gate", (-2, 1, 0), (1, 2, 0.1))
     gate.add(gr.Reactions()).add("start", {"type": "tween", "field": "position.y", "value": 3})
+    (pushed := box(scene, "Pushed", (0, 1, 3), (1, 1, 1))).tags = ["moving"]
     for number in range(4):
         picture(renderer, scene)
+        pushed.position.x += 1
         scene.step()
         box(scene, f"Bullet {number}", (0, 2, 0), (0.1, 0.1, 0.1)).add(Drifting())
     assert door.rotation.y > 0
@@ -230,6 +232,26 @@ def test_what_a_run_moves_forces_no_solve(renderer, solves):
 def test_a_script_on_a_level_leaves_its_walls_standing(renderer):
     scene = world()
     room(scene).add(Drifting())
+    assert picture(renderer, scene).max() == 0
+
+
+def test_tags_overrule_what_the_components_say(renderer):
+    scene = world()
+    (top := room(scene)).add(gr.Body())
+    assert picture(renderer, scene).min() > 150
+    top.tags = ["still"]
+    assert picture(renderer, scene).max() == 0
+    scene["Roof"].tags = ["moving"]
+    assert picture(renderer, scene).min() > 50
+
+
+def test_switching_a_lamp_off_takes_its_bounce_away(renderer):
+    scene = world(intensity=0)
+    lamp = room(scene).create(
+        "Lamp", gr.Light3D(kind="spot", intensity=40), position=(0, 1.2, 0.5), rotation=(0, 180, 0)
+    )
+    assert picture(renderer, scene).min() > 50
+    lamp.require(gr.Light3D).enabled = False
     assert picture(renderer, scene).max() == 0
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from greenroom.components.environment import Environment, daylight_of
+from greenroom.components.environment import Environment
 from greenroom.components.light3d import Light3D
 from greenroom.components.scenery import Batch
 from greenroom.scene.columns import Floats
@@ -65,6 +65,7 @@ class Lighting:
         self._sky: SkySource | None = None
         self._lights: Floats = np.zeros((0, 14))
         self._lights_for: object = None
+        self._has_picture = False
         self._noted: object = None
         self._checked: object = None
         """What was noted when the scenery was last compared with that of `field`."""
@@ -80,24 +81,14 @@ class Lighting:
 
     def note(self, environment: Environment, sky: SkySource) -> None:
         """Take in the scene as it is about to be drawn."""
-        graph, scenery = self._graph, self._scenery
+        scenery = self._scenery
         scenery.follow()
         if self._level != self._simulation.level:
             self._level, self._solved, self._checked = self._simulation.level, None, None
             self.stop()
             self._show(None, None)
-        table = graph.tables.of(Light3D)
-        rows, columns = table.rows, graph.transforms.columns
-        world = columns.world[rows]
-        masks = columns.active_in_hierarchy[rows], scenery.carried[rows], scenery.scripted[rows]
-        inputs = table.version, world.tobytes(), *[each.tobytes() for each in masks], environment.hdr, sky[1:]
-        if inputs != self._lights_for:
-            daylight = daylight_of(graph, environment)
-            self._lights_for, self._lights = (
-                inputs,
-                lights_of(graph, environment, daylight, scenery.carried, scenery.scripted),
-            )
-        self._sky = sky
+        self._sky, self._has_picture = sky, bool(environment.hdr)
+        self._read_lights(sky)
         if self._noted != (now := (scenery.stirs, self._lights.tobytes(), sky[1:])):
             self._changed_at = monotonic()
             if self._noted == self._checked:
@@ -148,9 +139,19 @@ class Lighting:
         """Show another scene's light until this one's is known, and reuse its rays."""
         self._show(other.field, other.traced)
 
+    def _read_lights(self, sky: SkySource) -> None:
+        table, columns = self._graph.tables.of(Light3D), self._graph.transforms.columns
+        moving = self._scenery.moving
+        arrays = columns.world[table.rows], columns.active_in_hierarchy[table.rows], moving[table.rows]
+        if self._lights_for != (
+            inputs := (table.version, *[each.tobytes() for each in arrays], self._has_picture, sky[1:])
+        ):
+            self._lights_for, self._lights = inputs, lights_of(self._graph, sky, self._has_picture, moving)
+
     def _stamp(self) -> object:
         assert self._sky
         self._scenery.settle()
+        self._read_lights(self._sky)
         return self._scenery.version, self._lights.tobytes(), self._sky[1:]
 
     def _task(self) -> Callable[[Work], tuple[Field | None, Traced | None]]:

@@ -154,6 +154,9 @@ def _bounced(layout: Layout, direct: Maps, links: NDArray[np.int32], albedos: ND
 def _smoothed(layout: Layout, light: NDArray[np.float32]) -> NDArray[np.float32]:
     """Average out the noise among probes that see each other, and close the seams between leaves of two sizes."""
     pairs, weights = layout.neighbours
+    # A large step, as at a window, is no noise. Smoothing it would put a halo on the wall.
+    levels = np.log(light[:, : 3 * tr.TEXELS].sum(axis=1) + 1e-30)
+    weights = weights / (1 + ((levels[pairs[:, 0]] - levels[pairs[:, 1]]) / 0.35) ** 4)
     totals = (2 + np.bincount(pairs[:, 0], weights, len(light))).astype(np.float32)[:, None]
     for _ in range(_SMOOTHINGS):
         tr.blend.compiled()(pairs, weights, light, sums := light * 2)

@@ -9,7 +9,6 @@ import numpy as np
 
 from greenroom.assets.color import linear_color
 from greenroom.components.daylight import STAND_IN_BACK, Daylight
-from greenroom.components.environment import Environment
 from greenroom.components.light3d import Light3D
 from greenroom.scene.columns import Floats
 from greenroom.scene.graph import Graph
@@ -17,6 +16,7 @@ from greenroom.scene.internal import row_of
 
 from ..lights import STAND_IN_COLOR
 from ..prefilter import Panorama, resized
+from ..sky import SkySource
 from .stillness import Mask
 
 BANDS, SECTORS = 8, 16
@@ -26,21 +26,21 @@ _FINER = 16
 _NO_RANGE = 1e15
 
 
-def lights_of(
-    graph: Graph, environment: Environment, daylight: Daylight | None, carried: Mask, scripted: Mask
-) -> Floats:
+def lights_of(graph: Graph, sky: SkySource, has_picture: bool, moving: Mask) -> Floats:
     """A row for each light that bounces, with the columns of `transport` up to SHARE."""
     table, columns, rows = graph.tables.of(Light3D), graph.transforms.columns, []
-    if not len(table) and not environment.hdr:
-        color = np.multiply(STAND_IN_COLOR, environment.intensity) * (daylight.tint if daylight else 1)
+    daylight = sky.radiance if isinstance(sky.radiance, Daylight) else None
+    if not len(table) and not has_picture:
+        color = np.multiply(STAND_IN_COLOR, sky.intensity) * (daylight.tint if daylight else 1)
         rows.append((0, 0, 0, 0, *(daylight.to_light if daylight else STAND_IN_BACK), *color, _NO_RANGE, 0, 1, -1))
     for light in table:
         row, is_lamp = row_of(light.object), light.kind != "directional"
-        if not (light.enabled and light.intensity and columns.active_in_hierarchy[row]) or (is_lamp and carried[row]):
+        if not (light.enabled and light.intensity and columns.active_in_hierarchy[row]) or (is_lamp and moving[row]):
             continue
-        # In steps of half a stop, a lamp that a script makes flicker has few states, which the cache then holds.
-        intensity = 2 ** (round(math.log2(light.intensity) * 2) / 2) if is_lamp and scripted[row] else light.intensity
-        color, (_, _, back, position) = np.multiply(linear_color(tuple(light.color)), intensity), columns.world[row].T
+        color, (_, _, back, position) = (
+            np.multiply(linear_color(tuple(light.color)), light.intensity),
+            columns.world[row].T,
+        )
         if daylight and light is daylight.sun:
             color, back = color * daylight.tint, daylight.to_light
         inner, outer = math.cos(math.radians(light.inner_angle)), math.cos(math.radians(light.outer_angle))

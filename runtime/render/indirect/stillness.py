@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from greenroom.scene import lookups
 from greenroom.scene.component import Placeholder
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.graph import Graph
@@ -15,6 +16,12 @@ Mask = NDArray[np.bool_]
 
 _FEW_PARTS = 3
 """A script on no more meshes than this may move them, however large they are: a lift or a gate."""
+_MANY_PARTS = 100
+"""More meshes than this are a level, however small they are."""
+
+
+def tagged_ids(graph: Graph, tag: str) -> list[int]:
+    return [each.id for each in lookups.find_all(graph.root, None, tag, None, with_top=True)]
 
 
 def steered_ids(graph: Graph) -> list[int]:
@@ -25,8 +32,8 @@ def steered_ids(graph: Graph) -> list[int]:
 class Movers:
     """The rows of the objects that something moves, and of those that a script or a clip may."""
 
-    def __init__(self, graph: Graph, steered: list[int]) -> None:
-        """`steered` is what `steered_ids` gives."""
+    def __init__(self, graph: Graph, steered: list[int], still: list[int]) -> None:
+        """Takes the ids of objects that something else moves, and of those whose own components do not count."""
         self._count = len(graph.transforms.owners)
         self._parents = graph.transforms.columns.parent[: self._count]
         self._surely, self._perhaps = np.zeros((2, self._count), np.bool_)
@@ -39,14 +46,11 @@ class Movers:
                 self._perhaps[tables.of(family).rows] = True
         self._surely[[row_of(graph.objects[each]) for each in steered if each in graph.objects]] = True
         for mask in (self._surely, self._perhaps):
-            mask[[0, row_of(graph.root)]] = False
+            mask[[0, row_of(graph.root), *(row_of(graph.objects[each]) for each in still)]] = False
         self.key = self._surely.tobytes(), self._perhaps.tobytes()
 
     def carried(self) -> Mask:
         return self._below(self._surely)
-
-    def scripted(self) -> Mask:
-        return self._below(self._perhaps)
 
     def moving(self, meshes: NDArray[np.integer], large: NDArray[np.integer]) -> Mask:
         """`meshes` has the row of each mesh, and `large` of each that is the size of a wall.
@@ -55,7 +59,8 @@ class Movers:
         """
         if not self._perhaps.any():
             return self.carried()
-        is_level = (self._counted(meshes) > _FEW_PARTS) & (self._counted(large) > 0)
+        counts = self._counted(meshes)
+        is_level = (counts > _MANY_PARTS) | ((counts > _FEW_PARTS) & (self._counted(large) > 0))
         return self._below(self._surely | self._perhaps & ~is_level)
 
     def _below(self, marked: Mask) -> Mask:

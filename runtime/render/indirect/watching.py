@@ -17,7 +17,7 @@ from greenroom.scene.component_state import state_of
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import row_of
 
-from .stillness import Mask, Movers, steered_ids
+from .stillness import Mask, Movers, steered_ids, tagged_ids
 
 _WALL = 2.5
 """A mesh with two sides longer than this many metres is a wall or a floor."""
@@ -55,6 +55,8 @@ class _Meshes:
 
 
 class Scenery:
+    _movers: Movers
+
     def __init__(self, graph: Graph, assets: Assets) -> None:
         self._graph, self._assets = graph, assets
         self._meshes: dict[type[Any], _Meshes] = {}
@@ -69,8 +71,7 @@ class Scenery:
         self._still: list[tuple[list[Any], Floats, Floats]] = []
         self._moving: Mask = np.zeros(0, np.bool_)
         self._is_stale = True
-        self.carried = self.scripted = self._moving
-        """By row, as `Movers` gives them."""
+        self._carried = self._moving
         self.stirs = 0
         """Increases when something still may have changed."""
         self.version = 0
@@ -80,7 +81,8 @@ class Scenery:
         """Note whether anything still was touched."""
         graph = self._graph
         update_generated(graph)
-        if self._seen == (now := (graph.tables.version, graph.structure_version, self._assets.version)):
+        tagged = tagged_ids(graph, "moving"), tagged_ids(graph, "still")
+        if self._seen == (now := (graph.tables.version, graph.structure_version, self._assets.version, tagged)):
             return
         self._seen, tables = now, graph.tables
         for family in tables.families():
@@ -93,15 +95,15 @@ class Scenery:
         touched = np.concatenate([np.zeros(0, int), *rows])
         if self._steered_for != (versions := [tables.of(each).version for each in tables.defining("steered")]):
             self._steered_for, self._steered = versions, steered_ids(graph)
-        movers = Movers(graph, self._steered)
+        movers = self._movers = Movers(graph, self._steered + tagged[0], tagged[1])
         if self._shape != (shape := (graph.structure_version, self._assets.file_version, movers.key)):
-            self._shape, self.carried, self.scripted = shape, movers.carried(), movers.scripted()
+            self._shape, self._carried = shape, movers.carried()
             self._is_stale = True
             self.stirs += 1
-        elif len(touched) and (len(self._moving) != len(self.carried) or not self.carried[touched].all()):
+        elif len(touched) and (len(self._moving) != len(self._carried) or not self._carried[touched].all()):
             # What a script moves may grow into a wall, so only what is carried proves that nothing has changed.
             self._is_stale = True
-            self.stirs += len(self._moving) != len(self.carried) or not self._moving[touched].all()
+            self.stirs += len(self._moving) != len(self._carried) or not self._moving[touched].all()
 
     def settle(self) -> None:
         """Bring `version` and `batches` up to date."""
@@ -121,8 +123,7 @@ class Scenery:
         others = [each for each in others if each.object.active_in_hierarchy]
         # Each of these is a level's worth of scenery.
         lands = np.array([row_of(each.object) for each in others] * 4, int)
-        movers = Movers(self._graph, self._steered)
-        self._moving = movers.moving(np.concatenate([lands, *rows_shown]), np.concatenate([lands, *large]))
+        self._moving = self._movers.moving(np.concatenate([lands, *rows_shown]), np.concatenate([lands, *large]))
         still = []
         for each, slots, rows in zip(families, shown, rows_shown, strict=True):
             kept = ~self._moving[rows]
@@ -141,6 +142,11 @@ class Scenery:
             self._made_for, same = (made_for, self._assets.file_version), False
         self._still, self._is_stale = still, False
         self.version += not same
+
+    @property
+    def moving(self) -> Mask:
+        """By row. It is exact after `settle`."""
+        return self._moving if len(self._moving) == len(self._carried) else self._carried
 
     @property
     def is_empty(self) -> bool:
