@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from .features.splines.repeat import SplineRepeat
     from .features.splines.spline import Spline
     from .features.splines.sweep import SplineSweep
+    from .features.sprites.animated_tile import AnimatedTile
     from .features.sprites.animator2d import Animator2D
     from .features.sprites.light2d import Light2D
     from .features.sprites.sprite import Sprite
@@ -85,6 +86,7 @@ __all__ = [
     "Action",
     "Actions",
     "Actor",
+    "AnimatedTile",
     "Animator2D",
     "Animator3D",
     "Asset",

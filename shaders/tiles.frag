@@ -11,6 +11,9 @@ flat in vec3 v_normal;
 uniform usampler2D u_cells;
 uniform sampler2D u_pictures;  // Premultiplied.
 uniform usampler2D u_table;
+#ifdef ANIMATED
+uniform usampler2D u_frames;  // The tile that each number shows now.
+#endif
 uniform mat2 u_basis;  // From steps of the lattice to widths and heights of a cell.
 uniform vec4 u_stagger;  // The shift, whether it is of columns, and the parity of those that have it.
 uniform bool u_sixths;
@@ -43,6 +46,11 @@ vec4 picture(uint tile, vec2 point, float blur) {
     // From the picture's middle, with y down as in the image.
     vec2 within = point / drawn * vec2((tile & FLIP_X) != 0u ? -1.0 : 1.0, (tile & FLIP_Y) != 0u ? 1.0 : -1.0);
     if (max(abs(within.x), abs(within.y)) > 0.5 + SLACK) return vec4(0.0);
+#ifdef ANIMATED
+    // A frame is stretched to the size of the tile that it stands for, as in Tiled.
+    record = int(table_words(u_frames, record >> 4)[(record >> 2) & 3]) * 4;
+    extra = table_floats(u_table, record + 2).xy;
+#endif
     vec4 rectangle = table_floats(u_table, record);
     vec2 texel = ((swapped ? within.yx : within) + 0.5) * rectangle.zw;
     float level = clamp(log2(blur * rectangle.z / size.x), 0.0, extra.x);

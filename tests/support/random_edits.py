@@ -10,6 +10,7 @@ from greenroom.features.scatter import copies
 from greenroom.features.scatter.fields import ByName
 from greenroom.features.splines.points import PointsType
 from greenroom.features.sprites.sprite import RegionType
+from greenroom.features.tilemap.animations import AnimationsType
 from greenroom.features.tilemap.terrain_field import TerrainsType
 from greenroom.features.timeline.easing import EASES
 from greenroom.features.timeline.tracks import TracksType
@@ -90,6 +91,7 @@ VALUES = {
     PointSetType: points,
     ByName: by_name,
     field_types.DictType: by_name,
+    AnimationsType: lambda rng, kind, objects: rng.choice([{}, {"1": [(2, 0.25), (1, 0.5)]}]),
     TerrainsType: lambda rng, kind, objects: rng.choice([{}, {"Grass": {}}]),
     PointsType: lambda rng, kind, objects: [[rng.uniform(-5, 5) for _ in "xyz"] for _ in range(rng.randrange(4))],
     field_types.BoolType: lambda rng, kind, objects: rng.random() < 0.5,

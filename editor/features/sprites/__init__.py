@@ -20,6 +20,7 @@ def register(registry: EditorRegistry) -> None:
     registry.add_services(inspector.SheetTexture, thumbnails.Thumbnails, Lights2D, Sprites)
     registry.describe("Light2D", fa.ICON_FA_LIGHTBULB, rank=10, in_create_menu=False, is_light=True)
     registry.describe("Sprite", fa.ICON_FA_IMAGE, rank=45, dimensions=2, is_backdrop=is_backdrop)
+    registry.describe("AnimatedTile", fa.ICON_FA_FILM, rank=60, in_create_menu=False)
     registry.describe("Animator2D", fa.ICON_FA_FILM, rank=60, in_create_menu=False)
     registry.add_preset("Light", "Global light 2D", fa.ICON_FA_SUN, partial(Light2D, kind="global"))
     registry.add_preset("Light", "Point light 2D", fa.ICON_FA_LIGHTBULB, Light2D)

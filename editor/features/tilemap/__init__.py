@@ -4,7 +4,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.editor.ui.registry import EditorRegistry
 
-from .inspector import draw_extent, draw_terrains, draw_tileset
+from .inspector import draw_animations, draw_extent, draw_terrains, draw_tileset
 from .overlay import TileMaps
 from .palette import TilePalette
 from .panel import Tiles
@@ -24,5 +24,6 @@ def register(registry: EditorRegistry) -> None:
     )
     registry.add_widget("TileMap.cells", draw_extent)
     registry.add_widget("TileMap.terrains", draw_terrains)
+    registry.add_widget("TileMap.animations", draw_animations)
     registry.pasters.append(lambda editor, text: editor.service(PaintTiles).paste(text))
     registry.add_widget("TileMap.tileset", draw_tileset)

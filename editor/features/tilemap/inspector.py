@@ -35,6 +35,13 @@ def draw_terrains(slot: Slot) -> None:
     tooltip("Terrains are made and edited in the Tiles panel.")
 
 
+def draw_animations(slot: Slot) -> None:
+    imgui.align_text_to_frame_padding()
+    names = ", ".join(f"Tile {number}" for number in slot.value) or "None"
+    imgui.text_disabled(MIXED if slot.mixed else elided(names, imgui.calc_item_width()))
+    tooltip("This layer's own animations. They are edited in the Tiles panel.")
+
+
 def draw_tileset(slot: Slot) -> None:
     """The field, and under it the button, which would be out of sight below all the other fields."""
     editor, layer = slot.editor, cast(TileMap, slot.component)

@@ -23,6 +23,7 @@ from greenroom.scene.component_state import state_of
 from greenroom.scene.objects import GameObject
 
 from . import painting
+from .frame_list import FrameList
 from .painting import Cell
 from .palette import TilePalette
 from .pictures import TilePictures
@@ -45,6 +46,7 @@ class Tiles(Panel):
         super().__init__(editor)
         self._palette, self._tool = editor.service(TilePalette), editor.service(PaintTiles)
         self._view, self._terrains = SheetView(), TerrainList(editor)
+        self._frames = FrameList(editor)
         self._page, self._was_in_use, self._was_marking = 0, False, False
         self._opened_itself = False
         self._pressed: Cell = (0, 0)
@@ -83,9 +85,13 @@ class Tiles(Panel):
             return
         if not layer.tileset:
             note("Drop an image on these colours to paint with its tiles.")
-        if self._terrains.draw(layer):
+        if self._frames.tile and tileset.picture(self._frames.tile) is None:
+            self._frames.tile = 0
+        if self._frames.tile:
+            self._frames.draw(layer, tileset)
+        elif self._terrains.draw(layer):
             self._tool.start_painting()
-        self._draw_sheet(layer, self._choose_page(tileset))
+        self._draw_sheet(layer, tileset, self._choose_page(tileset))
         assign = partial(setattr, layer, "tileset")
         self.editor.service(Dragging).accept_files_from_anywhere(SUFFIXES["tileset"], lambda paths: assign(paths[0]))
         self._draw_footer(layer, tileset)
@@ -126,15 +132,21 @@ class Tiles(Panel):
             self._page = imgui.combo("##Tileset", self._page, names)[1]
         return tileset.pages[self._page]
 
-    def _draw_sheet(self, layer: TileMap, page: Page) -> None:
-        palette, marked = self._palette, self._terrains.marked(layer)
+    def _draw_sheet(self, layer: TileMap, tileset: Tileset, page: Page) -> None:
+        palette, marked = self._palette, "" if self._frames.tile else self._terrains.marked(layer)
+        animated = state_of(layer).animations(tileset)
         if marked and not self._was_marking:
             self._view.zoom_to_at_least(_SMALLEST_MARKED)
             self._view.wanted = self._sample(layer)
         self._was_marking = bool(marked)
         height = max(imgui.get_content_region_avail().y - imgui.get_frame_height_with_spacing(), em(2))
         with self._view.showing(page, height) as grid:
-            self._terrains.mark(layer, marked, grid) if marked else self._take_mouse(grid)
+            if marked:
+                self._terrains.mark(layer, marked, grid)
+            elif not self._frames.tile:
+                self._take_mouse(grid)
+            elif imgui.is_item_clicked() and (clicked := grid.number_at(grid.place(imgui.get_mouse_pos()))):
+                self._frames.add(layer, tileset, clicked)
             draw, pictures, side = imgui.get_window_draw_list(), self.editor.service(TilePictures), grid.side
             held = set() if marked or palette.terrain in palette.terrains(layer) else palette.stamp.numbers
             solid = set(state_of(layer).stored("solid_tiles")) if layer.collision == "listed" else set()
@@ -145,6 +157,9 @@ class Tiles(Panel):
                     self._terrains.draw_marks(layer, marked, number, left, top, side)
                 elif number in solid:
                     draw.add_triangle_filled((left, top), (left + em(0.5), top), (left, top + em(0.5)), packed(SOLID))
+                if number in animated:
+                    x, y, size = left + side - em(0.6), top + side - em(0.7), em(0.5)
+                    draw.add_triangle_filled((x, y), (x + size, y + size / 2), (x, y + size), packed(theme.ACCENT))
                 if number in held:
                     draw.add_rect((left, top), (left + side - 1, top + side - 1), packed(HOT), thickness=em(0.13))
 
@@ -175,7 +190,11 @@ class Tiles(Panel):
         tooltip("Whether the chosen tiles collide, in this layer")
         if changed:
             painting.set_solid(layer, self.editor.shown.assets, held, solid)
-        imgui.same_line(max(imgui.get_window_width() - imgui.get_frame_height() * 3.45 - em(0.5), em(6)))
+        imgui.same_line(max(imgui.get_window_width() - imgui.get_frame_height() * 4.6 - em(0.5), em(6)))
+        is_open = bool(self._frames.tile)
+        if icon_button(fa.ICON_FA_FILM, "Animate the tile", on=is_open, enabled=is_open or bool(held)):
+            self._frames.tile = 0 if is_open else min(held)
+        imgui.same_line(0, 0)
         if icon_button(fa.ICON_FA_MAGNIFYING_GLASS_MINUS, "Smaller tiles"):
             self._view.zoom_by(1 / ZOOM_STEP)
         imgui.same_line(0, 0)

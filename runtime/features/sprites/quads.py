@@ -130,6 +130,15 @@ class SpriteQuads:
             self.trims[tiled] = trims(self._cells[tiled])
         return slots
 
+    def number_of(self, image: str) -> int:
+        """Its index in `images`, which gains it if need be."""
+        if image not in self._image_numbers:
+            is_in_memory = type(image) is MemoryRef
+            number = self._spare.pop() if is_in_memory and self._spare else len(self.images)
+            self._image_numbers[image], self.images[number : number + 1] = number, [image]
+            self._in_memory.update([number] * is_in_memory)
+        return self._image_numbers[image]
+
     def _drop_unused_images(self) -> None:
         used = {self.image.item(slot) for slot, each in enumerate(self.table.items) if each is not None}
         for number in sorted(self._in_memory.difference(used)):
@@ -150,12 +159,7 @@ class SpriteQuads:
         except GreenroomError:
             side = sprite.pixels_per_unit
             image, self._own_cells[slot], self.broken[slot] = "", Cell.plain(0, 0, side, side), True
-        if image not in self._image_numbers:
-            is_in_memory = type(image) is MemoryRef
-            number = self._spare.pop() if is_in_memory and self._spare else len(self.images)
-            self._image_numbers[image], self.images[number : number + 1] = number, [image]
-            self._in_memory.update([number] * is_in_memory)
-        self.image[slot] = self._image_numbers[image]
+        self.image[slot] = self.number_of(image)
         self.tint[slot], self.order[slot], self.crisp[slot] = sprite.tint, sprite.order, sprite.crisp
         self.lit[slot], self._pivots[slot], self._scales[slot] = (
             sprite.lit,

@@ -237,9 +237,14 @@ class _Builder:
         record.components = (
             component("Sprite", image=image, region=picture[1:], pixels_per_unit=scale, **placed, **look),
         )
+        if (number := tile & NUMBER) in obj.page.animations:
+            own = obj.page.source, number - obj.page.first + 1
+            path, number = own if obj.page.source else (self._file.tileset_path, number)
+            record.components = (component("AnimatedTile", tileset=AssetPath(path), tile=number), *record.components)
         if solid:
             box = {"size": (size / scale).tolist(), "center": ((0.5 - pivot) * size / scale).tolist()}
-            record.components = (component("Collider2D", **box), *record.components)
+            parts = component("Collider2D", **box), *record.components
+            record.components = tuple(sorted(parts, key=lambda each: each.key))
 
     def _add_corners(self, shape: ObjectRecord, points: Floats, closed: bool, solid: bool) -> None:
         """Add a child at each vertex, with its X axis along the next edge, and that edge's collider if solid."""

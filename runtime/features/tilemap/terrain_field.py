@@ -19,7 +19,9 @@ class _PointsType(TextType):
         return " ".join(filter(given.__contains__, POINTS))
 
 
-class _TilesType(DictType):
+class ByTileType(DictType):
+    """A dict that is keyed by tile numbers, and merged tile by tile."""
+
     def check(self, value: Any, what: str) -> FrozenDict:
         if isinstance(value, Mapping):
             for key in map(str, value):
@@ -28,10 +30,13 @@ class _TilesType(DictType):
             value = {str(int(key)): value[key] for key in sorted(value, key=int)}
         return super().check(value, what)
 
+    def merged(self, base: Any, ours: Any, theirs: Any) -> tuple[Any, Any]:
+        return self.check(_joined(base, ours, theirs), ""), self.check(_joined(base, theirs, ours), "")
+
 
 class TerrainsType(DictType):
     def __init__(self) -> None:
-        super().__init__(_TilesType(_PointsType()))
+        super().__init__(ByTileType(_PointsType()))
 
     def check(self, value: Any, what: str) -> FrozenDict:
         stored = super().check(value, what)

@@ -27,6 +27,7 @@ from greenroom.scene.objects import Numbers
 from greenroom.scene.overrides import overrides_of
 
 from . import autotiling, regions, terrains, tileset
+from .animations import AnimationsType
 from .file_kinds import TILED_SUFFIXES
 from .lattice import Lattice, Rectangle, Shape, Stagger, common, holds
 from .scattering import scattered
@@ -34,7 +35,7 @@ from .solid_tiles import SolidTiles
 from .terrain_field import TerrainsType
 from .terrains import Terrain, TerrainSet
 from .tiled import load_tiled
-from .tileset import MAX_NUMBER, MAX_SIZE, NUMBER, TILES, USUAL_SIZE, Tileset
+from .tileset import MAX_NUMBER, MAX_SIZE, NUMBER, TILES, USUAL_SIZE, Frames, Tileset
 
 _HEXAGONS = {"shape": ("hexagon",)}
 _COLLIDING = {"collision": ("all", "listed")}
@@ -44,7 +45,7 @@ _shared_lattice = lru_cache(maxsize=64)(Lattice)
 
 
 class TileMapState(SurfaceState["TileMap"]):
-    dependents: ClassVar = {"tileset": ("cells", "solid_tiles", "one_way_tiles", "terrains")}
+    dependents: ClassVar = {"tileset": ("cells", "solid_tiles", "one_way_tiles", "terrains", "animations")}
 
     is_2d = True
 
@@ -65,6 +66,11 @@ class TileMapState(SurfaceState["TileMap"]):
         return tileset.cut(
             assets.image(self.stored("tileset")), size, self.component.margin, self.component.spacing, sizes
         )
+
+    def animations(self, of: Tileset | None) -> dict[int, Frames]:
+        """The tileset's animations, with the layer's own over them."""
+        own = {int(number): frames for number, frames in self.stored("animations").items()}
+        return {number: frames for number, frames in ((of.animations if of else {}) | own).items() if frames}
 
     def terrain_sets(self, assets: Assets) -> tuple[TerrainSet, ...]:
         """The layer's own, and then its tileset's. Raises as `tileset` does."""
@@ -90,7 +96,7 @@ class TileMapState(SurfaceState["TileMap"]):
         return autotiling.painted(grid, corner, where, terrain, sets, chances, erase)
 
     def edit(self, name: str, stored: Any) -> None:
-        if name in ("cells", "terrains") and self.slot >= 0:
+        if name in ("cells", "terrains", "animations") and self.slot >= 0:
             self.note_sheet_size(engine_of(self.component.scene).assets)
         # A different image is numbered afresh. The same file name in another folder keeps its numbering.
         is_replaced = (
@@ -185,6 +191,10 @@ class TileMapState(SurfaceState["TileMap"]):
             return
         unknown = np.ones(max(numbers) + 2, np.bool_)
         unknown[numbers] = False
+        for number, frames in self.animations(self.tileset(assets)).items():
+            if lost := next((each for each, _ in frames if each >= len(unknown) or unknown[each]), 0):
+                yield f"TileMap: the tileset has no tile {lost}, which is a frame of tile {number}."
+                break
         # This runs after every stroke, so check each chunk's distinct numbers before scanning any cells.
         held = [chunk.distinct for _, chunk in self.component.cells.chunks()]
         if not held or not unknown.take(np.concatenate(held) & NUMBER, mode="clip").any():
@@ -253,6 +263,9 @@ class TileMap(Surface, Component):
     terrains: Annotated[Converted[dict[str, dict[str, str]], Mapping[str, Mapping[Any, str]]], TerrainsType()] = field(
         {}, help="For autotiling: by each terrain's name, the sides and corners that it covers on each of its tiles."
     )
+    animations: Annotated[
+        Converted[dict[str, list[tuple[int, float]]], Mapping[Any, Iterable[VectorLike]]], AnimationsType()
+    ] = field({}, help="By a tile's number, its frames: each a tile and its seconds. They replace a Tiled tileset's.")
     cells: Annotated[Grid, GridType(TILES)] = field(
         help="Every cell, as a snapshot that can be assigned back or to another TileMap."
     )

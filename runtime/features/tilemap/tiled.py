@@ -20,12 +20,13 @@ from greenroom.core.files import decode_json
 from greenroom.scene.grid import CHUNK, Grid
 
 from . import tiled_format, tiled_terrains
+from .animations import LONGEST_FRAME, MAX_FRAMES
 from .file_kinds import TILED_SUFFIXES
 from .terrains import TerrainSet
 from .tile_shapes import TileCollisions, drawing_of
 from .tiled_format import LayerInfo, MapInfo, ObjectInfo, Rgba, TileInfo, TilesetInfo, integer, string
 from .tiled_xml import Fields, parse_xml
-from .tileset import MAX_NUMBER, NUMBER, TILES, Page, Picture, Tileset
+from .tileset import MAX_NUMBER, NUMBER, TILES, Frames, Page, Picture, Tileset
 
 MAX_BYTES = 64 << 20
 """The size of a map plus its tilesets and templates. A template counts once for each use."""
@@ -107,7 +108,7 @@ class _Reader:
         """The Wang sets and the tiles' probabilities of each page, keyed by `id(page)`."""
         self._tiles: dict[int, dict[int, TileInfo]] = {}
         """The tiles of each page, keyed by `id(page)`, for tile objects to inherit from."""
-        self._bytes = self._cells = self._chunks = self._objects = 0
+        self._bytes = self._cells = self._chunks = self._objects = self._frames = 0
 
     def _document(self, path: str) -> Fields:
         self._bytes += os.path.getsize(path) if os.path.isfile(path) else 0
@@ -176,8 +177,6 @@ class _Reader:
                 self._dependencies.note(
                     f"Tiles of {info.name!r} that are resized are stretched, whatever its fill mode."
                 )
-            if any(tile.animated for tile in info.tiles.values()):
-                self._dependencies.note(f"The animated tiles of {info.name!r} stand still.")
             self._solid.update(first + number for number, tile in info.tiles.items() if tile.solid)
             page = Page(
                 info.name,
@@ -191,11 +190,27 @@ class _Reader:
                 fitted=fields.get("tilerendersize") == "grid",
                 anchor=string(fields, "objectalignment"),
                 former_sizes=_former_sizes(info),
+                animations=self._animations(info, first),
+                source="" if path == self._path else path,
             )
             self._tiles[id(page)] = info.tiles
             self._read_collisions(page, info, fields.get("grid") or {})
             self._read_terrains(page, fields)
             return page
+
+    def _animations(self, info: TilesetInfo, first: int) -> dict[int, Frames]:
+        """A fault here costs only that tile's animation."""
+        found = {}
+        for number, tile in [each for each in info.tiles.items() if each[1].frames]:
+            try:
+                with reading(f"The animation of tile {number} of {info.name!r}"):
+                    if self._frames + len(tile.frames) > MAX_FRAMES:
+                        raise ValueError(f"a file may have {MAX_FRAMES:,} frames, with its tilesets")
+                    self._frames += len(tile.frames)
+                    found[first + number] = tuple(_frame(each, first) for each in tile.frames)
+            except FormatError as error:
+                self._dependencies.note(f"{error} The tile stands still.")
+        return found
 
     def _read_collisions(self, page: Page, info: TilesetInfo, grid: Fields) -> None:
         is_isometric = grid.get("orientation") == "isometric"
@@ -300,6 +315,13 @@ class _Reader:
         if page and isinstance(page.image, ComputedImage):
             self._dependencies.note(f"Tile objects of {page.name!r} show its transparent colour. Give the image alpha.")
         return MapObject(info, page)
+
+
+def _frame(fields: Fields, first: int) -> tuple[int, float]:
+    tile, milliseconds = integer(fields, "tileid", None), integer(fields, "duration")
+    if not (0 <= tile <= MAX_NUMBER - first and 0 <= milliseconds <= LONGEST_FRAME * 1000):
+        raise ValueError(f"a frame cannot show tile {tile} for {milliseconds} ms")
+    return first + tile, milliseconds / 1000
 
 
 def _former_sizes(info: TilesetInfo) -> tuple[tuple[int, int], ...]:

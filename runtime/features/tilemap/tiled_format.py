@@ -83,7 +83,8 @@ class TileInfo(NamedTuple):
     solid: bool
     shapes: list[Fields]
     """Its collision objects, unparsed."""
-    animated: bool
+    frames: list[Fields]
+    """Its animation, unparsed."""
     image: str
     region: tuple[int, int, int, int]
     """x, y, width and height within `image`. A size of 0 means the rest of the image."""
@@ -208,7 +209,7 @@ def _read_tile(fields: Fields) -> TileInfo:
         properties=properties,
         solid=is_solid(properties, bool(shapes)),
         shapes=shapes,
-        animated=bool(fields.get("animation")),
+        frames=fields.get("animation") or [],
         image=string(fields, "image"),
         region=rectangle(fields),
     )

@@ -23,6 +23,8 @@ NUMBER = TURN_120 - 1
 """The mask that removes the flip bits from a cell."""
 USUAL_SIZE, MAX_SIZE = 16, 8192
 """The default and the largest side of a tile, in pixels."""
+Frames = tuple[tuple[int, float], ...]
+"""An animation: for each frame, a tile's number and its seconds."""
 
 
 class Picture(NamedTuple):
@@ -55,6 +57,9 @@ class Page:
     """Tiled's object alignment: the pivot of a tile that is placed as an object."""
     former_sizes: tuple[tuple[int, int], ...] = ()
     """The sizes that the image had while tiles were placed, oldest first. Those tiles keep their numbers."""
+    animations: Mapping[int, Frames] = field(default_factory=dict, compare=False)
+    source: str = field(default="", compare=False)
+    """The file of a Tiled tileset that is not embedded in its map. There its numbers start at 1."""
 
     @property
     def grid(self) -> tuple[int, int]:
@@ -129,6 +134,10 @@ class Tileset:
                 raise InvalidValueError(
                     f"{page.name} has tile numbers up to {numbers[-1]:,}; the limit is {MAX_NUMBER:,}."
                 )
+
+    @cached_property
+    def animations(self) -> dict[int, Frames]:
+        return {number: frames for page in self.pages for number, frames in page.animations.items()}
 
     def page_of(self, number: int) -> Page | None:
         return next((page for page in reversed(self.pages) if page.first <= number), None)

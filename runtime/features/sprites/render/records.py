@@ -12,6 +12,7 @@ from greenroom.simulation.loop import Simulation
 
 from ..quads import SpriteQuads
 from ..sprite import Sprite
+from .tile_sprites import TileSprites
 
 RECORD = np.dtype(
     [
@@ -38,6 +39,7 @@ class SpriteRecords:
         self._graph = simulation.graph
         self._moves = self._graph.watch(Sprite)
         self.quads = SpriteQuads(simulation)
+        self._tiles = TileSprites(simulation)
         self.records = np.zeros(0, RECORD)
         self.images = np.zeros(0, np.int32)
         self.centres: Floats = np.zeros((0, 3))
@@ -50,9 +52,16 @@ class SpriteRecords:
         changed, moved, count = self.quads.sync(), self._moves.moved(for_drawing=True), len(self.quads.table.items)
         self.records, self.images = with_room(self.records, count), with_room(self.images, count)
         self.centres, self.reaches = with_room(self.centres, count), with_room(self.reaches, count)
+        if regrouped := self._tiles.sync():
+            changed = np.union1d(changed, list(regrouped))
         if len(changed):
             self._paint(changed)
             moved = changed if not len(moved) else np.union1d(changed, moved) if len(moved) < count else moved
+        for slots, (image, x, y, width, height) in self._tiles.due(repainted=len(changed) > 0):
+            number = self.quads.number_of(image.path)
+            self._members += bool((self.images[slots] != number).any())
+            self.images[slots], self.records["diagonal"][slots] = number, (x, y + height, x + width, y)
+            self.records["flags"][slots] &= _CRISP | _LIT
         if len(moved):
             with np.errstate(all="ignore"):
                 self._place(moved)

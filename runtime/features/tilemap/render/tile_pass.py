@@ -16,11 +16,12 @@ from greenroom.scene.grid import CHUNK
 
 from ..lattice import SQUARE
 from ..tile_map import TileMap
-from ..tileset import USUAL_SIZE, Tileset
+from ..tileset import USUAL_SIZE, Frames, Tileset
 from .tile_atlas import TileAtlas
+from .tile_frames import TileFrames
 from .tile_layer import TileLayer
 
-_CELLS, _PICTURES, _TABLE = range(3)
+_CELLS, _PICTURES, _TABLE, _FRAMES = range(4)
 """Texture units."""
 
 
@@ -29,6 +30,7 @@ class TilesPass(Pass):
         self._watcher = self.graph.watch(TileMap)
         self._layers: dict[int, TileLayer] = {}
         self._tilesets: dict[int, Tileset | None] = {}
+        self._frames: dict[int, TileFrames] = {}
         self._orders = np.zeros(0, np.int64)
         self._corners: Floats = np.zeros((0, 4, 2))
         """The corners of each layer's bounds, in local space."""
@@ -47,6 +49,7 @@ class TilesPass(Pass):
             elif slot in self._layers:
                 self._layers.pop(slot).release()
                 del self._tilesets[slot]
+                self._animate(slot, {}, 0)
         for tileset in used and used - set(self._tilesets.values()):
             self.resources.drop((TileAtlas, tileset))
 
@@ -64,11 +67,18 @@ class TilesPass(Pass):
                 layer.release()
             layer = self._layers[slot] = TileLayer(self.ctx, self.resources, atlas, lattice, pixels)
         layer.follow(tiles.cells)
+        self._animate(slot, state_of(tiles).animations(tileset), len(atlas))
         self._tilesets[slot], self._orders[slot] = tileset, tiles.order
         self._corners[slot], self._spare[slot] = (
             state_of(tiles).lattice.hull(tiles.bounds),
             layer.border * max(tiles.cell_size),
         )
+
+    def _animate(self, slot: int, animations: dict[int, Frames], count: int) -> None:
+        if (former := self._frames.get(slot)) and (former.animations, former.count) != (animations, count):
+            self.resources.free(self._frames.pop(slot))
+        if animations and slot not in self._frames:
+            self._frames[slot] = self.resources.own(TileFrames(self.ctx, animations, count))
 
     def _placed(self) -> tuple[NDArray[np.intp], Floats, Floats]:
         """The slots that have tiles, their world matrices, and their corners in the world."""
@@ -107,12 +117,15 @@ class TilesPass(Pass):
             return
         # Use a visible chunk as the origin, so that float32 positions stay small and shared corners match exactly.
         first = keys[len(keys) // 2]
-        program = context.flat_program("tiles.vert", "tiles.frag")
+        if frames := self._frames.get(slot):
+            frames.use(_FRAMES, self.simulation.time)
+        program = context.flat_program("tiles.vert", "tiles.frag", *["ANIMATED"] * bool(frames))
         set_uniforms(
             program,
             u_cells=_CELLS,
             u_pictures=_PICTURES,
             u_table=_TABLE,
+            u_frames=_FRAMES,
             u_origin=tuple(world[:, 3] - context.origin + steps @ first),
             u_across=tuple(steps[:, 0]),
             u_upward=tuple(steps[:, 1]),
