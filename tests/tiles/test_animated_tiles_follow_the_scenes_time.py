@@ -77,9 +77,9 @@ def test_a_frame_of_no_duration_holds_and_a_layer_replaces_or_stops_an_animation
     layer = scene.find_all(component=gr.TileMap)[0].require(gr.TileMap)
     layer.animations = {7: []}
     assert seen(renderer, scene) == "rwwrbwwb"
-    layer.animations = {7: [(8, 0.1)]}
+    layer.animations = {7: [(9, 0.1)]}
     scene.save(folder / "a.scene.json")
-    assert seen(renderer, gr.Scene.load(folder / "a.scene.json")) == "gwwgbwwb"
+    assert seen(renderer, gr.Scene.load(folder / "a.scene.json")) == "bwwbgwwg"
     layer.animations = {7: [(99, 1)]}
     assert "no tile 99, which is a frame of tile 7" in str(scene.problems)
 
