@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from .api import Scene
 from .core.errors import ReplayError
 from .engine import absolute, engine_of
+from .simulation.bindings import Bindings
 from .simulation.input import Event
 from .simulation.recording import Recording, fingerprint, read_recording
 from .simulation.traces import Tracer, unpacked
@@ -35,6 +36,7 @@ class Replayer:
             self._events[step].append((kind, first, value))
         self.steps = self._agreed = 0
         scene.random.seed(recording.seed)
+        engine_of(scene).simulation.input_feed.bindings = Bindings(recording.bindings)
 
     @property
     def finished(self) -> bool:

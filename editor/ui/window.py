@@ -11,6 +11,7 @@ from imgui_bundle import imgui  # isort: skip
 import glfw
 
 from greenroom.editor.model.document import Document
+from greenroom.player.gamepads import read_gamepads
 from greenroom.player.signals import unwinding_on_termination
 from greenroom.player.window import open_window
 from greenroom.render.gl_context import current_context_kept
@@ -18,6 +19,7 @@ from greenroom.simulation.system import warm_up
 
 from .editor import Editor
 from .menus import end_input_frame
+from .panels.game import Game
 from .services.files import Files
 from .services.tab_memory import TabMemory
 from .services.welcome import Welcome
@@ -99,6 +101,7 @@ def _connect(handle: Any, editor: Editor) -> None:
     glfw.set_window_close_callback(handle, close)
     glfw.set_drop_callback(handle, lambda _, paths: editor.drop_files(paths))  # type: ignore[arg-type, misc]
     imgui.backends.glfw_init_for_opengl(ctypes.cast(handle, ctypes.c_void_p).value or 0, True)
+    editor.service(Game).read_gamepads = lambda: read_gamepads(glfw)
     editor.capture_mouse = lambda captured: glfw.set_input_mode(
         handle, glfw.CURSOR, glfw.CURSOR_DISABLED if captured else glfw.CURSOR_NORMAL
     )

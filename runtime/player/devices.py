@@ -1,6 +1,11 @@
-"""Translates a window's keyboard and mouse events into scene input. Used by the player and the editor's game view."""
+"""Translates a window's keyboard, mouse and gamepads into scene input, for the player and the editor's game view."""
 
+from collections.abc import Mapping
+
+from greenroom.simulation.controls import PADS
 from greenroom.simulation.loop import Simulation
+
+from .gamepads import Reading, Seats
 
 
 class Devices:
@@ -8,8 +13,11 @@ class Devices:
 
     def __init__(self, simulation: Simulation) -> None:
         self._input, self._events = simulation.input, simulation.input_feed.events
+        self._feed, self._seats = simulation.input_feed, Seats()
         self.down: set[str] = set()
-        self._freed = False
+        self._pads: dict[str, float] = {}
+        """What was last sent of each pad and its axes, as in `InputFeed.pads`."""
+        self._freed = self._was_asked = False
         self._cursor: tuple[float, float] | None = None
         self._position = (0.0, 0.0)
         """The cursor position last sent to the scene. It is not updated while the cursor is captured."""
@@ -18,11 +26,20 @@ class Devices:
 
     @property
     def captured(self) -> bool:
+        if self._was_asked != self._input.mouse_captured:
+            # A game that takes the mouse anew gets it, even if it was Escape that closed its menu.
+            self._was_asked, self._freed = self._input.mouse_captured, False
         return self._input.mouse_captured and not self._freed
+
+    @property
+    def is_in_use(self) -> bool:
+        """Whether a button is down or a stick is pushed."""
+        return bool(self.down or self._pads.keys() - PADS)
 
     def take_over(self, down: set[str]) -> None:
         """Go on from an earlier moment, in which these buttons were held."""
         self.down, self._position = down, (self._input.mouse_position.x, self._input.mouse_position.y)
+        self._pads = dict(self._feed.pads)
         # Where the cursor went in the meantime is no movement in the game.
         self._view, self._freed, self._cursor = (0, 0), False, None
 
@@ -35,6 +52,24 @@ class Devices:
             self._freed = False
         self.down ^= {name}
         self._events.append(("button", name, int(down)))
+
+    def gamepads(self, readings: Mapping[int, Reading]) -> None:
+        """Take the present state of every pad. One that has been unplugged lets go of all that it held."""
+        pads = self._seats.seat(readings)
+        down = {f"{pad}_{button}" for pad, (buttons, _) in pads.items() for button in buttons}
+        for name in sorted(down ^ {each for each in self.down if each.startswith(PADS)}):
+            self.button(name, name in down)
+        axes = {f"{pad}_{axis}": value for pad, (_, values) in pads.items() for axis, value in values.items()}
+        self._set_pads(dict.fromkeys(pads, 1.0) | axes)
+
+    def _set_pads(self, now: dict[str, float]) -> None:
+        changed = sorted(name for name in now | self._pads if now.get(name) != self._pads.get(name))
+        self._events += [("pad", name, now.get(name, 0.0)) for name in changed]
+        self._pads = now
+
+    def text(self, characters: str) -> None:
+        if characters:
+            self._input.type_text(characters)
 
     def cursor(self, x: float, y: float) -> None:
         former, self._cursor = self._cursor, (x, y)
@@ -64,4 +99,6 @@ class Devices:
         """Release all held buttons, because their release events would go to another window."""
         for name in sorted(self.down):
             self.button(name, False)
-        self._freed, self._cursor = self._input.mouse_captured, None
+        self._set_pads({name: value for name, value in self._pads.items() if name in PADS})
+        self._freed = self._was_asked = self._input.mouse_captured
+        self._cursor = None

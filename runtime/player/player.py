@@ -14,10 +14,11 @@ from greenroom.render.pipeline import Pipeline
 from greenroom.render.render_context import PassStats
 from greenroom.render.target import Target
 from greenroom.scene.registry import registry
-from greenroom.simulation.input import KEYS, MOUSE_BUTTONS
+from greenroom.simulation.controls import KEYS, MOUSE_BUTTONS
 from greenroom.simulation.system import warm_up
 
 from .devices import Devices
+from .gamepads import read_gamepads
 from .interpolation import Interpolation
 from .pacing import Pacer
 from .runs import Run
@@ -47,7 +48,7 @@ class _Player:
         self._statistics = (make := registry().service("frame statistics")) and make(graphics)
         self._devices = Devices(engine_of(run.scene).simulation) if run.live else None
         self._interpolation = Interpolation(engine_of(run.scene).simulation)
-        self._captured = False
+        self._captured, self._has_focus = False, True
         self._lit_level: int | None = None
         self._faults: set[str] = set()
         """The shaders' faults that have been logged."""
@@ -75,14 +76,19 @@ class _Player:
             if devices and button < len(MOUSE_BUTTONS):
                 devices.button(MOUSE_BUTTONS[button], action == glfw.PRESS)
 
+        def focus(_: Any, is_focused: int) -> None:
+            self._has_focus = bool(is_focused)
+            if devices and not is_focused:
+                devices.lose_focus()
+
         glfw.set_key_callback(handle, key)
+        glfw.set_char_callback(handle, lambda _, code: devices.text(chr(code)) if devices else None)
         glfw.set_mouse_button_callback(handle, mouse_button)
         if devices is not None:
             glfw.set_scroll_callback(handle, lambda _, x, y: devices.wheel(y))
-            glfw.set_window_focus_callback(handle, lambda _, focused: None if focused else devices.lose_focus())
+            glfw.set_window_focus_callback(handle, focus)
         # Keep moderngl-window's resize callback: leaving full screen restores the size that it recorded.
-        for unused in ("char", "cursor_pos"):
-            getattr(glfw, f"set_{unused}_callback")(handle, lambda *_: None)
+        glfw.set_cursor_pos_callback(handle, lambda *_: None)
 
     def loop(self) -> None:
         glfw, run, pacer = self._glfw, self._run, Pacer(self._run.dt)
@@ -96,6 +102,9 @@ class _Player:
             elapsed, last = began - last, began
             if self._devices:
                 self._read_mouse(self._devices)
+                # Unlike keys, pads report to every program at once.
+                if self._has_focus:
+                    self._devices.gamepads(read_gamepads(glfw))
             for _ in range(pacer.steps_for(elapsed)):
                 if not run.finished:
                     self._interpolation.step(run.step)

@@ -1,107 +1,184 @@
-"""Keys, mouse and named axes. Windows, replays and tests all feed input through the same event queue."""
+"""Keys, mouse, gamepads and bindings. Windows, replays and tests all feed input through the same event queue."""
 
-from collections.abc import Callable, Iterable
-from string import ascii_lowercase, digits
+from collections.abc import Iterable
 from typing import Literal
 
 from pyglm import glm
 
 from greenroom.components.camera import Camera
 from greenroom.core.errors import InvalidValueError, NotFoundError, did_you_mean
+from greenroom.scene.graph import Graph
 from greenroom.scene.objects import GameObject
 from greenroom.scene.values import finite, flag, text
 
-MOUSE_BUTTONS = ("mouse_left", "mouse_right", "mouse_middle")
-_NAMED_KEYS = """
-    space enter escape tab backspace insert delete home end page_up page_down left right up down caps_lock
-    left_shift right_shift left_ctrl right_ctrl left_alt right_alt left_super right_super
-    apostrophe backslash comma equal grave_accent left_bracket minus period right_bracket semicolon slash
-    keypad_add keypad_decimal keypad_divide keypad_enter keypad_multiply keypad_subtract
-"""
-KEYS = (
-    *ascii_lowercase,
-    *digits,
-    *(f"f{number}" for number in range(1, 13)),
-    *(f"keypad_{digit}" for digit in digits),
-    *_NAMED_KEYS.split(),
-)
-"""Keys are named by their position on a US keyboard, so that WASD is in the same place on every layout."""
-BUTTONS = frozenset((*KEYS, *MOUSE_BUTTONS))
-_EITHER_SIDE = {name: (f"left_{name}", f"right_{name}") for name in ("shift", "ctrl", "alt", "super")}
+from .bindings import BUILT_IN, Bindings, axes_of, project_bindings
+from .controls import AXIS_OF, BUTTONS, HALVES, PADS, STICK_AXES
 
-EventKind = Literal["button", "axis", "position", "motion", "wheel", "view"]
+EventKind = Literal["button", "axis", "pad", "text", "position", "motion", "wheel", "view"]
 Event = tuple[EventKind, str | float, float]
-"""("button", name, 0 or 1), ("axis", name, value), or ("position" | "motion" | "wheel" | "view", x, y)."""
+"""("button", name, 0 or 1), ("axis", name, value), ("pad", a pad's axis, value), ("pad", a pad, 1 if it is plugged
+in), ("text", characters, 0), or ("position" | "motion" | "wheel" | "view", x, y)."""
+_PRESS_AT, _RELEASE_AT = 0.5, 0.4
+"""How far a stick or a trigger goes to count as a button. The gap keeps one that trembles from pressing again."""
 
 
 class InputFeed:
-    """The engine's side of an Input: the queue of events for the next step."""
+    """The engine's side of an Input: the queue of events for the next step, and the state that they have led to."""
 
-    def __init__(self) -> None:
+    def __init__(self, graph: Graph | None = None) -> None:
         self.events: list[Event] = []
-        self.sample: Callable[[], None] = self.events.clear
-        """Applies the queued events. Called at the start of each step."""
+        self.down: set[str] = set()
+        self.pressed: set[str] = set()
+        self.released: set[str] = set()
+        self.taken: set[str] = set()
+        """Buttons that the game's UI has used. `Input` does not show them until they have been released."""
+        self.set_axes: dict[str, float] = {}
+        self.pads: dict[str, float] = {}
+        """The pads that are plugged in, and those of their axes that are not at rest."""
+        self.typed = ""
+        self.pairs = dict.fromkeys(("position", "motion", "wheel"), (0.0, 0.0)) | {"view": (640.0, 480.0)}
+        self._graph = graph
+        self._bindings: Bindings | None = None
+
+    @property
+    def bindings(self) -> Bindings:
+        """Those that the project had when they were first needed, unless a replay has set its own."""
+        if self._bindings is None:
+            self._bindings = project_bindings(self._graph.folder) if self._graph else BUILT_IN
+        return self._bindings
+
+    @bindings.setter
+    def bindings(self, value: Bindings) -> None:
+        self._bindings = value
+
+    def sample(self) -> None:
+        """Apply the queued events. Called at the start of each step."""
+        pairs = self.pairs
+        pairs["motion"] = pairs["wheel"] = (0.0, 0.0)
+        self.typed = ""
+        self.taken &= self.down
+        self.pressed.clear()
+        self.released.clear()
+        for kind, first, value in self.events:
+            if isinstance(first, str):
+                self._take_named(kind, first, value)
+            elif kind == "position":
+                x, y = pairs[kind]
+                self._add("motion", first - x, value - y)
+                pairs[kind] = first, value
+            elif kind == "view":
+                pairs[kind] = first, value
+            else:
+                self._add(kind, first, value)
+        self.events.clear()
+
+    def _add(self, kind: str, x: float, y: float) -> None:
+        self.pairs[kind] = self.pairs[kind][0] + x, self.pairs[kind][1] + y
+
+    def _take_named(self, kind: str, name: str, value: float) -> None:
+        if kind == "button":
+            self._set_button(name, bool(value))
+        elif kind == "text":
+            self.typed += name
+        elif kind == "axis":
+            self.set_axes[name] = value
+        elif kind == "pad":
+            self.pads[name] = value
+            if not value:
+                del self.pads[name]
+            for button, sign in HALVES.get(name, ()):
+                self._set_button(button, value * sign >= (_RELEASE_AT if button in self.down else _PRESS_AT))
+
+    def _set_button(self, name: str, is_down: bool) -> None:
+        if is_down != (name in self.down):
+            self.down ^= {name}
+            (self.pressed if is_down else self.released).add(name)
 
 
 class Input:
-    """Keyboard and mouse state. Input takes effect at the start of the next step, and is constant during it."""
+    """Keyboard, mouse and gamepads. Input takes effect at the start of the next step, and is constant during it."""
 
     def __init__(self, feed: InputFeed) -> None:
-        self._bindings: dict[str, tuple[str, ...]] = {**{name: (name,) for name in BUTTONS}, **_EITHER_SIDE}
-        self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-            "horizontal": (("a", "left"), ("d", "right")),
-            "vertical": (("s", "down"), ("w", "up")),
-        }
-        self._queue, feed.sample = feed.events, self._sample
-        self._down: set[str] = set()
-        self._pressed: set[str] = set()
-        self._released: set[str] = set()
-        self._set_axes: dict[str, float] = {}
-        self._pairs = dict.fromkeys(("position", "motion", "wheel"), (0.0, 0.0)) | {"view": (640.0, 480.0)}
+        self._feed, self._queue = feed, feed.events
+        self._bound: dict[str, tuple[str, ...]] = {}
+        self._axes: dict[str, tuple[tuple[str, ...], ...]] = {}
         self._mouse_captured = False
 
     def held(self, name: str) -> bool:
-        """Whether a key, a mouse button or a bound name is down. The shortest tap is held for one step."""
+        """Whether a key, a button or a bound name is down. The shortest tap is held for one step."""
         buttons = self._buttons(name)
-        return not (self._down.isdisjoint(buttons) and self._pressed.isdisjoint(buttons))
+        return self._any(self._feed.down, buttons) or self._any(self._feed.pressed, buttons)
 
     def pressed(self, name: str) -> bool:
         """Whether the button was pressed since the previous step."""
-        return not self._pressed.isdisjoint(self._buttons(name))
+        return self._any(self._feed.pressed, self._buttons(name))
 
     def released(self, name: str) -> bool:
         """Whether the button was released since the previous step."""
-        return not self._released.isdisjoint(self._buttons(name))
+        return self._any(self._feed.released, self._buttons(name))
+
+    def _any(self, among: set[str], buttons: tuple[str, ...]) -> bool:
+        return not among.isdisjoint(buttons) and not among.intersection(buttons) <= self._feed.taken
 
     def axis(self, name: str) -> float:
-        """From -1 to 1. "horizontal" and "vertical" follow WASD and the arrow keys."""
-        if name in self._set_axes:
-            return self._set_axes[name]
-        if name not in self._axes:
-            hint = did_you_mean(str(name), self._axes) or " Define it with bind_axis."
+        """From -1 to 1. "horizontal" and "vertical" follow WASD, the arrow keys, the left stick and the D-pad."""
+        feed = self._feed
+        if value := feed.set_axes.get(text(name, "An axis's name")):
+            return value
+        if (sides := self._axes.get(name) or feed.bindings.axes.get(name)) is None:
+            if name in feed.set_axes:
+                return 0.0
+            hint = did_you_mean(name, [*self._axes, *feed.bindings.axes]) or " Define it with bind_axis."
             raise NotFoundError(f"There is no axis named {name!r}.{hint}")
-        negative, positive = self._axes[name]
-        return float(any(map(self.held, positive)) - any(map(self.held, negative)))
+        return self._strength(sides[1]) - self._strength(sides[0])
+
+    def _strength(self, buttons: tuple[str, ...]) -> float:
+        feed, most = self._feed, 0.0
+        for button in buttons if feed.down or feed.pressed or feed.pads else ():
+            if button in feed.taken:
+                continue
+            axis, sign = AXIS_OF.get(button, ("", 0))
+            most = max(most, feed.pads.get(axis, 0) * sign or float(button in feed.down or button in feed.pressed))
+        return most
+
+    def vector(self, name: str) -> glm.dvec2:
+        """Right and up, at most 1 long. "move" and "look" are built in, and "pad_left" and "pad_right" are sticks."""
+        axes, known = axes_of(text(name, "A vector's name")), self._feed.bindings
+        if not all(each in known.axes or each in self._axes for each in axes):
+            hint = did_you_mean(name, known.table) or " Define it in the project's settings."
+            raise NotFoundError(f"There is no vector named {name!r}.{hint}")
+        found = glm.dvec2(*map(self.axis, axes))
+        return found / max(glm.length(found), 1)
+
+    @property
+    def pads(self) -> tuple[int, ...]:
+        """The numbers of the gamepads that are plugged in, from 1 to 4."""
+        return tuple(number for number, pad in enumerate(PADS, 1) if pad in self._feed.pads)
+
+    @property
+    def typed(self) -> str:
+        """The characters that were typed since the previous step, in the player's keyboard layout."""
+        return self._feed.typed
 
     @property
     def mouse_position(self) -> glm.dvec2:
         """Pixels from the top left corner of the view."""
-        return glm.dvec2(*self._pairs["position"])
+        return glm.dvec2(*self._feed.pairs["position"])
 
     @property
     def mouse_motion(self) -> glm.dvec2:
         """Pixels that the mouse has moved since the step before, rightwards and downwards."""
-        return glm.dvec2(*self._pairs["motion"])
+        return glm.dvec2(*self._feed.pairs["motion"])
 
     @property
     def wheel(self) -> float:
         """Notches that the wheel has turned since the step before. Away from the player is positive."""
-        return self._pairs["wheel"][1]
+        return self._feed.pairs["wheel"][1]
 
     @property
     def view_size(self) -> glm.dvec2:
         """The width and height of the view, in pixels."""
-        return glm.dvec2(*self._pairs["view"])
+        return glm.dvec2(*self._feed.pairs["view"])
 
     @property
     def mouse_captured(self) -> bool:
@@ -118,14 +195,14 @@ class Input:
 
         if not isinstance(camera, GameObject) or camera.get(Camera) is None:
             raise InvalidValueError(f"mouse_ray takes an object that has a Camera, not {camera!r}.")
-        width, height = self._pairs["view"]
-        return View.of_camera(camera, (round(width), max(round(height), 1))).ray(*self._pairs["position"])
+        width, height = self._feed.pairs["view"]
+        return View.of_camera(camera, (round(width), max(round(height), 1))).ray(*self._feed.pairs["position"])
 
     def bind(self, name: str, *buttons: str) -> None:
         """Give a name of your own to one or more buttons: `bind("jump", "space", "w")`."""
         if text(name, "name").lower() in BUTTONS or not buttons:
             raise InvalidValueError(f"bind takes a name that is no key's, then buttons: not {(name, *buttons)}.")
-        self._bindings[name] = self._all_of(buttons)
+        self._bound[name] = self._all_of(buttons)
 
     def bind_axis(self, name: str, negative: str | Iterable[str], positive: str | Iterable[str]) -> None:
         """Define an axis by its negative and positive buttons: `bind_axis("turn", "q", "e")`."""
@@ -133,7 +210,7 @@ class Input:
 
     def press(self, name: str) -> None:
         """Hold a button down until `release`. For a bound name, this presses its first button."""
-        self._queue.append(("button", self._buttons(name)[0], 1))
+        self._queue += [("button", button, 1) for button in self._buttons(name)[:1]]
 
     def release(self, name: str) -> None:
         """Let go of a button."""
@@ -145,10 +222,17 @@ class Input:
         self.release(name)
 
     def set_axis(self, name: str, value: float) -> None:
-        """Hold an axis at a value, overriding its buttons, until it is set to 0."""
+        """Hold an axis at a value, overriding its buttons, until it is set to 0. "pad_left_x" moves a stick."""
         if abs(finite(value, "An axis")) > 1:
             raise InvalidValueError(f"An axis goes from -1 to 1, not to {value}.")
-        self._queue.append(("axis", text(name, "name"), float(value)))
+        if text(name, "name") in STICK_AXES:
+            self._queue.append(("pad", name.replace("pad_", "pad1_"), float(value)))
+        else:
+            self._queue.append(("axis", name, float(value)))
+
+    def type_text(self, characters: str) -> None:
+        """Type characters. No key is pressed."""
+        self._queue.append(("text", text(characters, "characters"), 0))
 
     def move_mouse(self, x: float, y: float) -> None:
         """Move the cursor to a pixel of the view. The movement counts as `mouse_motion`."""
@@ -164,42 +248,9 @@ class Input:
         )
 
     def _buttons(self, name: str) -> tuple[str, ...]:
-        found = self._bindings.get(text(name, "A button's name")) or self._bindings.get(name.lower())
-        if found is None:
-            hint = did_you_mean(name, self._bindings) or " Define it with bind."
-            raise NotFoundError(f"There is no key, mouse button or binding named {name!r}.{hint}")
-        return found
-
-    def _sample(self) -> None:
-        pairs = self._pairs
-        pairs["motion"] = pairs["wheel"] = (0.0, 0.0)
-        self._pressed.clear()
-        self._released.clear()
-        for kind, first, value in self._queue:
-            if isinstance(first, str):
-                self._take_named(kind, first, value)
-            elif kind == "position":
-                x, y = pairs[kind]
-                self._add("motion", first - x, value - y)
-                pairs[kind] = first, value
-            elif kind == "view":
-                pairs[kind] = first, value
-            else:
-                self._add(kind, first, value)
-        self._queue.clear()
-
-    def _add(self, kind: str, x: float, y: float) -> None:
-        self._pairs[kind] = self._pairs[kind][0] + x, self._pairs[kind][1] + y
-
-    def _take_named(self, kind: str, name: str, value: float) -> None:
-        if kind == "axis":
-            self._axes.setdefault(name, ((), ()))
-            self._set_axes[name] = value
-            if not value:
-                del self._set_axes[name]
-        elif value and name not in self._down:
-            self._down.add(name)
-            self._pressed.add(name)
-        elif not value and name in self._down:
-            self._down.remove(name)
-            self._released.add(name)
+        known = self._feed.bindings.buttons
+        for spelling in (text(name, "A button's name"), name.lower()):
+            if (found := self._bound.get(spelling, known.get(spelling))) is not None:
+                return found
+        hint = did_you_mean(name, [*self._bound, *known]) or " Define it in the project's settings, or with bind."
+        raise NotFoundError(f"There is no key, mouse button or binding named {name!r}.{hint}")

@@ -37,7 +37,7 @@ class Simulation:
         self.assets = assets
         self.scripts = Scripts(graph)
         self.timers = Timers()
-        self.input_feed = InputFeed()
+        self.input_feed = InputFeed(graph)
         self.input = Input(self.input_feed)
         self.random = Random(0)
         self.time = 0.0

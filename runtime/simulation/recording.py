@@ -12,7 +12,9 @@ from greenroom.core.files import decode_json, read_file, write_file
 from greenroom.core.paths import base_folder, joined_path, write_path
 from greenroom.scene.values import shown
 
-from .input import BUTTONS, EventKind
+from .bindings import Bindings, Table
+from .controls import BUTTONS, HALVES, PADS
+from .input import EventKind
 from .loop import Simulation
 from .traces import Trace, Tracer, packed, unpacked
 
@@ -44,6 +46,8 @@ class Recording(Struct, kw_only=True):
     seed: int = 0
     dt: Annotated[float, Meta(gt=0, le=1)] = 1 / 60
     steps: Step = 0
+    bindings: Table = {}
+    """The project's own bindings during the run. A replay uses these, whatever the project has by then."""
     events: list[tuple[Step, EventKind, str | Number, Number]] = []
     """The input events, each preceded by the number of steps run before it."""
     checks: list[tuple[Step, str]] = []
@@ -69,7 +73,7 @@ class Recorder:
     """Steps a scene and records its input. The scene must not have been stepped before."""
 
     def __init__(self, simulation: Simulation, scene_file: str, seed: int, dt: float) -> None:
-        self.recording = Recording(scene=scene_file, seed=seed, dt=dt)
+        self.recording = Recording(scene=scene_file, seed=seed, dt=dt, bindings=simulation.input_feed.bindings.own)
         self._simulation = simulation
         self._tracer, self._traced_bytes = Tracer(simulation), 0
         self._unpacked: list[Trace] = []
@@ -159,13 +163,17 @@ def read_recording(path: str) -> Recording:
     for number, event in enumerate(recording.events, 1):
         if fault := _fault(*event[1:]):
             raise FormatError(f"{path}, event {number}: {fault}")
+    if problems := Bindings(recording.bindings).problems:
+        raise FormatError(f"{path}, bindings: {problems[0]}")
     recording.scene = joined_path(base_folder(path), recording.scene)
     return recording
 
 
 def _fault(kind: str, first: str | float, value: float) -> str:
-    if isinstance(first, str) != (kind in ("button", "axis")):
+    if isinstance(first, str) != (kind in ("button", "axis", "pad", "text")):
         return f"{kind!r} takes {'two numbers' if isinstance(first, str) else 'a name and a number'}."
     if kind == "button" and first not in BUTTONS:
         return f"there is no button {first!r}.{did_you_mean(str(first), BUTTONS)}"
-    return "an axis goes from -1 to 1." if kind == "axis" and abs(value) > 1 else ""
+    if kind == "pad" and first not in HALVES and first not in PADS:
+        return f"there is no pad or axis {first!r}.{did_you_mean(str(first), HALVES)}"
+    return "an axis goes from -1 to 1." if kind in ("axis", "pad") and abs(value) > 1 else ""

@@ -19,7 +19,7 @@ from greenroom.scene.memory import MemoryRef
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import OWN_FIELDS
 from greenroom.scene.registry import BUILT_IN, registry
-from greenroom.simulation.input import KEYS, MOUSE_BUTTONS
+from greenroom.simulation.controls import KEYS, MOUSE_BUTTONS
 
 OPEN_KINDS = ("tag", "group", "event", "value", "key")
 """The kinds in which any name may be typed, since a script or another level may bring it."""

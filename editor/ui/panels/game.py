@@ -12,12 +12,13 @@ from imgui_bundle import icons_fontawesome_6 as fa
 
 from greenroom.engine import engine_of
 from greenroom.player.devices import Devices
+from greenroom.player.gamepads import Reading
 from greenroom.player.runs import Run
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
 from greenroom.scene.columns import Floats
-from greenroom.simulation.input import KEYS, MOUSE_BUTTONS
+from greenroom.simulation.controls import KEYS, MOUSE_BUTTONS
 from greenroom.spatial.view import View, scene_camera
 
 from .. import theme
@@ -57,6 +58,8 @@ class Game(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._play = editor.service(Play)
+        self.read_gamepads: Callable[[], dict[int, Reading]] = dict
+        """Set by the window."""
         self._run: Run | None = None
         self._devices: Devices | None = None
         self._target: Target | None = None
@@ -89,7 +92,7 @@ class Game(Panel):
             self._devices.view(self._size)
         if self._devices and has_input:
             self._feed(self._devices)
-        elif self._devices and (self._devices.down or self._captured):
+        elif self._devices and (self._devices.is_in_use or self._captured):
             self._devices.lose_focus()
         self._capture(has_input and self._devices is not None and self._devices.captured)
         self._visible = self._focused = self._hovered = False
@@ -119,6 +122,8 @@ class Game(Panel):
         self.editor.take_keys()
         for name, key in (_MAC_KEYS if io.config_mac_osx_behaviors else _KEYS).items():
             devices.button(name, imgui.is_key_down(key))
+        devices.text("".join(map(chr, io.input_queue_characters)))
+        devices.gamepads(self.read_gamepads())
         inside = self._hovered or self._captured
         if imgui.is_mouse_clicked(0) or imgui.is_mouse_clicked(1):
             # On macOS ImGui turns Ctrl+click into a right click, but a player may be crouching and firing.

@@ -20,7 +20,8 @@ from greenroom.scene.fields import field
 from greenroom.scene.internal import graph_of, of_family
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tree import subtree
-from greenroom.simulation.input import BUTTONS, Input, InputFeed
+from greenroom.simulation.controls import BUTTONS
+from greenroom.simulation.input import Input, InputFeed
 from greenroom.spatial.view import scene_camera
 
 from . import facing
