@@ -30,7 +30,7 @@ _BEFORE_LATE_UPDATE = [phase for phase in Phase if phase < Phase.COLLISIONS]
 
 
 class Simulation:
-    __transient__ = ("timings", "after_step", "_helpers")
+    __transient__ = ("timings", "after_step", "step_observers", "_helpers")
 
     def __init__(self, graph: Graph, assets: Assets) -> None:
         self.graph = graph
@@ -42,6 +42,8 @@ class Simulation:
         self.random = Random(0)
         self.time = 0.0
         self.time_scale = 1.0
+        self.real_dt = 0.0
+        """The length of the present step, before the time scale."""
         self.paused = False
         self.steps = 0
         self.level = 0
@@ -52,6 +54,8 @@ class Simulation:
         self.hook_listeners: list[HookListener] = []
         self.after_step: list[Callable[[], object]] = []
         """Called in order once the present step is over, even if a script raised."""
+        self.step_observers: list[Callable[[float], object]] = []
+        """Called just before each step, with its length. They must change nothing."""
         self.timings: Timings | None = None
         self._helpers: dict[object, Any] = {}
         self._time_error = 0.0
@@ -134,7 +138,10 @@ class Simulation:
             scripts.seconds = self.timings.scripts if self.timings else None
             if self.timings:
                 self.timings.begin_step()
+            for observer in self.step_observers:
+                observer(dt)
             self.steps += 1
+            self.real_dt = dt
             self.input_feed.sample()
             # Read both once per step, so that it does not matter which script changes them.
             paused, scaled = self.paused, dt * self.time_scale
@@ -149,6 +156,8 @@ class Simulation:
             if paused:
                 scripts.run(updating, "update", dt)
                 scripts.run(late, "late_update", dt)
+                for system in self.active_systems(*Phase):
+                    system.update_paused(dt)
                 self._end_phase("update")
             else:
                 self._pass_time(scaled)
@@ -161,7 +170,7 @@ class Simulation:
                 self._end_phase("late update")
                 self.graph.transforms.propagate()
                 self._end_phase("transforms")
-                self._run_systems(scaled, Phase.COLLISIONS)
+                self._run_systems(scaled, Phase.COLLISIONS, Phase.SOUND)
             self._free_destroyed()
             self._enter_next_level()
             self._end_phase("freeing")

@@ -26,6 +26,7 @@ class Phase(enum.IntEnum):
     CAMERAS = enum.auto()
     PARTICLES = enum.auto()
     COLLISIONS = enum.auto()
+    SOUND = enum.auto()
 
 
 def warm_up(*, wait: bool = False) -> None:
@@ -62,6 +63,9 @@ class System:
 
     def update(self, dt: float) -> None:
         raise NotImplementedError
+
+    def update_paused(self, dt: float) -> None:
+        """Called in place of `update` while the scene is paused, with the step's unscaled length."""
 
     def hear_event(self, name: str, sender: GameObject | None, to: GameObject | None) -> None:
         """Called for each named event. If `to` is given, it is for that object and those below it only."""

@@ -18,6 +18,7 @@ _PICTURE = re.compile(rb"\x89PNG|\xff\xd8|GIF8|RIFF....WEBP|BM|II\*\0|MM\0\*", r
 _SIGNATURES = {
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"), _PICTURE),
     ".glb": re.compile(rb"glTF"),
+    ".wav": re.compile(rb"RIFF....WAVE", re.DOTALL),
     ".npy": re.compile(rb"\x93NUMPY"),
 }
 

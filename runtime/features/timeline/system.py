@@ -14,6 +14,7 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import components_of
 from greenroom.scene.keyed_tracks import StoredKey, StoredTracks
+from greenroom.scene.registry import registry
 from greenroom.scene.tables import Slots
 
 from .bound import BoundClip
@@ -148,6 +149,9 @@ class Timelines(Player[Timeline]):
                 continue
             if target.is_field:
                 pose_field(target, value_at(track.keys, target.kind, time), weight)
+                if target.name == "cue" and self.simulation.stepping and (follow := registry().service("cues")):
+                    cued = components_of(target.object)[target.key]
+                    follow(cued, track.keys, state.component, float(self.heads.rate[slot]))
             elif target.key == CAMERA:
                 index = key_before(track.keys, time)
                 self._cuts.cut_to(track.keys[index][1] if index >= 0 else None)
