@@ -56,9 +56,13 @@ def fallback_fonts() -> list[str]:
 
 def default_font(bold: bool) -> str:
     """Roboto, from a package that Greenroom needs anyway, so that Latin text is the same on every machine."""
+    name = f"Roboto-{'Bold' if bold else 'Regular'}.ttf"
+    if hasattr(sys, "frozen"):
+        # A built game has no ImGui, and holds the font beside this file.
+        return os.path.join(os.path.dirname(__file__), name)
     spec = find_spec("imgui_bundle")
     assert spec is not None and spec.origin is not None
-    return f"{os.path.dirname(spec.origin)}/assets/fonts/Roboto/Roboto-{'Bold' if bold else 'Regular'}.ttf"
+    return f"{os.path.dirname(spec.origin)}/assets/fonts/Roboto/{name}"
 
 
 def load_font(assets: Assets, path: str) -> object:

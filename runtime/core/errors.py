@@ -82,3 +82,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 class ShaderError(GreenroomError, RuntimeError):
     """A shader that the picture needs is missing or wrong. The message names the file and the line."""
+
+
+class BuildError(GreenroomError, RuntimeError):
+    """A project cannot be made into a game that runs by itself."""
