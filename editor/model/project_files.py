@@ -15,6 +15,9 @@ from .cancelling import cancellable
 SUFFIXES = {accepts: asset_kind.suffixes for accepts, asset_kind in registry().asset_kinds.items()}
 """File suffixes, keyed by an Asset field's `accepts`. An unlisted kind accepts any file."""
 
+BUILD_FILE = "greenroom-build.json"
+"""Marks the folder of a built game, whose copies of the files are not the project's."""
+
 _MOST_FOLDERS = 500
 _MOST_PROJECT_FOLDERS = 50_000
 _NOT_THE_PROJECTS = ("__pycache__", "node_modules", "site-packages")
@@ -52,7 +55,7 @@ def walk(top: str, known: Mapping[str, Contents] = {}, *, whole: bool = False) -
     most = _MOST_PROJECT_FOLDERS if has_project_file(top) else _MOST_FOLDERS
     for folder in cancellable(islice(folders, None if whole else most)):
         contents = known.get(folder) or contents_of(folder)
-        if f"{folder}/pyvenv.cfg" in contents.files:
+        if f"{folder}/pyvenv.cfg" in contents.files or (folder != top and f"{folder}/{BUILD_FILE}" in contents.files):
             continue
         found[folder] = contents
         for inner in contents.folders:

@@ -202,6 +202,11 @@ def prefetch(array: Any, index: int) -> None:
     """Have the processor start fetching a cell that a kernel will soon need. Any index is harmless."""
 
 
+def declared_kernels() -> tuple[Kernel, ...]:
+    """Those of the modules imported so far."""
+    return tuple(_kernels)
+
+
 def warm_kernels() -> None:
     """Compile every kernel imported so far, or load it from the disk cache. Safe on a thread."""
     for each in tuple(_kernels):

@@ -1,10 +1,12 @@
 """One run of a scene at the fixed rate: live, recorded or replayed. It needs no window."""
 
+from collections.abc import Callable
+
 from greenroom.api import Scene
 from greenroom.core.errors import InvalidValueError
 from greenroom.engine import engine_of
 from greenroom.replays import Replayer
-from greenroom.simulation.recording import SUFFIX, Recorder, Recording
+from greenroom.simulation.recording import MAX_STEPS, SUFFIX, Recorder, Recording
 from greenroom.storage.overwriting import check_output
 
 from .pacing import STEP
@@ -19,10 +21,12 @@ class Run:
         record: str | None = None,
         replay: Recording | None = None,
         steps: int | None = None,
+        journal: Callable[[Recording], None] | None = None,
     ) -> None:
         """`record` is the replay file that `end` writes. The run finishes when the scene has made `steps` steps.
 
-        With no `seed`, the scene's random numbers go on from where they are.
+        With no `seed`, the scene's random numbers go on from where they are. `journal` records in place of
+        `record`, as `Recorder` describes.
         """
         self.scene = scene
         # Always add the suffix, so that a mistyped path cannot overwrite a scene with a recording.
@@ -36,11 +40,14 @@ class Run:
         self._replayer = Replayer(scene, replay, exact=True) if replay else None
         self._recorder = None
         self._was_rewound = False
-        if self.record is not None:
+        self._replay, self._has_journal = replay, journal is not None
+        if self.record is not None or journal:
             if engine_of(scene).graph.path is None:
                 raise InvalidValueError("A recording names the scene file that it ran on. Save this as a scene first.")
-            check_output(self.record, set, override="")
-            self._recorder = Recorder(engine_of(scene).simulation, str(engine_of(scene).graph.path), seed or 0, self.dt)
+            if self.record is not None:
+                check_output(self.record, set, override="")
+            file = str(engine_of(scene).graph.path)
+            self._recorder = Recorder(engine_of(scene).simulation, file, seed or 0, self.dt, journal)
 
     @property
     def steps(self) -> int:
@@ -54,8 +61,18 @@ class Run:
     def recorded_steps(self) -> int:
         return self._recorder.recording.steps if self._recorder else 0
 
+    @property
+    def verdict(self) -> str:
+        """What a replay has shown so far."""
+        checks = self._replay.checks if self._replay else ()
+        checked = max((step for step, _ in checks if step <= self.steps), default=0)
+        match = f" It matches the recording bit for bit, up to step {checked:,}." if checked else ""
+        return f"Replayed {self.steps:,} steps.{match}"
+
     def step(self, fed_by_scripts: int = 0) -> None:
         """A caller that rewinds must say how many of the queued input events are the scripts' own."""
+        if self._has_journal and self.recorded_steps == MAX_STEPS:
+            self._recorder = None
         if self._replayer:
             self._replayer.step()
         elif self._recorder and self.steps >= self.recorded_steps:

@@ -1,6 +1,7 @@
 """Input recording, and the `*.replay.json` file format."""
 
 import hashlib
+from collections.abc import Callable
 from typing import Annotated
 
 import msgspec
@@ -72,7 +73,16 @@ def fingerprint(simulation: Simulation) -> str:
 class Recorder:
     """Steps a scene and records its input. The scene must not have been stepped before."""
 
-    def __init__(self, simulation: Simulation, scene_file: str, seed: int, dt: float) -> None:
+    def __init__(
+        self,
+        simulation: Simulation,
+        scene_file: str,
+        seed: int,
+        dt: float,
+        journal: Callable[[Recording], None] | None = None,
+    ) -> None:
+        """A `journal` gets the recording before each step, and may take its events and checks. No traces are made."""
+        self._journal = journal
         self.recording = Recording(scene=scene_file, seed=seed, dt=dt, bindings=simulation.input_feed.bindings.own)
         self._simulation = simulation
         self._tracer, self._traced_bytes = Tracer(simulation), 0
@@ -108,6 +118,8 @@ class Recorder:
         recording.events += [(recording.steps, *event) for event in queue[self._fed_by_scripts :]]
         try:
             recording.steps += 1
+            if self._journal:
+                self._journal(recording)
             self._simulation.step(recording.dt)
         except KeyboardInterrupt:
             self._interrupted = True
@@ -119,7 +131,7 @@ class Recorder:
                 self._check()
 
     def _trace(self) -> None:
-        if not self._interrupted and self._traced_bytes < _MAX_TRACED_BYTES:
+        if not (self._interrupted or self._journal) and self._traced_bytes < _MAX_TRACED_BYTES:
             self._unpacked.append(self._tracer.trace())
             if len(self._unpacked) == _TRACES_IN_A_BLOCK:
                 self._pack()

@@ -1,16 +1,13 @@
 import os
-import sys
-from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
-from greenroom.assets.cache import Assets
-from greenroom.assets.shaders.faults import shader_faults
-from greenroom.assets.shaders.shader import SHADER_SUFFIX, SIGNATURES, is_shader
-from greenroom.core.errors import GraphicsError, GreenroomError
+from greenroom.assets.shaders.shader import SHADER_SUFFIX, is_shader
+from greenroom.core.errors import GreenroomError
 from greenroom.core.files import tells_of_missing_file
 from greenroom.editor.model import git
+from greenroom.editor.model.checking import file_problems, scene_problems
 from greenroom.editor.model.moving.paths import all_files
 from greenroom.editor.model.moving.references import as_utf8, kind_of
 from greenroom.editor.model.outside_files import outside_files
@@ -37,7 +34,7 @@ def command(files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_
             failed = True
         for file, kind in found:
             try:
-                problems = _of_scene(file, folder) if kind == "scene" else _of_other(absolute(file), kind)
+                problems = _of_scene(file, folder) if kind == "scene" else file_problems(absolute(file), kind)
                 lines = [f"{file}: {problem}" for problem in problems]
             except GreenroomError as error:
                 lines = [str(error)]
@@ -66,10 +63,9 @@ def _files_in(given: str, folder: str) -> list[tuple[str, str]]:
 
 def _of_scene(file: str, folder: str) -> list[str]:
     scene = load(file)
-    _compile(engine_of(scene).assets, engine_of(scene).dependencies())
     outside = [] if file.startswith("sample:") else outside_files(scene, folder)
     return [
-        *map(str, scene.problems),
+        *scene_problems(scene),
         *(
             f"{each} is outside the project. Move or copy it in, or a copy of the project will lack it."
             for each in outside
@@ -80,37 +76,3 @@ def _of_scene(file: str, folder: str) -> list[str]:
             for each in git.unmerged_scenes(git.scene_files(engine_of(scene).graph))
         ),
     ]
-
-
-def _compile(assets: Assets, files: Iterable[str]) -> None:
-    """Leave the compiler's errors in the notes of the shaders among these files."""
-    # A file that is only included is compiled with those that include it.
-    shaders = [each for each in files if is_shader(each) and assets.shader(each).functions.keys() & SIGNATURES]
-    if shaders:
-        from greenroom.render.custom.checking import compile_shaders
-
-        try:
-            compile_shaders(assets, shaders)
-        except GraphicsError as error:
-            print(f"Shaders were read, but not compiled. {error}", file=sys.stderr)
-
-
-def _of_other(path: str, kind: str) -> list[str]:
-    from greenroom.core.files import missing
-    from greenroom.simulation.recording import read_recording
-    from greenroom.storage.project import read_project
-
-    if kind == "material":
-        material = (assets := Assets()).material(path)
-        _compile(assets, [material.shader])
-        return [*assets.notes(path), *shader_faults(assets, material.shader, material.uniforms)]
-    if kind == "shader":
-        _compile(assets := Assets(), [path])
-        return [fault] if (fault := assets.shader(path).fault) else assets.notes(path)
-    if kind == "replay":
-        scene = read_recording(path).scene
-    elif "first_scene" in (project := read_project(os.path.dirname(path))).values:
-        scene = project.first_scene
-    else:
-        return []
-    return [] if os.path.isfile(scene) else [missing(scene)]
