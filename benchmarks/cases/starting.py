@@ -33,10 +33,10 @@ def cold_start():
     """As the player does it: the kernels compile on a thread while the game runs."""
     with tempfile.TemporaryDirectory() as cache:
         command, start = [sys.executable, "-I", "-c", _GAME, sample_path("arena")], time.time()
-        environment = os.environ | {"NUMBA_CACHE_DIR": cache, "MESA_SHADER_CACHE_DIR": cache}
+        environment = os.environ | {"NUMBA_CACHE_DIR": cache, "MESA_SHADER_CACHE_DIR": cache, "GREENROOM_CACHE": cache}
         output = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
     first_frame, slowest = map(float, output.split()[-2:])
-    yield budget("With an empty kernel cache, the arena's first frame", first_frame - start, 4, "s")
+    yield budget("With empty caches, the arena's first frame", first_frame - start, 4, "s")
     yield Row("The slowest of its next 1,200 steps", slowest * 1000, "a frame at 60 Hz", 1000 / 60)
 
 

@@ -66,6 +66,8 @@ class Kernel:
         return self._loop(*map(_as_python, arguments))
 
     def compiled(self) -> Callable[..., Any]:
+        if self._compiled is not None:
+            return self._compiled
         with _compiling:
             if self._compiled is None:
                 import numba
@@ -210,6 +212,15 @@ def declared_kernels() -> tuple[Kernel, ...]:
 def warm_kernels() -> None:
     """Compile every kernel imported so far, or load it from the disk cache. Safe on a thread."""
     for each in tuple(_kernels):
+        each.compiled()
+
+
+def compile_first(*kernels: Kernel) -> None:
+    """Wait for kernels that are far too slow as Python, and put them ahead of those that the background has queued."""
+    for each in reversed(kernels):
+        if not each.is_compiled:
+            _background.request(each, first=True)
+    for each in kernels:
         each.compiled()
 
 

@@ -10,8 +10,10 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from greenroom.core.kernel import Kernel, compile_first
 from greenroom.scene.columns import Floats
 
+from . import octree
 from . import transport as tr
 from .field import Field, packed
 from .layout import Layout
@@ -28,6 +30,7 @@ _SOURCES = 8192
 _MOST_BOUNCES = 40
 _SMOOTHINGS = 3
 _NO_BOXES = np.zeros((0, 6))
+_KERNELS = [each for module in (octree, tr) for each in vars(module).values() if isinstance(each, Kernel)]
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Traced:
 
 def solve(world: World, lights: Floats, sky: Floats, former: Traced | None, work: Work) -> tuple[Field, Traced]:
     """`lights` has the columns of `transport` up to SHARE, and `sky` is the radiance in each bin."""
+    compile_first(*_KERNELS)
     renumbered, changes = world.changes_since(former.world) if former else (np.zeros(0, np.int64), _NO_BOXES)
     if former and former.world.digest == world.digest:
         world, layout = former.world, former.layout
