@@ -51,6 +51,9 @@ if TYPE_CHECKING:
     from .features.scatter.copies import Copies
     from .features.scatter.scatter import Scatter
     from .features.solids.solid import Solid
+    from .features.sound.footsteps import Footsteps
+    from .features.sound.mix import Mix
+    from .features.sound.sound import Sound
     from .features.splines.points import SplinePoint
     from .features.splines.repeat import SplineRepeat
     from .features.splines.spline import Spline
@@ -104,6 +107,7 @@ __all__ = [
     "Decal",
     "Environment",
     "FollowCamera",
+    "Footsteps",
     "Frame",
     "GameObject",
     "GreenroomError",
@@ -117,6 +121,7 @@ __all__ = [
     "Material",
     "Mesh",
     "MeshRenderer",
+    "Mix",
     "NavAgent",
     "NavMesh",
     "ParticleSystem",
@@ -136,6 +141,7 @@ __all__ = [
     "ShaderError",
     "Snapshot",
     "Solid",
+    "Sound",
     "Spline",
     "SplinePoint",
     "SplineRepeat",

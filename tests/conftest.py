@@ -14,9 +14,13 @@ pytest_plugins = ["support.gl", "support.xvfb"]
 
 @pytest.fixture(scope="session", autouse=True)
 def shared_cache(tmp_path_factory):
-    """Derived data goes to one folder for the whole run, which its workers share, and never to the user's cache."""
+    """Derived data goes to one folder for the whole run, which its workers share, and never to the user's cache.
+
+    Nor does any sound go to the user's speakers.
+    """
     base = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GREENROOM_AUDIO", "off")
         patch.setenv("GREENROOM_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
         yield
 

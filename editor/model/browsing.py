@@ -11,7 +11,7 @@ from greenroom.scene.registry import registry
 from .project_files import SUFFIXES, contents_of, fits, short_path
 from .search import folded
 
-_ROLES = ("model", "scene", "material", "shader", "image", "hdr", "script", "font")
+_ROLES = ("model", "scene", "material", "shader", "image", "hdr", "script", "font", "sound")
 USABLE = tuple({suffix for suffixes in SUFFIXES.values() for suffix in suffixes})
 
 

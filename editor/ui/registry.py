@@ -63,6 +63,17 @@ class Preset(NamedTuple):
     make: Maker
 
 
+class FileKind(NamedTuple):
+    """How the editor shows and uses a kind of asset that a feature adds."""
+
+    thumbnail: Callable[[str, int], Any]
+    """Takes a path and a side, and returns that square's RGBA pixels. It is called on a worker thread."""
+    actions: Callable[[Editor, str], dict[str, Callable[[], object]]]
+    """The entries of a file's menu. The first is what a double click does."""
+    place: Callable[[Editor, list[str], glm.dvec3], None]
+    """Creates objects from files that are dropped into the viewport."""
+
+
 class EditorRegistry:
     def __init__(self) -> None:
         self.services: list[type[Service]] = []
@@ -72,6 +83,8 @@ class EditorRegistry:
         self.headings: dict[str, str] = {}
         self.sections: dict[str, list[Section]] = {}
         self.converters: dict[str, Converter] = {}
+        self.file_kinds: dict[str, FileKind] = {}
+        """By what an Asset field `accepts`."""
         self.place_images: Callable[[Editor, list[str], glm.dvec3, GameObject | None], None] | None = None
         """Creates objects from images and atlases that are dropped on empty space, or on the backdrop given last."""
         self.pasters: list[Callable[[Editor, str], bool]] = []

@@ -52,6 +52,7 @@ class _Player:
         self._lit_level: int | None = None
         self._faults: set[str] = set()
         """The shaders' faults that have been logged."""
+        self._speakers = (make := registry().service("speakers")) and make()
         self._connect()
 
     def _connect(self) -> None:
@@ -93,6 +94,7 @@ class _Player:
     def loop(self) -> None:
         glfw, run, pacer = self._glfw, self._run, Pacer(self._run.dt)
         # Draw once to compile the shaders before the clock starts. Kernels run as Python until they are compiled.
+        self._sound()
         self._draw(1.0)
         warm_up()
         last = perf_counter()
@@ -108,6 +110,7 @@ class _Player:
             for _ in range(pacer.steps_for(elapsed)):
                 if not run.finished:
                     self._interpolation.step(run.step)
+            self._sound()
             stepping = perf_counter() - began
             passes = self._draw(1.0 if run.finished else pacer.share)
             objects = len(engine_of(run.scene).graph.objects) - 1
@@ -116,10 +119,16 @@ class _Player:
             # Limit the frame rate: without vsync, as when the window is hidden, the loop would otherwise spin.
             sleep(max(began + run.dt / 4 - perf_counter(), 0))
 
+    def _sound(self) -> None:
+        if self._speakers:
+            self._speakers.follow(engine_of(self._run.scene).simulation)
+
     def let_go(self) -> None:
         """Leave the scene with no key held, and with no watcher of this window's."""
         if self._devices:
             self._devices.lose_focus()
+        if self._speakers:
+            self._speakers.close()
         self._pipeline.release()
 
     def _read_mouse(self, devices: Devices) -> None:

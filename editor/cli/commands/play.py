@@ -8,6 +8,7 @@ from greenroom.player.runs import Run
 from greenroom.player.signals import unwinding_on_termination
 from greenroom.prefabs.instancing import stem
 from greenroom.render.options import Quality
+from greenroom.scene.registry import registry
 from greenroom.simulation.recording import MAX_STEPS, read_recording
 from greenroom.storage.project import read_project
 
@@ -22,6 +23,7 @@ def command(
     frames: Annotated[int | None, typer.Option(metavar="N", min=0, max=MAX_STEPS, help="Stop after N steps.")] = None,
     record: Annotated[str | None, typer.Option(metavar="OUT", help="Save the input, as OUT.replay.json.")] = None,
     replay: Annotated[str | None, typer.Option(metavar="IN", help="Take the input from a recording.")] = None,
+    audio: Annotated[str | None, typer.Option(metavar="OUT.wav", help="Save the sound of the run.")] = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=(1 << 63) - 1, help="The seed of scene.random, 0 by default.")
     ] = None,
@@ -44,6 +46,9 @@ def command(
     scene = load_and_warn(found := scene_for(file))
     title = stem(file) if found == file else read_project(project_folder(absolute(file))).name
     run = Run(scene, seed=seed or 0, record=absolute(record) if record else None, replay=recording, steps=frames)
+    if audio:
+        audio = registry().service("mix target")(scene, absolute(audio), "")
+    mix = registry().service("mix")(scene) if audio else None
     with unwinding_on_termination():
         try:
             if headless:
@@ -57,6 +62,9 @@ def command(
             run.end()
             if run.record and run.steps:
                 print(f"Recorded {run.steps:,} steps in {run.record}", flush=True)
+            if mix:
+                mix.save(audio)
+                print(f"Wrote {run.steps * run.dt:,.1f} s of sound to {audio}", flush=True)
     if recording:
         checked = max((step for step, _ in recording.checks if step <= run.steps), default=0)
         verdict = f" It matches the recording bit for bit, up to step {checked:,}." if checked else ""

@@ -21,6 +21,7 @@ from greenroom.editor.model.file_operations import checked_file_name
 from greenroom.editor.model.project_files import fits
 from greenroom.editor.ui.dialogs import NameDialog, Question
 from greenroom.editor.ui.file_dialog import FileDialog
+from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.service import Service
 from greenroom.editor.ui.services.converting import Converting
 from greenroom.editor.ui.services.copying_in import CopyingIn
@@ -46,6 +47,8 @@ def uses_of(editor: Editor, entry: Entry) -> Actions:
     )
     if path.lower().endswith((converting := editor.service(Converting)).suffixes):
         return {"Import": partial(converting.convert, [path])}
+    if kind := editor_registry().file_kinds.get(entry.role):
+        return kind.actions(editor, path)
     if entry.role == "model":
         return {**place, **replace}
     if entry.role == "scene":

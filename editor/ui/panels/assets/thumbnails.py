@@ -21,6 +21,7 @@ from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.model.browsing import Entry
 from greenroom.editor.model.watching import file_stamp
+from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.services.pictures import Pictures
 from greenroom.engine import engine_of
 from greenroom.render.options import Options
@@ -93,7 +94,7 @@ class Thumbnails:
 
     def of(self, entry: Entry) -> imgui.ImTextureRef | None:
         """A file's thumbnail. None until it is rendered, and if the file has none or shows nothing."""
-        if entry.role not in _PICTURED:
+        if entry.role not in _PICTURED and entry.role not in editor_registry().file_kinds:
             return None
         if entry in self._known and self._known[entry].is_outdated():
             self._forget(entry)
@@ -156,6 +157,8 @@ class Thumbnails:
 
 
 def _read(entry: Entry) -> Scene | Pixels:
+    if kind := editor_registry().file_kinds.get(entry.role):
+        return np.asarray(kind.thumbnail(entry.path, SIDE))
     scene = Scene.load(entry.path) if entry.role in ("model", "scene") else Scene()
     if entry.role == "image":
         return _fitted(engine_of(scene).assets.image(entry.path).pixels)

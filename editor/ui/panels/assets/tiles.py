@@ -21,6 +21,7 @@ _ICONS = {
     "hdr": fa.ICON_FA_CLOUD_SUN,
     "script": fa.ICON_FA_CODE,
     "font": fa.ICON_FA_FONT,
+    "sound": fa.ICON_FA_VOLUME_HIGH,
     "file": fa.ICON_FA_FILE,
 }
 

@@ -13,7 +13,7 @@ from greenroom.editor.model.placing.arranging import resting_point
 from greenroom.editor.model.placing.shapes import boxes_of
 from greenroom.editor.model.project_files import SUFFIXES, fits
 from greenroom.editor.ui.dragging import Dragging
-from greenroom.editor.ui.registry import editor_registry
+from greenroom.editor.ui.registry import FileKind, editor_registry
 from greenroom.editor.ui.services.converting import Converting
 from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.files import PLACEABLE, is_placeable
@@ -54,18 +54,20 @@ class Dropping(StagePart):
         yield "Drop a Tiled map", "Place it, linked to its file"
         yield "Drop an image on empty space or a backdrop", "Make a Sprite of it"
         yield "Drop an atlas", "Make an animated Sprite of it"
+        yield "Drop a sound", "Make a Sound of it"
         yield "Drop a material, texture or script", "Give it to the object under the mouse"
 
     def accept(self) -> None:
         """Make the viewport a drop target. Its image must be the item that was just drawn."""
         stage, dragging = self.stage, self.editor.service(Dragging)
         converted = self.editor.service(Converting).suffixes
-        suffixes = (*PLACEABLE, *APPLICABLE, *_SPRITES, *converted)
+        added = tuple(suffix for kind in editor_registry().file_kinds for suffix in SUFFIXES[kind])
+        suffixes = (*PLACEABLE, *APPLICABLE, *_SPRITES, *converted, *added)
         if self._is_covered() or not dragging.accept_files(suffixes, self._take, outline=False):
             return
         obj = self._taker(dragging.files)[0]
         if any(
-            is_placeable(path) or path.lower().endswith(converted) or (obj is None and _is_picture(path))
+            is_placeable(path) or path.lower().endswith(converted + added) or (obj is None and _is_picture(path))
             for path in dragging.files
         ):
             surface = snapped_surface(stage, self.handles)
@@ -99,6 +101,11 @@ class Dropping(StagePart):
 
     def _take(self, paths: list[str]) -> list[str]:
         stage, paths = self.stage, self.editor.service(Converting).take_files(paths)
+        for name, kind in editor_registry().file_kinds.items():
+            if own := [path for path in paths if fits(path, SUFFIXES[name])]:
+                point = glm.dvec3(*snapped_surface(stage, self.handles).point.tolist())
+                self.editor.service(CopyingIn).use(own, partial(self._place, kind, point))
+                paths = [path for path in paths if path not in own]
         placeable = [path for path in paths if is_placeable(path)]
         applicable = [path for path in paths if (fits(path, APPLICABLE) or _is_atlas(path)) and path not in placeable]
         if placeable:
@@ -111,6 +118,9 @@ class Dropping(StagePart):
             apply = self._face_painter(applicable) or partial(self._apply, *self._taker(applicable), at)
             self.editor.service(CopyingIn).use(applicable, apply)
         return [path for path in paths if path not in placeable and path not in applicable]
+
+    def _place(self, kind: FileKind, point: glm.dvec3, paths: list[str]) -> None:
+        kind.place(self.editor, paths, point)
 
     def _face_painter(self, paths: list[str]) -> Callable[[list[str]], None] | None:
         """With Shift, what gives a material or a picture to the face under the mouse, if its object has faces."""

@@ -50,6 +50,7 @@ _ICONS = {
     "model": fa.ICON_FA_BOX,
     "scene": fa.ICON_FA_BOX,
     "shader": fa.ICON_FA_WAND_MAGIC_SPARKLES,
+    "sound": fa.ICON_FA_VOLUME_HIGH,
     "font": fa.ICON_FA_FONT,
 }
 
