@@ -39,6 +39,8 @@ class Casters(NamedTuple):
     still: Callable[[], None] | None = None
     moving: Callable[[], None] | None = None
     """Called in every frame, over a copy of the kept map."""
+    spheres: Floats | None = None
+    """(4, N): centres in the world, and radii, that hold all that `moving` draws. None if it may draw anywhere."""
 
 
 class Mirror(NamedTuple):

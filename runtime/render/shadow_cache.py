@@ -11,6 +11,8 @@ from functools import cached_property
 import moderngl
 import numpy as np
 
+from greenroom.scene.columns import Floats
+
 from .graphics import Graphics, Resources
 from .programs import BLOCKS, UNITS
 from .render_context import RenderContext
@@ -23,6 +25,7 @@ MOST_VIEWS = 8
 """Past this many views on one context, the one that was drawn longest ago gives up its maps."""
 
 Size = tuple[int, int]
+Area = tuple[int, int, int, int]
 SetState = Callable[[moderngl.Framebuffer, int], None]
 
 
@@ -36,8 +39,10 @@ class _Atlas:
         self.texture.filter = (moderngl.LINEAR, moderngl.LINEAR)
         self.texture.repeat_x = self.texture.repeat_y = False
         self.framebuffer = self._resources.own(self._ctx.framebuffer(depth_attachment=self.texture))
-        self.holds: dict[tuple[int, int, int, int], Hashable] = {}
+        self.holds: dict[Area, Hashable] = {}
         """What each viewport was last drawn for."""
+        self.drawn_over: list[Area] = []
+        """In a copy, where moving casters have been drawn since."""
 
     @cached_property
     def copyable(self) -> moderngl.Framebuffer:
@@ -86,8 +91,9 @@ class ShadowCache:
             _draw_map(context, atlas, tiles[index], [each.still for each in casters[index]], set_state)
         atlas.holds = wanted
         if any(each.moving for within in casters for each in within):
-            atlas = self._copy_of(atlas)
+            atlas = self._copy_of(atlas, owner)
             for tile, within in zip(tiles, casters, strict=True):
+                atlas.drawn_over += [_area_of(tile, each.spheres) for each in within if each.moving]
                 _draw_map(context, atlas, tile, [each.moving for each in within], set_state)
         context.shadow_tile = None
         packed = np.zeros((_MOST_TILES, 6, 4), np.float32)
@@ -134,14 +140,35 @@ class ShadowCache:
         self._kept[owner] = atlas
         return atlas
 
-    def _copy_of(self, atlas: _Atlas) -> _Atlas:
+    def _copy_of(self, atlas: _Atlas, owner: Hashable) -> _Atlas:
         if atlas.size not in self._copies:
             self._copies[atlas.size] = self._resources.own(_Atlas(self._graphics, atlas.size))
-        # It is copied whole, since llvmpipe copies a part with a shader, which is slower and rounds the depths.
-        copy = self._copies[atlas.size]
-        copy.copyable.use()
-        self._graphics.ctx.copy_framebuffer(copy.copyable, atlas.copyable)
+        copy, wanted = self._copies[atlas.size], {area: (owner, key) for area, key in atlas.holds.items()}
+        areas = [*copy.drawn_over, *(area for area, key in wanted.items() if copy.holds.get(area) != key)]
+        for area in areas if _copies_parts(self._graphics) else [(0, 0, *atlas.size)]:
+            copy.copyable.scissor = area
+            copy.copyable.use()
+            self._graphics.ctx.copy_framebuffer(copy.copyable, atlas.copyable)
+        copy.holds, copy.drawn_over = dict(wanted), []
         return copy
+
+
+def _copies_parts(graphics: Graphics) -> bool:
+    """llvmpipe copies a part with a shader, which is slower than copying the whole, and rounds the depths."""
+    return not graphics.software
+
+
+def _area_of(tile: Tile, spheres: Floats | None) -> Area:
+    """The texels of a map that these spheres may cover."""
+    if spheres is None or tile.perspective:
+        return tile.viewport
+    x, y, side, _ = tile.viewport
+    places = tile.axes[:2] @ (spheres[:3] - tile.origin[:, None])
+    ends = np.array([(places - spheres[3]).min(axis=1), (places + spheres[3]).max(axis=1)]) / tile.texel
+    if not np.isfinite(ends).all():
+        return tile.viewport
+    (left, bottom), (right, top) = (ends + side / 2 + [[-2], [3]]).clip(0, side).astype(int).tolist()
+    return x + left, y + bottom, right - left, top - bottom
 
 
 def _draw_map(

@@ -150,8 +150,11 @@ def changes(studio, folder, rng, shown):
     ]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_the_picture_and_its_shadow_maps_do_not_depend_on_what_was_drawn_before(viewer, tmp_path, seed):
+@pytest.mark.parametrize(("seed", "in_parts"), [(0, False), (1, True)])
+def test_the_picture_does_not_depend_on_what_was_drawn_before(viewer, tmp_path, monkeypatch, seed, in_parts):
+    """A graphics card copies maps in parts. When llvmpipe is made to, it rounds their last bit."""
+    monkeypatch.setattr(shadow_cache, "_copies_parts", lambda _: in_parts)
+    slack = 2e-7 * in_parts
     studio, rng, shown = park(), random.Random(seed), {}
     edits, draw = changes(studio, tmp_path, rng, shown), viewer(studio.scene)
     draw()
@@ -163,8 +166,8 @@ def test_the_picture_and_its_shadow_maps_do_not_depend_on_what_was_drawn_before(
         anew.close()
         assert any((each < 1).any() for each in fresh.maps)
         for each in kept:
-            assert all(np.array_equal(*pair) for pair in zip(each.maps, fresh.maps, strict=True)), index
-            assert np.array_equal(each.color, fresh.color), index
+            assert all(abs(a - b).max() <= slack for a, b in zip(each.maps, fresh.maps, strict=True)), index
+            assert in_parts or np.array_equal(each.color, fresh.color), index
 
 
 def test_only_what_moves_is_drawn_again_until_it_settles(viewer):

@@ -211,6 +211,9 @@ class CellCulling(Culling):
     def few_casters_within(self, context: RenderContext, planes: Floats, slots: Slots) -> None:
         """Copies are culled by the cell."""
 
+    def spheres(self, slots: Slots) -> None:
+        """Copies have no boxes of their own."""
+
     def _seen(self, context: RenderContext, planes: Floats, casters: bool) -> NDArray[np.bool_]:
         self._gather()
         planes = self._scatters.shading.widened(context, planes, None if casters else self._bounds)

@@ -25,6 +25,8 @@ They settle together because each settling draws the maps that it touches again.
 """
 _FRAMES_KEPT = 8
 """A map's selection outlasts this many frames without it, since other views take their turns."""
+_MOST_SPHERES = 1000
+"""With more moving casters, copying a whole map is quicker than finding where they are."""
 _NO_SLOTS: Slots = np.zeros(0, np.intp)
 
 
@@ -73,17 +75,24 @@ class ShadowCasters:
             if selection.moving_for != (wanted_now := (wanted, self._instances.version)):
                 selection.moving_for = wanted_now
                 self._select_moving(selection, context, culling, tile)
-            moving = selection.moving
+            moving, spheres = selection.moving, None
+            if moving and 0 < len(moving.slots) <= _MOST_SPHERES and not self._sways(moving):
+                spheres = culling.spheres(moving.slots)
             found.append(
                 Casters(
                     selection.key and (selection.key, state),
                     partial(self._draw_still, selection.still, draw) if len(selection.still) else None,
                     partial(draw, moving) if moving and len(moving.slots) else None,
+                    spheres,
                 )
             )
         for key in [key for key, each in self._selections.items() if each.frame < self._frame - _FRAMES_KEPT]:
             self._resources.free(self._selections.pop(key).resources)
         return found
+
+    def _sways(self, moving: DrawList) -> bool:
+        """Whether a shader may take any of them out of its box."""
+        return not self._groups.restless.isdisjoint((moving.table[0] >> 1).tolist())
 
     def _advance(self) -> None:
         instances, restless = self._instances, self._groups.restless

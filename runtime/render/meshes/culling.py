@@ -80,6 +80,11 @@ class Culling:
             slots = slots[context.shown(instances.table.rows[slots])]
         return np.asarray(slots[np.argsort(instances.batches[slots], kind="stable")])
 
+    def spheres(self, slots: Slots) -> Floats | None:
+        """(4, N): the centre and radius of each slot, or None if those are not known."""
+        boxes = self._instances.boxes[:, slots]
+        return np.vstack([boxes[:3], np.sqrt((boxes[3:] ** 2).sum(axis=0))])
+
     def _note_hidden(self, context: RenderContext) -> None:
         if context.hidden is not self._hidden:
             self._hidden, self._hidings = context.hidden, self._hidings + 1
