@@ -76,7 +76,7 @@ class ShadowCache:
         """Bring the maps of a scene and a view up to date, and bind them for include/shadows.glsl."""
         atlas, casters = self._atlas(owner, tiles), [[each[index] for each in passes] for index in range(len(tiles))]
         former = atlas.holds
-        wanted = {
+        wanted: dict[Area, Hashable] = {
             tile.viewport: (tile.key, *[each.key for each in within])
             for tile, within in zip(tiles, casters, strict=True)
         }

@@ -92,7 +92,7 @@ def _axes(back: Floats) -> Floats:
 
 def rounded_out(bounds: Floats) -> Floats:
     step = 2.0 ** math.floor(math.log2(max(math.dist(*bounds.tolist()), 1e-9))) / _BOUNDS_STEPS
-    return np.array([np.floor(bounds[0] / step), np.ceil(bounds[1] / step)]) * step
+    return np.array([np.floor(bounds[0] / step) * step, np.ceil(bounds[1] / step) * step])
 
 
 def _stepped(size: float) -> float:
@@ -117,7 +117,8 @@ def sun_tiles(context: RenderContext, back: Floats, bounds: Floats, cascades: in
         first = max(start, stop / 100)
         depths = 0.9 * first * (stop / first) ** shares + 0.1 * (start + (stop - start) * shares)
         depths[0] = start
-    tiles, level, thickness = [], float(middle @ back), float(extent @ np.abs(back))
+    tiles: list[Tile] = []
+    level, thickness = float(middle @ back), float(extent @ np.abs(back))
     for near, far in pairwise(depths.tolist()):
         along = (near + far) / 2 if view.orthographic else min((near + far) / 2 * (1 + corner**2), far)
         radius = _stepped(math.hypot(far - along, corner * (1 if view.orthographic else far)) / (1 - _SLACK))

@@ -44,21 +44,24 @@ def place(
             prefetch(floats, out + _AHEAD * 16)
             x, y, z = local_boxes[box], local_boxes[box + 1], local_boxes[box + 2]
             half_x, half_y, half_z = local_boxes[box + 3], local_boxes[box + 4], local_boxes[box + 5]
-            differences = 0
+            # Most slots that are listed have turned, which their first number shows at little cost.
+            is_same = abs(floats[out] - world[at]) <= 1e-6 * abs(world[at])
             for line in range(3):
                 source, target = at + line * 4, out + line * 4
                 a, b, c, offset = world[source], world[source + 1], world[source + 2], world[source + 3]
                 cell = offset / CELL + 0.5
                 whole = floor(cell) if -FURTHEST_CELL < cell < FURTHEST_CELL else 0
-                p, q, r, s = ints[target], ints[target + 1], ints[target + 2], ints[target + 3]
+                if is_same:
+                    p, q, r, s = floats[target], floats[target + 1], floats[target + 2], floats[target + 3]
                 floats[target], floats[target + 1], floats[target + 2] = a, b, c
                 floats[target + 3] = offset - whole * CELL
-                differences |= (p ^ ints[target]) | (q ^ ints[target + 1]) | (r ^ ints[target + 2])
-                differences |= (s ^ ints[target + 3]) | (whole ^ ints[out + 12 + line])
+                if is_same:
+                    is_same = p == floats[target] and q == floats[target + 1] and r == floats[target + 2]
+                    is_same = is_same and s == floats[target + 3] and whole == ints[out + 12 + line]
                 ints[out + 12 + line] = whole
                 boxes[line, slot] = a * x + b * y + c * z + offset
                 boxes[line + 3, slot] = abs(a) * half_x + abs(b) * half_y + abs(c) * half_z
-            if differences:
+            if not is_same:
                 stamps[slot] = now
             determinant = (
                 world[at] * (world[at + 5] * world[at + 10] - world[at + 6] * world[at + 9])

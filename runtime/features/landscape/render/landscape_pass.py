@@ -50,7 +50,7 @@ class _Placed(NamedTuple):
 
 @lru_cache(64)
 def _inverse(axes: bytes) -> Floats:
-    return np.linalg.pinv(np.frombuffer(axes).reshape(3, 3))
+    return np.asarray(np.linalg.pinv(np.frombuffer(axes).reshape(3, 3)), np.float64)
 
 
 class LandscapePass(Pass):
