@@ -67,6 +67,7 @@ if TYPE_CHECKING:
     from .features.timeline.timeline import Timeline
     from .features.timeline.tracks import Key, Track
     from .features.timeline.tweens import Tween
+    from .features.ui.widgets import Bar, Button, Panel, Picture, Slider, TextBox, Toggle
     from .simulation.debug import Debug
     from .simulation.scripting.script import Script, Timer
     from .snapshots.snapshot import Snapshot
@@ -93,8 +94,10 @@ __all__ = [
     "Animator2D",
     "Animator3D",
     "Asset",
+    "Bar",
     "Batch",
     "Body",
+    "Button",
     "Camera",
     "Collider",
     "Collider2D",
@@ -124,8 +127,10 @@ __all__ = [
     "Mix",
     "NavAgent",
     "NavMesh",
+    "Panel",
     "ParticleSystem",
     "PathFollower",
+    "Picture",
     "PlayerController",
     "Problem",
     "RayHit",
@@ -139,6 +144,7 @@ __all__ = [
     "Script",
     "ScriptError",
     "ShaderError",
+    "Slider",
     "Snapshot",
     "Solid",
     "Sound",
@@ -149,10 +155,12 @@ __all__ = [
     "Sprite",
     "Stats",
     "Text",
+    "TextBox",
     "Texture",
     "TileMap",
     "Timeline",
     "Timer",
+    "Toggle",
     "Track",
     "Tween",
     "Uniforms",

@@ -10,15 +10,32 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
+from .api import Scene
 from .core.errors import InvalidTypeError, InvalidValueError
 from .core.files import write_file
+from .engine import engine_of
 from .render.frame import Frame
+from .scene.objects import GameObject
+from .scene.registry import registry
 from .scene.values import not_negative, shown
 
-__all__ = ["assert_picture"]
+__all__ = ["assert_picture", "click"]
 
 _UPDATE = "GREENROOM_UPDATE_PICTURES"
 _HOW = f"run pytest with --update-pictures, or set {_UPDATE}=1"
+
+
+def click(scene: Scene, widget: str | GameObject, *, at: float = 0.5) -> None:
+    """Click a widget with the mouse, and run one step. It fails if the widget is hidden, disabled or covered.
+
+    Name it as "Play", or as "Title/Play" among namesakes. `at` goes from 0, its left end, to 1.
+    """
+    if not isinstance(widget, (str, GameObject)):
+        raise InvalidTypeError(f"click takes a widget's name or its object, not {shown(widget)}.")
+    if not_negative(at, "at") > 1:
+        raise InvalidValueError(f"at goes from 0 to 1, not to {at}.")
+    registry().service("widget clicks")(engine_of(scene).simulation, widget, at)
+    scene.step()
 
 
 def assert_picture(

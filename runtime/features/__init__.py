@@ -22,6 +22,7 @@ FEATURES = (
     "navigation",
     "timeline",
     "reactions",
+    "ui",
     "sound",
 )
 """Each may import those before it."""

@@ -1,11 +1,13 @@
 """Translates a window's keyboard, mouse and gamepads into scene input, for the player and the editor's game view."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from greenroom.simulation.controls import PADS
+from greenroom.simulation.controls import CONTROLS, PADS
 from greenroom.simulation.loop import Simulation
 
 from .gamepads import Reading, Seats
+
+_MOST_PASTED = 4000
 
 
 class Devices:
@@ -26,10 +28,14 @@ class Devices:
 
     @property
     def captured(self) -> bool:
-        if self._was_asked != self._input.mouse_captured:
+        if self._was_asked != self._is_asked:
             # A game that takes the mouse anew gets it, even if it was Escape that closed its menu.
-            self._was_asked, self._freed = self._input.mouse_captured, False
-        return self._input.mouse_captured and not self._freed
+            self._was_asked, self._freed = self._is_asked, False
+        return self._is_asked and not self._freed
+
+    @property
+    def _is_asked(self) -> bool:
+        return self._input.mouse_captured and not self._feed.menu_open
 
     @property
     def is_in_use(self) -> bool:
@@ -71,13 +77,24 @@ class Devices:
         if characters:
             self._input.type_text(characters)
 
+    def paste(self, read: Callable[[], str]) -> None:
+        """Call this as V is pressed. Only a text box that has the focus gets the clipboard, since a replay keeps it."""
+        ctrl, command, alt = (not self.down.isdisjoint(CONTROLS[each]) for each in ("ctrl", "super", "alt"))
+        if self._feed.is_typing and (ctrl or command) and not alt:
+            self.text(read()[:_MOST_PASTED])
+
+    def take_copied(self) -> str:
+        """What a text box has copied since the last call, for the clipboard."""
+        copied, self._feed.copied = self._feed.copied, ""
+        return copied
+
     def cursor(self, x: float, y: float) -> None:
         former, self._cursor = self._cursor, (x, y)
         # Capturing or releasing the cursor makes its position jump.
         jumped, self._was_captured = self._was_captured != self.captured, self.captured
         if former == (x, y):
             return
-        if not self._input.mouse_captured:
+        if not self._is_asked:
             self._input.move_mouse(x, y)
             if jumped or former != self._position:
                 # The user did not make this movement, so cancel it out of `mouse_motion`.
@@ -100,5 +117,5 @@ class Devices:
         for name in sorted(self.down):
             self.button(name, False)
         self._set_pads({name: value for name, value in self._pads.items() if name in PADS})
-        self._freed = self._was_asked = self._input.mouse_captured
+        self._freed = self._was_asked = self._is_asked
         self._cursor = None

@@ -1,6 +1,6 @@
 """Keys, mouse, gamepads and bindings. Windows, replays and tests all feed input through the same event queue."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from pyglm import glm
@@ -18,6 +18,11 @@ EventKind = Literal["button", "axis", "pad", "text", "position", "motion", "whee
 Event = tuple[EventKind, str | float, float]
 """("button", name, 0 or 1), ("axis", name, value), ("pad", a pad's axis, value), ("pad", a pad, 1 if it is plugged
 in), ("text", characters, 0), or ("position" | "motion" | "wheel" | "view", x, y)."""
+Hearer = Callable[[str, str, bool], bool]
+"""Is told of ("button", name, is down), ("text", characters, True) and ("position", "", True) in their order.
+
+It returns whether to hide a press or the characters from the game.
+"""
 _PRESS_AT, _RELEASE_AT = 0.5, 0.4
 """How far a stick or a trigger goes to count as a button. The gap keeps one that trembles from pressing again."""
 
@@ -37,6 +42,10 @@ class InputFeed:
         """The pads that are plugged in, and those of their axes that are not at rest."""
         self.typed = ""
         self.pairs = dict.fromkeys(("position", "motion", "wheel"), (0.0, 0.0)) | {"view": (640.0, 480.0)}
+        self.menu_open = self.is_typing = False
+        """Set by the game's UI. An open menu frees a captured mouse."""
+        self.copied = ""
+        """Text for the window to put on the clipboard."""
         self._graph = graph
         self._bindings: Bindings | None = None
 
@@ -51,7 +60,7 @@ class InputFeed:
     def bindings(self, value: Bindings) -> None:
         self._bindings = value
 
-    def sample(self) -> None:
+    def sample(self, hear: Hearer = lambda *_: False) -> None:
         """Apply the queued events. Called at the start of each step."""
         pairs = self.pairs
         pairs["motion"] = pairs["wheel"] = (0.0, 0.0)
@@ -61,11 +70,12 @@ class InputFeed:
         self.released.clear()
         for kind, first, value in self.events:
             if isinstance(first, str):
-                self._take_named(kind, first, value)
+                self._take_named(kind, first, value, hear)
             elif kind == "position":
                 x, y = pairs[kind]
                 self._add("motion", first - x, value - y)
                 pairs[kind] = first, value
+                hear(kind, "", True)
             elif kind == "view":
                 pairs[kind] = first, value
             else:
@@ -75,11 +85,11 @@ class InputFeed:
     def _add(self, kind: str, x: float, y: float) -> None:
         self.pairs[kind] = self.pairs[kind][0] + x, self.pairs[kind][1] + y
 
-    def _take_named(self, kind: str, name: str, value: float) -> None:
+    def _take_named(self, kind: str, name: str, value: float, hear: Hearer) -> None:
         if kind == "button":
-            self._set_button(name, bool(value))
+            self._set_button(name, bool(value), hear)
         elif kind == "text":
-            self.typed += name
+            self.typed += "" if hear(kind, name, True) else name
         elif kind == "axis":
             self.set_axes[name] = value
         elif kind == "pad":
@@ -87,12 +97,16 @@ class InputFeed:
             if not value:
                 del self.pads[name]
             for button, sign in HALVES.get(name, ()):
-                self._set_button(button, value * sign >= (_RELEASE_AT if button in self.down else _PRESS_AT))
+                self._set_button(button, value * sign >= (_RELEASE_AT if button in self.down else _PRESS_AT), hear)
 
-    def _set_button(self, name: str, is_down: bool) -> None:
+    def _set_button(self, name: str, is_down: bool, hear: Hearer) -> None:
         if is_down != (name in self.down):
             self.down ^= {name}
             (self.pressed if is_down else self.released).add(name)
+            if hear("button", name, is_down):
+                self.taken.add(name)
+            elif is_down:
+                self.taken.discard(name)
 
 
 class Input:

@@ -26,7 +26,7 @@ from .timings import Timings
 
 S = TypeVar("S", bound=System)
 H = TypeVar("H")
-_BEFORE_LATE_UPDATE = [phase for phase in Phase if phase < Phase.COLLISIONS]
+_BEFORE_LATE_UPDATE = [phase for phase in Phase if Phase.INTERFACE < phase < Phase.COLLISIONS]
 
 
 class Simulation:
@@ -74,6 +74,9 @@ class Simulation:
             self._systems[cls] = cls(self)
             self._made.add(cls.__name__)
         return cast(S, self._systems[cls])
+
+    def system_if_made(self, cls: type[S]) -> S | None:
+        return cast(S | None, self._systems.get(cls))
 
     def helper(self, cls: Callable[["Simulation"], H]) -> H:
         """The scene's one instance of a class that derives data from it. No run depends on it, and no snapshot."""
@@ -142,7 +145,8 @@ class Simulation:
                 observer(dt)
             self.steps += 1
             self.real_dt = dt
-            self.input_feed.sample()
+            interface = next(self.active_systems(Phase.INTERFACE), None)
+            interface.sample_input() if interface else self.input_feed.sample()
             # Read both once per step, so that it does not matter which script changes them.
             paused, scaled = self.paused, dt * self.time_scale
             self.drawing.begin_step(self.time, paused=paused)
@@ -151,6 +155,7 @@ class Simulation:
             for system in () if paused else self.active_systems(*Phase):
                 system.begin_step()
             scripts.start_new(paused=paused)
+            self._run_systems(dt, Phase.INTERFACE)
             updating, late = scripts.running("update", paused=paused), scripts.running("late_update", paused=paused)
             self._end_phase("start")
             if paused:

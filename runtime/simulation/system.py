@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Phase(enum.IntEnum):
     """The order of systems in a step. `late_update` and transform propagation come just before COLLISIONS."""
 
+    INTERFACE = enum.auto()
+    """Before the scripts' updates, in unscaled time, and in a paused step too."""
     CONTROLLERS = enum.auto()
     NAVIGATION = enum.auto()
     ACTIONS = enum.auto()
@@ -57,6 +59,10 @@ class System:
     def __init__(self, simulation: Simulation) -> None:
         self.simulation = simulation
         self.graph: Graph = simulation.graph
+
+    def sample_input(self) -> None:
+        """Called for the system of Phase.INTERFACE alone, which may hear the input before the game does."""
+        self.simulation.input_feed.sample()
 
     def begin_step(self) -> None:
         """Called at the start of a step, before any script runs."""

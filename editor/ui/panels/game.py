@@ -123,6 +123,10 @@ class Game(Panel):
         for name, key in (_MAC_KEYS if io.config_mac_osx_behaviors else _KEYS).items():
             devices.button(name, imgui.is_key_down(key))
         devices.text("".join(map(chr, io.input_queue_characters)))
+        if imgui.is_key_pressed(imgui.Key.v):
+            devices.paste(lambda: imgui.get_clipboard_text() or "")
+        if copied := devices.take_copied():
+            imgui.set_clipboard_text(copied)
         devices.gamepads(self.read_gamepads())
         inside = self._hovered or self._captured
         if imgui.is_mouse_clicked(0) or imgui.is_mouse_clicked(1):

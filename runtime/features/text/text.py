@@ -1,3 +1,4 @@
+from collections import ChainMap
 from contextlib import suppress
 from typing import ClassVar, Literal
 
@@ -13,6 +14,7 @@ from greenroom.scene.field_types import Asset, Color
 from greenroom.scene.fields import field
 from greenroom.scene.graph import Graph
 from greenroom.scene.internal import graph_of
+from greenroom.scene.registry import registry
 
 from .values import PLACEHOLDER, filled
 
@@ -81,7 +83,10 @@ class Text(Component):
         obj = self.__greenroom__.object
         if not self.show_values:
             return self.text
-        return filled(self.text, graph_of(obj).host.simulation.state if obj else {})
+        state = graph_of(obj).host.simulation.state if obj else {}
+        is_label = obj and "{value" in self.text and graph_of(obj).tables.holds("Widget")
+        value = registry().service("widget value")(obj) if is_label else None
+        return filled(self.text, state if value is None else ChainMap({"value": value}, state))
 
 
 def shown_names(graph: Graph) -> set[str]:

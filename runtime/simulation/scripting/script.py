@@ -81,6 +81,9 @@ class Script(Component, abstract=True):
     def on_event(self, name: str, sender: GameObject | None) -> None:
         """A named event was sent, by `scene.send_event` or by a reaction."""
 
+    def on_widget(self, what: str, widget: GameObject) -> None:
+        """A widget on or below the object was "clicked", "changed", "submitted" or "cancelled", paused or not."""
+
     def on_destroy(self) -> None:
         """The last hook of a script that has started. Its object is destroyed, but can still be read."""
 

@@ -57,7 +57,8 @@ class ComponentGroups:
             for name, each in state_of(group.last).declarations().items()
             if name != "enabled" and wanted.fits(title, name)
         ]
-        if class_info(group.last).is_built_in:
+        # A state that lists the fields itself has put them in order.
+        if class_info(group.last).is_built_in and state_of(group.last).declarations() is class_info(group.last).fields:
             fields.sort(key=partial(_depth, type(group.last)))
         whole = wanted.fits(title)
         has_kept = whole or any(wanted.fits(title, name) for name in state_of(group.last).unknown_fields)

@@ -137,6 +137,9 @@ class Labels:
             else:
                 self._detail /= 2
 
+    def use_atlas(self, unit: int) -> None:
+        self._atlas.use(unit)
+
     def prepared(self, quads: NDArray[np.void], view_size: tuple[int, int]) -> moderngl.VertexArray:
         """Upload the quads and return their vertex array: four vertices, and one instance per quad."""
         if self._stale_mipmaps and not self._on_screen:

@@ -9,6 +9,7 @@ from greenroom.render.render_context import RenderContext
 from greenroom.render.render_pass import Pass, Sorted
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
+from greenroom.scene.registry import registry
 
 from ..text import Text
 from .labels import QUAD, Labels, Tile, paint, style_of
@@ -105,6 +106,8 @@ class TextPass(Pass):
 
     def overlay(self, context: RenderContext) -> None:
         slots, size = self._shown(context, self._kinds == _SCREEN), context.view.size
+        if self.graph.tables.holds("Widget"):
+            slots = slots[~np.isin(slots, registry().service("labels in widgets")(self.simulation))]
         if not len(slots):
             return
         if (key := (size, slots.tobytes())) not in self._on_screen:
