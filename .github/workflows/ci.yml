@@ -25,6 +25,16 @@ jobs:
           python-version: "3.11"
       - run: .ci/run
 
+  build:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: GREENROOM_BUILD=1 ./run test tests/building
+
   others:
     strategy:
       fail-fast: false

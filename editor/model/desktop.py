@@ -43,3 +43,12 @@ def _start(name: str, *arguments: str) -> None:
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     except OSError as error:
         raise FileError(f"Cannot start {program}: {error.strerror}.") from error
+
+
+def start_game(program: str) -> None:
+    """Start a built game, which goes on after the editor is closed."""
+    command = ["/usr/bin/open", program] if sys.platform == "darwin" else [program]
+    try:
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    except OSError as error:
+        raise FileError(f"Cannot start {program}: {error.strerror}.") from error

@@ -59,6 +59,7 @@ from .panels.viewport.tools.select import Select
 from .picker import Picker
 from .plugins.service import Plugins
 from .registry import EditorRegistry
+from .services.building import Building
 from .services.converting import Converting
 from .services.disk import DiskChanges
 from .services.editing import Editing
@@ -146,6 +147,7 @@ def register(registry: EditorRegistry) -> None:
         DiskChanges,
         Editing,
         Exporting,
+        Building,
         Files,
         GitMerges,
         Help,

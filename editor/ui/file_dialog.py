@@ -172,3 +172,17 @@ class FileDialog(Dialog):
             self._replacing, self._complaint = path, f"{os.path.basename(path)} exists. Replace it?"
         else:
             self.close(lambda: self._chosen([path]))
+
+
+class FolderDialog(FileDialog):
+    """Chooses a folder by its name, which may be new. With no name, it is the folder that is shown."""
+
+    def __init__(self, title: str, folder: str, name: str, chosen: Callable[[str], object]) -> None:
+        # No file's name ends in a slash, so only folders are listed.
+        super().__init__(title, folder, ("/",), lambda paths: chosen(paths[0]), save_as=name, verb="Choose")
+
+    def _accept(self) -> None:
+        if self._picked:
+            super()._accept()
+        else:
+            self.close(lambda: self._chosen([self._resolved(self._name)]))

@@ -9,6 +9,8 @@ from typing import Any
 
 from greenroom.core.errors import GraphicsError
 
+_ICON_SIZES = (16, 32, 64)
+
 
 def share_glfw_with_editor() -> None:
     """Load ImGui's copy of GLFW first. On Wayland, an editor opened later in this process could not use another."""
@@ -16,7 +18,7 @@ def share_glfw_with_editor() -> None:
         import_module("imgui_bundle")
 
 
-def open_window(title: str, size: tuple[int, int]) -> Any:
+def open_window(title: str, size: tuple[int, int], icon: str = "") -> Any:
     """Open a moderngl-window GLFW window and make its context current. The caller sets callbacks and destroys it."""
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise GraphicsError(
@@ -38,4 +40,12 @@ def open_window(title: str, size: tuple[int, int]) -> Any:
                 f"A window with OpenGL 3.3 could not be opened: {reason}. Check the display and its driver. {cure}"
             ) from error
     window.exit_key = window.fullscreen_key = None
+    if icon:
+        import glfw
+        import PIL.Image
+
+        # On macOS and Wayland only applications have icons, and GLFW warns of that.
+        with PIL.Image.open(icon) as picture, warnings.catch_warnings(action="ignore"):
+            sizes = [picture.resize((side, side), PIL.Image.Resampling.LANCZOS) for side in _ICON_SIZES]
+            glfw.set_window_icon(glfw.get_current_context(), len(sizes), sizes)
     return window

@@ -36,7 +36,7 @@ _TOKEN = re.compile(rb'("[^"\\\n]*(?:\\.[^"\\\n]*)*")(\s*:)?|[{}\[\]]')
 _TOML_TOKEN = re.compile(
     rb"""(?m)#.*|("[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')(?![ \t]*=)|([\w.-]+)["']?[ \t]*=|["']|(^[ \t]*\[\[?\w)"""
 )
-_SETTINGS = (b"first_scene", b"plugins", b"solid")
+_SETTINGS = (b"first_scene", b"icon", b"include", b"plugins", b"solid")
 """The keys of the project file that hold paths."""
 _GLSL_TOKEN = re.compile(rb'(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)|#[ \t]*include[ \t]*("[^"\r\n]*")')
 _CLOSES = re.compile(rb"\s*}")

@@ -107,7 +107,7 @@ class Files(Service):
     def show(self, document: Document) -> None:
         self._tabs.show(document)
 
-    def save_all(self) -> None:
+    def save_all(self, then: Callable[[], object] = lambda: None) -> None:
         """A tab comes to the front only if there is something to ask about it."""
         front = self.editor.tab
 
@@ -120,7 +120,7 @@ class Files(Service):
                 ):
                     self._tabs.select(tab, lambda: self.save(save_next))
                     return
-            self._tabs.select(front)
+            self._tabs.select(front, then)
 
         save_next()
 

@@ -1,0 +1,1 @@
+"""Making a folder that runs a project with no Python."""

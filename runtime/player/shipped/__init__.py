@@ -1,0 +1,1 @@
+"""What runs in a built game, in place of the `greenroom` command."""
