@@ -75,7 +75,9 @@ class MultisampledCanvas(Canvas):
     def masking(self) -> Iterator[None]:
         ctx = self._graphics.ctx
         ctx.enable_direct(_ALPHA_TO_COVERAGE)
-        ctx.enable_direct(_ALPHA_TO_ONE)
+        # Drivers also overwrite the fourth word of `surfaces` with it, and that holds the normal.
+        if not self.writes_surfaces:
+            ctx.enable_direct(_ALPHA_TO_ONE)
         try:
             yield
         finally:

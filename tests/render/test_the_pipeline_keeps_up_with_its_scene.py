@@ -57,6 +57,12 @@ def test_lone_objects_keep_their_own_looks_and_are_not_bound_again_as_others_lea
     assert cost[0] == 3 and bound == []
 
 
+def test_a_multisampled_view_keeps_the_normals_that_decals_and_occlusion_read(studio, draw):
+    studio.environment.antialiasing = True
+    studio.add(square(), rotation=(0, 30, 0))
+    assert draw(quality="high")[0].read_surface(20, 20).normals[0, 0] == pytest.approx((0.5, 0, 0.866), abs=0.01)
+
+
 def test_each_of_hundreds_of_materials_keeps_its_own_colour(studio):
     rows, columns = np.divmod(np.arange(400), 20)
     colors = (np.arange(400)[:, None] % 7 + 1) >> np.arange(3) & 1
