@@ -107,6 +107,24 @@ class Scene(Queries):
 
         restore(self._engine, snapshot)
 
+    def save_game(self, slot: int = 1) -> None:
+        """Save the player's progress as plain data. Within a step, that happens when the step ends."""
+        from .snapshots.save_games import save_game
+
+        save_game(self._engine, slot)
+
+    def load_game(self, slot: int = 1) -> None:
+        """Go on from a saved game, in its own level, once the step is over. One that is damaged changes nothing."""
+        from .snapshots.save_games import load_game
+
+        load_game(self._engine, slot)
+
+    def delete_save(self, slot: int = 1) -> None:
+        """Empty a slot of `save_game`."""
+        from .snapshots.save_games import delete_save
+
+        delete_save(self._engine, slot)
+
     @property
     def state(self) -> dict[Any, Any]:
         """A dict for a game's own values, such as the score. It outlasts level switches, and no scene file holds it."""
@@ -239,7 +257,7 @@ class Scene(Queries):
 
     @property
     def input(self) -> Input:
-        """Keys, mouse and named axes, as they were when the step began."""
+        """Keys, mouse, gamepads and named bindings, as they were when the step began."""
         return self._simulation.input
 
     @property

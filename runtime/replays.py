@@ -36,7 +36,9 @@ class Replayer:
             self._events[step].append((kind, first, value))
         self.steps = self._agreed = 0
         scene.random.seed(recording.seed)
-        engine_of(scene).simulation.input_feed.bindings = Bindings(recording.bindings)
+        simulation = engine_of(scene).simulation
+        simulation.input_feed.bindings = Bindings(recording.bindings)
+        simulation.saves.start(simulation.state, recording.saves, recording.settings)
 
     @property
     def finished(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.errors import InvalidValueError, did_you_mean
@@ -10,10 +11,11 @@ from greenroom.core.files import read_file, write_file
 from greenroom.core.paths import PROJECT_FILE, joined_path, write_path
 from greenroom.scene.component import Placeholder, built
 from greenroom.scene.component_state import component_record
-from greenroom.storage.project import MAIN_SCENE, MAX_BYTES, read_project, solid_models
+from greenroom.storage.project import MAIN_SCENE, read_project, solid_models
 from greenroom.storage.value_format import read_key
 
 from .document import Document
+from .project_settings import edit_project_file
 
 SCENE = MAIN_SCENE
 TEMPLATES = {"third-person": "Third person", "first-person": "First person", "2d": "2D"}
@@ -74,16 +76,16 @@ def set_solid(folder: str, models: list[str], solid: bool) -> None:
     """Add models to the project file's `solid` list, or take them out. The rest of the file stays as it is typed."""
     import tomlkit
 
-    marked, path = solid_models(read_project(folder)), joined_path(folder, PROJECT_FILE)
-    content = read_file(path, MAX_BYTES)
-    text = content.decode(encoding := json.detect_encoding(content))
-    settings = tomlkit.parse(text.replace("\r\n", "\n"))
-    listed = settings.setdefault("solid", tomlkit.array().multiline(True))
-    if solid:
-        listed.extend(write_path(each, folder) for each in models if each not in marked)
-    for index in () if solid else reversed(range(len(listed))):
-        if joined_path(folder, listed[index]) in models:
-            del listed[index]
-    if not listed:
-        del settings["solid"]
-    write_file(path, tomlkit.dumps(settings).replace("\n", "\r\n" if "\r\n" in text else "\n").encode(encoding))
+    marked = solid_models(read_project(folder))
+
+    def change(settings: Any) -> None:
+        listed = settings.setdefault("solid", tomlkit.array().multiline(True))
+        if solid:
+            listed.extend(write_path(each, folder) for each in models if each not in marked)
+        for index in () if solid else reversed(range(len(listed))):
+            if joined_path(folder, listed[index]) in models:
+                del listed[index]
+        if not listed:
+            del settings["solid"]
+
+    edit_project_file(folder, change)

@@ -27,6 +27,7 @@ from .panels.inspector.widgets import bursts, colors, nested, plain, ramps, refe
 from .panels.inspector.widgets.sky import draw_sky
 from .panels.problems import Problems
 from .panels.profiler import Profiler
+from .panels.project_settings import ProjectSettingsPanel
 from .panels.prompt import Prompt
 from .panels.table.panel import TablePanel
 from .panels.viewport.arriving import Arriving
@@ -109,6 +110,7 @@ def register(registry: EditorRegistry) -> None:
         Inspector,
         Problems,
         Profiler,
+        ProjectSettingsPanel,
         Prompt,
         TablePanel,
     )

@@ -73,6 +73,9 @@ class Devices:
         self._events += [("pad", name, now.get(name, 0.0)) for name in changed]
         self._pads = now
 
+    def switch(self, setting: str, is_on: bool) -> None:
+        self._events.append(("switch", setting, int(is_on)))
+
     def text(self, characters: str) -> None:
         if characters:
             self._input.type_text(characters)

@@ -15,6 +15,7 @@ from greenroom.render.render_context import PassStats
 from greenroom.render.target import Target
 from greenroom.scene.registry import registry
 from greenroom.simulation.controls import KEYS, MOUSE_BUTTONS
+from greenroom.simulation.saves import ERROR, FULLSCREEN
 from greenroom.simulation.system import warm_up
 
 from .devices import Devices
@@ -49,6 +50,8 @@ class _Player:
         self._devices = Devices(engine_of(run.scene).simulation) if run.live else None
         self._interpolation = Interpolation(engine_of(run.scene).simulation)
         self._captured, self._has_focus = False, True
+        self._is_fullscreen, self._save_error = False, ""
+        """What `scene.state` last said."""
         self._lit_level: int | None = None
         self._faults: set[str] = set()
         """The shaders' faults that have been logged."""
@@ -70,6 +73,8 @@ class _Player:
                 self._options = replace(self._options, debug=not self._options.debug)
             elif action == glfw.PRESS and name == FULLSCREEN_KEY:
                 self._window.fullscreen = not self._window.fullscreen
+                if devices:
+                    devices.switch(FULLSCREEN, self._window.fullscreen)
             if devices and name and action != glfw.REPEAT:
                 devices.button(name, action == glfw.PRESS)
 
@@ -112,6 +117,7 @@ class _Player:
                     self._interpolation.step(run.step)
             self._sound()
             stepping = perf_counter() - began
+            self._follow_state()
             passes = self._draw(1.0 if run.finished else pacer.share)
             objects = len(engine_of(run.scene).graph.objects) - 1
             if self._statistics:
@@ -130,6 +136,17 @@ class _Player:
         if self._speakers:
             self._speakers.close()
         self._pipeline.release()
+
+    def _follow_state(self) -> None:
+        state = self._run.scene.state
+        if self._is_fullscreen != (wanted := bool(state.get(FULLSCREEN))):
+            self._is_fullscreen = wanted
+            if self._window.fullscreen != wanted:
+                self._window.fullscreen = wanted
+        # The title tells a player whose game shows no message of its own.
+        if self._save_error != (error := str(state.get(ERROR, ""))):
+            self._save_error = error
+            self._glfw.set_window_title(self._handle, " - ".join(filter(None, (self._window.title, error))))
 
     def _read_mouse(self, devices: Devices) -> None:
         glfw, handle = self._glfw, self._handle

@@ -21,12 +21,14 @@ class Run:
         record: str | None = None,
         replay: Recording | None = None,
         steps: int | None = None,
+        saves: str | None = None,
         journal: Callable[[Recording], None] | None = None,
     ) -> None:
         """`record` is the replay file that `end` writes. The run finishes when the scene has made `steps` steps.
 
         With no `seed`, the scene's random numbers go on from where they are. `journal` records in place of
-        `record`, as `Recorder` describes.
+        `record`, as `Recorder` describes. `saves` is the folder of the player's saves and settings. Without it,
+        and in a replay, they are kept in memory only.
         """
         self.scene = scene
         # Always add the suffix, so that a mistyped path cannot overwrite a scene with a recording.
@@ -37,6 +39,9 @@ class Run:
         self._most_steps = steps
         if seed is not None:
             scene.random.seed(seed)
+        self._simulation = engine_of(scene).simulation
+        if saves is not None and replay is None:
+            self._simulation.saves.open(self._simulation.state, saves)
         self._replayer = Replayer(scene, replay, exact=True) if replay else None
         self._recorder = None
         self._was_rewound = False
@@ -73,6 +78,9 @@ class Run:
         """A caller that rewinds must say how many of the queued input events are the scripts' own."""
         if self._has_journal and self.recorded_steps == MAX_STEPS:
             self._recorder = None
+        # Not in every step, since a slider that is dragged changes its setting in each.
+        if self.steps % 30 == 0:
+            self._simulation.saves.write_settings(self._simulation.state)
         if self._replayer:
             self._replayer.step()
         elif self._recorder and self.steps >= self.recorded_steps:
@@ -91,5 +99,6 @@ class Run:
 
     def end(self) -> None:
         """Save the recording, if any. Call this even after an error: a failed run is the most useful one to keep."""
+        self._simulation.saves.write_settings(self._simulation.state)
         if self._recorder is not None and self.record is not None and self.recorded_steps:
             self._recorder.save(self.record)

@@ -86,6 +86,8 @@ class ComponentState(Generic[C]):
     """For merging: maps a field to the fields whose values change meaning when it changes."""
     optional_references: ClassVar[tuple[str, ...]] = ()
     """The fields in which a reference to a missing object is not reported as a problem."""
+    is_outside_saves = False
+    """Whether a saved game leaves the object, and all below it, as the level has them. That suits a menu."""
     is_ground: ClassVar[bool] = False
     """Whether this is terrain: objects are placed on it by their centres, like trees on a slope, and never below it."""
     moves: ClassVar[Literal["never", "perhaps", "surely"]] = "never"

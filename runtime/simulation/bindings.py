@@ -11,7 +11,7 @@ from greenroom.core.paths import PROJECT_FILE, joined_path, project_folder
 from greenroom.scene.values import shown
 from greenroom.storage.project import read_project
 
-from .controls import CONTROLS, STICK_AXES
+from .controls import COMMON_CONTROLS, CONTROLS, STICK_AXES
 
 Table = dict[str, dict[str, list[str]]]
 """For each name, the controls of each of its sides."""
@@ -43,8 +43,8 @@ def axes_of(vector: str) -> tuple[str, str]:
 class Bindings(Constant):
     """A checked table, laid over the defaults. What is wrong in it is left out, and listed in `problems`."""
 
-    def __init__(self, given: object = None, problems: tuple[str, ...] = ()) -> None:
-        self.problems = list(problems)
+    def __init__(self, given: object = None) -> None:
+        self.problems: list[str] = []
         self.own: Table = self._checked(given or {})
         self.table = DEFAULTS | self.own
         self.buttons = dict(CONTROLS)
@@ -61,6 +61,10 @@ class Bindings(Constant):
 
     def __reduce__(self) -> Any:
         return Bindings, (self.own,)
+
+    def button_names(self) -> tuple[str, ...]:
+        """The names to offer wherever a button is chosen, with the bindings first."""
+        return (*(name for name in self.table if name in self.buttons), *COMMON_CONTROLS)
 
     def _checked(self, given: object) -> Table:
         if not isinstance(given, dict) or len(given) > MOST_BINDINGS:

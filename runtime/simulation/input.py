@@ -14,10 +14,11 @@ from greenroom.scene.values import finite, flag, text
 from .bindings import BUILT_IN, Bindings, axes_of, project_bindings
 from .controls import AXIS_OF, BUTTONS, HALVES, PADS, STICK_AXES
 
-EventKind = Literal["button", "axis", "pad", "text", "position", "motion", "wheel", "view"]
+EventKind = Literal["button", "axis", "pad", "text", "switch", "position", "motion", "wheel", "view"]
 Event = tuple[EventKind, str | float, float]
 """("button", name, 0 or 1), ("axis", name, value), ("pad", a pad's axis, value), ("pad", a pad, 1 if it is plugged
-in), ("text", characters, 0), or ("position" | "motion" | "wheel" | "view", x, y)."""
+in), ("text", characters, 0), ("switch", a setting, 0 or 1),
+or ("position" | "motion" | "wheel" | "view", x, y)."""
 Hearer = Callable[[str, str, bool], bool]
 """Is told of ("button", name, is down), ("text", characters, True) and ("position", "", True) in their order.
 
@@ -41,6 +42,8 @@ class InputFeed:
         self.pads: dict[str, float] = {}
         """The pads that are plugged in, and those of their axes that are not at rest."""
         self.typed = ""
+        self.settings: dict[str, bool] = {}
+        """The values of `scene.state` that the window has just switched, as F11 does."""
         self.pairs = dict.fromkeys(("position", "motion", "wheel"), (0.0, 0.0)) | {"view": (640.0, 480.0)}
         self.menu_open = self.is_typing = False
         """Set by the game's UI. An open menu frees a captured mouse."""
@@ -60,12 +63,17 @@ class InputFeed:
     def bindings(self, value: Bindings) -> None:
         self._bindings = value
 
+    def problems(self) -> list[str]:
+        """What is wrong with the bindings in the project's file as it is now."""
+        return project_bindings(self._graph.folder).problems if self._graph else []
+
     def sample(self, hear: Hearer = lambda *_: False) -> None:
         """Apply the queued events. Called at the start of each step."""
         pairs = self.pairs
         pairs["motion"] = pairs["wheel"] = (0.0, 0.0)
         self.typed = ""
         self.taken &= self.down
+        self.settings.clear()
         self.pressed.clear()
         self.released.clear()
         for kind, first, value in self.events:
@@ -90,6 +98,8 @@ class InputFeed:
             self._set_button(name, bool(value), hear)
         elif kind == "text":
             self.typed += "" if hear(kind, name, True) else name
+        elif kind == "switch":
+            self.settings[name] = bool(value)
         elif kind == "axis":
             self.set_axes[name] = value
         elif kind == "pad":

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from greenroom.assets.cache import Assets
 from greenroom.core.collector import collector_paused
 from greenroom.core.errors import InvalidValueError, ScriptError
+from greenroom.core.paths import project_folder
 from greenroom.scene import attachment, subtrees
 from greenroom.scene.component import Component
 from greenroom.scene.graph import Graph
@@ -18,6 +19,7 @@ from greenroom.scene.registry import registry, resolve
 from .debug import Drawing
 from .events import Chain
 from .input import Input, InputFeed
+from .saves import Saves
 from .scripting.enum_members import renew_members
 from .scripting.runner import Scripts
 from .system import HookListener, Phase, System
@@ -49,6 +51,7 @@ class Simulation:
         self.level = 0
         """How many times the level has been switched."""
         self.state: dict[Any, Any] = {}
+        self.saves = Saves()
         self.drawing = Drawing()
         self.chain = Chain(self)
         self.hook_listeners: list[HookListener] = []
@@ -56,6 +59,8 @@ class Simulation:
         """Called in order once the present step is over, even if a script raised."""
         self.step_observers: list[Callable[[float], object]] = []
         """Called just before each step, with its length. They must change nothing."""
+        self.before_next_level: list[Callable[[], object]] = []
+        """Called as the present step ends, while its level is still there."""
         self.timings: Timings | None = None
         self._helpers: dict[object, Any] = {}
         self._time_error = 0.0
@@ -68,6 +73,10 @@ class Simulation:
     @property
     def stepping(self) -> bool:
         return self.scripts.failures is not None
+
+    @property
+    def is_leaving_level(self) -> bool:
+        return self._next_level is not None
 
     def system(self, cls: type[S]) -> S:
         if cls not in self._systems:
@@ -147,6 +156,7 @@ class Simulation:
             self.real_dt = dt
             interface = next(self.active_systems(Phase.INTERFACE), None)
             interface.sample_input() if interface else self.input_feed.sample()
+            self.state |= self.input_feed.settings
             # Read both once per step, so that it does not matter which script changes them.
             paused, scaled = self.paused, dt * self.time_scale
             self.drawing.begin_step(self.time, paused=paused)
@@ -177,6 +187,8 @@ class Simulation:
                 self._end_phase("transforms")
                 self._run_systems(scaled, Phase.COLLISIONS, Phase.SOUND)
             self._free_destroyed()
+            while self.before_next_level:
+                self.before_next_level.pop(0)()
             self._enter_next_level()
             self._end_phase("freeing")
 
@@ -257,6 +269,8 @@ class Simulation:
         if self._next_level is None:
             return
         (records, path), root = self._next_level, self.graph.root
+        if self.graph.path and self.saves.project is None:
+            self.saves.project = project_folder(self.graph.folder)
         for system in self.active_systems(*Phase):
             system.end_root()
         self._send_exits()

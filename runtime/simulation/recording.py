@@ -17,6 +17,7 @@ from .bindings import Bindings, Table
 from .controls import BUTTONS, HALVES, PADS
 from .input import EventKind
 from .loop import Simulation
+from .saves import MOST_SLOTS, Settings, settings_in
 from .traces import Trace, Tracer, packed, unpacked
 
 FORMAT = "greenroom-replay"
@@ -49,6 +50,9 @@ class Recording(Struct, kw_only=True):
     steps: Step = 0
     bindings: Table = {}
     """The project's own bindings during the run. A replay uses these, whatever the project has by then."""
+    saves: dict[Annotated[int, Meta(ge=1, le=MOST_SLOTS)], bytes] = {}
+    settings: Settings = {}
+    """The player's saves and settings as the run began."""
     events: list[tuple[Step, EventKind, str | Number, Number]] = []
     """The input events, each preceded by the number of steps run before it."""
     checks: list[tuple[Step, str]] = []
@@ -84,6 +88,7 @@ class Recorder:
         """A `journal` gets the recording before each step, and may take its events and checks. No traces are made."""
         self._journal = journal
         self.recording = Recording(scene=scene_file, seed=seed, dt=dt, bindings=simulation.input_feed.bindings.own)
+        self.recording.saves, self.recording.settings = dict(simulation.saves.files), settings_in(simulation.state)
         self._simulation = simulation
         self._tracer, self._traced_bytes = Tracer(simulation), 0
         self._unpacked: list[Trace] = []
@@ -182,7 +187,7 @@ def read_recording(path: str) -> Recording:
 
 
 def _fault(kind: str, first: str | float, value: float) -> str:
-    if isinstance(first, str) != (kind in ("button", "axis", "pad", "text")):
+    if isinstance(first, str) != (kind in ("button", "axis", "pad", "text", "switch")):
         return f"{kind!r} takes {'two numbers' if isinstance(first, str) else 'a name and a number'}."
     if kind == "button" and first not in BUTTONS:
         return f"there is no button {first!r}.{did_you_mean(str(first), BUTTONS)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Protocol
 
 from greenroom.core.kernel import compile_in_background, warm_kernels
@@ -75,6 +76,16 @@ class System:
 
     def hear_event(self, name: str, sender: GameObject | None, to: GameObject | None) -> None:
         """Called for each named event. If `to` is given, it is for that object and those below it only."""
+
+    def saved(self) -> Iterator[tuple[GameObject, Any]]:
+        """What a saved game needs besides the objects' fields, as stored values that each belong to an object."""
+        return iter(())
+
+    def load_saved(self, obj: GameObject, data: Any) -> None:
+        """Take one value of `saved`, in a level that has just been entered and that may have been edited since."""
+
+    def game_loaded(self) -> None:
+        """Called after the last `load_saved`."""
 
     def send_exits(self) -> None:
         """Called before destroyed objects are freed, to send any pending exit events about them."""

@@ -39,7 +39,8 @@ def held_parts(engine: Engine) -> list[object]:
     """The captured parts that programs and windows keep hold of, so that a restore must never replace them."""
     simulation = engine.simulation
     feed = simulation.input_feed
-    return [simulation, simulation.scripts, simulation.input, feed, feed.events, simulation.random, simulation.state]
+    inputs = simulation.input, feed, feed.events
+    return [simulation, simulation.scripts, *inputs, simulation.random, simulation.state, simulation.saves]
 
 
 def capture(engine: Engine) -> Checkpoint:

@@ -12,8 +12,9 @@ from greenroom.core.constant import Constant
 from greenroom.core.errors import FormatError, GreenroomError, InvalidTypeError, InvalidValueError
 from greenroom.core.version import VERSION
 from greenroom.scene.values import shown
+from greenroom.simulation.saves import is_players_own
 
-from .capture import capture, visitor_for, write
+from .capture import capture, fixed_parts, visitor_for, write
 
 if TYPE_CHECKING:
     from greenroom.engine import Engine
@@ -189,14 +190,16 @@ def restore(engine: Engine, snapshot: Snapshot) -> None:
 
 
 def _restore_in_run(engine: Engine, snapshot: Snapshot) -> None:
-    """The player's hands and a recording both go on, whatever moment the game returns to."""
+    """The player's hands, saves and settings go on, as does a recording, whatever moment the game returns to."""
     simulation = engine.simulation
-    hands, steps = Checkpoint(visitor_for), simulation.steps
-    hands.reach([simulation.input])
+    hands, steps = Checkpoint(visitor_for, fixed_parts(engine)), simulation.steps
+    hands.reach([simulation.input, simulation.saves])
     hands.walk()
+    own = {name: value for name, value in simulation.state.items() if is_players_own(name)}
     restore_now(engine, snapshot)
     write_groups(hands.groups)
     simulation.steps = steps
+    simulation.state |= own
 
 
 def restore_now(engine: Engine, snapshot: Snapshot) -> list[Group]:

@@ -9,6 +9,7 @@ from greenroom.assets.file_kinds import split_part
 from greenroom.assets.shaders.faults import shader_faults
 from greenroom.core.errors import GreenroomError, did_you_mean
 from greenroom.core.files import Spellings, file_size, read_file
+from greenroom.core.paths import PROJECT_FILE
 from greenroom.prefabs.prefab import Prefab
 from greenroom.scene.component import NO_FILE, Component, Placeholder, is_script_key, short_name
 from greenroom.scene.component_state import class_info, state_of
@@ -60,6 +61,8 @@ def find_problems(graph: Graph, assets: Assets) -> list[Problem]:
             messages += state_of(component).problems(assets)
         found += [(component.object.id, message) for message in messages]
     found += _broken_references(graph)
+    if graph.path:
+        found += [(graph.root.id, f"{PROJECT_FILE}: {each}") for each in graph.host.simulation.input_feed.problems()]
     found.sort(key=lambda each: row_of(graph.objects[each[0]]))
     return [Problem(message, identity, graph.objects[identity].name) for identity, message in found]
 

@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from greenroom.core.paths import project_folder
-from greenroom.engine import absolute
+from greenroom.core.user_data import data_folder
+from greenroom.engine import absolute, engine_of
 from greenroom.player.runs import Run
 from greenroom.player.signals import unwinding_on_termination
 from greenroom.prefabs.instancing import stem
@@ -45,7 +46,9 @@ def command(
     recording = read_recording(absolute(replay)) if replay else None
     scene = load_and_warn(found := scene_for(file))
     title = stem(file) if found == file else read_project(project_folder(absolute(file))).name
-    run = Run(scene, seed=seed or 0, record=absolute(record) if record else None, replay=recording, steps=frames)
+    saves = None if headless else data_folder(read_project(project_folder(engine_of(scene).graph.folder)).name)
+    output = absolute(record) if record else None
+    run = Run(scene, seed=seed or 0, record=output, replay=recording, steps=frames, saves=saves)
     if audio:
         audio = registry().service("mix target")(scene, absolute(audio), "")
     mix = registry().service("mix")(scene) if audio else None

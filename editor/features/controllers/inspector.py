@@ -8,8 +8,9 @@ from greenroom.editor.ui.panels.inspector.sections.naming import draw_name
 from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.features.animation.gaits import clip_by_name
 from greenroom.features.controllers.clips import animators_of
-from greenroom.features.controllers.player_controller import KEY_NAMES, PlayerController
+from greenroom.features.controllers.player_controller import PlayerController
 from greenroom.scene.component_state import state_of
+from greenroom.simulation.bindings import project_bindings
 
 
 def draw_clip(slot: Slot) -> None:
@@ -20,4 +21,4 @@ def draw_clip(slot: Slot) -> None:
 
 
 def draw_key(slot: Slot) -> None:
-    draw_name(slot, KEY_NAMES, fa.ICON_FA_KEYBOARD, "None")
+    draw_name(slot, project_bindings(slot.editor.shown.graph.folder).button_names(), fa.ICON_FA_KEYBOARD, "None")

@@ -19,7 +19,8 @@ from greenroom.scene.memory import MemoryRef
 from greenroom.scene.objects import GameObject
 from greenroom.scene.own_fields import OWN_FIELDS
 from greenroom.scene.registry import BUILT_IN, registry
-from greenroom.simulation.controls import KEYS, MOUSE_BUTTONS
+from greenroom.simulation.bindings import project_bindings
+from greenroom.simulation.saves import ERROR, FULLSCREEN, flag_of
 
 OPEN_KINDS = ("tag", "group", "event", "value", "key")
 """The kinds in which any name may be typed, since a script or another level may bring it."""
@@ -28,13 +29,7 @@ OPEN_KINDS = ("tag", "group", "event", "value", "key")
 def names_of(kind: str, graph: Graph, obj: GameObject | None, *, blending: bool = False) -> list[str]:
     """`obj` is the target, or None if that is known only once the game runs."""
     if kind == "key":
-        return [
-            "space",
-            "enter",
-            "escape",
-            *MOUSE_BUTTONS,
-            *(each for each in KEYS if each not in ("space", "enter", "escape")),
-        ]
+        return list(project_bindings(graph.folder).button_names())
     if kind == "field":
         return list(_field_paths(obj, blending))
     if kind == "method":
@@ -48,6 +43,7 @@ def names_of(kind: str, graph: Graph, obj: GameObject | None, *, blending: bool 
         families = [each for each in graph.tables.families() if issubclass(each, Collider)]
         found.update(each.group for family in families for each in graph.tables.of(family))
     elif kind == "value":
+        found.update((flag_of(1), ERROR, FULLSCREEN))
         found.update(each for each in graph.host.simulation.state if isinstance(each, str))
         if shown := registry().service("shown values"):
             found.update(shown(graph))

@@ -58,6 +58,15 @@ _ICONS = {
     "send": fa.ICON_FA_BULLHORN,
     "call": fa.ICON_FA_CODE,
     "level": fa.ICON_FA_DOOR_OPEN,
+    "pause": fa.ICON_FA_PAUSE,
+    "paused": fa.ICON_FA_PAUSE,
+    "fullscreen": fa.ICON_FA_EXPAND,
+    "save": fa.ICON_FA_FLOPPY_DISK,
+    "load": fa.ICON_FA_FOLDER_OPEN,
+    "loaded": fa.ICON_FA_FOLDER_OPEN,
+    "delete_save": fa.ICON_FA_TRASH,
+    "reset": fa.ICON_FA_ROTATE_LEFT,
+    "chase": fa.ICON_FA_EYE,
     "quit": fa.ICON_FA_POWER_OFF,
 }
 

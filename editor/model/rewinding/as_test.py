@@ -52,6 +52,8 @@ def save_as_test(tape: Tape, scene_file: str, file: str) -> Generator[float, Non
     wanted = fingerprint(played.simulation)
     engine = engine_of(scene := Scene.load(scene_file))
     engine.simulation.scripts.loader.objection = played.simulation.scripts.loader.objection
+    engine.simulation.input_feed.bindings = played.simulation.input_feed.bindings
+    engine.simulation.saves.start(scene.state, tape.first_saves, {})
     recorder = Recorder(engine.simulation, scene_file, 0, tape.run.dt)
     edits: dict[int, list[str]] = {}
     places = {obj: tuple(obj.position) for obj in scene.walk()}

@@ -46,6 +46,7 @@ class Tape:
         self.log, self.trails, self.keyframes = EditLog(), Trails(document), Keyframes(document.engine)
         self.made: dict[Step, None] = {}
         """Every edit that the user has not undone, in the order of making, wherever on the tape it is or was."""
+        self.first_saves = dict(self._simulation.saves.files)
         self._fed = len(self._queue)
         self._logged_at_mark = 0
         self._is_edited = self._must_restore = False

@@ -51,6 +51,10 @@ _MAC_KEYS = _KEYS | {
 """On macOS ImGui swaps Ctrl and Cmd for shortcuts. Swap them back, as the standalone player reports them."""
 
 
+def imgui_keys() -> dict[str, imgui.Key]:
+    return _MAC_KEYS if imgui.get_io().config_mac_osx_behaviors else _KEYS
+
+
 class Game(Panel):
     title, icon, dock, order, padded = "Game", fa.ICON_FA_GAMEPAD, "centre", 60, False
     flags = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse | imgui.WindowFlags_.no_nav
@@ -120,7 +124,7 @@ class Game(Panel):
     def _feed(self, devices: Devices) -> None:
         io = imgui.get_io()
         self.editor.take_keys()
-        for name, key in (_MAC_KEYS if io.config_mac_osx_behaviors else _KEYS).items():
+        for name, key in imgui_keys().items():
             devices.button(name, imgui.is_key_down(key))
         devices.text("".join(map(chr, io.input_queue_characters)))
         if imgui.is_key_pressed(imgui.Key.v):

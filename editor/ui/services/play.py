@@ -48,6 +48,8 @@ class Play(Service):
         self._is_rewound = False
         self.failure: ScriptError | None = None
         """What paused the run, if a script did."""
+        self._saves: dict[str, dict[int, bytes]] = {}
+        """By project: the games that Play has saved. They never reach the disk."""
         self._pacer = Pacer()
         self._scripts = editor.service(Scripts)
 
@@ -62,6 +64,7 @@ class Play(Service):
     def commands(self) -> Iterator[Command]:
         yield from self._transport()
         yield Command("Play", "Play and record…", self._choose_recording, ("Shift+F5",), fa.ICON_FA_CIRCLE, self._idle)
+        yield Command("Play", "Forget saved games", self._saves.clear, enabled=lambda: self._idle() and self._saves)
 
     def _idle(self) -> bool:
         return self.run is None
@@ -151,6 +154,7 @@ class Play(Service):
         whole = editor.document.is_lent and record is None
         copy = playing_copy(editor.document, editor.documents, whole=whole)
         self._scripts.guard(copy)
+        copy.simulation.saves.start(copy.scene.state, self._saves.get(editor.document.project, {}), {})
         run = Run(copy.scene, seed=None if whole else 0, record=record)
         self.run, self._pacer, editor.playing = run, Pacer(), copy
         self.interpolation, self.tape = Interpolation(copy.simulation), Tape(copy, run)
@@ -232,6 +236,10 @@ class Play(Service):
         editor, run, tape = self.editor, self.run, self.tape
         self.run = self.tape = self.interpolation = editor.playing = None
         self._resume()
+        if tape is not None:
+            self._saves.pop(editor.document.project, None)
+            if files := tape.document.simulation.saves.files:
+                self._saves[editor.document.project] = files
         if run is None or tape is None or not run.recorded_steps:
             return
         run.end()

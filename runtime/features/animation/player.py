@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -10,7 +11,8 @@ import numpy as np
 from greenroom.core.arrays import with_room
 from greenroom.core.errors import InvalidValueError
 from greenroom.scene.component_state import state_of
-from greenroom.scene.internal import living
+from greenroom.scene.internal import living, of_family
+from greenroom.scene.objects import GameObject
 from greenroom.scene.tables import Slots
 from greenroom.simulation.system import System
 
@@ -39,7 +41,7 @@ class Player(System, Generic[A]):
     def __init__(self, simulation: Simulation, family: Any) -> None:
         super().__init__(simulation)
         self.heads = Playheads()
-        self._watcher = self.graph.watch(family)
+        self._family, self._watcher = family, self.graph.watch(family)
         self._animator_states: dict[int, AnimatorState[A]] = {}
         self._enabled = np.zeros(0, np.bool_)
         self._due = np.zeros(0, np.bool_)
@@ -278,6 +280,30 @@ class Player(System, Generic[A]):
         self._posed[:] = False
         samples, self._samples = self._samples, {}
         return samples
+
+    def saved(self) -> Iterator[tuple[GameObject, Any]]:
+        self._sync()
+        for slot, each in self._animator_states.items():
+            if (request := each.request) is not None:
+                head = float(self.heads.time[slot]), bool(self.heads.paused[slot]), bool(self.heads.ended[slot])
+                yield each.animator.object, (request.clip, request.loop, request.rate, *head)
+            elif not each.awaits_autoplay:
+                yield each.animator.object, None
+
+    def load_saved(self, obj: GameObject, data: Any) -> None:
+        if (animator := of_family(obj, self._family)) is None:
+            return
+        if data is None:
+            self.stop(animator)
+            return
+        clip, loop, rate, time, paused, ended = data
+        animator.play(clip, loop=loop, speed=rate, restart=True)
+        slot = state_of(animator).slot
+        self.heads.seek(slot, float(time))
+        self.heads.paused[slot], self.heads.ended[slot] = paused, ended
+        if ended:
+            # Its last pose is in the saved fields, with whatever has changed them since.
+            self._started.discard(slot)
 
     def stop(self, animator: A) -> None:
         self._drop_clip(self._taken_over(animator)[0])

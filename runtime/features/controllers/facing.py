@@ -16,11 +16,20 @@ from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import of_family
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tree import subtree
+from greenroom.simulation.input import Input
 
 C = TypeVar("C", bound=Component)
 Front = Literal["auto", "+z", "-z", "+x", "-x"]
 FRONT_HELP = "The side with its face. With auto, that is +Z for a model, +X for a sprite, and else -Z."
 _SIDES = {"+z": (0, 0, 1), "-z": (0, 0, -1), "+x": (1, 0, 0), "-x": (-1, 0, 0)}
+
+
+def look_motion(controls: Input, per_pixel: float, per_push: float) -> glm.dvec2:
+    """The degrees that the mouse and the "look" binding ask to turn in this step, rightwards and downwards."""
+    mouse = controls.mouse_motion * per_pixel if controls.mouse_captured else glm.dvec2()
+    # A small push turns by less than its share, for fine aim.
+    stick = controls.vector("look")
+    return mouse + glm.dvec2(stick.x, -stick.y) * (glm.length(stick) * per_push)
 
 
 def parts(top: GameObject, family: type[C]) -> list[C]:

@@ -96,9 +96,8 @@ class FollowCameraState(ComponentState["FollowCamera"]):
         if follow.mouse_orbit and (can_turn or follow.mode == "orbit") and scene_camera(graph_of(obj)) is obj:
             if not self.has_mouse:
                 self.has_mouse = controls.mouse_captured = True
-            if controls.mouse_captured:
-                motion = controls.mouse_motion * follow.sensitivity
-                yaw, pitch = yaw - motion.x, pitch + (motion.y if follow.invert_y else -motion.y)
+            motion = facing.look_motion(controls, follow.sensitivity, follow.stick_speed * dt)
+            yaw, pitch = yaw - motion.x, pitch + (motion.y if follow.invert_y else -motion.y)
             pitch = min(max(pitch, follow.min_pitch), follow.max_pitch)
         self.angles = remainder(yaw, 360), pitch
         turned = facing.orientation(*self.angles)
@@ -192,8 +191,9 @@ class FollowCamera(Component):
     offset: Vector3 = field((0, 1.2, 0), unit="m", help="From the target's origin to the point that it looks at.")
     distance: float = field(5.0, min=0, max=1e6, unit="m", help="How far back it stays. A 2D camera keeps its own Z.")
     smoothing: float = field(0.12, min=0, unit="s", help="How long it takes to make up most of a lag. 0 is rigid.")
-    mouse_orbit: bool = field(True, help="Capture the mouse, and turn round the target by it.", when=_ORBIT)
+    mouse_orbit: bool = field(True, help="Turn round the target by the captured mouse and the look stick.", when=_ORBIT)
     sensitivity: float = field(0.15, min=0, max=10, unit="°/px", help="Of the mouse.", when=_ORBIT)
+    stick_speed: float = field(180.0, min=0, max=1e4, unit="°/s", help="Of the look stick.", when=_ORBIT)
     invert_y: bool = field(False, help="Pushing the mouse away looks down.", when=_ORBIT)
     min_pitch: float = field(-75.0, min=-89, max=89, unit="°", help="How far down the mouse can look.", when=_ORBIT)
     max_pitch: float = field(35.0, min=-89, max=89, unit="°", help="How far up the mouse can look.", when=_ORBIT)

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import sqrt
 from typing import ClassVar, Literal
 
@@ -8,7 +8,7 @@ from pyglm import glm
 
 from greenroom.assets.cache import Assets
 from greenroom.components.camera import Camera
-from greenroom.core.errors import did_you_mean
+from greenroom.core.errors import NotFoundError, did_you_mean
 from greenroom.features.animation.gaits import GAITS, STAND_INS, clip_by_name
 from greenroom.features.animation.playback import Playback
 from greenroom.features.physics.body import Body
@@ -20,7 +20,7 @@ from greenroom.scene.fields import field
 from greenroom.scene.internal import graph_of, of_family
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tree import subtree
-from greenroom.simulation.controls import BUTTONS
+from greenroom.simulation.bindings import project_bindings
 from greenroom.simulation.input import Input, InputFeed
 from greenroom.spatial.view import scene_camera
 
@@ -28,7 +28,6 @@ from . import facing
 from .clips import animators_of
 from .cutscenes import is_cut_away
 
-KEY_NAMES = ("shift", "ctrl", "alt", *sorted(BUTTONS))
 _NEVER = 1e9
 _SLACK = 1e-9
 """Keeps a time that is a whole number of steps from being lost to rounding."""
@@ -69,8 +68,8 @@ class PlayerControllerState(ComponentState["PlayerController"]):
         if player.respawn_below is not None and obj.world_position.y < player.respawn_below:
             player.respawn()
         if player.mode == "first_person" and not is_waiting:
-            self._look(controls)
-        wish, is_running = self._wish(controls, body), _held(controls, player.run_key)
+            self._look(controls, dt)
+        wish, is_running = self._wish(controls, body), _ask(controls.held, player.run_key)
         velocity = glm.dvec3(body.velocity) + self._change_floor(body, dt)
         velocity = self._walk(velocity, wish * (player.run_speed if is_running else player.speed), body, dt)
         if body.gravity:
@@ -118,14 +117,14 @@ class PlayerControllerState(ComponentState["PlayerController"]):
         """The new vertical speed."""
         player = self.component
         self.since_floor = 0.0 if body.on_floor else self.since_floor + dt
-        is_pressed = player.jump_key in KEY_NAMES and controls.pressed(player.jump_key)
+        is_pressed = _ask(controls.pressed, player.jump_key)
         self.since_jump_key = 0.0 if is_pressed else self.since_jump_key + dt
         is_asked = self.since_jump_key <= player.jump_buffer + _SLACK
         if self.is_launched or (is_asked and self.since_floor <= player.coyote_time + _SLACK and player.jump_height):
             self.is_rising, self.is_launched = not self.is_launched, False
             self.since_floor = self.since_jump_key = _NEVER
             return sqrt(2 * body.gravity * player.jump_height) + max(self.drift[1], 0)
-        if self.is_rising and (upwards <= 0 or not _held(controls, player.jump_key)):
+        if self.is_rising and (upwards <= 0 or not _ask(controls.held, player.jump_key)):
             self.is_rising = False
             upwards *= player.jump_cut if upwards > 0 else 1
         if upwards < 0 and not body.on_floor:
@@ -134,7 +133,9 @@ class PlayerControllerState(ComponentState["PlayerController"]):
 
     def _drop(self, controls: Input, body: Body) -> None:
         player = self.component
-        is_down = _held(controls, player.drop_key) or (player.mode == "side_view" and controls.axis("vertical") < -0.5)
+        is_down = _ask(controls.held, player.drop_key) or (
+            player.mode == "side_view" and controls.axis("vertical") < -0.5
+        )
         if is_down and not self.was_down:
             body.drop_through()
         self.was_down = is_down
@@ -154,13 +155,13 @@ class PlayerControllerState(ComponentState["PlayerController"]):
             return facing.heading(self.object, facing.front_of(self.object, self.component.front))
         return facing.heading(camera) if (camera := self.camera()) else 0.0
 
-    def _look(self, controls: Input) -> None:
+    def _look(self, controls: Input, dt: float) -> None:
         player = self.component
         if self.pitch is None:
             self.pitch = facing.pitch_of(eyes.forward) if (eyes := self._mounted_camera()) else 0.0
             controls.mouse_captured = True
-        if controls.mouse_captured:
-            motion = controls.mouse_motion * player.sensitivity
+        motion = facing.look_motion(controls, player.sensitivity, player.stick_speed * dt)
+        if controls.mouse_captured or glm.length(motion):
             facing.turn(self.object, -motion.x)
             self.pitch = min(max(self.pitch + (motion.y if player.invert_y else -motion.y), -89.0), 89.0)
 
@@ -230,8 +231,10 @@ class PlayerControllerState(ComponentState["PlayerController"]):
         if player.mode == "first_person" and of_family(self.object, Camera):
             yield "PlayerController: a Camera on the player itself cannot look up or down. Put it on a child."
         for name in ("jump_key", "run_key", "drop_key"):
-            if (key := self.stored(name)) and key not in KEY_NAMES:
-                yield f"PlayerController.{name}: there is no key named {key!r}.{did_you_mean(key, KEY_NAMES)}"
+            if (key := self.stored(name)) and key not in (
+                known := project_bindings(graph_of(self.object).folder).buttons
+            ):
+                yield f"PlayerController.{name}: there is no key named {key!r}.{did_you_mean(key, known)}"
         animators = animators_of(self.object) if self.object.active_in_hierarchy else None
         names = [name for each in animators or () for name in state_of(each).known_clips]
         for gait in GAITS if animators is not None else ():
@@ -239,8 +242,12 @@ class PlayerControllerState(ComponentState["PlayerController"]):
                 yield f"PlayerController.{gait}_clip: there is no clip {clip!r}.{did_you_mean(clip, names)}"
 
 
-def _held(controls: Input, key: str) -> bool:
-    return key in KEY_NAMES and controls.held(key)
+def _ask(question: Callable[[str], bool], key: str) -> bool:
+    try:
+        return bool(key) and question(key)
+    except NotFoundError:
+        # `problems` reports it.
+        return False
 
 
 def _family(component: Component) -> str:
@@ -248,7 +255,7 @@ def _family(component: Component) -> str:
 
 
 class PlayerController(Component):
-    """Walks, runs and jumps its object's Body by the keys and the mouse, and plays its model's or sprite's clips."""
+    """Walks, runs and jumps its object's Body by keys, mouse or gamepad, and plays its model's or sprite's clips."""
 
     __slots__ = ()
     __greenroom__: ClassVar[PlayerControllerState]
@@ -270,11 +277,12 @@ class PlayerController(Component):
     max_fall_speed: float = field(30.0, min=0, unit="m/s", help="It falls no faster.")
     coyote_time: float = field(0.12, min=0, max=10, unit="s", help="How long after leaving a ledge it can still jump.")
     jump_buffer: float = field(0.12, min=0, max=10, unit="s", help="How long before landing a press still counts.")
-    jump_key: str = field("space", help="The key or mouse button that jumps.")
-    run_key: str = field("shift", help="Hold it to run.")
-    drop_key: str = field("c", help="Drops through a one-way platform. In a side view, so do S and Down.")
+    jump_key: str = field("jump", help="The binding, key or button that jumps.")
+    run_key: str = field("run", help="Hold it to run.")
+    drop_key: str = field("drop", help="Drops through a one-way platform. In a side view, so do S and Down.")
     wait_for_cuts: bool = field(True, help="Ignore input while a playing Timeline shows another camera.")
     sensitivity: float = field(0.15, min=0, max=10, unit="°/px", help="Of mouse look.", when=_FIRST_PERSON)
+    stick_speed: float = field(180.0, min=0, max=1e4, unit="°/s", help="Of the look stick.", when=_FIRST_PERSON)
     invert_y: bool = field(False, help="Pushing the mouse away looks down.", when=_FIRST_PERSON)
     eye_height: float = field(
         1.6, unit="m", help="Where it holds a camera that is not fixed below it, above its origin.", when=_FIRST_PERSON

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
+
+from pyglm import glm
 
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
+from greenroom.scene.objects import GameObject
+from greenroom.scene.values import triple
 from greenroom.simulation.system import System
 
 from .facing import is_on
@@ -43,6 +48,15 @@ class PathFollowers(_Each):
 
 class PlayerControllers(_Each):
     family = PlayerController
+
+    def saved(self) -> Iterator[tuple[GameObject, Any]]:
+        for player in self.graph.tables.of(PlayerController):
+            if (home := state_of(player).home) is not None:
+                yield player.object, tuple(home)
+
+    def load_saved(self, obj: GameObject, data: Any) -> None:
+        if player := obj.get(PlayerController):
+            state_of(player).home = glm.dvec3(*triple(data, "A checkpoint"))
 
 
 class FirstPersonCameras(_Each):

@@ -9,3 +9,4 @@ def register(registry: Registry) -> None:
     registry.add_system(f"{__name__}.system:NavAgents", Phase.NAVIGATION, serves="NavAgent")
     registry.add_system(f"{__name__}.clips:AgentClips", Phase.ACTIONS, serves="NavAgent")
     registry.add_service("paths", f"{__name__}.paths:Paths")
+    registry.add_when("chase", f"{__name__}.whens:Chase")

@@ -147,12 +147,14 @@ def _look(simulation: Simulation, state: NavAgentState, feet: Vec3, settings: Se
     )
     for place, each in sorted(places, key=lambda pair: dist(pair[0], here)):
         if is_alerted:
+            state.quarry = each
             return place
         if dist(place, here) > agent.sight_range:
             break
         if (state.last_seen is not None or _is_in_front(agent, here, place)) and (
             not agent.line_of_sight or _is_in_view(simulation, feet, each, place, settings)
         ):
+            state.quarry = each
             return place
     return None
 

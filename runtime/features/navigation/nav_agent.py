@@ -12,9 +12,10 @@ from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState, state_of
 from greenroom.scene.converted import ListOf, VectorLike
 from greenroom.scene.fields import field
-from greenroom.scene.internal import of_family
+from greenroom.scene.internal import graph_of, of_family
 from greenroom.scene.objects import GameObject
 from greenroom.scene.values import ZERO, Vec3, triple
+from greenroom.storage.tag_faults import tag_fault
 
 from .nav_mesh import NavMesh
 
@@ -40,6 +41,8 @@ class NavAgentState(ComponentState["NavAgent"]):
     waits_until: float | None = None
     seen_at = 0.0
     last_seen: Vec3 | None = None
+    quarry: GameObject | None = None
+    """The target that it saw last."""
     is_alerted = False
     blind_until = 0.0
     home: Vec3 | None = None
@@ -53,6 +56,8 @@ class NavAgentState(ComponentState["NavAgent"]):
         agent = self.component
         if agent.patrol_spline is not None and of_family(agent.patrol_spline, Spline) is None:
             yield f"NavAgent: its patrol_spline, {agent.patrol_spline.name!r}, has no Spline."
+        if agent.target is None and (fault := tag_fault(graph_of(agent.object), agent.target_tag)):
+            yield f"NavAgent.target_tag: {fault}"
         if agent.nav_mesh is not None and of_family(agent.nav_mesh, NavMesh) is None:
             yield f"NavAgent: its nav_mesh, {agent.nav_mesh.name!r}, has no NavMesh."
 

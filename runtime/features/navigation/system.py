@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from math import dist
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from greenroom.scene.internal import of_family
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import mark_rows
 from greenroom.scene.tree import subtree
-from greenroom.scene.values import ZERO, Vec3
+from greenroom.scene.values import ZERO, Vec3, triple
 from greenroom.simulation.system import System
 from greenroom.spatial.bvh import Indices
 
@@ -104,6 +105,17 @@ class NavAgents(System):
                 own[slot, _THINK_AT] = 0
         self._move(slots, shifts, dt)
         self._turn(slots, dt)
+
+    def saved(self) -> Iterator[tuple[GameObject, Any]]:
+        for agent in self._watcher.table:
+            state = state_of(agent)
+            yield agent.object, (state.stop, state.backwards, state.is_finished, state.order, state.home)
+
+    def load_saved(self, obj: GameObject, data: Any) -> None:
+        if agent := obj.get(NavAgent):
+            state, (stop, backwards, is_finished, *places) = state_of(agent), data
+            state.stop, state.backwards, state.is_finished = max(int(stop), -1), bool(backwards), bool(is_finished)
+            state.order, state.home = (None if each is None else triple(each, "A place") for each in places)
 
     def _settings(self, mesh: float) -> Settings:
         chosen = self.graph.tables.of(NavMesh).items[int(mesh)] if mesh >= 0 else None

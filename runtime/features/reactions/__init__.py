@@ -27,6 +27,15 @@ _DOS = {
     "level": "SwitchLevel",
     "quit": "Quit",
 }
+_GAME_WHENS = {"paused": "Paused", "loaded": "Loaded"}
+_GAME_DOS = {
+    "pause": "Pause",
+    "fullscreen": "Fullscreen",
+    "save": "Save",
+    "load": "Load",
+    "delete_save": "DeleteSave",
+    "reset": "Reset",
+}
 
 
 def register(registry: Registry) -> None:
@@ -37,6 +46,10 @@ def register(registry: Registry) -> None:
         registry.add_when(name, f"{__name__}.whens:{cls}")
     for name, cls in _DOS.items():
         registry.add_do(name, f"{__name__}.dos:{cls}")
+    for name, cls in _GAME_WHENS.items():
+        registry.add_when(name, f"{__name__}.game:{cls}")
+    for name, cls in _GAME_DOS.items():
+        registry.add_do(name, f"{__name__}.game:{cls}")
     for animator in ("Animator2D", "Animator3D", "Timeline"):
         registry.add_methods(animator, "play", "pause", "resume", "stop")
     registry.add_methods("ParticleSystem", "play", "stop", "emit")

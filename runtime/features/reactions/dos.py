@@ -50,6 +50,11 @@ class OnTarget(Do):
     def act(self, obj: GameObject, run: Run) -> None:
         raise NotImplementedError
 
+    def repeats_on_load(self, run: Run) -> bool:
+        from greenroom.snapshots.level_changes import is_saved
+
+        return not is_saved(run.object(self.target))
+
     def problems(self, checker: Checker) -> Iterable[str]:
         if obj := checker.object(self.target):
             self.check(obj)

@@ -53,6 +53,8 @@ class When(Part):
     """The script hooks that `hear` is told of, on the object whose id `key` gives."""
     other: ClassVar[str] = ""
     """Words for the object that sets it off, such as "what entered". "" if there is none."""
+    polls_paused: ClassVar[bool] = False
+    """Whether `poll` is called while the game is paused too."""
 
     def key(self, owner: GameObject) -> Hashable:
         """What the runner files the reaction under, so that `notify` finds it at once: an object's id, or a name."""
@@ -81,13 +83,19 @@ class Do(Part):
         """Do it. An exception is reported as a script's would be."""
         raise NotImplementedError
 
+    def repeats_on_load(self, run: Run) -> bool:
+        """Whether a start row does this again after a load, because no saved game holds what it did."""
+        return False
+
 
 class Condition(Part):
     """A test of a value in `scene.state`."""
 
     title = "Only if"
 
-    name: ValueName = field(help="The name of the value. One that is not set counts as 0.")
+    name: ValueName = field(
+        help="The name of the value. One that is not set counts as 0. has_save is 1 if a save exists."
+    )
     test: Test = field(">=")
     value: Plain = field(1)
 
@@ -99,6 +107,8 @@ class Condition(Part):
             return False
 
     def phrase(self, words: Words) -> str:
+        if self.name == "has_save" and (exists := self.holds({self.name: True})) != self.holds({}):
+            return "a save exists" if exists else "no save exists"
         return f"{self.name or '...'} {TEST_WORDS[self.test]} {words(self.value)}"
 
 

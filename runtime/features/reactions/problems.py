@@ -8,6 +8,7 @@ from greenroom.scene.field_types import AssetType
 from greenroom.scene.internal import graph_of
 from greenroom.scene.objects import GameObject
 from greenroom.scene.values import Ref, referred_ids
+from greenroom.storage.tag_faults import tag_fault
 
 from .parts import Part
 from .rows import Row, parts_of, when_of
@@ -40,3 +41,5 @@ class Checker:
                 yield f"'{when_of(row).title}' gives no other object for '{part.title}' to act on."
             elif not value and (isinstance(kind, AssetType) or (isinstance(kind, NameType) and not kind.unset)):
                 yield f"Choose the {each.name} of '{part.title}'."
+            elif isinstance(kind, NameType) and kind.kind == "tag" and (fault := tag_fault(self.graph, value)):
+                yield fault[0].upper() + fault[1:]

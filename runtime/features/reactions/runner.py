@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _SLACK = 1e-9
 """A tolerance for rounding, so that half a second is always thirty steps."""
+_SAVED_MEMORY = {"timer": float, "value": bool}
+"""The Whens whose memory outlasts a load. The others begin again."""
 
 
 class Reaction:
@@ -34,6 +36,8 @@ class Reaction:
         self.key = self.when.key(self.object)
         self.first_step = runner.simulation.steps
         self.has_begun = self.has_fired = self.is_removed = False
+        self.is_resumed = False
+        """Whether it had begun in the game that was loaded."""
         self.memory: Any = None
         """For the When to keep what it needs."""
         self.take(row, 0)
@@ -91,7 +95,12 @@ class ReactionRunner(System):
         self._waiting: dict[Reaction, None] = {}
         self._heap: list[tuple[float, int, Reaction, Run | None]] = []
         self._serial = self._changes = 0
-        self.step_began = 0.0
+        self._menu_runs: list[tuple[float, int, Run]] = []
+        """Delays that began in a pause. They count real time, since the game's stands still."""
+        self.step_began = self._real_time = 0.0
+        self.is_paused = self._was_paused = self._is_loaded = False
+        self.had_mouse = False
+        """Whether the mouse was captured when a reaction paused the game."""
         self.spawned: dict[GameObject, tuple[str, ...]] = {}
         """Each object spawned in this step by a start with no brake, and the prefabs that led to it that way."""
         self.spawned_before: dict[GameObject, tuple[str, ...]] = {}
@@ -170,7 +179,10 @@ class ReactionRunner(System):
                 if "delay" in reaction.row:
                     run.place = tuple(reaction.object.world_position), tuple(reaction.object.world_quaternion)
         for run in runs:
-            if run.place:
+            if run.place and self.simulation.paused:
+                self._serial += 1
+                heapq.heappush(self._menu_runs, (self._real_time + run.reaction.row["delay"], self._serial, run))
+            elif run.place:
                 self.schedule(run.reaction, self.simulation.time + run.reaction.row["delay"], run)
             else:
                 self._run(run)
@@ -208,17 +220,79 @@ class ReactionRunner(System):
                 reaction.when.wake(reaction)
             elif run is not None and run.level == self.simulation.level:
                 self._run(run)
+        self._poll()
+
+    def update_paused(self, dt: float) -> None:
+        self._sync()
+        self.is_paused, self.step_began = True, self.simulation.time
+        try:
+            self._begin([each for each in self._waiting if each.is_active])
+            self._poll()
+        finally:
+            self.is_paused = False
+
+    def _poll(self) -> None:
+        self._real_time += self.simulation.real_dt
+        while self._menu_runs and self._menu_runs[0][0] <= self._real_time + _SLACK:
+            if (run := heapq.heappop(self._menu_runs)[2]).level == self.simulation.level:
+                self._run(run)
+        if self._is_loaded:
+            self._is_loaded = False
+            self.notify("loaded", None)
         for filed in list(self._filed.values()):
             self._sync()
             if filed:
-                next(iter(next(iter(filed.values())))).when.poll(self, filed)
+                when = next(iter(next(iter(filed.values())))).when
+                if when.polls_paused or not self.is_paused:
+                    when.poll(self, filed)
+        if self._was_paused != self.simulation.paused:
+            self._was_paused = self.simulation.paused
+            self.notify("paused", "paused" if self._was_paused else "resumed")
 
     def _begin(self, reactions: list[Reaction]) -> None:
         for reaction in reactions:
             reaction.has_begun, reaction.first_step = True, self.simulation.steps
             del self._waiting[reaction]
-            self._guarded(reaction, reaction.when.begin, reaction)
-        self.fire([(each, None) for each in reactions if each.kind == "start"])
+            if not (reaction.is_resumed and reaction.memory is not None):
+                self._guarded(reaction, reaction.when.begin, reaction)
+        starts = [each for each in reactions if each.kind == "start"]
+        for reaction in starts:
+            if reaction.is_resumed and reaction.has_fired:
+                run = Run(reaction, None, self.simulation.level)
+                for do in [each for each in reaction.dos if each.repeats_on_load(run)]:
+                    self._guarded(reaction, do.run, run)
+        self.fire([(each, None) for each in starts if not each.is_resumed])
+
+    def saved(self) -> Iterator[tuple[GameObject, Any]]:
+        self._sync()
+        due: dict[Reaction, list[Any]] = {}
+        for time, _, reaction, run in sorted(self._heap):
+            if run is None or run.level == self.simulation.level:
+                other = Ref(run.other.id) if run and run.other else None
+                due.setdefault(reaction, []).append((time, run is not None, other))
+        for reactions in self._reactions.values():
+            for identity, each in reactions.items():
+                if each.has_begun:
+                    memory = each.memory if type(each.memory) in (bool, float) else None
+                    yield each.object, (identity, each.kind, each.has_fired, memory, tuple(due.get(each, ())))
+
+    def load_saved(self, obj: GameObject, data: Any) -> None:
+        self._sync()
+        identity, kind, has_fired, memory, due = data
+        if (component := obj.get(Reactions)) is None or (reaction := self._reactions[component][identity]).kind != kind:
+            return
+        reaction.is_resumed, reaction.has_fired = True, bool(has_fired)
+        reaction.memory = memory if type(memory) is _SAVED_MEMORY.get(kind) else None
+        for time, is_run, other in due:
+            found = self.graph.objects.get(other.id) if type(other) is Ref else None
+            if is_run or reaction.memory is not None:
+                self.schedule(reaction, float(time), Run(reaction, found, self.simulation.level) if is_run else None)
+
+    def game_loaded(self) -> None:
+        self._is_loaded = True
+
+    def end_root(self) -> None:
+        self.had_mouse = self._was_paused = False
 
     def listeners(self, hook: str) -> set[int]:
         self._sync()

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
-from greenroom.core.errors import NotFoundError
+from greenroom.core.errors import NotFoundError, did_you_mean
 from greenroom.features.physics.carriers import carrier_of
 from greenroom.features.physics.collider import Collider, Hit
 from greenroom.features.physics.listeners import ENTER, EXIT
@@ -15,6 +15,7 @@ from greenroom.scene.fields import field
 from greenroom.scene.internal import sorted_tags
 from greenroom.scene.objects import GameObject
 from greenroom.scene.phrased import Words
+from greenroom.simulation.bindings import project_bindings
 from greenroom.simulation.scripting.script import SHORTEST_PERIOD
 
 from .clicks import clicked_among
@@ -111,12 +112,14 @@ class Leave(Enter):
 
 
 class Key(When):
-    """A key, a mouse button or a name that a script gave to `scene.input.bind`."""
+    """A binding of the project, a key, or a button of the mouse or a gamepad."""
 
     title = "A key is pressed"
+    polls_paused = True
 
     button: Annotated[str, NameType("key")] = field("space")
     action: Literal["pressed", "released"] = field("pressed")
+    while_paused: bool = field(False, help="Also while the game is paused. A row that resumes it always does.")
 
     def key(self, owner: GameObject) -> Hashable:
         return self.button, self.action
@@ -126,11 +129,12 @@ class Key(When):
 
     def problems(self, checker: Checker) -> Iterator[str]:
         # A script may bind a name as it starts, so only a near miss of a key's name is sure to be wrong.
-        try:
-            checker.graph.host.simulation.input.pressed(self.button)
-        except NotFoundError as error:
-            if "Did you mean" in str(error):
-                yield str(error)
+        known = project_bindings(checker.graph.folder).buttons
+        if not {self.button, self.button.lower()} & known.keys() and (hint := did_you_mean(self.button, known)):
+            try:
+                checker.graph.host.simulation.input.pressed(self.button)
+            except NotFoundError:
+                yield f"There is no key, mouse button or binding named {self.button!r}.{hint}"
 
     def begin(self, reaction: Reaction) -> None:
         reaction.runner.simulation.input.pressed(self.button)
@@ -142,11 +146,19 @@ class Key(When):
             when: Any = next(iter(reactions)).when
             try:
                 if (keys.pressed if when.action == "pressed" else keys.released)(when.button):
-                    causes += [(each, None) for each in reactions]
+                    causes += [(each, None) for each in reactions if not runner.is_paused or _hears_paused(each)]
             except NotFoundError:
                 # `begin` has reported it.
                 continue
         runner.fire(causes)
+
+
+def _hears_paused(reaction: Reaction) -> bool:
+    """The pause binding and its keys count too, since their rows may close a menu that pauses the game."""
+    when: Any = reaction.when
+    buttons = reaction.runner.simulation.input_feed.bindings.buttons
+    is_pause_key = not set(buttons["pause"]).isdisjoint(buttons.get(when.button.lower(), ()))
+    return when.while_paused or is_pause_key or any(each["type"] == "pause" for each in reaction.row["do"])
 
 
 class Click(OnObject):
@@ -237,6 +249,7 @@ class Value(When, Condition):
 
     title = "A value reaches a number"
     fields = Condition.fields
+    polls_paused = True
 
     def key(self, owner: GameObject) -> Hashable:
         return self.name

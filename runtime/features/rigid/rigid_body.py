@@ -9,6 +9,7 @@ from pyglm import glm
 from greenroom.assets.cache import Assets
 from greenroom.features.physics.body import Body
 from greenroom.features.physics.carriers import CarrierState
+from greenroom.features.physics.collider import Collider
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState, state_of
 from greenroom.scene.converted import Converted, VectorLike
@@ -17,6 +18,7 @@ from greenroom.scene.fields import field
 from greenroom.scene.internal import living, of_family
 from greenroom.scene.overrides import note_field
 from greenroom.scene.records import ComponentRecord
+from greenroom.scene.tree import subtree
 from greenroom.scene.values import ZERO, Vec3, numbers, triple
 
 if TYPE_CHECKING:
@@ -80,6 +82,14 @@ class RigidBodyState(CarrierState["RigidBody"]):
 
         if self.component.enabled and (fault := self.rival() or fault_of(self.component.object)):
             yield f"RigidBody: {fault}"
+        elif self.component.enabled and not self._can_be_held():
+            yield "RigidBody: there is no collider on or below the object, so it falls through everything. Add one."
+
+    def _can_be_held(self) -> bool:
+        from .joint import Joint
+
+        parts = subtree(self.component.object)
+        return any(isinstance(each, (Collider, Joint)) for obj in parts for each in obj.components)
 
     def rival(self) -> str:
         body = of_family(self.component.object, Body)

@@ -60,7 +60,12 @@ class Cuts:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._camera: Ref | None = None
-        self._former = Kept(graph)
+        self._former, self._priority = Kept(graph), 0
+
+    def own_priority(self) -> tuple[GameObject, int] | None:
+        """The camera that is cut to, and the priority that it had before."""
+        obj = self._graph.objects.get(self._camera.id) if self._camera else None
+        return None if obj is None else (obj, self._priority)
 
     def cut_to(self, reference: Ref | None) -> None:
         """None gives the view back to the camera that has the highest priority of its own."""
@@ -72,5 +77,6 @@ class Cuts:
         if obj is not None and (camera := of_family(obj, Camera)) is not None:
             highest, key = max(each.priority for each in self._graph.tables.of(Camera)), state_of(camera).key
             self._former.keep([(obj.id, key, "priority")])
+            self._priority = camera.priority
             properties.pose(obj, key, "priority", min(highest + 1, _HIGHEST_PRIORITY))
             self._camera = reference

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from greenroom.components.camera import Camera
 from greenroom.core.arrays import with_room
 from greenroom.features.animation.layers import REST, Layers
 from greenroom.features.animation.player import Player
@@ -14,6 +16,7 @@ from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import components_of
 from greenroom.scene.keyed_tracks import StoredKey, StoredTracks
+from greenroom.scene.objects import GameObject
 from greenroom.scene.registry import registry
 from greenroom.scene.tables import Slots
 
@@ -166,6 +169,18 @@ class Timelines(Player[Timeline]):
         self._authored.put_back()
         self._authored = Kept(self.graph)
         return super().lift_poses()
+
+    def saved(self) -> Iterator[tuple[GameObject, Any]]:
+        # A save in the middle of a cut scene holds the raised priority, which would keep the view for good.
+        if cut := self._cuts.own_priority():
+            yield cut
+        yield from super().saved()
+
+    def load_saved(self, obj: GameObject, data: Any) -> None:
+        if type(data) is not int:
+            super().load_saved(obj, data)
+        elif camera := obj.get(Camera):
+            camera.priority = data
 
     def end_root(self) -> None:
         self._cuts.cut_to(None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -150,6 +150,20 @@ class Tweens(System):
         self._clear()
         for state, passed in kept:
             self._add(state, passed)
+
+    def saved(self) -> Iterator[tuple[GameObject, Any]]:
+        for state in self._by_field.values():
+            target, (passed, length) = state.target, self._times[state.index].tolist()
+            path = path_of(target.key, target.name, "" if target.axis is None else "xyzw"[target.axis])
+            yield target.object, (path, state.keys[0][1], state.keys[-1][1], length, state.keys[0][2], passed)
+
+    def load_saved(self, obj: GameObject, data: Any) -> None:
+        path, start, end, length, ease, passed = data
+        # Start the same tween again from where it first began, and skip ahead.
+        start_tween(self.simulation, obj, path, start, 0.0, "linear")
+        state = start_tween(self.simulation, obj, path, end, length, ease).__greenroom__
+        self._times[state.index, 0] = passed = not_negative(passed, "A tween's time")
+        _assign(state.target, value_at(state.keys, state.target.kind, passed))
 
     def end_root(self) -> None:
         for state in self._states:

@@ -1,0 +1,165 @@
+"""Edits of `greenroom.toml`, with undo. Each is written at once, and leaves the rest of the file as it is typed."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from greenroom.core.errors import GreenroomError, InvalidValueError
+from greenroom.core.files import hold, read_file, write_file
+from greenroom.core.paths import PROJECT_FILE, joined_path
+from greenroom.simulation.bindings import DEFAULTS, MOST_BINDINGS, SIDES, Bindings, kind_of, name_fault
+from greenroom.storage.project import MAX_BYTES, read_project
+
+Sides = dict[str, list[Any]]
+
+
+def edit_project_file(folder: str, change: Callable[[Any], object]) -> tuple[bytes, bytes]:
+    """Change the file's tomlkit document, keeping its encoding and line ends. Returns the old and new content."""
+    import tomlkit
+
+    # A file that cannot be read is refused with its cause, and is never written over.
+    read_project(folder)
+    content = read_file(path := joined_path(folder, PROJECT_FILE), MAX_BYTES)
+    text = content.decode(encoding := json.detect_encoding(content))
+    change(document := tomlkit.parse(text.replace("\r\n", "\n")))
+    new = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n").encode(encoding)
+    hold(len(new), MAX_BYTES, path, "bytes")
+    if new != content:
+        write_file(path, new)
+    return content, new
+
+
+def _assign(table: Any, key: str, value: Any) -> None:
+    """Lists and tables are changed in place, which keeps the comments between their items."""
+    import tomlkit
+
+    old = table.get(key)
+    if isinstance(value, list) and isinstance(old, list):
+        for index in reversed(range(len(old))):
+            if old[index] not in value:
+                del old[index]
+        old.extend(each for each in value if each not in old)
+    elif isinstance(value, dict) and isinstance(old, dict):
+        for side, each in value.items():
+            _assign(old, side, each)
+    elif isinstance(value, dict):
+        # A vector has too much for one line.
+        table[key] = made = tomlkit.table() if len(value) > 2 else tomlkit.inline_table()
+        made.update(value)
+    elif value != old:
+        table[key] = value
+
+
+class ProjectSettings:
+    def __init__(self, folder: str) -> None:
+        self.folder, self.path = folder, joined_path(folder, PROJECT_FILE)
+        self._done: list[tuple[bytes, bytes]] = []
+        self._undone: list[tuple[bytes, bytes]] = []
+        self._content: bytes | None = None
+        self.values: dict[str, Any] = {}
+        self.bindings = Bindings()
+        self.fault = ""
+        """Why the file cannot be read."""
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Follow the file. After a change from outside there is nothing to undo, as that would write over it."""
+        content = None
+        with suppress(GreenroomError):
+            content = read_file(self.path, MAX_BYTES)
+        if content == self._content and not (content is None and not self.fault):
+            return False
+        self._done, self._undone = [], []
+        self._take(content)
+        return True
+
+    def _take(self, content: bytes | None) -> None:
+        self._content, self.values, self.fault = content, {}, ""
+        try:
+            read_file(self.path, MAX_BYTES)
+            self.values = read_project(self.folder).values
+        except GreenroomError as error:
+            self.fault = str(error)
+        self.bindings = Bindings(self.values.get("input"))
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def undo(self) -> None:
+        if not self.refresh():
+            self._step(self._done, self._undone)
+
+    def redo(self) -> None:
+        if not self.refresh():
+            self._step(self._undone, self._done)
+
+    def _step(self, source: list[tuple[bytes, bytes]], target: list[tuple[bytes, bytes]]) -> None:
+        if source:
+            write_file(self.path, source[-1][0])
+            wanted, left = source.pop()
+            target.append((left, wanted))
+            self._take(wanted)
+
+    def _edit(self, change: Callable[[Any], object]) -> None:
+        self.refresh()
+        old, new = edit_project_file(self.folder, change)
+        if new != old:
+            self._done, self._undone = [*self._done, (old, new)], []
+            self._take(new)
+
+    def set(self, key: str, value: str | list[Any]) -> None:
+        """An empty value takes the key out, which gives it its default."""
+        if isinstance(value, str) and not value.isprintable():
+            raise InvalidValueError(f"The {key} cannot hold a control character.")
+        self._edit(lambda document: _assign(document, key, value) if value else document.pop(key, None))
+
+    def sides(self, name: str) -> Sides:
+        """A binding as it is typed, mistakes included, so that an edit drops nothing."""
+        typed = self.values["input"][name] if name in self.bindings.own else DEFAULTS[name]
+        given = typed if isinstance(typed, dict) else {"buttons": typed}
+        found = {side: given.get(side, []) for side in SIDES[kind_of(given) or "button"]}
+        return {side: list(each) if isinstance(each, list) else [each] for side, each in found.items()}
+
+    def bind(self, name: str, side: str, control: Any, *, is_bound: bool = True) -> None:
+        self.refresh()
+        if name in self.bindings.table and side in (sides := self.sides(name)):
+            others = [each for each in sides[side] if each != control]
+            if is_bound != (control in sides[side]):
+                self._write(name, sides | {side: others + [control] * is_bound})
+
+    def _write(self, name: str, sides: Mapping[str, Any], replacing: str | None = None) -> None:
+        def change(document: Any) -> None:
+            if not isinstance(table := document.setdefault("input", {}), dict):
+                raise InvalidValueError(f"In {PROJECT_FILE}, input is no table. Take that line out.")
+            is_plain = "buttons" in sides and not isinstance(table.get(name), dict)
+            _assign(table, name, sides["buttons"] if is_plain else dict(sides))
+            if replacing is not None:
+                del table[replacing]
+
+        self._edit(change)
+
+    def check_name(self, name: str) -> None:
+        typed = self.values.get("input")
+        if name in DEFAULTS or (isinstance(typed, dict) and name in typed):
+            raise InvalidValueError(f"There is a binding named {name!r} already.")
+        if fault := name_fault(name):
+            raise InvalidValueError(fault)
+
+    def add(self, kind: str, name: str) -> None:
+        self.check_name(name)
+        hold(len(self.bindings.own) + 1, MOST_BINDINGS, "The project", "bindings")
+        self._write(name, {side: [] for side in SIDES[kind]})
+
+    def rename(self, name: str, new: str) -> None:
+        self.check_name(new)
+        self._write(new, self.sides(name), replacing=name)
+
+    def remove(self, name: str) -> None:
+        """A built-in binding goes back to its default."""
+        self._edit(lambda document: document.get("input", {}).pop(name, None))

@@ -1,0 +1,106 @@
+import tomllib
+
+import pytest
+
+import greenroom as gr
+from greenroom.editor.model.project_settings import ProjectSettings
+from greenroom.editor.ui.panels.game import Game
+from greenroom.editor.ui.services.play import Play
+from greenroom.player.gamepads import read_gamepads
+from support.gamepads import FakeGlfw
+
+TYPED = """# My game
+name = "Quest"  # working title
+
+[input]
+jump = [
+    "space",  # the classic
+    "spcae",
+]
+
+[mine]
+x = 1
+"""
+
+
+@pytest.fixture
+def pad(ui, tmp_path):
+    (tmp_path / "greenroom.toml").write_text(TYPED)
+    scene = gr.Scene()
+    scene.root.add(gr.Reactions()).add({"type": "key", "button": "pad_y"}, "save")
+    scene.save(tmp_path / "main.scene.json")
+    ui.load(scene)
+    glfw = FakeGlfw()
+    ui.editor.service(Game).read_gamepads = lambda: read_gamepads(glfw)
+    return glfw
+
+
+def test_keys_and_pad_buttons_are_bound_by_pressing_them_and_undone(ui, pad, tmp_path):
+    file = tmp_path / "greenroom.toml"
+    ui.menu("File", "Project settings…")
+    ui.frames(2)
+    assert ui.shows("Did you mean 'space'")
+    ui.click("Remove spcae")
+    ui.click("Bind jump")
+    ui.press("Escape")
+    ui.click("Bind look up")
+    pad.hold(left_y=-1)
+    ui.frames(4)
+    ui.enter("Name", "Zoë's ## quest")
+    values = tomllib.loads(text := file.read_text())
+    assert values["input"]["jump"] == ["space", "escape"] and values["name"] == "Zoë's ## quest"
+    assert values["input"]["look"]["up"] == ["pad_right_stick_up", "pad_left_stick_up"]
+    assert all(each in text for each in ("# My game", "# working title", "# the classic"))
+    ui.press(*["Ctrl+Z"] * 4)
+    assert file.read_text() == TYPED
+    ui.press("Ctrl+Shift+Z")
+    assert "spcae" not in file.read_text()
+
+
+def test_play_reads_pads_rewinds_them_and_keeps_its_saves_in_memory(ui, pad):
+    pad.hold(left_x=1)
+    ui.press("F5")
+    ui.frames(6)
+    play = ui.editor.service(Play)
+    early = play.tape.now
+    pad.hold("y")
+    ui.frames(4)
+    assert ui.scene.state == {"has_save": True} and ui.scene.input.axis("horizontal") == 0
+    play.seek(early)
+    ui.frames(2)
+    assert ui.scene.state == {} and ui.scene.input.axis("horizontal") == 1
+    ui.press("F5")
+    ui.frames(4)
+    assert ui.scene.state == {"has_save": True} and ui.scene.input.axis("horizontal") == 0
+    pad.hold()
+    ui.press("F8", "F5")
+    assert ui.scene.state == {"has_save": True}
+    ui.press("F8")
+    ui.menu("Play", "Forget saved games")
+    ui.press("F5")
+    assert ui.scene.state == {}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_edits_keep_the_files_form_and_never_undo_over_another_programs(tmp_path, encoding):
+    file = tmp_path / "greenroom.toml"
+    file.write_bytes(TYPED.replace("\n", "\r\n").encode(encoding))
+    settings = ProjectSettings(str(tmp_path))
+    settings.add("vector", "aim")
+    settings.add("axis", "steer wheel")
+    settings.bind("steer wheel", "negative", "q")
+    settings.rename("steer wheel", "turn")
+    settings.remove("aim")
+    settings.set("icon", "a.png")
+    text = file.read_bytes().decode(encoding)
+    assert text.count("\n") == text.count("\r\n") and tomllib.loads(text) == {
+        "name": "Quest",
+        "icon": "a.png",
+        "input": {"jump": ["space", "spcae"], "turn": {"negative": ["q"], "positive": []}},
+        "mine": {"x": 1},
+    }
+    file.write_text("name = [")
+    settings.undo()
+    with pytest.raises(gr.GreenroomError, match="not TOML"):
+        settings.set("name", "Other")
+    assert file.read_text() == "name = [" and "not TOML" in settings.fault
