@@ -28,10 +28,12 @@ from .window import open_window
 STATISTICS_KEY, DEBUG_KEY, FULLSCREEN_KEY = "f3", "f4", "f11"
 
 
-def play(run: Run, title: str, size: tuple[int, int], quality: Quality = "auto", *, debug: bool = False) -> None:
+def play(
+    run: Run, title: str, size: tuple[int, int], quality: Quality = "auto", *, debug: bool = False, icon: str = ""
+) -> None:
     """Play a run in a new window, until the run finishes or the window is closed."""
     with current_context_kept(), ExitStack() as stack:
-        window = open_window(title, size)
+        window = open_window(title, size, icon)
         stack.callback(window.destroy)
         player = _Player(window, run, Options(quality=quality, debug=debug, detail="ready"))
         stack.callback(player.let_go)

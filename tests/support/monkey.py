@@ -13,6 +13,7 @@ from greenroom.editor.ui.panels.assets.file_commands import FileCommands
 from greenroom.editor.ui.panels.assets.panel import AssetBrowser
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.panels.viewport.panel import Viewport
+from greenroom.editor.ui.services import building
 from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.play import Play
 from greenroom.editor.ui.services.tabs import Tabs
@@ -49,6 +50,7 @@ class Monkey:
         monkeypatch.setattr(typer, "launch", lambda *_, **__: 0)
         for name in ("once_settled", "new", "_write", "save_all"):
             monkeypatch.setattr(Files, name, lambda *_, **__: None)
+        monkeypatch.setattr(building, "BackgroundBuild", lambda *_: None)
         open_file = Files.open
         monkeypatch.setattr(Files, "open", lambda files, to: to.startswith(self.folder) and open_file(files, to))
         for name in ("_move", "copy_to", "_delete", "_show"):

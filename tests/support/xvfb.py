@@ -44,9 +44,12 @@ class Display:
         return self.launch_python("-c", _COMMAND, *arguments, title=title)
 
     def launch_python(self, *arguments, title):
+        return self.launch_program(sys.executable, *arguments, title=title)
+
+    def launch_program(self, *command, title, environment=None):
         process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
-            env=self._environment(),
+            list(map(str, command)),
+            env=self._environment() if environment is None else environment | {"DISPLAY": self.name},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -69,6 +69,4 @@ def command(
                 mix.save(audio)
                 print(f"Wrote {run.steps * run.dt:,.1f} s of sound to {audio}", flush=True)
     if recording:
-        checked = max((step for step, _ in recording.checks if step <= run.steps), default=0)
-        verdict = f" It matches the recording bit for bit, up to step {checked:,}." if checked else ""
-        print(f"Replayed {run.steps:,} steps.{verdict}")
+        print(run.verdict)

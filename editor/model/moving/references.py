@@ -121,7 +121,7 @@ def _candidates(
         # The settings end where the first table starts.
         for token in takewhile(lambda each: not each[3], _TOML_TOKEN.finditer(text)):
             key = token[2] or key
-            if token[1] and key in _SETTINGS:
+            if token[1] and key in _SETTINGS and not (key == b"include" and re.search(rb"[*?]", token[1])):
                 yield token, "path", -1, key.decode()
     elif kind == "shader":
         yield from ((token, "path", -1, "#include") for token in _GLSL_TOKEN.finditer(text) if token[1])
