@@ -29,6 +29,7 @@ USES = {
     "a.material.json": lambda path: gr.MeshRenderer(material=path),
     "a.hdr": lambda path: gr.Environment(hdr=path),
     "a.xml": lambda path: gr.Sprite(image=path),
+    "a.ogg": lambda path: gr.Sound(file=path),
     "a.ttf": lambda path: gr.Text(font=path),
 }
 

@@ -18,6 +18,7 @@ from greenroom.render.target import Target
 from greenroom.simulation.system import warm_up
 from support.frozen import copy_of_version_1
 from support.leaks import gl_objects, instances, python_blocks, resident_megabytes
+from support.sounds import tone
 
 FULL = bool(os.environ.get("GREENROOM_SOAK"))
 SECONDS, ROUNDS = (3600, 200) if FULL else (10, 3)
@@ -53,6 +54,8 @@ class Gun(gr.Script):
         self.shots += 1
         self.scene["Pattern"].clone(active=True, position=(self.scene.random.uniform(-8, 8), 2, 0))
         self.after(0.3, self.scene.instantiate("lamp.scene.json").destroy)
+        noise = gr.Sound(file="shot.wav", autoplay=True, loop=self.shots % 2 == 0)
+        self.after(0.3, self.scene.create(None, noise).destroy)
         self.after(0.3, self.scene.create(None, gr.Decal(), gr.Sprite(), gr.Light2D()).destroy)
 
 
@@ -73,6 +76,7 @@ def test_resident_memory_sees_what_native_code_holds():
 def test_play_with_spawning(gl, tmp_path):
     elsewhere, scene = instances(gr.GameObject), gr.Scene()
     scene.save(copy_of_version_1(tmp_path).with_name("range.scene.json"))
+    tone(scene.path.with_name("shot.wav"))
     scene.create("Floor", gr.MeshRenderer(), gr.Collider3D(), scale=(8, 1, 8))
     for x in (-3, 0, 3):
         scene.create(None, gr.Collider3D(shape="capsule"), gr.Body(), Pacer(), position=(x, 2, 3))

@@ -36,7 +36,9 @@ def waveform(path: str, side: int) -> NDArray[np.uint8]:
     peaks = np.maximum.reduceat(peaks, np.arange(bars) * len(peaks) // bars)
     heights = np.maximum(peaks / max(peaks.max(), 0.05) * side * 0.4, 1)
     columns = np.arange(side)
-    reach = heights[np.minimum(columns // (_BAR + _GAP), bars - 1)] * (columns % (_BAR + _GAP) < _BAR)
+    reach = heights[np.minimum(columns // (_BAR + _GAP), bars - 1)] * (columns % (_BAR + _GAP) >= _GAP)
+    # Filtering wraps one edge round to the other.
+    reach[-1] = 0
     is_ink = np.abs(np.arange(side) + 0.5 - side / 2)[:, None] < reach
     return np.where(is_ink[..., None], _INK, _GROUND).astype(np.uint8)
 

@@ -16,7 +16,7 @@ from greenroom.features.sound.files import Samples
 from greenroom.features.sound.mixer import RATE, Mixer
 from greenroom.features.sound.sources import preload
 
-PERIOD_MS, PERIODS = 10, 3
+PERIOD_MS, PERIODS = 7, 4
 RETRY_SECONDS = 2.0
 
 

@@ -54,8 +54,9 @@ def read_sound(path: str) -> SoundFile:
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}.") from None
     damaged = FormatError(f"{path} is cut short or damaged. Get it again.")
+    measure = _measure_for(path, head)
     try:
-        info = _header(path, head)
+        info = measure(path)
     except (miniaudio.MiniaudioError, ArithmeticError, ValueError, OSError):
         raise damaged from None
     if not (info.sample_rate and info.nchannels):
@@ -73,7 +74,7 @@ def read_sound(path: str) -> SoundFile:
     return file
 
 
-def _header(path: str, head: bytes) -> Any:
+def _measure_for(path: str, head: bytes) -> Any:
     if not head:
         raise FormatError(f"{path} is empty.")
     if head.startswith(b"version https://git-lfs"):
@@ -81,13 +82,13 @@ def _header(path: str, head: bytes) -> Any:
     if head.startswith(b"OggS") and b"OpusHead" in head:
         raise FormatError(f"{path} is Opus, which cannot be played. {_CONVERT}")
     if head.startswith(b"OggS") and b"\x7fFLAC" not in head:
-        return miniaudio.vorbis_get_file_info(path)
+        return miniaudio.vorbis_get_file_info
     if head.startswith((b"fLaC", b"OggS")) or (head.startswith(b"ID3") and path.lower().endswith(".flac")):
-        return miniaudio.flac_get_file_info(path)
+        return miniaudio.flac_get_file_info
     if head.startswith((b"RIFF", b"RIFX", b"RF64", b"riff")):
-        return miniaudio.wav_get_file_info(path)
+        return miniaudio.wav_get_file_info
     if head.startswith((b"ID3", b"\xff")) or (not head.strip(b"\0") and path.lower().endswith(".mp3")):
-        return miniaudio.mp3_get_file_info(path)
+        return miniaudio.mp3_get_file_info
     raise FormatError(f"{path} is damaged, or is not a sound that can be played. {_CONVERT}")
 
 

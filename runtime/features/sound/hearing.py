@@ -64,13 +64,16 @@ def voices_of(simulation: Simulation) -> list[Voice]:
 
 
 def _volume(state: dict[Any, Any], name: str) -> float:
-    value = state.get(name, 1.0)
-    return 1.0 if not isinstance(value, Real) else float(min(value, 1.0)) if value > 0 else 0.0  # type: ignore[operator]
+    value: Any = state.get(name, 1.0)
+    if not isinstance(value, Real):
+        return 1.0
+    return 1.0 if not value < 1 else max(float(value), 0.0)
 
 
 def lines_of(simulation: Simulation) -> list[Line]:
     """The loudest voices, with music and menus first. The others keep time, and come in when there is room."""
-    state, listener, ranked = simulation.state, None, []
+    state, listener = simulation.state, None
+    ranked: list[tuple[tuple[bool, float, int], Line]] = []
     master, scale = _volume(state, "volume"), 0.0 if simulation.paused else simulation.time_scale
     for voice in voices_of(simulation):
         settings, file, left, right = voice.settings, voice.file, 1.0, 1.0

@@ -88,8 +88,8 @@ class _Channel:
         window = self._source.window(first - 1, int(whole[-1]) + 4)
         a, b, c, d = (window[offset:].take(whole, axis=0) for offset in range(4))
         # A Catmull-Rom spline. A straight line between samples would dull high notes and add a hiss.
-        result: Samples = b + share / 2 * (c - a + share * (2 * a - 5 * b + 4 * c - d + share * (3 * (b - c) + d - a)))
-        return result
+        curve = c - a + share * (2 * a - 5 * b + 4 * c - d + share * (3 * (b - c) + d - a))
+        return np.asarray(b + share / 2 * curve, np.float32)
 
 
 class Mixer:

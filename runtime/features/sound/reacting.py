@@ -58,6 +58,10 @@ class _OnSound(OnTarget):
     def check(self, obj: GameObject) -> None:
         _sound_of(obj)
 
+    def repeats_on_load(self, run: Run) -> bool:
+        sound = of_family(obj, Sound) if (obj := run.object(self.target)) else None
+        return sound is not None and (sound.loop or sound.music)
+
 
 class PlaySound(_OnSound):
     """Play the Sound of an object."""
@@ -155,6 +159,9 @@ class PlayMusic(_OfFile):
     def phrase(self, words: Words) -> str:
         return f"play the music {words(self.file) if self.file else '...'}"
 
+    def repeats_on_load(self, run: Run) -> bool:
+        return True
+
     def run(self, run: Run) -> None:
         settings = Settings(self.volume, bus="music", loop=self.loop, real_time=True)
         run.simulation.system(Sounds).play_music(self.file, settings, self.crossfade)
@@ -169,6 +176,9 @@ class StopMusic(Do):
 
     def phrase(self, words: Words) -> str:
         return f"stop the music{_over(self.fade)}"
+
+    def repeats_on_load(self, run: Run) -> bool:
+        return True
 
     def run(self, run: Run) -> None:
         run.simulation.system(Sounds).stop_music(self.fade)

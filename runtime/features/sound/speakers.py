@@ -54,8 +54,8 @@ class _Process:
         if self._writing is not None and not self._writing.done():
             return False
         self._writing = self._writer.submit(self._write, pickle.dumps(message))
-        # Let the thread write now: a long call that holds the GIL may come next.
-        wait([self._writing], 0.003)
+        # Let the thread write now: a long call that holds the GIL may come next. Only a full pipe takes this long.
+        wait([self._writing], 0.05)
         return True
 
     def _write(self, data: bytes) -> None:
@@ -130,6 +130,10 @@ class Speakers:
         if process and process.child.poll() is not None and monotonic() > process.started + _RESTART_SECONDS:
             process.close()
             self._process = None
+        # The mixer keeps its own time.
+        timeless = [line._replace(time=0.0) for line in lines]
+        if self._process and timeless == self._sent and not (finished or self._to_preload):
+            return True
         with suppress(OSError):
             self._process = self._process or _Process()
         # One file a frame, so that a sound that is played meanwhile waits for one at most.
@@ -137,7 +141,7 @@ class Speakers:
             self._begun = {key: line for key, line in self._begun.items() if key not in finished}
             self._voices = {key: voice for key, voice in self._voices.items() if key not in finished}
             return False
-        self._sent, self._to_preload = lines, self._to_preload[:-1]
+        self._sent, self._to_preload = timeless, self._to_preload[:-1]
         return True
 
     def close(self) -> None:

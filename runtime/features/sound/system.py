@@ -93,7 +93,7 @@ class Sounds(System):
             _fade_in(voice, fade)
         if start and voice.file:
             voice.time = start % voice.file.seconds if sound.loop else min(start, voice.file.seconds)
-            voice.after_restore()
+            voice.jump()
         voice.owner, state.voices = state, (*state.voices, voice)
         return voice
 
@@ -123,7 +123,7 @@ class Sounds(System):
                 self._disown(voice)
             elif (file := self.file(voice.path)) != voice.file:
                 voice.file = file
-                voice.after_restore()
+                voice.jump()
 
     def _let_go(self, state: SoundState) -> None:
         """A Sound whose object is gone or inactive plays to its end. A loop has none, so it stops."""
@@ -178,8 +178,8 @@ class Sounds(System):
         for voice in list(self.voices):
             if voice.object is not None and not voice.object.alive:
                 voice.stay()
-            if voice.owner is not None and not voice.owner.object.alive:
-                self._let_go(voice.owner)
+                if voice.owner is not None:
+                    self._let_go(voice.owner)
 
     def end_root(self) -> None:
         """Music goes on, and so does the click of the button that ended the level."""

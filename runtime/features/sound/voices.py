@@ -53,8 +53,11 @@ class Voice:
         self.fade_left = 0.0
         self.is_stopping = self.is_finished = False
 
-    def after_restore(self) -> None:
+    def jump(self) -> None:
+        """Have the mixer start it anew, from its present time."""
         self.key = fresh_number()
+
+    after_restore = jump
 
     @property
     def position(self) -> glm.dvec3:
