@@ -1,7 +1,8 @@
 """The player's window and main loop."""
 
 import sys
-from contextlib import ExitStack
+import warnings
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from time import perf_counter, sleep
 from typing import Any
@@ -79,6 +80,8 @@ class _Player:
                     devices.switch(FULLSCREEN, self._window.fullscreen)
             if devices and name and action != glfw.REPEAT:
                 devices.button(name, action == glfw.PRESS)
+            if devices and name == "v" and action != glfw.RELEASE:
+                devices.paste(self._clipboard)
 
         def mouse_button(_: Any, button: int, action: int, modifiers: int) -> None:
             if devices and button < len(MOUSE_BUTTONS):
@@ -111,6 +114,8 @@ class _Player:
             elapsed, last = began - last, began
             if self._devices:
                 self._read_mouse(self._devices)
+                if copied := self._devices.take_copied():
+                    glfw.set_clipboard_string(self._handle, copied)
                 # Unlike keys, pads report to every program at once.
                 if self._has_focus:
                     self._devices.gamepads(read_gamepads(glfw))
@@ -149,6 +154,12 @@ class _Player:
         if self._save_error != (error := str(state.get(ERROR, ""))):
             self._save_error = error
             self._glfw.set_window_title(self._handle, " - ".join(filter(None, (self._window.title, error))))
+
+    def _clipboard(self) -> str:
+        # GLFW reports a clipboard that holds no text as an error.
+        with warnings.catch_warnings(action="ignore"), suppress(self._glfw.GLFWError):
+            return bytes(self._glfw.get_clipboard_string(self._handle) or b"").decode(errors="replace")
+        return ""
 
     def _read_mouse(self, devices: Devices) -> None:
         glfw, handle = self._glfw, self._handle

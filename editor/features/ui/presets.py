@@ -13,12 +13,14 @@ _DIM = (0.02, 0.025, 0.04, 0.55)
 
 
 def label(text: str = "Label", **values: Any) -> Text:
-    return Text(**{"text": text, "size": 20, "color": INK, "anchor": "center", "margin": 0} | values)
+    usual: dict[str, Any] = {"size": 20, "color": INK, "anchor": "center", "margin": 0}
+    return Text(text=text, **usual | values)
 
 
 def group(**values: Any) -> Panel:
     """A panel that only arranges."""
-    return Panel(**{"color": (0, 0, 0, 0), "width_mode": "fit", "height_mode": "fit"} | values)
+    usual: dict[str, Any] = {"color": (0, 0, 0, 0), "width_mode": "fit", "height_mode": "fit"}
+    return Panel(**usual | values)
 
 
 def _screen(**values: Any) -> Panel:

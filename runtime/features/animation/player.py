@@ -88,10 +88,16 @@ class Player(System, Generic[A]):
         self._due[:] = True
 
     def update(self, dt: float) -> None:
+        self._update(dt, True)
+
+    def _update(self, dt: float, chosen: Any) -> None:
+        """`chosen` is True, or a mask of slots."""
         self._sync()
         heads, count = self.heads, len(self._watcher.table.items)
-        awake = self._enabled[:count] & (
-            self.graph.transforms.columns.active_in_hierarchy[self._watcher.table.rows] != 0
+        awake = (
+            chosen
+            & self._enabled[:count]
+            & (self.graph.transforms.columns.active_in_hierarchy[self._watcher.table.rows] != 0)
         )
         if self._newcomers:
             self._autoplay(awake)

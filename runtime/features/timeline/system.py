@@ -52,6 +52,11 @@ class Timelines(Player[Timeline]):
     def durations(self, animator: Timeline) -> dict[str, float]:
         return state_of(animator).catalog.durations
 
+    def update_paused(self, dt: float) -> None:
+        if self.graph.tables.holds("Widget"):
+            is_in_widget, items = registry().service("is in a widget"), self._watcher.table.items
+            self._update(dt, np.array([each is not None and is_in_widget(each.object) for each in items], np.bool_))
+
     def _state(self, slot: int) -> TimelineState:
         return state_of(self._animator_states[slot].animator)
 

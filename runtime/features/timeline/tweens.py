@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from greenroom.core.arrays import with_room
 from greenroom.core.errors import InvalidTypeError, InvalidValueError
@@ -19,6 +20,7 @@ from greenroom.scene.internal import components_of, graph_of, living
 from greenroom.scene.keyed_tracks import StoredKey
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import mark_rows
+from greenroom.scene.registry import registry
 from greenroom.scene.values import UNSET, not_negative, shown, text
 from greenroom.simulation.system import System
 
@@ -117,9 +119,16 @@ class Tweens(System):
             del self._by_field[_field_of(state.target)]
 
     def update(self, dt: float) -> None:
-        if not self._states:
-            return
-        running = np.flatnonzero(self._kinds)
+        if self._states:
+            self._advance(np.flatnonzero(self._kinds), dt)
+
+    def update_paused(self, dt: float) -> None:
+        if self.graph.tables.holds("Widget"):
+            is_in_widget = registry().service("is in a widget")
+            indices = [each.index for each in self._by_field.values() if is_in_widget(each.target.object)]
+            self._advance(np.array(sorted(indices), np.intp), dt)
+
+    def _advance(self, running: NDArray[np.intp], dt: float) -> None:
         self._times[running, 0] += dt
         kinds, (passed, lengths) = self._kinds[running], self._times[running].T
         arrived = passed >= lengths - SLACK

@@ -124,9 +124,11 @@ class Interface(System):
 
     def _follow_bindings(self) -> None:
         for widget in self.simulation.helper(Screen).bound:
-            if (value := widget.shown) != getattr(widget, "value", value):
+            if not (isinstance(widget, (Slider, Toggle, TextBox)) and widget.enabled):
+                continue
+            if (value := widget.shown) != widget.value:
                 state_of(widget).pose("value", value)
-            if isinstance(widget, Control) and widget.enabled and bindings.lags(widget, value):
+            if bindings.lags(widget, value):
                 self.simulation.call(widget.object, bindings.write, widget, value)
 
     def _hear(self, kind: str, name: str, is_down: bool) -> bool:

@@ -70,7 +70,7 @@ def _color(default: tuple[float, ...]) -> Any:
 
 class WidgetState(ComponentState[W]):
     @property
-    def is_outside_saves(self) -> bool:
+    def is_outside_saves(self) -> bool:  # type: ignore[override]
         """A game that was saved from a menu must not come back with that menu open."""
         return isinstance(panel := self.component, Panel) and (panel.menu or panel.pauses)
 
@@ -186,13 +186,13 @@ class Ranged(Bound, abstract=True):
 
     __slots__ = ()
 
-    value: float = field(0.5, help="The number. What it is bound to replaces this.")
+    value: float = field(0.5, help="The number. What it is bound to shows in its place.")
     minimum: float = field(0.0, help="The value at which it is empty.")
     maximum: float = field(1.0, help="The value at which it is full.")
     fill_skin: Asset = field(accepts="image", help="An image for the filled part, with the same edges as the skin.")
 
     def _suited(self, given: Any) -> float | None:
-        return float(given) if isinstance(given, Real) and abs(given) < 1e308 else None
+        return float(given) if isinstance(given, Real) and -given < 1e308 and given < 1e308 else None
 
     @property
     def share(self) -> float:
@@ -307,6 +307,11 @@ def lineage(obj: GameObject | None) -> Iterator[GameObject]:
     while obj is not None:
         yield obj
         obj = obj.parent
+
+
+def is_in_widget(obj: GameObject) -> bool:
+    """The tweens and the timeline of such an object run on while the game is paused."""
+    return obj.alive and any(map(widget_on, lineage(obj)))
 
 
 def value_above(obj: GameObject) -> Any:

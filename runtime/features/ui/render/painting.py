@@ -1,4 +1,4 @@
-"""The default theme: turns a layout into rounded rectangles, images and words, from back to front."""
+"""The default theme: turns a widget into rounded rectangles, images and words, from back to front."""
 
 from __future__ import annotations
 
@@ -8,8 +8,22 @@ from greenroom.assets.cache import Assets
 from greenroom.features.text.text import Text
 from greenroom.scene.component_state import state_of
 
-from ..layout import SWITCH, TEXT_INSET, Box, Layout, Node, anchor_shares, face_of, knob_travel, text_size
-from ..widgets import INK, Bar, Button, Control, Lettered, Panel, Picture, Skinned, Slider, TextBox, Toggle, Widget
+from ..layout import SWITCH, TEXT_INSET, Box, Node, anchor_shares, face_of, knob_travel, text_size
+from ..widgets import (
+    INK,
+    Bar,
+    Button,
+    Control,
+    Lettered,
+    Panel,
+    Picture,
+    Ranged,
+    Skinned,
+    Slider,
+    TextBox,
+    Toggle,
+    Widget,
+)
 
 Color = tuple[float, ...]
 EVERYWHERE: Box = (-1e6, -1e6, 1e6, 1e6)
@@ -73,8 +87,16 @@ def _grown(box: Box, by: float, down: float = 0.0) -> Box:
     return box[0] - by, box[1] - by + down, box[2] + by, box[3] + by + down
 
 
-def paint(layout: Layout, moods: Moods, assets: Assets) -> list[Shape | Words]:
-    return [mark for node in layout.nodes if node.opacity for mark in _Painter(node, moods, assets).marks]
+def look_of(node: Node, moods: Moods) -> object:
+    """All that `paint` depends on, files aside."""
+    part = node.part
+    own = moods if part is moods.focus or part is moods.hovered or part is moods.held else None
+    value = part.shown if isinstance(part, (Ranged, Toggle, TextBox)) else None
+    return state_of(part).values, node.box, node.scale, node.opacity, node.disabled, node.words, own, value
+
+
+def paint(node: Node, moods: Moods, assets: Assets) -> list[Shape | Words]:
+    return _Painter(node, moods, assets).marks
 
 
 class _Painter:
@@ -142,7 +164,7 @@ class _Painter:
             self._shape(box, _mixed(_KNOB, part.accent, 0.25) if self._is_held else _KNOB, radius, shade=0.03)
 
     def _label(self, text: Text) -> None:
-        side = text.align if text.align != "auto" else "center" if self._node.stack_axis == 1 else text.anchor
+        side = text.align if text.align != "auto" else text.anchor
         size, color, box = text.size * self._unit, _faded(text.color, self._opacity), self._node.box
         style = anchor_shares(side)[0], text.bold, text.wrap, text.outline_color, text.outline * size
         if self._node.words:

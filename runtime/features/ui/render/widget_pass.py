@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 
 from greenroom.core.errors import GreenroomError
 from greenroom.features.text.render.labels import Labels, Style, Tile
@@ -14,18 +15,26 @@ from greenroom.render.programs import set_uniforms
 from greenroom.render.render_context import RenderContext
 from greenroom.render.render_pass import Pass
 from greenroom.render.textures import TableTexture, readable_pixels
+from greenroom.scene.component import Component
 
-from ..layout import Layout
+from ..layout import Layout, Node
 from ..screen import Screen
 from ..system import Interface
 from ..widgets import TextBox
-from .painting import Moods, Shape, Words, paint
+from .painting import Moods, Shape, Words, look_of, paint
 
 _PLAIN, _IMAGE, _CRISP_IMAGE, _LETTERS = range(4)
 """As in widgets.frag."""
 _TEXELS = 8
-_NONE = (0.0,) * 4
+_NONE: tuple[float, ...] = (0.0,) * 4
 _LARGEST_LETTERS = 2000.0
+
+
+class _Painted(NamedTuple):
+    look: object
+    quads: NDArray[np.float32]
+    images: list[tuple[int, str]]
+    """The quads that have one."""
 
 
 class WidgetPass(Pass):
@@ -37,6 +46,8 @@ class WidgetPass(Pass):
         self._array = self.resources.own(self.ctx.vertex_array(self._program, []))
         self._array.mode = moderngl.TRIANGLE_STRIP
         self._drawn: object = None
+        self._painted: dict[Component, _Painted] = {}
+        self._assets_version = -1
         self._runs: list[tuple[str, int, int]] = []
         """Each has an image, its first quad, and the quad after its last."""
 
@@ -64,22 +75,44 @@ class WidgetPass(Pass):
         return moods._replace(caret=(caret.at, caret.mark, caret.scroll, caret.is_lit)) if is_typing else moods
 
     def _upload(self, layout: Layout, moods: Moods) -> None:
-        marks = paint(layout, moods, self.assets)
-        styles = [self._style(each) for each in marks if isinstance(each, Words)]
-        found = [tile for style in styles if (tile := self._labels.tile(style))]
-        tiles = iter(found if len(found) == len(styles) else self._labels.refill(styles))
-        quads = [_letters(each, next(tiles)) if isinstance(each, Words) else self._quad(each) for each in marks]
-        self._runs, current, first = [], "", 0
-        for index, mark in enumerate(marks):
-            if isinstance(mark, Shape) and mark.image and mark.image != current:
-                if current:
-                    self._runs.append((current, first, index))
-                    first = index
-                current = mark.image
-        if marks:
-            self._runs.append((current, first, len(marks)))
-            self._table.replace(np.clip(np.array(quads), -1e7, 1e7).astype(np.float32))
+        looks = {node: look_of(node, moods) for node in layout.nodes if node.opacity}
+        known = self._painted if self._assets_version == self.assets.version else {}
+        stale = [node for node, look in looks.items() if node.part not in known or known[node.part].look != look]
+        marks = {node: paint(node, moods, self.assets) for node in stale}
+        if not all(map(self._labels.tile, self._styles(marks))):
+            # A new atlas moves every label.
+            marks = {node: paint(node, moods, self.assets) for node in looks}
+            self._labels.refill(self._styles(marks))
+        self._assets_version = self.assets.version
+        self._painted = {
+            node.part: self._packed(look, marks[node]) if node in marks else known[node.part]
+            for node, look in looks.items()
+        }
+        self._runs, current, first, count = [], "", 0, 0
+        for painted in self._painted.values():
+            for index, image in painted.images:
+                if current and image != current:
+                    self._runs.append((current, first, count + index))
+                    first = count + index
+                current = image
+            count += len(painted.quads)
+        if count:
+            self._runs.append((current, first, count))
+            self._table.replace(np.concatenate([each.quads for each in self._painted.values()]))
         self._images.keep_only({image for image, *_ in self._runs})
+
+    def _styles(self, marks: dict[Node, list[Shape | Words]]) -> list[Style]:
+        return [self._style(mark) for each in marks.values() for mark in each if isinstance(mark, Words)]
+
+    def _packed(self, look: object, marks: list[Shape | Words]) -> _Painted:
+        quads = [self._quad(each) if isinstance(each, Shape) else self._letters(each) for each in marks]
+        images = [(index, each.image) for index, each in enumerate(marks) if isinstance(each, Shape) and each.image]
+        return _Painted(look, np.array(quads, np.float32).reshape(-1, _TEXELS * 4), images)
+
+    def _letters(self, words: Words) -> tuple[Any, ...]:
+        tile = self._labels.tile(self._style(words))
+        assert tile is not None, "the atlas has been filled"
+        return _letters(words, tile)
 
     def _style(self, words: Words) -> Style:
         version, size = self.assets.handle(words.font).version, min(max(words.size, 1.0), _LARGEST_LETTERS)
