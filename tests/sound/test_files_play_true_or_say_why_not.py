@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -63,6 +64,10 @@ def test_a_bad_file_is_a_problem_that_names_the_cause_and_the_game_runs_on(tmp_p
     tone(tmp_path / "long.flac", 0, files.MAX_SECONDS + 2, rate=1)
     soundfile.write(tmp_path / "cut.flac", np.random.default_rng(0).random(20_000) - 0.5, RATE)
     (tmp_path / "cut.flac").write_bytes((tmp_path / "cut.flac").read_bytes()[:9000])
+    whole = Path(tone(tmp_path / "tags.ogg")).read_bytes()
+    at = whole.index(b"\x03vorbis") + 7
+    count = at + 4 + int.from_bytes(whole[at : at + 4], "little")
+    (tmp_path / "tags.ogg").write_bytes(whole[:count] + b"\xff\xff\xff\x7f" + whole[count + 4 :])
     (tmp_path / "empty.mp3").touch()
     (tmp_path / "page.mp3").write_text("<html>Not found</html>")
     (tmp_path / "head.ogg").write_bytes(b"OggS" + bytes(99))
@@ -76,6 +81,7 @@ def test_a_bad_file_is_a_problem_that_names_the_cause_and_the_game_runs_on(tmp_p
         "empty.mp3": "is empty",
         "page.mp3": "is not a sound",
         "head.ogg": "damaged",
+        "tags.ogg": "damaged",
         "lfs.wav": "git lfs pull",
         "gone.wav": "gone.wav",
     }
@@ -99,7 +105,8 @@ def test_a_damaged_sound_plays_within_bounds_or_is_refused(tmp_path, name):
         assert np.abs(heard(scene, 4)).max() <= 1
         assert all(file.name in each for each in problems(scene))
         played += sound.duration > 0
-    assert 0 < played < 25
+    # An Ogg file has checksums, so any damage to it shows.
+    assert played == 0 if name == "a.ogg" else 0 < played < 25
 
 
 def test_a_changed_file_is_heard_in_a_playing_loop(tmp_path):

@@ -7,6 +7,7 @@ import soundfile
 import greenroom as gr
 from greenroom.editor.cli.main import main
 from greenroom.features.sound.system import MAX_ONE_SHOTS
+from greenroom.testing import click
 from support.models import problems
 from support.sounds import STEP, heard, pitch_of, run, steady, tone, with_sound
 
@@ -184,3 +185,18 @@ def test_the_command_line_writes_the_mix_and_moves_sound_files(tmp_path, hum):
     assert command("play", level, "--headless", "--frames", 12, "--audio", tmp_path / "out.wav") == 0
     samples = soundfile.read(tmp_path / "out.wav")[0]
     assert samples.shape == (12 * STEP, 2) and samples[2 * STEP :] == pytest.approx(0.5, abs=1e-4)
+
+
+def test_a_slider_in_a_pause_menu_sets_a_bus_and_a_loaded_game_has_its_music(tmp_path, hum):
+    scene = gr.Scene()
+    scene.root.add(gr.Reactions()).add("start", {"type": "music", "file": hum})
+    scene.create("Menu", gr.Panel(pauses=True)).create("Music", gr.Slider(state_name="music_volume", value=1))
+    scene.save(tmp_path / "a.scene.json")
+    run(scene, 2)
+    assert heard(scene, 3)[-1, 0] == 0.5
+    click(scene, "Music", at=0.5)
+    assert scene.paused and heard(scene, 3)[-1, 0] == pytest.approx(0.25, abs=0.01)
+    scene.save_game()
+    gr.Sound.stop_music(scene, fade=0)
+    scene.load_game()
+    assert heard(scene, 4)[-1, 0] == pytest.approx(0.25, abs=0.01)

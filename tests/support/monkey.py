@@ -19,9 +19,11 @@ from greenroom.editor.ui.services.play import Play
 from greenroom.editor.ui.services.tabs import Tabs
 from greenroom.engine import engine_of
 from support.frozen import copy_of_version_1
+from support.sounds import tone
 from support.viewport import ViewportDriver
 
 TEXTS = ["1", "-0", "0", "-3", "0.5", "1e300", "1e-320", "*=1e200", "+=2", "", " ", "a##b", "%s", "가", "t:", "nan"]
+
 KEYS = [
     *"Enter,Escape,Escape,Tab,Up Arrow,Down Arrow,Left Arrow,Right Arrow,End,F2,Ctrl+Z,Ctrl+Y".split(","),  # noqa: SIM905
     *"BUGDIMTWER",
@@ -39,6 +41,7 @@ class Monkey:
         self.path = copy_of_version_1(folder).as_posix()
         self.scene = gr.Scene.load(self.path)
         self.scene._graph.id_source.seed(seed)
+        self.scene.create("Hum", gr.Sound(file=tone(folder / "hum.wav"), autoplay=True, range=4), gr.Footsteps())
         self.first = engine_of(self.scene).to_bytes(self.path)
         ui.load(self.scene)
         self.document, self.tab = ui.document, ui.editor.tab

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from greenroom.core.errors import FileError, FormatError
 from greenroom.core.files import MAX_FILE_BYTES, file_size, hold
 
+from . import ogg
+
 if TYPE_CHECKING:
     from greenroom.assets.cache import Assets
 
@@ -56,6 +58,8 @@ def read_sound(path: str) -> SoundFile:
     damaged = FormatError(f"{path} is cut short or damaged. Get it again.")
     measure = _measure_for(path, head)
     try:
+        if head.startswith(b"OggS") and not ogg.is_whole(path):
+            raise damaged
         info = measure(path)
     except (miniaudio.MiniaudioError, ArithmeticError, ValueError, OSError):
         raise damaged from None
