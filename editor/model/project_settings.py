@@ -44,9 +44,9 @@ def _assign(table: Any, key: str, value: Any) -> None:
         for side, each in value.items():
             _assign(old, side, each)
     elif isinstance(value, dict):
-        # A vector has too much for one line.
-        table[key] = made = tomlkit.table() if len(value) > 2 else tomlkit.inline_table()
-        made.update(value)
+        # Only an inline table can go into every form of table, dotted keys included.
+        (made := tomlkit.inline_table()).update(value)
+        table[key] = made
     elif value != old:
         table[key] = value
 

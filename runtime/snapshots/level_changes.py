@@ -46,7 +46,8 @@ def is_saved(obj: GameObject | None) -> bool:
 
 
 def find_changes(fresh: Graph, graph: Graph) -> Changes:
-    changes, pairs = Changes(), [(fresh.root, graph.root)]
+    changes = Changes()
+    pairs: list[tuple[GameObject, GameObject]] = [(fresh.root, graph.root)]
     for old, new in pairs:
         if _opts_out(old):
             continue
@@ -84,9 +85,9 @@ def apply_changes(engine: Engine, changes: Changes) -> None:
         if obj := graph.objects.get(read_id(identity)):
             obj.destroy()
     for identity, components in changes.changed.items():
-        for key, fields in components.items() if (obj := graph.objects.get(read_id(identity))) else ():
-            assert obj is not None
-            _change(obj, key, fields, graph.folder)
+        if obj := graph.objects.get(read_id(identity)):
+            for key, fields in components.items():
+                _change(obj, key, fields, graph.folder)
     for scene in changes.added:
         own = read_scene(msgspec.json.encode(scene), str(graph.path))
         top, *records = expand(own, engine.prefabs.get_or_stand_in, str(graph.path))

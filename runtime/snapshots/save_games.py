@@ -12,11 +12,10 @@ import msgspec
 from msgspec import Meta, Struct
 from pyglm import glm
 
-from greenroom.api import scene_from_records
 from greenroom.core.errors import FormatError, GreenroomError, InvalidTypeError, InvalidValueError, NotFoundError
 from greenroom.core.files import decode_json, hold
 from greenroom.core.paths import base_folder, is_within, joined_path, project_folder, write_path
-from greenroom.engine import Engine, engine_of
+from greenroom.engine import Engine
 from greenroom.scene.graph import Graph
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import ObjectRecord, write_id
@@ -69,7 +68,8 @@ def _project(engine: Engine) -> str:
 
 def _fresh_level(engine: Engine, file: str) -> Engine:
     records = engine.open_level(file) or engine.prefabs.read_scene(file, stamps=True)
-    fresh = engine_of(scene_from_records(records, file, engine.prefabs))
+    # It is never stepped and loads no script, so it needs no Scene of its own.
+    fresh = Engine(engine.scene, records, file, engine.prefabs)
     fresh.refreshes_files = False
     return fresh
 
@@ -118,7 +118,7 @@ def _write(engine: Engine, slot: int) -> None:
         )
     hold(len(content := msgspec.json.encode(saved)), MAX_BYTES, "The save", "bytes")
     _refuse_outside(saved, project)
-    _put(simulation, slot, content)
+    _put(engine, slot, content)
     simulation.state[flag_of(slot)] = True
 
 
@@ -130,17 +130,17 @@ def _entries(given: Iterator[tuple[GameObject, Any]], folder: str) -> list[tuple
     ]
 
 
-def _put(simulation: Simulation, slot: int, content: bytes | None) -> None:
-    is_sound = False
+def _put(engine: Engine, slot: int, content: bytes | None) -> None:
+    simulation, is_sound = engine.simulation, False
     with suppress(GreenroomError):
         former = _decoded(simulation.saves.files.get(slot, b""), "")
-        is_sound = os.path.isfile(joined_path(_project(engine_of(simulation.graph.root.scene)), former.level))
+        is_sound = os.path.isfile(joined_path(_project(engine), former.level))
     simulation.saves.put(slot, content, is_sound=is_sound)
     simulation.state.pop(ERROR, None)
 
 
 def delete_save(engine: Engine, slot: object) -> None:
-    _put(engine.simulation, number := _checked_slot(slot), None)
+    _put(engine, number := _checked_slot(slot), None)
     engine.simulation.state.pop(flag_of(number), None)
 
 

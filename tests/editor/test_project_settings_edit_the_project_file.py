@@ -43,6 +43,11 @@ def test_keys_and_pad_buttons_are_bound_by_pressing_them_and_undone(ui, pad, tmp
     ui.click("Remove spcae")
     ui.click("Bind jump")
     ui.press("Escape")
+    ui.click("Bind look down")
+    ui.click("Choose from a list")
+    ui.type("pad2_guide")
+    ui.press("Enter")
+    ui.frames(3)
     ui.click("Bind look up")
     pad.hold(left_y=-1)
     ui.frames(4)
@@ -50,8 +55,9 @@ def test_keys_and_pad_buttons_are_bound_by_pressing_them_and_undone(ui, pad, tmp
     values = tomllib.loads(text := file.read_text())
     assert values["input"]["jump"] == ["space", "escape"] and values["name"] == "Zoë's ## quest"
     assert values["input"]["look"]["up"] == ["pad_right_stick_up", "pad_left_stick_up"]
+    assert values["input"]["look"]["down"] == ["pad_right_stick_down", "pad2_guide"]
     assert all(each in text for each in ("# My game", "# working title", "# the classic"))
-    ui.press(*["Ctrl+Z"] * 4)
+    ui.press(*["Ctrl+Z"] * 5)
     assert file.read_text() == TYPED
     ui.press("Ctrl+Shift+Z")
     assert "spcae" not in file.read_text()
@@ -79,6 +85,27 @@ def test_play_reads_pads_rewinds_them_and_keeps_its_saves_in_memory(ui, pad):
     ui.menu("Play", "Forget saved games")
     ui.press("F5")
     assert ui.scene.state == {}
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        'input.run = ["r"]\nname = "A"',
+        'input = { run = ["r"] }',
+        '[input.look]\nup = ["i"]\n[mine]\n[input]\nrun = "r"',
+    ],
+)
+def test_every_way_to_write_the_table_can_be_edited(tmp_path, typed):
+    (tmp_path / "greenroom.toml").write_text(typed)
+    settings = ProjectSettings(str(tmp_path))
+    settings.bind("move", "up", "k")
+    settings.bind("jump", "buttons", "j")
+    settings.bind("run", "buttons", "t")
+    settings.set("icon", "a.png")
+    table = settings.bindings.table
+    assert (table["move"]["up"][-1], table["jump"]["buttons"][-1], table["run"]["buttons"][-1]) == ("k", "j", "t")
+    assert settings.values["icon"] == "a.png" and settings.values.get("name", "A") == "A" and not settings.fault
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _LISTS = {
     "solid": ("Solid models", SUFFIXES["mesh"], "These models are solid wherever they are placed."),
     "plugins": ("Plug-ins", (".py",), "Python files that the editor loads."),
-    "include": ("Also in a build", (), "Files that only a script names. A pattern such as data/*.csv works too."),
+    "include": ("Also in a build", (), "Files that only a script names."),
 }
 _KINDS = {
     "button": "Held or not, such as crouching.",

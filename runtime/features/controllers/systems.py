@@ -10,7 +10,7 @@ from pyglm import glm
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
 from greenroom.scene.objects import GameObject
-from greenroom.scene.values import triple
+from greenroom.scene.values import not_negative, triple
 from greenroom.simulation.system import System
 
 from .facing import is_on
@@ -44,6 +44,14 @@ class _Each(System):
 
 class PathFollowers(_Each):
     family = PathFollower
+
+    def saved(self) -> Iterator[tuple[GameObject, Any]]:
+        for follower in self.graph.tables.of(PathFollower):
+            yield follower.object, (state_of(follower).waiting, state_of(follower).pace)
+
+    def load_saved(self, obj: GameObject, data: Any) -> None:
+        if follower := obj.get(PathFollower):
+            state_of(follower).waiting, state_of(follower).pace = (not_negative(each, "A pace") for each in data)
 
 
 class PlayerControllers(_Each):
