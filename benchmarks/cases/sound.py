@@ -1,6 +1,7 @@
 """Sound through the real mixer process, on miniaudio's null device, which asks for samples as a sound card would."""
 
 import ctypes
+import gc
 import os
 import pickle
 import sys
@@ -74,6 +75,7 @@ def _live(folder):
             out.follow(simulation)
             frames += log.with_suffix(".ready").exists()
             time.sleep(1 / 60)
+        gc.collect()
         for name, stall in (("busy Python", _busy_python), ("a call that holds the GIL", _holding_the_gil)):
             for _ in range(15):
                 plays.setdefault(name, []).append(time.monotonic())

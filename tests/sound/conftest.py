@@ -12,7 +12,7 @@ def mixer(monkeypatch):
     made = Mixer()
     process = SimpleNamespace(
         child=SimpleNamespace(poll=lambda: None),
-        send=lambda message: made.follow(*message[:2]) or True,
+        send=lambda message, is_urgent: made.follow(*message[:2]) or True,
         close=lambda: None,
     )
     monkeypatch.setenv("GREENROOM_AUDIO", "null")

@@ -1,4 +1,5 @@
 import pickle
+import sys
 import time
 
 import miniaudio
@@ -72,3 +73,11 @@ def test_a_device_that_is_missing_or_vanishes_is_opened_again(tmp_path, monkeypa
     finally:
         output.close()
     assert not opened[-1].running
+
+
+def test_a_mixer_that_hangs_holds_nothing_up(monkeypatch):
+    monkeypatch.setattr(speakers, "mixer_command", lambda: [sys.executable, "-S", "-c", "import time; time.sleep(99)"])
+    process = speakers._Process()
+    assert [process.send(bytes(1 << 20), False) for _ in range(6)] == [True] * 4 + [False] * 2
+    process.close()
+    assert process.child.poll() is not None

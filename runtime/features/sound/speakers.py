@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
 
 _RESTART_SECONDS = 5.0
+_MOST_UNSENT = 4
 _PRELOADED = 64
 _USERS = ("Sound", "Footsteps", "Reactions")
 
@@ -47,15 +48,17 @@ class _Process:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._writer = ThreadPoolExecutor(1, "sound")
-        self._writing: Future[None] | None = None
+        self._writes: list[Future[None]] = []
 
-    def send(self, message: object) -> bool:
-        """Return False if the last message is still on its way. A mixer that hangs must not hold the game up."""
-        if self._writing is not None and not self._writing.done():
+    def send(self, message: object, is_urgent: bool) -> bool:
+        """Return False if earlier messages are stuck. A mixer that hangs must not hold the game up."""
+        self._writes = [each for each in self._writes if not each.done()]
+        if len(self._writes) >= _MOST_UNSENT:
             return False
-        self._writing = self._writer.submit(self._write, pickle.dumps(message))
+        self._writes.append(self._writer.submit(self._write, pickle.dumps(message)))
         # Let the thread write now: a long call that holds the GIL may come next. Only a full pipe takes this long.
-        wait([self._writing], 0.05)
+        if is_urgent:
+            wait(self._writes, 0.05)
         return True
 
     def _write(self, data: bytes) -> None:
@@ -136,8 +139,9 @@ class Speakers:
             return True
         with suppress(OSError):
             self._process = self._process or _Process()
+        is_urgent = _sounding(lines) != _sounding(self._sent)
         # One file a frame, so that a sound that is played meanwhile waits for one at most.
-        if self._process and not self._process.send((lines, finished, self._to_preload[-1:])):
+        if self._process and not self._process.send((lines, finished, self._to_preload[-1:]), is_urgent):
             self._begun = {key: line for key, line in self._begun.items() if key not in finished}
             self._voices = {key: voice for key, voice in self._voices.items() if key not in finished}
             return False
@@ -149,6 +153,10 @@ class Speakers:
         if self._process is not None:
             self._process.close()
         self._process, self._sent = None, []
+
+
+def _sounding(lines: list[Line]) -> set[int]:
+    return {line.key for line in lines if line.speed}
 
 
 def _files_in(simulation: Simulation) -> Iterable[SoundFile]:
