@@ -16,7 +16,7 @@ from greenroom.core.files import decode_json, read_file, write_file
 MOST_SLOTS = 99
 MAX_BYTES = 32 << 20
 FULLSCREEN, ERROR = "setting_fullscreen", "save_error"
-_VOLUMES = ("volume", "music_volume", "effects_volume", "ui_volume")
+_VOLUMES = ("volume", "music_volume", "effects_volume", "ui_volume", "voice_volume")
 _SETTINGS_FILE = "settings.json"
 
 Settings = dict[str, bool | int | float | str]
