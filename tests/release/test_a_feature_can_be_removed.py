@@ -44,6 +44,7 @@ COMPONENTS = {
     "decals": lambda: gr.Decal(texture="art/stain.png", order=3),
     "text": lambda: gr.Text(text="Exit"),
 }
+IMPORTED_BY = {"text": ("ui",)}
 
 
 @pytest.mark.parametrize("feature", COMPONENTS)
@@ -51,10 +52,11 @@ def test_the_editor_opens_edits_and_saves_a_scene_that_uses_it(feature, tmp_path
     monkeypatch.chdir(tmp_path)
     package = tmp_path / "copy/greenroom"
     shutil.copytree(Path(gr.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    for side in ("features", "editor/features"):
-        shutil.rmtree(package / side / feature)
     listed = package / "features/__init__.py"
-    listed.write_text(listed.read_text("utf-8").replace(f'    "{feature}",\n', ""), "utf-8")
+    for each in (feature, *IMPORTED_BY.get(feature, ())):
+        for side in ("features", "editor/features"):
+            shutil.rmtree(package / side / each)
+        listed.write_text(listed.read_text("utf-8").replace(f'    "{each}",\n', ""), "utf-8")
 
     scene = gr.Scene()
     scene.create("Cube", gr.MeshRenderer(), gr.Collider3D())

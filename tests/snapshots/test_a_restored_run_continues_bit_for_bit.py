@@ -76,6 +76,7 @@ def with_every_system(folder):
     animator.play(animator.clips[0])
     scene.create("Sparks", gr.ParticleSystem(rate=200))
     scene.tween(scene["Sparks"], "position", (0, 4, 0), seconds=2)
+    scene.create("Name", gr.TextBox()).require(gr.TextBox).focus()
     for each in registry().systems:
         if each.serves and not engine_of(scene).graph.tables.holds(each.serves):
             scene.create(None, BUILT_IN[each.serves]())

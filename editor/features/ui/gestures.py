@@ -11,6 +11,7 @@ from greenroom.editor.ui import keying, theme
 from greenroom.editor.ui.widgets import em
 from greenroom.features.ui.layout import Box, Layout, Node, anchor_shares
 from greenroom.features.ui.widgets import Widget, lineage
+from greenroom.scene.component_state import state_of
 
 from . import placing
 from .placing import Guide, Placing
@@ -64,11 +65,16 @@ class Gestures:
         self._editor = editor
         self.snaps = True
         self.drag: _Drag | None = None
-        self._corner, self._density = ImVec2(), 1.0
+        self._corner, self._mouse, self._density = ImVec2(), ImVec2(), 1.0
+        self._under: Node | None = None
 
     def selected(self, layout: Layout) -> list[Node]:
         found = map(layout.nodes_by_object.get, self._editor.shown.selection.tops)
-        return [node for node in found if node and node.scale and not self._is_locked(node)]
+        return [
+            node
+            for node in found
+            if node and state_of(node.part).slot >= 0 and node.scale and not self._is_locked(node)
+        ]
 
     def _is_locked(self, node: Node) -> bool:
         locked = self._editor.shown.locked
@@ -81,8 +87,7 @@ class Gestures:
         selected = self.selected(layout)
         if imgui.is_item_hovered() and self.drag is None:
             sides = self._handle_at(selected, mouse)
-            holding = (node for node in reversed(layout.nodes) if node.holds(*mouse) and not self._is_locked(node))
-            under = None if sides else next(holding, None)
+            under = None if sides else self._node_at(layout, mouse)
             if imgui.is_mouse_clicked(0):
                 self._press(layout, mouse, under, sides)
         elif self.drag:
@@ -92,7 +97,14 @@ class Gestures:
             self._nudge(selected)
         if sides:
             imgui.set_mouse_cursor(_CURSORS[sides[0] * sides[1] or (abs(sides[0]), abs(sides[1]))])
-        self._draw(layout, under, mouse)
+        self._under, self._mouse = under, mouse
+
+    def _node_at(self, layout: Layout, mouse: ImVec2) -> Node | None:
+        """The topmost, except that a menu's backdrop does not keep the HUD behind it out of reach."""
+        holding = [node for node in reversed(layout.nodes) if node.holds(*mouse) and not self._is_locked(node)]
+        area = layout.size[0] * layout.size[1] * 0.99
+        small = (node for node in holding if (node.box[2] - node.box[0]) * (node.box[3] - node.box[1]) < area)
+        return next(small, holding[0] if holding else None)
 
     def _handle_at(self, selected: list[Node], mouse: ImVec2) -> Sides | None:
         if len(selected) != 1 or not isinstance(selected[0].part, Widget):
@@ -100,8 +112,12 @@ class Gestures:
         box = selected[0].box
         # A small widget keeps some of itself to be moved by.
         reach = [min(em(0.45) * self._density, max((box[axis + 2] - box[axis]) / 3, 2)) for axis in (0, 1)]
-        gaps = {sides: _at(box, sides) - mouse for sides in _HANDLES}
-        return next((sides for sides, gap in gaps.items() if abs(gap.x) < reach[0] and abs(gap.y) < reach[1]), None)
+        near = [
+            (abs(mouse[axis] - box[axis + 2]) < reach[axis]) - (abs(mouse[axis] - box[axis]) < reach[axis])
+            for axis in (0, 1)
+        ]
+        is_beside = any(not near[axis] and not box[axis] < mouse[axis] < box[axis + 2] for axis in (0, 1))
+        return (near[0], near[1]) if any(near) and not is_beside else None
 
     def _press(self, layout: Layout, mouse: ImVec2, under: Node | None, sides: Sides | None) -> None:
         selection, io = self._editor.shown.selection, imgui.get_io()
@@ -165,10 +181,10 @@ class Gestures:
         low, high = self._on_screen(ImVec2(*box[:2])), self._on_screen(ImVec2(*box[2:]))
         imgui.get_window_draw_list().add_rect(low, high, color, thickness=1.5)
 
-    def _draw(self, layout: Layout, under: Node | None, mouse: ImVec2) -> None:
+    def draw(self, layout: Layout) -> None:
         drawing, accent, drag = imgui.get_window_draw_list(), imgui.get_color_u32(theme.ACCENT), self.drag
-        if under:
-            self._outline(under.box, 0x90FFFFFF)
+        if self._under and drag is None:
+            self._outline(self._under.box, 0x90FFFFFF)
         for obj in self._editor.shown.selection.objects[:200]:
             if node := layout.nodes_by_object.get(obj):
                 self._outline(node.box, accent)
@@ -178,7 +194,7 @@ class Gestures:
             return
         box, extent = drag.lead.node.box, drag.lead.node.room if drag.reorders else (0.0, 0.0, *layout.size)
         if drag.reorders:
-            x, y = mouse - drag.start
+            x, y = self._mouse - drag.start
             self._outline((box[0] + x, box[1] + y, box[2] + x, box[3] + y), 0xC0FFFFFF)
         for axis, at in drag.guides:
             ends = [ImVec2(extent[end], at) if axis else ImVec2(at, extent[end + 1]) for end in (0, 2)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, get_args
 
 from imgui_bundle import ImVec2, imgui
@@ -83,13 +84,13 @@ class UiPanel(Panel):
         size = max(round(height * aspect * density), 1), round(height * density)
         extent = ImVec2(*size) / density
         self.corner = ImVec2(*map(round, start + (room - extent) / 2))
-        layout, picture = self._refresh(size)
         drawing = imgui.get_window_draw_list()
         drawing.add_rect_filled(start, start + room, 0xFF141210, em(0.3))
-        drawing.add_image(picture, self.corner, self.corner + extent, (0, 1), (1, 0))
+        drawing.add_image(self._picture(size), self.corner, self.corner + extent, (0, 1), (1, 0))
         imgui.invisible_button("screen", room)
         drawing.push_clip_rect(start, start + room, True)
-        self._gestures.run(layout, self.corner, density)
+        self._gestures.run(self._laid_out(size), self.corner, density)
+        self._gestures.draw(self._laid_out(size))
         drawing.pop_clip_rect()
 
     def _closed_around_selection(self) -> frozenset[GameObject]:
@@ -97,29 +98,38 @@ class UiPanel(Panel):
         above = list(lineage(self.editor.shown.selection.active))
         return frozenset(() if all(each.active for each in above) or not any(map(widget_on, above)) else above)
 
-    def _refresh(self, size: tuple[int, int]) -> tuple[Layout, imgui.ImTextureRef]:
-        editor, pictures, document = self.editor, self.editor.service(Pictures), self.editor.shown
-        screen, revealed = document.simulation.helper(Screen), self._closed_around_selection()
+    def _state(self, size: tuple[int, int]) -> object:
+        document = self.editor.shown
+        versions = document.history.version, document.graph.tables.version, document.assets.version
+        moment = document.simulation.steps, self.editor.preview_version
+        return id(document), size, self._closed_around_selection(), versions, moment
 
-        def state() -> object:
-            versions = document.history.version, document.graph.tables.version, document.assets.version
-            return id(document), size, revealed, versions, document.simulation.steps, editor.preview_version
+    @contextmanager
+    def _as_shown(self) -> Iterator[Screen]:
+        screen = self.editor.shown.simulation.helper(Screen)
+        with self.editor.previewing(), screen.revealing(self._closed_around_selection()):
+            yield screen
 
-        if self.layout is None or self._laid_out_for != state():
-            with editor.previewing(), screen.revealing(revealed):
+    def _laid_out(self, size: tuple[int, int]) -> Layout:
+        if self.layout is None or self._laid_out_for != self._state(size):
+            with self._as_shown() as screen:
                 self.layout = screen.layout((float(size[0]), float(size[1])))
-            self._laid_out_for = state()
+            self._laid_out_for = self._state(size)
+        return self.layout
+
+    def _picture(self, size: tuple[int, int]) -> imgui.ImTextureRef:
+        editor, pictures = self.editor, self.editor.service(Pictures)
         target = self._target = self._target or Target(pictures.graphics)
         target.resize(size)
 
         def fill() -> None:
-            if self._drawn_for != (state(), pictures.light_version):
-                pipeline = pictures.pipeline(document)
-                with editor.guard(self.title), editor.previewing(), screen.revealing(revealed):
+            if self._drawn_for != (self._state(size), pictures.light_version):
+                pipeline = pictures.pipeline(editor.shown)
+                with editor.guard(self.title), self._as_shown():
                     pipeline.draw(pipeline.default_view(size), target, Options(detail="ready", light_may_lag=True))
-                self._drawn_for = state(), pictures.light_version
+                self._drawn_for = self._state(size), pictures.light_version
 
-        return self.layout, editor.painter.ref(target.color, fill)
+        return editor.painter.ref(target.color, fill)
 
     def _draw_toolbar(self) -> float:
         """Returns the screen's width divided by its height."""
@@ -139,6 +149,7 @@ class UiPanel(Panel):
         hint = "Where it keeps to as the window changes. A row or a column places its own children."
         if flat_button(f"{fa.ICON_FA_ANCHOR}  Anchor", hint, em(5.5), enabled=bool(free)):
             imgui.open_popup("anchors")
+        imgui.set_next_window_pos((imgui.get_item_rect_min().x, imgui.get_item_rect_max().y), imgui.Cond_.appearing)
         if imgui.begin_popup("anchors"):
             self._draw_anchors(free)
             end_popup()
@@ -174,4 +185,4 @@ class UiPanel(Panel):
             low = corner + inset + (size - mark - inset * 2) * ImVec2(*anchor_shares(anchor))
             is_chosen = all(node.part.anchor == anchor for node in nodes)
             drawing.add_rect_filled(low, low + mark, imgui.get_color_u32(theme.ACCENT if is_chosen else theme.DIM), 2)
-        note("With Shift it stays where it is.")
+        note("Shift keeps its place.")

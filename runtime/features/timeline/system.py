@@ -54,6 +54,7 @@ class Timelines(Player[Timeline]):
 
     def update_paused(self, dt: float) -> None:
         if self.graph.tables.holds("Widget"):
+            self.begin_step()
             is_in_widget, items = registry().service("is in a widget"), self._watcher.table.items
             self._update(dt, np.array([each is not None and is_in_widget(each.object) for each in items], np.bool_))
 

@@ -71,6 +71,9 @@ class Interface(System):
         feed.sample(self._hear)
         if self._menu:
             feed.taken |= _STICKS
+            # The jump of a cursor that has just been freed is no motion, so it does not take the focus.
+            if any(feed.pairs["motion"]):
+                self._focus_under_mouse(self.layout())
             feed.pairs["wheel"] = (0.0, 0.0)
             if self.simulation.input.mouse_captured:
                 feed.pairs["motion"] = (0.0, 0.0)
@@ -157,15 +160,15 @@ class Interface(System):
         return None if is_hidden else layout.at(*self.simulation.input_feed.pairs["position"])
 
     def _point(self) -> None:
-        layout = self.layout()
-        if self.held and self._held_by == "mouse_left":
-            if node := layout.node_of(self.held):
-                self._drag(node, selecting=True)
-        elif self._menu and not isinstance(self.focus, TextBox) and (node := self._under_mouse(layout)):
-            part = node.part
-            if isinstance(part, Control) and not isinstance(part, TextBox) and self._is_in_reach(layout, part):
+        if self._held_by == "mouse_left" and (node := self.layout().node_of(self.held)):
+            self._drag(node, selecting=True)
+
+    def _focus_under_mouse(self, layout: Layout) -> None:
+        node = self._under_mouse(layout)
+        if node and isinstance(part := node.part, Control) and self._is_in_reach(layout, part) and not self.held:
+            self.shows_ring = False
+            if not (isinstance(part, TextBox) or isinstance(self.focus, TextBox)):
                 self.give_focus(part)
-                self.shows_ring = False
 
     def _click(self, button: str) -> bool:
         node = self._under_mouse(layout := self.layout())
@@ -193,7 +196,7 @@ class Interface(System):
         part, x = node.part, self.simulation.input_feed.pairs["position"][0]
         if isinstance(part, Slider):
             start, end, _ = knob_travel(node)
-            share = (x - start) / (end - start) if end > start else 0.0
+            share = round((x - start) / (end - start), 3) if end > start else 0.0
             self._slide(part, part.minimum + min(max(share, 0.0), 1.0) * (part.maximum - part.minimum))
         elif isinstance(part, TextBox) and node.scale:
             along = ((x - node.box[0]) / node.scale - TEXT_INSET) / part.font_size + self.caret.scroll
