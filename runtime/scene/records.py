@@ -6,12 +6,13 @@ Records are treated as immutable, except for a live PrefabInstance's `overrides`
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .values import MAX_ID, ONE, ZERO, Rotation, Vec3, remap_refs
+from .values import MAX_ID, ONE, ZERO, Rotation, Vec3, referred_ids, remap_refs
 
 if TYPE_CHECKING:
     from .component import Component
@@ -137,12 +138,23 @@ def with_new_ids(records: list[ObjectRecord], fresh_id: Callable[[], int]) -> li
             # Also remap the objects that overrides removed, or references to them would point into the original.
             ids |= {derived_id(record.id, each): derived_id(ids[record.id], each) for each in record.instance.originals}
 
+    @cache
+    def lost() -> dict[int, int]:
+        """An instance derives an id for what its prefab refers to, even if the prefab no longer has that object."""
+        return {
+            derived_id(record.id, each): derived_id(ids[record.id], each)
+            for record in records
+            for original in (record.instance.originals.values() if record.instance else ())
+            for component in original.components
+            for each in referred_ids((component.values, component.unknown_fields))
+        }
+
     def new_id(old: int) -> int:
-        return ids.get(old, old)
+        return ids[old] if old in ids else lost().get(old, old)
 
     copies = []
     for record in records:
-        copy = replace(record, id=ids[record.id], parent=new_id(record.parent))
+        copy = replace(record, id=ids[record.id], parent=ids.get(record.parent, record.parent))
         if record.components:
             copy.components = remapped_components(record.components, new_id)
         if origin := record.origin:

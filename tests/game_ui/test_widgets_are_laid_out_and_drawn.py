@@ -102,6 +102,16 @@ def test_each_state_of_a_button_looks_different(renderer):
     assert [each[22, 60].min() > 128 for each in looks] == [False, False, False, True, False]
 
 
+def test_extreme_values_and_broken_files_still_draw(renderer, tmp_path):
+    (broken := tmp_path / "broken.png").write_bytes(b"no picture")
+    scene = gr.Scene()
+    scene.create("Far", gr.Panel(width_mode="fit")).create("L", gr.Text(margin=1e308, offset=(-1e308, 0)))
+    scene.create("Big", gr.Button(reference_size=1e-9, font_size=1000, font=broken, text="W" * 30, offset=(900, 0)))
+    scene.create("Flat", gr.Slider(size=(0, 0), skin=broken, skin_border=(9e4, 0, 9e4, 0), maximum=0))
+    scene.create("Over", gr.Picture(color="blue"))
+    assert tuple(picture(renderer, scene)[40, 60]) == BLUE
+
+
 def test_faults_are_reported():
     scene = gr.Scene()
     scene.create("A", gr.Slider(target_field="Light3D.intensity"))

@@ -1,7 +1,10 @@
+import random
+
 import numpy as np
 import pytest
 
 import greenroom as gr
+from greenroom.editor.features.ui import presets
 from greenroom.editor.features.ui.panel import UiPanel
 from support.widgets import menu
 
@@ -58,6 +61,39 @@ def test_a_drag_reorders_the_column_of_a_menu_that_is_closed(ui):
     ui.select(top)
     ui.drag(spot(ui, scene["A"]), spot(ui, scene["C"], down=0.9))
     assert [each.name for each in top.children] == list("BCA") and len(ui.document.history.done) == 1
+
+
+def test_random_gestures_break_nothing_and_are_all_undone(ui):
+    scene, chance = gr.Scene(), random.Random(1)
+    presets.hud(scene.create_actor("HUD"))
+    presets.title_menu(scene.create_actor("Title"))
+    show(ui, scene)
+    ui.click("Screen shape")
+    ui.click("9:16 portrait")
+    before = ui.document.engine.to_bytes("/main.scene.json")
+    for _ in range(20):
+        if not (nodes := ui.editor.service(UiPanel).layout.nodes):
+            break
+        obj, by = chance.choice(nodes).object, (chance.uniform(-200, 200), chance.uniform(-200, 200))
+        ui.select(obj)
+        grip = chance.choice([0, 0.5, 1]), chance.choice([0.5, 1])
+        ui.drag(spot(ui, obj, *grip), spot(ui, obj, *grip, by), keys=chance.choice(["", "", "Alt", "Ctrl"]), steps=1)
+        ui.press(chance.choice(["Delete", "Ctrl+Z", "Ctrl+D", "Up arrow", "Escape", "Escape"]))
+    assert len(ui.document.history.done) > 10
+    while ui.document.history.done:
+        ui.document.undo()
+    assert ui.document.engine.to_bytes("/main.scene.json") == before
+
+
+def test_play_takes_clicks_typing_and_the_clipboard(ui):
+    scene = gr.Scene()
+    menu(scene, B=gr.Button(anchor="top"), Name=gr.TextBox(state_name="name", size=(240, 200)))
+    ui.load(scene)
+    ui.click("Play scene")
+    ui.click("game view")
+    ui.type("né")
+    ui.press("Ctrl+A", "Ctrl+C", "End", "Ctrl+V")
+    assert ui.scene.state == {"name": "néné"} and not scene.state
 
 
 def test_presets_are_whole_and_a_new_widget_goes_into_the_selected_panel(ui):

@@ -124,7 +124,8 @@ class Game(Panel):
     def _feed(self, devices: Devices) -> None:
         io = imgui.get_io()
         self.editor.take_keys()
-        for name, key in imgui_keys().items():
+        # Modifiers go first, so that a chord that falls within one frame is still a chord.
+        for name, key in sorted(imgui_keys().items(), key=lambda each: not each[0].startswith(("left_", "right_"))):
             devices.button(name, imgui.is_key_down(key))
         devices.text("".join(map(chr, io.input_queue_characters)))
         if imgui.is_key_pressed(imgui.Key.v):

@@ -75,7 +75,7 @@ class WidgetPass(Pass):
         return moods._replace(caret=(caret.at, caret.mark, caret.scroll, caret.is_lit)) if is_typing else moods
 
     def _upload(self, layout: Layout, moods: Moods) -> None:
-        looks = {node: look_of(node, moods) for node in layout.nodes if node.opacity}
+        looks = {node: look_of(node, moods) for node in layout.nodes if node.opacity and _is_near(node)}
         known = self._painted if self._assets_version == self.assets.version else {}
         stale = [node for node, look in looks.items() if node.part not in known or known[node.part].look != look]
         marks = {node: paint(node, moods, self.assets) for node in stale}
@@ -148,6 +148,11 @@ class WidgetPass(Pass):
         form = shape.radius, shape.rim_width, shape.blur, kind
         last = (shape.shade, 0, 0, 0) if kind == _PLAIN else drawn
         return (left, top, right, bottom, *shape.clip, *shape.color, *shape.rim, *form, *region, *edges, *last)
+
+
+def _is_near(node: Node) -> bool:
+    """A label's margin and offset have no limit, so a box may not even be finite."""
+    return abs(sum(node.box)) < 1e9 and node.box[2] - node.box[0] + node.box[3] - node.box[1] < 1e9
 
 
 def _letters(words: Words, tile: Tile) -> tuple[Any, ...]:
