@@ -166,6 +166,7 @@ def test_a_game_saved_from_the_pause_menu_continues_from_the_title_with_no_menu_
     scene.save(tmp_path / "main.scene.json")
     assert not scene.problems
     scene.step()
+    assert scene.state["health"] == 100
     assert scene.paused and scene["Title"]["Continue"].get(gr.Button).disabled
     click(scene, "Play")
     scene.state["coins"] = 3

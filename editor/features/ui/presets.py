@@ -89,7 +89,8 @@ def pause_menu(top: GameObject) -> None:
 def hud(top: GameObject) -> None:
     top.add(_screen(padding=(24, 24)))
     health = Bar(anchor="top_left", size=(280, 28), text="{value:.0f}", value=100, maximum=100, state_name="health")
-    top.create("Health", health)
+    fill = {"type": "count", "name": "health", "operation": "set", "amount": 100}
+    _react(top.create("Health", health), "start", fill, condition={"name": "health", "test": "<=", "value": 0})
     shape = {"layout": "row", "padding": (16, 6), "gap": 10, "corner_radius": 24, "shadow": 0}
     coins = top.create("Coins", group(anchor="top_right", color=(0.03, 0.04, 0.06, 0.7), **shape))
     coins.create("Coin icon", Picture(size=(20, 20), color=(1.0, 0.78, 0.22), corner_radius=10))
