@@ -104,6 +104,12 @@ void main() {
 #ifdef CUSTOM
     customize_surface(surface, color, glow.rgb);
 #endif
+#if defined(MULTISAMPLE) && defined(INDIRECT)
+    // Where a floor runs under a wall, the pixel's centre may lie behind the wall while one of its samples shows.
+    // So it is lit no further off than its nearest sample can be.
+    float nearer = 0.4 * fwidth(dot(v_position, u_forward)) / max(-dot(to_eye, u_forward), 0.1);
+    surface.position += to_eye * min(nearer, 0.5 * length(v_position));
+#endif
     vec3 light = u_unlit > 0.5 ? color.rgb + glow.rgb : shade(surface);
 #if defined(LAYERS) && defined(GLASS) && !defined(NO_LIGHT)
     float way = u_thickness * layer_map(THICKNESS_MAP).g * v_scale;

@@ -88,6 +88,17 @@ def test_a_sealed_room_stays_black_under_a_bright_sky_and_sun(renderer, position
     assert picture(renderer, scene).min() == 255
 
 
+def test_a_slab_of_ground_far_from_a_house_has_no_dark_spots(renderer, monkeypatch):
+    monkeypatch.setattr(layout, "_SMALL_SCENE_NODES", 12_000)
+    room(scene := world(ground_color="#000000"), scale=(1.6, 1.2, 1.9))
+    box(scene, "Ground", (0, -0.3, 0), (30, 0.2, 30))
+    scene.root.add_child(scene["Camera"])
+    scene["Camera"].position, scene["Camera"].rotation = (0, 13, 0), (-90, 0, 0)
+    seen = renderer.render(scene, (96, 96), quality="low").color[..., 1].astype(int)
+    far = np.abs(np.indices(seen.shape) - 47.5).max(axis=0) > 20
+    assert seen[far].min() > np.median(seen[far]) - 15
+
+
 def test_a_lamp_lights_its_own_room_and_not_the_next(renderer):
     scene = world(intensity=0)
     top = room(scene, rotation=(0, 31, 0), position=(0.2, 0, 0.1))
@@ -213,10 +224,11 @@ def test_what_a_run_moves_forces_no_solve(renderer, solves):
     (walker := scene.create("Walker", gr.Body(velocity=(1, 0, 0), gravity=0))).create("Torch", gr.Light3D(kind="point"))
     box(walker, "Pack", (0, 1, 0), (1, 1, 1))
     scene.create("Fire", gr.Light3D(kind="point", intensity=4), Flickering(), position=(2, 1, 2))
-    door, timeline = box(scene, "Door", (2, 1, 0), (1, 2, 0.1)), scene.root.add(gr.Timeline(autoplay="open"))
+    door = box(scene, "Door", (2, 1, 0), (1, 2, 0.1))
+    timeline = scene.root.add(gr.Timeline(autoplay="open", loop=True))
     for at, angle in ((0, 0), (1, 90)):
         timeline.set_key("open", door, "rotation.y", at, angle)
-    gate = box(scene, "Gate", (-2, 1, 0), (1, 2, 0.1))
+    gate = box(scene, "Gate", (-2, 1, 0), (1, 2, 1))
     gate.add(gr.Reactions()).add("start", {"type": "tween", "field": "position.y", "value": 3})
     (pushed := box(scene, "Pushed", (0, 1, 3), (1, 1, 1))).tags = ["moving"]
     for number in range(4):
@@ -227,6 +239,85 @@ def test_what_a_run_moves_forces_no_solve(renderer, solves):
     assert door.rotation.y > 0
     assert gate.position.y > 1
     assert [len(traced.world) for _, traced in solves] == [3]
+
+
+class Porter(gr.Script):
+    def open(self):
+        self.object.require(gr.Timeline).play("open")
+
+
+def doorway(scene):
+    """A sealed room whose wall behind the camera hangs on a hinge."""
+    room(scene)
+    (hinge := scene.create("Hinge")).add_child(scene["Z1.6"])
+    return hinge
+
+
+@pytest.mark.parametrize("by", ["script", "reaction", "samples"])
+def test_a_door_blocks_the_light_while_it_rests_and_costs_no_solve_for_each_step(renderer, solves, by):
+    hinge = doorway(scene := world())
+    if by == "reaction":
+        hinge.add(gr.Reactions()).add("start", {"type": "tween", "field": "position.x", "value": 4, "seconds": 1})
+    else:
+        (timeline := hinge.add(gr.Timeline())).set_keys("open", hinge, "position.x", [(0, 0), (0.5, 2), (1, 4), (9, 4)])
+    if by == "script":
+        hinge.add(Porter()).open()
+    closed = scene.snapshot()
+    assert picture(renderer, scene).max() == 0
+    for step in range(1, 7):
+        timeline.sample("open", step / 4) if by == "samples" else scene.step(0.25)
+        assert picture(renderer, scene).min() > 30
+    assert [len(traced.world) for _, traced in solves] == [6, 5, 6]
+    scene.restore(closed)
+    assert picture(renderer, scene).max() == 0
+
+
+def test_the_background_follows_a_door(graphics, monkeypatch):
+    from greenroom.render.options import Options
+    from greenroom.render.pipeline import Pipeline
+    from greenroom.render.target import Target
+
+    hinge, clock = doorway(scene := world()), [0.0]
+    hinge.add(gr.Timeline(autoplay="shut")).set_keys("shut", hinge, "position.x", [(0, 4), (1, 0)])
+    monkeypatch.setattr(lighting, "monotonic", lambda: clock[0])
+    pipeline, target, counts = Pipeline(graphics, engine_of(scene)), Target(graphics), []
+    for steps in (1, 10):
+        scene.step(steps / 10)
+        for _ in range(3):
+            clock[0] += 20
+            pipeline.draw(pipeline.default_view((8, 8)), target, Options(light_may_lag=True))
+            while any(each.name == "greenroom indirect light" for each in threading.enumerate()):
+                time.sleep(0.01)
+        counts.append(len(pipeline.indirect.lighting.traced.world))
+    pipeline.release()
+    target.release()
+    assert counts == [5, 6]
+
+
+def test_multisampling_lets_no_light_in_at_the_corners(renderer):
+    scene, chance = world(sun=100, intensity=30), np.random.default_rng(1)
+    room(scene, position=(0.3, 0.2, 0.1), rotation=(25, 40, 10))
+    for _ in range(25):
+        scene["Camera"].position = chance.uniform(-1.2, 1.2, 3) * (1, 0.75, 1) + (0, 1.2, 0)
+        scene["Camera"].rotation = chance.uniform(-180, 180, 3)
+        assert renderer.render(scene, SIZE, quality="high").color[..., :3].max() <= 1
+
+
+def test_decals_splines_and_particles_take_the_light_of_the_room(renderer):
+    scene = world()
+    room(scene)
+    scene.create("Decal", gr.Decal(color="red"), position=(-0.8, 1.2, -1.5))
+    scene.create("Smoke", gr.ParticleSystem(lit=True, rate=100, speed=0, size=0.3), position=(0.6, 1.2, -1))
+    scene.create("Pipe", gr.Spline(points=[(-1, 0.6, -1), (1, 0.6, -1)]), gr.SplineSweep(profile="pipe", radius=0.1))
+    scene.step(0.2)
+    assert picture(renderer, scene).max() == 0
+    scene["Roof"].destroy()
+    lit = picture(renderer, scene)
+    for name in ("Decal", "Smoke", "Pipe"):
+        scene[name].active = False
+        shown = abs(lit - (without := picture(renderer, scene))).max(axis=2) > 12
+        assert shown.sum() > 10 and np.median(lit[shown].max(axis=1)) > 40, name
+        lit = without
 
 
 def test_a_script_on_a_level_leaves_its_walls_standing(renderer):

@@ -334,5 +334,14 @@ class Player(System, Generic[A]):
             return None, 0.0, False
         return request.clip, float(heads.time[slot]), not (heads.ended[slot] or heads.paused[slot])
 
+    def moment(self, animator: A) -> tuple[str, float | None]:
+        """The clip that poses an animator, or "", and the time in it. That is None in a loop."""
+        clip, time, is_playing = self.status(animator)
+        if clip is not None:
+            return clip, None if is_playing and self._loops(animator, clip) else time
+        if animator in self._samples:
+            return self._samples[animator]
+        return animator.autoplay if animator.loop and animator.enabled else "", None
+
     def cues_changed(self, animator: A) -> None:
         self._set_marks(self._slot_of(animator))

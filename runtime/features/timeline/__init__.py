@@ -11,3 +11,4 @@ def register(registry: Registry) -> None:
     registry.add_system(f"{__name__}.tweens:Tweens", Phase.ANIMATORS, serves="")
     registry.add_exporter("Timeline", f"{__name__}.export:TimelineExporter")
     registry.add_service("tween", f"{__name__}.tweens:start_tween")
+    registry.add_service("objects under way", f"{__name__}.under_way:ids_under_way")

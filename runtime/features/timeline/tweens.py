@@ -20,6 +20,7 @@ from greenroom.scene.internal import components_of, graph_of, living
 from greenroom.scene.keyed_tracks import StoredKey
 from greenroom.scene.objects import GameObject
 from greenroom.scene.overrides import mark_rows
+from greenroom.scene.own_fields import is_transform_path
 from greenroom.scene.registry import registry
 from greenroom.scene.values import UNSET, not_negative, shown, text
 from greenroom.simulation.system import System
@@ -159,6 +160,10 @@ class Tweens(System):
         self._clear()
         for state, passed in kept:
             self._add(state, passed)
+
+    def moved_ids(self) -> set[int]:
+        """Those of the objects whose transforms are being tweened."""
+        return {each for each, key, name, _ in self._by_field if is_transform_path(path_of(key, name))}
 
     def saved(self) -> Iterator[tuple[GameObject, Any]]:
         for state in self._by_field.values():

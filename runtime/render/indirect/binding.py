@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from greenroom.simulation.loop import Simulation
@@ -36,13 +38,15 @@ class IndirectLight:
         """The scene's, if the last lit picture had indirect light."""
         self.field: Field | None = None
         """The light of that picture."""
+        self.while_waiting: Callable[[], object] | None = None
+        """If set, it is called ten times a second while a picture waits for its light, and may raise to give up."""
         resources.own(self)
 
     def update(self, context: RenderContext, sky: Sky) -> None:
         if context.environment.indirect_light:
             self.lighting = self._simulation.helper(Lighting)
             self.lighting.note(context.environment, sky.source(context))
-            self.lighting.poll() if context.options.light_may_lag else self.lighting.finish()
+            self.lighting.poll() if context.options.light_may_lag else self.lighting.finish(self.while_waiting)
         else:
             self.release()
         if (field := self.lighting.field if self.lighting else None) is not self.field:

@@ -70,6 +70,7 @@ class Layout:
             self.depths[~stale] = former.depths[same[~stale]]
         given = world.arrays, self.positions, self.ranges, np.flatnonzero(stale), self.tolerance, self.depths
         work.share(int(stale.sum()), 64, lambda *part: map_depths.compiled()(*given, *part))
+        _level_horizons(self.depths)
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -123,6 +124,21 @@ class Layout:
         seen = np.zeros(len(pairs))
         see_pairs.compiled()(self.positions, self.depths, np.ascontiguousarray(pairs), self.tolerance, seen)
         return seen
+
+
+def _level_horizons(depths: NDArray[np.float32]) -> None:
+    """Carry flat ground on past an open horizon, as values below zero.
+
+    The horizon cuts texels in half. Filtering there would raise the ground, and hide it from a probe just above it.
+    """
+    middle = DEPTH_SIDE // 2
+    ups = middle - np.abs(np.indices((DEPTH_SIDE, DEPTH_SIDE)) - middle).sum(axis=0)
+    np.maximum(depths, 0, out=depths)
+    for row, column in np.argwhere(ups == 1).tolist():
+        rows, columns = slice(row - 1, row + 2), slice(column - 1, column + 2)
+        near, is_below = depths[:, rows, columns], ups[rows, columns] < 0
+        is_open = (near[:, ~is_below] <= 0).all(axis=1)
+        depths[is_open, row, column] = -near[is_open][:, is_below].min(axis=1)
 
 
 def _hashed(columns: NDArray[Any]) -> Ints:

@@ -34,6 +34,7 @@ QUIET = 0.3
 """Seconds without a change before the background starts, so that a drag is solved once."""
 PATIENCE = 3.0
 """Seconds after which it starts anyway, in a run that never stops changing. That is also its least rest then."""
+_GLANCE = 0.1
 
 
 class _Job:
@@ -58,7 +59,7 @@ class Lighting:
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._graph = simulation, simulation.graph
-        self._scenery = Scenery(simulation.graph, simulation.assets)
+        self._scenery = Scenery(simulation)
         self.field: Field | None = None
         """The latest light, or None if there is none or no still scenery."""
         self.traced: Traced | None = None
@@ -95,11 +96,17 @@ class Lighting:
                 self._behind_since = self._changed_at
             self._noted = now
 
-    def finish(self) -> None:
+    def finish(self, while_waiting: Callable[[], object] | None = None) -> None:
         """Make `field` the light of what was last noted, however long that takes."""
         stamp = self._stamp()
-        if self._job and self._job.stamp == stamp:
-            self._job.thread.join()
+        if while_waiting and stamp != self._solved and not (self._job and self._job.stamp == stamp):
+            self.stop()
+            self._job = _Job(stamp, _cores(), self._task())
+        if (job := self._job) and job.stamp == stamp:
+            job.thread.join(_GLANCE if while_waiting else None)
+            while while_waiting and job.thread.is_alive():
+                while_waiting()
+                job.thread.join(_GLANCE)
             self.poll()
         self.stop()
         self._checked = self._noted

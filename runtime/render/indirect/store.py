@@ -8,7 +8,7 @@ from greenroom.core.cache import cache_folder, read_arrays, write_arrays
 from .field import Field
 
 MOST_BYTES = 512 << 20
-_METHOD = 3
+_METHOD = 4
 """Raise it with any change to what the solver finds."""
 
 
