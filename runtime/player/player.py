@@ -4,6 +4,7 @@ import sys
 import warnings
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import cache, partial
 from time import perf_counter, sleep
 from typing import Any
 
@@ -27,6 +28,7 @@ from .runs import Run
 from .window import open_window
 
 STATISTICS_KEY, DEBUG_KEY, FULLSCREEN_KEY = "f3", "f4", "f11"
+_SHORT_WAIT = 0.3
 
 
 def play(
@@ -38,7 +40,12 @@ def play(
         stack.callback(window.destroy)
         player = _Player(window, run, Options(quality=quality, debug=debug, detail="ready"))
         stack.callback(player.let_go)
-        player.loop()
+        with suppress(_Closed):
+            player.loop()
+
+
+class _Closed(Exception):
+    """The window was closed while a frame waited."""
 
 
 class _Player:
@@ -56,6 +63,10 @@ class _Player:
         self._is_fullscreen, self._save_error = False, ""
         """What `scene.state` last said."""
         self._lit_level: int | None = None
+        self._notice = cache(partial(registry().service("notice"), graphics))
+        self._noticed: object = None
+        self._waiting_since: float | None = None
+        self._pipeline.indirect.while_waiting = self._wait_for_light
         self._faults: set[str] = set()
         """The shaders' faults that have been logged."""
         self._speakers = (make := registry().service("speakers")) and make()
@@ -132,6 +143,20 @@ class _Player:
             # Limit the frame rate: without vsync, as when the window is hidden, the loop would otherwise spin.
             sleep(max(began + run.dt / 4 - perf_counter(), 0))
 
+    def _wait_for_light(self) -> None:
+        """Keep the window alive, and say what it waits for. A wait too short to read that shows nothing."""
+        glfw, self._waiting_since = self._glfw, self._waiting_since or perf_counter()
+        glfw.poll_events()
+        if glfw.window_should_close(self._handle):
+            raise _Closed
+        seconds, size = perf_counter() - self._waiting_since, glfw.get_framebuffer_size(self._handle)
+        words = f"Working out the light… {seconds:.0f} s\nLater starts will be quicker."
+        # Drawing it only when it changes leaves a software renderer's cores to the light.
+        if seconds > _SHORT_WAIT and all(size) and self._noticed != (words, size):
+            self._noticed = words, size
+            self._notice().show(words, self._window.ctx.screen, size)
+            glfw.swap_buffers(self._handle)
+
     def _sound(self) -> None:
         if self._speakers:
             self._speakers.follow(engine_of(self._run.scene).simulation)
@@ -183,7 +208,7 @@ class _Player:
         level = engine_of(self._run.scene).simulation.level
         if (may_lag := level == self._lit_level) != self._options.light_may_lag:
             self._options = replace(self._options, light_may_lag=may_lag)
-        self._lit_level = level
+        self._lit_level, self._waiting_since = level, None
         with self._interpolation.showing(self._pipeline, size, share) as view:
             passes = self._pipeline.draw(view, self._target, self._options)
         for fault in sorted(self._pipeline.shader_faults - self._faults):

@@ -63,6 +63,27 @@ def test_one_program_plays_and_edits_twice_between_renders(xvfb, tmp_path):
     assert process.communicate(timeout=60)[0].splitlines()[-1] == "4 objects"
 
 
+ENDLESS_LIGHT = """
+import threading
+
+import greenroom as gr
+from greenroom.render.indirect import lighting
+
+lighting._find = lambda *_: threading.Event().wait()
+scene = gr.Scene()
+scene.create("Box", gr.Environment(indirect_light=True), gr.MeshRenderer())
+gr.play(scene, (640, 360), title="Waiting")
+print("closed after", scene.time)
+"""
+
+
+def test_a_player_that_waits_for_its_light_says_so_and_can_be_closed(xvfb):
+    process = xvfb.launch_python("-c", ENDLESS_LIGHT, title="Waiting")
+    xvfb.until(lambda: (xvfb.picture()[160:200, 240:400].min(axis=2) > 120).sum() > 50)
+    xvfb.close_window()
+    assert process.communicate(timeout=20)[0].splitlines()[-1] == "closed after 0.0"
+
+
 @pytest.mark.no_views
 def test_a_script_with_no_file_plays_and_the_scene_comes_back_plain(ui):
     class Rise(gr.Script):

@@ -1,5 +1,6 @@
 """A display of the test's own, on which the real windows open and get real input."""
 
+import ctypes
 import os
 import shutil
 import subprocess
@@ -61,6 +62,16 @@ class Display:
     def focus(self, title):
         self.window = self.until(lambda: self.xdotool("search", "--onlyvisible", "--name", title).split())[0]
         self.xdotool("windowfocus", "--sync", self.window)
+
+    def close_window(self):
+        """Ask as a window manager does. xdotool can only destroy a window."""
+        x11, pointer, word = ctypes.CDLL("libX11.so.6"), ctypes.c_void_p, ctypes.c_long
+        x11.XOpenDisplay.restype = pointer
+        display, window = pointer(x11.XOpenDisplay(self.name.encode())), int(self.window)
+        protocols, delete = (x11.XInternAtom(display, name, 0) for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        client_message = (word * 24)(33, 0, 1, 0, window, protocols, 32, delete)
+        x11.XSendEvent(display, word(window), 0, word(0), client_message)
+        x11.XCloseDisplay(display)
 
     def title(self):
         return self.xdotool("getwindowname", self.window).strip()
