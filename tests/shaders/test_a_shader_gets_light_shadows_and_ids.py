@@ -67,10 +67,13 @@ def test_what_a_shader_brings_into_view_is_drawn_whatever_makes_the_mesh(studio,
     frame = studio.render()
     assert [columns(frame, each) for each in made] == [(0.5, 1.5)] * 4
     triangles = []
-    studio.renderer._pipelines[scene].observer = lambda stats: triangles.append(stats["mesh"].triangles)
+    studio.renderer._pipelines[scene].observer = lambda stats: triangles.append(
+        (stats["mesh"].triangles, stats["scatter"].triangles)
+    )
     studio.add(position=(500, 0, 0))
+    scene.create(None, gr.Scatter(items={"box": "builtin:cube"})).get(gr.Scatter).add("box", [(500, 0, 0)])
     studio.render()
-    assert triangles == [12]
+    assert triangles == [(12, 12)]
 
 
 def test_the_time_is_the_scenes_and_a_skin_comes_first(studio, write):

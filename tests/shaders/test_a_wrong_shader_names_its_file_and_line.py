@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -5,6 +7,7 @@ import pytest
 import greenroom as gr
 from greenroom.assets.cache import Assets
 from greenroom.render.custom.assembly import fault_in
+from support.leaks import gl_objects
 from support.shaders import PAINT, material_text
 
 MAIN = '// Paints.\n#include "parts/tint.glsl"\nvoid surface(inout Surface s) { s.emission = tint(); }\n'
@@ -34,6 +37,25 @@ def test_a_saved_include_reloads_and_the_last_good_version_stays(studio, write, 
     assert [f"{part}, line 4" in each.message for each in studio.scene.problems] == [True]
     write("parts/tint.glsl", TINT.format("vec3(0, 0, 1)"))
     assert (studio.color().tolist(), studio.scene.problems) == ([0, 0, 255], [])
+
+
+def test_saving_a_shader_again_and_again_keeps_no_more_programs(studio, write):
+    def save(times):
+        for number in times:
+            write("parts/tint.glsl", TINT.format(f"vec3(0, {number % 2}, 0)") + f"const int SAVE = {10**number};")
+            write(
+                "film.glsl",
+                f"vec4 effect(Pixel p) {{ return vec4({number % 2}, p.color.gba) + 0.0 * {10**number}.0; }}",
+            )
+            assert studio.color().tolist() == [number % 2 * 255, number % 2 * 255, 0]
+            gc.collect(1)
+        with studio.renderer._current():
+            return gl_objects(studio.renderer._pipelines[studio.scene]._graphics.ctx)
+
+    studio.add(material=gr.Material(shader=write("main.glsl", MAIN)))
+    studio.scene.create(None, gr.ScreenEffect(shader=write("film.glsl", "")))
+    before, after = save(range(3)), save(range(3, 7))
+    assert after["Program"] <= before["Program"] and after["VertexArray"] <= before["VertexArray"]
 
 
 def test_a_broken_shader_raises_only_while_it_is_in_use(studio, write):

@@ -50,6 +50,10 @@ class _Drawn:
     boxes: Floats = field(default_factory=lambda: np.zeros((0, 2, 3)))
     """The world box of each of the placement's cells. NaN if it is empty."""
 
+    @property
+    def groups(self) -> set[int]:
+        return {int(style[0]) for item in self.styles for style in item}
+
 
 class ScatterInstances(Instances):
     def __init__(self, graphics: Graphics, resources: Resources, graph: Graph, groups: Groups, family: Any) -> None:
@@ -219,7 +223,8 @@ class CellCulling(Culling):
         planes = self._scatters.shading.widened(context, planes, None if casters else self._bounds)
         cells, instances, normals = self._cells, self._scatters, planes[:, :3]
         seen = (np.hstack([normals, np.abs(normals)]) @ cells.boxes.T >= -planes[:, 3:]).all(axis=0)
-        seen |= bool(instances.shading.unbounded)
+        if unbounded := set(instances.shading.unbounded):
+            seen |= np.isin(cells.scatters, [slot for slot, each in instances.drawn.items() if each.groups & unbounded])
         gaps = (np.abs(cells.boxes[:, :3] - context.origin) - cells.boxes[:, 3:]).clip(0)
         seen &= np.linalg.norm(gaps, axis=1) <= cells.distances
         seen &= context.shown(instances.table.rows)[cells.scatters] & (cells.casts | (not casters))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakSet
 
 import moderngl
 
@@ -31,6 +32,7 @@ class Stages(NamedTuple):
     fragment: tuple[str, ...]
 
 
+_Key = tuple[str, Stages, tuple[str, ...]]
 _VERTEX = ("mesh.vert", INTERFACE, "custom/vertex.glsl")
 PICTURE = Stages(_VERTEX, ("mesh.frag", INTERFACE, "custom/fragment.glsl"))
 SHADOW = Stages(_VERTEX, ("mesh_shadow.frag",))
@@ -83,10 +85,11 @@ class Program:
 
 class Library:
     def __init__(self, graphics: Graphics) -> None:
-        self._ctx = graphics.ctx
-        self._programs: dict[Hashable, Program] = {}
-        """Those of former versions stay too, since vertex arrays are cached by a program's number."""
-        self._logs: dict[Hashable, str] = {}
+        self._graphics, self._ctx = graphics, graphics.ctx
+        self._programs: dict[_Key, Program] = {}
+        self._logs: dict[_Key, str] = {}
+        self._users: dict[str, WeakSet[Shader]] = {}
+        """By source. Whatever draws with a program holds one of these."""
         self._last_good: dict[tuple[str, bool], Shader] = {}
 
     @staticmethod
@@ -109,6 +112,9 @@ class Library:
         return self._last_good.get((path, as_effect)), fault
 
     def program(self, shader: Shader, stages: Stages, defines: tuple[str, ...]) -> Program:
+        if shader.source not in self._users:
+            self._release_unused()
+        self._users.setdefault(shader.source, WeakSet()).add(shader)
         if (key := (shader.source, stages, defines)) not in self._programs:
             assembly = Assembly(shader, *stages, defines)
             geometry = shader_source("mesh.geom", defines) if "WIDE" in defines else None
@@ -121,6 +127,15 @@ class Library:
             if key in self._logs:
                 raise ShaderError(assembly.fault(self._logs[key]))
         return self._programs[key]
+
+    def _release_unused(self) -> None:
+        self._users = {source: users for source, users in self._users.items() if users}
+        self._logs = {key: log for key, log in self._logs.items() if key[0] in self._users}
+        for key in [key for key in self._programs if key[0] not in self._users]:
+            # `Graphics.fill` keeps a vertex array by the program's number, which OpenGL will give to another.
+            if (array := ("fill", self._programs[key].linked.glo)) in self._graphics.shared_objects:
+                self._graphics.resources.drop(array)
+            self._programs.pop(key).release()
 
     def release(self) -> None:
         for program in self._programs.values():

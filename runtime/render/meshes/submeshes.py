@@ -81,7 +81,7 @@ class Geometry:
             layout = " ".join(f"{data.shape[1]}f" for data in present.values())
             self._content = [(self._resources.own(vertices), layout, *present)]
             self._indices = self._resources.own(ctx.buffer(np.asarray(primitive.indices, np.uint32).tobytes()))
-        self._arrays: dict[int, moderngl.VertexArray] = {}
+        self._arrays: dict[moderngl.Program, moderngl.VertexArray] = {}
         self.morphs = TableTexture(ctx, 2) if primitive.targets else None
         if self.morphs:
             offsets = np.zeros((len(primitive.targets), len(primitive.positions), 2, 4), np.float32)
@@ -105,10 +105,13 @@ class Geometry:
             vars(self).pop("shape", None)
 
     def array(self, program: moderngl.Program) -> moderngl.VertexArray:
-        if program.glo not in self._arrays:
+        if program not in self._arrays:
+            # The programs of a user's shader are released once it has been replaced.
+            for gone in [each for each in self._arrays if isinstance(each.mglo, moderngl.InvalidObject)]:
+                self._arrays.pop(gone).release()
             array = self._ctx.vertex_array(program, self._content, self._indices, skip_errors=True, mode=self._mode)
-            self._arrays[program.glo] = array
-        return self._arrays[program.glo]
+            self._arrays[program] = array
+        return self._arrays[program]
 
     def with_indices(self, graphics: Graphics, indices: NDArray[np.uint32]) -> Geometry:
         """Other triangles over the same vertices. Release it before this one."""
