@@ -9,7 +9,7 @@ import greenroom as gr
 from support.fuzzing import TARGETS, Trial
 from support.projects_to_damage import write_project
 
-SLOW = {"scene": 8, "prefab": 4, "merge": 8, "journal": 6}
+SLOW = {"scene": 8, "prefab": 4, "merge": 8, "journal": 6, "glass": 6, "uniforms": 6, "shader": 6}
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,8 @@ from greenroom.editor.ui.panels.assets.panel import AssetBrowser
 from greenroom.editor.ui.services.files import Files
 from greenroom.engine import engine_of
 from greenroom.render.graphics import Graphics
+from greenroom.render.indirect import layout
+from greenroom.render.indirect.field import Field
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
@@ -105,6 +107,35 @@ def test_play_with_spawning(gl, tmp_path):
     assert instances(gr.GameObject) - elsewhere - len(list(scene.walk())) < 10
     # Free rows and Python's own caches come and go by a few thousand blocks. An hour has 36,000 shots.
     assert after[1] - before[1] < 10_000 and after[2] - before[2] < 20
+
+
+def test_rounds_of_edits_to_a_lit_scene(gl, tmp_path, monkeypatch):
+    """Each round brings other light, another sky, another version of a shader, and new glass and mirrors."""
+    for name, value in (("_ENOUGH_RAYS", 0), ("MOST_RAYS", 0), ("_SMALL_SCENE_NODES", 200)):
+        monkeypatch.setattr(layout, name, value)
+    monkeypatch.setenv("GREENROOM_CACHE", str(tmp_path / "cache"))
+    scene, graphics, shader = gr.Scene(), Graphics(gl), tmp_path / "film.glsl"
+    sun = scene.root.add(gr.Environment(indirect_light=True, ambient_occlusion=True)).set_time_of_day("noon")
+    scene.create("Floor", gr.MeshRenderer(), position=(0, -1, 0), scale=(4, 0.2, 4))
+    scene.create("Film", gr.ScreenEffect(shader=shader))
+    pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
+
+    def rounds(count):
+        for _ in range(count):
+            sun.rotation.x += 0.1
+            shader.write_text(f"vec4 effect(Pixel p) {{ return p.color * {-sun.rotation.x / 65}; }}")
+            looks = gr.Material(transmission=1, clearcoat=1), gr.Material(metallic=1, roughness=0)
+            made = [scene.create(None, gr.MeshRenderer(mesh="builtin:sphere", material=each)) for each in looks]
+            pipeline.draw(pipeline.default_view((32, 32)), target, Options(quality="low"))
+            for each in made:
+                each.destroy()
+        return gl_objects(gl), instances(Field)
+
+    before, after = rounds(3), rounds(ROUNDS)
+    assert pipeline.indirect.field and not pipeline.shader_faults
+    for each in (pipeline, target, graphics):
+        each.release()
+    assert after == before
 
 
 def test_rounds_of_open_play_stop_and_close(ui, tmp_path):

@@ -73,6 +73,16 @@ class Trial:
         # Making light from a picture takes half a second, however small it is.
         return self.use(scene) if self.chance.random() < 0.03 else not scene.problems
 
+    def shader(self, path, damaged):
+        path.write_bytes(damaged())
+        scene = gr.Scene()
+        scene.create("User", gr.MeshRenderer(material=self.folder / "wave.material.json"))
+        try:
+            return self.use(scene)
+        except gr.ShaderError:
+            assert scene.problems
+            return False
+
     def replay(self, path, damaged):
         path.write_bytes(damaged())
         try:
@@ -149,6 +159,10 @@ TARGETS = {
     "text ply": ("text.ply", TEXT, Trial.load),
     "binary ply": ("binary.ply", [odd_words, odd_bytes], Trial.load),
     "hdr": ("sky.hdr", [odd_words, odd_bytes], Trial.sky),
+    "exr": ("sky.exr", [odd_bytes], Trial.sky),
+    "glass": ("glass.material.json", JSON, used_by(lambda path: gr.MeshRenderer(material=path))),
+    "uniforms": ("wave.material.json", JSON, Trial.shader),
+    "shader": ("wave.glsl", TEXT, Trial.shader),
     "xml atlas": ("atlas.xml", TEXT, _SPRITE),
     "json atlas": ("atlas.json", JSON, _SPRITE),
 }

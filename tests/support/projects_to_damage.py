@@ -7,6 +7,7 @@ import struct
 
 import DracoPy
 import numpy as np
+import OpenEXR
 
 import greenroom as gr
 from greenroom.scene import field_types
@@ -55,6 +56,26 @@ FILES = {
         "normal_texture": "sheet.png",
         "base_color_texture": {"image": "sheet.png", "offset": [0.5, 0], "rotation": 30, "scale": [2, 2], "uv_set": 1},
     },
+    "glass.material.json": {
+        "format": "greenroom-material",
+        "version": 1,
+        "transmission": 0.9,
+        "ior": 1.4,
+        "thickness": 0.1,
+        "clearcoat": 0.5,
+        "sheen_color": [0.5, 0.5, 0],
+        "specular": 0.5,
+    },
+    "wave.material.json": {
+        "format": "greenroom-material",
+        "version": 1,
+        "shader": "wave.glsl",
+        "uniforms": {"height": 0.2, "tint": [1, 0, 0], "paper": "sheet.png"},
+    },
+    "wave.glsl": "uniform float height = 0.1;  // [0, 1] In metres.\nuniform vec3 tint = vec3(1, 0.5, 0);  // [color]\n"
+    "uniform sampler2D paper;\n#pragma reach 2 * height\n"
+    "void vertex(inout Vertex v) { v.offset.y += height * sin(TIME); }\n"
+    "void surface(inout Surface s) { s.color = tint * texture(paper, s.uv).rgb; }\n",
     "run.replay.json": {
         "format": "greenroom-replay",
         "version": 1,
@@ -81,6 +102,7 @@ def write_project(folder):
     for name, content in FILES.items():
         content = json.dumps(content, indent=1) if type(content) is dict else content
         (folder / name).write_bytes(content.encode() if type(content) is str else content)
+    OpenEXR.File({}, {"RGB": np.linspace(0, 9, 96, dtype=np.float32).reshape(4, 8, 3)}).write(str(folder / "sky.exr"))
     model = full_model(folder / "model.gltf").load()
     export(model, folder / "model.glb")
     _compressed_model(folder / "packed.gltf")

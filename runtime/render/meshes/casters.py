@@ -66,10 +66,12 @@ class ShadowCasters:
         self._advance()
         found = []
         for tile in tiles:
-            if (selection := self._selections.get(tile.key)) is None:
-                selection = self._selections[tile.key] = _Selection(self._resources.part())
+            # By its place, as the maps are kept, so that a map that follows the camera keeps its buffer.
+            place = id(context.target), context.options.viewer, tile.viewport
+            if (selection := self._selections.get(place)) is None:
+                selection = self._selections[place] = _Selection(self._resources.part())
             selection.frame, filters = self._frame, culling.filters(context, tile.planes)
-            if selection.still_for != (wanted := (self._version, filters)):
+            if selection.still_for != (wanted := (tile.key, self._version, filters)):
                 selection.still_for = wanted
                 self._select_still(selection, context, culling, tile)
             if selection.moving_for != (wanted_now := (wanted, self._instances.version)):
