@@ -96,6 +96,8 @@ class _Player:
 
         def mouse_button(_: Any, button: int, action: int, modifiers: int) -> None:
             if devices and button < len(MOUSE_BUTTONS):
+                # A click belongs where the cursor is now, which may be far from where the last frame had it.
+                self._read_cursor(devices)
                 devices.button(MOUSE_BUTTONS[button], action == glfw.PRESS)
 
         def focus(_: Any, is_focused: int) -> None:
@@ -193,6 +195,10 @@ class _Player:
             glfw.set_input_mode(handle, glfw.CURSOR, glfw.CURSOR_DISABLED if self._captured else glfw.CURSOR_NORMAL)
             # Capturing pulls a cursor into the window. Take that event now, or the next frame reads it as a movement.
             glfw.poll_events()
+        self._read_cursor(devices)
+
+    def _read_cursor(self, devices: Devices) -> None:
+        glfw, handle = self._glfw, self._handle
         width, height = glfw.get_framebuffer_size(handle)
         if width and height:
             # On a Retina screen the cursor position is in points, while the view is in pixels.
