@@ -17,8 +17,16 @@ uniform vec4 u_looks[4];  // A layer's colour, and how many times its texture re
 uniform float u_roughness;
 uniform uvec2 u_id;
 
-vec3 layer(sampler2D map, vec4 look, vec2 from_middle) {
-    return texture(map, from_middle * look.w).rgb * look.rgb;
+vec3 layer(sampler2D map, vec4 look, vec2 from_middle, float weight) {
+    vec2 uv = from_middle * look.w;
+#ifdef BRANCHES
+    // Most places have one or two layers, and an anisotropic lookup is dear. Derivatives must be taken before a branch.
+    vec2 across = dFdx(uv), down = dFdy(uv);
+    if (weight <= 0.0) return vec3(0.0);
+    return textureGrad(map, uv, across, down).rgb * look.rgb * weight;
+#else
+    return texture(map, uv).rgb * look.rgb * weight;
+#endif
 }
 
 // Points count from the table's corner. Alpha says whether there is fine paint, and the weights are 0 where there is none.
@@ -48,10 +56,10 @@ void main() {
     }
     float total = painted.x + painted.y + painted.z;
     vec4 weights = vec4(max(1.0 - total, 0.0), painted) / max(total, 1.0);
-    vec3 color = weights.x * layer(u_layer_0, u_looks[0], from_middle)
-        + weights.y * layer(u_layer_1, u_looks[1], from_middle)
-        + weights.z * layer(u_layer_2, u_looks[2], from_middle)
-        + weights.w * layer(u_layer_3, u_looks[3], from_middle);
+    vec3 color = layer(u_layer_0, u_looks[0], from_middle, weights.x)
+        + layer(u_layer_1, u_looks[1], from_middle, weights.y)
+        + layer(u_layer_2, u_looks[2], from_middle, weights.z)
+        + layer(u_layer_3, u_looks[3], from_middle, weights.w);
 
     vec2 slope = textureLod(u_slopes, place, 0.0).xy;
     vec3 normal = unit_or(cross(u_axes[2] + u_axes[1] * slope.y, u_axes[0] + u_axes[1] * slope.x), vec3(0.0, 1.0, 0.0));

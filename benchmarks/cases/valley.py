@@ -74,7 +74,8 @@ class Walk:
 
     def options(self, timed):
         """The player's: its first frame waits for the light, and later ones do not."""
-        return {"quality": "high", "timed": timed, "detail": "ready", "light_may_lag": self._steps > 0}
+        lags = self._steps > 0
+        return {"quality": "high", "timed": timed, "detail": "ready", "light_may_lag": lags, "surfaces_are_read": False}
 
     def measure(self, title):
         plain, timed = self.run(self.frames), self.run(self.frames // 4, timed=True)
@@ -82,7 +83,6 @@ class Walk:
         for name in (each for each in list(plain) if not each.endswith(" calls")):
             figures = plain[name].mean(), timed[name].mean(), plain[f"{name} calls"].mean()
             print("{:>20} {:7.2f} {:9.2f} {:6.1f}".format(name, *figures), file=sys.stderr)
-        self.pipeline.release()
         return plain
 
 
@@ -117,6 +117,7 @@ def theirs(path, size, poses, fov):
 
 
 def beside_threepp(walk, ours):
+    walk.pipeline.draw(walk.pipeline.default_view(walk.size), walk.bench.target)
     share = (walk.bench.target.read_surface(0, 0, *walk.size).ids != 0).mean()
     with tempfile.TemporaryDirectory() as folder:
         walk.scene.export(path := f"{folder}/valley.glb")
@@ -135,4 +136,5 @@ def measure():
         yield Row("The same, the 95th percentile", np.percentile(times["all"], 95), "the goal", goal)
         if not switches:
             yield beside_threepp(walk, np.median(times["draw"]))
+        walk.pipeline.release()
     bench.ctx.release()

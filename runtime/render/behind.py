@@ -8,8 +8,11 @@ from .render_context import RenderContext
 from .textures import blank_texture
 
 
-def capture_behind(graphics: Graphics, context: RenderContext) -> None:
-    """Bind the copy for include/behind.glsl. This changes the framebuffer, the state and texture units 0 and 1."""
+def capture_behind(graphics: Graphics, context: RenderContext, blurred: bool) -> None:
+    """Bind the copy for include/behind.glsl. This changes the framebuffer, the state and texture units 0 and 1.
+
+    Only glass reads the `blurred` levels.
+    """
     ctx, target = graphics.ctx, context.target
 
     def make() -> tuple[moderngl.Texture, moderngl.Framebuffer]:
@@ -25,10 +28,11 @@ def capture_behind(graphics: Graphics, context: RenderContext) -> None:
     framebuffer.use()
     ctx.enable_only(moderngl.NOTHING)
     target.light.use(0)
-    target.plain.use(1)
+    context.canvas.plain.use(1)
     target.surfaces.use(UNITS["u_surfaces"])
-    program = graphics.program("fullscreen.vert", "behind.frag")
+    program = graphics.program("fullscreen.vert", "behind.frag", *context.canvas.defines)
     set_uniforms(program, u_plain=1, u_rows=texture.height // 2)
     context.fill(program)
-    texture.build_mipmaps()
+    if blurred:
+        texture.build_mipmaps()
     texture.use(UNITS["u_behind"])

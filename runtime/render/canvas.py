@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import moderngl
 
 from .graphics import Graphics
-from .programs import set_uniforms
 
 if TYPE_CHECKING:
     from .render_context import RenderContext
@@ -30,11 +29,12 @@ class Canvas:
         self.light, self.plain = target.light, target.plain
         self.scene_framebuffer, self.light_framebuffer = target.scene_framebuffer, target.light_framebuffer
         self.only_light = target.resources.own(graphics.ctx.framebuffer([self.light]))
+        self._with_depth = target.framebuffer
 
-    def clear_depth(self, context: RenderContext) -> None:
-        context.target.framebuffer.use()
-        context.target.framebuffer.depth_mask = True
-        context.target.framebuffer.clear()
+    def clear_depth(self) -> None:
+        self._with_depth.use()
+        self._with_depth.depth_mask = True
+        self._with_depth.clear()
 
     @contextmanager
     def masking(self) -> Iterator[None]:
@@ -42,7 +42,7 @@ class Canvas:
         yield
 
     def resolve(self, context: RenderContext) -> None:
-        """Bring the target's `light` and `plain` up to date. It may change the framebuffer, state and units 0 and 1."""
+        """Bring the target's `light` up to date. It may change the framebuffer."""
 
     def resolve_surfaces(self, context: RenderContext, with_depth: bool = True) -> None:
         """Bring the target's `surfaces` up to date, and its `depth` from those."""
@@ -64,12 +64,9 @@ class MultisampledCanvas(Canvas):
         self.scene_framebuffer = own(ctx.framebuffer([self.light, self.plain, *self._surfaces], depth))
         self.light_framebuffer = own(ctx.framebuffer([self.light, self.plain], depth))
         self.only_light = own(ctx.framebuffer([self.light]))
-        self._only_depth = own(ctx.framebuffer(depth_attachment=depth))
+        self._with_depth = own(ctx.framebuffer(depth_attachment=depth))
+        self._resolved_light = own(ctx.framebuffer([target.light]))
         self._resolved_surfaces = own(ctx.framebuffer([target.surfaces], target.depth))
-
-    def clear_depth(self, context: RenderContext) -> None:
-        self._only_depth.use()
-        self._only_depth.clear()
 
     @contextmanager
     def masking(self) -> Iterator[None]:
@@ -85,24 +82,18 @@ class MultisampledCanvas(Canvas):
             ctx.disable_direct(_ALPHA_TO_ONE)
 
     def resolve(self, context: RenderContext) -> None:
-        self.light.use(0)
-        self.plain.use(1)
-        self._graphics.ctx.enable_only(moderngl.NOTHING)
-        self._fill(context, context.target.light_framebuffer)
+        # The framebuffer in use gives the scissor, which clips a copy too.
+        self._resolved_light.use()
+        self._graphics.ctx.copy_framebuffer(self._resolved_light, self.only_light)
 
     def resolve_surfaces(self, context: RenderContext, with_depth: bool = True) -> None:
         if self.writes_surfaces:
             self._surfaces[0].use(0)
             self._graphics.ctx.enable_only(moderngl.DEPTH_TEST if with_depth else moderngl.NOTHING)
             self._graphics.ctx.depth_func = "1"
-            self._fill(context, self._resolved_surfaces, "SURFACES")
-
-    def _fill(self, context: RenderContext, into: moderngl.Framebuffer, *defines: str) -> None:
-        program = self._graphics.program("fullscreen.vert", "resolve.frag", *defines)
-        set_uniforms(program, u_plain=1)
-        into.use()
-        self._graphics.ctx.wireframe = False
-        context.fill(program)
+            self._graphics.ctx.wireframe = False
+            self._resolved_surfaces.use()
+            context.fill(self._graphics.program("fullscreen.vert", "resolve.frag"))
 
 
 def canvas_for(graphics: Graphics, target: Target, multisampled: bool, exact_surfaces: bool) -> Canvas:

@@ -30,6 +30,8 @@ class Graphics:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
         self.software = any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_RENDERERS)
+        self.defines: tuple[str, ...] = () if self.software else ("BRANCHES",)
+        """For lit programs. A GPU skips the side of an `if` that no pixel takes, where software runs both."""
         self.largest_texture = int(ctx.info["GL_MAX_TEXTURE_SIZE"])
         self.shared_objects: dict[Hashable, Any] = {}
         self.user_counts: Counter[Hashable] = Counter()

@@ -31,6 +31,8 @@ class Options:
     """Whether the shapes of `scene.debug` are drawn."""
     exact_surfaces: bool = False
     """Whether ids, depth and normals must be those of each pixel's centre. With multisampling that costs a pass."""
+    surfaces_are_read: bool = True
+    """Whether the caller may read ids, depth and normals afterwards. If not, they may lack what is see-through."""
     viewer: Hashable = None
     """Tells apart the cameras that take turns on one target, so that each keeps its own shadow maps."""
     light_may_lag: bool = False

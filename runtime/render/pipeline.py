@@ -161,6 +161,7 @@ class Pipeline:
             self._sky.bind(context)
             tiles = self._lights.bind(context, self._shadow_bounds)
             self.indirect.bind(context)
+            context.defines += self._graphics.defines
         if "SHADOWS" not in context.defines:
             return
         with context.counting("shadows"):
@@ -175,7 +176,7 @@ class Pipeline:
         if not canvas.writes_surfaces:
             self._draw_surfaces(context, wireframe)
         # The sky covers whatever the opaque passes leave, so of the scene's textures only depth needs clearing.
-        canvas.clear_depth(context)
+        canvas.clear_depth()
         with canvas.masking():
             for each in self._having("opaque"):
                 self._set_state(canvas.scene_framebuffer, moderngl.DEPTH_TEST, wireframe)
@@ -184,6 +185,7 @@ class Pipeline:
         self._set_state(canvas.scene_framebuffer, moderngl.DEPTH_TEST)
         with context.counting("sky"):
             self._sky.draw(context, self._lights.sun)
+        with context.counting("finishing"):
             canvas.resolve_surfaces(context)
         target.surfaces.use(UNITS["u_surfaces"])
         self.reflections.reflect(context)
@@ -231,7 +233,9 @@ class Pipeline:
                 self._set_state(context.target.scene_framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, wireframe)
                 with context.only_surfaces():
                     items.draw(chosen)
-        if any(items.has_surface for _, items in lists):
+        options = context.options
+        are_read = options.surfaces_are_read or options.debug or self._having("effect")
+        if are_read and any(items.has_surface for _, items in lists):
             with context.counting("finishing"):
                 context.canvas.resolve_surfaces(context, with_depth=False)
 

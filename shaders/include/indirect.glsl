@@ -63,11 +63,17 @@ vec4 indirect_light(vec3 position, vec3 normal, vec3 facing, vec3 open_sky) {
     float total = 0.0;
     for (int corner = 0; corner < 8; corner++) {
         uvec4 words = table_words(u_probe_table, int(node.x) + corner);
+#ifdef BRANCHES
+        if (int(words.w) < 0) continue;
+#endif
         int probe = max(int(words.w), 0);
         vec3 from_corner = within - vec3(corner & 1, corner >> 1 & 1, corner >> 2);
         vec3 shares = 1.0 - abs(from_corner);
         vec3 offset = from_corner * (float(side) * u_probe_finest) - uintBitsToFloat(words.xyz);
         float seen = int(words.w) < 0 ? 0.0 : probe_sees(probe, offset, texel);
+#ifdef BRANCHES
+        if (seen <= 0.0) continue;
+#endif
         // A probe behind the surface, which sees it round an edge, has the light of another place.
         float height = 0.2 * u_probe_finest - dot(offset, normal);
         float in_front = smoothstep(-0.2, 0.2, height / max(length(offset), u_probe_finest));

@@ -113,6 +113,9 @@ vec3 reflected(Surface surface, Sight sight, vec3 to_light) {
 
 vec3 sunlight(Surface surface, Sight sight) {
     Light sun = u_lights[0];
+#if defined(BRANCHES) && !defined(LAYERS) && !defined(CUSTOM_LIGHT)
+    if (dot(surface.normal, sun.back.xyz) <= 0.0) return vec3(0.0);
+#endif
     vec3 light = sun.color.rgb * reflected(surface, sight, sun.back.xyz);
 #ifdef SHADOWS
     int cascades = int(sun.cone_and_tiles.w);
@@ -132,6 +135,9 @@ vec3 other_light(Light other, Surface surface, Sight sight) {
         float cone = clamp(dot(other.back.xyz, to_light) * other.cone_and_tiles.x + other.cone_and_tiles.y, 0.0, 1.0);
         light *= cone * cone * clamp(1.0 - part * part, 0.0, 1.0) / (away * away);
     }
+#ifdef BRANCHES
+    if (light == vec3(0.0)) return light;
+#endif
     light *= reflected(surface, sight, to_light);
 #if defined(SHADOWS) && defined(MORE_SHADOWS)
     ivec2 tiles = ivec2(other.cone_and_tiles.zw);

@@ -12,6 +12,10 @@ layout(std140) uniform Shadows {
 
 uniform sampler2DShadow u_shadow_atlas;
 
+float lit_at(vec2 spot, float depth) {
+    return textureLod(u_shadow_atlas, vec3(spot, depth), 0.0);
+}
+
 // 1 in the light, 0 in shadow. `spread` is the distance to a lamp, or 1 for a directional light.
 float let_through(ShadowTile tile, int taps, vec3 position, vec3 normal, vec3 to_light, float spread) {
     // Lifted off the surface by as much as the surface slopes under the filter, so that it does not shade itself.
@@ -25,10 +29,22 @@ float let_through(ShadowTile tile, int taps, vec3 position, vec3 normal, vec3 to
     vec2 pitch = 1.0 / vec2(textureSize(u_shadow_atlas, 0));
     vec2 margin = pitch * (0.5 * float(taps));
     vec2 corner = tile.square.xy + clamp(place.xy * tile.square.zw, margin, tile.square.zw - margin) - margin;
+#ifdef BRANCHES
+    if (taps <= 3) {
+        // Four filtered taps, placed and weighted so that they sum the same texels as all of them would.
+        vec2 first = corner / pitch, share = fract(first);
+        vec2 near = 2.0 - share, far = float(taps - 2) + share;
+        vec4 spots = (floor(first).xyxy + vec4(0.5 + 1.0 / near, 2.5 + float(taps - 2) * share / (1.0 + share))) * pitch.xyxy;
+        float depth = place.z - 2e-7;
+        vec2 rows = vec2(lit_at(spots.xy, depth), lit_at(spots.xw, depth)) * near.x
+            + vec2(lit_at(spots.zy, depth), lit_at(spots.zw, depth)) * far.x;
+        return (rows.x * near.y + rows.y * far.y) / float(taps * taps);
+    }
+#endif
     float lit = 0.0;
     for (int y = 0; y < taps; y++) {
         for (int x = 0; x < taps; x++) {
-            lit += textureLod(u_shadow_atlas, vec3(corner + (vec2(x, y) + 0.5) * pitch, place.z - 2e-7), 0.0);
+            lit += lit_at(corner + (vec2(x, y) + 0.5) * pitch, place.z - 2e-7);
         }
     }
     return lit / float(taps * taps);
@@ -40,9 +56,17 @@ float cover(ShadowTile tile, vec3 position) {
     return clamp((0.97 - max(place.x, place.y)) / 0.07, 0.0, 1.0);
 }
 
-// The first tiles are the sun's. Its loop has fixed bounds, because a computed index is slow in software.
+// The first tiles are the sun's. Over a cascade's rim the next one fades in, and the last fades out.
 float sun_let_through(int cascades, int taps, vec3 position, vec3 normal, vec3 to_light) {
-    // Over a cascade's rim the next one fades in, and the last fades out.
+#ifdef BRANCHES
+    float shadow = 0.0, rest = 1.0;
+    for (int cascade = 0; cascade < cascades && rest > 0.0; cascade++) {
+        float here = cover(u_tiles[cascade], position) * rest;
+        if (here > 0.0) shadow += here * (1.0 - let_through(u_tiles[cascade], taps, position, normal, to_light, 1.0));
+        rest -= here;
+    }
+#else
+    // This loop has fixed bounds, because a computed index is slow in software.
     ShadowTile finest = u_tiles[0], next = finest;
     float share = 0.0, next_share = 0.0;
     for (int cascade = 3; cascade >= 0; cascade--) {
@@ -62,6 +86,7 @@ float sun_let_through(int cascades, int taps, vec3 position, vec3 normal, vec3 t
         share = next_share;
         next_share = 0.0;
     }
+#endif
     return 1.0 - shadow;
 }
 

@@ -17,6 +17,8 @@ from .calls import DrawList
 from .instance_kernels import surround
 from .instances import Instances
 
+_MOST_SORTED = 4096
+"""Sorting more instances by depth would cost the processor more than it saves the GPU."""
 _FEW = 4
 """Up to one slot in this many, testing the slots by themselves is quicker than testing all."""
 
@@ -58,6 +60,8 @@ class Culling:
             if unbounded:
                 inside |= np.isin(instances.batches[:count] >> 1, unbounded)
             slots = whole.slots[inside[whole.slots]]
+            if not casters and len(slots) <= _MOST_SORTED:
+                slots = self._near_first(context, slots)
             is_grouped_alike = isinstance(former, tuple) and former[0] == whole.made_for
             if not (is_grouped_alike and np.array_equal(slots, partial.slots)):
                 partial.fill(slots, instances.batches[slots])
@@ -84,6 +88,12 @@ class Culling:
         """(4, N): the centre and radius of each slot, or None if those are not known."""
         boxes = self._instances.boxes[:, slots]
         return np.vstack([boxes[:3], np.sqrt((boxes[3:] ** 2).sum(axis=0))])
+
+    def _near_first(self, context: RenderContext, slots: Slots) -> Slots:
+        """Within each batch, so that the depth test spares the shading of what is behind."""
+        instances = self._instances
+        depths = np.array(context.view.forward) @ instances.boxes[:3, slots]
+        return np.asarray(slots[np.lexsort((depths, instances.batches[slots]))])
 
     def _note_hidden(self, context: RenderContext) -> None:
         if context.hidden is not self._hidden:
