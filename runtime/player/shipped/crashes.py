@@ -121,7 +121,7 @@ def _read_journal(file: Path) -> Recording | None:
             for key in _GROWING:
                 values[key] += news.pop(key, ())
             values |= news
-    return msgspec.convert(values, Recording, strict=False) if "scene" in values else None
+    return msgspec.convert(values, Recording, strict=False, str_keys=True) if "scene" in values else None
 
 
 def tell(title: str, reason: str, report: Path | None, *, quiet: bool) -> None:

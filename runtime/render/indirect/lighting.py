@@ -25,7 +25,7 @@ from .field import Field
 from .sources import lights_of, sky_bins
 from .watching import Scenery
 from .work import Abandoned, Work
-from .world import World, digest_of
+from .world import World, digest_of, likeness_of
 
 if TYPE_CHECKING:
     from .solver import Traced
@@ -175,11 +175,11 @@ def _find(
     batches: Callable[[], list[Batch]], lights: Floats, sky: SkySource, former: Traced | None, work: Work
 ) -> tuple[Field | None, Traced | None]:
     with np.errstate(all="ignore"):
-        world, bins = World(batches()), sky_bins(sky.radiance, sky.turn, sky.intensity)
+        world, bins = World(listed := batches()), sky_bins(sky.radiance, sky.turn, sky.intensity)
         if not len(world):
             return None, None
         name = digest_of(world.digest, lights, bins.astype(np.float32)).hex()
-        if field := store.read(name):
+        if field := store.read(store.name_in_build(name, partial(likeness_of, listed, lights, bins))):
             return field, former
         from .solver import solve  # Once imported, its kernels are compiled with all the others.
 

@@ -153,6 +153,17 @@ class _Style:
         return len(self.textures) - 1
 
 
+def likeness_of(batches: Sequence[Batch], lights: Floats, bins: Floats) -> Floats:
+    """A summary of what light is solved from, in which a centimetre or a visible change of colour is 0.01 or more."""
+    parts: list[Any] = [lights, np.arcsinh(bins) * 10]
+    for each in batches:
+        style, weights = _Style(each.look), 1 + np.arange(len(each.matrices)) % 7
+        colors = style.materials, *(texture.mean(axis=(0, 1)) for texture in style.textures)
+        parts += [(len(weights), style.shape.count, style.flags), style.shape.box, *map(np.arcsinh, colors)]
+        parts += [np.tensordot(weights, each.matrices, 1), weights @ each.tints]
+    return np.nan_to_num(np.concatenate([np.ravel(each) for each in parts], dtype=float))
+
+
 class World:
     """Instances are sorted by a hash of all that they are, so equal scenery gives equal arrays however it was built."""
 
