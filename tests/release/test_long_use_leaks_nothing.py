@@ -58,6 +58,9 @@ class Gun(gr.Script):
         self.after(0.3, self.scene.instantiate("lamp.scene.json").destroy)
         noise = gr.Sound(file="shot.wav", autoplay=True, loop=self.shots % 2 == 0)
         self.after(0.3, self.scene.create(None, noise).destroy)
+        note = self.scene.create(None, gr.Button(text=str(self.shots % 10)))
+        note.require(gr.Button).focus()
+        self.after(0.15, note.destroy)
         self.after(0.3, self.scene.create(None, gr.Decal(), gr.Sprite(), gr.Light2D()).destroy)
 
 
