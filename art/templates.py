@@ -8,6 +8,7 @@ from template_art import write_backdrops, write_checks, write_hero_model, write_
 
 import greenroom as gr
 from greenroom.editor.features.controllers.setting_up import build_player
+from greenroom.editor.model.document import Document
 
 FOLDER = Path(__file__).resolve().parents[1] / "editor" / "model" / "templates"
 LAWN, SAND, STONE, CLAY, TEAL, GOLD = "#8cbf62", "#f3dfb8", "#c9c5c0", "#e0825c", "#3fb3b0", "#ffc94a"
@@ -198,7 +199,17 @@ def two_d(folder: Path) -> gr.Scene:
     return scene
 
 
+def draw_empty() -> None:
+    """The card of the project that has no level: a new scene, with a grid to show where the ground is."""
+    scene = Document.new().scene
+    for line in range(-8, 9):
+        scene.debug.lines([(line, 0, -8), (-8, 0, line)], [(line, 0, 8), (8, 0, line)], "#ffffff")
+    picture = gr.render(scene, size=(480, 270), debug=True).image
+    picture.convert("RGB").save(FOLDER / "empty.jpg", quality=88)
+
+
 def main() -> None:
+    draw_empty()
     for name, make in (("third-person", third_person), ("first-person", first_person), ("2d", two_d)):
         (FOLDER / name / "art").mkdir(parents=True, exist_ok=True)
         scene = make(FOLDER / name)

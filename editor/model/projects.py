@@ -20,6 +20,9 @@ from .project_settings import edit_project_file
 SCENE = MAIN_SCENE
 TEMPLATES = {"third-person": "Third person", "first-person": "First person", "2d": "2D"}
 """The name of each template's folder, and its title."""
+EMPTY = "empty"
+CHOICES = {EMPTY: "Empty"} | TEMPLATES
+"""What a project can start from. The empty one has a new scene, and no script or test."""
 _TEMPLATES = Path(__file__).with_name("templates")
 _TEXTS = Path(__file__).with_name("new_project")
 _FILES = ("README.md", "player.py", "test_main.py", ".gitattributes", ".gitignore")
@@ -36,8 +39,10 @@ def preview_path(template: str) -> Path:
 def _files(template: str | None) -> dict[str, bytes]:
     if template is None:
         return {name: _text(name) for name in _FILES}
+    if template == EMPTY:
+        return {name: _text(name) for name in _FILES if not name.endswith(".py")}
     if template not in TEMPLATES:
-        hint = did_you_mean(template, TEMPLATES) or f" Choose from {', '.join(TEMPLATES)}."
+        hint = did_you_mean(template, CHOICES) or f" Choose from {', '.join(CHOICES)}."
         raise InvalidValueError(f"There is no template named {template!r}.{hint}")
     top = _TEMPLATES / template
     own = {path.relative_to(top).as_posix(): path for path in sorted(top.rglob("*")) if path.is_file()}
@@ -62,6 +67,8 @@ def create_project(folder: str, template: str | None = None) -> None:
         write_file(marker, _text(PROJECT_FILE).decode().format(name=title, scene=SCENE).encode())
     if template is None:
         _write_plain_scene(folder)
+    elif template == EMPTY:
+        Document.new().scene.save(f"{folder}/{SCENE}")
 
 
 def _write_plain_scene(folder: str) -> None:

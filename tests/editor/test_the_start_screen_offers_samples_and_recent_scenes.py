@@ -1,14 +1,14 @@
 import pytest
 
 import greenroom as gr
-from greenroom.editor.model.projects import TEMPLATES
+from greenroom.editor.model.projects import CHOICES
 from greenroom.editor.model.samples import sample_names
 from greenroom.editor.ui.services.watching import Watching
 
 
 def test_every_sample_is_offered_and_opens(ui):
     ui.menu("Help", "Start screen")
-    assert [item.label for item in ui.items if item.kind == "image_button"] == [*TEMPLATES, *sample_names()]
+    assert [item.label for item in ui.items if item.kind == "image_button"] == [*CHOICES, *sample_names()]
     ui.click("orrery")
     assert "Sun" in ui.scene
 

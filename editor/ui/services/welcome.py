@@ -51,7 +51,7 @@ class Welcome(Service):
             self.show()
 
     def ask_for_project(self, template: str) -> None:
-        name, folder = f"{template}-game", Path.cwd()
+        name, folder = "my-game" if template == projects.EMPTY else f"{template}-game", Path.cwd()
         free = next(each for number in count(1) if not (folder / (each := name + f"-{number}" * (number > 1))).exists())
         create = partial(self._create_project, template)
         self.editor.ask(FileDialog("Name the project's folder", str(folder), (), create, save_as=free, verb="Create"))
@@ -88,7 +88,7 @@ class StartScreen(Dialog):
 
     def draw(self) -> None:
         imgui.separator_text("New project")
-        for index, (name, title) in enumerate(projects.TEMPLATES.items()):
+        for index, (name, title) in enumerate(projects.CHOICES.items()):
             if index:
                 imgui.same_line()
             self._draw_card(name, title, projects.preview_path(name), partial(self._welcome.ask_for_project, name))
