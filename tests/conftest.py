@@ -9,7 +9,7 @@ import send2trash
 
 from greenroom.editor.cli.main import main
 
-pytest_plugins = ["support.gl", "support.xvfb"]
+pytest_plugins = ["support.gl", "support.shares", "support.xvfb"]
 
 
 @pytest.fixture(scope="session", autouse=True)

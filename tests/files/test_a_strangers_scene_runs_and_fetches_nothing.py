@@ -13,6 +13,7 @@ from greenroom.core.paths import REMOTE
 from greenroom.editor.ui.services import scripts
 from support.models import Gltf
 from support.projects import write_scene
+from support.shares import listen_to_paths
 
 HOST = "server.invalid"
 ADDRESSES = [
@@ -25,15 +26,22 @@ ADDRESSES = [
 _watching = []
 
 
+def _refuse(event, named):
+    _watching[0].append((event, named))
+    raise PermissionError(f"{event} was refused by the test")
+
+
 def _hear(event, arguments):
     if not _watching:
         return
-    named = str(arguments[0]) if arguments else ""
-    reaches = event in ("open", "os.stat", "os.listdir", "os.scandir") and HOST in named and REMOTE not in named
     runs = event == "exec" and "stranger.py" in getattr(arguments[0], "co_filename", "")
-    if reaches or runs or event.startswith(("socket.", "urllib.", "os.system", "os.startfile", "pickle.find_class")):
-        _watching[0].append((event, named))
-        raise PermissionError(f"{event} was refused by the test")
+    if runs or event.startswith(("socket.", "urllib.", "os.system", "os.startfile", "pickle.find_class")):
+        _refuse(event, str(arguments[0]) if arguments else "")
+
+
+def _hear_path(call, path):
+    if _watching and HOST in path and REMOTE not in path:
+        _refuse(call, path)
 
 
 sys.addaudithook(_hear)
@@ -41,12 +49,7 @@ sys.addaudithook(_hear)
 
 @pytest.fixture
 def heard(monkeypatch):
-    def audited(function):
-        # Python has no event for these, and on Windows they are enough to log in to a share.
-        return lambda path, **options: _hear("os.stat", [path]) or function(path, **options)
-
-    for name in ("stat", "lstat"):
-        monkeypatch.setattr(os, name, audited(getattr(os, name)))
+    listen_to_paths(monkeypatch, _hear_path)
     _watching.append([])
     yield _watching[0]
     _watching.clear()
@@ -88,12 +91,13 @@ def strangers_scene(folder, address):
     return path
 
 
-def test_the_watch_itself_hears_a_share_and_a_script(heard, tmp_path):
-    assert not os.path.exists(f"//{HOST}/share")
+def test_the_watch_itself_hears_the_hosts_name_and_a_script(heard, tmp_path):
+    with pytest.raises(PermissionError, match="refused by the test"):
+        os.path.exists(tmp_path / HOST)
     scene = gr.Scene.load(strangers_scene(tmp_path, ""))
     with pytest.raises(gr.GreenroomError):
         scene.step()
-    assert {event for event, _ in heard} == {"os.stat", "exec"}
+    assert {event for event, _ in heard} == {"exists", "exec"}
 
 
 @pytest.mark.parametrize("address", ADDRESSES)
