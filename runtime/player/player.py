@@ -185,7 +185,8 @@ class _Player:
     def _clipboard(self) -> str:
         # GLFW reports a clipboard that holds no text as an error.
         with warnings.catch_warnings(action="ignore"), suppress(self._glfw.GLFWError):
-            return bytes(self._glfw.get_clipboard_string(self._handle) or b"").decode(errors="replace")
+            found: Any = self._glfw.get_clipboard_string(self._handle)
+            return bytes(found or b"").decode(errors="replace")
         return ""
 
     def _read_mouse(self, devices: Devices) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import isfinite
 from numbers import Real
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 
 from greenroom.assets.cache import Assets
 from greenroom.core.errors import InvalidValueError
@@ -192,7 +192,7 @@ class Ranged(Bound, abstract=True):
     fill_skin: Asset = field(accepts="image", help="An image for the filled part, with the same edges as the skin.")
 
     def _suited(self, given: Any) -> float | None:
-        return float(given) if isinstance(given, Real) and -given < 1e308 and given < 1e308 else None
+        return float(given) if isinstance(given, Real) and abs(cast(float, given)) < 1e308 else None
 
     @property
     def share(self) -> float:
