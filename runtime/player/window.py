@@ -46,6 +46,6 @@ def open_window(title: str, size: tuple[int, int], icon: str = "") -> Any:
 
         # On macOS and Wayland only applications have icons, and GLFW warns of that.
         with PIL.Image.open(icon) as picture, warnings.catch_warnings(action="ignore"):
-            sizes = [picture.resize((side, side), PIL.Image.Resampling.LANCZOS) for side in _ICON_SIZES]
+            sizes: list[Any] = [picture.resize((side, side), PIL.Image.Resampling.LANCZOS) for side in _ICON_SIZES]
             glfw.set_window_icon(glfw.get_current_context(), len(sizes), sizes)
     return window

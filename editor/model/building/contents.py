@@ -113,9 +113,9 @@ class _Finder:
             matches = {
                 joined_path(self._top, each) for each in glob(plain_path(pattern), root_dir=self._top, recursive=True)
             }
-            exact = [each] if os.path.isfile(each := joined_path(self._top, pattern)) else []
-            if os.path.isdir(each):
-                matches.add(each)
+            named = joined_path(self._top, pattern)
+            exact: list[str] = [named] if os.path.isfile(named) else []
+            matches.add(named)
             folders = tuple(f"{each}/" for each in matches)
             files = exact or [each for each in self._listed if each in matches or each.startswith(folders)]
             if not files:
@@ -198,8 +198,8 @@ class _Finder:
                 self._add(each, user, opened=True)
             return
         pattern, start = path_pattern(path), len(self._top)
-        for each in _for_players([each for each in self._listed if pattern.search(each, start)]):
-            self._add(each, user, opened=True)
+        for file in _for_players([file for file in self._listed if pattern.search(file, start)]):
+            self._add(file, user, opened=True)
 
     def _add_licenses(self) -> None:
         """Those of the project and of its assets lie beside the files, or in a folder above."""

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
@@ -16,7 +15,7 @@ from greenroom.core.errors import BuildError
 
 from ..cancelling import cancelled
 
-NO_CONSOLE = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
+NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _LINES_SHOWN = 15
 
 

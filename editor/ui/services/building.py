@@ -82,6 +82,7 @@ class BuildDialog(Dialog):
 
 class Building(Service):
     running: BackgroundBuild | None = None
+    _shown = "", 0.0
 
     def commands(self) -> Iterator[Command]:
         yield Command(
@@ -121,8 +122,10 @@ class Building(Service):
         editor.ask(BuildDialog(editor, project, first, folder, start))
 
     def poll(self) -> None:
-        if self.running:
-            self.editor.keep_awake(0.01)
+        # Frames take processor time from the build, so there is one only when it has news.
+        if (build := self.running) and (build.has_ended or self._shown != (build.doing, build.share)):
+            self._shown = build.doing, build.share
+            self.editor.keep_awake()
 
     def update(self) -> None:
         # The result must not take a key or a click that was meant for something else.
