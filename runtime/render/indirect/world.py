@@ -155,13 +155,18 @@ class _Style:
 
 def likeness_of(batches: Sequence[Batch], lights: Floats, bins: Floats) -> Floats:
     """A summary of what light is solved from, in which a centimetre or a visible change of colour is 0.01 or more."""
-    parts: list[Any] = [lights, np.arcsinh(bins) * 10]
+    rows = []
     for each in batches:
-        style, weights = _Style(each.look), 1 + np.arange(len(each.matrices)) % 7
-        colors = style.materials, *(texture.mean(axis=(0, 1)) for texture in style.textures)
-        parts += [(len(weights), style.shape.count, style.flags), style.shape.box, *map(np.arcsinh, colors)]
-        parts += [np.tensordot(weights, each.matrices, 1), weights @ each.tints]
-    return np.nan_to_num(np.concatenate([np.ravel(each) for each in parts], dtype=float))
+        style, waves = _Style(each.look), np.sin(each.matrices)
+        colors = np.arcsinh(style.materials).sum(axis=0), sum(texture.mean(axis=(0, 1)) for texture in style.textures)
+        # The sines tell two opposite moves from none, and which instance has which colour.
+        sums = [part.sum(axis=0) for part in (each.matrices, waves, each.tints, each.tints * waves[:, :, 3])]
+        counts = len(each.matrices), style.shape.count, style.flags
+        rows.append(np.concatenate([np.ravel(part) for part in (counts, style.shape.box, *colors, *sums)]))
+    # Only sums will do, since batches and instances come in no fixed order.
+    return np.concatenate(
+        [lights.ravel(), np.arcsinh(bins).ravel() * 10, np.nan_to_num(rows).clip(-_FURTHEST, _FURTHEST).sum(axis=0)]
+    )
 
 
 class World:
