@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,10 @@ def test_shares_and_devices_are_told_from_local_paths():
     others = ["//nas/art", r"\\nas\art", r"\\?\UNC\nas\art", r"\??\UNC\nas\art", r"\\.\pipe\a", "//127.0.0.1:80/a"]
     local = ["C:/game", r"\\?\C:\game", r"\??\C:\game", "/game", "a//b", "<remote>//nas/art", r"\\.\nul"]
     assert list(filter(is_share_or_device, others + local)) == others
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows reaches a host by a path")
+def test_on_windows_every_test_is_guarded(tmp_path, monkeypatch):
+    monkeypatch.setattr("support.shares.is_share_or_device", lambda path: path.endswith("guarded"))
+    with pytest.raises(pytest.fail.Exception, match="exists was about to ask for"):
+        os.path.exists(tmp_path / "guarded")
