@@ -81,7 +81,7 @@ def frozen_runtime(imports: Iterable[str], scripts: set[str], icon: Path | None)
     }
     picture = icon.read_bytes() if icon and plan["icon"] else b""
     recipe = [(_HERE / name).read_bytes() for name in ("boot.py", "game.spec.txt", "licenses.py")]
-    installed = sorted(f"{each.name} {each.version}" for each in distributions())
+    installed = sorted({f"{each.name} {each.version}" for each in distributions()})
     key = hashlib.sha256(repr((plan, picture, recipe, installed, sys.version, sys.base_prefix)).encode())
     if not (folder := kept(f"runtime-{key.hexdigest()[:12]}")).is_dir():
         with scratch_folder(folder) as work:
