@@ -18,7 +18,7 @@ from greenroom.scene.values import BUILTIN, UNSET
 
 from .clip import Clip
 from .dependencies import Dependencies
-from .file_kinds import MODEL_SUFFIXES, is_material, is_model, refuse_unread_format, split_part
+from .file_kinds import MODEL_SUFFIXES, SCENE_SUFFIX, is_material, is_model, refuse_unread_format, split_part
 from .handle import AssetHandle
 from .image import Image
 from .limits import read_asset
@@ -103,42 +103,37 @@ class Assets:
             *(each.dependencies.copy() for each in handles)
         )
 
-    def forget(self, path: str) -> None:
-        """Invalidate a file and the assets that depend on it, so that they are read again on next use."""
-        stale = [self.handle(path).path]
-        for each in stale:
-            stale += [user for user in self.users_of(each) if user not in stale]
+    def forget(self, *paths: str) -> None:
+        """Invalidate files and the assets that depend on them, so that they are read again on next use."""
+        stale, found = set[str](), {self.handle(path).path for path in paths}
+        while found:
+            stale |= found
+            handles = list(self._handles.items())
+            found = {user for user, handle in handles if not found.isdisjoint(handle.dependencies)} - stale
         in_use = {each for each in stale if self._handles[each].loaded}
         for each in stale:
             self._handles[each].invalidate()
-        self._announce(in_use)
+        if stale:
+            self._announce(in_use)
 
     def refresh(self, references: Iterable[str]) -> bool:
         """Invalidate any of these files or their dependencies that changed on disk. Return whether any did."""
-        paths = [split_part(each)[0] for each in references]
-        changed = []
-        for path in paths:
-            if handle := self._handles.get(path):
-                paths += [each for each in handle.dependencies if each not in paths]
-                changed += [path] * handle.differs_on_disk()
-        for path in changed:
-            self.forget(path)
-        return bool(changed)
+        waiting, differs = [split_part(each)[0] for each in references], dict[str, bool]()
+        for path in waiting:
+            if path not in differs and (handle := self._handles.get(path)):
+                waiting += handle.dependencies
+                differs[path] = handle.differs_on_disk()
+        self.forget(*filter(differs.get, differs))
+        return any(differs.values())
 
     def refresh_all(self) -> None:
-        for handle in list(self._handles.values()):
-            if handle.differs_on_disk():
-                self.forget(handle.path)
+        self.forget(*[handle.path for handle in list(self._handles.values()) if handle.differs_on_disk()])
 
     def _announce(self, paths: set[str]) -> None:
         self.version += 1
         self.file_version += 1
         for observer in list(self.observers) if paths else ():
             observer.assets_changed(paths)
-
-    def users_of(self, path: str) -> list[str]:
-        """The loaded files that depend on this one."""
-        return [user for user, handle in list(self._handles.items()) if path in handle.dependencies]
 
     def files_named_by(self, path: str) -> dict[str, str]:
         """An asset's dependencies, each with the folder that its path is relative to."""
@@ -151,7 +146,7 @@ class Assets:
                 return self.files_named_by(shader) | self.handle(path).dependencies
         elif is_shader(path):
             self.shader(path)
-        elif path.lower().endswith(".scene.json"):
+        elif path.lower().endswith(SCENE_SUFFIX):
             return {}
         else:
             # A plain .json or .xml file may belong to any feature, so try every reader.

@@ -7,6 +7,7 @@ from greenroom.scene.registry import registry
 
 from .material import MATERIAL_SUFFIX
 
+SCENE_SUFFIX = ".scene.json"
 MODEL_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl")
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga", ".gif")
 

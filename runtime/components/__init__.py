@@ -1,6 +1,6 @@
 """The components that belong to no feature."""
 
-from greenroom.assets.file_kinds import IMAGE_SUFFIXES, MODEL_SUFFIXES
+from greenroom.assets.file_kinds import IMAGE_SUFFIXES, MODEL_SUFFIXES, SCENE_SUFFIX
 from greenroom.assets.material import MATERIAL_SUFFIX
 from greenroom.scene.registry import Registry
 
@@ -34,5 +34,5 @@ def register(registry: Registry) -> None:
     registry.add_asset_kind("image", IMAGE_SUFFIXES)
     registry.add_asset_kind("hdr", (".hdr", ".exr"), "greenroom.assets.hdr:load_hdr")
     registry.add_asset_kind("model", MODEL_SUFFIXES, "greenroom.assets.cache:Assets.model")
-    registry.add_asset_kind("scene", (".scene.json", *MODEL_SUFFIXES))
+    registry.add_asset_kind("scene", (SCENE_SUFFIX, *MODEL_SUFFIXES))
     registry.add_asset_kind("script", (".py",))

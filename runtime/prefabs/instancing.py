@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
+from greenroom.assets.file_kinds import SCENE_SUFFIX
 from greenroom.scene import subtrees
 from greenroom.scene.edits import scope_below
 from greenroom.scene.internal import graph_of, name_counters, names_in
@@ -16,14 +17,14 @@ from greenroom.scene.records import INSTANCE_ROOT, OBJECT, ObjectRecord, PrefabI
 from .expansion import expand, own_records
 from .prefab import Prefab, instance_records
 
-SUFFIX = ".scene.json"
 PrefabOf = Callable[[str], Prefab]
 
 
 def stem(path: str) -> str:
     """The default name for an instance of a file: the file name without its suffix."""
     name = os.path.basename(path)
-    return (name[: -len(SUFFIX)] if name.lower().endswith(SUFFIX) else os.path.splitext(name)[0]) or name
+    is_scene = name.lower().endswith(SCENE_SUFFIX)
+    return (name[: -len(SCENE_SUFFIX)] if is_scene else os.path.splitext(name)[0]) or name
 
 
 def check_name(parent: GameObject, name: str | None) -> None:

@@ -178,12 +178,26 @@ def checked_class(cls: type[C], what: str) -> type[C]:
     return cls
 
 
+def _lookups_of(graph: Graph) -> Lookups:
+    lookups = graph.lookups = graph.lookups or Lookups(graph)
+    return lookups
+
+
+def in_hierarchy_order(components: list[C]) -> list[C]:
+    """Components of one scene, as `walk` orders their objects, with the root's first."""
+    if len(components) < 2:
+        return components
+    graph = components[0].object._graph
+    below_root = _lookups_of(graph).in_order({each.object for each in components}, graph.root)
+    place = {obj: index for index, obj in enumerate((graph.root, *below_root))}
+    return sorted(components, key=lambda each: place[each.object])
+
+
 def find_all(
     top: GameObject, name: str | None, tag: str | None, cls: type[Component] | None, *, with_top: bool = False
 ) -> list[GameObject]:
     """The objects below `top` that meet every given condition. `with_top` lets `top` match a tag or a component."""
-    graph = top._graph
-    lookups = graph.lookups = graph.lookups or Lookups(graph)
+    lookups = _lookups_of(graph := top._graph)
     pattern = None if name is None else _pattern(checked_name(name))
     tag = None if tag is None else checked_name(tag, "A tag")
     groups = None if cls is None else lookups.groups(checked_class(cls, "component"))

@@ -417,8 +417,7 @@ class GameObject(Handle):
         if index is not None:
             if not hasattr(index, "__index__"):
                 raise InvalidTypeError(f"index must be a whole number, not {shown(index)}.")
-            following = [each for each in self.children if each is not child][index:]
-            before = following[0] if following else None
+            before = tree.sibling_for(child, self, index.__index__())
         edits.move(_object(child)._living(), self._living(), before, keep_world)
 
     def destroy(self) -> None:

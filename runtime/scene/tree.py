@@ -47,6 +47,17 @@ def children(parent: GameObject) -> list[GameObject]:
     return found
 
 
+def sibling_for(obj: GameObject, parent: GameObject, index: int) -> GameObject | None:
+    """The child that `obj` goes before to have this index, counted as `list.insert` does. None for the end."""
+    is_from_end, found = index < 0, None
+    child, left = (parent._last, -index) if is_from_end else (parent._first, index + 1)
+    while child is not None and left:
+        if child is not obj:
+            found, left = child, left - 1
+        child = child._previous if is_from_end else child._next
+    return found if is_from_end or not left else None
+
+
 def subtree(top: GameObject, *, enter_actors: bool = True) -> list[GameObject]:
     """An object and its descendants, depth first. Without `enter_actors`, only those in its name scope."""
     found, obj = [], top

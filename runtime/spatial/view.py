@@ -15,7 +15,8 @@ from greenroom.core.errors import InvalidValueError
 from greenroom.scene.columns import Floats
 from greenroom.scene.geometry import rotation_matrix
 from greenroom.scene.graph import Graph
-from greenroom.scene.internal import origin_of, previous_sibling
+from greenroom.scene.internal import origin_of
+from greenroom.scene.lookups import in_hierarchy_order
 from greenroom.scene.objects import GameObject
 
 _FRAMING_FOV = 40.0
@@ -151,18 +152,7 @@ def scene_camera(graph: Graph) -> GameObject | None:
     """The active camera: highest priority, then the scene's own before a prefab instance's, then tree order."""
     cameras = [each for each in graph.tables.of(Camera) if each.enabled and each.object.active_in_hierarchy]
     if len(cameras) > 1:
-        cameras.sort(key=lambda each: (-each.priority, origin_of(each.object) is not None, place_in_tree(each.object)))
+        ranks = [(-each.priority, origin_of(each.object) is not None) for each in cameras]
+        best = min(ranks)
+        cameras = in_hierarchy_order([each for each, rank in zip(cameras, ranks, strict=True) if rank == best])
     return cameras[0].object if cameras else None
-
-
-def place_in_tree(obj: GameObject) -> list[int]:
-    """A key that sorts objects as the hierarchy lists them."""
-    place: list[int] = []
-    while obj.parent is not None:
-        place.insert(0, 0)
-        sibling = previous_sibling(obj)
-        while sibling is not None:
-            place[0] += 1
-            sibling = previous_sibling(sibling)
-        obj = obj.parent
-    return place

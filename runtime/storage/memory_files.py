@@ -13,9 +13,8 @@ from greenroom.assets.material import MATERIAL_SUFFIX
 from greenroom.assets.mesh import Mesh
 from greenroom.core.files import write_file
 from greenroom.core.paths import AssetPath, base_folder
+from greenroom.prefabs.instancing import stem
 from greenroom.scene.memory import MemoryAsset, MemoryRef, handle_of
-
-from .scene_format import SUFFIX
 
 _DIGITS = 16
 _SAVED = re.compile(rf"\.data/[0-9a-f]{{{_DIGITS}}}(-\d+)?\.[^/]+$")
@@ -30,9 +29,7 @@ class MemoryFiles:
     """The files for the memory assets of one scene file. Nothing is written until `write`."""
 
     def __init__(self, scene_file: str) -> None:
-        name = os.path.basename(scene_file)
-        stem = name[: -len(SUFFIX)] if name.lower().endswith(SUFFIX) else os.path.splitext(name)[0]
-        self._folder = f"{base_folder(scene_file).rstrip('/')}/{stem}.data"
+        self._folder = f"{base_folder(scene_file).rstrip('/')}/{stem(scene_file)}.data"
         self._paths: dict[int, AssetPath] = {}
         self._missing: dict[str, bytes] = {}
 

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from greenroom.assets.file_kinds import SCENE_SUFFIX
 from greenroom.core.errors import FormatError, GreenroomError
 from greenroom.core.files import decode_json, hold
 from greenroom.core.paths import base_folder
@@ -19,7 +20,7 @@ from .plain_lines import read_lines, write_lines
 
 FORMAT = "greenroom-scene"
 VERSION = 1
-SUFFIX = ".scene.json"
+SUFFIX = SCENE_SUFFIX
 MAX_BYTES = 1 << 30
 
 

@@ -8,6 +8,7 @@ from pyglm import glm
 
 import greenroom as gr
 from greenroom.editor.model.document import Document
+from support.counting import lines_run
 
 ENEMIES = """import greenroom as gr
 
@@ -104,21 +105,21 @@ def test_a_pickled_scene_and_another_level_are_searched_afresh():
 
 
 def test_the_work_does_not_grow_with_the_scene():
-    def lines_run(count):
-        scene, lines = gr.Scene(), []
+    def cost(count):
+        scene = gr.Scene()
         for index in range(count):
             scene.create(None, Runner() if index % (count // 5) == 0 else Walker(), tags={f"{index % (count // 5)}"})
-        for _ in range(2):
-            lines.clear()
-            scene.create(None, Runner(), tags={"0"})
-            former = sys.gettrace()
-            sys.settrace(trace := lambda *_: lines.append(0) or trace)
-            found = scene.find_all(tag="0"), scene.find_all(component=Runner)
-            sys.settrace(former)
-        assert list(map(len, found)) == [7, 7]
-        return len(lines)
 
-    assert lines_run(2000) < 1.5 * lines_run(50)
+        def query():
+            return scene.find_all(tag="0"), scene.find_all(component=Runner)
+
+        for _ in range(2):
+            scene.create(None, Runner(), tags={"0"})
+            lines = lines_run(query)
+        assert list(map(len, query())) == [7, 7]
+        return lines
+
+    assert cost(2000) < 1.5 * cost(50)
 
 
 def test_names_take_wildcards_and_brackets_are_plain():

@@ -67,8 +67,7 @@ class Watching(Service):
         instances = document.graph.instances
         with document.history.step("Keep tiles as their picture changes"):
             engine_of(document.scene).pin_to_assets(paths)
-        for path in paths:
-            document.assets.forget(path)
+        document.assets.forget(*paths)
         known = {note for instance in instances.values() for note in instance.notes}
         document.follow_sources()
         for note, identity in {

@@ -2,12 +2,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from greenroom.scene import lookups
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
 from greenroom.scene.converted import Converted, Words
 from greenroom.scene.fields import field
 from greenroom.scene.graph import Graph
+from greenroom.scene.lookups import in_hierarchy_order
 
 FURTHEST = 1e6
 """Metres from the scene's origin beyond which nothing is walkable."""
@@ -56,10 +56,7 @@ def settings_of(nav_mesh: NavMesh) -> Settings:
 def usual_settings(graph: Graph) -> Settings:
     """Those of the scene's first NavMesh that is switched on, or the defaults."""
     meshes = [each for each in graph.tables.of(NavMesh) if each.enabled and each.object.active_in_hierarchy]
-    if len(meshes) > 1:
-        order = lookups.find_all(graph.root, None, None, NavMesh, with_top=True)
-        meshes.sort(key=lambda each: order.index(each.object))
-    return settings_of(meshes[0]) if meshes else _DEFAULTS
+    return settings_of(in_hierarchy_order(meshes)[0]) if meshes else _DEFAULTS
 
 
 _DEFAULTS = settings_of(NavMesh())

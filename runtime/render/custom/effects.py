@@ -4,7 +4,7 @@ import moderngl
 
 from greenroom.components.uniforms import ScreenEffect
 from greenroom.scene.component_state import state_of
-from greenroom.spatial.view import place_in_tree
+from greenroom.scene.lookups import in_hierarchy_order
 
 from ..programs import UNITS, set_uniforms
 from ..render_context import RenderContext
@@ -26,8 +26,7 @@ class EffectsPass(Pass):
             for each in self.graph.tables.of(ScreenEffect)
             if each.enabled and each.shader and each.object.active_in_hierarchy and each.object.id not in context.hidden
         ]
-        if len(effects) > 1:
-            effects.sort(key=lambda each: (each.order, place_in_tree(each.object)))
+        effects = sorted(in_hierarchy_order(effects), key=lambda each: each.order)
         # The former images go only after these are held, so that none is uploaded twice.
         former, self._images = self._images, self.resources.part()
         for each in effects:
