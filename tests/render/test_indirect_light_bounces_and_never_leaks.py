@@ -272,6 +272,17 @@ def test_a_door_blocks_the_light_while_it_rests_and_costs_no_solve_for_each_step
     assert picture(renderer, scene).max() == 0
 
 
+def test_a_door_that_fades_to_another_pose_costs_no_solve_for_each_step(renderer, solves):
+    hinge = doorway(scene := world())
+    (timeline := hinge.add(gr.Timeline())).set_keys("open", hinge, "position.x", [(0, 4), (9, 4)])
+    timeline.play("open", fade=1)
+    for _ in range(3):
+        scene.step(0.25)
+        picture(renderer, scene)
+    assert 0 < hinge.position.x < 4
+    assert [len(traced.world) for _, traced in solves] == [5]
+
+
 def test_the_background_follows_a_door(graphics, monkeypatch):
     from greenroom.render.options import Options
     from greenroom.render.pipeline import Pipeline

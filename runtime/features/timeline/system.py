@@ -58,6 +58,11 @@ class Timelines(Player[Timeline]):
             is_in_widget, items = registry().service("is in a widget"), self._watcher.table.items
             self._update(dt, np.array([each is not None and is_in_widget(each.object) for each in items], np.bool_))
 
+    def moment(self, animator: Timeline) -> tuple[str, float | None]:
+        """In a fade, too, the time is None."""
+        clip, time = super().moment(animator)
+        return clip, None if self.status(animator)[2] and self._layers.top[state_of(animator).slot] else time
+
     def _state(self, slot: int) -> TimelineState:
         return state_of(self._animator_states[slot].animator)
 
