@@ -185,6 +185,29 @@ def test_nothing_is_lost_while_a_source_is_missing(seed, operation, tmp_path):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+def test_apply_keeps_the_order_of_siblings_while_a_nested_prefab_is_missing(seed, tmp_path):
+    rng, paths = random.Random(seed), [tmp_path / f"{name}.scene.json" for name in ("inner", "outer", "level")]
+    for depth, path in enumerate(paths):
+        scene = gr.Scene()
+        top = scene.instantiate(paths[depth - 1], f"Link {depth}") if depth else scene.root
+        for number in range(3):
+            parent = rng.choice([top, top, *(each for each in top.walk() if isinstance(each, gr.Actor))])
+            parent.add_child(parent.create(f"Own {depth}{number}"), index=rng.choice([None, 0, 1, 2]))
+            with contextlib.suppress(gr.GreenroomError):
+                rng.choice([top, parent]).add_child(rng.choice(list(top.walk())), index=rng.randrange(3))
+        scene.save(path)
+    before = seen(gr.Scene.load(paths[2]), ids=False), [each.name for each in gr.Scene.load(paths[2]).walk()]
+    os.rename(paths[0], hidden := tmp_path / "away")
+    document = Document.open(str(paths[2]))
+    with contextlib.suppress(gr.GreenroomError):
+        prefabs.apply_all(document, document.scene["Link 2"])
+    document.save()
+    os.rename(hidden, paths[0])
+    after = gr.Scene.load(paths[2])
+    assert (seen(after, ids=False), [each.name for each in after.walk()]) == before
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_scene_that_uses_the_level_keeps_its_overrides_when_the_level_is_reorganised(seed, tmp_path):
     project = Project(seed, tmp_path)
     world = gr.Scene()

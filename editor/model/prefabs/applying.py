@@ -103,7 +103,7 @@ def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], a
     # Objects in a missing file look the same as deleted ones, so skip overrides that could depend on them.
     if prefab_of(actor).missing:
         slots = {target: chosen - {PARENT, INDEX, REMOVED, NAME} for target, chosen in slots.items()}
-        added = [obj for obj in added if not awaits_its_parent(obj)]
+        added = _with_sure_places([obj for obj in added if not awaits_its_parent(obj)])
     added = [obj for obj in added if not missing_below(obj)]
     if not (added or any(slots.values())):
         return wanted
@@ -121,6 +121,27 @@ def _apply(document: Document, actor: GameObject, slots: dict[int, set[Slot]], a
         _settle_instance(document, actor, transfer)
     document.follow_sources()
     return wanted - len(added) - sum(len(done - {INDEX}) for done in transfer.applied.values())
+
+
+def _index_in_file(obj: GameObject) -> tuple[int | None] | None:
+    """While a missing prefab may hide some of an object's siblings: its index among them all, or None for last."""
+    preserved = graph_of(obj).preserved.get(obj.id)
+    if preserved and preserved.index and obj.parent and obj.parent.children.index(obj) == preserved.index[0]:
+        return preserved.index[1:]
+    return None
+
+
+def _with_sure_places(added: list[GameObject]) -> list[GameObject]:
+    """Those that can join the prefab without passing a sibling, be it a hidden one or one that stays an override."""
+    sure = set()
+    for parent in {obj.parent for obj in added}:
+        for child in parent.children if parent else ():
+            if not is_added(child) or awaits_its_parent(child) or _index_in_file(child) not in (None, (None,)):
+                continue
+            if missing_below(child):
+                break
+            sure.add(child)
+    return [obj for obj in added if obj in sure]
 
 
 def _settle_instance(document: Document, actor: GameObject, transfer: "_Transfer") -> None:
@@ -205,6 +226,8 @@ class _Transfer:
 
     def _place(self, obj: GameObject, parent: GameObject) -> GameObject | None:
         """The child of `parent` to insert the prefab's copy of `obj` before, so that it follows the same sibling."""
+        if is_added(obj) and _index_in_file(obj):
+            return None
         earlier = previous_sibling(obj)
         while earlier is not None:
             if (twin := self._twin(earlier)) and twin.parent is parent:
@@ -221,7 +244,7 @@ class _Transfer:
                 record.name = unique_name(record.name, taken, {})
                 taken.add(record.name)
         records[0].parent = parent.id
-        records[0].preserved = records[0].preserved and replace(records[0].preserved, under=None)
+        records[0].preserved = records[0].preserved and replace(records[0].preserved, under=None, index=None)
         subtrees.insert(engine_of(self.source).graph, records, self._place(obj, parent))
 
     def _move(self, obj: GameObject) -> None:
