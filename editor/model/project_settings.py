@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from greenroom.core.errors import GreenroomError, InvalidValueError
 from greenroom.core.files import hold, read_file, write_file
@@ -14,20 +14,32 @@ from greenroom.storage.project import MAX_BYTES, read_project
 Sides = dict[str, list[Any]]
 
 
-def edit_project_file(folder: str, change: Callable[[Any], object]) -> tuple[bytes, bytes]:
-    """Change the file's tomlkit document, keeping its encoding and line ends. Returns the old and new content."""
-    import tomlkit
+class _Step(NamedTuple):
+    before: bytes
+    after: bytes
+    renamed: tuple[str, str] | None
+    """A binding's name before and after."""
 
+
+def edit_project_file(folder: str, change: Callable[[Any], object]) -> tuple[bytes, bytes]:
+    """Returns the old and new content."""
     # A file that cannot be read is refused with its cause, and is never written over.
     read_project(folder)
     content = read_file(path := joined_path(folder, PROJECT_FILE), MAX_BYTES)
+    if (new := changed_project_file(content, change)) != content:
+        write_file(path, new)
+    return content, new
+
+
+def changed_project_file(content: bytes, change: Callable[[Any], object]) -> bytes:
+    """Change the file's tomlkit document, keeping its encoding and line ends."""
+    import tomlkit
+
     text = content.decode(encoding := json.detect_encoding(content))
     change(document := tomlkit.parse(text.replace("\r\n", "\n")))
     new = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n").encode(encoding)
-    hold(len(new), MAX_BYTES, path, "bytes")
-    if new != content:
-        write_file(path, new)
-    return content, new
+    hold(len(new), MAX_BYTES, PROJECT_FILE, "bytes")
+    return new
 
 
 def _assign(table: Any, key: str, value: Any) -> None:
@@ -52,10 +64,11 @@ def _assign(table: Any, key: str, value: Any) -> None:
 
 
 class ProjectSettings:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, rename_uses: Callable[[str, str], object] = lambda old, new: None) -> None:
+        self._rename_uses = rename_uses
         self.folder, self.path = folder, joined_path(folder, PROJECT_FILE)
-        self._done: list[tuple[bytes, bytes]] = []
-        self._undone: list[tuple[bytes, bytes]] = []
+        self._done: list[_Step] = []
+        self._undone: list[_Step] = []
         self._content: bytes | None = None
         self.values: dict[str, Any] = {}
         self.bindings = Bindings()
@@ -99,19 +112,33 @@ class ProjectSettings:
         if not self.refresh():
             self._step(self._undone, self._done)
 
-    def _step(self, source: list[tuple[bytes, bytes]], target: list[tuple[bytes, bytes]]) -> None:
+    def _step(self, source: list[_Step], target: list[_Step]) -> None:
         if source:
-            write_file(self.path, source[-1][0])
-            wanted, left = source.pop()
-            target.append((left, wanted))
+            write_file(self.path, source[-1].before)
+            wanted, left, renamed = source.pop()
+            target.append(back := _Step(left, wanted, renamed and (renamed[1], renamed[0])))
             self._take(wanted)
+            self._follow(back, source, target)
 
-    def _edit(self, change: Callable[[Any], object]) -> None:
+    def _follow(self, step: _Step, source: list[_Step], target: list[_Step]) -> None:
+        """The uses follow the step at the end of `target`. If they cannot, that step is taken back."""
+        try:
+            if step.renamed:
+                self._rename_uses(*step.renamed)
+        except GreenroomError:
+            write_file(self.path, step.before)
+            target.pop()
+            source.clear()
+            self._take(step.before)
+            raise
+
+    def _edit(self, change: Callable[[Any], object], renamed: tuple[str, str] | None = None) -> None:
         self.refresh()
         old, new = edit_project_file(self.folder, change)
         if new != old:
-            self._done, self._undone = [*self._done, (old, new)], []
+            self._done, self._undone = [*self._done, step := _Step(old, new, renamed)], []
             self._take(new)
+            self._follow(step, self._undone, self._done)
 
     def set(self, key: str, value: str | list[Any]) -> None:
         """An empty value takes the key out, which gives it its default."""
@@ -142,7 +169,7 @@ class ProjectSettings:
             if replacing is not None:
                 del table[replacing]
 
-        self._edit(change)
+        self._edit(change, None if replacing is None else (replacing, name))
 
     def check_name(self, name: str) -> None:
         typed = self.values.get("input")

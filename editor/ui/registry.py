@@ -89,6 +89,8 @@ class EditorRegistry:
         """Creates objects from images and atlases that are dropped on empty space, or on the backdrop given last."""
         self.pasters: list[Callable[[Editor, str], bool]] = []
         """Each is offered clipboard text that holds no objects, and returns whether it was its own."""
+        self.binding_places: list[tuple[str, ...]] = []
+        """Where components name a binding: a field, and the keys inside its value. These follow a rename."""
 
     def add_services(self, *classes: type[Service]) -> None:
         """Register panels, tools and other services. The editor creates one of each, and calls them in this order."""

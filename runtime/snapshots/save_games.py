@@ -26,9 +26,11 @@ from greenroom.simulation.loop import Simulation
 from greenroom.simulation.saves import ERROR, MAX_BYTES, MOST_SLOTS, flag_of, is_players_own
 from greenroom.simulation.system import Phase
 from greenroom.storage.embedding import Definitions, define, extracting, naming
+from greenroom.storage.project import read_project
 from greenroom.storage.value_format import read_id, read_value, write_value
 
 from .level_changes import Changes, apply_changes, find_changes, is_saved
+from .moved_files import moved_path, moves_of, with_moved_paths
 
 FORMAT = "greenroom-save"
 VERSION = 1
@@ -46,6 +48,8 @@ class SaveGame(Struct, kw_only=True):
     version: int = VERSION
     level: Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
     """From the project's top folder. Other paths start from the level's folder."""
+    moves: Annotated[int, Meta(ge=0)] = 0
+    """How long the project's `moved` list was. The paths follow the moves after those."""
     time: Annotated[float, Meta(ge=0, le=1e12)]
     state: Any
     changes: Changes
@@ -106,6 +110,7 @@ def _write(engine: Engine, slot: int) -> None:
     with naming(memory):
         saved = SaveGame(
             level=write_path(str(graph.path), project),
+            moves=len(moves_of(read_project(project))),
             time=simulation.time,
             state=_plain_state(simulation),
             changes=find_changes(_fresh_level(engine, str(graph.path)).graph, graph),
@@ -132,8 +137,8 @@ def _entries(given: Iterator[tuple[GameObject, Any]], folder: str) -> list[tuple
 
 def _put(engine: Engine, slot: int, content: bytes | None) -> None:
     simulation, is_sound = engine.simulation, False
-    with suppress(GreenroomError):
-        former = _decoded(simulation.saves.files.get(slot, b""), "")
+    with suppress(GreenroomError, RecursionError):
+        former = _decoded(simulation.saves.files.get(slot, b""), "", _project(engine))
         is_sound = os.path.isfile(joined_path(_project(engine), former.level))
     simulation.saves.put(slot, content, is_sound=is_sound)
     simulation.state.pop(ERROR, None)
@@ -144,13 +149,17 @@ def delete_save(engine: Engine, slot: object) -> None:
     engine.simulation.state.pop(flag_of(number), None)
 
 
-def _decoded(content: bytes, name: str) -> SaveGame:
+def _decoded(content: bytes, name: str, project: str) -> SaveGame:
     header = decode_json(content, name, msgspec.json.Decoder(_Header).decode)
     if header.format != FORMAT:
         raise FormatError(f"{name} is not a saved game.")
     if header.version != VERSION:
         raise FormatError(f"{name} is from a newer version of the game: its format is {shown(header.version)}.")
     saved: SaveGame = decode_json(content, name, msgspec.json.Decoder(SaveGame).decode)
+    if moves := moves_of(read_project(project))[saved.moves :]:
+        parts = msgspec.json.decode(msgspec.json.encode([saved.changes, saved.systems, saved.memory]))
+        changes, saved.systems, saved.memory = with_moved_paths(parts, saved.level, project, moves)
+        saved.changes, saved.level = Changes(**changes), moved_path(saved.level, moves)
     return saved
 
 
@@ -180,7 +189,7 @@ def load_game(engine: Engine, slot: object) -> None:
     if (content := simulation.saves.files.get(number)) is None:
         raise NotFoundError(f"There is no saved game in slot {number}.")
     try:
-        saved = _decoded(content, simulation.saves.name_of(number))
+        saved = _decoded(content, simulation.saves.name_of(number), project)
         _refuse_outside(saved, project)
         if not os.path.isfile(file := joined_path(project, saved.level)):
             raise FormatError(f"It was made in {saved.level}, which this version of the game does not have.")

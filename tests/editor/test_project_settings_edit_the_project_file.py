@@ -63,6 +63,59 @@ def test_keys_and_pad_buttons_are_bound_by_pressing_them_and_undone(ui, pad, tmp
     assert "spcae" not in file.read_text()
 
 
+def test_the_users_of_a_binding_follow_its_new_name_and_back(ui, tmp_path):
+    (tmp_path / "greenroom.toml").write_text('[input]\nduck = ["c"]\n')
+    (tmp_path / "hero.py").write_text('held = keys.held("duck")\n')
+    prefab, closed, level = gr.Scene(), gr.Scene(), gr.Scene()
+    prefab.create("Body", gr.PlayerController(drop_key="duck"), gr.Text(text="duck"))
+    prefab.save(tmp_path / "hero.scene.json")
+    closed.instantiate(prefab.path)["Body"].get(gr.PlayerController).run_key = "duck"
+    closed.root.add(gr.Reactions()).add({"type": "key", "button": "duck"}, {"type": "count", "name": "duck"})
+    closed.save(tmp_path / "levels/two.scene.json")
+    level.instantiate(prefab.path, "Hero")
+    level.save(tmp_path / "main.scene.json")
+    ui.load(level)
+    with ui.document.history.step("Add"):
+        level.root.add(gr.Reactions()).add({"type": "key", "button": "duck"}, "quit")
+    before = [each.path.read_bytes() for each in (prefab, closed)]
+
+    def names():
+        other = gr.Scene.load(closed.path)
+        players = [
+            each.find_all(component=gr.PlayerController)[0].get(gr.PlayerController) for each in (ui.scene, other)
+        ]
+        rows = [each.root.get(gr.Reactions).rows[0] for each in (ui.scene, other)]
+        assert rows[1]["do"][0]["name"] == ui.scene["Hero"]["Body"].get(gr.Text).text == "duck"
+        return {*(each.drop_key for each in players), players[1].run_key, *(each["when"]["button"] for each in rows)}
+
+    ui.menu("File", "Project settings…")
+    ui.frames(2)
+    ui.move("Bind jump")
+    ui.scroll(-30)
+    ui.frames(3)
+    ui.click("Rename duck")
+    ui.frames(2)
+    ui.type("se baisser é")
+    ui.press("Enter")
+    ui.frames(2)
+    assert names() == {"se baisser é"} and "hero.py, line 1" in ui.messages("warning")[0]
+    assert not ui.document.graph.instances[ui.scene["Hero"].id].overrides
+    ui.click("Undo", "Project settings")
+    assert names() == {"duck"} and [each.path.read_bytes() for each in (prefab, closed)] == before
+    ui.click("Redo", "Project settings")
+    assert names() == {"se baisser é"}
+
+
+def test_a_rename_that_its_users_cannot_follow_is_taken_back(tmp_path):
+    def refuse(old, new):
+        raise gr.GreenroomError("A scene is read-only.")
+
+    (file := tmp_path / "greenroom.toml").write_text(typed := '[input]\nduck = ["c"]\n')
+    with pytest.raises(gr.GreenroomError, match="read-only"):
+        (settings := ProjectSettings(tmp_path.as_posix(), refuse)).rename("duck", "crouch")
+    assert file.read_text() == typed and "duck" in settings.bindings.own and not settings.can_undo
+
+
 def test_play_reads_pads_rewinds_them_and_keeps_its_saves_in_memory(ui, pad):
     pad.hold(left_x=1)
     ui.press("F5")

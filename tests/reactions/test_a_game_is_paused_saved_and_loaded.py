@@ -117,6 +117,37 @@ def test_a_save_outlasts_a_game_that_was_edited_and_moved(game):
     assert scene["Door"].scale.x == 2 and scene["Door"].position.y == 3
 
 
+@pytest.mark.parametrize(
+    "moves",
+    [
+        [("levels/one.scene.json", "cave.scene.json")],
+        [("levels", "world/é 1"), ("hero.py", "code/hero.py"), ("hero.scene.json", "code/elf.scene.json")],
+        [("levels/one.scene.json", "two.scene.json"), ("two.scene.json", "levels/one.scene.json")],
+    ],
+)
+def test_a_save_follows_its_level_prefabs_and_scripts_when_they_move(game, cli, moves):
+    problems = (first := progress(game)).scene.problems
+    for old, new in moves:
+        assert cli("mv", game / old, game / new).code == 0
+    run(second := start(game), 2, tap="c")
+    assert "save_error" not in second.scene.state and second.scene.problems == problems
+    assert picture(second.scene).keys() == picture(first.scene).keys()
+    assert second.scene["Hero"]["Body"].components[0].health == 1
+
+
+def test_a_save_knows_a_level_from_the_one_that_later_took_its_name(game, cli):
+    progress(game)
+    assert cli("mv", game / "levels/one.scene.json", game / "levels/two.scene.json").code == 0
+    gr.Scene().save(game / "levels/one.scene.json")
+    run(second := start(game), tap="c")
+    assert second.scene.path.name == "two.scene.json"
+    second.scene.switch_level(game / "levels/one.scene.json")
+    second.scene.save_game()
+    run(third := start(game), tap="c")
+    assert third.scene.path.name == "one.scene.json"
+    assert {each.name for each in (game.parent / "data").iterdir()} == {"save1.json", "save1.previous.json"}
+
+
 def test_saving_before_a_switch_saves_the_level_that_is_left(game):
     run(first := start(game), tap="n")
     run(first, tap="q")

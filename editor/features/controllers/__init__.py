@@ -18,6 +18,7 @@ def register(registry: EditorRegistry) -> None:
         registry.add_widget(f"PlayerController.{gait}_clip", draw_clip)
     for action in ("jump", "run", "drop"):
         registry.add_widget(f"PlayerController.{action}_key", draw_key)
+        registry.binding_places.append((f"{action}_key",))
     registry.add_heading("PlayerController.respawn_below", "Jumping")
     registry.add_heading("PlayerController.jump_buffer", "Controls")
     registry.add_heading("FollowCamera.smoothing", "Orbit")

@@ -15,6 +15,7 @@ from .triggers import Triggers
 def register(registry: EditorRegistry) -> None:
     registry.add_services(Cards, Links, Triggers)
     registry.describe("Reactions", fa.ICON_FA_BOLT, rank=52, in_create_menu=False)
+    registry.binding_places.append(("rows", "when", "button"))
     registry.add_widget(RowsType, draw_rows)
     registry.add_widget(SourceType, settings.draw_object)
     registry.add_widget(NameType, settings.draw_name)

@@ -1,25 +1,33 @@
 """Working out what a move rewrites, and what it would break."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from greenroom.core.errors import GreenroomError, InvalidValueError, MissingFileError
-from greenroom.core.files import missing
-from greenroom.core.paths import PROJECT_FILE, is_within, joined_path, plain_path
+from greenroom.core.files import missing, read_file
+from greenroom.core.paths import PROJECT_FILE, is_within, joined_path, plain_path, real_path, write_path
 from greenroom.core.samples import refuse_change
+from greenroom.snapshots.moved_files import moves_of
 from greenroom.storage.project import has_project_file, read_project
 
 from ..cancelling import cancellable
 from ..project_files import SUFFIXES, fits, short_path
+from ..project_settings import changed_project_file
 from ..uses import holders
 from .carrying import Edit, Transaction, is_taken
 from .code import CodeCheck
 from .foreign import foreign_references
 from .paths import Moves, all_files
 from .references import as_utf8, kind_of, mentions, references_in
+
+_SAVES = re.compile(rb'"save"|save_game')
+"""What a scene or a script has in it if the game saves."""
 
 
 @dataclass
@@ -48,8 +56,10 @@ def plan_move(project: str, pairs: Mapping[str, str], also: Iterable[str] = ()) 
     files = list(dict.fromkeys([*all_files(project), *inside, *also]))
     scenes_of: defaultdict[str, set[str]] = defaultdict(set)
     unreadable: list[str] = []
+    has_saves = False
     for file, content in holders(files, unreadable):
         text, stays = as_utf8(content), moves.path(file) == file
+        has_saves = has_saves or bool(_SAVES.search(text))
         if stays and not mentions(text, moves.names) and b"%" not in text and not _may_be_atlas(file, plan):
             continue
         if not kind_of(text, file):
@@ -69,10 +79,41 @@ def plan_move(project: str, pairs: Mapping[str, str], also: Iterable[str] = ()) 
             plan.warn(file, f", line {number}: {line}")
     for file in unreadable:
         plan.warn(file, " cannot be read")
+    if has_saves or any(map(_saves_in_code, files)):
+        _note_for_saves(plan)
     _check_links(plan, files)
     _check_names(plan)
     plan.warnings = list(dict.fromkeys(plan.warnings))
     return plan
+
+
+def _saves_in_code(file: str) -> bool:
+    with suppress(OSError):
+        return file.lower().endswith(".py") and os.path.isfile(file) and bool(_SAVES.search(Path(file).read_bytes()))
+    return False
+
+
+def _note_for_saves(plan: Plan) -> None:
+    """Players' saves cannot be rewritten, so the project's file lists the moves for the game to follow."""
+    project, path = plan.project, joined_path(plan.project, PROJECT_FILE)
+    pairs = [
+        [write_path(each, project) for each in pair]
+        for pair in plan.moves.pairs.items()
+        if all(each != project and is_within(each, project) for each in pair)
+    ]
+    if not pairs or not has_project_file(project):
+        return
+
+    def append(document: Any) -> None:
+        document.setdefault("moved", []).multiline(True).extend(pairs)
+
+    others = [each for each in plan.edits if real_path(each.path) != real_path(path)]
+    try:
+        moves_of(read_project(project))
+        old = read_file(path)
+        plan.edits = [*others, Edit(str(path), old, changed_project_file(plan.moves.content(old, path), append))]
+    except GreenroomError as error:
+        plan.warnings.append(f"Saved games cannot follow. {error}")
 
 
 def _is_folder(path: str) -> bool:

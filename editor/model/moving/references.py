@@ -243,6 +243,19 @@ def rewritten(
     return _encoded_like(content, b"".join([*pieces, text[at:]])) if pieces else content
 
 
+def with_text_replaced(content: bytes, path: str, old: str, new: str, is_place: Callable[[Trail], bool]) -> bytes:
+    """A scene's content, with another text wherever `is_place` accepts the keys that lead to the old one."""
+    text, spellings = as_utf8(content), (msgspec.json.encode(old), json.dumps(old).encode())
+    if not any(each in text for each in spellings) or kind_of(text, path) != "scene":
+        return content
+    pieces, at = [], 0
+    for token, trail, _ in _strings(text, 0, len(text), -1):
+        if token[1] in spellings and not token[2] and is_place(tuple(each for each in trail if each != _ITEM)):
+            pieces += [text[at : token.start(1)], msgspec.json.encode(new)]
+            at = token.end(1)
+    return _encoded_like(content, b"".join([*pieces, text[at:]])) if pieces else content
+
+
 def with_aliases(
     content: bytes, path: str, renaming: Callable[[str], Renaming], names: Sequence[bytes] | None
 ) -> bytes:

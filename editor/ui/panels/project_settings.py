@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from greenroom.core.errors import InvalidValueError
 from greenroom.core.files import write_file
 from greenroom.core.paths import PROJECT_FILE, joined_path, write_path
+from greenroom.editor.model import binding_uses
+from greenroom.editor.model.moving.carrying import Transaction, carry_out
 from greenroom.editor.model.project_files import SUFFIXES
 from greenroom.editor.model.project_settings import ProjectSettings
 from greenroom.simulation.bindings import DEFAULTS
@@ -22,7 +25,9 @@ from greenroom.storage.scene_format import SUFFIX
 from .. import theme
 from ..dialogs import NameDialog
 from ..picker import Option, Picker, narrowed
+from ..registry import editor_registry
 from ..service import Command, Panel
+from ..services.disk import DiskChanges
 from ..services.project import ProjectFiles
 from ..widgets import colored, elided, em, glyph_button, icon_button, literal, note, primary_button, tooltip
 from .binding_dialog import BindingDialog, control_icon
@@ -59,8 +64,22 @@ class ProjectSettingsPanel(Panel):
     def settings(self) -> ProjectSettings:
         folder = self.editor.service(ProjectFiles).folder
         if self._settings is None or self._settings.folder != folder:
-            self._settings, self._name = ProjectSettings(folder), None
+            self._settings, self._name = ProjectSettings(folder, partial(self._rename_uses, folder)), None
         return self._settings
+
+    def _rename_uses(self, folder: str, old: str, new: str) -> None:
+        editor, places = self.editor, editor_registry().binding_places
+        if editor.playing:
+            raise InvalidValueError("Stop the game before you rename a binding.")
+        carry_out(Transaction(edits := binding_uses.edits_on_disk(folder, places, old, new)))
+        editor.service(DiskChanges).pass_on(None, [each.path for each in edits])
+        for document in editor.documents:
+            if document.project == folder:
+                binding_uses.rename_in_scene(document, places, old, new)
+        if edits:
+            editor.messages.add("info", f"Renamed {old} to {new} in {len(edits):,} file{'s' * (len(edits) != 1)}")
+        for line in binding_uses.mentions_in_code(folder, old):
+            editor.messages.add("warning", f"Not rewritten: {line}")
 
     def commands(self) -> Iterator[Command]:
         yield Command("File", "Project settings…", lambda: self.editor.layout.show(self), icon=self.icon, group=60)

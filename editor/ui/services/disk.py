@@ -70,7 +70,7 @@ class DiskChanges(Service):
             except GreenroomError as error:
                 editor.messages.add("warning", f"The file changed on disk, and was not reloaded. {error}")
 
-    def pass_on(self, saver: Document, written: list[str]) -> None:
+    def pass_on(self, saver: Document | None, written: list[str]) -> None:
         """Bring the other tabs up to date with files that one has saved. Edits to the same file are merged unasked."""
         editor, real = self.editor, set(map(real_path, written))
         for document in editor.documents:
