@@ -8,8 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
-import psutil
-
 from greenroom.core.errors import GreenroomError
 
 from .output import tidy
@@ -32,8 +30,6 @@ class BackgroundBuild:
             stderr=subprocess.STDOUT,
             creationflags=NO_CONSOLE,
         )
-        with suppress(psutil.Error):
-            psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
         self._thread = Thread(target=self._listen, name="greenroom build", daemon=True)
         self._thread.start()
 
