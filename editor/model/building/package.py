@@ -27,7 +27,7 @@ def _files(package: str, left_out: tuple[str, ...] = ()) -> Iterator[tuple[Path,
 
 def copy_package(target: Path) -> tuple[list[str], set[str]]:
     """Return the names of the modules that were copied, and of the others that those import."""
-    shaders = ((file, "shaders" / inner) for file, inner in _files("greenroom.shaders"))
+    shaders = ((file, "shaders" / inner) for file, inner in _files("greenroom.shaders", ("editor",)))
     fonts = ((font := Path(default_font(bold)), Path("assets", font.name)) for bold in (False, True))
     modules, imported = [], set[str]()
     for file, inner in cancellable([*_files("greenroom", _NOT_IN_A_GAME), *shaders, *fonts]):
