@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
+from math import isfinite
 from typing import Any
 
 import msgspec
@@ -23,9 +24,11 @@ Settings = dict[str, bool | int | float | str]
 
 
 def settings_in(state: Mapping[Any, Any]) -> Settings:
-    return {
-        name: value for name, value in state.items() if _is_setting(name) and type(value) in (bool, int, float, str)
-    }
+    return {name: value for name, value in state.items() if _is_setting(name) and _fits_json(value)}
+
+
+def _fits_json(value: Any) -> bool:
+    return isfinite(value) if type(value) is float else type(value) in (bool, int, str)
 
 
 def _is_setting(name: object) -> bool:

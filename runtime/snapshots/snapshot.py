@@ -199,6 +199,8 @@ def _restore_in_run(engine: Engine, snapshot: Snapshot) -> None:
     restore_now(engine, snapshot)
     write_groups(hands.groups)
     simulation.steps = steps
+    for name in filter(is_players_own, simulation.state.keys() - own.keys()):
+        del simulation.state[name]
     simulation.state |= own
 
 

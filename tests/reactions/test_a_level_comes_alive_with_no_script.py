@@ -119,6 +119,20 @@ def test_rows_start_a_platform_and_a_chase_and_it_all_repeats_from_a_snapshot(is
     assert ends[0] == ends[1]
 
 
+class ShoulderCamera(gr.FollowCamera):
+    pass
+
+
+@pytest.mark.parametrize("following", [gr.FollowCamera, ShoulderCamera])
+def test_the_player_goes_on_when_a_timeline_cuts_to_a_camera_that_follows_it(island, following):
+    camera = island.create("Shoulder", gr.Camera(priority=-1), following())
+    island.create("Director").add(gr.Timeline(autoplay="in")).set_keys("in", None, "camera", [(0, camera), (2, None)])
+    island.step()
+    island.input.press("w")
+    run(island, 0.5)
+    assert island["Player"].position.z < 7
+
+
 @pytest.mark.parametrize("cuts_back", [True, False])
 def test_the_player_waits_for_a_fly_through_to_end(island, cuts_back):
     camera = island.create("Fly-through", gr.Camera(priority=-1), rotation=(0, 90, 0))

@@ -105,6 +105,8 @@ def test_a_copy_is_independent_or_refused(copier):
         ("def start(self): yield 1", "start"),
         ("async def update(self, dt): 0", "async"),
         ("def Update(self, dt): 0", "update"),
+        ("async def on_event(self, name, sender): 0", "async"),
+        ("def OnWidget(self, what, widget): 0", "on_widget"),
     ],
 )
 def test_a_hook_that_would_never_run_is_an_error(tmp_path, method, said):

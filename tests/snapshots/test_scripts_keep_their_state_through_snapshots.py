@@ -459,3 +459,14 @@ def test_enum_members_follow_a_reload_and_a_restore_from_before_it(tmp_path):
         game.step()
         assert game.state["same"] == [True] * 4
         game.restore(saved)
+
+
+def test_a_save_that_was_deleted_stays_gone_when_a_script_goes_back_in_time(tmp_path):
+    (scene := gr.Scene()).save(tmp_path / "main.scene.json")
+    scene.save_game()
+    before, script = scene.snapshot(), scene.root.add(Holder())
+    scene.delete_save()
+    script.after(0, lambda: scene.restore(before))
+    scene.step()
+    assert scene.root.get(Holder) is None
+    assert "has_save" not in scene.state

@@ -4,10 +4,12 @@ from greenroom.components.camera import Camera
 from greenroom.features.timeline.targets import CAMERA
 from greenroom.features.timeline.timeline import Timeline
 from greenroom.scene.component_state import state_of
-from greenroom.scene.internal import components_of, graph_of
+from greenroom.scene.internal import graph_of
 from greenroom.scene.objects import GameObject
-from greenroom.scene.tree import subtree
+from greenroom.scene.tree import is_within
 from greenroom.spatial.view import scene_camera
+
+from .facing import has_follow_camera
 
 
 def is_cut_away(player: GameObject) -> bool:
@@ -15,7 +17,7 @@ def is_cut_away(player: GameObject) -> bool:
     graph = graph_of(player)
     if not len(timelines := graph.tables.of(Timeline)) or len(graph.tables.of(Camera)) < 2:
         return False
-    if (shown := scene_camera(graph)) is None or "FollowCamera" in components_of(shown) or shown in subtree(player):
+    if (shown := scene_camera(graph)) is None or has_follow_camera(shown) or is_within(shown, player):
         return False
     return any(_shows(each, shown) for each in timelines if each.playing)
 

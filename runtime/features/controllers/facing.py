@@ -12,8 +12,8 @@ from greenroom.features.animation.animator3d import Animator3D
 from greenroom.features.physics.collider2d import Collider2D
 from greenroom.features.sprites.sprite import Sprite
 from greenroom.scene.component import Component
-from greenroom.scene.component_state import state_of
-from greenroom.scene.internal import of_family
+from greenroom.scene.component_state import class_info, state_of
+from greenroom.scene.internal import components_of, of_family
 from greenroom.scene.objects import GameObject
 from greenroom.scene.tree import subtree
 from greenroom.simulation.input import Input
@@ -40,6 +40,11 @@ def parts(top: GameObject, family: type[C]) -> list[C]:
 
 def is_on(component: Component) -> bool:
     return state_of(component).slot >= 0 and component.enabled and component.object.active_in_hierarchy
+
+
+def has_follow_camera(obj: GameObject) -> bool:
+    """It goes by the family's name, since the module of FollowCamera imports those that ask."""
+    return any(class_info(each).family.__name__ == "FollowCamera" for each in components_of(obj).values())
 
 
 def yaw_of(direction: glm.dvec3) -> float:

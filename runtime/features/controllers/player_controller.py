@@ -148,7 +148,7 @@ class PlayerControllerState(ComponentState["PlayerController"]):
     def _mounted_camera(self) -> GameObject | None:
         """A camera that was placed on the player as its eyes, and so goes along by itself."""
         own = facing.parts(self.object, Camera)
-        return own[0].object if own and "FollowCamera" not in map(_family, own[0].object.components) else None
+        return own[0].object if own and not facing.has_follow_camera(own[0].object) else None
 
     def _view_yaw(self) -> float:
         if self.component.mode == "first_person" and self._mounted_camera() is None:
@@ -248,10 +248,6 @@ def _ask(question: Callable[[str], bool], key: str) -> bool:
     except NotFoundError:
         # `problems` reports it.
         return False
-
-
-def _family(component: Component) -> str:
-    return state_of(component).info.family.__name__
 
 
 class PlayerController(Component):

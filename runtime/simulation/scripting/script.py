@@ -23,6 +23,8 @@ _HOOKS = (
     "on_collision_stay",
     "on_collision_exit",
     "on_joint_break",
+    "on_event",
+    "on_widget",
     "on_destroy",
 )
 
