@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from .api import Scene
+from .assets.image import png_bytes
 from .core.errors import InvalidTypeError, InvalidValueError
 from .core.files import write_file
 from .engine import engine_of
@@ -66,12 +66,12 @@ def assert_picture(
 
     fault, diff = _compare(actual, file, tolerance, outliers)
     if fault and update:
-        _write(file, actual)
+        write_file(str(file), png_bytes(actual))
     elif fault:
-        _write(actual_file, actual)
+        write_file(str(actual_file), png_bytes(actual))
         lines = [fault, f"Actual picture: {actual_file}"]
         if diff is not None:
-            _write(diff_file, diff)
+            write_file(str(diff_file), png_bytes(diff))
             lines.append(f"Difference, in red: {diff_file}")
         raise AssertionError("\n".join([*lines, f"If the actual picture is right, {_HOW}."]))
 
@@ -117,9 +117,3 @@ def _pixels(picture: object) -> NDArray[np.uint8]:
     if picture.mode[0] in "IF":
         raise InvalidTypeError(f"Pictures are compared at 8 bits a channel, and this one has mode {picture.mode}.")
     return np.asarray(picture.convert("RGBA"))
-
-
-def _write(file: Path, pixels: NDArray[np.uint8]) -> None:
-    PIL.Image.fromarray(pixels).save(encoded := io.BytesIO(), "PNG")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write_file(str(file), encoded.getvalue())

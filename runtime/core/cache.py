@@ -60,7 +60,6 @@ def write_arrays(file: Path, most_bytes: int, **arrays: Any) -> None:
     np.savez(stream := io.BytesIO(), **arrays)
     # A cache that cannot be written only costs time.
     with suppress(OSError, GreenroomError):
-        file.parent.mkdir(parents=True, exist_ok=True)
         write_file(str(file), stream.getvalue())
         _note(file)
         for entry in sorted(os.scandir(file.parent), key=lambda each: -each.stat().st_mtime_ns):

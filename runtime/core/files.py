@@ -23,6 +23,7 @@ _CONFLICT = re.compile(r"^(<{7}|>{7})(?!\S)", re.MULTILINE)
 
 
 def hold(count: int, limit: int, what: str, unit: str) -> None:
+    """Raise if a count is over its limit."""
     if count > limit:
         raise FormatError(f"{what} has {count:,} {unit}; the limit is {limit:,}.")
 

@@ -85,10 +85,6 @@ class Field(Constant):
             return False
         return True
 
-    def applies_to(self, component: Component) -> bool:
-        when = self.declared.when or {}
-        return all(component.__greenroom__.stored(other) in allowed for other, allowed in when.items())
-
 
 def evaluated(annotation: Any, cls: type) -> Any:
     if not isinstance(annotation, str):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from greenroom.core.errors import InvalidValueError
 from greenroom.scene.internal import row_of
 from greenroom.scene.objects import GameObject
+from greenroom.scene.tree import is_within
 
 from .system import Phase
 
@@ -58,12 +59,6 @@ def _worded(links: list[object]) -> str:
     again = next((index for index, name in enumerate(names) if name in names[:index]), None)
     loop = [*names[:4], "..."] if again is None else names[names.index(names[again]) : again + 1]
     return f"It was stopped: {' -> '.join(loop)}. Give one of them a delay, a condition or 'once'."
-
-
-def is_within(obj: GameObject | None, top: GameObject) -> bool:
-    while obj is not None and obj is not top:
-        obj = obj.parent
-    return obj is top
 
 
 def send_event(simulation: Simulation, name: str, sender: GameObject | None, to: GameObject | None) -> None:

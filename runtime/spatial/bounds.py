@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from greenroom.scene.columns import Floats
 
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
+CUBE = _CORNERS * 2.0 - 1
+"""The (8, 3) corners of the box from -1 to 1."""
 
 
 def corners(boxes: Floats) -> Floats:

@@ -245,7 +245,11 @@ def test_every_field_of_every_built_in_component_is_drawn_and_drawing_changes_no
         version = ui.document.history.version
         ui.select(component.object)
         labels = {item.names[0].lower() for item in ui.items if "Inspector" in item.window}
-        wanted = {each.name.replace("_", " ") for each in class_info(cls).fields.values() if each.applies_to(component)}
+        wanted = {
+            field.replace("_", " ")
+            for field, each in class_info(cls).fields.items()
+            if all(state_of(component).stored(other) in shown for other, shown in (each.declared.when or {}).items())
+        }
         drawn = {field for field in wanted for label in labels if label and field.startswith(label.rstrip("…"))}
         assert wanted - drawn - {"enabled"} == set(), name
         assert ui.document.history.version == version

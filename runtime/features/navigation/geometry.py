@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cache
-from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +18,7 @@ from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import of_family
 from greenroom.scene.objects import GameObject
 from greenroom.simulation.system import System
+from greenroom.spatial.bounds import CUBE
 from greenroom.spatial.bvh import NO_INDICES, Flags, Indices
 
 from .nav_agent import NavAgent
@@ -50,7 +50,7 @@ def _faces(points: Floats) -> Floats:
 
 @cache
 def _unit_box() -> Floats:
-    return _faces(np.array(list(product((-1.0, 1.0), repeat=3))))
+    return _faces(CUBE)
 
 
 @cache

@@ -6,11 +6,11 @@ import numpy as np
 
 from greenroom.scene.columns import Floats
 from greenroom.scene.values import Vec3
+from greenroom.spatial.bounds import CUBE
 
 from .convex import AXES, RADIUS
 from .hulls import Hull
 
-_CUBE = np.indices((2, 2, 2)).reshape(3, -1).T * 2.0 - 1
 _LEVEL = 1e-4
 """Corners lie in one face or edge if their heights differ by less than this share of the shape's size."""
 
@@ -22,7 +22,7 @@ class Side(NamedTuple):
     """If not, the shape is only the box around it."""
 
     def corners(self) -> Floats:
-        unit = _CUBE if self.hull is None else self.hull.in_unit_box(np.concatenate(self.hull.pieces))
+        unit = CUBE if self.hull is None else self.hull.in_unit_box(np.concatenate(self.hull.pieces))
         return np.asarray(unit @ np.reshape(self.shape[AXES:RADIUS], (3, 3)) + self.shape[:AXES])
 
 

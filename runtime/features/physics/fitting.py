@@ -44,8 +44,6 @@ def _parts(top: GameObject) -> Iterator[tuple[GameObject, Floats]]:
 def _meshes(top: GameObject) -> dict[Component, Floats]:
     # A skinned mesh is posed by the world matrices of its joints, which may be out of date.
     graph_of(top).transforms.propagate()
-    # A skinned mesh is posed from the world matrices of its joints.
-    graph_of(top).transforms.propagate()
     assets, found = engine_of(top.scene).assets, dict[Component, Floats]()
     for obj, matrix in _parts(top):
         for each in components_of(obj).values():

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import row_of
 from greenroom.scene.objects import GameObject
+from greenroom.scene.tree import is_within
 from greenroom.scene.values import Ref
-from greenroom.simulation.events import is_within
 from greenroom.simulation.system import System
 
 from .reactions import Reactions

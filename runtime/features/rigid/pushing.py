@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 _HEAVIEST = 5.0
 """A Body weighs at most this many times what it stands on, so that it does not squeeze a light thing into the floor."""
-_LOOK_AHEAD = _A_MOVE = 0.01
+_LOOK_AHEAD = 0.01
+"""Metres beyond its step's path within which a Body already pushes."""
+_LEAST_MOVE = 0.01
+"""Metres that a Body must go before its weight wakes what it stands on."""
 
 
 class Pushing:
@@ -56,7 +59,7 @@ class Pushing:
     def _weigh(self, walker: Body, proxy: int, floor: Member, before: tuple[float, ...] | None) -> None:
         box = self._space.boxes[proxy].tolist()
         feet = (box[0] + box[3]) / 2, box[1], (box[2] + box[5]) / 2
-        has_moved = before is None or dist(feet, before) > _A_MOVE
+        has_moved = before is None or dist(feet, before) > _LEAST_MOVE
         self._places[walker] = before if before and not has_moved else feet
         if has_moved or not floor.read().is_sleeping:
             self._system.add_load(floor, (0.0, -_weight(walker, floor), 0.0), feet, wakes=has_moved)

@@ -12,11 +12,12 @@ import numpy as np
 from greenroom.features.physics.hulls import hull_of, sides_of
 from greenroom.features.physics.space import Space
 from greenroom.scene.columns import Floats
+from greenroom.spatial.bounds import CUBE
 from greenroom.spatial.triangles import triangles_of
 
 from .chunks import TRIANGLES_A_CHUNK, anticlockwise, walls
 from .outlines import Outline
-from .shapes import CUBE, convex_pieces
+from .shapes import convex_pieces
 from .triangle_meshes import triangle_mesh
 from .world import rp
 

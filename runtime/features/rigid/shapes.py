@@ -15,13 +15,13 @@ from greenroom.features.physics.space import Space
 from greenroom.features.physics.surface import SurfaceState
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
+from greenroom.spatial.bounds import CUBE
 from greenroom.spatial.triangles import triangles_of
 
 from .frames import Frame, rotation_of
 from .outlines import Outline
 from .world import isometry, rp
 
-CUBE = np.indices((2, 2, 2)).reshape(3, -1).T * 2.0 - 1
 _THINNEST = 1e-4
 _NEARLY_CONVEX = 0.97
 """A mesh that fills this share of its hull is not split."""
