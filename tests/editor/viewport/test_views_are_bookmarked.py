@@ -1,5 +1,6 @@
 import pytest
 
+from greenroom.editor.ui.panels.viewport.stage import Stage
 from greenroom.editor.ui.services.files import Files
 from support.viewport import cubes
 
@@ -69,3 +70,21 @@ def test_a_damaged_bookmark_does_not_take_the_others_with_it(ui, view, level):
     ui.restart()
     reopen(ui, level)
     assert go(ui, view, 1).yaw != 80 and go(ui, view, 2).yaw == 80
+
+
+@pytest.mark.parametrize("was_orthographic", [False, True])
+@pytest.mark.parametrize("by_bookmark", [False, True])
+def test_an_orbit_from_a_restored_top_view_returns_to_the_former_projection(
+    ui, view, level, was_orthographic, by_bookmark
+):
+    view.look(orthographic=was_orthographic)
+    ui.press("7", "Alt+Shift+1")
+    ui.restart()
+    reopen(ui, level)
+    camera = ui.editor.service(Stage).camera
+    if by_bookmark:
+        ui.press("1", "5")
+        go(ui, view, 1)
+    assert (camera.goal.side, camera.goal.orthographic) == ("Top", True)
+    camera.orbit(10, 10)
+    assert camera.goal.orthographic == was_orthographic

@@ -71,7 +71,7 @@ class Bookmarks(StagePart):
 
     def _go_to(self, slot: str) -> None:
         if pose := self._marks.poses.get(slot):
-            self.stage.camera.return_to(pose)
+            self.stage.camera.glide(pose)
             self.editor.keep_awake()
 
     def _set(self, slot: str) -> None:

@@ -38,6 +38,8 @@ class Pose(Struct, frozen=True, dict=True, rename={"is_2d": "flat"}):
     orthographic: bool = False
     is_2d: bool = False
     """2D mode: an orthographic view of the XY plane. Yaw and pitch are preserved for the return to 3D."""
+    orbits_in_perspective: bool = False
+    """Whether it is orthographic only for an axis-aligned view, so that the next orbit returns to perspective."""
 
     @cached_property
     def axes(self) -> Floats:
@@ -74,7 +76,6 @@ class EditorCamera:
     def __init__(self, pose: Pose | None = None) -> None:
         self.pose = self.goal = self._left = pose or Pose()
         self._share = 1.0
-        self._parallel_for_a_side = False
 
     @property
     def gliding(self) -> bool:
@@ -85,11 +86,6 @@ class EditorCamera:
 
     def glide(self, pose: Pose) -> None:
         self._left, self.goal, self._share = self.pose, pose, 0.0
-
-    def return_to(self, pose: Pose) -> None:
-        """Glide to a stored pose, whose projection then outlasts an orbit."""
-        self._parallel_for_a_side = False
-        self.glide(pose)
 
     def advance(self, seconds: float) -> None:
         self._share = min(self._share + seconds / _GLIDE_SECONDS, 1.0)
@@ -110,7 +106,7 @@ class EditorCamera:
         return Lens(pose.eye, pose.axes, pose.parallel, FOV, height, near, far, corner, size)
 
     def orbit(self, yaw: float, pitch: float) -> None:
-        if self._parallel_for_a_side:
+        if self.goal.orbits_in_perspective:
             self.set_orthographic(False)
         self.jump(self.goal.turned(yaw, pitch))
 
@@ -143,13 +139,13 @@ class EditorCamera:
 
     def show_side(self, name: str) -> None:
         """Switch to an axis-aligned orthographic view. If it was in perspective, the next orbit restores that."""
-        self._parallel_for_a_side |= not self.goal.orthographic
-        yaw, pitch = SIDES[name]
-        self.glide(replace(self.goal, yaw=yaw, pitch=pitch, orthographic=True, is_2d=False))
+        returns, (yaw, pitch) = self.goal.orbits_in_perspective or not self.goal.orthographic, SIDES[name]
+        self.glide(
+            replace(self.goal, yaw=yaw, pitch=pitch, orthographic=True, is_2d=False, orbits_in_perspective=returns)
+        )
 
     def set_orthographic(self, orthographic: bool) -> None:
-        self._parallel_for_a_side = False
-        self.jump(replace(self.goal, orthographic=orthographic, is_2d=False))
+        self.jump(replace(self.goal, orthographic=orthographic, is_2d=False, orbits_in_perspective=False))
 
     def set_2d(self, is_2d: bool) -> None:
         self.jump(replace(self.goal, is_2d=is_2d))
