@@ -5,6 +5,8 @@ import pytest
 from PIL import Image
 
 import greenroom as gr
+from greenroom.assets.material import Material
+from greenroom.storage.material_writing import material_bytes
 from support.viewport import ViewportDriver
 
 
@@ -45,6 +47,18 @@ def test_a_footprint_and_a_height_make_one_step(ui, view):
     assert box_of(ui.scene.find("Box inside")) == [[-1.75, 0.25, -0.75], [1.75, 2.25, 1.75]]
     ui.press("Ctrl+Z", "Ctrl+Z")
     assert ui.scene.stats().objects == 0
+
+
+def test_a_storey_takes_the_material_of_the_solid_that_it_is_drawn_on(ui, view, tmp_path):
+    (path := tmp_path / "brick.material.json").write_bytes(material_bytes(Material(), str(path)))
+    (scene := gr.Scene()).create("House", below := gr.Solid(size=(4, 1, 4), material=path, texture_size=2, color="red"))
+    view.load(scene, distance=12.0)
+    ui.click(view.at(4, 0, 0))
+    ui.press("B")
+    drag(view, (-1, 0.5, -1), (1, 0.5, 1))
+    ui.click(view.at(1, 2.5, 1))
+    above = ui.scene.find("Box").get(gr.Solid)
+    assert (above.material, above.texture_size, above.color) == (below.material, 2, below.color)
 
 
 def test_escape_leaves_nothing(ui, view):

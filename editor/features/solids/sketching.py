@@ -142,6 +142,9 @@ class Sketch:
     def create(self, parent: GameObject) -> GameObject:
         obj = parent.create(operations.free_name("Opening" if self.cuts else SHAPES[self.shape][0], parent), Solid())
         self.write(obj)
+        if (below := self.plane.solid) and below.material and not self.cuts:
+            solid = obj.require(Solid)
+            solid.material, solid.texture_size, solid.color = below.material, below.texture_size, below.color
         return obj
 
     def write(self, obj: GameObject) -> None:
