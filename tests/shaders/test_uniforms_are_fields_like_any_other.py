@@ -88,6 +88,19 @@ def test_the_inspector_edits_keys_and_undoes_them(ui, lamp, tmp_path):
     assert repr(bulb.get(gr.Uniforms)) == "Uniforms()"
 
 
+@pytest.mark.no_views
+def test_a_locked_inspector_adds_uniforms_to_the_object_that_it_shows(ui, lamp):
+    scene = ui.load(gr.Scene.load(lamp))
+    bulb, other = scene["Bulb"], scene.create("Other")
+    bulb.remove(gr.Uniforms)
+    ui.io.display_size = (1400, 2200)
+    ui.select(bulb)
+    ui.press("Ctrl+L")
+    ui.select(other)
+    ui.click("Set or key for this object")
+    assert [each.get(gr.Uniforms) is not None for each in (bulb, other)] == [True, False]
+
+
 def test_the_editor_lists_an_error_until_the_file_is_mended(ui, lamp, write):
     ui.select(ui.load(gr.Scene.load(lamp))["Bulb"])
     ui.frames(3)

@@ -103,7 +103,7 @@ def draw_material(editor: Editor, components: list[Component]) -> None:
             imgui.text_wrapped(str(error))
         return
     if is_material(stored("material")):
-        _Fields(editor, last).draw(materials[0])
+        _Fields(editor, components).draw(materials[0])
     if materials:
         _draw_saving(editor, renderers, materials)
 
@@ -117,7 +117,7 @@ def draw_material_file(editor: Editor, components: list[Component]) -> None:
         except GreenroomError as error:
             draw_faults(editor, [str(error)])
         else:
-            _Fields(editor, components[-1]).draw(material)
+            _Fields(editor, components).draw(material)
 
 
 def _draw_saving(editor: Editor, renderers: list[MeshRenderer], materials: list[Material]) -> None:
@@ -148,8 +148,9 @@ def _draw_saving(editor: Editor, renderers: list[MeshRenderer], materials: list[
 
 
 class _Fields:
-    def __init__(self, editor: Editor, renderer: Component) -> None:
-        self._editor, self._renderer, self._path = editor, renderer, state_of(renderer).stored("material")
+    def __init__(self, editor: Editor, renderers: list[Component]) -> None:
+        self._editor, self._renderers, self._renderer = editor, renderers, renderers[-1]
+        self._path = state_of(self._renderer).stored("material")
         self._edit = partial(edit_material, editor.shown, self._path)
 
     def draw(self, material: Material) -> None:
@@ -202,8 +203,8 @@ class _Fields:
             tooltip("Adds a Uniforms component, whose values are this object's own and can be animated.")
 
     def _add_uniforms(self) -> None:
-        for obj in self._editor.shown.selection.objects:
-            if not obj.get(Uniforms):
+        for obj in (state_of(each).object for each in self._renderers):
+            if obj is not None and obj.alive and not obj.get(Uniforms):
                 obj.add(Uniforms())
 
     def _set_shader(self, change: Callable[[Any], Any]) -> None:
