@@ -1,4 +1,4 @@
-"""GREENROOM_MONKEY=20x2500 gives the full length: 20 seeds of 2,500 events."""
+"""GREENROOM_MONKEY=20x2500 gives the full length: 20 seeds of 2,500 events. Odd seeds add light and shaders."""
 
 import os
 

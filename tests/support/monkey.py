@@ -1,5 +1,6 @@
 """Random input to the whole editor, on a project that has every component."""
 
+import json
 import random
 import re
 from collections import Counter
@@ -18,6 +19,7 @@ from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.play import Play
 from greenroom.editor.ui.services.tabs import Tabs
 from greenroom.engine import engine_of
+from greenroom.render.indirect import layout
 from support.frozen import copy_of_version_1
 from support.sounds import tone
 from support.viewport import ViewportDriver
@@ -28,6 +30,18 @@ KEYS = [
     *"Enter,Escape,Escape,Tab,Up Arrow,Down Arrow,Left Arrow,Right Arrow,End,F2,Ctrl+Z,Ctrl+Y".split(","),  # noqa: SIM905
     *"BUGDIMTWER",
 ]
+
+
+def _add_looks(scene):
+    """The frozen project is older than these. They are slow to draw, so only some runs have them."""
+    environment = next(each for obj in (scene.root, *scene.walk()) if (each := obj.get(gr.Environment)))
+    environment.sky, environment.indirect_light, environment.ambient_occlusion = "sun", True, True
+    for name, keys in (("Glass", {"transmission": 1, "clearcoat": 1}), ("Toon", {"shader": "builtin:toon"})):
+        path = scene.path.with_name(f"{name}.material.json")
+        path.write_text(json.dumps({"format": "greenroom-material", "version": 1, **keys}))
+        scene.create(name, gr.MeshRenderer(material=path), position=(len(name) * 2 - 9, 0.5, 1))
+    scene["Toon"].add(gr.Uniforms(bands=2))
+    scene.create("Mirror", gr.MeshRenderer(metallic=1, roughness=0), gr.ScreenEffect(shader="builtin:vignette"))
 
 
 class Monkey:
@@ -42,6 +56,8 @@ class Monkey:
         self.scene = gr.Scene.load(self.path)
         self.scene._graph.id_source.seed(seed)
         self.scene.create("Hum", gr.Sound(file=tone(folder / "hum.wav"), autoplay=True, range=4), gr.Footsteps())
+        if seed % 2:
+            _add_looks(self.scene)
         self.first = engine_of(self.scene).to_bytes(self.path)
         ui.load(self.scene)
         self.document, self.tab = ui.document, ui.editor.tab
@@ -54,6 +70,9 @@ class Monkey:
         for name in ("once_settled", "new", "_write", "save_all"):
             monkeypatch.setattr(Files, name, lambda *_, **__: None)
         monkeypatch.setattr(building, "BackgroundBuild", lambda *_: None)
+        for name, value in (("_ENOUGH_RAYS", 0), ("MOST_RAYS", 0), ("_SMALL_SCENE_NODES", 600)):
+            monkeypatch.setattr(layout, name, value)
+        monkeypatch.setenv("GREENROOM_CACHE", f"{self.folder}-cache")
         open_file = Files.open
         monkeypatch.setattr(Files, "open", lambda files, to: to.startswith(self.folder) and open_file(files, to))
         for name in ("_move", "copy_to", "_delete", "_show"):
