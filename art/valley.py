@@ -1,4 +1,4 @@
-"""Makes scenes/valley, all but its script: python art/valley.py"""
+"""Makes scenes/valley, all but its script and its water material: python art/valley.py"""
 
 import sys
 from collections.abc import Iterator
@@ -220,7 +220,7 @@ def main() -> None:
     land.set_heights(heights)
     land.set_weights(paint(heights, slope))
     scene.create("Ground", land)
-    water = gr.MeshRenderer(mesh="builtin:plane", color="#1b5a70dd", roughness=0.15, cast_shadows=False)
+    water = gr.MeshRenderer(mesh="builtin:plane", material=KIT / "water.material.json")
     scene.create("Lake", water, position=(-14, 0, -92), scale=(170, 1, 210))
     add_sky(scene)
     add_hiker(scene, land, hiking)
