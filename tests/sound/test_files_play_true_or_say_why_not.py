@@ -17,10 +17,10 @@ from support.sounds import RATE, heard, largest_jump, pitch_of, run, tone, with_
         ("a.wav", 8000, 1, {"subtype": "PCM_U8"}),
         ("é b.WAV", 96000, 2, {"subtype": "PCM_24"}),
         ("a.wav", 44100, 6, {"format": "WAVEX"}),
-        ("a.ogg", 44100, 2, {}),
+        ("é 나무.ogg", 44100, 2, {}),
         ("a.ogg", 22050, 6, {}),
-        ("a.mp3", 44100, 2, {}),
-        ("a.flac", 32000, 1, {}),
+        ("é 나무.mp3", 44100, 2, {}),
+        ("é 나무.flac", 32000, 1, {}),
         ("misnamed.wav", 48000, 1, {"format": "OGG"}),
     ],
 )

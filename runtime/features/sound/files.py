@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenroom.core.errors import FileError, FormatError
-from greenroom.core.files import MAX_FILE_BYTES, file_size, hold
+from greenroom.core.files import MAX_FILE_BYTES, file_size, hold, read_file
 
 from . import ogg
 
@@ -86,7 +86,8 @@ def _measure_for(path: str, head: bytes) -> Any:
     if head.startswith(b"OggS") and b"OpusHead" in head:
         raise FormatError(f"{path} is Opus, which cannot be played. {_CONVERT}")
     if head.startswith(b"OggS") and b"\x7fFLAC" not in head:
-        return miniaudio.vorbis_get_file_info
+        # Given the path, this one decoder would read it in Windows' local code page.
+        return lambda path: miniaudio.vorbis_get_info(read_file(path))
     if head.startswith((b"fLaC", b"OggS")) or (head.startswith(b"ID3") and path.lower().endswith(".flac")):
         return miniaudio.flac_get_file_info
     if head.startswith((b"RIFF", b"RIFX", b"RF64", b"riff")):
