@@ -2,6 +2,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -44,6 +45,21 @@ def trash(private_home, monkeypatch):
 
     monkeypatch.setattr(send2trash, "send2trash", move_there)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def links_or_skip(monkeypatch):
+    """On Windows a symbolic link needs a privilege, and Wine reports success without making one."""
+    symlink = os.symlink
+
+    def link_or_skip(target, path, *others, **options):
+        with suppress(OSError):
+            symlink(target, path, *others, **options)
+        if not os.path.islink(path):
+            pytest.skip("symbolic links cannot be made here")
+
+    if sys.platform == "win32":
+        monkeypatch.setattr(os, "symlink", link_or_skip)
 
 
 @pytest.fixture

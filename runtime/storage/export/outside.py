@@ -9,7 +9,7 @@ from greenroom.assets.cache import Assets
 from greenroom.assets.file_kinds import split_part
 from greenroom.assets.shaders.shader import is_shader
 from greenroom.core.errors import GreenroomError, InvalidValueError
-from greenroom.core.paths import PROJECT_FILE, base_folder, is_within, project_folder
+from greenroom.core.paths import PROJECT_FILE, base_folder, is_within, plain_path, project_folder
 from greenroom.prefabs.instancing import prefabs_behind
 from greenroom.scene.records import ObjectRecord
 
@@ -52,7 +52,7 @@ def refuse_outside_files(
                     homes[file].add(folder)
     project = project_folder(scene_folder)
     outside = [
-        os.path.realpath(file)
+        plain_path(os.path.realpath(file))
         for file, folders in homes.items()
         if os.path.isfile(file) and not any(is_within(file, folder) for folder in (project, *folders))
     ]

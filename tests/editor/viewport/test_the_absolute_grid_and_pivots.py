@@ -49,7 +49,6 @@ def test_a_pivot_moves_while_mesh_collider_and_children_stay(ui, view, tmp_path,
     assert (tuple(door.position), view.steps) == ((1, 0, 0), ["Move pivot"])
     assert np.allclose(box(view, door), before) and tuple(door.get(gr.Collider3D).center) == (-0.5, 0, 0)
     assert tuple(door.children[-1].get(gr.MeshRenderer).color) == (1, 0, 0, 1)
-    __import__("PIL.Image").Image.fromarray(ui.picture()).save("/tmp/p14.png")  # SHOT
     ui.press("Ctrl+Z")
     assert tuple(door.position) == (0, 0, 0) and door.get(gr.MeshRenderer) and len(door.children) == 1
 
