@@ -38,7 +38,7 @@ def play(
     with current_context_kept(), ExitStack() as stack:
         window = open_window(title, size, icon)
         stack.callback(window.destroy)
-        player = _Player(window, run, Options(quality=quality, debug=debug, detail="ready"))
+        player = _Player(window, run, Options(quality=quality, debug=debug, detail="ready", surfaces_are_read=False))
         stack.callback(player.let_go)
         with suppress(_Closed):
             player.loop()

@@ -78,7 +78,7 @@ class SeeThrough:
         self._graphics, self._context, self._boxes, self._choose, self._draw = graphics, context, boxes, choose, draw
         groups, counts = zip(*runs, strict=True)
         self._tangled, self._refracts, self._triangles = np.repeat([*map(_traits, groups)], counts, axis=0).T
-        self._has_glass = any(each.reads_behind and not each.shaded for group in groups for each in group.submeshes)
+        self._has_glass = any(each.is_glass for group in groups for each in group.submeshes)
         special = np.flatnonzero(self._tangled | self._refracts)
         self._alone = np.zeros(len(depths), np.bool_)
         self._alone[special[np.argsort(depths[special], kind="stable")[:_DRAWN_ALONE]]] = True

@@ -145,6 +145,7 @@ class Submesh:
         self.can_simplify = True
         self.shaded: Shaded | None = None
         layers = Layers(graphics, resources, material, primitive.mode == "triangles" and not material.unlit)
+        self.is_glass = layers.is_glass
         self.reads_behind = layers.is_glass
         """Whether it needs include/behind.glsl's copy of the picture."""
         self.blended = faded or material.alpha_mode == "blend" or layers.is_glass
