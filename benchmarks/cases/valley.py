@@ -50,8 +50,8 @@ class Walk:
         warm_up(wait=True)
         self.run(self.frames // 4)
 
-    def run(self, frames, timed=False):
-        """Milliseconds by name, for each frame."""
+    def run(self, frames, timed=False, overlapped=False):
+        """Milliseconds by name, for each frame. If `overlapped`, the GPU draws during the next step, as in a window."""
         times, keys, options = defaultdict(lambda: np.zeros(frames)), self.scene.input, Options(**self.options(timed))
         for frame in range(frames):
             turn, self._steps = self._steps % 240 // 30, self._steps + 1
@@ -62,7 +62,8 @@ class Walk:
             stepped = perf_counter()
             passes = self.pipeline.draw(view := self.pipeline.default_view(self.size), self.bench.target, options)
             issued = perf_counter()
-            self.bench.ctx.finish()
+            if not overlapped or frame == frames - 1:
+                self.bench.ctx.finish()
             end = perf_counter()
             seconds = {"step": stepped - start, "draw": end - stepped, "waiting": end - issued, "all": end - start}
             for name, each in seconds.items():
@@ -134,6 +135,8 @@ def measure():
         times = walk.measure(title)
         yield bench.row(f"{title}: a step and a frame, the median", np.median(times["all"]), goal)
         yield Row("The same, the 95th percentile", np.percentile(times["all"], 95), "the goal", goal)
+        overlapped = walk.run(walk.frames, overlapped=True)["all"].mean()
+        yield Row("The same, the mean with no wait between frames", overlapped, "the goal", goal)
         if not switches:
             yield beside_threepp(walk, np.median(times["draw"]))
         walk.pipeline.release()
