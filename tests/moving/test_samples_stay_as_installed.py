@@ -12,8 +12,9 @@ def top(tmp_path, monkeypatch):
     (tmp_path / "lib/demo/art").mkdir(parents=True)
     for name in ("lib/demo/demo.scene.json", "lib/demo/art/a.txt", "mine.txt"):
         (tmp_path / name).write_text("")
-    monkeypatch.setattr(samples, "sample_files", lambda: {"sample:demo": f"{tmp_path}/lib/demo/demo.scene.json"})
-    return str(tmp_path)
+    top = tmp_path.as_posix()
+    monkeypatch.setattr(samples, "sample_files", lambda: {"sample:demo": f"{top}/lib/demo/demo.scene.json"})
+    return top
 
 
 @pytest.mark.parametrize("path", ["lib", "lib/demo", "lib/demo/art", "lib/demo/art/a.txt"])
