@@ -241,6 +241,17 @@ def test_what_a_run_moves_forces_no_solve(renderer, solves):
     assert [len(traced.world) for _, traced in solves] == [3]
 
 
+def test_taking_a_pickup_forces_no_solve(renderer, solves):
+    coin = box(scene := yard(), "Coin", (0, 1, 0), (0.5, 0.5, 0.1))
+    coin.add(gr.Collider3D(solid=False))
+    coin.add(gr.Reactions()).add({"type": "enter", "tag": "player"}, "destroy")
+    picture(renderer, scene)
+    scene.create("Hero", gr.Collider3D(), position=(0, 1, 0), tags=["player"])
+    scene.step()
+    picture(renderer, scene)
+    assert not coin.alive and len(solves) == 1
+
+
 class Porter(gr.Script):
     def open(self):
         self.object.require(gr.Timeline).play("open")

@@ -19,7 +19,10 @@ class ReactionsState(ComponentState["Reactions"]):
     def steered(self) -> list[int]:
         checker, dos = Checker(self.component.object), [do for row in self.stored("rows") for do in row["do"]]
         tweens = [do for do in dos if do["type"] == "tween" and is_transform_path(do.get("field", ""))]
-        return [obj.id for do in tweens if (obj := checker.object(do.get("target")))]
+        # A pickup counts too, or the light would be worked out again for each one that is taken.
+        entered = [do for row in self.stored("rows") if row["when"]["type"] == "enter" for do in row["do"]]
+        pickups = [do for do in entered if do["type"] == "destroy" and not do.get("target")]
+        return [obj.id for do in (*tweens, *pickups) if (obj := checker.object(do.get("target")))]
 
     def problems(self, assets: Assets) -> Iterator[str]:
         checker = Checker(self.component.object)
