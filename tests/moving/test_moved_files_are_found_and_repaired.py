@@ -1,4 +1,5 @@
 import subprocess
+import time
 
 import pytest
 
@@ -164,3 +165,23 @@ def test_a_scene_stays_saved_when_only_its_prefabs_are_repaired(ui, project):
     assert (len(missing_files(level.graph)), level.unsaved) == (1, False)
     ui.press("Ctrl+Y")
     assert (level.scene.problems, level.unsaved) == ([], False)
+
+
+@pytest.mark.parametrize("how", ["deleted", "moved", "moved with another"])
+def test_outside_git_a_lone_namesake_that_is_older_than_the_scene_is_only_offered(cli, project, how):
+    old, other = picture(project / "art/sign.png"), picture(project / "art/post.png")
+    if how == "deleted":
+        picture(project / "spare/sign.png", "blue")
+    # File times come from a coarse clock.
+    time.sleep(0.03)
+    scene_with("yard.scene.json", old, other)
+    if how == "deleted":
+        (project / "art/sign.png").unlink()
+        assert_only_offered(cli, project, "art/sign.png", "spare/sign.png")
+        return
+    move_outside(project, "art/sign.png", "spare/sign.png")
+    if how == "moved with another":
+        move_outside(project, "art/post.png", "spare/post.png")
+        time.sleep(0.03)
+        (project / "yard.scene.json").touch()
+    assert "Found art/sign.png at spare/sign.png" in cli("repair").out

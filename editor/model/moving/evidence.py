@@ -1,8 +1,10 @@
-"""Telling a lost file from another of its name, by what its users expect of it and by git's history."""
+"""Telling a lost file from another of its name, by what its users expect of it, git's history and file times."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 
 from greenroom.assets.file_kinds import is_model
 from greenroom.core.errors import GreenroomError
@@ -33,6 +35,20 @@ class Evidence:
             return _has_class(file, classes) and self._has_part(file, parts) and self._has_object(file, ids)
         except GreenroomError:
             return False
+
+    def may_have_moved(self, file: str, lost: str, references: list[tuple[str, Reference]]) -> bool:
+        """False if the name is all that speaks for `file`, and it was in place before its users were last saved."""
+        if lost in self._beside or any(each.role == "class" for _, each in references):
+            return True
+        try:
+            saved = min(os.stat(holder).st_mtime_ns for holder in {holder for holder, _ in references})
+            folders = [each for each in Path(file).parents if each not in Path(lost).parents]
+            # A move changes a file's ctime, except on Windows, and the mtime of the folder that it goes into.
+            times = [os.stat(file).st_ctime_ns]
+            times += [max(each.st_ctime_ns, each.st_mtime_ns) for each in map(os.stat, folders)]
+        except OSError:
+            return True
+        return max(times) >= saved
 
     def _has_part(self, file: str, parts: set[str]) -> bool:
         if not parts or not is_model(file):

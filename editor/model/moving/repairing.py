@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from unicodedata import normalize
@@ -49,11 +49,22 @@ def find_lost(project: str, unsaved: Mapping[str, bytes] = {}) -> list[Lost]:
     evidence = Evidence(project, [path for path in survey.lost if namesakes[_name(path)]], unsaved)
     for path, lost in survey.lost.items():
         lost.candidates = [each for each in namesakes[_name(path)] if evidence.allows(each, path, lost.references)]
-    survey.decide()
+    survey.decide(_lone_namesakes(survey.lost.values(), evidence))
     # The doubtful ones are never taken unasked, but the user may know better.
     for path, lost in survey.lost.items():
         lost.candidates = list(dict.fromkeys([*lost.candidates, *namesakes[_name(path)]]))
     return sorted(survey.lost.values(), key=lambda each: each.path)
+
+
+def _lone_namesakes(lost: Iterable[Lost], evidence: Evidence) -> set[Lost]:
+    """The lost files whose one candidate shows no sign of a move, and has no other lost file beside it."""
+    shifts = {each: without_common_end(each.path, each.candidates[0]) for each in lost if len(each.candidates) == 1}
+    counts = Counter(shifts.values())
+    return {
+        each
+        for each, shift in shifts.items()
+        if counts[shift] == 1 and not evidence.may_have_moved(each.candidates[0], each.path, each.references)
+    }
 
 
 def _end_of(written: str) -> str:
@@ -95,7 +106,7 @@ class _Survey:
                 lost = self._lost_of[holder][each.written] = self.lost.setdefault(each.target, Lost(each.target))
                 lost.references.append((holder, each))
 
-    def decide(self) -> None:
+    def decide(self, doubtful: set[Lost]) -> None:
         """Each file that is found is evidence for others, so go round until nothing more is learnt."""
         claims: defaultdict[str, list[Lost]] = defaultdict(list)
         for lost in self.lost.values():
@@ -109,7 +120,7 @@ class _Survey:
             rivals = [each for each in claimants if each not in stayed]
             agree = _may_be_one_file(rivals, moved)
             for lost in claimants:
-                lost.found = file if agree or lost in stayed else ""
+                lost.found = file if (agree and lost not in doubtful) or lost in stayed else ""
         while learnt := self._next_round():
             for lost, file in learnt:
                 lost.found = file
