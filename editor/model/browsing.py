@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from greenroom.scene.registry import registry
 
-from .project_files import SUFFIXES, contents_of, fits, short_path
+from .project_files import SUFFIXES, contents_of, file_stamp, fits, short_path
 from .search import folded
 
 _ROLES = ("model", "scene", "material", "shader", "image", "hdr", "script", "font", "sound")
@@ -19,8 +19,8 @@ class Entry(NamedTuple):
     path: str
     role: str
     """One of "folder", "file", or the most specific matching key of SUFFIXES."""
-    stamp: tuple[int, int]
-    """The modification time and size, to detect changes."""
+    stamp: tuple[int, ...]
+    """Changes when the file does."""
 
     @property
     def name(self) -> str:
@@ -46,11 +46,8 @@ def search(files: Iterable[str], folder: str, text: str) -> list[str]:
 
 
 def entry_of(path: str) -> Entry:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return Entry(path, "file", (0, 0))
-    stamp = status.st_mtime_ns, status.st_size
+    if not (stamp := file_stamp(path)):
+        return Entry(path, "file", stamp)
     return Entry(path, "folder" if os.path.isdir(path) else _role(path, stamp), stamp)
 
 
@@ -69,7 +66,7 @@ def name_order(name: str) -> list[tuple[str, int]]:
 
 
 @lru_cache(maxsize=4096)
-def _role(path: str, _stamp: tuple[int, int]) -> str:
+def _role(path: str, _stamp: tuple[int, ...]) -> str:
     """Classify a file. A Tiled map counts as a model. Cached by stamp, since recognising one means reading it."""
     return (
         "model"

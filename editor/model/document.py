@@ -49,12 +49,8 @@ class Document:
     def __init__(self, scene: Scene, opened_from: str | None = None, on_disk: bytes | None = None) -> None:
         self.scene = scene
         self.engine = engine = engine_of(scene)
-        self.graph, self.assets, self.prefabs, self.simulation = (
-            engine.graph,
-            engine.assets,
-            engine.prefabs,
-            engine.simulation,
-        )
+        self.graph, self.assets = engine.graph, engine.assets
+        self.prefabs, self.simulation = engine.prefabs, engine.simulation
         engine.refreshes_files = False
         self.history = History(self.graph)
         self.selection = Selection(self.graph)
@@ -75,8 +71,8 @@ class Document:
         self.warn: Callable[[str], object] = lambda text: None
         """Warns the user that an undo or redo was only partly carried out."""
         # The copy that Play runs shares the edited scene's unsaved prefabs.
-        if not isinstance(overlay := engine_of(scene).prefabs.overlay, UnsavedPrefabs):
-            overlay = engine_of(scene).prefabs.overlay = UnsavedPrefabs(engine_of(scene).assets)
+        if not isinstance(overlay := engine.prefabs.overlay, UnsavedPrefabs):
+            overlay = engine.prefabs.overlay = UnsavedPrefabs(engine.assets)
         self.unsaved_prefabs = overlay
         self.history.catch_up = self.follow_sources
         self._saved_memory = MemoryVersions(self.graph)

@@ -24,6 +24,11 @@ def field_label(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 file" or "1,200 files"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def label_for(changes: list[Change], graph: Graph) -> str:
     """A label for an undo step, such as "Move Lamp" or "Set color of 3 objects"."""
     edits = [change for change in changes if not isinstance(change, OverrideChange)] or changes

@@ -101,7 +101,7 @@ def _repetitions(changes: list[Change], graph: Graph) -> list[Callable[[], bool 
     fields: dict[tuple[int, str, str], list[Edit]] = {}
     reparented = {each.id for each in changes if isinstance(each, PlaceChange) and each.old[0] != each.new[0]}
     posed: set[int] = set()
-    for change in [each for whole in changes for each in _single(whole)]:
+    for change in [each for whole in changes for each in split_batch(whole)]:
         if not isinstance(change, FieldChange):
             found.append(partial(_repeat, change, graph, posed))
         elif change.id in reparented and change.component == OBJECT and change.field in TRANSFORM_FIELDS:
@@ -115,7 +115,8 @@ def _repetitions(changes: list[Change], graph: Graph) -> list[Callable[[], bool 
     return found
 
 
-def _single(change: Change) -> list[Change]:
+def split_batch(change: Change) -> list[Change]:
+    """A batch as one change for each object. Any other change stays as it is."""
     if not isinstance(change, BatchChange):
         return [change]
     olds, news = (

@@ -18,8 +18,8 @@ from greenroom.simulation.scripting.failures import script_error
 from greenroom.simulation.scripting.loader import Loader
 from greenroom.storage.project import read_project
 
+from .project_files import file_stamp
 from .scripts import Trust
-from .watching import file_stamp
 
 ENTRY_POINT_GROUP = "greenroom.plugins"
 Register = Callable[[Any], object]

@@ -87,3 +87,12 @@ def is_listed(name: str) -> bool:
 
 def short_path(path: str, folder: str) -> str:
     return path.removeprefix(f"{folder}/")
+
+
+def file_stamp(path: str) -> tuple[int, ...]:
+    """A value that changes when the file does. Empty if there is no such file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -5,7 +5,6 @@ import sqlite3
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from glob import escape
 from pathlib import Path
 
 import msgspec
@@ -13,7 +12,6 @@ import msgspec
 from greenroom.api import Scene, scene_from_records
 from greenroom.core.collector import collector_paused
 from greenroom.core.errors import FormatError
-from greenroom.core.files import scratch_prefix
 from greenroom.engine import engine_of
 from greenroom.prefabs.expansion import collapse, expand
 from greenroom.prefabs.prefab import Prefab
@@ -25,13 +23,13 @@ from greenroom.storage.scene_format import read_scene
 from .document import Document, content_of
 from .journal import SUFFIX, VERSION, Header, connect, journal_folder, remove_journal
 from .journal_format import Entry, Prefabs, Whole, read_record, repeat_entry, write_start
-from .moving.carrying import moves_since
+from .moving.carrying import moves_since, remove_scratches
 from .moving.following import Redirect
 from .moving.paths import Moves
 from .transactions import finish_interrupted_writes
 from .unsaved_prefabs import UnsavedPrefabs
 
-_STILLBORN_SECONDS = 3600
+_ABANDONED_SECONDS = 3600
 """A journal that is still empty after this long is abandoned."""
 
 
@@ -67,7 +65,7 @@ def leftovers() -> list[Leftover]:
                 row = ready and connection.execute(query).fetchone()
             os.utime(file, (written, written))
             if not row:
-                if written < time.time() - _STILLBORN_SECONDS:
+                if written < time.time() - _ABANDONED_SECONDS:
                     remove_journal(file)
             elif not row[1]:
                 remove_journal(file)
@@ -107,11 +105,10 @@ def recover(leftover: Leftover) -> Document:
     except Exception as error:  # Edits are replayed without validation, so damage can raise any error.
         raise FormatError(f"Cannot recover {leftover.name} from {leftover.file}: {error}") from error
     # The editor may have died after saving but before deleting the journal.
-    saved = header.path is not None and (found := content_of(header.path)) == engine_of(document.scene).to_bytes(
-        header.path
-    )
-    for path in (header.path, *prefabs.paths):
-        _remove_half_written(path)
+    found = content_of(header.path)
+    saved = header.path is not None and found == document.engine.to_bytes(header.path)
+    for path in filter(None, (header.path, *prefabs.paths)):
+        remove_scratches(path)
     if saved and not any(map(prefabs.differs_on_disk, prefabs.paths)):
         prefabs.set(())
     document.note_on_disk(found if saved else on_disk, saved=saved)
@@ -129,12 +126,3 @@ def _start(header: Header, sources: dict[str, list[Whole]], content: bytes) -> S
     own = read_scene(content, header.place)
     records = expand(own, lambda path: read.get(path) or fresh.get_or_stand_in(path), header.place)
     return scene_from_records(records, header.path, fresh)
-
-
-def _remove_half_written(path: str | None) -> None:
-    """Delete the temporary files that an interrupted save left beside the scene."""
-    if path:
-        target = Path(os.path.realpath(path))
-        for scratch in target.parent.glob(f"{escape(scratch_prefix(target.name))}????????.tmp"):
-            with suppress(OSError):
-                scratch.unlink()

@@ -1,7 +1,6 @@
 """Edits to where objects sit in the hierarchy. Each is one undo step and keeps world poses."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 
 from pyglm import glm
@@ -12,6 +11,7 @@ from greenroom.scene.internal import next_sibling, previous_sibling
 from greenroom.scene.objects import GameObject
 from greenroom.scene.records import ObjectRecord
 from greenroom.scene.values import triple
+from greenroom.storage.comparing.order import stayed
 
 from . import operations
 from .document import Document
@@ -52,26 +52,11 @@ def sort_children(document: Document, parents: Sequence[GameObject]) -> None:
             children = tree.children(parent)
             order = sorted(range(len(children)), key=[natural_key(child.name) for child in children].__getitem__)
             # Move as few as possible: each move is recorded, and inside an instance it is an override.
-            staying, before = _longest_rising(order), None
+            staying, before = stayed(sorted(order), order), None
             for index in reversed(order):
                 if index not in staying:
                     edits.move(children[index], parent, before, keep_world=False)
                 before = children[index]
-
-
-def _longest_rising(numbers: list[int]) -> set[int]:
-    """A longest increasing subsequence of distinct numbers."""
-    ends: list[int] = []
-    previous: dict[int, int | None] = {}
-    for number in numbers:
-        length = bisect_left(ends, number)
-        previous[number] = ends[length - 1] if length else None
-        ends[length : length + 1] = [number]
-    found, last = set(), ends[-1] if ends else None
-    while last is not None:
-        found.add(last)
-        last = previous[last]
-    return found
 
 
 def move_in(document: Document) -> None:

@@ -21,7 +21,7 @@ from greenroom.scene.values import leaves
 from greenroom.simulation.scripting.script import Script
 from greenroom.storage.dependencies import script_file
 
-from .project_files import project_files
+from .project_files import file_stamp, project_files
 from .samples import copies_folder
 from .settings import Settings
 
@@ -59,11 +59,7 @@ def keys_in(file: str) -> list[str]:
 
 def _classes_in(file: str) -> _Bases:
     """The names of the bases of each class in a file, which is parsed again only once it has changed."""
-    try:
-        status = os.stat(file)
-    except (OSError, ValueError):
-        return {}
-    return _parsed(file, (status.st_mtime_ns, status.st_size, status.st_ino))
+    return _parsed(file, stamp) if (stamp := file_stamp(file)) else {}
 
 
 @lru_cache(maxsize=1 << 14)

@@ -6,7 +6,6 @@ editor that finds such a note completes them.
 
 import os
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
@@ -14,8 +13,7 @@ from greenroom.core.errors import GreenroomError
 from greenroom.core.files import commit_file, read_file, stage_file, write_file
 from greenroom.storage.overwriting import Checksum, checksum
 
-from .moving.carrying import finish_interrupted_moves
-from .settings import data_folder
+from .moving.carrying import finish_interrupted_moves, notes_folder
 
 
 class _Rename(msgspec.Struct):
@@ -23,10 +21,6 @@ class _Rename(msgspec.Struct):
     """Paths are file system bytes, since JSON strings cannot hold every file name."""
     target: bytes
     former: Checksum | None
-
-
-def _notes_folder() -> Path:
-    return data_folder() / "transactions"
 
 
 def _content(path: str) -> bytes | None:
@@ -39,7 +33,7 @@ def write_together(contents: dict[str, bytes]) -> None:
         write_file(*next(iter(contents.items())))
         return
     former = {path: _content(path) for path in contents}
-    note, scratches, done = str(_notes_folder() / f"{os.urandom(8).hex()}.json"), {}, []
+    note, scratches, done = str(notes_folder() / f"{os.urandom(8).hex()}.json"), {}, []
     try:
         for path, content in contents.items():
             scratches[path] = stage_file(path, content)
@@ -72,7 +66,7 @@ def finish_interrupted_writes() -> None:
     A target that has changed since is left alone. The journal still holds the work that was meant for it.
     """
     finish_interrupted_moves()
-    for note in _notes_folder().glob("*.json"):
+    for note in notes_folder().glob("*.json"):
         with suppress(GreenroomError, OSError, msgspec.DecodeError):
             for each in msgspec.json.decode(note.read_bytes(), type=list[_Rename]):
                 scratch, target = os.fsdecode(each.scratch), os.fsdecode(each.target)

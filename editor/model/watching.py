@@ -10,6 +10,7 @@ from greenroom.assets.file_kinds import split_part
 from greenroom.prefabs.instancing import prefabs_behind
 
 from .document import Document
+from .project_files import file_stamp
 from .scripts import script_files
 
 _CLOCK_SLACK_NS = 20_000_000
@@ -23,15 +24,6 @@ def files_in_use(document: Document) -> set[str]:
     files |= prefabs_behind(graph.instances.values()).keys()
     files |= script_files(graph)
     return {path for path in (*files, document.path) if path and os.path.isabs(path)}
-
-
-def file_stamp(path: str) -> tuple[int, ...]:
-    """A value that changes when the file does. Empty if there is no such file."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return ()
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def _nearest_folder(path: str) -> str:

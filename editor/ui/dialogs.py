@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from greenroom.core.errors import GreenroomError
 
 from . import theme
-from .widgets import colored, em, literal, primary_button
+from .widgets import colored, em, literal, note, primary_button
 
 Action = Callable[[], object]
 
@@ -48,6 +48,13 @@ class Dialog:
                 pressed = label
         return pressed
 
+    def offer(self, answers: Mapping[str, Action | None]) -> None:
+        """Draw a button for each answer, and close with the one that is chosen. Enter chooses the first."""
+        if pressed := self.buttons(list(answers)):
+            self.close(answers[pressed])
+        elif enter_pressed():
+            self.close(next(iter(answers.values())))
+
 
 class Question(Dialog):
     """A question with buttons. Enter picks the first answer. Escape picks "Cancel" if present, else just closes."""
@@ -60,10 +67,7 @@ class Question(Dialog):
         imgui.text_unformatted(self._text)
         imgui.pop_text_wrap_pos()
         imgui.dummy((em(22), em(0.4)))
-        if pressed := self.buttons(list(self._answers)):
-            self.close(self._answers[pressed])
-        elif enter_pressed():
-            self.close(next(iter(self._answers.values())))
+        self.offer(self._answers)
 
     def escape(self) -> None:
         self.close(self._answers.get("Cancel"))
@@ -90,8 +94,7 @@ class NameDialog(Dialog):
         imgui.set_next_item_width(em(20))
         self._name = imgui.input_text_with_hint("##Name", "Name", self._name, imgui.InputTextFlags_.auto_select_all)[1]
         if self._complaint:
-            with colored(text=theme.WARNING):
-                imgui.text_wrapped(self._complaint)
+            note(self._complaint, theme.WARNING)
         imgui.spacing()
         pressed = self.buttons([self._verb, "Cancel"])
         if pressed == "Cancel":

@@ -28,7 +28,7 @@ def color_in(field: Field | None, value: Any) -> Rgba | None:
 
 
 def hex_of(color: Rgba) -> str:
-    return "#" + bytes(round(part * 255) for part in color[: 4 if color[3] < 1 else 3]).hex().upper()
+    return "#" + bytes(round(part * 255) for part in (color if color[3:] < (1,) else color[:3])).hex().upper()
 
 
 def draw_swatch(corner: ImVec2, color: Rgba) -> None:

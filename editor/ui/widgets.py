@@ -55,8 +55,8 @@ def checkbox(label: str, value: bool) -> tuple[bool, bool]:
     return result
 
 
-def note(text: str) -> None:
-    with colored(text=theme.DIM):
+def note(text: str, color: ImVec4 = theme.DIM) -> None:
+    with colored(text=color):
         imgui.text_wrapped(text)
 
 

@@ -102,7 +102,9 @@ def equip(player: PlayerController) -> None:
     if player.mode != "side_view" and all(each.object is obj and each.shape == "mesh" for each in colliders):
         own = obj.get(Collider3D)
         _fit_capsule(
-            own if own and own.solid else (obj.create(_free("Collider", obj)) if own else obj).add(Collider3D())
+            own
+            if own and own.solid
+            else (obj.create(operations.free_name("Collider", obj)) if own else obj).add(Collider3D())
         )
         for solid in parts(obj, Solid):
             solid.collide = False
@@ -127,10 +129,6 @@ def _fit_capsule(collider: Collider3D) -> None:
         state_of(collider).reset("size")
 
 
-def _free(name: str, parent: GameObject) -> str:
-    return operations.free_name(name, parent)
-
-
 def _foremost_camera(obj: GameObject, fov: float = 60, near: float = 0.1) -> Camera:
     priority = max((each.priority + 1 for each in graph_of(obj).tables.of(Camera)), default=1)
     return Camera(priority=priority, fov=fov, near=near)
@@ -146,7 +144,7 @@ def _give_camera(obj: GameObject, height: float, feet: float) -> None:
         follow.mode, follow.distance, yaw, pitch = "side", 10, 0, 0
     elif player.mode == "side_view":
         follow.mode, follow.distance, yaw, pitch = "side", follow.distance * 2, 0, -8
-    made = obj.create(_free("Player camera", obj), camera, follow)
+    made = obj.create(operations.free_name("Player camera", obj), camera, follow)
     made.world_quaternion = turned = orientation(yaw, pitch)
     made.world_position = obj.world_position + glm.dvec3(follow.offset) + turned * glm.dvec3(0, 0, follow.distance)
 
@@ -156,4 +154,6 @@ def _give_path(follower: PathFollower) -> None:
     obj = follower.object
     if obj.parent is not None and not parts(obj, Spline):
         spline = Spline(points=[(0, 0, 0), (4, 0, 0)])
-        follower.path = obj.parent.create(_free(f"{obj.name} path", obj.parent), spline, position=obj.position)
+        follower.path = obj.parent.create(
+            operations.free_name(f"{obj.name} path", obj.parent), spline, position=obj.position
+        )

@@ -8,7 +8,6 @@ from greenroom.editor.ui.panels.viewport.debug_draw import BOX, Color, matrix_of
 from greenroom.editor.ui.panels.viewport.extending import Overlay
 from greenroom.editor.ui.widgets import em
 from greenroom.features.decals.decal import Decal
-from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
 from greenroom.scene.world import parent_matrix
 
@@ -33,10 +32,6 @@ class Decals(Overlay[Decal]):
             if width < self.stage.lens.pixel_size(matrix[:, 3]) * em(4):
                 return None
         return component_icon("Decal"), _VIOLET
-
-    def bounds(self, component: Decal) -> Floats:
-        """The image rectangle with zero depth, so that a decal placed on a surface is centred on that surface."""
-        return np.outer((-0.5, 0.5), (*state_of(component).stored("size")[:2], 0))
 
     def draw_selected(self, component: Decal) -> None:
         matrix = matrix_of(component.object)

@@ -13,10 +13,11 @@ from imgui_bundle import imgui
 from greenroom.editor.model.typed_numbers import Change
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.dialogs import Dialog
-from greenroom.editor.ui.entry import MIXED, Entry, NumberStyle
+from greenroom.editor.ui.entry import Entry, NumberStyle
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.panels.inspector import lines
 from greenroom.editor.ui.panels.inspector.slot import Slot
+from greenroom.editor.ui.panels.inspector.widgets.plain import draw_summary
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.widgets import elided, em, end_popup, primary_button, tooltip
 from greenroom.features.landscape.height_maps import READ_SUFFIXES, WRITTEN_SUFFIXES, HeightMap, read_height_map
@@ -34,25 +35,20 @@ if TYPE_CHECKING:
 def draw_range(slot: Slot) -> None:
     landscape = cast(Landscape, slot.component)
     low, high = state_of(landscape).collision_bounds()[:, 1].tolist()
-    _draw_summary(slot, f"{low:,.2f} to {high:,.2f} m" if low or high else "Flat")
+    draw_summary(slot, f"{low:,.2f} to {high:,.2f} m" if low or high else "Flat")
     tooltip(f"Over {landscape.size:,g} \u00d7 {landscape.size:,g} m.")
 
 
 def draw_paint(slot: Slot) -> None:
     is_painted = len(slot.value) or len(cast(Landscape, slot.component).fine_weights)
-    _draw_summary(slot, "Painted" if is_painted else "Layer 0 only")
+    draw_summary(slot, "Painted" if is_painted else "Layer 0 only")
 
 
 def draw_fine_paint(slot: Slot) -> None:
     used = len(slot.value) / FINE_WEIGHTS.max_chunks
-    _draw_summary(slot, f"{ceil(used * 100)}% of the limit" if used else "None")
+    draw_summary(slot, f"{ceil(used * 100)}% of the limit" if used else "None")
     # Here rather than in a section, which the long list of layers would push out of sight.
     _draw_actions(slot.editor, cast(Landscape, slot.component))
-
-
-def _draw_summary(slot: Slot, text: str) -> None:
-    imgui.align_text_to_frame_padding()
-    imgui.text_disabled(MIXED if slot.mixed else text)
 
 
 def _draw_actions(editor: Editor, landscape: Landscape) -> None:

@@ -117,10 +117,8 @@ class GroundTool(Tool):
         return rim, rim * (tip.hardness if tip.shape in BUILT_IN else 0)
 
     def _draw_lines(self, bold: Floats, faint: Floats) -> None:
-        # Part of a large outline may be behind the camera, where it projects to NaN.
-        for pixels, width, alpha in ((bold, 2.0, 1.0), (faint, 1.0, 0.7)):
-            for part in np.split(pixels, np.flatnonzero(np.diff(np.isnan(pixels[:, 0]))) + 1):
-                self.stage.debug_draw.bold_stroke(part, HOT, width, alpha)
+        self.stage.debug_draw.broken_stroke(bold, HOT, 2.0, 1.0)
+        self.stage.debug_draw.broken_stroke(faint, HOT, 1.0, 0.7)
 
     def _aimed_at(self) -> Floats | None:
         landscape = self.subject(Landscape)

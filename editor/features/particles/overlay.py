@@ -45,10 +45,6 @@ class Emitters(Overlay[ParticleSystem]):
     def icon(self, component: ParticleSystem) -> tuple[str, Color]:
         return component_icon("ParticleSystem"), _FLAME
 
-    def bounds(self, component: ParticleSystem) -> Floats | None:
-        points = _outline(component).reshape(-1, 3)
-        return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else None
-
     def draw_selected(self, component: ParticleSystem) -> None:
         self.stage.debug_draw.wire(_outline(component), matrix_of(component.object), _FLAME)
         if component.object is self.stage.document.selection.active:

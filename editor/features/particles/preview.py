@@ -12,6 +12,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.editor.model.document import Document
+from greenroom.editor.model.labels import counted
 from greenroom.editor.ui.panels.viewport.extending import StagePart
 from greenroom.editor.ui.panels.viewport.pins import Pin, Pinning
 from greenroom.editor.ui.widgets import colored, em, icon_button, note
@@ -161,7 +162,7 @@ class ParticlePreview(StagePart, Pinning):
             shown = imgui.begin_child("Particles", size, imgui.ChildFlags_.always_use_window_padding, flags)
         if shown:
             count = self._draw_live(emitter) if self.editor.playing else self._draw_preview(emitter)
-            note(f"{count:,} particle{'s' * (count != 1)}")
+            note(counted(count, "particle"))
         imgui.end_child()
         imgui.pop_clip_rect()
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from greenroom.assets.file_kinds import is_model
 from greenroom.core.errors import GreenroomError, InvalidValueError
 from greenroom.core.paths import PROJECT_FILE, is_within, project_folder
+from greenroom.editor.model.project_files import file_stamp
 from greenroom.editor.model.projects import set_solid
-from greenroom.editor.model.watching import file_stamp
 from greenroom.editor.ui.panels.assets.actions import Actions, FileActions
 from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.services.watching import Watching
@@ -67,5 +67,6 @@ class SolidModels(FileActions):
         with suppress(GreenroomError):
             models = solid_models(read_project(project))
         self._known[project] = stamp, models
-        for document in self.editor.documents if known else ():
-            self.editor.service(Watching).reload(document, set(models ^ known[1]) if known else set())
+        changed = set(models ^ known[1]) if known else set()
+        for document in self.editor.documents:
+            self.editor.service(Watching).reload(document, changed)

@@ -10,6 +10,7 @@ from imgui_bundle import imgui
 
 from greenroom.components.mesh_renderer import MeshRenderer, renderers_of
 from greenroom.core.collector import collector_paused
+from greenroom.editor.model.labels import counted
 from greenroom.editor.ui.panels.inspector.adding import AddListener
 from greenroom.editor.ui.service import Command
 from greenroom.editor.ui.widgets import tooltip
@@ -69,7 +70,7 @@ class MakeSolid(AddListener):
                 if not _covers_children(obj):
                     waiting += [each for each in children(obj) if each.active]
         if count:
-            self.editor.messages.add("info", f"Added {count:,} collider{'s' * (count > 1)}")
+            self.editor.messages.add("info", f"Added {counted(count, 'collider')}")
         else:
             self.editor.messages.add("info", "The selection has no mesh or sprite that lacks a collider")
 

@@ -193,8 +193,7 @@ class _Card:
         # Below the settings, which would otherwise jump as a problem comes and goes.
         for problem in self._cards.problems(self._slot, self._row):
             imgui.indent(em(0.6))
-            with colored(text=theme.WARNING):
-                imgui.text_wrapped(f"{fa.ICON_FA_TRIANGLE_EXCLAMATION}  {problem}")
+            note(f"{fa.ICON_FA_TRIANGLE_EXCLAMATION}  {problem}", theme.WARNING)
             imgui.unindent(em(0.6))
         if self._cards.open_row == self._id:
             self._cards.keep_in_view(

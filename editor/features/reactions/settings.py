@@ -18,6 +18,7 @@ from greenroom.editor.ui import theme
 from greenroom.editor.ui.entry import Entry
 from greenroom.editor.ui.icons import component_icon, object_icon
 from greenroom.editor.ui.panels.inspector import lines
+from greenroom.editor.ui.panels.inspector.sections.naming import drop_down_button
 from greenroom.editor.ui.panels.inspector.slot import Slot, draw_widget
 from greenroom.editor.ui.panels.inspector.widgets.references import accept_suited
 from greenroom.editor.ui.picker import MOST_OBJECTS, Option, Picker, narrowed, object_option
@@ -148,9 +149,7 @@ def draw_name(given: Slot) -> None:
     label, owner = _label(kind.kind, slot.value)
     text = (f"{owner}: {label}" if owner else label) if slot.value else kind.unset or "Choose…"
     color = theme.TEXT if slot.value else theme.DIM if kind.unset else theme.WARNING
-    if lines.field_button(f"{fa.ICON_FA_CARET_DOWN}  {elided(text, width - em(2))}", slot.name, width, color):
-        imgui.open_popup(slot.id)
-    slot.editor.service(Picker).popup(slot.id, finder)
+    slot.editor.service(Picker).popup(drop_down_button(slot.name, text, width, color), finder)
 
 
 def _typed(text: str) -> Any:

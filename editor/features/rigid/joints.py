@@ -54,7 +54,6 @@ class _Layout:
         self.is_2d = any(each.get(Collider2D) for each in parts_of(body.object if body else obj))
         own, base = state.own_frame(self.is_2d), state.zero_frame(self.is_2d)
         if state.rest and state.rest.other.alive and joint.kind != "spring":
-            matrix_of(state.rest.other)
             base = state.other_frame(state.rest)
         self.anchor, self.base = np.array(own.position), np.array(base.position)
         self.own_axes, self.axes = np.array(own.rotation).T, np.array(base.rotation).T

@@ -8,9 +8,10 @@ from imgui_bundle import imgui
 
 from greenroom.editor.model.typed_numbers import Change
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.entry import MIXED, Entry, NumberStyle
+from greenroom.editor.ui.entry import Entry, NumberStyle
 from greenroom.editor.ui.panels.inspector import lines
 from greenroom.editor.ui.panels.inspector.slot import Slot
+from greenroom.editor.ui.panels.inspector.widgets.plain import draw_summary
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.widgets import elided, primary_button, tooltip
 from greenroom.features.scatter.scatter import Scatter
@@ -21,14 +22,9 @@ from .shelf import ItemShelf
 from .tool import ScatterBrush
 
 
-def _draw_summary(slot: Slot, text: str) -> None:
-    imgui.align_text_to_frame_padding()
-    imgui.text_disabled(MIXED if slot.mixed else text)
-
-
 def draw_copies(slot: Slot) -> None:
     editor, scatter = slot.editor, cast(Scatter, slot.component)
-    _draw_summary(slot, f"{scatter.count:,}" if scatter.count else "None yet")
+    draw_summary(slot, f"{scatter.count:,}" if scatter.count else "None yet")
     tool, widths = editor.service(ScatterBrush), lines.columns(imgui.get_content_region_avail().x, 3)
     imgui.begin_disabled(not tool.available)
     if primary_button(f"{tool.icon}  Paint", widths[0]):
@@ -48,7 +44,7 @@ def draw_copies(slot: Slot) -> None:
 
 
 def draw_items(slot: Slot) -> None:
-    _draw_summary(slot, f"{len(slot.value)}" if slot.value else "None yet")
+    draw_summary(slot, f"{len(slot.value)}" if slot.value else "None yet")
     slot.editor.service(ItemShelf).draw(cast(Scatter, slot.component))
 
 
@@ -57,7 +53,7 @@ def draw_numbers(slot: Slot) -> None:
     names, left = sorted(state_of(slot.component).stored("items")), imgui.get_cursor_pos_x()
     style = NumberStyle(0.01, "", cast(NumberType, cast(DictType, slot.field_type).item).range)
     if not names:
-        _draw_summary(slot, "No items")
+        draw_summary(slot, "No items")
     named, _ = lines.columns(whole := imgui.calc_item_width(), 2)
 
     def write(name: str, change: Change) -> None:

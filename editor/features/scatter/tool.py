@@ -95,9 +95,7 @@ class ScatterBrush(Tool):
             which, spots, _ = ground.under(ring)
             ring[which] = spots
         color, pixels = _ERASING if self._mode == "erase" else HOT, stage.lens.project(ring)
-        # Part of a large ring may be behind the camera, where it projects to NaN.
-        for part in np.split(pixels, np.flatnonzero(np.diff(np.isnan(pixels[:, 0]))) + 1):
-            stage.debug_draw.bold_stroke(part, color, 2.0, 1.0)
+        stage.debug_draw.broken_stroke(pixels, color, 2.0, 1.0)
         stage.debug_draw.dot(stage.lens.project(reach.middle[None])[0], color, em(0.12))
 
     def press(self) -> Drag | None:

@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.widgets import colored
+from greenroom.editor.ui.widgets import colored, note
 from greenroom.features.sound.files import load_sound
 from greenroom.features.sound.sound import Sound
 
@@ -27,10 +27,7 @@ def draw_audition(editor: Editor, components: list[Any]) -> None:
     try:
         file = load_sound(editor.shown.assets, sound.file)
     except GreenroomError as error:
-        with colored(text=theme.WARNING):
-            imgui.push_text_wrap_pos(0)
-            imgui.text_unformatted(str(error))
-            imgui.pop_text_wrap_pos()
+        note(str(error), theme.WARNING)
         return
     listening = editor.service(Listening)
     listening.adjust(file.path, sound.volume, sound.pitch)

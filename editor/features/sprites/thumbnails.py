@@ -19,7 +19,7 @@ from greenroom.editor.model.search import folded
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.dialogs import enter_pressed
 from greenroom.editor.ui.entry import MIXED
-from greenroom.editor.ui.panels.inspector import lines
+from greenroom.editor.ui.panels.inspector.sections.naming import drop_down_button
 from greenroom.editor.ui.panels.inspector.slot import Slot
 from greenroom.editor.ui.service import Service
 from greenroom.editor.ui.widgets import drop_down, elided, em, literal, note, search_box, tooltip, visible_rows
@@ -135,16 +135,9 @@ def _drawn_box(image: Image, cells: list[Cell]) -> Floats:
     return np.array([np.min(points, axis=0), np.max(points, axis=0)], np.float64) if points else np.zeros((2, 2))
 
 
-def _button(name: str, text: str, width: float, color: imgui.ImVec4) -> str:
-    """Draw the field, and return the name of its popup."""
-    if lines.field_button(f"{fa.ICON_FA_CARET_DOWN}  {elided(text, width - em(2))}", name, width, color):
-        imgui.open_popup(f"{name} options")
-    return f"{name} options"
-
-
 def _slot_button(slot: Slot, blank: str, known: bool) -> str:
     color = theme.DIM if slot.mixed or not slot.value else theme.TEXT if known else theme.ERROR
-    return _button(slot.name, MIXED if slot.mixed else slot.value or blank, imgui.calc_item_width(), color)
+    return drop_down_button(slot.name, MIXED if slot.mixed else slot.value or blank, imgui.calc_item_width(), color)
 
 
 def draw_frame_name(slot: Slot) -> None:
@@ -170,7 +163,7 @@ def draw_autoplay(slot: Slot) -> None:
 def choose_clip(
     editor: Editor, animator: Animator2D, current: str, width: float, color: imgui.ImVec4, take: Callable[[str], None]
 ) -> None:
-    _clips(editor, _button("Shown clip", current, width, color), animator, current, take)
+    _clips(editor, drop_down_button("Shown clip", current, width, color), animator, current, take)
 
 
 def _clips(

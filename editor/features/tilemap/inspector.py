@@ -9,11 +9,11 @@ from imgui_bundle import imgui
 
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.entry import MIXED
 from greenroom.editor.ui.panels.inspector.slot import Slot
+from greenroom.editor.ui.panels.inspector.widgets.plain import draw_summary
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.registry import editor_registry
-from greenroom.editor.ui.widgets import colored, elided, primary_button, tooltip
+from greenroom.editor.ui.widgets import elided, note, primary_button, tooltip
 from greenroom.features.tilemap.tile_map import TileMap
 from greenroom.scene.component_state import state_of
 from greenroom.scene.field_types import AssetType
@@ -24,21 +24,18 @@ from .tool import PaintTiles
 
 def draw_extent(slot: Slot) -> None:
     x, y, width, height = slot.value.bounds()
-    imgui.align_text_to_frame_padding()
-    imgui.text_disabled(MIXED if slot.mixed else f"{width:,} \u00d7 {height:,} from {x}, {y}" if width else "Empty")
+    draw_summary(slot, f"{width:,} \u00d7 {height:,} from {x}, {y}" if width else "Empty")
 
 
 def draw_terrains(slot: Slot) -> None:
-    imgui.align_text_to_frame_padding()
     names = ", ".join(slot.value) or "None"
-    imgui.text_disabled(MIXED if slot.mixed else elided(names, imgui.calc_item_width()))
+    draw_summary(slot, elided(names, imgui.calc_item_width()))
     tooltip("Terrains are made and edited in the Tiles panel.")
 
 
 def draw_animations(slot: Slot) -> None:
-    imgui.align_text_to_frame_padding()
     names = ", ".join(f"Tile {number}" for number in slot.value) or "None"
-    imgui.text_disabled(MIXED if slot.mixed else elided(names, imgui.calc_item_width()))
+    draw_summary(slot, elided(names, imgui.calc_item_width()))
     tooltip("This layer's own animations. They are edited in the Tiles panel.")
 
 
@@ -49,8 +46,7 @@ def draw_tileset(slot: Slot) -> None:
     try:
         state_of(layer).tileset(editor.shown.assets)
     except GreenroomError as error:
-        with colored(text=theme.WARNING):
-            imgui.text_wrapped(str(error))
+        note(str(error), theme.WARNING)
     tool = editor.service(PaintTiles)
     imgui.begin_disabled(not tool.available)
     if primary_button(f"{fa.ICON_FA_PAINTBRUSH}  Paint in the viewport", -1):

@@ -16,7 +16,7 @@ from greenroom.editor.ui import theme
 from greenroom.editor.ui.dragging import Dragging
 from greenroom.editor.ui.panels.viewport.debug_draw import HOT, packed
 from greenroom.editor.ui.service import Panel
-from greenroom.editor.ui.widgets import checkbox, colored, em, icon_button, literal, note, tooltip, visible_rows
+from greenroom.editor.ui.widgets import checkbox, em, icon_button, literal, note, tooltip, visible_rows
 from greenroom.features.tilemap.tile_map import TileMap
 from greenroom.features.tilemap.tileset import Page, Tileset
 from greenroom.scene.component_state import state_of
@@ -77,8 +77,7 @@ class Tiles(Panel):
         try:
             tileset = state_of(layer).tileset(self.editor.shown.assets)
         except GreenroomError as error:
-            with colored(text=theme.WARNING):
-                imgui.text_wrapped(str(error))
+            note(str(error), theme.WARNING)
             return
         if not tileset.pages:
             note("The map has no tileset that can be used.")

@@ -11,6 +11,7 @@ from imgui_bundle import imgui
 
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.keying import KEY_WIDTH, Keying, Selected
+from greenroom.editor.ui.panels.viewport.debug_draw import packed
 from greenroom.editor.ui.widgets import em, tooltip
 from greenroom.scene.objects import GameObject
 
@@ -22,7 +23,7 @@ from .pose import Bound
 if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
-_IDLE = colors.packed(colors.IDLE)
+_IDLE = packed(colors.IDLE)
 
 
 def diamond(name: str, what: str, *, animated: bool, on_key: bool) -> bool:
@@ -34,9 +35,9 @@ def diamond(name: str, what: str, *, animated: bool, on_key: bool) -> bool:
     hovered = imgui.is_item_hovered()
     draw, centre = imgui.get_window_draw_list(), (round(corner.x + size[0] / 2), round(corner.y + size[1] / 2))
     if on_key:
-        draw.add_ngon_filled(centre, em(0.42), colors.packed(colors.ANIMATED), 4)
+        draw.add_ngon_filled(centre, em(0.42), packed(colors.ANIMATED), 4)
     elif animated or hovered:
-        draw.add_ngon(centre, em(0.36), colors.packed(colors.ANIMATED if animated else theme.TEXT), 4, em(0.1))
+        draw.add_ngon(centre, em(0.36), packed(colors.ANIMATED if animated else theme.TEXT), 4, em(0.1))
     else:
         draw.add_ngon_filled(centre, size[0] * 0.22, _IDLE, 4)
     if hovered:

@@ -1,6 +1,6 @@
 """The colours of keys and of the fields that they animate."""
 
-from imgui_bundle import ImVec4, imgui
+from imgui_bundle import ImVec4
 
 from greenroom.editor.ui import theme
 
@@ -10,7 +10,3 @@ IDLE = ImVec4(0.36, 0.39, 0.43, 1)
 ON_KEY_FIELD, ANIMATED_FIELD = ImVec4(0.28, 0.21, 0.04, 1), ImVec4(0.18, 0.15, 0.08, 1)
 RECORDED_FIELD = ImVec4(0.24, 0.10, 0.10, 1)
 BACKGROUND, OUTLINE, GRID, PAST_THE_END = 0xFF1F1C19, 0xFF121110, 0x16FFFFFF, 0x50000000
-
-
-def packed(color: ImVec4, alpha: float = 1.0) -> int:
-    return imgui.color_convert_float4_to_u32(ImVec4(color.x, color.y, color.z, alpha))

@@ -11,6 +11,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from greenroom.editor.ui import theme
+from greenroom.editor.ui.panels.viewport.debug_draw import packed
 from greenroom.editor.ui.widgets import em
 from greenroom.features.timeline.curves import shape_after
 from greenroom.features.timeline.easing import LINEAR, STEP, eased, handles_of
@@ -221,17 +222,17 @@ class CurveEditor(Graph):
         for tick in self.values.ticks(em(1.8)):
             y = round(self.values.pixel(tick))
             draw.add_rect_filled((time.low, y), (time.high, y + 1), colors.GRID)
-            draw.add_text((time.low + em(0.3), y - em(1)), colors.packed(theme.DIM), f"{tick:g}")
+            draw.add_text((time.low + em(0.3), y - em(1)), packed(theme.DIM), f"{tick:g}")
         if self._lines[0] != (now := (curves, repr(time), repr(self.values))):
             self._lines = now, [[imgui.ImVec2(*at) for at in self.pixels(each.line(time)).tolist()] for each in curves]
         for curve, line in zip(curves, self._lines[1], strict=True):
-            draw.add_polyline(line, colors.packed(curve.color, 0.9), thickness=em(0.1), flags=0)  # type: ignore[arg-type]
+            draw.add_polyline(line, packed(curve.color, 0.9), thickness=em(0.1), flags=0)  # type: ignore[arg-type]
         if len(curves) == _MOST_CURVES:
             text = "Click a track's name to see its curves."
-            draw.add_text((time.high - em(18), self.top + em(0.2)), colors.packed(theme.DIM), text)
+            draw.add_text((time.high - em(18), self.top + em(0.2)), packed(theme.DIM), text)
         for _, _, _, (key, tip) in self.handles():
-            draw.add_line(key.tolist(), tip.tolist(), colors.packed(colors.KEY, 0.7))
-            draw.add_circle_filled(tip.tolist(), em(0.22), colors.packed(theme.TEXT))
+            draw.add_line(key.tolist(), tip.tolist(), packed(colors.KEY, 0.7))
+            draw.add_circle_filled(tip.tolist(), em(0.22), packed(theme.TEXT))
         for curve in curves:
             self._draw_dots(curve.points, curve.color, 0.26)
         for curve in curves:
@@ -244,6 +245,6 @@ class CurveEditor(Graph):
         """Keys that are too close to tell apart get no dots until the view is zoomed in."""
         seen = points[(points[:, 0] >= self.time.start) & (points[:, 0] <= self.time.end)]
         if len(seen) * em(0.5) < self.time.high - self.time.low:
-            draw, fill, size = imgui.get_window_draw_list(), colors.packed(color), em(radius)
+            draw, fill, size = imgui.get_window_draw_list(), packed(color), em(radius)
             for pixel in self.pixels(seen).tolist():
                 draw.add_ngon_filled(pixel, size, fill, 4)

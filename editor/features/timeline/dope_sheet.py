@@ -9,6 +9,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from greenroom.editor.ui import theme
+from greenroom.editor.ui.panels.viewport.debug_draw import packed
 from greenroom.editor.ui.widgets import elided, em
 from greenroom.scene.columns import Floats
 
@@ -89,7 +90,7 @@ class DopeSheet(Graph):
             plain = theme.ERROR if row.is_track and not row.tracks[0].target else colors.KEY
             layers = (row.times, plain if row.is_track else theme.DIM), (self._chosen_in(row), colors.ANIMATED)
             for times, color in layers:
-                fill = colors.packed(color)
+                fill = packed(color)
                 for x in self._pixels(times):
                     draw.add_ngon_filled((x, y), radius, fill, 4)
 
@@ -102,8 +103,8 @@ class DopeSheet(Graph):
         ]
         for (start, value, _), (end, _, _) in stretches if len(stretches) < _MOST_BARS else ():
             left, right = max(time.pixel(start), time.low), min(time.pixel(end), time.high) - 2
-            color = colors.packed(theme.LINKED if value else colors.IDLE, 0.25)
+            color = packed(theme.LINKED if value else colors.IDLE, 0.25)
             draw.add_rect_filled((left, top + 2), (right, top + height - 2), color, em(0.2))
             text = elided(switch_label(self.editor, track, value), right - left - em(1))
             if right - left > em(2):
-                draw.add_text((left + em(0.7), top + em(0.25)), colors.packed(theme.TEXT), text)
+                draw.add_text((left + em(0.7), top + em(0.25)), packed(theme.TEXT), text)

@@ -11,6 +11,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from greenroom.editor.ui import theme
+from greenroom.editor.ui.panels.viewport.debug_draw import packed
 from greenroom.editor.ui.widgets import em
 from greenroom.scene.keyed_tracks import Address, StoredKey
 
@@ -218,8 +219,8 @@ class Graph:
             (left, right), (top, bottom) = map(sorted, zip(start, imgui.get_mouse_pos(), strict=True))
             session.chosen = joined(kept, self.keys_in(imgui.ImVec2(left, top), imgui.ImVec2(right, bottom)))
             draw = imgui.get_window_draw_list()
-            draw.add_rect_filled((left, top), (right, bottom), colors.packed(theme.ACCENT, 0.12))
-            draw.add_rect((left, top), (right, bottom), colors.packed(theme.ACCENT))
+            draw.add_rect_filled((left, top), (right, bottom), packed(theme.ACCENT, 0.12))
+            draw.add_rect((left, top), (right, bottom), packed(theme.ACCENT))
 
         return Gesture("", update, lambda: setattr(session, "chosen", kept))
 
@@ -278,19 +279,19 @@ class Graph:
         draw = imgui.get_window_draw_list()
         for x, _, _ in self._grips():
             low, high = (round(x) - em(0.1), self.top + em(0.3)), (round(x) + em(0.1), self.bottom - em(0.3))
-            draw.add_rect_filled(low, high, colors.packed(theme.ACCENT, 0.6), em(0.1))
+            draw.add_rect_filled(low, high, packed(theme.ACCENT, 0.6), em(0.1))
 
     def _draw_ruler(self, top: float) -> None:
         draw, time = imgui.get_window_draw_list(), self.time
         for tick in time.ticks(em(0.9)):
             if tick >= 0:
                 x = round(time.pixel(tick))
-                draw.add_rect_filled((x, self.top - em(0.25)), (x + 1, self.top), colors.packed(colors.IDLE))
+                draw.add_rect_filled((x, self.top - em(0.25)), (x + 1, self.top), packed(colors.IDLE))
         for tick in time.ticks(em(4)):
             if tick >= 0:
                 x = round(time.pixel(tick))
                 draw.add_rect_filled((x, top + em(0.3)), (x + 1, self.bottom), colors.GRID)
-                draw.add_text((x + em(0.25), top + em(0.15)), colors.packed(theme.DIM), f"{tick:g}")
+                draw.add_text((x + em(0.25), top + em(0.15)), packed(theme.DIM), f"{tick:g}")
         start, end = np.clip([time.pixel(0.0), time.pixel(self.animating.length)], time.low, time.high).tolist()
         draw.add_rect_filled((time.low, self.top), (start, self.bottom), colors.PAST_THE_END)
         draw.add_rect_filled((end, self.top), (time.high, self.bottom), colors.PAST_THE_END)
@@ -300,6 +301,6 @@ class Graph:
         color = colors.RECORDING if session.recording else colors.PLAYHEAD if session.previewing else theme.DIM
         x, text = round(self.time.pixel(session.time)), f"{session.time:.2f}"
         half = imgui.calc_text_size(text).x / 2 + em(0.25)
-        draw.add_rect_filled((x - 1, self.top - em(0.3)), (x + 1, self.bottom), colors.packed(color, 0.9))
-        draw.add_rect_filled((x - half, top + em(0.1)), (x + half, self.top - em(0.25)), colors.packed(color), em(0.2))
+        draw.add_rect_filled((x - 1, self.top - em(0.3)), (x + 1, self.bottom), packed(color, 0.9))
+        draw.add_rect_filled((x - half, top + em(0.1)), (x + half, self.top - em(0.25)), packed(color), em(0.2))
         draw.add_text((x - half + em(0.25), top + em(0.15)), colors.OUTLINE, text)

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, cast
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from greenroom.editor.model.labels import field_label
+from greenroom.editor.model.labels import counted, field_label
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.panels.inspector import lines
 from greenroom.editor.ui.panels.inspector.slot import Slot
+from greenroom.editor.ui.panels.viewport.debug_draw import packed
 from greenroom.editor.ui.service import Panel
 from greenroom.editor.ui.widgets import elided, em, end_popup, icon_button, keys_text, note
 from greenroom.features.timeline.easing import EASES
 from greenroom.features.timeline.timeline import Timeline
 from greenroom.scene.component_state import state_of
 
-from . import colors
 from .animating import Animating
 from .curve_editor import CurveEditor
 from .dope_sheet import DopeSheet
@@ -131,7 +131,7 @@ class TimelinePanel(Panel):
             if obj
             else "Select an object to animate it."
         )
-        imgui.get_window_draw_list().add_text((left + em(3.5), top + em(1.2)), colors.packed(theme.DIM), text)
+        imgui.get_window_draw_list().add_text((left + em(3.5), top + em(1.2)), packed(theme.DIM), text)
 
     def _take_keys(self, *, is_dragging: bool) -> None:
         animating, io = self._animating, imgui.get_io()
@@ -191,7 +191,7 @@ def draw_tracks(slot: Slot) -> None:
     """In the inspector, a Timeline's tracks are a button that opens them in the panel."""
     editor, timeline = slot.editor, slot.component
     keys = sum(len(track["keys"]) for track in slot.value)
-    text = f"{fa.ICON_FA_TIMELINE}  Edit {keys:,} key{'s' * (keys != 1)}"
+    text = f"{fa.ICON_FA_TIMELINE}  Edit {counted(keys, 'key')}"
     if lines.field_button(text, "Open the tracks", imgui.calc_item_width()):
         if not editor.playing:
             editor.service(Animating).open(cast(Timeline, timeline))

@@ -10,7 +10,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as fa
 from pyglm import glm
 
-from greenroom.editor.ui.panels.viewport.debug_draw import path
+from greenroom.editor.ui.panels.viewport.debug_draw import packed, path
 from greenroom.editor.ui.panels.viewport.extending import SceneOverlay
 from greenroom.editor.ui.panels.viewport.stage import Drag
 from greenroom.editor.ui.widgets import elided, em
@@ -121,7 +121,7 @@ class PreviewNotice(SceneOverlay):
         session, lens = animating.session, stage.lens
         color = colors.RECORDING if session.recording else colors.ANIMATED
         low, high = (lens.corner + 1).tolist(), (lens.corner + lens.size - 1).tolist()
-        stage.debug_draw.screen.add_rect(low, high, colors.packed(color, 0.8), thickness=em(0.13))
+        stage.debug_draw.screen.add_rect(low, high, packed(color, 0.8), thickness=em(0.13))
         if stage.in_first_view:
             icon, state = (fa.ICON_FA_CIRCLE, "Recording") if session.recording else (fa.ICON_FA_EYE, "Previewing")
             effect = "Every edit sets a key" if session.recording else "Editing an animated field sets its key"

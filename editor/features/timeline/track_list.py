@@ -16,6 +16,7 @@ from greenroom.editor.ui.icons import component_icon, object_icon
 from greenroom.editor.ui.keying import KEY_WIDTH
 from greenroom.editor.ui.panels.inspector import lines
 from greenroom.editor.ui.panels.inspector.sections.naming import choose
+from greenroom.editor.ui.panels.viewport.debug_draw import packed
 from greenroom.editor.ui.picker import Option, Picker, narrowed
 from greenroom.editor.ui.widgets import elided, em, end_popup, flat_button, glyph_button, tooltip
 from greenroom.features.animation.playback import Playback
@@ -198,7 +199,7 @@ class TrackList:
         label = f"{object_icon(obj)}  {row.label}" if obj and not row.is_track else row.label
         label = "Clip" if is_switch and row.owner else label
         color = theme.ERROR if broken else theme.LABEL if row.is_track else theme.TEXT
-        draw.add_text((left + indent, top + em(0.27)), colors.packed(color), elided(label, room - indent))
+        draw.add_text((left + indent, top + em(0.27)), packed(color), elided(label, room - indent))
         if is_switch and (target := track.target):
             imgui.set_cursor_screen_pos((left + room, top))
             animator = components_of(target.object).get(target.key)

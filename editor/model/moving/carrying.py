@@ -37,7 +37,7 @@ class Transaction(Struct, frozen=True):
     moves: dict[str, str] = {}
 
 
-def _notes_folder() -> Path:
+def notes_folder() -> Path:
     return data_folder() / "transactions"
 
 
@@ -53,7 +53,7 @@ def carry_out(transaction: Transaction) -> None:
     """If this raises, every file is as it was."""
     for edit in transaction.edits:
         check_writable(edit.path)
-    note = _notes_folder() / f"{os.urandom(8).hex()}.move"
+    note = notes_folder() / f"{os.urandom(8).hex()}.move"
     try:
         encoded = msgspec.msgpack.encode(transaction, enc_hook=str)
         note.parent.mkdir(parents=True, exist_ok=True)
@@ -69,7 +69,7 @@ def carry_out(transaction: Transaction) -> None:
 
 
 def finish_interrupted_moves() -> None:
-    for note in _notes_folder().glob("*.move"):
+    for note in notes_folder().glob("*.move"):
         with (
             suppress(GreenroomError, OSError, sqlite3.Error, msgspec.DecodeError),
             closing(_connect(note, 0)) as connection,
@@ -77,7 +77,8 @@ def finish_interrupted_moves() -> None:
             connection.execute("BEGIN EXCLUSIVE").execute("COMMIT")
             for content, forward in connection.execute("SELECT * FROM plan").fetchall():
                 transaction = msgspec.msgpack.decode(content, type=Transaction)
-                _remove_scratches(transaction)
+                for edit in transaction.edits:
+                    remove_scratches(edit.path)
                 if forward:
                     _finish(connection, transaction, resumed=True)
                 else:
@@ -161,8 +162,9 @@ def _rename(old: str, new: str) -> None:
         raise FileError(f"Cannot move {old} to {new}: {error.strerror}. Nothing was moved.") from error
 
 
-def _remove_scratches(transaction: Transaction) -> None:
-    for edit in transaction.edits:
-        path = Path(edit.path)
-        for scratch in path.parent.glob(f"{escape(scratch_prefix(path.name))}{'[0-9a-f]' * 8}.tmp"):
+def remove_scratches(path: str) -> None:
+    """Delete the temporary files that an interrupted write left beside a file."""
+    target = Path(os.path.realpath(path))
+    for scratch in target.parent.glob(f"{escape(scratch_prefix(target.name))}{'[0-9a-f]' * 8}.tmp"):
+        with suppress(OSError):
             scratch.unlink()

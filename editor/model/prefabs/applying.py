@@ -254,9 +254,9 @@ class _Transfer:
                 self._done(obj, PARENT, INDEX)
 
     def _remove(self, target: int) -> None:
-        twin, instance_id = engine_of(self.source).graph.objects.get(target), graph_of(self._actor).objects
+        twin, in_scene = engine_of(self.source).graph.objects.get(target), graph_of(self._actor).objects
         if twin is not None:
-            if any(derived_id(self._actor.id, each.id) in instance_id for each in tree.subtree(twin)):
+            if any(derived_id(self._actor.id, each.id) in in_scene for each in tree.subtree(twin)):
                 return
             twin.destroy()
         self.applied[target] |= self._slots[target]

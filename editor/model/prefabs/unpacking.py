@@ -60,10 +60,10 @@ def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> di
             members.setdefault(record.origin[0], []).append((target, record.origin[1], record))
     new_ids = {}
     for inner_id, group in members.items():
-        instance_id, instance = objects.get(here[inner_id]), group[0][2].instance
+        inner_root, instance = objects.get(here[inner_id]), group[0][2].instance
         present = [objects[here[record.id]] for _, _, record in group if here[record.id] in objects]
         # An object that was moved out of its nested instance could not be saved as part of it.
-        if instance_id is None or instance is None or not all(tree.is_within(obj, instance_id) for obj in present):
+        if inner_root is None or instance is None or not all(tree.is_within(obj, inner_root) for obj in present):
             continue
         overrides = remap_refs(instance.overrides, lambda old: here.get(old, old))
         for target, inner_target, record in group:
@@ -73,13 +73,13 @@ def _keep_inner_links(actor: GameObject, records: dict[int, ObjectRecord]) -> di
             if inner_target == INSTANCE_ROOT:
                 found = {slot: value for slot, value in found.items() if slot not in (PARENT, INDEX, NAME)}
             if here[record.id] in records:
-                records[here[record.id]].origin = (instance_id.id, inner_target)
-                new_ids[here[record.id]] = derived_id(instance_id.id, inner_target)
+                records[here[record.id]].origin = (inner_root.id, inner_target)
+                new_ids[here[record.id]] = derived_id(inner_root.id, inner_target)
             elif PARENT in found:
                 found[REMOVED] = True
             overrides[inner_target] = found
         overrides = {target: found for target, found in overrides.items() if found}
-        records[instance_id.id].instance = replace(instance, overrides=overrides)
+        records[inner_root.id].instance = replace(instance, overrides=overrides)
     return new_ids
 
 

@@ -16,7 +16,7 @@ from greenroom.core.files import write_file
 from greenroom.core.paths import AssetPath
 from greenroom.engine import Engine, engine_of
 from greenroom.scene import properties
-from greenroom.scene.changes import BatchChange, Change, FieldChange, OverrideChange, SubtreeChange
+from greenroom.scene.changes import FieldChange, OverrideChange, SubtreeChange
 from greenroom.scene.component import short_name
 from greenroom.scene.internal import graph_of
 from greenroom.scene.objects import GameObject
@@ -24,6 +24,7 @@ from greenroom.scene.records import OBJECT
 from greenroom.scene.values import UNSET, Ref
 from greenroom.simulation.recording import SUFFIX, Recorder, fingerprint
 
+from ..playing import split_batch
 from .edit_log import Act, Applied, Deed
 from .tape import Tape, silence
 
@@ -109,17 +110,9 @@ def _lines(engine: Engine, deed: Deed) -> list[str]:
         raise _refusal(f"{deed.what} {at}, which a replay cannot hold. Rewind to before that.")
     if not isinstance(deed, Applied) or isinstance(change := deed.change, OverrideChange):
         return []
-    value = getattr(change, deed.side)
-    if isinstance(change, BatchChange):
-        rows = [tuple(row[:3] if np.isnan(row[-1]) else row) for row in value.tolist()]
-        singles: list[tuple[Change, Any]] = [
-            (FieldChange(each, OBJECT, change.field, row, row), row)
-            for each, row in zip(change.ids.tolist(), rows, strict=True)
-        ]
-    else:
-        singles = [(change, value)]
     lines = []
-    for single, new in singles:
+    for single in split_batch(change):
+        new = getattr(single, deed.side)
         if not (isinstance(single, FieldChange) or (isinstance(single, SubtreeChange) and new is None)):
             raise _refusal(f"an object or a component was added, moved or removed {at}. {advice}")
         if (obj := engine.graph.objects.get(single.id)) is None:

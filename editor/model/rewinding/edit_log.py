@@ -80,10 +80,10 @@ class EditLog:
 
     def take_since(self, number: int, after: int) -> list[Deed]:
         """Remove and return what the user has done since `count` was `number`, at steps later than `after`."""
-        taken = []
+        taken: list[Entry] = []
         for step in [each for each in self.by_step if each > after]:
             entries = self.by_step[step]
-            moving = [each for each in entries if each.number >= number and not isinstance(each.deed, Act)]
+            moving = {each for each in entries if each.number >= number and not isinstance(each.deed, Act)}
             self._keep(step, [each for each in entries if each not in moving])
             taken += moving
         return [each.deed for each in sorted(taken, key=lambda each: each.number)]

@@ -12,6 +12,7 @@ from imgui_bundle import imgui
 
 from greenroom.editor.model import conflicts
 from greenroom.editor.model.conflict_preview import SidePreview
+from greenroom.editor.model.labels import counted
 from greenroom.scene.component_state import class_info
 from greenroom.scene.internal import components_of, graph_of, origin_of
 from greenroom.scene.objects import GameObject
@@ -150,7 +151,7 @@ class Conflicts(Panel):
     def status(self) -> None:
         if count := len(self._listed):
             with colored(text=theme.WARNING, button=theme.CLEAR):
-                if imgui.button(f"{self.icon}  {count:,} merge conflict{'s' * (count != 1)}"):
+                if imgui.button(f"{self.icon}  {counted(count, 'merge conflict')}"):
                     self.editor.layout.show(self)
             imgui.separator()
 

@@ -118,7 +118,7 @@ class Game(Panel):
             self._was_hidden = not self._visible
             layout.show(self)
         elif self._was_hidden and self._visible:
-            centre = [each for each in self.editor.services if isinstance(each, Panel) and each.dock == self.dock]
+            centre = [each for each in self.editor.parts(Panel) if each.dock == self.dock]
             layout.show(min(centre, key=lambda each: each.order))
 
     def _feed(self, devices: Devices) -> None:

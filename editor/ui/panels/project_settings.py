@@ -14,6 +14,7 @@ from greenroom.core.errors import InvalidValueError
 from greenroom.core.files import write_file
 from greenroom.core.paths import PROJECT_FILE, joined_path, write_path
 from greenroom.editor.model import binding_uses
+from greenroom.editor.model.labels import counted
 from greenroom.editor.model.moving.carrying import Transaction, carry_out
 from greenroom.editor.model.project_files import SUFFIXES
 from greenroom.editor.model.project_settings import ProjectSettings
@@ -77,7 +78,7 @@ class ProjectSettingsPanel(Panel):
             if document.project == folder:
                 binding_uses.rename_in_scene(document, places, old, new)
         if edits:
-            editor.messages.add("info", f"Renamed {old} to {new} in {len(edits):,} file{'s' * (len(edits) != 1)}")
+            editor.messages.add("info", f"Renamed {old} to {new} in {counted(len(edits), 'file')}")
         for line in binding_uses.mentions_in_code(folder, old):
             editor.messages.add("warning", f"Not rewritten: {line}")
 
@@ -240,8 +241,7 @@ def _label(text: str, help: str) -> float:
 
 
 def _warn(text: str) -> None:
-    with colored(text=theme.WARNING):
-        imgui.text_wrapped(f"{fa.ICON_FA_TRIANGLE_EXCLAMATION}  {text}")
+    note(f"{fa.ICON_FA_TRIANGLE_EXCLAMATION}  {text}", theme.WARNING)
 
 
 def _chips(items: list[tuple[str, str, bool]], adding: str) -> tuple[int | None, bool]:

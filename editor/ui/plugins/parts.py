@@ -18,7 +18,7 @@ from ..panels.viewport import extending
 from ..panels.viewport.stage import Drag
 from ..registry import Converter, Section
 from ..service import Command, Panel, Service
-from ..widgets import colored, em
+from ..widgets import em, note
 from .host import Host
 from .viewport import Tool, Viewport
 
@@ -140,5 +140,4 @@ def converter_part(host: Host, function: Callable[[Path, Actor], object]) -> Con
 
 def _show(failure: str) -> None:
     if failure:
-        with colored(text=theme.ERROR):
-            imgui.text_wrapped(failure)
+        note(failure, theme.ERROR)

@@ -16,8 +16,8 @@ from imgui_bundle import imgui
 from greenroom.core.errors import GreenroomError, ScriptError
 from greenroom.core.paths import PROJECT_FILE
 from greenroom.editor.model.plugin_sources import Installed, ProjectFile, Source, installed_entry_points, listed_files
+from greenroom.editor.model.project_files import file_stamp
 from greenroom.editor.model.scripts import Trust
-from greenroom.editor.model.watching import file_stamp
 
 from .. import theme
 from ..dialogs import Question

@@ -16,7 +16,7 @@ from greenroom.editor.model.scripts import Trust
 from greenroom.storage.project import has_project_file
 
 from .. import theme
-from ..dialogs import Dialog, enter_pressed
+from ..dialogs import Dialog
 from ..service import Service
 from ..widgets import checkbox, colored, elided, em, tooltip, visible_rows
 from .jobs import Jobs
@@ -139,10 +139,7 @@ class _Copy(Dialog):
         imgui.spacing()
         answers = {"Trust and copy" if self._has_scripts else "Copy": self._copy_more if self._allows else self._copy}
         answers |= {"Link instead": self._link} if self._link else {}
-        if pressed := self.buttons([*answers, "Cancel"]):
-            self.close(answers.get(pressed))
-        elif enter_pressed():
-            self.close(next(iter(answers.values())))
+        self.offer({**answers, "Cancel": None})
 
 
 def _draw_list(name: str, lines: list[str]) -> None:

@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.editor.model import git
-from greenroom.editor.model.watching import file_stamp
+from greenroom.editor.model.project_files import file_stamp
 
 from .. import theme
 from ..dialogs import Question

@@ -60,7 +60,7 @@ class Importing(Service):
 
         def read(progress: Progress) -> list[GreenroomError | None]:
             return [
-                _preload(document, path, lambda share, done=done: progress((done + share) / len(paths)))
+                try_preload(document, path, lambda share, done=done: progress((done + share) / len(paths)))
                 for done, path in enumerate(paths)
             ]
 
@@ -96,7 +96,8 @@ class Importing(Service):
         return [path for path in paths if path not in placeable]
 
 
-def _preload(document: Document, path: str, progress: Callable[..., None]) -> GreenroomError | None:
+def try_preload(document: Document, path: str, progress: Callable[..., None]) -> GreenroomError | None:
+    """Read a file and what it uses into the document's caches. Returns the failure, if any."""
     try:
         preload(document.prefabs, path, progress)
     except GreenroomError as error:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from greenroom.core.errors import GreenroomError
 from greenroom.core.paths import project_folder, real_path
 from greenroom.editor.model.history import Side
+from greenroom.editor.model.labels import counted
 from greenroom.editor.model.moving.carrying import Edit, carry_out
 from greenroom.editor.model.moving.following import follow_moves
 from greenroom.editor.model.moving.planning import Plan, plan_move
@@ -63,7 +64,7 @@ class Moving(Service):
             with editor.shown.history.step(f"{verb} {what}"):
                 editor.shown.history.add_effect(effect)
             count = len(plan.edits)
-            also = f", and rewrote the references in {count:,} file{'s' * (count != 1)}" if count else ""
+            also = f", and rewrote the references in {counted(count, 'file')}" if count else ""
             editor.messages.add("info", f"{verb}d {what}{also}")
             for warning in plan.warnings:
                 editor.messages.add("warning", f"Not rewritten: {warning}")

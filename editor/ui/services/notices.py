@@ -5,6 +5,8 @@ from itertools import islice
 
 from imgui_bundle import imgui
 
+from greenroom.editor.model.labels import counted
+
 from .. import theme
 from ..messages import Level
 from ..service import Service
@@ -60,7 +62,7 @@ class Notices(Service):
             imgui.text_colored(theme.WARNING, "• unsaved")
         imgui.separator()
         count, selected = len(shown.graph.objects) - 1, len(shown.selection)
-        imgui.text_disabled(f"{count:,} object{'s' * (count != 1)}" + (f", {selected:,} selected" if selected else ""))
+        imgui.text_disabled(counted(count, "object") + (f", {selected:,} selected" if selected else ""))
         if shown.history.done:
             imgui.separator()
             imgui.text_disabled(shown.history.done[-1].label[:60].replace("\n", " "))

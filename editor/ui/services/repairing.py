@@ -7,6 +7,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.core.paths import is_within
+from greenroom.editor.model.labels import counted
 from greenroom.editor.model.moving.repairing import Lost, find_lost, repairs
 from greenroom.editor.model.project_files import short_path
 from greenroom.editor.model.relinking import repair_project
@@ -47,11 +48,9 @@ class Repairing(Service):
         if moves.pairs:
             others = [each for each in editor.documents if each is not editor.document]
             repair_project([editor.document, *others], moves, edits)
-            editor.messages.add("info", f"Relinked {_files(len(moves.pairs))}, and rewrote {_files(len(edits))}")
-
-
-def _files(count: int) -> str:
-    return f"{count:,} file{'s' * (count != 1)}"
+            editor.messages.add(
+                "info", f"Relinked {counted(len(moves.pairs), 'file')}, and rewrote {counted(len(edits), 'file')}"
+            )
 
 
 class _Preview(Dialog):
@@ -68,7 +67,7 @@ class _Preview(Dialog):
         found = sum(bool(each.found) for each in self._lost)
         unsure = sum(bool(each.candidates) and not each.found for each in self._lost)
         choose = f" For {unsure:,}, choose which file it is." if unsure else ""
-        imgui.text_unformatted(f"Found {found:,} of {_files(len(self._lost))} that went missing.{choose}")
+        imgui.text_unformatted(f"Found {found:,} of {counted(len(self._lost), 'file')} that went missing.{choose}")
         flags = imgui.TableFlags_.scroll_y | imgui.TableFlags_.row_bg | imgui.TableFlags_.pad_outer_x
         if imgui.begin_table("Lost", 3, flags, (0, -em(4))):
             imgui.table_setup_scroll_freeze(0, 1)
@@ -104,5 +103,7 @@ class _Preview(Dialog):
             imgui.end_combo()
         imgui.table_next_column()
         users = self._users[lost.path]
-        imgui.text_disabled(elided(_files(len(users)) if users[1:] else users[0], imgui.get_content_region_avail().x))
+        imgui.text_disabled(
+            elided(counted(len(users), "file") if users[1:] else users[0], imgui.get_content_region_avail().x)
+        )
         tooltip("\n".join(users[:20]))

@@ -15,7 +15,7 @@ from greenroom.core.errors import ScriptError
 from greenroom.editor.model import desktop, scripts
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.lending import is_main_program
-from greenroom.editor.model.watching import file_stamp
+from greenroom.editor.model.project_files import file_stamp
 from greenroom.engine import engine_of
 from greenroom.scene.component import Placeholder
 from greenroom.scene.component_state import state_of

@@ -8,12 +8,13 @@ from glob import iglob
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-from greenroom.core.paths import PROJECT_FILE, is_same_file, project_folder
+from greenroom.core.paths import is_same_file, project_folder
 from greenroom.editor.model import tab_store
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.tab_store import OpenTab, TabState
 from greenroom.editor.model.tabs import Tab
 from greenroom.engine import absolute
+from greenroom.storage.project import has_project_file
 from greenroom.storage.scene_format import SUFFIX
 
 from ..panels.hierarchy.panel import Hierarchy
@@ -97,7 +98,7 @@ class TabMemory(Service):
         tab_store.note_open([OpenTab(file, self._keeper(file), shown_at) for file, shown_at in listed])
 
     def _keeper(self, file: str) -> str:
-        return project if _is_marked(project := _project_of(file)) else self._home
+        return project if has_project_file(project := _project_of(file)) else self._home
 
     def _store_state(self) -> None:
         editor, document, file = self.editor, self.editor.document, self.editor.tab.file
@@ -122,15 +123,11 @@ def _project_of(file: str) -> str:
     return project_folder(os.path.dirname(file))
 
 
-def _is_marked(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, PROJECT_FILE))
-
-
 def _project_to_restore(stored: list[OpenTab], document: Document | None) -> str:
     if document is not None:
         return next((each.project for each in stored if document.is_at(each.file)), document.project)
     here = project_folder(absolute("."))
-    if _is_marked(here) or any(is_same_file(each.project, here) for each in stored) or any(iglob(f"*{SUFFIX}")):
+    if has_project_file(here) or any(is_same_file(each.project, here) for each in stored) or any(iglob(f"*{SUFFIX}")):
         return here
     # A launcher starts the editor in a folder that says nothing of what to open.
     return max(stored, key=lambda each: each.shown_at).project if stored else ""

@@ -70,7 +70,7 @@ class FileActions(Service):
 
 
 def added_by_features(editor: Editor, paths: list[str]) -> Actions:
-    offers = [each.file_actions(paths) for each in editor.services if isinstance(each, FileActions)]
+    offers = [each.file_actions(paths) for each in editor.parts(FileActions)]
     return {label: run for each in offers for label, run in each.items()}
 
 

@@ -20,7 +20,7 @@ from greenroom.components.environment import Environment
 from greenroom.components.mesh_renderer import MeshRenderer
 from greenroom.core.errors import GreenroomError
 from greenroom.editor.model.browsing import Entry
-from greenroom.editor.model.watching import file_stamp
+from greenroom.editor.model.project_files import file_stamp
 from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.services.pictures import Pictures
 from greenroom.engine import engine_of

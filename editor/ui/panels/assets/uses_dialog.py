@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from greenroom.editor.model.project_files import short_path
 from greenroom.editor.model.uses import Use
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.dialogs import Dialog, enter_pressed
+from greenroom.editor.ui.dialogs import Dialog
 from greenroom.editor.ui.widgets import elided, em, literal, tooltip, visible_rows
 
 _LINES = 14
@@ -45,10 +45,7 @@ class UsesDialog(Dialog):
             answers = {"Cancel": None, "Delete anyway": self._delete}
         elif self._delete:
             answers = {"Move to the trash": self._delete, "Cancel": None}
-        if pressed := self.buttons(list(answers)):
-            self.close(answers[pressed])
-        elif enter_pressed():
-            self.close(next(iter(answers.values())))
+        self.offer(answers)
 
     def _draw_use(self, index: int) -> None:
         use, corner, half = self._uses[index], imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x / 2

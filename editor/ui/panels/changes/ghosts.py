@@ -14,11 +14,8 @@ from imgui_bundle import imgui
 from greenroom.assets.cache import Assets
 from greenroom.editor.model.changes.comparison import Comparison
 from greenroom.editor.model.placing.row_flags import Mask, labels_below, rows_of
-from greenroom.editor.ui import theme
-from greenroom.editor.ui.services.pictures import Pictures
 from greenroom.editor.ui.widgets import em
 from greenroom.render.options import Options
-from greenroom.render.pipeline import Pipeline
 from greenroom.scene import tree
 from greenroom.scene.columns import Floats, Rows
 from greenroom.scene.component_state import state_of
@@ -28,7 +25,7 @@ from greenroom.scene.objects import GameObject
 from greenroom.scene.records import OBJECT
 
 from ..viewport.extending import SceneOverlay
-from ..viewport.ghost_layer import MOVED, REMOVED, GhostLayer
+from ..viewport.ghost_layer import MOVED, REMOVED, GhostScene
 from .tracking import FEW, Tracking
 
 if TYPE_CHECKING:
@@ -44,8 +41,7 @@ class Ghosts(SceneOverlay):
         self.is_on = True
         self._tracking = editor.service(Tracking)
         self._comparison: Comparison | None = None
-        self._pipeline: Pipeline | None = None
-        self._layers: dict[int, GhostLayer] = {}
+        self._ghosts: GhostScene | None = None
         self._forget()
 
     def _forget(self) -> None:
@@ -60,34 +56,20 @@ class Ghosts(SceneOverlay):
             self._comparison = comparison
             if comparison:
                 # Send the baseline to the GPU now, rather than in the first frame of a drag.
-                self._pipeline = Pipeline(self.editor.service(Pictures).graphics, comparison.engine)
-                self._pipeline.sync()
+                self._ghosts = GhostScene(self.editor, comparison.engine)
+                self._ghosts.pipeline.sync()
 
     def draw(self) -> None:
-        comparison, pipeline, stage = self._comparison, self._pipeline, self.stage
-        if comparison is None or pipeline is None or comparison is not self._tracking.comparison:
+        comparison, ghosts, stage = self._comparison, self._ghosts, self.stage
+        if comparison is None or ghosts is None or comparison is not self._tracking.comparison:
             return
         self._survey(comparison)
         stage.debug_draw.lines(self._trails, (*MOVED[:3], 0.8))
         for points, color in ((self._trails[:, 0], MOVED), (self._lost, REMOVED)):
             sizes = np.array([stage.lens.pixel_size(point) * em(0.35) for point in points]).reshape(-1, 1, 1, 1)
             stage.debug_draw.lines((points[:, None, None] + _CROSS * sizes).reshape(-1, 2, 3), color)
-        if (options := self._options) is None:
-            return
-        if stage.view not in self._layers:
-            self._layers[stage.view] = GhostLayer(self.editor.service(Pictures).graphics)
-        layer, lens, density = self._layers[stage.view], stage.lens, imgui.get_io().display_framebuffer_scale.x
-        view, line_width = lens.view(density), density * em(1.5 / theme.FONT_SIZE)
-
-        def fill() -> None:
-            if layer.drawn_for != (state := (view, options, line_width, comparison.engine.assets.version)):
-                layer.drawn_for = state
-                with self.editor.guard("Drawing ghosts"):
-                    layer.draw(pipeline, view, options, lens.axes[2], line_width)
-
-        image = self.editor.painter.ref(layer.texture(view.size), fill)
-        corners = lens.corner.tolist(), (lens.corner + lens.size).tolist()
-        stage.debug_draw.screen.add_image(image, *corners, (0, 1), (1, 0))
+        if self._options is not None:
+            ghosts.show(self._options, comparison.engine.assets.version)
 
     def _survey(self, comparison: Comparison) -> None:
         """Work out which of the baseline's objects to show."""
@@ -127,11 +109,9 @@ class Ghosts(SceneOverlay):
             self._options = options if shown[0].any() else None
 
     def release(self) -> None:
-        if self._pipeline:
-            self._pipeline.release()
-        for layer in self._layers.values():
-            layer.target.release()
-        self._pipeline, self._layers = None, {}
+        if self._ghosts:
+            self._ghosts.release()
+        self._ghosts = None
         self._forget()
 
 

@@ -12,7 +12,7 @@ from greenroom.editor.model import git
 from greenroom.editor.model.changes.baseline import Against, baseline_content
 from greenroom.editor.model.changes.comparison import Comparison, Difference
 from greenroom.editor.model.document import Document
-from greenroom.editor.model.watching import file_stamp
+from greenroom.editor.model.project_files import file_stamp
 from greenroom.editor.ui.service import Service
 
 if TYPE_CHECKING:

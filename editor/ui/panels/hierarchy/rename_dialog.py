@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from greenroom.editor.model import operations, renaming
 from greenroom.editor.model.document import Document
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.dialogs import Dialog, enter_pressed
+from greenroom.editor.ui.dialogs import Dialog
 from greenroom.editor.ui.widgets import colored, elided, em, note, visible_rows
 from greenroom.scene.objects import GameObject
 
@@ -36,11 +36,7 @@ class RenameDialog(Dialog):
         self._draw_rows()
         taken = f" {self._taken:,} will get a free name instead of a taken one." if self._taken else ""
         note(f"{self._changed:,} of {len(self._rows):,} will change.{taken}")
-        pressed = self.buttons(["Rename", "Cancel"])
-        if pressed == "Cancel":
-            self.close()
-        elif pressed or enter_pressed():
-            self.close(partial(renaming.rename_all, self._document, self._objects, self._rule))
+        self.offer({"Rename": partial(renaming.rename_all, self._document, self._objects, self._rule), "Cancel": None})
 
     def _draw_rule(self, rule: renaming.Rule) -> renaming.Rule:
         _label("Name")

@@ -74,7 +74,7 @@ def _options(editor: Editor, chosen: Objects, reveal: Callable[[str], object]) -
 
 
 def _add(editor: Editor, objects: list[GameObject], key: str, make: Callable[[], Component]) -> None:
-    listeners = [each for each in editor.services if isinstance(each, AddListener)]
+    listeners = editor.parts(AddListener)
     with editor.shown.history.step(""), collector_paused():
         for obj in objects:
             if obj.alive and key not in components_of(obj):

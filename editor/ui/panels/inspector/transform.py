@@ -30,9 +30,7 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 _UNITS = {name: OWN_FIELDS[name].declared.unit for name in TRANSFORM_FIELDS} | {"world_position": "m"}
-_HELP = {
-    **{name: OWN_FIELDS[name].declared.help for name in TRANSFORM_FIELDS},
-}
+_HELP = {name: OWN_FIELDS[name].declared.help for name in TRANSFORM_FIELDS}
 
 
 def draw_axes(editor: Editor, chosen: Objects, field: str, width: float, *, evenly: bool = False) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from greenroom.editor.model.labels import field_label
+from greenroom.editor.model.labels import counted, field_label
 from greenroom.editor.model.typed_numbers import short_text
+from greenroom.editor.ui.swatches import hex_of
 from greenroom.editor.ui.widgets import elided, em
 from greenroom.scene import field_types as types
 from greenroom.scene.graph import Graph
@@ -35,7 +36,7 @@ def summary(kind: types.FieldType, value: Any, graph: Graph, unit: str = "") -> 
     if isinstance(kind, types.ChoiceType) and isinstance(value, str):
         return field_label(value.lower() if value.isupper() else value)
     if isinstance(kind, (types.ListType, types.DictType)):
-        return f"{len(value):,} item{'s' * (len(value) != 1)}" if value else "Empty"
+        return counted(len(value), "item") if value else "Empty"
     if isinstance(kind, TagsType):
         return ", ".join(value)
     return "None" if value is None else str(value)
@@ -76,8 +77,6 @@ class Glances:
             swatch, inset = max(width - min(self._em * 5.6, width / 2) - self._pad_x / 2, 1), self._em * 0.2
             shade = imgui.color_convert_float4_to_u32(imgui.ImVec4(*(*value, 1.0)[:4]))
             self._draw.add_rect_filled((x, y + inset), (x + swatch, y + self._height - inset), shade, inset)
-            parts = value if len(value) > 3 and value[3] < 1 else value[:3]
-            text = "#" + bytes(round(part * 255) for part in parts).hex().upper()
-            self.text(text, x + swatch + self._pad_x / 2, y, width - swatch, color)
+            self.text(hex_of(value), x + swatch + self._pad_x / 2, y, width - swatch, color)
         else:
             self.text(summary(kind, value, self._graph, unit), x, y, width, color)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from greenroom.editor.model.labels import counted
 from greenroom.editor.model.search import place_of
 from greenroom.editor.model.table import NAME, Column, Table
 from greenroom.editor.ui import theme
@@ -106,7 +107,7 @@ class TablePanel(Panel):
         imgui.same_line()
         count, chosen = len(table.rows), min(len(table.chosen), len(table.rows))
         together = f", {chosen:,} selected. An edit in one of those sets them all." if chosen > 1 else ""
-        imgui.text_disabled(f"{count:,} row{'s' * (count != 1)}{together}")
+        imgui.text_disabled(f"{counted(count, 'row')}{together}")
         self._take_keys()
         imgui.push_style_var(imgui.StyleVar_.cell_padding, (em(0.3), 1))
         imgui.push_style_var_y(imgui.StyleVar_.frame_padding, round(em(0.2)))

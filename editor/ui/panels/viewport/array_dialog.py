@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from greenroom.editor.model.placing.arrays import MOST_IN_A_CIRCLE, Block, Circle
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.dialogs import Dialog, enter_pressed
+from greenroom.editor.ui.dialogs import Dialog
 from greenroom.editor.ui.widgets import checkbox, em, flat_button, note
 from greenroom.scene.columns import Floats
 from greenroom.spatial.rays import AXES
@@ -83,11 +83,7 @@ class ArrayDialog(Dialog):
         copies = self.pattern.copies
         note(f"The selection and {copies:,} {'copy' if copies == 1 else 'copies'}.")
         imgui.spacing()
-        pressed = self.buttons(["Duplicate", "Cancel"])
-        if pressed == "Cancel":
-            self.close()
-        elif pressed or enter_pressed():
-            self.close(partial(self._make, self.pattern))
+        self.offer({"Duplicate": partial(self._make, self.pattern), "Cancel": None})
 
     def _draw_block(self) -> None:
         imgui.set_cursor_pos_x(em(2.6))

@@ -96,7 +96,7 @@ class Arriving(AddListener):
         stage = self.editor.service(Stage)
         placed = stage.document.selection.tops
         boxes = boxes_of(stage.shapes, placed, fitted=True)
-        overlays = [part for part in self.editor.services if isinstance(part, Overlay)]
+        overlays = self.editor.parts(Overlay)
         for obj, box in zip(placed, boxes, strict=True):
             for overlay in overlays if (box[0] == box[1]).all() else ():
                 if (component := obj.get(overlay.family)) and (room := overlay.room(component)) is not None:

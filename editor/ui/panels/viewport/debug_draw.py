@@ -112,6 +112,11 @@ class DebugDraw:
         self.stroke(pixels, SHADE, width + 2, alpha * 0.4)
         self.stroke(pixels, color, width, alpha)
 
+    def broken_stroke(self, pixels: Floats, color: Color, width: float, alpha: float) -> None:
+        """A bold stroke without its parts behind the camera, which project to NaN."""
+        for part in np.split(pixels, np.flatnonzero(np.diff(np.isnan(pixels[:, 0]))) + 1):
+            self.bold_stroke(part, color, width, alpha)
+
     def fill(self, pixels: Floats, color: Color, alpha: float = 1.0) -> None:
         """Fill a convex polygon."""
         if np.isfinite(pixels).all():

@@ -15,7 +15,7 @@ from greenroom.editor.model.placing.transforming import Transforming
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.services.pictures import Pictures
 from greenroom.editor.ui.widgets import em
-from greenroom.engine import engine_of
+from greenroom.engine import Engine, engine_of
 from greenroom.render.graphics import Graphics
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 MOVED, REMOVED = (0.45, 0.8, 1.0, 1.0), (1.0, 0.42, 0.4, 1.0)
 
 
-class GhostLayer:
+class _Layer:
     """The image of the ghosts in one view."""
 
     def __init__(self, graphics: Graphics) -> None:
@@ -62,6 +62,38 @@ class GhostLayer:
         graphics.rest()
 
 
+class GhostScene:
+    """Shows a scene's objects as ghosts, with one image for each view."""
+
+    def __init__(self, editor: Editor, engine: Engine) -> None:
+        self._editor, self._graphics = editor, editor.service(Pictures).graphics
+        self.pipeline = Pipeline(self._graphics, engine)
+        self._layers: dict[int, _Layer] = {}
+
+    def show(self, options: Options, version: object) -> None:
+        """Add the image to the view that is being drawn. It is rendered again if the view or an argument changes."""
+        stage, density = self._editor.service(Stage), imgui.get_io().display_framebuffer_scale.x
+        if stage.view not in self._layers:
+            self._layers[stage.view] = _Layer(self._graphics)
+        layer, lens = self._layers[stage.view], stage.lens
+        view, line_width = lens.view(density), density * em(1.5 / theme.FONT_SIZE)
+
+        def fill() -> None:
+            if layer.drawn_for != (state := (view, options, line_width, version)):
+                layer.drawn_for = state
+                with self._editor.guard("Drawing ghosts"):
+                    layer.draw(self.pipeline, view, options, lens.axes[2], line_width)
+
+        image = self._editor.painter.ref(layer.texture(view.size), fill)
+        corners = lens.corner.tolist(), (lens.corner + lens.size).tolist()
+        stage.debug_draw.screen.add_image(image, *corners, (0, 1), (1, 0))
+
+    def release(self) -> None:
+        self.pipeline.release()
+        for layer in self._layers.values():
+            layer.target.release()
+
+
 def stand(obj: GameObject, position: Floats, yaw: float) -> None:
     """Move a new instance, and turn it about Y from the way that its prefab faces."""
     if (at := glm.dvec3(*(position + 0.0).tolist())) != obj.world_position:
@@ -73,7 +105,7 @@ class PrefabGhost:
     """Copies of a prefab, in a scene of their own."""
 
     def __init__(self, editor: Editor, prefabs: PrefabCache, path: str) -> None:
-        self.path, self._editor, self._prefabs, self._prefab = path, editor, prefabs, prefabs.get(path)
+        self.path, self._prefabs, self._prefab = path, prefabs, prefabs.get(path)
         self._scene = scene_from_records([ObjectRecord(1, 0, "Ghosts", actor=True)], None, prefabs)
         engine = engine_of(self._scene)
         engine.refreshes_files = False
@@ -81,8 +113,8 @@ class PrefabGhost:
         self._facing = glm.dquat(first.quaternion)
         self.box: Floats = boxes_of(engine.spatial, [first], fitted=True)[0].round(6)
         """Its bounds, about its origin."""
-        self._pipeline = Pipeline(editor.service(Pictures).graphics, engine)
-        self._layers: dict[int, GhostLayer] = {}
+        self._ghosts = GhostScene(editor, engine)
+        self._options = Options("ids", selected=np.zeros(0, np.int64), overlays=False)
         self._poses: object = None
 
     def is_current(self, prefabs: PrefabCache) -> bool:
@@ -97,24 +129,7 @@ class PrefabGhost:
                 obj.active, obj.quaternion = index < len(poses), self._facing
                 if obj.active:
                     stand(obj, *poses[index])
-        stage, density = self._editor.service(Stage), imgui.get_io().display_framebuffer_scale.x
-        if stage.view not in self._layers:
-            self._layers[stage.view] = GhostLayer(self._editor.service(Pictures).graphics)
-        layer, lens = self._layers[stage.view], stage.lens
-        view, line_width = lens.view(density), density * em(1.5 / theme.FONT_SIZE)
-
-        def fill() -> None:
-            if layer.drawn_for != (state := (view, key, line_width)):
-                layer.drawn_for = state
-                with self._editor.guard("Drawing a ghost"):
-                    options = Options("ids", selected=np.zeros(0, np.int64), overlays=False)
-                    layer.draw(self._pipeline, view, options, lens.axes[2], line_width)
-
-        image = self._editor.painter.ref(layer.texture(view.size), fill)
-        corners = lens.corner.tolist(), (lens.corner + lens.size).tolist()
-        stage.debug_draw.screen.add_image(image, *corners, (0, 1), (1, 0))
+        self._ghosts.show(self._options, key)
 
     def release(self) -> None:
-        self._pipeline.release()
-        for layer in self._layers.values():
-            layer.target.release()
+        self._ghosts.release()

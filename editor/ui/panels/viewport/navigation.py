@@ -17,7 +17,6 @@ from greenroom.editor.model.placing.shapes import box_to_frame
 from greenroom.editor.model.selection import topmost
 from greenroom.editor.ui.registry import editor_registry
 from greenroom.editor.ui.service import Command
-from greenroom.scene.columns import Floats
 from greenroom.scene.internal import row_of
 from greenroom.scene.objects import GameObject
 from greenroom.spatial.bounds import around
@@ -26,6 +25,7 @@ from greenroom.spatial.view import scene_camera
 from .camera import Pose
 from .debug_draw import matrix_of
 from .extending import StagePart
+from .spotlight import frame_box
 from .views import Views
 
 if TYPE_CHECKING:
@@ -148,18 +148,12 @@ class Navigation(StagePart):
 
     def _frame_objects(self, objects: list[GameObject], views: list[int]) -> None:
         if objects:
-            self._frame(box_to_frame(self.stage.shapes, topmost(objects)), 0.6, views)
+            frame_box(self.stage, box_to_frame(self.stage.shapes, topmost(objects)), 0.6, views)
 
     def _frame_all(self, views: list[int] | None = None) -> None:
         boxes = self.stage.shapes.to_frame(self.stage.shapes.pieces(~self.stage.row_flags.hidden)).boxes
         box = around(boxes) if len(boxes) else np.array([[-4.0, -4, -4], [4, 4, 4]])
-        self._frame(box, 0.9, views or [self.stage.active])
-
-    def _frame(self, box: Floats, share: float, views: list[int]) -> None:
-        for view in views:
-            camera, (width, height) = self.stage.views.cameras[view], self.stage.lens_of(view).size.tolist()
-            camera.glide(camera.framing(box, width / height, share))
-        self.editor.keep_awake()
+        frame_box(self.stage, box, 0.9, views or [self.stage.active])
 
     def _show_side(self, name: str) -> None:
         self.stage.camera.show_side(name)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import imgui
 
 from greenroom.editor.model import operations
+from greenroom.editor.model.labels import counted
 from greenroom.editor.model.placing.randomising import Variation, hold_count, randomise
 from greenroom.editor.ui.dialogs import Dialog, enter_pressed
 from greenroom.editor.ui.widgets import checkbox, em, note
@@ -40,7 +41,7 @@ class RandomiseDialog(Dialog):
         imgui.set_next_item_width(em(7.6))
         variation.seed = imgui.input_int("##Seed", variation.seed)[1]
         variation.keep_on_ground = checkbox("Keep the height above the ground", variation.keep_on_ground)[1]
-        note(f"{len(self._objects):,} object{'s' * (len(self._objects) != 1)}, each varied by up to this much.")
+        note(f"{counted(len(self._objects), 'object')}, each varied by up to this much.")
         imgui.spacing()
         pressed = self.buttons(["Randomise", "Cancel"])
         if pressed == "Cancel":

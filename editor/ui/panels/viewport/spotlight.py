@@ -41,8 +41,9 @@ class Spotlight:
         stage.debug_draw.lines(self.segments, color, 2.5)
 
 
-def frame_box(stage: Stage, box: Floats) -> None:
-    for view in stage.views.shown:
+def frame_box(stage: Stage, box: Floats, share: float = 0.6, views: list[int] | None = None) -> None:
+    """Glide until the box fills `share` of each of these views, or of all that are shown."""
+    for view in views or stage.views.shown:
         camera, (width, height) = stage.views.cameras[view], stage.lens_of(view).size.tolist()
-        camera.glide(camera.framing(box, width / height, 0.6))
+        camera.glide(camera.framing(box, width / height, share))
     stage.editor.keep_awake()

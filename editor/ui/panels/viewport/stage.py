@@ -97,7 +97,7 @@ class Stage(Service):
         self._drawn_in = -1
         self._dragged_in: Document | None = None
         self._drag_is_fresh = False
-        self._surveys: dict[Document, tuple[RowFlags, SpatialIndex]] = {}
+        self._row_flags: dict[Document, RowFlags] = {}
 
     @property
     def document(self) -> Document:
@@ -124,21 +124,18 @@ class Stage(Service):
 
     @property
     def row_flags(self) -> RowFlags:
-        row_flags = self._survey()[0]
+        if (document := self.document) not in self._row_flags:
+            lights = [name for name, traits in editor_registry().traits.items() if traits.is_light]
+            self._row_flags[document] = RowFlags(document, lights)
+        row_flags = self._row_flags[document]
         row_flags.refresh()
         return row_flags
 
     @property
     def shapes(self) -> SpatialIndex:
-        shapes = self._survey()[1]
+        shapes = self.document.engine.spatial
         shapes.viewpoint = self.lens.eye[:2]
         return shapes
-
-    def _survey(self) -> tuple[RowFlags, SpatialIndex]:
-        if (document := self.document) not in self._surveys:
-            lights = [name for name, traits in editor_registry().traits.items() if traits.is_light]
-            self._surveys[document] = RowFlags(document, lights), document.engine.spatial
-        return self._surveys[document]
 
     @property
     def state(self) -> object:
@@ -199,8 +196,8 @@ class Stage(Service):
 
     def update(self) -> None:
         editor = self.editor
-        self._surveys = {
-            each: kept for each, kept in self._surveys.items() if each in (editor.document, editor.playing)
+        self._row_flags = {
+            each: kept for each, kept in self._row_flags.items() if each in (editor.document, editor.playing)
         }
         if self.drag and (self._dragged_in is not self.document or not self.visible):
             self.cancel_drag()

@@ -29,7 +29,7 @@ from greenroom.editor.model.labels import field_label
 from greenroom.editor.model.materials import edit_material, save_material
 from greenroom.editor.ui import theme
 from greenroom.editor.ui.file_dialog import FileDialog
-from greenroom.editor.ui.widgets import colored, em, end_popup, literal, tooltip
+from greenroom.editor.ui.widgets import em, end_popup, literal, note, tooltip
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
 from greenroom.scene.fields import Field
@@ -99,8 +99,7 @@ def draw_material(editor: Editor, components: list[Component]) -> None:
         else:
             return
     except GreenroomError as error:
-        with colored(text=theme.ERROR):
-            imgui.text_wrapped(str(error))
+        note(str(error), theme.ERROR)
         return
     if is_material(stored("material")):
         _Fields(editor, components).draw(materials[0])

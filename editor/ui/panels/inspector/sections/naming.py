@@ -21,6 +21,13 @@ if TYPE_CHECKING:
     from greenroom.editor.ui.editor import Editor
 
 
+def drop_down_button(name: str, text: str, width: float, color: imgui.ImVec4) -> str:
+    """Draw the field, and return the name of its popup."""
+    if lines.field_button(f"{fa.ICON_FA_CARET_DOWN}  {elided(text, width - em(2))}", name, width, color):
+        imgui.open_popup(f"{name} options")
+    return f"{name} options"
+
+
 def choose(
     editor: Editor,
     name: str,
@@ -29,9 +36,7 @@ def choose(
     options: Callable[[], list[Option]],
     color: imgui.ImVec4 = theme.TEXT,
 ) -> None:
-    if lines.field_button(f"{fa.ICON_FA_CARET_DOWN}  {elided(text, width - em(2))}", name, width, color):
-        imgui.open_popup(f"{name} options")
-    editor.service(Picker).popup(f"{name} options", lambda: partial(narrowed, options()))
+    editor.service(Picker).popup(drop_down_button(name, text, width, color), lambda: partial(narrowed, options()))
 
 
 def draw_name(slot: Slot, names: Sequence[str], icon: str, blank: str, known: bool | None = None) -> None:

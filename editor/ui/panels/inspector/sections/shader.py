@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from greenroom.components.uniforms import Uniforms, UniformsHolder
 from greenroom.editor.ui import theme
-from greenroom.editor.ui.widgets import colored
+from greenroom.editor.ui.widgets import colored, note
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import state_of
 
@@ -27,5 +27,4 @@ def draw_uniforms_section(editor: Editor, components: list[Component]) -> None:
     last, assets = cast(UniformsHolder, components[-1]), editor.shown.assets
     draw_faults(editor, state_of(last).problems(assets))
     if isinstance(last, Uniforms) and not state_of(last).shaders(assets):
-        with colored(text=theme.DIM):
-            imgui.text_wrapped("Give this object a material with a shader. Its uniforms then show here.")
+        note("Give this object a material with a shader. Its uniforms then show here.")

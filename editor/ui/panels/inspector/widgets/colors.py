@@ -8,6 +8,7 @@ from imgui_bundle import ImVec4, imgui
 
 from greenroom.core.errors import InvalidValueError
 from greenroom.editor.ui.entry import MIXED, Entry
+from greenroom.editor.ui.swatches import hex_of
 from greenroom.editor.ui.widgets import drop_down, em, end_popup
 from greenroom.scene.colors import parsed_color
 from greenroom.scene.field_types import ColorType
@@ -32,8 +33,7 @@ def draw_color(slot: Slot) -> None:
         end_popup()
     lines.beside()
     imgui.set_next_item_width(text_width)
-    parts = slot.value if has_alpha and slot.value[3] < 1 else slot.value[:3]
-    text = "" if slot.mixed else "#" + bytes(round(part * 255) for part in parts).hex().upper()
+    text = "" if slot.mixed else hex_of(slot.value)
     slot.editor.service(Entry).text(slot.id, text, lambda typed: slot.set(_typed_color(typed)), hint=MIXED * slot.mixed)
 
 

@@ -10,6 +10,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.core.errors import InvalidValueError
+from greenroom.editor.model.labels import counted
 from greenroom.editor.model.project_files import SUFFIXES
 from greenroom.editor.model.typed_numbers import Change
 from greenroom.editor.ui import theme
@@ -86,7 +87,7 @@ def _draw_heading(slot: Slot, add: Change, accept_drops: Callable[[], None] = la
     storage.set_int(rows_key, rows)
     is_open = storage.get_bool(key, rows <= _OPEN_UP_TO)
     arrow = "" if not count else f"{fa.ICON_FA_CARET_DOWN if is_open else fa.ICON_FA_CARET_RIGHT}  "
-    size = f"{count:,} item{'s' * (count != 1)}" if count else "Empty"
+    size = counted(count, "item") if count else "Empty"
     text = f"{arrow}{size}{', mixed' * slot.mixed}"
     item = slot.field_type.item if isinstance(slot.field_type, ListType) else None
     buttons = 2 if isinstance(item, ReferenceType) else 1

@@ -18,6 +18,12 @@ from .. import lines
 from ..slot import Slot
 
 
+def draw_summary(slot: Slot, text: str) -> None:
+    """A dimmed line in place of a widget, for a field that is edited elsewhere."""
+    imgui.align_text_to_frame_padding()
+    imgui.text_disabled(MIXED if slot.mixed else text)
+
+
 def draw_flag(slot: Slot) -> None:
     if (on := lines.check_box(slot.id, slot.value, slot.mixed)) is not None:
         slot.set(on)

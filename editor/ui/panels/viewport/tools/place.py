@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,6 +18,7 @@ from greenroom.editor.model.placing.arranging import resting_point
 from greenroom.editor.model.placing.neighbours import PULL, Neighbour, Pose
 from greenroom.editor.ui.service import Command
 from greenroom.editor.ui.services.copying_in import CopyingIn
+from greenroom.editor.ui.services.importing import try_preload
 from greenroom.editor.ui.services.jobs import Jobs
 from greenroom.editor.ui.widgets import checkbox, elided, icon_button, note
 from greenroom.scene.columns import Floats
@@ -25,7 +26,6 @@ from greenroom.scene.objects import GameObject
 from greenroom.spatial.bounds import transformed
 from greenroom.spatial.index import Surface
 from greenroom.spatial.rays import AXES
-from greenroom.storage.preloading import preload
 
 from ..debug_draw import BOX, HOT, frame
 from ..ghost_layer import PrefabGhost, stand
@@ -88,22 +88,15 @@ class Place(Mode):
         return self.ghost is not None and not self.ghost.is_current(self.stage.document.prefabs)
 
     def _load(self, asked: str, path: str) -> None:
-        prefabs = self.stage.document.prefabs
-
-        def read(progress: Callable[[float], None]) -> GreenroomError | None:
-            try:
-                preload(prefabs, path, progress)
-            except GreenroomError as error:
-                return error
-            return None
+        document = self.stage.document
 
         def show(failure: GreenroomError | None) -> None:
             if failure:
                 self.editor.messages.add("error", str(failure))
             elif self._asked == asked and self.ghost is None:
-                self.ghost = PrefabGhost(self.editor, prefabs, path)
+                self.ghost = PrefabGhost(self.editor, document.prefabs, path)
 
-        self.editor.service(Jobs).start(f"Reading {os.path.basename(path)}", read, show)
+        self.editor.service(Jobs).start(f"Reading {os.path.basename(path)}", partial(try_preload, document, path), show)
 
     def release(self) -> None:
         if self.ghost:
