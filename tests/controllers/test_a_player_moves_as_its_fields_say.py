@@ -361,3 +361,15 @@ def test_a_window_that_opens_away_from_the_cursor_does_not_turn_the_view(xvfb):
         "assert scene.input.mouse_captured and (camera.yaw, camera.pitch) == (0, 0), (camera.yaw, camera.pitch)"
     )
     subprocess.run([sys.executable, "-c", program], env=os.environ | {"DISPLAY": xvfb.name}, check=True, timeout=120)
+
+
+def test_a_camera_stays_behind_what_it_ignores():
+    scene = gr.Scene()
+    target, wood = scene.create("Target"), scene.create("Wood")
+    wood.create("Trunk", gr.Collider3D(size=(1, 9, 1)), position=(0, 0, 3))
+    follow = scene.create("Camera", gr.Camera()).add(gr.FollowCamera(target=target, distance=5, ignore=[wood, None]))
+    scene.step()
+    assert round(follow.object.position.z, 6) == 5
+    follow.ignore = []
+    scene.step()
+    assert follow.object.position.z < 2.5

@@ -12,7 +12,7 @@ from greenroom.features.physics.body import Body
 from greenroom.features.physics.collider3d import Collider3D
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState, state_of
-from greenroom.scene.converted import Vector2, Vector3
+from greenroom.scene.converted import ListOf, Vector2, Vector3
 from greenroom.scene.fields import field
 from greenroom.scene.internal import graph_of, of_family
 from greenroom.scene.objects import GameObject
@@ -113,7 +113,7 @@ class FollowCameraState(ComponentState["FollowCamera"]):
 
     def _free(self, target: GameObject, start: glm.dvec3, way: glm.dvec3, most: float, radius: float) -> float:
         """How far the camera can go before a wall. Other characters are no walls."""
-        scene, ignored = target.scene, [target, self.object]
+        scene, ignored = target.scene, [target, self.object, *filter(None, self.component.ignore)]
         while hit := scene.sphere_cast(start, radius, way, most, ignore=ignored, solid_only=True):
             if (body := hit.object.get_in_parent(Body)) is None:
                 most = max(hit.distance - _SKIN, 0)
@@ -199,6 +199,9 @@ class FollowCamera(Component):
     max_pitch: float = field(35.0, min=-89, max=89, unit="°", help="How far up the mouse can look.", when=_ORBIT)
     swing: bool = field(False, help="Come round behind the target as it moves, as if on a leash.", when=_ORBIT)
     avoid_walls: bool = field(True, help="Move in front of solid colliders that would hide the target.", when=_ORBIT)
+    ignore: ListOf[GameObject | None] = field(
+        [], help="Objects that do not count as walls, such as a wood.", when=_ORBIT
+    )
     radius: float = field(0.25, min=0, max=1e3, unit="m", help="The room that it keeps from walls.", when=_ORBIT)
     dead_zone: Vector2 = field((1, 2), min=0, unit="m", help="The box in which the target moves freely.", when=_SIDE)
     look_ahead: float = field(1.0, min=0, max=1e6, unit="m", help="How far it leads the way of travel.", when=_SIDE)
