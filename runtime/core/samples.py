@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from .errors import FileError, NotFoundError, did_you_mean
 
 PREFIX = "sample:"
+_FIRST = "beacon"
 
 
 @cache
@@ -20,7 +21,7 @@ def sample_files() -> dict[str, str]:
 
 
 def sample_names() -> list[str]:
-    return [each.removeprefix(PREFIX) for each in sample_files()]
+    return sorted((each.removeprefix(PREFIX) for each in sample_files()), key=lambda name: name != _FIRST)
 
 
 def file_to_read(given: str) -> str:

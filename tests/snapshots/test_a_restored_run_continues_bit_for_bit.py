@@ -21,7 +21,11 @@ ROOT = Path(__file__).parents[2]
 
 
 def sample(name):
-    return gr.Scene.load(ROOT / "scenes" / name / f"{name}.scene.json")
+    scene = gr.Scene.load(ROOT / "scenes" / name / f"{name}.scene.json")
+    if name == "beacon":
+        # Past the title, where keys do not move the player.
+        scene["Title screen"].active, scene["Director"].get(gr.Timeline).autoplay = False, ""
+    return scene
 
 
 def unpickled(value):
@@ -30,9 +34,10 @@ def unpickled(value):
 
 @pytest.mark.parametrize("name", sample_names())
 def test_every_sample_at_random_steps(name):
-    chance, reach = random.Random(name), 25 if name == "valley" else 140
+    is_large = name in ("beacon", "valley")
+    chance, reach = random.Random(name), 25 if is_large else 140
     scene, untouched, at = sample(name), sample(name), 0
-    for _ in range(1 if name == "valley" else 3):
+    for _ in range(1 if is_large else 3):
         taken, ahead = at + chance.randrange(reach), chance.randrange(reach // 2, reach)
         drive(scene, at, taken), drive(untouched, at, taken)
         saved, twins = scene.snapshot(), [scene.copy(), unpickled(scene)]

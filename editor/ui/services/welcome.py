@@ -28,10 +28,10 @@ from .files import Files
 if TYPE_CHECKING:
     from ..editor import Editor
 
-_CARD = (13.0, 7.3)
+_CARD = (11.2, 6.3)
 """A sample's picture, in font heights."""
 _FILES_SHOWN = 6
-_CARDS_ACROSS = 4
+_CARDS_ACROSS = 5
 
 
 class Welcome(Service):
