@@ -14,7 +14,10 @@ from greenroom.render.gl_context import headless_context
 
 @contextmanager
 def editor_at_1080p(*, views=True):
-    """Gives the editor and its temporary home folder. Without `views`, no panel draws the scene."""
+    """Gives the editor and its temporary home folder. Without `views`, no panel draws the scene.
+
+    An error in the editor fails the case, since a panel that has failed costs no time.
+    """
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
         ctx = headless_context()
         with ctx:
@@ -25,5 +28,6 @@ def editor_at_1080p(*, views=True):
                 if part.dock == "centre":
                     editor.layout.hide(part)
             yield editor, home
+            assert not (errors := [each.text for each in editor.messages.all if each.level == "error"]), errors
             editor.release()
         ctx.release()

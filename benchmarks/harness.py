@@ -1,5 +1,6 @@
 """Timing, and one line of the table."""
 
+import ctypes
 import gc
 import multiprocessing
 import shutil
@@ -41,6 +42,13 @@ def best_ms(work: Callable[[], object], repeats: int = 7, prepare: Callable[[], 
     return min(times) * 1000
 
 
+def cpu_ms(work: Callable[[], object]) -> float:
+    """One run, by this thread's own clock."""
+    start = thread_time()
+    work()
+    return (thread_time() - start) * 1000
+
+
 def median_cpu_ms(work: Callable[[int], object], frames: int, prepare: Callable[[], object] = lambda: None) -> float:
     """The median frame, by this thread's own clock. `work` is given the frame's number."""
     times = []
@@ -56,6 +64,13 @@ def apart(function, *arguments):
     """Call a function in a fresh process."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
+
+
+def gl_finish():
+    """A function that waits for the GPU in a peer's EGL context, which moderngl knows nothing of."""
+    egl = ctypes.CDLL("libEGL.so.1")
+    egl.eglGetProcAddress.restype = ctypes.c_void_p
+    return ctypes.CFUNCTYPE(None)(egl.eglGetProcAddress(b"glFinish"))
 
 
 def node_with_three() -> str | None:

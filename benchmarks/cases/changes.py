@@ -5,9 +5,7 @@ from time import thread_time
 
 from imgui_bundle import imgui
 
-import greenroom as gr
 from greenroom.editor.model.changes.reverting import revert
-from greenroom.editor.model.document import Document
 from greenroom.editor.ui.panels.changes.panel import Changes
 from greenroom.editor.ui.panels.changes.tracking import Tracking
 from greenroom.editor.ui.panels.viewport.handles import Handles
@@ -16,7 +14,7 @@ from greenroom.simulation.system import warm_up
 from ..editing import editor_at_1080p
 from ..harness import budget
 from .panels import frame_ms
-from .viewport import COUNT, drag, slowest_frame
+from .viewport import COUNT, drag, open_cubes, slowest_frame
 
 
 def drag_frames(editor, steps=60):
@@ -45,10 +43,7 @@ def until_listed(editor, count):
 
 
 def in_a_level(editor, folder):
-    scene = gr.Scene()
-    cubes = [scene.create(None, gr.MeshRenderer(), position=(index % 316, 0, index // 316)) for index in range(COUNT)]
-    scene.save(f"{folder}/cubes.scene.json")
-    editor.replace_document(document := Document(scene))
+    document, cubes = open_cubes(editor, folder)
     document.selection.set([cubes[COUNT // 2]])
     frame_ms(editor, frames=4)
     yield budget("Drag one of 100,000, Changes closed, median frame", median(drag_frames(editor)), 8)
@@ -74,6 +69,4 @@ def in_a_level(editor, folder):
 def measure():
     warm_up(wait=True)
     with editor_at_1080p() as (editor, home):
-        rows = list(in_a_level(editor, home))
-        assert not [each for each in editor.messages.all if each.level == "error"]
-    return rows
+        return list(in_a_level(editor, home))

@@ -4,14 +4,13 @@ Both draw a rippling sheet with a standard material under one sun, with no shado
 process of its own, and they take turns, so that a busy machine slows both.
 """
 
-import ctypes
 import sys
 from statistics import median
 from time import perf_counter
 
 import numpy as np
 
-from ..harness import Row, apart
+from ..harness import Row, apart, gl_finish
 
 SIZE = (1280, 720)
 ACROSS, DOWN = 400, 250
@@ -81,9 +80,7 @@ def theirs(smooth):
     camera.position.set(0, 0, DISTANCE)
     scene.add(sun)
     scene.add(tp.Mesh(geometry, tp.MeshStandardMaterial()))
-    egl = ctypes.CDLL("libEGL.so.1")
-    egl.eglGetProcAddress.restype = ctypes.c_void_p
-    finish = ctypes.CFUNCTYPE(None)(egl.eglGetProcAddress(b"glFinish"))
+    finish = gl_finish()
 
     def frame(positions, normals):
         geometry.update_attribute("position", positions)

@@ -15,12 +15,10 @@ from imgui_bundle import imgui
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.projects import create_project
 from greenroom.editor.model.scripts import script_keys
-from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.assets.panel import AssetBrowser
-from greenroom.editor.ui.service import Panel
 from greenroom.editor.ui.services.project import ProjectFiles
-from greenroom.render.gl_context import headless_context
 
+from ..editing import editor_at_1080p
 from ..harness import Row, best_ms, budget, median_cpu_ms
 
 FILES = 10_000
@@ -111,14 +109,5 @@ def measure():
             Row("The same", full, "a new project", empty, unit="s"),
             Row("The same, as CPU time", full_cpu, "a new project", empty_cpu, unit="s"),
         ]
-        ctx = headless_context()
-        with ctx:
-            editor = Editor(ctx)
-            imgui.get_io().display_size, imgui.get_io().delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            for part in editor.services:
-                if isinstance(part, Panel) and part.dock == "centre":
-                    editor.layout.hide(part)
-            rows += in_the_panel(editor, top)
-            editor.release()
-        ctx.release()
-    return rows
+        with editor_at_1080p(views=False) as (editor, _):
+            return [*rows, *in_the_panel(editor, top)]

@@ -3,7 +3,6 @@
 On a software renderer there are a hundred times fewer, and no goals: that only shows that the case runs.
 """
 
-import ctypes
 import itertools
 import math
 import statistics
@@ -21,7 +20,7 @@ from greenroom.render.levels.store import levels_of
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 
-from ..harness import Row, apart, best_ms
+from ..harness import Row, apart, best_ms, gl_finish
 from .drawing import SIZE, Bench
 
 APPLE = Path(__file__).parents[3] / "shared/corpus/gltf/showcase/apple/food_apple_01_1k.gltf"
@@ -69,9 +68,7 @@ def theirs(count, frames):
     camera.rotation.x, apples.frustum_culled = math.radians(PITCH), False
     for each in (apples, sun, tp.AmbientLight()):
         scene.add(each)
-    egl = ctypes.CDLL("libEGL.so.1")
-    egl.eglGetProcAddress.restype = ctypes.c_void_p
-    finish, times = ctypes.CFUNCTYPE(None)(egl.eglGetProcAddress(b"glFinish")), []
+    finish, times = gl_finish(), []
     for _ in range(frames + 2):
         start = perf_counter()
         renderer.render(scene, camera)

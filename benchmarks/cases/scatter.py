@@ -3,7 +3,6 @@
 import tempfile
 import tracemalloc
 from pathlib import Path
-from time import thread_time
 
 import msgspec
 import numpy as np
@@ -19,15 +18,9 @@ from greenroom.render.graphics import Graphics
 from greenroom.render.pipeline import Pipeline
 from greenroom.spatial.index import Surface
 
-from ..harness import Row, budget, median_cpu_ms
+from ..harness import Row, budget, cpu_ms, median_cpu_ms
 
 SMALL, LARGE, DENSITY = 5_000, 500_000, 0.5
-
-
-def once(work):
-    start = thread_time()
-    work()
-    return (thread_time() - start) * 1000
 
 
 def wood(count):
@@ -84,9 +77,9 @@ def on_the_large(scatter):
     yield budget("A step with a walking Body", median_cpu_ms(walk, 120), 4)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "wood.scene.json"
-        yield budget("The first save", once(lambda: scene.save(path)), 2000)
+        yield budget("The first save", cpu_ms(lambda: scene.save(path)), 2000)
         yield budget("The file", path.stat().st_size / 1e6, 10, "MB")
-        yield budget("Loading", once(lambda: gr.Scene.load(path)), 2000)
+        yield budget("Loading", cpu_ms(lambda: gr.Scene.load(path)), 2000)
 
 
 def measure():
@@ -96,7 +89,7 @@ def measure():
         graphics = Graphics(ctx)
         for count in (SMALL, LARGE):
             pipeline = Pipeline(graphics, engine_of((scatter := wood(count)).scene))
-            first = once(pipeline.sync)
+            first = cpu_ms(pipeline.sync)
             costs.append(stroke_costs(pipeline, scatter))
             pipeline.release()
         graphics.release()

@@ -2,7 +2,6 @@
 
 import os
 import random
-import tempfile
 from unittest import mock
 
 from imgui_bundle import imgui
@@ -11,12 +10,11 @@ import greenroom as gr
 from greenroom.core.collector import collector_paused
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.table import NAME, Column, Sort, components_in
-from greenroom.editor.ui.editor import Editor
 from greenroom.editor.ui.panels.table.panel import TablePanel
 from greenroom.editor.ui.service import Panel
-from greenroom.render.gl_context import headless_context
 from greenroom.scene.records import OBJECT
 
+from ..editing import editor_at_1080p
 from ..harness import budget, median_cpu_ms
 
 ROWS = 100_000
@@ -85,18 +83,9 @@ def in_the_table(editor, folder):
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GREENROOM_HOME=home):
-        ctx = headless_context()
-        with ctx, mock.patch.object(TablePanel, "dock", "centre"):
-            editor = Editor(ctx)
-            io = imgui.get_io()
-            io.display_size, io.delta_time = imgui.ImVec2(1920, 1080), 1 / 60
-            editor.frame()
-            for part in editor.services:
-                if isinstance(part, Panel) and part.dock in ("centre", "bottom"):
-                    editor.layout.hide(part)
-            rows = list(in_the_table(editor, home))
-            assert not [each for each in editor.messages.all if each.level == "error"]
-            editor.release()
-        ctx.release()
-    return rows
+    with mock.patch.object(TablePanel, "dock", "centre"), editor_at_1080p(views=False) as (editor, home):
+        editor.frame()
+        for part in editor.parts(Panel):
+            if part.dock == "bottom":
+                editor.layout.hide(part)
+        return list(in_the_table(editor, home))

@@ -3,8 +3,6 @@
 The scene's own draw is timed apart, with a picture so small that rasterising counts little.
 """
 
-from time import thread_time
-
 import numpy as np
 
 import greenroom as gr
@@ -15,7 +13,8 @@ from greenroom.editor.ui.panels.viewport.camera import Pose
 from greenroom.simulation.system import warm_up
 
 from ..editing import editor_at_1080p
-from .panels import budget, frame_ms
+from ..harness import budget, cpu_ms
+from .panels import frame_ms
 from .viewport import drag, slowest_frame
 
 SIDE = 1000
@@ -31,17 +30,11 @@ def full_map():
     return scene, tiles
 
 
-def milliseconds(work):
-    start = thread_time()
-    work()
-    return (thread_time() - start) * 1000
-
-
 def painting(editor, folder):
     scene, tiles = full_map()
     path = f"{folder}/map.scene.json"
-    yield budget("Save 1,000 x 1,000 tiles", milliseconds(lambda: scene.save(path)), 500)
-    yield budget("Load them", milliseconds(lambda: gr.Scene.load(path)), 500)
+    yield budget("Save 1,000 x 1,000 tiles", cpu_ms(lambda: scene.save(path)), 500)
+    yield budget("Load them", cpu_ms(lambda: gr.Scene.load(path)), 500)
     editor.replace_document(document := Document(scene))
     document.selection.set([tiles.object])
     editor.service(Bar).choose(tool := editor.service(PaintTiles))
@@ -76,7 +69,7 @@ def redrawing():
                 tiles.set_tile(x, 0, tiles.get_tile(x, 0) + 1)
                 renderer.render(scene, size=(32, 32), camera=camera)
 
-            times = [milliseconds(lambda x=x: paint_and_draw(x)) for x in range(15)]
+            times = [cpu_ms(lambda x=x: paint_and_draw(x)) for x in range(15)]
             yield budget(f"Change a tile and draw, {work}", float(np.median(times)), FRAME)
 
 
@@ -84,8 +77,8 @@ def autotiling():
     _scene, tiles = full_map()
     tiles.add_terrain("Earth", [[7, 8, 1], [4, 5, 6], [2, 3, 9]])
     cells = np.argwhere(np.ones((SIDE, SIDE))) - SIDE // 2
-    yield budget("Paint a terrain on the whole map", milliseconds(lambda: tiles.paint_terrain("Earth", cells)), 2000)
-    times = [milliseconds(lambda x=x: tiles.paint_terrain("Earth", [(x, 0)], erase=True)) for x in range(15)]
+    yield budget("Paint a terrain on the whole map", cpu_ms(lambda: tiles.paint_terrain("Earth", cells)), 2000)
+    times = [cpu_ms(lambda x=x: tiles.paint_terrain("Earth", [(x, 0)], erase=True)) for x in range(15)]
     yield budget("Erase one cell of that terrain", float(np.median(times)), FRAME)
 
 

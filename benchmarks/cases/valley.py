@@ -4,7 +4,6 @@ The time of each pass goes to the standard error. On a software renderer the pic
 that only shows that the case runs.
 """
 
-import ctypes
 import math
 import statistics
 import sys
@@ -22,7 +21,7 @@ from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.simulation.system import warm_up
 
-from ..harness import Row, apart
+from ..harness import Row, apart, gl_finish
 from .drawing import SIZE, Bench
 
 VALLEY = Path(str(files("greenroom") / "scenes/valley/valley.scene.json"))
@@ -104,9 +103,7 @@ def theirs(path, size, poses, fov):
     sun.shadow.map_size, sun.cast_shadow, renderer.shadow_map_enabled = tp.Vector2(4096, 4096), True, True
     for each in (model, sun, tp.AmbientLight()):
         scene.add(each)
-    egl = ctypes.CDLL("libEGL.so.1")
-    egl.eglGetProcAddress.restype = ctypes.c_void_p
-    finish, times = ctypes.CFUNCTYPE(None)(egl.eglGetProcAddress(b"glFinish")), []
+    finish, times = gl_finish(), []
     for pose in poses:
         camera.position.set(*pose[:3, 3])
         camera.look_at(tp.Vector3(*(pose[:3, 3] - pose[:3, 2])))

@@ -44,12 +44,17 @@ def drag(editor, start, *path):
     )
 
 
-def with_all_selected(editor, folder):
+def open_cubes(editor, folder):
     scene = gr.Scene()
     cubes = [scene.create(None, gr.MeshRenderer(), position=(index % 316, 0, index // 316)) for index in range(COUNT)]
     scene.save(f"{folder}/cubes.scene.json")
     editor.replace_document(document := Document(scene))
-    batch, stage = scene.batch(cubes), editor.service(Bar).stage
+    return document, cubes
+
+
+def with_all_selected(editor, folder):
+    document, cubes = open_cubes(editor, folder)
+    batch, stage = document.scene.batch(cubes), editor.service(Bar).stage
     frame_ms(editor, frames=4)
     took = drag(editor, stage.lens.corner + 12, stage.lens.corner + stage.lens.size - 12)
     assert len(document.selection) == COUNT, len(document.selection)
