@@ -127,6 +127,18 @@ def test_see_through_water_shows_a_shore_that_is_above_the_picture(renderer):
     assert agreement(colors[~on_cliff], encoded(0.5)) > 0.93
 
 
+@pytest.mark.parametrize("layer", ["clearcoat", "transmission"])
+def test_a_white_map_of_a_layer_changes_no_reflection(renderer, layer):
+    def picture(**maps):
+        scene = room()
+        material = gr.Material(base_color=(0, 0, 0), metallic=0, roughness=0, ior=3, **{layer: 1}, **maps)
+        scene.create("Ball", gr.MeshRenderer(mesh="builtin:sphere", material=material), position=(0, 1.2, 0))
+        return renderer.render(scene, SIZE, quality="low").color.astype(int)
+
+    white = gr.Texture(np.full((1, 1, 4), 255, np.uint8))
+    assert np.abs(picture(**{f"{layer}_texture": white}) - picture()).max() <= 2
+
+
 def test_a_mirror_half_sunk_in_a_wall_shows_no_sky(renderer):
     scene = room(eye=(1, 1.5, 0), target=(0, 1.5, -3))
     ball = chrome(scene, "sphere", (0, 1.5, -3.05), (1.6, 1.6, 1.6))

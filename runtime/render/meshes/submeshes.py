@@ -34,7 +34,7 @@ UNITS = {
     "u_looks": 6,
     "u_poses": 7,
     "u_morphs": 8,
-    "u_layer_maps": 28,
+    "u_layer_maps": 9,
 }
 _ATTRIBUTES = dict(enumerate(("positions", "normals", "tangents", "uv0", "uv1", "colors", "joints", "weights")))
 """By their locations in mesh.vert."""
