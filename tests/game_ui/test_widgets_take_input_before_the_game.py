@@ -33,6 +33,22 @@ def test_a_click_on_a_widget_is_hidden_from_the_game_and_one_beside_it_is_not(sc
     assert scene.state == {"went": 1, "shots": 1}
 
 
+def test_an_open_menu_keeps_clicks_from_the_controls_that_are_drawn_over_it(scene):
+    top = menu(scene, A=gr.Button())
+    count(scene.create("Map", gr.Button(anchor="top_left")), "click", "maps")
+    slider = scene.create("Zoom").add(gr.Slider(anchor="bottom_left", value=1))
+    scene.step()
+    for left, above, *_ in (scene["Map"].get(gr.Button).box, slider.box):
+        scene.input.move_mouse(left + 5, above + 5)
+        tap(scene, "mouse_left")
+    assert (scene.state, slider.value) == ({}, 1)
+    with pytest.raises(AssertionError, match="the menu 'Menu' is open"):
+        click(scene, "Map")
+    top.active = False
+    click(scene, "Map")
+    assert scene.state == {"maps": 1}
+
+
 def test_click_says_why_it_cannot(scene):
     top = menu(scene, A=gr.Button(), B=gr.Button(disabled=True), C=gr.Button(), Far=gr.Button(offset=(900, 0)))
     scene["C"].active = False

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from math import ceil
@@ -11,7 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from greenroom.assets.fonts import default_font, face_with, installed_face
+from greenroom.assets.cache import Assets
+from greenroom.assets.fonts import default_font, face_with, installed_face, read_font
+from greenroom.core.errors import GreenroomError
 
 MAX_CHARACTERS = 10_000
 MARGIN = 0.3
@@ -62,6 +65,13 @@ class TextLayout:
             canvas.draw_glyph(font, index)
         image = canvas.render()
         return np.frombuffer(image.buffer, np.uint8).reshape(height, image.extents.stride)[:, :width].copy()
+
+
+def face_of(font: str, assets: Assets) -> Any:
+    """None for the default font. That also stands in for one that cannot be read, which `Scene.problems` reports."""
+    with suppress(GreenroomError):
+        return assets.load(font, read_font) if font else None
+    return None
 
 
 def lay_out(text: str, face: Any = None, *, bold: bool = False, align: float = 0.0, wrap: float = 0.0) -> TextLayout:

@@ -1,11 +1,9 @@
 from collections import ChainMap
-from contextlib import suppress
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from greenroom.assets.cache import Assets
-from greenroom.core.errors import GreenroomError
 from greenroom.scene.columns import Floats
 from greenroom.scene.component import Component
 from greenroom.scene.component_state import ComponentState
@@ -25,19 +23,13 @@ _ON_SCREEN, _IN_WORLD = {"space": ("screen",)}, {"space": ("world",)}
 class TextState(ComponentState["Text"]):
     def extent(self, assets: Assets) -> Floats | None:
         """World-space bounds that contain the label in any orientation, since a billboard turns to the camera."""
-        from greenroom.assets.fonts import read_font
+        from .layout import MARGIN, face_of, lay_out
 
-        from .layout import MARGIN, lay_out
-
-        text, face = self.component, None
+        text = self.component
         if text.space != "world" or not text.text:
             return None
-        with suppress(GreenroomError):
-            face = assets.load(text.font, read_font) if text.font else None
-        layout, world = (
-            lay_out(text.shown, face, bold=text.bold, align=0.5, wrap=text.wrap),
-            np.array(text.object.world_matrix),
-        )
+        layout = lay_out(text.shown, face_of(text.font, assets), bold=text.bold, align=0.5, wrap=text.wrap)
+        world = np.array(text.object.world_matrix)
         half = (np.array([layout.width, layout.height]) / 2 + MARGIN) * text.height
         reach = np.linalg.norm(half * np.linalg.norm(world[:3, :2], axis=0))
         return np.array([world[:3, 3] - reach, world[:3, 3] + reach])

@@ -26,7 +26,7 @@ def _find(simulation: Simulation, layout: Layout, name: str) -> GameObject:
     if not found:
         raise AssertionError(f"There is no widget named {name!r}.{did_you_mean(name, [obj.name for obj in widgets])}")
     shown = [obj for obj in found if obj in layout.nodes_by_object]
-    in_menu = [obj for obj in shown if layout.menus and layout.nodes_by_object[obj].is_within(layout.menus[-1])]
+    in_menu = [obj for obj in shown if layout.reaches(layout.nodes_by_object[obj])]
     if len(in_menu or shown) > 1:
         raise AssertionError(f"{name!r} could be any of {', '.join(map(repr, map(_path, shown)))}. Give one of those.")
     return (in_menu or shown or found)[0]
@@ -57,6 +57,8 @@ def click(simulation: Simulation, widget: str | GameObject, at: float) -> None:
         raise refusal("clicks pass through it")
     if (hit := layout.at(x, y)) and not (hit.is_within(node) or (node.is_within(hit) and hit.takes_focus)):
         raise refusal(f"it is covered by {'the menu ' * (hit in layout.menus)}{_path(hit.object)!r}")
+    if not layout.reaches(node):
+        raise refusal(f"the menu {_path(layout.menus[-1].object)!r} is open")
     if simulation.input.mouse_captured and not layout.menus:
         raise refusal("the mouse is captured, and no menu is open")
     simulation.input.move_mouse(x, y)

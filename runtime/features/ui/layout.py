@@ -8,9 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from greenroom.assets.cache import Assets
-from greenroom.assets.fonts import read_font
 from greenroom.core.errors import GreenroomError
-from greenroom.features.text.layout import LINE_HEIGHT, lay_out
+from greenroom.features.text.layout import LINE_HEIGHT, face_of, lay_out
 from greenroom.features.text.text import Text
 from greenroom.scene.component_state import state_of
 from greenroom.scene.objects import GameObject
@@ -106,6 +105,10 @@ class Layout:
         node = self.nodes_by_object.get(obj) if obj else None
         return node if node and node.part is widget else None
 
+    def reaches(self, node: Node) -> bool:
+        """Whether input may get to it. While a menu is open, that is only what the menu holds."""
+        return not self.menus or node.is_within(self.menus[-1])
+
     def at(self, x: float, y: float) -> Node | None:
         """What takes a click at a pixel. An open menu takes those that miss it, and a control those on its parts."""
         for node in reversed(self.nodes):
@@ -117,13 +120,6 @@ class Layout:
             if self.menus and node is self.menus[-1]:
                 return node
         return None
-
-
-def face_of(font: str, assets: Assets) -> Any:
-    """None for the default font, which also stands in for one that cannot be read."""
-    with suppress(GreenroomError):
-        return assets.load(font, read_font) if font else None
-    return None
 
 
 @lru_cache(maxsize=8192)

@@ -6,13 +6,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from greenroom.features.reactions.runner import ReactionRunner
+from greenroom.features.text.layout import face_of
 from greenroom.scene.component_state import state_of
 from greenroom.scene.objects import GameObject
 from greenroom.simulation.controls import CONTROLS, KEYS, MOUSE_BUTTONS
 from greenroom.simulation.system import System
 
 from . import bindings
-from .layout import TEXT_INSET, Layout, Node, face_of, knob_travel, text_size
+from .layout import TEXT_INSET, Layout, Node, knob_travel, text_size
 from .navigation import DIRECTIONS, neighbour
 from .screen import Screen
 from .typing_in import Caret, nearest_stop, one_line
@@ -90,8 +91,7 @@ class Interface(System):
         for kind, obj in happened:
             self._announce(kind, obj)
         self._follow(layout := self.layout())
-        node = self._under_mouse(layout)
-        self.hovered = node.part if node and node.takes_focus and isinstance(node.part, Control) else None
+        self.hovered = _control_at(layout, self._under_mouse(layout))
         if isinstance(self.focus, TextBox) and (node := layout.node_of(self.focus)):
             self._keep_caret_in_view(self.focus, node)
 
@@ -119,11 +119,10 @@ class Interface(System):
 
     def _is_in_reach(self, layout: Layout, control: Control | None) -> bool:
         node = layout.node_of(control)
-        return bool(node and node.takes_focus and (not layout.menus or node.is_within(layout.menus[-1])))
+        return bool(node and node.takes_focus and layout.reaches(node))
 
     def _controls(self, layout: Layout) -> list[Node]:
-        controls = [node for node in layout.nodes if node.takes_focus]
-        return [node for node in controls if node.is_within(layout.menus[-1])] if layout.menus else controls
+        return [node for node in layout.nodes if node.takes_focus and layout.reaches(node)]
 
     def _follow_bindings(self) -> None:
         for widget in self.simulation.helper(Screen).bound:
@@ -164,23 +163,22 @@ class Interface(System):
             self._drag(node, selecting=True)
 
     def _focus_under_mouse(self, layout: Layout) -> None:
-        node = self._under_mouse(layout)
-        if node and isinstance(part := node.part, Control) and self._is_in_reach(layout, part) and not self.held:
+        if (part := _control_at(layout, self._under_mouse(layout))) and not self.held:
             self.shows_ring = False
             if not (isinstance(part, TextBox) or isinstance(self.focus, TextBox)):
                 self.give_focus(part)
 
     def _click(self, button: str) -> bool:
         node = self._under_mouse(layout := self.layout())
-        if button != "mouse_left":
+        if button != "mouse_left" or (node and not layout.reaches(node)):
             return node is not None
-        control = node.part if node and node.takes_focus and isinstance(node.part, Control) else None
+        control = _control_at(layout, node)
         is_double = self._since_click < _DOUBLE_CLICK and control is self.focus
         self.shows_ring, self._since_click = False, 0.0
         if not self._menu:
             # A button of a HUD must not keep the keys that the game is played with.
             self.give_focus(control if isinstance(control, TextBox) else None)
-        elif self._is_in_reach(layout, control):
+        elif control:
             self.give_focus(control)
         if node and control:
             self.held, self._held_by, at = control, button, self.caret.at
@@ -301,3 +299,7 @@ class Interface(System):
         for each in above:
             if each.alive:
                 self.simulation.scripts.send(each, HOOK, "clicked" if kind == "click" else kind, obj)
+
+
+def _control_at(layout: Layout, node: Node | None) -> Control | None:
+    return node.part if node and node.takes_focus and layout.reaches(node) and isinstance(node.part, Control) else None

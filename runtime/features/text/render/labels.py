@@ -1,7 +1,6 @@
 """Rasterises labels into a texture atlas and draws them as instanced quads, in one draw call."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from math import ceil
 from typing import NamedTuple
 
@@ -10,12 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenroom.assets.cache import Assets
-from greenroom.assets.fonts import read_font
-from greenroom.core.errors import GreenroomError
 from greenroom.render.graphics import Graphics, Resources
 from greenroom.render.programs import set_uniforms
 
-from ..layout import MARGIN, lay_out
+from ..layout import MARGIN, face_of, lay_out
 from ..text import Text
 
 QUAD = np.dtype(
@@ -95,10 +92,7 @@ class Labels:
         """A label's tile, rasterised on first use. None if the atlas is full."""
         if style in self._tiles:
             return self._tiles[style]
-        face = None
-        # Fall back to the default font. `Scene.problems` reports the unreadable one.
-        with suppress(GreenroomError):
-            face = self._assets.load(style.font, read_font) if style.font else None
+        face = face_of(style.font, self._assets)
         text_layout = lay_out(style.text, face, bold=style.bold, align=style.align, wrap=style.wrap)
         longest = max(text_layout.width, text_layout.height) + 2 * MARGIN
         resolution = min(style.pixels_per_em, _LARGEST_TILE / longest) * self._detail

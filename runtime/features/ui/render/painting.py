@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from greenroom.assets.cache import Assets
+from greenroom.features.text.layout import face_of
 from greenroom.features.text.text import Text
 from greenroom.scene.component_state import state_of
 
-from ..layout import SWITCH, TEXT_INSET, Box, Node, anchor_shares, face_of, knob_travel, text_size
+from ..layout import SWITCH, TEXT_INSET, Box, Node, anchor_shares, knob_travel, text_size
 from ..widgets import (
     INK,
     Bar,
