@@ -13,7 +13,7 @@ from greenroom.scene.objects import GameObject
 from greenroom.simulation.system import System
 
 from .actions import Action, Actions, check_action_hooks
-from .playback import Playback
+from .playback import Playback, animators
 
 if TYPE_CHECKING:
     from greenroom.simulation.loop import Simulation
@@ -157,14 +157,11 @@ class Machine:
 
 def _animator_at(top: GameObject, clip: str) -> Playback:
     """The nearest animator that has the clip, or else the nearest of all, whose `play` will say what it has."""
-    queue, nearest = [top], None
-    for obj in queue:
-        for animator in obj.components:
-            if isinstance(animator, Playback):
-                if clip in state_of(animator).known_clips:
-                    return animator
-                nearest = nearest or animator
-        queue += obj.children
+    nearest = None
+    for animator in animators(top):
+        if clip in state_of(animator).known_clips:
+            return animator
+        nearest = nearest or animator
     if nearest is None:
         raise InvalidValueError(f"There is no Animator2D, Animator3D or Timeline on or below {top.name!r} to play it.")
     return nearest

@@ -207,6 +207,16 @@ class Playback:
         return state_of(self).wait(Cue(name, checked_callback(callback), time=min(seconds, length)))
 
 
+def animators(top: GameObject) -> Iterator[Playback]:
+    """The animators and timelines on and below an object, the nearest first."""
+    queue = [top]
+    for obj in queue:
+        for each in obj.components:
+            if isinstance(each, Playback):
+                yield each
+        queue += obj.children
+
+
 def _clip_hint(missing: str, names: tuple[str, ...]) -> str:
     """A hint to append to a "no such clip" error, with a leading space."""
     if not names:

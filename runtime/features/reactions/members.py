@@ -5,11 +5,11 @@ A scene file may be a stranger's, so nothing here looks an attribute up by a nam
 
 import ast
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from greenroom.core.errors import NotFoundError, did_you_mean
-from greenroom.features.animation.playback import Playback
+from greenroom.features.animation.playback import Playback, animators
 from greenroom.scene.component import Component, Placeholder, is_script_key, short_name
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.field_types import FieldType, ListType, NumberType, VectorType
@@ -26,16 +26,6 @@ from greenroom.simulation.scripting.script import Script
 from greenroom.storage.script_source import ScriptReader
 
 _AXES = ("x", "y", "z")
-
-
-def animators(top: GameObject) -> Iterator[Playback]:
-    """The animators and timelines on and below an object, the nearest first."""
-    queue = [top]
-    for obj in queue:
-        for each in obj.components:
-            if isinstance(each, Playback):
-                yield each
-        queue += obj.children
 
 
 def clips_of(top: GameObject) -> list[str]:

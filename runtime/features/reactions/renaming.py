@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from greenroom.features.animation.playback import Playback
+from greenroom.features.animation.playback import Playback, animators
 from greenroom.scene.component_state import state_of
 from greenroom.scene.internal import graph_of
 from greenroom.scene.values import FrozenDict
 
-from .members import animators
 from .problems import Checker
 from .reactions import Reactions
 

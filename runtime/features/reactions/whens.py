@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from greenroom.core.errors import NotFoundError, did_you_mean
+from greenroom.features.animation.playback import animators
 from greenroom.features.physics.carriers import carrier_of
 from greenroom.features.physics.collider import Collider, Hit
 from greenroom.features.physics.listeners import ENTER, EXIT
@@ -19,7 +20,7 @@ from greenroom.simulation.bindings import project_bindings
 from greenroom.simulation.scripting.script import SHORTEST_PERIOD
 
 from .clicks import clicked_among
-from .members import animator_with, animators
+from .members import animator_with
 from .parts import Condition, When, named
 from .settings import EventName, NameType, Source
 
