@@ -10,7 +10,7 @@ from greenroom.scene import properties
 from greenroom.scene.component_state import state_of
 
 from .document import Document
-from .moving.carrying import Edit
+from .moving.carrying import Edit, Transaction, carry_out
 from .moving.paths import all_files
 from .moving.references import Trail, with_text_replaced
 from .project_files import short_path
@@ -21,13 +21,18 @@ def _is_place(trail: Trail, places: Sequence[Trail]) -> bool:
     return any(trail[-len(each) :] == each for each in places)
 
 
-def edits_on_disk(project: str, places: Sequence[Trail], old: str, new: str) -> list[Edit]:
-    """A place is the last keys that lead to a binding's name in a component."""
-    return [
+def rename_on_disk(project: str, places: Sequence[Trail], old: str, new: str, own: Edit) -> list[str]:
+    """Rewrite the scenes in one transaction with `own`, the project file's edit, and return their paths.
+
+    A place is the last keys that lead to a binding's name in a component.
+    """
+    edits = [
         Edit(str(file), content, changed)
         for file, content in holders(all_files(project))
         if (changed := with_text_replaced(content, file, old, new, lambda trail: _is_place(trail, places))) != content
     ]
+    carry_out(Transaction([own, *edits]))
+    return [each.path for each in edits]
 
 
 def rename_in_scene(document: Document, places: Sequence[Trail], old: str, new: str) -> None:

@@ -11,6 +11,8 @@ from greenroom.core.paths import PROJECT_FILE, joined_path
 from greenroom.simulation.bindings import DEFAULTS, MOST_BINDINGS, SIDES, Bindings, kind_of, name_fault
 from greenroom.storage.project import MAX_BYTES, read_project
 
+from .moving.carrying import Edit
+
 Sides = dict[str, list[Any]]
 
 
@@ -21,14 +23,17 @@ class _Step(NamedTuple):
     """A binding's name before and after."""
 
 
-def edit_project_file(folder: str, change: Callable[[Any], object]) -> tuple[bytes, bytes]:
-    """Returns the old and new content."""
+def edit_project_file(folder: str, change: Callable[[Any], object]) -> None:
+    old, new = _before_and_after(folder, change)
+    if new != old:
+        write_file(joined_path(folder, PROJECT_FILE), new)
+
+
+def _before_and_after(folder: str, change: Callable[[Any], object]) -> tuple[bytes, bytes]:
     # A file that cannot be read is refused with its cause, and is never written over.
     read_project(folder)
-    content = read_file(path := joined_path(folder, PROJECT_FILE), MAX_BYTES)
-    if (new := changed_project_file(content, change)) != content:
-        write_file(path, new)
-    return content, new
+    content = read_file(joined_path(folder, PROJECT_FILE), MAX_BYTES)
+    return content, changed_project_file(content, change)
 
 
 def changed_project_file(content: bytes, change: Callable[[Any], object]) -> bytes:
@@ -64,8 +69,9 @@ def _assign(table: Any, key: str, value: Any) -> None:
 
 
 class ProjectSettings:
-    def __init__(self, folder: str, rename_uses: Callable[[str, str], object] = lambda old, new: None) -> None:
-        self._rename_uses = rename_uses
+    def __init__(self, folder: str, rename: Callable[[str, str, Edit], object] | None = None) -> None:
+        """`rename` takes a binding's old and new name. It writes this file's edit, and those of the binding's uses."""
+        self._rename = rename
         self.folder, self.path = folder, joined_path(folder, PROJECT_FILE)
         self._done: list[_Step] = []
         self._undone: list[_Step] = []
@@ -114,31 +120,24 @@ class ProjectSettings:
 
     def _step(self, source: list[_Step], target: list[_Step]) -> None:
         if source:
-            write_file(self.path, source[-1].before)
-            wanted, left, renamed = source.pop()
-            target.append(back := _Step(left, wanted, renamed and (renamed[1], renamed[0])))
-            self._take(wanted)
-            self._follow(back, source, target)
+            before, after, renamed = source[-1]
+            self._carry_out(back := _Step(after, before, renamed and (renamed[1], renamed[0])))
+            source.pop()
+            target.append(back)
 
-    def _follow(self, step: _Step, source: list[_Step], target: list[_Step]) -> None:
-        """The uses follow the step at the end of `target`. If they cannot, that step is taken back."""
-        try:
-            if step.renamed:
-                self._rename_uses(*step.renamed)
-        except GreenroomError:
-            write_file(self.path, step.before)
-            target.pop()
-            source.clear()
-            self._take(step.before)
-            raise
+    def _carry_out(self, step: _Step) -> None:
+        if step.renamed and self._rename:
+            self._rename(*step.renamed, Edit(str(self.path), step.before, step.after))
+        else:
+            write_file(self.path, step.after)
+        self._take(step.after)
 
     def _edit(self, change: Callable[[Any], object], renamed: tuple[str, str] | None = None) -> None:
         self.refresh()
-        old, new = edit_project_file(self.folder, change)
+        old, new = _before_and_after(self.folder, change)
         if new != old:
-            self._done, self._undone = [*self._done, step := _Step(old, new, renamed)], []
-            self._take(new)
-            self._follow(step, self._undone, self._done)
+            self._carry_out(step := _Step(old, new, renamed))
+            self._done, self._undone = [*self._done, step], []
 
     def set(self, key: str, value: str | list[Any]) -> None:
         """An empty value takes the key out, which gives it its default."""

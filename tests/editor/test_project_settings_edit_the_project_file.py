@@ -106,8 +106,8 @@ def test_the_users_of_a_binding_follow_its_new_name_and_back(ui, tmp_path):
     assert names() == {"se baisser é"}
 
 
-def test_a_rename_that_its_users_cannot_follow_is_taken_back(tmp_path):
-    def refuse(old, new):
+def test_a_rename_that_its_users_cannot_follow_changes_nothing(tmp_path):
+    def refuse(*_):
         raise gr.GreenroomError("A scene is read-only.")
 
     (file := tmp_path / "greenroom.toml").write_text(typed := '[input]\nduck = ["c"]\n')

@@ -15,7 +15,7 @@ from greenroom.core.files import write_file
 from greenroom.core.paths import PROJECT_FILE, joined_path, write_path
 from greenroom.editor.model import binding_uses
 from greenroom.editor.model.labels import counted
-from greenroom.editor.model.moving.carrying import Transaction, carry_out
+from greenroom.editor.model.moving.carrying import Edit
 from greenroom.editor.model.project_files import SUFFIXES
 from greenroom.editor.model.project_settings import ProjectSettings
 from greenroom.simulation.bindings import DEFAULTS
@@ -68,17 +68,18 @@ class ProjectSettingsPanel(Panel):
             self._settings, self._name = ProjectSettings(folder, partial(self._rename_uses, folder)), None
         return self._settings
 
-    def _rename_uses(self, folder: str, old: str, new: str) -> None:
+    def _rename_uses(self, folder: str, old: str, new: str, own: Edit) -> None:
         editor, places = self.editor, editor_registry().binding_places
         if editor.playing:
             raise InvalidValueError("Stop the game before you rename a binding.")
-        carry_out(Transaction(edits := binding_uses.edits_on_disk(folder, places, old, new)))
-        editor.service(DiskChanges).pass_on(None, [each.path for each in edits])
+        files = binding_uses.rename_on_disk(folder, places, old, new, own)
+        editor.service(DiskChanges).pass_on(None, files)
         for document in editor.documents:
             if document.project == folder:
-                binding_uses.rename_in_scene(document, places, old, new)
-        if edits:
-            editor.messages.add("info", f"Renamed {old} to {new} in {counted(len(edits), 'file')}")
+                with editor.guard(f"Updating {document.name}"):
+                    binding_uses.rename_in_scene(document, places, old, new)
+        if files:
+            editor.messages.add("info", f"Renamed {old} to {new} in {counted(len(files), 'file')}")
         for line in binding_uses.mentions_in_code(folder, old):
             editor.messages.add("warning", f"Not rewritten: {line}")
 
