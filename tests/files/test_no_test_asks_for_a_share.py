@@ -34,6 +34,7 @@ def test_each_way_to_ask_for_a_path_is_stopped_first(tmp_path, monkeypatch, call
 def test_shares_and_devices_are_told_from_local_paths():
     others = ["//nas/art", r"\\nas\art", r"\\?\UNC\nas\art", r"\??\UNC\nas\art", r"\\.\pipe\a", "//127.0.0.1:80/a"]
     local = ["C:/game", r"\\?\C:\game", r"\??\C:\game", "/game", "a//b", "<remote>//nas/art", r"\\.\nul"]
+    local.append(r"\\.\pipe\pyc-1-0-a")
     assert list(filter(is_share_or_device, others + local)) == others
 
 

@@ -13,7 +13,8 @@ _ASKING = {
     os.path: ("exists", "lexists", "isfile", "isdir", "islink", "isjunction", "ismount", "realpath"),
 }
 _EVENTS = ("open", "os.", "shutil.", "sqlite3.connect")
-_SHARE_OR_DEVICE = re.compile(r"(//|/\?\?/)(?!(\?/)?[a-z]:|\./nul$)", re.IGNORECASE)
+# Drives pass, and so do the null device and the pipes that multiprocessing makes for itself.
+_SHARE_OR_DEVICE = re.compile(r"(//|/\?\?/)(?!(\?/)?[a-z]:|\./nul$|\./pipe/pyc-)", re.IGNORECASE)
 _listeners = []
 
 
