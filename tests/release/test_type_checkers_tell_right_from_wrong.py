@@ -119,9 +119,11 @@ def project(tmp_path):
         **{f"new_{file.name[:-7]}": file.read_text("utf-8") for file in ROOT.glob("editor/model/new_project/*.py.txt")},
     }
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        # Elsewhere, a `py` block is a fragment.
-        languages = ("python", "py") if page.stem == "tutorial" else ("python",)
-        blocks = [textwrap.dedent(code) for kind, code in BLOCK.findall(page.read_text("utf-8")) if kind in languages]
+        found = BLOCK.findall(page.read_text("utf-8"))
+        if page.stem == "library-tutorial":
+            # Each block starts with the name of its file. Elsewhere, a `py` block is a fragment.
+            files |= {code.split()[1].removesuffix(".py"): code for kind, code in found if kind == "py"}
+        blocks = [textwrap.dedent(code) for kind, code in found if kind == "python"]
         # Each plug-in on a page is a file of its own, with its own `register`.
         blocks = [code.replace("def register(", f"def register_{at}(") for at, code in enumerate(blocks)]
         files["page_" + page.stem.replace("-", "_")] = "\n".join(blocks)
