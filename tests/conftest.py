@@ -101,3 +101,10 @@ def ui(ui_context, monkeypatch, tmp_path, request):
         errors = driver.take_errors()
         driver.editor.release()
     assert not errors
+
+
+@pytest.fixture
+def view(ui):
+    from support.viewport import ViewportDriver
+
+    return ViewportDriver(ui)

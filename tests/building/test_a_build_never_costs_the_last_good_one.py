@@ -1,6 +1,5 @@
 import os
 import sys
-import time
 from concurrent.futures import CancelledError
 from pathlib import Path
 from threading import Event
@@ -79,11 +78,11 @@ def test_a_kill_at_any_rename_leaves_a_whole_build(out, project, renames, left):
 def test_a_tool_that_fails_is_quoted_and_one_that_is_cancelled_is_ended(tmp_path):
     with pytest.raises(BuildError, match="Packing failed:\nno room"):
         run("Packing", [sys.executable, "-Sc", "raise SystemExit('no room')"], tmp_path)
-    heard, stop, began = [], Event(), time.monotonic()
+    heard, stop = [], Event()
     token = cancelled.set(stop)
     with pytest.raises(CancelledError):
-        slow = "import os, time; print(os.getpid(), flush=True); time.sleep(100)"
+        slow = "import os, time; print(os.getpid(), flush=True); time.sleep(100); open('finished', 'x')"
         run("Packing", [sys.executable, "-Sc", slow], tmp_path, lambda line: (heard.append(int(line)), stop.set()))
     cancelled.reset(token)
-    assert time.monotonic() - began < 50
+    assert not (tmp_path / "finished").exists()
     assert not psutil.pid_exists(heard[0])

@@ -17,15 +17,6 @@ from support.corpus import CORPUS
 pytestmark = pytest.mark.no_views
 
 
-def add(ui, obj, name):
-    ui.select(obj)
-    ui.press("Ctrl+K")
-    ui.frames(2)
-    ui.type(name)
-    ui.press("Enter")
-    ui.frames(2)
-
-
 def walked(scene, name):
     """Play a copy on a floor with D held. The player must walk, and the scene's camera go along."""
     scene = scene.copy()
@@ -53,7 +44,7 @@ def test_a_bare_model_becomes_a_character_in_one_undo_step(ui, tmp_path):
     create_project(str(tmp_path / "game"), "third-person")
     with ui.document.history.step("Place"):
         hero = ui.scene.instantiate(tmp_path / "game/art/hero.glb", "Hero", scale=0.5)
-    add(ui, hero, "PlayerController")
+    ui.add_component(hero, "PlayerController")
     capsule = hero.require(gr.Collider3D)
     assert capsule.shape == "capsule" and capsule.height == approx(1.68, abs=0.02) and capsule.radius < 0.36
     ui.scene.save(tmp_path / "saved.scene.json", copy=True)
@@ -66,13 +57,13 @@ def test_a_sprite_and_a_solid_become_characters(ui, tmp_path):
     for make in (lambda: gr.Sprite(image=write_grid(tmp_path / "hero.png"), pixels_per_unit=16), gr.Solid):
         with ui.document.history.step("Place"):
             hero = ui.scene.create("Hero", make())
-        add(ui, hero, "PlayerController")
+        ui.add_component(hero, "PlayerController")
         walked(ui.scene, "Hero")
         ui.press("Ctrl+Z", "Ctrl+Z")
 
 
 def test_a_new_follower_gets_a_path_from_where_it_stands(ui):
-    add(ui, ui.scene["Sun"], "PathFollower")
+    ui.add_component(ui.scene["Sun"], "PathFollower")
     run(playing := ui.scene.copy(), 0.5)
     assert tuple(playing["Sun"].position) == approx((1, 4, 0))
 

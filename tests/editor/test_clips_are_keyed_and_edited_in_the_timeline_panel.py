@@ -23,11 +23,6 @@ RECORD = "Record: every edit sets a key"
 
 
 @pytest.fixture
-def view(ui):
-    return ViewportDriver(ui)
-
-
-@pytest.fixture
 def panel(ui):
     ui.editor.layout.show(panel := ui.editor.service(TimelinePanel))
     ui.frames(2)

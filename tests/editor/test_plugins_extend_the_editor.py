@@ -12,7 +12,6 @@ import greenroom as gr
 from greenroom.editor.ui.panels.assets.panel import AssetBrowser
 from greenroom.editor.ui.panels.viewport.bar import Bar
 from support.plugins import make_project, open_scene, run_plugin, save, source, steps
-from support.viewport import ViewportDriver
 
 PAGE = (Path(__file__).parents[2] / "docs/plugins.md").read_text("utf-8")
 EXAMPLES = re.findall(r"^```python\n(.*?)^```$", PAGE, re.S | re.M)
@@ -21,11 +20,6 @@ EXAMPLES = re.findall(r"^```python\n(.*?)^```$", PAGE, re.S | re.M)
 def example(decorator):
     """The manual's later examples share the imports of its first."""
     return EXAMPLES[0].partition("def register")[0] + next(each for each in EXAMPLES[1:] if decorator in each)
-
-
-@pytest.fixture
-def view(ui):
-    return ViewportDriver(ui)
 
 
 def test_the_manuals_plugin_has_30_lines_and_does_what_the_page_says(ui, view, tmp_path):

@@ -23,12 +23,6 @@ def make(path):
     return path
 
 
-def open_files(ui, *paths):
-    for path in paths:
-        ui.editor.service(Files).open(str(path))
-        ui.settle()
-
-
 def bar(ui):
     items = [item for item in ui.items if item.kind == "begin_tab_item" and item.window == "Tabs"]
     return [item.names[0] for item in sorted(items, key=lambda item: item.box[0])]
@@ -41,7 +35,7 @@ def move(ui, x):
 
 @pytest.fixture
 def three(ui, tmp_path):
-    open_files(ui, *(make(tmp_path / name) for name in (A, B, C)))
+    ui.open(*(make(tmp_path / name) for name in (A, B, C)))
     return ui
 
 
@@ -67,7 +61,7 @@ def test_each_tab_keeps_its_history_selection_and_view(three):
 def test_a_file_that_is_open_goes_to_its_tab_by_any_name(three, tmp_path):
     first = three.editor.documents[0]
     (tmp_path / "link.scene.json").symlink_to(tmp_path / A)
-    open_files(three, tmp_path / "link.scene.json")
+    three.open(tmp_path / "link.scene.json")
     assert (three.document, bar(three)) == (first, [A, B, C])
 
 
@@ -75,7 +69,7 @@ def test_namesakes_and_new_scenes_are_told_apart(ui, tmp_path):
     for _ in range(2):
         ui.menu("Create", "Empty")
         ui.press("Ctrl+N")
-    open_files(ui, *(make(tmp_path / folder / "levels" / A) for folder in ("day", "night ## 100%")))
+    ui.open(*(make(tmp_path / folder / "levels" / A) for folder in ("day", "night ## 100%")))
     assert bar(ui) == ["Untitled", "Untitled 2", f"day/levels/{A}", f"night ## 100%/levels/{A}"]
 
 
@@ -212,7 +206,7 @@ def test_a_job_waits_for_its_tab_and_ends_with_it(three):
 def test_a_file_that_arrives_waits_for_a_dialog_and_for_a_drag(three, tmp_path):
     ui, files = three, three.editor.service(Files)
     ui.press("Ctrl+Shift+S")
-    open_files(ui, make(tmp_path / "d.scene.json"))
+    ui.open(make(tmp_path / "d.scene.json"))
     assert ui.document.name == C
     ui.press("Escape")
     assert ui.document.name == "d.scene.json"
@@ -250,7 +244,7 @@ def test_a_paste_in_another_folder_keeps_paths_scripts_and_instances(ui, tmp_pat
     source.instantiate(make(tmp_path / "kit" / "crate.scene.json"), "Box")["Crate"].position.y = 5
     source["Box"].add(gr.MeshRenderer(material=str(tmp_path / "kit" / "wood.material.json")))
     source.save(tmp_path / "kit" / A)
-    open_files(ui, make(tmp_path / "levels" / "deep" / B), tmp_path / "kit" / A)
+    ui.open(make(tmp_path / "levels" / "deep" / B), tmp_path / "kit" / A)
     scripts.add_script(ui.scene["Box"], f"{(tmp_path / 'kit' / 'spin.py').as_posix()}:Spin")
     ui.select(ui.scene["Box"])
     ui.press("Ctrl+C", "Ctrl+Tab", "Ctrl+V", "Ctrl+S")

@@ -7,7 +7,6 @@ from greenroom.editor.model.recovery import leftovers
 from greenroom.editor.model.settings import data_folder
 from greenroom.editor.ui.panels.hierarchy.panel import Hierarchy
 from greenroom.editor.ui.panels.viewport.stage import Stage
-from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.moving import Moving
 from greenroom.editor.ui.services.tab_memory import TabMemory
 
@@ -20,12 +19,6 @@ def make(path):
     scene.create("Barrel")
     scene.save(path)
     return path
-
-
-def open_files(ui, *paths):
-    for path in paths:
-        ui.editor.service(Files).open(str(path))
-        ui.settle()
 
 
 def start_again(ui, file=None):
@@ -42,7 +35,7 @@ def names(ui):
 @pytest.fixture
 def project(ui, tmp_path):
     (tmp_path / "greenroom.toml").write_text("")
-    open_files(ui, *(make(tmp_path / "levels" / name) for name in (A, B, C)))
+    ui.open(*(make(tmp_path / "levels" / name) for name in (A, B, C)))
     return tmp_path / "levels"
 
 
@@ -91,7 +84,7 @@ def test_a_missing_or_broken_file_is_a_message(ui, project):
 def test_each_project_has_its_own_tabs_and_a_launcher_gets_the_last(ui, project, tmp_path_factory, monkeypatch):
     other = tmp_path_factory.mktemp("other")
     start_again(ui, make(other / "levels" / "d.scene.json"))
-    open_files(ui, make(other / "prefabs" / "e.scene.json"))
+    ui.open(make(other / "prefabs" / "e.scene.json"))
     assert names(ui) == ["d.scene.json", "e.scene.json"]
     monkeypatch.chdir(tmp_path_factory.mktemp("desktop"))
     start_again(ui)

@@ -2,20 +2,6 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from support.studio import Studio
-
-
-@pytest.fixture
-def studio(renderer):
-    return Studio(renderer)
-
-
-@pytest.fixture
-def view(ui):
-    from support.viewport import ViewportDriver
-
-    return ViewportDriver(ui)
-
 
 @pytest.fixture
 def quarters(tmp_path):

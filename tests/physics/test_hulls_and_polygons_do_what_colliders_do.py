@@ -8,6 +8,7 @@ from greenroom.engine import engine_of
 from greenroom.features.physics import hull_pool
 from greenroom.features.physics.collisions import Collisions
 from support.local_shapes import local_shape
+from support.runs import run_steps
 
 CUP = [(-2, 0), (2, 0), (2, 3), (1, 3), (1, 1), (-1, 1), (-1, 3), (-2, 3)]
 WEDGE = [(x, y, z) for x, y in ((0, 0), (4, 0), (4, 2)) for z in (-2, 2)]
@@ -18,11 +19,6 @@ class Ear(gr.Script):
 
     def on_collision_enter(self, hit):
         self.heard += 1
-
-
-def run(scene, steps):
-    for _ in range(steps):
-        scene.step()
 
 
 def shape_of(collider):
@@ -67,9 +63,9 @@ def test_rays_and_bodies_reach_the_bottom_of_a_cup_and_stop_at_its_wall():
     assert (*hit.point, *hit.normal) == pytest.approx((0, 1, 0, 0, 1, 0))
     assert scene.raycast((0, 2), (1, 0)).distance == pytest.approx(1)
     box = scene.create(None, gr.Collider2D(size=(0.5, 0.5)), gr.Body(), position=(-0.5, 3, 0))
-    run(scene, 50)
+    run_steps(scene, 50)
     box.get(gr.Body).velocity.x = 3
-    run(scene, 40)
+    run_steps(scene, 40)
     assert tuple(box.position) == pytest.approx((0.75, 1.25, 0), abs=1e-3)
     assert box.get(gr.Collider2D).touching == [cup]
 
@@ -79,7 +75,7 @@ def test_a_concave_body_comes_down_over_a_post():
     scene.create(None, gr.Collider2D(size=(1, 10)), position=(0, -5, 0))
     cap = scene.create(None, gr.Collider2D(shape="polygon", points=CUP), gr.Body(), position=(0, 4, 0))
     cap.rotation.z = 180
-    run(scene, 70)
+    run_steps(scene, 70)
     assert cap.position.y == pytest.approx(1, abs=1e-3)
     assert cap.get(gr.Body).on_floor
 
@@ -91,7 +87,7 @@ def test_a_body_walks_up_a_convex_ramp(shape):
     scene.create(None, gr.Collider3D(shape="convex", points=WEDGE))
     walker = scene.create(None, gr.Collider3D(shape=shape, size=(1, 2, 1)), gr.Body(), position=(-1, 1, 0))
     walker.get(gr.Body).velocity.x = 4
-    run(scene, 45)
+    run_steps(scene, 45)
     above = 0.5 + 0.5 * 1.25**0.5 if shape == "capsule" else 1.25
     assert tuple(walker.position) == pytest.approx((2, 1 + above, 0), abs=2e-3)
     assert tuple(walker.get(gr.Body).floor_normal) == pytest.approx(np.array([-1, 2, 0]) / 5**0.5, abs=1e-4)
@@ -171,15 +167,15 @@ def test_a_run_among_hulls_in_nested_prefabs_goes_on_alike_after_a_restore_and_a
     outer.save(tmp_path / "outer.scene.json")
     (scene := gr.Scene()).instantiate(tmp_path / "outer.scene.json")
     scene.create("Can", gr.Collider3D(shape="cylinder"), gr.Body(velocity=(4, 0, 0.3)), position=(-1, 1, 0))
-    run(scene, 10)
+    run_steps(scene, 10)
     snapshot, copy = scene.snapshot(), pickle.loads(pickle.dumps(scene))
-    run(scene, 20)
+    run_steps(scene, 20)
     end = tuple(scene["Can"].position)
     assert end[1] == pytest.approx(1.75, abs=0.01)
     scene.create(None, gr.Collider2D(shape="polygon", points=CUP)).get(gr.Collider2D).touching  # noqa: B018
     scene.restore(snapshot)
     for each in (scene, copy):
-        run(each, 20)
+        run_steps(each, 20)
         assert tuple(each["Can"].position) == end
 
 

@@ -1,13 +1,9 @@
 import pytest
 
 import greenroom as gr
+from support.runs import run_steps
 
 KINDS = ["box", "convex", "mesh", "rectangle", "polygon", "tiles"]
-
-
-def run(scene, steps):
-    for _ in range(steps):
-        scene.step()
 
 
 def level(kind, round=False):
@@ -31,20 +27,20 @@ def level(kind, round=False):
 def test_a_body_jumps_up_through_stands_walks_and_drops(kind, round):
     scene, hero, body = level(kind, round)
     body.velocity.y = 7
-    run(scene, 70)
+    run_steps(scene, 70)
     assert (hero.position.y, body.floor.name) == (pytest.approx(2.5, abs=1e-3), "Platform")
     body.velocity.x = 3
-    run(scene, 20)
+    run_steps(scene, 20)
     assert tuple(hero.position) == pytest.approx((1, 2.5, 0), abs=1e-3)
     body.velocity.x = 0
-    run(scene, 5)
+    run_steps(scene, 5)
     body.drop_through()
-    run(scene, 45)
+    run_steps(scene, 45)
     assert (hero.position.y, body.floor.name) == (pytest.approx(0.5, abs=1e-3), "Ground")
     body.drop_through()
     scene.step()
     body.velocity.y = 7
-    run(scene, 70)
+    run_steps(scene, 70)
     assert body.floor.name == "Platform"
 
 
@@ -52,10 +48,10 @@ def test_a_body_jumps_up_through_stands_walks_and_drops(kind, round):
 def test_it_passes_from_the_side_and_falls_back_from_a_jump_that_is_too_short(kind):
     scene, hero, body = level(kind)
     hero.position.x, body.velocity.x = -3, 6
-    run(scene, 30)
+    run_steps(scene, 30)
     assert tuple(hero.position) == pytest.approx((0, 0.5, 0), abs=1e-3)
     body.velocity = 0, 5.5, 0
-    run(scene, 75)
+    run_steps(scene, 75)
     assert body.floor.name == "Ground"
 
 
@@ -64,12 +60,12 @@ def test_a_drop_goes_through_one_platform_only_and_survives_a_restore():
     scene.create("Upper", gr.Collider2D(size=(4, 0.1), one_way=True), position=(0, 2.45, 0))
     # Placed a little too low, as by eye.
     hero.position.y = 2.95
-    run(scene, 5)
+    run_steps(scene, 5)
     assert body.floor.name == "Upper"
     body.drop_through()
     snapshot = scene.snapshot()
     for _ in range(2):
-        run(scene, 40)
+        run_steps(scene, 40)
         assert body.floor.name == "Platform"
         scene.restore(snapshot)
 

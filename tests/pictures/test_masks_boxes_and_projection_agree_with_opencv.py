@@ -10,15 +10,9 @@ import pytest
 from pytest import approx
 
 import greenroom as gr
-from support.studio import Studio
 
 SIZE = (200, 120)
 CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
-
-
-@pytest.fixture
-def studio(renderer):
-    return Studio(renderer)
 
 
 def posed(seed, **lens):

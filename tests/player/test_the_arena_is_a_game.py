@@ -6,6 +6,7 @@ import greenroom as gr
 from greenroom.editor.model.samples import sample_path
 from greenroom.editor.ui.services.play import Play
 from greenroom.simulation.recording import fingerprint, read_recording
+from support.clips import run
 
 ARENA = sample_path("arena")
 RECORDING = ARENA.with_name("first_wave.replay.json")
@@ -17,11 +18,6 @@ def hud(scene, label):
 
 def script(obj):
     return obj.components[-1]
-
-
-def run(scene, seconds):
-    for _ in range(round(seconds * 60)):
-        scene.step()
 
 
 def count_hits(monster_class, hits):

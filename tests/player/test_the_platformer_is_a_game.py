@@ -4,6 +4,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.editor.model.samples import sample_path
+from support.clips import run
 
 PLATFORMER = sample_path("platformer")
 FLOOR, GRAVITY = 3, 36
@@ -19,11 +20,6 @@ def script(obj):
 
 def action(obj):
     return obj.get(gr.Actions).current
-
-
-def run(scene, seconds):
-    for _ in range(round(seconds * 60)):
-        scene.step()
 
 
 def post_guards(scene, kind, *places, **fields):

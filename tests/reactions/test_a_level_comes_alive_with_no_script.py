@@ -14,21 +14,6 @@ def island(tmp_path):
     return gr.Scene.load(tmp_path / "game/main.scene.json")
 
 
-def pick(ui, button, text):
-    ui.click(button)
-    ui.type(text)
-    ui.press("Enter")
-
-
-def add(ui, obj, name):
-    ui.select(obj)
-    ui.press("Ctrl+K")
-    ui.frames(2)
-    ui.type(name)
-    ui.press("Enter")
-    ui.frames(2)
-
-
 def test_a_keyed_door_waits_for_the_player_at_a_new_trigger(ui):
     scene = gr.Scene()
     door = scene.create("Door", gr.Solid(), position=(9, 0, 0))
@@ -41,8 +26,8 @@ def test_a_keyed_door_waits_for_the_player_at_a_new_trigger(ui):
         door.require(gr.Timeline).set_key("Clip", door, "position", 0.1, (9, 3, 0))
     ui.menu("Create", "Trigger")
     ui.click("Collider3D")
-    pick(ui, "do1", "play a clip")
-    pick(ui, "do1.target", "Door")
+    ui.pick("do1", "play a clip")
+    ui.pick("do1.target", "Door")
     assert any("Autoplay of Door" in str(each) for each in ui.messages("info"))
     game = ui.scene.copy()
     game.create("Crate", gr.Collider3D(), position=game["Trigger"].position)
@@ -61,7 +46,7 @@ def test_a_coin_gets_a_fitted_trigger_in_the_undo_step_of_its_row(ui):
     coin.create("Look", gr.MeshRenderer(), scale=0.5)
     ui.load(scene)
     ui.select(coin)
-    pick(ui, "Add reaction", "something enters")
+    ui.pick("Add reaction", "something enters")
     collider = coin.require(gr.Collider3D)
     assert not collider.solid and tuple(collider.size) == approx((0.5,) * 3) and scene.problems == []
     ui.press("Ctrl+Z")
@@ -71,10 +56,10 @@ def test_a_coin_gets_a_fitted_trigger_in_the_undo_step_of_its_row(ui):
 def test_added_movers_suit_their_objects(ui, island, tmp_path):
     guard = island.instantiate(tmp_path / "game/art/hero.glb", "Guard")
     ui.load(island)
-    add(ui, island["Gate"], "PathFollower")
+    ui.add_component(island["Gate"], "PathFollower")
     assert ui.document.history.done[-1].label == "Add PathFollower to Gate"
     assert [island[name].require(gr.Solid).mapping for name in ("Gate", "Lawn")] == ["object", "world"]
-    add(ui, guard, "NavAgent")
+    ui.add_component(guard, "NavAgent")
     assert guard.require(gr.NavAgent).front == "+z"
 
 

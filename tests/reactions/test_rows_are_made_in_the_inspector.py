@@ -21,31 +21,25 @@ def rows(ui):
     return scene["Zone"].get(gr.Reactions)
 
 
-def pick(ui, button, text):
-    ui.click(button)
-    ui.type(text)
-    ui.press("Enter")
-
-
 def test_a_row_is_built_from_pickers_reads_as_a_sentence_and_is_undone(ui, rows):
-    pick(ui, "Add reaction", "key")
-    pick(ui, "when.button", "e")
-    pick(ui, "do1", "tween")
+    ui.pick("Add reaction", "key")
+    ui.pick("when.button", "e")
+    ui.pick("do1", "tween")
     assert ui.shows("Choose the field")
     ui.click("Pick do1.target")
     ui.click(ViewportDriver(ui).at(2, 0, 0))
-    pick(ui, "do1.field", "position x")
+    ui.pick("do1.field", "position x")
     assert rows.rows[0]["do"][0]["value"] == 2
     ui.enter("do1.value", "5")
     ui.click("Condition")
     assert ui.shows("Choose the name of 'Only if'")
-    pick(ui, "if.name", "keys")
-    pick(ui, "if.test", "more than")
+    ui.pick("if.name", "keys")
+    ui.pick("if.test", "more than")
     ui.enter("if.value", "2")
     ui.enter("delay", "0.5")
     ui.click("Once")
-    pick(ui, "Do more", "count")
-    pick(ui, "do2.name", "key")
+    ui.pick("Do more", "count")
+    ui.pick("do2.name", "key")
     assert ui.shows(
         "When E is pressed, if keys is more than 2, wait 0.5 s, "
         "tween position.x of “Door” to 5 in 1 s and add 1 to key (once)"
@@ -71,7 +65,7 @@ def test_rows_are_duplicated_reordered_switched_off_and_removed(ui, rows):
 
 
 def test_every_when_and_do_shows_its_settings(ui, rows):
-    pick(ui, "Add reaction", "start")
+    ui.pick("Add reaction", "start")
     for key, prefix, kinds in (("when", "when", registry().whens), ("do", "do1", registry().dos)):
         for name, target in kinds.items():
             rows.rows = [
@@ -91,7 +85,7 @@ def test_a_method_is_picked_with_no_script_run_and_play_asks_for_trust(ui, tmp_p
     scene = ui.load(gr.Scene.load(write_scene(tmp_path / "main.scene.json", Tower=parts)))
     ui.select(scene["Tower"])
     ui.click("Reaction 1")
-    pick(ui, "do1.method", "ri")
+    ui.pick("do1.method", "ri")
     ui.press("F5")
     assert ui.shows("call Bell.ring() on this object") and not (tmp_path / "bell.py.ran").exists()
     ui.click("Trust and run")
@@ -137,6 +131,6 @@ def test_a_field_that_holds_an_object_is_set_to_the_other_object(ui, rows):
     rows.add({"type": "event", "event": "seen"}, {"type": "set", "field": "Guard.chasing"})
     ui.frames(2)
     ui.click("Reaction 1")
-    pick(ui, "do1.value", "sender")
+    ui.pick("do1.value", "sender")
     ui.scene.send_event("seen", ui.scene["Door"])
     assert guard.chasing is ui.scene["Door"] and ui.scene.problems == []

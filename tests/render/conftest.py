@@ -1,12 +1,5 @@
 import pytest
 
-from support.studio import Studio
-
-
-@pytest.fixture
-def studio(renderer):
-    return Studio(renderer)
-
 
 @pytest.fixture
 def graphics(gl):

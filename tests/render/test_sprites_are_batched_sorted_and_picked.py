@@ -10,11 +10,6 @@ RED, GREEN, BLUE, WHITE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 25
 
 
 @pytest.fixture
-def studio(renderer):
-    return Studio(renderer)
-
-
-@pytest.fixture
 def image(tmp_path):
     def save(rows, name="picture.png"):
         PIL.Image.fromarray(np.array(rows, np.uint8)).save(tmp_path / name)

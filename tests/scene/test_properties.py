@@ -16,6 +16,7 @@ from greenroom.scene.snapshots import snapshot
 from greenroom.storage.line_format import read_line, write_line
 from greenroom.storage.plain_lines import read_lines, write_lines
 from support.random_edits import random_edit
+from support.shuffled import shuffle
 
 
 @pytest.fixture(autouse=True)
@@ -45,12 +46,6 @@ def oracle(obj):
 
 def world(obj):
     return np.array(obj.world_matrix.to_list()).T
-
-
-def shuffle(rng, scene, count, sources=()):
-    for _ in range(count):
-        with contextlib.suppress(gr.GreenroomError):
-            random_edit(rng, scene, sources)
 
 
 def content(scene):

@@ -7,6 +7,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.simulation.timings import Timings
+from support.runs import run_steps
 
 
 class Diary(gr.Script):
@@ -36,16 +37,11 @@ def scene():
     return gr.Scene()
 
 
-def steps(scene, count):
-    for _ in range(count):
-        scene.step()
-
-
 def test_all_start_then_all_update_then_all_late_update(scene):
     log = []
     scene.create("A", Diary(log))
     scene.create("B", Diary(log))
-    steps(scene, 2)
+    run_steps(scene, 2)
     each_step = ["A.update", "B.update", "A.late", "B.late"]
     assert log == ["A.start", "B.start", *each_step, *each_step]
 
@@ -65,7 +61,7 @@ def test_a_destroyed_object_gets_no_update_and_is_readable_until_its_last_hook(s
     scene.create("A", Diary(update=lambda _: victim.alive and victim.destroy()))
     victim = scene.create("B", position=(1, 2, 3))
     victim.create("C", Diary(log, destroy=lambda script: seen.append(tuple(script.object.world_position))))
-    steps(scene, 2)
+    run_steps(scene, 2)
     assert log == ["C.start", "C.destroy"] and seen == [(1, 2, 3)]
     with pytest.raises(ReferenceError):
         _ = victim.position
@@ -103,7 +99,7 @@ def test_a_step_is_no_edit_and_its_ids_repeat():
         scene, heard = gr.Scene(), []
         scene.create("A", Diary(update=lambda script: script.object.create(position=(scene.random.random(), 0, 0))))
         scene._graph.listener = heard.append
-        steps(scene, 5)
+        run_steps(scene, 5)
         assert heard == []
         authored = scene.create()
         assert len(heard) == 1
@@ -163,7 +159,7 @@ def test_time_follows_the_scale_and_stands_still_in_a_pause(scene):
         runs_while_paused = True
 
     plain, menu = scene.create("A").add(Diary()), scene.create("Menu").add(Menu())
-    steps(scene, 60)
+    run_steps(scene, 60)
     assert scene.time == 1
     scene.time_scale = 0.5
     scene.step(1)
@@ -182,11 +178,11 @@ def test_timers_fire_on_the_step_that_reaches_their_time(scene):
         script.after(0.3, lambda: fired.append("cancelled")).cancel()
 
     script = scene.create("A").add(Diary(start=start))
-    steps(scene, 40)
+    run_steps(scene, 40)
     assert fired == [("tick", 12), ("tick", 24), ("once", 30), ("tick", 36)]
     assert script.ticker.pending
     script.object.destroy()
-    steps(scene, 40)
+    run_steps(scene, 40)
     assert len(fired) == 4 and not script.ticker.pending
 
 
@@ -194,7 +190,7 @@ def test_a_repeating_timer_keeps_its_beat_late_in_a_run(scene):
     script, ticks = scene.create("A").add(Diary()), []
     scene.step(2**19)
     script.every(0.05, lambda: ticks.append(scene._simulation.steps - 1))
-    steps(scene, 900)
+    run_steps(scene, 900)
     assert ticks == list(range(3, 901, 3))
 
 
@@ -249,7 +245,7 @@ def test_a_level_is_switched_after_the_step(scene, tmp_path):
 def test_timings_are_kept_by_phase_and_by_script(scene):
     scene.create("A", Diary(update=lambda _: sum(range(20_000))))
     timings = scene._simulation.timings = Timings()
-    steps(scene, 3)
+    run_steps(scene, 3)
     assert timings.steps == 3 and list(timings.scripts) == ["Diary"]
     assert list(timings.phases) == ["start", "update", "late update", "transforms", "freeing"]
     assert sum(timings.phases.values()) >= timings.scripts["Diary"] > 0

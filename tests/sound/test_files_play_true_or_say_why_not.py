@@ -8,7 +8,8 @@ import soundfile
 import greenroom as gr
 from greenroom.features.sound import files
 from support.models import problems
-from support.sounds import RATE, heard, largest_jump, pitch_of, run, tone, with_sound
+from support.runs import run_steps
+from support.sounds import RATE, heard, largest_jump, pitch_of, tone, with_sound
 
 
 @pytest.mark.parametrize(
@@ -111,12 +112,12 @@ def test_a_damaged_sound_plays_within_bounds_or_is_refused(tmp_path, name):
 
 def test_a_changed_file_is_heard_in_a_playing_loop(tmp_path):
     scene, sound = with_sound(tone(tmp_path / "a.wav", 300), loop=True, autoplay=True)
-    run(scene, 2)
+    run_steps(scene, 2)
     assert pitch_of(heard(scene, 6)) == 300
     sound.file = tone(tmp_path / "a.wav", 600, seconds=0.4)
-    run(scene, 1)
+    run_steps(scene, 1)
     assert pitch_of(heard(scene, 6)) == 600
     sound.file = tone(tmp_path / "b.wav", 900)
-    run(scene, 1)
+    run_steps(scene, 1)
     assert pitch_of(samples := heard(scene, 6)) == 900 and largest_jump(samples) < 0.07
     assert gr.Mix(scene).playing == ["b.wav"]

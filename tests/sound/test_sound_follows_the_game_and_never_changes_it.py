@@ -9,7 +9,8 @@ from greenroom.editor.cli.main import main
 from greenroom.features.sound.system import MAX_ONE_SHOTS
 from greenroom.testing import click
 from support.models import problems
-from support.sounds import STEP, heard, pitch_of, run, steady, tone, with_sound
+from support.runs import run_steps
+from support.sounds import STEP, heard, pitch_of, steady, tone, with_sound
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def test_reactions_play_fade_stop_and_hear_the_end(hum):
     for event, wanted in (("go", 0.5), ("duck", 0.25), ("hush", 0), ("go", 0.5)):
         scene.send_event(event)
         assert heard(scene, 6)[-1, 0] == pytest.approx(wanted)
-    run(scene, 23)
+    run_steps(scene, 23)
     assert not scene.state
     scene.step()
     assert scene.state == {"ends": 1} and not problems(scene)
@@ -84,15 +85,15 @@ def test_music_goes_on_in_the_next_level_or_fades_over(tmp_path, hum):
         level.save(tmp_path / f"{name}.scene.json")
     scene = gr.Scene.load(tmp_path / "a.scene.json")
     scene.state["music_volume"], mix = 0.5, gr.Mix(scene)
-    run(scene, 7)
+    run_steps(scene, 7)
     scene.switch_level("b.scene.json")
-    run(scene, 6)
+    run_steps(scene, 6)
     assert mix.playing == ["first.ogg"] and scene["Speaker"].get(gr.Sound).time == pytest.approx(0.2)
     assert mix.samples[2 * STEP :, 0] == pytest.approx(0.25 * np.cos(np.arange(STEP, 12 * STEP) * np.pi / 80), abs=0.02)
     scene.switch_level("c.scene.json")
-    run(scene, 6)
+    run_steps(scene, 6)
     assert mix.playing == ["first.ogg", "second.ogg"]
-    run(scene, 8)
+    run_steps(scene, 8)
     assert mix.playing == ["second.ogg"] and pitch_of(heard(scene, 6)) == 500
     on_event(scene.root, "boss", {"type": "music", "file": first, "crossfade": 0})
     scene.step()
@@ -108,7 +109,7 @@ def test_a_timeline_cues_a_sound_and_it_follows_seeking_pausing_and_looping(tmp_
     timeline.set_keys("cut", sound.object, "Sound.cue", [(0.1, True), (0.9, False)])
     timeline.set_keys("cut", sound.object, "Sound.volume", [(0, 1), (1, 0)])
     timeline.play("cut")
-    run(scene, 5)
+    run_steps(scene, 5)
     assert not sound.playing
     assert heard(scene, 13)[-1, 0] == pytest.approx(0.5 * 0.7, abs=0.02) and sound.time == pytest.approx(0.2, abs=0.02)
     timeline.time = 0.6
@@ -117,9 +118,9 @@ def test_a_timeline_cues_a_sound_and_it_follows_seeking_pausing_and_looping(tmp_
     timeline.pause()
     assert not heard(scene, 5).any() and sound.time == pytest.approx(0.5 + 1 / 60)
     timeline.resume()
-    run(scene, 20)
+    run_steps(scene, 20)
     assert not sound.playing
-    run(scene, 12)
+    run_steps(scene, 12)
     assert sound.time == pytest.approx(0.05, abs=0.02)
 
 
@@ -150,7 +151,7 @@ def test_a_run_is_the_same_recorded_restored_or_pickled(tmp_path, hum):
     scene, sound = with_sound(tone(tmp_path / "a.ogg", seconds=0.2), autoplay=True, pitch_variation=0.4)
     sound.object.add(gr.Reactions()).add("sound_end", {"type": "count", "name": "ends"}, "play_sound")
     chance = scene.random.getstate()
-    run(scene, 5)
+    run_steps(scene, 5)
     snapshot, copy = scene.snapshot(), pickle.loads(pickle.dumps(scene))
     silent = story(scene)
     scene.restore(snapshot)
@@ -192,7 +193,7 @@ def test_a_slider_in_a_pause_menu_sets_a_bus_and_a_loaded_game_has_its_music(tmp
     scene.root.add(gr.Reactions()).add("start", {"type": "music", "file": hum})
     scene.create("Menu", gr.Panel(pauses=True)).create("Music", gr.Slider(state_name="music_volume", value=1))
     scene.save(tmp_path / "a.scene.json")
-    run(scene, 2)
+    run_steps(scene, 2)
     assert heard(scene, 3)[-1, 0] == 0.5
     click(scene, "Music", at=0.5)
     assert scene.paused and heard(scene, 3)[-1, 0] == pytest.approx(0.25, abs=0.01)

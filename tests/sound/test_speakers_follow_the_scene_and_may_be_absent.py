@@ -9,7 +9,8 @@ from greenroom.engine import engine_of
 from greenroom.features.sound import device, speakers
 from greenroom.features.sound.files import read_sound
 from greenroom.features.sound.mixer import Line, Mixer
-from support.sounds import STEP, run, steady, with_sound
+from support.runs import run_steps
+from support.sounds import STEP, steady, with_sound
 
 
 def until(condition):
@@ -24,7 +25,7 @@ def test_a_frame_of_many_steps_skips_no_sound_and_cuts_none_short(tmp_path, mixe
     out, simulation = speakers.Speakers(), engine_of(scene).simulation
     out.follow(simulation)
     sound.play()
-    run(scene, 5)
+    run_steps(scene, 5)
     out.follow(simulation)
     out.follow(simulation)
     assert not sound.playing and (mixer.render(2 * STEP)[:, 0] > 0).sum() == pytest.approx(960, abs=3)

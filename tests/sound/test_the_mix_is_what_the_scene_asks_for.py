@@ -3,7 +3,8 @@ import pytest
 
 import greenroom as gr
 from greenroom.features.sound.hearing import MAX_HEARD
-from support.sounds import RATE, STEP, heard, largest_jump, pitch_of, run, steady, tone, with_sound
+from support.runs import run_steps
+from support.sounds import RATE, STEP, heard, largest_jump, pitch_of, steady, tone, with_sound
 
 
 @pytest.fixture
@@ -28,8 +29,8 @@ def test_no_start_stop_pause_end_or_change_of_volume_clicks(hum):
             sound.play,
         ):
             act()
-            run(scene, 3)
-        run(scene, 30)
+            run_steps(scene, 3)
+        run_steps(scene, 30)
     assert mix.samples[3 * STEP - 1 : 21 * STEP : 3 * STEP, 0] == pytest.approx(
         [0.5, 0.1, 0.5, 0, 0.5, 0, 0.5], abs=1e-3
     )
@@ -50,10 +51,10 @@ def test_fades_are_straight_lines(hum):
     scene, sound = with_sound(hum, loop=True)
     with gr.Mix(scene) as mix:
         sound.play(fade=0.5)
-        run(scene, 40)
+        run_steps(scene, 40)
         sound.stop(fade=0.25)
         assert not sound.playing and mix.playing == ["hum.wav"]
-        run(scene, 20)
+        run_steps(scene, 20)
     steps = np.arange(len(mix.samples)) / STEP - 1
     assert mix.samples[:, 0] == pytest.approx(np.interp(steps, [0, 30, 40, 55], [0, 0.5, 0.5, 0]), abs=1e-3)
     assert not mix.playing
@@ -125,7 +126,7 @@ def test_the_loudest_voices_are_heard_and_the_rest_keep_time(hum):
 def test_a_pause_holds_the_game_and_spares_music_and_menus(tmp_path):
     scene, effect = with_sound(tone(tmp_path / "a.wav", 300), autoplay=True)
     music = scene.create("Music", gr.Sound(file=tone(tmp_path / "b.wav", 700, level=0.1), music=True)).get(gr.Sound)
-    run(scene, 7)
+    run_steps(scene, 7)
     scene.paused, scene.time_scale = True, 0.5
     music.play()
     assert pitch_of(heard(scene, 12)) == 700
@@ -137,7 +138,7 @@ def test_a_mix_is_saved_and_replaces_nothing_that_the_scene_needs(tmp_path, hum)
 
     scene, _ = with_sound(hum, autoplay=True)
     mix = gr.Mix(scene)
-    run(scene, 6)
+    run_steps(scene, 6)
     mix.save(tmp_path / "out.wav")
     samples, rate = soundfile.read(tmp_path / "out.wav")
     assert rate == RATE == mix.rate and samples == pytest.approx(mix.samples, abs=1e-4) and samples.max() > 0.49

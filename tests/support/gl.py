@@ -3,6 +3,7 @@
 import pytest
 
 import greenroom as gr
+from support.studio import Studio
 
 
 def pytest_addoption(parser):
@@ -41,3 +42,8 @@ def gl(session_context):
 def renderer():
     with gr.Renderer() as shared:
         yield shared
+
+
+@pytest.fixture
+def studio(renderer):
+    return Studio(renderer)

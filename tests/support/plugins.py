@@ -5,7 +5,6 @@ import textwrap
 
 import greenroom as gr
 from greenroom.editor.model.scripts import Trust
-from greenroom.editor.ui.services.files import Files
 
 HEAD = (
     "import greenroom as gr\nfrom greenroom.editor import Tool\nfrom imgui_bundle import imgui\ndef register(plugin):\n"
@@ -32,8 +31,7 @@ def make_project(folder, files):
 
 
 def open_scene(ui, path):
-    ui.editor.service(Files).open(str(path))
-    ui.settle()
+    ui.open(path)
     ui.frames(2)
 
 

@@ -27,6 +27,11 @@ def observed(scene):
     return fingerprint(engine.simulation), shown, engine.to_bytes("/level.scene.json")
 
 
+def run_steps(scene, steps):
+    for _ in range(steps):
+        scene.step()
+
+
 def drive(scene, first, last, seed=0):
     """Run these steps, with keys that depend on the step's number alone. Gives each step's fingerprint, and the end."""
     prints = []

@@ -4,6 +4,7 @@ import numpy as np
 import soundfile
 
 import greenroom as gr
+from support.runs import run_steps
 
 RATE = 48_000
 STEP = RATE // 60
@@ -21,14 +22,9 @@ def steady(path, seconds=0.5, level=0.5):
     return tone(path, 0, seconds, level, subtype="FLOAT")
 
 
-def run(scene, steps):
-    for _ in range(steps):
-        scene.step()
-
-
 def heard(scene, steps):
     with gr.Mix(scene) as mix:
-        run(scene, steps)
+        run_steps(scene, steps)
     return mix.samples
 
 

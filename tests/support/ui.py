@@ -110,6 +110,11 @@ class Driver:
         self.frames(2)
         return scene
 
+    def open(self, *paths):
+        for path in paths:
+            self.editor.service(Files).open(str(path))
+            self.settle()
+
     def select(self, *objects):
         self.document.selection.set(objects)
         self.frames(2)
@@ -222,6 +227,20 @@ class Driver:
         self.press("Ctrl+A")
         self.type(text)
         self.press("Enter")
+
+    def pick(self, button, text):
+        """Open a list that has a search field, and take the first match."""
+        self.click(button)
+        self.type(text)
+        self.press("Enter")
+
+    def add_component(self, obj, name):
+        self.select(obj)
+        self.press("Ctrl+K")
+        self.frames(2)
+        self.type(name)
+        self.press("Enter")
+        self.frames(2)
 
     def menu(self, *labels):
         self.click(labels[0], "MainMenuBar")

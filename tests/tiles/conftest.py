@@ -4,13 +4,6 @@ import pytest
 
 
 @pytest.fixture
-def view(ui):
-    from support.viewport import ViewportDriver
-
-    return ViewportDriver(ui)
-
-
-@pytest.fixture
 def sheet(tmp_path):
     """sheet.png: three by two tiles of four by four pixels, no two pixels alike. Gives the tiles by number."""
     pixels = np.random.default_rng(1).integers(20, 256, (8, 12, 3), np.uint8)

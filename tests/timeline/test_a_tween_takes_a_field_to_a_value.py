@@ -1,11 +1,7 @@
 import pytest
 
 import greenroom as gr
-
-
-def run(scene, steps):
-    for _ in range(steps):
-        scene.step()
+from support.runs import run_steps
 
 
 def test_it_arrives_exactly_on_time_and_says_so_once():
@@ -13,14 +9,14 @@ def test_it_arrives_exactly_on_time_and_says_so_once():
     lamp = scene.create("Lamp", light := gr.Light3D(intensity=2), position=(1, 0, 0))
     tween = scene.tween(lamp, "position", (1, 0.3, 0), seconds=1).on_end(lambda: heard.append(lamp.position.y))
     scene.tween(light, "intensity", 6, seconds=1, ease="ease_in")
-    run(scene, 30)
+    run_steps(scene, 30)
     assert (*lamp.position, light.intensity) == pytest.approx((1, 0.15, 0, 3))
-    run(scene, 29)
+    run_steps(scene, 29)
     assert (tween.playing, heard) == (True, [])
-    run(scene, 1)
+    run_steps(scene, 1)
     assert (tween.playing, light.intensity) == (False, 6)
     lamp.position.y = 9
-    run(scene, 2)
+    run_steps(scene, 2)
     assert (heard, lamp.position.y) == ([0.3], 9)
 
 
@@ -29,14 +25,14 @@ def test_a_new_tween_replaces_the_old_and_cancel_stops_one():
     box = scene.create()
     scene.tween(box, "position.x", 60).on_end(lambda: heard.append("replaced"))
     rising = scene.tween(box, "position.y", 60).on_end(lambda: heard.append("cancelled"))
-    run(scene, 10)
+    run_steps(scene, 10)
     scene.tween(box, "position.x", 0, seconds=2)
     rising.cancel()
-    run(scene, 60)
+    run_steps(scene, 60)
     assert (tuple(box.position), heard) == (pytest.approx((5, 10, 0)), [])
     scene.tween(box, "position", (1, 2, 3), seconds=0)
     assert tuple(box.position) == (1, 2, 3)
-    run(scene, 5)
+    run_steps(scene, 5)
     assert tuple(box.position) == (1, 2, 3)
 
 
@@ -47,13 +43,13 @@ def test_it_follows_game_time_and_ends_with_its_object():
     for field in ("position.x", "Light3D.intensity"):
         scene.tween(doomed, field, 60, seconds=0.1).on_end(lambda: heard.append(1))
     scene.time_scale = 0.5
-    run(scene, 2)
+    run_steps(scene, 2)
     doomed.destroy()
-    run(scene, 1)
+    run_steps(scene, 1)
     newcomer = scene.create()
-    run(scene, 17)
+    run_steps(scene, 17)
     scene.paused = True
-    run(scene, 20)
+    run_steps(scene, 20)
     assert (box.position.x, newcomer.position.x, heard) == (pytest.approx(10), 0, [])
 
 
@@ -67,7 +63,7 @@ def test_chains_of_tweens_take_no_more_room_and_leave_a_long_one_alone():
 
     for box in boxes:
         hop(box)
-    run(scene, 60)
+    run_steps(scene, 60)
     assert [obj.position.x for obj in (slow, *boxes)] == pytest.approx([60] * 21)
     assert len(system._states) < 300
 
@@ -79,7 +75,7 @@ def test_a_tweened_instance_is_saved_where_it_stands(tmp_path):
     lamp = scene.instantiate(prefab.path, "Post")["Lamp"]
     scene.tween(lamp, "rotation.y", 40, seconds=0.05)
     scene.tween(lamp, "Light3D.intensity", 9, seconds=0.05)
-    run(scene, 3)
+    run_steps(scene, 3)
     scene.save(tmp_path / "a.scene.json")
     lamp = gr.Scene.load(scene.path)["Post"]["Lamp"]
     assert (lamp.rotation.y, lamp.get(gr.Light3D).intensity) == (40, 9)

@@ -11,6 +11,7 @@ from greenroom.engine import engine_of
 from greenroom.features.timeline import channels
 from greenroom.features.timeline.easing import EASES, handles_of
 from support.clips import write_robot
+from support.runs import run_steps
 
 MOTOR = """
 import greenroom as gr
@@ -38,11 +39,6 @@ def timeline(scene):
     return scene.create("Director").add(gr.Timeline())
 
 
-def run(scene, steps):
-    for _ in range(steps):
-        scene.step()
-
-
 def test_own_fields_axes_and_components_follow_their_keys(scene, door, timeline):
     timeline.set_keys("open", door, "position.x", [(0, 0), (1, 4)])
     timeline.set_keys("open", door, "rotation", [(0, (0, 0, 0)), (1, (0, 720, 0))])
@@ -53,18 +49,18 @@ def test_own_fields_axes_and_components_follow_their_keys(scene, door, timeline)
     timeline.set_keys("open", door, "Light3D.kind", [(0, "point", "back"), (0.5, "spot")])
     timeline.set_keys("open", door, "active", [(0, True), (1, False)])
     timeline.play("open")
-    run(scene, 15)
+    run_steps(scene, 15)
     light = door.get(gr.Light3D)
     assert (*door.world_position, *door.rotation, *door.scale) == pytest.approx((1, 0, 7, 0, 180, 0, 2, 2, 2))
     assert (light.intensity, *light.color) == pytest.approx((2, 1, 0.25, 0.25))
-    run(scene, 14)
+    run_steps(scene, 14)
     assert light.kind == "point"
-    run(scene, 1)
+    run_steps(scene, 1)
     assert (light.kind, door.active) == ("spot", True)
-    run(scene, 30)
+    run_steps(scene, 30)
     assert (door.position.x, door.rotation.y, door.active, timeline.playing) == (4, 720, False, False)
     door.position.x = -1
-    run(scene, 1)
+    run_steps(scene, 1)
     assert door.position.x == -1
 
 
@@ -140,20 +136,20 @@ def test_controls_and_events(scene, door, timeline):
     timeline.on_end(heard.append)
     timeline.on_time("go", 0.5, lambda: heard.append(round(door.position.x)))
     timeline.play("go")
-    run(scene, 10)
+    run_steps(scene, 10)
     timeline.pause()
-    run(scene, 10)
+    run_steps(scene, 10)
     assert door.position.x == pytest.approx(10)
     timeline.time = 0.25
     assert door.position.x == 15
     timeline.resume()
-    run(scene, 50)
+    run_steps(scene, 50)
     timeline.play("go", reverse=True, speed=2)
-    run(scene, 31)
+    run_steps(scene, 31)
     assert (heard, door.position.x) == ([30, "go", 30, "go"], 0)
     timeline.set_length("go", 2)
     timeline.play("go", loop=True)
-    run(scene, 130)
+    run_steps(scene, 130)
     assert door.position.x == pytest.approx(10)
 
 
@@ -163,12 +159,12 @@ def test_a_fade_blends_both_moving_clips_and_starts_from_what_is_there(scene, do
     for field, value in {"position.x": -10, "position.z": 11, "rotation.y": 10, "Light3D.intensity": 5}.items():
         timeline.set_key("b", door, field, 0, value)
     timeline.play("a")
-    run(scene, 30)
+    run_steps(scene, 30)
     timeline.play("b", fade=1)
-    run(scene, 15)
+    run_steps(scene, 15)
     assert (*door.position, door.rotation.y) == pytest.approx((7.5 * 0.75 - 2.5, 0, 8, -5))
     assert door.get(gr.Light3D).intensity == pytest.approx(2)
-    run(scene, 46)
+    run_steps(scene, 46)
     assert (*door.position, door.rotation.y) == (-10, 0, 11, 10)
 
 
@@ -248,13 +244,13 @@ def test_a_broken_track_is_a_problem_and_keeps_its_keys(scene, door, timeline, t
     assert "position.x in 'go' is broken. Its object is gone." in first
     assert "'Door' has no field or component 'Light3D'" in second
     timeline.play("go")
-    run(scene, 10)
+    run_steps(scene, 10)
     assert door.position.y == pytest.approx(10)
     light = door.add(gr.Light3D())
-    run(scene, 1)
+    run_steps(scene, 1)
     assert light.intensity == pytest.approx(11)
     timeline.retarget(*timeline.tracks[0][:3], door)
-    run(scene, 1)
+    run_steps(scene, 1)
     assert (door.position.x, scene.problems) == (pytest.approx(12), [])
 
 
@@ -273,7 +269,7 @@ def test_a_scripts_fields_are_posed_before_and_after_it_loads(scene, door, timel
     (motor,) = [each for each in door.components if isinstance(each, gr.Script)]
     assert (motor.power, motor.gear, motor.label) == (0.32, 3, "slow")
     timeline.play("go")
-    run(scene, 60)
+    run_steps(scene, 60)
     assert (motor.power, motor.gear, motor.label) == (1, 10, "fast")
 
 
@@ -319,7 +315,7 @@ def test_an_action_plays_a_timelines_clip_beside_a_models(scene, tmp_path):
     robot = scene.instantiate(write_robot(tmp_path))
     robot.add(gr.Timeline()).set_keys("open", robot, "position.y", [(0, 0), (0.5, 3)])
     actions = robot.add(gr.Actions(Open, Slide))
-    run(scene, 40)
+    run_steps(scene, 40)
     assert (robot.position.y, actions.current, robot.get(gr.Animator3D).current) == (3, "Slide", "slide")
 
 
@@ -332,9 +328,9 @@ def test_a_snapshot_in_a_fade_continues_bit_for_bit(scene, door, timeline):
     timeline.play("a")
     scene.tween(door, "scale", 3, 0.6, "bounce")
     scene.tween(door, "Light3D.range", 3, 0.6)
-    run(scene, 10)
+    run_steps(scene, 10)
     timeline.play("b", fade=0.5)
-    run(scene, 5)
+    run_steps(scene, 5)
 
     def trace(each):
         for _ in range(40):
@@ -357,10 +353,10 @@ def test_a_keyed_platform_carries_its_rider(scene, rider):
     crate = scene.create("Crate", gr.Collider3D(solid=True), rider(), position=(0, 1, 0))
     keys = [(0, (0, 0, 0), "smooth"), (2, (3, 2, 0), "smooth"), (4, (3, 0, 2))]
     lift.get(gr.Timeline).set_keys("ride", lift, "position", keys)
-    run(scene, 60)
+    run_steps(scene, 60)
     lift.get(gr.Timeline).play()
     for _ in range(24):
-        run(scene, 10)
+        run_steps(scene, 10)
         assert tuple(crate.position - lift.position) == pytest.approx((0, 1, 0), abs=0.08)
 
 
@@ -370,5 +366,5 @@ def test_a_keyed_wall_pushes(scene, pushed):
     wall = scene.create("Wall", gr.Collider3D(size=(1, 3, 4), solid=True), gr.Timeline(autoplay="push"))
     crate = scene.create("Crate", gr.Collider3D(solid=True), pushed(), position=(2, 0, 0))
     wall.get(gr.Timeline).set_keys("push", wall, "position.x", [(0, 0, "smooth"), (3, 4)])
-    run(scene, 190)
+    run_steps(scene, 190)
     assert tuple(crate.position) == pytest.approx((5, 0, 0), abs=0.08)
