@@ -156,6 +156,18 @@ def test_saving_before_a_switch_saves_the_level_that_is_left(game):
     assert first.scene.path.name == "one.scene.json"
 
 
+def test_a_tween_of_one_channel_of_a_colour_goes_on_after_a_load(tmp_path):
+    level = gr.Scene()
+    level.create("Ghost", gr.MeshRenderer())
+    level.save(tmp_path / "level.scene.json")
+    level.tween(level["Ghost"], "MeshRenderer.color.a", 0, seconds=1)
+    run(level, 30)
+    level.save_game()
+    level.load_game()
+    run(level, 60)
+    assert level["Ghost"].require(gr.MeshRenderer).color[3] == 0
+
+
 def test_a_replay_holds_the_save_that_it_loaded(game):
     progress(game)
     run(second := start(game, record=str(game / "run")), 20, tap="c")

@@ -40,8 +40,8 @@ _LEAST_WASTE = 256
 class Tween:
     """A field on its way to a value. `scene.tween` makes one."""
 
-    def __init__(self, system: Tweens, target: Target, keys: tuple[StoredKey, ...]) -> None:
-        self.__greenroom__ = TweenState(system, target, keys)
+    def __init__(self, system: Tweens, path: str, target: Target, keys: tuple[StoredKey, ...]) -> None:
+        self.__greenroom__ = TweenState(system, path, target, keys)
 
     def __repr__(self) -> str:
         target = self.__greenroom__.target
@@ -64,10 +64,10 @@ class Tween:
 
 
 class TweenState:
-    __slots__ = ("callbacks", "index", "keys", "system", "target")
+    __slots__ = ("callbacks", "index", "keys", "path", "system", "target")
 
-    def __init__(self, system: Tweens, target: Target, keys: tuple[StoredKey, ...]) -> None:
-        self.system, self.target, self.keys = system, target, keys
+    def __init__(self, system: Tweens, path: str, target: Target, keys: tuple[StoredKey, ...]) -> None:
+        self.system, self.path, self.target, self.keys = system, path, target, keys
         self.callbacks: tuple[Callable[[], Any], ...] = ()
         self.index = -1
         """Its place in the system's arrays, or -1 once it is over."""
@@ -90,11 +90,11 @@ class Tweens(System):
         self._kinds = np.zeros(0, np.int8)
         """0 once over, 1 if Python assigns it, and otherwise 2 more than its index in FIELDS."""
 
-    def start(self, target: Target, value: Any, seconds: float, ease: Ease) -> Tween:
+    def start(self, path: str, target: Target, value: Any, seconds: float, ease: Ease) -> Tween:
         if not seconds:
             _assign(target, value)
         keys = ((0.0, target.read(), ease), (seconds, value, "linear")) if seconds else ((0.0, value, "linear"),)
-        state = (tween := Tween(self, target, keys)).__greenroom__
+        state = (tween := Tween(self, path, target, keys)).__greenroom__
         for axis in (None, 0, 1, 2, 3) if target.axis is None else (target.axis,):
             if former := self._by_field.get((*_field_of(target)[:3], axis)):
                 self.drop(former)
@@ -167,9 +167,8 @@ class Tweens(System):
 
     def saved(self) -> Iterator[tuple[GameObject, Any]]:
         for state in self._by_field.values():
-            target, (passed, length) = state.target, self._times[state.index].tolist()
-            path = path_of(target.key, target.name, "" if target.axis is None else "xyzw"[target.axis])
-            yield target.object, (path, state.keys[0][1], state.keys[-1][1], length, state.keys[0][2], passed)
+            (_, start, ease), (passed, length) = state.keys[0], self._times[state.index].tolist()
+            yield state.target.object, (state.path, start, state.keys[-1][1], length, ease, passed)
 
     def load_saved(self, obj: GameObject, data: Any) -> None:
         path, start, end, length, ease, passed = data
@@ -212,4 +211,4 @@ def start_tween(simulation: Simulation, owner: Any, path: str, to: Any, seconds:
     if not target.is_field or target.name == "name" or target.read() is UNSET:
         raise InvalidValueError(f"{path} of {owner.name!r} cannot be tweened. Assign it instead.")
     checked = target.check(to, path), not_negative(seconds, "seconds"), checked_ease(ease)
-    return simulation.system(Tweens).start(target, *checked)
+    return simulation.system(Tweens).start(path, target, *checked)
