@@ -22,7 +22,8 @@ from greenroom.editor.ui.panels.viewport.bar import Bar
 from greenroom.editor.ui.widgets import elided, em, end_popup, primary_button, tooltip
 from greenroom.features.landscape.height_maps import READ_SUFFIXES, WRITTEN_SUFFIXES, HeightMap, read_height_map
 from greenroom.features.landscape.heightfield import FINE_WEIGHTS, HIGHEST, RESOLUTIONS
-from greenroom.features.landscape.landscape import USUAL_RANGE, Landscape
+from greenroom.features.landscape.landscape import Landscape
+from greenroom.features.landscape.state import USUAL_RANGE
 from greenroom.scene.component_state import state_of
 from greenroom.scene.field_types import Range
 

@@ -6,6 +6,5 @@ from greenroom.scene.registry import Registry
 def register(registry: Registry) -> None:
     registry.add_components(f"{__name__}.landscape:Landscape")
     registry.add_exporter("Landscape", f"{__name__}.export:LandscapeExporter")
-    registry.add_pass(
-        f"{__name__}.render.landscape_pass:LandscapePass", serves="Landscape", order=1
-    )  # After meshes, which usually occlude more of the terrain than it does of them.
+    # After meshes, which usually occlude more of the terrain than it does of them.
+    registry.add_pass(f"{__name__}.render.landscape_pass:LandscapePass", serves="Landscape", order=1)

@@ -115,20 +115,28 @@ def as_steps(metres: Floats) -> NDArray[np.int32]:
     return np.asarray(np.rint(np.clip(metres, -HIGHEST, HIGHEST) * STEPS_A_METRE), np.int32)
 
 
+def centred_grid(empty: Grid, cells: Any) -> Grid:
+    return empty.written(-(len(cells) // 2), -(len(cells) // 2), cells)
+
+
 def all_layers(stored: NDArray[np.uint8]) -> Floats:
     """The weights of all layers, including the first, which is not stored."""
     first = np.maximum(FULL - stored.sum(axis=-1, keepdims=True, dtype=np.float64), 0)
     return np.concatenate([first, stored], axis=-1)
 
 
+def interpolated(values: NDArray[Any], places: Floats, axis: int) -> Floats:
+    """The values at fractional indices along one axis, by linear interpolation."""
+    before = places.astype(np.intp)
+    share = (places - before).reshape(-1, *[1] * (values.ndim - axis - 1))
+    return np.asarray(values.take(before, axis) * (1 - share) + values.take(before + 1, axis, mode="clip") * share)
+
+
 def resampled(values: NDArray[Any], side: int) -> Floats:
     """Resize to `side` by `side` with bilinear interpolation, keeping the corners aligned."""
     for axis in (0, 1):
         if (count := values.shape[axis]) != side:
-            places = np.linspace(0, count - 1, side)
-            before = places.astype(np.intp)
-            share = (places - before).reshape(-1, *[1] * (values.ndim - axis - 1))
-            values = values.take(before, axis) * (1 - share) + values.take(before + 1, axis, mode="clip") * share
+            values = interpolated(values, np.linspace(0, count - 1, side), axis)
     return np.asarray(values, np.float64)
 
 

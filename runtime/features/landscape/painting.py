@@ -16,7 +16,7 @@ from greenroom.core.errors import InvalidValueError
 from greenroom.scene.columns import Floats
 from greenroom.scene.grid import CHUNK, Grid
 
-from .heightfield import FINE, FINE_WEIGHTS, FULL, WEIGHTS, Block, Heightfield, all_layers, resampled
+from .heightfield import FINE, FINE_WEIGHTS, FULL, WEIGHTS, Block, Heightfield, all_layers, interpolated, resampled
 from .noise import eased
 
 Share = Callable[[Block, int], Floats]
@@ -30,10 +30,7 @@ def refined(read: Callable[[Block], NDArray[Any]], fine: Block, half: int) -> Fl
     """The values that `read` gives for grid points, interpolated at a block of fine points."""
     around = fine.coarser(half)
     values = np.asarray(read(around), np.float64)
-    for axis, places in ((1, fine.xs - around.x * FINE), (0, fine.zs[:, 0] - around.z * FINE)):
-        before, share = places // FINE, (places % FINE / FINE).reshape(-1, *[1] * (values.ndim - axis - 1))
-        values = values.take(before, axis) * (1 - share) + values.take(before + 1, axis, mode="clip") * share
-    return values
+    return interpolated(interpolated(values, fine.xs / FINE - around.x, 1), fine.zs[:, 0] / FINE - around.z, 0)
 
 
 @dataclass(frozen=True)
@@ -194,8 +191,5 @@ class Paint:
         xs, zs = block.xs / ratio, block.zs[:, 0] / ratio
         source = Block.between(xs[0], zs[0], xs[-1], zs[-1], self.half * FINE)
         values = np.dstack([self.at_fine_points(source), source.read(self.fine)[..., -1]]).astype(np.float64)
-        for axis, places in ((1, xs - source.x), (0, zs - source.z)):
-            before = places.astype(np.intp)
-            share = (places - before).reshape(-1, *[1] * (2 - axis))
-            values = values.take(before, axis) * (1 - share) + values.take(before + 1, axis, mode="clip") * share
+        values = interpolated(interpolated(values, xs - source.x, 1), zs - source.z, 0)
         return _covering(np.floor(values[..., :-1] + 1e-6), values[..., -1] > 0)

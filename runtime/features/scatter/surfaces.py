@@ -11,7 +11,7 @@ from greenroom.assets.mesh import Mesh
 from greenroom.components.generated_mesh import GeneratedMeshState
 from greenroom.components.mesh_renderer import MeshRendererState
 from greenroom.core.kernel import kernel
-from greenroom.features.landscape.landscape import LandscapeState
+from greenroom.features.landscape.state import LandscapeState
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import ComponentState
 from greenroom.spatial.index import Pieces, SpatialIndex
