@@ -39,7 +39,8 @@ void main() {
     color.a *= clamp((v_fades.y - angle) / max(v_fades.y - v_fades.x, 1e-4), 0.0, 1.0);
     color.a *= clamp((1.0 - 2.0 * abs(place.z)) / max(v_fades.z, 1e-6), 0.0, 1.0);
     bool taken = all(lessThanEqual(abs(place), vec3(0.5))) && (v_ids.zw == uvec2(0u) || v_ids.zw == id_behind(pixel));
-    vec3 light = shade(Surface(position, normal, normal, color.rgb, v_finish.x, v_finish.y, 1.0, color.rgb * v_finish.z));
+    vec3 glow = color.rgb * v_finish.z;
+    vec3 light = shade(Surface(position, normal, normal, color.rgb, v_finish.x, v_finish.y, 1.0, glow));
 #ifdef AMBIENT_OCCLUSION
     light -= ambient_part * min(occlusion_at(pixel, depth), 1.0);
 #endif

@@ -1,5 +1,5 @@
 #version 330 core
-// One box a decal, as a strip of 14 corners. passes/decals.py lays out the attributes.
+// One box a decal, as a strip of 14 corners. decals/render.py lays out the attributes.
 #include "include/eye.glsl"
 
 layout(location = 0) in vec4 a_x;  // The rows of the matrix from a cube of side 1 to the camera's surroundings.

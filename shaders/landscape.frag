@@ -29,7 +29,7 @@ vec3 layer(sampler2D map, vec4 look, vec2 from_middle, float weight) {
 #endif
 }
 
-// Points count from the table's corner. Alpha says whether there is fine paint, and the weights are 0 where there is none.
+// Points count from the table's corner. Where there is no fine paint, alpha and the weights are 0.
 vec4 fine_point(ivec2 point) {
     vec4 entry = texelFetch(u_fine, clamp(point >> 6, 0, u_fine_side - 1), 0);
     if (entry.a == 0.0) return vec4(0.0);

@@ -54,7 +54,8 @@ void customize_surface(inout Surface surface, inout vec4 color, inout vec3 glow)
 void read_layers(vec3 front, float side) {
     float head_on = (u_ior - 1.0) / (u_ior + 1.0);
     layers.f90 = u_specular.a * layer_map(SPECULAR_MAP).a;
-    layers.f0 = min(head_on * head_on * u_specular.rgb * from_srgb(layer_map(SPECULAR_COLOR_MAP).rgb), 1.0) * layers.f90;
+    vec3 tint = from_srgb(layer_map(SPECULAR_COLOR_MAP).rgb);
+    layers.f0 = min(head_on * head_on * u_specular.rgb * tint, 1.0) * layers.f90;
     layers.transmission = u_transmission * layer_map(TRANSMISSION_MAP).r;
     layers.sheen = u_sheen.rgb * from_srgb(layer_map(SHEEN_COLOR_MAP).rgb);
     layers.sheen_roughness = max(u_sheen.a * layer_map(SHEEN_ROUGHNESS_MAP).a, 0.07);

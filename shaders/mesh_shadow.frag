@@ -31,8 +31,6 @@ void main() {
 #endif
 #ifdef CUTOUT
     if (mesh_color().a < 0.5) discard;
-#endif
-#ifdef CUTOUT
     if (transmitted() > 0.5) discard;
 #endif
 }

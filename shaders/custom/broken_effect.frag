@@ -7,5 +7,6 @@ out vec4 o_color;
 
 void main() {
     vec2 to_edge = min(gl_FragCoord.xy, u_size - gl_FragCoord.xy);
-    o_color = min(to_edge.x, to_edge.y) < 6.0 ? vec4(1.0, 0.0, 1.0, 1.0) : texelFetch(u_picture, ivec2(gl_FragCoord.xy), 0);
+    vec4 picture = texelFetch(u_picture, ivec2(gl_FragCoord.xy), 0);
+    o_color = min(to_edge.x, to_edge.y) < 6.0 ? vec4(1.0, 0.0, 1.0, 1.0) : picture;
 }

@@ -92,5 +92,6 @@ vec3 user_noise(vec2 point, float size) {
     float b = custom_hash(corner + vec2(1.0, 0.0), period) - a;
     float c = custom_hash(corner + vec2(0.0, 1.0), period) - a;
     float d = custom_hash(corner + vec2(1.0, 1.0), period) - a - b - c;
-    return vec3(a + b * eased.x + c * eased.y + d * eased.x * eased.y, 6.0 * part * (1.0 - part) * (vec2(b, c) + d * eased.yx));
+    vec2 slope = 6.0 * part * (1.0 - part) * (vec2(b, c) + d * eased.yx);
+    return vec3(a + b * eased.x + c * eased.y + d * eased.x * eased.y, slope);
 }

@@ -1,4 +1,4 @@
-// glTF's metallic-roughness model, under the scene's lights and sky. Compile it with `drawing.defines`.
+// glTF's metallic-roughness model, under the scene's lights and sky. Compile it with `context.defines`.
 #include "include/output.glsl"
 #include "include/table.glsl"
 

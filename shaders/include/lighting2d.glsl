@@ -1,4 +1,4 @@
-// The light that the Light2Ds cast on a point, whatever its Z. Get the program from `Drawing.flat_program`.
+// The light that the Light2Ds cast on a point, whatever its Z. Get the program from `RenderContext.flat_program`.
 #include "include/eye.glsl"
 
 #ifndef LIGHT_2D

@@ -1,4 +1,4 @@
-// One primitive's material, as meshes/parts.py packs it. Flags are 0 or 1.
+// One primitive's material, as meshes/submeshes.py packs it. Flags are 0 or 1.
 
 struct Mapping {
     vec4 across;  // The two rows of the texture's transform.

@@ -34,7 +34,8 @@ float let_through(ShadowTile tile, int taps, vec3 position, vec3 normal, vec3 to
         // Four filtered taps, placed and weighted so that they sum the same texels as all of them would.
         vec2 first = corner / pitch, share = fract(first);
         vec2 near = 2.0 - share, far = float(taps - 2) + share;
-        vec4 spots = (floor(first).xyxy + vec4(0.5 + 1.0 / near, 2.5 + float(taps - 2) * share / (1.0 + share))) * pitch.xyxy;
+        vec4 offsets = vec4(0.5 + 1.0 / near, 2.5 + float(taps - 2) * share / (1.0 + share));
+        vec4 spots = (floor(first).xyxy + offsets) * pitch.xyxy;
         float depth = place.z - 2e-7;
         vec2 rows = vec2(lit_at(spots.xy, depth), lit_at(spots.xw, depth)) * near.x
             + vec2(lit_at(spots.zy, depth), lit_at(spots.zw, depth)) * far.x;

@@ -15,16 +15,15 @@ from greenroom.core.errors import ShaderError
 
 from ..graphics import Graphics
 from ..programs import assign_bindings, set_uniforms, shader_source
+from ..render_context import CELL, FURTHEST_CELL, RenderContext
 from .assembly import INTERFACE, Assembly
 
 if TYPE_CHECKING:
-    from ..render_context import RenderContext
     from .values import Values
 
 _FIRST_IMAGE_UNIT = 36
-_CELL = 64.0
 _CELLS_IN_A_TILE = 64
-"""As include/eye.glsl and custom/interface.glsl have them."""
+"""As in custom/interface.glsl."""
 
 
 class Stages(NamedTuple):
@@ -64,13 +63,13 @@ class Program:
         view = context.view
         if self._frame != (frame := (time, view.size, *view.position)):
             self._frame = frame
-            cell = [min(max(math.floor(part / _CELL + 0.5), -(1 << 30)), 1 << 30) for part in view.position]
+            cell = [math.floor(min(max(part / CELL + 0.5, -FURTHEST_CELL), FURTHEST_CELL)) for part in view.position]
             set_uniforms(
                 self.linked,
                 user_TIME=time,
                 user_RESOLUTION=view.size,
                 u_camera_cell=tuple(cell),
-                u_camera_within_cell=tuple([a - b * _CELL for a, b in zip(view.position, cell, strict=True)]),
+                u_camera_within_cell=tuple([a - b * CELL for a, b in zip(view.position, cell, strict=True)]),
                 u_tile_cell=tuple([round(part / _CELLS_IN_A_TILE) * _CELLS_IN_A_TILE for part in cell]),
             )
         if values.numbers is not self._numbers:

@@ -131,7 +131,7 @@ class _Style:
         alpha = look.alpha * (1 if material.alpha_mode == "opaque" else material.base_color[3])
         if material.alpha_mode == "mask" and look.alpha == 1:
             alpha = float(alpha >= material.alpha_cutoff)
-        alpha *= 1 - getattr(material, "transmission", 0.0)
+        alpha *= 1 - material.transmission
         if material.alpha_mode != "opaque" and colors:
             self.textures[colors] = self.textures[colors] * np.array((1, 1, 1, alpha), np.float32)
             alpha = 2.0

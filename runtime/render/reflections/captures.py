@@ -30,9 +30,8 @@ class Capture(NamedTuple):
 def placed(eye: Floats, mirrors: Iterable[Mirror], most: int, scene: Hashable) -> list[Capture]:
     """One at the camera, which is in the room that is seen, and one in each of the mirrors that look largest."""
     captures = [Capture(tuple(eye.tolist()), None, scene)]
-    for mirror in sorted({each.id: each for each in mirrors}.values(), key=lambda each: (-each.apparent_size, each.id))[
-        :most
-    ]:
+    distinct = {each.id: each for each in mirrors}.values()
+    for mirror in sorted(distinct, key=lambda each: (-each.apparent_size, each.id))[:most]:
         # Towards the camera's side, which is in the open even if the mirror is half sunk in a wall.
         aside = np.where(eye < mirror.center, -1, 1) * (np.multiply(mirror.half_size, 0.25) + 0.03)
         captures.append(Capture(tuple((mirror.center + aside).tolist()), mirror.id, scene))
