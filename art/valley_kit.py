@@ -122,22 +122,22 @@ def scorch() -> Floats:
 
 def footprint() -> NDArray[np.uint8]:
     image = PIL.Image.new("RGBA", (32, 64), (45, 32, 20, 0))
-    debug_draw = PIL.ImageDraw.Draw(image)
-    debug_draw.ellipse((4, 3, 27, 41), (45, 32, 20, 190))
-    debug_draw.rounded_rectangle((7, 44, 24, 60), 6, (45, 32, 20, 190))
+    pen = PIL.ImageDraw.Draw(image)
+    pen.ellipse((4, 3, 27, 41), (45, 32, 20, 190))
+    pen.rounded_rectangle((7, 44, 24, 60), 6, (45, 32, 20, 190))
     for y in range(11, 38, 7):
-        debug_draw.line((0, y, 31, y), (45, 32, 20, 70), 2)
+        pen.line((0, y, 31, y), (45, 32, 20, 70), 2)
     return np.asarray(image.filter(PIL.ImageFilter.GaussianBlur(0.7)))
 
 
 def flowers() -> NDArray[np.uint8]:
     image = PIL.Image.new("RGBA", (512, 512), (240, 235, 215, 0))
-    debug_draw = PIL.ImageDraw.Draw(image)
+    pen = PIL.ImageDraw.Draw(image)
     for x, y in rng.normal(256, 85, (110, 2)).clip(16, 496):
         color = rng.choice(["#fbf8ee", "#fbf8ee", "#f5d442", "#b9a0ee"])
         for angle in np.arange(5) * 1.257 + rng.random():
-            debug_draw.circle((x + 4 * np.cos(angle), y + 4 * np.sin(angle)), 2.8, str(color))
-        debug_draw.circle((x, y), 2, "#e8a020")
+            pen.circle((x + 4 * np.cos(angle), y + 4 * np.sin(angle)), 2.8, str(color))
+        pen.circle((x, y), 2, "#e8a020")
     return np.asarray(image.resize((256, 256), PIL.Image.Resampling.LANCZOS))
 
 

@@ -1,4 +1,4 @@
-"""Small helps for drawing pixel art with Pillow."""
+"""Small functions for drawing pixel art with Pillow."""
 
 from typing import NamedTuple
 
@@ -17,12 +17,12 @@ def blank(width: int, height: int) -> tuple[Image.Image, ImageDraw.ImageDraw]:
     return image, ImageDraw.Draw(image)
 
 
-def stamp(debug_draw: ImageDraw.ImageDraw, left: int, top: int, rows: str, palette: dict[str, str]) -> None:
+def stamp(pen: ImageDraw.ImageDraw, left: int, top: int, rows: str, palette: dict[str, str]) -> None:
     """Each word is a row of pixels, and each letter a colour of the palette."""
     for y, row in enumerate(rows.split(), top):
         for x, letter in enumerate(row, left):
             if letter != ".":
-                debug_draw.point((x, y), palette[letter])
+                pen.point((x, y), palette[letter])
 
 
 def outlined(image: Image.Image) -> Image.Image:

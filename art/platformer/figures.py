@@ -58,45 +58,43 @@ WARLOCK = Costume(
 
 
 def figure(costume: Costume, pose: Pose) -> Image.Image:
-    (image, debug_draw), colors = blank(WIDTH, HEIGHT), costume.palette
+    (image, pen), colors = blank(WIDTH, HEIGHT), costume.palette
     x, hip = MIDDLE + pose.lean, GROUND - 6 + pose.crouch
     neck, ripple = hip - 6, round(sin(pose.flutter * tau) * 1.4)
     if costume.cape:
         tip = x - 7 - pose.wind, neck + 9 - pose.wind * 1.2 + ripple
-        debug_draw.polygon(
-            [(x - 2, neck), (x - 5 - pose.wind / 2, neck + 2 - ripple), tip, (x - 2, neck + 9)], colors["c"]
-        )
-        debug_draw.line([(x - 2, neck), (x - 5 - pose.wind / 2, neck + 2 - ripple), tip], colors["C"])
+        pen.polygon([(x - 2, neck), (x - 5 - pose.wind / 2, neck + 2 - ripple), tip, (x - 2, neck + 9)], colors["c"])
+        pen.line([(x - 2, neck), (x - 5 - pose.wind / 2, neck + 2 - ripple), tip], colors["C"])
     for (ahead, up), side, color in ((pose.back_foot, -2, "l"), (pose.front_foot, 1, "L")):
         foot = round(MIDDLE + ahead), round(GROUND - up)
         knee = (x + side + foot[0]) // 2 + (up > 0.5) * 2, (hip + foot[1]) // 2
-        debug_draw.line([(x + side, hip), knee, (foot[0], foot[1] - 1)], colors[color], 2)
-        debug_draw.rectangle((foot[0], foot[1] - 1, foot[0] + 2, foot[1]), colors["b"])
+        pen.line([(x + side, hip), knee, (foot[0], foot[1] - 1)], colors[color], 2)
+        pen.rectangle((foot[0], foot[1] - 1, foot[0] + 2, foot[1]), colors["b"])
     if costume.robe:
-        debug_draw.polygon([(x - 3, hip), (x + 2, hip), (x + 4, GROUND - 2), (x - 5 + ripple, GROUND - 2)], colors["C"])
-        debug_draw.line([(x - 5 + ripple, GROUND - 2), (x + 4, GROUND - 2), (x + 1, hip)], colors["y"])
-    stamp(debug_draw, x - 4, neck, costume.chest, colors)
-    stamp(debug_draw, x - 5 + (pose.lean > 1), neck - 9, costume.head, colors)
+        pen.polygon([(x - 3, hip), (x + 2, hip), (x + 4, GROUND - 2), (x - 5 + ripple, GROUND - 2)], colors["C"])
+        pen.line([(x - 5 + ripple, GROUND - 2), (x + 4, GROUND - 2), (x + 1, hip)], colors["y"])
+    stamp(pen, x - 4, neck, costume.chest, colors)
+    stamp(pen, x - 5 + (pose.lean > 1), neck - 9, costume.head, colors)
     hand, way = (x + pose.hand[0], neck + 1 + pose.hand[1]), (cos(radians(pose.blade)), -sin(radians(pose.blade)))
 
     def along(distance: float, aside: float = 0) -> tuple[int, int]:
         return round(hand[0] + way[0] * distance - way[1] * aside), round(hand[1] + way[1] * distance + way[0] * aside)
 
     if costume.robe:
-        debug_draw.line([along(-7), along(11)], colors["s"])
-        debug_draw.circle(along(12), 2, colors["m"])
+        pen.line([along(-7), along(11)], colors["s"])
+        pen.circle(along(12), 2, colors["m"])
     else:
-        debug_draw.line([along(2), along(11)], colors["s"], 2)
-        debug_draw.line([along(1.5, -2), along(1.5, 2)], colors["y"])
-    debug_draw.line([(x, neck + 2), hand], colors["L"], 2)
+        pen.line([along(2), along(11)], colors["s"], 2)
+        pen.line([along(1.5, -2), along(1.5, 2)], colors["y"])
+    pen.line([(x, neck + 2), hand], colors["L"], 2)
     image = outlined(image)
-    glow, debug_draw = blank(WIDTH, HEIGHT)
+    glow, pen = blank(WIDTH, HEIGHT)
     if pose.swoosh:
-        debug_draw.pieslice((x - 14, neck - 15, x + 25, neck + 13), *pose.swoosh, colors["m"])
-        debug_draw.pieslice((x - 14, neck - 14, x + 23, neck + 12), *pose.swoosh, "white")
-        debug_draw.ellipse((x - 22, neck - 16, x + 18, neck + 11), (0, 0, 0, 0))
+        pen.pieslice((x - 14, neck - 15, x + 25, neck + 13), *pose.swoosh, colors["m"])
+        pen.pieslice((x - 14, neck - 14, x + 23, neck + 12), *pose.swoosh, "white")
+        pen.ellipse((x - 22, neck - 16, x + 18, neck + 11), (0, 0, 0, 0))
     if pose.spell:
-        debug_draw.circle(along(13), pose.spell, "white", colors["m"])
+        pen.circle(along(13), pose.spell, "white", colors["m"])
     image.alpha_composite(glow)
     return image
 

@@ -9,70 +9,68 @@ HEART = ".rr...rr. rWRr.rRRr rWRRrRRRr rRRRRRRRr .rRRRRRr. ..rRRRr.. ...rRr... .
 
 
 def comet(step: int, radius: int, tail: int, colors: tuple[str, str]) -> Image.Image:
-    image, debug_draw = blank(40, 20)
+    image, pen = blank(40, 20)
     for lane in range(-radius, radius + 1):
         length = tail * (1 - abs(lane) / (radius + 1)) * (0.75 + 0.25 * sin(lane * 2.4 + step * tau / 4))
-        debug_draw.line((28 - length, 10 + lane, 28, 10 + lane), colors[0])
-        debug_draw.line((28 - length * 0.6, 10 + lane, 28, 10 + lane), colors[abs(lane) < radius])
-    debug_draw.circle((28, 10), radius, colors[1])
-    debug_draw.circle((29, 10), max(radius - 2, 1), "white")
+        pen.line((28 - length, 10 + lane, 28, 10 + lane), colors[0])
+        pen.line((28 - length * 0.6, 10 + lane, 28, 10 + lane), colors[abs(lane) < radius])
+    pen.circle((28, 10), radius, colors[1])
+    pen.circle((29, 10), max(radius - 2, 1), "white")
     return image
 
 
 def lance(step: int) -> Image.Image:
-    image, debug_draw = blank(40, 20)
-    debug_draw.polygon([(4 + step % 2 * 4, 10), (28, 8), (37, 10), (28, 12)], "#ff70d8")
-    debug_draw.line((14, 10, 35, 10), "white")
+    image, pen = blank(40, 20)
+    pen.polygon([(4 + step % 2 * 4, 10), (28, 8), (37, 10), (28, 12)], "#ff70d8")
+    pen.line((14, 10, 35, 10), "white")
     for x in (22 - step * 2, 14 - step * 2):
-        debug_draw.line([(x - 2, 7), (x + 1, 10), (x - 2, 13)], "#ffc0f0")
+        pen.line([(x - 2, 7), (x + 1, 10), (x - 2, 13)], "#ffc0f0")
     return image
 
 
 def spark(step: int) -> Image.Image:
-    image, debug_draw = blank(24, 24)
+    image, pen = blank(24, 24)
     for ray in range(8):
         near, far = step * 2.6, 5 + step * 2 - ray % 2 * 2
-        debug_draw.line([(12 + cos(ray / 8 * tau) * r, 12 + sin(ray / 8 * tau) * r) for r in (near, far)], "white")
+        pen.line([(12 + cos(ray / 8 * tau) * r, 12 + sin(ray / 8 * tau) * r) for r in (near, far)], "white")
     if step < 2:
-        debug_draw.circle((12, 12), 3 + step * 2, None if step else "white", "white")
+        pen.circle((12, 12), 3 + step * 2, None if step else "white", "white")
     return image
 
 
 def torch(step: int) -> Image.Image:
-    image, debug_draw = blank(16, 24)
+    image, pen = blank(16, 24)
     iron = {"G": "#c08a50", "g": "#6a4630", "b": "#4a3028"}
-    stamp(debug_draw, 5, 12, "GGGGGGg .GGGGg. ..ggg.. ..gGb.. ..gGb.. ..ggb.. ...b...", iron)
+    stamp(pen, 5, 12, "GGGGGGg .GGGGg. ..ggg.. ..gGb.. ..gGb.. ..ggb.. ...b...", iron)
     image, sway = outlined(image), sin(step / 6 * tau) * 1.6
-    flame, debug_draw = blank(16, 24)
+    flame, pen = blank(16, 24)
     for radius, height, color in ((3, 10, "#f0582c"), (2, 7, "#ffb03c"), (1, 3, "#fff6c8")):
-        debug_draw.circle((8, 11 - radius), radius, color)
-        debug_draw.polygon(
-            [(8 - radius, 8), (round(8 + sway * height / 10), 10 - height + step % 2), (8 + radius, 8)], color
-        )
+        pen.circle((8, 11 - radius), radius, color)
+        pen.polygon([(8 - radius, 8), (round(8 + sway * height / 10), 10 - height + step % 2), (8 + radius, 8)], color)
     image.alpha_composite(flame)
     return image
 
 
 def portal(step: int, colors: list[str]) -> Image.Image:
-    image, debug_draw = blank(40, 52)
-    debug_draw.rounded_rectangle((2, 2, 37, 70), 17, "#77739a", "#a9a4c8")
+    image, pen = blank(40, 52)
+    pen.rounded_rectangle((2, 2, 37, 70), 17, "#77739a", "#a9a4c8")
     for joint in range(7):
-        debug_draw.line((20, 20, 20 + cos(joint / 12 * tau) * 17, 20 - sin(joint / 12 * tau) * 17), "#45425f")
+        pen.line((20, 20, 20 + cos(joint / 12 * tau) * 17, 20 - sin(joint / 12 * tau) * 17), "#45425f")
     for y in (28, 36, 44):
-        debug_draw.line((2, y, 37, y), "#45425f")
-    debug_draw.rounded_rectangle((8, 8, 31, 70), 11, "red", "#2a2742")
+        pen.line((2, y, 37, y), "#45425f")
+    pen.rounded_rectangle((8, 8, 31, 70), 11, "red", "#2a2742")
     for y in range(52):
         for x in range(40):
             if image.getpixel((x, y)) == (255, 0, 0, 255):
                 way = complex(x - 19.5, (y - 30) * 0.6)
                 swirl = (way / abs(way)) ** 2 * 1j ** (abs(way) * 0.45 + step * 4 / 6)
-                debug_draw.point((x, y), colors[min(max(round(3.1 - abs(way) / 6 + swirl.real * 0.8), 0), 3)])
+                pen.point((x, y), colors[min(max(round(3.1 - abs(way) / 6 + swirl.real * 0.8), 0), 3)])
     return outlined(image)
 
 
 def heart(light: str, dark: str, shine: str) -> Clip:
-    image, debug_draw = blank(13, 12)
-    stamp(debug_draw, 2, 2, HEART, {"R": light, "r": dark, "W": shine})
+    image, pen = blank(13, 12)
+    stamp(pen, 2, 2, HEART, {"R": light, "r": dark, "W": shine})
     return Clip([outlined(image)])
 
 

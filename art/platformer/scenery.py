@@ -13,59 +13,55 @@ BACKDROP = 512, 200
 
 
 def masonry(seed: int, mortar: str, stones: list[str], light: str, height: int) -> Image.Image:
-    (image, debug_draw), random = blank(16, 16), Random(seed)
-    debug_draw.rectangle((0, 0, 15, 15), mortar)
+    (image, pen), random = blank(16, 16), Random(seed)
+    pen.rectangle((0, 0, 15, 15), mortar)
     for row, top in enumerate(range(0, 16, height)):
         for left in range(-height * (row % 2), 16, height * 2):
             # A stone that is cut by the tile's side must match its other half.
             color = random.choice(stones) if 0 <= left <= 16 - height * 2 else stones[0]
-            debug_draw.rectangle((left, top, left + height * 2 - 2, top + height - 2), color)
-            debug_draw.line((left, top, left + height * 2 - 4, top), light)
+            pen.rectangle((left, top, left + height * 2 - 2, top + height - 2), color)
+            pen.line((left, top, left + height * 2 - 4, top), light)
     for _ in range(5):
-        debug_draw.point((random.randrange(16), random.randrange(16)), stones[-1])
+        pen.point((random.randrange(16), random.randrange(16)), stones[-1])
     return image
 
 
 def soil(seed: int) -> Image.Image:
-    (image, debug_draw), random = blank(16, 16), Random(seed)
-    debug_draw.rectangle((0, 0, 15, 15), "#5c4038")
+    (image, pen), random = blank(16, 16), Random(seed)
+    pen.rectangle((0, 0, 15, 15), "#5c4038")
     for x, y in ((0, 0), (8, 2), (2, 8), (9, 9)):
         x, y, size = x + random.randrange(3), y + random.randrange(3), random.randrange(1, 5)
-        debug_draw.rounded_rectangle((x, y + 1, x + size, y + size), 1, "#46302f")
-        debug_draw.rounded_rectangle(
-            (x, y, x + size, y + size - 1), 1, random.choice(["#74523f", "#6a4a3c", "#806654"])
-        )
+        pen.rounded_rectangle((x, y + 1, x + size, y + size), 1, "#46302f")
+        pen.rounded_rectangle((x, y, x + size, y + size - 1), 1, random.choice(["#74523f", "#6a4a3c", "#806654"]))
     return image
 
 
 def block(face: Image.Image, sides: int, *, grassy: bool) -> Image.Image:
-    (edges, debug_draw), random = blank(16, 16), Random(sides)
+    (edges, pen), random = blank(16, 16), Random(sides)
     for side, line in ((RIGHT, (15, 0, 15, 15)), (DOWN, (0, 15, 15, 15)), (LEFT, (0, 0, 0, 15))):
         if sides & side:
-            debug_draw.line(line, INK)
+            pen.line(line, INK)
     for x in range(16) if sides & UP else ():
         depth = random.randrange(3, 7)
         turf = (depth + 1, "#33262c"), (depth, "#2f7c4c"), (depth - 2, "#55b04e"), (0, "#a4e068")
         for bottom, color in turf if grassy else ((3, "#3c3850"), (2, "#b0abbc"), (0, "#e4dfe4")):
-            debug_draw.line((x, 0, x, bottom), color)
+            pen.line((x, 0, x, bottom), color)
     return Image.alpha_composite(face, edges)
 
 
 def ornaments() -> list[Image.Image]:
     """Three tufts, mushrooms, a column's head, shaft and foot, a banner's two halves, a chain, and ivy."""
     tiles = [blank(16, 16) for _ in range(11)]
-    pens, random = [debug_draw for _, debug_draw in tiles], Random(3)
-    for debug_draw in pens[:3]:
+    pens, random = [pen for _, pen in tiles], Random(3)
+    for pen in pens[:3]:
         for x in random.sample(range(1, 15), 7):
-            debug_draw.line(
-                (x, 15, x + random.randint(-1, 1), random.randint(10, 14)), random.choice(["#55b04e", "#86cc5c"])
-            )
+            pen.line((x, 15, x + random.randint(-1, 1), random.randint(10, 14)), random.choice(["#55b04e", "#86cc5c"]))
     stamp(pens[2], 6, 8, ".w. wyw .w. .g. .g. .g. .g. .g.", {"w": "#ffe8f4", "y": "#ffcf56", "g": "#2f7c4c"})
     caps = "..cCCc..... .cCWCCc.... cCCCCWCc... ...ww...cC. ...ww..cCWc ...ww...w.. ..www...w.."
     stamp(pens[3], 2, 9, caps, {"c": "#2c9cd0", "C": "#7ff3ff", "W": "#ffffff", "w": "#d0e4ec"})
     stone = {"k": "#34304a", "d": "#625d7c", "m": "#817c98", "l": "#a39eb4"}
-    for debug_draw in pens[4:7]:
-        stamp(debug_draw, 2, 0, "kmlldllmdmdk " * 16, stone)
+    for pen in pens[4:7]:
+        stamp(pen, 2, 0, "kmlldllmdmdk " * 16, stone)
     stamp(pens[4], 0, 0, "kllllllllllmmmdk kmmmmmmmmmmmdddk .kkkkkkkkkkkkkk. .klllllllmmmddk. ..kkkkkkkkkkkk..", stone)
     stamp(pens[6], 0, 11, "..kkkkkkkkkkkk.. .klllllllmmmddk. .kkkkkkkkkkkkkk. " + "kllllllllllmmmdk " * 2, stone)
     cloth = {"r": "#8c2040", "R": "#c8344c", "y": "#ffcf56", "b": "#4a3028"}
@@ -82,12 +78,12 @@ def ornaments() -> list[Image.Image]:
 
 
 def window() -> list[Image.Image]:
-    image, debug_draw = blank(16, 32)
-    debug_draw.rounded_rectangle((0, 0, 15, 40), 7, "#c8e0ff", "#817c98", 2)
-    debug_draw.line((8, 2, 8, 31), "#34304a")
+    image, pen = blank(16, 32)
+    pen.rounded_rectangle((0, 0, 15, 40), 7, "#c8e0ff", "#817c98", 2)
+    pen.line((8, 2, 8, 31), "#34304a")
     for y in (10, 20):
-        debug_draw.line((2, y, 13, y), "#34304a")
-    debug_draw.rectangle((0, 29, 15, 31), "#a39eb4")
+        pen.line((2, y, 13, y), "#34304a")
+    pen.rectangle((0, 29, 15, 31), "#a39eb4")
     return [image.crop((0, 0, 16, 16)), image.crop((0, 16, 16, 32))]
 
 
@@ -110,17 +106,15 @@ def tileset() -> Image.Image:
 
 
 def tree() -> Image.Image:
-    (image, debug_draw), random = blank(80, 96), Random(5)
-    debug_draw.polygon([(32, 95), (37, 86), (36, 40), (44, 40), (44, 86), (50, 95)], "#4a3438")
-    debug_draw.line([(42, 50), (42, 86), (46, 95)], "#74523f", 2)
-    debug_draw.line([(20, 44), (39, 68), (62, 42)], "#4a3438", 3)
+    (image, pen), random = blank(80, 96), Random(5)
+    pen.polygon([(32, 95), (37, 86), (36, 40), (44, 40), (44, 86), (50, 95)], "#4a3438")
+    pen.line([(42, 50), (42, 86), (46, 95)], "#74523f", 2)
+    pen.line([(20, 44), (39, 68), (62, 42)], "#4a3438", 3)
     for shift, color in enumerate(("#1c4444", "#266048", "#38824e", "#62ac5a")):
         for x, y, radius in ((40, 22, 16), (20, 38, 13), (59, 36, 14), (40, 42, 12)):
             for _ in range(70 - shift * 17):
                 way = 1j ** random.uniform(0, 4) * random.random() ** 0.5 * (radius - shift * 2.5)
-                debug_draw.circle(
-                    (round(x + way.real + shift), round(y + way.imag * 0.8 - shift * 2)), 4 - shift, color
-                )
+                pen.circle((round(x + way.real + shift), round(y + way.imag * 0.8 - shift * 2)), 4 - shift, color)
     return image
 
 
@@ -133,40 +127,40 @@ def sky() -> Image.Image:
     level = np.floor((y / height + halo * 0.55) * 18 + dither) / 18
     colors = np.array([(12, 12, 40), (30, 34, 86), (72, 66, 134), (172, 108, 150)])
     channels = [np.interp(level, (0, 0.3, 0.55, 0.8), channel) for channel in colors.T]
-    image, (lights, debug_draw) = (
+    image, (lights, pen) = (
         Image.fromarray(np.dstack(channels).astype(np.uint8)).convert("RGBA"),
         blank(width, height),
     )
     for _ in range(170):
-        debug_draw.point((random.randrange(width), random.randrange(110)), (230, 236, 255, random.randrange(70, 255)))
-    debug_draw.circle(moon, 15, "#f4f2e0")
+        pen.point((random.randrange(width), random.randrange(110)), (230, 236, 255, random.randrange(70, 255)))
+    pen.circle(moon, 15, "#f4f2e0")
     for across, down, radius in ((-5, -5, 3), (6, 3, 4), (-4, 7, 2), (4, -9, 1)):
-        debug_draw.circle((moon[0] + across, moon[1] + down), radius, "#d4d4d0")
+        pen.circle((moon[0] + across, moon[1] + down), radius, "#d4d4d0")
     return Image.alpha_composite(image, lights)
 
 
 def mountains() -> Image.Image:
-    image, debug_draw = blank(*BACKDROP)
+    image, pen = blank(*BACKDROP)
     for base, phase, dark, light in ((122, 0.3, "#453f7c", "#5c5292"), (140, 2.0, "#332f66", "#413c78")):
         waves = (3, 30), (8, 14), (21, 5), (55, 2)
         tops = [
             base - sum(size * (1 - abs(sin(x / 1024 * tau * n + phase * n))) for n, size in waves) for x in range(520)
         ]
         for x in range(BACKDROP[0]):
-            debug_draw.line((x, tops[x], x, BACKDROP[1]), dark)
-            debug_draw.line((x, tops[x], x, tops[x] + max(tops[x] - tops[x + 5], 0) * 3), light)
+            pen.line((x, tops[x], x, BACKDROP[1]), dark)
+            pen.line((x, tops[x], x, tops[x] + max(tops[x] - tops[x + 5], 0) * 3), light)
     return image
 
 
 def forest() -> Image.Image:
-    (image, debug_draw), random = blank(BACKDROP[0] * 2, BACKDROP[1]), Random(2)
+    (image, pen), random = blank(BACKDROP[0] * 2, BACKDROP[1]), Random(2)
     for ground, color in ((152, "#232552"), (170, "#171a3c")):
-        debug_draw.rectangle((0, ground, *image.size), color)
+        pen.rectangle((0, ground, *image.size), color)
         for x in range(0, image.width, 9):
             x, top = x + random.randrange(7), ground - random.randrange(16, 44)
             for y in range(top, ground, 5):
                 half = 2 + (y - top) // 4
-                debug_draw.polygon([(x, y), (x + half, y + 8), (x - half, y + 8)], color)
+                pen.polygon([(x, y), (x + half, y + 8), (x - half, y + 8)], color)
     return image
 
 
