@@ -77,6 +77,16 @@ def test_one_shots_are_limited_and_play_in_a_pause_menu(hum):
     assert len(gr.Mix(scene).playing) == MAX_ONE_SHOTS
 
 
+def test_music_that_one_level_faded_out_is_heard_again_in_the_next(tmp_path, hum):
+    scene, music = with_sound(hum, music=True, loop=True, autoplay=True, crossfade=0.1)
+    scene.save(tmp_path / "a.scene.json")
+    run_steps(scene, 2)
+    music.fade(0, 0.05)
+    assert heard(scene, 8)[-1, 0] == 0
+    scene.switch_level(scene.path)
+    assert heard(scene, 12)[-1, 0] == 0.5
+
+
 def test_music_goes_on_in_the_next_level_or_fades_over(tmp_path, hum):
     first, second = tone(tmp_path / "first.ogg", 300, 2), tone(tmp_path / "second.ogg", 500, 2)
     for name, file in (("a", first), ("b", first), ("c", second)):

@@ -63,6 +63,9 @@ class Sounds(System):
     def play_music(self, path: str, settings: Settings, crossfade: float, fade: float = 0.0) -> Voice:
         """The music that is playing goes on if it is the same file."""
         if self.music is not None and self.music.path == path:
+            if self.music.owner is None and self.music.goal != 1:
+                # The Sound that may have turned it down is gone, and nothing else could turn it up again.
+                self.music.fade(1.0, crossfade)
             self._disown(self.music)
             self.music.settings = settings
             return self.music
