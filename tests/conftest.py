@@ -55,7 +55,8 @@ def links_or_skip(monkeypatch):
     def link_or_skip(target, path, *others, **options):
         with suppress(OSError):
             symlink(target, path, *others, **options)
-        if not os.path.islink(path):
+        # pytest itself tries to link each temporary folder, as "NAMEcurrent".
+        if not os.path.islink(path) and not os.fspath(path).endswith("current"):
             pytest.skip("symbolic links cannot be made here")
 
     if sys.platform == "win32":
