@@ -5,6 +5,7 @@ import pytest
 
 import greenroom as gr
 from greenroom.engine import engine_of
+from greenroom.render.indirect import layout
 from greenroom.render.indirect.binding import IndirectLight
 from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
@@ -19,6 +20,7 @@ LOW, HIGH = np.array([-3.0, 0, -3]), np.array([3.0, 3, 4])
 WALLS = np.array([[(200, 40, 40), (40, 200, 40)], [(90, 60, 20), (200, 200, 200)], [(40, 40, 200), (200, 40, 200)]])
 """By axis: the low side and the high one."""
 YELLOW = (230, 230, 30)
+REAL_UPDATE = IndirectLight.update
 
 
 @pytest.fixture(autouse=True)
@@ -175,6 +177,24 @@ def test_roughness_blurs_and_then_fades_to_the_diffuse_light_with_no_jump(render
     steepest = {key: abs(np.diff(each, axis=1)).max() for key, each in pictures.items()}
     assert steepest[0] > 1.5 * steepest[0.25] > 15
     assert abs(pictures[0.59] - pictures[0.61]).max() <= 2
+
+
+def test_a_mirror_shows_the_indirect_light_on_the_walls(renderer, monkeypatch, tmp_path):
+    """Walls that glow by E and reflect a share a have the radiance E / (1 - a). Under the white sky it is E + a."""
+    monkeypatch.setattr(IndirectLight, "update", REAL_UPDATE)
+    monkeypatch.setenv("GREENROOM_CACHE", str(tmp_path / "cache"))
+    for name, value in (("_ENOUGH_RAYS", 0), ("MOST_RAYS", 0), ("_SMALL_SCENE_NODES", 600)):
+        monkeypatch.setattr(layout, name, value)
+    scene, grey = room(), float(encoded(0.5)) / 255
+    glowing = gr.Material(base_color=(grey,) * 3, roughness=1, emissive="#ffffff", emissive_strength=0.15)
+    for axis, side in np.ndindex(3, 2):
+        scene[f"Wall {axis} {side}"].require(gr.MeshRenderer).material = glowing
+    sign = painted(scene, "Behind", (0, 0, 0), (0, 1.2, 3.6), (2.5, 2, 0.1))
+    ball = chrome(scene, "sphere", (0, 1.2, 1), (1.2, 1.2, 1.2))
+    colors, *rays = mirror_rays(scene, renderer.render(scene, SIZE, quality="low"), ball)
+    on_sign, light = meets(sign, *rays), decoded(colors / 255)
+    assert np.median(light[on_sign]) < 0.03
+    assert np.median(light[~on_sign]) == pytest.approx(0.15 / (1 - 0.5), rel=0.15)
 
 
 def test_a_picture_does_not_depend_on_those_before_it(renderer):
