@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from unittest import mock
 
 import numpy as np
 
@@ -181,8 +182,7 @@ def playing(path):
 
 def measure():
     warm_up(wait=True)
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["GREENROOM_HOME"] = folder
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, GREENROOM_HOME=folder):
         path, tenth, small = (write_level(f"{folder}/{rooms}", rooms) for rooms in (ROOMS, ROOMS // 10, 100))
         yield from files(path)
         yield from moving(path)
