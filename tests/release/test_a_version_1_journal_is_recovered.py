@@ -3,26 +3,15 @@
 The journal has every kind of entry, and `recovered.scene.json` is what that editor would have saved.
 """
 
-import json
 import shutil
-import sqlite3
-from contextlib import closing
 
 import greenroom as gr
 from greenroom.editor.model.journal import journal_folder
 from greenroom.editor.model.recovery import leftovers, recover
-from support.frozen import VERSION_1, copy_of_version_1
+from support.frozen import VERSION_1, copy_of_version_1, move_journal
 from support.shuffled import look
 
 FROZEN = VERSION_1.with_name("version_1_journal")
-
-
-def move_journal(file, folder):
-    """A journal names its project by a full path."""
-    with closing(sqlite3.connect(file)) as connection, connection:
-        row = connection.execute("SELECT header, sources FROM start").fetchone()
-        old, new = (json.dumps(each)[:-1].encode() for each in (json.loads(row[0])["folder"], folder.as_posix()))
-        connection.execute("UPDATE start SET header = ?, sources = ?", [each.replace(old, new) for each in row])
 
 
 def test_every_gesture_comes_back(tmp_path):

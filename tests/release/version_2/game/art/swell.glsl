@@ -1,0 +1,1 @@
+float swell(float time) { return sin(time); }
