@@ -6,10 +6,12 @@ import random
 import pytest
 
 import greenroom as gr
+from greenroom.editor.model.project_files import SUFFIXES, fits
 from support.fuzzing import TARGETS, Trial
 from support.projects_to_damage import write_project
 
 SLOW = {"scene": 8, "prefab": 4, "merge": 8, "journal": 6, "glass": 6, "uniforms": 6, "shader": 6}
+SLOW |= dict.fromkeys(["effect", "animated tiles", "played level", "project", "saved game", "replay of a game"], 3)
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,13 @@ def test_a_damaged_file_can_be_used_or_is_refused(project, renderer, target, mon
         if len(outcomes) < 2:
             outcomes.add(trial.run(target))
     assert outcomes == {True, False}
+
+
+def test_every_kind_of_asset_is_damaged():
+    """Pillow reads images, HarfBuzz fonts, and Python scripts."""
+    names = [name for name, _, _ in TARGETS.values()]
+    spared = {kind for kind, suffixes in SUFFIXES.items() if not any(fits(name, suffixes) for name in names)}
+    assert spared == {"image", "font", "script"}
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

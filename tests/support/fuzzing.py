@@ -1,14 +1,21 @@
 """For each reader: a file to damage, how, and everything that must work if it still loads."""
 
 import contextlib
+import shutil
 import sqlite3
+import tempfile
+
+import numpy as np
 
 import greenroom as gr
 from greenroom.api import load_scene
 from greenroom.editor.model.document import Document
 from greenroom.editor.model.journal import Journal, journal_folder
+from greenroom.editor.model.moving.planning import plan_move
+from greenroom.editor.model.project_settings import ProjectSettings
 from greenroom.editor.model.recovery import leftovers, recover
 from greenroom.engine import absolute, engine_of
+from greenroom.player.runs import Run
 from greenroom.storage.comparing.diff import diff_files
 from greenroom.storage.comparing.merge import merge_files
 from support.exports import export
@@ -74,9 +81,15 @@ class Trial:
         return self.use(scene) if self.chance.random() < 0.03 else not scene.problems
 
     def shader(self, path, damaged):
+        return self._shaded(path, damaged, gr.MeshRenderer(material=self.folder / "wave.material.json"))
+
+    def effect(self, path, damaged):
+        return self._shaded(path, damaged, gr.ScreenEffect(shader=path))
+
+    def _shaded(self, path, damaged, user):
         path.write_bytes(damaged())
         scene = gr.Scene()
-        scene.create("User", gr.MeshRenderer(material=self.folder / "wave.material.json"))
+        scene.create("User", user)
         try:
             return self.use(scene)
         except gr.ShaderError:
@@ -90,6 +103,46 @@ class Trial:
         except gr.GreenroomError:
             return False
         return True
+
+    def game(self, path, damaged):
+        """Continue from the player's files, play, and save again. A row or a script may fail with its own error."""
+        path.write_bytes(damaged())
+        with tempfile.TemporaryDirectory() as scratch:
+            saves = shutil.copytree(self.folder / "player", scratch, dirs_exist_ok=True)
+            try:
+                run = Run(scene := gr.Scene.load(self.folder / "game/title.scene.json"), saves=saves)
+                scene.load_game()
+                with gr.Mix(scene):
+                    for _ in range(3):
+                        run.step()
+                scene.save_game()
+            except gr.GreenroomError:
+                return False
+            run.end()
+        return True
+
+    def settings(self, path, damaged):
+        path.write_bytes(damaged())
+        with tempfile.TemporaryDirectory() as scratch:
+            shutil.copy(path, scratch)
+            run = Run(scene := gr.Scene.load(self.folder / "game/title.scene.json"), saves=scratch)
+            is_read = bool(scene.state)
+            scene.create("Radio", gr.Sound(file="art/step.wav", bus="music", autoplay=True))
+            with gr.Mix(scene) as mix:
+                run.step()
+                run.step()
+            assert np.abs(mix.samples).max() <= 1
+            self.renderer.render(scene, (16, 12), quality="low")
+            run.end()
+        return is_read
+
+    def project(self, path, damaged):
+        path.write_bytes(damaged())
+        settings = ProjectSettings(path.parent.as_posix())
+        for name in settings.bindings.table:
+            settings.sides(name)
+        plan_move(settings.folder, {f"{settings.folder}/levels": f"{settings.folder}/maps"})
+        return self.game(path, path.read_bytes) and not (settings.fault or settings.bindings.problems)
 
     def journal(self, path, damaged):
         self._journal = self._journal or self._written_journal(path)
@@ -165,6 +218,20 @@ TARGETS = {
     "shader": ("wave.glsl", TEXT, Trial.shader),
     "xml atlas": ("atlas.xml", TEXT, _SPRITE),
     "json atlas": ("atlas.json", JSON, _SPRITE),
+    "animated tiles": (
+        "game/art/pond.tsx",
+        TEXT,
+        used_by(
+            lambda path: gr.TileMap(tileset=path), lambda _: gr.Sprite(), lambda path: gr.AnimatedTile(tileset=path)
+        ),
+    ),
+    "sound": ("game/art/step.wav", [odd_bytes], used_by(lambda path: gr.Sound(file=path, autoplay=True))),
+    "effect": ("game/art/dusk.glsl", TEXT, Trial.effect),
+    "played level": ("game/levels/keep.scene.json", [odd_values], Trial.game),
+    "project": ("game/greenroom.toml", TEXT, Trial.project),
+    "saved game": ("player/save1.json", JSON, Trial.game),
+    "player's settings": ("player/settings.json", JSON, Trial.settings),
+    "replay of a game": ("game/visit.replay.json", JSON, Trial.replay),
 }
 
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import shutil
 import struct
 
 import DracoPy
@@ -14,6 +15,7 @@ from greenroom.scene import field_types
 from greenroom.scene.component_state import class_info
 from greenroom.scene.registry import BUILT_IN
 from support.exports import export
+from support.frozen import VERSION_2, copy_of_version_2
 from support.models import TRIANGLE, Gltf, full_model, png
 from support.random_edits import value_for
 
@@ -107,6 +109,8 @@ def write_project(folder):
     export(model, folder / "model.glb")
     _compressed_model(folder / "packed.gltf")
     _scenes(folder)
+    copy_of_version_2(folder / "game")
+    shutil.copytree(VERSION_2 / "player", folder / "player")
 
 
 def _compressed_model(path):
