@@ -17,8 +17,6 @@ from greenroom.queries import Choice
 from greenroom.scene.component_state import class_info
 from greenroom.scene.objects import Initial
 
-HANDED_OUT = []
-"""Not imported by users, but given to them by public members."""
 EDITOR = [getattr(greenroom.editor, name) for name in greenroom.editor.__all__]
 KEYWORDS = [Choice, Initial]
 
@@ -31,7 +29,7 @@ def arguments(function):
 
 def classes():
     exported = [getattr(gr, name) for name in gr.__all__]
-    return [each for each in exported + HANDED_OUT + EDITOR if inspect.isclass(each)]
+    return [each for each in exported + EDITOR if inspect.isclass(each)]
 
 
 def members(cls):
