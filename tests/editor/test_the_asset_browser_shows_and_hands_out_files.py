@@ -183,3 +183,11 @@ def test_a_scene_of_another_folder_takes_the_panel_out_of_a_subfolder(ui, projec
     ui.editor.service(Files).show(Document.open("other/yard.scene.json"))
     ui.frames(3)
     assert tiles(ui) == ["yard.scene.json"]
+
+
+def test_shortcuts_act_on_the_instance_after_a_drop_has_made_a_prefab(ui, project):
+    ui.click(tile(ui, "props"), count=2)
+    ui.drag(ui.find("Sun", "Hierarchy"), tile(ui, "small").at(3))
+    ui.press("Enter")
+    ui.press("Ctrl+D")
+    assert ui.selected == ["Sun 2"] and ui.scene["Sun 2"].prefab

@@ -17,12 +17,14 @@ from greenroom.editor.model.browsing import Entry
 from greenroom.editor.model.file_selection import FileSelection
 from greenroom.editor.model.project_files import project_files, short_path
 from greenroom.editor.ui.dragging import Dragging
+from greenroom.editor.ui.panels.hierarchy.panel import Hierarchy
 from greenroom.editor.ui.service import Panel
 from greenroom.editor.ui.services.converting import Converting
 from greenroom.editor.ui.services.copying_in import CopyingIn
 from greenroom.editor.ui.services.prefabs import Prefabs
 from greenroom.editor.ui.services.project import ProjectFiles
 from greenroom.editor.ui.widgets import em, end_popup, icon_button, literal, note, search_box, tooltip, visible_rows
+from greenroom.scene.objects import GameObject
 from greenroom.storage.project import read_project
 
 from .actions import Actions, added_by_features, new_files_in, uses_of, ways_to
@@ -189,9 +191,12 @@ class AssetBrowser(Panel):
             self._draw_menu(*self._folder_actions(self._folder), ways_to(self._folder))
         imgui.end_child()
         if not self.editor.playing:
-            self.editor.service(Dragging).accept_objects(
-                partial(self.editor.service(Prefabs).ask_to_make, self._folder)
-            )
+            self.editor.service(Dragging).accept_objects(self._make_prefab)
+
+    def _make_prefab(self, objects: list[GameObject]) -> None:
+        # The drop gave this panel the focus, but the next shortcut is meant for the new instance.
+        self.editor.layout.show(self.editor.service(Hierarchy))
+        self.editor.service(Prefabs).ask_to_make(self._folder, objects)
 
     def _draw_toolbar(self) -> None:
         if icon_button(fa.ICON_FA_ARROW_UP, "Folder above"):
