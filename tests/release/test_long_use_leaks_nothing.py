@@ -1,6 +1,7 @@
 """GREENROOM_SOAK=1 gives the full lengths: an hour of play, and 200 rounds."""
 
 import os
+import shutil
 import sys
 
 import numpy as np
@@ -11,6 +12,7 @@ from greenroom.editor.model.samples import sample_path
 from greenroom.editor.ui.panels.assets.panel import AssetBrowser
 from greenroom.editor.ui.services.files import Files
 from greenroom.engine import engine_of
+from greenroom.player.runs import Run
 from greenroom.render.graphics import Graphics
 from greenroom.render.indirect import layout
 from greenroom.render.indirect.field import Field
@@ -18,7 +20,8 @@ from greenroom.render.options import Options
 from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
 from greenroom.simulation.system import warm_up
-from support.frozen import copy_of_version_1
+from greenroom.testing import click
+from support.frozen import VERSION_2, copy_of_version_1, copy_of_version_2
 from support.leaks import gl_objects, instances, python_blocks, resident_megabytes
 from support.sounds import tone
 
@@ -112,6 +115,37 @@ def test_play_with_spawning(gl, tmp_path):
     assert after[1] - before[1] < 10_000 and after[2] - before[2] < 20
 
 
+def test_rounds_of_title_continue_and_save_with_every_component(gl, tmp_path):
+    level = copy_of_version_2(tmp_path / "game")
+    saves = shutil.copytree(VERSION_2 / "player", tmp_path / "player")
+    run = Run(scene := gr.Scene.load(title := level.parents[1] / "title.scene.json"), saves=saves.as_posix())
+    graphics = Graphics(gl)
+    pipeline, target = Pipeline(graphics, engine_of(scene)), Target(graphics)
+
+    def rounds(count):
+        for _ in range(count):
+            scene.switch_level(title)
+            pipeline.draw(pipeline.default_view((32, 32)), target, Options(quality="low"))
+            click(scene, "Continue")
+            with gr.Mix(scene):
+                for key in ("w", "space", "f5", "pad_start", "pad_down"):
+                    scene.input.tap(key)
+                    run.step()
+            assert scene["Menu"].active and "save_error" not in scene.state
+            pipeline.draw(pipeline.default_view((32, 32)), target, Options(quality="low"))
+        return gl_objects(gl), instances(gr.GameObject), python_blocks(), resident_megabytes()
+
+    warm_up(wait=True)
+    before, after = rounds(ROUNDS // 10 + 2), rounds(ROUNDS)
+    print(before, after)
+    for each in (pipeline, target, graphics):
+        each.release()
+    assert scene.state["loads"] > ROUNDS and not pipeline.shader_faults
+    # A few destroyed roots are held for some steps. One level that was kept would be 50 objects.
+    assert after[0] == before[0] and after[1] - before[1] < 15
+    assert after[2] - before[2] < 5000 and after[3] - before[3] < 20
+
+
 def test_rounds_of_edits_to_a_lit_scene(gl, tmp_path, monkeypatch):
     """Each round brings other light, another sky, another version of a shader, and new glass and mirrors."""
     for name, value in (("_ENOUGH_RAYS", 0), ("MOST_RAYS", 0), ("_SMALL_SCENE_NODES", 200)):
@@ -142,7 +176,8 @@ def test_rounds_of_edits_to_a_lit_scene(gl, tmp_path, monkeypatch):
 
 
 def test_rounds_of_open_play_stop_and_close(ui, tmp_path):
-    paths = [copy_of_version_1(tmp_path).as_posix(), sample_path("arena").as_posix()][: 1 + FULL]
+    paths = [copy_of_version_1(tmp_path / "1").as_posix()]
+    paths += [sample_path("arena").as_posix(), copy_of_version_2(tmp_path / "2").as_posix()] * FULL
     files = ui.editor.service(Files)
     # Its thumbnails come when their thread is done, and would make the counts a matter of timing.
     ui.editor.layout.hide(ui.editor.service(AssetBrowser))
