@@ -1,5 +1,7 @@
 """Sound files for tests, and measures of a mix."""
 
+from pathlib import Path
+
 import numpy as np
 import soundfile
 
@@ -14,7 +16,7 @@ def tone(path, hertz=440, seconds=0.5, level=0.5, rate=RATE, channels=1, **optio
     """A cosine, so that it would click at both ends if it were played as it is."""
     wave = level * np.cos(2 * np.pi * hertz * np.arange(round(seconds * rate)) / rate)
     soundfile.write(path, np.repeat(wave[:, None], channels, axis=1), rate, **options)
-    return str(path)
+    return Path(path).as_posix()
 
 
 def steady(path, seconds=0.5, level=0.5):
