@@ -162,7 +162,7 @@ def test_a_moved_item_is_followed_and_a_missing_one_is_a_problem(cli, tmp_path):
     scatter, path = wood(items=[write_tree(tmp_path)]), tmp_path / "wood.scene.json"
     scatter.add("tree", [(0, 0)])
     scatter.scene.save(path)
-    assert str(tmp_path / "crown.scene.json") in engine_of(scatter.scene).dependencies()
+    assert (tmp_path / "crown.scene.json").as_posix() in engine_of(scatter.scene).dependencies()
     assert cli("mv", tmp_path / "tree.scene.json", tmp_path / "é oak.scene.json").code == 0
     moved = gr.Scene.load(path)
     assert moved.problems == [] and moved["Wood"].bounds[1].y == pytest.approx(3)

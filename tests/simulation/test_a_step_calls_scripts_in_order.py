@@ -123,12 +123,13 @@ def test_a_failure_names_object_file_and_line_and_the_step_still_ends(scene):
     assert log == ["B.start", "B.update", "B.late"]
 
 
-def test_the_line_of_a_failure_is_the_users_wherever_the_project_and_its_libraries_lie(scene):
+def test_the_line_of_a_failure_is_the_users_wherever_the_project_and_its_libraries_lie(scene, monkeypatch):
     def defined_in(folder, source, **names):
         exec(compile(source, os.path.join(folder, "a.py"), "exec"), names)
         return names["f"]
 
-    project = f"{os.path.dirname(gr.__file__)}_game"
+    monkeypatch.setattr("greenroom.simulation.scripting.failures._PACKAGE_FOLDER", os.path.abspath("greenroom"))
+    project = os.path.abspath("greenroom_game")
     library = defined_in(site.getusersitepackages(), "def f(): 1 / 0")
     scene.create("A", Diary(update=defined_in(project, "\ndef f(_): library()", library=library)))
     with pytest.raises(gr.ScriptError) as raised:
