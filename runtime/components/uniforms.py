@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from greenroom.assets.cache import Assets
@@ -177,4 +178,6 @@ class ScreenEffect(UniformsHolder, Component):
 
     if TYPE_CHECKING:
 
-        def __init__(self, *, enabled: bool = True, shader: Any = "", order: int = 0, **uniforms: Any) -> None: ...
+        def __init__(
+            self, *, enabled: bool = True, shader: str | PathLike[str] = "", order: int = 0, **uniforms: Any
+        ) -> None: ...

@@ -93,7 +93,9 @@ def uses_of_every_field():
         if name not in gr.__all__:
             continue
         yield f"a_{name} = gr.{name}()"
-        yield f"gr.{name}(no_such_field=1)  # wrong"
+        # A component that holds a shader's uniforms takes any name.
+        takes_any = "no_such_field" in class_info(cls).fields
+        yield f"gr.{name}(no_such_field=1)" + ("" if takes_any else "  # wrong")
         for key, field in class_info(cls).fields.items():
             match kind := field.field_type:
                 case field_types.VectorType():
