@@ -4,6 +4,7 @@ import json
 import random
 import re
 from collections import Counter
+from functools import partial
 
 import typer
 from imgui_bundle import imgui
@@ -12,16 +13,20 @@ import greenroom as gr
 from greenroom.editor.ui.file_dialog import FileDialog
 from greenroom.editor.ui.panels.assets.file_commands import FileCommands
 from greenroom.editor.ui.panels.assets.panel import AssetBrowser
+from greenroom.editor.ui.panels.game import Game
 from greenroom.editor.ui.panels.viewport.bar import Bar
+from greenroom.editor.ui.panels.viewport.extending import Tool
 from greenroom.editor.ui.panels.viewport.panel import Viewport
+from greenroom.editor.ui.service import Panel
 from greenroom.editor.ui.services import building
 from greenroom.editor.ui.services.files import Files
 from greenroom.editor.ui.services.play import Play
 from greenroom.editor.ui.services.tabs import Tabs
 from greenroom.engine import engine_of
+from greenroom.player.gamepads import read_gamepads
 from greenroom.render.indirect import layout
-from support.frozen import copy_of_version_1
-from support.sounds import tone
+from support.frozen import copy_of_version_1, copy_of_version_2
+from support.gamepads import FakeGlfw
 from support.viewport import ViewportDriver
 
 TEXTS = ["1", "-0", "0", "-3", "0.5", "1e300", "1e-320", "*=1e200", "+=2", "", " ", "a##b", "%s", "가", "t:", "nan"]
@@ -33,7 +38,7 @@ KEYS = [
 
 
 def _add_looks(scene):
-    """The frozen project is older than these. They are slow to draw, so only some runs have them."""
+    """The first frozen project is older than these. They are slow to draw, so only some runs have them."""
     environment = next(each for obj in (scene.root, *scene.walk()) if (each := obj.get(gr.Environment)))
     environment.sky, environment.indirect_light, environment.ambient_occlusion = "sun", True, True
     for name, keys in (("Glass", {"transmission": 1, "clearcoat": 1}), ("Toon", {"shader": "builtin:toon"})):
@@ -52,16 +57,17 @@ class Monkey:
         self.events, self.reached, self.refusals = 0, Counter(), Counter()
         self.edited = False
         self.folder = (folder := folder / "project").as_posix()
-        self.path = copy_of_version_1(folder).as_posix()
+        self.path = (copy_of_version_1 if seed % 2 else copy_of_version_2)(folder).as_posix()
         self.scene = gr.Scene.load(self.path)
         self.scene._graph.id_source.seed(seed)
-        self.scene.create("Hum", gr.Sound(file=tone(folder / "hum.wav"), autoplay=True, range=4), gr.Footsteps())
         if seed % 2:
             _add_looks(self.scene)
         self.first = engine_of(self.scene).to_bytes(self.path)
         ui.load(self.scene)
         self.document, self.tab = ui.document, ui.editor.tab
         self.keys = sorted({key for each in ui.editor.commands() for key in each.keys})
+        self.pad = FakeGlfw()
+        ui.editor.service(Game).read_gamepads = lambda: read_gamepads(self.pad)
         self._confine(monkeypatch)
 
     def _confine(self, monkeypatch):
@@ -92,8 +98,13 @@ class Monkey:
     def run(self, events):
         """Gives the failures, which are the messages with a traceback. A refused edit has a message and none."""
         editor, failures = self.ui.editor, []
-        while self.events < events and not failures:
-            self._act()
+        # Every registered tool and panel has a turn first.
+        tour = [partial(self._use_a_tool, each) for each in editor.parts(Tool)]
+        tour += [partial(self._work_in_a_panel, each, 1) for each in editor.parts(Panel)]
+        while (tour or self.events < events) and not failures:
+            if tour:
+                editor.dialogs.clear()
+            (tour.pop(0) if tour else self._act)()
             editor.tell_services("poll")
             editor.dialogs[:] = [each for each in editor.dialogs if not isinstance(each, FileDialog)]
             self.reached["Play" if editor.playing else "prefab" if editor.tab is not self.tab else "editing"] += 1
@@ -119,7 +130,7 @@ class Monkey:
     def _act(self):
         ui, chance = self.ui, self.chance
         modifier = chance.choice(["", "", "", "", "", "Ctrl", "Shift", "Alt"])
-        match chance.randrange(26):
+        match chance.randrange(30):
             case 0 | 1:
                 ui.drag(self._item(), chance.choice([self._item, self._in_view])(), steps=2)
             case 2 | 3 | 4:
@@ -145,10 +156,14 @@ class Monkey:
                 self._turn_to_something_else()
             case 15 | 16 | 17 | 18:
                 self._edit_a_field()
-            case 19:
+            case 19 | 21:
                 self._use_a_tool()
             case 20:
                 ui.picture()
+            case 22 | 23:
+                self._work_in_a_panel()
+            case 24:
+                self._play_with_a_gamepad()
             case _:
                 ui.click(self._item(), keys=modifier, count=chance.choice([1, 1, 1, 1, 2]))
 
@@ -175,15 +190,49 @@ class Monkey:
             else:
                 ui.click(item)
 
-    def _use_a_tool(self):
+    def _use_a_tool(self, tool=None):
         ui, chance = self.ui, self.chance
-        family, key = chance.choice([(gr.TileMap, "T"), (gr.Landscape, "U"), (gr.Landscape, "Shift+U")])
-        if objects := [obj for obj in ui.scene.walk() if obj.get(family)]:
+        tool = tool or chance.choice(ui.editor.parts(Tool))
+        if objects := [obj for obj in ui.scene.walk() if obj.get(tool.needs or gr.Component)]:
+            ui.editor.layout.show(ui.editor.service(Viewport))
             ui.select(chance.choice(objects))
             ui.move(self._in_view())
-            ui.press("Escape", "F", key, *chance.sample("BUGDIM", family is gr.TileMap))
+            ui.press("Escape", "F")
+            ui.editor.service(Bar).choose(tool)
             self.view.glide()
+            ui.press(*chance.sample(tool.own_keys, bool(tool.own_keys)))
             ui.drag(self._handle(), self._in_view(), steps=2)
+
+    def _work_in_a_panel(self, panel=None, turns=5):
+        """Dope sheets and canvases have no items, so it also aims at any point of the panel."""
+        ui, chance = self.ui, self.chance
+        ui.editor.layout.show(panel := panel or chance.choice(ui.editor.parts(Panel)))
+        family = {"Timeline": gr.Timeline, "Tiles": gr.TileMap, "UI": gr.Button}.get(panel.title, gr.Component)
+        if objects := [obj for obj in ui.scene.walk() if obj.get(family)]:
+            ui.select(chance.choice(objects))
+        ui.frames()
+        for _ in range(turns):
+            window = imgui.internal.find_window_by_name(f"###{panel.title}")
+            low, high = window.rect().min, window.rect().max
+            start, end = ((chance.uniform(low.x, high.x), chance.uniform(low.y + 30, high.y)) for _ in "ab")
+            items = [each for each in ui.items if panel.title in each.window]
+            self.reached[f"panel {panel.title}"] += 1
+            if items and chance.random() < 0.6:
+                ui.click(chance.choice(items), count=chance.choice([1, 1, 2]))
+            else:
+                ui.drag(start, end, steps=2, button=chance.choice([0, 0, 0, 1]))
+
+    def _play_with_a_gamepad(self):
+        ui, chance = self.ui, self.chance
+        if not (ui.editor.playing or ui.editor.dialogs):
+            ui.press("F5")
+            if ui.find_all("Trust and run"):
+                ui.click("Trust and run")
+        for _ in range(4):
+            self.pad.hold(chance.choice(["a", "b", "start", "up", "right"]), left_x=chance.uniform(-1, 1))
+            self.events += 2
+            ui.frames(2)
+        self.pad.pads.clear()
 
     def _item(self):
         items = self.ui.items
