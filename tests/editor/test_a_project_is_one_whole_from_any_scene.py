@@ -98,7 +98,7 @@ def test_a_script_is_added_trusted_and_reloaded_from_a_scene_in_another_folder(u
     ui.press("Ctrl+S")
     assert cli("play", game, "--headless", "--frames", "1").out == "speed 4.25\n"
     os.remove(game / "greenroom.toml")
-    assert "No module named 'lib'" in cli("play", game / "levels/one.scene.json", "--headless", "--frames", "1").err
+    assert "No module named 'lib" in cli("play", game / "levels/one.scene.json", "--headless", "--frames", "1").err
 
 
 def test_a_folder_that_was_trusted_stays_so_and_covers_no_more(game):

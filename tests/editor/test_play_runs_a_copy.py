@@ -173,7 +173,7 @@ def test_an_exception_pauses_and_saving_the_mended_script_lets_the_run_go_on(ui,
     start(ui)
     ui.until(lambda: ui.editor.service(Play).paused)
     ui.frames(2)
-    assert ui.shows(f"too far ({tmp_path / 'walk.py'}, line 10)", "Game")
+    assert ui.shows(f"too far ({tmp_path.as_posix()}/walk.py, line 10)", "Game")
     (error,) = ui.take_errors()
     assert "'Hero'" in error and "position.x < 30" in error and "runner.py" not in error
     script, reached = ui.scene["Hero"].components[0], ui.scene["Hero"].position.x

@@ -119,8 +119,8 @@ def test_a_projects_plugins_go_with_it_and_come_back(ui, tmp_path):
 def test_a_broken_save_keeps_the_last_good_version(ui, tmp_path):
     file = run_plugin(ui, tmp_path / "game", version("A"))
     for text, told in [
-        (source("def ("), f"({file}, line 5)"),
-        (version("B") + "    1 / 0\n", f"({file}, line 13)"),
+        (source("def ("), f"({file.as_posix()}, line 5)"),
+        (version("B") + "    1 / 0\n", f"({file.as_posix()}, line 13)"),
         ("", "no function `register(plugin)`"),
         (source("raise SystemExit"), "SystemExit"),
         (source('plugin.scene.create("Half")\nplugin.panel("Inspector")'), "has 'Inspector' already"),
@@ -148,7 +148,7 @@ def test_a_file_that_it_imports_is_followed_however_it_is_saved(ui, tmp_path):
     file = run_plugin(ui, tmp_path / "game", "import names\n" + source("plugin.command(names.LABEL)(print)"))
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
     save(ui, names, "LABEL = ")
-    assert (f"({names}, line 1)" in ui.take_errors()[0], labels(ui)) == (True, ["One"])
+    assert (f"({names.as_posix()}, line 1)" in ui.take_errors()[0], labels(ui)) == (True, ["One"])
     save(ui, names, "LABEL = 'Três'")
     assert labels(ui) == ["Três"]
 
@@ -166,7 +166,7 @@ def test_a_command_that_raises_halfway_changes_nothing(ui, tmp_path):
     ui.select(ui.scene["Cube"])
     ui.menu("Tools", "Wreck")
     (error,) = ui.take_errors()
-    assert error.startswith("kit.py, Wreck: ") and f"({file}, line 9)" in error
+    assert error.startswith("kit.py, Wreck: ") and f"({file.as_posix()}, line 9)" in error
     assert ([obj.name for obj in ui.scene.root.children], ui.selected) == (["Cube", "Lamp"], ["Cube"])
     assert (steps(ui), ui.document.unsaved) == ([], False)
 
@@ -184,7 +184,7 @@ def test_a_stroke_that_raises_is_taken_back(ui, tmp_path):
     ui.press("Alt+K")
     ui.drag(view.at(0, 0, 0), view.at(4, 0, 0), steps=2)
     (error,) = ui.take_errors()
-    assert (f"({file}, line 9)" in error, len(ui.scene.root.children), steps(ui)) == (True, 2, [])
+    assert (f"({file.as_posix()}, line 9)" in error, len(ui.scene.root.children), steps(ui)) == (True, 2, [])
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_what_fails_in_every_frame_gives_one_message_and_leaves_the_editor_whole
     assert [each.count for each in errors] == [1] * len(errors), [each.text for each in errors]
     assert all(each.text.startswith("kit.py, ") for each in errors)
     if line:
-        assert [f"({file}, line {line})" in each.text for each in errors] == [True] * 5
+        assert [f"({file.as_posix()}, line {line})" in each.text for each in errors] == [True] * 5
         assert ui.shows(f"line {line}", "Kit")
     ui.enter("name", "Sun", "Inspector")
     assert (imgui.get_style().alpha, ui.selected) == (1, ["Sun"])
@@ -265,9 +265,9 @@ def test_an_installed_package_is_found_by_its_entry_point_and_reloads(ui, tmp_pa
     assert ("no_such_module" in ui.take_errors()[0], labels(ui)) == (True, ["One"])
     open_scene(ui, make_project(tmp_path / "game", {}))
     ui.menu("Tools", "One")
-    assert f"rocks, One: ZeroDivisionError: division by zero ({file}, line 5)" in ui.take_errors()[0]
+    assert f"rocks, One: ZeroDivisionError: division by zero ({file.as_posix()}, line 5)" in ui.take_errors()[0]
     save(ui, file, source("def ("))
-    assert (f"({file}, line 5)" in ui.take_errors()[0], labels(ui)) == (True, ["One"])
+    assert (f"({file.as_posix()}, line 5)" in ui.take_errors()[0], labels(ui)) == (True, ["One"])
     for label in ("Two", "Six"):
         save(ui, file, source(f'plugin.command("{label}")(print)'))
         assert labels(ui) == [label]

@@ -52,15 +52,15 @@ def test_keys_and_pad_buttons_are_bound_by_pressing_them_and_undone(ui, pad, tmp
     pad.hold(left_y=-1)
     ui.frames(4)
     ui.enter("Name", "Zoë's ## quest")
-    values = tomllib.loads(text := file.read_text())
+    values = tomllib.loads(text := file.read_text("utf-8"))
     assert values["input"]["jump"] == ["space", "escape"] and values["name"] == "Zoë's ## quest"
     assert values["input"]["look"]["up"] == ["pad_right_stick_up", "pad_left_stick_up"]
     assert values["input"]["look"]["down"] == ["pad_right_stick_down", "pad2_guide"]
     assert all(each in text for each in ("# My game", "# working title", "# the classic"))
     ui.press(*["Ctrl+Z"] * 5)
-    assert file.read_text() == TYPED
+    assert file.read_text("utf-8") == TYPED
     ui.press("Ctrl+Shift+Z")
-    assert "spcae" not in file.read_text()
+    assert "spcae" not in file.read_text("utf-8")
 
 
 def test_the_users_of_a_binding_follow_its_new_name_and_back(ui, tmp_path):
@@ -113,7 +113,7 @@ def test_a_rename_that_its_users_cannot_follow_changes_nothing(tmp_path):
     (file := tmp_path / "greenroom.toml").write_text(typed := '[input]\nduck = ["c"]\n')
     with pytest.raises(gr.GreenroomError, match="read-only"):
         (settings := ProjectSettings(tmp_path.as_posix(), refuse)).rename("duck", "crouch")
-    assert file.read_text() == typed and "duck" in settings.bindings.own and not settings.can_undo
+    assert file.read_text("utf-8") == typed and "duck" in settings.bindings.own and not settings.can_undo
 
 
 def test_play_reads_pads_rewinds_them_and_keeps_its_saves_in_memory(ui, pad):
@@ -183,4 +183,4 @@ def test_edits_keep_the_files_form_and_never_undo_over_another_programs(tmp_path
     settings.undo()
     with pytest.raises(gr.GreenroomError, match="not TOML"):
         settings.set("name", "Other")
-    assert file.read_text() == "name = [" and "not TOML" in settings.fault
+    assert file.read_text("utf-8") == "name = [" and "not TOML" in settings.fault

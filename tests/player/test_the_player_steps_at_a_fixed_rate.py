@@ -81,7 +81,7 @@ def test_a_failing_script_is_one_message_and_its_run_is_still_recorded(cli, tmp_
     scene = write_scene(tmp_path / "a.scene.json", Hero={"a.py:A": {}})
     outcome = cli("play", scene, "--headless", "--frames", 99, "--record", tmp_path / "bug")
     assert outcome.code == 1 and "Recorded 30 steps" in outcome.out
-    assert outcome.err == f"greenroom: A.update on 'Hero': AssertionError ({tmp_path / 'a.py'}, line 3)\n"
+    assert outcome.err == f"greenroom: A.update on 'Hero': AssertionError ({tmp_path.as_posix()}/a.py, line 3)\n"
     with pytest.raises(gr.ScriptError, match="Hero"):
         gr.replay(tmp_path / "bug.replay.json")
 
