@@ -29,7 +29,7 @@ def _compile_kernels(home: Path, store: Path) -> None:
         each.compiled()
     for name in Locator.entries:
         # It is absent if the store cannot be written, and the game would then compile on the player's machine.
-        shutil.copytree(store / name, home / KERNELS / name)
+        shutil.copytree(store / name, home / KERNELS / name, copy_function=shutil.copyfile)
 
 
 def _draw_levels(home: Path, levels: list[str]) -> None:
