@@ -1,4 +1,4 @@
-"""Makes the models of the beacon sample: python art/beacon_models.py scenes/beacon/models"""
+"""Makes the models of the beacon sample: python art/beacon_models.py FOLDER"""
 
 import sys
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Makes the textures and icons of the beacon sample: python art/beacon_pictures.py scenes/beacon/textures"""
+"""Makes the textures and icons of the beacon sample: python art/beacon_pictures.py FOLDER"""
 
 import sys
 from pathlib import Path

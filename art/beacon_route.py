@@ -1,4 +1,7 @@
-"""Plays the beacon sample to its end with a gamepad, and records that: python art/beacon_route.py scenes/beacon"""
+"""Plays the beacon sample to its end with a gamepad, and records that: python art/beacon_route.py FOLDER
+
+A sample is never written to, so FOLDER is a copy of scenes/beacon. Copy victory.replay.json back from it.
+"""
 
 import sys
 from collections.abc import Callable
@@ -24,9 +27,10 @@ class Pilot:
 
     def until(self, is_done: Callable[[], object]) -> None:
         for _ in range(600):
+            place = self.keeper.position.to_tuple()
             self.recorder.step()
             if self.scene.state.get("times_caught"):
-                sys.exit(f"Caught after {self.scene.time:.1f} s.")
+                sys.exit(f"Caught after {self.scene.time:.1f} s, near {place}.")
             if is_done():
                 return
         sys.exit(f"Stuck at {self.keeper.position}.")
@@ -74,8 +78,20 @@ def win(pilot: Pilot) -> None:
     pilot.jump_to(16.4, 4)
     pilot.jump_to(18.3, 4)
     scene.input.press("pad_left_trigger")
-    go((14, 4), (12, 0), (12, -6), (13, -14.5), (15.5, -15.3), (19, -17), (15.5, -15.3), (11, -13), (2, -5), (-6, 2))
-    go((-11, 2), (-15, 4.6), (-19.6, 2), (-15, -0.6), (-11, 2), (-6, 2), (-2, -4), (0, -16), (0, -18.5))
+    go(
+        (14, 4),
+        (12, 0),
+        (12, -6),
+        (13, -14.5),
+        (15.5, -15.3),
+        (19, -17),
+        (15.5, -15.3),
+        (13, -14.5),
+        (12, -6),
+        (9, 0),
+        (-6, 2),
+    )
+    go((-11, 2), (-15, 4.6), (-19.6, 2), (-15, -0.6), (-11, 2), (-6, 2), (-7, -8), (-5, -13), (0, -16), (0, -18.5))
     wait(1)
     go((0, -21.5), (1.8, -22.8), (1.8, -30.4), (0, -31), (0, -38.4))
     scene.input.tap("pad_x")

@@ -1,4 +1,4 @@
-"""Makes the music and effects of the beacon sample: python art/beacon_sounds.py scenes/beacon/sounds
+"""Makes the music and effects of the beacon sample: python art/beacon_sounds.py FOLDER
 
 It needs the package soundfile, to write OGG Vorbis.
 """
