@@ -12,8 +12,8 @@ import greenroom as gr
 from greenroom.engine import engine_of
 from greenroom.simulation.recording import Recorder
 
-STEP = 1 / 30
-"""Twice the usual, which halves the time that the test of the recording takes."""
+STEP = 1 / 20
+"""Three times the usual, to keep the test of the recording short."""
 
 
 class Pilot:
