@@ -88,7 +88,10 @@ def test_a_moved_scene_loads_the_files_that_it_did(cli, tmp_path, monkeypatch, s
         moved = f"far/away/{path.as_posix()}"
         assert cli("mv", "--anyway", path, moved).code == 0
         after = engine_of(gr.Scene.load(moved))
-        assert after.to_bytes(after.graph.path) == before.to_bytes(after.graph.path)
+        # A level that starts itself again names its own file, and that name moves with it.
+        former = f'"{"../" * moved.count("/")}{path.as_posix()}"'
+        expected = before.to_bytes(after.graph.path).replace(former.encode(), f'"{path.name}"'.encode())
+        assert after.to_bytes(after.graph.path) == expected
 
 
 def test_the_project_file_follows(cli, project):
