@@ -229,7 +229,7 @@ class Loader:
     def _import_from(self, folder: str, importer: str, name: str, fromlist: Sequence[str] | None) -> ModuleType:
         def take(file: str) -> ModuleType:
             self._importers[os.path.realpath(file)].add(os.path.realpath(importer))
-            return self._module(file)
+            return self._module(file.replace(os.sep, "/"))
 
         chain = [] if name else [take(os.path.join(folder, _PACKAGE_FILE))]
         for part in name.split(".") if name else ():
