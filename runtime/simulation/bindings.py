@@ -124,9 +124,10 @@ def project_bindings(folder: str) -> Bindings:
 def _read(top: str, _stamp: object) -> Bindings:
     try:
         return Bindings(read_project(top).values.get("input"))
-    except GreenroomError:
-        # Whatever else reads the file reports why it cannot.
-        return BUILT_IN
+    except GreenroomError as error:
+        defaults = Bindings()
+        defaults.problems.append(f"the default bindings are in use, because it cannot be read. {error}")
+        return defaults
 
 
 BUILT_IN = Bindings()

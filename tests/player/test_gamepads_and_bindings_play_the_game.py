@@ -123,6 +123,7 @@ def test_the_project_names_buttons_axes_and_vectors(tmp_path):
         ('turn = { negative = "pad_left_x" }', "such as 'pad_left_stick_right'"),
         ('turn = { negative = "q", up = "e" }', "or left, right, down and up"),
         ('move = ["w"]', "it takes left, right, down and up"),
+        ('jump = ["j"', "is not TOML that can be read"),
     ],
 )
 def test_a_mistyped_binding_is_a_problem_and_the_game_still_runs(tmp_path, line, cause):
