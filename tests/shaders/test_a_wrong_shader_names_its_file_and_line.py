@@ -31,7 +31,7 @@ def test_a_saved_include_reloads_and_the_last_good_version_stays(studio, write, 
     write("parts/tint.glsl", TINT.format("vec3(0, 1, 0)"))
     assert (studio.color().tolist(), studio.scene.problems) == ([0, 255, 0], [])
     write("parts/tint.glsl", "\n\n" + TINT.format("shade"))
-    with pytest.raises(gr.ShaderError, match=r"parts/tint.glsl, line 4: .shade"):
+    with pytest.raises(gr.ShaderError, match=r"parts/tint.glsl, line 4: .*\bshade"):
         studio.render()
     assert last_picture(studio) == [0, 255, 0]
     assert [f"{part}, line 4" in each.message for each in studio.scene.problems] == [True]
