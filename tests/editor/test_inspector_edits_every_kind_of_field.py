@@ -1,5 +1,5 @@
 import enum
-import json
+import os
 from typing import Annotated
 
 import PIL.Image
@@ -260,7 +260,7 @@ def test_unknown_components_and_missing_scripts_show_their_kept_data(ui, tmp_pat
     scene.create("Odd", gr.Camera(fov=50), gr.Light3D(intensity=7.5), Guard(lives=6))
     scene.save(path)
     text = path.read_text().replace("Light3D", "Light4D").replace('"fov"', '"fob"')
-    text = text.replace(json.dumps(__file__.rpartition("/")[2])[1:-1], "gone.py")
+    text = text.replace(os.path.basename(__file__), "gone.py")
     path.write_text(text)
     ui.load(gr.Scene.load(path))
     ui.select(ui.scene["Odd"])
