@@ -66,7 +66,7 @@ def test_those_of_an_untitled_scene_are_kept_once_it_is_saved(ui, view, tmp_path
 
 
 def test_a_damaged_bookmark_does_not_take_the_others_with_it(ui, view, level):
-    ui.editor.settings.set("view_bookmarks", {str(level): {"1": "far", "2": {"yaw": 80.0}}})
+    ui.editor.settings.set("view_bookmarks", {level.as_posix(): {"1": "far", "2": {"yaw": 80.0}}})
     ui.restart()
     reopen(ui, level)
     assert go(ui, view, 1).yaw != 80 and go(ui, view, 2).yaw == 80
