@@ -12,7 +12,7 @@ from msgspec.structs import replace
 import greenroom as gr
 from greenroom.core.user_data import data_folder, file_name
 from greenroom.player.shipped import crashes
-from greenroom.player.shipped.main import game_folder
+from greenroom.player.shipped.main import game_folder, main
 from greenroom.simulation.recording import Recording, read_recording
 from support.building import add_script
 
@@ -85,6 +85,15 @@ def test_the_replay_holds_the_input_and_the_saves_and_old_reports_go(monkeypatch
 def test_a_game_that_quits_leaves_nothing(start):
     _, ended = start("raise SystemExit", "--headless", "--frames", "1000")
     assert (ended.returncode, ended.stderr, kept()) == (0, "", [])
+
+
+def test_a_negative_number_of_frames_is_refused(tmp_path, monkeypatch, capsys):
+    for name in ("keep_kernels_in", "Shipping"):
+        monkeypatch.setattr(f"greenroom.player.shipped.main.{name}", Mock())
+    monkeypatch.setattr(sys, "argv", ["Moon", "--headless", "--frames", "-1"])
+    with pytest.raises(SystemExit):
+        main(tmp_path)
+    assert "--frames takes a number from 0" in capsys.readouterr().err
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")

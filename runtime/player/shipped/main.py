@@ -16,7 +16,7 @@ from greenroom.core.errors import GraphicsError, GreenroomError
 from greenroom.core.user_data import data_folder
 from greenroom.engine import absolute
 from greenroom.render.options import Quality
-from greenroom.simulation.recording import read_recording
+from greenroom.simulation.recording import MAX_STEPS, read_recording
 from greenroom.storage.project import Project, read_project
 
 from ..runs import Run
@@ -89,6 +89,8 @@ def _options() -> argparse.Namespace:
     either.add_argument("--replay", metavar="IN", help="take the input from a recording")
     # A file that is dropped on the program arrives as an argument.
     options, _ = parser.parse_known_args()
+    if options.frames is not None and not 0 <= options.frames <= MAX_STEPS:
+        parser.error(f"--frames takes a number from 0 to {MAX_STEPS}")
     if options.headless and options.frames is None and options.replay is None:
         parser.error("--headless needs --frames or --replay")
     return options
