@@ -48,6 +48,20 @@ def test_a_row_is_built_from_pickers_reads_as_a_sentence_and_is_undone(ui, rows)
     assert len(rows.rows[0]["do"]) == 1 and rows.rows[0]["once"] and rows.scene.problems == []
 
 
+def test_the_settings_hold_still_under_the_mouse_as_the_sentence_grows(ui, rows):
+    ui.pick("Add reaction", "start")
+    ui.pick("do1", "count")
+    ui.frames(3)
+    place = ui.find("do1.name").at()
+    ui.pick("do1.name", "gold " * 30 + "coins")
+    ui.frames(3)
+    assert ui.find("do1.name").at() == place
+    assert ui.shows("add 1 to gold") and not ui.shows("add 1 to " + "gold " * 30)
+    ui.move(ViewportDriver(ui).at(0, 0, 0))
+    ui.frames(2)
+    assert ui.shows("add 1 to " + "gold " * 30)
+
+
 def test_rows_are_duplicated_reordered_switched_off_and_removed(ui, rows):
     def kinds():
         return [row["when"]["type"] for row in rows.rows]

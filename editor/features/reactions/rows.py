@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import secrets
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -78,7 +79,22 @@ class Cards(Service):
         super().__init__(editor)
         self.open_row = ""
         self._shape: object = None
+        self._room: tuple[object, float] = None, 0.0
         self._problems: tuple[object, dict[Row, list[str]]] = None, {}
+
+    def room_for_sentence(self, shape: object, needed: float) -> float:
+        """The height for the open row's sentence: with a line to spare, and fixed while the inspector is in use."""
+        corner = imgui.get_window_pos()
+        in_use = (
+            imgui.is_mouse_hovering_rect(corner, corner + imgui.get_window_size())
+            or imgui.is_any_item_active()
+            or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        )
+        if shape != self._room[0]:
+            self._room = shape, needed + imgui.get_text_line_height()
+        elif needed > self._room[1] and not in_use:
+            self._room = shape, needed
+        return self._room[1]
 
     def keep_in_view(self, shape: object) -> None:
         """Scroll down to the cursor once a row has opened or has got other lines."""
@@ -112,6 +128,15 @@ def _words(wording: Wording, value: Any) -> str:
     """With curly quotes, since ImGui breaks a line after a straight one."""
     text = wording.value(value)
     return f"“{text[1:-1]}”" if text.startswith('"') and text.endswith('"') else text
+
+
+def _cut_to(text: str, width: float, height: float) -> str:
+    def overflows(count: int) -> bool:
+        return imgui.calc_text_size(f"{text[:count]}…", wrap_width=width).y > height
+
+    if imgui.calc_text_size(text, wrap_width=width).y <= height:
+        return text
+    return f"{text[: bisect_left(range(1, len(text)), True, key=overflows)]}…"
 
 
 def _help(cls: type) -> str:
@@ -196,9 +221,11 @@ class _Card:
             note(f"{fa.ICON_FA_TRIANGLE_EXCLAMATION}  {problem}", theme.WARNING)
             imgui.unindent(em(0.6))
         if self._cards.open_row == self._id:
-            self._cards.keep_in_view(
-                (self._id, *(each["type"] for each in (self._row["when"], *self._row["do"])), "if" in self._row)
-            )
+            self._cards.keep_in_view(self._shape())
+
+    def _shape(self) -> object:
+        """What decides which lines of settings there are."""
+        return self._id, *(each["type"] for each in (self._row["when"], *self._row["do"])), "if" in self._row
 
     def _draw_body(self) -> None:
         top = imgui.get_cursor_screen_pos()
@@ -221,7 +248,10 @@ class _Card:
         )
         left, pad, index = line + em(0.5), imgui.get_style().frame_padding.y, slot.value.index(row)
         wrap = max(whole - left - em(1.3), em(3))
-        height = imgui.calc_text_size(text, wrap_width=wrap).y + 2 * pad + em(0.3)
+        room = imgui.calc_text_size(text, wrap_width=wrap).y
+        if is_open:
+            room = self._cards.room_for_sentence(self._shape(), room)
+        height = room + 2 * pad + em(0.3)
         imgui.set_next_item_allow_overlap()
         with colored(button=imgui.get_style_color_vec4(imgui.Col_.header if is_open else imgui.Col_.frame_bg)):
             if imgui.button(f"###Reaction {index + 1}", (whole, height)):
@@ -230,7 +260,7 @@ class _Card:
         self._drag_and_drop(text, index)
         imgui.set_cursor_screen_pos((corner.x + left, corner.y + pad + em(0.15)))
         imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + wrap)
-        imgui.text_colored(theme.DIM if "enabled" in row else theme.TEXT, text)
+        imgui.text_colored(theme.DIM if "enabled" in row else theme.TEXT, _cut_to(text, wrap, room))
         imgui.pop_text_wrap_pos()
         imgui.set_cursor_screen_pos((corner.x + em(0.35), corner.y + em(0.35)))
         imgui.push_style_var_y(imgui.StyleVar_.frame_padding, pad - em(0.2))
