@@ -58,6 +58,18 @@ def test_a_thumbnail_follows_a_prefab_inside_its_file(ui, project):
     ui.until(lambda: strongest_channel(ui, "outer.scene.json") == "g")
 
 
+def test_a_level_is_seen_through_its_camera_and_a_prefab_from_outside(ui, project):
+    scene = gr.Scene()
+    scene.create("Sea", gr.MeshRenderer(color="#0000ff"), position=(0, -2, 0), scale=(500, 1, 500))
+    scene.create("House", gr.MeshRenderer(color="#ff0000"))
+    scene.create("Camera", gr.Camera(), position=(0, 0, 2))
+    scene.save(project / "prefab.scene.json")
+    scene.create("Sky", gr.Environment())
+    scene.save(project / "level.scene.json")
+    ui.until(lambda: "level.scene.json" in tiles(ui) and strongest_channel(ui, "level.scene.json") == "r")
+    ui.until(lambda: strongest_channel(ui, "prefab.scene.json") == "b")
+
+
 def test_the_thumbnail_of_glass_shows_its_tint(ui, project):
     glass = '{"format": "greenroom-material", "version": 1, "transmission": 1, "base_color": "#00ff00"}'
     (project / "bottle.material.json").write_text(glass)

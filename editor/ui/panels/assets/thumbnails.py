@@ -29,7 +29,7 @@ from greenroom.render.pipeline import Pipeline
 from greenroom.render.target import Target
 from greenroom.scene.columns import Floats
 from greenroom.scene.component_state import state_of
-from greenroom.spatial.view import View
+from greenroom.spatial.view import View, scene_camera
 from greenroom.storage.preloading import preload_used
 
 if TYPE_CHECKING:
@@ -134,9 +134,14 @@ class Thumbnails:
         try:
             thumbnail.bounds = engine_of(scene).spatial.scene_bounds()
             thumbnail.stamps = {file: file_stamp(file) for file in engine_of(scene).dependencies()}
-            view = View.framing(thumbnail.bounds, (SIDE, SIDE))
+            # A level's bounds may be mostly sea or ground. A prefab's camera, such as a player's, may look away.
+            graph, size = engine_of(scene).graph, (SIDE, SIDE)
+            camera = scene_camera(graph) if graph.tables.of(Environment) else None
+            view = View.of_camera(camera, size) if camera else View.framing(thumbnail.bounds, size)
             # The painter does not blend premultiplied colour, but at this size the darker rim reads as an outline.
-            pipeline.draw(view, target, Options(quality="low", transparent=True, overlays=False, light_may_lag=True))
+            pipeline.draw(
+                view, target, Options(quality="low", transparent=not camera, overlays=False, light_may_lag=True)
+            )
             return target.read_color()
         finally:
             pipeline.release()
