@@ -35,7 +35,9 @@ Step = Annotated[int, Meta(ge=0, le=MAX_STEPS)]
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
 
 
-class _Header(Struct):
+class Header(Struct):
+    """What says whether the rest of a file can be read."""
+
     format: object = None
     version: object = None
 
@@ -170,7 +172,7 @@ def write_recording(recording: Recording, path: str) -> None:
 
 def read_recording(path: str) -> Recording:
     data = read_file(path, MAX_BYTES)
-    header = decode_json(data, path, msgspec.json.Decoder(_Header).decode)
+    header = decode_json(data, path, msgspec.json.Decoder(Header).decode)
     if header.format != FORMAT:
         raise FormatError(f'{path} is not a replay: it lacks "format": "{FORMAT}".')
     if header.version != VERSION:

@@ -23,6 +23,7 @@ from greenroom.scene.registry import registry, resolve
 from greenroom.scene.snapshots import snapshot
 from greenroom.scene.values import finite, shown
 from greenroom.simulation.loop import Simulation
+from greenroom.simulation.recording import Header
 from greenroom.simulation.saves import ERROR, MAX_BYTES, MOST_SLOTS, flag_of, is_players_own
 from greenroom.simulation.system import Phase
 from greenroom.storage.embedding import Definitions, define, extracting, naming
@@ -36,11 +37,6 @@ FORMAT = "greenroom-save"
 VERSION = 1
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _VECTORS: dict[int, Any] = {2: glm.dvec2, 3: glm.dvec3, 4: glm.dvec4}
-
-
-class _Header(Struct):
-    format: object = None
-    version: object = None
 
 
 class SaveGame(Struct, kw_only=True):
@@ -150,7 +146,7 @@ def delete_save(engine: Engine, slot: object) -> None:
 
 
 def _decoded(content: bytes, name: str, project: str) -> SaveGame:
-    header = decode_json(content, name, msgspec.json.Decoder(_Header).decode)
+    header = decode_json(content, name, msgspec.json.Decoder(Header).decode)
     if header.format != FORMAT:
         raise FormatError(f"{name} is not a saved game.")
     if header.version != VERSION:

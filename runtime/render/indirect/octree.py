@@ -10,6 +10,7 @@ from typing import Any
 
 from greenroom.core.kernel import helper, kernel
 from greenroom.scene.values import Vec3
+from greenroom.spatial.vectors import dot, times
 
 from .tracing import (
     CLOSED,
@@ -22,12 +23,10 @@ from .tracing import (
     WORLD,
     about,
     along,
-    dot,
     front_of,
     is_solid,
     material_of,
     point_on,
-    scaled,
     spread,
     three,
     trace,
@@ -56,7 +55,7 @@ def survey(world: Any, samples: Any, found: Any, start: int, stop: int) -> None:
         instance, triangle, seed = samples[index, 0], samples[index, 1], samples[index, 2]
         normal, (u, v) = front_of(world, instance, triangle), spread(seed, 0)
         if seed & 1 and world[5][material_of(world, instance, triangle), TWO_SIDED]:
-            normal = scaled(normal, -1.0)
+            normal = times(normal, -1.0)
         point = along(point_on(world, instance, triangle, u, v), normal, LIFT)
         nearness, escaped = 1e-12, 0
         for ray in range(SURVEY_RAYS):
@@ -136,7 +135,7 @@ def settle(world: Any, positions: Any, sides: Any, openness: Any, start: int, st
                 if ray == 13:
                     continue
                 direction = ray % 3 - 0.987, ray // 3 % 3 - 1.007, ray // 9 - 0.981
-                direction = scaled(direction, 1 / sqrt(dot(direction, direction)))
+                direction = times(direction, 1 / sqrt(dot(direction, direction)))
                 distance, instance, triangle = trace(world, point, direction, FAR, SEEING, 0.0)
                 if instance < 0:
                     escaped += 1
@@ -150,7 +149,7 @@ def settle(world: Any, positions: Any, sides: Any, openness: Any, start: int, st
                     if gap < depth:
                         way_out, depth = normal, gap
                 if not is_inside and distance < side * 0.3:
-                    normal = scaled(normal, -1.0 if slant > 0 else 1.0)
+                    normal = times(normal, -1.0 if slant > 0 else 1.0)
                     push = along(push, normal, max(side * 0.2 - gap - dot(push, normal), 0.0))
             # Under a ground plane there is little but its back and the sky, and that light must not come up.
             if solids > 5 or (backs > 5 and (26 - escaped - backs) * 2 < backs and way_out[1] > 0.5):
@@ -165,7 +164,7 @@ def settle(world: Any, positions: Any, sides: Any, openness: Any, start: int, st
             if length < side * 0.05 or attempt == 3:
                 break
             # Go no further than half way to whatever lies opposite.
-            push = scaled(push, 1 / length)
+            push = times(push, 1 / length)
             point = along(point, push, trace(world, point, push, length * 2, SEEING, 0.0)[0] / 2)
 
 
@@ -179,7 +178,7 @@ def _unfolded(column: int, row: int) -> Vec3:
 @helper
 def folded(direction: Vec3, side: int) -> tuple[float, float]:
     """Where a direction lies in an octahedral map, in texels."""
-    x, y, z = scaled(direction, 1 / (abs(direction[0]) + abs(direction[1]) + abs(direction[2]) + 1e-30))
+    x, y, z = times(direction, 1 / (abs(direction[0]) + abs(direction[1]) + abs(direction[2]) + 1e-30))
     if y < 0:
         x, z = (1 - abs(z)) * (1 if x >= 0 else -1), (1 - abs(x)) * (1 if z >= 0 else -1)
     return (x + 1) * (side - 1) / 2, (z + 1) * (side - 1) / 2
@@ -221,7 +220,7 @@ def visibility(depths: Any, probe: int, offset: Vec3, tolerance: float) -> float
     x, y = x - column, y - row
     upper = depths[probe, row, column] * (1 - x) + depths[probe, row, column + 1] * x
     lower = depths[probe, row + 1, column] * (1 - x) + depths[probe, row + 1, column + 1] * x
-    times = (upper * (1 - y) + lower * y) * (abs(offset[0]) + abs(offset[1]) + abs(offset[2]))
-    if times <= 1:
+    beyond = (upper * (1 - y) + lower * y) * (abs(offset[0]) + abs(offset[1]) + abs(offset[2]))
+    if beyond <= 1:
         return 1.0
-    return float(max(1 - sqrt(dot(offset, offset)) * (1 - 1 / times) / tolerance, 0.0) ** 2)
+    return float(max(1 - sqrt(dot(offset, offset)) * (1 - 1 / beyond) / tolerance, 0.0) ** 2)

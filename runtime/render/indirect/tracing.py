@@ -8,11 +8,12 @@ from typing import Any
 
 from greenroom.core.kernel import helper
 from greenroom.scene.values import Vec3
+from greenroom.spatial.vectors import cross, dot, times
 
 WORLD = "Tuple((f8[:,::1], i8[::1], f8[:,::1], i8[:,::1], f4[:,::1], f4[:,::1], f4[:,:,:,::1]))"
 """Nodes, the instances in the order of their leaves, their placements and links, triangles, materials and textures."""
 
-INVERSE, ORIGIN, AXES, TINT, WIDTH, PLACEMENT_SIZE = 6, 15, 18, 27, 30, 31
+INVERSE, ORIGIN, AXES, TINT, WIDTH = 6, 15, 18, 27, 30
 """Columns of a placement, after its box."""
 FIRST_NODE, LEAVES, LEAF_SIZE, FIRST_TRIANGLE, FIRST_MATERIAL, FLAGS = range(6)
 """Columns of an instance's links."""
@@ -30,23 +31,8 @@ LIFT = 1e-4
 
 
 @helper
-def dot(a: Vec3, b: Vec3) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@helper
-def cross(a: Vec3, b: Vec3) -> Vec3:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@helper
 def along(start: Vec3, direction: Vec3, distance: float) -> Vec3:
     return start[0] + direction[0] * distance, start[1] + direction[1] * distance, start[2] + direction[2] * distance
-
-
-@helper
-def scaled(vector: Vec3, factor: float) -> Vec3:
-    return vector[0] * factor, vector[1] * factor, vector[2] * factor
 
 
 @helper
@@ -87,8 +73,8 @@ def spread(seed: int, index: int) -> tuple[float, float]:
 def about(axis: Vec3, height: float, turn: float) -> Vec3:
     """The unit vector with this height along an axis, and this share of a turn about it."""
     side = cross(axis, (1.0, 0.0, 0.0) if abs(axis[0]) < 0.7 else (0.0, 1.0, 0.0))
-    side = scaled(side, sqrt(max(1.0 - height * height, 0.0) / dot(side, side)))
-    return along(along(scaled(axis, height), side, cos(2 * pi * turn)), cross(axis, side), sin(2 * pi * turn))
+    side = times(side, sqrt(max(1.0 - height * height, 0.0) / dot(side, side)))
+    return along(along(times(axis, height), side, cos(2 * pi * turn)), cross(axis, side), sin(2 * pi * turn))
 
 
 @helper
@@ -214,7 +200,7 @@ def point_on(world: Any, instance: int, triangle: int, u: float, v: float) -> Ve
     placements, triangles, row = world[2], world[4], world[3][instance, FIRST_TRIANGLE] + triangle
     if u + v > 1:
         u, v = 1 - u, 1 - v
-    point = along(scaled(three(triangles, row, 0), 1 - u - v), three(triangles, row, 3), u)
+    point = along(times(three(triangles, row, 0), 1 - u - v), three(triangles, row, 3), u)
     point = turned(placements, instance, AXES, along(point, three(triangles, row, 6), v))
     return along(point, three(placements, instance, ORIGIN), 1.0)
 
@@ -225,9 +211,9 @@ def front_of(world: Any, instance: int, triangle: int) -> Vec3:
     placements, triangles, row = world[2], world[4], world[3][instance, FIRST_TRIANGLE] + triangle
     corner = three(triangles, row, 0)
     x, y, z = cross(along(three(triangles, row, 3), corner, -1.0), along(three(triangles, row, 6), corner, -1.0))
-    normal = along(scaled(three(placements, instance, INVERSE), x), three(placements, instance, INVERSE + 3), y)
+    normal = along(times(three(placements, instance, INVERSE), x), three(placements, instance, INVERSE + 3), y)
     normal = along(normal, three(placements, instance, INVERSE + 6), z)
-    return scaled(normal, 1.0 / sqrt(dot(normal, normal) + 1e-300))
+    return times(normal, 1.0 / sqrt(dot(normal, normal) + 1e-300))
 
 
 @helper
@@ -251,7 +237,7 @@ def surface_at(world: Any, instance: int, triangle: int, origin: Vec3, direction
     normal = front_of(world, instance, triangle)
     is_back = dot(normal, direction) > 0
     if is_back:
-        normal = scaled(normal, -1.0)
+        normal = times(normal, -1.0)
     y, x, color_map, glow_map = 0, 0, int(materials[material, COLOR_MAP]), int(materials[material, GLOW_MAP])
     if color_map or glow_map:
         start = turned(placements, instance, INVERSE, along(origin, three(placements, instance, ORIGIN), -1.0))
@@ -263,7 +249,7 @@ def surface_at(world: Any, instance: int, triangle: int, origin: Vec3, direction
     albedo = min(color[0] * 0.96 + 0.02, 0.95), min(color[1] * 0.96 + 0.02, 0.95), min(color[2] * 0.96 + 0.02, 0.95)
     glow = _times(three(materials, material, MAPPED_GLOW), three(textures[glow_map, y], x, 0))
     glow = along(glow, three(materials, material, GLOW), 1.0)
-    return normal, albedo, scaled(glow, 0.0 if is_back and not materials[material, TWO_SIDED] else 1.0)
+    return normal, albedo, times(glow, 0.0 if is_back and not materials[material, TWO_SIDED] else 1.0)
 
 
 @helper

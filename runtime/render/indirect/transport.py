@@ -9,6 +9,7 @@ from typing import Any
 
 from greenroom.core.kernel import helper, kernel
 from greenroom.scene.values import Vec3
+from greenroom.spatial.vectors import dot, times
 
 from .octree import FAR, LIGHT_SIDE, NORMAL_BIAS, folded, node_at, visibility
 from .sources import BANDS, SECTORS
@@ -24,14 +25,12 @@ from .tracing import (
     about,
     along,
     chance,
-    dot,
     entry,
     front_of,
     material_of,
     mixed,
     point_on,
     reciprocal,
-    scaled,
     spread,
     surface_at,
     three,
@@ -81,7 +80,7 @@ def _shining(lights: Any, light: int, point: Vec3, normal: Vec3) -> tuple[float,
     part = squared / lights[light, REACH] ** 2
     if part >= 1:
         return 0.0, back, FAR
-    way = scaled(way, 1 / sqrt(squared))
+    way = times(way, 1 / sqrt(squared))
     cone = min(max(dot(back, way) * lights[light, CONE_SCALE] + lights[light, CONE_OFFSET], 0.0), 1.0)
     return max(dot(way, normal), 0.0) * cone * cone * (1 - part * part) / squared, way, sqrt(squared)
 
@@ -102,21 +101,21 @@ def find_sources(world: Any, lights: Any, choices: Any, glow_density: float, sou
         first, triangle, (u, v) = choices[index, 0], choices[index, 1], spread(len(choices), index)
         if triangle < 0:
             origin = three(lights, first, POSITION)
-            direction = about(scaled(three(lights, first, BACK), -1.0), 1 - u * (1 - lights[first, EDGE]), v)
+            direction = about(times(three(lights, first, BACK), -1.0), 1 - u * (1 - lights[first, EDGE]), v)
             distance, instance, triangle = trace(world, origin, direction, FAR, FROM_LAMP, 0.0)
             if instance < 0:
                 continue
             normal, albedo, _ = surface_at(world, instance, triangle, origin, direction)
             point = along(origin, direction, distance)
-            light = scaled(three(lights, first, COLOR), _shining(lights, first, point, normal)[0] / pi)
+            light = times(three(lights, first, COLOR), _shining(lights, first, point, normal)[0] / pi)
             radiance = light[0] * albedo[0], light[1] * albedo[1], light[2] * albedo[2]
             density = _lamp_density(lights, first, -dot(normal, direction), max(distance, 1e-4))
         else:
             point, normal = point_on(world, first, triangle, u, v), front_of(world, first, triangle)
             material = material_of(world, first, triangle)
             if index & 1 and world[5][material, TWO_SIDED]:
-                normal = scaled(normal, -1.0)
-            radiance = surface_at(world, first, triangle, along(point, normal, 1.0), scaled(normal, -1.0))[2]
+                normal = times(normal, -1.0)
+            radiance = surface_at(world, first, triangle, along(point, normal, 1.0), times(normal, -1.0))[2]
             density = world[5][material, MEAN_GLOW] * glow_density
         point = along(point, normal, LIFT)
         for axis in range(3):
@@ -129,7 +128,7 @@ def find_sources(world: Any, lights: Any, choices: Any, glow_density: float, sou
 def _link(grid: Any, probes: Any, point: Vec3, seed: int) -> tuple[int, int]:
     """A probe that sees a point, chosen by its weight there, or -1; and the leaf."""
     nodes, frame, corners = grid
-    x, y, z = scaled(along(point, (frame[0], frame[1], frame[2]), -1.0), 1 / frame[3])
+    x, y, z = times(along(point, (frame[0], frame[1], frame[2]), -1.0), 1 / frame[3])
     node = node_at(nodes, frame, floor(x), floor(y), floor(z), 1)
     if node < 0:
         return -1, -1
@@ -260,7 +259,7 @@ def gather(
             source = int((sample + chance(seeds[probe], -3 - sample)) * len(sources) / aimed)
             way = along(three(sources, source, 0), origin, -1.0)
             distance = sqrt(dot(way, way)) + 1e-12
-            way = scaled(way, 1 / distance)
+            way = times(way, 1 / distance)
             slant = -dot(way, three(sources, source, 3))
             if slant > 0 and trace(world, origin, way, distance - LIFT, SEEING, 0.0)[1] < 0:
                 band = min(int((1 - way[1]) * BANDS / 2), BANDS - 1)
@@ -296,7 +295,7 @@ def see_pairs(positions: Any, depths: Any, pairs: Any, tolerance: float, out: An
     for index in range(len(pairs)):
         one, other = pairs[index, 0], pairs[index, 1]
         way = along(three(positions, other, 0), three(positions, one, 0), -1.0)
-        out[index] = visibility(depths, one, way, tolerance) * visibility(depths, other, scaled(way, -1.0), tolerance)
+        out[index] = visibility(depths, one, way, tolerance) * visibility(depths, other, times(way, -1.0), tolerance)
 
 
 @kernel("void(i8[:,::1], f8[::1], i8[:,::1], i8[::1])")

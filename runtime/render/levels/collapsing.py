@@ -8,8 +8,8 @@ from math import inf, sqrt
 from typing import Any
 
 from greenroom.core.kernel import helper, kernel
-
-Vector = tuple[float, float, float]
+from greenroom.scene.values import Vec3
+from greenroom.spatial.vectors import cross, dot, minus, times
 
 _LENGTHS, _SHADES, _SEAMS, _AREA, _SEAM_LENGTH, GRADIENTS = 0, 10, 20, 30, 31, 32
 """The columns of a wedge's row: three symmetric 4 x 4 matrices, their weights, and four numbers for each attribute."""
@@ -24,28 +24,8 @@ _EDGE_COST = 1e-3
 
 
 @helper
-def _at(points: Any, index: int) -> Vector:
+def _at(points: Any, index: int) -> Vec3:
     return points[index, 0], points[index, 1], points[index, 2]
-
-
-@helper
-def _minus(a: Vector, b: Vector) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@helper
-def _times(a: Vector, factor: float) -> Vector:
-    return a[0] * factor, a[1] * factor, a[2] * factor
-
-
-@helper
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@helper
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @helper
@@ -54,7 +34,7 @@ def _next(corner: int) -> int:
 
 
 @helper
-def _add_square(row: Any, normal: Vector, offset: float, weight: float) -> None:
+def _add_square(row: Any, normal: Vec3, offset: float, weight: float) -> None:
     """Add the square of `normal . point + offset` to the matrix at the start of `row`."""
     plane, at = (normal[0], normal[1], normal[2], offset), 0
     for first in range(4):
@@ -64,7 +44,7 @@ def _add_square(row: Any, normal: Vector, offset: float, weight: float) -> None:
 
 
 @helper
-def _squares(quadrics: Any, wedge: int, at: int, point: Vector) -> float:
+def _squares(quadrics: Any, wedge: int, at: int, point: Vec3) -> float:
     whole, total = (point[0], point[1], point[2], 1.0), 0.0
     for first in range(4):
         for second in range(first, 4):
@@ -95,44 +75,44 @@ def prepare(
         next_corners[corner], first_corners[corners[corner]] = first_corners[corners[corner]], corner
         second = _next(corner)
         third, here, row = _next(second), _at(points, corners[corner]), quadrics[wedges[corner]]
-        out, back = _minus(_at(points, corners[second]), here), _minus(_at(points, corners[third]), here)
-        normal = _cross(out, back)
-        doubled = sqrt(_dot(normal, normal))
+        out, back = minus(_at(points, corners[second]), here), minus(_at(points, corners[third]), here)
+        normal = cross(out, back)
+        doubled = sqrt(dot(normal, normal))
         areas[corner // 3] = doubled / 2
         if doubled < 1e-18:
             continue
-        normal, weight = _times(normal, 1 / doubled), doubled / 6
+        normal, weight = times(normal, 1 / doubled), doubled / 6
         row[_AREA] += weight
-        _add_square(row[_LENGTHS:], normal, -_dot(normal, here), weight)
-        to_second, to_third = _times(_cross(back, normal), 1 / doubled), _times(_cross(out, normal), 1 / doubled)
+        _add_square(row[_LENGTHS:], normal, -dot(normal, here), weight)
+        to_second, to_third = times(cross(back, normal), 1 / doubled), times(cross(out, normal), 1 / doubled)
         for index in range(attributes.shape[1]):
             value = float(attributes[wedges[corner], index])
-            slope = _minus(
-                _times(to_second, attributes[wedges[second], index] - value),
-                _times(to_third, attributes[wedges[third], index] - value),
+            slope = minus(
+                times(to_second, attributes[wedges[second], index] - value),
+                times(to_third, attributes[wedges[third], index] - value),
             )
-            offset, at = value - _dot(slope, here), GRADIENTS + index * 4
+            offset, at = value - dot(slope, here), GRADIENTS + index * 4
             _add_square(row[_LENGTHS if index < lengths else _SHADES :], slope, offset, weight)
             for axis in range(3):
                 row[at + axis] += slope[axis] * weight
             row[at + 3] += offset * weight
         if on_seam[corner]:
-            length = sqrt(_dot(out, out))
-            across = _times(_cross(out, normal), 1 / length)
+            length = sqrt(dot(out, out))
+            across = times(cross(out, normal), 1 / length)
             for end in (corner, second):
-                _add_square(quadrics[wedges[end]][_SEAMS:], across, -_dot(across, here), length)
+                _add_square(quadrics[wedges[end]][_SEAMS:], across, -dot(across, here), length)
                 quadrics[wedges[end], _SEAM_LENGTH] += length
 
 
 @helper
-def _wedge_error(quadrics: Any, attributes: Any, lengths: int, wedge: int, onto: int, point: Vector) -> float:
+def _wedge_error(quadrics: Any, attributes: Any, lengths: int, wedge: int, onto: int, point: Vec3) -> float:
     """The squared error of moving a wedge onto another. A wrong shade counts by the width of the patch that has it."""
     area = quadrics[wedge, _AREA]
     length, shade = _squares(quadrics, wedge, int(_LENGTHS), point), _squares(quadrics, wedge, int(_SHADES), point)
     for index in range(attributes.shape[1]):
         at, value = GRADIENTS + index * 4, float(attributes[onto, index])
         slope = quadrics[wedge, at], quadrics[wedge, at + 1], quadrics[wedge, at + 2]
-        term = value * (value * area - 2 * (_dot(slope, point) + quadrics[wedge, at + 3]))
+        term = value * (value * area - 2 * (dot(slope, point) + quadrics[wedge, at + 3]))
         if index < lengths:
             length += term
         else:
@@ -142,17 +122,17 @@ def _wedge_error(quadrics: Any, attributes: Any, lengths: int, wedge: int, onto:
 
 
 @helper
-def _to_edge(point: Vector, edge: Vector) -> float:
-    gap = _minus(point, _times(edge, min(max(_dot(point, edge) / (_dot(edge, edge) + 1e-300), 0.0), 1.0)))
-    return _dot(gap, gap)
+def _to_edge(point: Vec3, edge: Vec3) -> float:
+    gap = minus(point, times(edge, min(max(dot(point, edge) / (dot(edge, edge) + 1e-300), 0.0), 1.0)))
+    return dot(gap, gap)
 
 
 @helper
-def _to_triangle(point: Vector, a: Vector, b: Vector) -> float:
+def _to_triangle(point: Vec3, a: Vec3, b: Vec3) -> float:
     """The squared distance to a triangle whose third corner is the origin."""
-    normal, past, edge = _cross(a, b), _minus(point, a), _minus(b, a)
-    if min(_dot(_cross(a, point), normal), _dot(_cross(point, b), normal), _dot(_cross(edge, past), normal)) > 0:
-        return _dot(point, normal) ** 2 / _dot(normal, normal)
+    normal, past, edge = cross(a, b), minus(point, a), minus(b, a)
+    if min(dot(cross(a, point), normal), dot(cross(point, b), normal), dot(cross(edge, past), normal)) > 0:
+        return dot(point, normal) ** 2 / dot(normal, normal)
     return min(_to_edge(point, a), _to_edge(point, b), _to_edge(past, edge))
 
 
@@ -183,9 +163,9 @@ def _area_after(fan: Any, target: int, corners: Any, points: Any, shares: Any) -
         shares[index] = 0.0
         if target != second and target != third:
             a, b = _at(points, second), _at(points, third)
-            old, new = _cross(_minus(a, here), _minus(b, here)), _cross(_minus(a, there), _minus(b, there))
-            size, former = sqrt(_dot(new, new)), sqrt(_dot(old, old))
-            if size <= former * 1e-4 or _dot(old, new) < _LEAST_COSINE * size * former:
+            old, new = cross(minus(a, here), minus(b, here)), cross(minus(a, there), minus(b, there))
+            size, former = sqrt(dot(new, new)), sqrt(dot(old, old))
+            if size <= former * 1e-4 or dot(old, new) < _LEAST_COSINE * size * former:
                 return 0.0
             shares[index] = size / 2
             total += size / 2
@@ -202,13 +182,13 @@ def _rehome(fan: Any, target: int, corners: Any, points: Any, shares: Any, held:
     for index in range(-1, len(fan)):
         point = corners[fan[0]] if index < 0 else held[fan[index] // 3]
         while point >= 0:
-            place, nearest = _minus(_at(points, point), there), inf
+            place, nearest = minus(_at(points, point), there), inf
             for step in range(len(fan)):
                 home = (index + 1 + step) % len(fan) if index < 0 else (index + step) % len(fan)
                 if shares[home] > 0:
                     second = _next(fan[home])
                     a, b = _at(points, corners[second]), _at(points, corners[_next(second)])
-                    nearest = min(nearest, _to_triangle(place, _minus(a, there), _minus(b, there)))
+                    nearest = min(nearest, _to_triangle(place, minus(a, there), minus(b, there)))
                     if nearest <= most * most:
                         links[point, 1] = fan[home] // 3
                         break
@@ -286,8 +266,8 @@ def collapse(
                 error = _wedge_error(quadrics, attributes, lengths, left, onto_left, there)
                 if left != right:
                     error = max(error, _wedge_error(quadrics, attributes, lengths, right, onto_right, there))
-                edge = _minus(there, _at(points, point))
-                costs[index] = sqrt(error + _dot(edge, edge) * _EDGE_COST**2)
+                edge = minus(there, _at(points, point))
+                costs[index] = sqrt(error + dot(edge, edge) * _EDGE_COST**2)
         best, target, area = -1, -1, 0.0
         while True:
             waits[point] = inf
