@@ -37,7 +37,9 @@ def first_frame(program, environment):
 def measure():
     with tempfile.TemporaryDirectory() as folder, display() as screen:
         create_project(template := f"{folder}/template".replace("\\", "/"), "third-person")
-        sources = {name: sample_path(name).as_posix() for name in ("arena", "valley")} | {"template": template}
+        sources = {name: sample_path(name).as_posix() for name in ("beacon", "arena", "valley")} | {
+            "template": template
+        }
         for name, source in sources.items():
             built = build(project_to_build(source), f"{folder}/out", lambda *_: None)
             yield budget(f"The built {name}", built.size / 1e6, 300, "MB")
