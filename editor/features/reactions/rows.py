@@ -212,15 +212,16 @@ class _Card:
         self._slot.change(moved)
 
     def draw(self) -> None:
-        self._draw_heading()
-        if self._cards.open_row == self._id:
+        is_open = self._cards.open_row == self._id
+        self._draw_heading(is_open)
+        if is_open:
             self._draw_body()
         # Below the settings, which would otherwise jump as a problem comes and goes.
         for problem in self._cards.problems(self._slot, self._row):
             imgui.indent(em(0.6))
             note(f"{fa.ICON_FA_TRIANGLE_EXCLAMATION}  {problem}", theme.WARNING)
             imgui.unindent(em(0.6))
-        if self._cards.open_row == self._id:
+        if is_open:
             self._cards.keep_in_view(self._shape())
 
     def _shape(self) -> object:
@@ -238,8 +239,8 @@ class _Card:
         imgui.get_window_draw_list().add_rect_filled(top, (top.x + em(0.13), bottom), imgui.get_color_u32(theme.ACCENT))
         imgui.dummy((0, em(0.2)))
 
-    def _draw_heading(self) -> None:
-        row, slot, is_open = self._row, self._slot, self._cards.open_row == self._id
+    def _draw_heading(self, is_open: bool) -> None:
+        row, slot = self._row, self._slot
         text = sentence(row, partial(_words, Wording.live(slot.editor.shown.graph)))[:600]
         corner, whole, line = (
             imgui.get_cursor_screen_pos(),
