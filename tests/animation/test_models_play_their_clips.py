@@ -212,7 +212,7 @@ def test_a_playing_clip_follows_its_model_when_that_is_exported_again(scene, ani
     animator.play("slide")
     run(scene, 0.5)
     clips = {"new": [(0, "scale", [0], [[1, 1, 1]])], "slide": [(0, "translation", [0, 1], [[0, 0, 0], [8, 0, 0]])]}
-    scene._assets.forget(str(write_model(tmp_path / "robot.gltf", [{"name": "Arm"}], clips)))
+    scene._assets.forget(write_model(tmp_path / "robot.gltf", [{"name": "Arm"}], clips).as_posix())
     rebuild_instance(scene["Robot"], engine_of(scene).prefabs.get)
     run(scene, 0.25)
     assert arm(scene) == approx((6, 0, 0))

@@ -302,7 +302,7 @@ def test_a_doorway_prefab_cuts_the_wall_prefab_that_it_is_under(tmp_path):
     assert [is_open(loaded, x) for x in (0, 1, 10, 11)] == [True, False, False, True]
     doorway.find("Hole").get(gr.Solid).size = 2.5, 2, 0.2
     doorway.save(tmp_path / "doorway.scene.json")
-    engine_of(loaded).refresh_files([str(tmp_path / "doorway.scene.json")])
+    engine_of(loaded).refresh_files([(tmp_path / "doorway.scene.json").as_posix()])
     assert is_open(loaded, 1)
 
 
