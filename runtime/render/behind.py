@@ -24,7 +24,7 @@ def capture_behind(graphics: Graphics, context: RenderContext, blurred: bool) ->
         return texture, target.resources.own(ctx.framebuffer([texture]))
 
     texture, framebuffer = target.kept(capture_behind, make)
-    context.canvas.resolve(context)
+    context.canvas.resolve()
     framebuffer.use()
     ctx.enable_only(moderngl.NOTHING)
     target.light.use(0)

@@ -41,7 +41,7 @@ class Canvas:
         """While this lasts, a fragment's alpha is the share of its pixel's samples that it covers."""
         yield
 
-    def resolve(self, context: RenderContext) -> None:
+    def resolve(self) -> None:
         """Bring the target's `light` up to date. It may change the framebuffer."""
 
     def resolve_surfaces(self, context: RenderContext, with_depth: bool = True) -> None:
@@ -81,7 +81,7 @@ class MultisampledCanvas(Canvas):
             ctx.disable_direct(_ALPHA_TO_COVERAGE)
             ctx.disable_direct(_ALPHA_TO_ONE)
 
-    def resolve(self, context: RenderContext) -> None:
+    def resolve(self) -> None:
         # The framebuffer in use gives the scissor, which clips a copy too.
         self._resolved_light.use()
         self._graphics.ctx.copy_framebuffer(self._resolved_light, self.only_light)

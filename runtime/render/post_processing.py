@@ -27,7 +27,7 @@ class PostProcessing:
         with context.counting("finishing"):
             bloom = environment.bloom if context.options.mode == "lit" else 0.0
             if bloom:
-                context.canvas.resolve(context)
+                context.canvas.resolve()
                 bloom /= self._spread_glow(context)
                 target.scratch(1, "f2")[0].use(2)
             program = self._program(

@@ -10,9 +10,8 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from greenroom.editor.features.reactions.settings import SettingSlot, draw_name
-from greenroom.editor.ui.panels.inspector import lines
-from greenroom.editor.ui.panels.inspector.slot import Slot, draw_widget
-from greenroom.editor.ui.widgets import em
+from greenroom.editor.ui.panels.inspector.slot import Slot
+from greenroom.editor.ui.panels.inspector.widgets.pairs import draw_pairs
 from greenroom.features.ui.widgets import LONGEST, SECTIONS
 from greenroom.scene.component_state import class_info, state_of
 from greenroom.scene.field_types import NumberType, Range
@@ -35,13 +34,8 @@ def headings(component: str) -> Iterator[tuple[str, str]]:
 
 
 def draw_edges(slot: Slot) -> None:
-    widths, pixels = lines.columns(imgui.calc_item_width(), 2), NumberType(False, Range(0, LONGEST))
-    for index, name in enumerate(("left", "top", "right", "bottom")):
-        if index == 2:
-            lines.label("Right, bottom", help="The line above has the left and top edges.", indent=em(1))
-        elif index:
-            lines.beside()
-        draw_widget(slot.part(index, pixels, name), widths[index % 2])
+    names, meaning = ("left", "top", "right", "bottom"), "The line above has the left and top edges."
+    draw_pairs(slot, NumberType(False, Range(0, LONGEST)), names, "Right, bottom", meaning)
 
 
 def draw_bound_name(slot: Slot) -> None:

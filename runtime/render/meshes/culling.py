@@ -54,9 +54,9 @@ class Culling:
         partial, key = self._partial[casters], (whole.made_for, instances.version, planes.tobytes(), unbounded)
         if partial.made_for != key:
             former, partial.made_for, count = partial.made_for, key, len(instances.table.items)
-            reach, inside = np.hstack([normals, np.abs(normals)]), np.empty(count, np.bool_)
+            inside = np.empty(count, np.bool_)
             for piece in pieces_of(count):
-                inside[piece] = (reach @ instances.boxes[:, piece] >= -offsets).all(axis=0)
+                inside[piece] = _inside(planes, instances.boxes[:, piece])
             if unbounded:
                 inside |= np.isin(instances.batches[:count] >> 1, unbounded)
             slots = whole.slots[inside[whole.slots]]
@@ -75,10 +75,10 @@ class Culling:
     def few_casters_within(self, context: RenderContext, planes: Floats, slots: Slots) -> Slots | None:
         """Those of these slots that `within` gives, in order of batch; None if asking `within` is quicker."""
         planes = self._instances.shading.widened(context, planes, None)
-        instances, normals = self._instances, planes[:, :3]
+        instances = self._instances
         if len(slots) * _FEW > len(instances.table.items) or instances.shading.unbounded:
             return None
-        slots = slots[(np.hstack([normals, np.abs(normals)]) @ instances.boxes[:, slots] >= -planes[:, 3:]).all(axis=0)]
+        slots = slots[_inside(planes, instances.boxes[:, slots])]
         slots = slots[instances.casts[slots] & (instances.batches[slots] >= 0)]
         if len(context.hidden):
             slots = slots[context.shown(instances.table.rows[slots])]
@@ -117,3 +117,9 @@ class Culling:
             order = np.argsort(batches.astype(np.min_scalar_type(batches.max(initial=0))), kind="stable")
             whole.fill(slots[order], batches[order])
         return whole
+
+
+def _inside(planes: Floats, boxes: Floats) -> NDArray[np.bool_]:
+    """Which boxes, each a column of centre and half size, reach inside all the planes."""
+    normals = planes[:, :3]
+    return np.asarray((np.hstack([normals, np.abs(normals)]) @ boxes >= -planes[:, 3:]).all(axis=0))

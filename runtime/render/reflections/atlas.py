@@ -38,7 +38,7 @@ class Atlas:
         self._texture.use(UNITS["u_reflections"])
 
     def put_picture(self, context: RenderContext) -> None:
-        context.canvas.resolve(context)
+        context.canvas.resolve()
         self._copy(context, self._framebuffer, (0, self.picture_row))
         self._texture.build_mipmaps(0, _COARSEST_LEVEL)
 
